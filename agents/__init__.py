@@ -1,0 +1,1 @@
+"""One standalone script an agent."""

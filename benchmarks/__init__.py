@@ -1,0 +1,1 @@
+"""Measurements of speed and accuracy; docs/benchmarks.md has the figures."""

@@ -1,0 +1,8 @@
+"""Daybreak's front door. Importing it makes `agents`, `tools` and `memory` importable."""
+
+import sys
+from pathlib import Path
+
+_private = Path(__file__).parent / "_private"
+if _private.is_dir():
+    sys.path.insert(0, str(_private))

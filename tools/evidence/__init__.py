@@ -1,0 +1,1 @@
+"""Ranking passages, and holding sentences against them."""

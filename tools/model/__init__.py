@@ -1,0 +1,1 @@
+"""The one model client, its providers, and the local Ollama."""

@@ -1,0 +1,1 @@
+"""What every run needs: settings, locks, files, progress and the runner."""
