@@ -1,0 +1,45 @@
+"""Tells a network that is not up yet from one dead source, by what a run's own requests met."""
+
+import errno
+import socket
+from dataclasses import dataclass, field
+
+
+@dataclass
+class _Tally:
+    reached: bool = False
+    offline: bool = False
+    unreachable: set[str] = field(default_factory=set)
+
+
+_tally = _Tally()
+
+
+def start_counting() -> None:
+    global _tally
+    _tally = _Tally()
+
+
+def reached() -> None:
+    """Note that some server answered, whatever it said."""
+    _tally.reached = True
+
+
+def unreachable(url: str, error: BaseException) -> None:
+    _tally.unreachable.add(url)
+    _tally.offline |= _blames_this_machine(error)
+
+
+def was_down() -> bool:
+    """Nothing answered, and either several addresses were tried or the system said that it has no network."""
+    return not _tally.reached and (_tally.offline or len(_tally.unreachable) > 1)
+
+
+def _blames_this_machine(error: BaseException | None) -> bool:
+    while error is not None:
+        if isinstance(error, socket.gaierror):
+            return error.errno == socket.EAI_AGAIN
+        if isinstance(error, OSError) and error.errno in (errno.ENETUNREACH, errno.ENETDOWN):
+            return True
+        error = error.__cause__ or error.__context__
+    return False
