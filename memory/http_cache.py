@@ -1,0 +1,60 @@
+"""The last good copy of each fetched URL."""
+
+import json
+import zlib
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+
+from memory.database import connection, transaction
+
+KEEP = timedelta(days=14)
+MAX_BYTES = 60_000_000
+
+
+@dataclass(frozen=True)
+class Copy:
+    moved_to: str  # empty unless the URL redirected
+    headers: dict[str, str]
+    body: bytes
+    checked_at: datetime
+
+
+def load(key: str) -> Copy | None:
+    row = connection().execute("SELECT * FROM http_cache WHERE key = ?", [key]).fetchone()
+    if row is None:
+        return None
+    checked_at = datetime.fromisoformat(row["checked_at"])
+    return Copy(row["moved_to"], json.loads(row["headers"]), zlib.decompress(row["body"]), checked_at)
+
+
+def save(key: str, copy: Copy) -> None:
+    packed = zlib.compress(copy.body, 1)
+    with transaction() as db:
+        db.execute(
+            "INSERT OR REPLACE INTO http_cache VALUES (?, ?, ?, ?, ?, ?)",
+            [key, copy.moved_to, json.dumps(copy.headers), _stamp(copy.checked_at), len(packed), packed],
+        )
+
+
+def confirm(key: str, now: datetime) -> None:
+    """Note that the server still has the same content."""
+    with transaction() as db:
+        db.execute("UPDATE http_cache SET checked_at = ? WHERE key = ?", [_stamp(now), key])
+
+
+def prune(now: datetime) -> None:
+    """Drop copies that nothing has asked for lately, then the oldest ones past the size limit."""
+    with transaction() as db:
+        db.execute(
+            """DELETE FROM http_cache WHERE rowid IN (
+                SELECT id FROM (
+                    SELECT rowid AS id, checked_at, SUM(size) OVER (ORDER BY checked_at DESC, rowid DESC) AS total
+                    FROM http_cache
+                ) WHERE checked_at < ? OR total > ?
+            )""",
+            [_stamp(now - KEEP), MAX_BYTES],
+        )
+
+
+def _stamp(moment: datetime) -> str:
+    return moment.astimezone(UTC).isoformat(timespec="seconds")

@@ -1,0 +1,1 @@
+"""The way out: HTTP, the fetcher, page and PDF text, and search."""

@@ -1,0 +1,46 @@
+"""The rule for which addresses a request may reach."""
+
+from dataclasses import dataclass
+from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
+from urllib.parse import urlsplit
+
+DEFAULT_PORTS = {"http": 80, "https": 443}
+NAT64 = ip_network("64:ff9b::/96")
+GLOBAL_UNICAST = ip_network("2000::/3")
+
+
+def endpoint(url: str) -> tuple[str, int] | None:
+    """The host and port of an http(s) URL; None for anything else."""
+    try:
+        parts = urlsplit(url)
+        if parts.scheme not in DEFAULT_PORTS or not parts.hostname:
+            return None
+        return parts.hostname.rstrip(".").encode("idna").decode(), parts.port or DEFAULT_PORTS[parts.scheme]
+    except ValueError:
+        return None
+
+
+def is_public(address: str) -> bool:
+    ip = ip_address(address)
+    if isinstance(ip, IPv6Address):
+        # IPv6 has several ways to wrap an IPv4 address, which is then the one that counts.
+        wrapped = IPv4Address(ip.packed[-4:]) if ip in NAT64 else ip.ipv4_mapped or ip.sixtofour
+        if not wrapped:
+            return ip in GLOBAL_UNICAST and ip.is_global
+        ip = wrapped
+    return ip.is_global and not ip.is_multicast
+
+
+@dataclass(frozen=True)
+class Reach:
+    """Public addresses, plus the one host and port that the user configured."""
+
+    configured: tuple[str, int] | None
+    loopback_only: bool = False
+
+    def allows(self, host: str, port: int, address: str) -> bool:
+        """Whether `host`, which resolved to `address`, may be connected to."""
+        if self.loopback_only and not ip_address(address).is_loopback:
+            return False
+        same_server = self.configured == (host, port) or (self.configured == (host, 80) and port == 443)
+        return same_server or is_public(address)

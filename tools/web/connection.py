@@ -1,0 +1,71 @@
+"""A transport that connects only to addresses it has checked, and that another thread can cut off."""
+
+import socket
+from contextlib import suppress
+from typing import Any
+
+from requests import PreparedRequest
+from requests.adapters import HTTPAdapter
+
+from tools.web.addresses import Reach
+
+CONNECT_SECONDS = 6
+
+
+class AddressRefused(Exception):
+    """Not an OSError, so that urllib3 lets it through as it is."""
+
+
+class GuardedAdapter(HTTPAdapter):
+    """Serves one request. The name is resolved once, so DNS can't give the check and the connection different answers."""
+
+    def __init__(self, reach: Reach) -> None:
+        super().__init__()
+        self.reach = reach
+        self.sockets: list[socket.socket] = []
+        self.closed = False
+
+    def get_connection_with_tls_context(
+        self, request: PreparedRequest, verify: Any, proxies: Any = None, cert: Any = None
+    ) -> Any:
+        pool: Any = super().get_connection_with_tls_context(request, verify, proxies, cert)
+        adapter = self
+
+        class Connection(pool.ConnectionCls):  # type: ignore[misc]
+            def _new_conn(self) -> socket.socket:
+                # A proxy comes from the user's environment, so it counts as configured.
+                reach = Reach((self.host, self.port)) if proxies else adapter.reach
+                return adapter.connect(self.host, self.port, reach)
+
+        pool.ConnectionCls = Connection
+        return pool
+
+    def connect(self, host: str, port: int, reach: Reach) -> socket.socket:
+        failure = OSError()
+        for address in allowed_addresses(host, port, reach):
+            try:
+                connected = socket.create_connection((address, port), CONNECT_SECONDS)
+            except OSError as error:
+                failure = error
+                continue
+            # TLS takes the socket over; a duplicate still controls the same connection.
+            self.sockets.append(connected.dup())
+            if self.closed:
+                self.close()
+            return connected
+        raise failure
+
+    def close(self) -> None:
+        self.closed = True
+        for duplicate in self.sockets:
+            with duplicate, suppress(OSError):
+                duplicate.shutdown(socket.SHUT_RDWR)
+        super().close()
+
+
+def allowed_addresses(host: str, port: int, reach: Reach) -> list[str]:
+    found = [str(info[4][0]) for info in socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)]
+    allowed = [address for address in found if reach.allows(host, port, address)]
+    if not allowed:
+        raise AddressRefused(host)
+    return allowed

@@ -1,0 +1,87 @@
+"""The article in an HTML page, without menus, comments and footers."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+import trafilatura
+from bs4 import UnicodeDammit
+from lxml.html import HtmlElement
+
+from tools.text import one_line
+from tools.web.http import host_of
+from tools.web.markup import timestamp
+
+MAX_HTML_BYTES = 5_000_000
+SHORT_TEXT = 500
+SURROUNDINGS = (
+    "//script | //style | //noscript | //template | //nav | //footer | //aside | //button | //select | //svg"
+    " | //body/header | //*[@hidden or @role='navigation' or @role='contentinfo']"
+)
+BLOCKS = ("p", "div", "li", "tr", "br", "h1", "h2", "h3", "h4", "h5", "h6", "pre", "blockquote", "dt", "dd", "section")
+TITLES = ("//meta[@property='og:title']/@content", "//head/title", "//h1")
+SITES = ("//meta[@property='og:site_name']/@content", "//meta[@name='application-name']/@content")
+DATES = (
+    "//meta[@property='article:published_time' or @name='article:published_time']/@content",
+    "//*[@itemprop='datePublished']/@content",
+    "//meta[@name='date' or @name='citation_publication_date' or @name='pubdate']/@content",
+    "substring-before(substring-after(substring-after("
+    """//script[@type='application/ld+json'][contains(., '"datePublished"')], '"datePublished"'), '"'), '"')""",
+    "//article//time/@datetime",
+)
+
+
+@dataclass(frozen=True)
+class Page:
+    url: str
+    title: str
+    text: str  # a paragraph or table row a line
+    site: str
+    published: datetime | None = None
+
+
+def article(html: bytes, url: str, charset: str | None = None) -> Page:
+    """Read a page. `charset` is the one in the Content-Type header. A page with nothing to read has empty text."""
+    decoded = UnicodeDammit(html[:MAX_HTML_BYTES], user_encodings=["utf-8", *filter(None, [charset])], is_html=True)
+    markup = decoded.unicode_markup or ""
+    # trafilatura refuses a fragment that doesn't announce itself.
+    tree = trafilatura.load_html(markup if "<html" in markup[:2000].lower() else f"<html>{markup}</html>")
+    if tree is None:
+        return Page(url, host_of(url), "", host_of(url))
+    title = _first(tree, TITLES)
+    site = _first(tree, SITES) or host_of(url).removeprefix("www.")
+    published = timestamp(_first(tree, DATES))
+    return Page(url, title or site, _without_title(_main_text(tree), title), site, published)
+
+
+def _first(tree: HtmlElement, paths: tuple[str, ...]) -> str:
+    return next((text[:300] for path in paths if (text := one_line(tree.xpath(f"string({path})")))), "")
+
+
+def _main_text(tree: HtmlElement) -> str:
+    text = trafilatura.extract(tree, include_comments=False, favor_precision=True) or ""
+    # Short of text, trafilatura falls back on the whole page, menus included, or on nothing.
+    return text if len(text) >= SHORT_TEXT else _visible_text(tree)
+
+
+def _visible_text(tree: HtmlElement) -> str:
+    for element in tree.xpath(SURROUNDINGS):
+        if element.getparent() is not None:
+            element.drop_tree()
+    parts = tree.xpath("//article") or tree.xpath("//main") or tree.xpath("//body") or [tree]
+    content = max(parts, key=lambda part: len(part.text_content()))
+    for element in content.iter():
+        element.text, element.tail = (_unwrapped(text) for text in (element.text, element.tail))
+    for block in content.iter(*BLOCKS):
+        block.text, block.tail = f"\n{block.text}", f"\n{block.tail}"
+    for cell in content.iter("td", "th"):
+        cell.tail = " "
+    return "\n".join(filter(None, map(one_line, content.text_content().split("\n"))))
+
+
+def _unwrapped(text: str | None) -> str:
+    return (text or "").replace("\n", " ")
+
+
+def _without_title(text: str, title: str) -> str:
+    first, _, rest = text.partition("\n")
+    return rest if rest and first == title else text

@@ -1,0 +1,112 @@
+"""The one fetcher: a cached, conditional GET that obeys robots.txt on links from outside content."""
+
+import hashlib
+import re
+import threading
+from collections.abc import Callable
+from datetime import UTC, datetime
+from functools import lru_cache, partial
+from urllib.parse import urljoin
+
+from protego import Protego
+from requests.structures import CaseInsensitiveDict
+
+from memory import http_cache
+from memory.http_cache import Copy
+from memory.secrets import redact
+from tools.web.addresses import endpoint
+from tools.web.http import FetchError, Reply, check_url, host_of, request
+
+DAY_SECONDS = 86_400
+ROBOTS_SECONDS = 8
+ROBOTS_BYTES = 512_000
+KEPT_HEADERS = ("Content-Type", "ETag", "Last-Modified", "Cache-Control")
+CONDITIONS = {"ETag": "If-None-Match", "Last-Modified": "If-Modified-Since"}
+
+
+def fetch(url: str, *, origin: str | None = None) -> Reply:
+    """Get `url`, or raise FetchError.
+
+    Leave `origin` as None only for a URL that the user named. For a link from outside content, pass the URL of the
+    configured source that supplied it ("" if none): the link then reaches only public addresses and that very server.
+    """
+    check_url(url)
+    key, now = _key(url, origin), datetime.now(UTC)
+    copy = http_cache.load(key)
+    # What the user named, such as a calendar, is always checked for changes.
+    if copy and origin is not None and _age(copy) < _max_age(copy):
+        return _as_reply(url, copy)
+    conditions = {ask: copy.headers[had] for had, ask in CONDITIONS.items() if copy and had in copy.headers}
+    obey: Callable[[str], None] = (lambda _: None) if origin is None else partial(_obey_robots, origin=origin)
+    reply = request(url, headers=conditions, origin=origin, before_each=obey)
+    if reply.status == 304 and copy:
+        http_cache.confirm(key, now)
+        return _as_reply(url, copy)
+    if reply.status >= 300:
+        raise FetchError("failed", f"{host_of(url)} answered without content (HTTP {reply.status})", reply)
+    headers = {name: reply.headers[name] for name in KEPT_HEADERS if name in reply.headers}
+    moved_to = reply.url if reply.url != url and redact(url) == url else ""
+    http_cache.save(key, Copy(moved_to, headers, reply.body, now))
+    return reply
+
+
+def last_copy(url: str, *, origin: str | None = None) -> tuple[Reply, datetime] | None:
+    """What `fetch` last got from `url`, and when: something to go on while its server is down."""
+    copy = http_cache.load(_key(url, origin))
+    return (_as_reply(url, copy), copy.checked_at) if copy else None
+
+
+def _key(url: str, origin: str | None) -> str:
+    """Copies are kept apart by origin, or a link could read a private server's page from the cache."""
+    scope = "named" if origin is None else endpoint(origin)
+    return hashlib.sha256(f"{scope} {url}".encode(errors="replace")).hexdigest()
+
+
+def _as_reply(url: str, copy: Copy) -> Reply:
+    return Reply(copy.moved_to or url, 200, CaseInsensitiveDict(copy.headers), copy.body)
+
+
+def _age(copy: Copy) -> float:
+    return abs((datetime.now(UTC) - copy.checked_at).total_seconds())
+
+
+def _max_age(copy: Copy) -> int:
+    control = copy.headers.get("Cache-Control", "").lower()
+    allowed = re.search(r"\bmax-age=(\d{1,10})", control)
+    if not allowed or "no-cache" in control or "no-store" in control:
+        return 0
+    return min(int(allowed[1]), DAY_SECONDS)
+
+
+def _obey_robots(url: str, origin: str) -> None:
+    address = urljoin(url, "/robots.txt")
+    with _lock_for(address):
+        rules = _parse_robots(_robots_file(address, origin))
+    if not rules.can_fetch(url, "Daybreak"):
+        raise FetchError("blocked", f"{host_of(url)} forbids reading this page in its robots.txt")
+
+
+@lru_cache(maxsize=256)
+def _lock_for(address: str) -> threading.Lock:
+    return threading.Lock()
+
+
+@lru_cache(maxsize=32)
+def _parse_robots(body: bytes) -> Protego:
+    return Protego.parse(body.decode("utf-8-sig", errors="replace"))
+
+
+def _robots_file(address: str, origin: str) -> bytes:
+    """As RFC 9309 has it: a missing file allows everything, and a server in trouble nothing."""
+    key = _key(f"rules at {address}", origin)
+    copy = http_cache.load(key)
+    if copy and _age(copy) < DAY_SECONDS:
+        return copy.body
+    try:
+        body = request(address, origin=origin, seconds=ROBOTS_SECONDS).body[:ROBOTS_BYTES]
+    except FetchError as error:
+        if error.status is None or error.status == 429 or error.status >= 500:
+            raise
+        body = b""
+    http_cache.save(key, Copy("", {}, body, datetime.now(UTC)))
+    return body

@@ -1,0 +1,44 @@
+"""A link's readable text, whether it leads to HTML, a PDF or plain text."""
+
+from email.message import Message
+
+from tools.text import decode, shorten
+from tools.web.extract import Page, article
+from tools.web.fetch import fetch
+from tools.web.http import FetchError, Reply, host_of
+from tools.web.pdf import PdfError, read_pdf
+
+MAX_PDF_PAGES = 100
+MAX_TEXT = 400_000
+
+
+def fetch_page(url: str, *, origin: str | None = "") -> Page:
+    """Fetch and read a page, or raise FetchError. `origin` is as for `fetch`; by default only public pages are read."""
+    reply = fetch(url, origin=origin)
+    page = _read(reply)
+    if not page.text.strip():
+        raise FetchError("failed", f"the page at {host_of(url)} has no readable text; it may need JavaScript")
+    return Page(page.url, page.title, page.text[:MAX_TEXT], page.site, page.published)
+
+
+def _read(reply: Reply) -> Page:
+    header = Message()
+    header["Content-Type"] = reply.headers.get("Content-Type", "text/html")
+    kind, site = header.get_content_type(), host_of(reply.url).removeprefix("www.")
+    if reply.body[:1024].lstrip().startswith(b"%PDF-"):
+        try:
+            pdf = read_pdf(reply.body, MAX_PDF_PAGES)
+        except PdfError as error:
+            raise FetchError("failed", f"{site}: {error}") from None
+        text = "\n".join(pdf.pages)
+        return Page(reply.url, pdf.title or _first_line(text), text, site)
+    if kind in ("text/html", "application/xhtml+xml"):
+        return article(reply.body, reply.url, header.get_content_charset())
+    if kind in ("text/plain", "text/markdown"):
+        text = decode(reply.body)
+        return Page(reply.url, _first_line(text), text, site)
+    raise FetchError("failed", f"the link to {site} leads to neither a page nor a PDF")
+
+
+def _first_line(text: str) -> str:
+    return shorten(text.lstrip().partition("\n")[0], 120)

@@ -1,0 +1,114 @@
+"""Ask several sources side by side, and merge what they find."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from difflib import get_close_matches
+from typing import Literal
+from urllib.parse import urlsplit
+
+from memory.errors import UsageError
+from tools.text import one_line, shorten
+from tools.web.addresses import endpoint
+from tools.web.http import FetchError, host_of
+from tools.web.sources import arxiv, hackernews, news, reddit, web, wikipedia
+from tools.web.sources.base import Hit, Query
+
+__all__ = ["SOURCES", "Hit", "Searched", "check_sources", "search", "web_search"]
+
+SOURCES: dict[str, Callable[[Query], list[Hit]]] = {
+    "web": web.search,
+    "news": news.search,
+    "wikipedia": wikipedia.search,
+    "hackernews": hackernews.search,
+    "arxiv": arxiv.search,
+    "reddit": reddit.search,
+}
+MAX_QUERY = 300  # the strictest service's limit
+MAX_SNIPPET = 600
+TRACKING = re.compile(r"utm_|fbclid=|gclid=")
+
+State = Literal["found", "empty", "blocked", "failed"]
+
+
+@dataclass(frozen=True)
+class Searched:
+    hits: list[Hit]  # best first, each URL once
+    warnings: list[str]  # one for each source that was blocked or failed
+    states: dict[str, State]
+
+
+def check_sources(names: Sequence[str]) -> list[str]:
+    """The names as SOURCES spells them, each once. Raises UsageError for an unknown one."""
+    spelt = list(dict.fromkeys(name.strip().lower() for name in names))
+    for name in spelt:
+        if name not in SOURCES:
+            guess = "".join(f" Did you mean {near}?" for near in get_close_matches(name, SOURCES, 1))
+            raise UsageError(f"There is no source named {name!r}.{guess} The sources are {', '.join(SOURCES)}.")
+    return spelt
+
+
+def search(queries: Sequence[str], sources: Sequence[str], *, limit: int = 8, recent: bool = False) -> Searched:
+    """Up to `limit` hits for each query from each source. A source in trouble becomes a warning."""
+    names = check_sources(sources)
+    texts = dict.fromkeys(one_line(text)[:MAX_QUERY] for text in queries if re.search(r"\w", text))
+    with ThreadPoolExecutor(max_workers=16) as pool:
+        asked = {name: [pool.submit(_ask, name, Query(text, limit, recent)) for text in texts] for name in names}
+    rankings, warnings = [], []
+    states: dict[str, State] = {}
+    for name, futures in asked.items():
+        found, errors = [], []
+        for future in futures:
+            try:
+                found.append(future.result())
+            except FetchError as error:
+                errors.append(error)
+        rankings += found
+        states[name] = "found" if any(found) else "empty"
+        if errors:
+            blocked = errors[0].kind == "blocked"
+            part = f" for {len(errors)} of {len(futures)} searches" if found else ""
+            warnings.append(f"The source {name} {'was blocked' if blocked else 'failed'}{part}: {errors[0]}.")
+            if not any(found):
+                states[name] = "blocked" if blocked else "failed"
+    return Searched(_merge(rankings), warnings, states)
+
+
+def web_search(query: str, limit: int = 8) -> list[Hit]:
+    """Search the web. An empty list means that nothing matched; a blocked or failed search raises FetchError."""
+    if not query.strip():
+        raise UsageError("There is nothing to search for: the query is empty.")
+    return _merge([_ask("web", Query(one_line(query)[:MAX_QUERY], limit))])
+
+
+def _ask(name: str, query: Query) -> list[Hit]:
+    try:
+        return [_tidy(hit) for hit in SOURCES[name](query) if endpoint(hit.url)][: query.limit]
+    except (LookupError, TypeError, AttributeError, ValueError) as error:
+        raise FetchError("failed", "its reply was not in the expected form") from error
+
+
+def _tidy(hit: Hit) -> Hit:
+    title = shorten(one_line(hit.title), 300) or host_of(hit.url)
+    return replace(hit, title=title, snippet=shorten(one_line(hit.snippet), MAX_SNIPPET))
+
+
+def _merge(rankings: list[list[Hit]]) -> list[Hit]:
+    """Reciprocal rank fusion: a page that several searches found rises."""
+    scores: dict[str, float] = defaultdict(float)
+    best: dict[str, Hit] = {}
+    for ranking in rankings:
+        for rank, hit in enumerate(ranking):
+            key = _page_key(hit.url)
+            scores[key] += 1 / (rank + 3)
+            if key not in best or (hit.text and not best[key].text):
+                best[key] = hit
+    return [best[key] for key in sorted(scores, key=lambda key: -scores[key])]
+
+
+def _page_key(url: str) -> str:
+    parts = urlsplit(url)
+    query = [pair for pair in parts.query.split("&") if pair and not TRACKING.match(pair)]
+    return f"{parts.netloc.lower().removeprefix('www.')}{parts.path.rstrip('/')}?{'&'.join(query)}"

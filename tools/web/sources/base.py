@@ -1,0 +1,48 @@
+"""What every source is asked, and what it answers."""
+
+import re
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+
+from tools.runtime.env import env
+
+RECENT = timedelta(days=7)
+FILLER = frozenset(
+    re.findall(
+        r"\w+",
+        """a about an and are as at be been both by can could did do does for from had happened has have how i in is it
+        its me of on or s should tell than that the their there these this to was were what when where which who whom
+        whose why will with would""",
+    )
+)
+
+
+@dataclass(frozen=True)
+class Query:
+    text: str
+    limit: int = 8
+    recent: bool = False  # the last week only, where the source can tell
+
+    def keywords(self) -> list[str]:
+        """For engines that demand every word, and so find nothing for a whole question."""
+        words = re.findall(r"\w+(?:[.-]\w+)*[+#]*", self.text)
+        return [word for word in words if word.lower() not in FILLER] or words
+
+    def since(self) -> datetime:
+        return datetime.now(UTC) - RECENT
+
+
+@dataclass(frozen=True)
+class Hit:
+    title: str
+    url: str
+    snippet: str
+    source: str  # "web", "news"…
+    origin: str  # pass it to fetch_page
+    published: datetime | None = None
+    text: str = ""  # if set, all there is to read: don't fetch the URL
+    publisher: str = ""
+
+
+def base_url(setting: str, default: str = "") -> str:
+    return (env(setting) or default).rstrip("/")

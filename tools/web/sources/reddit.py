@@ -1,0 +1,44 @@
+"""Reddit posts, with the user's own OAuth keys: it refuses anonymous requests."""
+
+from base64 import b64encode
+from datetime import UTC, datetime
+
+from memory.secrets import keep_secret
+from tools.runtime.env import env
+from tools.web.http import FetchError, request
+from tools.web.sources.base import Hit, Query, base_url
+
+
+def search(query: Query) -> list[Hit]:
+    headers = {"Authorization": f"Bearer {_token()}"}
+    base = base_url("REDDIT_API_URL", "https://oauth.reddit.com")
+    params: dict[str, str | int] = {"q": " ".join(query.keywords()), "limit": query.limit, "type": "link"}
+    params |= {"sort": "relevance", "t": "week" if query.recent else "all", "raw_json": 1}
+    hits = []
+    for child in request(f"{base}/search", params=params, headers=headers).json()["data"]["children"]:
+        post = child["data"]
+        if post.get("over_18"):
+            continue
+        body, published = post.get("selftext") or "", datetime.fromtimestamp(post["created_utc"], UTC)
+        if post.get("is_self"):
+            url, forum = f"https://www.reddit.com{post['permalink']}", f"r/{post['subreddit']}"
+            hits.append(Hit(post["title"], url, body, "reddit", base, published, body or post["title"], forum))
+        else:
+            hits.append(Hit(post["title"], post["url"], body, "reddit", base, published))
+    return hits
+
+
+def _token() -> str:
+    client, secret = env("REDDIT_CLIENT_ID"), env("REDDIT_CLIENT_SECRET")
+    if not (client and secret):
+        raise FetchError("blocked", "Reddit is off until REDDIT_CLIENT_ID and REDDIT_CLIENT_SECRET are in .env")
+    answer = request(
+        f"{base_url('REDDIT_URL', 'https://www.reddit.com')}/api/v1/access_token",
+        method="POST",
+        data={"grant_type": "client_credentials"},
+        headers={"Authorization": f"Basic {b64encode(f'{client}:{secret}'.encode()).decode()}"},
+    ).json()
+    if "access_token" not in answer:
+        raise FetchError("blocked", "Reddit did not accept REDDIT_CLIENT_ID and REDDIT_CLIENT_SECRET")
+    keep_secret(answer["access_token"])
+    return str(answer["access_token"])
