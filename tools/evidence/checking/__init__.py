@@ -1,0 +1,1 @@
+"""The parts of `is_supported`: reading a sentence, finding its details, and holding them against a source."""
