@@ -1,0 +1,78 @@
+"""The `daybreak` command. A command's module is imported only when it runs, so help and cron ticks start quickly."""
+
+from importlib import import_module
+from typing import Any
+
+import typer
+from typer.core import TyperCommand, TyperGroup
+from typer.main import get_command
+
+from tools.runtime.console import app_of, new_app, run_app
+
+# name: (module:attribute, what it is for)
+COMMANDS = {
+    "start": ("daybreak.commands.start:start", "Set everything up, and write the first briefing."),
+    "morning": ("daybreak.commands.morning:morning", "Run the configured agents, then the briefing."),
+    "briefing": ("agents.morning_briefing:AGENT", "Today's tasks and calendar."),
+    "digest": ("agents.research_digest:AGENT", "The new stories that matter, from your feeds and topics."),
+    "research": ("agents.research_report:AGENT", "A report in which every line can be checked."),
+    "draft": ("agents.content_drafter:AGENT", "A sourced draft in your voice."),
+    "market": ("agents.market_report:AGENT", "Prices, a chart and an outlook for your tickers."),
+    "ask": ("agents.assistant:AGENT", "One question to the assistant, with tools and your documents."),
+    "chat": ("daybreak.commands.chat:chat", "A conversation with the assistant."),
+    "serve": ("daybreak.commands.serve:serve", "Read, search and rate editions in a browser."),
+    "rate": ("daybreak.commands.ratings:rate", "Ask for more or less of a story, or follow it."),
+    "taste": ("daybreak.commands.ratings:taste", "See or reset what the digest has learnt."),
+    "history": ("daybreak.commands.history:history", "List, search and show past runs."),
+    "approve": ("daybreak.commands.history:approve", "Mark a run as good."),
+    "reject": ("daybreak.commands.history:reject", "Mark a run as bad."),
+    "forget": ("daybreak.commands.forget:forget", "Remove runs from the log, by age or agent."),
+    "schedule": ("daybreak.commands.schedule:app", "Install, show or remove the schedule."),
+    "catch-up": ("daybreak.commands.catch_up:catch_up", "Run whatever is due and has not run."),
+    "status": ("daybreak.commands.status:status", "Each agent's last and next run, and what failed."),
+    "doctor": ("daybreak.commands.doctor:doctor", "Check settings, inputs, server and models."),
+    "model": ("daybreak.commands.model:app", "Add and list models."),
+    "compare": ("daybreak.commands.compare:compare", "Measure models on this machine, side by side."),
+    "new": ("daybreak.commands.own:new", "Start an agent of your own."),
+    "run": ("daybreak.commands.own:run", "Run an agent of your own."),
+}
+
+
+class LazyCommands(TyperGroup):
+    def __init__(self, **attributes: Any) -> None:
+        super().__init__(**attributes)
+        for name, (_, summary) in COMMANDS.items():
+            self.add_command(TyperCommand(name, short_help=summary))
+
+    def resolve_command(self, ctx: Any, args: list[str]) -> Any:
+        if args[0] in COMMANDS:
+            self.add_command(get_command(_load(args[0])), args[0])
+        return super().resolve_command(ctx, args)
+
+
+def _load(name: str) -> typer.Typer:
+    module, _, attribute = COMMANDS[name][0].partition(":")
+    target = getattr(import_module(module), attribute)
+    if isinstance(target, typer.Typer):
+        return target
+    return target.app() if attribute == "AGENT" else app_of(target, name)
+
+
+app = new_app(cls=LazyCommands, no_args_is_help=True)
+
+
+@app.callback()
+def daybreak() -> None:
+    """Personal agents on a local model, leaving dated files to read with your coffee.
+
+    \b
+    Examples:
+      daybreak start
+      daybreak briefing --tasks todo.txt --calendar work.ics
+      daybreak research "Why is the sky blue?"
+      daybreak ask "What is the notice period?" --documents lease.pdf
+    """
+
+
+def main(args: list[str] | None = None) -> None:
+    run_app(app, args, "daybreak")

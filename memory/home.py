@@ -1,0 +1,33 @@
+"""Where everything lives."""
+
+import os
+from pathlib import Path
+
+from memory.errors import DaybreakError
+
+
+def home() -> Path:
+    return Path(os.environ.get("DAYBREAK_HOME") or "~/Mornings").expanduser().absolute()
+
+
+def database_path() -> Path:
+    return home() / "agent.db"
+
+
+def ensure_home() -> Path:
+    return ensure_folder(home())
+
+
+def home_folder(name: str) -> Path:
+    """A folder in the home, made if need be."""
+    return ensure_folder(ensure_home() / name)
+
+
+def ensure_folder(folder: Path) -> Path:
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise DaybreakError(
+            f"Can't make the folder {folder}: {error.strerror}. Check the disk, the permissions and DAYBREAK_HOME."
+        ) from error
+    return folder

@@ -1,0 +1,44 @@
+"""What each run said to a model, and what came back."""
+
+from dataclasses import dataclass
+
+from memory.database import connection, transaction
+from memory.secrets import redact
+
+
+@dataclass(frozen=True)
+class ModelCall:
+    model: str
+    prompt: str
+    reply: str
+    tokens_read: int
+    tokens_written: int
+    seconds: float
+    error: str | None
+
+
+def record(run: int, call: ModelCall) -> None:
+    with transaction() as db:
+        db.execute(
+            "INSERT INTO model_calls (run, model, prompt, reply, tokens_read, tokens_written, seconds, error)"
+            " VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+            [
+                run,
+                call.model,
+                redact(call.prompt),
+                redact(call.reply),
+                call.tokens_read,
+                call.tokens_written,
+                call.seconds,
+                call.error and redact(call.error),
+            ],
+        )
+
+
+def of_run(run: int) -> list[ModelCall]:
+    rows = connection().execute(
+        "SELECT model, prompt, reply, tokens_read, tokens_written, seconds, error FROM model_calls"
+        " WHERE run = ? ORDER BY id",
+        [run],
+    )
+    return [ModelCall(*row) for row in rows]

@@ -1,0 +1,58 @@
+"""A stand-in for Ollama that says what a test tells it to."""
+
+import json
+import re
+import zlib
+
+from tests.support.site import Site
+
+
+class Scripted:
+    """Replies are used in order, and the last one repeats.
+
+    A reply is text, a dict (sent as JSON text), or a function from the request's body to either.
+    `events(...)` makes a reply of raw stream lines; `site.add` overrides a whole route.
+    """
+
+    def __init__(self):
+        self.site, self.replies, self.requests = Site(), [], []
+        self.url, self.capabilities = self.site.url, ["completion"]
+        self.site.add("/api/version", {"version": "0.24.0"})
+        self.site.add("/api/tags", {"models": [{"name": "scripted:latest"}, {"name": "scripted-embed:latest"}]})
+        self.site.add("/api/show", lambda visit: {"capabilities": self.capabilities})
+        self.site.add("/api/embed", lambda visit: {"embeddings": [_vector(text) for text in visit.json["input"]]})
+        self.site.add("/api/generate", self._generate)
+        self.site.add("/api/chat", self._generate)
+
+    def reply(self, *replies):
+        self.replies += replies
+
+    @staticmethod
+    def events(*lines):
+        return "".join(json.dumps(line) + "\n" for line in lines).encode()
+
+    @classmethod
+    def tool_call(cls, name, **arguments):
+        return cls.events(
+            {"message": {"tool_calls": [{"function": {"name": name, "arguments": arguments}}]}, "done": True}
+        )
+
+    def _generate(self, visit):
+        self.requests.append(visit.json)
+        reply = self.replies[min(len(self.requests), len(self.replies)) - 1] if self.replies else ""
+        if callable(reply):
+            reply = reply(visit.json)
+        if isinstance(reply, bytes):
+            return reply
+        text = reply if isinstance(reply, str) else json.dumps(reply)
+        piece = {"message": {"content": text}} if visit.path == "/api/chat" else {"response": text}
+        counts = {"prompt_eval_count": len(visit.json.get("prompt", "").split()), "eval_count": len(text.split())}
+        return self.events(piece, {"done": True, "done_reason": "stop", **counts})
+
+
+def _vector(text):
+    """Texts that share words come out alike."""
+    vector = [0.0] * 256
+    for word in re.findall(r"\w+", text.lower()) or [""]:
+        vector[zlib.crc32(word.encode()) % 256] += 1
+    return vector

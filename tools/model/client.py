@@ -1,0 +1,233 @@
+"""The one way to a model, whoever serves it: budgeted, validated, counted and logged."""
+
+import json
+import math
+import re
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, TypeVar, overload
+
+from pydantic import BaseModel, ValidationError
+
+from memory import model_calls
+from tools.model.choice import choose
+from tools.model.errors import ModelDown, ModelError, ModelMissing, ModelUnavailable, PromptTooLong
+from tools.model.provider import Message, Reply, Request, ToolSpec
+from tools.model.tokens import CONTEXT_TOKENS, TEMPLATE_TOKENS, estimate_tokens
+from tools.model.transport import number_setting
+from tools.model.usage import Usage
+from tools.runtime.settings import Settings, load_settings
+from tools.text import printable
+
+if TYPE_CHECKING:
+    from tools.model.vectors import Vectors
+
+Schema = TypeVar("Schema", bound=BaseModel)
+
+# Chat templates' own markers: in outside text they could end the user's turn and start another.
+_CONTROL_TOKEN = re.compile(r"<(?=\|[\w-]+\|>|/?(?:start_of_turn|end_of_turn|s)>)|\[(?=/?(?:INST|SYSTEM_PROMPT)\])")
+
+
+class Model:
+    """One agent's chat and embedding models for one run."""
+
+    def __init__(
+        self,
+        agent: str,
+        settings: Settings,
+        *,
+        private: bool,
+        off: bool = False,
+        run: int | None = None,
+        deadline: float = math.inf,
+    ) -> None:
+        choice = choose(settings.models.get(agent), private=private)
+        self._chat, self._embedder = choice.chat(deadline), choice.embedder(deadline)
+        self._temperature = number_setting("LLM_TEMPERATURE", 0)
+        self._run = run
+        self._unavailable: dict[str, ModelError] = {}
+        self.off = off
+        self.name, self.embed_name = self._chat.name, self._embedder.name
+        self.usage = Usage(None if off else self.name)
+        self.failures: list[str] = []
+        self.hints: list[str] = []
+
+    @property
+    def down(self) -> bool:
+        """Whether a server did not answer, so that a later run may do better."""
+        return any(isinstance(error, ModelDown) for error in self._unavailable.values())
+
+    @property
+    def has_tools(self) -> bool:
+        with suppress(ModelError), self._watched("chat"):
+            return self._chat.has_tools()
+        return False
+
+    def room(self, max_tokens: int) -> int:
+        """The tokens that a prompt may have beside a reply of that length."""
+        return CONTEXT_TOKENS - TEMPLATE_TOKENS - max_tokens
+
+    def count(self, kept: bool) -> None:
+        """One of the model's sentences was checked, and kept or replaced."""
+        self.usage.kept += kept
+        self.usage.replaced += not kept
+
+    @overload
+    def ask(self, prompt: str, schema: None = None, **options: Any) -> str: ...
+    @overload
+    def ask(self, prompt: str, schema: type[Schema], **options: Any) -> Schema: ...
+    def ask(self, prompt: str, schema: type[Schema] | None = None, **options: Any) -> str | Schema:
+        """Text, or an instance of `schema`. The options are those of `_request`."""
+        request = self._request(_conversation(prompt, options.pop("system", "")), **options)
+        with self._watched("chat"):
+            if schema is not None:
+                return self._ask_json(replace(request, schema=schema.model_json_schema()), schema)
+            text = self._complete(request).said
+        for stop in request.stop:  # Not every server takes every stop.
+            text = text.partition(stop)[0]
+        return text.strip()
+
+    def odds(self, prompt: str, choices: Sequence[str], *, system: str = "") -> dict[str, float]:
+        """How likely each choice is to begin the reply; they sum to 1. Without log-probabilities, it is 1 or 0."""
+        request = self._request(_conversation(prompt, system), max_tokens=1, temperature=0)
+        with self._watched("chat"):
+            reply = self._complete(replace(request, logprobs=True))
+        weights = dict.fromkeys(choices, 1e-9)
+        for token, logprob in (reply.first_token or {reply.said: 0.0}).items():
+            start = token.strip().casefold()
+            for choice in choices:
+                if start and choice.casefold().startswith(start):
+                    weights[choice] += math.exp(logprob)
+        return {choice: weight / sum(weights.values()) for choice, weight in weights.items()}
+
+    def call_tools(self, messages: Sequence[Message], tools: Sequence[ToolSpec], **options: Any) -> Reply:
+        """One turn of a model that `has_tools`: the reply's `calls`, or its `text`."""
+        with self._watched("chat"):
+            reply = self._complete(replace(self._request(messages, **options), tools=tools))
+        return replace(reply, text=reply.said.strip())
+
+    def embed(self, texts: Sequence[str], cache: bool = True) -> "Vectors":
+        """One row of unit length a text."""
+        from tools.model.vectors import embed_all
+
+        with self._watched("embed"):
+            return embed_all(texts, self.embed_name, self._embed_batch, cache=cache)
+
+    def _embed_batch(self, texts: list[str]) -> list[list[float]]:
+        started = time.monotonic()
+        try:
+            return self._embedder.embed(texts)
+        except (LookupError, TypeError) as error:
+            raise ModelUnavailable(f"{self.embed_name} sent no embeddings. Check its settings in .env.") from error
+        finally:
+            self.usage.seconds += time.monotonic() - started
+
+    def _request(
+        self,
+        messages: Sequence[Message],
+        *,
+        max_tokens: int = 200,
+        temperature: float | None = None,
+        stop: Sequence[str] = (),
+        on_text: Callable[[str], None] | None = None,
+    ) -> Request:
+        plain = [replace(m, text=_CONTROL_TOKEN.sub(r"\g<0> ", printable(m.text))) for m in messages]
+        temperature = self._temperature if temperature is None else temperature
+        return Request(plain, max_tokens, temperature, stop=stop, on_text=on_text)
+
+    def _ask_json(self, request: Request, schema: type[Schema]) -> Schema:
+        reply = self._complete(request)
+        try:
+            return _validated(reply, schema)
+        except ValidationError as error:
+            fault = error.errors()[0]
+            problem = "it was too long" if reply.cut_short else f"{'.'.join(map(str, fault['loc']))} {fault['msg']}"
+        note = Message("user", f"Your last reply was unusable: {problem.strip()}. Reply with short, valid JSON.")
+        longer = request.max_tokens * (2 if reply.cut_short else 1)
+        try:
+            return _validated(
+                self._complete(replace(request, messages=[*request.messages, note], max_tokens=longer)), schema
+            )
+        except ValidationError:
+            raise ModelError(f"{self.name} twice gave a reply that was not the JSON asked for.") from None
+
+    def _complete(self, request: Request) -> Reply:
+        prompt = "\n\n".join(message.text for message in request.messages)
+        size = estimate_tokens(prompt + "".join(json.dumps(vars(tool)) for tool in request.tools))
+        if size > self.room(request.max_tokens):
+            raise PromptTooLong(
+                f"A prompt of about {size:,} tokens does not fit in {self.room(request.max_tokens):,}, "
+                "and was refused rather than cut. Shorten it."
+            )
+        reply, failure, started = Reply(), None, time.monotonic()
+        try:
+            reply = self._chat.complete(request)
+        except ModelError as error:
+            failure = str(error)
+            raise
+        except (LookupError, TypeError, AttributeError) as error:
+            failure = f"{self.name} sent a reply of an unknown shape. Check its address in .env."
+            raise ModelUnavailable(failure) from error
+        finally:
+            self._log(prompt, reply, time.monotonic() - started, failure)
+        self.usage.calls += 1
+        return reply
+
+    def _log(self, prompt: str, reply: Reply, seconds: float, failure: str | None) -> None:
+        self.usage.tokens += reply.tokens_read + reply.tokens_written
+        self.usage.seconds += seconds
+        if self._run is not None:
+            said = printable(reply.text) + "".join(f"\n{call.name}({call.arguments!r})" for call in reply.calls)
+            call = model_calls.ModelCall(
+                self.name, prompt, said, reply.tokens_read, reply.tokens_written, seconds, failure
+            )
+            model_calls.record(self._run, call)
+
+    @contextmanager
+    def _watched(self, kind: str) -> Iterator[None]:
+        """Note each failure for the report's top, and don't wait again for a model that is gone."""
+        if self.off:
+            raise ModelUnavailable("The model is switched off (--no-model).")
+        if kind in self._unavailable:
+            raise self._unavailable[kind]
+        try:
+            yield
+        except ModelError as error:
+            if isinstance(error, ModelUnavailable):
+                self._unavailable[kind] = error
+            if kind == "embed" and isinstance(error, ModelMissing):
+                self.hints.append(f"Ranked by words alone. {error}")
+            else:
+                self.failures.append(f"The model failed, so code did its part. {error}")
+            raise
+
+
+def _conversation(prompt: str, system: str) -> list[Message]:
+    return [*([Message("system", system)] if system else []), Message("user", prompt)]
+
+
+def _validated(reply: Reply, schema: type[Schema]) -> Schema:
+    # A server that does not enforce the schema may wrap the JSON in a code fence or in words.
+    text = reply.said
+    braced = text[text.find("{") : text.rfind("}") + 1]
+    return schema.model_validate_json(text if text.startswith("[") else braced or text)
+
+
+_current: ContextVar[Model | None] = ContextVar("model", default=None)
+
+
+def current_model() -> Model:
+    """The running agent's model. Outside a run, the user's Ollama: there is no telling what a prompt holds."""
+    return _current.get() or Model("", load_settings(), private=True)
+
+
+@contextmanager
+def using(model: Model) -> Iterator[None]:
+    token = _current.set(model)
+    try:
+        yield
+    finally:
+        _current.reset(token)

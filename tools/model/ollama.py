@@ -1,0 +1,158 @@
+"""Ollama's own API."""
+
+import math
+import re
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import cached_property
+from typing import Any
+from urllib.parse import urlsplit
+
+from memory.errors import UsageError
+from tools.model.errors import ModelError, ModelMissing, ModelUnavailable, PromptTooLong
+from tools.model.ollama_process import ensure_running
+from tools.model.provider import Message, Reply, Request, ToolCall
+from tools.model.tokens import CONTEXT_TOKENS
+from tools.model.transport import Refused, Server
+from tools.runtime.env import env
+from tools.runtime.local_only import local_only
+from tools.runtime.locks import held
+
+DEFAULT_MODEL = "qwen3.5:2b"
+DEFAULT_EMBED_MODEL = "all-minilm"
+DEFAULT_PORT = 11434
+
+
+def ollama_url() -> str:
+    """OLLAMA_BASE_URL, else OLLAMA_HOST, read as Ollama reads it."""
+    text = (env("OLLAMA_BASE_URL") or env("OLLAMA_HOST") or "127.0.0.1").strip("\"'")
+    if text == "ollama.com":
+        return "https://ollama.com"
+    try:
+        address = urlsplit(text if "://" in text else "//" + ("[::]" if text == "::" else text))
+        port = address.port or {"": DEFAULT_PORT, "http": 80, "https": 443}[address.scheme]
+    except (ValueError, KeyError):
+        raise UsageError(f"{text!r} is not an Ollama address. Set OLLAMA_BASE_URL=http://HOST:11434 in .env.") from None
+    host = address.hostname or "0.0.0.0"
+    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+    login = address.netloc[: address.netloc.rfind("@") + 1]
+    path = re.sub(r"(/api|/v1)?/*$", "", address.path)
+    return f"{address.scheme or 'http'}://{login}{f'[{host}]' if ':' in host else host}:{port}{path}"
+
+
+def ollama_server(deadline: float = math.inf) -> Server:
+    """The user's Ollama, started first if it is installed here and stopped."""
+    server = Server("Ollama", ollama_url(), deadline=deadline)
+    ensure_running(server)
+    return server
+
+
+def is_cloud(name: str, details: dict[str, Any]) -> bool:
+    """Whether Ollama would pass this model's prompts on to another machine."""
+    return bool(name.lower().endswith((":cloud", "-cloud")) or details.get("remote_host"))
+
+
+class Ollama:
+    def __init__(self, name: str, deadline: float, *, cloud_allowed: bool = False) -> None:
+        self.name, self.deadline, self.cloud_allowed = name, deadline, cloud_allowed
+
+    @cached_property
+    def _server(self) -> Server:
+        return ollama_server(self.deadline)
+
+    @cached_property
+    def _details(self) -> dict[str, Any]:
+        self._refuse_cloud(is_cloud(self.name, {}) or urlsplit(ollama_url()).hostname == "ollama.com")
+        with self._explained():
+            details = self._server.call("/api/show", {"model": self.name})
+        self._refuse_cloud(is_cloud(self.name, details))
+        return details
+
+    def _refuse_cloud(self, cloud: bool) -> None:
+        if cloud and local_only():
+            raise ModelUnavailable(f"LOCAL_ONLY is set, and {self.name} runs in Ollama's cloud. Choose a local model.")
+        if cloud and not self.cloud_allowed:
+            raise ModelUnavailable(
+                f"{self.name} runs in Ollama's cloud, so nothing was sent to it. Choose a local model, "
+                "or name this one for the agent under [models] in daybreak.toml."
+            )
+
+    def has_tools(self) -> bool:
+        return "tools" in self._details.get("capabilities", ())
+
+    def complete(self, request: Request) -> Reply:
+        path, body = self._body(request)
+        reply = Reply()
+        with self._turn():
+            for event in self._server.stream(path, body):
+                message = event.get("message") or {}
+                reply.add(event.get("response") or message.get("content") or "", request)
+                for call in message.get("tool_calls") or ():
+                    function = call["function"]
+                    reply.calls.append(ToolCall(function["name"], function.get("arguments") or {}, call.get("id", "")))
+                if event.get("logprobs") and not reply.first_token:
+                    reply.first_token = {t["token"]: t["logprob"] for t in event["logprobs"][0].get("top_logprobs", ())}
+                if event.get("done"):
+                    reply.cut_short = event.get("done_reason") == "length"
+                    reply.tokens_read = event.get("prompt_eval_count", 0)
+                    reply.tokens_written = event.get("eval_count", 0)
+                    return reply
+        # Ollama ends a model that repeats one token in just this way: status 200, and no error.
+        raise ModelError(f"{self.name} stopped in the middle of its reply. If that keeps happening, try another model.")
+
+    def _body(self, request: Request) -> tuple[str, dict[str, Any]]:
+        options = {"num_ctx": CONTEXT_TOKENS, "num_predict": request.max_tokens, "temperature": request.temperature}
+        body: dict[str, Any] = {
+            "model": self.name,
+            "stream": True,
+            "think": False,
+            # Left on, these two drop the start of a long prompt without a word.
+            "truncate": False,
+            "shift": False,
+            "options": options | ({"stop": list(request.stop)} if request.stop else {}),
+        }
+        if request.schema:
+            body["format"] = request.schema
+        if request.logprobs:
+            body |= {"logprobs": True, "top_logprobs": 20}
+        if request.tools:
+            tools = [{"type": "function", "function": vars(tool)} for tool in request.tools]
+            return "/api/chat", body | {"messages": list(map(_chat_message, request.messages)), "tools": tools}
+        return "/api/generate", body | {"system": request.text_of("system"), "prompt": request.text_of("user")}
+
+    def embed(self, texts: Sequence[str]) -> list[list[float]]:
+        # A passage's start is enough to rank it by, so here the server may cut.
+        with self._turn():
+            vectors: list[list[float]] = self._server.call("/api/embed", {"model": self.name, "input": list(texts)})[
+                "embeddings"
+            ]
+        return vectors
+
+    @contextmanager
+    def _turn(self) -> Iterator[None]:
+        """Agents take turns, so that waiting for another's reply is not mistaken for a hang."""
+        _ = self._details  # Refuses a cloud model before any text is sent.
+        busy = ModelUnavailable("Another agent kept the model busy until this run's time ran out.")
+        with held("model", min(self.deadline - time.monotonic(), 86_400), busy), self._explained():
+            yield
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except Refused as refusal:
+            if refusal.status == 404:
+                raise ModelMissing(f"Ollama has no model {self.name}. Run `daybreak model add {self.name}`.") from None
+            if "context length" in refusal.reason:
+                raise PromptTooLong(
+                    f"A prompt was too long for {self.name}, and was refused rather than cut."
+                ) from None
+            raise
+
+
+def _chat_message(message: Message) -> dict[str, Any]:
+    if message.role == "tool":
+        return {"role": "tool", "tool_name": message.calls[0].name, "content": message.text}
+    calls = [{"function": {"name": call.name, "arguments": call.arguments}} for call in message.calls]
+    return {"role": message.role, "content": message.text} | ({"tool_calls": calls} if calls else {})

@@ -1,0 +1,62 @@
+"""A small process that runs `ollama serve` until no run uses it, however those runs end.
+
+Each user holds a lock, and locks die with their process. So no process id is stored, and none can go stale.
+"""
+
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+POLL_SECONDS = 0.25
+
+
+def guard(folder: Path) -> FileLock:
+    """Held to start the server, to join its users and to stop it."""
+    return FileLock(folder / "guard.lock", mode=0o600)
+
+
+def is_kept(folder: Path) -> bool:
+    return _is_held(folder / "keeper.lock")
+
+
+def has_users(folder: Path) -> bool:
+    for user in folder.glob("*.user"):
+        if _is_held(user):
+            return True
+        user.unlink(missing_ok=True)
+    return False
+
+
+def _is_held(path: Path) -> bool:
+    try:
+        with FileLock(path, mode=0o600, timeout=0):
+            return False
+    except Timeout:
+        return True
+
+
+def keep(program: str, folder: Path) -> None:
+    with FileLock(folder / "keeper.lock", mode=0o600), subprocess.Popen([program, "serve"]) as server:
+        while server.poll() is None:
+            time.sleep(POLL_SECONDS)
+            try:
+                with guard(folder).acquire(timeout=0):
+                    if not has_users(folder):
+                        _stop(server)
+            except Timeout:
+                continue
+
+
+def _stop(server: "subprocess.Popen[bytes]") -> None:
+    server.terminate()
+    try:
+        server.wait(10)
+    except subprocess.TimeoutExpired:
+        server.kill()
+
+
+if __name__ == "__main__":
+    keep(sys.argv[1], Path(sys.argv[2]))

@@ -1,0 +1,89 @@
+"""OpenAI-compatible servers: hosted ones, vLLM, llama.cpp and LM Studio. Voyage's embeddings have the same shape."""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+from tools.model.errors import ModelError
+from tools.model.provider import Message, Reply, Request, ToolCall
+from tools.model.schemas import strict
+from tools.model.transport import Refused, Server
+
+# Servers differ in which of these they take; one that is refused by name is left out from then on.
+OPTIONAL = ("stream_options", "reasoning_effort", "max_tokens", "temperature", "logprobs", "stop")
+
+
+class OpenAI:
+    def __init__(self, name: str, server: Server) -> None:
+        self.name, self.server = name, server
+        self.refused: set[str] = set()
+
+    def has_tools(self) -> bool:
+        return True
+
+    def complete(self, request: Request) -> Reply:
+        while True:
+            try:
+                return self._stream(request)
+            except Refused as refusal:
+                named = [name for name in OPTIONAL if name in refusal.reason and name not in self.refused]
+                if refusal.status not in (400, 422) or not named:
+                    raise
+                self.refused.add(named[0])
+
+    def _stream(self, request: Request) -> Reply:
+        reply, finish = Reply(), None
+        calls: dict[int, dict[str, str]] = {}
+        for event in self.server.stream("/chat/completions", self._body(request)):
+            if usage := event.get("usage"):
+                reply.tokens_read, reply.tokens_written = usage["prompt_tokens"], usage["completion_tokens"]
+            for choice in event.get("choices") or ():
+                delta = choice.get("delta") or {}
+                finish = choice.get("finish_reason") or finish
+                reply.add(delta.get("content") or "", request)
+                for part in delta.get("tool_calls") or ():
+                    call = calls.setdefault(part.get("index", 0), {"id": "", "name": "", "arguments": ""})
+                    for key, value in ({"id": part.get("id")} | part.get("function", {})).items():
+                        call[key] = call.get(key, "") + (value or "")
+                if (tokens := (choice.get("logprobs") or {}).get("content")) and not reply.first_token:
+                    reply.first_token = {t["token"]: t["logprob"] for t in tokens[0].get("top_logprobs") or ()}
+        if finish is None:
+            raise ModelError(f"{self.name} stopped in the middle of its reply.")
+        reply.cut_short = finish == "length"
+        reply.calls = [ToolCall.from_json(call["name"], call["arguments"], call["id"]) for call in calls.values()]
+        return reply
+
+    def _body(self, request: Request) -> dict[str, Any]:
+        optional: dict[str, dict[str, Any]] = {
+            "stream_options": {"stream_options": {"include_usage": True}},
+            "reasoning_effort": {"reasoning_effort": "none"},
+            "max_tokens": {"max_tokens": request.max_tokens},
+            "temperature": {"temperature": request.temperature},
+            "logprobs": {"logprobs": True, "top_logprobs": 20} if request.logprobs else {},
+            "stop": {"stop": list(request.stop)} if request.stop else {},
+        }
+        body: dict[str, Any] = {"model": self.name, "stream": True, "messages": list(map(_message, request.messages))}
+        for name in optional.keys() - self.refused:
+            body |= optional[name]
+        if "max_tokens" in self.refused:  # Reasoning models want this one, which other servers ignore.
+            body["max_completion_tokens"] = request.max_tokens
+        if request.schema:
+            schema = {"name": "reply", "strict": True, "schema": strict(request.schema)}
+            body["response_format"] = {"type": "json_schema", "json_schema": schema}
+        if request.tools:
+            body["tools"] = [{"type": "function", "function": vars(tool)} for tool in request.tools]
+        return body
+
+    def embed(self, texts: Sequence[str]) -> list[list[float]]:
+        rows = self.server.call("/embeddings", {"model": self.name, "input": list(texts)})["data"]
+        return [row["embedding"] for row in sorted(rows, key=lambda row: row["index"])]
+
+
+def _message(message: Message) -> dict[str, Any]:
+    if message.role == "tool":
+        return {"role": "tool", "tool_call_id": message.calls[0].id, "content": message.text}
+    calls = [
+        {"id": call.id, "type": "function", "function": {"name": call.name, "arguments": json.dumps(call.arguments)}}
+        for call in message.calls
+    ]
+    return {"role": message.role, "content": message.text} | ({"tool_calls": calls} if calls else {})

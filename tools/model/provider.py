@@ -1,0 +1,92 @@
+"""What the client needs of a model server."""
+
+import json
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Protocol
+
+
+@dataclass(frozen=True)
+class ToolSpec:
+    name: str
+    description: str
+    parameters: dict[str, Any]
+    """A JSON schema."""
+
+
+@dataclass(frozen=True)
+class ToolCall:
+    name: str
+    arguments: dict[str, Any]
+    id: str = ""
+
+    @classmethod
+    def from_json(cls, name: str, arguments: str, id: str) -> "ToolCall":
+        """Arguments that are no JSON object count as none, so the tool's own check tells the model what is missing."""
+        try:
+            parsed = json.loads(arguments)
+        except ValueError:
+            parsed = None
+        return cls(name, parsed if isinstance(parsed, dict) else {}, id)
+
+
+@dataclass(frozen=True)
+class Message:
+    role: str
+    """system, user, assistant or tool."""
+    text: str = ""
+    calls: Sequence[ToolCall] = ()
+    """Those that an assistant message makes, or the one that a tool message answers."""
+
+
+@dataclass(frozen=True)
+class Request:
+    messages: Sequence[Message]
+    max_tokens: int
+    temperature: float
+    schema: dict[str, Any] | None = None
+    stop: Sequence[str] = ()
+    tools: Sequence[ToolSpec] = ()
+    logprobs: bool = False
+    on_text: Callable[[str], None] | None = None
+
+    def text_of(self, role: str) -> str:
+        return "\n\n".join(message.text for message in self.messages if message.role == role and message.text)
+
+
+@dataclass
+class Reply:
+    text: str = ""
+    calls: list[ToolCall] = field(default_factory=list)
+    first_token: dict[str, float] = field(default_factory=dict)
+    """Log-probabilities of the likeliest first tokens, where they were asked for and the server has them."""
+    cut_short: bool = False
+    tokens_read: int = 0
+    tokens_written: int = 0
+
+    @property
+    def said(self) -> str:
+        """The text without the thinking that some models write even when told not to."""
+        after = self.text.rpartition("</think>")[2].lstrip()
+        return "" if after.startswith("<think>") or "<think>".startswith(after) else after
+
+    def add(self, piece: str, request: Request) -> None:
+        """Take the next piece of a streamed reply."""
+        shown = self.said if request.on_text else ""
+        self.text += piece
+        if request.on_text and (new := self.said.removeprefix(shown)):
+            request.on_text(new)
+
+
+class ChatProvider(Protocol):
+    name: str
+
+    def has_tools(self) -> bool: ...
+
+    def complete(self, request: Request) -> Reply: ...
+
+
+class Embedder(Protocol):
+    name: str
+
+    def embed(self, texts: Sequence[str]) -> list[list[float]]: ...

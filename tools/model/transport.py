@@ -1,0 +1,181 @@
+"""HTTP to a model server: streamed, with separate load and stall timeouts, and bounded retries."""
+
+import json
+import math
+import queue
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+import requests
+
+from memory.errors import UsageError
+from tools.model.errors import ModelDown, ModelError, ModelUnavailable
+from tools.runtime.env import env
+from tools.runtime.local_only import is_loopback, local_only
+from tools.text import shorten
+
+CONNECT_SECONDS = 5
+TRIES = 3
+LONGEST_PAUSE = 30
+RETRIED = {408, 409, 429, 500, 502, 503, 504, 529}
+
+
+class Refused(ModelError):
+    """The server answered with an error."""
+
+    def __init__(self, server: str, status: int, reason: str, retry_after: float | None = None) -> None:
+        super().__init__(f"{server} answered {status}: {shorten(reason, 200).rstrip('.')}.")
+        self.status, self.reason, self.retry_after = status, reason, retry_after
+
+
+def number_setting(name: str, default: float) -> float:
+    with suppress(ValueError):
+        if 0 <= (value := float(env(name, str(default)))) < 1e6:
+            return value
+    raise UsageError(f"{name}={env(name)} is not a usable number. Mend it in .env, for example {name}={default:g}.")
+
+
+@dataclass(frozen=True)
+class Server:
+    label: str
+    url: str
+    headers: dict[str, str] = field(default_factory=dict)
+    deadline: float = math.inf
+
+    def __str__(self) -> str:
+        return f"{self.label} at {self.url}"
+
+    def session(self) -> requests.Session:
+        if local_only() and not is_loopback(self.url):
+            raise ModelUnavailable(f"LOCAL_ONLY is set, and {self} is not on this machine. Choose a local model.")
+        session = requests.Session()
+        session.trust_env = not is_loopback(self.url)  # A proxy must not see what is meant for this machine.
+        session.headers.update(self.headers)
+        session.max_redirects = 0
+        return session
+
+    def call(self, path: str, body: dict[str, Any] | None = None) -> dict[str, Any]:
+        """One JSON object; a GET when there is no body."""
+        return self._parsed(b"\n".join(self._lines_with_retries(path, body)))
+
+    def stream(self, path: str, body: dict[str, Any]) -> Iterator[dict[str, Any]]:
+        """JSON objects as they arrive, one a line or as server-sent events."""
+        for line in self._lines_with_retries(path, body):
+            line = line.removeprefix(b"data:").strip()
+            if line and line != b"[DONE]" and not line.startswith((b":", b"event:", b"id:", b"retry:")):
+                yield self._parsed(line)
+
+    def _parsed(self, data: bytes) -> dict[str, Any]:
+        try:
+            value = json.loads(data)
+        except ValueError:
+            value = None
+        if not isinstance(value, dict):
+            raise ModelUnavailable(f"{self} does not answer as a model server does. Check its address in .env.")
+        if value.get("error"):  # Once a stream has begun, an error comes as a line of it.
+            raise ModelError(f"{self} failed: {shorten(_reason(data), 200).rstrip('.')}.")
+        return value
+
+    def _lines_with_retries(self, path: str, body: dict[str, Any] | None) -> Iterator[bytes]:
+        for attempt in range(1, TRIES + 1):
+            try:
+                yield from self._lines(path, body)
+                return
+            except Refused as refusal:
+                if refusal.status in (401, 403) or "quota" in refusal.reason:
+                    raise ModelUnavailable(f"{refusal} Check the key in .env, and the account.") from None
+                pause = attempt / 2 if refusal.retry_after is None else refusal.retry_after
+                if refusal.status not in RETRIED:
+                    raise
+                if attempt == TRIES or pause > LONGEST_PAUSE:
+                    raise ModelDown(f"{refusal} Try again later, or see that server's log.") from None
+                time.sleep(pause)
+
+    def _lines(self, path: str, body: dict[str, Any] | None) -> Iterator[bytes]:
+        # A slow CPU may load the model and read the prompt for minutes; once it writes, a long silence is a hang.
+        patience = number_setting("LLM_LOAD_SECONDS", 600)
+        stall = number_setting("LLM_STALL_SECONDS", 120)
+        exchange = _Exchange(self, path, body, max(patience, stall) + 1)
+        try:
+            while True:
+                left = self.deadline - time.monotonic()
+                if left <= 0:
+                    raise ModelUnavailable(f"The run's time ran out waiting for {self}. Raise deadline_minutes.")
+                try:
+                    line = exchange.lines.get(timeout=min(patience, left))
+                except queue.Empty:
+                    if left <= patience:
+                        continue
+                    raise ModelDown(f"{self} was silent for {patience:g} s, and may hang. Restart it.") from None
+                if line is None:
+                    return
+                if isinstance(line, Exception):
+                    raise line
+                yield line
+                patience = stall
+        finally:
+            exchange.hang_up()
+
+
+class _Exchange:
+    """Reads in a thread of its own, because requests has one timeout for the first line and for all later ones."""
+
+    def __init__(self, server: Server, path: str, body: dict[str, Any] | None, timeout: float) -> None:
+        self.lines: queue.SimpleQueue[bytes | Exception | None] = queue.SimpleQueue()
+        self.server, self.session = server, server.session()
+        self.response: requests.Response | None = None
+        self.abandoned = False
+        threading.Thread(target=self._read, args=(server.url + path, body, timeout), daemon=True).start()
+
+    def _read(self, url: str, body: dict[str, Any] | None, timeout: float) -> None:
+        method = "GET" if body is None else "POST"
+        try:
+            with self.session.request(method, url, json=body, stream=True, timeout=(CONNECT_SECONDS, timeout)) as reply:
+                self.response = reply
+                if not reply.ok:
+                    raise Refused(str(self.server), reply.status_code, _reason(reply.content), _retry_after(reply))
+                pending = b""
+                while not self.abandoned and (chunk := reply.raw.read1(1 << 16, decode_content=True)):
+                    *whole, pending = (pending + chunk).split(b"\n")
+                    for line in whole:
+                        self.lines.put(line)
+                self.lines.put(pending)
+            self.lines.put(None)
+        except Refused as refusal:
+            self.lines.put(refusal)
+        except Exception:
+            fault = "does not answer" if self.response is None else "broke off its reply"
+            self.lines.put(ModelDown(f"{self.server} {fault}. `daybreak doctor` says how to mend it."))
+        finally:
+            self.session.close()
+
+    def hang_up(self) -> None:
+        """The server stops writing when the connection closes."""
+        self.abandoned = True
+        if self.response is not None:
+            with suppress(OSError, ValueError, RuntimeError):
+                self.response.raw.shutdown()
+
+
+def _reason(content: bytes) -> str:
+    try:
+        reply = json.loads(content)
+        error = reply.get("error") or reply["detail"]
+        return str(error["message"] if isinstance(error, dict) else error)
+    except (ValueError, KeyError, AttributeError):
+        return content.decode(errors="replace")
+
+
+def _retry_after(reply: requests.Response) -> float | None:
+    from urllib3.exceptions import InvalidHeader
+    from urllib3.util import Retry
+
+    with suppress(KeyError, ValueError, InvalidHeader):
+        if "retry-after-ms" in reply.headers:
+            return abs(int(float(reply.headers["retry-after-ms"]))) / 1000
+        return Retry().parse_retry_after(reply.headers["Retry-After"])
+    return None

@@ -1,0 +1,105 @@
+"""The parts of a report. Their text is always plain text: each renderer escapes it."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from urllib.parse import quote
+
+from tools.text import printable
+
+
+@dataclass(frozen=True)
+class Link:
+    text: str
+    url: str
+
+    @property
+    def target(self) -> str | None:
+        """The address if it is on the web or a file beside the report, free of characters that end a link."""
+        url = printable(self.url).strip()
+        allowed = re.match(r"(?i)https?://[^/\s]", url) or re.fullmatch(r"\w[^:\\]*", url)
+        return quote(url, safe="%/:?#=&@~+,;!$*") if allowed else None
+
+
+@dataclass(frozen=True)
+class Strong:
+    text: str
+
+
+@dataclass(frozen=True)
+class Emphasis:
+    text: str
+
+
+Span = str | Link | Strong | Emphasis
+Line = Span | Sequence[Span]
+
+
+@dataclass(frozen=True)
+class Heading:
+    text: Line
+    level: int = 2
+
+
+@dataclass(init=False)
+class Paragraph:
+    spans: tuple[Span, ...]
+
+    def __init__(self, *spans: Span) -> None:
+        self.spans = spans
+
+
+@dataclass(init=False)
+class Quote:
+    spans: tuple[Span, ...]
+
+    def __init__(self, *spans: Span) -> None:
+        self.spans = spans
+
+
+@dataclass(frozen=True)
+class Bullets:
+    items: Sequence[Line]
+
+
+@dataclass(frozen=True)
+class Table:
+    header: Sequence[str]
+    rows: Sequence[Sequence[Line]]
+
+
+@dataclass(frozen=True)
+class Checkbox:
+    label: str
+    key: str
+    """Names the box to `read_ticks`: letters, digits and `_:.-` only."""
+
+    def __post_init__(self) -> None:
+        if not re.fullmatch(r"[\w:.-]+", self.key):
+            raise ValueError(f"not a checkbox key: {self.key!r}")
+
+
+@dataclass(frozen=True)
+class Image:
+    alt: str
+    file: str
+    """A file beside the report."""
+
+
+Block = Heading | Paragraph | Quote | Bullets | Table | Checkbox | Image
+
+
+def spans_of(line: Line) -> list[Span]:
+    """The line's spans with neighbouring texts joined, so that no markup can form across them."""
+    joined: list[Span] = []
+    for span in [line] if isinstance(line, Span) else line:
+        if isinstance(span, str) and joined and isinstance(joined[-1], str):
+            joined[-1] += span
+        else:
+            joined.append(span)
+    return joined
+
+
+def inline(text: str) -> str:
+    """On one line, keeping the spaces at its ends that part it from the next span."""
+    return re.sub(r"\s+", " ", printable(text))

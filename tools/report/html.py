@@ -1,0 +1,62 @@
+"""A report as an HTML fragment that loads nothing."""
+
+from collections.abc import Sequence
+from html import escape
+from urllib.parse import quote
+
+from tools.report.blocks import (
+    Block,
+    Bullets,
+    Checkbox,
+    Heading,
+    Image,
+    Line,
+    Link,
+    Paragraph,
+    Quote,
+    Span,
+    Strong,
+    Table,
+    inline,
+    spans_of,
+)
+
+
+def render(blocks: Sequence[Block]) -> str:
+    return "\n".join(filter(None, map(_block, blocks)))
+
+
+def _block(block: Block) -> str:
+    match block:
+        case Heading():
+            return _element(f"h{block.level}", block.text)
+        case Paragraph():
+            return _element("p", block.spans)
+        case Quote():
+            return _element("blockquote", block.spans)
+        case Bullets():
+            return f"<ul>{_elements('li', block.items)}</ul>"
+        case Table():
+            head = f"<tr>{_elements('th', block.header)}</tr>" if any(block.header) else ""
+            return f"<table>{head}{''.join('<tr>' + _elements('td', row) + '</tr>' for row in block.rows)}</table>"
+        case Checkbox():
+            return ""  # Only the Markdown file's boxes can be ticked.
+        case Image():
+            return _element("p", Link(block.alt, quote(block.file)))
+
+
+def _elements(tag: str, lines: Sequence[Line]) -> str:
+    return "".join(_element(tag, line) for line in lines)
+
+
+def _element(tag: str, line: Line) -> str:
+    return f"<{tag}>{''.join(map(_span, spans_of(line)))}</{tag}>"
+
+
+def _span(span: Span) -> str:
+    if isinstance(span, str):
+        return escape(inline(span))
+    if isinstance(span, Link):
+        text = _span(span.text)
+        return f'<a href="{escape(span.target)}" rel="noopener noreferrer">{text}</a>' if span.target else text
+    return _element("strong" if isinstance(span, Strong) else "em", span.text)

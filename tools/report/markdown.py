@@ -1,0 +1,79 @@
+"""A report as Markdown, in which outside text can't become markup."""
+
+import re
+from collections.abc import Sequence
+from urllib.parse import quote
+
+from tools.report.blocks import (
+    Block,
+    Bullets,
+    Checkbox,
+    Heading,
+    Image,
+    Line,
+    Link,
+    Paragraph,
+    Quote,
+    Span,
+    Strong,
+    Table,
+    inline,
+    spans_of,
+)
+
+# No more is escaped than could be markup, Obsidian's included, since these files are also read as they are.
+_MARKUP = re.compile(
+    r"[\\`*\[\]<|~]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w{1,32};)|(?<!\S)#|!$|=(?==)|%(?=%)|\$(?=\$)|(?<=\{)[{%]"
+)
+_CITATION = re.compile(r"\\\[(\d[\d, ]{0,30})\\\](?![(:])")
+_LINE_START = re.compile(r"^(\d{1,9}(?=[.)](?: |$))|(?=>|[-+](?:[- ]|$)))")
+
+
+def escape(text: str) -> str:
+    return _MARKUP.sub(r"\\\g<0>", inline(text))
+
+
+def render(blocks: Sequence[Block]) -> str:
+    parts = []
+    for block, following in zip(blocks, [*blocks[1:], None], strict=False):
+        if rendered := _block(block):
+            parts += [rendered, "\n" if isinstance(block, Checkbox) and isinstance(following, Checkbox) else "\n\n"]
+    return "".join(parts[:-1]) + "\n"
+
+
+def _block(block: Block) -> str:
+    match block:
+        case Heading():
+            return f"{'#' * block.level} {_spans(block.text)}"
+        case Paragraph():
+            return _line(block.spans)
+        case Quote():
+            return f"> {_line(block.spans)}"
+        case Bullets():
+            return "\n".join(f"- {_line(item)}" for item in block.items)
+        case Table():
+            rows = [[_spans(cell) for cell in row] for row in [block.header, *block.rows]]
+            rows.insert(1, ["---"] * len(block.header))
+            return "\n".join(f"| {' | '.join(row)} |" for row in rows)
+        case Checkbox():
+            return f"- [ ] {escape(block.label)} <!-- {block.key} -->"
+        case Image():
+            return f"![{escape(block.alt)}]({quote(block.file)})"
+
+
+def _line(line: Line) -> str:
+    return _LINE_START.sub(r"\1\\", _spans(line))
+
+
+def _spans(line: Line) -> str:
+    return "".join(map(_span, spans_of(line))).strip()
+
+
+def _span(span: Span) -> str:
+    if isinstance(span, str):
+        return _CITATION.sub(r"[\1]", escape(span))
+    text = escape(span.text)
+    if isinstance(span, Link):
+        return f"[{text}]({span.target})" if span.target else text
+    mark, words = "**" if isinstance(span, Strong) else "*", text.strip()
+    return text.replace(words, f"{mark}{words}{mark}", 1) if words else text

@@ -1,0 +1,78 @@
+"""A report as plain text, for .txt files, terminals and mail."""
+
+import textwrap
+from collections.abc import Sequence
+
+from tools.report.blocks import (
+    Block,
+    Bullets,
+    Checkbox,
+    Heading,
+    Image,
+    Line,
+    Link,
+    Paragraph,
+    Quote,
+    Span,
+    Table,
+    inline,
+    spans_of,
+)
+
+WIDTH = 100
+
+
+def render(blocks: Sequence[Block]) -> str:
+    parts = []
+    for block in blocks:
+        if rendered := _block(block):
+            parts += [rendered, "\n" if isinstance(block, Heading) and block.level > 1 else "\n\n"]
+    return "".join(parts[:-1]) + "\n"
+
+
+def _block(block: Block) -> str:
+    match block:
+        case Heading():
+            return _line(block.text)
+        case Paragraph():
+            return _wrapped(block.spans, "", "")
+        case Quote():
+            return _wrapped(block.spans, "  | ", "  | ")
+        case Bullets():
+            return "\n".join(_wrapped(item, "  - ", "    ") for item in block.items)
+        case Table():
+            return _table(block)
+        case Checkbox():
+            return ""  # Only the Markdown file's boxes can be ticked.
+        case Image():
+            return f"{_line(block.alt)}: {block.file}"
+
+
+def _table(table: Table) -> str:
+    rows = [[_line(cell) for cell in row] for row in [table.header, *table.rows] if any(row)]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=False)]
+    return "\n".join(("  " + "  ".join(map(str.ljust, row, widths))).rstrip() for row in rows)
+
+
+def _wrapped(line: Line, first: str, later: str) -> str:
+    return textwrap.fill(
+        _line(line),
+        WIDTH,
+        initial_indent=first,
+        subsequent_indent=later,
+        break_long_words=False,
+        break_on_hyphens=False,
+    )
+
+
+def _line(line: Line) -> str:
+    return "".join(map(_span, spans_of(line))).strip()
+
+
+def _span(span: Span) -> str:
+    if isinstance(span, str):
+        return inline(span)
+    # A link to quoted words is too long to read; its page is in the report's list of sources.
+    if isinstance(span, Link) and span.target and span.url != span.text and ":~:" not in span.target:
+        return f"{inline(span.text)} <{span.target}>"
+    return inline(span.text)

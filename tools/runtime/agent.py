@@ -1,0 +1,104 @@
+"""Turns a function from a `Run` and options to a report into a script and a command."""
+
+import inspect
+import json
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import date
+from typing import Annotated, Any
+
+import typer
+
+from memory.errors import UsageError
+from memory.secrets import keep_secret
+from tools.report import text
+from tools.report.base import Report
+from tools.runtime import progress
+from tools.runtime.console import app_of, complain, run_app
+from tools.runtime.runner import Outcome, execute
+
+DateOption = Annotated[
+    str | None,
+    typer.Option("--date", metavar="YYYY-MM-DD", help="Rehearse as on that day: write its file, remember nothing."),
+]
+NoModelOption = Annotated[bool, typer.Option("--no-model", help="Make no call of any kind to a model.")]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print the report as one JSON object.")]
+
+
+@dataclass(frozen=True)
+class Agent:
+    name: str
+    function: Callable[..., Report]
+    private: bool
+    """Whether its prompts can hold tasks, calendars, documents, voice samples or chats."""
+
+    def run(
+        self,
+        day: date | None = None,
+        no_model: bool = False,
+        on_stage: Callable[[str], None] = progress.say,
+        **options: Any,
+    ) -> Outcome:
+        given = {name: value for name, value in options.items() if value not in (None, [], False)}
+        if self.private:
+            # A private address, such as a calendar's, is its own password.
+            for value in given.values():
+                for item in value if isinstance(value, list) else [value]:
+                    if isinstance(item, str) and "://" in item and " " not in item:
+                        keep_secret(item)
+        return execute(
+            self.name,
+            lambda run: self.function(run, **options),
+            given,
+            private=self.private,
+            day=day,
+            no_model=no_model,
+            on_stage=on_stage,
+        )
+
+    def app(self) -> typer.Typer:
+        """The function's own options, then those that every agent takes."""
+
+        def command(
+            *, day: DateOption = None, no_model: NoModelOption = False, as_json: JsonOption = False, **options: Any
+        ) -> None:
+            outcome = self.run(parse_day(day), no_model, **options)
+            show(outcome, as_json=as_json)
+            raise typer.Exit(outcome.status)
+
+        own = list(inspect.signature(self.function, eval_str=True).parameters.values())[1:]
+        parameters = own + list(inspect.signature(command).parameters.values())[:-1]
+        vars(command)["__signature__"] = inspect.Signature(parameters)
+        command.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+        command.__doc__ = self.function.__doc__
+        return app_of(command, self.name)
+
+    def main(self) -> None:
+        run_app(self.app())
+
+
+def parse_day(value: str | None) -> date | None:
+    if value is None:
+        return None
+    try:
+        day = date.fromisoformat(value)
+    except ValueError:
+        raise UsageError(f"--date {value!r} is not a date. Write it as YYYY-MM-DD, such as 2026-12-31.") from None
+    if not 1900 <= day.year <= 2999:
+        raise UsageError(f"--date {value} is out of range. Choose a year from 1900 to 2999.")
+    return day
+
+
+def show(outcome: Outcome, *, as_json: bool = False) -> None:
+    """A terminal gets the report; cron gets the file's path, and any warnings on stderr."""
+    if as_json:
+        print(json.dumps(outcome.data, ensure_ascii=False, indent=2))
+    elif outcome.file is None:
+        print(text.render(outcome.blocks), end="")
+    elif sys.stdout.isatty():
+        print(text.render(outcome.blocks), outcome.file, sep="\n")
+    else:
+        print(outcome.file)
+        for warning in outcome.warnings:
+            complain(f"Warning: {warning}")

@@ -1,0 +1,44 @@
+"""How every command line, a script's or `daybreak`'s, starts and ends."""
+
+import io
+import sys
+from collections.abc import Callable
+from typing import Any
+
+import typer
+
+from memory.errors import DaybreakError
+from memory.secrets import redact
+from tools.text import printable
+
+
+def new_app(**options: Any) -> typer.Typer:
+    # Plain help starts quickly, and plain tracebacks show no local variables, which may be secrets.
+    return typer.Typer(
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+        **options,
+    )
+
+
+def app_of(function: Callable[..., Any], name: str) -> typer.Typer:
+    app = new_app(add_completion=False)
+    app.command(name)(function)
+    return app
+
+
+def complain(message: object) -> None:
+    print(printable(redact(str(message))), file=sys.stderr)
+
+
+def run_app(app: typer.Typer, args: list[str] | None = None, name: str | None = None) -> None:
+    """Run the command line, and end a fault that the user can mend with its message and exit status."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    try:
+        app(args, prog_name=name)
+    except DaybreakError as error:
+        complain(f"Error: {error}")
+        sys.exit(error.status)

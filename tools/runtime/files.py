@@ -1,0 +1,41 @@
+"""Reading and writing files, with faults that name their cause."""
+
+import os
+import stat
+import tempfile
+from pathlib import Path
+
+from memory.errors import DaybreakError
+from memory.home import ensure_folder
+
+
+def read_limited(path: Path, max_bytes: int) -> bytes:
+    try:
+        status = path.stat()
+        if not stat.S_ISREG(status.st_mode):
+            raise DaybreakError(f"{path} is not a file. Name a file instead.")
+        if status.st_size > max_bytes:
+            raise DaybreakError(f"{path} is larger than the limit of {max_bytes / 1e6:g} MB. Split or shorten it.")
+        return path.read_bytes()
+    except FileNotFoundError:
+        raise DaybreakError(f"{path} does not exist. Check the path.") from None
+    except OSError as error:
+        raise DaybreakError(f"Can't read {path}: {error.strerror}. Check the path and its permissions.") from error
+
+
+def write_atomic(path: Path, text: str) -> None:
+    """The file holds the old text or the new, never a part. Only its owner can read it."""
+    path = path.resolve()  # A link stays a link.
+    folder = ensure_folder(path.parent)
+    try:
+        handle, temporary = tempfile.mkstemp(dir=folder, prefix=".daybreak-", suffix=".tmp")
+        try:
+            with os.fdopen(handle, "w", encoding="utf-8", errors="replace", newline="") as file:
+                file.write(text)
+                file.flush()
+                os.fsync(file.fileno())
+            Path(temporary).replace(path)
+        finally:
+            Path(temporary).unlink(missing_ok=True)
+    except OSError as error:
+        raise DaybreakError(f"Can't write {path}: {error.strerror}. Check the disk and the permissions.") from error

@@ -1,0 +1,75 @@
+"""Small operations on text that every part needs."""
+
+import hashlib
+import re
+
+_CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff"
+# Terminal escapes, marks that reverse the reading order, and halves of surrogate pairs.
+_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\u202a-\u202e\u2066-\u2069\ufeff\ud800-\udfff]")
+_WORD = re.compile(rf"([{_CJK}]+)|[^\W_{_CJK}]+")
+_SENTENCE_END = re.compile(r"(?<![.!?])[.!?]++[\"'”’)\]]*+(?=\s)|[。！？]++[”’」』）]*+|\n")
+_NO_END = re.compile(
+    r"(?:\b(?:Mrs?|Ms|Dr|Prof|Sr|Sra|Jr|St|Mt|Ft|Gen|Gov|Sen|Rep|Rev|Lt|Col|Sgt|Capt|Inc|Ltd|Co|Corp|Bros|No|Nr|Vol|Fig"
+    r"|Jan|Feb|Aug|Sept?|Oct|Nov|Dec|vs|ca|bzw|al|approx|[A-Za-z])|^\d{1,2}|\b(?:am|im|vom|zum|des|dem|der|den) \d{1,2})\.$"
+)
+_NEXT_LETTER = re.compile(r"[ \t]*(.?)")
+SLUG_CHARACTERS = 50
+
+
+def decode(data: bytes) -> str:
+    from bs4.dammit import UnicodeDammit
+
+    return UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+
+
+def printable(text: str) -> str:
+    return _INVISIBLE.sub("", text)
+
+
+def one_line(text: str) -> str:
+    return " ".join(printable(text).split())
+
+
+def shorten(text: str, characters: int) -> str:
+    """One line of at most that length, cut between words where there are any."""
+    text = one_line(text)
+    if len(text) <= characters:
+        return text
+    head = text[:characters].rpartition(" ")[0]
+    return (head if len(head) > characters // 2 else text[: characters - 1]).rstrip(" ,;:") + "…"
+
+
+def slug(text: str) -> str:
+    """A part of a file name. Where it loses something that could tell two texts apart, a hash is added."""
+    text = one_line(text).casefold()
+    whole = "-".join(re.findall(r"[^\W_]+", text))
+    if whole and len(whole) <= SLUG_CHARACTERS and not re.search(r"[^\w\s.,:;?!¿¡'’\"？。，-]", text):
+        return whole
+    return f"{whole[:SLUG_CHARACTERS].rstrip('-')}-{hashlib.sha256(text.encode()).hexdigest()[:6]}".lstrip("-")
+
+
+def plural(count: int, noun: str, many: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else many or noun + 's'}"
+
+
+def sentences(text: str) -> list[str]:
+    """Verbatim slices of `text`. A line's end ends a sentence too."""
+    found, start = [], 0
+    for mark in _SENTENCE_END.finditer(text):
+        end = mark.end()
+        if mark[0][0] in ".!?":
+            following = _NEXT_LETTER.match(text, end)
+            if (following and following[1].islower()) or _NO_END.search(text[max(start, end - 12) : end].lstrip()):
+                continue
+        found.append(text[start:end].strip())
+        start = end
+    return [sentence for sentence in [*found, text[start:].strip()] if sentence]
+
+
+def words(text: str) -> list[str]:
+    """Casefolded words. Chinese and Japanese, written without spaces, give overlapping pairs of characters."""
+    found: list[str] = []
+    for match in _WORD.finditer(text.casefold()):
+        run = match[1]
+        found += [run[at : at + 2] for at in range(max(1, len(run) - 1))] if run else [match[0]]
+    return found
