@@ -17,7 +17,7 @@ class AddressRefused(Exception):
 
 
 class GuardedAdapter(HTTPAdapter):
-    """Serves one request. The name is resolved once, so DNS can't give the check and the connection different answers."""
+    """Serves one request. A name is resolved once, so the check and the connection see the same address."""
 
     def __init__(self, reach: Reach) -> None:
         super().__init__()

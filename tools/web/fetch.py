@@ -105,7 +105,7 @@ def _robots_file(address: str, origin: str) -> bytes:
     try:
         body = request(address, origin=origin, seconds=ROBOTS_SECONDS).body[:ROBOTS_BYTES]
     except FetchError as error:
-        if error.status is None or error.status == 429 or error.status >= 500:
+        if error.http_status is None or error.http_status == 429 or error.http_status >= 500:
             raise
         body = b""
     http_cache.save(key, Copy("", {}, body, datetime.now(UTC)))

@@ -19,6 +19,7 @@ from urllib3.exceptions import HTTPError
 from memory.errors import DaybreakError
 from tools.runtime.env import env
 from tools.runtime.local_only import is_loopback, local_only
+from tools.schedule import network
 from tools.web.addresses import Reach, endpoint
 from tools.web.connection import AddressRefused, GuardedAdapter, allowed_addresses
 from tools.web.pacing import POLITE, Pace, Pacer
@@ -59,7 +60,7 @@ class FetchError(DaybreakError):
         self.reply = reply
 
     @property
-    def status(self) -> int | None:
+    def http_status(self) -> int | None:
         return self.reply.status if self.reply else None
 
 
@@ -176,13 +177,15 @@ def _exchange(outgoing: requests.Request, reach: Reach, deadline: float, max_byt
         threading.Thread(target=work, daemon=True).start()
         try:
             return outcome.result(deadline - time.monotonic())
-        except (TimeoutError, requests.Timeout):
+        except (TimeoutError, requests.Timeout) as error:
+            network.unreachable(outgoing.url, error)
             raise FetchError("unreachable", f"{host} took too long to answer") from None
         except AddressRefused:
             raise FetchError("blocked", f"{host} is not a public address, so the link was not followed") from None
         except requests.exceptions.SSLError:
             raise FetchError("failed", f"{host} has no valid certificate for a secure connection") from None
-        except requests.ConnectionError:
+        except requests.ConnectionError as error:
+            network.unreachable(outgoing.url, error)
             raise FetchError("unreachable", f"{host} could not be reached") from None
         except ValueError:
             raise FetchError("failed", f"the request to {host} has an invalid address or header") from None
@@ -196,6 +199,7 @@ def _send(adapter: GuardedAdapter, outgoing: requests.Request, max_bytes: int) -
     proxies = _proxies(url, adapter.reach)
     certificates = env("REQUESTS_CA_BUNDLE") or True
     with adapter.send(prepared, stream=True, timeout=None, verify=certificates, proxies=proxies) as response:
+        network.reached()
         outgoing.cookies.update(response.cookies)
         body = bytearray()
         for chunk in response.raw.stream(65536, decode_content=True):

@@ -19,9 +19,9 @@ def search(query: Query) -> list[Hit]:
     try:
         reply = request(f"{base}/api/query", params=params, headers={"Accept": "application/atom+xml"}, pace=PACE)
     except FetchError as error:
-        if error.status == 406:
+        if error.http_status == 406:
             raise FetchError("blocked", "arXiv is limiting requests (HTTP 406)") from None
-        if error.status != 400 or not error.reply:
+        if error.http_status != 400 or not error.reply:
             raise
         reply = error.reply
     hits = []

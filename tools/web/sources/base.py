@@ -4,17 +4,10 @@ import re
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
+from tools.evidence.stop_words import STOP_WORDS
 from tools.runtime.env import env
 
 RECENT = timedelta(days=7)
-FILLER = frozenset(
-    re.findall(
-        r"\w+",
-        """a about an and are as at be been both by can could did do does for from had happened has have how i in is it
-        its me of on or s should tell than that the their there these this to was were what when where which who whom
-        whose why will with would""",
-    )
-)
 
 
 @dataclass(frozen=True)
@@ -26,7 +19,7 @@ class Query:
     def keywords(self) -> list[str]:
         """For engines that demand every word, and so find nothing for a whole question."""
         words = re.findall(r"\w+(?:[.-]\w+)*[+#]*", self.text)
-        return [word for word in words if word.lower() not in FILLER] or words
+        return [word for word in words if word.lower() not in STOP_WORDS or (word.isupper() and word[1:])] or words
 
     def since(self) -> datetime:
         return datetime.now(UTC) - RECENT

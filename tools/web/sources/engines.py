@@ -7,6 +7,7 @@ know, sends the query to every engine it has.
 from memory.errors import UsageError
 from tools.runtime.env import env
 from tools.runtime.local_only import is_loopback, local_only
+from tools.schedule import network
 from tools.web.http import FetchError, wait_for_turn
 from tools.web.pacing import Pace
 from tools.web.sources.base import Hit, Query
@@ -45,8 +46,10 @@ def _ask(name: str, query: Query) -> list[Hit]:
         wait_for_turn(label, PACE)
     try:
         reply = engine.http_client.get(url, params=params)
-    except DDGSException:
+    except DDGSException as error:
+        network.unreachable(url, error)
         raise FetchError("unreachable", f"{label} could not be reached") from None
+    network.reached()
     if reply.status_code >= 500:
         raise FetchError("failed", f"{label} answered with an error (HTTP {reply.status_code})")
     readable = reply.status_code == 200 and reply.text.strip()

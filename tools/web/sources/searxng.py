@@ -17,7 +17,7 @@ def search(query: Query, source: str = "web") -> list[Hit]:
     try:
         answer = request(f"{base}/search", params=params).json()
     except FetchError as error:
-        if error.status == 403:
+        if error.http_status == 403:
             raise FetchError("blocked", f"{error}; add json to search.formats in SearXNG's settings.yml") from None
         raise
     if not answer["results"] and (down := answer.get("unresponsive_engines")):

@@ -17,8 +17,8 @@ def search(query: Query) -> list[Hit]:
     try:
         answer = request(f"{base}/search", method="POST", json=body, headers=headers).json()
     except FetchError as error:
-        if error.status in ADVICE:
-            raise FetchError("blocked", f"Tavily refused the request: {ADVICE[error.status]}") from None
+        if error.http_status in ADVICE:
+            raise FetchError("blocked", f"Tavily refused the request: {ADVICE[error.http_status]}") from None
         raise
     return [
         Hit(

@@ -51,7 +51,7 @@ def _ask(base: str, **params: str | int) -> Any:
     try:
         answer = request(f"{base}/w/api.php", params={"action": "query", "format": "json", **params}, pace=pace).json()
     except FetchError as error:
-        if error.kind == "blocked" and error.status and not env("CONTACT"):
+        if error.kind == "blocked" and error.http_status and not env("CONTACT"):
             raise FetchError("blocked", f"{error}; it allows more once CONTACT in .env has your mail address") from None
         raise
     if problem := answer.get("error"):

@@ -1,0 +1,78 @@
+"""The market report: closes and changes computed from real prices, a chart, headlines and an outlook."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from tools.market.chart import comparison_chart
+from tools.market.headlines import Headline, find_headlines
+from tools.market.outlook import write_outlook
+from tools.market.price_files import price_files
+from tools.market.report import MarketReport
+from tools.market.table import StockTable, price_folder, stock_table
+from tools.runtime.agent import Agent
+from tools.runtime.env import env
+from tools.runtime.run import Run
+from tools.text import plural, slug
+
+
+def market(
+    run: Run,
+    tickers: Annotated[list[str] | None, typer.Argument(help="As Yahoo writes them: AAPL, VOD.L, ^GSPC.")] = None,
+    days: Annotated[int | None, typer.Option(metavar="N", help="Trading days to measure the change over.")] = None,
+    prices: Annotated[Path | None, typer.Option(metavar="FOLDER", help="Read TICKER.csv files, not Yahoo.")] = None,
+    headlines: Annotated[
+        bool | None, typer.Option(help="Search the news for the tickers. Off by default with price files.")
+    ] = None,
+) -> MarketReport:
+    """Compare closing prices, with a chart, headlines and an outlook.
+
+    Examples:
+
+      daybreak market AAPL TSLA --days 5
+
+      daybreak market --prices ~/prices --date 2026-03-31
+    """
+    folder = prices.expanduser() if prices else price_folder(run.settings)
+    days = run.settings.market.days if days is None else days
+    tickers = tickers or run.settings.market.tickers or (list(price_files(folder)) if folder else [])
+    if not tickers:
+        run.hint('No tickers are set. Name some (daybreak market AAPL), or set tickers = ["AAPL"] under [market].')
+
+    run.stage("Reading prices")
+    table = stock_table(tickers, days, run.today, run.settings, folder)
+    for warning in table.warnings:
+        run.warn(warning)
+    # Who keeps prices in files has told no service what they hold.
+    if headlines is None:
+        headlines = not folder or bool(env("SEARXNG_URL"))
+    news = read_news(run, table) if headlines else None
+
+    run.stage("Writing the outlook")
+    outlook = write_outlook(table, news or [], run.model)
+
+    source = f"the folder “{folder.resolve().name}”" if folder else "Yahoo Finance"
+    report = MarketReport(date=run.today, days=days, source=source, rows=table.rows, outlook=outlook, headlines=news)
+    if chart := comparison_chart(table.rows, f"Change over {plural(days, 'trading day')}"):
+        # Named after what it shows, so that a second report of the day leaves the first one's chart alone.
+        shown = " ".join([*(row.ticker for row in table.rows), f"{days}d"])
+        report.chart = f"market_{run.today:%Y%m%d}_{slug(shown)}.svg"
+        run.attach(report.chart, chart)
+    return report
+
+
+def read_news(run: Run, table: StockTable) -> list[Headline] | None:
+    if not any(row.price for row in table.rows):
+        return None
+    run.stage("Looking for headlines")
+    found, warnings = find_headlines(table.rows, run.today)
+    for warning in warnings:
+        run.warn(warning)
+    return None if warnings and not found else found
+
+
+AGENT = Agent("market", market, private=False)
+
+if __name__ == "__main__":
+    AGENT.main()

@@ -1,0 +1,1 @@
+"""Daily prices, and the table, chart and outlook that are computed from them."""

@@ -1,0 +1,92 @@
+"""The one-paragraph outlook: where each ticker stands. It explains nothing and predicts nothing."""
+
+from contextlib import suppress
+
+from tools.evidence.claims import is_supported
+from tools.market.agreement import tickers_described
+from tools.market.headlines import Headline
+from tools.market.table import StockRow, StockTable
+from tools.model.client import Model
+from tools.model.errors import ModelError
+from tools.model.prompts import prompt
+from tools.text import plural, sentences
+
+MAX_DESCRIBED = 4
+HEAVY_VOLUME = 1.5
+
+
+def write_outlook(table: StockTable, headlines: list[Headline], model: Model) -> str:
+    changed = [row for row in table.rows if row.change_percent is not None]
+    current = sorted((row for row in changed if not row.stale), key=lambda row: -(row.change_percent or 0))
+    described = current if len(current) <= MAX_DESCRIBED else current[:2] + current[-2:]
+    parts = [
+        *_overview(current, table.days),
+        *_moves(described, table.days, model),
+        *_signals(described, headlines),
+        *(f"{_move(row)[:-1]} in the period up to {row.as_of}, where its data ends." for row in changed if row.stale),
+    ]
+    if unknown := [row.ticker for row in table.rows if row.change_percent is None]:
+        parts.append(f"No change can be given for {_listed(unknown)}.")
+    return " ".join(parts)
+
+
+def _overview(ranked: list[StockRow], days: int) -> list[str]:
+    if len(ranked) < 2:
+        return []
+    changes = [row.change_percent or 0 for row in ranked]
+    everything = "both" if len(ranked) == 2 else "all"
+    trend = (
+        f"{everything} rose" if changes[-1] > 0 else f"{everything} fell" if changes[0] < 0 else "the picture is mixed"
+    )
+    leader = f", and {ranked[0].ticker} did {'better' if len(ranked) == 2 else 'best'}"
+    return [f"Over {_period(days)} {trend}{leader if changes[0] > changes[1] else ''}."]
+
+
+def _period(days: int) -> str:
+    return "the last trading day" if days == 1 else f"the last {plural(days, 'trading day')}"
+
+
+def _move(row: StockRow) -> str:
+    if not row.change_percent:
+        return f"{row.ticker} was unchanged at {row.price_text()}."
+    verb = "rose" if row.change_percent > 0 else "fell"
+    return f"{row.ticker} {verb} {abs(row.change_percent):.2f}% to {row.price_text()}."
+
+
+def _moves(rows: list[StockRow], days: int, model: Model) -> list[str]:
+    """The model's wording where it is true to the table, and the plain facts for the rest."""
+    facts = {row.ticker: _move(row) for row in rows}
+    if len(rows) < 2:
+        return [f"Over {_period(days)} {fact}" for fact in facts.values()]
+    evidence, kept = " ".join(facts.values()), []
+    with suppress(ModelError):
+        reply = model.ask(prompt("market_outlook", facts=evidence), max_tokens=24 * len(rows) + 10, stop=["\n"])
+        for sentence in sentences(reply)[: len(rows)]:
+            tickers = tickers_described(sentence, rows, days)
+            is_new = bool(tickers) and tickers <= set(facts)
+            good = is_new and sentence.endswith(".") and is_supported(sentence, evidence)
+            model.count(kept=good)
+            if good:
+                kept.append(sentence)
+                facts = {ticker: fact for ticker, fact in facts.items() if ticker not in tickers}
+    return [*kept, *facts.values()]
+
+
+def _signals(rows: list[StockRow], headlines: list[Headline]) -> list[str]:
+    """What a reader would look at next: the place in the period's range, the volume, and the news."""
+    found: dict[str, list[str]] = {}
+    for row in rows:
+        *earlier, last = [bar.close for bar in row.window]
+        if len(earlier) > 1 and not min(earlier) <= last <= max(earlier):
+            end = "highest" if last > max(earlier) else "lowest"
+            found.setdefault(f"The latest close is the period's {end} for", []).append(row.ticker)
+        if row.volume and row.usual_volume and row.volume >= HEAVY_VOLUME * row.usual_volume:
+            found.setdefault("The last day's trading was unusually heavy in", []).append(row.ticker)
+        tones = [item.tone for item in headlines if item.ticker == row.ticker]
+        if abs(lean := tones.count("positive") - tones.count("negative")) >= 2:
+            found.setdefault(f"Headlines lean {'positive' if lean > 0 else 'negative'} on", []).append(row.ticker)
+    return [f"{opening} {_listed(tickers)}." for opening, tickers in found.items()]
+
+
+def _listed(names: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
