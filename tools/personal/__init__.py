@@ -1,0 +1,1 @@
+"""Readers of what is the user’s own: tasks, calendars, tables and the local weather."""

@@ -1,0 +1,211 @@
+"""Cuts an iCalendar file into its entries, so that each is parsed alone: a broken one spoils no other."""
+
+import io
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, time, timedelta, tzinfo
+from typing import Any
+
+import recurring_ical_events
+from icalendar import Calendar, Component, Timezone
+
+from memory.errors import DaybreakError
+from tools.personal.calendars.zones import displayed_zone, known_zone
+from tools.personal.problems import Problem
+from tools.text import one_line, shorten
+
+# What the iCalendar libraries raise on malformed entries.
+READ_ERRORS = (ValueError, KeyError, TypeError, AttributeError, OverflowError, IndexError)
+
+_KINDS = ("VEVENT", "VTODO", "VTIMEZONE")
+_TIMES = ("DTSTART", "DTEND", "DUE", "RECURRENCE-ID", "EXDATE", "RDATE")
+_KEPT = {*_TIMES, "UID", "SUMMARY", "LOCATION", "STATUS", "TRANSP", "DURATION", "RRULE", "SEQUENCE", "PRIORITY"}
+_KEPT |= {"COMPLETED", "PERCENT-COMPLETE", "X-MICROSOFT-CDO-ALLDAYEVENT", "X-MICROSOFT-CDO-BUSYSTATUS"}
+_NAME = re.compile(r"[\w-]*")
+# Some programs leave a zone's name unquoted although it has a colon or a comma in it.
+_TZID = re.compile(r';TZID=(?:"([^"]*)"|([^;"]*)(?=;|:[^:]*$))', re.IGNORECASE)
+# From UTC, this far ahead is the right day for local midnight anywhere between Hawaii and New Zealand.
+_TO_LOCAL_DAY = timedelta(hours=13)
+
+
+@dataclass(slots=True)
+class Entry:
+    """One component, still as text."""
+
+    kind: str
+    line: int
+    lines: list[str]
+
+    def raw(self, name: str) -> str:
+        return next((line for line in self.lines if line[: len(name) + 1].upper() in (f"{name}:", f"{name};")), "")
+
+    @property
+    def title(self) -> str:
+        return shorten(one_line(self.raw("SUMMARY").partition(":")[2].replace("\\", "")), 60)
+
+
+class CalendarText:
+    def __init__(self, text: str, name: str, zone: tzinfo) -> None:
+        self.name = name
+        self.problems: list[Problem] = []
+        self._entries: list[Entry] = []
+        self._header: dict[str, str] = {}
+        self._split(text)
+        self._home_zone = known_zone(self._header.get("X-WR-TIMEZONE", ""))
+        self._floating_zone = self._home_zone or zone
+        self._zones: dict[str, tzinfo | None] = {}
+
+    def series(self, kind: str) -> list[list[Entry]]:
+        """Entries by UID: an event together with its changed repeats."""
+        groups: dict[str, list[Entry]] = {}
+        for entry in self._entries:
+            if entry.kind == kind:
+                groups.setdefault(entry.raw("UID").partition(":")[2].strip() or f"line {entry.line}", []).append(entry)
+        return list(groups.values())
+
+    def parse(self, entries: list[Entry]) -> list[Any]:
+        """A series as components whose every time has its zone."""
+        components = [self._parse_one(entry) for entry in entries]
+        for main in components:
+            if "RECURRENCE-ID" not in main and ("DTSTART" in main or "DUE" in main):
+                self._mend_rule(main)
+        if main := next((component for component in components if "RRULE" in component), None):
+            for component in components:
+                _match_repeats(component, main)
+        return components
+
+    @staticmethod
+    def repeats(components: list[Any]) -> Any:
+        calendar = Calendar()
+        calendar.subcomponents = components
+        return recurring_ical_events.of(calendar, components=[components[0].name])
+
+    def _split(self, text: str) -> None:
+        entry: Entry | None = None
+        began = ended = in_alarm = False
+        for number, line in _unfolded(text):
+            name = match[0].upper() if (match := _NAME.match(line)) else ""
+            value = line[len(name) + 1 :].strip()
+            kind = value.upper() if name in ("BEGIN", "END") else ""
+            if kind == "VCALENDAR" or (kind in _KINDS and name == "BEGIN"):
+                self._refuse_unclosed(entry)
+                began, ended, in_alarm = began or kind == "VCALENDAR", name == "END", False
+                entry = Entry(kind, number, []) if kind in _KINDS else None
+            elif entry is None:
+                self._header.setdefault(name, value)
+            elif kind == entry.kind:
+                self._entries.append(entry)
+                entry = None
+            elif entry.kind == "VTIMEZONE":
+                entry.lines.append(line.strip())
+            elif kind:
+                in_alarm = name == "BEGIN"
+            elif name in _KEPT and not in_alarm and value:
+                entry.lines.append(line.rstrip())
+        if not began:
+            raise DaybreakError("it is not an iCalendar file; export or share the calendar as .ics")
+        self._refuse_unclosed(entry)
+        if not ended:
+            self.problems.append(Problem(self.name, 0, "", "the file is cut short, so entries may be missing"))
+
+    def _refuse_unclosed(self, entry: Entry | None) -> None:
+        if entry:
+            self.problems.append(Problem(self.name, entry.line, entry.title, f"END:{entry.kind} is missing"))
+
+    def _parse_one(self, entry: Entry) -> Any:
+        # The library keeps zones by name for the whole process, so it is never shown one: files reuse names.
+        component: Any = Component.from_ical(_wrapped(entry.kind, [x for x in entry.lines if not _is_time(x)]))
+        for line in filter(_is_time, entry.lines):
+            named = _TZID.search(line)
+            parsed: Any = Component.from_ical(_wrapped(entry.kind, [_TZID.sub("", line)]))
+            if parsed.errors or not parsed:
+                raise ValueError(f"“{shorten(line, 60)}” is not a valid time")
+            for name, value in parsed.items():
+                for moment in getattr(value, "dts", [value]):
+                    moment.dt = self._placed(moment.dt, (named[1] or named[2] or "") if named else "")
+                component.add(name, value)
+        if broken := [name for name, _ in component.errors if name in ("RRULE", "DURATION")]:
+            raise ValueError(f"its {broken[0]} is not valid")
+        return component
+
+    def _placed(self, moment: Any, zone_name: str) -> Any:
+        if isinstance(moment, tuple):  # a period
+            return tuple(self._placed(part, zone_name) for part in moment)
+        if not isinstance(moment, datetime):
+            return moment
+        if moment.tzinfo:
+            return moment.astimezone(self._home_zone or UTC)
+        return moment.replace(tzinfo=self._zone(zone_name) if zone_name else self._floating_zone)
+
+    def _zone(self, name: str) -> tzinfo:
+        if name not in self._zones:
+            self._zones[name] = known_zone(name) or self._defined_zone(name) or displayed_zone(name)
+        if zone := self._zones[name]:
+            return zone
+        raise ValueError(f"its time zone “{shorten(name, 60)}” is unknown")
+
+    def _defined_zone(self, name: str) -> tzinfo | None:
+        for entry in self._entries:
+            if entry.kind == "VTIMEZONE" and entry.raw("TZID").partition(":")[2].replace("\\", "").strip('"') == name:
+                definition: Any = Timezone.from_ical(_wrapped("VTIMEZONE", entry.lines))
+                zone: tzinfo = definition.to_tz(lookup_tzid=False)
+                return zone
+        return None
+
+    def _mend_rule(self, main: Any) -> None:
+        """Give UNTIL the type of the start, as the last repeat is otherwise lost."""
+        start = main.get("DTSTART", main.get("DUE")).dt
+        rules = main.get("RRULE", [])
+        for rule in rules if isinstance(rules, list) else [rules]:
+            if rule.get("FREQ", [""])[0] in ("SECONDLY", "MINUTELY") or rule.get("INTERVAL", [1])[0] < 1:
+                raise ValueError("it repeats more often than hourly")
+            for until in rule.get("UNTIL", []):
+                rule["UNTIL"] = [self._last_moment(until, start)]
+
+    def _last_moment(self, until: date, start: date) -> date:
+        if isinstance(start, datetime):
+            moment = until if isinstance(until, datetime) else datetime.combine(until, time(23, 59, 59))
+            return moment.replace(tzinfo=moment.tzinfo or start.tzinfo).astimezone(UTC) if until.year < 9999 else moment
+        if not isinstance(until, datetime):
+            return until
+        # Outlook ends a series of whole days at the last one's local midnight, written in UTC.
+        is_midnight = until.tzinfo and until.minute % 15 == 0 and "microsoft" in self._header.get("PRODID", "").lower()
+        return (until + _TO_LOCAL_DAY if is_midnight else until).date()
+
+
+def _match_repeats(component: Any, main: Any) -> None:
+    """Outlook points at the repeats of a whole-day series with times, and leaves out titles that didn't change."""
+    for name in ("SUMMARY", "LOCATION"):
+        if name not in component and name in main:
+            component[name] = main[name]
+    if "DTSTART" not in main or isinstance(main["DTSTART"].dt, datetime):
+        return
+    for name in ("RECURRENCE-ID", "EXDATE"):
+        values = component.get(name, [])
+        for value in values if isinstance(values, list) else [values]:
+            for moment in getattr(value, "dts", [value]):
+                if isinstance(moment.dt, datetime):
+                    moment.dt = (moment.dt + _TO_LOCAL_DAY).date()
+
+
+def _is_time(line: str) -> bool:
+    return line[:13].upper().startswith(_TIMES)
+
+
+def _wrapped(kind: str, lines: list[str]) -> str:
+    return "\r\n".join([f"BEGIN:{kind}", *lines, f"END:{kind}", ""])
+
+
+def _unfolded(text: str) -> Iterator[tuple[int, str]]:
+    start, parts = 0, list[str]()
+    for number, raw in enumerate(io.StringIO(text.lstrip("\ufeff"), newline=None), start=1):
+        line = raw.rstrip("\n")
+        if line[:1] in (" ", "\t") and parts:
+            parts.append(line[1:])
+        elif line.strip():
+            if parts:
+                yield start, "".join(parts)
+            start, parts = number, [line.lstrip()]
+    if parts:
+        yield start, "".join(parts)

@@ -1,0 +1,129 @@
+"""The user's tasks and events, from the sources that the settings or the command line name."""
+
+import hashlib
+import re
+from dataclasses import dataclass, field
+from datetime import date
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from memory.errors import DaybreakError
+from memory.secrets import keep_secret, redact
+from tools.personal.calendars.event import Event, merged
+from tools.personal.problems import Problem, describe, shown_path
+from tools.personal.tables import MAX_BYTES
+from tools.personal.tasks.files import TaskSource, read_sources
+from tools.personal.tasks.task import Reader, Task
+from tools.runtime.files import read_limited
+from tools.runtime.run import Run
+from tools.text import decode
+
+if TYPE_CHECKING:
+    from tools.web.http import Reply
+
+_NOTES_SHOWN = 3
+
+
+@dataclass
+class CalendarSource:
+    key: str  # names the source in memory, without giving its address away
+    events: list[Event] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+
+
+def open_tasks(run: Run) -> list[Task]:
+    return [task for source in read_tasks(run) for task in source.tasks if not task.closed]
+
+
+def todays_events(run: Run) -> list[Event]:
+    return merged(source.events for source in read_calendars(run, run.today))
+
+
+def read_tasks(run: Run, named: list[str] | None = None) -> list[TaskSource]:
+    """Reads the lists `named` on the command line, else those of the settings, else the home's tasks.json."""
+    settings = run.settings
+    paths = list(map(_given_path, named)) if named else list(map(settings.path, settings.briefing.tasks))
+    if not paths and settings.path("tasks.json").exists():
+        paths = [settings.path("tasks.json")]
+    sources = read_sources(paths, Reader(run.today, settings.zone, settings.date_order))
+    for source in sources:
+        for message in describe(source.problems):
+            run.warn(message)
+        for note in source.notes[:_NOTES_SHOWN]:
+            run.hint(note)
+        if rest := source.notes[_NOTES_SHOWN:]:
+            run.hint(f"{shown_path(source.path)}: and {len(rest)} more like that")
+    return sources
+
+
+def read_calendars(run: Run, last: date, named: list[str] | None = None) -> list[CalendarSource]:
+    """The events from today to `last`, in the calendars `named` on the command line, else in those of the settings."""
+    sources = []
+    for place in dict.fromkeys(named or run.settings.briefing.calendars):
+        if "://" in place:
+            sources.append(_read_calendar(run, re.sub(r"(?i)^webcals?://", "https://", place.strip()), last))
+        else:
+            sources.append(_read_calendar(run, _given_path(place) if named else run.settings.path(place), last))
+        for message in describe(sources[-1].problems):
+            run.warn(message)
+    return sources
+
+
+def _given_path(text: str) -> Path:
+    return (Path.home() / text[2:] if text.startswith("~/") else Path(text)).absolute()
+
+
+def _read_calendar(run: Run, place: str | Path, last: date) -> CalendarSource:
+    from tools.personal.calendars.events import read_events
+
+    source = CalendarSource(hashlib.sha256(str(place).encode(errors="replace")).hexdigest()[:16])
+    if isinstance(place, str):
+        keep_secret(place)
+    name = shown_path(place) if isinstance(place, Path) else f"The calendar at {redact(place)}"
+    try:
+        if isinstance(place, str):
+            files = [(name, _download(run, place, name, source))]
+        else:
+            files = [(shown_path(path), read_limited(path, MAX_BYTES)) for path in _calendar_files(place)]
+    except DaybreakError as error:
+        source.problems.append(Problem(name, 0, "", str(error)))
+        return source
+    for file, data in files:
+        try:
+            events, problems = read_events(decode(_rejoined(data)), file, run.today, last, run.settings.zone)
+        except DaybreakError as error:
+            events, problems = [], [Problem(file, 0, "", str(error))]
+        source.events += events
+        source.problems += problems
+    return source
+
+
+def _rejoined(data: bytes) -> bytes:
+    """iCalendar folds lines by bytes, even within a character. The fold is moved behind it, keeping line numbers."""
+    return re.sub(rb"(?<=[\x80-\xff])(\r?\n[ \t])([\x80-\xbf]{1,3})", rb"\2\1", data)
+
+
+def _calendar_files(path: Path) -> list[Path]:
+    """Programs that sync a calendar to disk keep a folder with a file for each event."""
+    files = sorted(path.rglob("*.ics")) if path.is_dir() else []
+    return files or [path]
+
+
+def _download(run: Run, url: str, name: str, source: CalendarSource) -> bytes:
+    from tools.web.fetch import fetch, last_copy
+
+    try:
+        return fetch(url, check=_check_calendar).body
+    except DaybreakError as error:
+        if not (copy := last_copy(url)):
+            raise
+        fetched = copy[1].astimezone(run.settings.zone)
+        cause = f"{str(error).rstrip('.')}. Its copy of {fetched:%Y-%m-%d %H:%M} is used instead."
+        source.problems.append(Problem(name, 0, "", cause))
+        return copy[0].body
+
+
+def _check_calendar(reply: "Reply") -> None:
+    """A login page or half a download must not replace the last good copy."""
+    if "END:VCALENDAR" not in decode(reply.body).upper():
+        raise DaybreakError("the answer was not a whole calendar; check that the address is the one ending in .ics")

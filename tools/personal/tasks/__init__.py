@@ -1,0 +1,1 @@
+"""Task lists in the formats that people and their apps keep them in."""

@@ -1,0 +1,81 @@
+"""Where an app's export differs from a plain list. Each function rewrites a record into plain terms."""
+
+import re
+from contextlib import suppress
+from zoneinfo import ZoneInfo
+
+from tools.personal.dates import DateError, parse_date
+from tools.personal.tasks.phrases import todoist_day
+from tools.personal.tasks.records import Record
+from tools.personal.tasks.task import TaskFile
+from tools.personal.tasks.titles import without_markup
+
+
+def in_plain_terms(record: Record, file: TaskFile) -> Record | None:
+    """None for a record that is no task: a section, a comment, a template."""
+    names = record.keys()
+    if {"type", "content", "indent"} <= names or {"type", "content", "datelang"} <= names:
+        return _todoist_row(record, file)
+    if {"listname", "title", "ischecklist"} <= names or {"listname", "title", "isallday"} <= names:
+        return _ticktick(record, file)
+    if "description" in names and names & {"uuid", "entry"} and not names & {"title", "name", "task"}:
+        return _taskwarrior(record, file)
+    if {"content", "projectid"} <= names:
+        return _todoist_object(record)
+    if record.get("kind") == "tasks#task":
+        return {**record, "due": str(record.get("due") or record.get("scheduledtime") or "")[:10]}
+    return {name: _unwrapped(value) for name, value in record.items()}
+
+
+def _todoist_row(record: Record, file: TaskFile) -> Record | None:
+    if str(record["type"]).lower() != "task" or str(record["content"]).startswith("* "):  # "* " can't be completed
+        return None
+    dates = [todoist_day(str(record.get(column, "")), file) for column in ("date", "deadline")]
+    days = [day for day in dates if day]
+    with suppress(DateError):
+        days.sort(key=lambda day: parse_date(day, file.order, near=file.reader.today))
+    title = without_markup(re.sub(r"(?<!\S)@\S+", "", str(record["content"])))
+    priority = {"1": "high", "2": "medium", "3": "3"}.get(str(record.get("priority")))
+    return {"title": title or record["content"], "due": days[0] if days else None, "priority": priority}
+
+
+def _todoist_object(record: Record) -> Record:
+    """The API counts priorities the other way round."""
+    due = record.get("due") or record.get("deadline")
+    priority = {"4": "high", "3": "medium", "2": "3"}.get(str(record.get("priority")))
+    return {**record, "due": due.get("date") if isinstance(due, dict) else due, "priority": priority}
+
+
+def _ticktick(record: Record, file: TaskFile) -> Record | None:
+    if str(record.get("kind")).upper() == "NOTE":
+        return None
+    due = record.get("duedate")
+    # A whole day is stored as its midnight in the task's own zone, and stays that day wherever it is read.
+    keeps_its_day = any(str(record.get(name)).lower() in ("true", "y") for name in ("isallday", "isfloating"))
+    with suppress(DateError, KeyError, ValueError, OSError):
+        due = parse_date(due, zone=ZoneInfo(str(record.get("timezone"))) if keeps_its_day else file.reader.zone)
+    status = str(record.get("status", ""))
+    return {
+        "title": record["title"],
+        "due": due,
+        "status": {"0": "open", "1": "done", "2": "done", "-1": "cancelled"}.get(status, status),
+        "priority": {"5": "high", "3": "medium", "1": "low"}.get(str(record.get("priority"))),
+    }
+
+
+def _taskwarrior(record: Record, file: TaskFile) -> Record | None:
+    if record.get("status") == "recurring":  # the template; its instances are listed too
+        return None
+    due = record.get("due")
+    with suppress(DateError):
+        due = parse_date(due, zone=file.reader.zone)
+    return {**record, "due": due}
+
+
+def _unwrapped(value: object) -> object:
+    """Microsoft To Do's {"dateTime": …, "timeZone": …}, and the {"name": …} of other APIs."""
+    if not isinstance(value, dict):
+        return value
+    if "dateTime" in value and value.get("timeZone") == "UTC":
+        return f"{str(value['dateTime'])[:19]}Z"
+    return next((value[key] for key in ("dateTime", "date", "name", "value") if key in value), value)

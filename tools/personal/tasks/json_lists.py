@@ -1,0 +1,129 @@
+"""Tasks in JSON or JSON Lines: tasks.json, and the exports of Taskwarrior, Google Tasks, To Do, Todoist and Trello."""
+
+import json
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from functools import lru_cache
+from json.decoder import JSONObject  # type: ignore[attr-defined]
+from json.scanner import py_make_scanner  # type: ignore[attr-defined]
+from typing import Any
+
+from memory.errors import DaybreakError
+from tools.personal.tables import column_name
+from tools.personal.tasks import vocabulary as words
+from tools.personal.tasks.exports import in_plain_terms
+from tools.personal.tasks.records import Record, add_record, due_columns, first_column, settle_dates, title_of
+from tools.personal.tasks.task import TaskFile
+
+_LIST_KEYS = ("tasks", "todos", "todo", "items", "cards", "reminders", "value", "results", "data")
+_SUBTASK_KEYS = ("subtasks", "children", "tasks")
+# Strings are matched so that they are skipped. The rest is what people leave in JSON that they type.
+_SLIPS = re.compile(r'"(?:[^"\\\n]|\\.)*+"?|(//[^\n]*|/\*(?s:.*?)(?:\*/|\Z)|,(?=\s*+[\]}]))')
+_key_name = lru_cache(maxsize=1024)(column_name)
+
+Found = tuple[int, Record | None, str]  # line, the record (None if it has no title), the state its list implies
+
+
+class _Located(dict[str, Any]):
+    line = 0
+
+
+def read_json(text: str, file: TaskFile) -> None:
+    try:
+        found = list(_walk(_parse(text, file), 1, "open", in_list=True))
+    except RecursionError:
+        raise DaybreakError("it is nested too deeply to be a task list") from None
+    settle_dates(file, [record for _, record, _ in found if record])
+    for line, record, state in found:
+        if record is None:
+            file.refuse(line, "", 'an entry has no "title"')
+        elif plain := in_plain_terms(record, file):
+            add_record(file, line, plain, state)
+    if not found and not re.search(r"\[\s*\]|^\s*\{\s*\}\s*$", text):
+        raise DaybreakError('it holds no tasks; write them as [{"title": "…", "due": "YYYY-MM-DD"}]')
+
+
+def is_task_json(text: str) -> bool:
+    """Whether JSON that lies in a folder has a field that only tasks have."""
+    keys = tuple({_key_name(key) for key in re.findall(r'"([^"\n]{1,30})"\s*:', text)})
+    return bool(due_columns(keys) or "tasks#task" in text or {"uuid", "entry", "status"} <= set(keys))
+
+
+def _parse(text: str, file: TaskFile) -> object:
+    text = _SLIPS.sub(lambda match: re.sub(r"[^\n]", " ", match[1]) if match[1] else match[0], text)
+    if not text.strip():
+        raise DaybreakError("it is empty; an empty list is written []")
+    try:
+        return _decode(text, 1)
+    except json.JSONDecodeError as error:
+        lines = [(number, line.strip().rstrip(",")) for number, line in enumerate(text.split("\n"), 1)]
+        entries = [(number, line) for number, line in lines if line not in ("", "[", "]")]
+        # With an object on each line, a broken line spoils no other.
+        if sum(line[0] + line[-1] == "{}" for _, line in entries) * 2 < max(len(entries), 2):
+            raise DaybreakError(f"it is not valid JSON at line {error.lineno} ({error.msg}); mend that line") from None
+    objects = []
+    for number, line in entries:
+        try:
+            objects.append(_decode(line, number))
+        except json.JSONDecodeError as error:
+            file.refuse(number, line, f"not valid JSON ({error.msg})")
+    if text.lstrip().startswith("[") and not text.rstrip().endswith("]"):
+        file.refuse(entries[-1][0], "", "the list is never closed, so the file may be cut short")
+    return objects
+
+
+def _decode(text: str, first_line: int) -> object:
+    """`json.loads`, with each object knowing its line."""
+    breaks = [match.start() for match in re.finditer("\n", text)]
+
+    def parse_object(place: tuple[str, int], *options: object) -> tuple[_Located, int]:
+        pairs, end = JSONObject(place, *options)
+        located = _Located(pairs)
+        located.line = first_line + bisect_right(breaks, place[1] - 1)
+        return located, end
+
+    decoder: Any = json.JSONDecoder(strict=False, parse_int=lambda digits: int(digits[:30]))
+    decoder.parse_object = parse_object
+    decoder.scan_once = py_make_scanner(decoder)
+    return decoder.decode(text)
+
+
+def _walk(node: object, line: int, state: str, *, in_list: bool) -> Iterator[Found]:
+    """The tasks in `node`, however they are wrapped. `in_list` is set where an entry can only be a task."""
+    if isinstance(node, list):
+        for entry in node:
+            if isinstance(entry, str) and in_list:
+                yield line, {"title": entry}, state
+            elif isinstance(entry, _Located):
+                yield from list(_walk_object(entry, state)) or _untitled(entry, state, in_list)
+            elif isinstance(entry, list):
+                yield from _walk(entry, line, state, in_list=False)
+            elif in_list and entry is not None:
+                yield line, None, state
+    elif isinstance(node, _Located):
+        yield from _walk_object(node, state)
+
+
+def _untitled(entry: _Located, state: str, in_list: bool) -> list[Found]:
+    is_empty_list = any(_key_name(key) in _LIST_KEYS for key in entry) or entry.get("kind") == "tasks#taskList"
+    return [(entry.line, None, state)] if in_list and entry and not is_empty_list else []
+
+
+def _walk_object(node: _Located, state: str) -> Iterator[Found]:
+    record = {_key_name(key): value for key, value in node.items()}
+    lists = [key for key in _LIST_KEYS if isinstance(record.get(key), list | dict)]
+    has_state = due_columns(tuple(record)) or first_column(record, words.STATUS_COLUMNS)
+    is_titled = any(isinstance(record.get(name), str | int | float) for name in words.TITLE_COLUMNS)
+    if is_titled and (has_state or not lists) and record.get("kind") != "tasks#taskList":
+        is_blank = not title_of(record).strip() and record.get("kind") != "tasks#task" and not has_state
+        yield node.line, None if is_blank and len(record) > 1 else record, state
+        for key in _SUBTASK_KEYS:
+            if isinstance(record.get(key), list):
+                inherited = words.read_state(record.get("status") or record.get("done") or record.get("completed"))
+                yield from _walk(record[key], node.line, inherited or state, in_list=True)
+        return
+    # Beside a list of tasks stand labels and projects, which have names too.
+    for key in [key for key in record if key in lists or words.named_state(key)] if lists else record:
+        implied = words.named_state(key)
+        yield from _walk(record[key], node.line, implied or state, in_list=key in lists or implied is not None)

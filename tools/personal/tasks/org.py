@@ -1,0 +1,68 @@
+"""Org mode: headings with a TODO keyword, due on their DEADLINE."""
+
+import re
+from collections.abc import Iterator
+
+from tools.personal.dates import settle_order
+from tools.personal.tasks.priorities import UNMARKED, lettered, read_priority
+from tools.personal.tasks.task import TaskFile
+from tools.personal.tasks.titles import without_markup
+from tools.personal.tasks.typed_dates import TYPED_DATE
+from tools.personal.tasks.vocabulary import named_state
+from tools.text import shorten
+
+_KEYWORD_LINE = re.compile(r"^[ \t]*#\+(?:SEQ_|TYP_)?TODO:(.*)", re.IGNORECASE | re.MULTILINE)
+_HEADING = re.compile(r"(\*+)[ \t]+(.*)")
+_DEADLINE = re.compile(rf"\bDEADLINE:[ \t]*[<\[]?({TYPED_DATE}|[^>\]]*)")
+_PLANNING = re.compile(r"\s*(DEADLINE|SCHEDULED|CLOSED):")
+_PRIORITY = re.compile(r"\[#([A-Za-z]|\d{1,2})\]")
+_EXTRAS = re.compile(r" :[\w@#%:]+:$|\[\d*(?:%|/\d*)\]|(?:DEADLINE|SCHEDULED): ?<[^<>]*>")
+
+
+def read_org(text: str, file: TaskFile) -> None:
+    keywords = _keywords(text)
+    file.order = settle_order(_DEADLINE.findall(text), file.reader.date_order)
+    for line, heading, planning in _headings(text):
+        keyword, _, rest = heading.partition(" ")
+        deadline = _DEADLINE.search(planning)
+        state = keywords.get(keyword)
+        # Keywords may also be set in Emacs itself, where we can't see them. Org's agenda shows their deadlines anyway.
+        if state is None and deadline and keyword.isupper():
+            state = named_state(keyword)
+        if state is None:
+            if deadline and "CLOSED:" not in planning:
+                file.notes.append(
+                    f"{file.name}, line {line}: “{shorten(heading, 60)}” has a deadline ({deadline[1]}) but no "
+                    "keyword that the file declares, so it is not counted; add TODO, or a #+TODO: line"
+                )
+            continue
+        mark = _PRIORITY.search(rest)
+        priority = UNMARKED if not mark else lettered(mark[1]) if mark[1].isalpha() else read_priority(mark[1])
+        title = without_markup(_EXTRAS.sub("", _PRIORITY.sub("", rest)))
+        file.add(line, title, deadline[1] if deadline else None, priority, state)
+
+
+def _keywords(text: str) -> dict[str, str]:
+    """Words after the bar close a task; without a bar, the last word does."""
+    keywords = {"TODO": "open", "DONE": "done"}
+    for declared in _KEYWORD_LINE.findall(text):
+        names = re.sub(r"\([^()]*\)", "", declared).replace("|", " | ").split()
+        bar = names.index("|") if "|" in names else len(names) - 1
+        keywords |= dict.fromkeys(names[:bar], "open")
+        keywords |= {name: "cancelled" if named_state(name) == "cancelled" else "done" for name in names[bar:]}
+    keywords.pop("|", None)
+    return keywords
+
+
+def _headings(text: str) -> Iterator[tuple[int, str, str]]:
+    """Line, text and planning of each heading outside commented and archived trees."""
+    lines = text.split("\n")
+    starts = [(index, match) for index, line in enumerate(lines) if (match := _HEADING.match(line))]
+    hidden_below = 0
+    for (index, match), end in zip(starts, [index for index, _ in starts[1:]] + [len(lines)], strict=False):
+        level, heading = len(match[1]), " ".join(match[2].split())
+        if hidden_below and level > hidden_below:
+            continue
+        hidden_below = level if "COMMENT" in heading.split()[:2] or ":ARCHIVE:" in heading else 0
+        if not hidden_below:
+            yield index + 1, heading, " ".join([heading, *filter(_PLANNING.match, lines[index + 1 : end])])

@@ -1,0 +1,116 @@
+"""Todoist's dates, which its export keeps as they were typed: "tomorrow", "every other Friday", "every 1st"."""
+
+import re
+from calendar import monthrange
+from collections.abc import Callable
+from datetime import date, timedelta
+
+from dateutil.relativedelta import relativedelta
+
+from tools.personal.dates import WEEKDAYS, DateError, fold, parse_date
+from tools.personal.tasks.task import TaskFile
+
+_TIME = re.compile(r"(?:\b(?:at|um|a las|a) |@ ?)?\b\d{1,2}(?::\d\d ?(?:[ap]m)?| ?[ap]m)\b|\bat (?:\d{1,2}|noon)\b")
+_EVERY = re.compile(r"(?:every|each|ev|after|jede[nrs]?|alle|chaque|tou(?:te)?s les|cada|ogni|elke)!? (.+)")
+_ADVERBS = {"daily": "day", "everyday": "day", "taglich": "day", "weekly": "week", "monthly": "month", "yearly": "year"}
+_DAYS_AHEAD = {"today": 0, "tod": 0, "tonight": 0, "heute": 0, "aujourd'hui": 0, "hoy": 0, "oggi": 0, "yesterday": -1}
+_DAYS_AHEAD |= {"tomorrow": 1, "tom": 1, "morgen": 1, "demain": 1, "manana": 1, "domani": 1}
+_EVERY_DAY = {
+    "day",
+    "1 day",
+    "morning",
+    "afternoon",
+    "evening",
+    "night",
+    "hour",
+    "tag",
+    "jour",
+    "jours",
+    "dia",
+    "giorno",
+}
+_GROUPS = {"weekday": range(5), "workday": range(5), "werktag": range(5), "weekend": range(5, 7)}
+_PLACES = {"first": 1, "1st": 1, "second": 2, "2nd": 2, "third": 3, "3rd": 3, "fourth": 4, "4th": 4}
+
+
+def todoist_day(phrase: str, file: TaskFile) -> date | str | None:
+    """The day a phrase means, None when the export doesn't say, or the phrase itself when it should be a plain date."""
+    text = " ".join(_TIME.sub(" ", fold(phrase[:200])).split())
+    if not text:
+        return file.saved_on if phrase.strip() else None
+    if text in _ADVERBS:
+        text = f"every {_ADVERBS[text]}"
+    if match := _EVERY.fullmatch(text):
+        return _next_repeat(match[1], file)
+    return _counted_from(file.saved_on, text) or phrase
+
+
+def _counted_from(saved_on: date, text: str) -> date | None:
+    """Relative dates count from the day of the export."""
+    if text in _DAYS_AHEAD:
+        return saved_on + timedelta(_DAYS_AHEAD[text])
+    if text in WEEKDAYS:
+        return saved_on + timedelta((WEEKDAYS[text] - saved_on.weekday()) % 7)
+    if match := re.fullmatch(r"(?:in |\+)(\d{1,3}) (day|week|month|year)s?", text):
+        return saved_on + _span(int(match[1]), match[2])
+    if match := re.fullmatch(r"(\d{1,3}) (day|week|month|year)s? ago", text):
+        return saved_on - _span(int(match[1]), match[2])
+    return None
+
+
+def _span(count: int, unit: str) -> relativedelta:
+    days, months = {"day": (1, 0), "week": (7, 0), "month": (0, 1), "year": (0, 12)}[unit]
+    return relativedelta(days=count * days, months=count * months)
+
+
+def _next_repeat(text: str, file: TaskFile) -> date | None:
+    """The export leaves out which repeat was last done, so a repeating task is due on its next one."""
+    today = file.reader.today
+    rule, *limits = re.split(r" (starting(?: on)?|from|ab|until|ending|bis) ", text)
+    bounds = {word in ("until", "ending", "bis"): day for word, day in zip(limits[::2], limits[1::2], strict=True)}
+    try:
+        start, end = (
+            parse_date(bounds[is_end], file.order, near=today) if is_end in bounds else None for is_end in (False, True)
+        )
+    except DateError:
+        return None
+    day = None
+    if matches := _matcher(rule, file):
+        first = max(today, start or today)
+        day = next(filter(matches, (first + timedelta(ahead) for ahead in range(367))), None)
+    elif start and (match := re.fullmatch(r"(?:([1-9]\d{0,2}|other) )?(day|week|month|year)s?", rule)):
+        step = _span(2 if match[1] == "other" else int(match[1] or 1), match[2])
+        day = next(
+            repeat for times in range(abs((today - start).days) + 1) if (repeat := start + step * times) >= today
+        )
+    return day if day and day <= (end or day) else None
+
+
+def _matcher(rule: str, file: TaskFile) -> Callable[[date], bool] | None:
+    """A test for the days of a rule. "Every 3 weeks" has none: it depends on when it began."""
+    parts = re.split(r" ?, ?| and | und | et | y ", re.sub(r"^(week|month|year) on (the )?| of the month$", "", rule))
+    first, _, rest = rule.partition(" ")
+    if rule in _EVERY_DAY:
+        return lambda day: True
+    if rule in _GROUPS:
+        return lambda day: day.weekday() in _GROUPS[rule]
+    if all(part in WEEKDAYS for part in parts):
+        return lambda day: day.weekday() in {WEEKDAYS[part] for part in parts}
+    if all(re.fullmatch(r"\d{1,2}(st|nd|rd|th|\.)?", part) for part in parts):
+        numbers = {int(re.sub(r"\D", "", part)) for part in parts}
+        return lambda day: day.day in {min(number, _last(day)) for number in numbers}
+    if parts == ["last day"]:
+        return lambda day: day.day == _last(day)
+    if rest in WEEKDAYS and first == "last":
+        return lambda day: day.weekday() == WEEKDAYS[rest] and day.day + 7 > _last(day)
+    if rest in WEEKDAYS and first in _PLACES:
+        return lambda day: day.weekday() == WEEKDAYS[rest] and (day.day + 6) // 7 == _PLACES[first]
+    try:
+        yearly = parse_date(f"{parts[0]} 2000", file.order)
+    except DateError:
+        return None
+    return lambda day: (day.month, day.day) == (yearly.month, yearly.day)
+
+
+def _last(day: date) -> int:
+    return monthrange(day.year, day.month)[1]

@@ -1,0 +1,91 @@
+"""One row of a table, or one object of a JSON list, as a task. Both name their fields in the same ways."""
+
+import re
+from collections.abc import Collection, Iterable, Mapping
+from functools import lru_cache
+
+from tools.personal.dates import fold, settle_order
+from tools.personal.tasks import vocabulary as words
+from tools.personal.tasks.priorities import read_priority
+from tools.personal.tasks.task import TaskFile
+
+Record = Mapping[str, object]
+
+_FULL_DATE = re.compile(r"\d{1,2}[./-]\d{1,2}[./-]\d\d")
+_UTC_MIDNIGHT = re.compile(r"(\d{4}-\d\d-\d\d)T00:00:00(?:\.0+)?(?:Z|\+00:?00)")
+_NOT_A_DAY = re.compile("time$|complete|lang|zone|string|days|soon")
+
+
+def first_column(names: Collection[str], wanted: Iterable[str]) -> str | None:
+    return next((name for name in wanted if name in names), None)
+
+
+@lru_cache(maxsize=256)
+def due_columns(names: tuple[str, ...]) -> tuple[str, ...]:
+    """The columns that name a deadline, best first; `Due (dd/mm/yyyy)` is one too."""
+    exact = tuple(name for name in words.DUE_COLUMNS if name in names)
+    longer = (name for name in names if name.startswith(("due", "deadline", "fallig")) and not _NOT_A_DAY.search(name))
+    return exact or tuple(longer)
+
+
+def title_of(record: Record) -> str:
+    column = first_column(record, words.TITLE_COLUMNS)
+    value = record[column] if column else None
+    return str(value) if isinstance(value, str | int | float) else ""
+
+
+def due_of(record: Record) -> object:
+    columns = due_columns(tuple(record)) or [name for name in words.DAY_COLUMNS if name in record]
+    value = next((record[column] for column in columns if record[column]), None)
+    if not isinstance(value, str):
+        return value
+    value = value.split("→")[-1].strip()  # Notion's ranges end on the deadline
+    # Programs that keep only a day write it as midnight UTC, which must not move to the day before.
+    return match[1] if (match := _UTC_MIDNIGHT.fullmatch(value)) else value
+
+
+def settle_dates(file: TaskFile, records: list[Record]) -> None:
+    """Decide how the file's 03/04/2026 is meant, from all its dates and from a header that spells it out."""
+    spelled = " ".join(due_columns(tuple(records[0]))) if records else ""
+    preferred = "dmy" if "ddmm" in spelled else "mdy" if "mmdd" in spelled else file.reader.date_order
+    others = [value for record in records for value in record.values() if _FULL_DATE.match(str(value)[:12])]
+    file.order = settle_order([*map(due_of, records), *others], preferred)
+
+
+def add_record(file: TaskFile, line: int, record: Record, default_state: str = "open") -> None:
+    title, due = title_of(record), due_of(record)
+    state = _closed_by_column(record)
+    if state is None:
+        column = first_column(record, words.STATUS_COLUMNS)
+        status = record[column] if column else None
+        state = default_state if status in (None, "") else words.read_state(status)
+        unknown = status if state is None else _unknown_tick(record)
+        if unknown is not None:
+            when = f" (due {due})" if due else ""
+            file.refuse(line, title, f"the status “{str(unknown)[:40]}” is unknown{when}; write “open” or “done”")
+            return
+    column = first_column(record, words.PRIORITY_COLUMNS)
+    file.add(line, title, due, read_priority(record[column] if column else None), state or "open")
+
+
+def _closed_by_column(record: Record) -> str | None:
+    for column, value in record.items():
+        if column in words.DROPPED_COLUMNS and words.read_state(value) == "done":
+            return "cancelled"
+        if column in words.DONE_COLUMNS and (state := _tick(value)) in ("done", "cancelled"):
+            return state
+        if column in words.PERCENT_COLUMNS and re.fullmatch(r"(100|1)([.,]0+)?|100([.,]0+)? ?%", str(value)):
+            return "done"
+    return None
+
+
+def _tick(value: object) -> str | None:
+    """A `Done` column holds a tick, a word, or the moment when it was done."""
+    text = str(value)
+    if fold(text) in words.NO_DATE or re.search(r"\b4501\b", text):
+        return "open"
+    return words.read_state(value) or ("done" if re.search(r"\d{4}|\d[./-]\d+[./-]\d", text) else None)
+
+
+def _unknown_tick(record: Record) -> object:
+    return next((value for name, value in record.items() if name in words.DONE_COLUMNS and not _tick(value)), None)

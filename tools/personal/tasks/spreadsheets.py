@@ -1,0 +1,93 @@
+"""Tasks in a table: an app's CSV export, or a person's own sheet."""
+
+import re
+from itertools import groupby
+
+from tools.personal.dates import DateError, parse_date, settle_order
+from tools.personal.tables import Row
+from tools.personal.tasks import vocabulary as words
+from tools.personal.tasks.exports import in_plain_terms
+from tools.personal.tasks.records import Record, add_record, due_columns, first_column, settle_dates
+from tools.personal.tasks.task import TaskFile
+
+_DETAILS = (*words.STATUS_COLUMNS, *words.DONE_COLUMNS, *words.PRIORITY_COLUMNS, *words.PERCENT_COLUMNS)
+_ROWS_SAMPLED = 20
+
+
+def is_task_header(names: list[str]) -> bool:
+    """A title beside something that only tasks have, which tells a task list from any other table in a folder."""
+    if not first_column(names, words.TITLE_COLUMNS):
+        return False
+    is_about_tasks = first_column(names, (*words.TASK_COLUMNS, *words.DONE_COLUMNS, *words.PRIORITY_COLUMNS))
+    return bool(due_columns(tuple(names)) or (is_about_tasks and is_full_header(names)))
+
+
+def is_full_header(names: list[str]) -> bool:
+    details = due_columns(tuple(names)) or first_column(names, (*_DETAILS, *words.DAY_COLUMNS))
+    return bool(details) and is_bare_header(names)
+
+
+def is_bare_header(names: list[str]) -> bool:
+    return first_column(names, words.TITLE_COLUMNS) is not None
+
+
+def read_table(rows: list[Row], file: TaskFile) -> None:
+    name = file.name
+    for sheet, group in groupby(rows, key=lambda row: row.sheet):
+        file.name = f"{name}, sheet {sheet}" if sheet else name
+        _read_sheet(list(group), file)
+    file.name = name
+
+
+def _read_sheet(rows: list[Row], file: TaskFile) -> None:
+    status = _unnamed_status_column(rows)
+    records: list[Record] = [{**row.cells, "status": row.cells[status]} if status else row.cells for row in rows]
+    settle_dates(file, records)
+    for row, record in zip(rows, records, strict=True):
+        if row.fault:
+            file.refuse(row.line, next(filter(None, row.cells.values()), ""), row.fault)
+        elif plain := in_plain_terms(record, file):
+            add_record(file, row.line, plain)
+    if column := _unnamed_date_column(rows):
+        file.refuse(0, "", f"the column “{column}” holds dates; if they are due dates, name it “Due”")
+
+
+def _values(rows: list[Row], column: str) -> list[str]:
+    return [row.cells[column] for row in rows if row.cells[column]][:_ROWS_SAMPLED]
+
+
+def _unnamed_status_column(rows: list[Row]) -> str | None:
+    """A column under a name of the user's own, such as "Stage", that holds status words or ticks in the margin."""
+    names = rows[0].cells
+    if first_column(names, (*words.STATUS_COLUMNS, *words.DONE_COLUMNS)):
+        return None
+    for column in names:
+        if column not in words.TITLE_COLUMNS and column not in words.PRIORITY_COLUMNS:
+            read = words.read_state if column.startswith("#") else words.named_state
+            states = [None if value.isdigit() else read(value) for value in _values(rows, column)]
+            if "done" in states and states.count(None) * 4 <= len(states):
+                return column
+    return None
+
+
+def _unnamed_date_column(rows: list[Row]) -> str | None:
+    """Without this, due dates under a heading that we don't know would read as "nothing due"."""
+    names = rows[0].cells
+    if due_columns(tuple(names)) or first_column(names, words.DAY_COLUMNS):
+        return None
+    for column in names:
+        values = _values(rows, column)
+        if values and column not in _DETAILS and not words.OTHER_DATES.search(column) and _are_dates(values):
+            return column
+    return None
+
+
+def _are_dates(values: list[str]) -> bool:
+    order, dates = settle_order(values, "dmy"), 0
+    for value in values:
+        try:
+            parse_date(value, order)
+        except DateError:
+            continue
+        dates += not re.fullmatch(r"[\d]+([.,]\d+)?", value)
+    return dates * 2 > len(values)

@@ -1,0 +1,36 @@
+"""todo.txt: a task on each line."""
+
+import re
+
+from tools.personal.dates import settle_order
+from tools.personal.tasks.priorities import UNMARKED, lettered
+from tools.personal.tasks.task import TaskFile
+from tools.personal.tasks.typed_dates import TYPED_DATE
+
+_DAY = r"(?:\d{4}-\d\d-\d\d +)?"
+_START = re.compile(rf"(?:[-*•] +)?(?P<done>x +|X +(?=\d{{4}}-))?{_DAY}{_DAY}(?:\((?P<letter>[A-Za-z])\) +)?{_DAY}")
+_DUE = re.compile(rf"(?<!\S)due: ?({TYPED_DATE}|\S+)", re.IGNORECASE)
+_PRIORITY = re.compile(r"(?<!\S)pri:([A-Za-z])(?!\S)")
+_FIELD = re.compile(r"(?<!\S)(?!mailto:|tel:|re:)[a-z][a-z_-]*:(?!//)[^\s:]+(?!\S)")
+_TAG = re.compile(r"(?<!\S)[+@][^\W\d]\S*")
+TODOTXT_SIGNS = re.compile(r"^\([A-Z]\) |^x \d{4}-\d\d-\d\d | due:\d", re.MULTILINE)
+
+
+def read_todotxt(text: str, file: TaskFile) -> None:
+    file.order = settle_order(_DUE.findall(text), file.reader.date_order)
+    for number, raw in enumerate(text.split("\n"), start=1):
+        line = " ".join(raw.split())
+        start = _START.match(line)
+        if not start or not re.search(r"\w", line) or line.startswith(("# ", "## ", "//")):
+            continue
+        body = line[start.end() :]
+        due, letter = _DUE.search(body), _PRIORITY.search(body)
+        letter_text = start["letter"] or (letter[1] if letter else "")
+        words = _FIELD.sub("", _DUE.sub("", body))
+        file.add(
+            number,
+            _TAG.sub("", words).strip() or words.strip() or body,
+            due[1] if due else None,
+            lettered(letter_text) if letter_text else UNMARKED,
+            "done" if start["done"] else "open",
+        )

@@ -1,0 +1,123 @@
+"""The words that task lists use for their columns and states, in the languages that their apps export in."""
+
+import re
+
+from tools.personal.dates import fold
+from tools.personal.tables import column_name
+
+
+def terms(listing: str) -> list[str]:
+    return [fold(term) for term in listing.split(",")]
+
+
+def _columns(listing: str) -> tuple[str, ...]:
+    return tuple(column_name(term) for term in listing.split(","))
+
+
+# Within each kind of column, the earlier name wins.
+TASK_COLUMNS = _columns(
+    "task, task name, task title, tasks, to do, to dos, to do item, action item, aufgabe, aufgaben, aufgabenname, "
+    "tâche, tâches, nom de la tâche, tarea, tareas, nombre de la tarea, attività, compito, tarefa, taak, uppgift, "
+    "opgave, oppgave, zadanie, úkol, tehtävä, задача, 任务, タスク, 할 일"
+)
+TITLE_COLUMNS = (
+    *_columns("title, titel, titre, título, titolo, tytuł, название, заголовок, 标题, タイトル, 제목"),
+    *TASK_COLUMNS,
+    *_columns(
+        "subject, betreff, objet, asunto, oggetto, assunto, onderwerp, ämne, emne, temat, тема, 主题, 件名, summary, "
+        "name, card name, item name, nom, nombre, nome, naam, namn, nazwa, 名称, content, text, what, was, item, action, "
+        "activity, assignment, chore, job, task description, description, beschreibung, bezeichnung, descripción, "
+        "descrizione, descrição, omschrijving"
+    ),
+)
+DUE_COLUMNS = _columns(
+    "due, due date, due on, due at, due by, date due, due date time, due day, deadline, target date, do by, "
+    "complete by, finish by, by when, fällig, fällig am, fällig bis, faellig, faellig am, fälligkeit, "
+    "fälligkeitsdatum, frist, termin, échéance, date d'échéance, date limite, vencimiento, fecha de vencimiento, "
+    "fecha límite, fecha de entrega, vence, plazo, scadenza, data di scadenza, data scadenza, prazo, vencimento, "
+    "data de vencimento, data limite, vervaldatum, einddatum, förfallodatum, forfaldsdato, forfallsdato, määräpäivä, "
+    "срок, дедлайн, 截止日期, 期限, 期日, 締切, 마감일"
+)
+# A due date only where the list has no better column.
+DAY_COLUMNS = _columns("date, when, by, end date, target, wann, bis, datum, quand, fecha, data, dato, дата, 日期, 日付")
+STATUS_COLUMNS = _columns(
+    "status, state, task status, progress, zustand, stand, statut, état, estado, stato, situação, stan, tila, статус, "
+    "состояние, 状态, ステータス, 状態, 상태"
+)
+# Hold a tick, or the day on which it was finished.
+DONE_COLUMNS = _columns(
+    "done, is done, completed, complete, is completed, is complete, finished, checked, check, closed, due complete, "
+    "completed at, completed on, completed time, completed date, completed date time, date completed, completion date, "
+    "done at, done on, done date, erledigt, erledigt am, fertig, abgeschlossen, fait, terminé, terminée, terminé le, "
+    "hecho, hecha, completado, completada, fatto, completato, feito, concluído, concluída, klaar, gedaan, voltooid, "
+    "klar, zrobione, выполнено, готово, 完成, 完了, 완료"
+)
+DROPPED_COLUMNS = _columns("deleted, is deleted, trashed, cancelled, canceled, archived, is archived")
+PERCENT_COLUMNS = _columns(
+    "% complete, % completed, % done, percent complete, % erledigt, % abgeschlossen, % achevé, % completado"
+)
+PRIORITY_COLUMNS = _columns(
+    "priority, prio, pri, priority level, importance, priorität, prioritaet, wichtigkeit, priorité, prioridad, "
+    "priorità, prioridade, prioriteit, prioritet, priorytet, приоритет, 优先级, 優先度, 우선순위"
+)
+# Parts of the names of date columns that are known not to be due dates.
+OTHER_DATES = re.compile(
+    "creat|start|begin|add|entry|entered|modif|edit|updat|schedul|remind|wait|defer|complet|erstellt|debut|inicio"
+)
+
+NO_DATE = frozenset(
+    terms(", -, --, —, –, ?, none, null, nil, nan, nat, false, n/a, na, no date, no due date, not set, tbd, tba, asap")
+    + terms("someday, later, never, anytime, whenever, ongoing, ohne, keine, keines, aucune, ninguna, nessuna, geen")
+)
+
+TICKED = frozenset(
+    terms(
+        "x, [x], true, t, yes, y, 1, 1.0, ✓, ✔, ✅, ☑, ☒, √, ja, j, wahr, waar, oui, vrai, sí, sim, verdadero, vero, да"
+    )
+)
+UNTICKED = frozenset(
+    terms(", -, [ ], [], ☐, ⬜, □, false, f, no, n, 0, 0.0, none, null, nein, nee, nej, falsch, onwaar, non, faux, não")
+    + terms("falso, нет")
+)
+_STATES = {
+    "open": "open, opened, reopened, todo, to do, pending, new, active, next, next up, up next, now, later, soon, today, "
+    "doing, started, not started, not yet started, unstarted, in progress, in process, progress, wip, ongoing, "
+    "underway, working, working on it, needs action, not done, undone, incomplete, not complete, not completed, "
+    "uncompleted, unfinished, unchecked, outstanding, waiting, wait, waiting for, waiting on someone else, "
+    "waiting on others, blocked, stuck, on hold, hold, paused, deferred, postponed, delayed, delegated, backlog, "
+    "planned, planning, scheduled, someday, maybe, inbox, ready, review, in review, needs review, testing, draft, "
+    "assigned, overdue, late, due, at risk, on track, off track, urgent, offen, neu, ausstehend, in arbeit, "
+    "in bearbeitung, nicht begonnen, nicht gestartet, nicht erledigt, unerledigt, zu erledigen, begonnen, wartet, "
+    "wartend, wartet auf jemand anderen, zurückgestellt, geplant, à faire, en cours, en attente, ouvert, ouverte, "
+    "non commencé, non commencée, pas commencé, différée, pendiente, por hacer, en curso, en progreso, en proceso, "
+    "abierto, abierta, sin empezar, no iniciada, no comenzada, en espera, da fare, in corso, aperto, aperta, in attesa, "
+    "non iniziata, pendente, a fazer, em andamento, aberto, não iniciada, te doen, bezig, niet gestart, att göra, "
+    "pågår, öppen, do zrobienia, w toku, в работе, открыта, новая, не начата, 待办, 进行中, 未开始, 未完成, 未着手, "
+    "進行中, 未完了, 진행 중",
+    "done": "done, completed, complete, finished, closed, resolved, fixed, shipped, delivered, submitted, paid, checked, "
+    "erledigt, fertig, abgeschlossen, geschlossen, fait, faite, fini, finie, terminé, terminée, achevé, achevée, "
+    "hecho, hecha, completado, completada, terminado, terminada, finalizado, finalizada, listo, cerrado, fatto, fatta, "
+    "completato, completata, finito, feito, feita, concluído, concluída, klaar, gedaan, voltooid, afgerond, klar, "
+    "färdig, færdig, ferdig, zrobione, gotowe, hotovo, valmis, выполнено, выполнена, готово, сделано, 完成, 已完成, 完了, 완료",
+    "cancelled": "cancelled, canceled, deleted, removed, dropped, abandoned, archived, obsolete, skipped, rejected, "
+    "duplicate, won't do, wont do, wontfix, won't fix, not needed, abgebrochen, storniert, abgesagt, verworfen, "
+    "annulé, annulée, cancelado, cancelada, annullato, annullata, geannuleerd, anulowane, отменено, 已取消, 中止",
+}
+_BY_WORD = {column_name(word): state for state, words in _STATES.items() for word in terms(words)}
+
+
+def named_state(text: str) -> str | None:
+    """`open`, `done` or `cancelled` for a word that says so, whatever emoji or numbering stands around it."""
+    return _BY_WORD.get(column_name(text).lstrip("0123456789"))
+
+
+def read_state(value: object) -> str | None:
+    """The state that a status cell means: a word, a tick or a percentage. None when it is none that we know."""
+    text = "" if value is None else fold(str(value))
+    if text in UNTICKED:
+        return "open"
+    if text in TICKED:
+        return "done"
+    if match := re.fullmatch(r"(\d{1,3})(?:[.,]\d+)? ?%", text):
+        return "done" if int(match[1]) >= 100 else "open"
+    return named_state(text)

@@ -1,0 +1,124 @@
+"""The day's forecast from Open-Meteo, for the place that the settings name."""
+
+import re
+from datetime import date
+from typing import Any
+
+from pydantic import BaseModel
+
+from memory.errors import DaybreakError
+from tools.personal.dates import fold
+from tools.runtime.env import env
+from tools.runtime.run import Run
+from tools.text import shorten
+
+_COORDINATES = re.compile(r"\s*(-?\d{1,2}(?:\.\d+)?)\s*[, ]\s*(-?\d{1,3}(?:\.\d+)?)\s*")
+_DAILY = "weather_code,temperature_2m_min,temperature_2m_max,precipitation_probability_max,sunrise,sunset"
+_COUNTRY_CODES = {"uk": "gb", "usa": "us"}
+_SKIES = {
+    "clear": (0,),
+    "mainly clear": (1,),
+    "partly cloudy": (2,),
+    "overcast": (3,),
+    "fog": (45, 48),
+    "drizzle": (51, 53, 55),
+    "freezing rain": (56, 57, 66, 67),
+    "light rain": (61,),
+    "rain": (63,),
+    "heavy rain": (65,),
+    "light snow": (71, 77),
+    "snow": (73,),
+    "heavy snow": (75,),
+    "showers": (80, 81),
+    "heavy showers": (82,),
+    "snow showers": (85, 86),
+    "thunderstorms": (95,),
+    "thunderstorms with hail": (96, 99),
+}
+
+
+class Weather(BaseModel):
+    place: str
+    sky: str | None
+    low: int | None
+    high: int | None
+    unit: str
+    rain_percent: int | None
+    sunrise: str | None
+    sunset: str | None
+
+    @property
+    def outlook(self) -> str:
+        temperature = f"{self.low} to {self.high} {self.unit}"
+        if self.low is None:
+            temperature = "" if self.high is None else f"up to {self.high} {self.unit}"
+        elif self.high is None:
+            temperature = f"down to {self.low} {self.unit}"
+        rain = f"{self.rain_percent}% chance of rain or snow" if self.rain_percent else ""
+        return ", ".join(filter(None, [self.sky, temperature, rain]))
+
+
+def todays_weather(run: Run) -> Weather | None:
+    """None where no place is set, and, with a warning, where the forecast can't be had."""
+    place = run.settings.briefing.weather.strip()
+    if not place:
+        return None
+    try:
+        return _forecast(*_locate(place), run.today, imperial=run.settings.briefing.units == "imperial")
+    except DaybreakError as error:
+        run.warn(f"No weather for {place}: {error}")
+    except (LookupError, TypeError, ValueError, AttributeError):
+        run.warn(f"No weather for {place}: Open-Meteo's answer could not be understood.")
+    return None
+
+
+def _get(url: str, **query: str | float) -> Any:
+    from tools.web.http import request
+
+    return request(url, params=query).json()
+
+
+def _locate(place: str) -> tuple[str, float, float]:
+    """A name, which may be followed by its region or country, or a latitude and a longitude."""
+    if match := _COORDINATES.fullmatch(place):
+        return place, float(match[1]), float(match[2])
+    name, *regions = (part.strip() for part in place.split(","))
+    base = env("OPEN_METEO_GEOCODING_URL", "https://geocoding-api.open-meteo.com").rstrip("/")
+    for found in _get(f"{base}/v1/search", name=name, count=20 if regions else 1).get("results", []):
+        known = [
+            fold(found.get(key, "")).removeprefix("the ") for key in ("country", "country_code", "admin1", "admin2")
+        ]
+        if all(_COUNTRY_CODES.get(fold(region), fold(region).removeprefix("the ")) in known for region in regions):
+            # The country is shown, so that the wrong Paris is noticed.
+            shown = ", ".join(filter(None, [found["name"], *(regions or [found.get("country_code")])]))
+            return shorten(shown, 60), found["latitude"], found["longitude"]
+    raise DaybreakError('Open-Meteo knows no such place. Write it as "Town, Region", or as "latitude, longitude".')
+
+
+def _forecast(place: str, latitude: float, longitude: float, day: date, *, imperial: bool) -> Weather:
+    daily = _get(
+        env("OPEN_METEO_URL", "https://api.open-meteo.com").rstrip("/") + "/v1/forecast",
+        latitude=latitude,
+        longitude=longitude,
+        daily=_DAILY,
+        timezone="auto",
+        start_date=day.isoformat(),
+        end_date=day.isoformat(),
+        temperature_unit="fahrenheit" if imperial else "celsius",
+    )["daily"]
+    values = {}
+    if day.isoformat() in daily["time"]:
+        values = {name: column[daily["time"].index(day.isoformat())] for name, column in daily.items()}
+    low, high, rain = (
+        None if values.get(name) is None else round(values[name])
+        for name in ("temperature_2m_min", "temperature_2m_max", "precipitation_probability_max")
+    )
+    sunrise, sunset = (str(values.get(name) or "")[11:16] or None for name in ("sunrise", "sunset"))
+    sky = next((sky for sky, codes in _SKIES.items() if values.get("weather_code") in codes), None)
+    unit = "°F" if imperial else "°C"
+    weather = Weather(
+        place=place, sky=sky, low=low, high=high, unit=unit, rain_percent=rain, sunrise=sunrise, sunset=sunset
+    )
+    if not weather.outlook:
+        raise DaybreakError(f"Open-Meteo has no forecast for {day}.")
+    return weather
