@@ -10,13 +10,15 @@ from typing import Annotated, Any
 
 import typer
 
+from memory import interactions
 from memory.errors import UsageError
 from memory.secrets import keep_secret
 from tools.report import text
 from tools.report.base import Report
 from tools.runtime import progress
-from tools.runtime.console import app_of, complain, run_app
-from tools.runtime.runner import Outcome, execute
+from tools.runtime.console import app_of, at_terminal, complain, run_app
+from tools.runtime.runner import DEGRADED, Outcome, execute
+from tools.schedule.ledger import SlotFilled, Trigger
 
 DateOption = Annotated[
     str | None,
@@ -38,9 +40,10 @@ class Agent:
         day: date | None = None,
         no_model: bool = False,
         on_stage: Callable[[str], None] = progress.say,
+        trigger: Trigger | None = None,
         **options: Any,
     ) -> Outcome:
-        given = {name: value for name, value in options.items() if value not in (None, [], False)}
+        given = _given(options)
         if self.private:
             # A private address, such as a calendar's, is its own password.
             for value in given.values():
@@ -55,6 +58,7 @@ class Agent:
             day=day,
             no_model=no_model,
             on_stage=on_stage,
+            trigger=trigger or Trigger(),
         )
 
     def app(self) -> typer.Typer:
@@ -63,7 +67,11 @@ class Agent:
         def command(
             *, day: DateOption = None, no_model: NoModelOption = False, as_json: JsonOption = False, **options: Any
         ) -> None:
-            outcome = self.run(parse_day(day), no_model, **options)
+            trigger = Trigger("request" if as_json or _given(options) or at_terminal() else "line")
+            try:
+                outcome = self.run(parse_day(day), no_model, trigger=trigger, **options)
+            except SlotFilled as filled:
+                raise typer.Exit(show_earlier(filled.run)) from None
             show(outcome, as_json=as_json)
             raise typer.Exit(outcome.status)
 
@@ -76,6 +84,10 @@ class Agent:
 
     def main(self) -> None:
         run_app(self.app())
+
+
+def _given(options: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if value not in (None, [], False)}
 
 
 def parse_day(value: str | None) -> date | None:
@@ -102,3 +114,10 @@ def show(outcome: Outcome, *, as_json: bool = False) -> None:
         print(outcome.file)
         for warning in outcome.warnings:
             complain(f"Warning: {warning}")
+
+
+def show_earlier(run: int | None) -> int:
+    """Stand in for a run that `catch-up` has just made: print its file, and return its exit status."""
+    earlier = interactions.get(run or 0)
+    print(earlier.file)
+    return DEGRADED if earlier.warnings else 0

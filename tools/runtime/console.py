@@ -28,6 +28,11 @@ def app_of(function: Callable[..., Any], name: str) -> typer.Typer:
     return app
 
 
+def at_terminal() -> bool:
+    """Whether someone sees what is said on stderr."""
+    return sys.stderr is not None and sys.stderr.isatty()
+
+
 def complain(message: object) -> None:
     print(printable(redact(str(message))), file=sys.stderr)
 

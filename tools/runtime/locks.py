@@ -1,17 +1,25 @@
 """Locks that die with their process."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
-
-from filelock import FileLock, Timeout
+from contextlib import ExitStack, contextmanager
 
 from memory.errors import DaybreakError
 from memory.home import home_folder
 
 
+class _Busy(Exception):
+    pass
+
+
+def agent_lock(agent: str) -> str:
+    return f"agent-{agent}"
+
+
 @contextmanager
 def held(name: str, seconds: float, busy: Exception) -> Iterator[None]:
     """Hold the named lock. Waits that long for it, then raises `busy`."""
+    from filelock import FileLock, Timeout  # Slow to import, and a tick with nothing due takes no lock.
+
     path = home_folder("locks") / f"{name}.lock"
     lock = FileLock(path, mode=0o600)
     try:
@@ -24,3 +32,15 @@ def held(name: str, seconds: float, busy: Exception) -> Iterator[None]:
         yield
     finally:
         lock.release()
+
+
+@contextmanager
+def held_if_free(name: str, seconds: float = 0) -> Iterator[bool]:
+    """Gives whether the lock could be had within that time."""
+    with ExitStack() as stack:
+        try:
+            stack.enter_context(held(name, seconds, _Busy()))
+            free = True
+        except _Busy:
+            free = False
+        yield free

@@ -1,7 +1,8 @@
 """Gives every agent its lock, deadline, log row, atomic write and exit status."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import date, datetime
 from pathlib import Path
@@ -15,11 +16,18 @@ from tools.report import html, markdown, text
 from tools.report.base import Report
 from tools.report.blocks import Block
 from tools.report.frame import framed
+from tools.runtime.aftercare import deliver, output_turn, refresh_page
+from tools.runtime.deadline import deadline
 from tools.runtime.files import write_atomic
-from tools.runtime.locks import held
+from tools.runtime.locks import agent_lock, held
+from tools.runtime.logbook import log
 from tools.runtime.outputs import write_output
 from tools.runtime.run import Run
-from tools.runtime.settings import load_settings
+from tools.runtime.settings import Settings, load_settings
+from tools.schedule.attendance import Attendance, record_bad_settings
+from tools.schedule.ledger import Trigger
+from tools.schedule.plan import ON_REQUEST
+from tools.text import plural
 
 DEGRADED = 3
 
@@ -52,32 +60,62 @@ def execute(
     day: date | None,
     no_model: bool,
     on_stage: Callable[[str], None],
+    trigger: Trigger,
 ) -> Outcome:
-    try:
-        settings = load_settings()
-    except DaybreakError as error:
-        interactions.finish(interactions.log_interaction(agent, options, ""), "failed", str(error), seconds=0)
-        raise
+    settings = _settings_for(agent, options)
     allowed = settings.deadline_minutes * 60
-    with held(f"agent-{agent}", allowed, DaybreakError(f"Another {agent} run is still going. Try again later.")):
-        started = time.monotonic()
-        run_id = interactions.begin(agent, options, rehearsal=day is not None)
+    busy = DaybreakError(f"Another {agent} run is still going. Try again later.")
+    with _then_publish(agent, settings, trigger), held(agent_lock(agent), allowed, busy):
+        started, now = time.monotonic(), datetime.now(settings.zone)
+        attendance = Attendance.begin(agent, options, settings, now, trigger, rehearsal=day is not None)
+        model = None
         try:
-            now = datetime.now(settings.zone)
-            model = Model(agent, settings, private=private, off=no_model, run=run_id, deadline=started + allowed)
+            model = Model(
+                agent, settings, private=private, off=no_model, run=attendance.run, deadline=started + allowed
+            )
             now = datetime.combine(day or now.date(), now.timetz())
-            run = Run(agent, run_id, settings, now, model, rehearsal=day is not None, on_stage=on_stage)
-            with using(model):
+            run = Run(agent, attendance.run, settings, now, model, rehearsal=day is not None, on_stage=on_stage)
+            run.hints += attendance.hints
+            with using(model), deadline(agent, allowed):
                 report = work(run)
-            return _write(run, report, started)
+            return _write(run, report, started, attendance)
         except BaseException as error:
-            cause = str(error) if isinstance(error, DaybreakError) else repr(error)
-            status: interactions.Status = "failed" if isinstance(error, Exception) else "interrupted"
-            interactions.finish(run_id, status, cause, seconds=time.monotonic() - started)
+            _record_failure(error, attendance, time.monotonic() - started, model_down=bool(model and model.down))
             raise
 
 
-def _write(run: Run, report: Report, started: float) -> Outcome:
+def _settings_for(agent: str, options: dict[str, Any]) -> Settings:
+    try:
+        return load_settings()
+    except DaybreakError as error:
+        record_bad_settings(agent, options, error)
+        raise
+
+
+@contextmanager
+def _then_publish(agent: str, settings: Settings, trigger: Trigger) -> Iterator[None]:
+    """However the run ends: a failure belongs on the page and in the mail too."""
+    try:
+        yield
+    finally:
+        if agent not in ON_REQUEST:
+            refresh_page(settings)
+            if not trigger.batch:
+                deliver(settings)
+
+
+def _record_failure(error: BaseException, attendance: Attendance, seconds: float, *, model_down: bool) -> None:
+    cause = str(error) if isinstance(error, DaybreakError) else repr(error)
+    log(f"{attendance.agent} failed: {cause}")
+    # On a full disk this fails too, and the first error is the one to show.
+    with suppress(DaybreakError), transaction():
+        interactions.finish(
+            attendance.run, "failed" if isinstance(error, Exception) else "interrupted", cause, seconds=seconds
+        )
+        attendance.failed(cause, model_down=model_down)
+
+
+def _write(run: Run, report: Report, started: float, attendance: Attendance) -> Outcome:
     for failure in run.model.failures:
         run.warn(failure)
     for hint in run.model.hints:
@@ -86,9 +124,10 @@ def _write(run: Run, report: Report, started: float) -> Outcome:
     blocks = framed(report.blocks(), run.warnings, run.hints, run.model.usage, seconds)
     name = report.file_name(run.today)
     content = markdown.render(blocks) if name and name.endswith(".md") else text.render(blocks)
-    for attachment, body in run.attachments.items():
-        write_atomic(run.settings.output_dir / attachment, body)
-    file = write_output(run.settings.output_dir / name, content, run.agent) if name else None
+    with output_turn(run.settings):
+        for attachment, body in run.attachments.items():
+            write_atomic(run.settings.output_dir / attachment, body)
+        file = write_output(run.settings.output_dir / name, content, run.agent) if name else None
     data = report.model_dump(mode="json") | {
         "id": run.id,
         "file": file and str(file),
@@ -110,4 +149,7 @@ def _write(run: Run, report: Report, started: float) -> Outcome:
             data=data,
             document=html.render(blocks),
         )
+        attendance.written(run.warnings, model_down=run.model.down)
+    # A name may hold the user's question, which `daybreak forget` could not remove from here.
+    log(f"{run.agent} finished run {run.id} in {seconds:.1f} s, with {plural(len(run.warnings), 'warning')}")
     return Outcome(run.id, report, file, blocks, data)

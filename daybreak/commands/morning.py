@@ -1,0 +1,44 @@
+"""`daybreak morning`: the day's agents, delivered together."""
+
+import json
+
+import typer
+
+from daybreak.rounds import Round
+from memory.errors import DaybreakError
+from tools.runtime.aftercare import deliver
+from tools.runtime.agent import DateOption, JsonOption, NoModelOption, parse_day
+from tools.runtime.console import at_terminal
+from tools.runtime.locks import held
+from tools.runtime.settings import load_settings
+from tools.schedule.attendance import record_bad_settings
+from tools.schedule.ledger import ROUND_LOCK, Trigger
+from tools.schedule.plan import DAILY_AGENTS, MORNING, morning_agents
+
+
+def morning(day: DateOption = None, no_model: NoModelOption = False, as_json: JsonOption = False) -> None:
+    """Run the configured agents, then the briefing.
+
+    The digest runs if it has feeds or topics, the market report if it has tickers, and the drafter if it has topics
+    and no time of its own under [schedule]. One agent's failure does not stop the others.
+
+    \b
+    Examples:
+      daybreak morning
+      daybreak morning --no-model --json
+    """
+    trigger = Trigger("request" if as_json or at_terminal() else "line", batch=True)
+    rehearsed = parse_day(day)
+    try:
+        settings = load_settings()
+    except DaybreakError as error:
+        record_bad_settings(MORNING, {}, error)
+        raise
+    done = Round()
+    patience = len(DAILY_AGENTS) * settings.deadline_minutes * 60
+    with held(ROUND_LOCK, patience, DaybreakError("Another morning or catch-up is still going. Try again later.")):
+        done.run(morning_agents(settings), trigger, rehearsed, no_model=no_model, quiet=as_json)
+        deliver(settings)
+    if as_json:
+        print(json.dumps(done.as_json(), ensure_ascii=False, indent=2))
+    raise typer.Exit(done.status)

@@ -1,0 +1,58 @@
+"""`daybreak status`: is it working?"""
+
+import json
+from dataclasses import asdict
+from datetime import datetime, timedelta
+from typing import Annotated
+
+import typer
+
+from memory import troubles
+from tools.report import text
+from tools.report.blocks import Block, Bullets, Heading, Paragraph, Table
+from tools.runtime.settings import Settings, load_settings
+from tools.schedule.command import TICK_MINUTES
+from tools.schedule.heartbeat import last_beat
+from tools.schedule.overview import overview
+from tools.schedule.slots import describe, wall_clock
+from tools.schedule.trouble import sentences, standing_faults
+
+
+def status(as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False) -> None:
+    """Show each agent's last and next run, what failed, and whether the scheduler is ticking.
+
+    \b
+    Example:
+      daybreak status
+    """
+    settings = load_settings()
+    now = datetime.now(settings.zone)
+    rows = overview(settings, now)
+    current = [f"{row.agent}: {row.problem}" for row in rows if row.problem] + standing_faults(settings)
+    # The last run's own trouble is said above.
+    shown = {run.id for run in troubles.last_runs().values() if run.agent in {row.agent for row in rows}}
+    earlier = sentences([trouble for trouble in troubles.untold() if trouble.run not in shown], now)
+    scheduler = _scheduler(settings, now)
+    if as_json:
+        report = {"agents": [asdict(row) for row in rows], "problems": current + earlier, "scheduler": scheduler}
+        print(json.dumps(report, ensure_ascii=False, indent=2))
+        return
+    table = Table(["AGENT", "LAST RUN", "RESULT", "NEXT RUN"], [[r.agent, r.last, r.result, r.next] for r in rows])
+    blocks: list[Block] = [table if rows else Paragraph("No daily agent has run yet. Try `daybreak morning`.")]
+    for heading, lines in [("What went wrong", current), ("Since the last briefing", earlier)]:
+        blocks += [Heading(heading), Bullets(lines)] if lines else []
+    print(text.render([*blocks, Paragraph(scheduler)]), end="")
+
+
+def _scheduler(settings: Settings, now: datetime) -> str:
+    beat = last_beat()
+    if beat is None or not settings.schedule:
+        return "No catch-up has run on a schedule yet. `daybreak schedule install` sets that up."
+    said = f"Times are in {settings.zone}. Catch-up last looked "
+    said += describe(wall_clock(beat.astimezone(settings.zone)), wall_clock(now))
+    if now - beat > 3 * timedelta(minutes=TICK_MINUTES):
+        return (
+            f"{said}, and should every {TICK_MINUTES} minutes. Unless the machine just woke, the scheduler is not "
+            "running it: see `daybreak schedule show`."
+        )
+    return f"{said}."

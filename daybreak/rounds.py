@@ -1,0 +1,73 @@
+"""Several agents in a row, for `morning` and `catch-up`."""
+
+import traceback
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from datetime import date
+
+from daybreak.commands.own import load_agent
+from memory.errors import DaybreakError
+from memory.secrets import redact
+from tools.runtime import progress
+from tools.runtime.agent import show, show_earlier
+from tools.runtime.console import complain
+from tools.runtime.logbook import log
+from tools.runtime.runner import DEGRADED, Outcome
+from tools.schedule.ledger import SlotFilled, Trigger
+
+
+@dataclass
+class Round:
+    """One agent's failure does not stop the others."""
+
+    outcomes: dict[str, Outcome] = field(default_factory=dict)
+    failures: dict[str, str] = field(default_factory=dict)
+    statuses: list[int] = field(default_factory=list)
+
+    def run(
+        self, agents: Iterable[str], trigger: Trigger, day: date | None = None, *, no_model: bool, quiet: bool = False
+    ) -> None:
+        for agent in agents:
+            progress.say(f"Running {agent}")
+            try:
+                outcome = load_agent(agent).run(day, no_model, trigger=trigger)
+            except SlotFilled as filled:
+                if trigger.by == "line":
+                    self.statuses.append(show_earlier(filled.run))
+            except DaybreakError as error:
+                self._failed(agent, str(error), error.status)
+            except (Exception, SystemExit) as error:
+                log(f"{agent} crashed: {traceback.format_exc()}")
+                self._failed(agent, f"{error!r}. logs/daybreak.log has the details.", 1)
+            else:
+                self.outcomes[agent] = outcome
+                self.statuses.append(outcome.status)
+                if not quiet:
+                    _show(agent, outcome)
+
+    @property
+    def status(self) -> int:
+        if any(status in (0, DEGRADED) for status in self.statuses):
+            return DEGRADED if any(self.statuses) else 0
+        return min(self.statuses, default=0)
+
+    def as_json(self) -> dict[str, object]:
+        """The briefing's own keys, with every agent's warnings, and every agent's report under `reports`."""
+        reports = {agent: outcome.data for agent, outcome in self.outcomes.items()}
+        warnings = [f"{agent} failed: {cause}" for agent, cause in self.failures.items()]
+        warnings += [warning for outcome in self.outcomes.values() for warning in outcome.warnings]
+        return reports.get("briefing", {"file": None}) | {"warnings": list(dict.fromkeys(warnings)), "reports": reports}
+
+    def _failed(self, agent: str, cause: str, status: int) -> None:
+        self.failures[agent] = redact(cause)
+        self.statuses.append(status)
+        complain(f"Error: {agent} failed: {cause}")
+
+
+def _show(agent: str, outcome: Outcome) -> None:
+    if agent == "briefing" or outcome.file is None:
+        show(outcome)
+        return
+    print(outcome.file)
+    for warning in outcome.warnings:
+        complain(f"Warning: {warning}")

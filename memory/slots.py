@@ -1,0 +1,70 @@
+"""What became of each scheduled slot."""
+
+import sqlite3
+from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+
+from memory.database import connection, transaction
+
+State = Literal["running", "done", "failed", "missed"]
+
+
+@dataclass(frozen=True)
+class Slot:
+    agent: str
+    time: datetime
+    state: State
+    attempts: int = 0
+    retry: bool = False
+    """Whether its run found the network or the model not up yet."""
+    late: bool = False
+    caught_up: bool = False
+    """Whether `catch-up` started its run."""
+    run: int | None = None
+
+
+@dataclass(frozen=True)
+class Watch:
+    times: str
+    since: datetime
+
+
+def save(slot: Slot) -> None:
+    values = [slot.agent, slot.time.isoformat(), slot.state, slot.attempts, slot.retry, slot.late, slot.caught_up]
+    with transaction() as db:
+        db.execute("INSERT OR REPLACE INTO slots VALUES (?, ?, ?, ?, ?, ?, ?, ?)", [*values, slot.run])
+
+
+def latest(agent: str, until: datetime) -> Slot | None:
+    """The agent's last recorded slot at or before that time."""
+    rows = connection().execute(
+        "SELECT * FROM slots WHERE agent = ? AND slot <= ? ORDER BY slot DESC LIMIT 1", [agent, until.isoformat()]
+    )
+    return next(map(_slot, rows), None)
+
+
+def of_run(run: int) -> Slot | None:
+    return next(map(_slot, connection().execute("SELECT * FROM slots WHERE run = ?", [run])), None)
+
+
+def _slot(row: sqlite3.Row) -> Slot:
+    flags = {name: bool(row[name]) for name in ("retry", "late", "caught_up")}
+    time = datetime.fromisoformat(row["slot"])
+    return Slot(row["agent"], time, row["state"], row["attempts"], run=row["run"], **flags)
+
+
+def watches() -> dict[str, Watch]:
+    rows = connection().execute("SELECT * FROM watches")
+    return {row["agent"]: Watch(row["times"], datetime.fromisoformat(row["since"])) for row in rows}
+
+
+def watch(agent: str, watch: Watch) -> None:
+    with transaction() as db:
+        db.execute("INSERT OR REPLACE INTO watches VALUES (?, ?, ?)", [agent, watch.times, watch.since.isoformat()])
+
+
+def unwatch(agents: Collection[str]) -> None:
+    with transaction() as db:
+        db.executemany("DELETE FROM watches WHERE agent = ?", [[agent] for agent in agents])

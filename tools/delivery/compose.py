@@ -1,0 +1,72 @@
+"""What is sent: the whole reports by mail, and only counts and headlines by push."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from memory.interactions import Interaction
+from tools.report import html
+from tools.report.blocks import Heading, Paragraph
+from tools.text import plural, shorten
+
+MOST_LINES = 5
+LONGEST_LINE = 120
+# Inline, as many mail programs drop style sheets.
+_MAIL_STYLE = "max-width:42em;margin:auto;font:16px/1.5 Georgia,serif"
+
+
+def subject(runs: Sequence[Interaction]) -> str:
+    names = dict.fromkeys(run.agent if _was_written(run) else f"{run.agent} failed" for run in _reading_order(runs))
+    day = max(run.day or run.timestamp[:10] for run in runs)
+    return f"Daybreak {day}: {', '.join(names)}"
+
+
+def mail(runs: Sequence[Interaction]) -> str:
+    parts = [
+        run.document if _was_written(run) else html.render([Heading(f"{run.agent} failed", 1), Paragraph(run.output)])
+        for run in _reading_order(runs)
+    ]
+    return f'<html><body><div style="{_MAIL_STYLE}">{"<hr>".join(parts)}</div></body></html>'
+
+
+def push(runs: Sequence[Interaction], *, titles: bool) -> str:
+    """It passes through other people's servers and shows on a locked screen. So it quotes no warning either."""
+    newest = {run.agent: run for run in runs}
+    return "\n\n".join("\n".join(_push_lines(run, titles)) for run in _reading_order(list(newest.values())))
+
+
+def _push_lines(run: Interaction, titles: bool) -> list[str]:
+    if not _was_written(run):
+        return [f"{run.agent} failed. `daybreak status` says why."]
+    summary, public, private = _gist(run.agent, run.data)
+    warnings = f" ({plural(len(run.warnings), 'warning')})" if run.warnings else ""
+    shown = [*public, *(private if titles else [])]
+    return [f"{run.agent.capitalize()}: {summary}{warnings}", *(f"• {shorten(line, LONGEST_LINE)}" for line in shown)]
+
+
+def _gist(agent: str, data: dict[str, Any]) -> tuple[str, list[str], list[str]]:
+    """A line of counts, the lines that anyone may see, and those that are private."""
+    match agent:
+        case "briefing":
+            overdue, today, events = data["overdue"], data["due_today"], data["events"]
+            meetings = [f"{event['start']} {event['title']}" for event in events[:MOST_LINES]]
+            tasks = [task["title"] for task in [*today, *overdue][:MOST_LINES]]
+            counts = f"{len(overdue):,} overdue, {len(today):,} due today, {plural(len(events), 'event')}"
+            return counts, [], meetings + tasks
+        case "digest":
+            headlines = [story["title"] for story in data["stories"]]
+            return plural(len(headlines), "new story", "new stories"), headlines[:MOST_LINES], []
+        case "market":
+            return plural(len(data["rows"]), "ticker"), [], []
+        case "draft":
+            return "one waits for you", [], [data["title"]]
+    return "ready", [], []
+
+
+def _was_written(run: Interaction) -> bool:
+    return run.status in ("complete", "degraded")
+
+
+def _reading_order(runs: Sequence[Interaction]) -> list[Interaction]:
+    """The latest day first; within it failures, then the briefing."""
+    by_kind = sorted(runs, key=lambda run: (_was_written(run), run.agent != "briefing"))
+    return sorted(by_kind, key=lambda run: run.day or "9999", reverse=True)

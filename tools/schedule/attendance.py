@@ -1,0 +1,89 @@
+"""What one run means for the schedule: the slot it fills, the trouble it leaves, and the message it sends."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime, time
+
+from memory import deliveries, interactions, troubles
+from memory.database import transaction
+from memory.errors import DaybreakError
+from memory.slots import Slot
+from tools.delivery import outbox
+from tools.runtime.console import at_terminal
+from tools.runtime.logbook import log
+from tools.runtime.settings import Settings
+from tools.schedule import ledger, network
+from tools.schedule.killed import note_killed
+from tools.schedule.ledger import Trigger
+from tools.schedule.plan import ON_REQUEST, read_plan
+from tools.schedule.slots import describe, latest_slot, wall_clock
+from tools.text import plural
+
+
+@dataclass(frozen=True)
+class Attendance:
+    agent: str
+    run: int
+    now: datetime
+    slot: Slot | None
+    edition: datetime | None
+    """The time that it is delivered for, once: its latest slot, or else its day. None if it is never delivered."""
+
+    @classmethod
+    def begin(
+        cls, agent: str, options: object, settings: Settings, now: datetime, trigger: Trigger, *, rehearsal: bool
+    ) -> "Attendance":
+        """Open the run's log row, or raise SlotFilled. The caller holds the agent's lock."""
+        plan = read_plan(settings)
+        routine = not rehearsal and agent not in ON_REQUEST
+        note_killed(agent, settings.zone)
+        with transaction():
+            slot = ledger.claim(plan, agent, now, trigger) if routine else None
+            run = interactions.begin(agent, options, rehearsal=rehearsal)
+            slot = slot and ledger.begin(slot, run)
+        network.start_counting()
+        edition = latest_slot(plan.times[agent], wall_clock(now)) if agent in plan.times else _midnight(now)
+        return cls(agent, run, now, slot, edition if routine else None)
+
+    @property
+    def hints(self) -> list[str]:
+        if not (self.slot and self.slot.late and self.slot.caught_up):
+            return []
+        due = describe(self.slot.time, wall_clock(self.now))
+        return [f"This run is late: it was due {due}, and was caught up at {self.now:%H:%M}."]
+
+    def written(self, warnings: list[str], *, model_down: bool) -> None:
+        if self.slot:
+            ledger.finish(self.slot, written=True, too_early=model_down or network.was_down())
+        if self.edition is None:
+            return
+        if warnings and self.agent != "briefing":  # A briefing shows its own.
+            more = f" (and {plural(len(warnings) - 1, 'more warning')})" if warnings[1:] else ""
+            troubles.note(self.agent, "degraded", wall_clock(self.now), warnings[0] + more, self.run)
+        if outbox.is_on():
+            deliveries.queue(self.agent, self.edition, self.run, self.now, failure=False)
+
+    def failed(self, cause: str, *, model_down: bool) -> None:
+        retry = self.slot and ledger.finish(self.slot, written=False, too_early=model_down or network.was_down())
+        if self.edition is None or at_terminal():
+            return
+        troubles.note(self.agent, "failed", wall_clock(self.now), cause, self.run)
+        if outbox.is_on() and not (retry and self.slot and self.slot.caught_up):
+            deliveries.queue(self.agent, self.edition, self.run, self.now, failure=True)
+
+
+def record_bad_settings(agent: str, options: object, error: DaybreakError) -> None:
+    """Without its settings no agent runs, not even the briefing that would say so. So this is sent at once."""
+    log(f"{agent} failed: {error}")
+    now = datetime.now().astimezone()
+    with suppress(DaybreakError):
+        run = interactions.log_interaction(agent, options, "")
+        interactions.finish(run, "failed", str(error), seconds=0)
+        Attendance(agent, run, now, None, None if agent in ON_REQUEST else _midnight(now)).failed(
+            str(error), model_down=False
+        )
+        outbox.deliver(Settings())
+
+
+def _midnight(now: datetime) -> datetime:
+    return datetime.combine(now.date(), time())

@@ -1,0 +1,58 @@
+"""Each agent's last and next run, for `daybreak status` and the day's page."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from memory import slots, troubles
+from memory.interactions import Interaction
+from tools.runtime.settings import Settings
+from tools.schedule import ledger
+from tools.schedule.plan import read_plan, schedulable_agents
+from tools.schedule.slots import describe, slots_after, wall_clock
+from tools.schedule.trouble import LONGEST_CAUSE, bring_up_to_date
+from tools.text import shorten
+
+
+@dataclass(frozen=True)
+class AgentStatus:
+    agent: str
+    last: str
+    result: str
+    next: str
+    problem: str
+    """Empty when all is well."""
+
+
+def overview(settings: Settings, now: datetime) -> list[AgentStatus]:
+    bring_up_to_date(settings, now)
+    plan, clock, runs = read_plan(settings), wall_clock(now), troubles.last_runs()
+    due = ledger.due(plan, now)
+    rows = []
+    for agent in [name for name in schedulable_agents() if name in plan.times or name in runs]:
+        run = runs.get(agent)
+        started = wall_clock(run.started.astimezone(now.tzinfo)) if run and run.started else None
+        upcoming = "not scheduled"
+        if agent in plan.times:
+            waits = agent in due and not (run and run.status == "running")
+            upcoming = "due now" if waits else describe(next(slots_after(plan.times[agent], clock)), clock)
+        problems = [_cause(run)] if run else []
+        slot = slots.latest(agent, clock)
+        if slot and slot.state == "missed" and (started is None or started < slot.time):
+            problems.append(f"The run of {describe(slot.time, clock)} was missed, and has expired.")
+        last = describe(started, clock) if started else "never"
+        rows.append(AgentStatus(agent, last, _result(run) if run else "", upcoming, " ".join(problems).strip()))
+    return rows
+
+
+def _result(run: Interaction) -> str:
+    slot = slots.of_run(run.id)
+    notes = ["with warnings" if run.status == "degraded" else run.status]
+    if slot and slot.late:
+        notes.append(f"late (due {slot.time:%H:%M})")
+    if slot and slot.attempts > 1:
+        notes.append(f"attempt {slot.attempts}")
+    return ", ".join(notes)
+
+
+def _cause(run: Interaction) -> str:
+    return shorten(run.output if run.status in ("failed", "interrupted") else " ".join(run.warnings), LONGEST_CAUSE)

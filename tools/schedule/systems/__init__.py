@@ -1,0 +1,1 @@
+"""One module a system scheduler, each with install(schedule), installed() and remove()."""
