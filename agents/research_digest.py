@@ -1,0 +1,89 @@
+"""The daily digest: many items in, the few new stories that matter out."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from memory.home import home
+from memory.items import Place
+from tools.digest.concerns import concerns
+from tools.digest.continuity import connect
+from tools.digest.edition import earlier_parts, edition_of, story_of
+from tools.digest.feeds import locate
+from tools.digest.field import Field
+from tools.digest.gather import gather
+from tools.digest.journal import commit_after_write, new_items
+from tools.digest.ranking import rank
+from tools.digest.ratings import current_ratings
+from tools.digest.report import DigestReport, Story
+from tools.digest.summaries import summarise
+from tools.runtime.agent import Agent
+from tools.runtime.run import Run
+from tools.text import one_line
+
+FURTHER_HEADLINES = 10
+
+
+def digest(
+    run: Run,
+    feed: Annotated[
+        list[str] | None, typer.Option(metavar="PATH_OR_URL", help="A feed, an OPML list or a site. Repeatable.")
+    ] = None,
+    topic: Annotated[
+        list[str] | None, typer.Option(metavar="TEXT", help="A topic to search for and rank by. Repeatable.")
+    ] = None,
+    list_all: Annotated[bool, typer.Option("--all", help="List every new story, not only the top ones.")] = False,
+) -> DigestReport:
+    """Write the new stories that matter, from your feeds and topics. Tick its boxes to teach it.
+
+    \b
+    Examples:
+      daybreak digest
+      daybreak digest --feed subscriptions.opml --feed https://example.com/blog
+      daybreak digest --topic "local language models" --all
+    """
+    settings = run.settings.digest
+    feeds = [locate(name, Path.cwd() if feed else home()) for name in feed or settings.feeds]
+    topics = list(dict.fromkeys(filter(None, map(one_line, topic or settings.topics))))
+    if not feeds and not topics:
+        run.hint("No feeds or topics are set up. Add them under [digest] in daybreak.toml, or pass --feed or --topic.")
+
+    # Gather
+    items = gather(run, feeds, topics)
+    new = new_items(run, items)
+    ratings = current_ratings(run.today, remember=not run.rehearsal)
+    report = DigestReport(
+        date=run.today,
+        time=f"{run.now:%H:%M}",
+        items_read=len(items),
+        items_new=len(new),
+        earlier=earlier_parts(run.today),
+    )
+    if not new:
+        return report
+
+    # Think
+    field = Field(run, [sighting.item for sighting in new], ratings, topics)
+    candidates = field.candidates()
+    connect(field, candidates)
+    ranked = rank(field, candidates, concerns(run, [candidate.lead for candidate in candidates]), run.now)
+    news = [candidate for candidate in ranked if not candidate.is_repeat]
+    top = news[: settings.stories]
+    further = ranked[len(top) :] if list_all else news[len(top) : len(top) + FURTHER_HEADLINES]
+
+    # Write
+    printed: dict[Place, list[Story]] = {
+        "top": [story_of(run, *pair) for pair in zip(top, summarise(run, top), strict=True)],
+        "listed" if list_all else "headline": [story_of(run, candidate) for candidate in further],
+    }
+    commit_after_write(run, new, edition_of(run, field, ranked, printed))
+    report.stories, report.headlines = printed["top"] + printed.get("listed", []), printed.get("headline", [])
+    report.stories_found = len(ranked if list_all else news)
+    return report
+
+
+AGENT = Agent("digest", digest, private=False)
+
+if __name__ == "__main__":
+    AGENT.main()

@@ -1,0 +1,71 @@
+"""`daybreak rate` and `daybreak taste`: teach the digest, and see what it has learnt."""
+
+import json
+from typing import Annotated
+
+import typer
+
+from memory.ratings import Kind
+from tools.digest import ratings
+from tools.report import text
+from tools.report.blocks import Block, Bullets, Heading, Paragraph
+from tools.text import one_line, plural
+
+_DONE: dict[Kind, str] = {"more": "More like", "less": "Less like", "follow": "Following"}
+
+
+def rate(
+    url: Annotated[str, typer.Argument(help="The link of a story, or of any page.")],
+    rating: Annotated[Kind, typer.Argument(case_sensitive=False, help="What you want from now on.")],
+) -> None:
+    """Ask for more or less like a story, or follow it. The same as ticking its box in the digest.
+
+    \b
+    Example:
+      daybreak rate https://example.com/story more
+    """
+    print(f"{_DONE[rating]} “{one_line(ratings.rate(url, rating).title)}”.")
+
+
+def taste(
+    reset: Annotated[bool, typer.Option("--reset", help="Forget every rating.")] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+) -> None:
+    """Show the ratings that rank your digest, and how much each still counts.
+
+    \b
+    Examples:
+      daybreak taste
+      daybreak taste --reset
+    """
+    if reset:
+        count = ratings.reset()
+        print(json.dumps({"forgotten": count}) if as_json else f"Forgot {plural(count, 'rating')}.")
+        return
+    today = ratings.today_at_home()
+    rows = [
+        {
+            # A story that is no longer followed still counts as liked.
+            "rating": "more" if one.kind == "follow" and not ratings.is_followed(one, today) else one.kind,
+            "title": one.title,
+            "url": one.url,
+            "date": one.day.isoformat(),
+            "weight": round(ratings.weight(one, today), 2),
+        }
+        for one in reversed(ratings.current_ratings(today))
+    ]
+    if as_json:
+        print(json.dumps({"ratings": rows}, ensure_ascii=False, indent=2))
+        return
+    blocks: list[Block] = []
+    for kind, heading in _DONE.items():
+        if lines := [
+            f"{row['title']} ({row['date']}, counts {row['weight']:.0%})" for row in rows if row["rating"] == kind
+        ]:
+            blocks += [Heading(heading), Bullets(lines)]
+    advice = (
+        f"A rating's weight halves every {ratings.HALF_LIFE_DAYS} days. `daybreak taste --reset` forgets them all."
+        if rows
+        else "Nothing is learnt yet. Tick a box in a digest, or run `daybreak rate URL more`."
+    )
+    print(text.render([*blocks, Paragraph(advice)]), end="")

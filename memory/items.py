@@ -1,0 +1,184 @@
+"""What the digest has weighed and delivered."""
+
+import json
+import sqlite3
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from datetime import date, datetime, timedelta
+from typing import Literal, NamedTuple
+
+from memory import ratings
+from memory.database import connection, transaction
+
+# "listed" is in the file without a summary, "headline" under the further headlines; "passed" was not printed.
+Place = Literal["top", "listed", "headline", "passed"]
+
+PASSED_DAYS = 3
+CONTINUING_DAYS = 14
+STORY_DAYS = 90
+UNDELIVERED_DAYS = 45  # counted from when a feed last had the item
+DELIVERED_ITEMS = 60_000  # kept beyond that time
+_WEEK = 7 * 86_400
+_COLUMNS = "key, day, added, place, title, url, summary, gist, story, embedder, vector"
+
+
+class Mark(NamedTuple):
+    """What an item is recognised by. A key is None where the feed's link or id can't be trusted."""
+
+    link_key: int | None
+    guid_key: int | None
+    text_key: int
+    feed: str
+    link: str
+    title: str
+    summary: str
+    published: int | None
+
+
+@dataclass(frozen=True)
+class StoredStory:
+    key: str
+    day: date
+    added: str
+    """The time of the run that added it."""
+    place: Place
+    title: str
+    url: str
+    summary: str
+    gist: str
+    story: str
+    """JSON of a `tools.digest.report.Story`."""
+    embedder: str = ""
+    vector: bytes = field(default=b"", repr=False)
+
+
+def seen_with(keys: Iterable[int]) -> dict[int, Mark]:
+    """The seen items that have any of the keys, by id."""
+    rows = connection().execute(
+        "WITH wanted AS (SELECT value FROM json_each(?))"
+        f" SELECT id, {', '.join(Mark._fields)} FROM seen_items"
+        " WHERE link_key IN wanted OR guid_key IN wanted OR text_key IN wanted",
+        [json.dumps(list(keys))],
+    )
+    return {row[0]: Mark(*row[1:]) for row in rows}
+
+
+def add_seen(marks: Iterable[Mark], delivered_links: Iterable[int], now: datetime) -> None:
+    with transaction() as db:
+        db.executemany(
+            f"INSERT INTO seen_items ({', '.join(Mark._fields)}, delivered, last_seen) VALUES (?,?,?,?,?,?,?,?,?,?)",
+            [(*mark, mark.link_key is None, int(now.timestamp())) for mark in marks],
+        )
+        db.executemany("UPDATE seen_items SET delivered = 1 WHERE link_key = ?", [[key] for key in delivered_links])
+
+
+def still_listed(ids: Iterable[int], now: datetime) -> None:
+    """An item is remembered for as long as a feed has it."""
+    with transaction() as db:
+        db.execute(
+            "UPDATE seen_items SET last_seen = :now"
+            " WHERE id IN (SELECT value FROM json_each(:ids)) AND +last_seen < :now - :week",
+            {"ids": json.dumps(list(ids)), "now": int(now.timestamp()), "week": _WEEK},
+        )
+
+
+def add_stories(stories: Iterable[StoredStory], absorbed: Iterable[str]) -> None:
+    """`absorbed` are the keys of unprinted stories that the new ones carry on."""
+    with transaction() as db:
+        db.executemany("DELETE FROM stories WHERE key = ?", [[key] for key in absorbed])
+        db.executemany(
+            f"INSERT OR REPLACE INTO stories ({_COLUMNS}) VALUES (:{_COLUMNS.replace(' ', ' :')})",
+            [vars(story) | {"day": story.day.isoformat()} for story in stories],
+        )
+
+
+def delivered_on(day: date) -> list[StoredStory]:
+    return _stories("place IN ('top', 'listed', 'headline') AND day = ? ORDER BY id", [day.isoformat()])
+
+
+def top_stories(day: date, limit: int) -> list[StoredStory]:
+    """That day's summarised stories in the file's order."""
+    return _stories("place = 'top' AND day = ? ORDER BY id LIMIT ?", [day.isoformat(), limit])
+
+
+def recently_delivered(today: date, limit: int) -> list[StoredStory]:
+    return _stories(
+        "place IN ('top', 'listed', 'headline') AND day BETWEEN ? AND ?"
+        " ORDER BY place = 'listed', day DESC, added DESC, id LIMIT ?",
+        [_days_before(today, CONTINUING_DAYS), today.isoformat(), limit],
+    )
+
+
+def recently_passed(today: date, limit: int) -> list[StoredStory]:
+    return _stories(
+        "place = 'passed' AND day BETWEEN ? AND ? ORDER BY day DESC, added DESC, id LIMIT ?",
+        [_days_before(today, PASSED_DAYS), today.isoformat(), limit],
+    )
+
+
+def story_with(key: str) -> StoredStory | None:
+    return next(iter(_stories("key = ?", [key])), None)
+
+
+def best_liked_recent(today: date | None = None, days: int = CONTINUING_DAYS) -> list[tuple[str, str]]:
+    """Title and URL of recent stories, best first: those rated "more" or "follow", then each day's top ones."""
+    today = today or date.today()
+    rated = [rating for rating in reversed(ratings.load()) if 0 <= (today - rating.day).days <= days]
+    top = _stories(
+        "place = 'top' AND day BETWEEN ? AND ? ORDER BY day DESC, id", [_days_before(today, days), today.isoformat()]
+    )
+    best = [(rating.title, rating.url) for rating in rated] + [(story.title, story.url) for story in top]
+    disliked = {rating.url or rating.title for rating in rated if rating.kind == "less"}
+    return [(title, url) for title, url in dict.fromkeys(best) if (url or title) not in disliked]
+
+
+def journal() -> dict[str, str]:
+    return dict(connection().execute("SELECT part, content FROM digest_journal").fetchall())
+
+
+def write_journal(**parts: str | None) -> None:
+    """None removes a part."""
+    with transaction() as db:
+        db.executemany("DELETE FROM digest_journal WHERE part = ?", [[part] for part in parts])
+        db.executemany("INSERT INTO digest_journal VALUES (?, ?)", [part for part in parts.items() if part[1]])
+
+
+def trim(now: datetime) -> None:
+    """Only for just after a digest has read the feeds: before that, an item that they still have may look gone."""
+    gone = int((now - timedelta(days=UNDELIVERED_DAYS)).timestamp())
+    with transaction() as db:
+        db.execute("DELETE FROM seen_items WHERE delivered = 0 AND last_seen < ?", [gone])
+        db.execute(
+            "DELETE FROM seen_items WHERE id IN (SELECT id FROM seen_items WHERE delivered = 1 AND last_seen < ?"
+            " ORDER BY last_seen DESC LIMIT -1 OFFSET ?)",
+            [gone, DELIVERED_ITEMS],
+        )
+        days = {"passed": PASSED_DAYS, "listed": CONTINUING_DAYS, "headline": CONTINUING_DAYS, "top": STORY_DAYS}
+        db.executemany(
+            "DELETE FROM stories WHERE place = ? AND day < ?",
+            [(place, _days_before(now.date(), kept)) for place, kept in days.items()],
+        )
+
+
+def forget(agent: str | None, before: datetime | None) -> None:
+    """Forgotten items count as new again."""
+    if agent not in (None, "digest"):
+        return
+    limit = {"time": before and before.timestamp(), "day": before and before.date().isoformat()}
+    with transaction() as db:
+        db.execute("DELETE FROM seen_items WHERE :time IS NULL OR last_seen < :time", limit)
+        db.execute("DELETE FROM stories WHERE :day IS NULL OR day < :day", limit)
+        db.execute("DELETE FROM ratings WHERE :day IS NULL OR day < :day", limit)
+        db.execute("DELETE FROM digest_journal WHERE :day IS NULL", limit)
+
+
+def _stories(condition: str, values: Sequence[object]) -> list[StoredStory]:
+    return [_story(row) for row in connection().execute(f"SELECT {_COLUMNS} FROM stories WHERE {condition}", values)]
+
+
+def _story(row: sqlite3.Row) -> StoredStory:
+    return StoredStory(row[0], date.fromisoformat(row[1]), *row[2:])
+
+
+def _days_before(day: date, days: int) -> str:
+    return (day - timedelta(days=days)).isoformat()

@@ -1,0 +1,1 @@
+"""The research digest: feeds in, the stories that matter out."""

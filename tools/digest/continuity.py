@@ -1,0 +1,55 @@
+"""Tie today's stories to those of the last days: what continues, what only repeats, what gains coverage."""
+
+import math
+import re
+
+from memory.items import StoredStory
+from tools.digest.field import Candidate, Field
+from tools.digest.grouping import PAIR_MARGIN
+from tools.digest.items import Item
+from tools.digest.report import Story
+from tools.evidence.terms import names, terms
+
+STORIES_AT_ONCE = 2000
+LEAST_NEWS = 0.3  # the share of an item's words that must be new, unless it has a new name or number
+
+
+def connect(field: Field, candidates: list[Candidate]) -> None:
+    taken: set[str] = set()
+    for start in range(0, len(candidates) if field.past else 0, STORIES_AT_ONCE):
+        batch = candidates[start : start + STORIES_AT_ONCE]
+        for candidate, kinship in zip(batch, field.averaged(batch, field.past_rows, kinship=True), strict=True):
+            related = (kinship >= PAIR_MARGIN / math.sqrt(len(candidate.rows))).nonzero()[0]
+            stories = [field.past[row] for row in sorted(related, key=lambda row: -kinship[row])[:5]]
+            if delivered := [story for story in stories if story.place != "passed"]:
+                _continue(candidate, delivered)
+            elif passed := next((story for story in stories if story.key not in taken), None):
+                taken.add(passed.key)
+                candidate.absorbed, candidate.earlier = passed, Story.model_validate_json(passed.story).articles
+
+
+def _continue(candidate: Candidate, delivered: list[StoredStory]) -> None:
+    candidate.continues = max(delivered, key=lambda story: story.day)
+    lines = []
+    for stored in delivered:
+        story = Story.model_validate_json(stored.story)
+        lines += [stored.gist, story.summary, story.quote, *(article.title for article in story.articles[:20])]
+    candidate.told = "\n".join(filter(None, lines))
+    known = set(terms(candidate.told))
+    news = next((place for place, item in enumerate(candidate.items) if _has_news(item, known)), None)
+    candidate.is_repeat = news is None
+    if news:
+        candidate.rows.insert(0, candidate.rows.pop(news))
+        candidate.items.insert(0, candidate.items.pop(news))
+
+
+def _has_news(item: Item, known: set[str]) -> bool:
+    said = set(terms(item.gist))
+    new = said - known
+    details = terms(" ".join([*names(item.gist), *re.findall(r"\w*\d\w*", item.gist)]))
+    headline = set(terms(item.title))
+    return (
+        len(new) >= LEAST_NEWS * len(said)
+        or len(new & headline) >= LEAST_NEWS * len(headline)
+        or not new.isdisjoint(details)
+    )

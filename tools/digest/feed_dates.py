@@ -1,0 +1,31 @@
+"""Dates as feeds write them. One that can't be read is unknown, never today."""
+
+import re
+from datetime import UTC, datetime
+
+from tools.web.markup import timestamp
+
+LANGUAGES = ["de", "fr", "es", "it", "pt", "nl", "sv", "pl", "ru"]
+FIRST_YEAR = 1990  # earlier dates are placeholders, such as the start of Unix time
+_WEEKDAY = re.compile(r"^[^\W\d]+[.-]?\w*,\s*")
+_DAY_MONTH_YEAR = re.compile(r"\d{1,2}\.? (?:de )?[^\W\d]{3,12}\.? (?:de )?\d{4}\b")
+_YEAR_MONTH_DAY = re.compile(r"\d{4}([-/.]?)\d\d?\1\d")
+_NAMED_MONTH = re.compile(r"[A-Za-z]{3}\.? \d{1,2}\w{0,2},? |\d[ -][A-Za-z]{3,9}\.?[ -]\d")
+
+
+def feed_date(text: str) -> datetime | None:
+    # The weekday adds nothing, and the Italian for Tuesday reads as March.
+    text = _WEEKDAY.sub("", text.strip()[:80])
+    # 03/04/2024 could be either of two days.
+    moment = timestamp(text) if _YEAR_MONTH_DAY.match(text) or _NAMED_MONTH.search(text) else None
+    if moment is None and _DAY_MONTH_YEAR.match(text):
+        moment = _translated(text)
+    return moment if moment and moment.year >= FIRST_YEAR else None
+
+
+def _translated(text: str) -> datetime | None:
+    import dateparser
+
+    settings = {"STRICT_PARSING": True, "PARSERS": ["absolute-time"]}
+    moment: datetime | None = dateparser.parse(text, languages=LANGUAGES, settings=settings)
+    return moment and moment.replace(tzinfo=moment.tzinfo or UTC).astimezone(UTC)

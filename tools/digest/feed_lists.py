@@ -1,0 +1,42 @@
+"""Documents that point at feeds: OPML lists, and web pages that announce theirs."""
+
+import re
+import warnings
+from contextlib import suppress
+from urllib.parse import urljoin
+
+from bs4 import BeautifulSoup, XMLParsedAsHTMLWarning
+
+from tools.text import one_line
+
+FEED_TYPES = ("application/atom+xml", "application/rss+xml", "application/feed+json", "application/rdf+xml")
+USUAL_PLACES = ("feed", "feed.xml", "rss.xml", "atom.xml", "index.xml", "rss")
+_OPML = re.compile(r"<opml[\s>]", re.IGNORECASE)
+_BARE_AMPERSAND = re.compile(r"&(?!#?\w{1,10};)")
+
+# Apps export OPML that is not well-formed, which only an HTML parser forgives.
+warnings.filterwarnings("ignore", category=XMLParsedAsHTMLWarning)
+
+
+def parse_opml(text: str) -> dict[str, str] | None:
+    """Each feed's address with its name, in file order; None if `text` is no OPML list."""
+    if not _OPML.search(text[:4000]):
+        return None
+    feeds: dict[str, str] = {}
+    for outline in BeautifulSoup(_BARE_AMPERSAND.sub("&amp;", text), "html.parser")("outline"):
+        if address := str(outline.get("xmlurl") or "").strip():
+            feeds.setdefault(address, one_line(str(outline.get("text") or outline.get("title") or "")))
+    return feeds
+
+
+def feeds_of_page(html: str, url: str) -> list[str]:
+    """Where a site's feed may be, likeliest first."""
+    announced = []
+    for link in BeautifulSoup(html, "lxml")("link", href=True):
+        kind = str(link.get("type") or "").partition(";")[0].strip().lower()
+        href = str(link["href"]).strip()
+        if kind in FEED_TYPES or (kind == "application/json" and "feed" in href):
+            with suppress(ValueError):
+                announced.append(urljoin(url, href))
+    announced.sort(key=lambda address: "comments" in address.lower())
+    return announced[:3] or [urljoin(url, place) for place in USUAL_PLACES]

@@ -1,0 +1,88 @@
+"""Group texts into stories by average linkage, in time that grows in step with their number."""
+
+import math
+
+import numpy as np
+
+from tools.digest.similarity import Indexes, Matrix, Texts
+
+BLOCK = 2500  # every pair is compared within a block
+PAIR_MARGIN = 0.07  # two lone texts must clear the bar by this much; averages over more pairs are less noisy
+NEIGHBOURS = 4
+LINKS_PER_TEXT = 10
+_APART = -9.0
+
+
+def group(texts: Texts, count: int) -> list[list[int]]:
+    """The first `count` texts as stories, each with its most typical text first."""
+    stories: list[list[int]] = []
+    for block in _blocks(texts, count):
+        kinship = texts.kinship(block, block)
+        for members in _linkage(kinship.copy()):
+            if len(members) > 2:
+                typical = kinship[np.ix_(members, members)].sum(axis=1)
+                members = [members[place] for place in np.argsort(-typical, kind="stable")]
+            stories.append(block[members].tolist())
+    return sorted(stories, key=min)
+
+
+def _linkage(kinship: Matrix) -> list[list[int]]:
+    """The nearest-neighbour chain: follow best matches until two clusters choose each other."""
+    np.fill_diagonal(kinship, _APART)
+    sizes = dict.fromkeys(range(len(kinship)), 1)
+    stories = {cluster: [[cluster]] for cluster in sizes}
+    finished: list[list[int]] = []
+    chain: list[int] = []
+    while sizes:
+        chain = chain or [next(reversed(sizes))]
+        one = chain[-1]
+        other = int(kinship[one].argmax())
+        if len(chain) > 1 and kinship[one, chain[-2]] >= kinship[one, other]:
+            other = chain[-2]
+        if kinship[one, other] <= 0:
+            finished += stories.pop(chain.pop())
+            del sizes[one]
+        elif len(chain) > 1 and other == chain[-2]:
+            del chain[-2:]
+            size, other_size = sizes[one], sizes.pop(other)
+            parts = stories[one] + stories.pop(other)
+            is_one_story = kinship[one, other] >= PAIR_MARGIN / math.sqrt(size * other_size)
+            stories[one] = [sorted(text for part in parts for text in part)] if is_one_story else parts
+            sizes[one] += other_size
+            kinship[one] = kinship[:, one] = (kinship[one] * size + kinship[other] * other_size) / sizes[one]
+            kinship[one, one] = kinship[:, other] = _APART
+        else:
+            chain.append(other)
+    return finished
+
+
+def _blocks(texts: Texts, count: int) -> list[Indexes]:
+    """Split the texts so that those with rare words in common stay together."""
+    if count <= BLOCK:
+        return [np.arange(count)]
+    families = [[text] for text in range(count)]
+    for one, other in _strongest_links(texts, count):
+        small, large = sorted((families[one], families[other]), key=len)
+        if small is not large and len(small) + len(large) <= BLOCK:
+            large += small
+            for text in small:
+                families[text] = large
+    blocks: list[list[int]] = [[]]
+    for family in sorted((family for text, family in enumerate(families) if family[0] == text), key=len):
+        if len(blocks[-1]) + len(family) > BLOCK:
+            blocks.append([])
+        blocks[-1] += family
+    return [np.array(sorted(block), dtype=np.intp) for block in blocks]
+
+
+def _strongest_links(texts: Texts, count: int) -> list[tuple[int, int]]:
+    """Pairs that stand near each other in a word's list of texts, by the weight of the words that bring them there."""
+    terms, owners, weights = texts.postings(np.arange(count))
+    pairs, products = [], []
+    for step in range(1, NEIGHBOURS + 1):
+        first = np.flatnonzero(terms[step:] == terms[:-step])
+        pairs.append(owners[first] * count + owners[first + step])
+        products.append(weights[first] * weights[first + step])
+    distinct, which = np.unique(np.concatenate(pairs), return_inverse=True)
+    strongest = np.argsort(-np.bincount(which, np.concatenate(products)))[: LINKS_PER_TEXT * count]
+    return [divmod(pair, count) for pair in distinct[strongest].tolist()]

@@ -1,0 +1,32 @@
+"""One entry of a feed, or one hit for a standing topic."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+SUMMARY_CHARS = 300
+
+
+@dataclass(frozen=True, slots=True)
+class Item:
+    title: str
+    link: str = ""
+    summary: str = ""  # plain text, without the lines that the feed puts under every item
+    outlet: str = ""
+    published: datetime | None = None
+    feed: str = ""  # an opaque name for where it was read: a feed's address may hold a token
+    guid: str = ""
+    body: str = ""  # HTML: the start of the article, as far as the feed has it
+    origin: str = ""  # for the fetcher's address guard
+    topic: str = ""  # the standing topic that a search found it for
+    has_page: bool = True  # false where the body is all there is to read
+
+    @property
+    def gist(self) -> str:
+        """The text that stands for the item when it is compared with others."""
+        return gist(self.title, self.summary)
+
+
+def gist(title: str, summary: str) -> str:
+    if summary.startswith(title[:40]):
+        return max(title, summary, key=len)
+    return f"{title}. {summary}" if summary else title

@@ -1,0 +1,80 @@
+"""Keeps a killed run from losing an item or delivering one twice.
+
+A run notes the items that it read, and later the edition that it is about to write. The next run finds the notes of
+one that did not finish. If the edition reached the file, it is committed then; if not, its items are weighed again.
+"""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from pydantic import ConfigDict, TypeAdapter
+
+from memory import items as memory
+from memory.database import transaction
+from memory.items import StoredStory
+from tools.digest.identity import Sighting, key_of, plain_link, sight, unseen
+from tools.digest.items import Item
+from tools.digest.report import Story, file_stem
+from tools.runtime.files import read_limited
+from tools.runtime.outputs import LARGEST_OUTPUT, written_files
+from tools.runtime.run import Run
+from tools.text import decode
+
+
+@dataclass(frozen=True)
+class Edition:
+    __pydantic_config__ = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
+
+    now: datetime
+    stories: list[StoredStory]
+    absorbed: list[str]
+
+
+_SIGHTINGS = TypeAdapter(list[Sighting])
+_EDITION = TypeAdapter(Edition)
+
+
+def new_items(run: Run, items: list[Item]) -> list[Sighting]:
+    """Those of `items` that no written digest has weighed, and those that a killed run read and a feed has dropped."""
+    left_over = _recover()
+    new, listed = unseen(sight(items) + left_over)
+    if not run.rehearsal:
+        with transaction():
+            memory.still_listed(listed, run.now)
+            memory.write_journal(items=_SIGHTINGS.dump_json(new).decode() if new else None)
+    return new
+
+
+def commit_after_write(run: Run, new: list[Sighting], edition: Edition) -> None:
+    if not run.rehearsal:
+        memory.write_journal(edition=_EDITION.dump_json(edition).decode())
+    run.after_write(lambda: _commit(new, edition))
+
+
+def _recover() -> list[Sighting]:
+    notes = memory.journal()
+    sightings = _SIGHTINGS.validate_json(notes.get("items", "[]"))
+    if "edition" in notes:
+        edition = _EDITION.validate_json(notes["edition"])
+        if _is_written(edition):
+            _commit(sightings, edition)
+            return []
+        memory.write_journal(edition=None)
+    return sightings
+
+
+def _is_written(edition: Edition) -> bool:
+    keys = [story.key for story in edition.stories if story.place in ("top", "listed")][:100]
+    files = [path for path in written_files("digest") if path.name.startswith(file_stem(edition.now))]
+    texts = (decode(read_limited(path, LARGEST_OUTPUT)) for path in files)
+    return bool(keys) and any(all(key in text for key in keys) for text in texts)
+
+
+def _commit(sightings: list[Sighting], edition: Edition) -> None:
+    delivered = [Story.model_validate_json(story.story) for story in edition.stories if story.place != "passed"]
+    links = [key_of(plain_link(link)) for story in delivered for link in story.links]
+    with transaction():
+        memory.add_seen((sighting.mark for sighting in sightings), links, edition.now)
+        memory.add_stories(edition.stories, edition.absorbed)
+        memory.write_journal(items=None, edition=None)
+        memory.trim(edition.now)

@@ -1,0 +1,147 @@
+"""Score stories by the user's topics and ratings, coverage and freshness, and order them with variety."""
+
+import math
+import re
+from collections import Counter
+from datetime import date, datetime, timedelta
+
+import numpy as np
+
+from tools.digest.field import Candidate, Field
+from tools.digest.ratings import is_followed, weight
+from tools.evidence.terms import terms
+from tools.text import shorten
+
+FOLLOWED, TOPIC, CONCERN, COVERAGE, TASTE, FRESHNESS = 5.0, 3.0, 2.5, 2.0, 1.5, 0.8
+CONTINUING, ADVERTISING, THIN = -0.6, -3.0, -0.3
+SAME_SUBJECT, SAME_OUTLET, SAME_TOPIC = 3.0, 0.25, 0.3  # taken off for each likeness to the stories above
+
+TOPIC_COSINES = (0.2, 0.5)  # unrelated, and squarely on the topic
+FOLLOW_KINSHIP = -0.03  # a followed story is let wander further than a group is
+DISLIKE_SHARE = 0.7
+TASTE_NOISE = 0.02
+HALF_FRESH = timedelta(days=2)
+VARIED = 200  # the best stories, among which variety is sought
+_ADVERTISING = re.compile(
+    r"\b(?:deals\b.*\b(?:best|save|shop|off|sale|on)|(?:best|top|early|friday|monday|prime day)\b.*\bdeals|\d+% off"
+    r"|(?:promo|coupon|bonus|discount) codes?|sponsored|gift guide|best\b.*\bgifts|(?:how|where) to (?:watch|stream)"
+    r"|live ?streams?|live scores?|betting (?:sites|tips|apps|guide)|sportsbooks?|best bets|odds\b.*\b(?:picks?|predictions?)"
+    r"|predictions?\b.*\bodds|(?:wordle|connections)\b.*\b(?:answers?|hints?)|horoscopes?)\b",
+    re.IGNORECASE,
+)
+
+
+def rank(field: Field, candidates: list[Candidate], touched: dict[int, str], now: datetime) -> list[Candidate]:
+    """Best first, each with its reasons, the strongest first."""
+    _score_followed(field, candidates, now.date())
+    for place, concern in touched.items():
+        _credit(candidates[place], CONCERN, concern)
+    _score_topics(field, candidates)
+    _score_taste(field, candidates, now.date())
+    _score_news_value(candidates, now)
+    return _varied(field, sorted(candidates, key=lambda candidate: (candidate.is_repeat, -candidate.score)))
+
+
+def _credit(candidate: Candidate, points: float, reason: str = "") -> None:
+    candidate.score += points
+    if reason:
+        candidate.reasons.append(reason)
+
+
+def _score_followed(field: Field, candidates: list[Candidate], today: date) -> None:
+    followed = [place for place, rating in enumerate(field.ratings) if is_followed(rating, today)]
+    if not followed:
+        return
+    urls = {field.ratings[place].url for place in followed} - {""}
+    kinship = field.averaged(candidates, field.rating_rows[followed], kinship=True).max(axis=1)
+    for candidate, closest in zip(candidates, kinship, strict=True):
+        if closest >= FOLLOW_KINSHIP or (candidate.continues and candidate.continues.url in urls):
+            _credit(candidate, FOLLOWED, "you follow this story")
+
+
+def _score_topics(field: Field, candidates: list[Candidate]) -> None:
+    if not field.topics:
+        return
+    count, (low, high) = len(field.items), TOPIC_COSINES
+    fit = np.column_stack([field.texts.covering(terms(topic))[:count] for topic in field.topics]) ** 2
+    if (vectors := field.texts.vectors) is not None:
+        meaning = np.clip((vectors[:count] @ vectors[field.topic_rows].T - low) / (high - low), 0, 1)
+        fit = 0.8 * np.maximum(fit, meaning) + 0.2 * np.minimum(fit, meaning)
+    for row, item in enumerate(field.items):
+        if item.topic in field.topics:  # a search engine has read more of it than we have
+            column = field.topics.index(item.topic)
+            fit[row, column] = 0.3 + 0.7 * fit[row, column]
+    for candidate in candidates:
+        fits = np.sort(fit[candidate.rows], axis=0)[-3:].mean(axis=0)
+        best = int(fits.argmax())
+        if fits[best] >= 0.3:
+            candidate.topic = field.topics[best]
+        _credit(candidate, TOPIC * fits[best], candidate.topic and f"on your topic “{shorten(candidate.topic, 60)}”")
+
+
+def _score_taste(field: Field, candidates: list[Candidate], today: date) -> None:
+    """Nearness to what was liked, less nearness to what was not, in units of its spread among today's stories."""
+    if not field.ratings:
+        return
+    weights = np.array([weight(rating, today) for rating in field.ratings])
+    liked = np.array([rating.kind != "less" for rating in field.ratings])
+    likeness = field.averaged(candidates, field.rating_rows)
+    shares = np.where(liked, 1 / max(1, weights[liked].sum()), -DISLIKE_SHARE / max(1, weights[~liked].sum()))
+    taste = likeness @ (weights * shares)
+    taste = (taste - np.median(taste)) / max(TASTE_NOISE, float(taste.std()))
+    for candidate, value, alike in zip(candidates, taste, likeness, strict=True):
+        nearest = int((alike * weights * liked).argmax())
+        is_clear = value >= 0.8 and liked[nearest] and alike[nearest] >= (0.08 if field.texts.vectors is None else 0.16)
+        reason = f"like “{shorten(field.ratings[nearest].title, 50)}”, which you liked"
+        is_news = is_clear and "you follow this story" not in candidate.reasons
+        _credit(candidate, TASTE * weights.max() * math.asinh(value), reason if is_news else "")
+
+
+def _score_news_value(candidates: list[Candidate], now: datetime) -> None:
+    # A time far in the future is a mistake, and counts as none.
+    latest = [
+        max(
+            (item.published for item in one.items if item.published and item.published - now < HALF_FRESH), default=None
+        )
+        for one in candidates
+    ]
+    newest = min(now, max(filter(None, latest), default=now))
+    widest = max(6, *(len(candidate.outlets) for candidate in candidates))
+    for candidate, time in zip(candidates, latest, strict=True):
+        outlets = len(candidate.outlets)
+        breadth = math.log(outlets + 0.2 * math.log(len(candidate.rows))) / math.log(widest)
+        gaining = candidate.absorbed and {item.outlet for item in candidate.items} - {
+            a.outlet for a in candidate.earlier
+        }
+        coverage = f"gaining coverage, now in {outlets} outlets" if gaining else f"covered by {outlets} outlets"
+        _credit(candidate, COVERAGE * breadth, coverage if outlets > 1 else "")
+        # The slow second term keeps a feed's archive below this month's items.
+        age = max(0.0, (newest - time) / HALF_FRESH) if time else 2.0
+        _credit(candidate, FRESHNESS * (0.5**age - math.log1p(age / 5)))
+        lead = candidate.lead
+        _credit(candidate, ADVERTISING * bool(_ADVERTISING.search(lead.title)) + THIN * (not lead.summary))
+        if candidate.continues:
+            _credit(candidate, CONTINUING)
+
+
+def _varied(field: Field, ranked: list[Candidate]) -> list[Candidate]:
+    """Maximal marginal relevance."""
+    pool = [candidate for candidate in ranked[:VARIED] if not candidate.is_repeat]
+    leads = np.array([candidate.rows[0] for candidate in pool], dtype=np.intp)
+    likeness = field.texts.likeness(leads, leads)
+    scores, nearest = np.array([candidate.score for candidate in pool]), np.zeros(len(pool))
+    outlets = np.array([candidate.lead.outlet for candidate in pool])
+    topics = np.array([candidate.topic for candidate in pool])
+    picked: Counter[str] = Counter()
+    order = []
+    for _ in pool:
+        best = int((scores - SAME_SUBJECT * nearest).argmax())
+        order.append(pool[best])
+        nearest = np.maximum(nearest, likeness[best])
+        # Each further repeat costs less, or variety would outweigh all that the user asked for.
+        for labels, cost in ((outlets, SAME_OUTLET), (topics, SAME_TOPIC)):
+            if label := labels[best]:
+                picked[label] += 1
+                scores[labels == label] -= cost / math.sqrt(picked[label])
+        scores[best] = -math.inf
+    return order + ranked[len(pool) :]
