@@ -56,6 +56,12 @@ def transaction() -> Iterator[sqlite3.Connection]:
         yield db
 
 
+def compact() -> None:
+    """Give free space back, and leave no removed text behind in the write-ahead log."""
+    with _explained():
+        connection().executescript("VACUUM; PRAGMA wal_checkpoint(TRUNCATE)")
+
+
 @contextmanager
 def _explained() -> Iterator[None]:
     try:

@@ -32,12 +32,13 @@ def closed_port():
 def home(tmp_path, monkeypatch, closed_port):
     """An empty home, none of the developer's settings, and no model within reach."""
     for name in list(os.environ):
-        if name.startswith(SETTINGS_PREFIXES) or name == "LOCAL_ONLY":
+        if name.startswith(SETTINGS_PREFIXES) or name == "CONTACT":
             monkeypatch.delenv(name)
     folder = tmp_path / "home"
     folder.mkdir(mode=0o700)
     monkeypatch.setenv("DAYBREAK_HOME", str(folder))
     monkeypatch.setenv("TZ", "UTC")
+    monkeypatch.setenv("LOCAL_ONLY", "1")  # So that no test can reach a real service by accident.
     monkeypatch.setenv("OLLAMA_BASE_URL", f"http://127.0.0.1:{closed_port}")
     monkeypatch.setenv("OLLAMA_BINARY", str(tmp_path / "no-ollama"))
     monkeypatch.setattr(secrets, "_replacements", {})

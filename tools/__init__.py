@@ -1,1 +1,22 @@
-"""What agents share."""
+"""What agents share. The names here are for the user's own agents, and each is imported on first use."""
+
+from importlib import import_module
+from typing import Any
+
+_HOMES = {
+    "DaybreakError": "memory.errors",
+    "ask_model": "tools.model.client",
+    "calculate": "tools.assistant.calculator",
+    "fetch_page": "tools.web.pages",
+    "is_supported": "tools.evidence.claims",
+    "read_file": "tools.assistant.workspace",
+    "web_search": "tools.web.search",
+    "write_file": "tools.assistant.workspace",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'tools' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)

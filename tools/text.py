@@ -10,7 +10,8 @@ _WORD = re.compile(rf"([{_CJK}]+)|[^\W_{_CJK}]+")
 _SENTENCE_END = re.compile(r"(?<![.!?])[.!?]++[\"'”’)\]]*+(?=\s)|[。！？]++[”’」』）]*+|\n")
 _NO_END = re.compile(
     r"(?:\b(?:Mrs?|Ms|Dr|Prof|Sr|Sra|Jr|St|Mt|Ft|Gen|Gov|Sen|Rep|Rev|Lt|Col|Sgt|Capt|Inc|Ltd|Co|Corp|Bros|No|Nr|Vol|Fig"
-    r"|Jan|Feb|Aug|Sept?|Oct|Nov|Dec|vs|ca|bzw|al|approx|[A-Za-z])|^\d{1,2}|\b(?:am|im|vom|zum|des|dem|der|den) \d{1,2})\.$"
+    r"|Jan|Feb|Aug|Sept?|Oct|Nov|Dec|vs|ca|bzw|al|approx|[A-Za-z])"
+    r"|^\d{1,2}|\b(?:am|im|vom|zum|des|dem|der|den) \d{1,2})\.$"
 )
 _NEXT_LETTER = re.compile(r"[ \t]*(.?)")
 SLUG_CHARACTERS = 50

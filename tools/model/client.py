@@ -224,6 +224,13 @@ def current_model() -> Model:
     return _current.get() or Model("", load_settings(), private=True)
 
 
+def ask_model(
+    prompt: str, schema: type[Schema] | None = None, temperature: float | None = None, max_tokens: int = 500
+) -> str | Schema:
+    """For the user's own agents: the model's text, or an instance of the pydantic `schema`."""
+    return current_model().ask(prompt, schema, temperature=temperature, max_tokens=max_tokens)
+
+
 @contextmanager
 def using(model: Model) -> Iterator[None]:
     token = _current.set(model)

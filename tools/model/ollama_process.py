@@ -25,6 +25,10 @@ START_SECONDS = 60
 STOP_SECONDS = 20
 
 
+class NotInstalled(ModelDown):
+    """Nothing listens at a local address, and there is no program to start."""
+
+
 def own_prefix() -> Path:
     """Where `daybreak start` has conda put Ollama. Beside llama.cpp's libraries, its runner would crash."""
     return home() / "ollama"
@@ -33,7 +37,7 @@ def own_prefix() -> Path:
 def find_ollama() -> str | None:
     """The program, also where cron's short PATH does not look."""
     if named := env("OLLAMA_BINARY"):
-        return shutil.which(named)
+        return shutil.which(named) or shutil.which("ollama", path=own_prefix() / "bin")
     folders = [
         os.environ.get("PATH", os.defpath),
         own_prefix() / "bin",
@@ -59,7 +63,7 @@ def ensure_running(server: Server) -> None:
             return
         program = find_ollama()
         if program is None:
-            raise ModelDown(f"{server} does not answer, and is not installed here. `daybreak start` sets it up.")
+            raise NotInstalled(f"{server} does not answer, and is not installed here. `daybreak start` sets it up.")
         _join(folder)
         _start(program, address.netloc.rpartition("@")[2], folder, server)
 

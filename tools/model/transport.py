@@ -60,11 +60,11 @@ class Server:
 
     def call(self, path: str, body: dict[str, Any] | None = None) -> dict[str, Any]:
         """One JSON object; a GET when there is no body."""
-        return self._parsed(b"\n".join(self._lines_with_retries(path, body)))
+        return self._parsed(b"\n".join(self._lines_with_retries(path, body, steady=True)))
 
-    def stream(self, path: str, body: dict[str, Any]) -> Iterator[dict[str, Any]]:
-        """JSON objects as they arrive, one a line or as server-sent events."""
-        for line in self._lines_with_retries(path, body):
+    def stream(self, path: str, body: dict[str, Any], *, steady: bool = True) -> Iterator[dict[str, Any]]:
+        """JSON objects as they arrive, one a line or as server-sent events. Unless `steady`, long pauses are normal."""
+        for line in self._lines_with_retries(path, body, steady):
             line = line.removeprefix(b"data:").strip()
             if line and line != b"[DONE]" and not line.startswith((b":", b"event:", b"id:", b"retry:")):
                 yield self._parsed(line)
@@ -80,10 +80,10 @@ class Server:
             raise ModelError(f"{self} failed: {shorten(_reason(data), 200).rstrip('.')}.")
         return value
 
-    def _lines_with_retries(self, path: str, body: dict[str, Any] | None) -> Iterator[bytes]:
+    def _lines_with_retries(self, path: str, body: dict[str, Any] | None, steady: bool) -> Iterator[bytes]:
         for attempt in range(1, TRIES + 1):
             try:
-                yield from self._lines(path, body)
+                yield from self._lines(path, body, steady)
                 return
             except Refused as refusal:
                 if refusal.status in (401, 403) or "quota" in refusal.reason:
@@ -95,10 +95,10 @@ class Server:
                     raise ModelDown(f"{refusal} Try again later, or see that server's log.") from None
                 time.sleep(pause)
 
-    def _lines(self, path: str, body: dict[str, Any] | None) -> Iterator[bytes]:
+    def _lines(self, path: str, body: dict[str, Any] | None, steady: bool) -> Iterator[bytes]:
         # A slow CPU may load the model and read the prompt for minutes; once it writes, a long silence is a hang.
         patience = number_setting("LLM_LOAD_SECONDS", 600)
-        stall = number_setting("LLM_STALL_SECONDS", 120)
+        stall = number_setting("LLM_STALL_SECONDS", 120) if steady else 3600
         exchange = _Exchange(self, path, body, max(patience, stall) + 1)
         try:
             while True:

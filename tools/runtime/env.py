@@ -3,16 +3,19 @@
 import io
 import os
 import re
+from difflib import get_close_matches
 from functools import lru_cache
 from pathlib import Path
 
 from dotenv import dotenv_values
 
+from memory.errors import UsageError
 from memory.home import home
 from memory.secrets import keep_secret
 from tools.runtime.files import read_limited, write_atomic
 from tools.text import decode
 
+ENV_EXAMPLE = Path(__file__).parents[2] / ".env.example"
 LARGEST_FILE = 1_000_000
 _SECRET_NAME = re.compile(r"(?i)(?:KEY|TOKEN|SECRET|PASSWORD|NOTIFY_URLS)$")
 
@@ -35,6 +38,14 @@ def _parse(content: bytes) -> dict[str, str]:
     # No interpolation: a `$` in a password is a `$`.
     values = dotenv_values(stream=io.StringIO(decode(content)), interpolate=False)
     return {name.upper(): value or "" for name, value in values.items()}
+
+
+def check_env_file() -> None:
+    """Other names are allowed, for proxies and the user's own agents. A near miss, as of LOCAL_ONLY, is a mistake."""
+    known = {*re.findall(r"(?m)^# (\w+)=", ENV_EXAMPLE.read_text("utf-8")), "OLLAMA_HOST"}
+    for name in env_file().keys() - known:
+        if near := get_close_matches(name, known, n=1, cutoff=0.86):
+            raise UsageError(f"{env_path()}: unknown key {name}. Did you mean {near[0]}?")
 
 
 def hide_secrets() -> None:

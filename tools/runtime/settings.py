@@ -1,6 +1,7 @@
 """daybreak.toml, checked before anything runs."""
 
 import tomllib
+from collections.abc import Iterable
 from datetime import time
 from difflib import get_close_matches
 from functools import cached_property
@@ -14,7 +15,7 @@ from pydantic_core import ErrorDetails
 from memory.errors import DaybreakError, UsageError
 from memory.home import home
 from memory.secrets import keep_secret
-from tools.runtime.env import LARGEST_FILE, hide_secrets
+from tools.runtime.env import LARGEST_FILE, check_env_file, hide_secrets
 from tools.runtime.files import read_limited
 from tools.text import decode
 
@@ -136,7 +137,7 @@ def own_agents() -> dict[str, Path]:
     return {script.stem: script for script in sorted((home() / "agents").glob("[!_.]*.py"))}
 
 
-def suggest(word: str, known: "set[str] | list[str] | tuple[str, ...]") -> str:
+def suggest(word: str, known: Iterable[str]) -> str:
     """A sentence that names the nearest known word, or nothing."""
     by_lower = {name.lower(): name for name in known}
     near = get_close_matches(word.lower(), by_lower, n=1)
@@ -145,6 +146,7 @@ def suggest(word: str, known: "set[str] | list[str] | tuple[str, ...]") -> str:
 
 def load_settings() -> Settings:
     hide_secrets()
+    check_env_file()
     path = settings_path()
     try:
         settings = Settings.model_validate(

@@ -1,0 +1,100 @@
+"""`daybreak history`, `approve` and `reject`: the log of runs."""
+
+import json
+from dataclasses import asdict
+from typing import Annotated, Any
+from zoneinfo import ZoneInfo
+
+import typer
+
+from memory import interactions, model_calls, research_runs
+from memory.interactions import Interaction
+from tools.report import text
+from tools.report.blocks import Table
+from tools.runtime.settings import load_settings
+from tools.text import plural, printable, shorten
+
+RunId = Annotated[int, typer.Argument(metavar="ID", help="The run's number in `daybreak history`.")]
+REVIEWS = {1: "approved", -1: "rejected"}
+LONGEST_STAGE = 1500
+
+
+def history(
+    run: Annotated[int | None, typer.Argument(metavar="[ID]", help="Show this run whole.")] = None,
+    agent: Annotated[str | None, typer.Option(help="Only this agent's runs.")] = None,
+    search: Annotated[str, typer.Option(help="Only runs whose input or output has all these words.")] = "",
+    limit: Annotated[int, typer.Option(min=1, max=1_000_000, help="The most runs to list.")] = 20,
+    as_json: Annotated[bool, typer.Option("--json", help="Print everything as JSON.")] = False,
+) -> None:
+    """List and search past runs, or show one with its prompts, replies, tokens and time.
+
+    \b
+    Examples:
+      daybreak history --agent research --search "solar panels"
+      daybreak history 12
+    """
+    zone = load_settings().zone
+    if run is not None:
+        row = interactions.get(run)
+        print(_dumps(_whole(row)) if as_json else printable(_story(row, zone)))
+    elif as_json:
+        print(_dumps([_whole(row) for row in interactions.recent(agent, search=search, limit=limit)]))
+    elif rows := interactions.recent(agent, search=search, limit=limit):
+        lines = [[str(row.id), _when(row, zone), row.agent, _state(row), _gist(row)] for row in rows]
+        print(text.render([Table(["id", "when", "agent", "state", "result"], lines)]), end="")
+    else:
+        print("No run matches." if agent or search else "No runs yet. Try `daybreak briefing`.")
+
+
+def approve(run: RunId) -> None:
+    """Mark a run as good. An approved draft teaches the drafter your voice."""
+    _review(run, 1)
+
+
+def reject(run: RunId) -> None:
+    """Mark a run as bad. A rejected draft's topic does not come back."""
+    _review(run, -1)
+
+
+def _review(run: int, value: int) -> None:
+    interactions.set_approved(run, value)
+    print(f"Run {run} is {REVIEWS[value]}.")
+
+
+def _when(row: Interaction, zone: ZoneInfo) -> str:
+    return f"{row.started.astimezone(zone):%Y-%m-%d %H:%M}" if row.started else row.timestamp
+
+
+def _state(row: Interaction) -> str:
+    return ", ".join(filter(None, [row.status, "rehearsal" * row.rehearsal, REVIEWS.get(row.approved)]))
+
+
+def _gist(row: Interaction) -> str:
+    return shorten(row.output.lstrip("# ").partition("\n")[0] if row.document else row.output, 70)
+
+
+def _story(row: Interaction, zone: ZoneInfo) -> str:
+    parts = [
+        f"Run {row.id}: {row.agent}, {_when(row, zone)}, {_state(row)}, {row.seconds:.1f} s",
+        f"Input: {row.input}",
+    ]
+    parts += [f"File: {row.file}"] if row.file else []
+    parts += [f"Warning: {warning}" for warning in row.warnings]
+    parts += ["", row.output]
+    for stage, state in research_runs.stages(row.id).items():
+        cut = f"\n(`daybreak history {row.id} --json` has the rest.)" if len(state) > LONGEST_STAGE else ""
+        parts += [f"--- Stage: {stage}", state[:LONGEST_STAGE] + cut, ""]
+    for number, call in enumerate(model_calls.of_run(row.id), 1):
+        cost = f"{plural(call.tokens_read, 'token')} read, {call.tokens_written:,} written, {call.seconds:.1f} s"
+        parts += [f"--- Call {number}: {call.model}, {cost}", call.prompt]
+        parts += [f"--- Failed: {call.error}" if call.error else f"--- Reply\n{call.reply}", ""]
+    return "\n".join(parts)
+
+
+def _whole(row: Interaction) -> dict[str, Any]:
+    stages = {stage: json.loads(state) for stage, state in research_runs.stages(row.id).items()}
+    return asdict(row) | {"stages": stages, "calls": [asdict(call) for call in model_calls.of_run(row.id)]}
+
+
+def _dumps(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False, indent=2)

@@ -1,0 +1,67 @@
+"""`daybreak new` and `daybreak run`: the user's own agents."""
+
+import re
+from importlib import import_module
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from daybreak.cli import COMMANDS
+from memory.errors import UsageError
+from memory.home import home
+from tools.runtime.agent import Agent, DateOption, JsonOption, NoModelOption, parse_day, show
+from tools.runtime.files import write_atomic
+from tools.runtime.own_agent import own_agent
+from tools.runtime.settings import BUILT_IN_AGENTS, own_agents, suggest
+
+TEMPLATE = Path(__file__).parents[1] / "setup" / "agent.py.txt"
+
+
+def new(name: Annotated[str, typer.Argument(help="Letters, digits, - and _.")]) -> None:
+    """Write a short working agent into the home, for you to change.
+
+    \b
+    Example:
+      daybreak new journal && daybreak run journal
+    """
+    if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_-]{0,39}", name):
+        raise UsageError(f"{name!r} can't name an agent. Use up to 40 letters, digits, - and _, a letter first.")
+    if name.lower() in (*COMMANDS, "report"):
+        raise UsageError(f"Daybreak uses the name {name!r} itself. Choose another.")
+    script = home() / "agents" / f"{name}.py"
+    if script.exists():
+        raise UsageError(f"{script} exists already. Edit it, or choose another name.")
+    write_atomic(script, TEMPLATE.read_text("utf-8").replace("NAME", name))
+    print(f"{script}\nRun it with `daybreak run {name}`.")
+
+
+def run(
+    name: Annotated[str, typer.Argument(help="The script's name in the home's agents folder.")],
+    day: DateOption = None,
+    no_model: NoModelOption = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Run an agent of your own, with the same lock, log and dated file as the built-in ones.
+
+    \b
+    Example:
+      daybreak run journal
+    """
+    if name in ("ask", "research"):
+        raise UsageError(f"{name} needs a question. Run `daybreak {name} QUESTION`.")
+    outcome = load_agent(name).run(parse_day(day), no_model)
+    show(outcome, as_json=as_json)
+    raise typer.Exit(outcome.status)
+
+
+def load_agent(name: str) -> Agent:
+    """Any agent by its command, built in or the user's."""
+    if name in BUILT_IN_AGENTS:
+        agent: Agent = import_module(COMMANDS[name][0].partition(":")[0]).AGENT
+        return agent
+    scripts = own_agents()
+    if name not in scripts:
+        advice = suggest(name, [*scripts, *BUILT_IN_AGENTS]) or f" `daybreak new {name}` starts one."
+        raise UsageError(f"There is no agent {name!r} in {home() / 'agents'}.{advice}")
+    return own_agent(scripts[name])

@@ -1,0 +1,102 @@
+"""`daybreak start`: from nothing to the first briefing."""
+
+import shlex
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Annotated
+
+import typer
+
+from agents import morning_briefing
+from daybreak.commands import schedule
+from daybreak.setup import models
+from daybreak.setup.home_files import create_home
+from daybreak.setup.install import OFFICIAL_STEP, install, install_command
+from daybreak.setup.questions import ask_for_inputs
+from memory.errors import DaybreakError
+from memory.home import home
+from tools.model.ollama import ollama_server
+from tools.model.ollama_process import NotInstalled, find_ollama, own_prefix
+from tools.model.transport import Server
+from tools.report import text
+from tools.runtime.console import complain
+from tools.runtime.env import env, set_env
+from tools.runtime.local_only import local_only
+from tools.runtime.settings import load_settings
+
+
+def start(
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Ask nothing, and install Ollama if it is missing.")] = False,
+    model: Annotated[
+        str | None, typer.Option(help="An Ollama tag, a Hugging Face repo or a folder of weights.")
+    ] = None,
+) -> None:
+    """Create the home, get a model, and write the first briefing. Running it again loses nothing.
+
+    \b
+    Examples:
+      daybreak start
+      daybreak start --yes --model llama3.2
+    """
+    asking = not yes and sys.stdin.isatty() and sys.stdout.isatty()
+    create_home()
+    print(f"Daybreak's home is {home()}", flush=True)
+    settings = load_settings()
+    if asking:
+        ask_for_inputs(settings)
+
+    server = None
+    with _carrying_on():
+        server = _get_ollama(may_install=yes, asking=asking)
+    if server:
+        if model:
+            models.use(server, models.add(server, model))
+        else:
+            with _carrying_on():
+                models.ensure_chat_model(server)
+        with _carrying_on():
+            models.ensure_embedder(server)
+
+    outcome = morning_briefing.AGENT.run()
+    print(f"\n{text.render(outcome.blocks)}\nWritten to {outcome.file}")
+    if asking and typer.confirm("Install the schedule, so that tomorrow's edition arrives?", default=True):
+        with _carrying_on():
+            schedule.install()
+    else:
+        print("For an edition every morning, run `daybreak schedule install`.")
+    raise typer.Exit(outcome.status)
+
+
+@contextmanager
+def _carrying_on() -> Iterator[None]:
+    """The briefing is written whatever became of this step."""
+    try:
+        yield
+    except DaybreakError as error:
+        complain(error)
+
+
+def _get_ollama(*, may_install: bool, asking: bool) -> Server:
+    try:
+        server = ollama_server()
+    except NotInstalled:
+        command = None if local_only() else install_command(own_prefix())
+        if command is None:
+            raise DaybreakError(f"Ollama is not installed. {OFFICIAL_STEP}") from None
+        if not (
+            may_install or (asking and typer.confirm(f"Install Ollama with `{shlex.join(command)}`?", default=True))
+        ):
+            raise DaybreakError(
+                f"Ollama is not installed; `daybreak start --yes` installs it. Or: {OFFICIAL_STEP}"
+            ) from None
+        print(f"Installing Ollama: {shlex.join(command)}", flush=True)
+        install(command)
+        server = ollama_server()
+    print(
+        f"Using Ollama {server.call('/api/version').get('version', '')} at {server.url.rpartition('@')[2]}", flush=True
+    )
+    # Cron has neither this shell's variables nor its PATH.
+    found = {"OLLAMA_BASE_URL": server.url, "OLLAMA_BINARY": find_ollama(), "OLLAMA_MODELS": env("OLLAMA_MODELS")}
+    set_env(**{name: value for name, value in found.items() if value})
+    return server

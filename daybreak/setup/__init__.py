@@ -1,0 +1,1 @@
+"""The first run: the home's files, Ollama, and the models."""

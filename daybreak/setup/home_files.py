@@ -1,0 +1,53 @@
+"""The files of a new home. One that exists is never replaced."""
+
+import json
+from datetime import date, timedelta
+from pathlib import Path
+
+import tomlkit
+
+from memory.home import ensure_home, home
+from tools.runtime.env import ENV_EXAMPLE, LARGEST_FILE, env_path
+from tools.runtime.files import read_limited, write_atomic
+from tools.runtime.settings import settings_path
+from tools.text import decode
+
+# (title, days until it is due, priority)
+GETTING_STARTED = [
+    ("Add your own task list to daybreak.toml", 0, "high"),
+    ("Add your calendar to daybreak.toml", 0, "medium"),
+    ("Install the morning schedule", 1, "medium"),
+    ("Pick feeds and topics for the digest", 2, "low"),
+    ("Try a research question", 3, "low"),
+]
+
+
+def create_home() -> None:
+    ensure_home()
+    checkout_env = ENV_EXAMPLE.with_name(".env")
+    _copy(checkout_env if checkout_env.is_file() else ENV_EXAMPLE, env_path())
+    # Only beside new settings: later, a missing tasks.json is one that the user removed.
+    if not settings_path().exists() and not (home() / "tasks.json").exists():
+        today = date.today()
+        tasks = [
+            {"title": title, "status": "pending", "due": str(today + timedelta(days)), "priority": priority}
+            for title, days, priority in GETTING_STARTED
+        ]
+        write_atomic(home() / "tasks.json", json.dumps(tasks, indent=2) + "\n")
+    _copy(Path(__file__).with_name("daybreak.toml"), settings_path())
+
+
+def set_setting(section: str, key: str, values: list[str]) -> None:
+    """Change one key of daybreak.toml, and keep its comments."""
+    document = tomlkit.parse(_text(settings_path()))
+    document.setdefault(section, {})[key] = values
+    write_atomic(settings_path(), tomlkit.dumps(document))
+
+
+def _copy(source: Path, target: Path) -> None:
+    if not target.exists():
+        write_atomic(target, _text(source))
+
+
+def _text(path: Path) -> str:
+    return decode(read_limited(path, LARGEST_FILE))

@@ -1,0 +1,38 @@
+"""Installs Ollama with a package manager that is already there."""
+
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from memory.errors import DaybreakError
+
+OFFICIAL_STEP = (
+    "Install Ollama from https://ollama.com/download"
+    + (" (curl -fsSL https://ollama.com/install.sh | sh)" if sys.platform == "linux" else "")
+    + ", then run `daybreak start` again."
+)
+WINGET = ["install", "--exact", "--id", "Ollama.Ollama", "--accept-source-agreements", "--accept-package-agreements"]
+
+
+def install_command(prefix: Path) -> list[str] | None:
+    """None where no known package manager is on the PATH. A conda of any kind installs into `prefix`."""
+    managers = {"brew": ["install", "ollama"], "winget": WINGET}
+    conda = ["create", "--yes", "--quiet", "--prefix", str(prefix), "--override-channels", "-c", "conda-forge"]
+    managers |= {name: [*conda, _conda_package()] for name in ("micromamba", "mamba", "conda")}
+    for name, arguments in managers.items():
+        if program := shutil.which(name):
+            return [program, *arguments]
+    return None
+
+
+def _conda_package() -> str:
+    # The CUDA build is gigabytes larger, and of no use without an NVIDIA card.
+    return "ollama>=0.24" if shutil.which("nvidia-smi") else "ollama[version='>=0.24',build='cpu*']"
+
+
+def install(command: list[str]) -> None:
+    done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace")
+    if done.returncode:
+        last_words = " ".join((done.stderr or done.stdout).strip().splitlines()[-3:])
+        raise DaybreakError(f"{Path(command[0]).name} could not install Ollama: {last_words} {OFFICIAL_STEP}")

@@ -1,0 +1,83 @@
+"""Gets the chat and embedding models, from wherever they can be had."""
+
+import math
+import os
+import re
+from pathlib import Path
+
+from daybreak.setup import library, weights
+from daybreak.setup.library import LibraryUnreachable
+from memory.errors import DaybreakError
+from tools.model.ollama import DEFAULT_EMBED_MODEL, DEFAULT_MODEL
+from tools.model.transport import Server
+from tools.runtime.env import env, set_env
+
+FALLBACK_CHAT = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
+FALLBACK_EMBEDDER = "sentence-transformers/all-MiniLM-L6-v2"
+# Of several installed chat models, the one nearest in size to the default is taken.
+PREFERRED_BYTES = 2.5e9
+
+
+def add(server: Server, source: str) -> str:
+    """Make an Ollama tag, a Hugging Face repo or a folder available. Gives the model's name in Ollama."""
+    if library.has(server, source):
+        return source
+    if (path := Path(source).expanduser()).exists():
+        return weights.import_folder(server, path)
+    if source.startswith(("/", ".", "~")):
+        raise DaybreakError(f"{path} does not exist. Name a folder of weights, a Hugging Face repo or an Ollama tag.")
+    repo = source.removeprefix("https://huggingface.co/").rstrip("/")
+    if not re.fullmatch(r"[\w-]+/[\w.-]+", repo):
+        library.pull(server, source)
+        return source
+    if library.has(server, weights.model_name(repo)):
+        return weights.model_name(repo)
+    try:
+        return weights.import_repo(server, repo)
+    except weights.NoSuchRepo as no_repo:
+        # Ollama's library has names of this shape too.
+        try:
+            library.pull(server, source)
+        except DaybreakError as error:
+            raise DaybreakError(f"{no_repo} {error}") from None
+    return source
+
+
+def use(server: Server, name: str) -> None:
+    """Record the model in .env, as the chat or the embedding model, whichever it is."""
+    setting = "OLLAMA_EMBED_MODEL" if library.is_embedder(server, name) else "OLLAMA_MODEL"
+    set_env(**{setting: name})
+    print(f"Using {name}: recorded as {setting} in .env.")
+    if os.environ.get(setting, name) != name:
+        print(f"Your environment sets {setting} too, and wins over .env. Unset it there.")
+        os.environ[setting] = name
+
+
+def ensure_chat_model(server: Server) -> None:
+    _ensure(server, env("OLLAMA_MODEL", DEFAULT_MODEL), FALLBACK_CHAT, embedder=False)
+
+
+def ensure_embedder(server: Server) -> None:
+    _ensure(server, env("OLLAMA_EMBED_MODEL", DEFAULT_EMBED_MODEL), FALLBACK_EMBEDDER, embedder=True)
+
+
+def _ensure(server: Server, name: str, fallback: str, *, embedder: bool) -> None:
+    if not library.has(server, name):
+        print(f"Pulling {name} from Ollama's library.", flush=True)
+        try:
+            library.pull(server, name)
+        except LibraryUnreachable:
+            found = _best_installed(server, embedder=embedder)
+            instead = f"taking {found}, which is installed" if found else f"importing {fallback} from Hugging Face"
+            print(f"The library can't be reached: {instead}.", flush=True)
+            name = found or add(server, fallback)
+    use(server, name)
+
+
+def _best_installed(server: Server, *, embedder: bool) -> str | None:
+    local = [model for model in library.installed(server) if not model.cloud]
+    # The digest's thresholds are set for MiniLM.
+    local.sort(
+        key=lambda model: ("minilm" not in model.name.lower(), abs(math.log((model.size + 1) / PREFERRED_BYTES)))
+    )
+    return next((model.name for model in local if library.is_embedder(server, model.name) == embedder), None)

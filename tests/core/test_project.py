@@ -1,0 +1,85 @@
+"""What would drift unnoticed: import directions, pins, lazy imports and docs."""
+
+import ast
+import os
+import re
+import subprocess
+import sys
+import tomllib
+from pathlib import Path
+
+import pytest
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
+
+from daybreak.cli import COMMANDS
+from tools.runtime.settings import Settings
+
+ROOT = Path(__file__).parents[2]
+LAYERS = ["daybreak", "agents", "tools", "memory"]
+
+
+def imported_packages(path):
+    for node in ast.walk(ast.parse(path.read_text())):
+        if isinstance(node, ast.Import):
+            yield from (alias.name.partition(".")[0] for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            yield (node.module or "").partition(".")[0]
+
+
+@pytest.mark.parametrize("layer", LAYERS)
+def test_imports_point_one_way_and_sql_stays_in_memory(layer):
+    forbidden = {*LAYERS[: LAYERS.index(layer)], "tests", "benchmarks", *(["sqlite3"] if layer != "memory" else [])}
+    wrong = [
+        (path, name) for path in (ROOT / layer).rglob("*.py") for name in imported_packages(path) if name in forbidden
+    ]
+    assert wrong == []
+
+
+def test_the_pins_follow_pyproject():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    for file, wanted in [
+        ("requirements.txt", project["dependencies"]),
+        ("requirements-dev.txt", project["optional-dependencies"]["dev"]),
+    ]:
+        pins = dict(re.findall(r"(?m)^([\w.-]+)==([^\s;]+)", (ROOT / file).read_text()))
+        for requirement in map(Requirement, wanted):
+            assert pins[canonicalize_name(requirement.name)] in requirement.specifier
+    assert (ROOT / "requirements.txt").read_text().endswith("\n-e .\n")
+
+
+def test_help_imports_no_heavy_library():
+    command = [sys.executable, "-X", "importtime", "-m", "daybreak", "--help"]
+    imported = set(re.findall(r"\| +(\w+)", subprocess.run(command, capture_output=True, text=True, check=True).stderr))
+    assert "typer" in imported
+    assert not imported & {"pydantic", "requests", "numpy", "rich", "bs4", "jinja2", "icalendar", "fastapi", "agents"}
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_every_command_has_help_with_an_example(cli, command):
+    result = cli(command, "--help")
+    assert result.code == 0 and re.search(rf"(?m)^ +daybreak {command}\b", result.out)
+
+
+@pytest.mark.parametrize(
+    ("typed", "offered"), [("daybreak bri", "briefing"), ("daybreak briefing --cal", "--calendar")]
+)
+def test_shell_completion(typed, offered):
+    asking = {"_DAYBREAK_COMPLETE": "complete_bash", "COMP_WORDS": typed, "COMP_CWORD": str(typed.count(" "))}
+    done = subprocess.run([sys.executable, "-m", "daybreak"], env=os.environ | asking, capture_output=True, text=True)
+    assert done.stdout.split() == [offered]
+
+
+def test_the_docs_name_every_setting():
+    page = (ROOT / "docs" / "settings.md").read_text()
+    keys = re.findall(r"(?m)^# (\w+)=", (ROOT / ".env.example").read_text())
+    for name, field in Settings.model_fields.items():
+        keys += [f"{name}.{inner}" for inner in getattr(field.annotation, "model_fields", ())] or [name]
+    assert [key for key in keys if f"`{key}" not in page] == []
+
+
+def test_links_between_docs_lead_somewhere():
+    for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
+        prose = re.sub(r"(?s)```.*?```|`.*?`", "", page.read_text())
+        for target in re.findall(r"\]\((?!http|#)([^)#]+)", prose):
+            assert (page.parent / target).exists(), (page.name, target)

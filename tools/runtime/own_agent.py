@@ -1,0 +1,71 @@
+"""Runs a user's script as an agent: what it prints becomes its report."""
+
+import datetime
+import io
+import runpy
+import traceback
+from contextlib import redirect_stdout
+from functools import partial
+from itertools import groupby
+from pathlib import Path
+
+from memory import state
+from memory.errors import DaybreakError
+from tools.model.errors import ModelError
+from tools.report.base import Report
+from tools.report.blocks import Block, Bullets, Heading, Paragraph
+from tools.runtime.agent import Agent
+from tools.runtime.run import Run
+
+
+class PrintedReport(Report):
+    agent: str
+    date: datetime.date
+    text: str
+
+    def file_name(self, day: datetime.date) -> str:
+        return f"{self.agent}_{day:%Y%m%d}.md"
+
+    def blocks(self) -> list[Block]:
+        """Headings and bullets are kept. All else is text, as it may come from a page or a model."""
+        blocks: list[Block] = [Heading(f"{self.agent} — {self.date}", 1)]
+        lines = filter(None, map(str.strip, self.text.splitlines()))
+        for bulleted, group in groupby(lines, lambda line: line.startswith(("- ", "* "))):
+            if bulleted:
+                blocks.append(Bullets([line[2:] for line in group]))
+            else:
+                blocks += [
+                    Heading(line.lstrip("# ")) if line.lstrip("#")[:1] == " " else Paragraph(line) for line in group
+                ]
+        return blocks
+
+
+def own_agent(script: Path) -> Agent:
+    # There is no telling what its prompts hold, so it counts as private.
+    return Agent(script.stem, partial(_run_script, script=script), private=True)
+
+
+def _run_script(run: Run, script: Path) -> PrintedReport:
+    printed = io.StringIO()
+    try:
+        with redirect_stdout(printed), state.held_back() as saved:
+            _execute(script)
+        for agent, data in saved.items():
+            run.after_write(partial(state.save_memory, agent, data))
+    except ModelError as error:
+        (run.hint if run.model.off else run.warn)(f"{script.name} stopped early and remembered nothing. {error}")
+    return PrintedReport(agent=script.stem, date=run.today, text=printed.getvalue())
+
+
+def _execute(script: Path) -> None:
+    try:
+        runpy.run_path(str(script), run_name="__main__")
+    except ModelError:
+        raise
+    except SystemExit as end:
+        if end.code:
+            raise DaybreakError(f"{script} exited with {end.code}.") from None
+    except Exception as error:
+        lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(script)]
+        place = f"{script}, line {lines[-1]}" if lines else str(script)
+        raise DaybreakError(f"{place}: {type(error).__name__}: {error}") from error
