@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from decimal import Decimal
 
 MULTIPLES = {"": 1, "K": 10**3, "M": 10**6, "B": 10**9}
+LARGEST = 1e16
 SIGNS = {"€": "EUR", "£": "GBP", "₹": "INR", "US$": "USD"}
 UNIT = r"[A-Z]{0,2}[$€£¥₹]|[A-Z]{3}|GBp"
 AMOUNT = re.compile(rf"({UNIT})?([+]?[\d.,]{{1,40}})([eE][+-]?\d{{1,2}})?([KMB]?)({UNIT})?")
@@ -54,4 +55,5 @@ def _value(text: str, mark: str) -> float | None:
     plain = whole.replace(",", "") if GROUPED.fullmatch(whole) else whole
     if not (plain + fraction).isdecimal():
         return None
-    return float(Decimal(f"{plain}.{fraction}{parts[3] or ''}") * MULTIPLES[parts[4]])
+    value = float(Decimal(f"{plain}.{fraction}{parts[3] or ''}") * MULTIPLES[parts[4]])
+    return value if value < LARGEST else None

@@ -36,8 +36,7 @@ def file_prices(folder: Path, ticker: str, date_order: DateOrder | None = None) 
     if path is None:
         raise PriceError(f"there is no file {ticker}.csv in {folder}")
     try:
-        rows = read_rows(path, lambda names: bool(_column(names, DATE) and _column(names, CLOSE_OR_ADJUSTED)))
-        return _read(rows, date_order)
+        return _read(read_rows(path, lambda names: all(_date_and_close(names))), date_order)
     except NoHeaderError:
         raise PriceError(f"{path.name} needs a header row with the columns Date and Close") from None
     except DaybreakError as error:
@@ -48,11 +47,17 @@ def _column(names: list[str], wanted: tuple[str, ...]) -> str:
     return next((name for want in wanted for name in names if UNIT_IN_HEADER.sub("", name) == want), "")
 
 
+def _date_and_close(names: list[str]) -> tuple[str, str]:
+    # yfinance heads its dates "Price", and writes "Date" two lines further down.
+    from_yfinance = names[:1] == ["price"] and "close" in names
+    return _column(names, DATE) or ("price" if from_yfinance else ""), _column(names, CLOSE_OR_ADJUSTED)
+
+
 def _read(rows: list[Row], preferred_order: DateOrder | None) -> Prices:
     if not rows:
         return Prices([])
     names = list(rows[0].cells)
-    when, close, volume, split = (_column(names, wanted) for wanted in (DATE, CLOSE_OR_ADJUSTED, VOLUME, SPLIT))
+    (when, close), volume, split = _date_and_close(names), _column(names, VOLUME), _column(names, SPLIT)
     # Totals, notes and a second header line have no digit where the date belongs.
     rows = [row for row in rows if row.sheet == rows[0].sheet and _is_a_day(row, when, close)]
     order = settle_order((row.cells[when] for row in rows), preferred_order)

@@ -22,6 +22,7 @@ from tools.text import plural
 
 MAX_TICKERS = 50
 MAX_DAYS = 2600
+LONGEST_SYMBOL = 14
 STALE_DAYS = 5  # Thursday's close is still the latest on the Tuesday after Easter
 GAP_DAYS = 12
 TICKER = re.compile(r"[\w^][\w.=&^-]{0,39}")
@@ -105,7 +106,8 @@ def read_tickers(typed: Sequence[str]) -> list[str]:
         ticker = word.removeprefix("$")
         if not TICKER.fullmatch(ticker):
             raise UsageError(f"“{word[:40]}” is not a ticker. Write them as Yahoo does: AAPL, VOD.L, ^GSPC, EURUSD=X.")
-        tickers.setdefault(ticker.upper(), ticker.upper() if ticker.isalpha() or ticker.islower() else ticker)
+        # A longer word is a price file's name, which keeps its spelling.
+        tickers.setdefault(ticker.upper(), ticker.upper() if len(ticker) <= LONGEST_SYMBOL else ticker)
     if len(tickers) > MAX_TICKERS:
         raise UsageError(f"A market table holds at most {MAX_TICKERS} tickers, and {len(tickers)} were given.")
     return list(tickers.values())

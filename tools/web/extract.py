@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-import trafilatura
 from bs4 import UnicodeDammit
 from lxml.html import HtmlElement
 
@@ -12,7 +11,7 @@ from tools.web.http import host_of
 from tools.web.markup import timestamp
 
 MAX_HTML_BYTES = 5_000_000
-SHORT_TEXT = 500
+SHORT_TEXT = 320
 SURROUNDINGS = (
     "//script | //style | //noscript | //template | //nav | //footer | //aside | //button | //select | //svg"
     " | //body/header | //*[@hidden or @role='navigation' or @role='contentinfo']"
@@ -41,10 +40,12 @@ class Page:
 
 def article(html: bytes, url: str, charset: str | None = None) -> Page:
     """Read a page. `charset` is the one in the Content-Type header. A page with nothing to read has empty text."""
-    decoded = UnicodeDammit(html[:MAX_HTML_BYTES], user_encodings=["utf-8", *filter(None, [charset])], is_html=True)
-    markup = decoded.unicode_markup or ""
+    from trafilatura import load_html
+
+    encodings = ["utf-8", *filter(None, [charset])]
+    markup = UnicodeDammit(html[:MAX_HTML_BYTES] or b" ", user_encodings=encodings, is_html=True).unicode_markup or ""
     # trafilatura refuses a fragment that doesn't announce itself.
-    tree = trafilatura.load_html(markup if "<html" in markup[:2000].lower() else f"<html>{markup}</html>")
+    tree = load_html(markup if "<html" in markup[:2000].lower() else f"<html>{markup}</html>")
     if tree is None:
         return Page(url, host_of(url), "", host_of(url))
     title = _first(tree, TITLES)
@@ -58,7 +59,9 @@ def _first(tree: HtmlElement, paths: tuple[str, ...]) -> str:
 
 
 def _main_text(tree: HtmlElement) -> str:
-    text = trafilatura.extract(tree, include_comments=False, favor_precision=True) or ""
+    from trafilatura import extract
+
+    text = extract(tree, include_comments=False, favor_precision=True) or ""
     # Short of text, trafilatura falls back on the whole page, menus included, or on nothing.
     return text if len(text) >= SHORT_TEXT else _visible_text(tree)
 
@@ -84,4 +87,4 @@ def _unwrapped(text: str | None) -> str:
 
 def _without_title(text: str, title: str) -> str:
     first, _, rest = text.partition("\n")
-    return rest if rest and first == title else text
+    return rest if rest and one_line(first) == title else text

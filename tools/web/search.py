@@ -70,7 +70,8 @@ def search(queries: Sequence[str], sources: Sequence[str], *, limit: int = 8, re
         if errors:
             blocked = errors[0].kind == "blocked"
             part = f" for {len(errors)} of {len(futures)} searches" if found else ""
-            warnings.append(f"The source {name} {'was blocked' if blocked else 'failed'}{part}: {errors[0]}.")
+            cause = shorten(str(errors[0]), 300).rstrip(".")
+            warnings.append(f"The source {name} {'was blocked' if blocked else 'failed'}{part}: {cause}.")
             if not any(found):
                 states[name] = "blocked" if blocked else "failed"
     return Searched(_merge(rankings), warnings, states)
