@@ -30,6 +30,11 @@ class CalendarSource:
     events: list[Event] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
 
+    @property
+    def is_current(self) -> bool:
+        """False where a whole file failed, or an old copy stands in for it."""
+        return all(problem.line for problem in self.problems)
+
 
 def open_tasks(run: Run) -> list[Task]:
     return [task for source in read_tasks(run) for task in source.tasks if not task.closed]

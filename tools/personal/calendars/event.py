@@ -16,9 +16,12 @@ class Event:
     tentative: bool = False
     key: str = ""  # stays the same when the event is moved
 
+    @property
+    def last_day(self) -> date:
+        return max(self.start, self.end - timedelta(microseconds=1)).date()
+
     def touches(self, day: date) -> bool:
-        last = self.end - timedelta(microseconds=1) if self.end > self.start else self.start
-        return self.start.date() <= day <= last.date()
+        return self.start.date() <= day <= self.last_day
 
 
 def merged(calendars: Iterable[list[Event]]) -> list[Event]:

@@ -46,8 +46,12 @@ def read_json(text: str, file: TaskFile) -> None:
 
 def is_task_json(text: str) -> bool:
     """Whether JSON that lies in a folder has a field that only tasks have."""
-    keys = tuple({_key_name(key) for key in re.findall(r'"([^"\n]{1,30})"\s*:', text)})
-    return bool(due_columns(keys) or "tasks#task" in text or {"uuid", "entry", "status"} <= set(keys))
+    keys = {_key_name(key) for key in re.findall(r'"([^"\n]{1,30})"\s*:', text)}
+    is_titled = first_column(keys, words.TITLE_COLUMNS) is not None
+    is_dated = first_column(keys, words.DUE_COLUMNS) is not None
+    return "tasks#task" in text or (
+        is_titled and (is_dated or {"status", "priority"} <= keys or {"uuid", "entry"} <= keys)
+    )
 
 
 def _parse(text: str, file: TaskFile) -> object:

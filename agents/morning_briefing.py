@@ -1,0 +1,72 @@
+"""The morning briefing: what is overdue, what is due today, the agenda, and what changed."""
+
+from datetime import timedelta
+from typing import Annotated
+
+import typer
+
+from memory.items import top_stories
+from tools.briefing.changes import DAYS_WATCHED, Changes
+from tools.briefing.facts import compute_facts
+from tools.briefing.report import BriefingReport, Headline
+from tools.briefing.summary import summarise
+from tools.personal.day import read_calendars, read_tasks
+from tools.personal.weather import todays_weather
+from tools.runtime.agent import Agent
+from tools.runtime.run import Run
+from tools.runtime.settings import settings_path
+from tools.schedule.trouble import since_last_briefing
+
+TOP_STORIES = 3
+
+Tasks = Annotated[
+    list[str] | None, typer.Option("--tasks", metavar="PATH", help="A task list, or a folder of notes. Repeatable.")
+]
+Calendars = Annotated[
+    list[str] | None, typer.Option("--calendar", metavar="PATH_OR_URL", help="An .ics file or address. Repeatable.")
+]
+
+
+def briefing(run: Run, tasks: Tasks = None, calendars: Calendars = None) -> BriefingReport:
+    """Write today's briefing from your tasks and calendars.
+
+    For example: daybreak briefing --tasks ~/todo.txt --tasks ~/notes --calendar work.ics
+    """
+    run.stage("Reading tasks and calendars")
+    lists = read_tasks(run, tasks)
+    if not lists:
+        run.hint(f'To add your tasks, put tasks = ["~/todo.txt"] under [briefing] in {settings_path()}.')
+    agendas = read_calendars(run, run.today + timedelta(DAYS_WATCHED), calendars)
+    weather = todays_weather(run)
+
+    facts = compute_facts(lists, agendas, run.today, run.settings)
+    changes = Changes(run.today, lists, agendas)
+    run.stage("Phrasing the summary")
+    summary = summarise(facts, run.model)
+
+    run.after_write(changes.remember)
+    return BriefingReport(
+        date=run.today,
+        time=f"{run.now:%H:%M}",
+        trouble=since_last_briefing(run),
+        summary=summary,
+        open=facts.open,
+        overdue=facts.overdue,
+        due_today=facts.due_today,
+        top=facts.top,
+        events=facts.events,
+        free=facts.free,
+        coming_week=facts.coming_week,
+        changes=changes.found,
+        changes_since=changes.since,
+        weather=weather,
+        unreadable=facts.unreadable,
+        stories=[Headline(title=story.title, url=story.url) for story in top_stories(run.today, TOP_STORIES)],
+        drafts=[],
+    )
+
+
+AGENT = Agent("briefing", briefing, private=True)
+
+if __name__ == "__main__":
+    AGENT.main()

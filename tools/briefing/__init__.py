@@ -1,0 +1,1 @@
+"""The morning briefing: its facts, its checked sentences and its report."""
