@@ -56,6 +56,14 @@ def transaction() -> Iterator[sqlite3.Connection]:
         yield db
 
 
+def check() -> None:
+    """Raise if the file is damaged."""
+    with _explained():
+        verdict = connection().execute("PRAGMA quick_check(1)").fetchone()[0]
+    if verdict != "ok":
+        raise DaybreakError(f"Can't trust {database_path()}. {_ADVICE[sqlite3.SQLITE_CORRUPT]}")
+
+
 def compact() -> None:
     """Give free space back, and leave no removed text behind in the write-ahead log."""
     with _explained():

@@ -11,7 +11,7 @@ _SENTENCE_END = re.compile(r"(?<![.!?])[.!?]++[\"'”’)\]]*+(?=\s)|[。！？]
 _NO_END = re.compile(
     r"(?:\b(?:Mrs?|Ms|Dr|Prof|Sr|Sra|Jr|St|Mt|Ft|Gen|Gov|Sen|Rep|Rev|Lt|Col|Sgt|Capt|Inc|Ltd|Co|Corp|Bros|No|Nr|Vol|Fig"
     r"|Jan|Feb|Aug|Sept?|Oct|Nov|Dec|vs|ca|bzw|al|approx|[A-Za-z])"
-    r"|^\d{1,2}|\b(?:am|im|vom|zum|des|dem|der|den) \d{1,2})\.$"
+    r"|^\d{1,2}|\b(?i:am|im|vom|zum|des|dem|der|den) \d{1,2})\.$"
 )
 _NEXT_LETTER = re.compile(r"[ \t]*(.?)")
 SLUG_CHARACTERS = 50
@@ -20,7 +20,8 @@ SLUG_CHARACTERS = 50
 def decode(data: bytes) -> str:
     from bs4.dammit import UnicodeDammit
 
-    return UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+    # Given nothing, it logs a complaint.
+    return (UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or "") if data else ""
 
 
 def printable(text: str) -> str:

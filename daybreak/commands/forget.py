@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from memory import database, interactions
+from memory import database, interactions, items
 from memory.errors import UsageError
 from tools.text import plural
 
@@ -16,7 +16,9 @@ def forget(
     ] = None,
     agent: Annotated[str | None, typer.Option(help="This agent's runs.")] = None,
 ) -> None:
-    """Remove runs, with their prompts and replies, from the log. Files in the output folder stay.
+    """Remove runs, with their prompts and replies, from the log.
+
+    The digest's stories and ratings of that time go too. Files in the output folder stay.
 
     \b
     Examples:
@@ -26,6 +28,8 @@ def forget(
     if older_than is None and agent is None:
         raise UsageError("Say what to forget: --older-than DAYS, --agent NAME, or both. --older-than 0 is everything.")
     before = None if older_than is None else datetime.now(UTC) - timedelta(older_than)
-    count = interactions.forget(agent, before)
+    with database.transaction():
+        count = interactions.forget(agent, before)
+        items.forget(agent, before)
     database.compact()
     print(f"Forgot {plural(count, 'run')}.")

@@ -47,12 +47,22 @@ def history(
 
 
 def approve(run: RunId) -> None:
-    """Mark a run as good. An approved draft teaches the drafter your voice."""
+    """Mark a run as good. An approved draft teaches the drafter your voice.
+
+    \b
+    Example:
+      daybreak approve 12
+    """
     _review(run, 1)
 
 
 def reject(run: RunId) -> None:
-    """Mark a run as bad. A rejected draft's topic does not come back."""
+    """Mark a run as bad. A rejected draft's topic does not come back.
+
+    \b
+    Example:
+      daybreak reject 12
+    """
     _review(run, -1)
 
 

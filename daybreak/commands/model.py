@@ -11,7 +11,12 @@ from tools.report.blocks import Table
 from tools.runtime.console import new_app
 from tools.runtime.env import env
 
-app = new_app(name="model", help="Add and list Ollama's models.", add_completion=False, no_args_is_help=True)
+app = new_app(
+    name="model",
+    help="Add and list Ollama's models.\n\n\b\nExamples:\n  daybreak model list\n  daybreak model add llama3.2 --use",
+    add_completion=False,
+    no_args_is_help=True,
+)
 
 
 @app.command()

@@ -10,7 +10,7 @@ import typer
 from daybreak.cli import COMMANDS
 from memory.errors import UsageError
 from memory.home import home
-from tools.runtime.agent import Agent, DateOption, JsonOption, NoModelOption, parse_day, show
+from tools.runtime.agent import Agent, DateOption, JsonOption, NoModelOption
 from tools.runtime.files import write_atomic
 from tools.runtime.own_agent import own_agent
 from tools.runtime.settings import BUILT_IN_AGENTS, own_agents, suggest
@@ -50,9 +50,7 @@ def run(
     """
     if name in ("ask", "research"):
         raise UsageError(f"{name} needs a question. Run `daybreak {name} QUESTION`.")
-    outcome = load_agent(name).run(parse_day(day), no_model)
-    show(outcome, as_json=as_json)
-    raise typer.Exit(outcome.status)
+    load_agent(name).run_as_command(day, no_model, as_json)
 
 
 def load_agent(name: str) -> Agent:

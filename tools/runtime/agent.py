@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date
-from typing import Annotated, Any
+from typing import Annotated, Any, NoReturn
 
 import typer
 
@@ -61,19 +61,22 @@ class Agent:
             trigger=trigger or Trigger(),
         )
 
+    def run_as_command(self, day: str | None, no_model: bool, as_json: bool, **options: Any) -> NoReturn:
+        trigger = Trigger("request" if as_json or _given(options) or at_terminal() else "line")
+        try:
+            outcome = self.run(parse_day(day), no_model, trigger=trigger, **options)
+        except SlotFilled as filled:
+            raise typer.Exit(show_earlier(filled.run)) from None
+        show(outcome, as_json=as_json)
+        raise typer.Exit(outcome.status)
+
     def app(self) -> typer.Typer:
         """The function's own options, then those that every agent takes."""
 
         def command(
             *, day: DateOption = None, no_model: NoModelOption = False, as_json: JsonOption = False, **options: Any
         ) -> None:
-            trigger = Trigger("request" if as_json or _given(options) or at_terminal() else "line")
-            try:
-                outcome = self.run(parse_day(day), no_model, trigger=trigger, **options)
-            except SlotFilled as filled:
-                raise typer.Exit(show_earlier(filled.run)) from None
-            show(outcome, as_json=as_json)
-            raise typer.Exit(outcome.status)
+            self.run_as_command(day, no_model, as_json, **options)
 
         own = list(inspect.signature(self.function, eval_str=True).parameters.values())[1:]
         parameters = own + list(inspect.signature(command).parameters.values())[:-1]

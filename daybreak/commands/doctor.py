@@ -1,0 +1,158 @@
+"""`daybreak doctor`: checks settings, inputs, server and models, and says how to mend each."""
+
+import os
+from collections.abc import Callable
+from datetime import datetime
+from functools import partial
+
+import typer
+
+from daybreak.commands.own import load_agent
+from memory import database
+from memory.errors import DaybreakError, UsageError
+from memory.home import database_path, ensure_folder, home
+from memory.secrets import redact
+from tools.delivery.targets import targets
+from tools.digest.feeds import locate, read_feeds
+from tools.market.table import stock_table
+from tools.model.client import Model
+from tools.model.ollama import ollama_server
+from tools.personal.day import open_tasks, todays_events
+from tools.runtime.run import Run
+from tools.runtime.runner import DEGRADED
+from tools.runtime.settings import BUILT_IN_AGENTS, Settings, load_settings, settings_path
+from tools.schedule.plan import read_plan
+from tools.text import one_line, plural
+from tools.web.search import check_sources
+
+# Gives what it found, or nothing if there is nothing to check. A fault is raised, or left in the run's warnings.
+Check = Callable[[Run], str | None]
+
+
+def doctor() -> None:
+    """Check the settings, inputs, server and models, and say how to mend each.
+
+    It reads your calendars, feeds and prices, and sends each model one word. The status is 0 when all is well,
+    2 for wrong settings, and 3 for any other fault.
+
+    \b
+    Example:
+      daybreak doctor
+    """
+    try:
+        settings = load_settings()
+        now, model = datetime.now(settings.zone), Model("", settings, private=True, off=True)
+        models = _model_checks(settings)
+    except UsageError as error:
+        _say("FAIL", "settings", str(error))
+        raise typer.Exit(error.status) from None
+    checks: list[tuple[str, Check]] = [
+        ("settings", _settings),
+        ("home", _home),
+        ("tasks", lambda run: plural(len(open_tasks(run)), "open task")),
+        ("calendars", _calendars),
+        ("feeds", _feeds),
+        ("tickers", _tickers),
+        ("folders", _folders),
+        ("delivery", _delivery),
+        ("Ollama", _server),
+        *models,
+    ]
+    passed = [_passes(name, check, Run("doctor", 0, settings, now, model, rehearsal=True)) for name, check in checks]
+    raise typer.Exit(0 if all(passed) else DEGRADED)
+
+
+def _passes(name: str, check: Check, run: Run) -> bool:
+    try:
+        found = check(run)
+    except DaybreakError as error:
+        found = None
+        run.warn(str(error))
+    if found and not run.warnings:
+        _say("ok", name, found)
+    for mark, notes in (("FAIL", run.warnings), ("note", run.hints)):
+        for note in notes:
+            _say(mark, name, note)
+    return not run.warnings
+
+
+def _say(mark: str, name: str, text: str) -> None:
+    print(f"{mark:<5} {name:<11} {redact(one_line(text))}", flush=True)
+
+
+def _settings(run: Run) -> str:
+    for fault in read_plan(run.settings).faults:
+        run.warn(fault)
+    check_sources([*run.settings.research.sources, *run.settings.digest.sources])
+    if not settings_path().exists():
+        run.hint("There is no daybreak.toml yet. `daybreak start` writes one.")
+    return f"time zone {run.settings.zone}"
+
+
+def _home(run: Run) -> str:
+    database.check()
+    if not os.access(ensure_folder(run.settings.output_dir), os.W_OK):
+        run.warn(f"{run.settings.output_dir} is read-only. Mend its permissions, or set `output` in daybreak.toml.")
+    if os.name == "posix" and home().stat().st_mode & 0o077:
+        run.hint(f"Other users can look into {home()}. `chmod 700` on it stops that.")
+    return f"{home()}, with a database of {database_path().stat().st_size / 1e6:.1f} MB"
+
+
+def _calendars(run: Run) -> str | None:
+    return f"{plural(len(todays_events(run)), 'event')} today" if run.settings.briefing.calendars else None
+
+
+def _feeds(run: Run) -> str | None:
+    feeds = [locate(feed, home()) for feed in run.settings.digest.feeds]
+    return plural(len(read_feeds(run, feeds)), "item") if feeds else None
+
+
+def _tickers(run: Run) -> str | None:
+    if not (tickers := run.settings.market.tickers):
+        return None
+    for row in stock_table(tickers, run.settings.market.days, run.today, run.settings).rows:
+        for note in row.notes:
+            (run.warn if row.price is None else run.hint)(note)
+    return ", ".join(tickers)
+
+
+def _folders(run: Run) -> str | None:
+    named = [("[documents] folders", folder) for folder in run.settings.documents.folders]
+    named += [("[draft] voice", run.settings.draft.voice)] if run.settings.draft.voice else []
+    for key, folder in named:
+        if not os.access(run.settings.path(folder), os.R_OK):
+            run.warn(f"{run.settings.path(folder)} is missing or unreadable. Mend {key} in daybreak.toml.")
+    return ", ".join(folder for _, folder in named)
+
+
+def _delivery(run: Run) -> str | None:
+    addresses = targets()
+    for target in addresses:
+        if target.service is None:
+            run.warn(f"Address {target.place} in NOTIFY_URLS is not one that apprise knows. See docs/delivery.md.")
+    return f"{plural(len(addresses), 'address', 'addresses')}; nothing was sent" if addresses else None
+
+
+def _server(run: Run) -> str:
+    server = ollama_server()
+    return f"version {server.call('/api/version').get('version')} at {server.url}"
+
+
+def _model_checks(settings: Settings) -> list[tuple[str, Check]]:
+    """One check for each model that some agent uses."""
+    chat: dict[str, Check] = {}
+    embedders: dict[str, Check] = {}
+    for agent in dict.fromkeys([*BUILT_IN_AGENTS, *settings.models]):
+        model = Model(agent, settings, private=agent == "chat" or load_agent(agent).private)
+        chat.setdefault(model.name, partial(_chat, model))
+        embedders.setdefault(model.embed_name, partial(_embedder, model))
+    return [*(("model", check) for check in chat.values()), *(("embeddings", check) for check in embedders.values())]
+
+
+def _chat(model: Model, run: Run) -> str:
+    model.ask("Hello", max_tokens=1)
+    return f"{model.name} answers"
+
+
+def _embedder(model: Model, run: Run) -> str:
+    return f"{model.embed_name} gives {model.embed(['Hello'], cache=False).shape[1]} numbers a text"
