@@ -1,32 +1,47 @@
-"""The check that every model-written sentence must pass: does the source say this?"""
+"""The check that every model-written sentence must pass: does the source say this? docs/checking.md explains it."""
 
-from tools.evidence.checking.conflicts import conflict
-from tools.evidence.checking.details import missing_quotations, missing_terms
+from tools.evidence.checking.conflicts import contradicts
+from tools.evidence.checking.details import missing_quotations, missing_terms, without_respelt_names
 from tools.evidence.checking.grounding import grounding
-from tools.evidence.checking.source import read_source, wording
-from tools.evidence.checking.terms import read_sentence
+from tools.evidence.checking.reading import Passage, read_sentence
+from tools.evidence.checking.source import Source, read_source, wording
 from tools.text import sentences
 
-ENOUGH_GROUNDING = 0.66
+ENOUGH_GROUNDING = 0.64  # chosen on the dev split: `python -m benchmarks.claims --split dev --sweep`
 
 
 def is_supported(claim: str, source: str) -> bool:
     """Whether `source` backs every sentence of `claim`. When in doubt it says no, and the caller quotes instead."""
+    return support(claim, source) >= ENOUGH_GROUNDING
+
+
+def support(claim: str, source: str) -> float:
+    """From 0, for a claim with a wrong detail or a contradiction, to 1, for the source's own sentences."""
     evidence = read_source(source)
-    parts = [part for text in sentences(claim) if (part := read_sentence(text)).terms]
-    reworded = [part for part in parts if wording(part.terms) not in evidence.sentence_wordings]
-    if not parts or missing_quotations(claim, evidence):
-        return False
-    return all(
-        not missing_terms(part, evidence)
-        and grounding(part, evidence) >= ENOUGH_GROUNDING
-        and not conflict(part, evidence)
-        for part in reworded
-    )
+    if not any(map(str.isalnum, claim)):
+        return 0.0
+    reworded = _reworded(claim, evidence)
+    if reworded and missing_quotations(claim, evidence):
+        return 0.0
+    return min((_sentence_support(sentence, evidence) for sentence in reworded), default=1.0)
 
 
 def unsupported_details(claim: str, source: str) -> list[str]:
     """The figures, dates, names and quotations of `claim` that `source` does not have."""
     evidence = read_source(source)
-    terms = [term for text in sentences(claim) for term in missing_terms(read_sentence(text), evidence)]
-    return list(dict.fromkeys([*terms, *missing_quotations(claim, evidence)]))
+    reworded = _reworded(claim, evidence)
+    terms = [term for sentence in reworded for term in missing_terms(sentence, evidence)]
+    return list(dict.fromkeys([*terms, *missing_quotations(claim, evidence)])) if reworded else []
+
+
+def _reworded(claim: str, source: Source) -> list[Passage]:
+    read = (read_sentence(text) for text in sentences(claim) if any(map(str.isalnum, text)))
+    return [sentence for sentence in read if wording(sentence.terms) not in source.sentence_wordings]
+
+
+def _sentence_support(sentence: Passage, source: Source) -> float:
+    if missing_terms(sentence, source):
+        return 0.0
+    sentence = without_respelt_names(sentence, source)
+    score = grounding(sentence, source)
+    return 0.0 if score and contradicts(sentence, source) else score

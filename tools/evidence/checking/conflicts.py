@@ -1,30 +1,33 @@
 """Finds claims made of the source's own words that say something else: negated, reversed or put together wrongly."""
 
-from collections.abc import Iterator
-from itertools import groupby
+from itertools import groupby, pairwise
 
+from tools.evidence.checking.reading import Passage, Term
 from tools.evidence.checking.source import Source
-from tools.evidence.checking.terms import Passage, Term
-from tools.evidence.checking.vocabulary import DENIALS, OPPOSITES, PASSIVE_MARKERS, UNITS
+from tools.evidence.checking.vocabulary import DENIALS, NEGATING_PREFIXES, OPPOSITES, PASSIVE_MARKERS
 
+PARTICULARS = ("figure", "date", "name")
 CANDIDATE_SENTENCES = 4
-REACH = 4  # how many terms on either side count as a term's surroundings
+REACH = 4  # how many terms from a verb its actors are looked for
+SAME_STATEMENT = 0.6  # the share of a clause that the source must say of a rival figure or name
 
 
-def conflict(sentence: Passage, source: Source) -> str | None:
-    """The way in which a sentence goes against the source sentences that it is closest to, if it does."""
+def contradicts(sentence: Passage, source: Source) -> bool:
+    """Whether some clause goes against the source clauses that it is closest to."""
     closest = source.closest(sentence.keys, CANDIDATE_SENTENCES)
     for clause in sentence.clauses:
-        if matches := _matching_clauses(clause, sentence, [*closest, *source.closest(clause.keys, 2)]):
-            if all(_negation_differs(clause, sentence, *match) for match in matches):
-                return "negation"
-            if all(_says_opposite(clause, match) for match, _ in matches):
-                return "opposite"
-            if all(_roles_swapped(clause, match) for match, _ in matches):
-                return "roles"
-        if _misplaced(clause, sentence, closest, source):
-            return "misplaced"
-    return None
+        matches = _matching_clauses(clause, sentence, [*closest, *source.closest(clause.keys, 2)])
+        if matches and all(
+            _negation_differs(clause, sentence, match, whole)
+            or _says_opposite(clause, match)
+            or _roles_swapped(clause, match)
+            or _neighbours_swapped(clause, match)
+            for match, whole in matches
+        ):
+            return True
+        if _misattached(clause, sentence, source):
+            return True
+    return False
 
 
 def _matching_clauses(clause: Passage, sentence: Passage, candidates: list[Passage]) -> list[tuple[Passage, Passage]]:
@@ -41,9 +44,10 @@ def _matching_clauses(clause: Passage, sentence: Passage, candidates: list[Passa
 
 def _negation_differs(clause: Passage, sentence: Passage, match: Passage, whole: Passage) -> bool:
     if clause.negated == match.negated:
-        return False
+        # "Denied taking it" and "took it" differ by no "not".
+        return not clause.negated and not sentence.words & DENIALS and bool(_denied_keys(match) & clause.keys)
     negative, positive, around = (clause, match, whole) if clause.negated else (match, clause, sentence)
-    if positive.words & DENIALS - negative.words:
+    if (positive.words - negative.words) & DENIALS:
         return False
     denied = _denied_keys(negative)
     if any(other.negated and denied & _denied_keys(other) for other in around.clauses):
@@ -53,107 +57,95 @@ def _negation_differs(clause: Passage, sentence: Passage, match: Passage, whole:
 
 
 def _denied_keys(clause: Passage) -> set[str]:
-    """What a clause's negation bears on: the words after it, or those before where it comes last, as in German."""
-    at = next(index for index, term in enumerate(clause.terms) if term.kind == "negation")
-    after = Passage(clause.terms[at:]).content[:3] or Passage(clause.terms[:at]).content[-3:]
-    return {term.key for term in after}
+    """What a negation or denial bears on: the words after it, or those before where it comes last, as in German."""
+    for at, term in enumerate(clause.terms):
+        if term.kind == "negation":
+            denied = Passage(clause.terms[at:]).content[:3] or Passage(clause.terms[:at]).content[-3:]
+            return {term.key for term in denied}
+        if term.word in DENIALS and not clause.negated:
+            return {term.key for term in Passage(clause.terms[at + 1 : at + 4]).content[:1] if term.kind == "word"}
+    return set()
 
 
 def _says_opposite(clause: Passage, match: Passage) -> bool:
-    ours, theirs = clause.words, match.words
-    if any(
-        prefix + word in b - a
-        for a, b in ((ours, theirs), (theirs, ours))
-        for word in a - b
-        if len(word) > 3
-        for prefix in ("un", "in", "im", "dis", "il", "ir", "des")
-    ):
-        return clause.negated == match.negated
+    ours, theirs = clause.words - match.words, match.words - clause.words
+    if clause.negated != match.negated:
+        return False
     return any(
-        ours & one and theirs & other and not theirs & one and not ours & other
+        prefix + word in others
+        for words, others in ((ours, theirs), (theirs, ours))
+        for word in words
+        for prefix in NEGATING_PREFIXES
+        if len(word) > 3
+    ) or any(
+        ours & one and theirs & other and not match.words & one and not clause.words & other
         for pair in OPPOSITES
         for one, other in (pair, pair[::-1])
     )
 
 
 def _roles_swapped(clause: Passage, match: Passage) -> bool:
-    """Whether what stands before some word stands after it in the source, and the reverse, in the same voice."""
-    for pivot in clause.content:
-        if pivot.kind != "word" or pivot.key not in match.keys:
-            continue
-        before, after, passive = _sides(clause, pivot.key)
-        their_before, their_after, their_passive = _sides(match, pivot.key)
-        crossed = before & their_after and after & their_before
-        straight = before & their_before and after & their_after
-        if (
-            passive == their_passive
-            and crossed
-            and not (
-                before & their_before
-                or (after & their_after and not _names_cross(clause, before & their_after, after & their_before))
-            )
-        ):
+    """Whether the doer and the done-to of some word have changed places. The passive voice changes them too."""
+    names = {term.key for term in clause.content if term.kind == "name"}
+    for key in match.keys & {term.key for term in clause.content if term.kind == "word"}:
+        before, after, passive = _sides(clause, key)
+        their_before, their_after, their_passive = _sides(match, key)
+        if passive != their_passive:
+            their_before, their_after = their_after, their_before
+        went_before, went_after = before & their_after, after & their_before
+        if went_before & names and went_after & names and not before & their_before & names:
             return True
-        if (
-            passive != their_passive
-            and straight
-            and not crossed
-            and _names_cross(clause, before & their_before, after & their_after)
-        ):
+        stayed = clause.keys != match.keys and (before & their_before or after & their_after)
+        if went_before and went_after and not stayed and passive == their_passive:
             return True
     return False
-
-
-def _names_cross(clause: Passage, one: set[str], other: set[str]) -> bool:
-    names = {term.key for term in clause.content if term.kind == "name"}
-    return bool(names & one and names & other)
 
 
 def _sides(clause: Passage, key: str) -> tuple[set[str], set[str], bool]:
-    """The actors before and after a word, and whether the word is in the passive."""
+    """The keys before and after a word, and whether the word is in the passive."""
     at = next(index for index, term in enumerate(clause.terms) if term.key == key)
-    before, after = (
-        {term.key for term in terms if term.kind in ("name", "word")}
-        for terms in (clause.terms[max(0, at - REACH) : at], clause.terms[at + 1 : at + 1 + REACH])
-    )
-    passive = any(term.word in PASSIVE_MARKERS for term in clause.terms[max(0, at - REACH) : at + 3])
-    return before - after, after - before, passive
+    reach = REACH * (2 if clause.terms[at].is_han else 1)
+    left, right = clause.terms[max(0, at - reach) : at], clause.terms[at + 1 : at + 1 + reach]
+    before, after = ({term.key for term in side if term.kind in ("name", "word")} for side in (left, right))
+    return before - after, after - before, any(term.word in PASSIVE_MARKERS for term in (*left, *right[:2]))
 
 
-def _misplaced(clause: Passage, sentence: Passage, closest: list[Passage], source: Source) -> bool:
-    """Whether a figure, date or name stands by a word that the source joins to another one, and never to this one."""
-    for run, neighbour in _attachments(clause):
-        keys = {term.key for term in run}
-        if run[0].kind == "name" and keys <= source.ordinary_keys:
-            continue
-        together = source.closest(frozenset([*keys, neighbour]), CANDIDATE_SENTENCES)
-        if any(keys & part.keys and neighbour in part.keys for whole in together for part in whole.clauses):
-            continue
-        for whole in closest[:1]:
-            for part in whole.clauses:
-                if (
-                    any(key == neighbour and _is_rival(run[0], other[0]) for other, key in _attachments(part))
-                    and not keys & part.keys
-                ):
-                    if run[0].kind != "name" or len(clause.keys & part.keys) >= NAMEFIT * len(clause.keys - keys):
-                        return True
+def _neighbours_swapped(clause: Passage, match: Passage) -> bool:
+    """Whether two figures or names have traded the words beside them: "from 5 to 7", "3 dead 12 hurt"."""
+    for side in (1, -1):
+        ours, theirs = (
+            {term.key: beside.word for term, beside in pairwise(part.terms[::side]) if term.kind in PARTICULARS}
+            for part in (clause, match)
+        )
+        changes = {(ours[key], theirs[key]) for key in ours.keys() & theirs.keys() if ours[key] != theirs[key]}
+        if any(change[::-1] in changes for change in changes):
+            return True
     return False
 
 
-NAMEFIT = 0.7
+def _misattached(clause: Passage, sentence: Passage, source: Source) -> bool:
+    """Whether the source says all this of another figure, date or name, and only a part of it of this one."""
+    for _, group in groupby(clause.terms, lambda term: term.kind == "name" or id(term)):
+        run = list(group)
+        keys, is_name = frozenset(term.key for term in run), run[0].kind == "name"
+        rest = clause.keys - keys
+        if run[0].kind not in PARTICULARS or (is_name and keys <= source.ordinary_keys):
+            continue
+        wholes = [*source.closest(rest, CANDIDATE_SENTENCES), *source.closest(rest, CANDIDATE_SENTENCES, holding=keys)]
+        parts = [part for whole in wholes for part in whole.clauses]
+        # A name is often given once for a whole sentence; a figure belongs to its own clause.
+        said_of_this = [rest & part.keys for part in (wholes if is_name else parts) if keys & part.keys]
+        for part in parts:
+            said = rest & part.keys
+            rivals = {term.key for term in part.content if _same_sort(run[0], term)} - (
+                sentence if is_name else clause
+            ).keys
+            if rivals and said and len(said) >= SAME_STATEMENT * len(rest) and all(own < said for own in said_of_this):
+                return True
+    return False
 
 
-def _attachments(clause: Passage) -> Iterator[tuple[list[Term], str]]:
-    """Each figure, date or whole name of a clause, with the key of each word that stands next to it."""
-    runs = [list(run) for _, run in groupby(clause.content, lambda term: term.kind == "name" or id(term))]
-    for index, run in enumerate(runs):
-        if run[0].kind != "word":
-            for neighbour in (*runs[max(0, index - 1) : index], *runs[index + 1 : index + 2]):
-                if neighbour[0].kind == "word" and neighbour[0].word not in UNITS:
-                    yield run, neighbour[0].key
-
-
-def _is_rival(term: Term, other: Term) -> bool:
+def _same_sort(term: Term, other: Term) -> bool:
     return other.kind == term.kind and other.unit == term.unit and _is_year(term) == _is_year(other)
 
 

@@ -4,7 +4,7 @@ import re
 from itertools import groupby
 
 from tools.evidence.checking.source import Source, wording
-from tools.evidence.checking.terms import Passage, Term, read_sentence
+from tools.evidence.checking.reading import Passage, Term, read_sentence
 
 _QUOTATION = re.compile(
     r"""["“„«「]([^"“”„«»「」]{2,600})["”“»」] | (?<!\w)['‘]((?:[^'‘’]|(?<=\w)['’](?=\w)){2,600})['’](?!\w)""",
@@ -37,6 +37,17 @@ def missing_terms(sentence: Passage, source: Source) -> list[str]:
         if unseen and len(characters := "".join(term.text for term in run)) > 1:
             missing.append(characters)
     return missing
+
+
+def without_respelt_names(sentence: Passage, source: Source) -> Passage:
+    """Leaves out the names that the source has in another form, so that they don't count as new words."""
+    return Passage(
+        tuple(
+            term
+            for term in sentence.terms
+            if term.kind != "name" or term.key in source.keys or not _has_name(term, source)
+        )
+    )
 
 
 def _is_missing(term: Term, opens: bool, source: Source) -> bool:

@@ -2,8 +2,9 @@
 
 from collections import Counter
 from functools import cached_property, lru_cache
+from heapq import nsmallest
 
-from tools.evidence.checking.terms import Passage, Term, read_sentence
+from tools.evidence.checking.reading import Passage, Term, read_sentence
 from tools.evidence.checking.vocabulary import LOOSE_NUMBERS
 from tools.text import sentences
 
@@ -48,11 +49,12 @@ class Source:
         """Whether some sentence holds both keys."""
         return not self._holding.get(one, set()).isdisjoint(self._holding.get(other, ()))
 
-    def closest(self, keys: frozenset[str], count: int) -> list[Passage]:
-        """The sentences that share most of `keys`, best first."""
+    def closest(self, keys: frozenset[str], count: int, holding: frozenset[str] = frozenset()) -> list[Passage]:
+        """The sentences that share most of `keys`, best first; with `holding`, only those that have one of these."""
         shared = Counter(index for key in keys for index in self._holding.get(key, ()))
-        best = sorted(shared, key=lambda index: (-shared[index], len(self.sentences[index].keys), index))
-        return [self.sentences[index] for index in best[:count]]
+        among = {index for key in holding for index in self._holding.get(key, ())} if holding else shared
+        best = nsmallest(count, among, key=lambda index: (-shared[index], len(self.sentences[index].keys), index))
+        return [self.sentences[index] for index in best]
 
 
 def wording(terms: list[Term] | tuple[Term, ...]) -> str:

@@ -4,15 +4,19 @@ import re
 import tomllib
 from importlib.resources import files
 
+from tools.evidence.stop_words import STOP_WORDS
+
 _LISTS = tomllib.loads(files("tools.evidence.checking").joinpath("vocabulary.toml").read_text(encoding="utf-8"))
 _NUMBERS = _LISTS["numbers"]
 
-FUNCTION_WORDS = frozenset([*_LISTS["function"].split(), *_LISTS["function_characters"]])
+TITLES = frozenset(_LISTS["titles"].split())
+FUNCTION_WORDS = frozenset([*TITLES, *STOP_WORDS, *_LISTS["function"].split(), *_LISTS["function_characters"]])
 NEGATIONS = frozenset(_LISTS["negations"].split())
 DENIALS = frozenset(_LISTS["denials"].split())
 FALSE_NEGATIONS = re.compile(_LISTS["false_negations"], re.IGNORECASE)
 CONJUNCTIONS = frozenset(_LISTS["conjunctions"].split())
 PASSIVE_MARKERS = frozenset(_LISTS["passive_markers"].split())
+NEGATING_PREFIXES: list[str] = _LISTS["negating_prefixes"].split()
 
 # Every spelling of a month or weekday, to its English name.
 CALENDAR: dict[str, str] = {word: row.split()[0] for row in _LISTS["months"] for word in row.split()}

@@ -8,6 +8,8 @@ from typing import Literal
 
 from tools.evidence.checking import vocabulary
 from tools.evidence.checking.figures import read_figure
+from tools.evidence.stop_words import STOP_WORDS
+from tools.evidence.terms import stem
 
 Kind = Literal["figure", "name", "date", "word", "function", "negation"]
 
@@ -25,9 +27,7 @@ _SPACED_THOUSANDS = re.compile(r"(?<=\d)[\u00a0\u202f\u2009](?=\d{3}\b)|(?<=\d) 
 _ISO_DATE = re.compile(r"\b(\d{4})-(0[1-9]|1[0-2])-(\d\d)\b")
 _ORDINAL = re.compile(r"(?<=\d)(?:st|nd|rd|th)\b")
 _CONTRACTION = re.compile(r"\b(?:can|won)['’]t\b|n['’]t\b", re.IGNORECASE)
-_ENDING = re.compile(r"(?<=\w{3})(?:ies|ied|ing|ed|es|en|ly|[seyao])$")
 _MONTHS = list(dict.fromkeys(vocabulary.CALENDAR.values()))
-STEM_LETTERS = 6
 
 
 @dataclass(frozen=True)
@@ -83,10 +83,6 @@ def fold(text: str) -> str:
     return "".join(c for c in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(c))
 
 
-def stem(word: str) -> str:
-    return _ENDING.sub("", _ENDING.sub("", word))[:STEM_LETTERS]
-
-
 def read_sentence(sentence: str) -> Passage:
     texts = _TOKEN.findall(_respell(sentence))
     words = [fold(text) for text in texts]
@@ -126,6 +122,8 @@ def _kind(text: str, word: str, *, opens: bool) -> Kind:
         return "date"
     if word in vocabulary.NEGATIONS:
         return "negation"
-    if word in vocabulary.FUNCTION_WORDS and not (text.isupper() and len(text) > 1 and word not in ("am", "a")):
+    # "US", "WHO" and the "States" of "United States" are names, though "us", "who" and "states" are not.
+    named = (text.isupper() and len(text) > 1 and word != "am") or (capital and not opens and word not in STOP_WORDS)
+    if word in vocabulary.FUNCTION_WORDS and (not named or word in vocabulary.TITLES):
         return "function"
     return "name" if not text.islower() and text.lower() != text else "word"
