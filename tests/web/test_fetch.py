@@ -1,5 +1,8 @@
 import gzip
+import shutil
 import socket
+import ssl
+import subprocess
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -211,3 +214,27 @@ def test_pruning_drops_old_copies_and_then_the_oldest(monkeypatch):
     monkeypatch.setattr(http_cache, "MAX_BYTES", 600)
     http_cache.prune(now)
     assert [bool(http_cache.load(key)) for key in "012"] == [True, True, False]
+
+
+def test_refused_content_leaves_the_last_good_copy(site):
+    url = site.add("/", {"events": []})
+    fetch(url, check=lambda reply: reply.json())
+    site.add("/", "<html>Log in to the hotel's network</html>")
+    failure(fetch, url, check=lambda reply: reply.json())
+    assert last_copy(url)[0].json() == {"events": []}
+
+
+@pytest.mark.skipif(not shutil.which("openssl"), reason="openssl makes the certificate")
+def test_https_checks_the_certificate(other, tmp_path, monkeypatch):
+    key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
+    options = "req -x509 -newkey rsa:2048 -nodes -subj /CN=localhost -addext subjectAltName=DNS:localhost"
+    subprocess.run(["openssl", *options.split(), "-keyout", key, "-out", certificate], check=True, capture_output=True)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(certificate, key)
+    other.server.socket = context.wrap_socket(other.server.socket, server_side=True)
+    url = f"https://localhost:{other.server.server_port}/private"
+    assert "certificate" in str(failure(request, url))
+    monkeypatch.setenv("REQUESTS_CA_BUNDLE", str(certificate))
+    assert request(url).body == b"private"
+    assert "certificate" in str(failure(request, url.replace("localhost", "127.0.0.1")))
+    assert failure(request, url, origin="").kind == "blocked"

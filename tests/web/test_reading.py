@@ -101,7 +101,8 @@ def test_scanned_and_locked_pdfs_are_named(shared_data, name, cause):
 
 
 def test_reflow_joins_sentences_but_not_rows_or_headings():
-    printed = "Stock\nThe shop on the corner sells fruit from\nSpain and keeps these amounts\nin store:\napples 3 4\npears 5 6"
+    printed = "Stock\nThe shop on the corner sells fruit from\nSpain and keeps these amounts\nin store:"
+    printed += "\napples 3 4\npears 5 6"
     assert reflow(printed).splitlines() == [
         "Stock",
         "The shop on the corner sells fruit from Spain and keeps these amounts in store:",

@@ -82,7 +82,7 @@ def test_a_misspelt_backend_or_source_contacts_nobody(site, monkeypatch):
 
 
 def test_local_only_holds_for_every_source(site, monkeypatch):
-    """Outside names, with our own server as the proxy: whatever got out, through ddgs's client too, would land there."""
+    """Outside names, with our own server as the proxy: whatever got out, through ddgs too, would land there."""
     monkeypatch.setattr("socket.getaddrinfo", lambda *args, **options: pytest.fail("looked a name up"))
     for name in [*SERVICES, "DUCKDUCKGO_SEARCH", "YAHOO_SEARCH"]:
         monkeypatch.setenv(f"{name}_URL", "http://outside.test")

@@ -24,11 +24,12 @@ KEPT_HEADERS = ("Content-Type", "ETag", "Last-Modified", "Cache-Control")
 CONDITIONS = {"ETag": "If-None-Match", "Last-Modified": "If-Modified-Since"}
 
 
-def fetch(url: str, *, origin: str | None = None) -> Reply:
+def fetch(url: str, *, origin: str | None = None, check: Callable[[Reply], object] | None = None) -> Reply:
     """Get `url`, or raise FetchError.
 
     Leave `origin` as None only for a URL that the user named. For a link from outside content, pass the URL of the
     configured source that supplied it ("" if none): the link then reaches only public addresses and that very server.
+    `check` may raise to refuse new content, so that a login page doesn't replace the last good copy.
     """
     check_url(url)
     key, now = _key(url, origin), datetime.now(UTC)
@@ -44,6 +45,8 @@ def fetch(url: str, *, origin: str | None = None) -> Reply:
         return _as_reply(url, copy)
     if reply.status >= 300:
         raise FetchError("failed", f"{host_of(url)} answered without content (HTTP {reply.status})", reply)
+    if check:
+        check(reply)
     headers = {name: reply.headers[name] for name in KEPT_HEADERS if name in reply.headers}
     moved_to = reply.url if reply.url != url and redact(url) == url else ""
     http_cache.save(key, Copy(moved_to, headers, reply.body, now))

@@ -17,7 +17,7 @@ FIGURE = re.compile(r"[-+−(]?[$€£¥]?\d(?:[\d.,:/-]*\d)?[%)*]?")
 CJK = re.compile(r"[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]")
 
 # PDFium must never run in two threads at once.
-_lock = threading.Lock()
+PDFIUM_LOCK = threading.Lock()
 
 
 class PdfError(DaybreakError):
@@ -37,7 +37,7 @@ def pdf_pages(data: bytes) -> list[str]:
 
 def read_pdf(data: bytes, max_pages: int | None = None) -> Pdf:
     try:
-        with _lock, closing(pdfium.PdfDocument(data)) as document:
+        with PDFIUM_LOCK, closing(pdfium.PdfDocument(data)) as document:
             printed = [_printed_text(document, number) for number in range(len(document))[:max_pages]]
             title = document.get_metadata_value("Title")
     except pdfium.PdfiumError as error:
