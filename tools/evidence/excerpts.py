@@ -1,0 +1,28 @@
+"""Fits a quote into a number of words."""
+
+import re
+from collections.abc import Mapping
+
+from tools.evidence.terms import terms
+
+# Chinese and Japanese words average two characters.
+_WORD = re.compile(r"[\u3040-\u9fff]{1,2}|[^\s\u3040-\u9fff]+")
+
+
+def word_count(text: str) -> int:
+    return len(_WORD.findall(text))
+
+
+def excerpt(text: str, weights: Mapping[str, float], most_words: int) -> str:
+    """The run of words that has most of the weighted terms, with them in its middle. An ellipsis marks each cut."""
+    found = list(_WORD.finditer(text))
+    if len(found) <= most_words:
+        return text
+    stems = [weights.keys() & terms(word[0]) for word in found]
+    starts = range(len(found) - most_words + 1)
+    worth = [sum(weights[term] for term in sorted(set().union(*stems[at : at + most_words]))) for at in starts]
+    best = [at for at in starts if worth[at] == max(worth)]
+    start = best[0] if best[0] == 0 and len(best) > most_words // 4 else best[len(best) // 2]
+    first, last = found[start], found[start + most_words - 1]
+    before, after = "…" * (start > 0), "…" * (last is not found[-1])
+    return before + text[first.start() : last.end()].rstrip(",;:") + after

@@ -1,0 +1,94 @@
+"""What code can tell from a question: its terms, its names, and the sort of answer that it wants."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from typing import Literal
+
+from tools.evidence.terms import names, terms
+
+Wanted = Literal["date", "number", "name", "verdict", "anything"]
+
+_WANTS: dict[Wanted, re.Pattern[str]] = {
+    "verdict": re.compile(r"^(?:is|are|was|were|do|does|did|has|have|can|will)\b(?!.*\b(?:or|what|which|who)\b)|吗"),
+    "number": re.compile(
+        r"\bhow (?:many|much|long|old|far|tall|high|large|big)\b|percent|population"
+        r"|\bwie (?:viele?|lange?|alt|hoch|groß)\b|\bcuánt[oa]s?\b|porcentaje|多少|几"
+    ),
+    "date": re.compile(
+        r"^when\b|\bwhen (?:did|was|were|is|does)\b|\bwhen\?|\b(?:what|which) (?:year|date|century|decade|month)\b"
+        r"|\bwann\b|welchem jahr|\bcuándo\b|qué año|什么时候|何时|哪一?年"
+    ),
+    "name": re.compile(
+        r"^(?:who|where)|\bwhom?\?|\bname\b|\b(?:what|which) (?:city|country|state|company|team)\b"
+        r"|^w(?:er|en|em|o)\b|\b(?:quién|dónde)"
+    ),
+}
+_DATE = re.compile(r"(?<!\d)\d{3,4}(?!\d)|century|jahrhundert|siglo|世纪")
+_NUMBER = re.compile(
+    r"\d+|\b(?:two|three|four|five|six|seven|eight|nine|ten|twelve|half|hundred|thousand|zwei|drei|vier|fünf|sechs"
+    r"|dos|tres|cuatro|cinco|seis)\b|[两二三四五六七八九十]"
+)
+_BROAD = re.compile(
+    r"^(?:what(?:['’]s| is| has)? (?:happen|going on|new\b|known|been happening)|what (?:do we know|should i know)"
+    r"|tell me|explain|describe|summari[sz]e|compare|research|give me|how (?:does|do) .{1,60} work\b"
+    r"|was (?:geschah|passierte|ist .{0,60}(?:passiert|geschehen))|erkläre|beschreibe"
+    r"|qué (?:pasó|ocurrió|sucedió|se sabe)|explica)"
+    r"|\b(?:overview|latest|state of the art|current state|recent (?:advances|developments|news)|pros and cons"
+    r"|trends|überblick|resumen)\b|发生了什么|介绍|概述|最新"
+)
+_ASKS = re.compile(
+    r"[?？]|\b(?:wh(?:o|om|ose|at|ich|en|ere|y)|how)\b|^(?:is|are|was|were|do|does|did|name|list)\b"
+    r"|\b(?:wer|wann|wo|wie|warum|welche\w?|qué|quién|cuál|cuándo|cuánt\w+|dónde|cómo)\b|什么|谁|哪|多少"
+)
+
+
+@dataclass(frozen=True)
+class Question:
+    text: str
+
+    @cached_property
+    def terms(self) -> frozenset[str]:
+        return frozenset(terms(self.text))
+
+    @cached_property
+    def pairs(self) -> frozenset[tuple[str, str]]:
+        return frozenset(pairwise(terms(self.text)))
+
+    @cached_property
+    def names(self) -> dict[str, frozenset[str]]:
+        """Each name in it, with its terms. A lone capital at the start makes no name."""
+        found = [name for name in names(self.text) if " " in name or not self.text.lstrip("¿").startswith(name)]
+        return {name: frozenset(terms(name)) for name in found if terms(name)}
+
+    @cached_property
+    def name_terms(self) -> frozenset[str]:
+        return frozenset[str]().union(*self.names.values())
+
+    @cached_property
+    def wanted(self) -> Wanted:
+        if self._plain.startswith("who"):
+            return "name"
+        return next((kind for kind, pattern in _WANTS.items() if pattern.search(self._plain)), "anything")
+
+    @cached_property
+    def is_broad(self) -> bool:
+        """Whether it asks for an account of a subject, rather than for one fact."""
+        return bool(_BROAD.search(self._plain)) or not _ASKS.search(self._plain)
+
+    def could_be_answered_by(self, text: str) -> bool:
+        """Whether the text brings a date, a number or a name of its own, if that is what is wanted."""
+        if self.wanted == "name":
+            return any(not self.terms.issuperset(terms(name)) for name in names(text[1:]))
+        pattern = {"date": _DATE, "number": _NUMBER}.get(self.wanted)
+        return pattern is not None and any(found not in self._plain for found in pattern.findall(text.lower()))
+
+    def is_about(self, subject: frozenset[str]) -> bool:
+        """Whether it names the subject that has these terms."""
+        spelt_out = len(subject) > 1 and subject <= self.terms and bool(subject & self.name_terms)
+        return spelt_out or any(len(name & subject) >= 0.6 * len(name | subject) for name in self.names.values())
+
+    @cached_property
+    def _plain(self) -> str:
+        return self.text.lower().lstrip("¿ ")

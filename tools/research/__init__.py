@@ -1,0 +1,1 @@
+"""The research workflow: plan, search, read, weigh and write."""

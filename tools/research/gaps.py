@@ -1,0 +1,22 @@
+"""What to search for next, when the pages read so far leave part of the question open."""
+
+from tools.evidence.relevance import Relevance
+from tools.evidence.terms import terms
+from tools.text import words
+
+WORTH_ANOTHER_ROUND = 0.2
+BRIDGES_BY_ANCHOR = (3, 1)
+
+
+def gap_queries(relevance: Relevance) -> list[str]:
+    """Each name that the best pages add, with the words they leave open; then each name that has no page yet."""
+    if relevance.gap < WORTH_ANOTHER_ROUND:
+        return []
+    question, queries = relevance.question, []
+    for anchor, count in zip(relevance.anchors, BRIDGES_BY_ANCHOR, strict=False):
+        still_open = [word for word in words(question.text) if anchor.open_weights.keys() & terms(word)]
+        queries += [" ".join([name, *dict.fromkeys(still_open)]) for name in list(anchor.bridges)[:count]]
+    subjects = {sentence.paragraph.subject_terms for sentence in relevance.sentences}
+    found = frozenset[str]().union(*filter(question.is_about, subjects))
+    unread = [name for name, stems in question.names.items() if not stems & found]
+    return queries + sorted(unread, key=len, reverse=True)[:1]
