@@ -30,9 +30,7 @@ def test_pages_of_any_length_and_language_keep_just_their_text(sentence, repeats
 
 
 def test_a_short_page_keeps_lines_rows_and_words_apart():
-    body = (
-        "<p>One\nli<b>ne</b>.</p><!-- no --><p>Two.</p><table><tr><td>a</td><td>1</td></tr><tr><td>b</td></tr></table>"
-    )
+    body = "<p>One\nli<b>ne</b>.</p><!-- no --><p>T<!-- no -->wo.&#1;</p><table><tr><td>a</td><td>1</td></tr><tr><td>b</td></tr></table>"
     assert article(page(body).encode(), URL).text == "One line.\nTwo.\na 1\nb"
 
 
@@ -57,8 +55,11 @@ def test_the_charset_comes_from_the_header_or_the_page(site, charset, text):
     assert [fetch_page(url, origin=site.url).text for url in (by_header, by_meta)] == [text, text]
 
 
-@pytest.mark.parametrize("body", ["Just a line.", "<p>Just a line.</p>", "<html><body>Just a line.</body></html>"])
-def test_a_fragment_is_read(body):
+@pytest.mark.parametrize(
+    "body",
+    ["Just a line.", "<p>Just a line.</p>", "<body>Just a line.<aside><article>A teaser</article></aside></body>"],
+)
+def test_a_bare_page_is_read(body):
     assert article(body.encode(), URL).text == "Just a line."
 
 
@@ -119,5 +120,7 @@ def test_reflow_changes_only_white_space(text):
 def test_snippets_and_timestamps():
     assert plain_text("a <b>bo</b>ld<p>left&#x2F;right") == "a bold left/right"
     assert timestamp("Fri, 07 May 2021 12:00:00 GMT") == datetime(2021, 5, 7, 12, tzinfo=UTC)
+    assert plain_text("half an emoji \ud83d") == "half an emoji"
+    assert timestamp("Fri, 07 May 2021 08:00:00 EDT") == datetime(2021, 5, 7, 12, tzinfo=UTC)
     assert timestamp("2021-05-07") == datetime(2021, 5, 7, tzinfo=UTC)
     assert [timestamp(text) for text in (None, "2 days ago", "May 7")] == [None] * 3

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from bs4 import UnicodeDammit
+from lxml.etree import iterwalk
 from lxml.html import HtmlElement
 
 from tools.text import one_line
@@ -16,6 +17,7 @@ SURROUNDINGS = (
     "//script | //style | //noscript | //template | //nav | //footer | //aside | //button | //select | //svg"
     " | //body/header | //*[@hidden or @role='navigation' or @role='contentinfo']"
 )
+ARTICLES = "//article[not(ancestor::aside or ancestor::nav or ancestor::footer)]"
 BLOCKS = ("p", "div", "li", "tr", "br", "h1", "h2", "h3", "h4", "h5", "h6", "pre", "blockquote", "dt", "dd", "section")
 TITLES = ("//meta[@property='og:title']/@content", "//head/title", "//h1")
 SITES = ("//meta[@property='og:site_name']/@content", "//meta[@name='application-name']/@content")
@@ -67,22 +69,21 @@ def _main_text(tree: HtmlElement) -> str:
 
 
 def _visible_text(tree: HtmlElement) -> str:
-    for element in tree.xpath(SURROUNDINGS):
-        if element.getparent() is not None:
-            element.drop_tree()
-    parts = tree.xpath("//article") or tree.xpath("//main") or tree.xpath("//body") or [tree]
+    parts = tree.xpath(ARTICLES) or tree.xpath("//main") or tree.xpath("//body") or [tree]
+    surroundings = set(tree.xpath(SURROUNDINGS))
+    lines: list[list[str]] = [[]]
     content = max(parts, key=lambda part: len(part.text_content()))
-    for element in content.iter():
-        element.text, element.tail = (_unwrapped(text) for text in (element.text, element.tail))
-    for block in content.iter(*BLOCKS):
-        block.text, block.tail = f"\n{block.text}", f"\n{block.tail}"
-    for cell in content.iter("td", "th"):
-        cell.tail = " "
-    return "\n".join(filter(None, map(one_line, content.text_content().split("\n"))))
-
-
-def _unwrapped(text: str | None) -> str:
-    return (text or "").replace("\n", " ")
+    walk = iterwalk(content, events=("start", "end"))
+    for event, element in walk:
+        if element.tag in BLOCKS:
+            lines.append([])
+        if event == "end":
+            lines[-1] += [" " if element.tag in ("td", "th") else "", "" if element is content else element.tail or ""]
+        elif element in surroundings:
+            walk.skip_subtree()
+        else:
+            lines[-1].append(element.text or "")
+    return "\n".join(text for line in lines if (text := one_line("".join(line))))
 
 
 def _without_title(text: str, title: str) -> str:

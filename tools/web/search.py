@@ -10,7 +10,7 @@ from typing import Literal
 from urllib.parse import urlsplit
 
 from memory.errors import UsageError
-from tools.text import one_line, shorten
+from tools.text import one_line, printable, shorten
 from tools.web.addresses import endpoint
 from tools.web.http import FetchError, host_of
 from tools.web.sources import arxiv, hackernews, news, reddit, web, wikipedia
@@ -92,8 +92,9 @@ def _ask(name: str, query: Query) -> list[Hit]:
 
 
 def _tidy(hit: Hit) -> Hit:
-    title = shorten(one_line(hit.title), 300) or host_of(hit.url)
-    return replace(hit, title=title, snippet=shorten(one_line(hit.snippet), MAX_SNIPPET))
+    title = shorten(hit.title, 300) or host_of(hit.url)
+    snippet = shorten(hit.snippet, MAX_SNIPPET)
+    return replace(hit, title=title, url=one_line(hit.url), snippet=snippet, text=printable(hit.text))
 
 
 def _merge(rankings: list[list[Hit]]) -> list[Hit]:
