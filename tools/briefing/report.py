@@ -121,12 +121,12 @@ class BriefingReport(Report):
             blocks.append(Paragraph(Strong(f"{self.weather.place}:"), f" {self.weather.outlook} (Open-Meteo.com)"))
         today_lines = min(len(self.due_today), max(_URGENT_LINES // 2, _URGENT_LINES - len(self.overdue)))
         overdue = [[lateness(task.days_late), _task_line(task)] for task in self.overdue]
-        blocks += _section("AGENDA", self._agenda(), _AGENDA_LINES)
+        blocks += _section("AGENDA", list(map(self._agenda_row, self.agenda())), _AGENDA_LINES)
         blocks += _section(f"OVERDUE ({len(overdue):,})", overdue, _URGENT_LINES - today_lines)
         blocks += _section(
             f"DUE TODAY ({len(self.due_today):,})", [[_task_line(t)] for t in self.due_today], today_lines
         )
-        blocks += _section("THE COMING WEEK", self.week_rows(), _LATER_LINES)
+        blocks += _section("THE COMING WEEK", self._week_rows(), _LATER_LINES)
         if self.changes_since:
             blocks += _section(f"CHANGED SINCE {day_name(self.changes_since, self.date).upper()}", self._changes(), 99)
         if self.stories:
@@ -135,7 +135,7 @@ class BriefingReport(Report):
             blocks += [Heading("WAITING FOR YOUR REVIEW"), Bullets([f"{d.title} ({d.file})" for d in self.drafts])]
         return blocks
 
-    def week_rows(self) -> list[list[str]]:
+    def _week_rows(self) -> list[list[str]]:
         """A line for each day, so that a busy Monday doesn't push Friday's deadline off the page."""
         days: dict[dt.date, list[str]] = {}
         for item in self.coming_week:
@@ -143,18 +143,19 @@ class BriefingReport(Report):
             days.setdefault(item.day, []).append(when + shorten(item.title, 44))
         return [[f"{day:%a} {day.day}", _fitted(items)] for day, items in days.items()]
 
-    def _agenda(self) -> list[list[str]]:
-        rows = [
-            (stretch.start, [f"{stretch.start}–{stretch.end}", f"(free, {duration(stretch.minutes)})"])
-            for stretch in self.free
-        ]
-        for event in self.events:
-            remarks = event.remarks(self.date)
-            if event.clashes_with:
-                remarks.append(f"CLASHES with {', '.join(shorten(title, 30) for title in event.clashes_with)}")
-            line = shorten(event.title, _TITLE) + (f" ({'; '.join(remarks)})" if remarks else "")
-            rows.append(("" if event.started_on or event.start == ALL_DAY else event.start, [event.hours, line]))
-        return [row for _, row in sorted(rows, key=lambda row: row[0])]
+    def agenda(self) -> list[ListedEvent | Stretch]:
+        """Events and free stretches in order, after what lasts all day or goes on from yesterday."""
+        standing = [event for event in self.events if event.started_on or event.start == ALL_DAY]
+        timed: list[ListedEvent | Stretch] = [e for e in self.events if not e.started_on and e.start != ALL_DAY]
+        return [*standing, *sorted([*timed, *self.free], key=lambda item: item.start)]
+
+    def _agenda_row(self, item: ListedEvent | Stretch) -> list[str]:
+        if isinstance(item, Stretch):
+            return [f"{item.start}–{item.end}", f"(free for {duration(item.minutes)})"]
+        remarks = item.remarks(self.date)
+        if item.clashes_with:
+            remarks.append(f"CLASHES with {', '.join(shorten(title, 30) for title in item.clashes_with)}")
+        return [item.hours, shorten(item.title, _TITLE) + (f" ({'; '.join(remarks)})" if remarks else "")]
 
     def _changes(self) -> list[list[str]]:
         """Each task on a line of its own while they fit; else a line for each kind."""

@@ -84,10 +84,8 @@ def _overdue(facts: Facts) -> Point:
         return Point("overdue", "Nothing is overdue.")
     oldest = max(facts.overdue, key=lambda task: task.days_late)
     count, late = plural(len(facts.overdue), "task"), lateness(oldest.days_late)
-    if len(facts.overdue) == 1:
-        sentence, which = f"One task is overdue: {quoted(oldest.title)}, {late}.", ":"
-    else:
-        sentence, which = f"{count} are overdue; the oldest is {quoted(oldest.title)}, {late}.", "; the oldest is"
+    which = ":" if len(facts.overdue) == 1 else "; the oldest is"
+    sentence = f"You have {count} overdue{which} {quoted(oldest.title)}, {late}."
     return Point("overdue", sentence, f"{count} overdue{which} '{_clipped(oldest)}', {late}", (oldest,))
 
 
@@ -97,10 +95,10 @@ def _due_today(facts: Facts) -> Point:
         return Point("today", "Nothing is due today.")
     named = tuple(tasks if len(tasks) <= 2 and tasks[0].title != tasks[-1].title else tasks[:1])
     which = ":" if len(named) == len(tasks) else ", including"
-    count = "One task is" if len(tasks) == 1 else f"{len(tasks):,} tasks are"
-    sentence = f"{count} due today{which} {' and '.join(quoted(task.title) for task in named)}."
+    count = plural(len(tasks), "task")
+    sentence = f"You have {count} due today{which} {' and '.join(quoted(task.title) for task in named)}."
     titles = " and ".join(f"'{_clipped(task)}'" for task in named)
-    return Point("today", sentence, f"{plural(len(tasks), 'task')} due today{which} {titles}", named)
+    return Point("today", sentence, f"{count} due today{which} {titles}", named)
 
 
 def _top(facts: Facts) -> Point:
@@ -149,6 +147,6 @@ def _calendar(facts: Facts) -> list[str]:
     if len(facts.events) == 1:
         only = facts.events[0]
         return [f"Your calendar has {count}: {quoted(only.title)}, {only.hours}."]
-    start = f", with {quoted(first.title)} first to start, at {first.start}" if first else ""
+    start = f", starting with {quoted(first.title)} at {first.start}" if first else ""
     clashing = sum(bool(event.clashes_with) for event in facts.events)
     return [f"Your calendar has {count}{start}{f'; {clashing} of them clash' if clashing else ''}."]

@@ -15,6 +15,10 @@ def day_name(day: date, today: date) -> str:
     return f"{day.day} {day:%B}" + (f" {day.year}" if abs(ahead) > 120 else "")
 
 
+def long_date(day: date) -> str:
+    return f"{day:%A}, {day.day} {day:%B %Y}"
+
+
 def quoted(title: str) -> str:
     return f"“{shorten(title, 80)}”"
 

@@ -25,8 +25,8 @@ _WORDS = {
     "urgente, critique, critica, срочно, 紧急, 緊急",
     HIGH: "high, h, hi, important, major, must, starred, !!, !, ⏫, 🔴, ⭐, hoch, wichtig, haute, haut, élevée, élevé, "
     "alta, alto, hoog, hög, høj, wysoki, высокий, 高",
-    MEDIUM: "medium, m, med, mid, middle, moderate, should, 🔼, 🟡, 🟠, mittel, moyenne, moyen, media, medio, gemiddeld, "
-    "medel, średni, средний, 中",
+    MEDIUM: "medium, m, med, mid, middle, moderate, should, 🔼, 🟡, 🟠, mittel, moyenne, moyen, media, medio, "
+    "gemiddeld, medel, średni, средний, 中",
     UNMARKED: "none, normal, normale, normaal, no priority, undefined, null, n/a, false, -",
     LOW: "low, l, lo, minor, could, 🔽, 🟢, niedrig, gering, basse, bas, faible, baja, bajo, bassa, baixa, laag, låg, "
     "lav, niski, низкий, 低",

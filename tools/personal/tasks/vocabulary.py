@@ -25,9 +25,9 @@ TITLE_COLUMNS = (
     *TASK_COLUMNS,
     *_columns(
         "subject, betreff, objet, asunto, oggetto, assunto, onderwerp, ämne, emne, temat, тема, 主题, 件名, summary, "
-        "name, card name, item name, nom, nombre, nome, naam, namn, nazwa, 名称, content, text, what, was, item, action, "
-        "activity, assignment, chore, job, task description, description, beschreibung, bezeichnung, descripción, "
-        "descrizione, descrição, omschrijving"
+        "name, card name, item name, nom, nombre, nome, naam, namn, nazwa, 名称, content, text, what, was, item, "
+        "action, activity, assignment, chore, job, task description, description, beschreibung, bezeichnung, "
+        "descripción, descrizione, descrição, omschrijving"
     ),
 )
 DUE_COLUMNS = _columns(
@@ -80,8 +80,8 @@ UNTICKED = frozenset(
     + terms("falso, нет")
 )
 _STATES = {
-    "open": "open, opened, reopened, todo, to do, pending, new, active, next, next up, up next, now, later, soon, today, "
-    "doing, started, not started, not yet started, unstarted, in progress, in process, progress, wip, ongoing, "
+    "open": "open, opened, reopened, todo, to do, pending, new, active, next, next up, up next, now, later, soon, "
+    "today, doing, started, not started, not yet started, unstarted, in progress, in process, progress, wip, ongoing, "
     "underway, working, working on it, needs action, not done, undone, incomplete, not complete, not completed, "
     "uncompleted, unfinished, unchecked, outstanding, waiting, wait, waiting for, waiting on someone else, "
     "waiting on others, blocked, stuck, on hold, hold, paused, deferred, postponed, delayed, delegated, backlog, "
@@ -90,15 +90,15 @@ _STATES = {
     "in bearbeitung, nicht begonnen, nicht gestartet, nicht erledigt, unerledigt, zu erledigen, begonnen, wartet, "
     "wartend, wartet auf jemand anderen, zurückgestellt, geplant, à faire, en cours, en attente, ouvert, ouverte, "
     "non commencé, non commencée, pas commencé, différée, pendiente, por hacer, en curso, en progreso, en proceso, "
-    "abierto, abierta, sin empezar, no iniciada, no comenzada, en espera, da fare, in corso, aperto, aperta, in attesa, "
-    "non iniziata, pendente, a fazer, em andamento, aberto, não iniciada, te doen, bezig, niet gestart, att göra, "
-    "pågår, öppen, do zrobienia, w toku, в работе, открыта, новая, не начата, 待办, 进行中, 未开始, 未完成, 未着手, "
-    "進行中, 未完了, 진행 중",
-    "done": "done, completed, complete, finished, closed, resolved, fixed, shipped, delivered, submitted, paid, checked, "
-    "erledigt, fertig, abgeschlossen, geschlossen, fait, faite, fini, finie, terminé, terminée, achevé, achevée, "
-    "hecho, hecha, completado, completada, terminado, terminada, finalizado, finalizada, listo, cerrado, fatto, fatta, "
-    "completato, completata, finito, feito, feita, concluído, concluída, klaar, gedaan, voltooid, afgerond, klar, "
-    "färdig, færdig, ferdig, zrobione, gotowe, hotovo, valmis, выполнено, выполнена, готово, сделано, 完成, 已完成, 完了, 완료",
+    "abierto, abierta, sin empezar, no iniciada, no comenzada, en espera, da fare, in corso, aperto, aperta, "
+    "in attesa, non iniziata, pendente, a fazer, em andamento, aberto, não iniciada, te doen, bezig, niet gestart, "
+    "att göra, pågår, öppen, do zrobienia, w toku, в работе, открыта, новая, не начата, 待办, 进行中, 未开始, 未完成, "
+    "未着手, 進行中, 未完了, 진행 중",
+    "done": "done, completed, complete, finished, closed, resolved, fixed, shipped, delivered, submitted, paid, "
+    "checked, erledigt, fertig, abgeschlossen, geschlossen, fait, faite, fini, finie, terminé, terminée, achevé, "
+    "achevée, hecho, hecha, completado, completada, terminado, terminada, finalizado, finalizada, listo, cerrado, "
+    "fatto, fatta, completato, completata, finito, feito, feita, concluído, concluída, klaar, gedaan, voltooid, "
+    "afgerond, klar, färdig, færdig, ferdig, zrobione, gotowe, hotovo, valmis, выполнено, выполнена, готово, сделано, 完成, 已完成, 完了, 완료",
     "cancelled": "cancelled, canceled, deleted, removed, dropped, abandoned, archived, obsolete, skipped, rejected, "
     "duplicate, won't do, wont do, wontfix, won't fix, not needed, abgebrochen, storniert, abgesagt, verworfen, "
     "annulé, annulée, cancelado, cancelada, annullato, annullata, geannuleerd, anulowane, отменено, 已取消, 中止",

@@ -1,0 +1,1 @@
+"""The day’s reports as one page, and the feed of those pages."""

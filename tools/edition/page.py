@@ -1,0 +1,74 @@
+"""today.html: the whole edition as one page that loads nothing."""
+
+from datetime import date, datetime
+from functools import cache
+from pathlib import Path
+from urllib.parse import quote
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from memory import outputs, ratings
+from tools.briefing.wording import day_name, duration, lateness, long_date
+from tools.digest.identity import plain_link
+from tools.digest.report import BOXES
+from tools.edition.contents import edition_of, latest_day
+from tools.edition.feed import FEED_NAME, PAGE_NAME, atom_feed
+from tools.edition.timeline import lay_out
+from tools.report.blocks import Link
+from tools.runtime.files import write_atomic
+from tools.runtime.settings import Settings
+from tools.schedule.overview import overview
+from tools.text import plural, printable
+
+TEMPLATES = Path(__file__).with_name("templates")
+
+
+def refresh(settings: Settings) -> None:
+    """Write the page and the feed anew."""
+    for name, text in ((PAGE_NAME, render(settings)), (FEED_NAME, atom_feed(settings))):
+        path = settings.output_dir / name
+        outputs.record(path.resolve(), "always replaced", "edition")  # so that scans of a vault pass it by
+        write_atomic(path, text)
+
+
+def render(settings: Settings, day: date | None = None, controls: bool = False) -> str:
+    """The edition of `day`, or the latest. With `controls`, it has the links and forms of `daybreak serve`."""
+    now = datetime.now(settings.zone)
+    edition = edition_of(day or latest_day(now.date()))
+    is_front_page = day is None or day == now.date()
+    status = overview(settings, now) if is_front_page else []
+    rated = {(rating.subject, rating.kind) for rating in ratings.load()} if controls else set()
+    page = (
+        _templates()
+        .get_template("page.html")
+        .render(
+            edition=edition,
+            briefing=edition.briefing,
+            timeline=lay_out(edition.briefing.events) if edition.briefing else None,
+            now=now,
+            is_late=is_front_page and edition.day != now.date(),
+            status=status,
+            # A report that was written names its own warnings.
+            failed=[row for row in status if row.problem and "with warnings" not in row.result],
+            drafts=[run for run in edition.others if run.agent == "draft"],
+            controls=controls,
+            is_rated=lambda url, kind: (plain_link(url), kind) in rated,
+            file_link=lambda file: ("/files/" if controls else "") + quote(Path(file).name),
+        )
+    )
+    return printable(page)
+
+
+@cache
+def _templates() -> Environment:
+    templates = Environment(
+        loader=FileSystemLoader(TEMPLATES),
+        undefined=StrictUndefined,
+        autoescape=True,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.globals |= {"plural": plural, "day_name": day_name, "ratings": BOXES, "feed_name": FEED_NAME}
+    templates.filters |= {"duration": duration, "lateness": lateness, "long_date": long_date}
+    templates.filters |= {"target": lambda url: Link("", url).target, "name": lambda file: Path(file).name}
+    return templates
