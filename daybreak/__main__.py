@@ -1,5 +1,30 @@
-"""`python -m daybreak`, which needs no PATH."""
+"""Where `daybreak` and `python -m daybreak` start."""
 
-from daybreak.cli import main
+import os
+import sys
 
-main()
+
+def main() -> None:
+    if not _is_idle_tick(sys.argv[1:]):
+        from daybreak import cli
+
+        cli.main()
+
+
+def _is_idle_tick(args: list[str]) -> bool:
+    """A scheduler calls every few minutes, mostly for nothing, and importing the option parser is most of the cost."""
+    match args:
+        case ["catch-up", "--home", home]:
+            os.environ["DAYBREAK_HOME"] = home
+        case ["catch-up"]:
+            pass
+        case _:
+            return False
+    from tools.schedule import heartbeat
+
+    heartbeat.beat()
+    return heartbeat.is_resting()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,12 +1,23 @@
-"""`daybreak catch-up`: the tick. It runs every few minutes, so with nothing due it imports as little as it can."""
+"""`daybreak catch-up`: the tick that runs what is due, and sends what waits."""
 
 import os
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from tools.schedule import heartbeat
+from memory.errors import DaybreakError, UsageError
+from memory.interactions import recent
+from tools.delivery import outbox
+from tools.runtime import progress
+from tools.runtime.aftercare import deliver, refresh_page
+from tools.runtime.locks import held_if_free
+from tools.runtime.settings import Settings, load_settings
+from tools.schedule import heartbeat, ledger
+from tools.schedule.attendance import record_bad_settings
+from tools.schedule.ledger import ROUND_LOCK, Trigger
+from tools.schedule.plan import Plan, agents_of, read_plan
 
 
 def catch_up(
@@ -28,7 +39,56 @@ def catch_up(
     if home:
         os.environ["DAYBREAK_HOME"] = str(home)
     heartbeat.beat()
-    if entry or not heartbeat.is_resting():
-        from daybreak.tick import tick
+    trigger = Trigger("catch-up", batch=True)
+    settings_seen = heartbeat.settings_fingerprint()
+    settings = _settings()
+    plan, now = read_plan(settings), datetime.now(settings.zone)
+    ledger.watch(plan, now, look_back=True)
+    if ledger.record_misses(plan, now):
+        progress.say("A run was missed and has expired. `daybreak status` says which.")
+        refresh_page(settings)
+    status = 0
+    if _due(plan, entry, settings) or outbox.has_work():
+        # The tick comes again soon. A fixed-time line comes once, so it waits for its turn.
+        with held_if_free(ROUND_LOCK, settings.deadline_minutes * 60 if entry else 0) as free:
+            if free:
+                status = _run(_due(plan, entry, settings), trigger, no_model)
+                deliver(settings)
+    if plan.faults:
+        raise UsageError(" ".join(plan.faults))
+    if entry and entry not in plan.entries:
+        raise UsageError(
+            f"[schedule] has no entry {entry!r}. If you removed it, run `daybreak schedule install` again."
+        )
+    if not ledger.due(plan, now):
+        heartbeat.rest(ledger.next_due(plan, now), settings_seen)
+    raise typer.Exit(status)
 
-        raise typer.Exit(tick(entry, no_model=no_model))
+
+def _settings() -> Settings:
+    try:
+        return load_settings()
+    except DaybreakError as error:
+        # Once a day is enough for the log and the mail.
+        if not any(run.timestamp.startswith(f"{datetime.now(UTC):%F}") for run in recent("catch-up", limit=1)):
+            record_bad_settings("catch-up", {}, error)
+        raise
+
+
+def _due(plan: Plan, entry: str | None, settings: Settings) -> list[str]:
+    now = datetime.now(settings.zone)
+    due = ledger.due(plan, now)
+    # Cron fires by the machine's clock. Where the settings name another zone, that moment means nothing.
+    if entry in plan.entries and now.utcoffset() == now.astimezone().utcoffset():
+        due += [agent for agent in agents_of(entry, settings) if ledger.never_ran(plan, agent, now)]
+    return [agent for agent in plan.times if agent in due]
+
+
+def _run(agents: list[str], trigger: Trigger, no_model: bool) -> int:
+    if not agents:
+        return 0
+    from daybreak.rounds import Round
+
+    done = Round()
+    done.run(agents, trigger, no_model=no_model)
+    return done.status

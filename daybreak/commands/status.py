@@ -31,7 +31,8 @@ def status(as_json: Annotated[bool, typer.Option("--json", help="Print one JSON 
     current = [f"{row.agent}: {row.problem}" for row in rows if row.problem] + standing_faults(settings)
     # The last run's own trouble is said above.
     shown = {run.id for run in troubles.last_runs().values() if run.agent in {row.agent for row in rows}}
-    earlier = sentences([trouble for trouble in troubles.untold() if trouble.run not in shown], now)
+    others = [trouble for trouble in troubles.untold() if trouble.run not in shown or trouble.kind == "undelivered"]
+    earlier = sentences(others, now)
     scheduler = _scheduler(settings, now)
     if as_json:
         report = {"agents": [asdict(row) for row in rows], "problems": current + earlier, "scheduler": scheduler}

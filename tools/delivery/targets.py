@@ -39,7 +39,7 @@ class Target:
         if self.service is None:
             raise DaybreakError(f"{label} is not one that apprise knows. docs/delivery.md has examples.")
         label += f" ({self.service.service_name})"
-        local = self._is_local()
+        local = self.is_local
         if local_only() and not local:
             raise DaybreakError(f"{label} is not on this machine, and LOCAL_ONLY is set.")
         if local_only():
@@ -57,7 +57,8 @@ class Target:
     def _plugin(self) -> str:
         return type(self.service).__module__.removeprefix("apprise.plugins.").partition(".")[0]
 
-    def _is_local(self) -> bool:
+    @property
+    def is_local(self) -> bool:
         options = vars(self.service)
         if self._plugin == "email" and options["pgp_mode"] == PGPMode.NONE:  # PGP may look keys up on the web.
             host = options["smtp_host"]
@@ -69,9 +70,10 @@ class Target:
 
 
 def targets() -> list[Target]:
+    urls: list[str] = parse_urls(env("NOTIFY_URLS"))  # type: ignore[no-untyped-call]
     return [
         Target(hashlib.sha256(url.encode()).hexdigest()[:12], place, Apprise.instantiate(url, asset=_ASSET))
-        for place, url in enumerate(parse_urls(env("NOTIFY_URLS")), start=1)
+        for place, url in enumerate(urls, start=1)
     ]
 
 

@@ -1,9 +1,13 @@
 """What follows a run. The report is safe by then, so a fault here is named and changes no exit status."""
 
+import sys
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from datetime import UTC, datetime
 
+from memory import http_cache, load_memory, research_runs, save_memory
+from memory.database import transaction
 from memory.errors import DaybreakError
 from tools.delivery import outbox
 from tools.runtime.console import complain
@@ -12,6 +16,7 @@ from tools.runtime.logbook import log
 from tools.runtime.settings import Settings
 
 OUTPUT_WAIT_SECONDS = 120
+UPKEEP = ".upkeep"  # No agent can have this name.
 
 
 @contextmanager
@@ -26,7 +31,20 @@ def output_turn(settings: Settings) -> Iterator[None]:
 
 def refresh_page(settings: Settings) -> None:
     with _named("today.html was not refreshed"), output_turn(settings):
-        pass
+        from tools.edition.page import refresh  # It imports every agent's report.
+
+        refresh(settings)
+
+
+def prune_caches() -> None:
+    """Once a day."""
+    with _named("The caches were not pruned"):
+        now = datetime.now(UTC)
+        with transaction():
+            if load_memory(UPKEEP).get("pruned") != f"{now:%F}":
+                for cache in (http_cache, research_runs):
+                    cache.prune(now)
+                save_memory(UPKEEP, {"pruned": f"{now:%F}"})
 
 
 def deliver(settings: Settings) -> None:
@@ -37,11 +55,11 @@ def deliver(settings: Settings) -> None:
 
 @contextmanager
 def _named(consequence: str) -> Iterator[None]:
+    run_failed = sys.exception() is not None  # Then its error, most likely of the same cause, is the one to show.
     try:
         yield
-    except DaybreakError as error:
-        log(f"{consequence}: {error}")
-        complain(f"Warning: {consequence}. {error}")
     except Exception as error:
-        log(f"{consequence}: {traceback.format_exc()}")
-        complain(f"Warning: {consequence}: {error!r}. logs/daybreak.log has the details.")
+        expected = isinstance(error, DaybreakError)
+        log(f"{consequence}: {error if expected else traceback.format_exc()}")
+        if not run_failed:
+            complain(f"Warning: {consequence}. {error if expected else 'logs/daybreak.log has the details.'}")

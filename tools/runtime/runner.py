@@ -8,7 +8,7 @@ from datetime import date, datetime
 from pathlib import Path
 from typing import Any
 
-from memory import interactions
+from memory import interactions, outputs
 from memory.database import transaction
 from memory.errors import DaybreakError
 from tools.model.client import Model, using
@@ -16,7 +16,7 @@ from tools.report import html, markdown, text
 from tools.report.base import Report
 from tools.report.blocks import Block
 from tools.report.frame import framed
-from tools.runtime.aftercare import deliver, output_turn, refresh_page
+from tools.runtime.aftercare import deliver, output_turn, prune_caches, refresh_page
 from tools.runtime.deadline import deadline
 from tools.runtime.files import write_atomic
 from tools.runtime.locks import agent_lock, held
@@ -30,6 +30,7 @@ from tools.schedule.plan import ON_REQUEST
 from tools.text import plural
 
 DEGRADED = 3
+LOG_ONLY = ("ask", "chat")
 
 
 @dataclass(frozen=True)
@@ -98,10 +99,11 @@ def _then_publish(agent: str, settings: Settings, trigger: Trigger) -> Iterator[
     try:
         yield
     finally:
-        if agent not in ON_REQUEST:
+        if agent not in LOG_ONLY:
             refresh_page(settings)
-            if not trigger.batch:
-                deliver(settings)
+        if agent not in ON_REQUEST and not trigger.batch:
+            deliver(settings)
+        prune_caches()
 
 
 def _record_failure(error: BaseException, attendance: Attendance, seconds: float, *, model_down: bool) -> None:
@@ -126,7 +128,9 @@ def _write(run: Run, report: Report, started: float, attendance: Attendance) -> 
     content = markdown.render(blocks) if name and name.endswith(".md") else text.render(blocks)
     with output_turn(run.settings):
         for attachment, body in run.attachments.items():
-            write_atomic(run.settings.output_dir / attachment, body)
+            path = run.settings.output_dir / attachment
+            outputs.record(path.resolve(), "always replaced", "attachment")
+            write_atomic(path, body)
         file = write_output(run.settings.output_dir / name, content, run.agent) if name else None
     data = report.model_dump(mode="json") | {
         "id": run.id,

@@ -1,7 +1,7 @@
 """The tick's note to itself, in logs/last-catch-up.
 
 Its age is the one sign that a scheduler really runs. Its content says until when nothing can be due, which lets most
-ticks end before they have imported what it takes to read the settings.
+ticks end before they have imported what it takes to read options and settings.
 """
 
 import os
@@ -12,11 +12,12 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from memory import deliveries, interactions
+from memory.errors import DaybreakError
 from memory.home import home, home_folder
 
 
 def beat() -> None:
-    with suppress(OSError):  # The run that follows names a full or read-only disk.
+    with suppress(OSError, DaybreakError):  # The run that follows names a full or read-only disk.
         (home_folder("logs") / _path().name).touch(mode=0o600)
 
 
@@ -40,7 +41,7 @@ def rest(until: float, fingerprint: str) -> None:
 
 
 def is_resting() -> bool:
-    with suppress(OSError, ValueError):
+    with suppress(OSError, ValueError, DaybreakError):
         since, until, *seen = _path().read_text().split()
         unchanged = seen == [settings_fingerprint(), _last_run()]
         return unchanged and float(since) <= time.time() < float(until) and not deliveries.waiting()

@@ -46,7 +46,7 @@ def overview(settings: Settings, now: datetime) -> list[AgentStatus]:
 
 def _result(run: Interaction) -> str:
     slot = slots.of_run(run.id)
-    notes = ["with warnings" if run.status == "degraded" else run.status]
+    notes: list[str] = ["with warnings" if run.status == "degraded" else run.status]
     if slot and slot.late:
         notes.append(f"late (due {slot.time:%H:%M})")
     if slot and slot.attempts > 1:

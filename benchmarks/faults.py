@@ -1,0 +1,224 @@
+"""Kills, crowds, a full disk, a read-only home and a model that dies: is anything half-written, damaged or lost?
+
+Every run is the real digest in a process of its own. Each trial returns what it found wrong.
+"""
+
+import argparse
+import json
+import random
+import re
+import sqlite3
+import subprocess
+import sys
+import threading
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+from benchmarks.common import environment, print_table, scratch_home
+from memory import database, interactions, ratings, troubles
+from tools.runtime.locks import agent_lock, held_if_free
+
+DAYBREAK = [sys.executable, "-m", "daybreak"]
+DIGEST = [*DAYBREAK, "digest", "--all", "--no-model"]
+SETTINGS = "[digest]\nfeeds = 'feed.xml'\n"
+_FOOTER = re.compile(r"· [\d.]+ s\*\n\Z")
+
+
+class Feed:
+    """A feed file that grows, with headlines that share no word."""
+
+    def __init__(self, home: Path) -> None:
+        self.home, self.chance = home, random.Random(0)
+        self.titles: dict[str, str] = {}
+
+    def grow(self, count: int) -> None:
+        for _ in range(count):
+            words = ("".join(self.chance.choices("bcdfghklmnprstaeiou", k=8)) for _ in range(6))
+            self.titles[f"https://example.org/{len(self.titles)}.html"] = " ".join(words).capitalize()
+        items = (f"<item><title>{title}</title><link>{url}</link></item>" for url, title in self.titles.items())
+        (self.home / "feed.xml").write_text(f"<rss><channel><title>News</title>{''.join(items)}</channel></rss>")
+
+    def not_delivered_once(self) -> list[str]:
+        text = "".join(path.read_text() for path in self.home.glob("output/digest_*"))
+        counts = Counter(re.findall(r"https://example\.org/\d+\.html", text))
+        return [f"{url} was delivered {counts[url]} times" for url in self.titles if counts[url] != 1]
+
+
+def run(command: list[str]) -> subprocess.CompletedProcess[str]:
+    return subprocess.run(command, capture_output=True, text=True, timeout=600)
+
+
+def damage(home: Path) -> list[str]:
+    """What must never be found, whenever a run was cut off."""
+    found = [f"{path.name} is cut short" for path in home.glob("output/*.md") if not _FOOTER.search(path.read_text())]
+    found += [f"{p.name} is cut short" for p in home.glob("output/*.html") if "</html>" not in p.read_text()]
+    database.close()
+    with closing(sqlite3.connect(home / "agent.db")) as db:
+        found += [row[0] for row in db.execute("PRAGMA integrity_check") if row[0] != "ok"]
+    for name in (agent_lock("digest"), "output", "model"):
+        with held_if_free(name) as free:
+            found += [] if free else [f"the lock {name} is stuck"]
+    return found
+
+
+def recovery(feed: Feed) -> list[str]:
+    """One undisturbed run must leave everything in order."""
+    last = run(DIGEST)
+    found = [f"the next run failed: {last.stderr}"] if last.returncode else []
+    found += [f"{path.name} was left behind" for path in feed.home.glob("output/.*")]
+    found += [f"run {row.id} is still running" for row in troubles.unfinished_runs()]
+    return found + damage(feed.home) + feed.not_delivered_once()
+
+
+def kills(home: Path, count: int) -> list[str]:
+    feed, chance, found = Feed(home), random.Random(1), []
+    feed.grow(12)
+    run(DIGEST)
+    [file] = home.glob("output/digest_*")
+    file.write_text(re.sub(r"\[ \](?= more)", "[x]", file.read_text(), count=3))
+    working = 1.0
+    while (killed := sum(row.status == "interrupted" for row in interactions.recent(limit=10**6))) < count:
+        feed.grow(2)
+        before = interactions.recent(limit=1)[0].id
+        with subprocess.Popen(DIGEST, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
+            # Most of a run is imports, so the moment is drawn from the time after it has opened its log row.
+            while process.poll() is None and interactions.recent(limit=1)[0].id == before:
+                time.sleep(0.002)
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(chance.uniform(0, working))
+            process.kill()
+        found += damage(home)
+        if process.returncode > 0:
+            return [*found, f"a run failed by itself after {killed} kills"]
+        last = interactions.recent(limit=1)[0]
+        working *= 1.03 if last.status == "running" else 0.85  # Settles where the latest kills come after the write.
+    found += recovery(feed)
+    return found + ([] if len(ratings.load()) == 3 else [f"{len(ratings.load())} of 3 ratings are left"])
+
+
+def crowd(home: Path, count: int) -> list[str]:
+    """On a new home, so that they also race to make the database."""
+    feed = Feed(home)
+    feed.grow(12)
+    processes = [subprocess.Popen(DIGEST, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) for _ in range(count)]
+    found = [said.decode() for process in processes if (said := process.communicate()[1]) or process.returncode]
+    return found + recovery(feed)
+
+
+def crowd_of_ticks(home: Path, count: int) -> list[str]:
+    Feed(home).grow(12)
+    now = time.localtime()
+    (home / "daybreak.toml").write_text(f"{SETTINGS}[schedule]\ndigest = '{now.tm_min} {now.tm_hour} * * *'")
+    lines = [[*DAYBREAK, "catch-up", "--no-model", *["digest"] * (number % 2)] for number in range(count)]
+    processes = [subprocess.Popen(line, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) for line in lines]
+    found = [said.decode() for process in processes if (said := process.communicate()[1]) or process.returncode]
+    runs = len(interactions.recent())
+    return found + damage(home) + ([] if runs == 1 else [f"the slot ran {runs} times"])
+
+
+def on_a_small_disk(home: Path, preparation: str) -> subprocess.CompletedProcess[str]:
+    """Run the digest with the home on a 4 MB file system, mounted where only that run sees it."""
+    script = f"""
+        exec 3<"$0"; mount -t tmpfs -o size=4m none "$0"; cp -a /dev/fd/3/. "$0"; {preparation}
+        "$@"; status=$?
+        rm -f /dev/fd/3/agent.db*; tar -C "$0" --exclude filler -c . | tar -C /dev/fd/3/ -x; exit $status"""
+    database.close()
+    return run(["unshare", "--map-root-user", "--mount", "sh", "-c", script, str(home), *DIGEST])
+
+
+def unclear(failed: subprocess.CompletedProcess[str], cause: str) -> list[str]:
+    clear = failed.returncode == 1 and re.search(cause, failed.stderr) and "Traceback" not in failed.stderr
+    return [] if clear else [f"exit status {failed.returncode}: {failed.stderr}"]
+
+
+def full_disk(home: Path, count: int) -> list[str]:
+    """The space runs out a little later in each run."""
+    feed, found, failures = Feed(home), [], 0
+    feed.grow(12)
+    run(DIGEST)
+    for step in range(count):
+        feed.grow(2)
+        free = 4096 * round(80 * step / count)
+        result = on_a_small_disk(home, f'cat /dev/zero >"$0/filler" 2>/dev/null; truncate -s -{free} "$0/filler"')
+        failures += bool(result.returncode)
+        found += (unclear(result, "full|No space") if result.returncode else []) + damage(home)
+    return found + ([] if failures else ["the disk never filled"]) + recovery(feed)
+
+
+def read_only(home: Path, count: int) -> list[str]:
+    feed, found = Feed(home), []
+    for _ in range(count):  # First a new home, then a used one.
+        feed.grow(6)
+        found += unclear(on_a_small_disk(home, 'mount -o remount,ro,bind "$0"'), "(?i)read-only") + recovery(feed)
+    return found
+
+
+@contextmanager
+def failing_model(hangs: bool) -> Iterator[str]:
+    """Begins each reply as Ollama does, and never ends it."""
+    over = threading.Event()
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self) -> None:
+            self.rfile.read(int(self.headers.get("Content-Length", 0)))
+            whole = self.path in ("/api/show", "/api/version")
+            body = b"{}" if whole else b'{"response": "The"}\n'
+            self.wfile.write(b"HTTP/1.1 200 OK\r\nContent-Length: %d\r\n\r\n%s" % (2 if whole else 999, body))
+            if hangs and not whole:
+                over.wait()
+
+        do_GET = do_POST
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}"
+        finally:
+            over.set()
+            server.shutdown()
+
+
+def model_fails(home: Path, count: int) -> list[str]:
+    feed, found = Feed(home), []
+    (home / "tasks.json").write_text(json.dumps([{"title": "Call the dentist", "due": "2020-01-01"}]))
+    for number in range(count):
+        feed.grow(4)
+        hangs = bool(number % 2)
+        with failing_model(hangs) as url, environment(OLLAMA_BASE_URL=url, LLM_STALL_SECONDS="0.3"):
+            result = run([*DAYBREAK, "morning"])
+        cause, files = "was silent" if hangs else "broke off", result.stdout.splitlines()
+        if result.returncode != 3 or len(files) != 2 or not all(cause in Path(file).read_text() for file in files):
+            found.append(f"exit status {result.returncode}: {result.stderr}")
+    return found + recovery(feed)
+
+
+TRIALS: dict[str, tuple[Callable[[Path, int], list[str]], int]] = {
+    "killed with SIGKILL in mid-run": (kills, 200),
+    "started at once": (crowd, 20),
+    "ticks and fixed lines at once": (crowd_of_ticks, 20),
+    "full disk": (full_disk, 20),
+    "read-only home": (read_only, 2),
+    "model dies or hangs in mid-reply": (model_fails, 4),
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", default="", help="run the trials whose name has this text")
+    only = parser.parse_args().only
+    rows: list[list[object]] = [["trial", "runs", "faults"]]
+    for name, (trial, count) in TRIALS.items():
+        if only in name:
+            with scratch_home(SETTINGS) as home:
+                found = trial(home, count)
+            print(*(f"{name}: {fault}\n" for fault in found), end="", file=sys.stderr)
+            rows.append([name, count, len(found)])
+    print_table(rows)
+
+
+if __name__ == "__main__":
+    main()
