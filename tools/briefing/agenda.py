@@ -1,6 +1,7 @@
 """Today's events with their clashes, and the free stretches between them."""
 
 from datetime import date, datetime, timedelta
+from heapq import heappop, heappush
 
 from tools.briefing.report import ALL_DAY, ListedEvent, Stretch
 from tools.personal.calendars.event import Event
@@ -55,11 +56,13 @@ def _takes_time(event: Event) -> bool:
 
 def _clashes(events: list[Event]) -> dict[Event, list[str]]:
     found: dict[Event, list[str]] = {event: [] for event in events}
+    going_on: list[tuple[datetime, int]] = []
     for index, event in enumerate(events):
-        for later in map(events.__getitem__, range(index + 1, len(events))):
-            if later.start >= event.end:
-                break
-            for one, other in ((event, later), (later, event)):
-                if len(found[one]) < _CLASHES_NAMED:
-                    found[one].append(other.title)
+        while going_on and going_on[0][0] <= event.start:
+            heappop(going_on)
+        for _, earlier in going_on[:_CLASHES_NAMED]:
+            found[event].append(events[earlier].title)
+            if len(found[events[earlier]]) < _CLASHES_NAMED:
+                found[events[earlier]].append(event.title)
+        heappush(going_on, (event.end, index))
     return found

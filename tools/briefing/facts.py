@@ -48,7 +48,8 @@ def compute_facts(lists: list[TaskSource], calendars: list[CalendarSource], toda
         for event in events
         if today < event.start.date() <= today + _WEEK
     ]
-    calendar_is_whole = not any(calendar.problems for calendar in calendars)
+    task_problems = [problem for source in lists for problem in source.problems]
+    calendar_problems = [problem for calendar in calendars for problem in calendar.problems]
     return Facts(
         today=today,
         open=len(tasks),
@@ -56,13 +57,13 @@ def compute_facts(lists: list[TaskSource], calendars: list[CalendarSource], toda
         due_today=[_listed(task, today) for task in tasks if task.due == today],
         top=_listed(tasks[0], today) if tasks else None,
         events=listed_events(todays, today),
-        free=free_stretches(todays, *hours) if calendar_is_whole else [],
+        free=free_stretches(todays, *hours) if not calendar_problems else [],
         coming_week=sorted(week, key=lambda item: item.day),
-        unreadable=[str(problem) for source in (*lists, *calendars) for problem in source.problems],
+        unreadable=list(map(str, task_problems + calendar_problems)),
         has_tasks=any(source.tasks or (source.files_read and not source.problems) for source in lists),
-        tasks_are_whole=not any(source.problems for source in lists),
+        tasks_are_whole=not task_problems,
         has_calendar=bool(calendars),
-        calendar_is_whole=calendar_is_whole,
+        calendar_is_whole=not calendar_problems,
     )
 
 

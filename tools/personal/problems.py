@@ -29,7 +29,7 @@ def shown_path(path: Path) -> str:
 
 def describe(problems: Iterable[Problem]) -> list[str]:
     """A few problems of each file in full, and the rest by their lines."""
-    messages = []
+    messages: list[str] = []
     for file, group in groupby(problems, key=lambda problem: problem.file):
         found = list(group)
         named = found if len(found) <= _NAMED_PER_FILE + 1 else found[:_NAMED_PER_FILE]

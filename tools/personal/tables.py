@@ -5,7 +5,7 @@ import io
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from datetime import datetime, time
+from datetime import date, datetime, time
 from itertools import islice
 from pathlib import Path
 
@@ -92,7 +92,13 @@ def _workbook_rows(data: bytes, is_header: IsHeader) -> list[Row]:
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
         names = [sheet.name for sheet in workbook.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
         for name in names:
-            grid = workbook.get_sheet_by_name(name).to_python(skip_empty_area=False)
+            sheet = workbook.get_sheet_by_name(name, load_merged_cells=b"opendocument" not in data[:100])
+            grid = sheet.to_python(skip_empty_area=False)
+            for (top, left), (bottom, _) in sheet.merged_cell_ranges or []:
+                # A date that is merged down several rows is the date of each.
+                for values in grid[top + 1 : bottom + 1]:
+                    if left < len(values) and isinstance(grid[top][left], date):
+                        values[left] = grid[top][left]
             records = enumerate(([_cell_text(value) for value in values] for values in grid), start=1)
             if header := _find_header(records, is_header):
                 tables.append(_rows(header, records, name if len(names) > 1 else ""))

@@ -11,6 +11,7 @@ from tools.text import one_line
 
 _DAY = re.compile(r":(\d{8})(?:T\d{6}Z?)?$")
 _UNTIL = re.compile(r"UNTIL=(\d{8})")
+_SHORT = re.compile(r"(DURATION:P(0D)?T(1?\dH)?(\d\d?M)?(\d\d?S)?)?")
 _ZONE_MARGIN = timedelta(days=2)
 
 
@@ -44,7 +45,7 @@ def _is_elsewhere(entry: Entry, earliest: str, latest: str) -> bool:
     replaced = _DAY.search(entry.raw("RECURRENCE-ID"))
     if min(start[1], end[1]) > latest:
         return not replaced or replaced[1] > latest
-    if re.search(r"\d[DW]|\d{3}H|\d{4}", entry.raw("DURATION").removeprefix("DURATION:P0D")):
+    if not _SHORT.fullmatch(entry.raw("DURATION")):
         return False
     if rule := entry.raw("RRULE"):
         until = _UNTIL.search(rule)

@@ -118,7 +118,7 @@ class CalendarText:
         component: Any = Component.from_ical(_wrapped(entry.kind, [x for x in entry.lines if not _is_time(x)]))
         for line in filter(_is_time, entry.lines):
             named = _TZID.search(line)
-            parsed: Any = Component.from_ical(_wrapped(entry.kind, [_TZID.sub("", line)]))
+            parsed: Any = Component.from_ical(_wrapped("VEVENT", [_TZID.sub("", line)]))  # which collects its errors
             if parsed.errors or not parsed:
                 raise ValueError(f"“{shorten(line, 60)}” is not a valid time")
             for name, value in parsed.items():

@@ -8,7 +8,9 @@ from tools.personal.dates import DateError, parse_date
 from tools.personal.tasks.phrases import todoist_day
 from tools.personal.tasks.records import Record
 from tools.personal.tasks.task import TaskFile
-from tools.personal.tasks.titles import without_markup
+from tools.personal.tasks.titles import without_markup, without_tags
+
+_TODOIST_LABEL = re.compile(r"@\S+")
 
 
 def in_plain_terms(record: Record, file: TaskFile) -> Record | None:
@@ -34,9 +36,9 @@ def _todoist_row(record: Record, file: TaskFile) -> Record | None:
     days = [day for day in dates if day]
     with suppress(DateError):
         days.sort(key=lambda day: parse_date(day, file.order, near=file.reader.today))
-    title = without_markup(re.sub(r"(?<!\S)@\S+", "", str(record["content"])))
+    title = without_tags(without_markup(str(record["content"])), _TODOIST_LABEL)
     priority = {"1": "high", "2": "medium", "3": "3"}.get(str(record.get("priority")))
-    return {"title": title or record["content"], "due": days[0] if days else None, "priority": priority}
+    return {"title": title, "due": days[0] if days else None, "priority": priority}
 
 
 def _todoist_object(record: Record) -> Record:

@@ -109,6 +109,8 @@ def _read(path: Path, file: TaskFile, *, named: bool, expected: bool) -> bool:
             return False
         read_json(text, file)
     elif suffix == ".org":
+        if named and text.strip() and not re.search(r"^(\*+ |#\+)", text, re.MULTILINE):
+            raise DaybreakError("it has no headings; write each task as “* TODO title”")
         read_org(text, file)
     elif suffix in _MARKDOWN or CHECKBOX.search(text):
         return _read_note(text, file, named=named)

@@ -20,6 +20,9 @@ _LIST_KEYS = ("tasks", "todos", "todo", "items", "cards", "reminders", "value", 
 _SUBTASK_KEYS = ("subtasks", "children", "tasks")
 # Strings are matched so that they are skipped. The rest is what people leave in JSON that they type.
 _SLIPS = re.compile(r'"(?:[^"\\\n]|\\.)*+"?|(//[^\n]*|/\*(?s:.*?)(?:\*/|\Z)|,(?=\s*+[\]}]))')
+_EMPTY_LIST = re.compile(
+    rf'^\s*+(\[\s*+\]|\{{\s*+\}})|"({"|".join(_LIST_KEYS)})"\s*+:\s*+\[\s*+\]|"tasks#', re.IGNORECASE
+)
 _key_name = lru_cache(maxsize=1024)(column_name)
 
 Found = tuple[int, Record | None, str]  # line, the record (None if it has no title), the state its list implies
@@ -40,7 +43,7 @@ def read_json(text: str, file: TaskFile) -> None:
             file.refuse(line, "", 'an entry has no "title"')
         elif plain := in_plain_terms(record, file):
             add_record(file, line, plain, state)
-    if not found and not re.search(r"\[\s*\]|^\s*\{\s*\}\s*$", text):
+    if not found and not file.problems and not _EMPTY_LIST.search(text):
         raise DaybreakError('it holds no tasks; write them as [{"title": "…", "due": "YYYY-MM-DD"}]')
 
 

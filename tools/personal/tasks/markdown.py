@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from tools.personal.dates import settle_order
 from tools.personal.tasks.priorities import UNMARKED, Priority, lettered, read_priority
 from tools.personal.tasks.task import TaskFile
-from tools.personal.tasks.titles import without_markup
+from tools.personal.tasks.titles import without_markup, without_tags
 from tools.personal.tasks.typed_dates import TYPED_DATE
 from tools.personal.tasks.vocabulary import named_state
 
@@ -16,6 +16,8 @@ _FENCE = re.compile(r"[ \t>]*+(`{3,}(?!.*`)|~{3,})")
 _COMMENT = re.compile(r"<!--.{0,5000}?-->|%%.{0,5000}?%%", re.DOTALL)
 _INVISIBLE = re.compile("[\ufe0e\ufe0f\u200b]")
 _SIGNS = "📅📆🗓⏳⌛🛫➕✅❌🔁🆔⛔🏁🔺⏫🔼🔽⏬⏰"
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\b"
+_DAY_WORD = r"(?:next|tomorrow|\w+day)\b"
 _WIKI_DATE = rf"(?:\[\[)?({TYPED_DATE})(?:\]\])?"
 
 _DUE = tuple(
@@ -27,9 +29,10 @@ _DUE = tuple(
         r"@\{([^{}]{0,60})\}",
         rf"\(@({TYPED_DATE})[ \d:]{{0,6}}\)",
         rf"\(?\b(?:due|deadline)(?: date| on| by)?(?:::?|=)? ?<?{_WIKI_DATE}(?: \w{{2,3}}[^<>]{{0,20}}>|>)?\)?",
+        rf"\(?\bdue:? ((?:{_MONTH} \d\d?|\d\d?(?:st|nd|rd|th)? {_MONTH})(?:st|nd|rd|th)?|\d\d?/\d\d?)\b\)?",
         # What follows these marks is meant as a date even where it isn't one, and is then named.
-        rf"(?<=\S) [📅📆🗓] ?([^{_SIGNS}#\[]{{1,40}})",
-        r"(?<!\S)due::? ?(\S+)",
+        rf"(?<=\S) (?:[📅📆🗓]|due::?) ?(?=\d|{_MONTH}|{_DAY_WORD})([^{_SIGNS}#\[]{{1,40}})",
+        r"(?<!\S)due:(?::\s?)?([^\s:]+)",
     )
 )
 _PRIORITY = re.compile(
@@ -40,7 +43,7 @@ _FIELDS = re.compile(
     rf"[⏳⌛🛫➕✅❌⏰] ?{_WIKI_DATE}(?: \d\d:\d\d)?|🔁[^{_SIGNS}#\[]*|[🆔⛔🏁] ?[\w,-]+"
     r"|[\[(][\w -]{1,30}::(?:\[\[[^\[\]]*\]\]|[^\[\]()])*+[\])]|@\w{1,20}\([^()]*\)|@@\{[^{}]*\}| \^[\w-]+$"
 )
-_TAG = re.compile(r"(?<!\S)#(?!\d+\b)[\w/-]+")
+_TAG = re.compile(r"#(?!\d+\b)[\w/-]+")
 
 
 def read_markdown(text: str, file: TaskFile) -> None:
@@ -48,7 +51,7 @@ def read_markdown(text: str, file: TaskFile) -> None:
     file.order = settle_order([due for *_, due in items], file.reader.date_order)
     for line, state, body, due in items:
         words = without_markup(_FIELDS.sub(" ", _LETTER.sub("", _PRIORITY.sub(" ", body))))
-        file.add(line, (_TAG.sub("", words).strip() or words).rstrip(" ,—–-"), due, _priority(body), state)
+        file.add(line, without_tags(words, _TAG).rstrip(" ,—–-"), due, _priority(body), state)
 
 
 def _items(text: str) -> Iterator[tuple[int, str, str]]:

@@ -5,6 +5,7 @@ import re
 from tools.personal.dates import settle_order
 from tools.personal.tasks.priorities import UNMARKED, lettered
 from tools.personal.tasks.task import TaskFile
+from tools.personal.tasks.titles import without_tags
 from tools.personal.tasks.typed_dates import TYPED_DATE
 
 _DAY = r"(?:\d{4}-\d\d-\d\d +)?"
@@ -12,7 +13,7 @@ _START = re.compile(rf"(?:[-*•] +)?(?P<done>x +|X +(?=\d{{4}}-))?{_DAY}{_DAY}(
 _DUE = re.compile(rf"(?<!\S)due: ?({TYPED_DATE}|\S+)", re.IGNORECASE)
 _PRIORITY = re.compile(r"(?<!\S)pri:([A-Za-z])(?!\S)")
 _FIELD = re.compile(r"(?<!\S)(?!mailto:|tel:|re:)[a-z][a-z_-]*:(?!//)[^\s:]+(?!\S)")
-_TAG = re.compile(r"(?<!\S)[+@][^\W\d]\S*")
+_TAG = re.compile(r"[+@][^\W\d]\S*")
 TODOTXT_SIGNS = re.compile(r"^\([A-Z]\) |^x \d{4}-\d\d-\d\d | due:\d", re.MULTILINE)
 
 
@@ -29,7 +30,7 @@ def read_todotxt(text: str, file: TaskFile) -> None:
         words = _FIELD.sub("", _DUE.sub("", body))
         file.add(
             number,
-            _TAG.sub("", words).strip() or words.strip() or body,
+            without_tags(words, _TAG) or body,
             due[1] if due else None,
             lettered(letter_text) if letter_text else UNMARKED,
             "done" if start["done"] else "open",

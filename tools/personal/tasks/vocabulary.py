@@ -98,7 +98,8 @@ _STATES = {
     "checked, erledigt, fertig, abgeschlossen, geschlossen, fait, faite, fini, finie, terminé, terminée, achevé, "
     "achevée, hecho, hecha, completado, completada, terminado, terminada, finalizado, finalizada, listo, cerrado, "
     "fatto, fatta, completato, completata, finito, feito, feita, concluído, concluída, klaar, gedaan, voltooid, "
-    "afgerond, klar, färdig, færdig, ferdig, zrobione, gotowe, hotovo, valmis, выполнено, выполнена, готово, сделано, 完成, 已完成, 完了, 완료",
+    "afgerond, klar, färdig, færdig, ferdig, zrobione, gotowe, hotovo, valmis, выполнено, выполнена, готово, "
+    "сделано, 完成, 已完成, 完了, 완료",
     "cancelled": "cancelled, canceled, deleted, removed, dropped, abandoned, archived, obsolete, skipped, rejected, "
     "duplicate, won't do, wont do, wontfix, won't fix, not needed, abgebrochen, storniert, abgesagt, verworfen, "
     "annulé, annulée, cancelado, cancelada, annullato, annullata, geannuleerd, anulowane, отменено, 已取消, 中止",

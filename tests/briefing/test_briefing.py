@@ -1,0 +1,184 @@
+import json
+import re
+from datetime import UTC, date, datetime, timedelta
+from pathlib import Path
+
+import pytest
+
+from benchmarks.briefing_judge import false_statements
+from benchmarks.briefing_lists import TODAY, as_json, task_list
+from memory.state import load_memory
+
+TASKS = [
+    {"title": "Renew passport", "status": "pending", "due": "2026-02-27", "priority": "low"},
+    {"title": "Pay rent", "status": "pending", "due": "2026-03-11", "priority": "high"},
+    {"title": "Book flights", "status": "pending", "due": "2026-03-13"},
+    {"title": "Call the bank", "status": "done", "due": "2026-03-01", "priority": "high"},
+]
+BY_CODE = (
+    "You have 1 task overdue: “Renew passport”, 12 days late. You have 1 task due today: “Pay rent”. "
+    "Your top priority is “Pay rent”, due today."
+)
+
+
+@pytest.fixture
+def brief(cli, home):
+    def brief(*options, tasks=TASKS):
+        (home / "tasks.json").write_text(tasks if isinstance(tasks, str) else json.dumps(tasks), encoding="utf-8")
+        return cli("briefing", "--json", "--date", TODAY, *options)
+
+    return brief
+
+
+def text_of(result):
+    return Path(result.json["file"]).read_text(encoding="utf-8")
+
+
+def test_the_file_and_the_json(brief):
+    result = brief("--no-model")
+    assert (result.code, result.json["summary"], result.json["open"]) == (0, BY_CODE, 3)
+    assert result.json["overdue"] == [
+        {"title": "Renew passport", "due": "2026-02-27", "priority": "low", "days_late": 12}
+    ]
+    assert result.json["file"].endswith("briefing_20260311.txt")
+    text = text_of(result)
+    assert re.match(r"MORNING BRIEFING — 2026-03-11 \d\d:\d\d\n", text)
+    assert "Fri 13  due: Book flights" in text
+    assert "Call the bank" not in text
+
+
+def test_a_true_sentence_is_kept_and_a_false_one_replaced(brief, scripted):
+    said = (
+        "You have to renew your passport by 5 pm. You have 1 task due today: 'Call the bank'. Start with paying rent."
+    )
+    scripted.reply({"text": said})
+    report = brief().json
+    assert report["summary"] == BY_CODE.replace("Your top priority is “Pay rent”, due today", "Start with “Pay rent”")
+    assert (report["model"]["calls"], report["model"]["kept"], report["model"]["replaced"]) == (1, 1, 2)
+
+
+def test_with_the_model_down_it_arrives_and_says_so(brief):
+    result = brief()
+    assert (result.code, result.json["summary"]) == (3, BY_CODE)
+    assert "The model failed" in text_of(result)
+
+
+def test_a_real_model_says_nothing_false(brief, ollama):
+    tasks = task_list(40, seed=1)
+    report = brief(tasks=as_json(tasks)).json
+    assert report["model"]["calls"] >= 1
+    assert false_statements(report["summary"], tasks) == []
+
+
+def test_500_long_overdue_tasks_fit_two_screens_and_a_short_prompt(brief, scripted):
+    scripted.reply({"text": ""})
+    result = brief(tasks=[{"title": f"Task {n} {'語 word ' * 80}", "due": "2026-01-01"} for n in range(500)])
+    assert len(result.json["overdue"]) == 500
+    assert len(text_of(result).splitlines()) < 70
+    assert "455 more" in text_of(result)
+    assert len(scripted.requests[0]["prompt"].encode()) < 400
+
+
+@pytest.mark.parametrize("tasks", ["[{", '[{"title": "Pay rent", "due": "03/04/2026"}]'])
+def test_what_could_not_be_read_is_never_nothing_due(brief, tasks):
+    result = brief("--no-model", tasks=tasks)
+    assert result.code == 3
+    assert "could not be read" in result.json["summary"]
+    assert "nothing" not in text_of(result).lower()
+
+
+def test_no_list_is_a_hint_and_a_missing_one_a_failure(cli, tmp_path):
+    empty = cli("briefing", "--json")
+    assert (empty.code, empty.json["model"]["calls"]) == (0, 0)
+    assert "daybreak.toml" in empty.json["hints"][0]
+    missing = cli("briefing", "--json", "--tasks", tmp_path / "gone.txt")
+    assert missing.code == 3
+    assert "gone.txt does not exist" in missing.json["warnings"][0]
+
+
+class TestChanges:
+    """Today's run is real; tomorrow's is a rehearsal, which compares but remembers nothing."""
+
+    @pytest.fixture
+    def changes(self, cli, tmp_path):
+        def changes(ahead, **files):
+            options = ["--date", datetime.now(UTC).date() + timedelta(ahead)] if ahead else []
+            for name, text in files.items():
+                path = tmp_path / f"{name}.txt"
+                path.unlink(missing_ok=True) if text is None else path.write_text(text)
+                options += ["--calendar" if name == "events" else "--tasks", path]
+            found = cli("briefing", "--json", "--no-model", *options).json["changes"]
+            return [(change["kind"], change["title"]) for change in found]
+
+        return changes
+
+    def test_tasks(self, changes):
+        assert changes(0, home="Rent\nPlants due:2030-01-01\nTax due:2030-01-01\nBike\nSame") == []
+        remembered = load_memory("briefing")
+        after = "x Rent\nx Plants due:2030-01-01\nPlants due:2030-01-08\nTax due:2030-02-01\nSame\nInk"
+        assert changes(1, home=after) == [
+            *(("done", "Rent"), ("done", "Plants"), ("removed", "Bike"), ("new", "Ink"), ("rescheduled", "Tax"))
+        ]
+        assert load_memory("briefing") == remembered
+        assert changes(0, home=after) == []
+
+    def test_a_source_that_failed_or_was_left_out_has_changed_nothing(self, changes):
+        changes(0, home="Rent", work="Report")
+        assert changes(0, home=None) == changes(1, home=None) == changes(1, other="Ink") == []
+        assert changes(1, home="x Rent", work="Report\nSlides") == [("done", "Rent"), ("new", "Slides")]
+
+    def test_meetings(self, changes):
+        def calendar(**events):
+            day = f"{datetime.now(UTC) + timedelta(2):%Y%m%d}"
+            lines = [f"UID:{uid}\nSUMMARY:{title}\nDTSTART:{day}T{hour}0000" for uid, (title, hour) in events.items()]
+            return "BEGIN:VCALENDAR\n" + "".join(f"BEGIN:VEVENT\n{x}\nEND:VEVENT\n" for x in lines) + "END:VCALENDAR"
+
+        changes(0, events=calendar(a=("Review", 10), b=("Lunch", 12), c=("Same", 15)))
+        assert changes(1, events=None) == []
+        assert changes(1, events=calendar(a=("Review", 11), d=("Dentist", 16), e=("Same", 15))) == [
+            *(("moved", "Review"), ("event removed", "Lunch"), ("new event", "Dentist"))
+        ]
+
+
+class TestWeather:
+    @pytest.fixture
+    def forecast(self, cli, home, site, monkeypatch):
+        monkeypatch.setenv("OPEN_METEO_URL", site.url)
+        monkeypatch.setenv("OPEN_METEO_GEOCODING_URL", site.url)
+
+        def forecast(place, places, days, day=TODAY):
+            (home / "daybreak.toml").write_text(f'[briefing]\nweather = "{place}"')
+            site.add("/v1/search", places)
+            site.add("/v1/forecast", days)
+            return cli("briefing", "--json", "--no-model", "--date", day)
+
+        return forecast
+
+    def test_a_region_picks_the_place(self, forecast, site):
+        places = [
+            {"name": "Paris", "admin1": name, "latitude": at, "longitude": 2} for name, at in (("", 48), ("Texas", 33))
+        ]
+        daily = {
+            "time": ["2026-03-11"],
+            "weather_code": [63],
+            "temperature_2m_min": [-0.4],
+            "temperature_2m_max": [7.6],
+        }
+        assert "Paris, Texas: rain, 0 to 8 °C" in text_of(
+            forecast("Paris, Texas", {"results": places}, {"daily": daily})
+        )
+        assert "33" in str(site.requests[-1].query["latitude"])
+
+    @pytest.mark.parametrize(("place", "cause"), [("Atlantis", "no such place"), ("52.5, 13.4", "not be understood")])
+    def test_a_failure_is_named(self, forecast, place, cause):
+        result = forecast(place, {}, {"daily": None})
+        assert (result.code, result.json["weather"]) == (3, None)
+        assert cause in result.json["warnings"][0]
+
+    def test_recorded_replies_with_nulls(self, forecast, shared_data):
+        replies = [
+            (shared_data / f"recordings/open_meteo/{name}.json").read_bytes()
+            for name in ("geocoding", "forecast_with_nulls")
+        ]
+        assert "Enschede, NL: clear, up to 18 °C" in text_of(forecast("Enschede", *replies, date(2026, 10, 17)))
+        assert "no forecast" in forecast("Enschede", *replies, date(2026, 10, 18)).json["warnings"][0]

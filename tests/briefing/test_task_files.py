@@ -1,0 +1,235 @@
+import csv
+import io
+import json
+import os
+import zipfile
+from datetime import date, datetime
+from zoneinfo import ZoneInfo
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tools.personal.tasks.files import read_sources
+from tools.personal.tasks.task import Reader
+
+TODAY = date(2026, 3, 11)  # a Wednesday
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(name, content, zone="Europe/Berlin", order=None):
+        path = tmp_path / name
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        os.utime(path, (0, datetime(2026, 3, 9, 12).timestamp()))
+        return read_sources([path], Reader(TODAY, ZoneInfo(zone), order))[0]
+
+    return read
+
+
+def still_open(source):
+    return [(task.title, task.due and str(task.due)) for task in source.tasks if not task.closed]
+
+
+def workbook(rows):
+    main = "http://schemas.openxmlformats.org/spreadsheetml/2006/main"
+    links = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
+    package = '<Relationships xmlns="http://schemas.openxmlformats.org/package/2006/relationships">{}</Relationships>'
+    cell = {str: '<c t="inlineStr"><is><t>{}</t></is></c>', int: "<c><v>{}</v></c>", bool: '<c t="b"><v>{:d}</v></c>'}
+    body = "".join("<row>" + "".join(cell[type(value)].format(value) for value in row) + "</row>" for row in rows)
+    parts = {
+        "_rels/.rels": package.format(f'<Relationship Id="a" Type="{links}/officeDocument" Target="xl/workbook.xml"/>'),
+        "xl/_rels/workbook.xml.rels": package.format(f'<Relationship Id="a" Type="{links}/worksheet" Target="s.xml"/>'),
+        "xl/workbook.xml": f'<workbook xmlns="{main}" xmlns:r="{links}">'
+        '<sheets><sheet name="S" r:id="a"/></sheets></workbook>',
+        "xl/s.xml": f'<worksheet xmlns="{main}"><sheetData>{body}</sheetData></worksheet>',
+    }
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w") as archive:
+        for name, text in parts.items():
+            archive.writestr(name, text)
+    return data.getvalue()
+
+
+def vtodo(*todos):
+    return "BEGIN:VCALENDAR\n" + "".join(f"BEGIN:VTODO\n{todo}\nEND:VTODO\n" for todo in todos) + "END:VCALENDAR\n"
+
+
+# Each holds one open task, "Café rent", due on 2 March, and one that is finished.
+ONE_OF_EACH = {
+    "bom.txt": "\ufeff(A) Café rent +home due:2026-03-02\r\nx 2026-03-01 Old due:2026-01-01\r\n",
+    "todo.txt": "Café rent due:02.03.2026 rec:1m\nx Old\n",
+    "selector.md": "- [ ] Café rent 🗓️ 2026-03-02 ⏫ ^a1\n- [X] Old\n```\n- [ ] code\n```\n<!--\n- [ ] hidden\n-->\n",
+    "typed.md": "> 1. [ ] **Café** [[Bills|rent]] (due: Mar 2, 2026)\n* [-] Old\n- [a](https://example.org)\n",
+    "kanban.md": "- [ ] Café rent @{2026-03-02} #home\n- [x] Old\n",
+    "logseq.md": "- TODO [#A] Café rent\n  DEADLINE: <2026-03-02 Mon>\n- DONE Old\n",
+    "table.md": "# Tasks\n\n| Task | Due | Done |\n|---|---|---|\n| Café rent | 2026-03-02 | |\n| Old | | ✅ |\n",
+    "boxes.txt": "[ ] Café rent due 2026-03-02\n[x] Old\n",
+    "keywords.org": "#+TODO: NEXT(n) | KILL(k@)\n"
+    "* NEXT [#B] Café rent [1/2] :home:\nDEADLINE: <2026-03-02 Mon>\n* KILL Old\n"
+    "* COMMENT Drafts\n** TODO Hidden\n",
+    "emacs.org": "* WAITING Café rent\n  SCHEDULED: <2026-01-01 Thu> DEADLINE: <2026-03-02 Mon -2d>\n* DONE Old\n",
+    "windows.csv": "Meine Liste;;\r\n;;\r\nAufgabe;Fällig am;Erledigt\r\nCafé rent;02.03.2026;\r\nOld;;x\r\n".encode(
+        "cp1252"
+    ),
+    "utf16.csv": "Tâche\tÉchéance\tStatut\nCafé rent\t2 mars 2026\tÀ faire\nOld\t\tTerminé\n".encode("utf-16"),
+    "outlook.csv": '"Subject","Start Date","Due Date","Date Completed","% Complete","Priority","Status"\n'
+    '"Café rent","2/25/2026","3/2/2026",,"0.000","High","Waiting on someone else"\n'
+    '"Old",,,"1/5/2026","1.000",,"Completed"\n',
+    "notion.csv": 'Name,Date,Status\nCafé rent,"February 27, 2026 → March 2, 2026",🚧 In progress\nOld,,Done ✅\n',
+    "stage.csv": "What,Due (dd/mm/yyyy),Stage\nCafé rent,02/03/2026,to do\nOld,,done\n",
+    "margin.csv": ",Task,Due\n,Café rent,2026-03-02\nx,Old,2026-01-01\n",
+    "ticktick.csv": "List Name,Title,Due Date,Status,Timezone,Is All Day\n"
+    "Inbox,Café rent,2026-03-01T15:00:00+0000,0,Asia/Tokyo,true\nInbox,Old,,2,,\n",
+    "sheet.xlsx": workbook([["My tasks"], ["Task", "Due", "Done"], ["Café rent", 46083, False], ["Old", "", True]]),
+    "typed.json": '{"tasks": [ // mine\n{"Title": "Café rent", "due_date": "2026-03-02",},\n'
+    '{"name": "Old", "done": true},\n]}',
+    "grouped.json": '{"todo": [{"title": "Café rent", "due": "2026-03-02T00:00:00Z"}], "done": ["Old"]}',
+    "warrior.json": '{"uuid":"a","description":"Café rent","status":"waiting","due":"20260301T230000Z"}\n'
+    '{"uuid":"b","description":"Old","status":"deleted"}\n',
+    "graph.json": '{"value": [{"title": "Café rent", "status": "notStarted", "dueDateTime": {"dateTime": '
+    '"2026-03-01T23:00:00.0000000", "timeZone": "UTC"}}, {"title": "Old", "status": "completed"}]}',
+    "sync.json": '{"projects": [{"name": "Home"}], "items": [{"content": "Café rent", "project_id": "1", '
+    '"due": {"date": "2026-03-02"}}, {"content": "Old", "project_id": "1", "checked": true, "due": null}]}',
+    "repeats.ics": vtodo(
+        "UID:a\nSUMMARY:Café rent\nDTSTART:20260202T090000\nDUE:20260202T100000\nRRULE:FREQ=MONTHLY",
+        "UID:a\nRECURRENCE-ID:20260202T090000\nDTSTART:20260202T090000\nDUE:20260202T100000\nSTATUS:COMPLETED",
+        "UID:b\nSUMMARY:Old\nSTATUS:CANCELLED",
+    ),
+}
+
+
+@pytest.mark.parametrize("name", ONE_OF_EACH)
+def test_files_as_people_have_them(read, name):
+    source = read(name, ONE_OF_EACH[name])
+    assert source.problems == []
+    assert still_open(source) == [("Café rent", "2026-03-02")]
+    assert [task.title for task in source.tasks if task.closed] == ["Old"]
+
+
+def test_public_task_files(shared_data):
+    for case in json.loads((shared_data / "tasks/expected.json").read_bytes()):
+        today = date.fromisoformat(case["today"])
+        [source] = read_sources([shared_data / "tasks" / case["file"]], Reader(today, ZoneInfo(case["tz"])))
+        tasks = still_open(source)
+        assert (source.problems, len(tasks)) == ([], case["open"]), case
+        for key, is_so in (("overdue", str.__lt__), ("due_today", str.__eq__)):
+            titles = [title for title, due in tasks if due and is_so(due, case["today"])]
+            assert all(part in title for part, title in zip(case[key], titles, strict=True)), case
+
+
+@pytest.mark.parametrize("status", ["Done", "completed", "TRUE", "x", "✔️", "erledigt", "100%", "Won't do"])
+def test_words_for_finished(read, status):
+    assert still_open(read("a.csv", f"Task,Status\nOld,{status}\nNew,\n")) == [("New", None)]
+
+
+@pytest.mark.parametrize(
+    ("phrase", "due"),
+    [
+        *(("2026-03-02", "2026-03-02"), ("Mar 20 at 9am", "2026-03-20"), ("tomorrow", "2026-03-10")),
+        *(("in 3 days", "2026-03-12"), ("every day at 10:00", "2026-03-11"), ("every! mon, fri", "2026-03-13")),
+        *(("every 1st", "2026-04-01"), ("every last day", "2026-03-31"), ("every 2nd tuesday", "2026-04-14")),
+        *(("jeden Montag", "2026-03-16"), ("every 5 June", "2026-06-05"), ("every 3 months", None)),
+        *(("every 2 weeks starting 2026-02-26", "2026-03-12"), ("every day until 2026-03-01", None)),
+    ],
+)
+def test_todoist_phrases(read, phrase, due):
+    source = read("t.csv", f'TYPE,CONTENT,PRIORITY,INDENT,DATE\nsection,Home,,,\ntask,Rent @home,1,1,"{phrase}"\n')
+    assert (still_open(source), source.problems, source.tasks[0].priority) == ([("Rent", due)], [], "high")
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "line", "cause"),
+    [
+        ("a.csv", "Task,Due,Status\nGood,2026-03-02,\nBad,2026-03-02,parked?!\n", 3, "“parked?!” is unknown"),
+        ("a.csv", "Task,Due,Done\nGood,2026-03-02,\nBad,2026-03-02,partly\n", 3, "“partly” is unknown"),
+        ("a.csv", 'Task,Due,Note\nGood,2026-03-02,"a\nb"\nBad,03/04/2026,\n', 4, "ambiguous"),
+        ("a.csv", "Task,Due\nGood,2026-03-02\nBad, worse,2026-03-02\n", 3, "more cells"),
+        ("a.csv", 'Task,Due\nGood,2026-03-02\n"Bad,2026-03-02\nLost,2026-03-02\n', 3, "never closed"),
+        ("a.txt", "Good due:2026-03-02\n\nBad due:2026-02-30\n", 3, "not a date"),
+        ("a.md", "- [ ] Good 📅 2026-03-02\n- [ ] Bad 📅 next week\n", 2, "not a date"),
+        ("a.org", "* TODO Good\nDEADLINE: <2026-03-02>\n* TODO Bad\nDEADLINE: <soon>\n", 3, "not a date"),
+        ("a.json", '[\n{"title": "Good", "due": "2026-03-02"},\n\n{"due": "2026-03-02"}]', 4, "title"),
+        ("a.json", '{"title": "Good", "due": "2026-03-02"}\n{"title": "Bad\n{"title": "Fine"}', 2, "not valid JSON"),
+        ("a.ics", vtodo("SUMMARY:Good\nDUE:20260302", "SUMMARY:Bad\nDUE:2026"), 6, "not a valid time"),
+    ],
+)
+def test_a_bad_task_is_named_with_its_line_and_the_rest_is_used(read, name, content, line, cause):
+    source = read(name, content)
+    assert [task for task in still_open(source) if task[1]] == [("Good", "2026-03-02")]
+    [problem] = source.problems
+    assert f"{name}, line {line}" in str(problem)
+    assert cause in problem.cause
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        *(("a.json", ""), ("a.json", '[{"title": "Cut'), ("a.json", "[" * 100_000), ("a.json", "42")),
+        *(
+            ("a.json", '{"colour": "red", "tags": []}'),
+            ("a.csv", "a,b\n1,2\n"),
+            ("a.csv", "Task,Whenabouts\nA,2026-03-02\n"),
+        ),
+        *(("a.xlsx", "not a workbook"), ("a.ics", "<html>Sign in</html>"), ("a.txt", b"PK\x03\x04\0\0")),
+        *(("a.md", "Rent is due on the 2nd"), ("a.org", "Rent is due on the 2nd")),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_a_broken_file_is_never_an_empty_list(read, name, content):
+    assert read(name, content).problems
+
+
+def test_words_that_only_look_like_fields_stay_in_the_title(read):
+    assert still_open(read("a.txt", "+home Ask @landlord about +heating @phone")) == [
+        ("Ask @landlord about +heating", None)
+    ]
+    source = read("a.md", "- [ ] Print the 📅 planner\n- [ ] Check what is due: rent, gas\n- [ ] Tax due Mar 20 #money")
+    assert still_open(source) == [
+        ("Print the 📅 planner", None),
+        ("Check what is due: rent, gas", None),
+        ("Tax", "2026-03-20"),
+    ]
+    assert source.problems == []
+
+
+def test_priorities_of_all_formats_share_one_scale(read):
+    marks = ["urgent", "A", "Medium", "P3", "", "low"]
+    tasks = read("a.csv", "Task,Priority\n" + "".join(f"Task {at},{mark}\n" for at, mark in enumerate(marks))).tasks
+    assert [task.rank for task in tasks] == sorted({task.rank for task in tasks})
+
+
+def test_a_folder_gives_its_task_lists_and_nothing_else(tmp_path):
+    files = {
+        "notes/today.md": "- [ ] In a note",
+        "todo.txt": "In a list",
+        "work.csv": "Name,Deadline\nIn a table,2026-03-02",
+        "readme.txt": "Not a task",
+        "bank.csv": "Date,Description,Status\n2026-03-02,Not a task,pending",
+        "package.json": '{"name": "Not a task"}',
+        ".trash/old.md": "- [ ] Not a task",
+    }
+    for name, text in files.items():
+        (tmp_path / "vault" / name).parent.mkdir(exist_ok=True, parents=True)
+        (tmp_path / "vault" / name).write_text(text)
+    sources = read_sources([tmp_path / "vault", tmp_path / "vault/todo.txt"], Reader(TODAY, ZoneInfo("UTC")))
+    assert sorted(task.title for source in sources for task in source.tasks) == ["In a list", "In a note", "In a table"]
+    assert not any(source.problems for source in sources)
+
+
+@given(
+    st.lists(st.tuples(st.text('ab é,;"|\t', max_size=9), st.dates(date(2000, 1, 1), date(2060, 1, 1))), max_size=5),
+    st.sampled_from(",;\t"),
+)
+def test_a_table_reads_back_as_written(read, rows, separator):
+    text = io.StringIO()
+    csv.writer(text, delimiter=separator).writerows([("Task", "Due"), *((f"Do{title}", due) for title, due in rows)])
+    assert still_open(read("a.csv", text.getvalue())) == [(" ".join(f"Do{t}".split()), str(due)) for t, due in rows]
+
+
+@given(st.sampled_from(sorted(ONE_OF_EACH)), st.data())
+def test_a_damaged_file_raises_nothing(read, name, data):
+    content = ONE_OF_EACH[name] if isinstance(ONE_OF_EACH[name], bytes) else ONE_OF_EACH[name].encode()
+    at = data.draw(st.integers(0, len(content)))
+    source = read(name, content[:at] + data.draw(st.binary(max_size=3)) + content[at + data.draw(st.integers(0, 9)) :])
+    assert all(task.title for task in source.tasks)
