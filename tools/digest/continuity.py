@@ -18,7 +18,7 @@ def connect(field: Field, candidates: list[Candidate]) -> None:
     taken: set[str] = set()
     for start in range(0, len(candidates) if field.past else 0, STORIES_AT_ONCE):
         batch = candidates[start : start + STORIES_AT_ONCE]
-        for candidate, kinship in zip(batch, field.averaged(batch, field.past_rows, kinship=True), strict=True):
+        for candidate, kinship in zip(batch, field.kinship(batch, field.past_rows), strict=True):
             related = (kinship >= PAIR_MARGIN / math.sqrt(len(candidate.rows))).nonzero()[0]
             stories = [field.past[row] for row in sorted(related, key=lambda row: -kinship[row])[:5]]
             if delivered := [story for story in stories if story.place != "passed"]:

@@ -10,13 +10,19 @@ FIRST_YEAR = 1990  # earlier dates are placeholders, such as the start of Unix t
 _WEEKDAY = re.compile(r"^[^\W\d]+[.-]?\w*,\s*")
 _DAY_MONTH_YEAR = re.compile(r"\d{1,2}\.? (?:de )?[^\W\d]{3,12}\.? (?:de )?\d{4}\b")
 _YEAR_MONTH_DAY = re.compile(r"\d{4}([-/.]?)\d\d?\1\d")
+_NUMBERS = re.compile(r"(\d\d?)([-/.])(\d\d?)\2(\d{4})")
 _NAMED_MONTH = re.compile(r"[A-Za-z]{3}\.? \d{1,2}\w{0,2},? |\d[ -][A-Za-z]{3,9}\.?[ -]\d")
 
 
 def feed_date(text: str) -> datetime | None:
     # The weekday adds nothing, and the Italian for Tuesday reads as March.
     text = _WEEKDAY.sub("", text.strip()[:80])
-    # 03/04/2024 could be either of two days.
+    if numbers := _NUMBERS.match(text):
+        first, mark, second, year = numbers.groups()
+        if mark != "." and first != second and max(int(first), int(second)) <= 12:
+            return None  # 03/04/2024 could be either of two days
+        day, month = (second, first) if int(second) > 12 else (first, second)
+        text = f"{year}-{month}-{day}{text[numbers.end() :]}"
     moment = timestamp(text) if _YEAR_MONTH_DAY.match(text) or _NAMED_MONTH.search(text) else None
     if moment is None and _DAY_MONTH_YEAR.match(text):
         moment = _translated(text)

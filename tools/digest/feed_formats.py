@@ -14,12 +14,11 @@ import feedparser
 from memory.errors import DaybreakError
 from tools.digest.feed_dates import feed_date
 from tools.digest.feed_text import readable, summaries
-from tools.digest.items import Item
+from tools.digest.items import BODY_CHARS, Item, packed
 from tools.text import one_line, shorten
 from tools.web.addresses import endpoint
 
 TITLE_CHARS = 250
-BODY_CHARS = 6000
 LINK_CHARS = 2000
 _XML_ENCODING = re.compile(r"\A\s*<\?xml[^>]*>")
 _FEED_END = re.compile(r"</(?:\w+:)?(?:rss|feed|rdf)\s*>", re.IGNORECASE)
@@ -65,7 +64,7 @@ def parse_feed(text: str, address: str, name: str = "") -> Feed | None:
             published=next(filter(None, map(feed_date, filter(None, entry.dates))), None),
             feed=feed,
             guid=entry.guid.strip()[:LINK_CHARS],
-            body=max(entry.content, entry.description, key=len)[:BODY_CHARS],
+            packed_body=packed(max(entry.content, entry.description, key=len)),
         )
         for entry, summary in zip(entries, shown, strict=True)
     ]

@@ -23,7 +23,7 @@ def parse_opml(text: str) -> dict[str, str] | None:
     if not _OPML.search(text[:4000]):
         return None
     feeds: dict[str, str] = {}
-    for outline in BeautifulSoup(_BARE_AMPERSAND.sub("&amp;", text), "html.parser")("outline"):
+    for outline in BeautifulSoup(_BARE_AMPERSAND.sub("&amp;", text).replace("<![", "<!"), "html.parser")("outline"):
         if address := str(outline.get("xmlurl") or "").strip():
             feeds.setdefault(address, one_line(str(outline.get("text") or outline.get("title") or "")))
     return feeds

@@ -71,7 +71,7 @@ def read_feeds(run: Run, addresses: list[str]) -> list[Item]:
     def start(sources: list[Source]) -> list[tuple[Source, Future[Feed | list[Source]]]]:
         fresh = {source.address: source for source in sources if source.address not in asked}
         asked.update(fresh)
-        return [(source, pool.submit(_read, source)) for source in fresh.values()]
+        return [(source, pool.submit(read_source, source)) for source in fresh.values()]
 
     try:
         reading = start([Source(address) for address in addresses])
@@ -97,7 +97,7 @@ def read_feeds(run: Run, addresses: list[str]) -> list[Item]:
     return [item for feed in feeds for item in feed.items]
 
 
-def _read(source: Source) -> Feed | list[Source]:
+def read_source(source: Source) -> Feed | list[Source]:
     text, url = _load(source.address, source.origin)
     if (listed := parse_opml(text)) is not None:
         return _sources_in(listed, source, url)

@@ -1,5 +1,6 @@
 """The new items as candidate stories, beside everything that they are compared with."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 
@@ -11,13 +12,15 @@ from memory.ratings import Rating
 from tools.digest.grouping import group
 from tools.digest.items import Item
 from tools.digest.report import Article
-from tools.digest.similarity import Indexes, Matrix, Texts
+from tools.digest.similarity import Texts
+from tools.digest.sparse import Indexes, Matrix
 from tools.model.errors import ModelError
 from tools.runtime.run import Run
 
 MOST_EMBEDDED = 6000  # beyond this, a small machine would embed for longer than a run may take
 DELIVERED_COMPARED = 1000
 PASSED_COMPARED = 300
+TASTE_EMBEDDING_SHARE = 0.55
 
 
 @dataclass
@@ -72,13 +75,13 @@ class Field:
         stories = [self._best_first(rows) for rows in group(self.texts, len(self.items))]
         return [Candidate(rows, [self.items[row] for row in rows]) for rows in stories]
 
-    def averaged(self, candidates: list[Candidate], columns: Indexes, *, kinship: bool = False) -> Matrix:
-        """Each story's likeness, or kinship, with each of `columns`: the mean over its items."""
-        measure = self.texts.kinship if kinship else self.texts.likeness
-        sizes = np.array([len(candidate.rows) for candidate in candidates])
-        each = measure(np.array([row for candidate in candidates for row in candidate.rows]), columns)
-        means: Matrix = np.add.reduceat(each, np.cumsum(sizes) - sizes) / sizes[:, None].astype(np.float32)
-        return means
+    def kinship(self, candidates: list[Candidate], columns: Indexes) -> Matrix:
+        """Whether each story is about the same event as each of `columns`."""
+        return _averaged(candidates, lambda rows: self.texts.kinship(rows, columns))
+
+    def affinity(self, candidates: list[Candidate], columns: Indexes) -> Matrix:
+        """Whether each story is the same kind of thing as each of `columns`, which meaning tells better than words."""
+        return _averaged(candidates, lambda rows: self.texts.likeness(rows, columns, TASTE_EMBEDDING_SHARE))
 
     def _best_first(self, rows: list[int]) -> list[int]:
         """Of the most typical items, one with a whole headline and a link leads."""
@@ -101,3 +104,11 @@ class Field:
         if kept.shape[1] != fresh.shape[1]:  # the embedder's name now stands for another model
             kept = run.model.embed(standing, cache=False)
         return np.vstack([fresh, past, kept])
+
+
+def _averaged(candidates: list[Candidate], measure: Callable[[Indexes], Matrix]) -> Matrix:
+    """For each story, the mean over its items."""
+    sizes = np.array([len(candidate.rows) for candidate in candidates])
+    each = measure(np.array([row for candidate in candidates for row in candidate.rows]))
+    means: Matrix = np.add.reduceat(each, np.cumsum(sizes) - sizes) / sizes[:, None].astype(np.float32)
+    return means

@@ -3,9 +3,8 @@
 from concurrent.futures import ThreadPoolExecutor
 from html import escape
 
-from tools.digest.feed_formats import BODY_CHARS
 from tools.digest.feeds import read_feeds
-from tools.digest.items import SUMMARY_CHARS, Item
+from tools.digest.items import SUMMARY_CHARS, Item, packed
 from tools.runtime.run import Run
 from tools.text import shorten
 from tools.web.http import host_of
@@ -38,7 +37,7 @@ def _search(topic: str, sources: list[str]) -> tuple[list[Item], list[str]]:
             outlet=hit.publisher or host_of(hit.url).removeprefix("www."),
             published=hit.published,
             feed="search",
-            body=escape(hit.text or hit.snippet)[:BODY_CHARS],
+            packed_body=packed(escape(hit.text or hit.snippet)),
             origin=hit.origin,
             topic=topic,
             has_page=not hit.text,

@@ -4,10 +4,12 @@ import math
 
 import numpy as np
 
-from tools.digest.similarity import Indexes, Matrix, Texts
+from tools.digest.similarity import Texts
+from tools.digest.sparse import Indexes, Matrix
 
 BLOCK = 2500  # every pair is compared within a block
 PAIR_MARGIN = 0.07  # two lone texts must clear the bar by this much; averages over more pairs are less noisy
+SAMPLED = 4
 NEIGHBOURS = 4
 LINKS_PER_TEXT = 10
 _APART = -9.0
@@ -18,18 +20,28 @@ def group(texts: Texts, count: int) -> list[list[int]]:
     stories: list[list[int]] = []
     for block in _blocks(texts, count):
         kinship = texts.kinship(block, block)
-        for members in _linkage(kinship.copy()):
+        for members in _linkage(kinship.copy(), [1] * len(block)):
             if len(members) > 2:
                 typical = kinship[np.ix_(members, members)].sum(axis=1)
                 members = [members[place] for place in np.argsort(-typical, kind="stable")]
             stories.append(block[members].tolist())
-    return sorted(stories, key=min)
+    return sorted(_rejoined(texts, stories) if count > BLOCK else stories, key=min)
 
 
-def _linkage(kinship: Matrix) -> list[list[int]]:
+def _rejoined(texts: Texts, stories: list[list[int]]) -> list[list[int]]:
+    """The edge of a block may have cut a story in two, so the largest are compared by a few texts of each."""
+    stories = sorted(stories, key=len, reverse=True)
+    large = stories[: BLOCK // SAMPLED]
+    sample = np.array([story[len(story) * step // SAMPLED] for story in large for step in range(SAMPLED)])
+    kinship = texts.kinship(sample, sample).reshape(len(large), SAMPLED, len(large), SAMPLED).mean(axis=(1, 3))
+    joined = _linkage(kinship, [len(story) for story in large])
+    return [[text for part in parts for text in large[part]] for parts in joined] + stories[len(large) :]
+
+
+def _linkage(kinship: Matrix, first_sizes: list[int]) -> list[list[int]]:
     """The nearest-neighbour chain: follow best matches until two clusters choose each other."""
     np.fill_diagonal(kinship, _APART)
-    sizes = dict.fromkeys(range(len(kinship)), 1)
+    sizes = dict(enumerate(first_sizes))
     stories = {cluster: [[cluster]] for cluster in sizes}
     finished: list[list[int]] = []
     chain: list[int] = []
@@ -77,7 +89,7 @@ def _blocks(texts: Texts, count: int) -> list[Indexes]:
 
 def _strongest_links(texts: Texts, count: int) -> list[tuple[int, int]]:
     """Pairs that stand near each other in a word's list of texts, by the weight of the words that bring them there."""
-    terms, owners, weights = texts.postings(np.arange(count))
+    terms, owners, weights = texts.words.postings(np.arange(count))
     pairs, products = [], []
     for step in range(1, NEIGHBOURS + 1):
         first = np.flatnonzero(terms[step:] == terms[:-step])

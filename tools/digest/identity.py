@@ -108,11 +108,12 @@ def is_same(new: Sighting, other: Mark) -> bool:
         # Some feeds send every item to one page. Then all else differs, while an edit leaves something as it was.
         guids_differ = one.guid_key is not None and other.guid_key is not None
         is_home_page = not re.search(r"[/?#]", one.link)
-        doubts = [summary, time].count(False) + guids_differ + is_home_page
-        return bool(title or summary) or doubts < 2 + (time is True and not is_home_page)
+        doubts = [summary, time].count(False) + guids_differ + 2 * is_home_page
+        return bool(title or summary) or doubts - (time is True and not is_home_page) < 2
     if same_guid:
-        # The id may be only the item's place in the feed, so another link needs more to agree.
-        return sum(signs) >= min(len(signs), 1 if one.link == other.link or is_deliberate else 2)
+        if one.link == other.link or is_deliberate:
+            return any(signs) or len(signs) == 1
+        return sum(signs) >= min(len(signs), 2)  # a short id may be only the item's place in the feed
     return one.title == other.title and bool(summary and time)
 
 

@@ -1,9 +1,12 @@
 """One entry of a feed, or one hit for a standing topic."""
 
+import zlib
 from dataclasses import dataclass
 from datetime import datetime
+from html import escape
 
 SUMMARY_CHARS = 300
+BODY_CHARS = 6000
 
 
 @dataclass(frozen=True, slots=True)
@@ -15,7 +18,7 @@ class Item:
     published: datetime | None = None
     feed: str = ""  # an opaque name for where it was read: a feed's address may hold a token
     guid: str = ""
-    body: str = ""  # HTML: the start of the article, as far as the feed has it
+    packed_body: bytes = b""
     origin: str = ""  # for the fetcher's address guard
     topic: str = ""  # the standing topic that a search found it for
     has_page: bool = True  # false where the body is all there is to read
@@ -24,6 +27,16 @@ class Item:
     def gist(self) -> str:
         """The text that stands for the item when it is compared with others."""
         return gist(self.title, self.summary)
+
+    @property
+    def body(self) -> str:
+        """HTML: the start of the article, as far as the feed has it."""
+        return zlib.decompress(self.packed_body).decode() if self.packed_body else escape(self.summary)
+
+
+def packed(body: str) -> bytes:
+    """Thousands of bodies are held, and ten are read."""
+    return zlib.compress(body[:BODY_CHARS].encode(errors="replace"), level=1)
 
 
 def gist(title: str, summary: str) -> str:

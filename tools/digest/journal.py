@@ -31,6 +31,7 @@ class Edition:
 
 
 _SIGHTINGS = TypeAdapter(list[Sighting])
+_BODIES = {"__all__": {"item": {"packed_body"}}}
 _EDITION = TypeAdapter(Edition)
 
 
@@ -41,7 +42,7 @@ def new_items(run: Run, items: list[Item]) -> list[Sighting]:
     if not run.rehearsal:
         with transaction():
             memory.still_listed(listed, run.now)
-            memory.write_journal(items=_SIGHTINGS.dump_json(new).decode() if new else None)
+            memory.write_journal(items=_SIGHTINGS.dump_json(new, exclude=_BODIES).decode() if new else None)
     return new
 
 

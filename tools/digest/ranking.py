@@ -20,6 +20,7 @@ TOPIC_COSINES = (0.2, 0.5)  # unrelated, and squarely on the topic
 FOLLOW_KINSHIP = -0.03  # a followed story is let wander further than a group is
 DISLIKE_SHARE = 0.7
 TASTE_NOISE = 0.02
+FULL_TRUST = 20  # so many fresh ratings make taste count double
 HALF_FRESH = timedelta(days=2)
 VARIED = 200  # the best stories, among which variety is sought
 _ADVERTISING = re.compile(
@@ -53,7 +54,7 @@ def _score_followed(field: Field, candidates: list[Candidate], today: date) -> N
     if not followed:
         return
     urls = {field.ratings[place].url for place in followed} - {""}
-    kinship = field.averaged(candidates, field.rating_rows[followed], kinship=True).max(axis=1)
+    kinship = field.kinship(candidates, field.rating_rows[followed]).max(axis=1)
     for candidate, closest in zip(candidates, kinship, strict=True):
         if closest >= FOLLOW_KINSHIP or (candidate.continues and candidate.continues.url in urls):
             _credit(candidate, FOLLOWED, "you follow this story")
@@ -85,16 +86,17 @@ def _score_taste(field: Field, candidates: list[Candidate], today: date) -> None
         return
     weights = np.array([weight(rating, today) for rating in field.ratings])
     liked = np.array([rating.kind != "less" for rating in field.ratings])
-    likeness = field.averaged(candidates, field.rating_rows)
+    likeness = field.affinity(candidates, field.rating_rows)
     shares = np.where(liked, 1 / max(1, weights[liked].sum()), -DISLIKE_SHARE / max(1, weights[~liked].sum()))
+    trust = weights.max() * (1 + min(1, weights.sum() / FULL_TRUST))
     taste = likeness @ (weights * shares)
     taste = (taste - np.median(taste)) / max(TASTE_NOISE, float(taste.std()))
     for candidate, value, alike in zip(candidates, taste, likeness, strict=True):
         nearest = int((alike * weights * liked).argmax())
-        is_clear = value >= 0.8 and liked[nearest] and alike[nearest] >= (0.08 if field.texts.vectors is None else 0.16)
+        is_clear = value >= 0.8 and liked[nearest] and alike[nearest] >= (0.08 if field.texts.vectors is None else 0.22)
         reason = f"like “{shorten(field.ratings[nearest].title, 50)}”, which you liked"
         is_news = is_clear and "you follow this story" not in candidate.reasons
-        _credit(candidate, TASTE * weights.max() * math.asinh(value), reason if is_news else "")
+        _credit(candidate, TASTE * trust * math.asinh(value), reason if is_news else "")
 
 
 def _score_news_value(candidates: list[Candidate], now: datetime) -> None:

@@ -1,0 +1,126 @@
+"""Story grouping and learning from ratings, with embeddings and by words alone.
+
+python -m benchmarks.digest_quality [grouping|taste]
+"""
+
+import random
+import sys
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime
+from html import escape
+from statistics import mean
+from typing import Any
+
+from benchmarks.common import SHARED, print_table, read_rows, scratch_home
+from memory.ratings import Rating
+from tools.digest.feed_text import summaries
+from tools.digest.field import Field
+from tools.digest.items import Item
+from tools.digest.ranking import rank
+from tools.model.client import Model
+from tools.model.vectors import Vectors
+from tools.runtime.run import Run
+from tools.runtime.settings import load_settings
+
+Row = dict[str, Any]
+SAMPLES = 5
+TRIALS = 10
+
+
+class _EmbedsOnce(Model):
+    """The samples overlap."""
+
+    def embed(self, texts: Sequence[str], cache: bool = True) -> Vectors:
+        return super().embed(texts)
+
+
+def _run(*, embeddings: bool) -> Run:
+    settings = load_settings()
+    model = _EmbedsOnce("digest", settings, private=False, off=not embeddings)
+    return Run("digest", 0, settings, datetime.now(UTC), model, on_stage=lambda _: None)
+
+
+def _field(rows: list[Row], ratings: list[Rating], *, embeddings: bool) -> Field:
+    field = Field(_run(embeddings=embeddings), _items(rows), ratings, [])
+    if embeddings and field.texts.vectors is None:
+        raise SystemExit("The embedding model did not answer.")
+    return field
+
+
+def _items(rows: list[Row]) -> list[Item]:
+    """No times, links or outlets. An article's title gives its event away, so its first words stand in."""
+    texts = summaries([escape(row.get("text", "")[:300]) for row in rows])
+    return [
+        Item(title=text[:60] if "title_is_lead" in row else row["title"], summary=text)
+        for row, text in zip(rows, texts, strict=True)
+    ]
+
+
+def b_cubed(groups: list[list[int]], labels: list[str]) -> float:
+    sizes = Counter(labels)
+    cells = [
+        (n, len(group), sizes[label]) for group in groups for label, n in Counter(labels[i] for i in group).items()
+    ]
+    precision = sum(n * n / found for n, found, _ in cells) / len(labels)
+    recall = sum(n * n / true for n, _, true in cells) / len(labels)
+    return 2 * precision * recall / (precision + recall)
+
+
+def _samples() -> Iterator[tuple[str, list[list[Row]]]]:
+    chance = random.Random(2024)
+    headlines, articles = (read_rows(SHARED / "data/stories" / f"{name}.jsonl") for name in ("headlines", "articles"))
+    starts = [chance.randrange(len(headlines) - 600) for _ in range(SAMPLES)]
+    yield "headlines, 600 at random", [chance.sample(headlines, 600) for _ in range(SAMPLES)]
+    yield "headlines, 600 in a row", [headlines[start : start + 600] for start in starts]
+    yield f"articles, all {len(articles[:600])}", [articles[:600]]
+    yield "articles, 300 at random", [chance.sample(articles, 300) for _ in range(SAMPLES)]
+    yield f"headlines, all {len(headlines):,}", [headlines]
+
+
+def grouping() -> None:
+    table = [["B-cubed F1: mean (lowest)", "with embeddings", "words alone"]]
+    for name, samples in _samples():
+        table.append([name])
+        for embeddings in (True, False):
+            scores = [
+                b_cubed(
+                    [story.rows for story in _field(rows, [], embeddings=embeddings).candidates()],
+                    [row["story"] for row in rows],
+                )
+                for rows in samples
+            ]
+            table[-1].append(f"{mean(scores):.3f} ({min(scores):.3f})")
+    print_table(table)
+
+
+def _lift(rows: list[Row], chance: random.Random, *, embeddings: bool) -> float:
+    now = datetime.now(UTC)
+    rated = [row for wanted in (True, False) for row in chance.sample([r for r in rows if r["relevant"] == wanted], 10)]
+    ratings = [
+        Rating(row["id"], "more" if row["relevant"] else "less", item.title, "", item.gist, now.date())
+        for row, item in zip(rated, _items(rated), strict=True)
+    ]
+    rest = [row for row in rows if row not in rated]
+    field = _field(rest, ratings, embeddings=embeddings)
+    top = rank(field, field.candidates(), {}, now)[:20]
+    share = mean(mean(rest[row]["relevant"] for row in story.rows) for story in top)
+    return float(share / mean(row["relevant"] for row in rest))
+
+
+def taste() -> None:
+    table = [["top 20 over base rate: mean (lowest)", "base rate", "with embeddings", "words alone"]]
+    everyone = read_rows(SHARED / "data/interest/ratings.jsonl")
+    for user in sorted({row["user"] for row in everyone}):
+        rows = [row for row in everyone if row["user"] == user]
+        table.append([user, f"{mean(row['relevant'] for row in rows):.1%}"])
+        for embeddings in (True, False):
+            lifts = [_lift(rows, random.Random(trial), embeddings=embeddings) for trial in range(TRIALS)]
+            table[-1].append(f"{mean(lifts):.1f} ({min(lifts):.1f})")
+    print_table(table)
+
+
+if __name__ == "__main__":
+    with scratch_home():
+        for part in sys.argv[1:] or ["grouping", "taste"]:
+            {"grouping": grouping, "taste": taste}[part]()

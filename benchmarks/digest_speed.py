@@ -1,0 +1,102 @@
+"""What a digest costs: tokens and time for 2,000 items, a morning with nothing new, and 20,000 items.
+
+python -m benchmarks.digest_speed [model|scale]
+"""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+from statistics import median
+from typing import Any
+
+from benchmarks.common import SHARED, corpus_web, meter, print_table, read_rows, scratch_home
+from tools.text import sentences, shorten
+
+FEEDS = 100
+
+
+@cache
+def news_items() -> list[dict[str, str]]:
+    """Distinct items cut from real articles: one sentence as the headline, the next few as the text."""
+    cut = []
+    for article in read_rows(SHARED / "data/qa/news/corpus.jsonl"):
+        found = [sentence for sentence in sentences(article["text"]) if len(sentence) > 40]
+        for place in range(len(found) - 3):
+            title = shorten(found[place], 90).rstrip("…") if place else article["title"]
+            # Far-apart parts of each article come first, so that a small sample has few overlapping texts.
+            cut.append((place % 8, place, title, "\n".join(found[place + bool(place) : place + 7]), article["time"]))
+    return [{"title": title, "text": text, "time": when} for _, _, title, text, when in sorted(cut)]
+
+
+@contextmanager
+def _feeds(count: int) -> Iterator[str]:
+    items = news_items()[:count]
+    assert len(items) == count
+    rows = [item | {"id": f"item-{n}", "publisher": f"Outlet {n % FEEDS}"} for n, item in enumerate(items)]
+    with tempfile.TemporaryDirectory() as folder:
+        corpus = Path(folder) / "corpus.jsonl"
+        corpus.write_text("".join(json.dumps(row) + "\n" for row in rows), encoding="utf-8")
+        with corpus_web(corpus, delay=0.3) as url:
+            yield f"{url}/feeds.opml"
+
+
+def _digest(feeds: str, *options: str) -> tuple[dict[str, Any], float, float, float]:
+    """The JSON, wall seconds, processor seconds and peak megabytes of one run."""
+    started = time.monotonic()
+    script = Path(__file__).parents[1] / "agents/research_digest.py"
+    with subprocess.Popen([sys.executable, script, "--json", "--feed", feeds, *options], stdout=subprocess.PIPE) as run:
+        assert run.stdout
+        data = json.load(run.stdout)
+        usage = os.wait4(run.pid, 0)[2]
+    return data, time.monotonic() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+
+
+def model() -> None:
+    table: list[list[object]] = [
+        ["run", "items", "stories", "calls", "chat tokens", "seconds", "outside Ollama", "bytes"]
+    ]
+    with _feeds(2000) as feeds, meter() as stand, scratch_home(OLLAMA_BASE_URL=stand.url) as home:
+        for name in ("first", "nothing new"):
+            before = len(stand.calls())
+            # A rehearsal stands for the next morning: a second run on one day would keep the first one's stories.
+            data, seconds, _, _ = _digest(feeds, *(["--date", "2999-01-01"] if before else []))
+            calls = stand.calls()[before:]
+            tokens = sum(call["read"] + call["written"] for call in calls if "embed" not in call["path"])
+            outside = f"{1 - sum(call['seconds'] for call in calls) / seconds:.0%}"
+            size = (home / data["file"]).stat().st_size
+            table.append(
+                [name, data["items_read"], len(data["stories"]), len(calls), tokens, round(seconds, 1), outside, size]
+            )
+    print_table(table)
+
+
+def scale() -> None:
+    table: list[list[object]] = [
+        ["items", "seconds", "processor seconds", "peak MB", "times the first (wall, processor)"]
+    ]
+    first = None
+    for count in (2000, 20_000):
+        runs = []
+        with _feeds(count) as feeds:
+            for _ in range(3):
+                with scratch_home():
+                    data, *figures = _digest(feeds, "--no-model")
+                assert data["items_read"] == count
+                runs.append(figures)
+        wall, processor, peak = map(median, zip(*runs, strict=True))
+        first = first or (wall, processor)
+        ratios = f"{wall / first[0]:.1f}, {processor / first[1]:.1f}"
+        table.append([count, round(wall, 1), round(processor, 1), round(peak), ratios])
+    print_table(table)
+
+
+if __name__ == "__main__":
+    for part in sys.argv[1:] or ["model", "scale"]:
+        {"model": model, "scale": scale}[part]()
