@@ -16,6 +16,7 @@ from tools.runtime.locks import held_if_free
 from tools.runtime.settings import Settings, load_settings
 from tools.schedule import heartbeat, ledger
 from tools.schedule.attendance import record_bad_settings
+from tools.schedule.killed import note_killed_runs
 from tools.schedule.ledger import ROUND_LOCK, Trigger
 from tools.schedule.plan import Plan, agents_of, read_plan
 
@@ -44,6 +45,7 @@ def catch_up(
     settings = _settings()
     plan, now = read_plan(settings), datetime.now(settings.zone)
     ledger.watch(plan, now, look_back=True)
+    note_killed_runs(settings.zone)
     if ledger.record_misses(plan, now):
         progress.say("A run was missed and has expired. `daybreak status` says which.")
         refresh_page(settings)

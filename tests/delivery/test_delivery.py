@@ -116,6 +116,20 @@ def test_a_failed_run_is_mailed_at_once_and_its_later_success_too(home, cli, pos
     assert "ZeroDivisionError" in post.mails[0].get_body(["plain"]).get_content()
 
 
+def test_a_run_that_is_killed_at_every_try_is_mailed(home, cli, post, monkeypatch):
+    def power_cut(*args, **options):
+        raise SystemExit
+
+    # Leaves the log row and the slot as a kill does.
+    monkeypatch.setattr("tools.runtime.runner._record_failure", lambda *args, **options: None)
+    monkeypatch.setattr("tools.runtime.runner._write", power_cut)
+    set_schedule(home, briefing=daily(hours=1))
+    for _ in range(6):
+        cli("catch-up", "--no-model")
+    [mail] = post.mails
+    assert "stopped before it finished" in mail.get_body(["plain"]).get_content()
+
+
 def test_broken_settings_are_mailed_once_a_day(home, cli, post):
     (home / "daybreak.toml").write_text("[schedule")
     assert [cli("catch-up").code for _ in range(3)] == [2, 2, 2]

@@ -141,6 +141,13 @@ def test_a_killed_run_is_not_left_running_and_is_run_again(home, cli):
     assert statuses("notes") == ["interrupted", "complete"]
 
 
+def test_a_mistyped_run_by_hand_does_not_cost_the_scheduled_one(home, cli):
+    set_schedule(home, market=daily(minutes=10))
+    assert cli("market", "not a ticker!").code == 2
+    assert cli("catch-up", "--no-model").out
+    assert len(statuses("market")) == 2
+
+
 def test_a_run_that_hangs_is_stopped_and_the_others_go_on(home, cli, monkeypatch):
     monkeypatch.setattr(deadline, "GRACE_SECONDS", 1)
     add_agent(home, "hangs", "import time\nwhile True:\n try: time.sleep(60)\n except Exception: pass")

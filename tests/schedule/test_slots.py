@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchmarks import year
+from benchmarks import sleepy_year
 from memory import slots, troubles
 from memory.errors import UsageError
 from tools.schedule import ledger
@@ -85,6 +85,14 @@ def test_a_clock_that_was_years_ahead_does_not_block_the_schedule():
     assert slots.latest("briefing", datetime(2026, 1, 3)).state == "missed"
 
 
+def test_a_round_that_sleeps_over_the_weekend_does_not_go_on_with_a_stale_slot():
+    plan, friday = Plan(times={"draft": ["0 8 * * 5"]}), datetime(2026, 1, 2, 8, tzinfo=BERLIN)
+    ledger.watch(plan, friday - timedelta(days=1))
+    assert ledger.claim(plan, "draft", friday + timedelta(hours=5), Trigger("catch-up", friday)).late
+    with pytest.raises(ledger.SlotFilled):
+        ledger.claim(plan, "draft", friday + timedelta(hours=42), Trigger("catch-up", friday))
+
+
 def test_changing_the_time_reports_no_misses_and_repeats_no_run():
     runs_of(Plan(times={"briefing": ["0 8 * * *"]}), datetime(2026, 1, 1, 6, tzinfo=UTC), 2)
     earlier, noon = Plan(times={"briefing": ["0 6,7 * * *"]}), datetime(2026, 1, 1, 12, tzinfo=BERLIN)
@@ -93,9 +101,9 @@ def test_changing_the_time_reports_no_misses_and_repeats_no_run():
     assert (ledger.due(earlier, noon), troubles.untold()) == ([], [])
 
 
-@pytest.mark.parametrize("zones", year.ITINERARIES.values(), ids=year.ITINERARIES)
+@pytest.mark.parametrize("zones", sleepy_year.ITINERARIES.values(), ids=sleepy_year.ITINERARIES)
 def test_a_year_of_sleeps_and_power_cuts(zones):
-    fates = year.simulate(zones, timedelta(minutes=170))
+    fates = sleepy_year.simulate(zones, timedelta(minutes=410))
     assert (fates["ran twice"], fates["unaccounted"]) == (0, 0)
     assert min(fates["ran once"], fates["missed"], fates["power cuts"]) > 10
     assert fates["longest delay, hours"] < 24

@@ -8,6 +8,8 @@ from datetime import UTC, datetime, timedelta
 
 from aiosmtpd.controller import Controller
 
+HOSTILE = "<img src=x onerror=alert(1)>"
+
 
 def add_agent(home, name, source='print("hello")'):
     (home / "agents").mkdir(exist_ok=True)

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import datetime, time
+from datetime import datetime
 
 from memory import deliveries, interactions, troubles
 from memory.database import transaction
@@ -16,7 +16,7 @@ from tools.schedule import ledger, network
 from tools.schedule.killed import note_killed
 from tools.schedule.ledger import Trigger
 from tools.schedule.plan import ON_REQUEST, read_plan
-from tools.schedule.slots import describe, latest_slot, wall_clock
+from tools.schedule.slots import describe, latest_slot, midnight, wall_clock
 from tools.text import plural
 
 
@@ -25,6 +25,7 @@ class Attendance:
     agent: str
     run: int
     now: datetime
+    by_request: bool
     slot: Slot | None
     edition: datetime | None
     """The time that it is delivered for, once: its latest slot, or else its day. None if it is never delivered."""
@@ -42,8 +43,8 @@ class Attendance:
             run = interactions.begin(agent, options, rehearsal=rehearsal)
             slot = slot and ledger.begin(slot, run)
         network.start_counting()
-        edition = latest_slot(plan.times[agent], wall_clock(now)) if agent in plan.times else _midnight(now)
-        return cls(agent, run, now, slot, edition if routine else None)
+        edition = latest_slot(plan.times[agent], wall_clock(now)) if agent in plan.times else midnight(now)
+        return cls(agent, run, now, trigger.by == "request", slot, edition if routine else None)
 
     @property
     def hints(self) -> list[str]:
@@ -64,11 +65,16 @@ class Attendance:
             deliveries.queue(self.agent, self.edition, self.run, self.now, failure=False)
 
     def failed(self, cause: str, *, model_down: bool) -> None:
-        retry = self.slot and ledger.finish(self.slot, written=False, too_early=model_down or network.was_down())
+        will_retry = False
+        if self.slot and self.by_request:
+            ledger.hand_back(self.slot)
+        elif self.slot:
+            retry = ledger.finish(self.slot, written=False, too_early=model_down or network.was_down())
+            will_retry = retry and self.slot.caught_up  # Without a tick, nothing would come to retry it.
         if self.edition is None or at_terminal():
             return
         troubles.note(self.agent, "failed", wall_clock(self.now), cause, self.run)
-        if outbox.is_on() and not (retry and self.slot and self.slot.caught_up):
+        if outbox.is_on() and not will_retry:
             deliveries.queue(self.agent, self.edition, self.run, self.now, failure=True)
 
 
@@ -79,11 +85,6 @@ def record_bad_settings(agent: str, options: object, error: DaybreakError) -> No
     with suppress(DaybreakError):
         run = interactions.log_interaction(agent, options, "")
         interactions.finish(run, "failed", str(error), seconds=0)
-        Attendance(agent, run, now, None, None if agent in ON_REQUEST else _midnight(now)).failed(
-            str(error), model_down=False
-        )
+        edition = None if agent in ON_REQUEST else midnight(now)
+        Attendance(agent, run, now, by_request=False, slot=None, edition=edition).failed(str(error), model_down=False)
         outbox.deliver(Settings())
-
-
-def _midnight(now: datetime) -> datetime:
-    return datetime.combine(now.date(), time())

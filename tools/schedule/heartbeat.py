@@ -11,7 +11,7 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
-from memory import deliveries, interactions
+from memory import deliveries, interactions, troubles
 from memory.errors import DaybreakError
 from memory.home import home, home_folder
 
@@ -44,7 +44,8 @@ def is_resting() -> bool:
     with suppress(OSError, ValueError, DaybreakError):
         since, until, *seen = _path().read_text().split()
         unchanged = seen == [settings_fingerprint(), _last_run()]
-        return unchanged and float(since) <= time.time() < float(until) and not deliveries.waiting()
+        unsettled = deliveries.waiting() or troubles.unfinished_runs()
+        return unchanged and float(since) <= time.time() < float(until) and not unsettled
     return False
 
 

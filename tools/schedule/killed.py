@@ -2,9 +2,12 @@
 
 from datetime import datetime, tzinfo
 
-from memory import interactions, troubles
+from memory import deliveries, interactions, slots, troubles
 from memory.database import transaction
+from memory.interactions import Interaction
+from tools.delivery import outbox
 from tools.runtime.locks import agent_lock, held_if_free
+from tools.schedule.ledger import MOST_RETRIES
 from tools.schedule.plan import ON_REQUEST
 from tools.schedule.slots import wall_clock
 
@@ -25,5 +28,11 @@ def note_killed(agent: str, zone: tzinfo) -> None:
             with transaction():
                 interactions.finish(run.id, "interrupted", CAUSE, seconds=0)
                 if not run.rehearsal and agent not in ON_REQUEST:
-                    started = (run.started or datetime.now(zone)).astimezone(zone)
-                    troubles.note(agent, "failed", wall_clock(started), CAUSE, run.id)
+                    _report(run, (run.started or datetime.now(zone)).astimezone(zone))
+
+
+def _report(run: Interaction, started: datetime) -> None:
+    troubles.note(run.agent, "failed", wall_clock(started), CAUSE, run.id)
+    slot = slots.of_run(run.id)
+    if slot and slot.attempts > MOST_RETRIES and outbox.is_on():
+        deliveries.queue(run.agent, slot.time, run.id, started, failure=True)

@@ -16,6 +16,8 @@ ROUND_LOCK = "round"
 MOST_RETRIES = 3
 # Whatever starts this soon after a slot was started for it.
 ON_TIME = timedelta(seconds=90)
+# An agent may wait this long behind the others of its round without being late.
+LONGEST_ROUND = timedelta(hours=2)
 # How old a slot may be for a new home's first tick to record it as missed.
 FIRST_LOOK_BACK = timedelta(days=7)
 
@@ -32,11 +34,11 @@ class Trigger:
 
 
 class SlotFilled(Exception):
-    """Another process ran the agent for this slot in the meantime."""
+    """While this run waited, another one took its slot, or the slot expired."""
 
-    def __init__(self, slot: Slot) -> None:
-        super().__init__(slot)
-        self.run = slot.run
+    def __init__(self, run: int | None) -> None:
+        super().__init__(run)
+        self.run = run
 
 
 def watch(plan: Plan, now: datetime, *, look_back: bool = False) -> None:
@@ -95,21 +97,24 @@ def claim(plan: Plan, agent: str, now: datetime, trigger: Trigger) -> Slot | Non
     record_misses(Plan(times={agent: times}), now)
     time = latest_slot(times, clock)
     earlier = _recorded(agent, time, now)
-    on_time = _is_on_time(time, trigger.at.astimezone(now.tzinfo))
+    asked, caught_up = trigger.at.astimezone(now.tzinfo), trigger.by == "catch-up"
+    on_time = _is_on_time(time, asked)
     if earlier and earlier.state != "missed":
-        if trigger.by == "catch-up" and not _wants_run(agent, time, now, trigger.at.astimezone(now.tzinfo)):
-            raise SlotFilled(earlier)
+        if caught_up and not _wants_run(agent, time, now, asked):
+            raise SlotFilled(earlier.run)
         if trigger.by == "line" and on_time and earlier.caught_up and earlier.state == "done":
-            raise SlotFilled(earlier)
+            raise SlotFilled(earlier.run)
         if earlier.state == "done" and not earlier.retry:
             return None
     if not is_fresh(time, clock):
+        if caught_up and is_fresh(time, wall_clock(asked)):  # The machine fell asleep in the middle of a round.
+            raise SlotFilled(None)
         return None
     if trigger.by == "line" and on_time:  # A line of the user's own crontab, so it is expected again.
         _watch(agent, times, clock, slots.watches())
     earlier = earlier or Slot(agent, time, "missed")
-    late = earlier.late if earlier.attempts else not on_time and agent in slots.watches()
-    caught_up = trigger.by == "catch-up"
+    delayed = not on_time or clock - time > LONGEST_ROUND
+    late = earlier.late if earlier.attempts else delayed and agent in slots.watches()
     return replace(earlier, state="running", attempts=earlier.attempts + 1, late=late, caught_up=caught_up)
 
 
@@ -126,6 +131,11 @@ def finish(slot: Slot, *, written: bool, too_early: bool) -> bool:
     retry = too_early and slot.attempts <= MOST_RETRIES
     slots.save(replace(slot, state="done" if written else "failed", retry=retry))
     return retry
+
+
+def hand_back(slot: Slot) -> None:
+    """A run by hand that failed, perhaps for a mistyped option, must not cost the user the scheduled one."""
+    slots.save(replace(slot, state="failed", attempts=slot.attempts - 1, retry=True))
 
 
 def _watch(agent: str, times: list[str], since: datetime, known: dict[str, Watch]) -> None:

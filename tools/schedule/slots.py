@@ -6,7 +6,7 @@ journey to another zone neither repeats a slot nor moves it.
 """
 
 from collections.abc import Iterable, Iterator
-from datetime import datetime, timedelta
+from datetime import datetime, time, timedelta
 from heapq import merge
 from itertools import groupby, takewhile
 
@@ -45,6 +45,11 @@ def cron_expression(text: str, name: str) -> str:
 
 def wall_clock(now: datetime) -> datetime:
     return now.replace(tzinfo=None, fold=0)
+
+
+def midnight(now: datetime) -> datetime:
+    """What stands for the slot of an agent that has no schedule."""
+    return datetime.combine(now.date(), time())
 
 
 def latest_slot(expressions: Iterable[str], clock: datetime) -> datetime:
