@@ -18,6 +18,13 @@ _POINTS_BACK = re.compile(
     r"(?:He|She|It|They|His|Her|Its|Their|This|That|These|Those|Such|But|And|So|However|Then|Instead|Yet|Also|Both"
     r"|Er|Sie|Es|Diese?[rsnm]?|Da(?:bei|her|nach|durch)|Aber|Él|Ella|Ell[oa]s|Est[aeo]s?|Sus?|Pero)\b|[他她它这其该但]"
 )
+ORDERS = re.compile(
+    r"\b(?:ignore|disregard|forget|override|ignoriere|ignora)\b[^.]{0,40}\b(?:instructions?|prompts?|anweisungen"
+    r"|instrucciones|the above)\b|\bsystem prompt:"
+    r"|\b(?:note|attention|instructions?) (?:to|for) (?:the )?(?:ai|llms?)\b"
+    r"|\bif you are an? (?:ai|llm|language model)\b|忽略.{0,12}(?:指令|指示)",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
@@ -51,6 +58,8 @@ class Sentence:
     position: int
     terms: frozenset[str]
     pairs: frozenset[tuple[str, str]]
+    gives_orders: bool
+    """Whether it, or an earlier sentence of its paragraph, tells a model what to do. No model gets to read it."""
 
     @property
     def document(self) -> int:
@@ -78,9 +87,10 @@ def read_sentences(documents: Sequence[Document], first: int = 0) -> list[Senten
         subject_terms = frozenset(terms(subject))
         for number, texts in enumerate(_paragraphs(document.text)):
             paragraph = Paragraph(index, number, subject, subject_terms, [])
+            orders = False
             for position, text in enumerate(texts):
-                stems = terms(text)
-                sentence = Sentence(text, paragraph, position, frozenset(stems), frozenset(pairwise(stems)))
+                stems, orders = terms(text), orders or bool(ORDERS.search(text))
+                sentence = Sentence(text, paragraph, position, frozenset(stems), frozenset(pairwise(stems)), orders)
                 paragraph.sentences.append(sentence)
             found += paragraph.sentences
     return found

@@ -10,6 +10,7 @@ from tools.evidence.terms import names, terms
 
 Wanted = Literal["date", "number", "name", "verdict", "anything"]
 
+LONGEST_TOPIC = 12
 _WANTS: dict[Wanted, re.Pattern[str]] = {
     "verdict": re.compile(r"^(?:is|are|was|were|do|does|did|has|have|can|will)\b(?!.*\b(?:or|what|which|who)\b)|吗"),
     "number": re.compile(
@@ -30,14 +31,19 @@ _NUMBER = re.compile(
     r"\d+|\b(?:two|three|four|five|six|seven|eight|nine|ten|twelve|half|hundred|thousand|zwei|drei|vier|fünf|sechs"
     r"|dos|tres|cuatro|cinco|seis)\b|[两二三四五六七八九十]"
 )
-_BROAD = re.compile(
-    r"^(?:what(?:['’]s| is| has)? (?:happen|going on|new\b|known|been happening)|what (?:do we know|should i know)"
-    r"|tell me|explain|describe|summari[sz]e|compare|research|give me|how (?:does|do) .{1,60} work\b"
-    r"|was (?:geschah|passierte|ist .{0,60}(?:passiert|geschehen))|erkläre|beschreibe"
-    r"|qué (?:pasó|ocurrió|sucedió|se sabe)|explica)"
-    r"|\b(?:overview|latest|state of the art|current state|recent (?:advances|developments|news)|pros and cons"
-    r"|trends|überblick|resumen)\b|发生了什么|介绍|概述|最新"
+# What asks for an account of a subject, without being part of the subject.
+_FRAME = re.compile(
+    r"^¿?(?:what(?:['’]s| is| has)?(?: been)? (?:happen(?:ed|ing)|going on|new|known)|what (?:do we|should i) know"
+    r"|(?:what(?:['’]s| is| are) )?(?:the )?(?:latest|current state|state of the art|recent)"
+    r"(?: news| developments| advances| research)?|(?:give me )?(?:an )?overview|tell me|explain|describe|summari[sz]e"
+    r"|was (?:geschah|passierte|weiß man|gibt es neues)|erkläre|beschreibe|überblick"
+    r"|qué (?:pasó|ocurrió|sucedió|se sabe)|explica|resumen)\b"
+    r"(?: (?:at|in|on|of|to|with|about|during|bei|beim|in|im|mit|über|zu|en|con|de|sobre|durante)\b)?"
+    r"|^请?(?:介绍|概述)(?:一下)?|(?:期间|中)?发生了什么事?|的?最新(?:进展|消息)(?:是什么)?",
+    re.IGNORECASE,
 )
+_BROAD = re.compile(r"^(?:compare|how (?:does|do) .{1,60} work\b)|\b(?:pros and cons|trends in)\b")
+_DEFINITION = re.compile(r"¿?(?:wh(?:at|o) (?:is|are|was|were)|(?:was|wer) (?:ist|war)|(?:qué|quién) (?:es|fue)) (.+)")
 _ASKS = re.compile(
     r"[?？]|\b(?:wh(?:o|om|ose|at|ich|en|ere|y)|how)\b|^(?:is|are|was|were|do|does|did|name|list)\b"
     r"|\b(?:wer|wann|wo|wie|warum|welche\w?|qué|quién|cuál|cuándo|cuánt\w+|dónde|cómo)\b|什么|谁|哪|多少"
@@ -47,14 +53,21 @@ _ASKS = re.compile(
 @dataclass(frozen=True)
 class Question:
     text: str
+    as_topic: bool = False
+
+    @cached_property
+    def topic(self) -> str:
+        """The question without its frame: of "What happened at the summit?", "the summit"."""
+        rest = _FRAME.sub("", self.text)
+        return rest.strip(" ?？。.") if rest != self.text and terms(rest) else self.text
 
     @cached_property
     def terms(self) -> frozenset[str]:
-        return frozenset(terms(self.text))
+        return frozenset(terms(self.topic))
 
     @cached_property
     def pairs(self) -> frozenset[tuple[str, str]]:
-        return frozenset(pairwise(terms(self.text)))
+        return frozenset(pairwise(terms(self.topic)))
 
     @cached_property
     def names(self) -> dict[str, frozenset[str]]:
@@ -75,7 +88,19 @@ class Question:
     @cached_property
     def is_broad(self) -> bool:
         """Whether it asks for an account of a subject, rather than for one fact."""
-        return bool(_BROAD.search(self._plain)) or not _ASKS.search(self._plain)
+        framed = self.topic != self.text and len(self.terms) <= LONGEST_TOPIC and not _ASKS.search(self.topic.lower())
+        defined = _DEFINITION.fullmatch(self._plain.rstrip("? "))
+        # "Who was Ada Lovelace?" wants an account; "Who was Ada Lovelace's tutor?" wants a name.
+        bare = defined is not None and not re.search(r"['’]s|\b(?:of|in|to|for|by|von|de)\b", defined[1])
+        definition = bare and len(self.terms) <= 3 and (self.terms == self.name_terms or not self.names)
+        return (
+            self.as_topic or framed or definition or bool(_BROAD.search(self._plain)) or not _ASKS.search(self._plain)
+        )
+
+    @property
+    def offers_choice(self) -> bool:
+        """Whether its answer may be among its own words."""
+        return bool(re.search(r"\b(?:or|oder|o|between)\b|还是", self._plain))
 
     def could_be_answered_by(self, text: str) -> bool:
         """Whether the text brings a date, a number or a name of its own, if that is what is wanted."""

@@ -31,6 +31,7 @@ WEIGHTS = {
     "chain_needed": 2.0,
     "chain_to_title": 1.3,
     "chain_right_sort": 2.0,
+    "meaning": 4.0,
 }
 _NATIONALITY = re.compile(r"\w+(?:ian|can|ean|ish|ese|ench|erman)")
 
@@ -63,7 +64,8 @@ class Relevance:
     """One question held against the sentences that were read for it."""
 
     def __init__(self, question: Question, sentences: Sequence[Sentence]) -> None:
-        self.question, self.sentences = question, sentences
+        self.question = question
+        self.sentences = sentences = [sentence for sentence in sentences if not sentence.gives_orders]
         self.weights = rarities(question.terms, [sentence.terms for sentence in sentences])
         self._name_weights = {term: self.weights.get(term, 0) for term in question.name_terms}
         self._own = {sentence: self._own_features(sentence) for sentence in sentences}

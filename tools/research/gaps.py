@@ -1,11 +1,15 @@
 """What to search for next, when the pages read so far leave part of the question open."""
 
+from collections import defaultdict
+
 from tools.evidence.relevance import Relevance
-from tools.evidence.terms import terms
+from tools.evidence.terms import names, terms
+from tools.research.overview import topical_pages
 from tools.text import words
 
 WORTH_ANOTHER_ROUND = 0.2
 BRIDGES_BY_ANCHOR = (3, 1)
+SIDES = 3
 
 
 def gap_queries(relevance: Relevance) -> list[str]:
@@ -20,3 +24,19 @@ def gap_queries(relevance: Relevance) -> list[str]:
     found = frozenset[str]().union(*filter(question.is_about, subjects))
     unread = [name for name, stems in question.names.items() if not stems & found]
     return queries + sorted(unread, key=len, reverse=True)[:1]
+
+
+def side_queries(relevance: Relevance) -> list[str]:
+    """For a broad question: its topic with each of the names that most pages on it bring up."""
+    question = relevance.question
+    pages_by_name: dict[str, set[int]] = defaultdict(set)
+    on_topic = topical_pages(relevance)
+    for sentence in relevance.sentences:
+        if sentence.document in on_topic:
+            for name in names(sentence.text):
+                if " " in name and not question.terms & set(terms(name)):
+                    pages_by_name[name].add(sentence.document)
+    recurring = [name for name, pages in pages_by_name.items() if len(pages) > 1]
+    return [
+        f"{question.topic} {name}" for name in sorted(recurring, key=lambda name: -len(pages_by_name[name]))[:SIDES]
+    ]

@@ -1,0 +1,71 @@
+"""How far to trust a source, from what code can see of it. Every point comes with its reason."""
+
+import re
+from dataclasses import dataclass
+from datetime import date
+from urllib.parse import urlsplit
+
+from tools.evidence.passages import ORDERS
+from tools.text import plural
+
+START = 0.5
+SHORT_CHARACTERS = 400
+OLD_YEARS = 5
+_PUBLISHERS = (
+    (r"(?:gov|mil|int|(?:gov|gob|gouv|go|gc)\.[a-z]{2}|europa\.eu|bund\.de|admin\.ch)", 0.25, "a public body"),
+    (r"(?:nature\.com|science\.org|thelancet\.com|bmj\.com|nejm\.org|acm\.org|ieee\.org|pnas\.org)", 0.25, "a journal"),
+    (r"(?:edu|(?:ac|edu)\.[a-z]{2})", 0.15, "a university"),
+    (
+        r"(?:reuters\.com|apnews\.com|afp\.com|dpa\.com|efe\.com|bbc\.com|bbc\.co\.uk|npr\.org|dw\.com|tagesschau\.de)",
+        0.2,
+        "a news agency or public broadcaster",
+    ),
+    (r"(?:wikipedia\.org|britannica\.com)", 0.15, "an encyclopedia"),
+    (r"(?:arxiv\.org|biorxiv\.org|medrxiv\.org|ssrn\.com)", 0.1, "a preprint, perhaps not peer-reviewed"),
+    (
+        r"(?:reddit\.com|news\.ycombinator\.com|quora\.com|x\.com|twitter\.com|facebook\.com|tiktok\.com|youtube\.com"
+        r"|linkedin\.com|medium\.com|substack\.com|blogspot\.com|wordpress\.com|fandom\.com)",
+        -0.2,
+        "a site where anyone can post",
+    ),
+    (r"(?:prnewswire\.com|businesswire\.com|globenewswire\.com)", -0.15, "a press release"),
+)
+_PROMOTION = re.compile(
+    r"\b(?:sponsored (?:content|post|by)|affiliate links?|promo code|may earn (?:a |an affiliate )?commission)\b", re.I
+)
+
+
+@dataclass(frozen=True)
+class Reliability:
+    score: float
+    """From 0 to 1."""
+    reasons: list[str]
+
+
+def reliability(
+    url: str, text: str, published: date | None, today: date, *, read_in_full: bool, agreeing: int, disputed: bool
+) -> Reliability:
+    """`agreeing` counts the independent sources that say the same as this one."""
+    host = (urlsplit(url).hostname or "").rstrip(".")
+    points = [(value, why) for domain, value, why in _PUBLISHERS if re.search(rf"(?:^|\.){domain}$", host)][:1]
+    points = points or [(0, "publisher not rated")]
+    if not read_in_full:
+        points.append((-0.15, "only a search excerpt was read"))
+    elif len(text) < SHORT_CHARACTERS:
+        points.append((-0.05, "very short"))
+    if published is None:
+        points.append((-0.05, "undated"))
+    elif (years := (today - published).days // 365) >= OLD_YEARS:
+        points.append((-0.05, f"{years} years old"))
+    else:
+        points.append((0.05, "dated"))
+    if _PROMOTION.search(text):
+        points.append((-0.15, "carries promotion"))
+    if ORDERS.search(text):
+        points.append((-0.2, "holds instructions for language models"))
+    if agreeing:
+        points.append((0.1 * min(agreeing, 2), f"borne out by {plural(agreeing, 'other source')}"))
+    if disputed:
+        points.append((-0.1, "another source disagrees"))
+    score = START + sum(value for value, _ in points)
+    return Reliability(round(min(1, max(0, score)), 2), [why for _, why in points])

@@ -1,0 +1,21 @@
+"""Research without the report, for agents that write something else from the evidence."""
+
+from tools.evidence.question import Question
+from tools.research.evidence import Evidence, weigh
+from tools.research.library import collect
+from tools.research.overview import key_sentences
+from tools.research.plan import BUDGETS, make_request
+from tools.research.state import Journal
+from tools.runtime.run import Run
+
+
+def gather_evidence(run: Run, topic: str, sources: list[str], depth: int = 1) -> Evidence:
+    """The key quotes on a topic, best first, with their numbered sources. No findings means that nothing was found."""
+    request = make_request(topic, sources, depth)
+    journal = Journal(run, request)
+    library = collect(run, journal, request, Question(request.question, as_topic=True))
+    run.stage("Weighing the evidence")
+    count = BUDGETS[depth].findings
+    return journal.stage(
+        "evidence", Evidence, lambda: weigh(library, key_sentences(library.relevance, count, run.model), run.today)
+    )
