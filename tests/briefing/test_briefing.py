@@ -17,7 +17,7 @@ TASKS = [
 ]
 BY_CODE = (
     "You have 1 task overdue: “Renew passport”, 12 days late. You have 1 task due today: “Pay rent”. "
-    "Your top priority is “Pay rent”, due today."
+    "Your top priority is “Pay rent”."
 )
 
 
@@ -53,7 +53,7 @@ def test_a_true_sentence_is_kept_and_a_false_one_replaced(brief, scripted):
     )
     scripted.reply({"text": said})
     report = brief().json
-    assert report["summary"] == BY_CODE.replace("Your top priority is “Pay rent”, due today", "Start with “Pay rent”")
+    assert report["summary"] == BY_CODE.replace("Your top priority is “Pay rent”", "Start with “Pay rent”")
     assert (report["model"]["calls"], report["model"]["kept"], report["model"]["replaced"]) == (1, 1, 2)
 
 

@@ -78,9 +78,11 @@ ONE_OF_EACH = {
     '"Old",,,"1/5/2026","1.000",,"Completed"\n',
     "notion.csv": 'Name,Date,Status\nCafé rent,"February 27, 2026 → March 2, 2026",🚧 In progress\nOld,,Done ✅\n',
     "stage.csv": "What,Due (dd/mm/yyyy),Stage\nCafé rent,02/03/2026,to do\nOld,,done\n",
+    "pasted.csv": "```csv\nTask,Due,Done,Hours\nCafé rent,2026-03-02,,1\nOld,,x,2\nTotal,,,3\n```\n",
+    "pasted.json": '```json\n[{"title": "Café rent", "due": "2026-03-02"}, {"title": "Old", "done": 1}]\n```',
     "margin.csv": ",Task,Due\n,Café rent,2026-03-02\nx,Old,2026-01-01\n",
     "ticktick.csv": "List Name,Title,Due Date,Status,Timezone,Is All Day\n"
-    "Inbox,Café rent,2026-03-01T15:00:00+0000,0,Asia/Tokyo,true\nInbox,Old,,2,,\n",
+    "Inbox,Café rent,2026-03-01T15:00:00+0000,0,Asia/Tokyo,true\nInbox,Old,,2.0,,\n",
     "sheet.xlsx": workbook([["My tasks"], ["Task", "Due", "Done"], ["Café rent", 46083, False], ["Old", "", True]]),
     "typed.json": '{"tasks": [ // mine\n{"Title": "Café rent", "due_date": "2026-03-02",},\n'
     '{"name": "Old", "done": true},\n]}',

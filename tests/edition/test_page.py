@@ -1,5 +1,4 @@
 import json
-import shutil
 from datetime import UTC, datetime, timedelta
 
 import feedparser
@@ -8,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from memory import interactions
-from tests.support.real_ollama import missing
+from tests.support.browser import browser_page
 from tools.briefing.report import ListedEvent
 from tools.digest.ratings import rate
 from tools.edition.page import render
@@ -40,11 +39,8 @@ def edition(cli, home, site):
 
 @pytest.fixture
 def page():
-    from playwright.sync_api import sync_playwright
-
-    program = shutil.which("chromium") or shutil.which("chromium-browser") or missing("chromium is not on PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program).new_page()
+    with browser_page() as page:
+        yield page
 
 
 def test_in_a_browser(edition, page):

@@ -38,7 +38,8 @@ def summarise(facts: Facts, model: Model) -> str:
         caution = "Some tasks could not be read, so more may be due than is listed here."
         sentences = [caution, _partly_read(facts), _top(facts).sentence]
     else:
-        sentences = _phrased([_overdue(facts), _due_today(facts), _top(facts)], facts, model)
+        overdue, due_today = _overdue(facts), _due_today(facts)
+        sentences = _phrased([overdue, due_today, _top(facts, overdue.tasks + due_today.tasks)], facts, model)
     return " ".join(sentences + _calendar(facts))
 
 
@@ -101,7 +102,7 @@ def _due_today(facts: Facts) -> Point:
     return Point("today", sentence, f"{count} due today{which} {titles}", named)
 
 
-def _top(facts: Facts) -> Point:
+def _top(facts: Facts, already_dated: tuple[ListedTask, ...] = ()) -> Point:
     top = facts.top
     if top is None:
         return Point("top", "No task is open." if facts.tasks_are_whole else "None of them is open.")
@@ -109,7 +110,7 @@ def _top(facts: Facts) -> Point:
         lead = "The one open task is" if facts.open == 1 else f"First among your {facts.open:,} open tasks is"
         return Point("top", f"{lead} {quoted(top.title)}.")
     when = ""
-    if top.due:
+    if top.due and top not in already_dated:
         when = f", {lateness(top.days_late)}" if top.days_late else f", due {day_name(top.due, facts.today)}"
     note = f"top priority is '{_clipped(top)}'{when}"
     return Point("top", f"Your top priority is {quoted(top.title)}{when}.", note, (top,))

@@ -18,6 +18,7 @@ WORKBOOK_SUFFIXES = frozenset({".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"})
 MAX_BYTES = 50_000_000
 _SEPARATORS = ",;\t|"
 _ROWS_ABOVE_HEADER = 50
+_DECORATION = re.compile(r"(:?-{2,}:?|```)?")  # what a table that was pasted from Markdown brings along
 
 Cells = list[str]
 IsHeader = Callable[[list[str]], bool]
@@ -135,7 +136,7 @@ def _rows(header: list[str], records: Iterator[tuple[int, Cells]], sheet: str = 
     for line, cells in records:
         padded = cells + [""] * (len(header) - len(cells))
         repeats_header = column_name(padded[first]) == header[first] and list(map(column_name, padded)) == header
-        if repeats_header or all(re.fullmatch(r"(:?-{2,}:?)?", cell) for cell in cells):
+        if repeats_header or all(map(_DECORATION.fullmatch, cells)):
             continue
         overflows = any(cells[len(header) :])
         fault = "the row has more cells than the header; put quotes around text with a separator in it"

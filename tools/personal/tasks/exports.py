@@ -2,9 +2,11 @@
 
 import re
 from contextlib import suppress
+from datetime import UTC, tzinfo
 from zoneinfo import ZoneInfo
 
 from tools.personal.dates import DateError, parse_date
+from tools.personal.tables import column_name
 from tools.personal.tasks.phrases import todoist_day
 from tools.personal.tasks.records import Record
 from tools.personal.tasks.task import TaskFile
@@ -25,19 +27,21 @@ def in_plain_terms(record: Record, file: TaskFile) -> Record | None:
     if {"content", "projectid"} <= names:
         return _todoist_object(record)
     if record.get("kind") == "tasks#task":
-        return {**record, "due": str(record.get("due") or record.get("scheduledtime") or "")[:10]}
+        # Google keeps only the day, and writes it in UTC.
+        return {**record, "due": _day_in(UTC, record.get("due") or record.get("scheduledtime"))}
     return {name: _unwrapped(value) for name, value in record.items()}
 
 
 def _todoist_row(record: Record, file: TaskFile) -> Record | None:
-    if str(record["type"]).lower() != "task" or str(record["content"]).startswith("* "):  # "* " can't be completed
+    kind = column_name(str(record["type"]))
+    if kind in ("section", "note", "meta") or str(record["content"]).startswith("* "):  # "* " can't be completed
         return None
     dates = [todoist_day(str(record.get(column, "")), file) for column in ("date", "deadline")]
     days = [day for day in dates if day]
     with suppress(DateError):
         days.sort(key=lambda day: parse_date(day, file.order, near=file.reader.today))
     title = without_tags(without_markup(str(record["content"])), _TODOIST_LABEL)
-    priority = {"1": "high", "2": "medium", "3": "3"}.get(str(record.get("priority")))
+    priority = {"1": "high", "2": "medium", "3": "3"}.get(_number(record.get("priority")))
     return {"title": title, "due": days[0] if days else None, "priority": priority}
 
 
@@ -56,22 +60,33 @@ def _ticktick(record: Record, file: TaskFile) -> Record | None:
     keeps_its_day = any(str(record.get(name)).lower() in ("true", "y") for name in ("isallday", "isfloating"))
     with suppress(DateError, KeyError, ValueError, OSError):
         due = parse_date(due, zone=ZoneInfo(str(record.get("timezone"))) if keeps_its_day else file.reader.zone)
-    status = str(record.get("status", ""))
+    status = _number(record.get("status", ""))
     return {
         "title": record["title"],
         "due": due,
         "status": {"0": "open", "1": "done", "2": "done", "-1": "cancelled"}.get(status, status),
-        "priority": {"5": "high", "3": "medium", "1": "low"}.get(str(record.get("priority"))),
+        "priority": {"5": "high", "3": "medium", "1": "low"}.get(_number(record.get("priority"))),
     }
 
 
 def _taskwarrior(record: Record, file: TaskFile) -> Record | None:
     if record.get("status") == "recurring":  # the template; its instances are listed too
         return None
-    due = record.get("due")
+    return {**record, "due": _day_in(file.reader.zone, record.get("due"))}
+
+
+def _day_in(zone: tzinfo, due: object) -> object:
+    """What is no date is passed on as it is, to be named with its task."""
     with suppress(DateError):
-        due = parse_date(due, zone=file.reader.zone)
-    return {**record, "due": due}
+        return parse_date(due, zone=zone)
+    return due
+
+
+def _number(cell: object) -> str:
+    """A code as the app wrote it, before a spreadsheet made 2.0 of 2."""
+    with suppress(ValueError):
+        return f"{float(str(cell)):g}"
+    return str(cell)
 
 
 def _unwrapped(value: object) -> object:

@@ -92,6 +92,8 @@ def _read(path: Path, file: TaskFile, *, named: bool, expected: bool) -> bool:
         return _read_table(path, file, expected=expected)
     text = decode(read_limited(path, MAX_BYTES)).replace("\r\n", "\n").replace("\r", "\n")
     start = text.lstrip()[:200]
+    if named and not start:
+        file.notes.append(f"{file.name} is empty")
     if "\0" in text or start.lower().startswith(("%pdf", "{\\rtf", "<!doctype", "<html", "<?xml")):
         if expected:
             raise DaybreakError("it is not a task list in a format that Daybreak reads; export it as CSV or text")

@@ -18,8 +18,8 @@ from tools.personal.tasks.task import TaskFile
 
 _LIST_KEYS = ("tasks", "todos", "todo", "items", "cards", "reminders", "value", "results", "data")
 _SUBTASK_KEYS = ("subtasks", "children", "tasks")
-# Strings are matched so that they are skipped. The rest is what people leave in JSON that they type.
-_SLIPS = re.compile(r'"(?:[^"\\\n]|\\.)*+"?|(//[^\n]*|/\*(?s:.*?)(?:\*/|\Z)|,(?=\s*+[\]}]))')
+# Strings are matched so that they are skipped. The rest is what people leave in JSON that they type or paste.
+_SLIPS = re.compile(r'"(?:[^"\\\n]|\\.)*+"?|(//[^\n]*|(?m:^```\w*)|/\*(?s:.*?)(?:\*/|\Z)|,(?=\s*+[\]}]))')
 _EMPTY_LIST = re.compile(
     rf'^\s*+(\[\s*+\]|\{{\s*+\}})|"({"|".join(_LIST_KEYS)})"\s*+:\s*+\[\s*+\]|"tasks#', re.IGNORECASE
 )

@@ -4,13 +4,14 @@ import re
 from itertools import groupby
 
 from tools.personal.dates import DateError, parse_date, settle_order
-from tools.personal.tables import Row
+from tools.personal.tables import Row, column_name
 from tools.personal.tasks import vocabulary as words
 from tools.personal.tasks.exports import in_plain_terms
-from tools.personal.tasks.records import Record, add_record, due_columns, first_column, settle_dates
+from tools.personal.tasks.records import Record, add_record, due_columns, due_of, first_column, settle_dates
 from tools.personal.tasks.task import TaskFile
 
 _DETAILS = (*words.STATUS_COLUMNS, *words.DONE_COLUMNS, *words.PRIORITY_COLUMNS, *words.PERCENT_COLUMNS)
+_TOTALS = ("total", "totals", "subtotal", "grandtotal", "sum", "summe", "gesamt", "totale", "totaal")
 _ROWS_SAMPLED = 20
 
 
@@ -46,10 +47,15 @@ def _read_sheet(rows: list[Row], file: TaskFile) -> None:
     for row, record in zip(rows, records, strict=True):
         if row.fault:
             file.refuse(row.line, next(filter(None, row.cells.values()), ""), row.fault)
-        elif plain := in_plain_terms(record, file):
+        elif not _is_total(record) and (plain := in_plain_terms(record, file)):
             add_record(file, row.line, plain)
     if column := _unnamed_date_column(rows):
         file.refuse(0, "", f"the column “{column}” holds dates; if they are due dates, name it “Due”")
+
+
+def _is_total(record: Record) -> bool:
+    label = next((str(value) for value in record.values() if value), "")
+    return column_name(label) in _TOTALS and not due_of(record)
 
 
 def _values(rows: list[Row], column: str) -> list[str]:

@@ -22,7 +22,7 @@ def read_todotxt(text: str, file: TaskFile) -> None:
     for number, raw in enumerate(text.split("\n"), start=1):
         line = " ".join(raw.split())
         start = _START.match(line)
-        if not start or not re.search(r"\w", line) or line.startswith(("# ", "## ", "//")):
+        if not start or not re.search(r"\w", line) or line.startswith(("# ", "## ", "//", "```")):
             continue
         body = line[start.end() :]
         due, letter = _DUE.search(body), _PRIORITY.search(body)
