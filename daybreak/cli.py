@@ -19,7 +19,7 @@ COMMANDS = {
     "draft": ("agents.content_drafter:AGENT", "A sourced draft in your voice."),
     "market": ("agents.market_report:AGENT", "Prices, a chart and an outlook for your tickers."),
     "ask": ("agents.assistant:AGENT", "One question to the assistant, with tools and your documents."),
-    "chat": ("daybreak.commands.chat:chat", "A conversation with the assistant."),
+    "chat": ("agents.assistant:chat", "A conversation with the assistant."),
     "serve": ("daybreak.commands.serve:serve", "Read, search and rate editions in a browser."),
     "rate": ("daybreak.commands.ratings:rate", "Ask for more or less of a story, or follow it."),
     "taste": ("daybreak.commands.ratings:taste", "See or reset what the digest has learnt."),

@@ -30,6 +30,11 @@ def save_memory(agent: str, data: dict[str, Any]) -> None:
         db.execute("INSERT OR REPLACE INTO agent_state VALUES (?, ?)", [agent, text])
 
 
+def forget(agent: str) -> None:
+    with transaction() as db:
+        db.execute("DELETE FROM agent_state WHERE agent = ?", [agent])
+
+
 @contextmanager
 def held_back() -> Iterator[dict[str, dict[str, Any]]]:
     """Collect what is saved rather than write it, so that it can wait for the run's file."""

@@ -77,6 +77,7 @@ def test_approve_and_reject(cli):
 def test_forgotten_text_leaves_the_disk(home, cli):
     log_interaction("chat", "the safe's code is 4711", "noted")
     log_interaction("digest", "in", "out")
+    save_memory("chat", {"note": "the safe's code"})
     assert cli("forget").code == 2
     assert cli("forget", "--agent", "chat").code == 0
     assert [row.agent for row in interactions.recent()] == ["digest"]

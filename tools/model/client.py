@@ -66,6 +66,11 @@ class Model:
             return self._chat.has_tools()
         return False
 
+    def require_chat(self) -> None:
+        """Raise why the chat model is out for the rest of the run, if it is."""
+        if "chat" in self._unavailable:
+            raise self._unavailable["chat"]
+
     def room(self, max_tokens: int) -> int:
         """The tokens that a prompt may have beside a reply of that length."""
         return CONTEXT_TOKENS - TEMPLATE_TOKENS - max_tokens
@@ -140,9 +145,11 @@ class Model:
 
     def _ask_json(self, request: Request, schema: type[Schema]) -> Schema:
         reply = self._complete(request)
+        self.usage.schema_calls += 1
         try:
             return _validated(reply, schema)
         except ValidationError as error:
+            self.usage.repairs += 1
             fault = error.errors()[0]
             problem = "it was too long" if reply.cut_short else f"{'.'.join(map(str, fault['loc']))} {fault['msg']}"
         note = Message("user", f"Your last reply was unusable: {problem.strip()}. Reply with short, valid JSON.")

@@ -11,6 +11,9 @@ class Usage:
     tokens: int = 0
     kept: int = 0
     replaced: int = 0
+    schema_calls: int = 0
+    repairs: int = 0
+    """Of the schema calls, those whose first reply was not valid."""
     seconds: float = 0
     """Spent waiting for models, embeddings included."""
 

@@ -1,0 +1,66 @@
+"""`daybreak compare`: which model suits this machine."""
+
+from typing import Annotated
+
+import typer
+
+from daybreak.trials.scoring import MEASURES, Score, score
+from memory.errors import DaybreakError
+from tools.model.errors import ModelError
+from tools.report import text
+from tools.report.blocks import Paragraph, Table
+from tools.runtime.console import complain
+from tools.runtime.runner import DEGRADED
+from tools.runtime.settings import load_settings
+from tools.text import plural
+
+MORNING_TOKENS = 6000
+LONGEST_MORNING_MINUTES = 15
+# The set is small, so a lead of less than this says little.
+AS_GOOD = 0.05
+
+
+def compare(models: Annotated[list[str], typer.Argument(metavar="MODEL...", help="Models that Ollama has.")]) -> None:
+    """Try models on a small built-in set, with no network, and recommend one. It takes a few minutes a model.
+
+    \b
+    Example:
+      daybreak compare qwen3.5:2b qwen3:4b
+    """
+    load_settings()
+    names, scores = list(dict.fromkeys(models)), []
+    for name in names:
+        try:
+            scores.append(score(name))
+        except ModelError as error:
+            complain(f"{name} is left out. {error}")
+    if not scores:
+        raise DaybreakError("No model could be tried. `daybreak model list` shows those that Ollama has.")
+    rows = [
+        [s.model, *(f"{s.shares[measure]:.0%}" for measure in MEASURES), f"{s.tokens:,}", f"{s.seconds:.0f} s"]
+        for s in scores
+    ]
+    print(text.render([Table(["model", *MEASURES, "tokens", "time"], rows), Paragraph(recommend(scores))]), end="")
+    raise typer.Exit(0 if len(scores) == len(names) else DEGRADED)
+
+
+def recommend(scores: list[Score]) -> str:
+    """The fastest of those about as good as the best, among those that finish a morning in time."""
+    in_time = [s for s in scores if _morning_minutes(s) <= LONGEST_MORNING_MINUTES]
+    best = max(in_time or [min(scores, key=_morning_minutes)], key=lambda s: s.quality)
+    choice = min((s for s in in_time or [best] if s.quality >= best.quality - AS_GOOD), key=_morning_minutes)
+    if not in_time:
+        why = "it is the fastest, though all are slow here"
+    elif choice is not best:
+        why = f"it is about as good as {best.model}, and faster"
+    else:
+        why = "it scores best" + (" of those that are fast enough here" if len(in_time) < len(scores) else "")
+    minutes = plural(max(1, round(_morning_minutes(choice))), "minute")
+    return (
+        f"For this machine, take {choice.model}: {why}. A full morning would take it about {minutes}. "
+        f"To use it: daybreak model add {choice.model} --use"
+    )
+
+
+def _morning_minutes(score: Score) -> float:
+    return MORNING_TOKENS * score.seconds / max(score.tokens, 1) / 60

@@ -1,0 +1,1 @@
+"""The small built-in set on which `daybreak compare` tries a model."""

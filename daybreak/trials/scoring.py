@@ -1,0 +1,102 @@
+"""Runs the built-in cases on one model, through the very code that the agents use."""
+
+import json
+import tempfile
+import tomllib
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from functools import partial
+from pathlib import Path
+from statistics import fmean
+
+from tools.assistant import guided, loop
+from tools.assistant.registry import TOOLS
+from tools.assistant.session import Session
+from tools.briefing.facts import compute_facts
+from tools.briefing.summary import summarise
+from tools.evidence.answering import answer_question
+from tools.evidence.passages import Document
+from tools.model.client import Model, using
+from tools.model.usage import Usage
+from tools.personal.day import read_tasks
+from tools.research.plan import make_request, plan_searches
+from tools.runtime.run import Run
+from tools.runtime.settings import Settings
+
+CASES = Path(__file__).with_name("cases.toml")
+MEASURES = ("planning", "tool choice", "valid JSON", "evidence", "sentences kept")
+
+
+@dataclass(frozen=True)
+class Score:
+    model: str
+    shares: dict[str, float]
+    """From 0 to 1, for each of `MEASURES`."""
+    tokens: int
+    seconds: float
+
+    @property
+    def quality(self) -> float:
+        return fmean(self.shares.values())
+
+
+def score(name: str) -> Score:
+    """Raises ModelError for a model that can't be had. None of the user's inputs is read, and no run is logged."""
+    settings = Settings(models={"ask": name})
+    model = Model("ask", settings, private=False)
+    run = Run("compare", 0, settings, datetime.now(settings.zone), model, rehearsal=True)
+    model.ask("Hello", max_tokens=1)  # Loading it is not part of its speed.
+    usage = model.usage = Usage(name)
+    results: dict[str, list[bool]] = {measure: [] for measure in MEASURES}
+    with using(model):
+        for measure, trial in run.track(trials := _trials(), f"Trying {name}", len(trials)):
+            results[measure].append(trial(run))
+            model.require_chat()
+    shares = {measure: fmean(passed) for measure, passed in results.items() if passed} | {
+        "valid JSON": 1 - usage.repairs / max(usage.schema_calls, 1),
+        "sentences kept": usage.kept / max(usage.kept + usage.replaced, 1),
+    }
+    return Score(name, shares, usage.tokens, usage.seconds)
+
+
+def _trials() -> list[tuple[str, Callable[[Run], bool]]]:
+    cases = tomllib.loads(CASES.read_text("utf-8"))
+    corpus = [Document(title, text) for title, text in cases["corpus"].items()]
+    return [
+        *(("sentences kept", partial(_briefs, tasks)) for tasks in cases["task_lists"]),
+        *(("planning", partial(_plans, question)) for question in cases["plans"]),
+        *(("evidence", partial(_extracts, corpus, *case)) for case in cases["questions"].items()),
+        *(("tool choice", partial(_chooses, *case)) for case in cases["tool_requests"].items()),
+    ]
+
+
+def _briefs(tasks: list[tuple[str, int, str]], run: Run) -> bool:
+    rows = [{"title": title, "due": str(run.today + timedelta(days)), "priority": rank} for title, days, rank in tasks]
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "tasks.json"
+        path.write_text(json.dumps(rows), encoding="utf-8")
+        lists = read_tasks(run, [str(path)])
+    kept = run.model.usage.kept
+    summarise(compute_facts(lists, [], run.today, run.settings), run.model)
+    return run.model.usage.kept > kept
+
+
+def _plans(question: str, run: Run) -> bool:
+    """Research keeps only searches that are on the subject and add something. Two are asked for."""
+    return len(plan_searches(make_request(question, ["web"], depth=2), run.model).queries) >= 3
+
+
+def _extracts(corpus: list[Document], question: str, gold: str, run: Run) -> bool:
+    """The model's own checked words count here, not the quote that code adds."""
+    answer = answer_question(question, corpus, run.model)
+    return answer is not None and gold.casefold() in (answer.short or "").casefold()
+
+
+def _chooses(request: str, right: str, run: Run) -> bool:
+    if run.model.has_tools:
+        return loop.choose_tool(run, request) == right
+    # Every tool is offered: the assistant would first narrow them by code, which hides how models differ.
+    session = Session(run, request)
+    tool = guided.choose(session, [tool for tool in TOOLS.values() if tool.available(session)], may_reply=False)
+    return tool is not None and tool.name == right

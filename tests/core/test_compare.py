@@ -1,0 +1,41 @@
+import json
+import tomllib
+
+from daybreak.commands.compare import recommend
+from daybreak.trials.scoring import CASES, Score
+
+
+def scored(name, quality, seconds):
+    return Score(name, {"evidence": quality}, 6000, seconds)
+
+
+def test_the_recommendation_weighs_quality_against_this_machines_speed():
+    small, medium = scored("small", 0.4, 30), scored("medium", 0.8, 120)
+    assert "take medium: it scores best." in recommend([small, medium])
+    assert "take medium: it is about as good as large" in recommend([medium, scored("large", 0.82, 400)])
+    assert "take medium: it scores best of those that are fast enough" in recommend([medium, scored("huge", 1, 4000)])
+    assert "take slow: it is the fastest" in recommend([scored("slow", 0.5, 2000), scored("huge", 1, 4000)])
+
+
+def test_a_model_that_knows_the_answers_beats_one_that_babbles(scripted, cli):
+    cases = tomllib.loads(CASES.read_text())
+
+    def reply(request):
+        for key, known in (("answer", cases["questions"]), ("tool", cases["tool_requests"])):
+            for asked, right in known.items():
+                if request["model"] == "good" and asked.rstrip("?") in request["prompt"]:
+                    return json.dumps({key: right})
+        return "babble"
+
+    scripted.reply(reply)
+    result = cli("compare", "bad", "good")
+    rows = {line.split()[0]: line.split()[1:6] for line in result.out.splitlines()[1:3]}
+    assert (rows["good"][1], rows["good"][3]) == ("100%", "100%")
+    assert (rows["bad"][2], rows["bad"][3]) == ("0%", "0%")
+    assert result.code == 0 and "take good" in result.out
+
+
+def test_a_missing_model_is_named(scripted, cli):
+    scripted.site.add("/api/show", {"error": "not found"}, status=404)
+    result = cli("compare", "absent")
+    assert result.code == 1 and "daybreak model add absent" in result.err
