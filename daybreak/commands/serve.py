@@ -1,0 +1,47 @@
+"""`daybreak serve`: the reader and the research API."""
+
+import socket
+from typing import Annotated
+
+import typer
+import uvicorn
+
+from daybreak.web.app import create_app
+from daybreak.web.guard import Guard
+from memory.errors import DaybreakError, UsageError
+from memory.secrets import keep_secret
+from tools.runtime.console import complain
+from tools.runtime.local_only import local_only
+from tools.runtime.settings import load_settings
+
+
+def serve(
+    host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free one.")] = 8000,
+) -> None:
+    """Read, search and rate editions in a browser, and answer POST /research.
+
+    \b
+    Examples:
+      daybreak serve
+      curl http://127.0.0.1:8000/research -d '{"question": "Why is the sky blue?"}'
+    """
+    load_settings()
+    if local_only() and not Guard(host, port).on_loopback:
+        raise UsageError(f"LOCAL_ONLY is set, and {host} is not a loopback address. Leave --host out.")
+    with _listen(host, port) as listener:
+        guard = Guard(host, listener.getsockname()[1])
+        keep_secret(guard.token)
+        # An access log would hold the token.
+        config = uvicorn.Config(create_app(guard), access_log=False, log_level="warning", timeout_graceful_shutdown=1)
+        if not guard.on_loopback:
+            complain("Warning: others on the network can reach this address, and its traffic is not encrypted.")
+        print(f"Daybreak is at {guard.link}\nKeep the link to yourself. Ctrl-C stops the server.", flush=True)
+        uvicorn.Server(config).run([listener])
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except (OSError, TypeError) as error:
+        raise DaybreakError(f"Can't listen on {host} port {port}: {error}. Choose another --port or --host.") from None

@@ -1,0 +1,1 @@
+"""`daybreak serve`: the reader and the research API."""

@@ -1,0 +1,101 @@
+"""Keeps other web pages, other users of the machine and the network away from the server."""
+
+import ipaddress
+import secrets
+import socket
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
+from urllib.parse import urlsplit
+
+from fastapi import Request, Response
+from fastapi.responses import JSONResponse
+
+from tools.runtime.local_only import is_loopback
+
+LARGEST_BODY = 64_000
+# These show nothing private, and on loopback need no token.
+API_PATHS = ("/research", "/docs", "/openapi.json")
+HEADERS = {
+    "Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'; img-src data:; form-action 'self'; "
+    "base-uri 'self'; frame-ancestors 'none'",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "same-origin",
+    "Cache-Control": "no-store",
+}
+
+
+@dataclass(frozen=True)
+class Guard:
+    host: str
+    port: int
+    token: str = field(default_factory=lambda: secrets.token_urlsafe(24))
+
+    @property
+    def on_loopback(self) -> bool:
+        return is_loopback(f"//{_bracketed(self.host)}")
+
+    @property
+    def link(self) -> str:
+        host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(self.host, self.host)
+        return f"http://{_bracketed(host)}:{self.port}/?token={self.token}"
+
+    @property
+    def cookie(self) -> str:
+        return f"daybreak-{self.port}"  # Browsers share a host's cookies among its ports.
+
+    async def check(self, request: Request, answer: Callable[[Request], Awaitable[Response]]) -> Response:
+        if refusal := self._refusal(request):
+            response: Response = JSONResponse({"detail": refusal[1]}, refusal[0])
+        else:
+            response = await answer(request)
+            if self._is_token(request.query_params.get("token", "")):
+                response.set_cookie(self.cookie, self.token, httponly=True, samesite="strict")
+        response.headers.update(HEADERS)
+        return response
+
+    def _refusal(self, request: Request) -> tuple[int, str] | None:
+        headers = request.headers
+        host = headers.get("host", "")
+        if not self._is_our_name(host):
+            return 403, "This server does not go by that host name. Use the link that `daybreak serve` printed."
+        # Someone who follows the link from a mail or a note comes from another site too, but brings the token.
+        brings_token = request.method == "GET" and self._is_token(request.query_params.get("token", ""))
+        from_elsewhere = headers.get("sec-fetch-site", "none") not in ("none", "same-origin") and not brings_token
+        if from_elsewhere or headers.get("origin") not in (None, f"http://{host}", f"https://{host}"):
+            return 403, "Other web pages may not use this server."
+        if not (self.on_loopback and request.scope["path"] in API_PATHS) and not self._has_token(request):
+            return 401, "Open the link that `daybreak serve` printed, or send its token as `Authorization: Bearer`."
+        if "transfer-encoding" in headers:
+            return 411, "Send the request with a Content-Length."
+        if int(headers.get("content-length", 0)) > LARGEST_BODY:
+            return 413, f"The request is larger than the limit of {LARGEST_BODY // 1000} kB."
+        return None
+
+    def _is_our_name(self, host: str) -> bool:
+        """A page can point a name of its own at this machine, but it can't be loaded from one of ours."""
+        if self.on_loopback or "@" in host:
+            return is_loopback(f"//{host}") and "@" not in host
+        machine = socket.gethostname().lower()
+        try:
+            name = urlsplit(f"//{host}").hostname or ""
+            return name in ("localhost", self.host.lower(), machine, f"{machine}.local") or bool(
+                ipaddress.ip_address(name)
+            )
+        except ValueError:
+            return False
+
+    def _has_token(self, request: Request) -> bool:
+        offers = (
+            request.query_params.get("token", ""),
+            request.cookies.get(self.cookie, ""),
+            request.headers.get("authorization", "").partition(" ")[2],
+        )
+        return any(map(self._is_token, offers))
+
+    def _is_token(self, offer: str) -> bool:
+        return secrets.compare_digest(offer.encode(errors="replace"), self.token.encode())
+
+
+def _bracketed(host: str) -> str:
+    return f"[{host}]" if ":" in host else host

@@ -1,0 +1,69 @@
+import json
+import socket
+import threading
+from dataclasses import dataclass
+from html import escape
+
+import pytest
+import requests
+import uvicorn
+
+from daybreak.web.app import create_app
+from daybreak.web.guard import Guard
+from tests.support.browser import browser_page
+from tests.support.routine import HOSTILE
+
+FACT = "The harbour ferry was built in 1987 by the shipyard at Kiel."
+ARTICLE = f"<html><title>The harbour ferry</title><article><h1>The harbour ferry</h1><p>{FACT} It crosses the bay "
+ARTICLE += "twelve times a day, and carries bicycles and a few cars. In winter the last crossing is at six, "
+ARTICLE += "and in summer at ten. Tickets are sold on board, and children travel free.</p></article></html>"
+
+
+@dataclass
+class Served:
+    guard: Guard
+    url: str
+
+    def request(self, method, path, token=False, **options):
+        headers = ({"Authorization": f"Bearer {self.guard.token}"} if token else {}) | options.pop("headers", {})
+        with requests.Session() as session:
+            session.trust_env = False
+            return session.request(method, self.url + path, headers=headers, timeout=120, **options)
+
+
+@pytest.fixture
+def server(request):
+    """Always listens on loopback; a test may name the host that its guard believes in."""
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        guard = Guard(getattr(request, "param", "127.0.0.1"), listener.getsockname()[1])
+        running = uvicorn.Server(uvicorn.Config(create_app(guard), log_config=None))
+        thread = threading.Thread(target=running.run, args=([listener],))
+        thread.start()
+        yield Served(guard, f"http://127.0.0.1:{guard.port}")
+        running.should_exit = True
+        thread.join()
+
+
+@pytest.fixture
+def web(home, site, monkeypatch):
+    """A search engine that knows one page."""
+    page = site.add("/ferry", ARTICLE, headers={"Content-Type": "text/html"})
+    site.add("/search", {"results": [{"url": page, "title": "The harbour ferry", "content": FACT}]})
+    monkeypatch.setenv("SEARXNG_URL", site.url)
+    (home / "daybreak.toml").write_text("[research]\nsources = 'web'")
+    return site
+
+
+@pytest.fixture
+def edition(home, cli):
+    (home / "tasks.json").write_text(json.dumps([{"title": f"Pay the dentist {HOSTILE}", "due": "2020-01-01"}]))
+    item = f"<title>Ferry returns {escape(escape(HOSTILE))}</title><link>https://example.org/ferry</link>"
+    (home / "feed.xml").write_text(f"<rss><channel><title>News</title><item>{item}</item></channel></rss>")
+    cli("digest", "--feed", home / "feed.xml", "--no-model")
+    return cli("briefing", "--no-model", "--json").json
+
+
+@pytest.fixture
+def page():
+    with browser_page() as page:
+        yield page
