@@ -1,0 +1,133 @@
+"""The assistant: `ask` answers one request with tools and your documents, and `chat` holds a conversation."""
+
+import sys
+from importlib import import_module
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from memory.errors import DaybreakError, UsageError
+from tools.assistant import consent, loop
+from tools.assistant.chat import Screen, converse, listing, resume
+from tools.assistant.conversation import Conversation
+from tools.assistant.report import AskReport, write_report
+from tools.assistant.result import Result
+from tools.assistant.routing import Route, route
+from tools.assistant.session import Session
+from tools.assistant.toolbox.facts import keep_or_drop
+from tools.runtime.agent import Agent, DateOption, JsonOption, NoModelOption, parse_day
+from tools.runtime.console import app_of, run_app
+from tools.runtime.run import Run
+from tools.runtime.runner import Outcome
+from tools.text import one_line
+
+LONGEST_REQUEST = 2000
+SCRIPTS = {
+    "briefing": "morning_briefing",
+    "digest": "research_digest",
+    "research": "research_report",
+    "draft": "content_drafter",
+    "market": "market_report",
+}
+
+Documents = Annotated[
+    list[str] | None,
+    typer.Option(metavar="PATH", help="A file or folder to answer from. Nothing is sent to the web. Repeatable."),
+]
+
+
+def ask(
+    run: Run, question: Annotated[str, typer.Argument(metavar="QUESTION")], documents: Documents = None
+) -> AskReport:
+    """Answer with your documents, tasks, files, a calculator, share prices or the web.
+
+    \b
+    Examples:
+      daybreak ask "How much notice does my lease require?" --documents ~/papers
+      daybreak ask "Compare AAPL and TSLA over the last 5 days"
+    """
+    return answer(Session(run, _request(question), named_documents=_paths(documents)))
+
+
+def answer(session: Session) -> AskReport:
+    said = keep_or_drop(session)
+    if not said and not session.offline and (job := route(session.request)):
+        said = _hand_over(session, job)
+    return write_report(session, said or loop.use_tools(session))
+
+
+def _hand_over(session: Session, job: Route) -> Result:
+    """Run another agent. Its report is shown, but only a researched answer enters the conversation."""
+    run = session.run
+    if any(job.options.values()):
+        consent.before_request(session, session.request)
+    (session.on_call or run.stage)(f"→ daybreak {job.agent}")
+    agent: Agent = import_module(f"agents.{SCRIPTS[job.agent]}").AGENT
+    outcome = agent.run(run.today if run.rehearsal else None, run.model.off, **job.options)
+    for warning in outcome.warnings:
+        run.warn(warning)
+    found = outcome.data.get("answer")
+    session.conversation.outside |= bool(found)
+    place = f"The {job.agent} is in {outcome.file}." if outcome.file else f"The {job.agent} had nothing new to write."
+    return Result(f"{found} {place}" if found else place, blocks=outcome.report.blocks(), brief=place)
+
+
+def chat(
+    documents: Documents = None,
+    last: Annotated[bool, typer.Option("--resume", help="Go on with the chat last used.")] = False,
+    number: Annotated[
+        int | None, typer.Option("--chat", min=1, max=2**53, metavar="ID", help="Go on with that chat.")
+    ] = None,
+    list_chats: Annotated[bool, typer.Option("--list", help="List earlier chats.")] = False,
+    day: DateOption = None,
+    no_model: NoModelOption = False,
+    as_json: JsonOption = False,
+) -> None:
+    """A conversation with the assistant. Each turn is a logged run; with --json, a line of JSON.
+
+    \b
+    Examples:
+      daybreak chat --documents ~/papers
+      daybreak chat --resume
+    """
+    if list_chats:
+        print(listing())
+        return
+    paths, rehearsed, screen = _paths(documents), parse_day(day), Screen(as_json=as_json)
+
+    def take_turn(line: str, conversation: Conversation) -> Outcome:
+        def turn(run: Run, question: str) -> AskReport:
+            session = Session(run, _request(question), conversation, paths, screen.call, screen.sentence)
+            report = answer(session)
+            loop.remember_turn(session, report)
+            return report
+
+        return Agent("chat", turn, private=True).run(rehearsed, no_model, question=line)
+
+    raise typer.Exit(converse(resume(number) if last or number else Conversation(), screen, take_turn))
+
+
+def _request(text: str) -> str:
+    if not (request := one_line(text)):
+        raise UsageError('The question is empty. Put it in quotes: daybreak ask "What is 15% of 240?"')
+    if len(request) > LONGEST_REQUEST:
+        raise UsageError(f"A request may have {LONGEST_REQUEST:,} characters. Pass longer text with --documents.")
+    return request
+
+
+def _paths(named: list[str] | None) -> list[Path]:
+    if not all(name.strip() for name in named or []):
+        raise UsageError("--documents is empty. Name a file or a folder.")
+    paths = [(Path.home() / name[2:] if name.startswith("~/") else Path(name)).absolute() for name in named or []]
+    for path in paths:
+        if not path.exists():
+            raise DaybreakError(f"{path} does not exist. Check the path after --documents.")
+    return paths
+
+
+AGENT = Agent("ask", ask, private=True)
+
+if __name__ == "__main__":
+    command = sys.argv.pop(1) if sys.argv[1:2] in (["ask"], ["chat"]) else "ask"
+    run_app(app_of(chat, "chat") if command == "chat" else AGENT.app())

@@ -1,0 +1,107 @@
+"""Are questions about PDFs answered rightly and with the right page, and does the index stay quick when large?
+
+python -m benchmarks.documents [--only answers|scale] [--questions FILE] [--pages N]
+"""
+
+import argparse
+import json
+import random
+import resource
+import sys
+import time
+from collections.abc import Callable
+from datetime import datetime
+from pathlib import Path
+
+from agents.assistant import AGENT
+from benchmarks.common import SHARED, print_table, read_rows, scratch_home
+from benchmarks.made_pdf import lines, make_pdf
+from tools.documents.indexing import index_meaning
+from tools.documents.library import Library
+from tools.model.client import Model
+from tools.runtime.run import Run
+from tools.runtime.settings import load_settings
+from tools.text import sentences
+
+FOLDER = SHARED / "data" / "documents"
+PAGES_A_FILE = 20
+SEARCHES = 10
+Rows = list[list[object]]
+
+
+def answers(questions: Path) -> Rows:
+    """Every question is asked of all the PDFs at once. Only the first source cited counts."""
+    rows, pages, right = json.loads(questions.read_text("utf-8")), 0, 0
+    with scratch_home():
+        for row in rows:
+            data = AGENT.run(question=row["question"], documents=list(map(str, sorted(FOLDER.glob("*.pdf"))))).data
+            cited = [(Path(source["file"]).name, source["page"]) for source in data["sources"]]
+            page_is_right = bool(cited) and cited[0][0] == row["file"] and cited[0][1] in row["pages"]
+            answer_is_right = row["answer_substring"].casefold() in (data["answer"] or "").casefold()
+            pages, right = pages + page_is_right, right + answer_is_right
+            mark = "ok  " if page_is_right and answer_is_right else "MISS"
+            print(f"{mark} {row['question']} {data['answer']} {cited}", flush=True)
+    return [
+        ["right page cited", "≥ 90%", f"{pages} of {len(rows)}"],
+        ["right answer", "≥ 70%", f"{right} of {len(rows)}"],
+    ]
+
+
+def write_pages(folder: Path, count: int) -> list[str]:
+    """PDFs whose pages each hold one sentence from Wikipedia. Returns the sentences."""
+    corpus = read_rows(SHARED / "data/qa/wiki/corpus.jsonl")
+    found = {text for row in corpus for text in sentences(row["text"]) if text.isascii() and 70 < len(text) < 110}
+    texts = random.Random(0).choices(sorted(found), k=count)
+    folder.mkdir()
+    for start in range(0, count, PAGES_A_FILE):
+        pages = [lines(text) for text in texts[start : start + PAGES_A_FILE]]
+        (folder / f"{start:05}.pdf").write_bytes(make_pdf(pages))
+    return texts
+
+
+def timed(work: Callable[[], object]) -> float:
+    started = time.perf_counter()
+    work()
+    return time.perf_counter() - started
+
+
+def scale(count: int) -> Rows:
+    with scratch_home() as home:
+        texts, settings = write_pages(home / "papers", count), load_settings()
+        run = Run("ask", 0, settings, datetime.now(settings.zone), Model("ask", settings, private=True))
+
+        def index() -> None:
+            index_meaning(run, Library(run, [home / "papers"]).documents)
+
+        first, again = timed(index), timed(index)
+        library, hits, seconds = Library(run, [home / "papers"]), 0, []
+        for text in random.Random(1).sample(texts, SEARCHES):
+            started = time.perf_counter()
+            found = library.search(" ".join(text.split()[2:-2]), 5)
+            seconds.append(time.perf_counter() - started)
+            hits += any(passage.text == text for passage in found)
+        size = sum(file.stat().st_size for file in home.glob("agent.db*")) / 1e6
+    memory = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+    search = sum(seconds) / len(seconds)
+    return [
+        [f"first indexing of {count:,} pages", "", f"{first:.0f} s"],
+        ["a search", "< 1% of that", f"{search / first:.2%} ({search:.2f} s; {hits} of {SEARCHES} found their page)"],
+        ["a re-index with nothing changed", "< 1% of that", f"{again / first:.2%} ({again:.2f} s)"],
+        ["peak memory", "< 500 MB", f"{memory:.0f} MB (agent.db: {size:.0f} MB)"],
+    ]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", choices=["answers", "scale"])
+    parser.add_argument("--questions", type=Path, default=FOLDER / "expected.json")
+    parser.add_argument("--pages", type=int, default=5000)
+    args = parser.parse_args()
+    table: Rows = [["measure", "target", "measured"]]
+    table += scale(args.pages) if args.only != "answers" else []
+    table += answers(args.questions) if args.only != "scale" else []
+    print_table(table)
+
+
+if __name__ == "__main__":
+    main()

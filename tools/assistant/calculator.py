@@ -1,0 +1,109 @@
+"""Arithmetic, and nothing else."""
+
+import ast
+import math
+import operator
+import re
+from decimal import Decimal
+
+from simpleeval import InvalidExpression, SimpleEval
+
+from memory.errors import DaybreakError
+from tools.text import shorten
+
+Number = int | float
+
+LONGEST_EXPRESSION = 500
+MOST_DIGITS = 1000
+_SIGNS = str.maketrans({"×": "*", "·": "*", "÷": "/", "−": "-", "^": "**", "$": "", "€": "", "£": "", "¥": ""})
+_NUMBER = r"\d+(?:\.\d+)?"
+_NODES = (ast.Constant, ast.BinOp, ast.UnaryOp, ast.Call, ast.Name, ast.Load, ast.operator, ast.unaryop)
+
+
+def calculate(expression: str) -> Number:
+    """The value of an expression such as `(1,200 + 15%) / 4` or `sqrt(2)^3`. Raises DaybreakError for anything else."""
+    if len(expression) > LONGEST_EXPRESSION:
+        raise DaybreakError(f"An expression may have {LONGEST_EXPRESSION} characters at most. Work it out in parts.")
+    shown = f"“{shorten(expression, 60)}”"
+    try:
+        tree = ast.parse(_as_python(expression), mode="eval").body
+        if not all(map(_is_arithmetic, ast.walk(tree))):
+            raise SyntaxError
+        value = SimpleEval(dict(_OPERATORS), dict(_FUNCTIONS), dict(_CONSTANTS)).eval(expression, tree)
+        if not isinstance(value, int | float):
+            raise ValueError if isinstance(value, complex) else SyntaxError
+        if abs(value) >= 10**MOST_DIGITS or value != value:
+            raise OverflowError
+    except (SyntaxError, InvalidExpression, TypeError, RecursionError):
+        raise DaybreakError(
+            f"{shown} is not arithmetic. Use numbers with a decimal point, + - * / ^ % and brackets, "
+            f"or {', '.join(_FUNCTIONS)}."
+        ) from None
+    except ZeroDivisionError:
+        raise DaybreakError(f"{shown} divides by zero.") from None
+    except OverflowError:
+        raise DaybreakError(f"{shown} is too large to work out.") from None
+    except ValueError:
+        raise DaybreakError(f"{shown} has no value among the real numbers.") from None
+    # Fifteen digits are all that a float holds truly; the rest would show as 0.30000000000000004.
+    return value if isinstance(value, int) else float(f"{value:.15g}")
+
+
+def written(value: Number) -> str:
+    """As it can be typed again: no separators, and no exponent at everyday sizes."""
+    if isinstance(value, float) and value and not 1e-9 < abs(value) < 1e15:
+        return repr(value)
+    return format(Decimal(repr(value + 0)), "f").removesuffix(".0")
+
+
+def _as_python(expression: str) -> str:
+    text = " ".join(expression.translate(_SIGNS).lower().split()).rstrip("=? ")
+    if not re.search(r"min|max|round|log", text):  # There a comma parts arguments.
+        text = re.sub(r"(?<![\d.,])\d{1,3}(?:,\d{3})+(?![\d,])", lambda number: number[0].replace(",", ""), text)
+    text = re.sub(r"(?<=[\d)]) ?x ?(?=[\d(])", "*", text)
+    text = re.sub(r"(?<![\w.])0+(?=\d)", "", text)
+    # As on a desk calculator, 200 + 15% is 230.
+    text = re.sub(rf"({_NUMBER}|\)) ?([-+]) ?({_NUMBER}) ?%(?= ?(?:$|\)))", _with_percentage, text)
+    return re.sub(rf"({_NUMBER}) ?%(?! ?[\d(])( of\b)?", lambda m: f"({m[1]}/100){'*' if m[2] else ''}", text)
+
+
+def _with_percentage(match: re.Match[str]) -> str:
+    before = match.string[: match.start()]
+    if match[1] == ")" or (before and not before.endswith("(")):
+        raise SyntaxError  # Of what is it a percentage: the last number, or all before it?
+    return f"{match[1]} * (1 {match[2]} {match[3]}/100)"
+
+
+def _is_arithmetic(node: ast.AST) -> bool:
+    return isinstance(node, _NODES) and (not isinstance(node, ast.Constant) or type(node.value) in (int, float))
+
+
+def _power(base: Number, exponent: Number) -> Number:
+    if abs(base) > 1 and exponent * math.log10(abs(base)) > MOST_DIGITS:
+        raise OverflowError
+    result: Number = base**exponent
+    return result
+
+
+def _round(value: Number, digits: int = 0) -> Number:
+    """Halves go up, as at school."""
+    if abs(digits) > 15:
+        raise OverflowError
+    return float(Decimal(repr(value)).scaleb(digits).to_integral_value("ROUND_HALF_UP").scaleb(-digits))
+
+
+_OPERATORS = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.Div: operator.truediv,
+    ast.FloorDiv: operator.floordiv,
+    ast.Mod: operator.mod,
+    ast.Pow: _power,
+    ast.USub: operator.neg,
+    ast.UAdd: operator.pos,
+}
+_FUNCTIONS = {"abs": abs, "round": _round, "min": min, "max": max} | {
+    name: getattr(math, name) for name in ("sqrt", "exp", "log", "log10", "sin", "cos", "tan", "floor", "ceil")
+}
+_CONSTANTS = {"pi": math.pi, "e": math.e}

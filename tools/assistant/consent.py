@@ -1,0 +1,32 @@
+"""The two rules that hold whatever a model was talked into. They are code, and no prompt can move them."""
+
+import sys
+
+from memory.errors import DaybreakError
+from tools.assistant.session import Session
+from tools.text import printable
+
+
+class Refused(DaybreakError):
+    """The user said no, or was not there to say yes."""
+
+
+def before_write(session: Session, action: str) -> None:
+    if session.conversation.outside:
+        _obtain(session, action, "text from a page or document has entered this conversation")
+
+
+def before_request(session: Session, action: str) -> None:
+    if session.offline:
+        raise Refused("Nothing was sent: with --documents, the web is not used.")
+    if session.conversation.private:
+        _obtain(session, action, "private text has entered this conversation")
+
+
+def _obtain(session: Session, action: str, reason: str) -> None:
+    if not session.run.interactive:
+        raise Refused(f"Refused: {reason}, so this needs your yes at a terminal.")
+    print(printable(f"Since {reason}, this needs your yes:\n  {action}\nAllow it? [y/N] "), end="", file=sys.stderr)
+    sys.stderr.flush()
+    if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+        raise Refused("Not done, as you said no.")

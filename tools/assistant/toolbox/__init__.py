@@ -1,0 +1,1 @@
+"""Each tool, with what helps a small model to call it."""

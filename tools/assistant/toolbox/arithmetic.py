@@ -1,0 +1,96 @@
+"""The calculator as a tool. The model may arrange numbers, but they come from the user or from another tool."""
+
+import re
+from decimal import Decimal
+from typing import Any
+
+from memory.errors import DaybreakError
+from tools.assistant.calculator import calculate, written
+from tools.assistant.result import Result
+from tools.assistant.session import Session
+from tools.assistant.spoken_sums import (
+    OPERATION,
+    UNARY,
+    as_expression,
+    numbers_in,
+    refers_back,
+    with_digits,
+)
+from tools.assistant.tool import Limited
+
+MOST_OPERANDS = 12
+# Numbers that a sum may need though nobody typed them, by the words that call for them.
+IMPLIED = {
+    r"%|per ?cent": ["100", "1"],
+    r"hal[fv]|double|twice|square": ["2"],
+    r"triple|third|cube": ["3"],
+    r"quarter": ["4"],
+    r"dozen|month.*(?:year|annual)|(?:year|annual).*month": ["12"],
+    r"week.*(?:year|annual)|year.*week": ["52"],
+    r"day.*year|year.*day": ["365"],
+    r"week.*day|day.*week": ["7"],
+    r"day.*(?:hour|minute|second)|(?:hour|minute|second).*day": ["24"],
+    r"minute|second": ["60"],
+}
+CONSTANTS = {Decimal(number) for number in [*range(101), 180, 360, 365, 1000, 1024, 3600, 86_400, 10**6, 10**9]}
+
+
+def calculator(session: Session, expression: str) -> Result:
+    """Do arithmetic with numbers: sums, products, percentages, totals."""
+    value = written(calculate(expression))
+    said = [session.request, *(step.text for step in session.steps if step.result)]
+    said += [f"{turn.request}\n{turn.reply}" for turn in session.conversation.turns]
+    known = {Decimal(number) for text in said for number in numbers_in(with_digits(text), signed=False)}
+    known |= {form for number in known for form in (number / 100, 1 + number / 100, 1 - number / 100)}
+    for number in numbers_in(expression, signed=False):
+        if Decimal(number) not in known | CONSTANTS | set(map(Decimal, _at_hand(session))):
+            raise DaybreakError(f"{number} is in neither the request nor a result. Look it up first, or give it.")
+    return Result(f"{expression.strip()} = {value}", numbers=[value])
+
+
+def applies(session: Session) -> bool:
+    if as_expression(session.task, _referent(session)):
+        return True
+    typed = numbers_in(with_digits(session.task))
+    if not OPERATION.search(session.task):
+        # A word problem asks for an amount, and has quantities rather than years.
+        quantities = [number for number in typed if not re.fullmatch(r"1[89]\d\d|20\d\d", number)]
+        return (
+            len(quantities) > 1 and not session.steps and bool(re.search(r"(?i)\b(?:how|what|total)\b", session.task))
+        )
+    count = len(typed) + len(_at_hand(session))
+    return count > 1 or (count == 1 and bool(UNARY.search(session.task) or _implied(session.task)))
+
+
+def narrow(session: Session) -> dict[str, Any]:
+    if expression := as_expression(session.task, _referent(session)):
+        return {"expression": expression}
+    at_hand, typed = _at_hand(session), numbers_in(with_digits(session.task))
+    operands = [*at_hand, *typed][:MOST_OPERANDS]
+    percentages = [written(float(number) / 100) for number in re.findall(r"([\d.]*\d) ?(?:%|per ?cent)", session.task)]
+    counted = [str(len(operands))] if re.search(r"(?i)average|mean", session.task) else []
+    allowed = dict.fromkeys([*operands, *percentages, *_implied(session.task), *counted])
+    number = "(" + "|".join(text.replace(".", "[.]") for text in allowed) + ")"
+    sign = " [-+*/] "
+    part = rf"({number}|[(]{number}({sign}{number}){{1,{len(operands)}}}[)])"
+    instruction = f"Write the arithmetic expression that answers the request, with the numbers {', '.join(operands)}."
+    return {"expression": Limited(instruction, {"pattern": f"^{part}({sign}{part}){{1,{len(operands) + 1}}}$"})}
+
+
+def _implied(task: str) -> list[str]:
+    return [number for cue, numbers in IMPLIED.items() if re.search(cue, task.lower()) for number in numbers]
+
+
+def _at_hand(session: Session) -> list[str]:
+    """The numbers that tools gave: in this turn, else in the last one if the task points back to it."""
+    if session.results:
+        last = session.results[-1]
+        wants_all = re.search(r"(?i)\b(?:them|both|these|those|two|together|difference|sum)\b", session.task)
+        return [number for result in (session.results if wants_all else [last]) for number in result.numbers]
+    turns = session.conversation.turns
+    return turns[-1].numbers if turns and not session.steps and refers_back(session.task) else []
+
+
+def _referent(session: Session) -> str | None:
+    at_hand = _at_hand(session)
+    return at_hand[0] if len(at_hand) == 1 else None

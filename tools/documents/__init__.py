@@ -1,0 +1,1 @@
+"""The user's documents: read, indexed, searched and quoted."""

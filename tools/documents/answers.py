@@ -1,0 +1,121 @@
+"""From a question to a checked answer with its file and page, or to none."""
+
+import re
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from memory import documents
+from memory.documents import Passage
+from tools.documents.cells import Match, as_number, find_cells, question_terms
+from tools.documents.library import Library
+from tools.evidence.answering import answer_question
+from tools.evidence.passages import Document
+from tools.evidence.terms import terms
+from tools.model.client import Model
+from tools.model.errors import ModelError
+from tools.model.pick import pick
+from tools.model.prompts import prompt
+from tools.text import sentences
+
+PASSAGES_READ = 10
+TABLE_COVERS = 0.5
+OPENING_SENTENCES = 3
+_WHOLE_FILE = re.compile(r"(?i)\b(?:summari[sz]e|summary|overview|gist|about\W*$)")
+_FILE_WORDS = frozenset(terms("summarise summary overview gist give tell document paper pdf file text article please"))
+_ASKING_WORDS = frozenset(terms("table give list say show number value figure"))
+
+
+@dataclass(frozen=True)
+class Cited:
+    text: str
+    quote: str
+    path: str
+    page: int
+
+
+@dataclass(frozen=True)
+class Found:
+    text: str
+    short: str
+    """The value or the few words asked for; else the quote that holds them."""
+    citations: list[Cited]
+
+
+def answer_from(library: Library, question: str, model: Model) -> Found | None:
+    if opening := _opening(library, question):
+        return opening
+    passages = library.search(question, PASSAGES_READ)
+    matches = find_cells(question, library.by_words(question, rows=True))
+    table = _share(question, matches[0].terms.union(*(match.label_terms for match in matches))) if matches else 0
+    if matches and matches[0].columns and table >= max(TABLE_COVERS, _prose_share(question, passages)):
+        return _from_table(matches)
+    if found := _from_prose(question, passages, model):
+        return found
+    if matches and not matches[0].columns:
+        matches = _with_column(question, matches[0], model)
+        return _from_table(matches) if matches else None
+    return _from_table(matches) if table >= TABLE_COVERS else None
+
+
+def coverage_in(library: Library, question: str) -> float:
+    """The largest share of the question's words that one passage or table row has. It calls no model."""
+    passages = [*library.by_words(question, rows=False)[:10], *library.by_words(question, rows=True)[:10]]
+    return max((_share(question, frozenset(terms(f"{_title(one)} {one.text}"))) for one in passages), default=0)
+
+
+def _title(passage: Passage) -> str:
+    return " ".join(filter(None, [re.sub(r"[_-]", " ", Path(passage.path).stem), passage.heading]))
+
+
+def _share(question: str, present: frozenset[str]) -> float:
+    wanted = question_terms(question) - _ASKING_WORDS
+    return len(wanted & present) / max(len(wanted), 1)
+
+
+def _prose_share(question: str, passages: list[Passage]) -> float:
+    texts = (f"{_title(passage)} {sentence}" for passage in passages for sentence in sentences(passage.text))
+    return max((_share(question, frozenset(terms(text))) for text in texts), default=0)
+
+
+def _from_prose(question: str, passages: list[Passage], model: Model) -> Found | None:
+    answer = answer_question(question, [Document(_title(passage), passage.text) for passage in passages], model)
+    if answer is None:
+        return None
+    quoted = [(quote.text, passages[quote.document]) for quote in answer.quotes]
+    citations = [Cited(answer.short or text, text, passage.path, passage.page) for text, passage in quoted]
+    return Found(answer.text, answer.short or answer.quotes[0].text, citations)
+
+
+def _from_table(matches: list[Match]) -> Found:
+    title = next(iter(sentences(matches[0].row.title)), "").rstrip(".")
+    text = ". ".join(match.text for match in matches) + (f" (in “{title}”)." if title else ".")
+    citations = [Cited(match.text, match.row.printed, match.passage.path, match.passage.page) for match in matches]
+    return Found(text, "; ".join(as_number(value) or value for match in matches for value in match.values), citations)
+
+
+def _with_column(question: str, match: Match, model: Model) -> list[Match]:
+    """The question names a row, but none of its headers: the model says which one it means, if any."""
+    headers = {header: at for at, (header, _) in enumerate(match.row.cells) if header and at != match.label}
+    try:
+        column = pick(
+            model, prompt("table_column", headers=list(headers), question=question), "column", [*headers, "none"]
+        )
+    except ModelError:
+        return []
+    return [replace(match, columns=[headers[column]])] if column in headers else []
+
+
+def _opening(library: Library, question: str) -> Found | None:
+    """Asked what a document is about, it gives the document's own first sentences."""
+    chosen = library.named_in(question) or library.documents
+    if len(chosen) != 1 or not _WHOLE_FILE.search(question):
+        return None
+    if set(terms(question)) - _FILE_WORDS - set(terms(Path(chosen[0].path).name)):
+        return None
+    citations = [
+        Cited(sentence, sentence, passage.path, passage.page)
+        for passage in documents.opening(chosen[0].id, 20)
+        for sentence in sentences(passage.text)
+        if len(sentence.split()) > 7 and sentence.endswith(".")
+    ][:OPENING_SENTENCES]
+    return Found(f"It begins: “{citations[0].quote}”", "", citations) if citations else None
