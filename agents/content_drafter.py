@@ -1,0 +1,58 @@
+"""The content drafter: a sourced draft in the user's voice, for them to edit. It publishes nothing."""
+
+from typing import Annotated
+
+import typer
+
+from tools.drafting.formats import format_named
+from tools.drafting.outline import outline
+from tools.drafting.report import DraftReport, draft_report, no_draft
+from tools.drafting.reviews import read_reviews
+from tools.drafting.topics import choose_topic
+from tools.drafting.voice import learn_voice
+from tools.drafting.writing import Writer
+from tools.research.gather import gather_evidence
+from tools.runtime.agent import Agent
+from tools.runtime.run import Run
+
+
+def draft(
+    run: Run,
+    topic: Annotated[
+        str | None, typer.Argument(help="By default the next one in the settings, or a recent story.")
+    ] = None,
+    format: Annotated[str | None, typer.Option(metavar="blog|newsletter|social", help="The kind of piece.")] = None,
+) -> DraftReport:
+    """Draft a blog post, newsletter or social post from sources, in your voice.
+
+    Examples:
+
+      daybreak draft "heat pumps in old houses"
+
+      daybreak draft --format social
+    """
+    form = format_named(run.settings.draft.format if format is None else format)
+    reviews = read_reviews(run)
+    topic = choose_topic(run, topic, reviews)
+    if topic is None:
+        run.hint('Name a topic (daybreak draft "heat pumps"), or add to `topics` under [draft] in daybreak.toml.')
+        return no_draft(None, form.name, "There is no unused topic in the settings, and no recent story in a digest.")
+
+    research = run.settings.research
+    evidence = gather_evidence(run, topic, research.sources, max(form.depth, research.depth))
+
+    sections = outline(topic, evidence, form, run.model)
+    if not sections:
+        searched = ", ".join(research.sources)
+        return no_draft(
+            topic, form.name, f"Nothing to write from was found in: {searched}. Try other words or sources."
+        )
+
+    piece = Writer(run, topic, form, learn_voice(run, reviews), sections).write()
+    return draft_report(topic, form.name, piece, run.id)
+
+
+AGENT = Agent("draft", draft, private=True)
+
+if __name__ == "__main__":
+    AGENT.main()

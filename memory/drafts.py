@@ -1,0 +1,60 @@
+"""Earlier drafts, and what was last read from their files."""
+
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+
+from memory.database import connection, transaction
+
+
+@dataclass(frozen=True)
+class StoredDraft:
+    run: int
+    day: date
+    topic: str
+    title: str
+    has_text: bool
+    complete: bool
+    rehearsal: bool
+    file: Path | None
+    """None once a later run has written to the same file."""
+    approved: int
+    ticked: int
+    edited: str
+
+
+def written() -> list[StoredDraft]:
+    """Every run of the drafter that had a topic, newest first."""
+    rows = connection().execute(
+        "SELECT id, day, status, rehearsal, file, approved, ticked, edited, json_extract(data, '$.topic') AS topic,"
+        " json_extract(data, '$.title') AS title, json_extract(data, '$.text') != '' AS has_text,"
+        " id = max(id) OVER (PARTITION BY file) AS owns_file"
+        " FROM interactions LEFT JOIN draft_reviews ON run = id"
+        " WHERE agent = 'draft' AND status IN ('complete', 'degraded') ORDER BY id DESC"
+    )
+    return [
+        StoredDraft(
+            run=row["id"],
+            day=date.fromisoformat(row["day"]),
+            topic=row["topic"],
+            title=row["title"],
+            has_text=bool(row["has_text"]),
+            complete=row["status"] == "complete",
+            rehearsal=bool(row["rehearsal"]),
+            file=Path(row["file"]) if row["owns_file"] else None,
+            approved=row["approved"] or 0,
+            ticked=row["ticked"] or 0,
+            edited=row["edited"] or "",
+        )
+        for row in rows
+        if row["topic"]
+    ]
+
+
+def record_review(draft: StoredDraft, verdict: int, ticked: int, edited: str) -> None:
+    """A verdict that was given by command since `draft` was read stays."""
+    with transaction() as db:
+        db.execute("INSERT OR REPLACE INTO draft_reviews VALUES (?, ?, ?)", [draft.run, ticked, edited])
+        db.execute(
+            "UPDATE interactions SET approved = ? WHERE id = ? AND approved = ?", [verdict, draft.run, draft.approved]
+        )

@@ -1,0 +1,1 @@
+"""The content drafter: topics, voice, outline, writing and checking."""

@@ -1,0 +1,68 @@
+"""Holds what the model wrote against the notes: each sentence is cited, marked for the author, or removed."""
+
+from itertools import combinations
+
+from tools.drafting.outline import Note
+from tools.drafting.piece import Sentence
+from tools.evidence.claims import ENOUGH_GROUNDING, support, unsupported_details
+from tools.evidence.excerpts import word_count
+from tools.evidence.terms import terms
+from tools.text import words
+
+WORTH_CHECKING = 0.45  # the support from which a loose rewording is shown, marked, rather than removed
+REPEATS = 0.7  # the share of a sentence's terms that one earlier sentence has, for it to say nothing new
+SHORTEST_SENTENCE = 4
+ENDINGS = tuple('.!?。！？"”’')
+
+
+class Checker:
+    def __init__(self, notes: list[Note], voice_samples: list[str]) -> None:
+        self._evidence = _text_of(notes)
+        self._known = frozenset(terms(self._evidence))
+        # Any word that could only have come from a sample may be one of its facts.
+        self._private = frozenset(terms("\n".join(voice_samples))) - self._known
+        self._said: list[frozenset[str]] = []
+
+    def admit(self, text: str, notes: list[Note]) -> Sentence | None:
+        """The sentence with the notes that it rests on, or None if it has no place in the draft."""
+        stems = frozenset(terms(text))
+        whole = text.endswith(ENDINGS) and word_count(text) >= SHORTEST_SENTENCE
+        if not whole or self._repeats(stems) or stems & self._private:
+            return None
+        sentence = self._rest_on(text, notes)
+        if sentence:
+            self._said.append(stems)
+        return sentence
+
+    def allows_heading(self, text: str) -> bool:
+        """Headings carry no citation or mark, so they must be made of the evidence's own words."""
+        stems = frozenset(terms(text))
+        return bool(stems) and stems <= self._known and support(text, self._evidence) > 0
+
+    def allows_question(self, text: str) -> bool:
+        """A question to the reader claims nothing, provided that it brings no detail of its own."""
+        stems = frozenset(terms(text))
+        on_topic = len(stems & self._known) > len(stems) / 3 and not stems & self._private
+        return text.endswith(("?", "？")) and on_topic and not unsupported_details(text, self._evidence)
+
+    def _repeats(self, stems: frozenset[str]) -> bool:
+        return any(len(stems & earlier) >= REPEATS * len(stems) for earlier in self._said)
+
+    def _rest_on(self, text: str, notes: list[Note]) -> Sentence | None:
+        for note in notes:
+            if words(text) == words(note.quote):
+                return Sentence(note.quote, (note,), "quoted")
+        # A second note is cited only if it adds something.
+        choices = [choice for size in (1, 2) for choice in combinations(notes, size)]
+        scores = {choice: support(text, _text_of(choice)) for choice in choices}
+        best = max(
+            choices, key=lambda choice: (scores[choice] >= ENOUGH_GROUNDING, scores[choice] - 0.05 * len(choice))
+        )
+        if scores[best] >= ENOUGH_GROUNDING:
+            return Sentence(text, best, "checked")
+        return Sentence(text, best, "unverified") if scores[best] >= WORTH_CHECKING else None
+
+
+def _text_of(notes: list[Note] | tuple[Note, ...]) -> str:
+    """With each page's title, which often has the full name of someone whom a quote calls "he"."""
+    return "\n".join(f"{note.quote}\n{note.source.title}" for note in notes)
