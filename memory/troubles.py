@@ -38,6 +38,11 @@ def untold() -> list[Trouble]:
     ]
 
 
+def told_agents() -> set[str]:
+    """Those that the last briefing had something to say about."""
+    return {row[0] for row in connection().execute("SELECT agent FROM troubles WHERE told_by IS NOT NULL")}
+
+
 def mark_told(told: Iterable[Trouble], briefing: int) -> None:
     with transaction() as db:
         # The rest is kept only for a retry of the briefing that told it.

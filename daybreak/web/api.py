@@ -48,7 +48,7 @@ class ResearchRequest(BaseModel):
 
 
 class ResearchReply(ResearchReport):
-    id: int = Field(description="The run's number in `daybreak history`.")
+    id: int = Field(description="The run's number in daybreak history.")
     file: str = Field(description="Where the report was written.")
     warnings: list[str] = Field(description="What failed on the way: a source, or the model.")
     hints: list[str]
@@ -79,9 +79,9 @@ router = APIRouter(route_class=AlwaysJson)
     responses={
         200: {"model": ResearchReply, "description": "The report, also when the sources hold no answer."},
         401: {"description": "The server is not on loopback, and the token is missing."},
-        422: {"description": "The request is wrong. Each entry of `detail` has the field in `loc` and why in `msg`."},
+        422: {"description": "The request is wrong. Each entry of detail has the field in loc and why in msg."},
         429: {"description": f"{MOST_UNFINISHED} questions are waiting already."},
-        500: {"description": "No report could be written. `detail` says why."},
+        500: {"description": "No report could be written. detail says why."},
     },
 )
 async def research(body: ResearchRequest, request: Request) -> dict[str, Any]:

@@ -97,6 +97,17 @@ def test_a_retry_that_works_is_the_last_and_leaves_no_trouble(home, cli, request
     assert "notes run" not in briefing_text(cli)
 
 
+def test_a_retried_draft_keeps_its_topic(home, cli, site, monkeypatch):
+    fact = "The harbour ferries were built in 1987 by the shipyard at Kiel, and cross the bay twelve times a day. "
+    page = site.add("/ferries", f"<title>Harbour ferries</title><article><p>{fact * 3}</p></article>")
+    site.add("/search", {"results": [{"url": page, "title": "Harbour ferries", "content": fact}]})
+    monkeypatch.setenv("SEARXNG_URL", site.url)
+    settings = "[research]\nsources = 'web'\n[draft]\ntopics = ['harbour ferries', 'the shipyard at Kiel']"
+    set_schedule(home, settings, draft=daily(minutes=10))
+    cli("catch-up"), cli("catch-up")
+    assert [run.data["topic"] for run in interactions.recent("draft")] == ["harbour ferries"] * 2
+
+
 def test_a_retried_briefing_still_tells_what_the_one_it_replaces_told(home, cli):
     (home / "tasks.json").write_text('[{"title": "Call the dentist", "due": "2020-01-01"}]')
     add_agent(home, "broken", "1 / 0")

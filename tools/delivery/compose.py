@@ -1,17 +1,26 @@
 """What is sent: the whole reports by mail, and only counts and headlines by push."""
 
 from collections.abc import Sequence
-from typing import Any
+from datetime import date
 
 from memory.interactions import Interaction
+from memory.items import top_stories
 from tools.report import html
 from tools.report.blocks import Heading, Paragraph
 from tools.text import plural, shorten
 
+ALL_STORIES = 1000
 MOST_LINES = 5
 LONGEST_LINE = 120
 # Inline, as many mail programs drop style sheets.
-_MAIL_STYLE = "max-width:42em;margin:auto;font:16px/1.5 Georgia,serif"
+_MAIL_STYLES = {
+    "div": "max-width:42em;margin:auto;font:16px/1.5 Georgia,serif",
+    "h1": "font-size:1.4em;font-weight:400",
+    "h2": "font-size:1em;margin:1.6em 0 .3em",
+    "td": "padding:2px 16px 2px 0;vertical-align:top",
+    "th": "padding:2px 16px 2px 0;text-align:left",
+    "hr": "margin:2.5em 0",
+}
 
 
 def subject(runs: Sequence[Interaction]) -> str:
@@ -25,7 +34,10 @@ def mail(runs: Sequence[Interaction]) -> str:
         run.document if _was_written(run) else html.render([Heading(f"{run.agent} failed", 1), Paragraph(run.output)])
         for run in _reading_order(runs)
     ]
-    return f'<html><body><div style="{_MAIL_STYLE}">{"<hr>".join(parts)}</div></body></html>'
+    page = f"<html><body><div>{'<hr>'.join(parts)}</div></body></html>"
+    for tag, style in _MAIL_STYLES.items():
+        page = page.replace(f"<{tag}>", f'<{tag} style="{style}">')
+    return page
 
 
 def push(runs: Sequence[Interaction], *, titles: bool) -> str:
@@ -37,15 +49,16 @@ def push(runs: Sequence[Interaction], *, titles: bool) -> str:
 def _push_lines(run: Interaction, titles: bool) -> list[str]:
     if not _was_written(run):
         return [f"{run.agent} failed. `daybreak status` says why."]
-    summary, public, private = _gist(run.agent, run.data)
+    summary, public, private = _gist(run)
     warnings = f" ({plural(len(run.warnings), 'warning')})" if run.warnings else ""
     shown = [*public, *(private if titles else [])]
     return [f"{run.agent.capitalize()}: {summary}{warnings}", *(f"• {shorten(line, LONGEST_LINE)}" for line in shown)]
 
 
-def _gist(agent: str, data: dict[str, Any]) -> tuple[str, list[str], list[str]]:
+def _gist(run: Interaction) -> tuple[str, list[str], list[str]]:
     """A line of counts, the lines that anyone may see, and those that are private."""
-    match agent:
+    data = run.data
+    match run.agent:
         case "briefing":
             overdue, today, events = data["overdue"], data["due_today"], data["events"]
             meetings = [f"{event['start']} {event['title']}" for event in events[:MOST_LINES]]
@@ -53,12 +66,13 @@ def _gist(agent: str, data: dict[str, Any]) -> tuple[str, list[str], list[str]]:
             counts = f"{len(overdue):,} overdue, {len(today):,} due today, {plural(len(events), 'event')}"
             return counts, [], meetings + tasks
         case "digest":
-            headlines = [story["title"] for story in data["stories"]]
+            # The whole day's, since a retry's own report has only what it added.
+            headlines = [story.title for story in top_stories(date.fromisoformat(data["date"]), ALL_STORIES)]
             return plural(len(headlines), "new story", "new stories"), headlines[:MOST_LINES], []
         case "market":
             return plural(len(data["rows"]), "ticker"), [], []
         case "draft":
-            return "one waits for you", [], [data["title"]]
+            return ("one waits for you", [], [data["title"]]) if data["text"] else ("nothing to write about", [], [])
     return "ready", [], []
 
 

@@ -23,6 +23,8 @@ class Run:
     now: datetime
     model: Model
     rehearsal: bool = False
+    replaces: int | None = None
+    """In a retry by `catch-up`, the id of the run whose place this one takes."""
     on_stage: Callable[[str], None] = progress.say
     warnings: list[str] = field(default_factory=list)
     hints: list[str] = field(default_factory=list)

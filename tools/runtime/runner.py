@@ -76,7 +76,7 @@ def execute(
             )
             now = datetime.combine(day or now.date(), now.timetz())
             run = Run(agent, attendance.run, settings, now, model, rehearsal=day is not None, on_stage=on_stage)
-            run.hints += attendance.hints
+            run.hints, run.replaces = attendance.hints, attendance.replaces
             with using(model), deadline(agent, allowed):
                 report = work(run)
             return _write(run, report, started, attendance)

@@ -29,6 +29,8 @@ class Attendance:
     slot: Slot | None
     edition: datetime | None
     """The time that it is delivered for, once: its latest slot, or else its day. None if it is never delivered."""
+    replaces: int | None = None
+    """The run of the same slot that this one retries."""
 
     @classmethod
     def begin(
@@ -41,10 +43,11 @@ class Attendance:
         with transaction():
             slot = ledger.claim(plan, agent, now, trigger) if routine else None
             run = interactions.begin(agent, options, rehearsal=rehearsal)
+            replaces = slot.run if slot and slot.caught_up else None
             slot = slot and ledger.begin(slot, run)
         network.start_counting()
         edition = latest_slot(plan.times[agent], wall_clock(now)) if agent in plan.times else midnight(now)
-        return cls(agent, run, now, trigger.by == "request", slot, edition if routine else None)
+        return cls(agent, run, now, trigger.by == "request", slot, edition if routine else None, replaces)
 
     @property
     def hints(self) -> list[str]:

@@ -21,12 +21,15 @@ class AgentStatus:
     next: str
     problem: str
     """Empty when all is well."""
+    told: bool
+    """Whether a briefing has already reported the problem."""
 
 
 def overview(settings: Settings, now: datetime) -> list[AgentStatus]:
     bring_up_to_date(settings, now)
     plan, clock, runs = read_plan(settings), wall_clock(now), troubles.last_runs()
     due = ledger.due(plan, now)
+    untold = {trouble.agent for trouble in troubles.untold()}
     rows = []
     for agent in [name for name in schedulable_agents() if name in plan.times or name in runs]:
         run = runs.get(agent)
@@ -40,7 +43,9 @@ def overview(settings: Settings, now: datetime) -> list[AgentStatus]:
         if slot and slot.state == "missed" and (started is None or started < slot.time):
             problems.append(f"The run of {describe(slot.time, clock)} was missed, and has expired.")
         last = describe(started, clock) if started else "never"
-        rows.append(AgentStatus(agent, last, _result(run) if run else "", upcoming, " ".join(problems).strip()))
+        problem = " ".join(problems).strip()
+        told = agent not in untold and agent in troubles.told_agents()
+        rows.append(AgentStatus(agent, last, _result(run) if run else "", upcoming, problem, told))
     return rows
 
 
