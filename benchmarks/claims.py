@@ -34,7 +34,7 @@ def main() -> None:
         table.append([name, len(chosen), ENOUGH_GROUNDING, *rates(labels, verdicts), target])
         if options.sweep and target:
             scores = [support(row["claim"], row["source"]) for row in chosen]
-            for threshold in (percent / 100 for percent in range(56, 73, 2)):
+            for threshold in (percent / 100 for percent in range(60, 71)):
                 table.append(["", "", threshold, *rates(labels, [score >= threshold for score in scores]), ""])
     print_table(table)
     if not options.sweep:

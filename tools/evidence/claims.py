@@ -1,13 +1,16 @@
 """The check that every model-written sentence must pass: does the source say this? docs/checking.md explains it."""
 
+from statistics import fmean
+
 from tools.evidence.checking.conflicts import contradicts
-from tools.evidence.checking.details import missing_quotations, missing_terms, without_respelt_names
-from tools.evidence.checking.grounding import grounding
+from tools.evidence.checking.details import missing_quotations, missing_terms
+from tools.evidence.checking.grounding import essentials, grounding
 from tools.evidence.checking.reading import Passage, read_sentence
 from tools.evidence.checking.source import Source, read_source, wording
 from tools.text import sentences
 
-ENOUGH_GROUNDING = 0.64  # chosen on the dev split: `python -m benchmarks.claims --split dev --sweep`
+ENOUGH_GROUNDING = 0.65  # chosen on the dev split: `python -m benchmarks.claims --split dev --sweep`
+WEAKEST_SENTENCE_LEEWAY = 0.15
 
 
 def is_supported(claim: str, source: str) -> bool:
@@ -21,9 +24,13 @@ def support(claim: str, source: str) -> float:
     if not any(map(str.isalnum, claim)):
         return 0.0
     reworded = _reworded(claim, evidence)
-    if reworded and missing_quotations(claim, evidence):
+    if not reworded:
+        return 1.0
+    scores = [_sentence_support(sentence, evidence) for sentence in reworded]
+    if not all(scores) or missing_quotations(claim, evidence):
         return 0.0
-    return min((_sentence_support(sentence, evidence) for sentence in reworded), default=1.0)
+    # Without the leeway, a claim would fail just for having many sentences.
+    return min(fmean(scores, [len(sentence.keys) for sentence in reworded]), min(scores) + WEAKEST_SENTENCE_LEEWAY)
 
 
 def unsupported_details(claim: str, source: str) -> list[str]:
@@ -42,6 +49,6 @@ def _reworded(claim: str, source: Source) -> list[Passage]:
 def _sentence_support(sentence: Passage, source: Source) -> float:
     if missing_terms(sentence, source):
         return 0.0
-    sentence = without_respelt_names(sentence, source)
+    sentence = essentials(sentence, source)
     score = grounding(sentence, source)
     return 0.0 if score and contradicts(sentence, source) else score

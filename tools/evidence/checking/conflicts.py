@@ -9,7 +9,7 @@ from tools.evidence.checking.vocabulary import DENIALS, NEGATING_PREFIXES, OPPOS
 PARTICULARS = ("figure", "date", "name")
 CANDIDATE_SENTENCES = 4
 REACH = 4  # how many terms from a verb its actors are looked for
-SAME_STATEMENT = 0.6  # the share of a clause that the source must say of a rival figure or name
+SAME_STATEMENT = 0.75  # the share of a clause that the source must say of a rival figure or name
 
 
 def contradicts(sentence: Passage, source: Source) -> bool:
@@ -61,7 +61,7 @@ def _denied_keys(clause: Passage) -> set[str]:
     for at, term in enumerate(clause.terms):
         if term.kind == "negation":
             denied = Passage(clause.terms[at:]).content[:3] or Passage(clause.terms[:at]).content[-3:]
-            return {term.key for term in denied}
+            return {term.key for term in denied if term.kind != "name"}
         if term.word in DENIALS and not clause.negated:
             return {term.key for term in Passage(clause.terms[at + 1 : at + 4]).content[:1] if term.kind == "word"}
     return set()
@@ -140,7 +140,12 @@ def _misattached(clause: Passage, sentence: Passage, source: Source) -> bool:
             rivals = {term.key for term in part.content if _same_sort(run[0], term)} - (
                 sentence if is_name else clause
             ).keys
-            if rivals and said and len(said) >= SAME_STATEMENT * len(rest) and all(own < said for own in said_of_this):
+            if (
+                rivals
+                and len(said) > is_name
+                and len(said) >= SAME_STATEMENT * len(rest)
+                and all(own < said for own in said_of_this)
+            ):
                 return True
     return False
 

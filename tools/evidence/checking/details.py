@@ -39,29 +39,19 @@ def missing_terms(sentence: Passage, source: Source) -> list[str]:
     return missing
 
 
-def without_respelt_names(sentence: Passage, source: Source) -> Passage:
-    """Leaves out the names that the source has in another form, so that they don't count as new words."""
-    return Passage(
-        tuple(
-            term
-            for term in sentence.terms
-            if term.kind != "name" or term.key in source.keys or not _has_name(term, source)
-        )
-    )
-
-
 def _is_missing(term: Term, opens: bool, source: Source) -> bool:
     if term.kind == "figure":
         units = source.units.get(term.key, set())
         return not (units and (not term.unit or units & {term.unit, ""}))
     if term.kind == "date":
         return term.key not in source.keys and term.word not in source.words
-    if term.kind != "name" or len(term.word) == 1 or _has_name(term, source):
+    if term.kind != "name" or len(term.word) == 1 or has_name(term, source):
         return False
     return not (opens and _ORDINARY_ENDING.search(term.word))
 
 
-def _has_name(term: Term, source: Source) -> bool:
+def has_name(term: Term, source: Source) -> bool:
+    """Whether the source has the name in some form: inflected, as an adjective, or spelt out."""
     word = term.word
     forms = {word, *(word + end for end in _NAME_ENDINGS), *(word.removesuffix(end) for end in _NAME_ENDINGS)}
     forms |= {word.removesuffix("ese") + "a", word.removesuffix("a") + "ese"}

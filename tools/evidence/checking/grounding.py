@@ -3,7 +3,18 @@
 from itertools import groupby, pairwise
 
 from tools.evidence.checking.source import Source
-from tools.evidence.checking.reading import Passage
+from tools.evidence.checking.vocabulary import FRAMING_KEYS
+from tools.evidence.checking.details import has_name
+from tools.evidence.checking.reading import Passage, Term
+
+
+def essentials(sentence: Passage, source: Source) -> Passage:
+    """Without the words that only look new: framing, and names that the source has in another form."""
+
+    def only_looks_new(term: Term) -> bool:
+        return has_name(term, source) if term.kind == "name" else term.kind == "word" and term.key in FRAMING_KEYS
+
+    return Passage(tuple(term for term in sentence.terms if term.key in source.keys or not only_looks_new(term)))
 
 
 def grounding(sentence: Passage, source: Source) -> float:
@@ -22,8 +33,10 @@ def grounding(sentence: Passage, source: Source) -> float:
 
 
 def _adds_a_statement(sentence: Passage, source: Source) -> bool:
-    """A word or two that the source lacks may be rewording. A whole clause, or three in a row, is something new."""
-    if any(len(clause.keys) > 1 and not clause.keys & source.keys for clause in sentence.clauses):
-        return True
-    runs = groupby(sentence.content, lambda term: term.key in source.keys)
-    return any(not known and len(list(run)) >= 3 for known, run in runs)
+    """A few words that the source lacks may be rewording. A clause of them, or a tail on one, is something new."""
+    for clause in sentence.clauses:
+        runs = [(known, len(list(run))) for known, run in groupby(clause.content, lambda term: term.key in source.keys)]
+        for at, (known, length) in enumerate(runs):
+            if not known and length >= (2 if len(runs) == 1 else 3 if at == len(runs) - 1 else 4):
+                return True
+    return False

@@ -5,12 +5,14 @@ import tomllib
 from importlib.resources import files
 
 from tools.evidence.stop_words import STOP_WORDS
+from tools.evidence.terms import stem
 
 _LISTS = tomllib.loads(files("tools.evidence.checking").joinpath("vocabulary.toml").read_text(encoding="utf-8"))
 _NUMBERS = _LISTS["numbers"]
 
 TITLES = frozenset(_LISTS["titles"].split())
 FUNCTION_WORDS = frozenset([*TITLES, *STOP_WORDS, *_LISTS["function"].split(), *_LISTS["function_characters"]])
+FRAMING_KEYS = frozenset(map(stem, _LISTS["framing"].split()))
 NEGATIONS = frozenset(_LISTS["negations"].split())
 DENIALS = frozenset(_LISTS["denials"].split())
 FALSE_NEGATIONS = re.compile(_LISTS["false_negations"], re.IGNORECASE)
