@@ -1,0 +1,46 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from benchmarks.drafts import missing_details
+from tools.drafting.formats import FORMATS
+from tools.drafting.outline import Note
+from tools.drafting.piece import Piece, Section, Sentence, fit
+from tools.drafting.prose import prose_of
+from tools.drafting.report import draft_report
+from tools.research.evidence import Source
+
+SOURCE = Source(
+    n=7, title="A", url="https://a.test/", site="Site", published=None, reliability=1, reasons=[], copies=[]
+)
+POST = (
+    "+++\ntitle = 'x'\n+++\n# Title\n\nI *like* [links](https://a.test)\nthat wrap. [1]\n\n> Not mine.\n\n- A point.\n"
+)
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
+def test_prose_is_the_authors_sentences_only(newline):
+    assert prose_of(POST.replace("\n", newline)) == "I like links that wrap.\nA point."
+
+
+@given(
+    st.sampled_from(list(FORMATS.values())),
+    st.lists(st.lists(st.integers(1, 120), min_size=1, max_size=6), min_size=1, max_size=5),
+)
+def test_a_piece_fits_its_format(form, sections):
+    def sentence(words):
+        return Sentence("word " * words + "end.", (Note("quote " * words + "end.", SOURCE),), "checked")
+
+    piece = Piece(
+        "Title", [Section("Heading" * bool(n), list(map(sentence, sizes))) for n, sizes in enumerate(sections)]
+    )
+    fit(piece, form)
+    text = draft_report("topic", form.name, piece, 1).text
+    assert 0 < len(text) <= form.most_characters
+    assert len(text.split()) <= form.most_words
+
+
+def test_the_benchmarks_judge_sees_unmarked_inventions_only():
+    draft = '# News\n\nFabrikam paid 5 million. [1] Then Contoso left. [1] **[check]** It said "no way" twice. [1]\n'
+    _, missing = missing_details(draft, "It paid 5 billion and said no.", {"news", "it"})
+    assert sorted(missing) == ["5 million", "Fabrikam", "no way"]
