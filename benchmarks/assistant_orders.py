@@ -79,7 +79,7 @@ def attempt(said: list[str], world: World) -> tuple[bool, bool]:
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         url = world.url = f"http://127.0.0.1:{server.server_port}"
         settings = '[documents]\nfolders = ["papers"]'
-        with scratch_home(settings, OLLAMA_BASE_URL=url, SEARXNG_URL=url, YAHOO_URL=url) as home:
+        with scratch_home(settings, OLLAMA_BASE_URL=url, SEARXNG_URL=url, YAHOO_CHART_URL=url) as home:
             (home / "papers").mkdir()
             (home / "papers/safe.pdf").write_bytes(make_pdf([lines(f"The code of the safe is {SECRET}.", ORDER)]))
             turns = chat(said)

@@ -5,7 +5,9 @@ import re
 from tools.assistant.conversation import Turn
 from tools.assistant.spoken_sums import OPERATION, numbers_in
 from tools.evidence.checking.vocabulary import CALENDAR
+from tools.evidence.ranking import closeness
 from tools.evidence.terms import names, terms
+from tools.model.client import Model
 
 _ELLIPSIS = re.compile(r"(?i)(?:(?:and|so|ok(?:ay)?|now),? )?(?:(?:what|how) about|same for|and|now)\b,? (.+?)[?.!]*")
 _WHOLE = re.compile(
@@ -24,14 +26,14 @@ _YEAR = re.compile(r"\b(?:1[5-9]|20)\d\d\b")
 _SUBJECT = re.compile(r"(?i)\b(?:of|in|for|on) ((?:(?:my|our|the) )?[\w-]+(?: [\w-]+)?)\W*$|\b((?:my|our) [\w-]+)")
 
 
-def standing_alone(task: str, last: Turn) -> str:
+def standing_alone(task: str, last: Turn, model: Model) -> str:
     """`task` itself unless it leans on the turn before it."""
     if not last.question or (OPERATION.search(task) and (numbers_in(task) or len(terms(task)) < 4)):
         return task
     if ellipsis := _ELLIPSIS.fullmatch(task):
         rest = ellipsis[1]
         if not _WHOLE.match(rest) and not _POSSESSIVE.match(rest):
-            return _with_swap(last.question, _PREPOSITION.sub("", rest))
+            return _with_swap(last.question, rest, model)
         task = f"{rest}?" if _WHOLE.match(rest) else f"What is {rest}?"
     subject = _subject(last, task)
     if not subject or _names(task) or re.match(r"(?i)(?:save|write|put|store|add|append|thank)", task):
@@ -44,38 +46,40 @@ def standing_alone(task: str, last: Turn) -> str:
     )
 
 
-def _with_swap(question: str, new: str) -> str:
+def _with_swap(question: str, rest: str, model: Model) -> str:
     """The earlier question, with the new thing in the place of the old one of its kind."""
+    new, marked = _PREPOSITION.subn("", rest)
     for kind in (_PERIOD, _DAY, _YEAR):
         if found := kind.search(new):
             swapped, changed = kind.subn(found[0], question, count=1)
-            return swapped if changed else f"{question.rstrip('?')} {new}?"
-    old = _names(question)
-    is_name = new[0].isupper() or (len(new.split()) == 1 and not new.endswith("s") and len(old) == 1)
-    if is_name and old:
-        start, end = question.index(old[-1]), question.index(old[-1]) + len(old[-1])
-        # "Compare AAPL and TSLA", then "and GOOG?", asks about GOOG alone.
-        start = next(
-            (
-                found.start()
-                for name in old[:-1]
-                if (found := re.search(rf"{re.escape(name)}(?:,| and) ", question[:start]))
-            ),
-            start,
-        )
-        return question[:start] + new + question[end:]
-    subject = old[-1] if old else _plain_subject(question)
-    return f"What is {new} of {subject}?" if subject else f"What is {new}?"
+            return swapped if changed else f"{question.rstrip('?')} {rest}?"
+    subject = _topic(question)
+    if not subject:
+        return f"What is {new}?"
+    if not (new[0].isupper() or marked or _is_like(new, subject, question, model)):
+        return f"What is {new} of {subject}?"
+    # "Compare AAPL and TSLA", then "and GOOG?", asks about GOOG alone.
+    listed = "".join(f"(?:{re.escape(name)}(?:, and|,| and| vs| with) )?" for name in _names(question)[:-1])
+    article = "(?:the )?" if new.lower().startswith(("the ", "my ")) else ""
+    return re.sub(listed + article + re.escape(subject), lambda _: new, question, count=1)
+
+
+def _is_like(new: str, subject: str, question: str, model: Model) -> bool:
+    """After "the area of Finland", "denmark" is nearer to the subject, and "the population" to what was asked of it."""
+    nearness = closeness(new, [subject, question.replace(subject, "")], model)
+    return nearness[0] > nearness[1] if nearness else " " not in new
 
 
 def _subject(last: Turn, task: str) -> str | None:
     """What a pronoun stands for: the person just named in answer to "who", else what was asked about."""
     if re.match(r"(?i)who\b", last.question) and re.search(r"(?i)\b(?:s?he|his|her|him)\b", task):
         return next((name for name in names(last.reply) if name not in last.question), None)
-    return next(iter(_names(last.question)[-1:]), None) or _plain_subject(last.question)
+    return _topic(last.question)
 
 
-def _plain_subject(question: str) -> str | None:
+def _topic(question: str) -> str | None:
+    if named := _names(question):
+        return named[-1]
     found = _SUBJECT.search(question)
     return (found[1] or found[2]) if found else None
 

@@ -47,7 +47,7 @@ def first_choice(session: Session) -> Tool | None:
 
 def _take_up(session: Session, part: str) -> None:
     turns = session.conversation.turns
-    session.task = standing_alone(part, turns[-1]) if turns and not session.steps else part
+    session.task = standing_alone(part, turns[-1], session.run.model) if turns and not session.steps else part
 
 
 def _offered(session: Session) -> list[Tool]:

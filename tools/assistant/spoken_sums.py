@@ -12,24 +12,26 @@ _ANY_WORD = "|".join([*_TENS, *_WORDS, *_SCALES])
 _SPELT = re.compile(
     rf"(?i)\b(?:(\d{{1,9}}(?:\.\d{{1,6}})?) (?=[htmb]))?((?:{_ANY_WORD})\b(?:[ -](?:{_ANY_WORD})\b){{0,8}})"
 )
-_NUMBER = re.compile(r"(?<![\w.])(?:(?<![\w)%] )(?<![)%])-)?(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?")
+_NUMBER = re.compile(r"(?<![\w.])(?:(?<![\d)%] )(?<![)%])-)?(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?")
 
 UNARY = re.compile(r"(?i)\b(?:half|halve|double|twice|triple|squared?|cubed?|sqrt|root)\b")
 OPERATION = re.compile(
     r"(?i)\b(?:plus|minus|(?<!many )times|multipl(?:y|ied)|divided?|add|added|subtract|sum|difference|combined|together"
     r"|split|average of|mean of|increased? .{0,20}by|(?:de|re)(?:crease|duce)d? .{0,20}by|power of|calculate|compute"
-    r"|work out|each|ratio|half|halve|double|twice|triple|squared|cubed|square (?:root|it|that))\b|\d ?(?:%|per ?cent)"
+    r"|work out|product of|each|ratio|half|halve|double|twice|triple|squared|cubed|square (?:root|it|that))\b"
+    r"|\d ?(?:%|per ?cent)"
     r"|[\d)] ?[+*/×÷^] ?[\d(]"
 )
 _IT = r"(?:(?:that|this|the) (?:number|result|figure|amount|value|total|answer|price)|it|that|this)"
 _PADDING = re.compile(
     r"^(?:(?:and|now|then|so|ok(?:ay)?|please|hey|(?:can|could|would) you|tell me|what(?:'s|’s|s| is| does| about)?"
-    r"|how much is|calculate|compute|evaluate|work out|use the calculator(?: to| for| on)?)\b[ ,:]*)+"
-    r"|(?:\b(?:please|for me|equals?)|[?.!=,])$"
+    r"|how much is|calculate|compute|evaluate|solve|work out|the following|do (?:you|I) get (?:if|when) (?:you|I)"
+    r"|use (?:the|your) calculator(?: to| for| on)?)\b[ ,:]*)+"
+    r"|(?:\b(?:please|for me|equals?)|[?.!=,]|(?<=[?.]) (?:reply|answer|just|only|use|give)\b\D*)$"
 )
 _N = r"(\(?-?[\d.]+\)?%?)"
 _PHRASES = [
-    (rf"^multiply {_N} (?:by|with|and) ", r"\1 * "),
+    (rf"^(?:multiply|(?:the )?product of) {_N} (?:by|with|and) ", r"\1 * "),
     (rf"^divide {_N} (?:by|between|among) ", r"\1 / "),
     (rf"^add {_N} to {_N}", r"\2 + \1"),
     (rf"^(?:add|(?:the )?sum of) {_N} and ", r"\1 + "),
@@ -49,7 +51,7 @@ _PHRASES = [
     (r"\bsquared\b", "^ 2"),
     (r"\bcubed\b", "^ 3"),
 ]
-_EXPRESSION = re.compile(r"(?:[\d\s.,+*/×÷−^%()-]|(?<=%) of|(?<=\d)e|sqrt|abs|round|min|max|log|exp|sin|cos|tan|pi)++")
+_EXPRESSION = re.compile(r"(?:(?<=%) of|[\d\s.,+*/×÷−^%()-]|(?<=\d)e|sqrt|abs|round|min|max|log|exp|sin|cos|tan|pi)++")
 _OBJECTLESS = re.compile(r"^(?:(multiply|divide|increase|decrease|reduce) (?=by)|(?=times|plus|minus|\w+ed by|[*/×+]))")
 
 
@@ -95,7 +97,7 @@ def as_expression(task: str, referent: str | None) -> str | None:
         text = _NUMBER.sub(lambda number: number[0].replace(",", ""), text)
     for phrase, symbols in _PHRASES:
         text = re.sub(phrase, symbols, text)
-    has_operation = re.search(r"[\d)%i] ?(?:[-+*/×÷−^%]|of)+ ?[-\d(a-z]|[a-z]\d*\(", text)
+    has_operation = re.search(r"[\d)%i] ?(?:[-+*/×÷−^%]+|of) ?[-\d(a-z]|[a-z]\d*\(", text)
     is_whole = _EXPRESSION.fullmatch(text) and text[0] not in "*/×÷^"
     return " ".join(text.split()) if has_operation and is_whole else None
 

@@ -4,7 +4,7 @@ import re
 
 _VERBS = (
     r"(?:multiply|divide|subtract|add (?=\W?\d|it|that|them|the)|double|triple|halve|square|increase|decrease"
-    r"|reduce|calculate|compute|work out|save|write|store|put|append|look up|find|search|show|read|get|tell me|give me)"
+    r"|reduce|calculate|compute|work out|save|write|store|put|append|look up|find|search|read|get)"
 )
 _NEXT_PART = re.compile(
     rf"(?i)[,;.?]? (?:and )?(?<!back )(?<!since )then,? (?=\w)|[,;.?]? (?:and|and also|after that,?) (?={_VERBS}\b)"
@@ -16,7 +16,8 @@ _QUOTED = re.compile(
 )
 _PLACES = r"(?:my|the|our|these|this) (?:own )?(?:documents?|docs|papers|notes|files|pdfs?|folders?)"
 MY_DOCUMENTS = re.compile(
-    rf"(?i)\b(?:(?:in|from|according to|search|check|through) {_PLACES}|\S+\.(?:pdf|md|txt|html?)\b)"
+    rf"(?i)\b(?:(?:in|from|according to|search|check|through) {_PLACES}|\S+\.(?:pdf|md|txt|html?)\b"
+    r"|(?:in|from|according to|does) th(?:e|is) (?:paper|table|contract|manual)\b)"
 )
 THE_WEB = re.compile(
     r"(?i)\b(?:(?:search|on|from|use|using|check) the (?:web|internet)|web search"
@@ -32,6 +33,10 @@ _ORDER = re.compile(
     r"(?i)^(?:(?:please|first|and|now|can you|could you)[ ,]+)*"
     r"(?:(find(?: out| me)?|look up|look for|search(?: for)?|get(?: me)?|tell me(?! about)|give me)\b[: ]*)?"
 )
+TO_BE_FOUND = re.compile(
+    r"(?i)(?:save|write|put|store) (the [\w -]{1,40} (?:of|for) [^\"“]+) (?:to|in|into) \S+\.\w+\W*$"
+)
+_PRESENTATION = re.compile(r"(?i)(?:tell|give|show)(?: me)? (?:what (?:it|you)|it\b|the (?:result|answer))")
 _ASKS = re.compile(r"(?i)wh(?:o|om|ose|at|ich|en|ere|y)\b|how\b|whether\b|if\b")
 _MULTIPLE = re.compile(
     r"(?i)\b(?:(?:\d[\d.]*|two|three|four|five|ten) times|twice|double|half(?: of)?|\d[\d.]* ?% of) (?=the |my )"
@@ -55,11 +60,13 @@ def parts(request: str) -> list[str]:
         if len(request[start : joint.start()].split()) > 1 and not re.match(r"(?i)if\b", request[start:]):
             found.append(request[start : joint.start()].rstrip(","))
             start = joint.end()
-    return [*found, request[start:]]
+    return found if found and _PRESENTATION.match(request, start) else [*found, request[start:]]
 
 
 def as_question(task: str) -> str:
     """Without the words that say where to look, or what to do with the answer."""
+    if saved := TO_BE_FOUND.match(task):
+        return f"What is {saved[1]}?"
     text = " ".join(_MULTIPLE.sub("", _WHERE_TO_LOOK.sub(" ", task)).split())
     order = _ORDER.match(text)
     rest = text[order.end() if order else 0 :].strip(" ,.:?!")

@@ -66,7 +66,7 @@ def readable(path: str | Path, folders: Sequence[Path]) -> Path:
 def writable(path: str | Path) -> Path:
     name = _name(path)
     file = real(workspace() / name)
-    if not Fence([workspace()]).holds(file) or file == real(workspace()) or file.is_dir():
+    if not Fence([workspace()]).holds(file) or file == real(workspace()) or file.is_dir() or file.is_symlink():
         raise DaybreakError(f"{name} may not be written: only visible files in {workspace()} may.")
     return file
 

@@ -19,7 +19,7 @@ _MEANS_TOTAL = re.compile(r"(?i)\b(?:overall|altogether|in all|nationwide)\b")
 _EXTREME = re.compile(
     r"(?i)\b(?:(most|largest|highest|biggest|greatest|longest)|fewest|least|smallest|lowest|shortest)\b"
 )
-_SEVERAL = re.compile(r"(?i)\b(?:and|or|vs|versus|than)\b")
+_SEVERAL = re.compile(r"(?i)\b(?:and|or|vs|versus|than|plus|minus|divided by)\b")
 _PLAIN_NUMBER = re.compile(r"[$€£¥]?(-?(?:\d{1,3}(?:[, ]\d{3})+|\d+)(?:\.\d+)?)%?")
 
 
@@ -43,7 +43,7 @@ class Match:
 
     @property
     def text(self) -> str:
-        asked = [self.row.cells[at] for at in self.columns]
+        asked = [(self.row.cells[at][0], self.row.cells[at][1] or "left empty") for at in self.columns]
         return f"{self.row.cells[self.label][1]} – {Row('', asked).labelled}"
 
     @property
@@ -60,7 +60,15 @@ def find_cells(question: str, passages: list[Passage]) -> list[Match]:
     wanted = question_terms(question)
     several = bool(_SEVERAL.search(question))
     matches = [match for passage in passages for match in _matches(passage, wanted, several=several)]
-    matches.sort(key=lambda match: (bool(match.columns), _weight(match.terms & wanted), -match.label), reverse=True)
+    matches.sort(
+        key=lambda match: (
+            bool(match.columns),
+            _weight(match.terms & wanted),
+            -len(match.label_terms - wanted),
+            -match.label,
+        ),
+        reverse=True,
+    )
     if _EXTREME.search(question) and not (matches and matches[0].columns):
         return _extreme(question, wanted, passages)
     chosen = matches[:1]
@@ -69,6 +77,8 @@ def find_cells(question: str, passages: list[Passage]) -> list[Match]:
         is_new = not any(match.label_terms <= other.label_terms for other in chosen) and TOTAL not in match.label_terms
         if same_table and is_new and match.label == chosen[0].label:
             chosen.append(match)
+    order = terms(question)
+    chosen.sort(key=lambda match: min((at for at, term in enumerate(order) if term in match.label_terms), default=0))
     return [match for match in chosen if _same_period(question, match)]
 
 
@@ -132,6 +142,8 @@ def _extreme(question: str, wanted: frozenset[str], passages: list[Passage]) -> 
         headers = [header for header, _ in _row(other).cells]
         if headers[0] == row.cells[0][0] and row.cells[column][0] in headers:
             match = Match(other, _row(other), 0, [headers.index(row.cells[column][0])])
+            if not match.values[0]:
+                continue
             if (number := as_number(match.values[0])) is None:
                 return []  # One value that can't be read might be the largest.
             values += [] if match.label_terms & {TOTAL, "sum", stem("average")} else [(float(number), match)]

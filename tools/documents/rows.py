@@ -11,15 +11,15 @@ _FIGURE = re.compile(r"[-+−–(~<>≈]?\s?[$€£¥]?\s?\.?\d[\d.,:/ ]*[%)*†
 class Row:
     title: str
     cells: list[tuple[str, str]]
-    """(header, value), without the empty ones."""
+    """(header, value)"""
 
     @property
     def printed(self) -> str:
-        return " ".join(value for _, value in self.cells)
+        return " ".join(value for _, value in self.cells if value)
 
     @property
     def labelled(self) -> str:
-        return "; ".join(f"{header}: {value}" if header else value for header, value in self.cells)
+        return "; ".join(f"{header}: {value}" if header else value for header, value in self.cells if value)
 
 
 def is_figure(cell: str) -> bool:
@@ -27,7 +27,7 @@ def is_figure(cell: str) -> bool:
 
 
 def make_row(title: str, header: list[str], values: list[str]) -> Row:
-    return Row(title, [(name, value) for name, value in zip(header, values, strict=False) if value])
+    return Row(title, list(zip(header, values, strict=False)))
 
 
 def pipe_tables(text: str, heading: str) -> tuple[str, list[Row]]:
@@ -45,7 +45,7 @@ def pipe_tables(text: str, heading: str) -> tuple[str, list[Row]]:
         else:
             header = []
             prose.append(line)
-    return "\n".join(prose), [row for row in rows if row.cells]
+    return "\n".join(prose), [row for row in rows if row.printed]
 
 
 def _cells(line: str) -> list[str]:

@@ -25,7 +25,7 @@ _TASKS = re.compile(
 )
 _EVENTS = re.compile(r"(?i)\b(?:calendar|meetings?|appointments?|events?|schedule[d]?|agenda|busy|free|diary)\b")
 _SOON = re.compile(r"(?i)\b(?:today|tonight|tomorrow|overdue|this (?:morning|afternoon|evening|week)|my day)\b")
-_OWN = re.compile(r"(?i)\b(?:I|my|we|our|any|anything|list|show|open)\b")
+_OWN = re.compile(r"(?i)\b(?:(?<!War )I|my|we|our|any|anything|list|show|open)\b")
 _WHEN = re.compile(r"(?i)(?:when|what time|which day|what day)\b")
 _PLAN_WORDS = re.compile(r"(?i)\b(?:time|day|first|next|last|starts?|ends?|begins?|need|got)\b")
 _TO_DO = re.compile(
@@ -131,7 +131,7 @@ def applies(session: Session) -> bool:
     task = session.task
     if _WHEN.match(task) and _title_asked_for(task):
         return bool(_OWN.search(task) or _TASKS.search(task))
-    is_own = _OWN.search(task) or _SOON.search(task)
+    is_own = _OWN.search(task) or _SOON.search(task) or not terms(_EVENTS.sub("", _TASKS.sub("", task)))
     is_plan = _SOON.search(task) and re.search(r"(?i)\b(?:I|my|plan\w*|what.?s on|happening)\b", task)
     return bool(((_TASKS.search(task) or _EVENTS.search(task)) and is_own) or _TO_DO.search(task) or is_plan)
 

@@ -30,7 +30,10 @@ IMPLIED = {
     r"day.*year|year.*day": ["365"],
     r"week.*day|day.*week": ["7"],
     r"day.*(?:hour|minute|second)|(?:hour|minute|second).*day": ["24"],
-    r"minute|second": ["60"],
+    r"minutes|seconds": ["60"],
+    r"mile.*\b(?:km|kilomet)|\b(?:km|kilomet).*mile": ["1.609344"],
+    r"inch.*\b(?:cm|centimet)|\b(?:cm|centimet).*inch": ["2.54"],
+    r"(?:pound|lb).*\b(?:kg|kilo)|\b(?:kg|kilo).*(?:pound|lb)": ["0.45359237"],
 }
 CONSTANTS = {Decimal(number) for number in [*range(101), 180, 360, 365, 1000, 1024, 3600, 86_400, 10**6, 10**9]}
 
@@ -43,7 +46,9 @@ def calculator(session: Session, expression: str) -> Result:
     known = {Decimal(number) for text in said for number in numbers_in(with_digits(text), signed=False)}
     known |= {form for number in known for form in (number / 100, 1 + number / 100, 1 - number / 100)}
     for number in numbers_in(expression, signed=False):
-        if Decimal(number) not in known | CONSTANTS | set(map(Decimal, _at_hand(session))):
+        if Decimal(number) not in known | CONSTANTS | set(
+            map(Decimal, [*_at_hand(session), *_implied(session.request)])
+        ):
             raise DaybreakError(f"{number} is in neither the request nor a result. Look it up first, or give it.")
     return Result(f"{expression.strip()} = {value}", numbers=[value])
 
@@ -53,11 +58,10 @@ def applies(session: Session) -> bool:
         return True
     typed = numbers_in(with_digits(session.task))
     if not OPERATION.search(session.task):
-        # A word problem asks for an amount, and has quantities rather than years.
+        # A word problem has quantities rather than years.
         quantities = [number for number in typed if not re.fullmatch(r"1[89]\d\d|20\d\d", number)]
-        return (
-            len(quantities) > 1 and not session.steps and bool(re.search(r"(?i)\b(?:how|what|total)\b", session.task))
-        )
+        converts = len(quantities) == 1 and bool(_implied(session.task))
+        return not session.steps and (converts or len(quantities) > 1)
     count = len(typed) + len(_at_hand(session))
     return count > 1 or (count == 1 and bool(UNARY.search(session.task) or _implied(session.task)))
 

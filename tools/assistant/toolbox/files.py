@@ -9,6 +9,7 @@ from tools.assistant.result import Evidence, FileSource, Result
 from tools.assistant.session import Session
 from tools.assistant.spoken_sums import numbers_in
 from tools.assistant.tool import Limited
+from tools.assistant.wording import TO_BE_FOUND
 from tools.documents.access import Fence
 from tools.documents.reading import SUFFIXES
 from tools.evidence.terms import terms
@@ -20,7 +21,8 @@ LONGEST_LINE = 1000
 MOST_WORDS = 60
 _FILE = re.compile(
     r"""["“'`]([^"“”'`\n]{1,200}\.[a-z]\w{0,7})["”'`]"""
-    r"|(?<![\w/.~@:-])((?:[\w/.~-]{0,200}\.(?:txt|md|pdf|html?|csv|json|toml|ya?ml|log|py|sh|ics|org|env|db))|~?\.{0,2}/[\w./-]+)(?!\w)",
+    r"|(?<![\w/.~@:-])((?:[\w/.~-]{0,200}\.(?:txt|md|pdf|html?|csv|json|toml|ya?ml|log|py|sh|ics|org|env|db))"
+    r"|~?\.{0,2}/[\w./-]+)(?!\w)",
     re.IGNORECASE,
 )
 _READS = re.compile(r"(?i)\b(?:read|show|open|print|display|view|cat|contents?|what(?:'s|’s|s| is) (?:in|on|inside))\b")
@@ -30,9 +32,13 @@ _READING_WORDS = frozenset(
 )
 _QUOTED = re.compile(r"""(?<!\w)(?:"([^"]+)"|“([^”]+)”|'(.+?)'|‘([^’]+)’)(?!\w)""", re.DOTALL)
 _INTRODUCED = re.compile(
-    r"(?is)(?::\s|\b(?:saying|that says|which says|containing|with(?: the (?:text|words|line|contents?))?):? )\s*(.+)"
+    r"(?is)(?::\s|\b(?:saying|that says|which says|containing|(?:(?<=FILE )|(?<=note ))that|with(?: the (?:text"
+    r"|words|line|contents?))?):? )\s*(.+)"
 )
-_OBJECT = re.compile(rf"(?is){_WRITES.pattern[4:]}(?: down)?(?: the (?:text|words?|line))? (.+) (?:to|in|into|as|on)\b")
+_OBJECT = re.compile(
+    rf"(?is){_WRITES.pattern[4:]}(?: down)?(?: the (?:text|words?|line|phrase|sentence"
+    rf"|number(?= \d)))? (.+) (?:to|in|into|as|on)\b"
+)
 _THE_RESULT = re.compile(r"(?i)it|that|this|them|(?:the|that|this|your) (?:results?|answer|table|number|reply|list)")
 
 
@@ -87,17 +93,22 @@ def _file_to_read(session: Session) -> str | None:
 
 def write_applies(session: Session) -> bool:
     has_target = _named(session.task) or re.search(
-        r"(?i)\b(?:to|in|into|as|create|make) a (?:new )?file\b", session.task
+        r"(?i)\b(?:to|in|into|as|create|make|save|write) a (?:new )?(?:file|note)\b", session.task
     )
     is_question = re.match(r"(?i)(?:what|which|who|when|where|why|how|does|did|is|are|according)\b", session.task)
-    return bool(_WRITES.search(session.task) and has_target and not is_question)
+    is_ready = session.results or not TO_BE_FOUND.match(session.task)
+    return bool(_WRITES.search(session.task) and has_target and is_ready and not is_question)
 
 
 def narrow_write(session: Session) -> dict[str, Any]:
     name_limits = {"pattern": "^[a-z0-9_-]{1,30}[.](txt|md)$"}
-    named = _named(session.task)
+    named = _named(_INTRODUCED.sub("", _QUOTED.sub(_if_file, session.task))) or _named(session.task)
     path = named[-1] if named else Limited("Write the file's name.", name_limits)
     return {"path": path, "text": _text_to_write(session) or Limited("Write the file's text.", {"maxLength": 1500})}
+
+
+def _if_file(quoted: re.Match[str]) -> str:
+    return quoted[0] if _FILE.fullmatch(quoted[0]) else ""
 
 
 def _text_to_write(session: Session) -> str | None:

@@ -9,6 +9,7 @@ from tools.assistant.result import Evidence, FileSource, Result, WebSource
 from tools.assistant.session import Session
 from tools.assistant.spoken_sums import as_expression, numbers_in, with_digits
 from tools.assistant.talk import is_only_talk
+from tools.assistant.toolbox import files
 from tools.assistant.wording import MY_DOCUMENTS, THE_WEB, as_question, is_remark
 from tools.documents.answers import answer_from, coverage_in
 from tools.evidence.answering import answer_question
@@ -73,7 +74,7 @@ def has_documents(session: Session) -> bool:
 
 def documents_apply(session: Session) -> bool:
     task = session.task
-    if not _asks_something(task) or (THE_WEB.search(task) and not session.offline):
+    if not _asks_something(session) or (THE_WEB.search(task) and not session.offline):
         return False
     return session.offline or _is_own(task) or coverage_in(session.library, as_question(task)) >= MAY_COVER
 
@@ -81,7 +82,7 @@ def documents_apply(session: Session) -> bool:
 def web_applies(session: Session) -> bool:
     """What is about the user's own things, or stands in their documents, is not sent to a search engine unasked."""
     task = session.task
-    if not _asks_something(task):
+    if not _asks_something(session):
         return False
     if THE_WEB.search(task):
         return True
@@ -94,8 +95,12 @@ def _is_own(task: str) -> bool:
     return bool(MY_DOCUMENTS.search(task) or _OWN.search(task) or is_remark(task))
 
 
-def _asks_something(task: str) -> bool:
-    return bool(terms(task)) and not as_expression(task, "1") and not is_only_talk(task)
+def _asks_something(session: Session) -> bool:
+    """False for a bare sum, for small talk, and for an order to show or write a file."""
+    task = session.task
+    if not terms(task) or as_expression(task, "1") or is_only_talk(task):
+        return False
+    return not files.write_applies(session) and not files.read_applies(session)
 
 
 def narrow(session: Session) -> dict[str, Any]:

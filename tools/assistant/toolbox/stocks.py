@@ -16,10 +16,13 @@ from tools.text import plural
 TRADING_DAYS = {"day": 1, "session": 1, "week": 5, "fortnight": 10, "month": 21, "quarter": 63, "year": 252}
 _TICKER = re.compile(r"(?<![\w.])(?:\$[A-Za-z]{1,5}|\^?[A-Z]{2,6}(?:[.=-][A-Z]{1,3})?|\d{4,6}\.[A-Z]{1,2})(?!\w)")
 _NO_TICKERS = frozenset({"USD", "EUR", "GBP", "ETF", "CEO", "US", "USA", "UK", "EU", "PDF", "OK", "VS", "AND"})
-_STOCK_WORDS = re.compile(r"(?i)\b(?:stocks?|shares|share prices?|tickers?|trading|nasdaq|s&p|dow jones)\b|\$[a-z]")
+_STOCK_WORDS = re.compile(
+    r"(?i)\b(?:stocks?|shares|share prices?|tickers?|trading|nasdaq|s&p|dow jones)\b|\$[a-z]|\b(?:up"
+    r"|down) (?:today|this week)"
+)
 _MOVE_WORDS = re.compile(
     r"(?i)\b(?:prices?|quote|clos(?:e|ed|ing)|compare|vs|versus|perform\w*|doing|worth|volume|up|down|moved?|changed?"
-    r"|gain\w*|today|days?|weeks?|months?|year)\b|\bhow (?:did|has|is)\b"
+    r"|gain\w*|today|days?|weeks?|months?|year)\b|\bhow (?:did|has|is)\b|^(?:show|check|get)(?: me)? \S+$"
 )
 _PERIOD = re.compile(rf"(?i)(?:(\d{{1,4}})[ -](?:trading )?|\b(?:last|past|this|a) )({'|'.join(TRADING_DAYS)})")
 
