@@ -66,7 +66,7 @@ def test_any_text_is_a_feed_or_not_or_a_named_fault(pieces):
 
 def test_links_resolve_and_only_web_links_stay(desk):
     entries = [{"title": "A", "link": "../a b"}, {"title": "B", "link": "javascript:x"}, {"title": "C", "guid": "17"}]
-    feed = parse_feed(desk.rss(*entries), "https://example.com/blog/feed.xml")
+    feed = parse_feed(desk.rss(*entries), "https://me:password@example.com/blog/feed.xml")
     assert [item.link for item in feed.items] == ["https://example.com/a%20b", "", ""]
 
 
@@ -84,7 +84,7 @@ def test_lines_under_every_item_are_not_its_summary():
 
 
 def test_opml_keeps_bare_ampersands():
-    opml = '<OPML><body><outline title="R & D" XMLURL=" https://example.com/?a=1&region=eu&amp;b=2 "></body>'
+    opml = '<OPML><body><outline\xa0title="R & D" XMLURL=" https://example.com/?a=1&region=eu&amp;b=2 "></body>'
     assert parse_opml(opml) == {"https://example.com/?a=1&region=eu&b=2": "R & D"}
 
 

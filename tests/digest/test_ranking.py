@@ -77,7 +77,7 @@ def test_topics_are_searched_and_private_texts_are_matched_locally(desk, site, h
     hit = {"url": desk.url("hit"), "title": "Otters return to the river", "content": "Seen near Kew."}
     site.add("/search", {"results": [hit]})
     monkeypatch.setenv("SEARXNG_URL", site.url)
-    desk.settings(digest={"sources": ["web"], "topics": ["otters"]}, market={"tickers": ["NVDA"]})
+    desk.settings(digest={"topics": ["otters"]}, research={"sources": ["web"]}, market={"tickers": ["NVDA"]})
     (home / "tasks.json").write_text(json.dumps([{"title": "Renew the secretive Zendesk contract"}]))
     publish(desk, ["Bakery wins bread prize", "Zendesk raises its prices", "Chipmaker NVDA beats forecasts"])
     whys = {story["title"].split()[0]: story["why"] for story in desk.run(model=True)["stories"]}

@@ -1,11 +1,9 @@
 """Tie today's stories to those of the last days: what continues, what only repeats, what gains coverage."""
 
-import math
 import re
 
 from memory.items import StoredStory
 from tools.digest.field import Candidate, Field
-from tools.digest.grouping import PAIR_MARGIN
 from tools.digest.items import Item
 from tools.digest.report import Story
 from tools.evidence.terms import names, terms
@@ -19,7 +17,8 @@ def connect(field: Field, candidates: list[Candidate]) -> None:
     for start in range(0, len(candidates) if field.past else 0, STORIES_AT_ONCE):
         batch = candidates[start : start + STORIES_AT_ONCE]
         for candidate, kinship in zip(batch, field.kinship(batch, field.past_rows), strict=True):
-            related = (kinship >= PAIR_MARGIN / math.sqrt(len(candidate.rows))).nonzero()[0]
+            margins = (field.texts.margins[candidate.rows[0]] + field.texts.margins[field.past_rows]) / 2
+            related = (kinship >= margins / len(candidate.rows)).nonzero()[0]
             stories = [field.past[row] for row in sorted(related, key=lambda row: -kinship[row])[:5]]
             if delivered := [story for story in stories if story.place != "passed"]:
                 _continue(candidate, delivered)

@@ -21,6 +21,7 @@ from tools.web.addresses import endpoint
 TITLE_CHARS = 250
 LINK_CHARS = 2000
 _XML_ENCODING = re.compile(r"\A\s*<\?xml[^>]*>")
+_LOGIN = re.compile(r"(?<=://)[^/]*@")
 _FEED_END = re.compile(r"</(?:\w+:)?(?:rss|feed|rdf)\s*>", re.IGNORECASE)
 
 
@@ -51,7 +52,8 @@ def parse_feed(text: str, address: str, name: str = "") -> Feed | None:
     if parsed is None:
         return None
     title, bases, entries, cut_short = parsed
-    base = next((url for url in (address, *bases) if endpoint(url)), "")
+    # Links must not inherit a private feed's password.
+    base = _LOGIN.sub("", next((url for url in (address, *bases) if endpoint(url)), ""))
     outlet = shorten((name or title).partition(" | ")[0] or (endpoint(base) or ("",))[0], 60)
     feed = hashlib.sha256(address.encode(errors="replace")).hexdigest()[:16]
     shown = summaries([entry.description or entry.content for entry in entries])

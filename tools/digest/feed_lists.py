@@ -23,7 +23,8 @@ def parse_opml(text: str) -> dict[str, str] | None:
     if not _OPML.search(text[:4000]):
         return None
     feeds: dict[str, str] = {}
-    for outline in BeautifulSoup(_BARE_AMPERSAND.sub("&amp;", text).replace("<![", "<!"), "html.parser")("outline"):
+    mended = _BARE_AMPERSAND.sub("&amp;", one_line(text)).replace("<![", "<!")
+    for outline in BeautifulSoup(mended, "html.parser")("outline"):
         if address := str(outline.get("xmlurl") or "").strip():
             feeds.setdefault(address, one_line(str(outline.get("text") or outline.get("title") or "")))
     return feeds

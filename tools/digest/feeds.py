@@ -14,6 +14,7 @@ from urllib.parse import unquote, urljoin, urlsplit
 from bs4.dammit import EncodingDetector, UnicodeDammit
 
 from memory.errors import DaybreakError
+from memory.secrets import redact
 from tools.digest.feed_formats import Feed, FeedError, parse_feed
 from tools.digest.feed_lists import feeds_of_page, parse_opml
 from tools.digest.items import Item
@@ -43,8 +44,7 @@ class Source:
 
     @property
     def label(self) -> str:
-        # A private feed has its token in the query.
-        where = shorten(self.address.partition("?")[0], 200)
+        where = shorten(redact(self.address), 200)
         return f"{self.name} ({where})" if self.name else where
 
 
@@ -106,7 +106,7 @@ def read_source(source: Source) -> Feed | list[Source]:
         feed = _discover(text, url, source)
     if feed is None:
         raise FeedError("it is empty" if not text.strip() else "it is not RSS, Atom, JSON Feed or OPML")
-    origin = source.origin or (source.address if endpoint(source.address) else "")
+    origin = source.origin or (redact(source.address) if endpoint(source.address) else "")
     title = feed.title or Path(source.address).stem
     return replace(feed, title=title, items=[replace(item, origin=origin, outlet=title) for item in feed.items])
 

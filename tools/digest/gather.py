@@ -6,6 +6,7 @@ from html import escape
 from tools.digest.feeds import read_feeds
 from tools.digest.items import SUMMARY_CHARS, Item, packed
 from tools.runtime.run import Run
+from tools.runtime.settings import Settings
 from tools.text import shorten
 from tools.web.http import host_of
 
@@ -13,7 +14,7 @@ HITS_PER_SOURCE = 10
 
 
 def gather(run: Run, feeds: list[str], topics: list[str]) -> list[Item]:
-    sources = run.settings.digest.sources
+    sources = _sources(run.settings)
     with ThreadPoolExecutor(4) as pool:
         searches = [pool.submit(_search, topic, sources) for topic in topics if sources]
         items = read_feeds(run, feeds)
@@ -23,6 +24,13 @@ def gather(run: Run, feeds: list[str], topics: list[str]) -> list[Item]:
             for warning in warnings:
                 run.warn(warning)
     return items
+
+
+def _sources(settings: Settings) -> list[str]:
+    """The digest's own, or else the research sources. An encyclopedia has no news."""
+    if "sources" in settings.digest.model_fields_set:
+        return settings.digest.sources or []
+    return [name for name in settings.research.sources if name.lower() != "wikipedia"] or settings.research.sources
 
 
 def _search(topic: str, sources: list[str]) -> tuple[list[Item], list[str]]:

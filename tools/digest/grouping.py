@@ -1,14 +1,11 @@
 """Group texts into stories by average linkage, in time that grows in step with their number."""
 
-import math
-
 import numpy as np
 
 from tools.digest.similarity import Texts
 from tools.digest.sparse import Indexes, Matrix
 
 BLOCK = 2500  # every pair is compared within a block
-PAIR_MARGIN = 0.07  # two lone texts must clear the bar by this much; averages over more pairs are less noisy
 SAMPLED = 4
 NEIGHBOURS = 4
 LINKS_PER_TEXT = 10
@@ -20,7 +17,7 @@ def group(texts: Texts, count: int) -> list[list[int]]:
     stories: list[list[int]] = []
     for block in _blocks(texts, count):
         kinship = texts.kinship(block, block)
-        for members in _linkage(kinship.copy(), [1] * len(block)):
+        for members in _linkage(kinship.copy(), [1] * len(block), texts.margins[block]):
             if len(members) > 2:
                 typical = kinship[np.ix_(members, members)].sum(axis=1)
                 members = [members[place] for place in np.argsort(-typical, kind="stable")]
@@ -34,11 +31,11 @@ def _rejoined(texts: Texts, stories: list[list[int]]) -> list[list[int]]:
     large = stories[: BLOCK // SAMPLED]
     sample = np.array([story[len(story) * step // SAMPLED] for story in large for step in range(SAMPLED)])
     kinship = texts.kinship(sample, sample).reshape(len(large), SAMPLED, len(large), SAMPLED).mean(axis=(1, 3))
-    joined = _linkage(kinship, [len(story) for story in large])
+    joined = _linkage(kinship, [len(story) for story in large], texts.margins[sample[::SAMPLED]])
     return [[text for part in parts for text in large[part]] for parts in joined] + stories[len(large) :]
 
 
-def _linkage(kinship: Matrix, first_sizes: list[int]) -> list[list[int]]:
+def _linkage(kinship: Matrix, first_sizes: list[int], margins: Matrix) -> list[list[int]]:
     """The nearest-neighbour chain: follow best matches until two clusters choose each other."""
     np.fill_diagonal(kinship, _APART)
     sizes = dict(enumerate(first_sizes))
@@ -58,7 +55,7 @@ def _linkage(kinship: Matrix, first_sizes: list[int]) -> list[list[int]]:
             del chain[-2:]
             size, other_size = sizes[one], sizes.pop(other)
             parts = stories[one] + stories.pop(other)
-            is_one_story = kinship[one, other] >= PAIR_MARGIN / math.sqrt(size * other_size)
+            is_one_story = kinship[one, other] >= (margins[one] + margins[other]) / 2 / (size * other_size)
             stories[one] = [sorted(text for part in parts for text in part)] if is_one_story else parts
             sizes[one] += other_size
             kinship[one] = kinship[:, one] = (kinship[one] * size + kinship[other] * other_size) / sizes[one]

@@ -7,7 +7,7 @@ from tools.text import sentences
 
 SENTENCES_READ = 40
 SHORTEST, LONGEST = 30, 420
-PASSAGE_CHARS = 480
+PASSAGE_CHARS = 520
 ALREADY_TOLD = 0.7
 _WHOLE = re.compile(r"(?<!\.\.)[.!。！؟۔।][\"'”’»)\]」]*$")
 _FURNITURE = re.compile(
@@ -45,10 +45,11 @@ def best_passage(text: str, title: str, about: str, told: str = "") -> list[str]
         scores[place] = (
             2 * min(0.7, len(said & headline) / max(1, len(headline)))
             + 0.9 / (1 + len(scores) / 3)
-            + 0.3 * min(1, len(said - headline) / 10)
+            + 0.7 * min(1, len(said - headline) / 8)
             + 0.1 * any(map(str.isdigit, sentence))
             - 0.5 * bool(_LEANS_BACK.match(sentence))
             - 0.4 * bool(_CHATTY.search(sentence))
+            - 0.6 * (title in sentence)
         )
         if said & subject:
             relevant.append(place)

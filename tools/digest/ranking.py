@@ -26,7 +26,8 @@ VARIED = 200  # the best stories, among which variety is sought
 _ADVERTISING = re.compile(
     r"\b(?:deals\b.*\b(?:best|save|shop|off|sale|on)|(?:best|top|early|friday|monday|prime day)\b.*\bdeals|\d+% off"
     r"|(?:promo|coupon|bonus|discount) codes?|sponsored|gift guide|best\b.*\bgifts|(?:how|where) to (?:watch|stream)"
-    r"|live ?streams?|live scores?|betting (?:sites|tips|apps|guide)|sportsbooks?|best bets|odds\b.*\b(?:picks?|predictions?)"
+    r"|live ?streams?|live scores?|betting (?:sites|tips|apps|guide)|sportsbooks?|best bets"
+    r"|odds\b.*\b(?:picks?|predictions?)"
     r"|predictions?\b.*\bodds|(?:wordle|connections)\b.*\b(?:answers?|hints?)|horoscopes?)\b",
     re.IGNORECASE,
 )

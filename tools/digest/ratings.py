@@ -93,7 +93,10 @@ def _ticks_by_day() -> dict[str, set[str]]:
     ticks = {}
     for day_name, paths in files.items():
         if any(path.stat().st_mtime > time.time() - TICK_SECONDS for path in paths):
-            boxes = {box for path in paths for box in read_ticks(path)}
+            try:
+                boxes = {box for path in paths for box in read_ticks(path)}
+            except DaybreakError:  # an old file that can't be read has changed nothing
+                continue
             # Both "more" and "less" on one story say nothing.
             torn = {box[5:] for box in boxes if box.startswith("more:") and f"less:{box[5:]}" in boxes}
             ticks[day_name] = boxes - {f"{kind}:{key}" for key in torn for kind in ("more", "less")}

@@ -6,11 +6,11 @@ from pydantic import BaseModel, Field
 
 from memory.ratings import Kind
 from tools.report.base import Report
-from tools.report.blocks import Block, Bullets, Checkbox, Emphasis, Heading, Link, Paragraph, Span
+from tools.report.blocks import Block, Bullets, Checkbox, Emphasis, Heading, Link, Paragraph, Quote, Span
 from tools.text import plural
 
 BOXES: dict[Kind, str] = {"more": "more like this", "less": "less like this", "follow": "follow this story"}
-OUTLETS_NAMED = 6
+OUTLETS_NAMED, LINKS_SHOWN = 6, 15
 ANGLES_SHOWN = 2
 
 
@@ -63,16 +63,17 @@ class DigestReport(Report):
 
     def blocks(self) -> list[Block]:
         blocks: list[Block] = [Heading(f"Digest for {self.date:%A}, {self.date.day} {self.date:%B %Y}", 1)]
-        parts = [*self.earlier, Part(time=self.time, stories=self.stories, headlines=self.headlines)]
         if not self.stories:
             again = f" at {self.time}" if self.earlier else ""
             blocks.append(Paragraph(f"Nothing new{again}. {self._nothing_because()}"))
         else:
-            added = f"Added at {self.time}: " if self.earlier else ""
             chosen = f"{len(self.stories):,} of " if len(self.stories) < self.stories_found else ""
-            found = plural(self.stories_found, "story", "stories")
-            blocks.append(Paragraph(f"{added}{chosen}{found}, from {plural(self.items_new, 'new item')}."))
-        for number, part in enumerate(parts):
+            found = (
+                f"{chosen}{plural(self.stories_found, 'story', 'stories')} from {plural(self.items_new, 'new item')}"
+            )
+            blocks.append(Paragraph(f"Added below at {self.time}: {found}." if self.earlier else f"{found}."))
+        latest = Part(time=self.time, stories=self.stories, headlines=self.headlines)
+        for number, part in enumerate([*self.earlier, latest]):
             if number and part.stories:
                 blocks.append(Heading(f"Added at {part.time}", 1))
             for story in part.stories:
@@ -95,7 +96,7 @@ def _story_blocks(story: Story) -> list[Block]:
     lead, *others = story.articles
     blocks: list[Block] = [Heading(story.title)]
     if story.summary:
-        blocks.append(Paragraph(story.summary))
+        blocks.append(Quote(story.summary) if story.summary in story.quote else Paragraph(story.summary))
     # Other headlines add angles, and show up an item that does not belong.
     angles = list({other.title: other for other in others if other.title != lead.title}.values())[:ANGLES_SHOWN]
     rest = [other for other in others if other not in angles]
@@ -113,13 +114,13 @@ def _headline(story: Story) -> list[Span]:
 
 
 def _links(articles: list[Article]) -> list[Span]:
-    """Every article's link: the first few by their outlet's name, the rest by number."""
+    """The first few outlets by name, then further articles by number."""
     named: set[str] = set()
     spans: list[Span] = []
-    for number, article in enumerate(articles, 1):
+    for number, article in enumerate(articles[:LINKS_SHOWN], 1):
         if article.outlet not in named and len(named) < OUTLETS_NAMED:
             named.add(article.outlet)
             spans += [", ", Link(article.outlet, article.url)]
         elif article.url:
             spans += [", ", Link(str(number), article.url)]
-    return spans[1:]
+    return spans[1:] + ([f" and {len(articles) - LINKS_SHOWN:,} more"] if len(articles) > LINKS_SHOWN else [])

@@ -17,6 +17,8 @@ EMBEDDING_SHARE = 0.33
 # The likeness that makes two headlines one story, and what is added for long texts, which share more by chance.
 BARS_WITH_EMBEDDINGS = (0.12, 0.2)
 BARS_BY_WORDS = (0.08, 0.13)
+# Two lone texts must clear their bar by this much: one shared word can lift two headlines over it.
+HEADLINE_MARGIN, LONG_MARGIN = 0.2, 0.06
 HEADLINE_TERMS, LONG_TERMS = 8, 25
 _WORD = re.compile(r"[^\W\d_]+")
 _AFTER_SMALL_WORD = re.compile(r"\b[a-z]+,? (?=([A-Z][^\W\d_]+)(?:,? ([A-Z][^\W\d_]+))?)")
@@ -44,6 +46,7 @@ class Texts:
         low, rise = BARS_BY_WORDS if vectors is None else BARS_WITH_EMBEDDINGS
         length = np.clip((self.words.lengths - HEADLINE_TERMS) / (LONG_TERMS - HEADLINE_TERMS), 0, 1)
         self._bars = (low + rise * length).astype(np.float32)
+        self.margins: Matrix = (HEADLINE_MARGIN + (LONG_MARGIN - HEADLINE_MARGIN) * length).astype(np.float32)
 
     def likeness(self, rows: Indexes, columns: Indexes, embedding_share: float = EMBEDDING_SHARE) -> Matrix:
         """From 0 (nothing in common) to 1 (the same), for each of `rows` against each of `columns`."""
