@@ -83,7 +83,7 @@ def _say(mark: str, name: str, text: str) -> None:
 def _settings(run: Run) -> str:
     for fault in read_plan(run.settings).faults:
         run.warn(fault)
-    check_sources([*run.settings.research.sources, *run.settings.digest.sources])
+    check_sources([*run.settings.research.sources, *(run.settings.digest.sources or ())])
     if not settings_path().exists():
         run.hint("There is no daybreak.toml yet. `daybreak start` writes one.")
     return f"time zone {run.settings.zone}"

@@ -45,7 +45,7 @@ def test_ordinary_prose_needs_no_backslashes():
 
 
 def test_terminal_escapes_are_dropped():
-    assert text.render([Bullets(["a\x1b[2Jb\nc"])]) == "  - a[2Jb c\n"
+    assert text.render([Bullets(["a\x1b[2Jb\nc"])]) == "  - ab c\n"
 
 
 def test_sentences_survive_abbreviations_and_other_scripts():

@@ -42,7 +42,7 @@ class Digest(Section):
     feeds: Texts = []
     topics: Texts = []
     stories: int = Field(default=10, ge=1, le=100)
-    sources: Texts = ["news", "hackernews"]
+    sources: Texts | None = None
 
 
 class Research(Section):
