@@ -1,0 +1,82 @@
+"""A whole morning's tokens, each agent's time outside the model, and how quickly `daybreak --help` starts.
+
+python -m benchmarks.morning [agents|help]
+"""
+
+import json
+import subprocess
+import sys
+import time
+from datetime import date, timedelta
+from pathlib import Path
+from statistics import median
+
+from benchmarks.briefing_lists import as_json, task_list
+from benchmarks.common import SHARED, Meter, corpus_web, environment, meter, print_table, scratch_home
+from benchmarks.digest_speed import served_feeds
+
+DAYBREAK = str(Path(sys.executable).with_name("daybreak"))
+TICKERS = ["AAPL", "GOOG", "SPY"]
+MORNING = [["digest"], ["market"], ["briefing"]]
+ON_REQUEST = [
+    ["research", "Who is the judge in Sam Bankman-Fried's trial?"],
+    ["draft", "The Epic v. Google verdict", "--format", "social"],
+    ["ask", "How many papers did the authors survey?", "--documents", f"{SHARED}/data/documents/paper_two_column.pdf"],
+]
+
+
+def _recent_prices(folder: Path) -> None:
+    """Real closes, moved to the weekdays up to today so that none is stale."""
+    days = [day for back in range(400) if (day := date.today() - timedelta(back)).weekday() < 5]
+    folder.mkdir()
+    for ticker in TICKERS:
+        header, *rows = (SHARED / f"data/prices/{ticker}.csv").read_text().splitlines()
+        moved = [f"{day},{row.partition(',')[2]}" for day, row in zip(days, reversed(rows), strict=False)]
+        (folder / f"{ticker}.csv").write_text("\n".join([header, *reversed(moved)]))
+
+
+def _measure(arguments: list[str], stand: Meter) -> tuple[int, list[object]]:
+    before, started = len(stand.calls()), time.monotonic()
+    done = subprocess.run([DAYBREAK, *arguments, "--json"], stdout=subprocess.PIPE)
+    seconds = time.monotonic() - started
+    if done.returncode:
+        raise SystemExit(f"{arguments[0]} did not complete: {done.stdout and json.loads(done.stdout)['warnings']}")
+    calls = stand.calls()[before:]
+    tokens = sum(call["read"] + call["written"] for call in calls if "embed" not in call["path"])
+    inside = sum(call["seconds"] for call in calls)
+    return tokens, [arguments[0], tokens, f"{seconds:.1f}", f"{inside / seconds:.0%}", f"{seconds - inside:.1f}"]
+
+
+def agents() -> None:
+    with (
+        served_feeds(2000, delay=0) as feeds,
+        corpus_web(SHARED / "data/qa/news/corpus.jsonl") as web,
+        meter() as stand,
+    ):
+        settings = f"digest.feeds = ['{feeds}']\nmarket = {{tickers = {TICKERS}, prices = 'prices'}}\nresearch.sources = ['web']"
+        with scratch_home(settings, OLLAMA_BASE_URL=stand.url) as home:
+            (home / "tasks.json").write_text(as_json(task_list(500, seed=1)), encoding="utf-8")
+            _recent_prices(home / "prices")
+            morning = [_measure(arguments, stand) for arguments in MORNING]
+            with environment(SEARXNG_URL=web):
+                others = [_measure(arguments, stand) for arguments in ON_REQUEST]
+    header: list[object] = ["agent", "chat tokens", "seconds", "in the model", "seconds outside it"]
+    print_table([header, *(row for _, row in morning + others)])
+    print(f"\nThe morning: {sum(tokens for tokens, _ in morning):,} chat tokens")
+
+
+def _seconds(*command: str) -> float:
+    started = time.perf_counter()
+    subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
+    return time.perf_counter() - started
+
+
+def start_up() -> None:
+    pairs = [(_seconds(sys.executable, "-c", "pass"), _seconds(DAYBREAK, "--help")) for _ in range(21)]
+    bare, ours = map(median, zip(*pairs, strict=True))
+    print(f"python -c pass: {bare * 1000:.0f} ms; daybreak --help: {ours * 1000:.0f} ms; {ours / bare:.1f} times")
+
+
+if __name__ == "__main__":
+    for part in sys.argv[1:] or ["agents", "help"]:
+        {"agents": agents, "help": start_up}[part]()
