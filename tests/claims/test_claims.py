@@ -75,6 +75,8 @@ def test_a_rewording_passes(claim, source):
         ("The treasurer was taking the money.", ENGLISH),
         ("The bridge in Australia opened in 1932.", ENGLISH),
         ("The bridge in Austria opened in 1994.", ENGLISH),
+        ("Northwind bought Norway for $1.5 billion on 3 March 2021.", ENGLISH),
+        ("The United States sent 2,500 engineers to the flooded region using stolen pension funds.", ENGLISH),
         ("The postman chased the dog.", ENGLISH),
         ("Drinking coffee cures the common cold.", ENGLISH),
         ("Der Umsatz von Nordwind sank 2021 um 12,5 Prozent auf 1,5 Millionen Euro.", GERMAN),

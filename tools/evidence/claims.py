@@ -11,6 +11,7 @@ from tools.text import sentences
 
 ENOUGH_GROUNDING = 0.65  # chosen on the dev split: `python -m benchmarks.claims --split dev --sweep`
 WEAKEST_SENTENCE_LEEWAY = 0.15
+LONGEST_SENTENCE = 300  # terms; a longer one passes only word for word
 
 
 def is_supported(claim: str, source: str) -> bool:
@@ -47,7 +48,7 @@ def _reworded(claim: str, source: Source) -> list[Passage]:
 
 
 def _sentence_support(sentence: Passage, source: Source) -> float:
-    if missing_terms(sentence, source):
+    if len(sentence.terms) > LONGEST_SENTENCE or missing_terms(sentence, source):
         return 0.0
     sentence = essentials(sentence, source)
     score = grounding(sentence, source)

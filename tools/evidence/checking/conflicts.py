@@ -1,5 +1,6 @@
 """Finds claims made of the source's own words that say something else: negated, reversed or put together wrongly."""
 
+from collections.abc import Iterator
 from itertools import groupby, pairwise
 
 from tools.evidence.checking.reading import Passage, Term
@@ -27,7 +28,7 @@ def contradicts(sentence: Passage, source: Source) -> bool:
             return True
         if _misattached(clause, sentence, source):
             return True
-    return False
+    return bool(closest) and _substituted(sentence, closest)
 
 
 def _matching_clauses(clause: Passage, sentence: Passage, candidates: list[Passage]) -> list[tuple[Passage, Passage]]:
@@ -43,9 +44,11 @@ def _matching_clauses(clause: Passage, sentence: Passage, candidates: list[Passa
 
 
 def _negation_differs(clause: Passage, sentence: Passage, match: Passage, whole: Passage) -> bool:
+    if clause.negated and match.negated:
+        return clause.negations > whole.negations or (clause.keys == match.keys and clause.negations != match.negations)
     if clause.negated == match.negated:
         # "Denied taking it" and "took it" differ by no "not".
-        return not clause.negated and not sentence.words & DENIALS and bool(_denied_keys(match) & clause.keys)
+        return not sentence.words & DENIALS and bool(_denied_keys(match) & clause.keys)
     negative, positive, around = (clause, match, whole) if clause.negated else (match, clause, sentence)
     if (positive.words - negative.words) & DENIALS:
         return False
@@ -148,6 +151,27 @@ def _misattached(clause: Passage, sentence: Passage, source: Source) -> bool:
             ):
                 return True
     return False
+
+
+def _substituted(sentence: Passage, closest: list[Passage]) -> bool:
+    """Whether a figure, date or name stands between the very words that the source puts around another one."""
+    best = [whole for whole in closest if len(whole.keys & sentence.keys) == len(closest[0].keys & sentence.keys)]
+    theirs = {slot: term for whole in best for term, slot in _slots(whole)}
+    return any(
+        slot in theirs
+        and _same_sort(term, theirs[slot])
+        and theirs[slot].key != term.key
+        and not any(term.key in whole.keys for whole in best)
+        for term, slot in _slots(sentence)
+    )
+
+
+def _slots(sentence: Passage) -> Iterator[tuple[Term, tuple[str, ...]]]:
+    """Each figure, date and name, with the two keys on either side."""
+    keys = ["", "", *(term.key for term in sentence.terms), "", ""]
+    for at, term in enumerate(sentence.terms):
+        if term.kind in PARTICULARS:
+            yield term, (*keys[at : at + 2], *keys[at + 3 : at + 5])
 
 
 def _same_sort(term: Term, other: Term) -> bool:

@@ -72,8 +72,12 @@ class Passage:
         return [Passage(tuple(terms)) for terms in grouped.values()]
 
     @cached_property
+    def negations(self) -> int:
+        return sum(term.kind == "negation" for term in self.terms)
+
+    @property
     def negated(self) -> bool:
-        return any(term.kind == "negation" for term in self.terms)
+        return self.negations > 0
 
 
 def fold(text: str) -> str:
