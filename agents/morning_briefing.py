@@ -8,8 +8,9 @@ import typer
 from memory.items import top_stories
 from tools.briefing.changes import DAYS_WATCHED, Changes
 from tools.briefing.facts import compute_facts
-from tools.briefing.report import BriefingReport, Headline
+from tools.briefing.report import BriefingReport, Headline, WaitingDraft
 from tools.briefing.summary import summarise
+from tools.drafting.waiting import waiting_drafts
 from tools.personal.day import read_calendars, read_tasks
 from tools.personal.weather import todays_weather
 from tools.runtime.agent import Agent
@@ -62,7 +63,7 @@ def briefing(run: Run, tasks: Tasks = None, calendars: Calendars = None) -> Brie
         weather=weather,
         unreadable=facts.unreadable,
         stories=[Headline(title=story.title, url=story.url) for story in top_stories(run.today, TOP_STORIES)],
-        drafts=[],
+        drafts=[WaitingDraft(title=title, file=file.name) for title, file in waiting_drafts(run.today)],
     )
 
 

@@ -119,3 +119,23 @@ def test_bars_stay_on_the_strip_and_off_each_other(spans):
     for index, bar in enumerate(bars):
         assert 0 <= bar.left < bar.left + bar.width <= 100.02
         assert all(later.left >= bar.left + bar.width - 0.02 for later in bars[index + 1 :] if later.lane == bar.lane)
+
+
+def test_a_draft_waits_in_the_briefing_and_on_the_page_until_it_is_judged(edition, cli, home, site, monkeypatch):
+    article = (
+        f"<article><h1>Night trains</h1><p>{QUOTE}</p><p>Night trains will leave the coast at 22:10.</p></article>"
+    )
+    url = site.add("/article", f"<html><body>{article}</body></html>", headers={"Content-Type": "text/html"})
+    site.add("/search", {"results": [{"url": url, "title": "Night trains", "content": QUOTE}]})
+    monkeypatch.setenv("SEARXNG_URL", site.url)
+    (home / "daybreak.toml").write_text('[research]\nsources = ["web"]')
+    draft = cli("draft", "night trains", "--no-model", "--json").json
+
+    briefing = cli("briefing", "--no-model", "--json").json
+    assert [waiting["title"] for waiting in briefing["drafts"]] == [draft["title"]]
+    assert briefing["stories"][0]["url"] == f"{site.url}/story"
+    assert f"daybreak approve {draft['id']}" in edition.read_text(encoding="utf-8")
+
+    cli("approve", draft["id"])
+    assert cli("briefing", "--no-model", "--json").json["drafts"] == []
+    assert "waiting for your review" not in edition.read_text(encoding="utf-8")

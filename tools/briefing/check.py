@@ -28,6 +28,8 @@ _HAVE = r"(?:you (?:also |still |currently )?have|there (?:is|are))"
 _PRIORITY = r"(?:(?:top|highest|first|main)[ -]priority(?: task)?|most important task)"
 _TOP = rf"(?:(?:your|the|today's) )?{_PRIORITY}(?: today| for today)?"
 _OLDEST = rf"(?:(?:the|your) )?(?:oldest|most overdue)(?: overdue)?(?: {_TASK}| of (?:them|which|these))?"
+_NTH = r"[0-9]{1,2}(?:st|nd|rd|th)?"
+_DAY = rf"(?:{_NTH} (?:of )?[a-z]+|[a-z]+ {_NTH})(?:(?: ,)? [0-9]{{4}})?|[a-z]+"
 _IT = rf"(?:(?:which|that|it|they|both) )?(?:{_IS} )?(?:(?:already|now|still|also|both) )?"
 
 
@@ -107,7 +109,7 @@ class _Reading:
         return bool(self.tells or self.named)
 
     def _phrases(self) -> list[tuple[str, Callable[[re.Match[str]], bool]]]:
-        count = r"(?P<count>[0-9]{1,9}|no)"
+        count = r"(?P<count>[0-9]{1,9}|no|an?)"
         return [
             (rf"(?:{_HAVE} )?{count} (?P<state>overdue|late) {_TASK}s?(?: today)?", self._count),
             (rf"(?:{_HAVE} )?{count} {_TASK}s? (?:that |which )?(?:{_IS} )?(?P<state>{_STATE})", self._count),
@@ -122,7 +124,8 @@ class _Reading:
             (rf"{_IT}(?:overdue|late) by (?P<days>[0-9]{{1,9}}|a) days?", self._days),
             (rf"{_IT}due (?P<days>[0-9]{{1,9}}|a) days? ago", self._days),
             (rf"{_IT}(?:overdue|past due|late)", lambda _: self._each(lambda task: task.days_late > 0)),
-            (rf"{_IT}due (?:on |by )?(?P<day>(?:[0-9]+ [a-z]+|[a-z]+ [0-9]{{1,2}})(?: [0-9]{{4}})?|[a-z]+)", self._due),
+            (rf"{_IT}due (?:on |by )?(?:the )?(?P<day>{_DAY})", self._due),
+            (r"(?:among )?others", lambda _: 0 < len(self.subject) < len(self.counted)),
             (rf"{_IT}{_TOP}", self._top),
             (rf"{_IT}{_OLDEST}", self._oldest),
         ]
@@ -146,7 +149,7 @@ class _Reading:
         topic = "today" if "today" in match["state"] else "overdue"
         self.subject, self.counted = [], self.facts.due_today if topic == "today" else self.facts.overdue
         self.tells.add(topic)
-        return len(self.counted) == (int(match["count"]) if match["count"].isdigit() else 0)
+        return len(self.counted) == int({"a": 1, "an": 1, "no": 0, "nothing": 0}.get(match["count"], match["count"]))
 
     def _some(self, match: re.Match[str]) -> bool:
         return not self.subject and self._take(match) and self._each(self.counted.__contains__)
@@ -167,7 +170,7 @@ class _Reading:
         return days > 0 and self._each(lambda task: task.days_late == days)
 
     def _due(self, match: re.Match[str]) -> bool:
-        said = sorted(match["day"].split())
+        said = sorted(re.sub(r"(?<=\d)[a-z]{2}| of\b| ,", "", match["day"]).split())
         return self._each(
             lambda t: t.due is not None and said == sorted(day_name(t.due, self.facts.today).lower().split())
         )

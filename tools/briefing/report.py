@@ -132,7 +132,7 @@ class BriefingReport(Report):
         if self.stories:
             blocks += [Heading("TOP STORIES"), Bullets([Link(shorten(s.title, 90), s.url) for s in self.stories])]
         if self.drafts:
-            blocks += [Heading("WAITING FOR YOUR REVIEW"), Bullets([f"{d.title} ({d.file})" for d in self.drafts])]
+            blocks += [Heading("WAITING FOR YOUR REVIEW"), Bullets([f"{d.title} ({d.file})" for d in self.drafts[:5]])]
         return blocks
 
     def _week_rows(self) -> list[list[str]]:

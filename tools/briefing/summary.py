@@ -17,7 +17,6 @@ from tools.text import one_line, plural
 # No token is shorter than a byte, so four such titles, the prompt and the reply stay under 500 tokens.
 _TITLE_BYTES = 36
 _REPLY_TOKENS = 200
-_OPENINGS = {"overdue": "You have", "today": "You have", "top": "Your top priority"}
 
 
 @dataclass(frozen=True)
@@ -27,6 +26,7 @@ class Point:
     topic: str
     sentence: str  # as code says it
     note: str = ""  # for the model to phrase; empty where there is nothing to phrase
+    opening: str = ""  # a pattern that the model's sentence starts with
     tasks: tuple[ListedTask, ...] = ()
 
 
@@ -55,8 +55,8 @@ def _phrased(points: list[Point], facts: Facts, model: Model) -> list[str]:
 
 
 def _ask(points: list[Point], model: Model) -> list[str]:
-    """Left to itself, a small model echoes the notes or wanders off. So the schema starts each sentence for it."""
-    shape = " ".join(rf'{_OPENINGS[point.topic]} [^"\\.]+\.' for point in points)
+    """Left to itself, a small model echoes the notes or wanders off. So the schema starts each sentence, count included."""
+    shape = " ".join(rf'{point.opening} [^"\\.]+\.' for point in points)
     schema = create_model("Summary", text=(str, Field(json_schema_extra={"pattern": f"^{shape}$"})))
     try:
         reply = model.ask(prompt("briefing", notes=[point.note for point in points]), schema, max_tokens=_REPLY_TOKENS)
@@ -87,7 +87,8 @@ def _overdue(facts: Facts) -> Point:
     count, late = plural(len(facts.overdue), "task"), lateness(oldest.days_late)
     which = ":" if len(facts.overdue) == 1 else "; the oldest is"
     sentence = f"You have {count} overdue{which} {quoted(oldest.title)}, {late}."
-    return Point("overdue", sentence, f"{count} overdue{which} '{_clipped(oldest)}', {late}", (oldest,))
+    opening = f"You have {plural(len(facts.overdue), 'overdue task')}{':' if which == ':' else '[,;]'}"
+    return Point("overdue", sentence, f"{count} overdue{which} '{_clipped(oldest)}', {late}", opening, (oldest,))
 
 
 def _due_today(facts: Facts) -> Point:
@@ -99,7 +100,9 @@ def _due_today(facts: Facts) -> Point:
     count = plural(len(tasks), "task")
     sentence = f"You have {count} due today{which} {' and '.join(quoted(task.title) for task in named)}."
     titles = " and ".join(f"'{_clipped(task)}'" for task in named)
-    return Point("today", sentence, f"{count} due today{which} {titles}", named)
+    return Point(
+        "today", sentence, f"{count} due today{which} {titles}", f"You have {count} due today{which[0]}", named
+    )
 
 
 def _top(facts: Facts, already_dated: tuple[ListedTask, ...] = ()) -> Point:
@@ -113,7 +116,7 @@ def _top(facts: Facts, already_dated: tuple[ListedTask, ...] = ()) -> Point:
     if top.due and top not in already_dated:
         when = f", {lateness(top.days_late)}" if top.days_late else f", due {day_name(top.due, facts.today)}"
     note = f"top priority is '{_clipped(top)}'{when}"
-    return Point("top", f"Your top priority is {quoted(top.title)}{when}.", note, (top,))
+    return Point("top", f"Your top priority is {quoted(top.title)}{when}.", note, "Your top priority", (top,))
 
 
 def _partly_read(facts: Facts) -> str:

@@ -11,6 +11,7 @@ from memory.errors import DaybreakError
 from memory.interactions import Interaction
 from tools.briefing.report import BriefingReport
 from tools.digest.report import Story
+from tools.drafting.waiting import waiting_drafts
 from tools.market.report import MarketReport
 from tools.runtime.files import read_limited
 
@@ -80,6 +81,14 @@ def edition_of(day: date) -> Edition:
         chart=_embedded(Path(latest["market"].file or "").with_name(market.chart)) if market and market.chart else None,
         others=list({(run.agent, run.file): run for run in runs if run.agent not in _SECTIONS}.values()),
     )
+
+
+def waiting_runs(today: date) -> list[Interaction]:
+    """The runs whose drafts wait for a verdict, whichever day they are from."""
+    files = [file.resolve() for _, file in waiting_drafts(today)]
+    runs = reversed(interactions.recent("draft", limit=_RUNS_SEARCHED)) if files else []
+    latest = {Path(run.file).resolve(): run for run in runs if run.file and not run.rehearsal}
+    return [latest[file] for file in files if file in latest]
 
 
 def _embedded(chart: Path) -> str | None:

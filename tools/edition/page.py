@@ -11,7 +11,7 @@ from memory import outputs, ratings
 from tools.briefing.wording import day_name, duration, lateness, long_date
 from tools.digest.identity import plain_link
 from tools.digest.report import BOXES
-from tools.edition.contents import edition_of, latest_day
+from tools.edition.contents import edition_of, latest_day, waiting_runs
 from tools.edition.feed import FEED_NAME, PAGE_NAME, atom_feed
 from tools.edition.timeline import lay_out
 from tools.report.blocks import Link
@@ -37,24 +37,23 @@ def render(settings: Settings, day: date | None = None, controls: bool = False) 
     edition = edition_of(day or latest_day(now.date()))
     is_front_page = day is None or day == now.date()
     status = overview(settings, now) if is_front_page else []
+    waiting = waiting_runs(now.date()) if is_front_page else []
     rated = {(rating.subject, rating.kind) for rating in ratings.load()} if controls else set()
-    page = (
-        _templates()
-        .get_template("page.html")
-        .render(
-            edition=edition,
-            briefing=edition.briefing,
-            timeline=lay_out(edition.briefing.events) if edition.briefing else None,
-            now=now,
-            is_late=is_front_page and edition.day != now.date(),
-            status=status,
-            # A report that was written names its own warnings.
-            failed=[row for row in status if row.problem and "with warnings" not in row.result],
-            drafts=[run for run in edition.others if run.agent == "draft"],
-            controls=controls,
-            is_rated=lambda url, kind: (plain_link(url), kind) in rated,
-            file_link=lambda file: ("/files/" if controls else "") + quote(Path(file).name),
-        )
+    template = _templates().get_template("page.html")
+    page = template.render(
+        edition=edition,
+        briefing=edition.briefing,
+        timeline=lay_out(edition.briefing.events) if edition.briefing else None,
+        now=now,
+        is_late=is_front_page and edition.day != now.date(),
+        status=status,
+        # A report that was written names its own warnings.
+        failed=[row for row in status if row.problem and "with warnings" not in row.result],
+        desk=[*waiting, *(run for run in edition.others if run not in waiting)],
+        waiting=waiting,
+        controls=controls,
+        is_rated=lambda url, kind: (plain_link(url), kind) in rated,
+        file_link=lambda file: ("/files/" if controls else "") + quote(Path(file).name),
     )
     return printable(page)
 
