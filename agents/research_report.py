@@ -27,10 +27,9 @@ def research(
 ) -> ResearchReport:
     """Answer a question with a report in which every line can be checked.
 
+    \b
     Examples:
-
       daybreak research "When did the Scottish Parliament first meet?"
-
       daybreak research "solid-state batteries" --source news --source arxiv --depth 2
     """
     defaults = run.settings.research

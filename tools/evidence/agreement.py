@@ -1,17 +1,22 @@
 """Whether two sentences from different sources say the same, or disagree on a figure, a name or a fact."""
 
+from dataclasses import dataclass
 from functools import lru_cache
 
 from tools.evidence.checking.conflicts import contradicts
 from tools.evidence.checking.reading import Passage, Term, read_sentence
 from tools.evidence.checking.source import read_source
+from tools.evidence.checking.vocabulary import CALENDAR
 from tools.evidence.passages import Sentence
 from tools.evidence.terms import terms
 
 SAME_STATEMENT = 0.6
+SAME_WORDS = 0.75
+MOST_UNSHARED = 3
 ROUNDING = 0.05
 _APPROXIMATE = frozenset({"about", "around", "nearly", "almost", "roughly", "some", "approximately", "etwa", "rund"})
 _BOUNDS = frozenset({"than", "over", "least", "most", "under", "up", "als", "uber", "mas", "menos"})
+_MONTHS = frozenset(CALENDAR.values())
 
 _read = lru_cache(maxsize=2048)(read_sentence)
 
@@ -20,8 +25,11 @@ def agree(one: Sentence, other: Sentence) -> bool:
     """Whether `other` has most of what `one` says, all of its figures included."""
     if len(one.terms & other.titled_terms) < max(3, SAME_STATEMENT * len(one.terms)):
         return False
-    figures = {term.key for term in _read(one.text).terms if term.kind == "figure"}
-    return figures <= _read(other.text).keys and not disagreement(one, other)
+    ours, theirs = _read(one.text), _read(other.text)
+    figures, said = ({term.key for term in ours.content if term.kind == kind} for kind in ("figure", "word"))
+    # Shared names alone would let "is on trial" bear out "was found guilty".
+    enough = figures <= theirs.keys and len(said & theirs.keys) >= SAME_WORDS * len(said)
+    return enough and not contradicts(ours, read_source(other.text)) and not disagreement(one, other)
 
 
 def disagreement(one: Sentence, other: Sentence) -> str | None:
@@ -35,24 +43,33 @@ def disagreement(one: Sentence, other: Sentence) -> str | None:
         return None if clashes else _rival_names(one, other, our_names, their_names)
     # With several figures apart, they speak of different things, such as two years' results.
     if len(clashes) == 1:
+        subjects = (_before(ours, clashes[0][0]), our_names), (_before(theirs, clashes[0][1]), their_names)
+        if any(name in opening for opening, strangers in subjects for name in strangers):
+            return None
         return " against ".join(term.text for term in clashes[0])
-    near = len(ours.keys & theirs.keys) >= SAME_STATEMENT * max(len(ours.keys), len(theirs.keys))
-    if (
-        near
-        and not clashes
-        and contradicts(ours, read_source(other.text))
-        and contradicts(theirs, read_source(one.text))
-    ):
-        return "One denies what the other states"
-    return None
+    return "One denies what the other states" if _denies(one, other) and _denies(other, one) else None
+
+
+def _before(passage: Passage, term: Term) -> tuple[Term, ...]:
+    return passage.terms[: passage.terms.index(term)]
+
+
+def _denies(one: Sentence, other: Sentence) -> bool:
+    ours, theirs = _read(one.text), _read(other.text)
+    unshared = [term for term in ours.content if term.key not in theirs.keys]
+    near = len(unshared) <= MOST_UNSHARED and all(term.kind == "word" for term in unshared)
+    return near and contradicts(ours, read_source(other.text))
 
 
 def _same_statement(one: Sentence, other: Sentence) -> bool:
     ours, theirs = _read(one.text), _read(other.text)
     our_words, their_words = ({t.key for t in side.content if t.kind != "figure"} for side in (ours, theirs))
     shared = our_words & their_words
-    # "He was born in 1950" is about whoever the page is about.
-    if (one.points_back or other.points_back) and one.paragraph.subject_terms != other.paragraph.subject_terms:
+    # "He was born in 1950" and "The climate is mild" are about whatever the page is about.
+    unnamed = not any(term.kind == "name" and term.key in shared for term in ours.content)
+    if (
+        unnamed or one.points_back or other.points_back
+    ) and one.paragraph.subject_terms != other.paragraph.subject_terms:
         return False
     enough = len(shared) >= max(3, SAME_STATEMENT * min(len(our_words), len(their_words)))
     return enough and any(term.kind == "word" and term.key in shared for term in ours.content)
@@ -77,30 +94,53 @@ def _rival_names(one: Sentence, other: Sentence, ours: list[Term], theirs: list[
     return " against ".join(" ".join(term.text for term in side) for side in (ours, theirs))
 
 
+@dataclass(frozen=True)
+class _Figure:
+    term: Term
+    before: str
+    after: str
+    """The keys of the content words beside it."""
+    hedges: frozenset[str]
+
+
 def _clashing_figures(ours: Passage, theirs: Passage) -> list[tuple[Term, Term]]:
     clashes = []
-    for mine, my_words, my_hedge in _figures(ours, theirs):
-        for yours, your_words, your_hedge in _figures(theirs, ours):
-            if mine.unit != yours.unit or _is_year(mine) != _is_year(yours) or not my_words & your_words:
-                continue
-            small, large = sorted([float(mine.key), float(yours.key)])
-            hedges = my_hedge | your_hedge
-            rounded = not _is_year(mine) and hedges & _APPROXIMATE and large - small <= 2 * ROUNDING * large
-            coarse = not _is_year(mine) and large >= 1000 and large - small <= ROUNDING * large
-            if not (rounded or coarse or hedges & _BOUNDS):
-                clashes.append((mine, yours))
+    for mine in _own_figures(ours, theirs):
+        for yours in _own_figures(theirs, ours):
+            same_sort = mine.term.unit == yours.term.unit and _is_year(mine.term) == _is_year(yours.term)
+            same_place = ({mine.before, mine.after} & {yours.before, yours.after}) - {""}
+            # "Killed 12 people" and "injured 40 people".
+            other_deed = all(
+                key and key not in side.keys for key, side in ((mine.before, theirs), (yours.before, ours))
+            )
+            if same_sort and same_place and not other_deed and not _compatible(mine, yours):
+                clashes.append((mine.term, yours.term))
                 break
     return clashes
 
 
-def _figures(ours: Passage, theirs: Passage) -> list[tuple[Term, set[str], set[str]]]:
-    """Each figure that only we have, with the content words beside it and the words that may hedge it."""
+def _compatible(one: _Figure, other: _Figure) -> bool:
+    """Whether one may be the other rounded, or a bound on it."""
+    if _is_year(one.term):
+        return False
+    small, large = sorted([float(one.term.key), float(other.term.key)])
+    hedges = one.hedges | other.hedges
+    slack = 2 * ROUNDING if hedges & _APPROXIMATE else ROUNDING * (large >= 1000)
+    return bool(hedges & _BOUNDS) or large - small <= slack * large
+
+
+def _own_figures(ours: Passage, theirs: Passage) -> list[_Figure]:
     found = []
     for at, term in enumerate(ours.terms):
         if term.kind == "figure" and term.key not in theirs.keys:
-            before, after = Passage(ours.terms[:at]).content[-1:], Passage(ours.terms[at + 1 :]).content[:1]
-            beside = {near.key for near in (*before, *after) if near.clause == term.clause}
-            found.append((term, beside, {near.word for near in ours.terms[max(0, at - 2) : at]}))
+            sides = Passage(ours.terms[:at]).content[-1:], Passage(ours.terms[at + 1 :]).content[:1]
+            before, after = ("".join(near.key for near in side if near.clause == term.clause) for side in sides)
+            # Sources date an event by its start or its end, and the 4 of "Volume 4" is a part of its name.
+            day_of_month = {before, after} & _MONTHS
+            label = at and ours.terms[at - 1].kind == "name" and not term.unit
+            if not _is_year(term) and (day_of_month or label):
+                continue
+            found.append(_Figure(term, before, after, frozenset(t.word for t in ours.terms[max(0, at - 2) : at])))
     return found
 
 

@@ -20,13 +20,13 @@ from tools.model.tokens import estimate_tokens
 from tools.text import one_line, shorten
 
 MOST_WORDS = 60
-MOST_SHORT_WORDS = 20
-FEWEST_QUOTED_WORDS = 10
-SHORTLIST = 6
-PROMPT_TOKENS = 280
-# In points of a candidate's score: how far behind the best a sentence is still worth reading, and worth quoting.
+MOST_SHORT_WORDS = 14
+SHORTLIST = 10
+PROMPT_TOKENS = 320
+# In points of a candidate's score: how far behind the best a sentence is worth reading, worth listing, and its equal.
 READ_WITHIN = 4.5
-QUOTE_WITHIN = 2.0
+QUOTE_WITHIN = 2.5
+LEVEL = 1.5
 
 
 class Reply(BaseModel):
@@ -49,6 +49,8 @@ class Answer:
     quoted: list[Sentence]
     further: list[Sentence]
     """Other sentences that bear on the question."""
+    confirming: list[Sentence]
+    """Sentences of other documents that give the same short answer."""
 
     @property
     def quotes(self) -> list[Quote]:
@@ -67,10 +69,22 @@ def read_answer(relevance: Relevance, model: Model) -> Answer | None:
     shown = _for_prompt(candidates)
     short, source = _checked_answer(relevance.question, shown, model)
     best = source or candidates[0]
-    rivals = [c for c in candidates if c is not best and c.score >= best.score - QUOTE_WITHIN]
-    grounds = [best.sentence, *(c.sentence for c in rivals[:1]), *([best.via] if best.via else [])]
-    text, quoted = _compose(short, list(dict.fromkeys(grounds)), relevance)
-    return Answer(text, short, quoted, [*grounds, *(c.sentence for c in rivals)])
+    elsewhere = [c for c in candidates if c.sentence.document != best.sentence.document]
+    confirming = [
+        c.sentence
+        for c in elsewhere
+        if short and c.score >= best.score - QUOTE_WITHIN and not c.via and _bears_out(c.sentence, short)
+    ]
+    candidates = [c for c in candidates if c.sentence not in confirming]
+    rivals = [c.sentence for c in candidates if c is not best and c.score >= best.score - QUOTE_WITHIN]
+    chain = [best.via, *(c.sentence for c in shown if c.via and c.via.paragraph is best.sentence.paragraph)]
+    context = best.sentence.previous if best.sentence.points_back else None
+    # Where ranking and model disagree, or two sentences are level, the reader gets both.
+    close = [c.sentence for c in candidates[:2] if c is not best and c.score >= best.score - LEVEL]
+    grounds = list(dict.fromkeys(sentence for sentence in [best.sentence, *close[:1], *chain, context] if sentence))
+    quoted, further = grounds[:2], [sentence for sentence in [*grounds, *rivals] if sentence not in grounds[:2]]
+    text = _compose(short, quoted[::-1] if quoted[-1] is best.sentence.previous else quoted, relevance)
+    return Answer(text, short, quoted, further, confirming)
 
 
 def _with_meaning(relevance: Relevance, model: Model) -> list[Candidate]:
@@ -110,28 +124,26 @@ def _checked_answer(question: Question, shown: list[Candidate], model: Model) ->
         reply = model.ask(prompt("answer", pages=pages, question=question.text), Reply, max_tokens=60)
     except ModelError:
         return None, None
-    short = one_line(reply.answer).strip('"“”.。 ')
-    says_something = not question.terms.issuperset(terms(short)) or (question.offers_choice and bool(terms(short)))
-    if says_something and word_count(short) <= MOST_SHORT_WORDS:
-        context = [Candidate(s, shown[-1].features, 0, None) for s in sentences]
-        for candidate in [*shown, *context]:
-            sentence = candidate.sentence
-            if is_supported(short, sentence.text) or is_supported(
-                short, f"{sentence.paragraph.subject}: {sentence.text}"
-            ):
-                model.count(kept=True)
-                return short, candidate
-    model.count(kept=False)
-    return None, None
+    said = one_line(reply.answer).strip('"“”.。 ')
+    source = None
+    if not question.terms.issuperset(terms(said)) or (question.offers_choice and terms(said)):
+        context = [Candidate(sentence, shown[-1].features, None) for sentence in sentences]
+        source = next((candidate for candidate in [*shown, *context] if _bears_out(candidate.sentence, said)), None)
+    model.count(kept=source is not None)
+    # A long reply repeats its sentence, which is quoted anyway.
+    return (said if source and word_count(said) <= MOST_SHORT_WORDS else None), source
 
 
-def _compose(short: str | None, grounds: list[Sentence], relevance: Relevance) -> tuple[str, list[Sentence]]:
+def _bears_out(sentence: Sentence, said: str) -> bool:
+    return is_supported(said, f"{sentence.paragraph.subject}: {sentence.text}")
+
+
+def _compose(short: str | None, grounds: list[Sentence], relevance: Relevance) -> str:
+    """The first quote is cut only as far as it must be to leave the second one room."""
     parts = [f"{short}."] if short else []
     weights = relevance.weights | dict.fromkeys(terms(short or ""), 1.0)
-    quoted: list[Sentence] = []
-    for sentence in grounds:
-        room = MOST_WORDS - word_count(" ".join(parts))
-        if room >= min(FEWEST_QUOTED_WORDS, word_count(sentence.text)):
-            parts.append(f"“{excerpt(sentence.text, weights, room)}”")
-            quoted.append(sentence)
-    return " ".join(parts), quoted
+    for at, sentence in enumerate(grounds):
+        room = MOST_WORDS - word_count(" ".join(parts)) - 2  # quotation marks beside Chinese count as words
+        kept_free = min(room // 2, sum(word_count(later.text) for later in grounds[at + 1 :]))
+        parts.append(f"“{excerpt(sentence.text, weights, room - kept_free)}”")
+    return " ".join(parts)

@@ -16,6 +16,7 @@ PARAGRAPH_SENTENCES = 12  # a wall of text is read as several paragraphs
 _TITLE_TAIL = re.compile(r" \([^()]*\)$| [-|–] [^-|–]{1,30}$")
 _POINTS_BACK = re.compile(
     r"(?:He|She|It|They|His|Her|Its|Their|This|That|These|Those|Such|But|And|So|However|Then|Instead|Yet|Also|Both"
+    r"|Additionally|Meanwhile|Still|Later|Subsequently|First(?=,)|Second(?=,)|In another|(?:At|Around) the same time"
     r"|Er|Sie|Es|Diese?[rsnm]?|Da(?:bei|her|nach|durch)|Aber|Él|Ella|Ell[oa]s|Est[aeo]s?|Sus?|Pero)\b|[他她它这其该但]"
 )
 ORDERS = re.compile(

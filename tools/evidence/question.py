@@ -11,6 +11,7 @@ from tools.evidence.terms import names, terms
 Wanted = Literal["date", "number", "name", "verdict", "anything"]
 
 LONGEST_TOPIC = 12
+LONGEST_PLAIN = 6
 _WANTS: dict[Wanted, re.Pattern[str]] = {
     "verdict": re.compile(r"^(?:is|are|was|were|do|does|did|has|have|can|will)\b(?!.*\b(?:or|what|which|who)\b)|吗"),
     "number": re.compile(
@@ -28,8 +29,8 @@ _WANTS: dict[Wanted, re.Pattern[str]] = {
 }
 _DATE = re.compile(r"(?<!\d)\d{3,4}(?!\d)|century|jahrhundert|siglo|世纪")
 _NUMBER = re.compile(
-    r"\d+|\b(?:two|three|four|five|six|seven|eight|nine|ten|twelve|half|hundred|thousand|zwei|drei|vier|fünf|sechs"
-    r"|dos|tres|cuatro|cinco|seis)\b|[两二三四五六七八九十]"
+    r"\d+(?!\d|th\b)|\b(?:a (?:day|week|month|year)|two|three|four|five|six|seven|eight|nine|ten|twelve|half|hundred"
+    r"|thousand|zwei|drei|vier|fünf|sechs|dos|tres|cuatro|cinco|seis)\b|[两二三四五六七八九十]"
 )
 # What asks for an account of a subject, without being part of the subject.
 _FRAME = re.compile(
@@ -44,6 +45,11 @@ _FRAME = re.compile(
 )
 _BROAD = re.compile(r"^(?:compare|how (?:does|do) .{1,60} work\b)|\b(?:pros and cons|trends in)\b")
 _DEFINITION = re.compile(r"¿?(?:wh(?:at|o) (?:is|are|was|were)|(?:was|wer) (?:ist|war)|(?:qué|quién) (?:es|fue)) (.+)")
+_NESTING = re.compile(
+    r"\w \w+ (?:that|which|who|whose|where|when|both)\b|\w['’]s\b|\bof\b.*\bof\b|birth|\bborn\b"
+    r"|\b(?:the|of) (?:\w+er|\w+or|country|state|city|town|company|team|band) (?:of\b|\w+.* (?:is|was)\b)"
+    r"|, (?:der|die|das|dessen|in de[mr]) |\w (?:que|donde|cuy[oa]) |的.*的"
+)
 _ASKS = re.compile(
     r"[?？]|\b(?:wh(?:o|om|ose|at|ich|en|ere|y)|how)\b|^(?:is|are|was|were|do|does|did|name|list)\b"
     r"|\b(?:wer|wann|wo|wie|warum|welche\w?|qué|quién|cuál|cuándo|cuánt\w+|dónde|cómo)\b|什么|谁|哪|多少"
@@ -91,11 +97,17 @@ class Question:
         framed = self.topic != self.text and len(self.terms) <= LONGEST_TOPIC and not _ASKS.search(self.topic.lower())
         defined = _DEFINITION.fullmatch(self._plain.rstrip("? "))
         # "Who was Ada Lovelace?" wants an account; "Who was Ada Lovelace's tutor?" wants a name.
-        bare = defined is not None and not re.search(r"['’]s|\b(?:of|in|to|for|by|von|de)\b", defined[1])
-        definition = bare and len(self.terms) <= 3 and (self.terms == self.name_terms or not self.names)
+        subject = defined[1] if defined and not re.search(r"['’]s|\b(?:of|in|to|for|by|von|de)\b", defined[1]) else ""
+        stems = set(terms(subject))
+        definition = 0 < len(stems) <= 3 and (stems == self.name_terms or not self.names)
         return (
             self.as_topic or framed or definition or bool(_BROAD.search(self._plain)) or not _ASKS.search(self._plain)
         )
+
+    @cached_property
+    def is_nested(self) -> bool:
+        """Whether it may describe something that has to be looked up first, as in "the town where X was born"."""
+        return len(self.terms) > LONGEST_PLAIN or bool(_NESTING.search(self._plain))
 
     @property
     def offers_choice(self) -> bool:

@@ -16,22 +16,25 @@ from tools.evidence.terms import coverage, names, rarities, terms
 
 ANCHORS = 3
 CANDIDATES = 300
+WORTH_A_STEP = 0.1  # the share of the question that an anchor must add
+PLAIN_QUESTION_LINK = 0.4
 # Fitted by a listwise regression on the benchmark's tuning questions, and rounded.
 WEIGHTS = {
     "sentence": 2.5,
-    "with_title": 2.3,
-    "with_previous": 3.8,
+    "with_title": 2.5,
+    "with_previous": 3.3,
     "paragraph": 4.7,
-    "phrases": 0.6,
-    "right_sort": 2.6,
-    "opens_page": 0.8,
-    "anchor_page": 2.3,
-    "chain_sentence": 1.4,
-    "chain_paragraph": 2.5,
-    "chain_needed": 2.0,
-    "chain_to_title": 1.3,
-    "chain_right_sort": 2.0,
-    "meaning": 4.0,
+    "phrases": 0.3,
+    "right_sort": 3.0,
+    "opens_page": 0.9,
+    "anchor_page": 1.8,
+    "chain_sentence": 1.0,
+    "chain_paragraph": 3.4,
+    "chain_needed": 1.8,
+    "chain_to_title": 0.8,
+    "chain_right_sort": 1.8,
+    "whole_names": 1.1,
+    "meaning": 2.5,
 }
 _NATIONALITY = re.compile(r"\w+(?:ian|can|ean|ish|ese|ench|erman)")
 
@@ -40,8 +43,6 @@ _NATIONALITY = re.compile(r"\w+(?:ian|can|ean|ish|ese|ench|erman)")
 class Candidate:
     sentence: Sentence
     features: dict[str, float]
-    covered: float
-    """The share of the question that its paragraph, with its anchor's, speaks of."""
     via: Sentence | None
     """The sentence on another page that leads from the question to this one."""
 
@@ -133,10 +134,13 @@ class Relevance:
         paragraph = sentence.paragraph
         right_sort = self.question.could_be_answered_by(sentence.text)
         chain: dict[str, float] = {}
-        via, covered = None, self._own[sentence]["paragraph"]
+        via = None
         for anchor in self.anchors:
             link, origin = self._link(anchor, sentence)
-            strength, still_open = link * anchor.strength, sum(anchor.open_weights.values()) + 0.1
+            if not link:
+                continue
+            strength = link * anchor.strength * (1 if self.question.is_nested else PLAIN_QUESTION_LINK)
+            still_open = sum(anchor.open_weights.values()) + 0.1
             features = {
                 "chain_sentence": strength * coverage(anchor.open_weights, sentence.titled_terms) / still_open,
                 "chain_paragraph": strength * coverage(anchor.open_weights, paragraph.terms) / still_open,
@@ -144,16 +148,21 @@ class Relevance:
                 "chain_to_title": strength * (link == 1),
                 "chain_right_sort": strength * right_sort,
             }
-            if sum(features.values()) > sum(chain.values()):
-                chain, together = features, coverage(self.weights, paragraph.terms | origin.paragraph.terms)
-                adds_much = together - self._own[sentence]["paragraph"] > 0.15
-                via, covered = (origin, together) if adds_much else (None, self._own[sentence]["paragraph"])
+            adds = coverage(self.weights, origin.paragraph.terms - paragraph.terms)
+            if adds > WORTH_A_STEP and sum(features.values()) > sum(chain.values()):
+                chain, via = features, origin
         own = self._own[sentence] | {
             "right_sort": right_sort,
+            "whole_names": self._share_of_names(sentence, via),
             "opens_page": paragraph.number == sentence.position == 0,
             "anchor_page": self.gap * (sentence.document == self.anchors[0].sentence.document),
         }
-        return Candidate(sentence, own | chain, covered, via)
+        return Candidate(sentence, own | chain, via)
+
+    def _share_of_names(self, sentence: Sentence, via: Sentence | None) -> float:
+        """How many of the question's names stand whole in the sentence, its title or its link."""
+        texts = " ".join(f"{s.paragraph.subject} {s.text}" for s in (sentence, via) if s).casefold()
+        return sum(name.casefold() in texts for name in self.question.names) / max(len(self.question.names), 1)
 
     def _link(self, anchor: Anchor, sentence: Sentence) -> tuple[float, Sentence]:
         """How firmly, from 0 to 1, the anchor's page leads to the sentence, and the sentence in which it does."""

@@ -21,4 +21,5 @@ sobre su sus tiene un una y
 """
 _CHINESE = "什么 么时 时候 多少 哪个 哪一 哪位 哪里 哪些 哪种 是什 是谁 为什 怎么 如何 一个 有多 在哪 是哪 是多"
 
-STOP_WORDS = frozenset(f"{_ENGLISH} {_GERMAN} {_SPANISH} {_CHINESE}".split())
+BY_LANGUAGE = {"en": frozenset(_ENGLISH.split()), "de": frozenset(_GERMAN.split()), "es": frozenset(_SPANISH.split())}
+STOP_WORDS = frozenset(_CHINESE.split()).union(*BY_LANGUAGE.values())

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable
 from functools import lru_cache
 
-from tools.evidence.stop_words import STOP_WORDS
+from tools.evidence.stop_words import BY_LANGUAGE, STOP_WORDS
 from tools.text import words
 
 STEM_LENGTH = 6
@@ -29,6 +29,15 @@ def stem(word: str) -> str:
 def terms(text: str) -> list[str]:
     """The stems of a text's content words, in order."""
     return [stem(word) for word in words(text) if word not in STOP_WORDS]
+
+
+def language(text: str) -> str | None:
+    """Told by its commonest words: "en", "de", "es" or "zh". None where nothing tells."""
+    found = words(text[:2000])
+    counts = {name: sum(word in common for word in found) for name, common in BY_LANGUAGE.items()}
+    counts["zh"] = sum(word >= FIRST_CJK for word in found)
+    first, second, *_ = sorted(counts, key=lambda name: -counts[name])
+    return first if counts[first] > counts[second] else None
 
 
 def rarities(wanted: Iterable[str], texts: Collection[frozenset[str]]) -> dict[str, float]:

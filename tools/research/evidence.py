@@ -1,6 +1,7 @@
 """Turns chosen sentences into numbered findings, with who agrees, who disagrees and how reliable each source is."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from datetime import date
 
 from pydantic import BaseModel
@@ -8,6 +9,7 @@ from pydantic import BaseModel
 from tools.evidence.agreement import agree, disagreement
 from tools.evidence.passages import Sentence
 from tools.evidence.reliability import reliability
+from tools.evidence.terms import language
 from tools.research.library import Library
 from tools.web.http import host_of
 
@@ -49,14 +51,15 @@ class Evidence(BaseModel):
     contradictions: list[Contradiction]
 
 
-def weigh(library: Library, chosen: list[Sentence], today: date) -> Evidence:
+def weigh(library: Library, chosen: list[Sentence], today: date, confirming: Sequence[Sentence] = ()) -> Evidence:
+    """`confirming` are sentences known to bear out the first of the chosen ones."""
     numbers: dict[int, int] = {}
     allies: dict[int, set[int]] = defaultdict(set)
     disputed: set[int] = set()
 
     def cite(sentence: Sentence) -> Citation:
         number = numbers.setdefault(sentence.document, len(numbers) + 1)
-        return Citation(quote=_in_context(sentence, chosen, library), sources=[number])
+        return Citation(quote=_in_context(sentence, library), sources=[number])
 
     findings, contradictions = [], []
     used: set[Sentence] = set()
@@ -64,8 +67,9 @@ def weigh(library: Library, chosen: list[Sentence], today: date) -> Evidence:
         if sentence in used:
             continue
         own, others = cite(sentence), _nearest(sentence, library)
-        agreeing = list({o.document: o for o in reversed(others) if agree(sentence, o)}.values())[-MOST_AGREEING:]
-        used.update(agreeing)
+        alike = [*(() if findings else confirming), *(other for other in others if agree(sentence, other))]
+        agreeing = _witnesses(sentence, alike, library)
+        used.update(alike, [sentence.previous] if sentence.previous and own.quote != sentence.text else [])
         for other in agreeing:
             allies[sentence.document].add(other.document)
             allies[other.document].add(sentence.document)
@@ -83,6 +87,14 @@ def weigh(library: Library, chosen: list[Sentence], today: date) -> Evidence:
     return Evidence(findings=findings, sources=sources, contradictions=contradictions)
 
 
+def _witnesses(sentence: Sentence, alike: list[Sentence], library: Library) -> list[Sentence]:
+    """One a publisher. The sentence's own publisher is no second witness."""
+    by_site = {library.page_of(sentence).site: sentence}
+    for other in alike:
+        by_site.setdefault(library.page_of(other).site, other)
+    return list(by_site.values())[1 : 1 + MOST_AGREEING]
+
+
 def _nearest(sentence: Sentence, library: Library) -> list[Sentence]:
     """The sentences of other pages that have most in common with this one."""
     others = [
@@ -90,13 +102,16 @@ def _nearest(sentence: Sentence, library: Library) -> list[Sentence]:
         for other in library.relevance.sentences
         if other.document != sentence.document and len(other.terms & sentence.terms) >= 2
     ]
-    return sorted(others, key=lambda o: -len(o.terms & sentence.terms) / len(o.terms | sentence.terms))[:NEAREST]
+    others.sort(key=lambda other: -len(other.terms & sentence.terms) / len(other.terms | sentence.terms))
+    # Names and figures alone match across languages, and a translation is no second witness.
+    spoken = language(library.page_of(sentence).text)
+    return [other for other in others[:NEAREST] if language(library.page_of(other).text) == spoken]
 
 
-def _in_context(sentence: Sentence, chosen: list[Sentence], library: Library) -> str:
+def _in_context(sentence: Sentence, library: Library) -> str:
     """The sentence, after the one before it if it needs that to be understood."""
     previous, text = sentence.previous, library.page_of(sentence).text
-    if not (previous and sentence.points_back) or previous in chosen:
+    if previous is None or not sentence.points_back:
         return sentence.text
     pairs = (f"{previous.text}{space}{sentence.text}" for space in (" ", ""))
     return next((pair for pair in pairs if pair in text), sentence.text)

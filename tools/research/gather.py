@@ -15,7 +15,5 @@ def gather_evidence(run: Run, topic: str, sources: list[str], depth: int = 1) ->
     journal = Journal(run, request)
     library = collect(run, journal, request, Question(request.question, as_topic=True))
     run.stage("Weighing the evidence")
-    count = BUDGETS[depth].findings
-    return journal.stage(
-        "evidence", Evidence, lambda: weigh(library, key_sentences(library.relevance, count, run.model), run.today)
-    )
+    chosen = key_sentences(library.relevance, library.dates, BUDGETS[depth].findings, run.model)
+    return journal.stage("evidence", Evidence, lambda: weigh(library, chosen, run.today))

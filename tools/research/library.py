@@ -1,6 +1,7 @@
 """Searches and reads in rounds, until the question is covered or the budget is spent."""
 
 from dataclasses import dataclass, field
+from datetime import date
 from functools import partial
 
 from tools.evidence.copies import originals
@@ -35,6 +36,10 @@ class Library:
     @property
     def question(self) -> Question:
         return self.relevance.question
+
+    @property
+    def dates(self) -> dict[int, date]:
+        return {index: page.published.date() for index, page in enumerate(self.pages) if page.published}
 
     def page_of(self, sentence: Sentence) -> Fetched:
         return self.pages[sentence.document]
@@ -85,7 +90,8 @@ def collect(run: Run, journal: Journal, request: Request, question: Question) ->
         if source is None or not queries:
             break
         most = PACED_QUERIES.get(source, FOLLOW_UP_QUERIES)
-        go_round(f" {number}", queries[:most], [source], min(FOLLOW_UP_HITS, request.max_results))
+        hits = request.max_results if question.is_broad else min(FOLLOW_UP_HITS, request.max_results)
+        go_round(f" {number}", queries[:most], [source], hits)
 
     if library.unread and not library.pages:
         cause = next(iter(library.unread.values()))

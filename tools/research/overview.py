@@ -3,53 +3,104 @@
 import math
 import re
 from collections import Counter, defaultdict
+from datetime import date
 
 from tools.evidence.excerpts import word_count
-from tools.evidence.passages import Sentence
+from tools.evidence.passages import Paragraph, Sentence
 from tools.evidence.ranking import closeness
 from tools.evidence.relevance import Relevance
-from tools.evidence.terms import coverage
+from tools.evidence.terms import coverage, language
 from tools.model.client import Model
 
-ON_TOPIC = 0.6
+ON_TOPIC = 0.45
+NEAR_THE_BEST = 0.4
 SHORTLIST_PER_FINDING = 4
+CORE_TERMS = 6
 REPEATS = 0.5
 _CHATTER = re.compile(
-    r"\b(?:I|[Ww]e|[Yy]ou|[Oo]ur|[Yy]our|[Mm]y|me|us|[Ll]et['’]s|[Hh]ere)\b|https?://|\b[Nn]ewsletter|[Ss]ubscribe"
-    r"|Image [Cc]redits?|Getty|\b(?:today|yesterday|tomorrow|this week)\b"
+    r"\b(?:(?<![a-z] )I|I['’]\w+|[Ww]e|[Yy]our?|[Oo]ur|[Mm]y|us|[Ll]et['’]s|Here)\b|https?://|\b[Nn]ewsletter|[Ss]ubscribe"
+    r"|Image [Cc]redits?|Getty|\bin this (?:\w+ )?(?:photo|picture|illustration|sketch)"
+    r"|\b(?:today|yesterday|tomorrow|this week|[Oo]f course)\b"
+)
+_OUTCOME = re.compile(
+    r"\b(?:(?:found|was|were|been) (?:not guilty|guilty|convicted|acquitted|sentenced|elected|approved|rejected)"
+    r"|ruled|won|reached (?:a|an) (?:deal|agreement|verdict)|resulted in|ended (?:in|with)|concluded that)\b"
 )
 _WHOLE = re.compile(r"[^\Wa-z].*[.。][\"”’»)]?")
 
 
 def topical_pages(relevance: Relevance) -> dict[int, float]:
     """The pages that are about the topic rather than mention it, each with how much so, up to 1."""
-    shares: dict[int, list[float]] = defaultdict(list)
-    titles: dict[int, float] = {}
-    for sentence in relevance.sentences:
-        if sentence.position == 0:
-            shares[sentence.document].append(coverage(relevance.weights, sentence.paragraph.terms))
-            titles[sentence.document] = coverage(relevance.weights, sentence.paragraph.subject_terms)
+    question, shares = relevance.question, defaultdict[int, list[float]](list)
+    openings: dict[int, Paragraph] = {}
+    for paragraph in dict.fromkeys(sentence.paragraph for sentence in relevance.sentences):
+        openings.setdefault(paragraph.document, paragraph)
+        shares[paragraph.document].append(_share(paragraph, relevance))
     scores = {
-        page: titles[page] / 2 + sum(share**2 for share in found) / (len(found) + 2) + max(found) / 2
+        page: coverage(relevance.weights, openings[page].subject_terms) / 2
+        + sum(s**2 for s in found) / (len(found) + 2)
         for page, found in shares.items()
         if max(found) >= ON_TOPIC
     }
+    # Whoever asks in German wants to read German, if there is any.
+    asked_in = language(question.text)
+    scores = {page: score for page, score in scores.items() if language(openings[page].text) == asked_in} or scores
     best = max(scores.values(), default=1)
-    return {page: score / best for page, score in scores.items() if score >= best / 2}
+    return {page: score / best for page, score in scores.items() if score >= NEAR_THE_BEST * best}
 
 
-def key_sentences(relevance: Relevance, count: int, model: Model) -> list[Sentence]:
+def _share(paragraph: Paragraph, relevance: Relevance) -> float:
+    """How much of the topic it has. Words count for more side by side, as in the question: "AI Act"."""
+    pairs = relevance.question.pairs
+    together = len(pairs & frozenset().union(*(sentence.pairs for sentence in paragraph.sentences)))
+    return coverage(relevance.weights, paragraph.terms) * (
+        0.7 + 0.3 * min(1, 2 * together / len(pairs)) if pairs else 1
+    )
+
+
+def key_sentences(relevance: Relevance, dates: dict[int, date], count: int, model: Model) -> list[Sentence]:
     """Best first. Empty when no page is about the topic."""
     pages = topical_pages(relevance)
     on_topic = [sentence for sentence in relevance.sentences if sentence.document in pages]
     salience = _salience(on_topic, pages)
     fitting = [sentence for sentence in on_topic if _stands_alone(sentence)]
-    merit = {sentence: _merit(sentence, relevance) * pages[sentence.document] for sentence in fitting}
+    # Later pages know how things turned out.
+    days = sorted({dates[page] for page in pages if page in dates})
+    lateness = {page: days.index(dates[page]) / len(days) if page in dates else 0.5 for page in pages}
+    standing = {page: math.sqrt(pages[page]) * (1 + lateness[page] / 2) for page in pages}
+    merit = {sentence: _merit(sentence, relevance) * standing[sentence.document] for sentence in fitting}
     shortlist = _pick(merit, salience, SHORTLIST_PER_FINDING * count)
     meanings = closeness(relevance.question.text, [sentence.text for sentence in shortlist], model)
     for sentence, meaning in zip(shortlist, meanings or [], strict=False):
         merit[sentence] *= 0.3 + meaning
-    return _pick({sentence: merit[sentence] for sentence in shortlist}, salience, count)
+    picked = _pick({sentence: merit[sentence] for sentence in shortlist}, salience, count)
+    if last_word := _last_word(relevance, dates, picked, salience):
+        return [picked[0], last_word, *picked[1:]][:count]
+    return picked
+
+
+def _last_word(
+    relevance: Relevance, dates: dict[int, date], picked: list[Sentence], salience: dict[str, float]
+) -> Sentence | None:
+    """How it ended is often told only in passing, by a later page on something else."""
+    if not (known := [dates[sentence.document] for sentence in picked if sentence.document in dates]):
+        return None
+
+    core = {term: salience[term] for term in sorted(salience, key=lambda term: (-salience[term], term))[:CORE_TERMS]}
+    later = [
+        sentence
+        for sentence in relevance.sentences
+        if dates.get(sentence.document, date.min) >= max(known)
+        and sentence not in picked
+        and coverage(core, sentence.terms) >= sum(core.values()) / 2
+        and _OUTCOME.search(sentence.text)
+        and _stands_alone(sentence)
+    ]
+    return max(later, key=lambda sentence: _worth(sentence, salience), default=None)
+
+
+def _worth(sentence: Sentence, salience: dict[str, float]) -> float:
+    return math.fsum(salience.get(term, 0) for term in sentence.terms) / math.pow(len(sentence.terms) + 10, 0.7)
 
 
 def _salience(sentences: list[Sentence], pages: dict[int, float]) -> dict[str, float]:
@@ -58,24 +109,23 @@ def _salience(sentences: list[Sentence], pages: dict[int, float]) -> dict[str, f
     spread: dict[str, float] = defaultdict(float)
     for page, term in sorted({(sentence.document, term) for sentence in sentences for term in sentence.terms}):
         spread[term] += pages[page] / sum(pages.values())
-    return {term: spread[term] * math.log(1 + min(count, 4 * len(pages))) for term, count in counts.items()}
+    return {term: spread[term] * math.log(1 + count) for term, count in counts.items()}
 
 
 def _stands_alone(sentence: Sentence) -> bool:
     text = sentence.text
     balanced = text.count("“") == text.count("”") and text.count('"') % 2 == 0 and text.count("(") == text.count(")")
     whole = balanced and _WHOLE.fullmatch(text) and not sentence.points_back
-    return bool(whole) and 7 <= word_count(text) <= 60
+    glued_to_headline = sentence.paragraph.number == sentence.position == 0 and ": " in text[:40]
+    return bool(whole) and not glued_to_headline and not _CHATTER.search(text) and 7 <= word_count(text) <= 60
 
 
 def _merit(sentence: Sentence, relevance: Relevance) -> float:
     """Writers put what matters first, and facts come with figures."""
     early = 1 + 0.8 / (1 + sentence.paragraph.number / 2 + sentence.position)
-    about = (
-        0.6 + coverage(relevance.weights, sentence.terms) / 2 + coverage(relevance.weights, sentence.paragraph.terms)
-    )
+    about = 0.3 + coverage(relevance.weights, sentence.terms) / 2 + _share(sentence.paragraph, relevance)
     concrete = 1.15 if re.search(r"\d", sentence.text) else 1
-    return early * about * concrete * (0.4 if _CHATTER.search(sentence.text) else 1)
+    return early * about * concrete * (1.4 if _OUTCOME.search(sentence.text) else 1)
 
 
 def _pick(merit: dict[Sentence, float], salience: dict[str, float], count: int) -> list[Sentence]:
@@ -83,8 +133,7 @@ def _pick(merit: dict[Sentence, float], salience: dict[str, float], count: int) 
     worth, spoken = dict(salience), Counter[int]()
 
     def value(sentence: Sentence) -> float:
-        news = math.fsum(worth[term] for term in sentence.terms) / (len(sentence.terms) + 10) ** 0.7
-        return merit[sentence] * news * 0.8 ** spoken[sentence.document]
+        return merit[sentence] * _worth(sentence, worth) * 0.8 ** spoken[sentence.document]
 
     pool = sorted(merit, key=value, reverse=True)[: 12 * count]
     picked: list[Sentence] = []

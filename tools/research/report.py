@@ -80,11 +80,9 @@ class ResearchReport(Conclusion, Report):
         return [*([Paragraph(*self._stated(more))] if more else []), Paragraph(standing)]
 
     def _findings(self) -> list[Block]:
-        findings = self.findings
-        # An account of events reads best in the order in which they were reported.
-        if self.summary and all(self._source(finding).published for finding in findings):
-            findings = sorted(findings, key=lambda finding: self._source(finding).published or date.min)
-        lines = [[f.text.removesuffix(f.quote), *self._quoted(f), *map(self._mark, f.supporting)] for f in findings]
+        lines = [
+            [f.text.removesuffix(f.quote), *self._quoted(f), *map(self._mark, f.supporting)] for f in self.findings
+        ]
         return [Bullets(lines)] if lines else []
 
     def _supporting(self) -> list[Block]:

@@ -1,5 +1,7 @@
 """Answers from the library: one checked fact for a pointed question, a checked summary for a broad one."""
 
+from datetime import date
+
 from pydantic import BaseModel, Field
 
 from tools.evidence.answering import MOST_WORDS, read_answer
@@ -39,17 +41,30 @@ def conclude(run: Run, library: Library, depth: int) -> Conclusion:
     count = BUDGETS[depth].findings
     if library.question.is_broad:
         run.stage("Weighing the evidence")
-        evidence = weigh(library, key_sentences(library.relevance, count, run.model), run.today)
+        evidence = weigh(library, key_sentences(library.relevance, library.dates, count, run.model), run.today)
         if evidence.findings:
             run.stage("Writing the summary")
             summary = _summarise(library.question.text, evidence.findings, depth, run.model)
+            evidence.findings = _in_reading_order(evidence, library)
             return Conclusion(**dict(evidence), answer=_opening(summary), summary=summary)
     run.stage("Reading the best passages")
     reading = read_answer(library.relevance, run.model)
     if reading is None:
         return Conclusion(answer=None, findings=[], sources=[], contradictions=[])
     chosen = list(dict.fromkeys([*reading.quoted, *reading.further]))[: max(count // 2, len(reading.quoted))]
-    return Conclusion(**dict(weigh(library, chosen, run.today)), answer=reading.text, short_answer=reading.short)
+    evidence = weigh(library, chosen, run.today, reading.confirming)
+    return Conclusion(**dict(evidence), answer=reading.text, short_answer=reading.short)
+
+
+def _in_reading_order(evidence: Evidence, library: Library) -> list[Finding]:
+    """Sources from the earliest to the latest, and each one's findings as they stand on its page."""
+    texts = {page.url: page.text for page in library.pages}
+
+    def place(finding: Finding) -> tuple[date, int, int]:
+        source = evidence.sources[finding.sources[0] - 1]
+        return source.published or date.min, source.n, texts[source.url].find(finding.quote)
+
+    return sorted(evidence.findings, key=place)
 
 
 def _summarise(question: str, findings: list[Finding], depth: int, model: Model) -> list[Statement]:
