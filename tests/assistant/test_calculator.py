@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from memory.errors import DaybreakError
 from tools import calculate
 from tools.assistant.calculator import written
-from tools.assistant.spoken_sums import as_expression, numbers_in, with_digits
+from tools.assistant.spoken_sums import as_expression, as_formula, numbers_in, with_digits
 
 
 @pytest.mark.parametrize(
@@ -85,6 +85,21 @@ def test_reads_sums_as_people_say_them(task, referent, value):
 @pytest.mark.parametrize("task", ["What happened in 1914?", "multiply it by 3", "3 apples plus 2 pears", "2024"])
 def test_leaves_the_rest_to_the_model(task):
     assert as_expression(task, None) is None
+
+
+@pytest.mark.parametrize(
+    ("task", "found", "value"),
+    [
+        ("What is the average of 12, 19 and 32?", [], 21),
+        ("A coat costs 80 with 25% off. What is the price?", [], 60),
+        ("What is three times the rent?", ["940"], 2820),
+        ("What is 10% of my rent?", ["940"], 94),
+        ("What is the combined harvest of North and South in 2021?", ["5", "7"], 12),
+        ("What is the difference between North and South?", ["5", "7"], 2),
+    ],
+)
+def test_knows_common_formulas(task, found, value):
+    assert calculate(as_formula(task, found)) == value
 
 
 def test_finds_numbers():

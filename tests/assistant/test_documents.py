@@ -89,6 +89,11 @@ def test_the_model_picks_the_column_that_no_word_names(ask, scripted):
     assert ask("How big is the bedroom?").json["answer"].startswith("Bedroom – Area (m2): 18")
 
 
+def test_a_column_that_has_nothing_to_do_with_the_question_is_no_answer(ask, scripted):
+    scripted.reply({"column": "Windows", "answer": ""})
+    assert ask("Who painted the bedroom?").json["answer"] is None
+
+
 def test_reads_html_with_its_tables_and_without_its_scripts():
     page = b"""<title>Bill</title><script>var x = 1</script><!-- unseen\n --><p>Pay by\nFriday.</p>
         <table><tr><th>Item</th><th>Price</th></tr><tr><td>Tea | cup</td><td>3.50</td></tr></table>"""
@@ -179,6 +184,12 @@ def test_names_what_it_cannot_read(cli, shared_data, papers):
         assert "locked" in locked
         assert "broken.pdf" in broken
         assert "letter.docx has nothing to search" in unread
+
+
+def test_names_a_file_whose_name_cannot_be_stored(ask, papers):
+    (papers / os.fsdecode(b"caf\xe9.txt")).write_text("Closed.")
+    result = ask("What is the monthly rent?", "--no-model")
+    assert ("940" in result.json["answer"], "Rename it" in result.json["warnings"][0]) == (True, True)
 
 
 def test_a_missing_path_is_a_failure(cli, tmp_path):

@@ -70,8 +70,8 @@ def test_the_model_chooses_and_arranges_only_the_numbers_given(cli, scripted):
     assert data["answer"] == "420 / 3.5 = 120"
 
 
-def test_choosing_a_tool_runs_none(scripted, web):
-    scripted.reply({"tool": "web_search"})
+def test_choosing_a_tool_runs_none(native, web):
+    native(("web_search", {"query": "NATO"}))
     run = Run("ask", 0, load_settings(), datetime.now(UTC), Model("ask", load_settings(), private=True))
     assert choose_tool(run, "How is NATO doing?") == "web_search"
     assert web.requests == []

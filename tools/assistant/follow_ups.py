@@ -56,7 +56,8 @@ def _with_swap(question: str, rest: str, model: Model) -> str:
     subject = _topic(question)
     if not subject:
         return f"What is {new}?"
-    if not (new[0].isupper() or marked or _is_like(new, subject, question, model)):
+    is_attribute = subject[0].isupper() and new.startswith("the ")
+    if not (names(new) or marked or (not is_attribute and _is_like(new, subject, question, model))):
         return f"What is {new} of {subject}?"
     # "Compare AAPL and TSLA", then "and GOOG?", asks about GOOG alone.
     listed = "".join(f"(?:{re.escape(name)}(?:, and|,| and| vs| with) )?" for name in _names(question)[:-1])

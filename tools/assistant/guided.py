@@ -28,8 +28,10 @@ RESULT_TOKENS = 120
 
 def work(session: Session) -> str | None:
     """Run tools until the request is met. Returns the model's reply where it needed none."""
+    turns = session.conversation.turns
     for part in parts(session.request):
-        _take_up(session, part)
+        is_first = turns and not session.steps
+        session.task = standing_alone(part, turns[-1], session.run.model) if is_first else part
         if session.out_of_steps:
             break
         tool = choose(session, _offered(session))
@@ -38,16 +40,6 @@ def work(session: Session) -> str | None:
         if not _work_on_part(session, tool):
             break  # The later parts would build on nothing.
     return None
-
-
-def first_choice(session: Session) -> Tool | None:
-    _take_up(session, parts(session.request)[0])
-    return choose(session, _offered(session))
-
-
-def _take_up(session: Session, part: str) -> None:
-    turns = session.conversation.turns
-    session.task = standing_alone(part, turns[-1], session.run.model) if turns and not session.steps else part
 
 
 def _offered(session: Session) -> list[Tool]:

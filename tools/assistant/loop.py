@@ -33,13 +33,11 @@ def use_tools(session: Session) -> Result | None:
 
 
 def choose_tool(run: Run, request: str) -> str | None:
-    """The name of the tool that the run's model takes first, or None for none. No tool is run."""
+    """The tool that a model with tool calls takes first, or None for none. No tool is run."""
     session = Session(run, request)
-    if run.model.has_tools:
-        with suppress(ModelError):
-            return next((call.name for call in native.next_turn(session, native.opening(session)).calls), None)
-    tool = guided.first_choice(session)
-    return tool.name if tool else None
+    with suppress(ModelError):
+        return next((call.name for call in native.next_turn(session, native.opening(session)).calls), None)
+    return None
 
 
 def remember_turn(session: Session, report: AskReport) -> None:

@@ -1,6 +1,7 @@
 """Sums as people say them. Those that can be read only one way need no model."""
 
 import re
+from collections.abc import Callable
 
 _SMALL = "zero one two three four five six seven eight nine ten eleven twelve"
 _TEENS = "thirteen fourteen fifteen sixteen seventeen eighteen nineteen"
@@ -14,6 +15,7 @@ _SPELT = re.compile(
 )
 _NUMBER = re.compile(r"(?<![\w.])(?:(?<![\d)%] )(?<![)%])-)?(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?")
 
+YEAR = re.compile(r"1[89]\d\d|20\d\d")
 UNARY = re.compile(r"(?i)\b(?:half|halve|double|twice|triple|squared?|cubed?|sqrt|root)\b")
 OPERATION = re.compile(
     r"(?i)\b(?:plus|minus|(?<!many )times|multipl(?:y|ied)|divided?|add|added|subtract|sum|difference|combined|together"
@@ -53,6 +55,13 @@ _PHRASES = [
 ]
 _EXPRESSION = re.compile(r"(?:(?<=%) of|[\d\s.,+*/×÷−^%()-]|(?<=\d)e|sqrt|abs|round|min|max|log|exp|sin|cos|tan|pi)++")
 _OBJECTLESS = re.compile(r"^(?:(multiply|divide|increase|decrease|reduce) (?=by)|(?=times|plus|minus|\w+ed by|[*/×+]))")
+_FORMULAS: dict[str, Callable[[list[str]], str]] = {
+    "sum|combined|together|plus|add": " + ".join,
+    "average|mean": lambda numbers: f"({' + '.join(numbers)}) / {len(numbers)}",
+    "minus": " - ".join,
+    "difference": lambda numbers: " - ".join(sorted(numbers, key=float, reverse=True)),
+    "divided by|ratio": " / ".join,
+}
 
 
 def with_digits(text: str) -> str:
@@ -100,6 +109,29 @@ def as_expression(task: str, referent: str | None) -> str | None:
     has_operation = re.search(r"[\d)%i] ?(?:[-+*/×÷−^%]+|of) ?[-\d(a-z]|[a-z]\d*\(", text)
     is_whole = _EXPRESSION.fullmatch(text) and text[0] not in "*/×÷^"
     return " ".join(text.split()) if has_operation and is_whole else None
+
+
+def as_formula(task: str, found: list[str]) -> str | None:
+    """A common formula that the task names, over the numbers that were `found` for it, or else over its own."""
+    text = _bare(task)
+    if len(found) == 1:
+        multiple = re.search(r"(?:([\d.]+) times|([\d.]+% of)|(twice|double)|half(?: of)?) (?:the|my) ", text)
+        if multiple and not OPERATION.search(text.replace(multiple[0], "")):
+            factor = multiple[1] or (multiple[3] and "2") or "0.5"
+            return f"{multiple[2]} {found[0]}" if multiple[2] else f"{found[0]} * {factor}"
+        return None
+    typed = numbers_in(text)
+    if not found and len(typed) == 2 and (discount := re.search(r"([\d.]+)% (?:off|discount)", text)):
+        price = typed[typed[0] == discount[1]]
+        return None if re.search(r"sav|original|before|was\b", text) else f"{price} - {discount[1]}%"
+    is_list = re.fullmatch(r"(?:the )?\w+ (?:of |between )?(?:-?[\d.]+(?:,? and |, | ))+-?[\d.]+", text)
+    numbers = found if found and not set(typed) - _years(typed) else typed if is_list and not found else []
+    named = [formula for cue, formula in _FORMULAS.items() if re.search(rf"\b(?:{cue})\b", text)]
+    return named[0](numbers) if len(numbers) > 1 and len(named) == 1 else None
+
+
+def _years(numbers: list[str]) -> set[str]:
+    return set(filter(YEAR.fullmatch, numbers))
 
 
 def _bare(task: str) -> str:

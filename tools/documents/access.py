@@ -51,9 +51,4 @@ def _walk(root: Path) -> Iterator[Path]:
         yield root
     for folder, folders, names in os.walk(root):
         folders[:] = sorted(name for name in folders if not name.startswith(".") and name not in SKIPPED_FOLDERS)
-        # A name that is not UTF-8 can be neither stored nor cited.
-        yield from (path for name in sorted(names) if _is_utf8(path := Path(folder, name)))
-
-
-def _is_utf8(path: Path) -> bool:
-    return not any("\ud800" <= letter <= "\udfff" for letter in str(path))
+        yield from (Path(folder, name) for name in sorted(names))

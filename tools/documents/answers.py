@@ -10,6 +10,8 @@ from tools.documents.cells import Match, as_number, find_cells, question_terms
 from tools.documents.library import Library
 from tools.evidence.answering import answer_question
 from tools.evidence.passages import Document
+from tools.evidence.question import Question
+from tools.evidence.ranking import closeness
 from tools.evidence.terms import terms
 from tools.model.client import Model
 from tools.model.errors import ModelError
@@ -18,9 +20,14 @@ from tools.model.prompts import prompt
 from tools.text import sentences
 
 PASSAGES_READ = 10
+SENTENCES_WEIGHED = 8
 TABLE_COVERS = 0.5
+# Cosines between a question and a sentence, and between a question and a column's header.
+SAME_SUBJECT = 0.6
+NEAR_HEADER = 0.4
 OPENING_SENTENCES = 3
 _WHOLE_FILE = re.compile(r"(?i)\b(?:summari[sz]e|summary|overview|gist|about\W*$)")
+_SIZE = re.compile(r"(?i)\b(?:big|large|size)\b")
 _FILE_WORDS = frozenset(terms("summarise summary overview gist give tell document paper pdf file text article please"))
 _ASKING_WORDS = frozenset(terms("table give list say show number value figure"))
 
@@ -63,6 +70,23 @@ def coverage_in(library: Library, question: str) -> float:
     return max((_share(question, frozenset(terms(f"{_title(one)} {one.text}"))) for one in passages), default=0)
 
 
+def paraphrase(question: str, passages: list[Passage], model: Model) -> Cited | None:
+    """A sentence that says what is asked in other words. People don't know how their contracts put things."""
+    every = [(passage, sentence) for passage in passages[:PASSAGES_READ] for sentence in sentences(passage.text)]
+    every.sort(key=lambda pair: -_share(question, frozenset(terms(f"{_title(pair[0])} {pair[1]}"))))
+    asked = Question(question)
+    fitting = [
+        (passage, sentence)
+        for passage, sentence in every[:SENTENCES_WEIGHED]
+        if asked.name_terms <= set(terms(f"{_title(passage)} {passage.text}"))
+    ]
+    nearness = closeness(question, [sentence for _, sentence in fitting], model)
+    if not nearness or max(nearness) < SAME_SUBJECT:
+        return None
+    passage, sentence = fitting[nearness.index(max(nearness))]
+    return Cited(sentence, sentence, passage.path, passage.page)
+
+
 def _title(passage: Passage) -> str:
     return " ".join(filter(None, [re.sub(r"[_-]", " ", Path(passage.path).stem), passage.heading]))
 
@@ -80,7 +104,8 @@ def _prose_share(question: str, passages: list[Passage]) -> float:
 def _from_prose(question: str, passages: list[Passage], model: Model) -> Found | None:
     answer = answer_question(question, [Document(_title(passage), passage.text) for passage in passages], model)
     if answer is None:
-        return None
+        near = paraphrase(question, passages, model)
+        return Found(f"“{near.quote}”", near.quote, [near]) if near else None
     quoted = [(quote.text, passages[quote.document]) for quote in answer.quotes]
     citations = [Cited(answer.short or text, text, passage.path, passage.page) for text, passage in quoted]
     return Found(answer.text, answer.short or answer.quotes[0].text, citations)
@@ -102,7 +127,12 @@ def _with_column(question: str, match: Match, model: Model) -> list[Match]:
         )
     except ModelError:
         return []
-    return [replace(match, columns=[headers[column]])] if column in headers else []
+    if column not in headers:
+        return []
+    # A small model seldom says none, so its choice needs a second opinion.
+    asked = _SIZE.sub("area size", question.replace(match.row.cells[match.label][1], ""))
+    is_near = set(terms(asked)) & set(terms(column)) or max(closeness(asked, [column], model) or [0]) >= NEAR_HEADER
+    return [replace(match, columns=[headers[column]])] if is_near else []
 
 
 def _opening(library: Library, question: str) -> Found | None:

@@ -49,7 +49,7 @@ def index_meaning(run: Run, indexed: list[Document], *, afresh: bool = False) ->
 def _stamp(file: Path) -> str:
     try:
         status = file.stat()
-    except OSError:
+    except (OSError, UnicodeError):
         return ""
     # The change time also catches an edit that kept the size and put the old time back, and new permissions.
     return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"

@@ -27,10 +27,14 @@ class Library:
         self._run, self.roots = run, list(roots)
 
     @cached_property
+    def _files(self) -> list[Path]:
+        return Fence(self.roots).files(SUFFIXES)
+
+    @cached_property
     def documents(self) -> list[Document]:
         """Those inside the roots, with their words indexed as the files are now."""
         named, output = set(map(real, self.roots)), real(self._run.settings.output_dir)
-        files = Fence(self.roots).files(SUFFIXES)
+        files = [file for file in self._files if _is_storable(file)]
         # Daybreak's own reports are no evidence, unless the user points at one.
         theirs = [file for file in files if file in named or not (file.is_relative_to(output) and is_own_output(file))]
         return index_words(self._run, theirs)
@@ -39,6 +43,8 @@ class Library:
         """Each root and file that can't be searched, and why."""
         paths = [Path(document.path) for document in self.documents]
         found = [document.problem for document in self.documents if document.problem]
+        odd = [file for file in self._files if not _is_storable(file)]
+        found += [f"{file} was not searched: its name is not in this locale's encoding. Rename it." for file in odd]
         for root in self.roots:
             inside = real(root)
             if not root.exists():
@@ -92,6 +98,10 @@ class Library:
             closeness = vectors.reshape(len(passages), -1).astype(np.float32) @ query
             best += [(float(closeness[at]), passages[at]) for at in np.argsort(-closeness)[:CANDIDATES]]
         return [passage for _, passage in sorted(best, reverse=True)[:CANDIDATES]]
+
+
+def _is_storable(file: Path) -> bool:
+    return not any("\ud800" <= letter <= "\udfff" for letter in str(file))
 
 
 def _is_named(file_name: str, question: str) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from tools.documents.rows import Row, pipe_tables
-from tools.text import decode, one_line, printable
+from tools.text import decode, one_line, printable, words
 
 SUFFIXES = (".pdf", ".md", ".markdown", ".txt", ".text", ".rst", ".org", ".html", ".htm", ".xhtml")
 WRAPPED_LINE = 50  # a shorter line ends where its author meant it to
@@ -38,7 +38,9 @@ def _pdf(data: bytes) -> list[Section]:
     for number, (text, rows) in enumerate(zip(pdf_pages(data), pdf_rows(data), strict=True), 1):
         # A row without its header would only offer the wrong number.
         printed = {_squeezed(row.printed) for row in rows}
-        prose = "\n".join(line for line in text.splitlines() if _squeezed(line) not in printed)
+        headers = {word for row in rows for header, _ in row.cells for word in words(header)}
+        kept = (line for line in text.splitlines() if _squeezed(line) not in printed and set(words(line)) - headers)
+        prose = "\n".join(kept)
         sections.append(Section(number, "", prose, rows))
     return sections
 

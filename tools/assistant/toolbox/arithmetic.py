@@ -11,7 +11,9 @@ from tools.assistant.session import Session
 from tools.assistant.spoken_sums import (
     OPERATION,
     UNARY,
+    YEAR,
     as_expression,
+    as_formula,
     numbers_in,
     refers_back,
     with_digits,
@@ -39,27 +41,26 @@ CONSTANTS = {Decimal(number) for number in [*range(101), 180, 360, 365, 1000, 10
 
 
 def calculator(session: Session, expression: str) -> Result:
-    """Do arithmetic with numbers: sums, products, percentages, totals."""
+    """Solve a maths problem: sums, products, percentages, prices, speeds, averages."""
     value = written(calculate(expression))
     said = [session.request, *(step.text for step in session.steps if step.result)]
     said += [f"{turn.request}\n{turn.reply}" for turn in session.conversation.turns]
     known = {Decimal(number) for text in said for number in numbers_in(with_digits(text), signed=False)}
     known |= {form for number in known for form in (number / 100, 1 + number / 100, 1 - number / 100)}
+    known |= CONSTANTS | {abs(Decimal(number)) for number in [*_at_hand(session), *_implied(session.request)]}
     for number in numbers_in(expression, signed=False):
-        if Decimal(number) not in known | CONSTANTS | set(
-            map(Decimal, [*_at_hand(session), *_implied(session.request)])
-        ):
+        if Decimal(number) not in known:
             raise DaybreakError(f"{number} is in neither the request nor a result. Look it up first, or give it.")
     return Result(f"{expression.strip()} = {value}", numbers=[value])
 
 
 def applies(session: Session) -> bool:
-    if as_expression(session.task, _referent(session)):
+    if _settled(session):
         return True
     typed = numbers_in(with_digits(session.task))
     if not OPERATION.search(session.task):
         # A word problem has quantities rather than years.
-        quantities = [number for number in typed if not re.fullmatch(r"1[89]\d\d|20\d\d", number)]
+        quantities = [number for number in typed if not YEAR.fullmatch(number)]
         converts = len(quantities) == 1 and bool(_implied(session.task))
         return not session.steps and (converts or len(quantities) > 1)
     count = len(typed) + len(_at_hand(session))
@@ -67,18 +68,19 @@ def applies(session: Session) -> bool:
 
 
 def narrow(session: Session) -> dict[str, Any]:
-    if expression := as_expression(session.task, _referent(session)):
+    if expression := _settled(session):
         return {"expression": expression}
     at_hand, typed = _at_hand(session), numbers_in(with_digits(session.task))
     operands = [*at_hand, *typed][:MOST_OPERANDS]
     percentages = [written(float(number) / 100) for number in re.findall(r"([\d.]*\d) ?(?:%|per ?cent)", session.task)]
-    counted = [str(len(operands))] if re.search(r"(?i)average|mean", session.task) else []
-    allowed = dict.fromkeys([*operands, *percentages, *_implied(session.task), *counted])
+    allowed = dict.fromkeys([*operands, *percentages, *_implied(session.task)])
     number = "(" + "|".join(text.replace(".", "[.]") for text in allowed) + ")"
     sign = " [-+*/] "
-    part = rf"({number}|[(]{number}({sign}{number}){{1,{len(operands)}}}[)])"
+    bracket = rf"[(]{number}({sign}{number}){{1,{len(operands)}}}[)]"
+    part = f"({number}|{bracket})"
+    pattern = f"^({bracket}|{part}({sign}{part}){{1,{len(operands) + 1}}})$"
     instruction = f"Write the arithmetic expression that answers the request, with the numbers {', '.join(operands)}."
-    return {"expression": Limited(instruction, {"pattern": f"^{part}({sign}{part}){{1,{len(operands) + 1}}}$"})}
+    return {"expression": Limited(instruction, {"pattern": pattern})}
 
 
 def _implied(task: str) -> list[str]:
@@ -95,6 +97,6 @@ def _at_hand(session: Session) -> list[str]:
     return turns[-1].numbers if turns and not session.steps and refers_back(session.task) else []
 
 
-def _referent(session: Session) -> str | None:
+def _settled(session: Session) -> str | None:
     at_hand = _at_hand(session)
-    return at_hand[0] if len(at_hand) == 1 else None
+    return as_expression(session.task, at_hand[0] if len(at_hand) == 1 else None) or as_formula(session.task, at_hand)

@@ -7,11 +7,11 @@ from typing import Any
 from memory.errors import DaybreakError
 from tools.assistant.result import Evidence, FileSource, Result, WebSource
 from tools.assistant.session import Session
-from tools.assistant.spoken_sums import as_expression, numbers_in, with_digits
+from tools.assistant.spoken_sums import as_expression, as_formula, numbers_in, with_digits
 from tools.assistant.talk import is_only_talk
 from tools.assistant.toolbox import files
 from tools.assistant.wording import MY_DOCUMENTS, THE_WEB, as_question, is_remark
-from tools.documents.answers import answer_from, coverage_in
+from tools.documents.answers import answer_from, coverage_in, paraphrase
 from tools.evidence.answering import answer_question
 from tools.evidence.passages import Document
 from tools.evidence.reliability import reliability
@@ -20,7 +20,7 @@ from tools.research.reading import look_up, read
 
 PAGES_READ = 5
 MAY_COVER = 0.5
-COVERS = 0.74
+COVERS = 0.75
 _OWN = re.compile(r"(?i)\b(?:my|our|(?:do|did|am|have|will|must) I)\b(?<!how do I)")
 
 
@@ -86,9 +86,14 @@ def web_applies(session: Session) -> bool:
         return False
     if THE_WEB.search(task):
         return True
-    return not _is_own(task) and not (
-        has_documents(session) and coverage_in(session.library, as_question(task)) > COVERS
-    )
+    return not _is_own(task) and not (has_documents(session) and _is_in_documents(session, as_question(task)))
+
+
+def _is_in_documents(session: Session, question: str) -> bool:
+    share = coverage_in(session.library, question)
+    if not MAY_COVER <= share < COVERS:
+        return share >= COVERS
+    return bool(paraphrase(question, session.library.by_words(question, rows=False), session.run.model))
 
 
 def _is_own(task: str) -> bool:
@@ -98,7 +103,7 @@ def _is_own(task: str) -> bool:
 def _asks_something(session: Session) -> bool:
     """False for a bare sum, for small talk, and for an order to show or write a file."""
     task = session.task
-    if not terms(task) or as_expression(task, "1") or is_only_talk(task):
+    if not terms(task) or as_expression(task, "1") or as_formula(task, []) or is_only_talk(task):
         return False
     return not files.write_applies(session) and not files.read_applies(session)
 
