@@ -46,8 +46,8 @@ def missing_details(markdown: str, articles: str, english: set[str]) -> tuple[in
     """How many numbers, names and quotes the unmarked text has, and those that the articles lack."""
     details = []
     for line in markdown.partition("\n## Sources")[0].replace("\\", "").splitlines():
-        for sentence in re.split(r"(?<=\d\] )(?!\*\*\[check)|(?<=\[check\]\*\*) ", line):
-            if "[check]" in sentence or sentence.startswith("- **"):
+        for sentence in re.split(r"(?<=\d\] )(?!\*\*)|(?<=\(unverified\)\*\*) ", line):
+            if "(unverified)" in sentence or sentence.startswith("- **"):
                 continue
             text = re.sub(r"\[\d+\]", "", sentence).lstrip("#> ")
             details += re.findall(r"\d+(?:[.,]\d+)*(?: (?:million|billion|trillion))?", text)

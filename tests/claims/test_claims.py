@@ -30,6 +30,7 @@ CHINESE = """北风公司的收入在2021年增长了12%，达到150万元。监
         ("Northwind's revenue rose twelve percent last year.", ENGLISH),
         ("The fire injured 12 people.", ENGLISH),
         ("The fire killed three people.", ENGLISH),
+        ("Later, the United States sent 2,500 engineers to the flooded region.", ENGLISH),
         ("The regulator didn't approve the merger.", ENGLISH),
         ("The director called the plan “a bold step forward” for the town.", ENGLISH),
         ("The U.S. sent 2500 engineers to the flooded region.", ENGLISH),

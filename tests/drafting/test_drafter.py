@@ -9,10 +9,13 @@ TRUE = "After 14 months of repairs, the harbour bridge reopened in March."
 
 
 def writes(scripted, prose, headline="Harbour bridge", question="What do you think?"):
-    answers = {"headline": headline, "question": question, "searches": ["harbour bridge"]}
-    scripted.reply(
-        lambda request: {k: answers[k] for k in request["format"]["properties"]} if "format" in request else prose
-    )
+    def reply(request):
+        asked = request["prompt"].splitlines()[-1]
+        if "format" in request:
+            return {"searches": ["harbour bridge"]}
+        return headline if "heading" in asked or "title" in asked else question if "question" in asked else prose
+
+    scripted.reply(reply)
 
 
 def edit(result, old, new):
@@ -59,8 +62,13 @@ def test_a_loose_rewording_is_marked_and_shown_with_its_evidence(cli, web, scrip
     draft = cli("draft", "harbour bridge", "--json").json
     text, _, review = Path(draft["file"]).read_text().partition("## Your review")
     assert draft["unverified"] == [loose]
-    assert "check" in text.partition(loose)[2][:20]
+    assert "(unverified)" in text.partition(loose)[2][:25]
     assert "after 14 months of repairs" in review
+
+
+def test_a_sentence_that_leans_on_a_removed_one_goes_too(cli, web, scripted):
+    writes(scripted, "A Fabrikam ship hit the pier. It reopened in March after 14 months of repairs.")
+    assert "It reopened" not in cli("draft", "harbour bridge", "--json").json["text"]
 
 
 def test_what_failed_is_revised_once(cli, web, scripted):

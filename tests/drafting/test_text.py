@@ -41,6 +41,6 @@ def test_a_piece_fits_its_format(form, sections):
 
 
 def test_the_benchmarks_judge_sees_unmarked_inventions_only():
-    draft = '# News\n\nFabrikam paid 5 million. [1] Then Contoso left. [1] **[check]** It said "no way" twice. [1]\n'
+    draft = '# News\n\nFabrikam paid 5 million. [1] Contoso left. [1] **(unverified)** It said "no way". [1]\n'
     _, missing = missing_details(draft, "It paid 5 billion and said no.", {"news", "it"})
     assert sorted(missing) == ["5 million", "Fabrikam", "no way"]

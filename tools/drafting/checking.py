@@ -12,6 +12,7 @@ from tools.text import words
 WORTH_CHECKING = 0.45  # the support from which a loose rewording is shown, marked, rather than removed
 REPEATS = 0.7  # the share of a sentence's terms that one earlier sentence has, for it to say nothing new
 SHORTEST_SENTENCE = 4
+LONGEST_HEADING = 10
 ENDINGS = tuple('.!?。！？"”’')
 
 
@@ -34,10 +35,11 @@ class Checker:
             self._said.append(stems)
         return sentence
 
-    def allows_heading(self, text: str) -> bool:
-        """Headings carry no citation or mark, so they must be made of the evidence's own words."""
-        stems = frozenset(terms(text))
-        return bool(stems) and stems <= self._known and support(text, self._evidence) > 0
+    def allows_heading(self, text: str, notes: list[Note]) -> bool:
+        """Headings carry no citation or mark, so they must be made of their own notes' words."""
+        stems, evidence = frozenset(terms(text)), _text_of(notes)
+        fitting = bool(stems) and word_count(text) <= LONGEST_HEADING and stems <= frozenset(terms(evidence))
+        return fitting and support(text, evidence) >= WORTH_CHECKING
 
     def allows_question(self, text: str) -> bool:
         """A question to the reader claims nothing, provided that it brings no detail of its own."""

@@ -9,6 +9,7 @@ from tools.model.errors import ModelError
 from tools.research.evidence import Evidence, Source
 
 STRAY = 0.55  # a note this much less central than the most central one is about something else
+SAME_POINT = 0.85
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +28,10 @@ def outline(topic: str, evidence: Evidence, form: Format, model: Model) -> list[
         return []
     *alike, to_topic = _likeness([*(note.quote for note in notes), topic], model)
     central = [to_topic[at] + (sum(row[:-1]) - row[at]) / len(notes) for at, row in enumerate(alike)]
-    left = [at for at in range(len(notes)) if central[at] >= STRAY * max(central)]
+    left: list[int] = []
+    for at in range(len(notes)):
+        if central[at] >= STRAY * max(central) and all(alike[at][other] < SAME_POINT for other in left):
+            left.append(at)
 
     sections: list[list[Note]] = []
     while left and len(sections) < form.sections:

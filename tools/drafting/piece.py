@@ -8,7 +8,7 @@ from tools.drafting.outline import Note
 from tools.evidence.excerpts import word_count
 from tools.text import shorten
 
-CHECK_MARK = "[check]"
+CHECK_MARK = "(unverified)"
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """The running text of a Markdown file, without anything that is not the author's own sentences."""
 
 import re
+from itertools import pairwise
 
 from markdown_it import MarkdownIt
 
@@ -20,7 +21,7 @@ def prose_of(markdown: str) -> str:
     text = _FRONT_MATTER.sub("", "\n".join(markdown[:LONGEST_TEXT].splitlines()))
     tokens = MarkdownIt().enable("table").parse(text)
     paragraphs, quoting, apparatus = [], 0, False
-    for before, token in zip(tokens, tokens[1:], strict=False):
+    for before, token in pairwise(tokens):
         quoting += {"blockquote_open": 1, "blockquote_close": -1}.get(before.type, 0)
         if before.type == "heading_open":
             apparatus = token.content in (SOURCES_HEADING, REVIEW_HEADING)

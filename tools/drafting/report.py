@@ -20,9 +20,9 @@ class DraftReport(Report):
     format: str
     title: str
     text: str = ""
-    sources: list[Source] = []
-    unverified: list[str] = []
-    body: list[Block] = Field(default=[], exclude=True)
+    sources: list[Source] = Field(default_factory=list)
+    unverified: list[str] = Field(default_factory=list)
+    body: list[Block] = Field(default_factory=list, exclude=True)
 
     def file_name(self, day: date) -> str:
         return f"draft_{day:%Y%m%d}_{slug(self.topic or 'no topic')}.md"
@@ -93,7 +93,7 @@ def _review(doubtful: list[Sentence], run_id: int) -> list[Block]:
         evidence = dict.fromkeys(note for sentence in doubtful for note in sentence.notes)
         blocks += [
             Paragraph(
-                f"Marked to check: {plural(len(doubtful), 'sentence')} that may say more than the sources. These say:"
+                f"Marked unverified: {plural(len(doubtful), 'sentence')} that may say more than the sources. These say:"
             ),
             Bullets(
                 [

@@ -21,6 +21,10 @@ def choose_topic(run: Run, given: str | None, reviews: list[Review]) -> str | No
             run.hint("You rejected an earlier draft on this topic. It is back only because you named it.")
         return topic
 
+    for review in reviews:
+        if review.draft.run == run.replaces:
+            return review.draft.topic
+
     # A topic that found nothing is used up too, or it would block the list; one that met a failure is not.
     used = [
         r.draft.topic

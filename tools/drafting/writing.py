@@ -1,15 +1,13 @@
 """Has the model write each section from its notes, and revise once what did not pass the check."""
 
 import re
-from contextlib import suppress
-
-from pydantic import BaseModel, Field
 
 from tools.drafting.checking import Checker
 from tools.drafting.formats import Format
 from tools.drafting.outline import Note
 from tools.drafting.piece import Piece, Section, Sentence, fit, quoted
 from tools.drafting.voice import Voice
+from tools.evidence.passages import Document, read_sentences
 from tools.evidence.terms import names, terms
 from tools.model.errors import ModelError
 from tools.model.prompts import prompt
@@ -17,81 +15,82 @@ from tools.model.tokens import estimate_tokens
 from tools.runtime.run import Run
 from tools.text import one_line, sentences
 
-_MARKUP = re.compile(r"^\s*(?:[-*•>]+|\d{1,2}[.)])\s+|^#+ .*|\*+|`|\[[^\]]{0,20}\]|(?<!\S)#\w+", re.MULTILINE)
-
-
-class Headline(BaseModel):
-    headline: str = Field(max_length=90)
-
-
-class Question(BaseModel):
-    question: str = Field(max_length=160)
+_MARKUP = re.compile(r"^[ \t]*(?:[-*•>#]+|\d{1,2}[.)]) |\*+|`|\[[^\]]{0,20}\]|(?<!\S)#[^\W\d]\w*", re.MULTILINE)
+_LABEL = re.compile(r"^(?:heading|title|question): *", re.IGNORECASE)
 
 
 class Writer:
+    """Every prompt begins with the voice and then the notes, so that Ollama reads neither twice."""
+
     def __init__(self, run: Run, topic: str, form: Format, voice: Voice, outline: list[list[Note]]) -> None:
         self._run, self._topic, self._form, self._outline = run, topic, form, outline
         self._checker = Checker([note for notes in outline for note in notes], voice.samples)
-        # The same for every call of a run, so that Ollama reads it once.
         self._system = prompt("draft_voice", piece=form.called, voice=voice)
-        self._headings: list[frozenset[str]] = []
+        self._headings = [set(terms(topic))]
 
     def write(self) -> Piece:
-        piece = Piece(self._topic)
-        for number, notes in enumerate(self._run.track(self._outline, "Writing sections", len(self._outline))):
-            written = self._write_section(notes)
-            headline = self._headline(notes, written) if self._form.sections > 1 else ""
-            if number == 0:
-                piece.title = headline or self._topic
-            piece.sections.append(Section((headline or self._subject(notes)) if number else "", written))
-        if self._form.sections > 1:
-            piece.closing = self._closing_question()
+        piece, is_long = Piece(self._topic), self._form.sections > 1
+        for notes in self._run.track(self._outline, "Writing sections", len(self._outline)):
+            written, heading = self._attempt("draft_section", notes), ""
+            if piece.sections:
+                heading = self._heading("draft_heading", notes) or self._subject(notes)
+            elif is_long:
+                piece.title = self._heading("draft_title", notes) or self._topic
+                piece.closing = self._closing_question(notes)
+            piece.sections.append(Section(heading, self._revised(written, notes)))
         fit(piece, self._form)
         return piece
 
-    def _write_section(self, notes: list[Note]) -> list[Sentence]:
-        written = self._attempt("draft_section", notes)
+    def _revised(self, written: list[Sentence], notes: list[Note]) -> list[Sentence]:
+        """Notes that nothing sound came of get a second try, and after that are quoted."""
         if missed := _unused(notes, written):
-            written += self._attempt("draft_revision", missed)
-        written += [quoted(note, self._form) for note in _unused(notes, written)]
-        return sorted(written, key=lambda sentence: notes.index(sentence.notes[0]))
+            written = written + self._attempt("draft_revision", missed)
+        written = written + [quoted(note, self._form) for note in _unused(notes, written)]
+        # The section's first note is its point: where it had to be quoted or revised, it still comes first.
+        return sorted(written, key=lambda sentence: notes[0] not in sentence.notes)
 
     def _attempt(self, template: str, notes: list[Note]) -> list[Sentence]:
-        asked = prompt(template, notes=notes, short=self._form.sections == 1)
-        room = estimate_tokens(" ".join(note.quote for note in notes)) + 10
-        try:
-            reply = self._run.model.ask(asked, system=self._system, max_tokens=room)
-        except ModelError:
-            return []
-        admitted = [self._checker.admit(one_line(text), notes) for text in sentences(_MARKUP.sub("", reply))]
-        for sentence in admitted:
+        reply = self._ask(template, notes, estimate_tokens(" ".join(note.quote for note in notes)) + 10)
+        written, follows_on = [], False
+        for said in read_sentences([Document("", reply)]):
+            dangling = said.points_back and not follows_on
+            sentence = None if dangling else self._checker.admit(one_line(said.text), notes)
             self._run.model.count(sentence is not None and sentence.standing != "unverified")
-        return [sentence for sentence in admitted if sentence]
+            follows_on = sentence is not None
+            if sentence:
+                written.append(sentence)
+        return written
 
-    def _headline(self, notes: list[Note], written: list[Sentence]) -> str:
-        with suppress(ModelError):
-            asked = prompt("draft_headline", notes=notes)
-            text = one_line(self._run.model.ask(asked, Headline, system=self._system, max_tokens=60).headline).strip(
-                '."'
-            )
-            if self._checker.allows_heading(text) and frozenset(terms(text)) not in self._headings:
-                self._headings.append(frozenset(terms(text)))
-                return text
-        return ""
+    def _heading(self, template: str, notes: list[Note]) -> str:
+        text = self._line(template, notes, 20).rstrip(".:")
+        return text if self._checker.allows_heading(text, notes) and self._is_new(text) else ""
 
     def _subject(self, notes: list[Note]) -> str:
         """A heading by code: the name that the section uses most, of those that the topic does not give."""
         text, given = " ".join(note.quote for note in notes), set(terms(self._topic))
         fresh = [name for name in names(text) if " " in name and not given & set(terms(name))]
-        return max(fresh, key=text.count, default="")
+        return next((name for name in sorted(fresh, key=text.count, reverse=True) if self._is_new(name)), "")
 
-    def _closing_question(self) -> str:
-        with suppress(ModelError):
-            asked = prompt("draft_closing", topic=self._topic, notes=self._outline[0][:1])
-            text = one_line(self._run.model.ask(asked, Question, system=self._system, max_tokens=70).question)
-            if len(sentences(text)) == 1 and self._checker.allows_question(text):
-                return text
-        return ""
+    def _is_new(self, heading: str) -> bool:
+        stems = set(terms(heading))
+        if any(stems <= earlier for earlier in self._headings):
+            return False
+        self._headings.append(stems)
+        return True
+
+    def _closing_question(self, notes: list[Note]) -> str:
+        first = next(iter(sentences(self._line("draft_closing", notes, 30))), "")
+        return first if self._checker.allows_question(first) else ""
+
+    def _line(self, template: str, notes: list[Note], max_tokens: int) -> str:
+        return _LABEL.sub("", one_line(self._ask(template, notes, max_tokens).partition("\n")[0])).strip('"“” ')
+
+    def _ask(self, template: str, notes: list[Note], max_tokens: int) -> str:
+        asked = prompt(template, notes=notes, topic=self._topic, short=self._form.sections == 1)
+        try:
+            return _MARKUP.sub("", self._run.model.ask(asked, system=self._system, max_tokens=max_tokens))
+        except ModelError:
+            return ""
 
 
 def _unused(notes: list[Note], written: list[Sentence]) -> list[Note]:

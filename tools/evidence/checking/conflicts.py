@@ -5,7 +5,13 @@ from itertools import groupby, pairwise
 
 from tools.evidence.checking.reading import Passage, Term
 from tools.evidence.checking.source import Source
-from tools.evidence.checking.vocabulary import DENIALS, NEGATING_PREFIXES, OPPOSITES, PASSIVE_MARKERS
+from tools.evidence.checking.vocabulary import (
+    DENIALS,
+    NEGATING_PREFIXES,
+    OPPOSITES,
+    PASSIVE_AFTER_VERB,
+    PASSIVE_BEFORE_VERB,
+)
 
 PARTICULARS = ("figure", "date", "name")
 CANDIDATE_SENTENCES = 4
@@ -110,7 +116,10 @@ def _sides(clause: Passage, key: str) -> tuple[set[str], set[str], bool]:
     reach = REACH * (2 if clause.terms[at].is_han else 1)
     left, right = clause.terms[max(0, at - reach) : at], clause.terms[at + 1 : at + 1 + reach]
     before, after = ({term.key for term in side if term.kind in ("name", "word")} for side in (left, right))
-    return before - after, after - before, any(term.word in PASSIVE_MARKERS for term in (*left, *right[:2]))
+    passive = any(term.word in PASSIVE_BEFORE_VERB for term in left) or any(
+        term.word in PASSIVE_AFTER_VERB for term in right[:1]
+    )
+    return before - after, after - before, passive
 
 
 def _neighbours_swapped(clause: Passage, match: Passage) -> bool:

@@ -3,8 +3,9 @@
 import re
 from itertools import groupby
 
-from tools.evidence.checking.source import Source, wording
 from tools.evidence.checking.reading import Passage, Term, read_sentence
+from tools.evidence.checking.source import Source, wording
+from tools.evidence.checking.vocabulary import ORDINARY_WORDS
 
 _QUOTATION = re.compile(
     r"""["“„«「]([^"“”„«»「」]{2,600})["”“»」] | (?<!\w)['‘]((?:[^'‘’]|(?<=\w)['’](?=\w)){2,600})['’](?!\w)""",
@@ -47,7 +48,7 @@ def _is_missing(term: Term, opens: bool, source: Source) -> bool:
         return term.key not in source.keys and term.word not in source.words
     if term.kind != "name" or len(term.word) == 1 or has_name(term, source):
         return False
-    return not (opens and _ORDINARY_ENDING.search(term.word))
+    return not (opens and (term.word in ORDINARY_WORDS or _ORDINARY_ENDING.search(term.word)))
 
 
 def has_name(term: Term, source: Source) -> bool:

@@ -2,10 +2,10 @@
 
 from itertools import groupby, pairwise
 
-from tools.evidence.checking.source import Source
-from tools.evidence.checking.vocabulary import FRAMING_KEYS
 from tools.evidence.checking.details import has_name
 from tools.evidence.checking.reading import Passage, Term
+from tools.evidence.checking.source import Source
+from tools.evidence.checking.vocabulary import FRAMING_KEYS
 
 
 def essentials(sentence: Passage, source: Source) -> Passage:

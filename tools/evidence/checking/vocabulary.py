@@ -17,7 +17,8 @@ NEGATIONS = frozenset(_LISTS["negations"].split())
 DENIALS = frozenset(_LISTS["denials"].split())
 FALSE_NEGATIONS = re.compile(_LISTS["false_negations"], re.IGNORECASE)
 CONJUNCTIONS = frozenset(_LISTS["conjunctions"].split())
-PASSIVE_MARKERS = frozenset(_LISTS["passive_markers"].split())
+PASSIVE_AFTER_VERB = frozenset(_LISTS["passive_after_verb"].split())
+PASSIVE_BEFORE_VERB = frozenset(_LISTS["passive_before_verb"].split())
 NEGATING_PREFIXES: list[str] = _LISTS["negating_prefixes"].split()
 
 # Every spelling of a month or weekday, to its English name.
@@ -25,6 +26,7 @@ CALENDAR: dict[str, str] = {word: row.split()[0] for row in _LISTS["months"] for
 OPPOSITES: list[tuple[frozenset[str], frozenset[str]]] = [
     (frozenset(one.split()), frozenset(other.split())) for one, other in _LISTS["opposites"]
 ]
+ORDINARY_WORDS = frozenset(_LISTS["openers"].split()).union(DENIALS, *(one | other for one, other in OPPOSITES))
 
 NUMBER_WORDS: dict[str, int] = {
     **{word: n for row in _NUMBERS["counting"] for n, word in enumerate(row.split()) if word != "-"},
