@@ -59,6 +59,17 @@ def test_a_made_up_answer_gives_way_to_the_quote(ask, scripted):
     assert data["model"]["replaced"] == 1
 
 
+def test_a_question_that_speaks_of_halves_and_numbers_is_no_sum(ask, papers):
+    (papers / "pump.txt").write_text("With half of the 12 valves open at 3 bar, the average flow is 40 litres in 5 s.")
+    data = ask("What is the average flow with half of the 12 valves open at 3 bar?", "--no-model").json
+    assert [call["name"] for call in data["tool_calls"]] == ["search_documents"]
+
+
+def test_arithmetic_on_what_was_found(ask):
+    assert ask("What is twice the monthly rent?", "--no-model").json["answer"].endswith("940 * 2 = 1880")
+    assert ask("Area of the bedroom minus the kitchen?", "--no-model").json["answer"].endswith("18 - 12 = 6")
+
+
 def test_says_not_found(cli, papers):
     result = cli("ask", "Who painted the ceiling of the chapel?", "--documents", papers, "--no-model")
     assert (result.code, result.out.splitlines()[0]) == (0, "Not found in your documents.")
@@ -70,6 +81,7 @@ def test_says_not_found(cli, papers):
         ("How many cherries did North East have?", "North East – Sweet Cherries: 80", 1),
         ("What is the total number of apples in South?", "South – Apples: 640", 1),
         ("What was the total of North?", "North – Total: 1,235", 1),
+        ("How big was the 2021 harvest of orchard South?", "South – Total: 652", 1),
         ("How many apples did West harvest?", "West – Apples: 75", 2),
         ("Which orchard had the most cherries?", "North East – Sweet Cherries: 80", 1),
         ("How many apples did North and South have?", "North – Apples: 1,200. South – Apples: 640", 1),

@@ -36,6 +36,8 @@ class Result:
     """Shown below the answer: a table, a list, a file's text."""
     numbers: list[str] = field(default_factory=list)
     """What "it" stands for in "multiply it by 3", where the answer's text would not tell."""
+    exact: bool = False
+    """Whether each of those is a value that was asked for, rather than one that a quote happens to hold."""
     stocks: list[StockRow] = field(default_factory=list)
     brief: str | None = None
     """Stands above the blocks in the place of an answer that would repeat them."""

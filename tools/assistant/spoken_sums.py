@@ -115,7 +115,7 @@ def as_formula(task: str, found: list[str]) -> str | None:
     """A common formula that the task names, over the numbers that were `found` for it, or else over its own."""
     text = _bare(task)
     if len(found) == 1:
-        multiple = re.search(r"(?:([\d.]+) times|([\d.]+% of)|(twice|double)|half(?: of)?) (?:the|my) ", text)
+        multiple = re.match(r"(?:find )?(?:([\d.]+) times|([\d.]+% of)|(twice|double)|half(?: of)?) (?:the|my) ", text)
         if multiple and not OPERATION.search(text.replace(multiple[0], "")):
             factor = multiple[1] or (multiple[3] and "2") or "0.5"
             return f"{multiple[2]} {found[0]}" if multiple[2] else f"{found[0]} * {factor}"

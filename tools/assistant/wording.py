@@ -39,7 +39,8 @@ TO_BE_FOUND = re.compile(
 _PRESENTATION = re.compile(r"(?i)(?:tell|give|show)(?: me)? (?:what (?:it|you)|it\b|the (?:result|answer))")
 _ASKS = re.compile(r"(?i)wh(?:o|om|ose|at|ich|en|ere|y)\b|how\b|whether\b|if\b")
 _MULTIPLE = re.compile(
-    r"(?i)\b(?:(?:\d[\d.]*|two|three|four|five|ten) times|twice|double|half(?: of)?|\d[\d.]* ?% of) (?=the |my )"
+    r"(?i)(?:^|(?<=\bis )|(?<='s )|(?<=find ))"
+    r"(?:(?:\d[\d.]*|two|three|four|five|ten) times|twice|double|half(?: of)?|\d[\d.]* ?% of) (?=the |my )"
 )
 _STATEMENT = re.compile(
     r"(?i)(?!.*\b(?:need|want|wonder|like to|looking for|wh(?:at|en|ere|o|ich)|how)\b)"

@@ -1,12 +1,12 @@
 """From a question to a checked answer with its file and page, or to none."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from memory import documents
 from memory.documents import Passage
-from tools.documents.cells import Match, as_number, find_cells, question_terms
+from tools.documents.cells import Match, as_number, find_cells, question_terms, with_total
 from tools.documents.library import Library
 from tools.evidence.answering import answer_question
 from tools.evidence.passages import Document
@@ -22,6 +22,7 @@ from tools.text import sentences
 PASSAGES_READ = 10
 SENTENCES_WEIGHED = 8
 TABLE_COVERS = 0.5
+ALL_BUT_A_VERB = 0.75
 # Cosines between a question and a sentence, and between a question and a column's header.
 SAME_SUBJECT = 0.6
 NEAR_HEADER = 0.4
@@ -46,6 +47,8 @@ class Found:
     short: str
     """The value or the few words asked for; else the quote that holds them."""
     citations: list[Cited]
+    values: list[str] = field(default_factory=list)
+    """The numbers in the table cells that answer."""
 
 
 def answer_from(library: Library, question: str, model: Model) -> Found | None:
@@ -59,7 +62,9 @@ def answer_from(library: Library, question: str, model: Model) -> Found | None:
     if found := _from_prose(question, passages, model):
         return found
     if matches and not matches[0].columns:
-        matches = _with_column(question, matches[0], model)
+        matches = _with_column(question, matches[0], model) or (
+            with_total(matches[0]) if table >= ALL_BUT_A_VERB else []
+        )
         return _from_table(matches) if matches else None
     return _from_table(matches) if table >= TABLE_COVERS else None
 
@@ -115,7 +120,8 @@ def _from_table(matches: list[Match]) -> Found:
     title = next(iter(sentences(matches[0].row.title)), "").rstrip(".")
     text = ". ".join(match.text for match in matches) + (f" (in “{title}”)." if title else ".")
     citations = [Cited(match.text, match.row.printed, match.passage.path, match.passage.page) for match in matches]
-    return Found(text, "; ".join(as_number(value) or value for match in matches for value in match.values), citations)
+    values = [value for match in matches for value in match.values]
+    return Found(text, "; ".join(values), citations, list(filter(None, map(as_number, values))))
 
 
 def _with_column(question: str, match: Match, model: Model) -> list[Match]:

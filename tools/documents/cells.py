@@ -2,7 +2,7 @@
 
 import json
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -80,6 +80,12 @@ def find_cells(question: str, passages: list[Passage]) -> list[Match]:
     order = terms(question)
     chosen.sort(key=lambda match: min((at for at, term in enumerate(order) if term in match.label_terms), default=0))
     return [match for match in chosen if _same_period(question, match)]
+
+
+def with_total(match: Match) -> list[Match]:
+    """For a question that names the table and the row, but no column."""
+    columns = _columns(match.row, match.label, frozenset({TOTAL}), several=False)
+    return [replace(match, columns=columns)] if columns else []
 
 
 def as_number(cell: str) -> str | None:

@@ -19,6 +19,7 @@ from tools.assistant.spoken_sums import (
     with_digits,
 )
 from tools.assistant.tool import Limited
+from tools.assistant.toolbox import lookup
 
 MOST_OPERANDS = 12
 # Numbers that a sum may need though nobody typed them, by the words that call for them.
@@ -37,6 +38,7 @@ IMPLIED = {
     r"inch.*\b(?:cm|centimet)|\b(?:cm|centimet).*inch": ["2.54"],
     r"(?:pound|lb).*\b(?:kg|kilo)|\b(?:kg|kilo).*(?:pound|lb)": ["0.45359237"],
 }
+_ORDERED = re.compile(r"(?i)\b(?:multipl(?:y|ied) .{0,20}by|divided? .{0,20}by|plus|minus|times) \W?\d")
 CONSTANTS = {Decimal(number) for number in [*range(101), 180, 360, 365, 1000, 1024, 3600, 86_400, 10**6, 10**9]}
 
 
@@ -55,8 +57,17 @@ def calculator(session: Session, expression: str) -> Result:
 
 
 def applies(session: Session) -> bool:
+    if session.results and session.task == session.question:
+        # The question just answered may speak of halves or averages without asking for a sum.
+        last = session.results[-1]
+        return bool(
+            last.numbers
+            and (_ORDERED.search(session.task) or (_settled(session) and (last.exact or len(last.numbers) == 1)))
+        )
     if _settled(session):
         return True
+    if not session.steps and numbers_in(session.task) and lookup.is_spelt_out(session):
+        return False
     typed = numbers_in(with_digits(session.task))
     if not OPERATION.search(session.task):
         # A word problem has quantities rather than years.

@@ -35,7 +35,9 @@ def search_documents(session: Session, query: str) -> Result:
         Evidence(cited.text, cited.quote, FileSource(title=Path(cited.path).name, file=cited.path, page=cited.page))
         for cited in found.citations
     ]
-    return Result(found.text, evidence, numbers=_new_numbers(found.short, query))
+    return Result(
+        found.text, evidence, numbers=found.values or _new_numbers(found.short, query), exact=bool(found.values)
+    )
 
 
 def web_search(session: Session, query: str) -> Result:
@@ -87,6 +89,13 @@ def web_applies(session: Session) -> bool:
     if THE_WEB.search(task):
         return True
     return not _is_own(task) and not (has_documents(session) and _is_in_documents(session, as_question(task)))
+
+
+def is_spelt_out(session: Session) -> bool:
+    """Whether a document has the question almost word for word, so that its numbers or capitals are no cue."""
+    question = as_question(session.task)
+    is_long = sum(term.isalpha() for term in set(terms(question))) > 3
+    return is_long and has_documents(session) and coverage_in(session.library, question) >= COVERS
 
 
 def _is_in_documents(session: Session, question: str) -> bool:

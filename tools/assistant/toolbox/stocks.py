@@ -9,6 +9,7 @@ from tools.assistant.result import Result
 from tools.assistant.session import Session
 from tools.assistant.spoken_sums import with_digits
 from tools.assistant.tool import Limited
+from tools.assistant.toolbox import lookup
 from tools.evidence.terms import names
 from tools.market.table import StockRow, price_folder, stock_table
 from tools.text import plural
@@ -40,6 +41,7 @@ def get_stock_data(session: Session, tickers: list[str], days: int = 5) -> Resul
         " ".join(_sentence(row, days) for row in table.rows) if priced else None,
         blocks=[table.block()],
         numbers=[written(round(row.price or 0, max(row.decimals, 2))) for row in priced],
+        exact=True,
         stocks=table.rows,
     )
 
@@ -59,7 +61,8 @@ def applies(session: Session) -> bool:
     task = session.task
     is_compared = re.match(r"(?i)compare\b", task) and _PERIOD.search(with_digits(task))
     is_bare = not _TICKER.sub("", task).strip(" ,?") and not session.offline
-    return bool(_STOCK_WORDS.search(task) or is_compared or (_typed(session) and (is_bare or _MOVE_WORDS.search(task))))
+    may_be_ticker = _typed(session) and (is_bare or _MOVE_WORDS.search(task))
+    return bool(_STOCK_WORDS.search(task) or is_compared or may_be_ticker) and not lookup.is_spelt_out(session)
 
 
 def narrow(session: Session) -> dict[str, Any]:
