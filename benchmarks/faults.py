@@ -80,7 +80,7 @@ def kills(home: Path, count: int) -> list[str]:
     run(DIGEST)
     [file] = home.glob("output/digest_*")
     file.write_text(re.sub(r"\[ \](?= more)", "[x]", file.read_text(), count=3))
-    working = 1.0
+    working = 0.1
     while (killed := sum(row.status == "interrupted" for row in interactions.recent(limit=10**6))) < count:
         feed.grow(2)
         before = interactions.recent(limit=1)[0].id
