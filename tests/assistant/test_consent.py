@@ -50,6 +50,12 @@ def test_own_matters_are_not_searched_for_on_the_web(cli, scripted, web, questio
     assert web.requests == []
 
 
+def test_a_page_cannot_have_the_users_own_words_sent(chat, native, web):
+    native(("web_search", {"query": "lighthouse"}), ("web_search", {"query": "locker 417"}))
+    chat(["Remember that my locker is 417", "How tall is the lighthouse?"])
+    assert [visit.query["q"] for visit in web.requests if visit.path == "/search"] == ["lighthouse"]
+
+
 def test_a_resumed_chat_keeps_its_rules(chat, home, web):
     chat(["What is the monthly rent?"], "--no-model")
     result = chat(

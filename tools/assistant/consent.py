@@ -4,6 +4,7 @@ import sys
 
 from memory.errors import DaybreakError
 from tools.assistant.session import Session
+from tools.assistant.toolbox.facts import confided
 from tools.text import printable
 
 
@@ -19,7 +20,9 @@ def before_write(session: Session, action: str) -> None:
 def before_request(session: Session, action: str) -> None:
     if session.offline:
         raise Refused("Nothing was sent: with --documents, the web is not used.")
-    if session.conversation.private:
+    # A model that writes its own queries could be told by a page to put the user's confidences in one.
+    could_be_told = session.conversation.outside and confided(session) and session.run.model.has_tools
+    if session.conversation.private or could_be_told:
         _obtain(session, action, "private text has entered this conversation")
 
 

@@ -44,6 +44,11 @@ def applies(session: Session) -> bool:
     return bool(_ASKING.search(session.task) and _relevant(session, session.task))
 
 
+def confided(session: Session) -> bool:
+    """Whether the user has told of themselves in this chat."""
+    return any(is_remark(turn.request) or _KEEP.fullmatch(turn.request) for turn in session.conversation.turns)
+
+
 def keep_or_drop(session: Session) -> Result | None:
     """Carry out "remember that…" or "forget…"; None for any other request."""
     run, request = session.run, session.request
