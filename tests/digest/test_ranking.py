@@ -90,6 +90,16 @@ def test_topics_are_searched_and_private_texts_are_matched_locally(desk, site, h
     assert "secretive" not in str([(visit.query, visit.body) for visit in site.requests + scripted.site.requests])
 
 
+def test_a_story_that_touches_todays_meeting_is_marked(desk, home):
+    event = "BEGIN:VEVENT\nUID:{0}\nDTSTART:2024030{0}T100000Z\nSUMMARY:{1}\nEND:VEVENT\n"
+    events = event.format(4, "Call with Acme") + event.format(5, "Call with Zendesk")
+    (home / "work.ics").write_text(f"BEGIN:VCALENDAR\n{events}END:VCALENDAR\n")
+    desk.settings(briefing={"calendars": ["work.ics"]})
+    publish(desk, ["Zendesk raises its prices", "Acme buys a rival"])
+    whys = [story["why"] for story in desk.run()["stories"]]
+    assert whys == ["Touches today's meeting “Call with Acme”", "New in your feeds"]
+
+
 @pytest.mark.parametrize(
     ("subject", "headline", "touches"),
     [

@@ -22,7 +22,7 @@ ARTICLES_TRIED = 2
 WHOLE_ARTICLE = 1500  # characters; a feed that gives as much spares the request
 SHORT_ENOUGH = 170  # a passage this short is its own summary
 QUOTED_CHARS = 280
-PASSAGE_TOKENS, TITLE_TOKENS, REPLY_TOKENS = 170, 45, 70
+PASSAGE_TOKENS, REPLY_TOKENS = 200, 70
 NEW_TERMS = 3  # a summary says at least this much that the headline does not
 _MEDIA = re.compile(r"\.(?:mp[34]|m4[av]|ogg|opus|wav|mov|webm|zip|jpe?g|png|gif)(?:\?|$)", re.IGNORECASE)
 
@@ -89,7 +89,7 @@ def _condense(model: Model, title: str, passage: list[str]) -> str:
     if len(quote) <= SHORT_ENOUGH:
         return quote
     own_words = " ".join(passage[:2]) if len(" ".join(passage[:2])) <= QUOTED_CHARS else passage[0]
-    question = prompt("digest_summary", title=clip(title, TITLE_TOKENS), passage=clip(quote, PASSAGE_TOKENS))
+    question = prompt("digest_summary", passage=clip(quote, PASSAGE_TOKENS))
     try:
         reply = model.ask(question, max_tokens=REPLY_TOKENS, stop=["\n"])
     except ModelError:
