@@ -31,7 +31,11 @@ Calendars = Annotated[
 def briefing(run: Run, tasks: Tasks = None, calendars: Calendars = None) -> BriefingReport:
     """Write today's briefing from your tasks and calendars.
 
-    For example: daybreak briefing --tasks ~/todo.txt --tasks ~/notes --calendar work.ics
+    \b
+    Examples:
+      daybreak briefing
+      daybreak briefing --date 2027-01-04 --no-model
+      daybreak briefing --tasks ~/todo.txt --tasks ~/notes --calendar work.ics
     """
     run.stage("Reading tasks and calendars")
     lists = read_tasks(run, tasks)

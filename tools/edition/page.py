@@ -11,13 +11,13 @@ from memory import outputs, ratings
 from tools.briefing.wording import day_name, duration, lateness, long_date
 from tools.digest.identity import plain_link
 from tools.digest.report import BOXES
-from tools.edition.contents import edition_of, latest_day, waiting_runs
+from tools.edition.contents import Edition, edition_of, latest_day, waiting_runs
 from tools.edition.feed import FEED_NAME, PAGE_NAME, atom_feed
 from tools.edition.timeline import lay_out
 from tools.report.blocks import Link
 from tools.runtime.files import write_atomic
 from tools.runtime.settings import Settings
-from tools.schedule.overview import overview
+from tools.schedule.overview import AgentStatus, overview
 from tools.text import plural, printable
 
 TEMPLATES = Path(__file__).with_name("templates")
@@ -45,10 +45,8 @@ def render(settings: Settings, day: date | None = None, controls: bool = False) 
         briefing=edition.briefing,
         timeline=lay_out(edition.briefing.events) if edition.briefing else None,
         now=now,
-        is_late=is_front_page and edition.day != now.date(),
+        notices=_notices(edition, status, is_late=is_front_page and edition.day != now.date()),
         status=status,
-        # A report that was written names its own warnings.
-        failed=[row for row in status if row.problem and "with warnings" not in row.result],
         desk=[*waiting, *(run for run in edition.others if run not in waiting)],
         waiting=waiting,
         controls=controls,
@@ -56,6 +54,16 @@ def render(settings: Settings, day: date | None = None, controls: bool = False) 
         file_link=lambda file: ("/files/" if controls else "") + quote(Path(file).name),
     )
     return printable(page)
+
+
+def _notices(edition: Edition, status: list[AgentStatus], *, is_late: bool) -> list[str]:
+    """Everything that went wrong, each said once."""
+    told = edition.briefing.trouble if edition.briefing else []
+    late = [f"This is the edition of {long_date(edition.day)}. Today’s has not been written yet."] if is_late else []
+    # A report that was written names its own warnings.
+    failed = [row for row in status if row.problem and not row.told and "with warnings" not in row.result]
+    warnings = [warning for warning in edition.warnings if not any(warning[:100] in line for line in told)]
+    return [*late, *(f"{row.agent.capitalize()}: {row.problem}" for row in failed), *told, *warnings]
 
 
 @cache
