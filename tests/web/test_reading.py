@@ -124,3 +124,11 @@ def test_snippets_and_timestamps():
     assert timestamp("Fri, 07 May 2021 08:00:00 EDT") == datetime(2021, 5, 7, 12, tzinfo=UTC)
     assert timestamp("2021-05-07") == datetime(2021, 5, 7, tzinfo=UTC)
     assert [timestamp(text) for text in (None, "2 days ago", "May 7")] == [None] * 3
+
+
+def test_by_default_a_private_page_is_read_only_on_the_users_searxng(site, monkeypatch):
+    url = site.add("/page", page("<p>Text.</p>"))
+    with pytest.raises(FetchError, match="not a public address"):
+        fetch_page(url)
+    monkeypatch.setenv("SEARXNG_URL", site.url)
+    assert fetch_page(url).text == "Text."

@@ -2,19 +2,24 @@
 
 from email.message import Message
 
+from tools.runtime.env import env
 from tools.text import decode, shorten
 from tools.web.extract import Page, article
 from tools.web.fetch import fetch
 from tools.web.http import FetchError, Reply, host_of
 from tools.web.pdf import PdfError, read_pdf
 
+WEB_SEARCH = "web search"
 MAX_PDF_PAGES = 100
 MAX_TEXT = 400_000
 
 
-def fetch_page(url: str, *, origin: str | None = "") -> Page:
-    """Fetch and read a page, or raise FetchError. `origin` is as for `fetch`; by default only public pages are read."""
-    reply = fetch(url, origin=origin)
+def fetch_page(url: str, *, origin: str | None = WEB_SEARCH) -> Page:
+    """Fetch and read a page, or raise FetchError.
+
+    `origin` is as for `fetch`. By default the link counts as a search result: public, or on the user's own SearXNG.
+    """
+    reply = fetch(url, origin=env("SEARXNG_URL") if origin == WEB_SEARCH else origin)
     page = _read(reply)
     if not page.text.strip():
         raise FetchError("failed", f"the page at {host_of(url)} has no readable text; it may need JavaScript")
