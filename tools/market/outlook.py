@@ -13,6 +13,11 @@ from tools.text import plural, sentences
 
 MAX_DESCRIBED = 4
 HEAVY_VOLUME = 1.5
+AT_HIGH = "{} ended on the period's best close."
+AT_LOW = "{} ended on the period's weakest close."
+HEAVY = "On the last day, trading in {} was unusually heavy."
+GOOD_NEWS = "Headlines on {} lean positive."
+BAD_NEWS = "Headlines on {} lean negative."
 
 
 def write_outlook(table: StockTable, headlines: list[Headline], model: Model) -> str:
@@ -34,12 +39,15 @@ def _overview(ranked: list[StockRow], days: int) -> list[str]:
     if len(ranked) < 2:
         return []
     changes = [row.change_percent or 0 for row in ranked]
-    everything = "both" if len(ranked) == 2 else "all"
-    trend = (
-        f"{everything} rose" if changes[-1] > 0 else f"{everything} fell" if changes[0] < 0 else "the picture is mixed"
-    )
-    leader = f", and {ranked[0].ticker} did {'better' if len(ranked) == 2 else 'best'}"
-    return [f"Over {_period(days)} {trend}{leader if changes[0] > changes[1] else ''}."]
+    everything, best = ("both", "better") if len(ranked) == 2 else ("all", "best")
+    leader, tied = ranked[0].ticker, changes[0] == changes[1]
+    if changes[-1] > 0:
+        trend = f"{everything} rose" + ("" if tied else f", led by {leader}")
+    elif changes[0] < 0:
+        trend = f"{everything} fell" + ("" if tied else f", and {leader} held up {best}")
+    else:
+        trend = "the picture is mixed" if any(changes) else "nothing moved"
+    return [f"Over {_period(days)} {trend}."]
 
 
 def _period(days: int) -> str:
@@ -74,18 +82,17 @@ def _moves(rows: list[StockRow], days: int, model: Model) -> list[str]:
 
 def _signals(rows: list[StockRow], headlines: list[Headline]) -> list[str]:
     """What a reader would look at next: the place in the period's range, the volume, and the news."""
-    found: dict[str, list[str]] = {}
+    found: dict[str, list[str]] = {wording: [] for wording in (AT_HIGH, AT_LOW, HEAVY, GOOD_NEWS, BAD_NEWS)}
     for row in rows:
         *earlier, last = [bar.close for bar in row.window]
         if len(earlier) > 1 and not min(earlier) <= last <= max(earlier):
-            end = "highest" if last > max(earlier) else "lowest"
-            found.setdefault(f"The latest close is the period's {end} for", []).append(row.ticker)
+            found[AT_HIGH if last > max(earlier) else AT_LOW].append(row.ticker)
         if row.volume and row.usual_volume and row.volume >= HEAVY_VOLUME * row.usual_volume:
-            found.setdefault("The last day's trading was unusually heavy in", []).append(row.ticker)
+            found[HEAVY].append(row.ticker)
         tones = [item.tone for item in headlines if item.ticker == row.ticker]
         if abs(lean := tones.count("positive") - tones.count("negative")) >= 2:
-            found.setdefault(f"Headlines lean {'positive' if lean > 0 else 'negative'} on", []).append(row.ticker)
-    return [f"{opening} {_listed(tickers)}." for opening, tickers in found.items()]
+            found[GOOD_NEWS if lean > 0 else BAD_NEWS].append(row.ticker)
+    return [wording.format(_listed(tickers)) for wording, tickers in found.items() if tickers]
 
 
 def _listed(names: list[str]) -> str:
