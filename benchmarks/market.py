@@ -103,7 +103,11 @@ def agrees(report: dict[str, Any]) -> bool:
     """Apart from the product's own check: each ticker has its direction and figures, and there is no other number."""
     text = report["outlook"].replace(f"last {report['days']} trading", "")
     for row in report["rows"]:
-        verb = "(rose|gained|increased|up)" if row["change_percent"] > 0 else "(fell|lost|dropped|decreased|down)"
+        verb = (
+            "(rose|rising|gained|increased|up)"
+            if row["change_percent"] > 0
+            else "(fell|falling|lost|dropped|declined|decreased|down)"
+        )
         claim = rf"{row['ticker']}\D*\b{verb}\D*{abs(row['change_percent']):.2f}%(\D*{row['price']:,.2f})?"
         text, found = re.subn(claim if row["change_percent"] else rf"{row['ticker']} was unchanged at \S+", "", text)
         if found != 1:

@@ -25,7 +25,7 @@ from benchmarks.contestants import CONTESTANTS, MODEL, Servers, ask, install, se
 from tools.text import words
 
 WIKI = SHARED / "data" / "qa" / "wiki"
-KINDS = ("single-hop", "unanswerable", "multi-hop", "single-hop", "unanswerable")
+KINDS = ("single-hop", "unanswerable", "multi-hop", "unanswerable", "single-hop")
 SEED = 1
 URL = re.compile(r"https?://[^\s<>()\[\]\"#]+")
 # The rivals have no field for "not found", so any such admission anywhere in a report counts.

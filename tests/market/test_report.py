@@ -4,7 +4,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from tools.market.agreement import tickers_described
+from tools.market.agreement import true_clauses
 from tools.market.headlines import tone
 from tools.market.table import StockRow
 
@@ -86,7 +86,7 @@ def test_the_report_arrives_without_its_model(market):
     ],
 )
 def test_a_sentence_must_agree_with_the_table(sentence, described):
-    assert tickers_described(sentence, ROWS, 5) == described
+    assert set(true_clauses(sentence, ROWS, 5)) == described
 
 
 def test_headlines_are_recent_and_name_the_ticker(market, site, monkeypatch):

@@ -11,21 +11,23 @@ FLAT = re.compile(r"flat|unchanged")
 NEUTRAL = re.compile(
     r"a|an|the|and|while|whereas|but|meanwhile|also|both|by|to|at|of|in|over|with|its|it|s|was|were|is|are|has|have|had"
     r"|saw|last|past|same|period|trading|days?|sessions?|stocks?|shares?|price|value|close|closed|closing|ended|ending"
+    r"|reaching"
 )
+BEFORE_A_PRICE = ("to", "at", "reaching")
 NUMBER = r"[+\-−]?\d(?:[\d,]*\d)?(?:\.\d+)?%?"
 
 
-def tickers_described(sentence: str, rows: list[StockRow], days: int) -> set[str]:
-    """The tickers whose change the sentence states, if all that it says is true. Otherwise none."""
+def true_clauses(sentence: str, rows: list[StockRow], days: int) -> dict[str, str]:
+    """What the sentence says of each ticker, if all of it is true and states their changes. Otherwise nothing."""
     by_ticker = {row.ticker: row for row in rows}
     names = "|".join(map(re.escape, sorted(by_ticker, key=len, reverse=True)))
     text = re.sub(rf"(?i)\b{days}[ -](?:trading[ -])?(?:days?|sessions?)\b", "", sentence)
     lead, *pieces = re.split(rf"(?<!\w)({names})(?!\w)", text)
-    if not all(NEUTRAL.fullmatch(word) for word in _tokens(lead)):
-        return set()
     clauses = list(zip(pieces[::2], pieces[1::2], strict=True))
     true = all(_clause_agrees(_tokens(clause), by_ticker[ticker]) for ticker, clause in clauses)
-    return {ticker for ticker, _ in clauses} if true else set()
+    if not true or not all(NEUTRAL.fullmatch(word) for word in _tokens(lead)):
+        return {}
+    return {ticker: ticker + clause for ticker, clause in clauses}
 
 
 def _tokens(text: str) -> list[str]:
@@ -38,8 +40,8 @@ def _clause_agrees(tokens: list[str], row: StockRow) -> bool:
     percentages = {row.change_text(), row.change_text().lstrip("+-")}
     price, _, currency = row.price_text().lower().partition(" ")
     for before, token in zip(["", *tokens], tokens, strict=False):
-        is_change = token in percentages and before not in ("to", "at")
-        is_price = token == price and before in ("to", "at")
+        is_change = token in percentages and before not in BEFORE_A_PRICE
+        is_price = token == price and before in BEFORE_A_PRICE
         if not (is_change or is_price or token == currency or direction.fullmatch(token) or NEUTRAL.fullmatch(token)):
             return False
     return any(map(direction.fullmatch, tokens)) and (not change or bool(percentages.intersection(tokens)))

@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 from tools.evidence.claims import is_supported
-from tools.market.agreement import tickers_described
+from tools.market.agreement import true_clauses
 from tools.market.headlines import Headline
 from tools.market.table import StockRow, StockTable
 from tools.model.client import Model
@@ -66,17 +66,18 @@ def _moves(rows: list[StockRow], days: int, model: Model) -> list[str]:
     facts = {row.ticker: _move(row) for row in rows}
     if len(rows) < 2:
         return [f"Over {_period(days)} {fact}" for fact in facts.values()]
-    evidence, kept = " ".join(facts.values()), []
+    kept = []
     with suppress(ModelError):
-        reply = model.ask(prompt("market_outlook", facts=evidence), max_tokens=24 * len(rows) + 10, stop=["\n"])
-        for sentence in sentences(reply)[: len(rows)]:
-            tickers = tickers_described(sentence, rows, days)
-            is_new = bool(tickers) and tickers <= set(facts)
-            good = is_new and sentence.endswith(".") and is_supported(sentence, evidence)
+        request = prompt("market_outlook", facts=" ".join(facts.values()))
+        for sentence in sentences(model.ask(request, max_tokens=24 * len(rows) + 10, stop=["\n"]))[: len(rows)]:
+            clauses = true_clauses(sentence, rows, days)
+            # Clause by clause: beside all the facts, one ticker's rise would seem to contradict another's fall.
+            backed = [ticker in facts and is_supported(clause, facts[ticker]) for ticker, clause in clauses.items()]
+            good = bool(backed) and all(backed) and sentence.endswith(".")
             model.count(kept=good)
             if good:
                 kept.append(sentence)
-                facts = {ticker: fact for ticker, fact in facts.items() if ticker not in tickers}
+                facts = {ticker: fact for ticker, fact in facts.items() if ticker not in clauses}
     return [*kept, *facts.values()]
 
 
