@@ -36,14 +36,15 @@ def news_items() -> list[dict[str, str]]:
 
 
 @contextmanager
-def _feeds(count: int) -> Iterator[str]:
+def served_feeds(count: int, delay: float = 0.3) -> Iterator[str]:
+    """The address of an OPML list of 100 feeds with that many items in all."""
     items = news_items()[:count]
     assert len(items) == count
     rows = [item | {"id": f"item-{n}", "publisher": f"Outlet {n % FEEDS}"} for n, item in enumerate(items)]
     with tempfile.TemporaryDirectory() as folder:
         corpus = Path(folder) / "corpus.jsonl"
         corpus.write_text("".join(json.dumps(row) + "\n" for row in rows), encoding="utf-8")
-        with corpus_web(corpus, delay=0.3) as url:
+        with corpus_web(corpus, delay) as url:
             yield f"{url}/feeds.opml"
 
 
@@ -62,7 +63,7 @@ def model() -> None:
     table: list[list[object]] = [
         ["run", "items", "stories", "calls", "chat tokens", "seconds", "outside Ollama", "bytes"]
     ]
-    with _feeds(2000) as feeds, meter() as stand, scratch_home(OLLAMA_BASE_URL=stand.url) as home:
+    with served_feeds(2000) as feeds, meter() as stand, scratch_home(OLLAMA_BASE_URL=stand.url) as home:
         for name in ("first", "nothing new"):
             before = len(stand.calls())
             # A rehearsal stands for the next morning: a second run on one day would keep the first one's stories.
@@ -84,7 +85,7 @@ def scale() -> None:
     first = None
     for count in (2000, 20_000):
         runs = []
-        with _feeds(count) as feeds:
+        with served_feeds(count) as feeds:
             for _ in range(3):
                 with scratch_home():
                     data, *figures = _digest(feeds, "--no-model")

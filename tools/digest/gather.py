@@ -28,8 +28,8 @@ def gather(run: Run, feeds: list[str], topics: list[str]) -> list[Item]:
 
 def _sources(settings: Settings) -> list[str]:
     """The digest's own, or else the research sources. An encyclopedia has no news."""
-    if "sources" in settings.digest.model_fields_set:
-        return settings.digest.sources or []
+    if settings.digest.sources is not None:
+        return settings.digest.sources
     return [name for name in settings.research.sources if name.lower() != "wikipedia"] or settings.research.sources
 
 
