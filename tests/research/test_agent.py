@@ -44,6 +44,13 @@ def test_an_invented_answer_gives_way_to_the_quote(web, scripted, research):
     assert "1887" not in written(result)
 
 
+@pytest.mark.parametrize(("said", "short"), [("4", None), ("118", "118")])
+def test_a_figure_from_elsewhere_in_the_sentence_is_not_the_answer(web, scripted, research, said, short):
+    web.add("Season", "Davis forced 4 fumbles early in the season, while Kuechly made 118 tackles.")
+    scripted.reply({"answer": said})
+    assert research("How many tackles did Kuechly have?").json["short_answer"] == short
+
+
 def test_without_a_model_the_report_still_arrives_and_says_so(web, research):
     web.add("Marlow Bridge", BRIDGE)
     down, off = research(QUESTION), research(QUESTION, "--no-model")
@@ -125,7 +132,7 @@ def test_a_broad_question_gets_a_checked_summary_and_findings_in_order(web, scri
     scripted.reply("Repairs after the Senn flood will cost 90 million euros. The flood killed 300 residents of Paris.")
     result = research("What happened in the Senn flood?")
     report = result.json
-    assert report["answer"].startswith("Repairs after the Senn flood will cost 90 million euros.")
+    assert "Repairs after the Senn flood will cost 90 million euros." in [line["text"] for line in report["summary"]]
     assert word_count(report["answer"]) <= 60
     assert (report["model"]["kept"], report["model"]["replaced"]) == (1, 1)
     assert report["findings"][0]["quote"].startswith("The Senn flood began")

@@ -83,6 +83,12 @@ def test_a_quote_cannot_break_out_of_its_fragment(quote):
     assert all(word in quote for edge in fragment.split(",") for word in unquote(edge).split())
 
 
+def test_a_page_that_only_asks_or_has_no_figure_does_not_answer():
+    page = Document("Senn", "Who won the Senn regatta? Orlan won the Senn regatta.\nThe Senn regatta costs money.")
+    assert answer_question("Who won the Senn regatta?", [page], model()).quotes[0].text.startswith("Orlan won")
+    assert answer_question("How much money does the Senn regatta cost?", [page], model()) is None
+
+
 def test_names_and_languages():
     assert names("The Bank of Senn's chief met James K. Polk in Rome.") == ["Bank of Senn", "James K. Polk", "Rome"]
     texts = ["What is it?", "Wer war das?", "¿Qué es la peste?", "介绍 Senn", "Senn"]
@@ -99,6 +105,7 @@ def test_names_and_languages():
         ("¿Qué pasó con la peste negra?", True),
         ("峰会期间发生了什么？", True),
         ("How does a heat pump work?", True),
+        ("What are the risks of fracking?", True),
         ("Who was Ada Lovelace's tutor?", False),
         ("Tell me when the bridge opened", False),
         ("What is the capital of Peru?", False),

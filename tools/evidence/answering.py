@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from pydantic import BaseModel
 
+from tools.evidence.checking.reading import read_sentence
 from tools.evidence.claims import is_supported
 from tools.evidence.excerpts import excerpt, word_count
 from tools.evidence.passages import Document, Sentence, read_sentences
@@ -12,7 +13,7 @@ from tools.evidence.question import Question
 from tools.evidence.ranking import closeness
 from tools.evidence.relevance import Candidate, Relevance
 from tools.evidence.sufficiency import is_enough
-from tools.evidence.terms import terms
+from tools.evidence.terms import coverage, terms
 from tools.model.client import Model
 from tools.model.errors import ModelError
 from tools.model.prompts import prompt
@@ -21,8 +22,10 @@ from tools.text import one_line, shorten
 
 MOST_WORDS = 60
 MOST_SHORT_WORDS = 14
+FEWEST_QUOTED_WORDS = 8
 SHORTLIST = 10
 PROMPT_TOKENS = 320
+TO_THE_POINT = 0.4  # the share of the question that the sentence behind a short answer must have
 # In points of a candidate's score: how far behind the best a sentence is worth reading, worth listing, and its equal.
 READ_WITHIN = 4.5
 QUOTE_WITHIN = 2.5
@@ -66,8 +69,11 @@ def read_answer(relevance: Relevance, model: Model) -> Answer | None:
     candidates = _with_meaning(relevance, model)
     if not is_enough(relevance, candidates):
         return None
-    shown = _for_prompt(candidates)
-    short, source = _checked_answer(relevance.question, shown, model)
+    question, shown = relevance.question, _for_prompt(candidates)
+    short, source = _checked_answer(relevance, shown, model)
+    lacks_figure = not any(question.could_be_answered_by(candidate.sentence.text) for candidate in shown)
+    if question.wanted in ("date", "number") and lacks_figure and source is None:
+        return None
     best = source or candidates[0]
     elsewhere = [c for c in candidates if c.sentence.document != best.sentence.document]
     confirming = [
@@ -83,7 +89,7 @@ def read_answer(relevance: Relevance, model: Model) -> Answer | None:
     close = [c.sentence for c in candidates[:2] if c is not best and c.score >= best.score - LEVEL]
     grounds = list(dict.fromkeys(sentence for sentence in [best.sentence, *close[:1], *chain, context] if sentence))
     quoted, further = grounds[:2], [sentence for sentence in [*grounds, *rivals] if sentence not in grounds[:2]]
-    text = _compose(short, quoted[::-1] if quoted[-1] is best.sentence.previous else quoted, relevance)
+    text = _compose(short, quoted[::-1] if quoted[-1] is context and not short else quoted, relevance)
     return Answer(text, short, quoted, further, confirming)
 
 
@@ -111,8 +117,9 @@ def _with_context(candidates: list[Candidate]) -> list[Sentence]:
     return list(dict.fromkeys(sentence for group in needed for sentence in group if sentence))
 
 
-def _checked_answer(question: Question, shown: list[Candidate], model: Model) -> tuple[str | None, Candidate | None]:
+def _checked_answer(relevance: Relevance, shown: list[Candidate], model: Model) -> tuple[str | None, Candidate | None]:
     """The model's answer and the sentence that supports it."""
+    question = relevance.question
     if question.wanted == "verdict":  # No check can hold a bare yes or no against a quote.
         return None, None
     sentences = _with_context(shown)
@@ -129,9 +136,36 @@ def _checked_answer(question: Question, shown: list[Candidate], model: Model) ->
     if not question.terms.issuperset(terms(said)) or (question.offers_choice and terms(said)):
         context = [Candidate(sentence, shown[-1].features, None) for sentence in sentences]
         source = next((candidate for candidate in [*shown, *context] if _bears_out(candidate.sentence, said)), None)
-    model.count(kept=source is not None)
+    kept = (
+        source is not None
+        and _is_to_the_point(source, relevance)
+        and not _is_wrong_figure(said, source.sentence, question)
+    )
+    model.count(kept=kept)
     # A long reply repeats its sentence, which is quoted anyway.
-    return (said if source and word_count(said) <= MOST_SHORT_WORDS else None), source
+    return (said if kept and word_count(said) <= MOST_SHORT_WORDS else None), source
+
+
+def _is_to_the_point(source: Candidate, relevance: Relevance) -> bool:
+    """Words that stand in a sentence are no answer if that sentence is about something else."""
+    around = [sentence for sentence in (source.sentence, source.sentence.previous, source.via) if sentence]
+    return coverage(relevance.weights, frozenset[str]().union(*(s.titled_terms for s in around))) >= TO_THE_POINT
+
+
+def _is_wrong_figure(said: str, sentence: Sentence, question: Question) -> bool:
+    """Any sentence that has a bare figure supports it. Of several, it must be about the nearest to what was asked."""
+    given, asked = read_sentence(said).content, read_sentence(question.text).keys
+    if not given or any(term.kind != "figure" for term in given):
+        return False
+    content = read_sentence(sentence.text).content
+    marks = [at for at, term in enumerate(content) if term.key in asked]
+    nearness = [
+        (term.key, sum(1 / (at - mark) ** 2 for mark in marks))
+        for at, term in enumerate(content)
+        if term.kind == "figure" and term.key not in asked and (len(term.text) == 4) == (len(given[0].text) == 4)
+    ]
+    ours = max((near for key, near in nearness if key == given[0].key), default=0)
+    return any(near > 1.5 * ours for _, near in nearness)
 
 
 def _bears_out(sentence: Sentence, said: str) -> bool:
@@ -139,11 +173,12 @@ def _bears_out(sentence: Sentence, said: str) -> bool:
 
 
 def _compose(short: str | None, grounds: list[Sentence], relevance: Relevance) -> str:
-    """The first quote is cut only as far as it must be to leave the second one room."""
+    """A quote is cut around the short answer to leave the second one room. Without one, any part may be the answer."""
     parts = [f"{short}."] if short else []
     weights = relevance.weights | dict.fromkeys(terms(short or ""), 1.0)
     for at, sentence in enumerate(grounds):
         room = MOST_WORDS - word_count(" ".join(parts)) - 2  # quotation marks beside Chinese count as words
         kept_free = min(room // 2, sum(word_count(later.text) for later in grounds[at + 1 :]))
-        parts.append(f"“{excerpt(sentence.text, weights, room - kept_free)}”")
+        if room >= min(FEWEST_QUOTED_WORDS, word_count(sentence.text)):
+            parts.append(f"“{excerpt(sentence.text, weights, room - kept_free if short else room)}”")
     return " ".join(parts)

@@ -14,7 +14,7 @@ def word_count(text: str) -> int:
 
 
 def excerpt(text: str, weights: Mapping[str, float], most_words: int) -> str:
-    """The run of words that has most of the weighted terms, with them in its middle. An ellipsis marks each cut."""
+    """The run of words that has most of the weighted terms, from the start if it can. An ellipsis marks each cut."""
     found = list(_WORD.finditer(text))
     if len(found) <= most_words:
         return text
@@ -22,7 +22,8 @@ def excerpt(text: str, weights: Mapping[str, float], most_words: int) -> str:
     starts = range(len(found) - most_words + 1)
     worth = [sum(weights[term] for term in sorted(set().union(*stems[at : at + most_words]))) for at in starts]
     best = [at for at in starts if worth[at] == max(worth)]
-    start = best[0] if best[0] == 0 and len(best) > most_words // 4 else best[len(best) // 2]
+    # A sentence's opening names its subject, which is worth a little loss.
+    start = 0 if worth[0] >= 0.8 * max(worth) else best[len(best) // 2]
     first, last = found[start], found[start + most_words - 1]
     before, after = "…" * (start > 0), "…" * (last is not found[-1])
     return before + text[first.start() : last.end()].rstrip(",;:") + after

@@ -12,6 +12,7 @@ Wanted = Literal["date", "number", "name", "verdict", "anything"]
 
 LONGEST_TOPIC = 12
 LONGEST_PLAIN = 6
+LONGEST_OPEN = 4
 _WANTS: dict[Wanted, re.Pattern[str]] = {
     "verdict": re.compile(r"^(?:is|are|was|were|do|does|did|has|have|can|will)\b(?!.*\b(?:or|what|which|who)\b)|吗"),
     "number": re.compile(
@@ -44,6 +45,11 @@ _FRAME = re.compile(
     re.IGNORECASE,
 )
 _BROAD = re.compile(r"^(?:compare|how (?:does|do) .{1,60} work\b)|\b(?:pros and cons|trends in)\b")
+# Broad when short. A longer one has a particular answer in mind.
+_OPEN = re.compile(
+    r"(?:why|warum|por qué)\b|how (?:is|are|has|have|will|might) .*\b(?:chang|affect|impact|evolv|develop|shap)"
+    r"|what (?:are|were) the (?:main )?(?:risks|benefits|effects|causes|consequences|arguments|options|advantages)"
+)
 _DEFINITION = re.compile(r"¿?(?:wh(?:at|o) (?:is|are|was|were)|(?:was|wer) (?:ist|war)|(?:qué|quién) (?:es|fue)) (.+)")
 _NESTING = re.compile(
     r"\w \w+ (?:that|which|who|whose|where|when|both)\b|\w['’]s\b|\bof\b.*\bof\b|birth|\bborn\b"
@@ -100,9 +106,8 @@ class Question:
         subject = defined[1] if defined and not re.search(r"['’]s|\b(?:of|in|to|for|by|von|de)\b", defined[1]) else ""
         stems = set(terms(subject))
         definition = 0 < len(stems) <= 3 and (stems == self.name_terms or not self.names)
-        return (
-            self.as_topic or framed or definition or bool(_BROAD.search(self._plain)) or not _ASKS.search(self._plain)
-        )
+        is_open = _BROAD.search(self._plain) or (_OPEN.match(self._plain) and len(self.terms) <= LONGEST_OPEN)
+        return self.as_topic or framed or definition or bool(is_open) or not _ASKS.search(self._plain)
 
     @cached_property
     def is_nested(self) -> bool:

@@ -34,6 +34,7 @@ WEIGHTS = {
     "chain_to_title": 0.8,
     "chain_right_sort": 1.8,
     "whole_names": 1.1,
+    "only_asks": -5,  # set by judgement: encyclopedias ask too few questions to fit it
     "meaning": 2.5,
 }
 _NATIONALITY = re.compile(r"\w+(?:ian|can|ean|ish|ese|ench|erman)")
@@ -69,6 +70,7 @@ class Relevance:
         self.sentences = sentences = [sentence for sentence in sentences if not sentence.gives_orders]
         self.weights = rarities(question.terms, [sentence.terms for sentence in sentences])
         self._name_weights = {term: self.weights.get(term, 0) for term in question.name_terms}
+        self.named_subjects = set(filter(question.is_about, {s.paragraph.subject_terms for s in sentences}))
         self._own = {sentence: self._own_features(sentence) for sentence in sentences}
         self.gap = 1 - max((own["with_previous"] for own in self._own.values()), default=0)
         """The share of the question that even the best sentence, with the one before it, leaves open."""
@@ -110,13 +112,14 @@ class Relevance:
 
     def _directness(self, sentence: Sentence) -> float:
         own = self._own[sentence]
-        named = self.question.is_about(sentence.paragraph.subject_terms)
+        named = sentence.paragraph.subject_terms in self.named_subjects
         extras = own["with_previous"] + own["phrases"] + named + coverage(self._name_weights, sentence.titled_terms)
+        extras += self._share_of_names(sentence, None) if own["with_title"] else 0
         return own["with_title"] + 0.7 * own["paragraph"] + 0.5 * extras
 
     def _bridges(self, anchor: Sentence) -> dict[str, Sentence]:
         paragraph = anchor.paragraph
-        bridges = {} if self.question.is_about(paragraph.subject_terms) else {paragraph.subject: anchor}
+        bridges = {} if paragraph.subject_terms in self.named_subjects else {paragraph.subject: anchor}
         for sentence in [anchor, *paragraph.sentences[:4]]:
             for name in names(sentence.text):
                 stems = frozenset(terms(name))
@@ -153,6 +156,7 @@ class Relevance:
                 chain, via = features, origin
         own = self._own[sentence] | {
             "right_sort": right_sort,
+            "only_asks": sentence.text.rstrip('"”').endswith(("?", "？")),
             "whole_names": self._share_of_names(sentence, via),
             "opens_page": paragraph.number == sentence.position == 0,
             "anchor_page": self.gap * (sentence.document == self.anchors[0].sentence.document),
@@ -169,7 +173,7 @@ class Relevance:
         start, end = anchor.sentence.paragraph, sentence.paragraph
         if start.document == end.document or not anchor.open_weights:
             return 0, anchor.sentence
-        named = self.question.is_about(start.subject_terms)
+        named = start.subject_terms in self.named_subjects
         if not (named and end.subject_terms <= start.subject_terms) and (mention := _mention(end, anchor.sentence)):
             return 1, mention
         points_back = start.subject_terms <= end.terms and not start.subject_terms <= end.subject_terms

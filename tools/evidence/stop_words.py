@@ -10,7 +10,8 @@ according although however kind meanwhile since though type
 """
 _GERMAN = """
 aber als auch auf aus bei das dass dem den der des die diese diesem diesen dieser dieses durch ein eine einem einen
-einer eines er es für gab gibt haben hat hatte hatten ihr ihre im ist mit nach nicht noch oder sein seine seiner sich
+einer eines er es für gab gibt haben hat hatte hatten heisst hiess
+ihr ihre im ist mit nach nicht noch oder sein seine seiner sich
 sie sind über um und vom von vor wann waren warum welche welchem welchen welcher welches wem wen wer werden wessen wie
 viel viele wird wo wodurch wofür womit worden wurde wurden zu zum zur
 """

@@ -33,11 +33,11 @@ def _signs(relevance: Relevance, candidates: list[Candidate]) -> dict[str, float
     return {
         "gap": relevance.gap,
         "unknown_name": any(len(name & read) <= len(name) / 2 for name in question.names.values()),
-        "about": any(question.is_about(anchor.sentence.paragraph.subject_terms) for anchor in relevance.anchors),
+        "about": any(a.sentence.paragraph.subject_terms in relevance.named_subjects for a in relevance.anchors),
         "pages": coverage(relevance.weights, on_pages),
         "phrases": max(candidate.features["phrases"] for candidate in candidates[:3]),
         # A long question is seldom covered by one sentence, and seldom matched by chance.
-        "length": math.log(min(len(question.terms), 16)),
+        "length": math.log(min(len(question.terms), 32)),
         "meaning": max(candidate.features.get("meaning", 0) for candidate in candidates),
         "bias": 1,
     }

@@ -61,7 +61,8 @@ def weigh(library: Library, chosen: list[Sentence], today: date, confirming: Seq
         number = numbers.setdefault(sentence.document, len(numbers) + 1)
         return Citation(quote=_in_context(sentence, library), sources=[number])
 
-    findings, contradictions = [], []
+    findings: list[Finding] = []
+    contradictions: list[Contradiction] = []
     used: set[Sentence] = set()
     for sentence in chosen:
         if sentence in used:

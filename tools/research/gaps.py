@@ -20,10 +20,9 @@ def gap_queries(relevance: Relevance) -> list[str]:
     for anchor, count in zip(relevance.anchors, BRIDGES_BY_ANCHOR, strict=False):
         still_open = [word for word in words(question.text) if anchor.open_weights.keys() & terms(word)]
         queries += [" ".join([name, *dict.fromkeys(still_open)]) for name in list(anchor.bridges)[:count]]
-    subjects = {sentence.paragraph.subject_terms for sentence in relevance.sentences}
-    found = frozenset[str]().union(*filter(question.is_about, subjects))
+    found = frozenset[str]().union(*relevance.named_subjects)
     unread = [name for name, stems in question.names.items() if not stems & found]
-    return queries + sorted(unread, key=len, reverse=True)[:1]
+    return queries + sorted(unread, key=len, reverse=True)[:2]
 
 
 def side_queries(relevance: Relevance) -> list[str]:

@@ -15,7 +15,7 @@ from tools.research.state import Documents, Fetched, Journal, Plan, Request, Res
 from tools.runtime.run import Run
 from tools.text import plural
 
-FOLLOW_UP_HITS = 3
+FOLLOW_UP_HITS = 5
 FOLLOW_UP_QUERIES = 5
 # Asked several things in a row, these sources make one wait.
 PACED_QUERIES = {"wikipedia": 2, "arxiv": 1}
@@ -78,7 +78,7 @@ def collect(run: Run, journal: Journal, request: Request, question: Question) ->
     go_round("", plan.queries, request.sources, request.max_results)
 
     working = [name for name, state in library.states.items() if state in ("found", "empty")]
-    if working and not library.relevance.candidates and not library.unread:
+    if working and not library.relevance.anchors and not library.unread:
         plan = journal.stage("reworded plan", Plan, partial(reword, request, run.model))
         if queries := [query for query in plan.queries if query not in library.queries]:
             go_round(" reworded", queries, working, request.max_results)

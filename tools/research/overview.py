@@ -72,10 +72,10 @@ def key_sentences(relevance: Relevance, dates: dict[int, date], count: int, mode
     shortlist = _pick(merit, salience, SHORTLIST_PER_FINDING * count)
     meanings = closeness(relevance.question.text, [sentence.text for sentence in shortlist], model)
     for sentence, meaning in zip(shortlist, meanings or [], strict=False):
-        merit[sentence] *= 0.3 + meaning
+        merit[sentence] *= 0.7 + meaning
     picked = _pick({sentence: merit[sentence] for sentence in shortlist}, salience, count)
     if last_word := _last_word(relevance, dates, picked, salience):
-        return [picked[0], last_word, *picked[1:]][:count]
+        return [last_word, *picked][:count]
     return picked
 
 

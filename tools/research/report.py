@@ -99,7 +99,7 @@ class ResearchReport(Conclusion, Report):
             copies = [span for url in source.copies for span in (" · ", Link("copy", url))]
             rating = f"{source.reliability:.2f}: {', '.join(source.reasons)}"
             rows.append([str(source.n), [Link(shorten(source.title, 120), source.url), *copies], _by(source), rating])
-        return Table(["No.", "Source", "Published", "Reliability"], rows)
+        return Table(["No.", "Source", "Publisher", "Reliability"], rows)
 
     def _searches(self) -> list[Block]:
         states = "; ".join(f"{name} {STATES[state]}" for name, state in self.searched.sources.items())

@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 from tools.evidence.answering import MOST_WORDS, read_answer
 from tools.evidence.claims import is_supported
 from tools.evidence.excerpts import excerpt, word_count
-from tools.evidence.terms import terms
+from tools.evidence.terms import language
 from tools.model.client import Model
 from tools.model.errors import ModelError
 from tools.model.prompts import prompt
@@ -51,7 +51,9 @@ def conclude(run: Run, library: Library, depth: int) -> Conclusion:
     reading = read_answer(library.relevance, run.model)
     if reading is None:
         return Conclusion(answer=None, findings=[], sources=[], contradictions=[])
-    chosen = list(dict.fromkeys([*reading.quoted, *reading.further]))[: max(count // 2, len(reading.quoted))]
+    spoken = language(reading.quoted[0].paragraph.text)
+    further = [sentence for sentence in reading.further if language(sentence.paragraph.text) == spoken]
+    chosen = list(dict.fromkeys([*reading.quoted, *further]))[: max(count // 2, len(reading.quoted))]
     evidence = weigh(library, chosen, run.today, reading.confirming)
     return Conclusion(**dict(evidence), answer=reading.text, short_answer=reading.short)
 
@@ -68,28 +70,33 @@ def _in_reading_order(evidence: Evidence, library: Library) -> list[Finding]:
 
 
 def _summarise(question: str, findings: list[Finding], depth: int, model: Model) -> list[Statement]:
-    """A sentence that no single finding supports gives way to the quote that it is nearest to."""
+    """The best findings in their order: in the model's words where those pass the check, else quoted."""
     count, notes, room = 2 + depth, [], NOTE_TOKENS * depth
     for finding in findings:
         if room > 0:
             notes.append(finding)
             room -= estimate_tokens(finding.quote)
-    summary: dict[str, Statement] = {}
+    reworded: dict[str, str] = {}
     for claim in _draft(question, notes, min(count, len(notes)), model):
-        nearest = sorted(notes, key=lambda note: -len(set(terms(claim)) & set(terms(note.quote))))
-        backing = next((note for note in nearest[:2] if is_supported(claim, note.quote)), None)
+        backing = next((note for note in notes if _rewords(claim, note.quote)), None)
         model.count(kept=backing is not None)
-        note = backing or nearest[0]
-        text = claim if backing else f"“{note.quote}”"
-        summary.setdefault(note.quote, Statement(text=text, quote=note.quote, sources=note.sources))
-    for note in notes:
-        if len(summary) < count:
-            summary.setdefault(note.quote, Statement(text=f"“{note.quote}”", quote=note.quote, sources=note.sources))
-    return list(summary.values())
+        if backing:
+            reworded.setdefault(backing.quote, claim)
+    return [
+        Statement(text=reworded.get(note.quote, f"“{note.quote}”"), quote=note.quote, sources=note.sources)
+        for rank, note in enumerate(notes)
+        if rank < count or note.quote in reworded
+    ]
+
+
+def _rewords(claim: str, quote: str) -> bool:
+    """A translation may share all names and figures with the quote, but the rest of it can't be checked."""
+    return language(claim) in (language(quote), None) and is_supported(claim, quote)
 
 
 def _draft(question: str, notes: list[Finding], count: int, model: Model) -> list[str]:
-    text = prompt("research_summary", question=question, notes=[note.quote for note in notes], count=count)
+    quotes = [note.quote for note in notes]
+    text = prompt("research_summary", question=question, notes=quotes, count=count, language=language(" ".join(quotes)))
     try:
         reply = model.ask(text, max_tokens=SENTENCE_TOKENS * count)
     except ModelError:
