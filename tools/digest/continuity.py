@@ -1,9 +1,10 @@
 """Tie today's stories to those of the last days: what continues, what only repeats, what gains coverage."""
 
 import re
+from functools import lru_cache
 
 from memory.items import StoredStory
-from tools.digest.field import Candidate, Field
+from tools.digest.field import DELIVERED_COMPARED, Candidate, Field
 from tools.digest.items import Item
 from tools.digest.report import Story
 from tools.evidence.terms import names, terms
@@ -16,7 +17,9 @@ def connect(field: Field, candidates: list[Candidate]) -> None:
     taken: set[str] = set()
     for start in range(0, len(candidates) if field.past else 0, STORIES_AT_ONCE):
         batch = candidates[start : start + STORIES_AT_ONCE]
-        for candidate, kinship in zip(batch, field.kinship(batch, field.past_rows), strict=True):
+        kinships = field.kinship(batch, field.past_rows)
+        for place in (kinships.max(axis=1) > 0).nonzero()[0]:
+            candidate, kinship = batch[place], kinships[place]
             margins = (field.texts.margins[candidate.rows[0]] + field.texts.margins[field.past_rows]) / 2
             related = (kinship >= margins / len(candidate.rows)).nonzero()[0]
             stories = [field.past[row] for row in sorted(related, key=lambda row: -kinship[row])[:5]]
@@ -29,12 +32,8 @@ def connect(field: Field, candidates: list[Candidate]) -> None:
 
 def _continue(candidate: Candidate, delivered: list[StoredStory]) -> None:
     candidate.continues = max(delivered, key=lambda story: story.day)
-    lines = []
-    for stored in delivered:
-        story = Story.model_validate_json(stored.story)
-        lines += [stored.gist, story.summary, story.quote, *(article.title for article in story.articles[:20])]
-    candidate.told = "\n".join(filter(None, lines))
-    known = set(terms(candidate.told))
+    texts, term_sets = zip(*map(_told, delivered), strict=True)
+    candidate.told, known = "\n".join(texts), frozenset().union(*term_sets)
     news = next((place for place, item in enumerate(candidate.items) if _has_news(item, known)), None)
     candidate.is_repeat = news is None
     if news:
@@ -42,13 +41,18 @@ def _continue(candidate: Candidate, delivered: list[StoredStory]) -> None:
         candidate.items.insert(0, candidate.items.pop(news))
 
 
-def _has_news(item: Item, known: set[str]) -> bool:
+@lru_cache(maxsize=DELIVERED_COMPARED)
+def _told(stored: StoredStory) -> tuple[str, frozenset[str]]:
+    story = Story.model_validate_json(stored.story)
+    text = "\n".join([stored.gist, story.summary, story.quote, *(article.title for article in story.articles[1:20])])
+    return text, frozenset(terms(text))
+
+
+def _has_news(item: Item, known: frozenset[str]) -> bool:
     said = set(terms(item.gist))
     new = said - known
-    details = terms(" ".join([*names(item.gist), *re.findall(r"\w*\d\w*", item.gist)]))
+    if not new or len(new) >= LEAST_NEWS * len(said):
+        return bool(new) or not said
     headline = set(terms(item.title))
-    return (
-        len(new) >= LEAST_NEWS * len(said)
-        or len(new & headline) >= LEAST_NEWS * len(headline)
-        or not new.isdisjoint(details)
-    )
+    details = terms(" ".join([*names(item.gist), *re.findall(r"\w*\d\w*", item.gist)]))
+    return len(new & headline) >= LEAST_NEWS * len(headline) or not new.isdisjoint(details)

@@ -19,7 +19,7 @@ from tools.runtime.run import Run
 
 MOST_EMBEDDED = 6000  # beyond this, a small machine would embed for longer than a run may take
 DELIVERED_COMPARED = 1000
-PASSED_COMPARED = 300
+PASSED_COMPARED = 200
 TASTE_EMBEDDING_SHARE = 0.55
 
 

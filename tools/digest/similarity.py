@@ -78,7 +78,7 @@ class Texts:
 def _capitalised(texts: Sequence[str]) -> set[str]:
     """Stems that are nearly always capitalised. One headline can't tell: it may be in title case."""
     balance: Counter[str] = Counter()
-    for word, count in Counter(word for text in texts for word in _WORD.findall(text)).items():
+    for word, count in Counter(_WORD.findall(" ".join(texts))).items():
         balance[stem(word.casefold())] += count if word[0].isupper() else -4 * count
     return {name for name, count in balance.items() if count > 0}
 
@@ -86,4 +86,5 @@ def _capitalised(texts: Sequence[str]) -> set[str]:
 def _capitalised_within_sentences(texts: Sequence[str]) -> set[str]:
     """Stems that have a capital where nothing else explains it."""
     parts = (part for text in texts for part in text.split(". ") if _LONG_SMALL_WORD.search(part))
-    return {stem(word.casefold()) for part in parts for name in _AFTER_SMALL_WORD.findall(part) for word in name}
+    names = {word for part in parts for name in _AFTER_SMALL_WORD.findall(part) for word in name}
+    return {stem(word.casefold()) for word in names}
