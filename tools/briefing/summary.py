@@ -55,7 +55,7 @@ def _phrased(points: list[Point], facts: Facts, model: Model) -> list[str]:
 
 
 def _ask(points: list[Point], model: Model) -> list[str]:
-    """Left to itself, a small model echoes the notes or wanders off. So the schema starts each sentence, count included."""
+    """Left to itself, a small model echoes the notes or wanders off. So the schema begins each sentence."""
     shape = " ".join(rf'{point.opening} [^"\\.]+\.' for point in points)
     schema = create_model("Summary", text=(str, Field(json_schema_extra={"pattern": f"^{shape}$"})))
     try:
