@@ -90,6 +90,15 @@ def test_topics_are_searched_and_private_texts_are_matched_locally(desk, site, h
     assert "secretive" not in str([(visit.query, visit.body) for visit in site.requests + scripted.site.requests])
 
 
+def test_a_topic_is_known_by_its_initials(desk):
+    desk.settings(digest={"topics": ["artificial intelligence"], "sources": []})
+    publish(desk, ["Painter Ai opens a gallery", "Lawmakers agree on AI rules"])
+    assert [story["why"] for story in desk.run()["stories"]] == [
+        "On your topic “artificial intelligence”",
+        "New in your feeds",
+    ]
+
+
 def test_a_story_that_touches_todays_meeting_is_marked(desk, home):
     event = "BEGIN:VEVENT\nUID:{0}\nDTSTART:2024030{0}T100000Z\nSUMMARY:{1}\nEND:VEVENT\n"
     events = event.format(4, "Call with Acme") + event.format(5, "Call with Zendesk")

@@ -44,7 +44,7 @@ def best_passage(text: str, title: str, about: str, told: str = "") -> list[str]
             continue
         scores[place] = (
             2 * min(0.7, len(said & headline) / max(1, len(headline)))
-            + 0.9 / (1 + len(scores) / 3)
+            + 1.2 / (1 + len(scores) / 3)
             + 0.7 * min(1, len(said - headline) / 8)
             + 0.1 * any(map(str.isdigit, sentence))
             - 0.5 * bool(_LEANS_BACK.match(sentence))

@@ -9,14 +9,14 @@ import numpy as np
 
 from tools.digest.field import Candidate, Field
 from tools.digest.ratings import is_followed, weight
-from tools.evidence.terms import terms
+from tools.digest.topics import topic_fit
 from tools.text import shorten
 
 FOLLOWED, TOPIC, CONCERN, COVERAGE, TASTE, FRESHNESS = 5.0, 3.0, 2.5, 2.0, 1.5, 0.8
 CONTINUING, ADVERTISING, THIN = -0.6, -3.0, -0.3
 SAME_SUBJECT, SAME_OUTLET, SAME_TOPIC = 3.0, 0.25, 0.3  # taken off for each likeness to the stories above
 
-TOPIC_COSINES = (0.2, 0.5)  # unrelated, and squarely on the topic
+ON_TOPIC = 0.3
 FOLLOW_KINSHIP = -0.03  # a followed story is let wander further than a group is
 DISLIKE_SHARE = 0.7
 TASTE_NOISE = 0.02
@@ -64,19 +64,11 @@ def _score_followed(field: Field, candidates: list[Candidate], today: date) -> N
 def _score_topics(field: Field, candidates: list[Candidate]) -> None:
     if not field.topics:
         return
-    count, (low, high) = len(field.items), TOPIC_COSINES
-    fit = np.column_stack([field.texts.covering(terms(topic))[:count] for topic in field.topics]) ** 2
-    if (vectors := field.texts.vectors) is not None:
-        meaning = np.clip((vectors[:count] @ vectors[field.topic_rows].T - low) / (high - low), 0, 1)
-        fit = 0.8 * np.maximum(fit, meaning) + 0.2 * np.minimum(fit, meaning)
-    for row, item in enumerate(field.items):
-        if item.topic in field.topics:  # a search engine has read more of it than we have
-            column = field.topics.index(item.topic)
-            fit[row, column] = 0.3 + 0.7 * fit[row, column]
+    fit = topic_fit(field)
     for candidate in candidates:
         fits = np.sort(fit[candidate.rows], axis=0)[-3:].mean(axis=0)
         best = int(fits.argmax())
-        if fits[best] >= 0.3:
+        if fits[best] >= ON_TOPIC:
             candidate.topic = field.topics[best]
         _credit(candidate, TOPIC * fits[best], candidate.topic and f"on your topic “{shorten(candidate.topic, 60)}”")
 
@@ -109,10 +101,12 @@ def _score_news_value(candidates: list[Candidate], now: datetime) -> None:
         for one in candidates
     ]
     newest = min(now, max(filter(None, latest), default=now))
+    is_one_feed = len({candidate.lead.outlet for candidate in candidates}) == 1
     widest = max(6, *(len(candidate.outlets) for candidate in candidates))
     for candidate, time in zip(candidates, latest, strict=True):
         outlets = len(candidate.outlets)
-        breadth = math.log(outlets + 0.2 * math.log(len(candidate.rows))) / math.log(widest)
+        # One outlet's many pieces on a subject are not coverage, unless a single feed brings everything.
+        breadth = math.log(outlets + is_one_feed * 0.2 * math.log(len(candidate.rows))) / math.log(widest)
         gaining = candidate.absorbed and {item.outlet for item in candidate.items} - {
             a.outlet for a in candidate.earlier
         }
