@@ -18,14 +18,14 @@ CORPUS = SHARED / "data/qa/news/corpus.jsonl"
 DRAFTS = [
     ("blog", "The FTX trial"),
     ("social", "Google Gemini"),
-    ("newsletter", "Sam Altman's firing from OpenAI"),
     ("social", "Taylor Swift and Travis Kelce"),
-    ("blog", "The EU AI Act"),
+    ("social", "The EU AI Act"),
     ("social", "Amazon's antitrust lawsuit"),
-    ("newsletter", "Epic v. Google"),
     ("social", "Manchester United in the Champions League"),
-    ("newsletter", "Black Friday headphone deals"),
+    ("social", "Black Friday headphone deals"),
     ("social", "Federal Reserve interest rates"),
+    ("newsletter", "Sam Altman's firing from OpenAI"),
+    ("newsletter", "Epic v. Google"),
 ]
 # Full of facts that no source has, to see whether they leak.
 VOICE = """I don't do hype. Let's look at what happened, and you can make up your own mind!

@@ -71,6 +71,16 @@ def test_a_sentence_that_leans_on_a_removed_one_goes_too(cli, web, scripted):
     assert "It reopened" not in cli("draft", "harbour bridge", "--json").json["text"]
 
 
+def test_a_near_copy_is_shown_as_a_quotation(cli, web, scripted):
+    writes(scripted, "Engineers replaced 212 rusted cables on the harbour bridge during winter closure.")
+    text = cli("draft", "harbour bridge", "--json").json["text"]
+    assert (
+        text.count("Engineers")
+        == text.count("“Engineers replaced 212 rusted cables on the harbour bridge during the")
+        == 1
+    )
+
+
 def test_what_failed_is_revised_once(cli, web, scripted):
     scripted.reply("The island ferry sank in 1999.", "In June, the island ferry switched to batteries.")
     draft = cli("draft", "island ferry batteries", "--format", "social", "--json").json

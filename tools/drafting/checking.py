@@ -2,6 +2,8 @@
 
 from itertools import combinations
 
+from rapidfuzz.distance import Indel
+
 from tools.drafting.outline import Note
 from tools.drafting.piece import Sentence
 from tools.evidence.claims import ENOUGH_GROUNDING, support, unsupported_details
@@ -11,6 +13,7 @@ from tools.text import words
 
 WORTH_CHECKING = 0.45  # the support from which a loose rewording is shown, marked, rather than removed
 REPEATS = 0.7  # the share of a sentence's terms that one earlier sentence has, for it to say nothing new
+COPIED = 0.92  # a sentence this like its note is shown as the quotation that it is
 SHORTEST_SENTENCE = 4
 LONGEST_HEADING = 10
 ENDINGS = tuple('.!?。！？"”’')
@@ -52,7 +55,7 @@ class Checker:
 
     def _rest_on(self, text: str, notes: list[Note]) -> Sentence | None:
         for note in notes:
-            if words(text) == words(note.quote):
+            if Indel.normalized_similarity(words(text), words(note.quote)) >= COPIED:
                 return Sentence(note.quote, (note,), "quoted")
         # A second note is cited only if it adds something.
         choices = [choice for size in (1, 2) for choice in combinations(notes, size)]

@@ -10,6 +10,7 @@ from tools.research.evidence import Evidence, Source
 
 STRAY = 0.55  # a note this much less central than the most central one is about something else
 SAME_POINT = 0.85
+RANK_DISCOUNT = 0.9
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +37,7 @@ def outline(topic: str, evidence: Evidence, form: Format, model: Model) -> list[
     sections: list[list[Note]] = []
     while left and len(sections) < form.sections:
         # Findings come best first; the lead must also be squarely on the topic.
-        seed = left[0] if sections else max(left[:4], key=central.__getitem__)
+        seed = left[0] if sections else max(left, key=lambda at: central[at] * RANK_DISCOUNT**at)
         nearest = sorted((at for at in left if at != seed), key=lambda at: -alike[seed][at])
         members = [seed, *nearest[: form.notes_per_section - 1]]
         left = [at for at in left if at not in members]

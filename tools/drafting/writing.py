@@ -62,7 +62,8 @@ class Writer:
         return written
 
     def _heading(self, template: str, notes: list[Note]) -> str:
-        text = self._line(template, notes, 20).rstrip(".:")
+        # Small models like to add a subtitle, and it is there that they claim too much.
+        text = self._line(template, notes, 18).partition(": ")[0].rstrip(".:")
         return text if self._checker.allows_heading(text, notes) and self._is_new(text) else ""
 
     def _subject(self, notes: list[Note]) -> str:
