@@ -12,7 +12,7 @@ from tools.digest.ratings import is_followed, weight
 from tools.digest.topics import topic_fit
 from tools.text import shorten
 
-FOLLOWED, TOPIC, CONCERN, COVERAGE, TASTE, FRESHNESS = 5.0, 3.0, 2.5, 2.0, 1.5, 0.8
+FOLLOWED, TOPIC, CONCERN, COVERAGE, TASTE, FRESHNESS = 7.0, 4.5, 3.0, 2.0, 1.5, 0.8
 CONTINUING, ADVERTISING, THIN = -0.6, -3.0, -0.3
 SAME_SUBJECT, SAME_OUTLET, SAME_TOPIC = 3.0, 0.25, 0.3  # taken off for each likeness to the stories above
 
