@@ -53,7 +53,8 @@ def agents() -> None:
         corpus_web(SHARED / "data/qa/news/corpus.jsonl") as web,
         meter() as stand,
     ):
-        settings = f"digest.feeds = ['{feeds}']\nmarket = {{tickers = {TICKERS}, prices = 'prices'}}\nresearch.sources = ['web']"
+        settings = f"digest.feeds = ['{feeds}']\nresearch.sources = ['web']\n"
+        settings += f"market = {{tickers = {TICKERS}, prices = 'prices'}}"
         with scratch_home(settings, OLLAMA_BASE_URL=stand.url) as home:
             (home / "tasks.json").write_text(as_json(task_list(500, seed=1)), encoding="utf-8")
             _recent_prices(home / "prices")
