@@ -132,11 +132,11 @@ def best_liked_recent(today: date | None = None, days: int = CONTINUING_DAYS) ->
     return [(title, url) for title, url in dict.fromkeys(best) if (url or title) not in disliked]
 
 
-def journal() -> dict[str, str]:
+def journal() -> dict[str, bytes]:
     return dict(connection().execute("SELECT part, content FROM digest_journal").fetchall())
 
 
-def write_journal(**parts: str | None) -> None:
+def write_journal(**parts: bytes | None) -> None:
     """None removes a part."""
     with transaction() as db:
         db.executemany("DELETE FROM digest_journal WHERE part = ?", [[part] for part in parts])

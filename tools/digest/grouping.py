@@ -8,7 +8,7 @@ from tools.digest.sparse import Indexes, Matrix
 BLOCK = 2500  # every pair is compared within a block
 SAMPLED = 4
 NEIGHBOURS = 4
-LINKS_PER_TEXT = 10
+WORDS_PER_TEXT = LINKS_PER_TEXT = 10
 _APART = -9.0
 
 
@@ -87,6 +87,8 @@ def _blocks(texts: Texts, count: int) -> list[Indexes]:
 def _strongest_links(texts: Texts, count: int) -> list[tuple[int, int]]:
     """Pairs that stand near each other in a word's list of texts, by the weight of the words that bring them there."""
     terms, owners, weights = texts.words.postings(np.arange(count))
+    telling = np.sort(np.argsort(-weights)[: WORDS_PER_TEXT * count])
+    terms, owners, weights = terms[telling], owners[telling], weights[telling]
     pairs, products = [], []
     for step in range(1, NEIGHBOURS + 1):
         first = np.flatnonzero(terms[step:] == terms[:-step])

@@ -42,19 +42,19 @@ def new_items(run: Run, items: list[Item]) -> list[Sighting]:
     if not run.rehearsal:
         with transaction():
             memory.still_listed(listed, run.now)
-            memory.write_journal(items=_SIGHTINGS.dump_json(new, exclude=_BODIES).decode() if new else None)
+            memory.write_journal(items=_SIGHTINGS.dump_json(new, exclude=_BODIES) if new else None)
     return new
 
 
 def commit_after_write(run: Run, new: list[Sighting], edition: Edition) -> None:
     if not run.rehearsal:
-        memory.write_journal(edition=_EDITION.dump_json(edition).decode())
+        memory.write_journal(edition=_EDITION.dump_json(edition))
     run.after_write(lambda: _commit(new, edition))
 
 
 def _recover() -> list[Sighting]:
     notes = memory.journal()
-    sightings = _SIGHTINGS.validate_json(notes.get("items", "[]"))
+    sightings = _SIGHTINGS.validate_json(notes.get("items", b"[]"))
     if "edition" in notes:
         edition = _EDITION.validate_json(notes["edition"])
         if _is_written(edition):

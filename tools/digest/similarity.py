@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
@@ -78,7 +79,7 @@ class Texts:
 def _capitalised(texts: Sequence[str]) -> set[str]:
     """Stems that are nearly always capitalised. One headline can't tell: it may be in title case."""
     balance: Counter[str] = Counter()
-    for word, count in Counter(_WORD.findall(" ".join(texts))).items():
+    for word, count in Counter(chain.from_iterable(map(_WORD.findall, texts))).items():
         balance[stem(word.casefold())] += count if word[0].isupper() else -4 * count
     return {name for name, count in balance.items() if count > 0}
 

@@ -34,7 +34,7 @@ CREATE TABLE stories (
 CREATE INDEX stories_by_day ON stories (place, day);
 
 -- What a run has read and is about to write, until its memory is committed.
-CREATE TABLE digest_journal (part TEXT PRIMARY KEY, content TEXT NOT NULL);
+CREATE TABLE digest_journal (part TEXT PRIMARY KEY, content BLOB NOT NULL);
 
 CREATE TABLE ratings (
     subject TEXT NOT NULL,  -- a link without its tracking parameters, or the key of a story that has no link
