@@ -1,5 +1,6 @@
 """An Atom feed with an entry for each recent edition, for reading them in a feed reader."""
 
+import re
 from datetime import UTC, date, datetime, timedelta
 from uuid import NAMESPACE_URL, uuid5
 from xml.etree.ElementTree import Element, SubElement, tostring
@@ -13,6 +14,8 @@ from tools.runtime.settings import Settings
 PAGE_NAME = "today.html"
 FEED_NAME = "editions.atom"
 _DAYS = 14
+# One of these would make a reader refuse the whole feed.
+_NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 def atom_feed(settings: Settings) -> str:
@@ -24,7 +27,7 @@ def atom_feed(settings: Settings) -> str:
     SubElement(SubElement(feed, "author"), "name").text = "Daybreak"
     SubElement(feed, "link", href=PAGE_NAME, type="text/html")
     feed.extend(_entry(day, runs) for day, runs in editions.items())
-    return '<?xml version="1.0" encoding="utf-8"?>\n' + _valid_xml(tostring(feed, encoding="unicode")) + "\n"
+    return '<?xml version="1.0" encoding="utf-8"?>\n' + _NOT_XML.sub("", tostring(feed, encoding="unicode")) + "\n"
 
 
 def _entry(day: date, runs: list[Interaction]) -> Element:
@@ -43,8 +46,3 @@ def _describe(element: Element, title: str, name: str, runs: list[Interaction]) 
     SubElement(element, "title").text = title
     SubElement(element, "id").text = uuid5(NAMESPACE_URL, f"{home().absolute().as_uri()}#{name}").urn
     SubElement(element, "updated").text = updated.isoformat(timespec="seconds")
-
-
-def _valid_xml(text: str) -> str:
-    """One character that XML forbids would make a reader refuse the whole feed."""
-    return text.translate(dict.fromkeys([*range(9), 11, 12, *range(14, 32), 0xFFFE, 0xFFFF]))
