@@ -1,5 +1,5 @@
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from benchmarks.drafts import missing_details
@@ -27,6 +27,7 @@ def test_prose_is_the_authors_sentences_only(newline):
     st.sampled_from(list(FORMATS.values())),
     st.lists(st.lists(st.integers(1, 120), min_size=1, max_size=6), min_size=1, max_size=5),
 )
+@example(FORMATS["blog"], [[1, 1], [1, 1, 4, 50, 7, 27], [43, 85, 92, 101, 6, 104], [120, 120]])
 def test_a_piece_fits_its_format(form, sections):
     def sentence(words):
         return Sentence("word " * words + "end.", (Note("quote " * words + "end.", SOURCE),), "checked")

@@ -44,9 +44,9 @@ def fit(piece: Piece, form: Format) -> None:
     """Drop sentences from the end until the piece is within its format's length. One always stays."""
 
     def too_long() -> bool:
-        parts = [*(section.heading for section in piece.sections), piece.closing]
+        parts = [*(f"## {section.heading}" for section in piece.sections if section.heading), piece.closing]
         parts += [printed(sentence, "[1]" * len(sentence.notes)) for sentence in piece.sentences]
-        text = " ".join(filter(None, parts))
+        text = "\n\n".join(filter(None, parts))
         return word_count(text) > form.most_words or len(text) > form.most_characters
 
     while too_long() and len(piece.sentences) > 1:
