@@ -1,6 +1,6 @@
 """The briefing beside the usual script, which pastes the first 15 tasks into one prompt.
 
-python -m benchmarks.briefing RESULTS.jsonl [--limit N]
+python -m benchmarks.briefing RESULTS.jsonl [--limit N] [--baseline-every N]
 
 Each list's two texts are added to RESULTS.jsonl, so a run can be resumed and what was written can be read.
 """
@@ -99,20 +99,27 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("results", type=Path)
     parser.add_argument("--limit", type=int, default=LISTS, help="lists to add in this run")
+    parser.add_argument("--baseline-every", type=int, default=1, help="run the slow baseline on every Nth list only")
     options = parser.parse_args()
     done = len(read_rows(options.results)) if options.results.exists() else 0
     for seed, size in list(enumerate(SIZES))[done : done + options.limit]:
         tasks = task_list(size, seed)
-        row = {"seed": seed, "size": size, "daybreak": run_daybreak(tasks), "baseline": run_baseline(tasks)}
+        row = {"seed": seed, "size": size, "daybreak": run_daybreak(tasks)}
+        if (seed + 1) % options.baseline_every == 0:
+            row["baseline"] = run_baseline(tasks)
         with options.results.open("a", encoding="utf-8") as results:
             print(json.dumps(row, ensure_ascii=False), file=results)
     rows = read_rows(options.results)
     measures = ["Urgent tasks present", "… in the text file itself", "False statements", "Model sentences kept"]
     measures += ["Most tokens for one list", "Mean time"]
-    table = zip(measures, score(rows, "daybreak"), score(rows, "baseline"), strict=True)
-    print_table([[f"{len(rows)} lists", "Daybreak", "One prompt"], *table])
-    ours, theirs = (sum(row[side]["seconds"] for row in rows) for side in ("daybreak", "baseline"))
-    print(f"\nTime against the baseline: {ours / theirs:.2f}")
+    paired = [row for row in rows if "baseline" in row]
+    columns = {f"Daybreak, {len(rows)} lists": score(rows, "daybreak")}
+    if paired:
+        columns[f"Daybreak, {len(paired)} lists"] = score(paired, "daybreak")
+        columns[f"One prompt, {len(paired)} lists"] = score(paired, "baseline")
+    print_table([["", *columns], *zip(measures, *columns.values(), strict=True)])
+    ours, theirs = (sum(row[side]["seconds"] for row in paired) for side in ("daybreak", "baseline"))
+    print(f"\nTime against the baseline: {ours / theirs:.2f}" if paired else "")
 
 
 if __name__ == "__main__":
