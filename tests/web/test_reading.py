@@ -30,7 +30,8 @@ def test_pages_of_any_length_and_language_keep_just_their_text(sentence, repeats
 
 
 def test_a_short_page_keeps_lines_rows_and_words_apart():
-    body = "<p>One\nli<b>ne</b>.</p><!-- no --><p>T<!-- no -->wo.&#1;</p><table><tr><td>a</td><td>1</td></tr><tr><td>b</td></tr></table>"
+    body = "<p>One\nli<b>ne</b>.</p><!-- no --><p>T<!-- no -->wo.&#1;</p>"
+    body += "<table><tr><td>a</td><td>1</td></tr><tr><td>b</td></tr></table>"
     assert article(page(body).encode(), URL).text == "One line.\nTwo.\na 1\nb"
 
 
