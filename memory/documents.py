@@ -113,9 +113,9 @@ def passages(ids: Sequence[int]) -> list[Passage]:
     return [found[passage] for passage in ids if passage in found]
 
 
-def opening(document: int, limit: int) -> list[Passage]:
-    query = f"{_PASSAGES} WHERE document = ? AND table_row IS NULL ORDER BY passages.id LIMIT ?"
-    return [Passage(*row) for row in connection().execute(query, [document, limit])]
+def opening(path: str, limit: int) -> list[Passage]:
+    query = f"{_PASSAGES} WHERE path = ? AND table_row IS NULL ORDER BY passages.id LIMIT ?"
+    return [Passage(*row) for row in connection().execute(query, [path, limit])]
 
 
 def table_rows(path: str, heading: str) -> list[Passage]:

@@ -70,6 +70,14 @@ def test_arithmetic_on_what_was_found(ask):
     assert ask("Area of the bedroom minus the kitchen?", "--no-model").json["answer"].endswith("18 - 12 = 6")
 
 
+def test_of_two_figures_that_fit_alike_neither_is_put_first(ask, papers, scripted):
+    (papers / "pumps.txt").write_text("The old pump weighs 14 kilograms.\nThe new pump weighs 9 kilograms.")
+    scripted.reply({"answer": "14 kilograms"})
+    assert ask("How much does the pump weigh?").json["answer"] == (
+        "“The old pump weighs 14 kilograms.” “The new pump weighs 9 kilograms.”"
+    )
+
+
 def test_says_not_found(cli, papers):
     result = cli("ask", "Who painted the ceiling of the chapel?", "--documents", papers, "--no-model")
     assert (result.code, result.out.splitlines()[0]) == (0, "Not found in your documents.")

@@ -57,6 +57,8 @@ def _work_on_part(session: Session, tool: Tool | None) -> bool:
         # An error goes back to the model, once, if the model had any say in the arguments.
         if step and step.result is None and not step.refused and not session.out_of_steps:
             step = _call(session, tool, step) or step
+        if step is None:
+            session.run.hint(f"Not done, as {tool.name} needs the model for it: “{session.task}”")
         if step is None or step.refused:
             return False
         tried.append(tool)

@@ -28,6 +28,7 @@ SAME_SUBJECT = 0.6
 NEAR_HEADER = 0.4
 OPENING_SENTENCES = 3
 _WHOLE_FILE = re.compile(r"(?i)\b(?:summari[sz]e|summary|overview|gist|about\W*$)")
+_MEASURE = re.compile(r"(?<![\d.,])\d[\d.,]* ?(%|[^\W\d]+)")
 _SIZE = re.compile(r"(?i)\b(?:big|large|size)\b")
 _FILE_WORDS = frozenset(terms("summarise summary overview gist give tell document paper pdf file text article please"))
 _ASKING_WORDS = frozenset(terms("table give list say show number value figure"))
@@ -107,13 +108,28 @@ def _prose_share(question: str, passages: list[Passage]) -> float:
 
 
 def _from_prose(question: str, passages: list[Passage], model: Model) -> Found | None:
-    answer = answer_question(question, [Document(_title(passage), passage.text) for passage in passages], model)
+    texts = [Document(_title(passage), passage.text) for passage in passages]
+    answer = answer_question(question, texts, model)
     if answer is None:
         near = paraphrase(question, passages, model)
         return Found(f"“{near.quote}”", near.quote, [near]) if near else None
     quoted = [(quote.text, passages[quote.document]) for quote in answer.quotes]
-    citations = [Cited(answer.short or text, text, passage.path, passage.page) for text, passage in quoted]
-    return Found(answer.text, answer.short or answer.quotes[0].text, citations)
+    short, said = answer.short, answer.text
+    if short and _has_rival(question, short, [text for text, _ in quoted]):
+        short, said = None, said.removeprefix(f"{short}. ")
+    citations = [Cited(short or text, text, passage.path, passage.page) for text, passage in quoted]
+    return Found(said, answer.short or answer.quotes[0].text, citations)
+
+
+def _has_rival(question: str, short: str, quotes: list[str]) -> bool:
+    """Whether another quote fits as well and has another figure in the same unit. Then the quotes stand alone."""
+    if not (figure := _MEASURE.search(short)):
+        return False
+    shares = [_share(question, frozenset(terms(quote))) for quote in quotes]
+    return any(
+        share >= shares[0] and figure[0] not in quote and any(one[1] == figure[1] for one in _MEASURE.finditer(quote))
+        for quote, share in zip(quotes[1:], shares[1:], strict=True)
+    )
 
 
 def _from_table(matches: list[Match]) -> Found:
@@ -150,7 +166,7 @@ def _opening(library: Library, question: str) -> Found | None:
         return None
     citations = [
         Cited(sentence, sentence, passage.path, passage.page)
-        for passage in documents.opening(chosen[0].id, 20)
+        for passage in documents.opening(chosen[0].path, 20)
         for sentence in sentences(passage.text)
         if len(sentence.split()) > 7 and sentence.endswith(".")
     ][:OPENING_SENTENCES]

@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 from tools.assistant.result import Result
 from tools.assistant.session import Session
+from tools.assistant.toolbox import lookup
 from tools.briefing.agenda import clock
 from tools.briefing.wording import lateness, long_date, quoted
 from tools.evidence.terms import terms
@@ -130,7 +131,7 @@ def _list(title: str, lines: list[str]) -> list[Block]:
 def applies(session: Session) -> bool:
     task = session.task
     if _WHEN.match(task) and _title_asked_for(task):
-        return bool(_OWN.search(task) or _TASKS.search(task))
+        return bool(_OWN.search(task) or _TASKS.search(task)) and not lookup.is_spelt_out(session)
     is_own = _OWN.search(task) or _SOON.search(task) or not terms(_EVENTS.sub("", _TASKS.sub("", task)))
     is_plan = _SOON.search(task) and re.search(r"(?i)\b(?:I|my|plan\w*|what.?s on|happening)\b", task)
     return bool(((_TASKS.search(task) or _EVENTS.search(task)) and is_own) or _TO_DO.search(task) or is_plan)

@@ -21,6 +21,7 @@ from tools.research.reading import look_up, read
 PAGES_READ = 5
 MAY_COVER = 0.5
 COVERS = 0.75
+_SUM_ORDER = re.compile(r"(?i)(?:please )?(?:split|share|divide|multiply|add|subtract)\b(?! price)")
 _OWN = re.compile(r"(?i)\b(?:my|our|(?:do|did|am|have|will|must) I)\b(?<!how do I)")
 
 
@@ -113,6 +114,8 @@ def _asks_something(session: Session) -> bool:
     """False for a bare sum, for small talk, and for an order to show or write a file."""
     task = session.task
     if not terms(task) or as_expression(task, "1") or as_formula(task, []) or is_only_talk(task):
+        return False
+    if _SUM_ORDER.match(task) and len(numbers_in(with_digits(task))) > 1:
         return False
     return not files.write_applies(session) and not files.read_applies(session)
 
