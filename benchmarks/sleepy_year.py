@@ -13,7 +13,6 @@ from zoneinfo import ZoneInfo
 from benchmarks.common import print_table, scratch_home
 from memory import slots
 from tools.schedule import ledger
-from tools.schedule.command import TICK_MINUTES
 from tools.schedule.ledger import SlotFilled, Trigger
 from tools.schedule.plan import Plan
 
@@ -26,6 +25,8 @@ ITINERARIES = {
     "a new zone every nine days": ["America/New_York", "Pacific/Kiritimati", "Pacific/Pago_Pago", "Asia/Kolkata"],
 }
 CLOCK_CHANGES = [datetime(2026, month, day, tzinfo=UTC) for month, day in [(3, 29), (4, 5), (9, 6), (10, 4), (10, 25)]]
+# Rarer than the real tick, which is quicker to simulate and leaves more slots to be caught up.
+STEP = timedelta(minutes=115)
 DAILY = range(1, 8)
 # Hour, minute and ISO weekdays. The night ones fall in hours that those zones skip or repeat.
 TIMES: dict[str, tuple[int, int, Sequence[int]]] = {
@@ -112,7 +113,7 @@ def main() -> None:
     results = {}
     for name, zones in ITINERARIES.items():
         with scratch_home():
-            results[name] = simulate(zones, timedelta(minutes=TICK_MINUTES))
+            results[name] = simulate(zones, STEP)
     header = ["zone", *next(iter(results.values()))]
     print_table([header, *([name, *counts.values()] for name, counts in results.items())])
 
