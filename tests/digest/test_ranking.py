@@ -34,7 +34,7 @@ def test_look_alike_events_stay_apart():
     assert grouping.group(Texts(QUAKES + NEXT), 7) == [[0, 1], [2, 3], [4], [5], [6]]
 
 
-def test_real_embeddings_group_rank_and_summarise(desk, site, ollama):
+def test_real_embeddings_group_and_rank(desk, ollama):
     desk.settings(digest={"topics": ["astronomy"], "sources": [], "stories": 1})
     titles = [*QUAKES, "Bakery wins bread prize", "Telescope spots a distant galaxy"]
     desk.publish(*[desk.entry(str(n), title) for n, title in enumerate(titles)])
