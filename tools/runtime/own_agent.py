@@ -53,7 +53,8 @@ def _run_script(run: Run, script: Path) -> PrintedReport:
         for agent, data in saved.items():
             run.after_write(partial(state.save_memory, agent, data))
     except ModelError as error:
-        (run.hint if run.model.off else run.warn)(f"{script.name} stopped early and remembered nothing. {error}")
+        cause = f" {error}" if run.model.off else ""  # The runner names a failure itself.
+        run.hint(f"{script.name} stopped early and remembered nothing.{cause}")
     return PrintedReport(agent=script.stem, date=run.today, text=printed.getvalue())
 
 
