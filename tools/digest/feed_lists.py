@@ -1,11 +1,10 @@
 """Documents that point at feeds: OPML lists, and web pages that announce theirs."""
 
 import re
-import warnings
 from contextlib import suppress
 from urllib.parse import urljoin
 
-from bs4 import BeautifulSoup, XMLParsedAsHTMLWarning
+from bs4 import BeautifulSoup
 
 from tools.text import one_line
 
@@ -13,9 +12,7 @@ FEED_TYPES = ("application/atom+xml", "application/rss+xml", "application/feed+j
 USUAL_PLACES = ("feed", "feed.xml", "rss.xml", "atom.xml", "index.xml", "rss")
 _OPML = re.compile(r"<opml[\s>]", re.IGNORECASE)
 _BARE_AMPERSAND = re.compile(r"&(?!#?\w{1,10};)")
-
-# Apps export OPML that is not well-formed, which only an HTML parser forgives.
-warnings.filterwarnings("ignore", category=XMLParsedAsHTMLWarning)
+_XML_ONLY = re.compile(r"<\?|<!\[")
 
 
 def parse_opml(text: str) -> dict[str, str] | None:
@@ -23,7 +20,8 @@ def parse_opml(text: str) -> dict[str, str] | None:
     if not _OPML.search(text[:4000]):
         return None
     feeds: dict[str, str] = {}
-    mended = _BARE_AMPERSAND.sub("&amp;", one_line(text)).replace("<![", "<!")
+    # Apps export OPML that is not well-formed, which only an HTML parser forgives.
+    mended = _XML_ONLY.sub("<!", _BARE_AMPERSAND.sub("&amp;", one_line(text)))
     for outline in BeautifulSoup(mended, "html.parser")("outline"):
         if address := str(outline.get("xmlurl") or "").strip():
             feeds.setdefault(address, one_line(str(outline.get("text") or outline.get("title") or "")))
@@ -33,7 +31,7 @@ def parse_opml(text: str) -> dict[str, str] | None:
 def feeds_of_page(html: str, url: str) -> list[str]:
     """Where a site's feed may be, likeliest first."""
     announced = []
-    for link in BeautifulSoup(html, "lxml")("link", href=True):
+    for link in BeautifulSoup(_XML_ONLY.sub("<!", html), "lxml")("link", href=True):
         kind = str(link.get("type") or "").partition(";")[0].strip().lower()
         href = str(link["href"]).strip()
         if kind in FEED_TYPES or (kind == "application/json" and "feed" in href):

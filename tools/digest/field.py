@@ -110,5 +110,4 @@ def _averaged(candidates: list[Candidate], measure: Callable[[Indexes], Matrix])
     """For each story, the mean over its items."""
     sizes = np.array([len(candidate.rows) for candidate in candidates])
     each = measure(np.array([row for candidate in candidates for row in candidate.rows]))
-    means: Matrix = np.add.reduceat(each, np.cumsum(sizes) - sizes) / sizes[:, None].astype(np.float32)
-    return means
+    return np.asarray(np.add.reduceat(each, np.cumsum(sizes) - sizes) / sizes[:, None], dtype=np.float32)
