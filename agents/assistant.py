@@ -18,6 +18,7 @@ from tools.assistant.session import Session
 from tools.assistant.toolbox.facts import keep_or_drop
 from tools.runtime.agent import Agent, DateOption, JsonOption, NoModelOption, parse_day
 from tools.runtime.console import app_of, run_app
+from tools.runtime.files import typed_path
 from tools.runtime.run import Run
 from tools.runtime.runner import Outcome
 from tools.text import one_line
@@ -119,7 +120,7 @@ def _request(text: str) -> str:
 def _paths(named: list[str] | None) -> list[Path]:
     if not all(name.strip() for name in named or []):
         raise UsageError("--documents is empty. Name a file or a folder.")
-    paths = [(Path.home() / name[2:] if name.startswith("~/") else Path(name)).absolute() for name in named or []]
+    paths = [typed_path(name).absolute() for name in named or []]
     for path in paths:
         if not path.exists():
             raise DaybreakError(f"{path} does not exist. Check the path after --documents.")

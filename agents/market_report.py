@@ -13,6 +13,7 @@ from tools.market.report import MarketReport
 from tools.market.table import StockTable, price_folder, stock_table
 from tools.runtime.agent import Agent
 from tools.runtime.env import env
+from tools.runtime.files import typed_path
 from tools.runtime.run import Run
 from tools.text import plural, slug
 
@@ -34,7 +35,7 @@ def market(
 
       daybreak market --prices ~/prices --date 2026-03-31
     """
-    folder = prices.expanduser() if prices else price_folder(run.settings)
+    folder = typed_path(str(prices)) if prices else price_folder(run.settings)
     days = run.settings.market.days if days is None else days
     tickers = tickers or run.settings.market.tickers or (list(price_files(folder)) if folder else [])
     if not tickers:

@@ -3,7 +3,6 @@
 import math
 import os
 import re
-from pathlib import Path
 
 from daybreak.setup import library, weights
 from daybreak.setup.library import LibraryUnreachable
@@ -11,6 +10,7 @@ from memory.errors import DaybreakError
 from tools.model.ollama import DEFAULT_EMBED_MODEL, DEFAULT_MODEL
 from tools.model.transport import Server
 from tools.runtime.env import env, set_env
+from tools.runtime.files import typed_path
 
 FALLBACK_CHAT = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 FALLBACK_EMBEDDER = "sentence-transformers/all-MiniLM-L6-v2"
@@ -22,7 +22,7 @@ def add(server: Server, source: str) -> str:
     """Make an Ollama tag, a Hugging Face repo or a folder available. Gives the model's name in Ollama."""
     if library.has(server, source):
         return source
-    if (path := Path(source).expanduser()).exists():
+    if (path := typed_path(source)).exists():
         return weights.import_folder(server, path)
     if source.startswith(("/", ".", "~")):
         raise DaybreakError(f"{path} does not exist. Name a folder of weights, a Hugging Face repo or an Ollama tag.")

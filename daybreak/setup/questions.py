@@ -2,11 +2,11 @@
 
 import shlex
 from contextlib import suppress
-from pathlib import Path
 
 import typer
 
 from daybreak.setup.home_files import set_setting
+from tools.runtime.files import typed_path
 from tools.runtime.settings import Settings
 
 
@@ -51,5 +51,5 @@ def _place(text: str, *, web: bool) -> str | None:
     if "://" in text:
         return text if web else None
     with suppress(OSError, RuntimeError):
-        return str(Path(text).expanduser().resolve(strict=True))
+        return str(typed_path(text).resolve(strict=True))
     return None

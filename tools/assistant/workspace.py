@@ -6,7 +6,7 @@ from pathlib import Path
 from memory.errors import DaybreakError
 from memory.home import home
 from tools.documents.access import Fence, real
-from tools.runtime.files import read_limited, write_atomic
+from tools.runtime.files import read_limited, typed_path, write_atomic
 from tools.runtime.settings import Settings, load_settings
 from tools.text import decode, printable, shorten
 
@@ -75,7 +75,7 @@ def _name(path: str | Path) -> Path:
     text = str(path).strip()
     if not text or printable(text) != text or "\n" in text or len(text.encode()) > 4 * LONGEST_NAME:
         raise DaybreakError(f"“{shorten(text, 60)}” is not a file's name.")
-    name = Path.home() / text[2:] if text.startswith("~/") else Path(text)
+    name = typed_path(text)
     if any(len(part.encode()) > LONGEST_NAME for part in name.parts):
         raise DaybreakError(f"“{shorten(text, 60)}” is too long for a file's name.")
     return name

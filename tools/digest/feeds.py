@@ -18,7 +18,7 @@ from memory.secrets import redact
 from tools.digest.feed_formats import Feed, FeedError, parse_feed
 from tools.digest.feed_lists import feeds_of_page, parse_opml
 from tools.digest.items import Item
-from tools.runtime.files import read_limited
+from tools.runtime.files import read_limited, typed_path
 from tools.runtime.run import Run
 from tools.text import plural, shorten
 from tools.web.addresses import endpoint
@@ -55,8 +55,8 @@ def locate(text: str, folder: Path) -> str:
         return unquote(urlsplit(text).path)
     if "://" in text:
         return text
-    with suppress(OSError, RuntimeError, ValueError):
-        path = folder / Path(text).expanduser()
+    with suppress(OSError, ValueError):
+        path = folder / typed_path(text)
         if path.exists() or not _SITE.fullmatch(text):
             return str(path)
     return f"https://{text}" if _SITE.fullmatch(text) else str(folder / text)

@@ -14,7 +14,7 @@ from tools.personal.problems import Problem, describe, shown_path
 from tools.personal.tables import MAX_BYTES
 from tools.personal.tasks.files import TaskSource, read_sources
 from tools.personal.tasks.task import Reader, Task
-from tools.runtime.files import read_limited
+from tools.runtime.files import read_limited, typed_path
 from tools.runtime.run import Run
 from tools.text import decode
 
@@ -75,7 +75,7 @@ def read_calendars(run: Run, last: date, named: list[str] | None = None) -> list
 
 
 def _given_path(text: str) -> Path:
-    return (Path.home() / text[2:] if text.startswith("~/") else Path(text)).absolute()
+    return typed_path(text).absolute()
 
 
 def _read_calendar(run: Run, place: str | Path, last: date) -> CalendarSource:

@@ -9,6 +9,11 @@ from memory.errors import DaybreakError
 from memory.home import ensure_folder
 
 
+def typed_path(text: str) -> Path:
+    """A path as a user typed it. Unlike `Path.expanduser`, this takes a name such as `~draft.md` as it is."""
+    return Path(os.path.expanduser(text))  # noqa: PTH111
+
+
 def read_limited(path: Path, max_bytes: int) -> bytes:
     try:
         status = path.stat()

@@ -16,7 +16,7 @@ from memory.errors import DaybreakError, UsageError
 from memory.home import home
 from memory.secrets import keep_secret
 from tools.runtime.env import LARGEST_FILE, check_env_file, hide_secrets
-from tools.runtime.files import read_limited
+from tools.runtime.files import read_limited, typed_path
 from tools.text import decode
 
 BUILT_IN_AGENTS = ("briefing", "digest", "research", "draft", "market", "ask")
@@ -122,10 +122,7 @@ class Settings(Section):
 
     def path(self, text: str) -> Path:
         """A path from the settings: `~` is the user's folder, and a relative path starts from the home."""
-        try:
-            return home() / Path(text).expanduser()
-        except RuntimeError:
-            return home() / text
+        return home() / typed_path(text)
 
 
 def settings_path() -> Path:
