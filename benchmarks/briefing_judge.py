@@ -1,8 +1,8 @@
 """Finds false statements in any prose about a generated task list.
 
 It shares no code and no method with the product's check. That one accepts only sentences built from true phrases;
-this one picks claims out of free text and holds them against the generator's truth. It can miss a falsehood, so its
-count is a lower bound, and the benchmark keeps every text for reading.
+this one picks claims out of free text and holds them against the generator's truth. It can miss a falsehood, or pin a
+date on the wrong task of a long sentence, so the benchmark keeps every text for reading.
 """
 
 import re
