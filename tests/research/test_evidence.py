@@ -13,7 +13,7 @@ from tools.evidence.passages import Document, read_sentences, split_passages
 from tools.evidence.question import Question
 from tools.evidence.ranking import rank
 from tools.evidence.reliability import reliability
-from tools.evidence.terms import language, names
+from tools.evidence.terms import language, names, terms
 from tools.model.client import Model
 from tools.research.links import link_to
 from tools.runtime.settings import load_settings
@@ -169,3 +169,8 @@ def test_reliability_follows_the_host_and_not_a_lookalike():
     assert (
         score("https://nasa.gov.example.org/reuters.com") == score("https://notreuters.com") == score("https://x.org")
     )
+
+
+def test_the_forms_of_a_word_share_a_stem():
+    for forms in ("play plays played playing", "survey surveys surveyed", "study studies studied"):
+        assert len(set(terms(forms))) == 1

@@ -73,7 +73,7 @@ def _names_in(title: str, wanted: set[str]) -> list[frozenset[str]]:
 def _ticker_patterns(tickers: list[str]) -> Iterator[tuple[str, re.Pattern[str]]]:
     if not tickers:
         return
-    from tools.market.headlines import LEGAL_FORM
+    from tools.market.headlines import company_name
 
     market = interactions.latest_written("market")
     companies = {row["ticker"]: row.get("name") or "" for row in (market.data.get("rows", []) if market else [])}
@@ -81,6 +81,6 @@ def _ticker_patterns(tickers: list[str]) -> Iterator[tuple[str, re.Pattern[str]]
         symbol = re.escape(ticker.partition(".")[0])
         # A ticker such as A or ON is also a word.
         spellings = [symbol] if len(symbol) > 2 else [rf"\${symbol}", rf"\((?:\w+: ?)?{symbol}\)"]
-        if company := LEGAL_FORM.sub("", companies.get(ticker, "")).removeprefix("The "):
+        if company := company_name(companies.get(ticker, "")):
             spellings.append(f"{re.escape(company)}|{re.escape(company.title())}")
         yield ticker, re.compile(rf"(?<!\w)(?:{'|'.join(spellings)})(?!\w)")

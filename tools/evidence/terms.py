@@ -12,7 +12,7 @@ from tools.text import words
 
 STEM_LENGTH = 6
 FIRST_CJK = "\u3040"
-_ENDING = re.compile(r"(?<=\w{3})(?:ings?|ed|ies|ied|es|(?<!s)s|e|y)$")
+_ENDING = re.compile(r"(?<=\w{3})(?:ings?|ed|ies|ied|es|(?<!s)s|e|(?<![aeou])y)$")
 _WORD = re.compile(r"\w[\w'’&-]*")
 _NAME_JOINERS = frozenset({"of", "the", "de", "del", "la", "von", "van", "am", "upon"})
 

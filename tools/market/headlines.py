@@ -49,7 +49,7 @@ class Headline(BaseModel):
 def find_headlines(rows: list[StockRow], today: date) -> tuple[list[Headline], list[str]]:
     """Dated headlines that name the company or its ticker, and the news source's warnings."""
     known = [row for row in rows if row.price is not None][:MAX_TICKERS]
-    queries = [f"{_company(row)} {row.ticker} stock".strip() for row in known]
+    queries = [f"{company_name(row.name)} {row.ticker} stock".strip() for row in known]
     found = search(queries, ["news"], limit=20, recent=abs((date.today() - today).days) <= 1)
     headlines = []
     for row in known:
@@ -58,13 +58,13 @@ def find_headlines(rows: list[StockRow], today: date) -> tuple[list[Headline], l
     return headlines, found.warnings
 
 
-def _company(row: StockRow) -> str:
-    return LEGAL_FORM.sub("", row.name).removeprefix("The ")
+def company_name(listed: str) -> str:
+    return LEGAL_FORM.sub("", listed).removeprefix("The ")
 
 
 def _headline(hit: Hit, row: StockRow, today: date) -> Headline | None:
     # A ticker such as A or ON is also a word.
-    names = [row.ticker if len(row.ticker) > 2 else f"({row.ticker})", _company(row)]
+    names = [row.ticker if len(row.ticker) > 2 else f"({row.ticker})", company_name(row.name)]
     named = any(re.search(rf"(?<!\w){re.escape(name)}(?!\w)", hit.title) for name in names if name)
     if not (named and hit.published and 0 <= (today - hit.published.date()).days <= DAYS):
         return None
