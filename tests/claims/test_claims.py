@@ -104,6 +104,13 @@ def test_a_changed_fact_fails(claim, source):
     assert not is_supported(claim, source)
 
 
+def test_a_date_may_come_from_another_sentence_only_if_it_is_about_the_same():
+    verdict = "The founder of Northwind was found guilty on seven counts of fraud. "
+    claim = "The founder of Northwind was found guilty on seven counts of fraud in December 2022."
+    assert not is_supported(claim, verdict + "The head of Contoso pleaded guilty to fraud in December 2022.")
+    assert is_supported(claim, verdict + "The jury found the founder guilty in December 2022.")
+
+
 def test_details_are_named_as_the_claim_writes_them():
     claim = 'On Friday, Fabrikam paid 4 million for Contoso and called it "a bargain".'
     assert unsupported_details(claim, ENGLISH) == ["Friday", "Fabrikam", "4 million", "a bargain"]

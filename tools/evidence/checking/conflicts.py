@@ -34,7 +34,7 @@ def contradicts(sentence: Passage, source: Source) -> bool:
             return True
         if _misattached(clause, sentence, source):
             return True
-    return bool(closest) and _substituted(sentence, closest)
+    return bool(closest) and (_substituted(sentence, closest) or _borrowed(sentence, closest[0], source))
 
 
 def _matching_clauses(clause: Passage, sentence: Passage, candidates: list[Passage]) -> list[tuple[Passage, Passage]]:
@@ -173,6 +173,21 @@ def _substituted(sentence: Passage, closest: list[Passage]) -> bool:
         and not any(term.key in whole.keys for whole in best)
         for term, slot in _slots(sentence)
     )
+
+
+def _borrowed(sentence: Passage, closest: Passage, source: Source) -> bool:
+    """Whether a figure or date is all that the claim takes from a sentence about someone else."""
+    added = {term.key for term in sentence.content if term.kind in ("figure", "date")} - closest.keys
+    unexplained = sentence.keys - closest.keys - added
+    known = sentence.keys | closest.keys
+    for key in added:
+        homes = source.closest(sentence.keys, CANDIDATE_SENTENCES, holding=frozenset([key]))
+        if homes and all(
+            not home.keys & unexplained and any(t.kind == "name" and t.key not in known for t in home.content[1:])
+            for home in homes
+        ):
+            return True
+    return False
 
 
 def _slots(sentence: Passage) -> Iterator[tuple[Term, tuple[str, ...]]]:
