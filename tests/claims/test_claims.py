@@ -134,3 +134,9 @@ def test_real_articles_support_their_own_sentences_in_four_languages(shared_data
     lines = (shared_data / "qa/multilingual/corpus.jsonl").read_text(encoding="utf-8").splitlines()
     for article in [json.loads(line)["text"] for line in lines[::7]]:
         assert [s for s in sentences(article) if any(map(str.isalnum, s)) and not is_supported(s, article)] == []
+
+
+@pytest.mark.parametrize(("written", "passes"), [("charged", False), ("found guilty", True)])
+def test_an_outcome_is_no_rewording(written, passes):
+    rest = "on seven counts of wire fraud at the federal court last week."
+    assert is_supported(f"The founder was convicted {rest}", f"The founder was {written} {rest}") is passes

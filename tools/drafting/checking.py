@@ -42,7 +42,8 @@ class Checker:
         """Headings carry no citation or mark, so they must be made of their own notes' words."""
         stems, evidence = frozenset(terms(text)), _text_of(notes)
         fitting = bool(stems) and word_count(text) <= LONGEST_HEADING and stems <= frozenset(terms(evidence))
-        return fitting and support(text, evidence) >= WORTH_CHECKING
+        is_word_list = text.count(", ") > 1
+        return fitting and not is_word_list and support(text, evidence) >= WORTH_CHECKING
 
     def allows_question(self, text: str) -> bool:
         """A question to the reader claims nothing, provided that it brings no detail of its own."""

@@ -1,11 +1,11 @@
-"""Finds the figures, dates, names and quotations of a claim that its source does not have."""
+"""Finds the figures, dates, names, outcomes and quotations of a claim that its source does not have."""
 
 import re
 from itertools import groupby
 
 from tools.evidence.checking.reading import Passage, Term, read_sentence
 from tools.evidence.checking.source import Source, wording
-from tools.evidence.checking.vocabulary import ORDINARY_WORDS
+from tools.evidence.checking.vocabulary import ORDINARY_WORDS, OUTCOMES
 
 _QUOTATION = re.compile(
     r"""["“„«「]([^"“”„«»「」]{2,600})["”“»」] | (?<!\w)['‘]((?:[^'‘’]|(?<=\w)['’](?=\w)){2,600})['’](?!\w)""",
@@ -44,6 +44,8 @@ def _is_missing(term: Term, opens: bool, source: Source) -> bool:
     if term.kind == "figure":
         units = source.units.get(term.key, set())
         return not (units and (not term.unit or units & {term.unit, ""}))
+    if term.word in OUTCOMES:
+        return OUTCOMES[term.word].isdisjoint(source.words)
     if term.kind == "date":
         return term.key not in source.keys and term.word not in source.words
     if term.kind != "name" or len(term.word) == 1 or has_name(term, source):

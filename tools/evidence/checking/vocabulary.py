@@ -26,6 +26,9 @@ CALENDAR: dict[str, str] = {word: row.split()[0] for row in _LISTS["months"] for
 OPPOSITES: list[tuple[frozenset[str], frozenset[str]]] = [
     (frozenset(one.split()), frozenset(other.split())) for one, other in _LISTS["opposites"]
 ]
+OUTCOMES: dict[str, frozenset[str]] = {
+    word: frozenset(f"{words} {vouching}".split()) for words, vouching in _LISTS["outcomes"] for word in words.split()
+}
 ORDINARY_WORDS = frozenset(_LISTS["openers"].split()).union(DENIALS, *(one | other for one, other in OPPOSITES))
 
 NUMBER_WORDS: dict[str, int] = {
