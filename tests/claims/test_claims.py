@@ -140,3 +140,10 @@ def test_real_articles_support_their_own_sentences_in_four_languages(shared_data
 def test_an_outcome_is_no_rewording(written, passes):
     rest = "on seven counts of wire fraud at the federal court last week."
     assert is_supported(f"The founder was convicted {rest}", f"The founder was {written} {rest}") is passes
+
+
+@pytest.mark.parametrize("hedge", ["threatened to", "made a move to", "might", "allegedly"])
+def test_what_was_only_tried_or_supposed_is_not_done(hedge):
+    source = f"Nearly 500 workers at the harbour {hedge} quit their jobs over the new contract."
+    assert not is_supported("Nearly 500 workers at the harbour quit their jobs.", source)
+    assert is_supported(f"Nearly 500 workers {hedge} quit their jobs.", source)

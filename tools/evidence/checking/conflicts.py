@@ -7,6 +7,8 @@ from tools.evidence.checking.reading import Passage, Term
 from tools.evidence.checking.source import Source
 from tools.evidence.checking.vocabulary import (
     DENIALS,
+    HEDGES,
+    INTENTIONS,
     NEGATING_PREFIXES,
     OPPOSITES,
     PASSIVE_AFTER_VERB,
@@ -34,7 +36,23 @@ def contradicts(sentence: Passage, source: Source) -> bool:
             return True
         if _misattached(clause, sentence, source):
             return True
-    return bool(closest) and (_substituted(sentence, closest) or _borrowed(sentence, closest[0], source))
+    return bool(closest) and (
+        _substituted(sentence, closest) or _borrowed(sentence, closest[0], source) or _drops_hedge(sentence, closest)
+    )
+
+
+def _drops_hedge(sentence: Passage, closest: list[Passage]) -> bool:
+    """Whether it states as done what the source only has someone try, threaten or suppose."""
+    if sentence.words & {"can", "would", *HEDGES, *INTENTIONS}:
+        return False
+    terms = closest[0].terms
+    for at, (term, following) in enumerate(pairwise(terms)):
+        if term.text in HEDGES or (term.word in INTENTIONS and following.word == "to"):
+            for verb in Passage(terms[at + 1 : at + 4]).content[:1]:
+                mentions = sum(other.key == verb.key for passage in closest[:2] for other in passage.content)
+                if verb.kind == "word" and verb.key in sentence.keys and mentions == 1:
+                    return True
+    return False
 
 
 def _matching_clauses(clause: Passage, sentence: Passage, candidates: list[Passage]) -> list[tuple[Passage, Passage]]:
