@@ -8,21 +8,19 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Annotated, Protocol
 
-import tomlkit
 import typer
 
+from daybreak.setup.home_files import set_setting
 from memory import slots
 from memory.errors import UsageError
 from tools.runtime.console import complain, new_app
-from tools.runtime.env import LARGEST_FILE, env_file, env_path
-from tools.runtime.files import read_limited, write_atomic
+from tools.runtime.env import env_file, env_path
 from tools.runtime.settings import Settings, load_settings, settings_path
 from tools.schedule import ledger
 from tools.schedule.command import TICK_MINUTES
 from tools.schedule.plan import MORNING, Plan, read_plan
 from tools.schedule.slots import describe, slots_after, wall_clock
 from tools.schedule.systems import cron, launchd, systemd, windows
-from tools.text import decode
 
 DEFAULT_MORNING = "0 8 * * *"
 _ENV_PREFIXES = ("LLM_", "OLLAMA_", "OPENAI_", "ANTHROPIC_", "VOYAGE_", "SEARXNG_", "TAVILY_", "REDDIT_", "NOTIFY_")
@@ -71,7 +69,7 @@ def install(system: SystemOption = None) -> None:
         raise UsageError(f"{settings_path()}: {' '.join(plan.faults)}")
     SCHEDULERS[system].install(plan.entries)
     if is_new:
-        _save_default()
+        set_setting("schedule", MORNING, DEFAULT_MORNING)
     ledger.watch(plan, datetime.now(settings.zone))
     print(f"Installed with {system}. Every {TICK_MINUTES} minutes, catch-up runs whatever was missed.")
     _print_entries(plan, settings)
@@ -119,13 +117,6 @@ def _print_entries(plan: Plan, settings: Settings) -> None:
     for name, expression in plan.entries.items():
         upcoming = describe(next(slots_after([expression], clock)), clock)
         print(f"  {name:<10} {expression:<16} next {upcoming} ({settings.zone})")
-
-
-def _save_default() -> None:
-    path = settings_path()
-    document = tomlkit.parse(decode(read_limited(path, LARGEST_FILE)) if path.exists() else "")
-    document.setdefault("schedule", {})[MORNING] = DEFAULT_MORNING
-    write_atomic(path, tomlkit.dumps(document))
 
 
 def _only_in_this_shell() -> list[str]:

@@ -37,10 +37,10 @@ def create_home() -> None:
     _copy(Path(__file__).with_name("daybreak.toml"), settings_path())
 
 
-def set_setting(section: str, key: str, values: list[str]) -> None:
+def set_setting(section: str, key: str, value: str | list[str]) -> None:
     """Change one key of daybreak.toml, and keep its comments."""
-    document = tomlkit.parse(_text(settings_path()))
-    document.setdefault(section, {})[key] = values
+    document = tomlkit.parse(_text(settings_path()) if settings_path().exists() else "")
+    document.setdefault(section, {})[key] = value
     write_atomic(settings_path(), tomlkit.dumps(document))
 
 
