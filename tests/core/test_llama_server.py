@@ -44,10 +44,9 @@ def model(ollama, monkeypatch, tmp_path):
             process.terminate()
 
 
-def test_text_schemas_odds_and_tools(model):
+def test_text_schemas_and_tools(model):
     assert model.ask("Tell a long story.", max_tokens=6) and 6 < model.usage.tokens < 60
     assert model.ask("What colour is grass?", Pick).colour in ("red", "green")
-    assert 0.0001 < model.odds("Is ice cold? Answer yes or no.", ["yes", "no"])["yes"] < 0.9999
     tool = ToolSpec("clock", "The time.", {"type": "object", "properties": {}})
     reply = model.call_tools([Message("user", "What time is it?")], [tool], max_tokens=30)
     assert reply.text or reply.calls

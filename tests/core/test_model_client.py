@@ -130,7 +130,7 @@ def test_a_cloud_model_is_used_only_when_named_for_the_agent(scripted, monkeypat
 
 def test_a_model_that_is_off_makes_no_request(scripted):
     model = Model("digest", Settings(), private=False, off=True)
-    for call in (lambda: model.ask("Hi"), lambda: model.embed(["Hi"]), lambda: model.odds("Hi", ["yes"])):
+    for call in (lambda: model.ask("Hi"), lambda: model.embed(["Hi"]), lambda: model.call_tools([], [])):
         with pytest.raises(ModelError):
             call()
     assert not model.has_tools

@@ -30,12 +30,6 @@ def test_a_schema_is_enforced(ollama):
     assert ask_model("What colour is grass?", Pick).colour in ("red", "green")
 
 
-def test_odds_are_real_probabilities(ollama):
-    odds = current_model().odds("Is ice cold? Answer yes or no.", ["yes", "no"])
-    assert sum(odds.values()) == pytest.approx(1)
-    assert 0.0001 < odds["yes"] < 0.9999
-
-
 def test_embeddings_put_like_with_like(ollama):
     cat, kitten, tax, _ = current_model().embed(
         ["a sleeping cat", "a kitten naps", "corporate tax law", "word " * 2000]

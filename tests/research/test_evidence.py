@@ -11,7 +11,6 @@ from tools.evidence.copies import originals
 from tools.evidence.excerpts import excerpt, word_count
 from tools.evidence.passages import Document, read_sentences, split_passages
 from tools.evidence.question import Question
-from tools.evidence.ranking import rank
 from tools.evidence.reliability import reliability
 from tools.evidence.terms import language, names, terms
 from tools.model.client import Model
@@ -114,12 +113,6 @@ def test_names_and_languages():
 )
 def test_broad_and_pointed_questions(text, broad):
     assert Question(text).is_broad == broad
-
-
-@pytest.mark.parametrize("off", [True, False])
-def test_ranking_with_and_without_embeddings(scripted, off):
-    ranked = rank("bridge tolls", ["Trout in the river.", "The bridge is old.", "Tolls on bridges rose."], model(off))
-    assert [index for index, _ in ranked] == [2, 1, 0]
 
 
 def test_copies_are_found_but_a_quotation_is_not_one():

@@ -5,7 +5,7 @@ import re
 from tools.assistant.conversation import Turn
 from tools.assistant.spoken_sums import OPERATION, numbers_in
 from tools.evidence.checking.vocabulary import CALENDAR
-from tools.evidence.ranking import closeness
+from tools.evidence.meaning import closeness
 from tools.evidence.terms import names, terms
 from tools.model.client import Model
 

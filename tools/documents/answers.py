@@ -9,9 +9,9 @@ from memory.documents import Passage
 from tools.documents.cells import Match, as_number, find_cells, question_terms, with_total
 from tools.documents.library import Library
 from tools.evidence.answering import answer_question
+from tools.evidence.meaning import closeness
 from tools.evidence.passages import Document
 from tools.evidence.question import Question
-from tools.evidence.ranking import closeness
 from tools.evidence.terms import terms
 from tools.model.client import Model
 from tools.model.errors import ModelError

@@ -8,9 +8,9 @@ from pydantic import BaseModel
 from tools.evidence.checking.reading import read_sentence
 from tools.evidence.claims import is_supported
 from tools.evidence.excerpts import excerpt, word_count
+from tools.evidence.meaning import closeness
 from tools.evidence.passages import Document, Sentence, read_sentences
 from tools.evidence.question import Question
-from tools.evidence.ranking import closeness
 from tools.evidence.relevance import Candidate, Relevance
 from tools.evidence.sufficiency import is_enough
 from tools.evidence.terms import coverage, terms

@@ -95,19 +95,6 @@ class Model:
             text = text.partition(stop)[0]
         return text.strip()
 
-    def odds(self, prompt: str, choices: Sequence[str], *, system: str = "") -> dict[str, float]:
-        """How likely each choice is to begin the reply; they sum to 1. Without log-probabilities, it is 1 or 0."""
-        request = self._request(_conversation(prompt, system), max_tokens=1, temperature=0)
-        with self._watched("chat"):
-            reply = self._complete(replace(request, logprobs=True))
-        weights = dict.fromkeys(choices, 1e-9)
-        for token, logprob in (reply.first_token or {reply.said: 0.0}).items():
-            start = token.strip().casefold()
-            for choice in choices:
-                if start and choice.casefold().startswith(start):
-                    weights[choice] += math.exp(logprob)
-        return {choice: weight / sum(weights.values()) for choice, weight in weights.items()}
-
     def call_tools(self, messages: Sequence[Message], tools: Sequence[ToolSpec], **options: Any) -> Reply:
         """One turn of a model that `has_tools`: the reply's `calls`, or its `text`."""
         with self._watched("chat"):

@@ -91,8 +91,6 @@ class Ollama:
                 for call in message.get("tool_calls") or ():
                     function = call["function"]
                     reply.calls.append(ToolCall(function["name"], function.get("arguments") or {}, call.get("id", "")))
-                if event.get("logprobs") and not reply.first_token:
-                    reply.first_token = {t["token"]: t["logprob"] for t in event["logprobs"][0].get("top_logprobs", ())}
                 if event.get("done"):
                     reply.cut_short = event.get("done_reason") == "length"
                     reply.tokens_read = event.get("prompt_eval_count", 0)
@@ -114,8 +112,6 @@ class Ollama:
         }
         if request.schema:
             body["format"] = request.schema
-        if request.logprobs:
-            body |= {"logprobs": True, "top_logprobs": 20}
         if request.tools:
             tools = [{"type": "function", "function": vars(tool)} for tool in request.tools]
             return "/api/chat", body | {"messages": list(map(_chat_message, request.messages)), "tools": tools}

@@ -10,7 +10,7 @@ from tools.model.schemas import strict
 from tools.model.transport import Refused, Server
 
 # Servers differ in which of these they take; one that is refused by name is left out from then on.
-OPTIONAL = ("stream_options", "reasoning_effort", "max_tokens", "temperature", "logprobs", "stop")
+OPTIONAL = ("stream_options", "reasoning_effort", "max_tokens", "temperature", "stop")
 
 
 class OpenAI:
@@ -45,8 +45,6 @@ class OpenAI:
                     call = calls.setdefault(part.get("index", 0), {"id": "", "name": "", "arguments": ""})
                     for key, value in ({"id": part.get("id")} | part.get("function", {})).items():
                         call[key] = call.get(key, "") + (value or "")
-                if (tokens := (choice.get("logprobs") or {}).get("content")) and not reply.first_token:
-                    reply.first_token = {t["token"]: t["logprob"] for t in tokens[0].get("top_logprobs") or ()}
         if finish is None:
             raise ModelError(f"{self.name} stopped in the middle of its reply.")
         reply.cut_short = finish == "length"
@@ -59,7 +57,6 @@ class OpenAI:
             "reasoning_effort": {"reasoning_effort": "none"},
             "max_tokens": {"max_tokens": request.max_tokens},
             "temperature": {"temperature": request.temperature},
-            "logprobs": {"logprobs": True, "top_logprobs": 20} if request.logprobs else {},
             "stop": {"stop": list(request.stop)} if request.stop else {},
         }
         body: dict[str, Any] = {"model": self.name, "stream": True, "messages": list(map(_message, request.messages))}

@@ -47,7 +47,6 @@ class Request:
     schema: dict[str, Any] | None = None
     stop: Sequence[str] = ()
     tools: Sequence[ToolSpec] = ()
-    logprobs: bool = False
     on_text: Callable[[str], None] | None = None
 
     def text_of(self, role: str) -> str:
@@ -58,8 +57,6 @@ class Request:
 class Reply:
     text: str = ""
     calls: list[ToolCall] = field(default_factory=list)
-    first_token: dict[str, float] = field(default_factory=dict)
-    """Log-probabilities of the likeliest first tokens, where they were asked for and the server has them."""
     cut_short: bool = False
     tokens_read: int = 0
     tokens_written: int = 0

@@ -6,8 +6,8 @@ from collections import Counter, defaultdict
 from datetime import date
 
 from tools.evidence.excerpts import word_count
+from tools.evidence.meaning import closeness
 from tools.evidence.passages import Paragraph, Sentence
-from tools.evidence.ranking import closeness
 from tools.evidence.relevance import Relevance
 from tools.evidence.terms import coverage, language
 from tools.model.client import Model
