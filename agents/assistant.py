@@ -1,12 +1,12 @@
 """The assistant: `ask` answers one request with tools and your documents, and `chat` holds a conversation."""
 
 import sys
-from importlib import import_module
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from agents import load_agent
 from memory.errors import DaybreakError, UsageError
 from tools.assistant import consent, loop
 from tools.assistant.chat import Screen, converse, listing, resume
@@ -24,13 +24,6 @@ from tools.runtime.runner import Outcome
 from tools.text import one_line
 
 LONGEST_REQUEST = 2000
-SCRIPTS = {
-    "briefing": "morning_briefing",
-    "digest": "research_digest",
-    "research": "research_report",
-    "draft": "content_drafter",
-    "market": "market_report",
-}
 
 Documents = Annotated[
     list[str] | None,
@@ -64,8 +57,7 @@ def _hand_over(session: Session, job: Route) -> Result:
     if any(job.options.values()):
         consent.before_request(session, session.request)
     (session.on_call or run.stage)(f"→ daybreak {job.agent}")
-    agent: Agent = import_module(f"agents.{SCRIPTS[job.agent]}").AGENT
-    outcome = agent.run(run.today if run.rehearsal else None, run.model.off, **job.options)
+    outcome = load_agent(job.agent).run(run.today if run.rehearsal else None, run.model.off, **job.options)
     for warning in outcome.warnings:
         run.warn(warning)
     found = outcome.data.get("answer")

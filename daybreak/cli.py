@@ -13,12 +13,12 @@ from tools.runtime.console import app_of, new_app, run_app
 COMMANDS = {
     "start": ("daybreak.commands.start:start", "Set everything up, and write the first briefing."),
     "morning": ("daybreak.commands.morning:morning", "Run the configured agents, then the briefing."),
-    "briefing": ("agents.morning_briefing:AGENT", "Today's tasks and calendar."),
-    "digest": ("agents.research_digest:AGENT", "The new stories that matter, from your feeds and topics."),
-    "research": ("agents.research_report:AGENT", "A report in which every line can be checked."),
-    "draft": ("agents.content_drafter:AGENT", "A sourced draft in your voice."),
-    "market": ("agents.market_report:AGENT", "Prices, a chart and an outlook for your tickers."),
-    "ask": ("agents.assistant:AGENT", "One question to the assistant, with tools and your documents."),
+    "briefing": ("agents:load_agent", "Today's tasks and calendar."),
+    "digest": ("agents:load_agent", "The new stories that matter, from your feeds and topics."),
+    "research": ("agents:load_agent", "A report in which every line can be checked."),
+    "draft": ("agents:load_agent", "A sourced draft in your voice."),
+    "market": ("agents:load_agent", "Prices, a chart and an outlook for your tickers."),
+    "ask": ("agents:load_agent", "One question to the assistant, with tools and your documents."),
     "chat": ("agents.assistant:chat", "A conversation with the assistant."),
     "serve": ("daybreak.commands.serve:serve", "Read, search and rate editions in a browser."),
     "rate": ("daybreak.commands.ratings:rate", "Ask for more or less of a story, or follow it."),
@@ -55,7 +55,7 @@ def _load(name: str) -> typer.Typer:
     target = getattr(import_module(module), attribute)
     if isinstance(target, typer.Typer):
         return target
-    return target.app() if attribute == "AGENT" else app_of(target, name)
+    return target(name).app() if attribute == "load_agent" else app_of(target, name)
 
 
 app = new_app(cls=LazyCommands, no_args_is_help=True)

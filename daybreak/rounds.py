@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import date
 
-from daybreak.commands.own import load_agent
+from agents import load_agent
 from memory.errors import DaybreakError
 from memory.secrets import redact
 from tools.runtime import progress

@@ -5,7 +5,7 @@ from typing import Any
 
 _HOMES = {
     "DaybreakError": "memory.errors",
-    "ask_model": "tools.model.client",
+    "ask_model": "tools.model.current",
     "calculate": "tools.assistant.calculator",
     "fetch_page": "tools.web.pages",
     "is_supported": "tools.evidence.claims",

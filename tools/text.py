@@ -2,6 +2,8 @@
 
 import hashlib
 import re
+from collections.abc import Iterable
+from difflib import get_close_matches
 
 _CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff"
 # Terminal escapes, marks that reverse the reading order, and halves of surrogate pairs.
@@ -77,3 +79,10 @@ def words(text: str) -> list[str]:
         run = match[1]
         found += [run[at : at + 2] for at in range(max(1, len(run) - 1))] if run else [match[0]]
     return found
+
+
+def suggest(word: str, known: Iterable[str]) -> str:
+    """A sentence that names the nearest known word, or nothing."""
+    by_lower = {name.lower(): name for name in known}
+    near = get_close_matches(word.lower(), by_lower, n=1)
+    return f" Did you mean {by_lower[near[0]]!r}?" if near else ""

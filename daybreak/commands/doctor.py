@@ -7,7 +7,7 @@ from functools import partial
 
 import typer
 
-from daybreak.commands.own import load_agent
+from agents import load_agent
 from memory import database
 from memory.errors import DaybreakError, UsageError
 from memory.home import database_path, ensure_folder, home

@@ -1,19 +1,17 @@
 """`daybreak new` and `daybreak run`: the user's own agents."""
 
 import re
-from importlib import import_module
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from agents import load_agent
 from daybreak.cli import COMMANDS
 from memory.errors import UsageError
 from memory.home import home
-from tools.runtime.agent import Agent, DateOption, JsonOption, NoModelOption
+from tools.runtime.agent import DateOption, JsonOption, NoModelOption
 from tools.runtime.files import write_atomic
-from tools.runtime.own_agent import own_agent
-from tools.runtime.settings import BUILT_IN_AGENTS, own_agents, suggest
 
 TEMPLATE = Path(__file__).parents[1] / "setup" / "agent.py.txt"
 
@@ -51,15 +49,3 @@ def run(
     if name in ("ask", "research"):
         raise UsageError(f"{name} needs a question. Run `daybreak {name} QUESTION`.")
     load_agent(name).run_as_command(day, no_model, as_json)
-
-
-def load_agent(name: str) -> Agent:
-    """Any agent by its command, built in or the user's."""
-    if name in BUILT_IN_AGENTS:
-        agent: Agent = import_module(COMMANDS[name][0].partition(":")[0]).AGENT
-        return agent
-    scripts = own_agents()
-    if name not in scripts:
-        advice = suggest(name, [*scripts, *BUILT_IN_AGENTS]) or f" `daybreak new {name}` starts one."
-        raise UsageError(f"There is no agent {name!r} in {home() / 'agents'}.{advice}")
-    return own_agent(scripts[name])

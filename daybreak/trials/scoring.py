@@ -17,7 +17,8 @@ from tools.briefing.facts import compute_facts
 from tools.briefing.summary import summarise
 from tools.evidence.answering import answer_question
 from tools.evidence.passages import Document
-from tools.model.client import Model, using
+from tools.model.client import Model
+from tools.model.current import using
 from tools.model.usage import Usage
 from tools.personal.day import read_tasks
 from tools.research.plan import make_request, plan_searches

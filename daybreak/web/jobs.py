@@ -10,7 +10,7 @@ from typing import Any
 
 from fastapi import HTTPException
 
-from daybreak.commands.own import load_agent
+from agents import load_agent
 from memory.errors import DaybreakError
 from tools.runtime.logbook import log
 from tools.runtime.runner import Outcome

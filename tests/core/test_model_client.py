@@ -8,7 +8,8 @@ from pydantic import BaseModel
 from memory.errors import UsageError
 from tools import ask_model
 from tools.model import transport
-from tools.model.client import Model, current_model
+from tools.model.client import Model
+from tools.model.current import current_model
 from tools.model.errors import ModelDown, ModelError, ModelUnavailable, PromptTooLong
 from tools.model.ollama import ollama_url
 from tools.model.provider import Message, ToolSpec

@@ -11,7 +11,7 @@ from pydantic import BaseModel
 from tests.support.real_ollama import free_port
 from tools import ask_model
 from tools.model import client
-from tools.model.client import current_model
+from tools.model.current import current_model
 from tools.model.errors import ModelMissing, PromptTooLong
 
 

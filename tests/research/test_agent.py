@@ -215,7 +215,7 @@ def test_an_interrupted_run_resumes_and_a_finished_one_does_not(web, cli):
         (["why " * 2500], "the limit is 1,000"),
         ([QUESTION, "--depth", "4"], "Choose 1, 2 or 3"),
         ([QUESTION, "--max-results", "0"], "from 1 to 20"),
-        ([QUESTION, "--source", "wikipeda"], "Did you mean wikipedia?"),
+        ([QUESTION, "--source", "wikipeda"], "Did you mean 'wikipedia'?"),
     ],
 )
 def test_a_wrong_call_is_explained_before_any_search(web, research, arguments, message):

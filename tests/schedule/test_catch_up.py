@@ -10,7 +10,8 @@ from memory import interactions
 from tests.support.routine import add_agent, daily, set_schedule, weekly
 from tools.runtime import deadline, logbook
 from tools.runtime.locks import agent_lock, held
-from tools.schedule import ledger, network
+from tools.schedule import ledger
+from tools.web import network
 
 ASKS_THE_MODEL = "from tools import ask_model\nprint(ask_model('Say hello.'))"
 

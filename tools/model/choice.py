@@ -9,7 +9,7 @@ from tools.model.openai import OpenAI
 from tools.model.provider import ChatProvider, Embedder
 from tools.model.transport import Server
 from tools.runtime.env import env
-from tools.runtime.settings import suggest
+from tools.text import suggest
 
 PROVIDERS = ("ollama", "openai", "anthropic")
 

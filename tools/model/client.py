@@ -6,7 +6,6 @@ import re
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from contextvars import ContextVar
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypeVar, overload
 
@@ -19,7 +18,7 @@ from tools.model.provider import Message, Reply, Request, ToolSpec
 from tools.model.tokens import CONTEXT_TOKENS, TEMPLATE_TOKENS, estimate_tokens
 from tools.model.transport import number_setting
 from tools.model.usage import Usage
-from tools.runtime.settings import Settings, load_settings
+from tools.runtime.settings import Settings
 from tools.text import printable
 
 if TYPE_CHECKING:
@@ -208,27 +207,3 @@ def _validated(reply: Reply, schema: type[Schema]) -> Schema:
     text = reply.said
     braced = text[text.find("{") : text.rfind("}") + 1]
     return schema.model_validate_json(text if text.startswith("[") else braced or text)
-
-
-_current: ContextVar[Model | None] = ContextVar("model", default=None)
-
-
-def current_model() -> Model:
-    """The running agent's model. Outside a run, the user's Ollama: there is no telling what a prompt holds."""
-    return _current.get() or Model("", load_settings(), private=True)
-
-
-def ask_model(
-    prompt: str, schema: type[Schema] | None = None, temperature: float | None = None, max_tokens: int = 500
-) -> str | Schema:
-    """For the user's own agents: the model's text, or an instance of the pydantic `schema`."""
-    return current_model().ask(prompt, schema, temperature=temperature, max_tokens=max_tokens)
-
-
-@contextmanager
-def using(model: Model) -> Iterator[None]:
-    token = _current.set(model)
-    try:
-        yield
-    finally:
-        _current.reset(token)

@@ -11,7 +11,8 @@ from typing import Any
 from memory import interactions, outputs
 from memory.database import transaction
 from memory.errors import DaybreakError
-from tools.model.client import Model, using
+from tools.model.client import Model
+from tools.model.current import using
 from tools.report import html, markdown, text
 from tools.report.base import Report
 from tools.report.blocks import Block

@@ -1,9 +1,7 @@
 """daybreak.toml, checked before anything runs."""
 
 import tomllib
-from collections.abc import Iterable
 from datetime import time
-from difflib import get_close_matches
 from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Literal
@@ -17,7 +15,7 @@ from memory.home import home
 from memory.secrets import keep_secret
 from tools.runtime.env import LARGEST_FILE, check_env_file, hide_secrets
 from tools.runtime.files import read_limited, typed_path
-from tools.text import decode
+from tools.text import decode, suggest
 
 BUILT_IN_AGENTS = ("briefing", "digest", "research", "draft", "market", "ask")
 
@@ -132,13 +130,6 @@ def settings_path() -> Path:
 def own_agents() -> dict[str, Path]:
     """The user's own agents, by name."""
     return {script.stem: script for script in sorted((home() / "agents").glob("[!_.]*.py"))}
-
-
-def suggest(word: str, known: Iterable[str]) -> str:
-    """A sentence that names the nearest known word, or nothing."""
-    by_lower = {name.lower(): name for name in known}
-    near = get_close_matches(word.lower(), by_lower, n=1)
-    return f" Did you mean {by_lower[near[0]]!r}?" if near else ""
 
 
 def load_settings() -> Settings:

@@ -12,12 +12,13 @@ from tools.delivery import outbox
 from tools.runtime.console import at_terminal
 from tools.runtime.logbook import log
 from tools.runtime.settings import Settings
-from tools.schedule import ledger, network
+from tools.schedule import ledger
 from tools.schedule.killed import note_killed
 from tools.schedule.ledger import Trigger
 from tools.schedule.plan import ON_REQUEST, read_plan
 from tools.schedule.slots import describe, latest_slot, midnight, wall_clock
 from tools.text import plural
+from tools.web import network
 
 
 @dataclass(frozen=True)

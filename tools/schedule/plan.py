@@ -3,8 +3,9 @@
 from dataclasses import dataclass, field
 
 from memory.errors import UsageError
-from tools.runtime.settings import Settings, own_agents, suggest
+from tools.runtime.settings import Settings, own_agents
 from tools.schedule.slots import cron_expression
+from tools.text import suggest
 
 MORNING = "morning"
 DAILY_AGENTS = ("digest", "market", "draft", "briefing")

@@ -19,7 +19,7 @@ from urllib3.exceptions import HTTPError
 from memory.errors import DaybreakError
 from tools.runtime.env import env
 from tools.runtime.local_only import is_loopback, local_only
-from tools.schedule import network
+from tools.web import network
 from tools.web.addresses import Reach, endpoint
 from tools.web.connection import AddressRefused, GuardedAdapter, allowed_addresses
 from tools.web.pacing import POLITE, Pace, Pacer

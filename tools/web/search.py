@@ -5,12 +5,11 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
-from difflib import get_close_matches
 from typing import Literal
 from urllib.parse import urlsplit
 
 from memory.errors import UsageError
-from tools.text import one_line, printable, shorten
+from tools.text import one_line, printable, shorten, suggest
 from tools.web.addresses import endpoint
 from tools.web.http import FetchError, host_of
 from tools.web.sources import arxiv, hackernews, news, reddit, web, wikipedia
@@ -45,7 +44,7 @@ def check_sources(names: Sequence[str]) -> list[str]:
     spelt = list(dict.fromkeys(name.strip().lower() for name in names))
     for name in spelt:
         if name not in SOURCES:
-            guess = "".join(f" Did you mean {near}?" for near in get_close_matches(name, SOURCES, 1))
+            guess = suggest(name, SOURCES)
             raise UsageError(f"There is no source named {name!r}.{guess} The sources are {', '.join(SOURCES)}.")
     return spelt
 

@@ -1,0 +1,31 @@
+"""The model of the running agent, for the user's own scripts."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+from tools.model.client import Model, Schema
+from tools.runtime.settings import load_settings
+
+_current: ContextVar[Model | None] = ContextVar("model", default=None)
+
+
+def current_model() -> Model:
+    """The running agent's model. Outside a run, the user's Ollama: there is no telling what a prompt holds."""
+    return _current.get() or Model("", load_settings(), private=True)
+
+
+def ask_model(
+    prompt: str, schema: type[Schema] | None = None, temperature: float | None = None, max_tokens: int = 500
+) -> str | Schema:
+    """For the user's own agents: the model's text, or an instance of the pydantic `schema`."""
+    return current_model().ask(prompt, schema, temperature=temperature, max_tokens=max_tokens)
+
+
+@contextmanager
+def using(model: Model) -> Iterator[None]:
+    token = _current.set(model)
+    try:
+        yield
+    finally:
+        _current.reset(token)
