@@ -2,15 +2,19 @@
 
 import hashlib
 import re
+import unicodedata
 from collections.abc import Iterable
+from datetime import date
 from difflib import get_close_matches
 
-_CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff"
+# Chinese and Japanese characters, for use inside a regular expression's brackets.
+CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff"
 # Terminal escapes, marks that reverse the reading order, and halves of surrogate pairs.
 _INVISIBLE = re.compile(
     "\x1b\\[[0-9;]*[A-Za-z]|[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\u202a-\u202e\u2066-\u2069\ufeff\ud800-\udfff]"
 )
-_WORD = re.compile(rf"([{_CJK}]+)|[^\W_{_CJK}]+")
+CJK_CHARACTER = re.compile(f"[{CJK}]")
+_WORD = re.compile(rf"([{CJK}]+)|[^\W_{CJK}]+")
 _SENTENCE_END = re.compile(r"(?<![.!?])[.!?]++[\"'”’)\]]*+(?=\s)|[。！？]++[”’」』）]*+|\n")
 _NO_END = re.compile(
     r"(?:\b(?:Mrs?|Ms|Dr|Prof|Sr|Sra|Jr|St|Mt|Ft|Gen|Gov|Sen|Rep|Rev|Lt|Col|Sgt|Capt|Inc|Ltd|Co|Corp|Bros|No|Nr|Vol|Fig"
@@ -36,6 +40,15 @@ def one_line(text: str) -> str:
     return " ".join(printable(text).split())
 
 
+def fold(text: str) -> str:
+    """Lower case without accents or doubled spaces, for looking words up."""
+    if text.isascii():
+        return " ".join(text.lower().split())
+    letters = unicodedata.normalize("NFKD", text.casefold())
+    bare = "".join(letter for letter in letters if unicodedata.category(letter) not in ("Mn", "Cf"))
+    return " ".join(unicodedata.normalize("NFC", bare).split())
+
+
 def shorten(text: str, characters: int) -> str:
     """One line of at most that length, cut between words where there are any."""
     text = one_line(text)
@@ -56,6 +69,11 @@ def slug(text: str) -> str:
 
 def plural(count: int, noun: str, many: str = "") -> str:
     return f"{count:,} {noun if count == 1 else many or noun + 's'}"
+
+
+def short_date(day: date) -> str:
+    """As in "4 Mar 2026". No strftime code drops the day's zero on every system."""
+    return f"{day.day} {day:%b %Y}"
 
 
 def sentences(text: str) -> list[str]:

@@ -9,6 +9,7 @@ from tools.assistant.report import AskReport
 from tools.assistant.result import Result
 from tools.assistant.session import MOST_STEPS, Session
 from tools.evidence.claims import is_supported
+from tools.evidence.excerpts import ANSWER_WORDS, word_count
 from tools.model.errors import ModelError
 from tools.report import text
 from tools.runtime.run import Run
@@ -22,7 +23,11 @@ def use_tools(session: Session) -> Result | None:
         words = guided.work(session)
     elif words and session.steps:
         evidence = "\n".join(step.text for step in session.steps if step.result and step.result.answer)
-        passed = bool(evidence) and len(words.split()) <= 60 and is_supported(words, f"{session.request}\n{evidence}")
+        passed = (
+            bool(evidence)
+            and word_count(words) <= ANSWER_WORDS
+            and is_supported(words, f"{session.request}\n{evidence}")
+        )
         # The request may lend its wording, but no claim may rest on it alone.
         passed = passed and not is_supported(words, session.request)
         model.count(kept=passed)

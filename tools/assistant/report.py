@@ -7,11 +7,10 @@ from pydantic import BaseModel, PrivateAttr
 
 from tools.assistant.result import FileSource, Result, WebSource
 from tools.assistant.session import Session
+from tools.evidence.excerpts import ANSWER_WORDS
 from tools.market.table import StockRow
 from tools.report.base import Report
 from tools.report.blocks import Block, Bullets, Heading, Line, Link, Paragraph, Quote
-
-MOST_WORDS = 60
 
 
 class Finding(BaseModel):
@@ -65,10 +64,10 @@ def _within_limit(results: list[Result]) -> str | None:
     words: list[str] = []
     for result in reversed(results):
         more = (result.answer or "").split()
-        if words and len(words) + len(more) > MOST_WORDS:
+        if words and len(words) + len(more) > ANSWER_WORDS:
             break
         words = more + words
-    return " ".join(words[:MOST_WORDS]) + ("…" if words[MOST_WORDS:] else "") or None
+    return " ".join(words[:ANSWER_WORDS]) + ("…" if words[ANSWER_WORDS:] else "") or None
 
 
 def _answer_blocks(session: Session, said: Result | None, sources: list[FileSource | WebSource]) -> list[Block]:

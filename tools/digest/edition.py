@@ -13,6 +13,7 @@ from tools.digest.journal import Edition
 from tools.digest.report import Part, Story
 from tools.digest.summaries import Summary
 from tools.runtime.run import Run
+from tools.text import short_date
 
 REASONS = 3
 
@@ -83,5 +84,5 @@ def _age(published: datetime | None, now: datetime) -> str:
     if day is None:
         return "new in your feeds"
     return {0: "published today", 1: "published yesterday"}.get(
-        (now.date() - day).days, f"new to you, published {day.day} {day:%b %Y}"
+        (now.date() - day).days, f"new to you, published {short_date(day)}"
     )

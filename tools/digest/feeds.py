@@ -20,7 +20,7 @@ from tools.digest.feed_lists import feeds_of_page, parse_opml
 from tools.digest.items import Item
 from tools.runtime.files import read_limited, typed_path
 from tools.runtime.run import Run
-from tools.text import plural, shorten
+from tools.text import plural, short_date, shorten
 from tools.web.addresses import endpoint
 from tools.web.fetch import fetch
 from tools.web.http import MAX_BYTES
@@ -149,7 +149,7 @@ def _discover(html: str, url: str, source: Source) -> Feed:
 
 def _name_silent(run: Run, feeds: list[Feed]) -> None:
     silent = sorted(((since, feed.title) for feed in feeds if (since := silent_since(feed, run.now))), reverse=True)
-    named = [f"{title} (since {since.day} {since:%b %Y})" for since, title in silent[:SILENT_NAMED]]
+    named = [f"{title} (since {short_date(since)})" for since, title in silent[:SILENT_NAMED]]
     if named:
         run.hint(
             f"Silent for far longer than usual: {', '.join(named + [title for _, title in silent[len(named) :]])}."

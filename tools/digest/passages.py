@@ -3,7 +3,7 @@
 import re
 
 from tools.evidence.terms import terms
-from tools.text import sentences
+from tools.text import CJK_CHARACTER, sentences
 
 SENTENCES_READ = 40
 SHORTEST, LONGEST = 30, 420
@@ -64,4 +64,4 @@ def best_passage(text: str, title: str, about: str, told: str = "") -> list[str]
 
 def _wide(text: str) -> int:
     """Chinese and Japanese characters, each of which says about as much as three letters."""
-    return sum("\u3040" <= character <= "\u9fff" for character in text)
+    return len(CJK_CHARACTER.findall(text))

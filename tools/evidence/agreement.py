@@ -107,7 +107,7 @@ def _clashing_figures(ours: Passage, theirs: Passage) -> list[tuple[Term, Term]]
     clashes = []
     for mine in _own_figures(ours, theirs):
         for yours in _own_figures(theirs, ours):
-            same_sort = mine.term.unit == yours.term.unit and _is_year(mine.term) == _is_year(yours.term)
+            same_sort = mine.term.unit == yours.term.unit and mine.term.is_year == yours.term.is_year
             same_place = ({mine.before, mine.after} & {yours.before, yours.after}) - {""}
             # "Killed 12 people" and "injured 40 people".
             other_deed = all(
@@ -121,7 +121,7 @@ def _clashing_figures(ours: Passage, theirs: Passage) -> list[tuple[Term, Term]]
 
 def _compatible(one: _Figure, other: _Figure) -> bool:
     """Whether one may be the other rounded, or a bound on it."""
-    if _is_year(one.term):
+    if one.term.is_year:
         return False
     small, large = sorted([float(one.term.key), float(other.term.key)])
     hedges = one.hedges | other.hedges
@@ -138,11 +138,7 @@ def _own_figures(ours: Passage, theirs: Passage) -> list[_Figure]:
             # Sources date an event by its start or its end, and the 4 of "Volume 4" is a part of its name.
             day_of_month = {before, after} & _MONTHS
             label = at and ours.terms[at - 1].kind == "name" and not term.unit
-            if not _is_year(term) and (day_of_month or label):
+            if not term.is_year and (day_of_month or label):
                 continue
             found.append(_Figure(term, before, after, frozenset(t.word for t in ours.terms[max(0, at - 2) : at])))
     return found
-
-
-def _is_year(term: Term) -> bool:
-    return len(term.text) == 4 and term.text.isdecimal() and "1000" <= term.text <= "2100" and not term.unit

@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from tools.evidence.checking.reading import read_sentence
 from tools.evidence.claims import is_supported
-from tools.evidence.excerpts import excerpt, word_count
+from tools.evidence.excerpts import ANSWER_WORDS, excerpt, word_count
 from tools.evidence.meaning import closeness
 from tools.evidence.passages import Document, Sentence, read_sentences
 from tools.evidence.question import Question
@@ -20,7 +20,6 @@ from tools.model.prompts import prompt
 from tools.model.tokens import estimate_tokens
 from tools.text import one_line, shorten
 
-MOST_WORDS = 60
 MOST_SHORT_WORDS = 14
 FEWEST_QUOTED_WORDS = 8
 SHORTLIST = 10
@@ -177,7 +176,7 @@ def _compose(short: str | None, grounds: list[Sentence], relevance: Relevance) -
     parts = [f"{short}."] if short else []
     weights = relevance.weights | dict.fromkeys(terms(short or ""), 1.0)
     for at, sentence in enumerate(grounds):
-        room = MOST_WORDS - word_count(" ".join(parts)) - 2  # quotation marks beside Chinese count as words
+        room = ANSWER_WORDS - word_count(" ".join(parts)) - 2  # quotation marks beside Chinese count as words
         kept_free = min(room // 2, sum(word_count(later.text) for later in grounds[at + 1 :]))
         if room >= min(FEWEST_QUOTED_WORDS, word_count(sentence.text)):
             parts.append(f"“{excerpt(sentence.text, weights, room - kept_free if short else room)}”")

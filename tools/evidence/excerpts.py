@@ -4,9 +4,11 @@ import re
 from collections.abc import Mapping
 
 from tools.evidence.terms import terms
+from tools.text import CJK
 
+ANSWER_WORDS = 60
 # Chinese and Japanese words average two characters.
-_WORD = re.compile(r"[\u3040-\u9fff]{1,2}|[^\s\u3040-\u9fff]+")
+_WORD = re.compile(rf"[{CJK}]{{1,2}}|[^\s{CJK}]+")
 
 
 def word_count(text: str) -> int:

@@ -8,10 +8,9 @@ from collections.abc import Collection, Iterable
 from functools import lru_cache
 
 from tools.evidence.stop_words import BY_LANGUAGE, STOP_WORDS
-from tools.text import words
+from tools.text import CJK_CHARACTER, words
 
 STEM_LENGTH = 6
-FIRST_CJK = "\u3040"
 _ENDING = re.compile(r"(?<=\w{3})(?:ings?|ed|ies|ied|es|(?<!s)s|e|(?<![aeou])y)$")
 _WORD = re.compile(r"\w[\w'’&-]*")
 _NAME_JOINERS = frozenset({"of", "the", "de", "del", "la", "von", "van", "am", "upon"})
@@ -35,7 +34,7 @@ def language(text: str) -> str | None:
     """Told by its commonest words: "en", "de", "es" or "zh". None where nothing tells."""
     found = words(text[:2000])
     counts = {name: sum(word in common for word in found) for name, common in BY_LANGUAGE.items()}
-    counts["zh"] = sum(word >= FIRST_CJK for word in found)
+    counts["zh"] = sum(bool(CJK_CHARACTER.match(word)) for word in found)
     first, second, *_ = sorted(counts, key=lambda name: -counts[name])
     return first if counts[first] > counts[second] else None
 
@@ -48,7 +47,7 @@ def rarities(wanted: Iterable[str], texts: Collection[frozenset[str]]) -> dict[s
     weights = {term: math.log((len(texts) + 200) / (counts[term] + 1)) for term in sorted(vocabulary)}
     for term in weights:
         # Most such pairs of characters straddle two words, and mean nothing.
-        if term >= FIRST_CJK and not counts[term]:
+        if CJK_CHARACTER.match(term) and not counts[term]:
             weights[term] /= 4
     total = sum(weights.values())
     return {term: weight / total for term, weight in weights.items()}

@@ -1,13 +1,13 @@
 """Dates as people and their programs spell them. One that could be two days is refused, never guessed."""
 
 import re
-import unicodedata
 from collections.abc import Iterable
 from contextlib import suppress
 from datetime import date, datetime, timedelta, tzinfo
 from typing import Literal
 
 from memory.errors import DaybreakError
+from tools.text import fold
 
 DateOrder = Literal["dmy", "mdy"]
 
@@ -66,13 +66,6 @@ _WEEKDAY_WORDS = {name[:end] for name in " ".join(_WEEKDAY_NAMES).split() for en
 
 class DateError(DaybreakError):
     """A value that is not one particular day."""
-
-
-def fold(text: str) -> str:
-    """Lower case without accents or doubled spaces, for looking words up."""
-    letters = unicodedata.normalize("NFKD", text.casefold())
-    bare = "".join(letter for letter in letters if unicodedata.category(letter) not in ("Mn", "Cf"))
-    return " ".join(unicodedata.normalize("NFC", bare).split())
 
 
 def settle_order(values: Iterable[object], preferred: DateOrder | None = None) -> DateOrder | None:

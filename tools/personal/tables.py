@@ -10,9 +10,8 @@ from itertools import islice
 from pathlib import Path
 
 from memory.errors import DaybreakError
-from tools.personal.dates import fold
 from tools.runtime.files import read_limited
-from tools.text import decode
+from tools.text import decode, fold
 
 WORKBOOK_SUFFIXES = frozenset({".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"})
 MAX_BYTES = 50_000_000

@@ -7,10 +7,9 @@ from typing import Any
 from pydantic import BaseModel
 
 from memory.errors import DaybreakError
-from tools.personal.dates import fold
 from tools.runtime.env import env
 from tools.runtime.run import Run
-from tools.text import shorten
+from tools.text import fold, shorten
 
 _COORDINATES = re.compile(r"\s*(-?\d{1,2}(?:\.\d+)?)\s*[, ]\s*(-?\d{1,3}(?:\.\d+)?)\s*")
 _DAILY = "weather_code,temperature_2m_min,temperature_2m_max,precipitation_probability_max,sunrise,sunset"

@@ -10,7 +10,7 @@ from tools.report.blocks import Block, Bullets, Heading, Line, Link, Paragraph, 
 from tools.research.evidence import Citation, Source
 from tools.research.links import link_to
 from tools.research.synthesis import Conclusion, Statement
-from tools.text import plural, shorten, slug
+from tools.text import plural, short_date, shorten, slug
 
 STATES = {"found": "had results", "empty": "had no results", "blocked": "was blocked", "failed": "failed"}
 
@@ -70,7 +70,7 @@ class ResearchReport(Conclusion, Report):
         more = [statement for statement in self.summary[1:] if statement.text not in self.answer]
         backed = sum(bool(finding.supporting) for finding in self.findings)
         dates = sorted(source.published for source in self.sources if source.published)
-        span = " to ".join(dict.fromkeys(map(_day, [*dates[:1], *dates[-1:]])))
+        span = " to ".join(dict.fromkeys(map(short_date, [*dates[:1], *dates[-1:]])))
         standing = (
             f"{plural(len(self.findings), 'finding')} from {plural(len(self.sources), 'source')}"
             f"{f', dated {span}' if span else ''}. "
@@ -127,8 +127,4 @@ def _overlaps(quote: str, answer: str) -> bool:
 
 
 def _by(source: Source) -> str:
-    return f"{source.site}, {_day(source.published)}" if source.published else source.site
-
-
-def _day(day: date) -> str:
-    return f"{day.day} {day:%b %Y}"
+    return f"{source.site}, {short_date(source.published)}" if source.published else source.site

@@ -4,9 +4,9 @@ from datetime import date
 
 from pydantic import BaseModel, Field
 
-from tools.evidence.answering import MOST_WORDS, read_answer
+from tools.evidence.answering import read_answer
 from tools.evidence.claims import is_supported
-from tools.evidence.excerpts import excerpt, word_count
+from tools.evidence.excerpts import ANSWER_WORDS, excerpt, word_count
 from tools.evidence.terms import language
 from tools.model.client import Model
 from tools.model.errors import ModelError
@@ -108,8 +108,8 @@ def _draft(question: str, notes: list[Finding], count: int, model: Model) -> lis
 
 
 def _opening(summary: list[Statement]) -> str:
-    text = excerpt(summary[0].text, {}, MOST_WORDS)
+    text = excerpt(summary[0].text, {}, ANSWER_WORDS)
     for statement in summary[1:]:
-        if word_count(longer := f"{text} {statement.text}") <= MOST_WORDS:
+        if word_count(longer := f"{text} {statement.text}") <= ANSWER_WORDS:
             text = longer
     return text

@@ -9,12 +9,12 @@ from dataclasses import dataclass
 import pypdfium2 as pdfium
 
 from memory.errors import DaybreakError
-from tools.text import one_line
+from tools.text import CJK, one_line
 
 SOFT_HYPHEN = "\ufffe"  # PDFium's mark for a hyphen at the end of a line
 LIGATURES = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
 FIGURE = re.compile(r"[-+−(]?[$€£¥]?\d(?:[\d.,:/-]*\d)?[%)*]?")
-CJK = re.compile(r"[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]")
+UNSPACED = re.compile(f"[{CJK}\u3000-\u303f\uff00-\uffef]")  # with their punctuation
 
 # PDFium must never run in two threads at once.
 PDFIUM_LOCK = threading.Lock()
@@ -80,7 +80,7 @@ def _joint(line: str, following: str) -> str:
         return ""  # a superscript broke the line
     if _is_row(line) or _is_row(following):
         return "\n"
-    if CJK.match(line[-1]) and CJK.match(following):
+    if UNSPACED.match(line[-1]) and UNSPACED.match(following):
         return "" if len(line) >= 20 and line[-1] not in "。！？" else "\n"
     words = line.split()
     running_text = len(words) >= 5 and sum(word[0].islower() for word in words) >= 0.4 * len(words)

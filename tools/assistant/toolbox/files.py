@@ -12,13 +12,13 @@ from tools.assistant.tool import Limited
 from tools.assistant.wording import TO_BE_FOUND
 from tools.documents.access import Fence
 from tools.documents.reading import SUFFIXES
+from tools.evidence.excerpts import ANSWER_WORDS
 from tools.evidence.terms import terms
 from tools.report.blocks import Block, Paragraph, Quote
 from tools.text import plural, shorten
 
 MOST_LINES = 60
 LONGEST_LINE = 1000
-MOST_WORDS = 60
 _FILE = re.compile(
     r"""["“'`]([^"“”'`\n]{1,200}\.[a-z]\w{0,7})["”'`]"""
     r"|(?<![\w/.~@:-])((?:[\w/.~-]{0,200}\.(?:txt|md|pdf|html?|csv|json|toml|ya?ml|log|py|sh|ics|org|env|db))"
@@ -51,7 +51,7 @@ def read_file(session: Session, path: str) -> Result:
         return Result(f"{file.name} is empty.")
     blocks: list[Block] = [Quote(line) for line in lines[:MOST_LINES]]
     blocks += [Paragraph(f"And {plural(len(lines) - MOST_LINES, 'more line')}.")] if lines[MOST_LINES:] else []
-    start = " ".join(" ".join(lines[:MOST_WORDS]).split()[:MOST_WORDS])
+    start = " ".join(" ".join(lines[:ANSWER_WORDS]).split()[:ANSWER_WORDS])
     evidence = Evidence(start, start, FileSource(title=file.name, file=str(file), page=1))
     return Result(start, [evidence], blocks, numbers_in(start), brief=f"{file.name} says:")
 

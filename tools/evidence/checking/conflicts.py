@@ -217,8 +217,4 @@ def _slots(sentence: Passage) -> Iterator[tuple[Term, tuple[str, ...]]]:
 
 
 def _same_sort(term: Term, other: Term) -> bool:
-    return other.kind == term.kind and other.unit == term.unit and _is_year(term) == _is_year(other)
-
-
-def _is_year(term: Term) -> bool:
-    return term.kind == "figure" and len(term.text) == 4 and term.text[:2] in ("17", "18", "19", "20")
+    return other.kind == term.kind and other.unit == term.unit and term.is_year == other.is_year

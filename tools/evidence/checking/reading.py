@@ -10,17 +10,16 @@ from tools.evidence.checking import vocabulary
 from tools.evidence.checking.figures import read_figure
 from tools.evidence.stop_words import STOP_WORDS
 from tools.evidence.terms import stem
+from tools.text import CJK, CJK_CHARACTER, fold
 
 Kind = Literal["figure", "name", "date", "word", "function", "negation"]
 
-_HAN = "\u3040-\u30ff\u3400-\u9fff"
 _TOKEN = re.compile(
     rf"""\d{{1,3}}(?:[.,]\d{{3}}){{1,8}}(?:[.,]\d{{1,12}})?(?!\d) | \d{{1,30}}(?:[.,]\d{{1,12}})?
-    | (?<![\d万亿千百])[零〇一二两三四五六七八九十][零〇一二两三四五六七八九十百千万亿]{{0,20}} | [{_HAN}]
-    | [^\W\d_{_HAN}]+ | [$€£%,;:()\-—–、]""",
+    | (?<![\d万亿千百])[零〇一二两三四五六七八九十][零〇一二两三四五六七八九十百千万亿]{{0,20}} | [{CJK}]
+    | [^\W\d_{CJK}]+ | [$€£%,;:()\-—–、]""",
     re.VERBOSE,
 )
-_IS_HAN = re.compile(f"[{_HAN}]")
 _CLAUSE_MARKS = frozenset(",;:()—–、")
 _DOTTED = re.compile(r"\b(?:[A-Za-z]\.){2,6}")
 _SPACED_THOUSANDS = re.compile(r"(?<=\d)[\u00a0\u202f\u2009](?=\d{3}\b)|(?<=\d) (?=000\b)")
@@ -41,7 +40,11 @@ class Term:
 
     @property
     def is_han(self) -> bool:
-        return bool(_IS_HAN.match(self.key))
+        return bool(CJK_CHARACTER.match(self.key))
+
+    @property
+    def is_year(self) -> bool:
+        return len(self.text) == 4 and self.text.isdecimal() and "1000" <= self.text <= "2100" and not self.unit
 
 
 @dataclass(frozen=True)
@@ -78,13 +81,6 @@ class Passage:
     @property
     def negated(self) -> bool:
         return self.negations > 0
-
-
-def fold(text: str) -> str:
-    """Lower case, without accents."""
-    if text.isascii():
-        return text.lower()
-    return "".join(c for c in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(c))
 
 
 def read_sentence(sentence: str) -> Passage:

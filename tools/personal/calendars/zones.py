@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo, available_timezones
 
 from icalendar.timezone.windows_to_olson import WINDOWS_TO_OLSON
 
-from tools.personal.dates import fold
+from tools.text import fold
 
 _DISPLAY_NAME = re.compile(r"\(?(?:UTC|GMT) ?(?:([+-])(\d{1,2})(?:[:.]?(\d\d))?)?\)?(.*)", re.IGNORECASE)
 # Display names whose places are no city of the IANA database, or whose first city follows other rules.

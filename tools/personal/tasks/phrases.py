@@ -7,8 +7,9 @@ from datetime import date, timedelta
 
 from dateutil.relativedelta import relativedelta
 
-from tools.personal.dates import WEEKDAYS, DateError, fold, parse_date
+from tools.personal.dates import WEEKDAYS, DateError, parse_date
 from tools.personal.tasks.task import TaskFile
+from tools.text import fold
 
 _TIME = re.compile(r"(?:\b(?:at|um|a las|a) |@ ?)?\b\d{1,2}(?::\d\d ?(?:[ap]m)?| ?[ap]m)\b|\bat (?:\d{1,2}|noon)\b")
 _EVERY = re.compile(r"(?:every|each|ev|after|jede[nrs]?|alle|chaque|tou(?:te)?s les|cada|ogni|elke)!? (.+)")

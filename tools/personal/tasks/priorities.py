@@ -3,9 +3,8 @@
 import re
 from typing import NamedTuple
 
-from tools.personal.dates import fold
 from tools.personal.tasks.vocabulary import terms
-from tools.text import one_line, shorten
+from tools.text import fold, one_line, shorten
 
 
 class Priority(NamedTuple):

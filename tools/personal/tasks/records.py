@@ -4,10 +4,11 @@ import re
 from collections.abc import Collection, Iterable, Mapping
 from functools import lru_cache
 
-from tools.personal.dates import fold, settle_order
+from tools.personal.dates import settle_order
 from tools.personal.tasks import vocabulary as words
 from tools.personal.tasks.priorities import read_priority
 from tools.personal.tasks.task import TaskFile
+from tools.text import fold
 
 Record = Mapping[str, object]
 

@@ -3,11 +3,11 @@
 from dataclasses import dataclass, field
 from datetime import date, tzinfo
 
-from tools.personal.dates import DateError, DateOrder, fold, parse_date
+from tools.personal.dates import DateError, DateOrder, parse_date
 from tools.personal.problems import Problem
 from tools.personal.tasks.priorities import UNMARKED, Priority
 from tools.personal.tasks.vocabulary import NO_DATE
-from tools.text import one_line, shorten
+from tools.text import fold, one_line, shorten
 
 _NEVER = 4000  # Outlook writes "no date" as the year 4501
 

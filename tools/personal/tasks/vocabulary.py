@@ -2,8 +2,8 @@
 
 import re
 
-from tools.personal.dates import fold
 from tools.personal.tables import column_name
+from tools.text import fold
 
 
 def terms(listing: str) -> list[str]:
