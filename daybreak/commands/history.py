@@ -11,6 +11,7 @@ from memory import interactions, model_calls, research_runs
 from memory.interactions import Interaction
 from tools.report import text
 from tools.report.blocks import Table
+from tools.runtime.console import print_json
 from tools.runtime.settings import load_settings
 from tools.text import plural, printable, shorten
 
@@ -34,11 +35,12 @@ def history(
       daybreak history 12
     """
     zone = load_settings().zone
-    if run is not None:
-        row = interactions.get(run)
-        print(_dumps(_whole(row)) if as_json else printable(_story(row, zone)))
+    if run is not None and as_json:
+        print_json(_whole(interactions.get(run)))
+    elif run is not None:
+        print(printable(_story(interactions.get(run), zone)))
     elif as_json:
-        print(_dumps([_whole(row) for row in interactions.recent(agent, search=search, limit=limit)]))
+        print_json([_whole(row) for row in interactions.recent(agent, search=search, limit=limit)])
     elif rows := interactions.recent(agent, search=search, limit=limit):
         lines = [[str(row.id), _when(row, zone), row.agent, _state(row), _gist(row)] for row in rows]
         print(text.render([Table(["id", "when", "agent", "state", "result"], lines)]), end="")
@@ -104,7 +106,3 @@ def _story(row: Interaction, zone: ZoneInfo) -> str:
 def _whole(row: Interaction) -> dict[str, Any]:
     stages = {stage: json.loads(state) for stage, state in research_runs.stages(row.id).items()}
     return asdict(row) | {"stages": stages, "calls": [asdict(call) for call in model_calls.of_run(row.id)]}
-
-
-def _dumps(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False, indent=2)

@@ -1,15 +1,14 @@
 """`daybreak morning`: the day's agents, delivered together."""
 
-import json
-
 import typer
 
 from daybreak.rounds import Round
 from memory.errors import DaybreakError
 from tools.runtime.aftercare import deliver
 from tools.runtime.agent import DateOption, JsonOption, NoModelOption, parse_day
-from tools.runtime.console import at_terminal
+from tools.runtime.console import print_json
 from tools.runtime.locks import held
+from tools.runtime.progress import at_terminal
 from tools.runtime.settings import load_settings
 from tools.schedule.attendance import record_bad_settings
 from tools.schedule.ledger import ROUND_LOCK, Trigger
@@ -40,5 +39,5 @@ def morning(day: DateOption = None, no_model: NoModelOption = False, as_json: Js
         done.run(morning_agents(settings), trigger, rehearsed, no_model=no_model, quiet=as_json)
         deliver(settings)
     if as_json:
-        print(json.dumps(done.as_json(), ensure_ascii=False, indent=2))
+        print_json(done.as_json())
     raise typer.Exit(done.status)

@@ -9,6 +9,7 @@ from memory.ratings import Kind
 from tools.digest import ratings
 from tools.report import text
 from tools.report.blocks import Block, Bullets, Heading, Paragraph
+from tools.runtime.console import print_json
 from tools.text import one_line, plural
 
 _DONE: dict[Kind, str] = {"more": "More like", "less": "Less like", "follow": "Following"}
@@ -55,7 +56,7 @@ def taste(
         for one in reversed(ratings.current_ratings(today))
     ]
     if as_json:
-        print(json.dumps({"ratings": rows}, ensure_ascii=False, indent=2))
+        print_json({"ratings": rows})
         return
     blocks: list[Block] = []
     for kind, heading in _DONE.items():

@@ -1,6 +1,5 @@
 """`daybreak status`: is it working?"""
 
-import json
 from dataclasses import asdict
 from datetime import datetime, timedelta
 from typing import Annotated
@@ -10,6 +9,7 @@ import typer
 from memory import troubles
 from tools.report import text
 from tools.report.blocks import Block, Bullets, Heading, Paragraph, Table
+from tools.runtime.console import print_json
 from tools.runtime.settings import Settings, load_settings
 from tools.schedule.command import TICK_MINUTES
 from tools.schedule.heartbeat import last_beat
@@ -36,7 +36,7 @@ def status(as_json: Annotated[bool, typer.Option("--json", help="Print one JSON 
     scheduler = _scheduler(settings, now)
     if as_json:
         report = {"agents": [asdict(row) for row in rows], "problems": current + earlier, "scheduler": scheduler}
-        print(json.dumps(report, ensure_ascii=False, indent=2))
+        print_json(report)
         return
     table = Table(["AGENT", "LAST RUN", "RESULT", "NEXT RUN"], [[r.agent, r.last, r.result, r.next] for r in rows])
     blocks: list[Block] = [table if rows else Paragraph("No daily agent has run yet. Try `daybreak morning`.")]

@@ -5,7 +5,6 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
-from email.message import Message
 from itertools import pairwise
 from pathlib import Path
 from statistics import median
@@ -113,13 +112,13 @@ def read_source(source: Source) -> Feed | list[Source]:
 
 def _load(address: str, origin: str | None) -> tuple[str, str]:
     """The text, and the address that it came from after redirects."""
-    header = Message()
+    charset = None
     if origin is None and "://" not in address:
         data = read_limited(Path(address), MAX_BYTES)
     else:
         reply = fetch(address, origin=origin)
-        data, address, header["Content-Type"] = reply.body, reply.url, reply.headers.get("Content-Type", "")
-    declared = filter(None, [EncodingDetector.find_declared_encoding(data), header.get_content_charset()])
+        data, address, (_, charset) = reply.body, reply.url, reply.content_type
+    declared = filter(None, [EncodingDetector.find_declared_encoding(data), charset])
     return UnicodeDammit(data, user_encodings=["utf-8", *declared, "windows-1252"]).unicode_markup or "", address
 
 

@@ -5,37 +5,23 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from urllib.parse import unquote, urlsplit
 
 from rapidfuzz import fuzz
 
 from memory import items as memory
 from memory.items import Mark
 from tools.digest.items import Item
+from tools.web.links import plain_link
 
 ALIKE_TITLES = 75
 DELIBERATE_GUID = 16  # characters
 RIVALS = 20  # of the items that share a key, the latest are compared
-_TRACKING = re.compile(
-    r"(?:utm_\w+|at_\w+|ns_\w+|mc_[ce]id|fbclid|gclid|cmpid|ncid|ocid|xtor|traffic_source|phpsessid|jsessionid)="
-    r"|(?:source|src|ref|from)=(?:rss|feed|atom)|rss=1$",
-    re.IGNORECASE,
-)
 
 
 @dataclass(frozen=True)
 class Sighting:
     item: Item
     mark: Mark
-
-
-def plain_link(url: str) -> str:
-    """The link without what varies between spellings of one page."""
-    parts = urlsplit(url)
-    query = "&".join(sorted(pair for pair in parts.query.split("&") if pair and not _TRACKING.match(pair)))
-    fragment = "" if _TRACKING.match(parts.fragment) else parts.fragment
-    page = parts.netloc.lower().removeprefix("www.") + unquote(parts.path).rstrip("/")
-    return page + (f"?{query}" if query else "") + (f"#{fragment}" if fragment else "")
 
 
 def key_of(*parts: object) -> int:

@@ -12,13 +12,14 @@ from pydantic import ConfigDict, TypeAdapter
 from memory import items as memory
 from memory.database import transaction
 from memory.items import StoredStory
-from tools.digest.identity import Sighting, key_of, plain_link, sight, unseen
+from tools.digest.identity import Sighting, key_of, sight, unseen
 from tools.digest.items import Item
 from tools.digest.report import Story, file_stem
 from tools.runtime.files import read_limited
 from tools.runtime.outputs import LARGEST_OUTPUT, written_files
 from tools.runtime.run import Run
 from tools.text import decode
+from tools.web.links import plain_link
 
 
 @dataclass(frozen=True)

@@ -9,13 +9,14 @@ from memory import interactions, items, ratings
 from memory.database import transaction
 from memory.errors import DaybreakError, UsageError
 from memory.ratings import Kind, Rating
-from tools.digest.identity import key_of, plain_link
+from tools.digest.identity import key_of
 from tools.digest.items import SUMMARY_CHARS, gist
 from tools.digest.report import BOXES
 from tools.runtime.outputs import read_ticks, written_files
 from tools.runtime.settings import load_settings
 from tools.text import shorten
 from tools.web.addresses import endpoint
+from tools.web.links import plain_link
 
 HALF_LIFE_DAYS = 60
 KEPT_DAYS = 365

@@ -1,26 +1,20 @@
 """today.html: the whole edition as one page that loads nothing."""
 
 from datetime import date, datetime
-from functools import cache
 from pathlib import Path
 from urllib.parse import quote
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
-
 from memory import outputs, ratings
-from tools.briefing.wording import day_name, duration, lateness, long_date
-from tools.digest.identity import plain_link
-from tools.digest.report import BOXES
+from tools.briefing.wording import long_date
 from tools.edition.contents import Edition, edition_of, latest_day, waiting_runs
 from tools.edition.feed import FEED_NAME, PAGE_NAME, atom_feed
+from tools.edition.templating import environment
 from tools.edition.timeline import lay_out
-from tools.report.blocks import Link
 from tools.runtime.files import write_atomic
 from tools.runtime.settings import Settings
 from tools.schedule.overview import AgentStatus, overview
-from tools.text import plural, printable
-
-TEMPLATES = Path(__file__).with_name("templates")
+from tools.text import printable
+from tools.web.links import plain_link
 
 
 def refresh(settings: Settings) -> None:
@@ -39,7 +33,7 @@ def render(settings: Settings, day: date | None = None, controls: bool = False) 
     status = overview(settings, now) if is_front_page else []
     waiting = waiting_runs(now.date()) if is_front_page else []
     rated = {(rating.subject, rating.kind) for rating in ratings.load()} if controls else set()
-    template = _templates().get_template("page.html")
+    template = environment().get_template("page.html")
     page = template.render(
         edition=edition,
         briefing=edition.briefing,
@@ -64,18 +58,3 @@ def _notices(edition: Edition, status: list[AgentStatus], *, is_late: bool) -> l
     failed = [row for row in status if row.problem and not row.told and "with warnings" not in row.result]
     warnings = [warning for warning in edition.warnings if not any(warning[:100] in line for line in told)]
     return [*late, *(f"{row.agent.capitalize()}: {row.problem}" for row in failed), *told, *warnings]
-
-
-@cache
-def _templates() -> Environment:
-    templates = Environment(
-        loader=FileSystemLoader(TEMPLATES),
-        undefined=StrictUndefined,
-        autoescape=True,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    templates.globals |= {"plural": plural, "day_name": day_name, "ratings": BOXES, "feed_name": FEED_NAME}
-    templates.filters |= {"duration": duration, "lateness": lateness, "long_date": long_date}
-    templates.filters |= {"target": lambda url: Link("", url).target, "name": lambda file: Path(file).name}
-    return templates

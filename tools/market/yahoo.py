@@ -9,8 +9,8 @@ from urllib.parse import quote
 from zoneinfo import ZoneInfo
 
 from tools.market.prices import Bar, PriceError, Prices, in_major_units
+from tools.runtime.env import base_url
 from tools.web.http import FetchError, request
-from tools.web.sources.base import base_url
 
 # Yahoo answers 429 to most other agents, full browser names included.
 HEADERS = {"User-Agent": "Mozilla/5.0"}

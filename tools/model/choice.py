@@ -8,7 +8,7 @@ from tools.model.ollama import DEFAULT_EMBED_MODEL, DEFAULT_MODEL, Ollama
 from tools.model.openai import OpenAI
 from tools.model.provider import ChatProvider, Embedder
 from tools.model.transport import Server
-from tools.runtime.env import env
+from tools.runtime.env import base_url, env
 from tools.text import suggest
 
 PROVIDERS = ("ollama", "openai", "anthropic")
@@ -26,7 +26,7 @@ class Choice:
             return OpenAI(self.name, _openai_server(deadline))
         if self.provider == "anthropic":
             headers = {"x-api-key": env("ANTHROPIC_API_KEY"), "anthropic-version": "2023-06-01"}
-            url = env("ANTHROPIC_BASE_URL", "https://api.anthropic.com").rstrip("/").removesuffix("/v1")
+            url = base_url("ANTHROPIC_BASE_URL", "https://api.anthropic.com").removesuffix("/v1")
             return Anthropic(self.name, Server("Anthropic", url, headers, deadline))
         return Ollama(self.name, deadline, cloud_allowed=self.named)
 
@@ -34,7 +34,7 @@ class Choice:
         # A hosted embedder serves only an agent whose prompts go to a hosted model anyway.
         if self.provider != "ollama":
             if key := env("VOYAGE_API_KEY"):
-                url = env("VOYAGE_BASE_URL", "https://api.voyageai.com/v1").rstrip("/")
+                url = base_url("VOYAGE_BASE_URL", "https://api.voyageai.com/v1")
                 return OpenAI(env("VOYAGE_MODEL", "voyage-4"), Server("Voyage", url, _bearer(key), deadline))
             if name := env("OPENAI_EMBED_MODEL"):
                 return OpenAI(name, _openai_server(deadline))
@@ -60,7 +60,7 @@ def choose(named: str | None, *, private: bool) -> Choice:
 
 
 def _openai_server(deadline: float) -> Server:
-    url = env("OPENAI_BASE_URL", "https://api.openai.com/v1").rstrip("/")
+    url = base_url("OPENAI_BASE_URL", "https://api.openai.com/v1")
     return Server("The OpenAI-compatible server", url, _bearer(env("OPENAI_API_KEY")), deadline)
 
 

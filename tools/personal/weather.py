@@ -7,7 +7,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from memory.errors import DaybreakError
-from tools.runtime.env import env
+from tools.runtime.env import base_url
 from tools.runtime.run import Run
 from tools.text import fold, shorten
 
@@ -82,7 +82,7 @@ def _locate(place: str) -> tuple[str, float, float]:
     if match := _COORDINATES.fullmatch(place):
         return place, float(match[1]), float(match[2])
     name, *regions = (part.strip() for part in place.split(","))
-    base = env("OPEN_METEO_GEOCODING_URL", "https://geocoding-api.open-meteo.com").rstrip("/")
+    base = base_url("OPEN_METEO_GEOCODING_URL", "https://geocoding-api.open-meteo.com")
     for found in _get(f"{base}/v1/search", name=name, count=20 if regions else 1).get("results", []):
         known = [
             fold(found.get(key, "")).removeprefix("the ") for key in ("country", "country_code", "admin1", "admin2")
@@ -96,7 +96,7 @@ def _locate(place: str) -> tuple[str, float, float]:
 
 def _forecast(place: str, latitude: float, longitude: float, day: date, *, imperial: bool) -> Weather:
     daily = _get(
-        env("OPEN_METEO_URL", "https://api.open-meteo.com").rstrip("/") + "/v1/forecast",
+        base_url("OPEN_METEO_URL", "https://api.open-meteo.com") + "/v1/forecast",
         latitude=latitude,
         longitude=longitude,
         daily=_DAILY,

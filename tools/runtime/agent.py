@@ -1,7 +1,6 @@
 """Turns a function from a `Run` and options to a report into a script and a command."""
 
 import inspect
-import json
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -16,7 +15,7 @@ from memory.secrets import keep_secret
 from tools.report import text
 from tools.report.base import Report
 from tools.runtime import progress
-from tools.runtime.console import app_of, at_terminal, complain, run_app
+from tools.runtime.console import app_of, complain, print_json, run_app
 from tools.runtime.runner import DEGRADED, Outcome, execute
 from tools.schedule.ledger import SlotFilled, Trigger
 
@@ -62,7 +61,7 @@ class Agent:
         )
 
     def run_as_command(self, day: str | None, no_model: bool, as_json: bool, **options: Any) -> NoReturn:
-        trigger = Trigger("request" if as_json or _given(options) or at_terminal() else "line")
+        trigger = Trigger("request" if as_json or _given(options) or progress.at_terminal() else "line")
         try:
             outcome = self.run(parse_day(day), no_model, trigger=trigger, **options)
         except SlotFilled as filled:
@@ -108,7 +107,7 @@ def parse_day(value: str | None) -> date | None:
 def show(outcome: Outcome, *, as_json: bool = False) -> None:
     """A terminal gets the report; cron gets the file's path, and any warnings on stderr."""
     if as_json:
-        print(json.dumps(outcome.data, ensure_ascii=False, indent=2))
+        print_json(outcome.data)
     elif outcome.file is None:
         print(text.render(outcome.blocks), end="")
     elif sys.stdout.isatty():

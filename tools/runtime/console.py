@@ -1,6 +1,7 @@
 """How every command line, a script's or `daybreak`'s, starts and ends."""
 
 import io
+import json
 import sys
 from collections.abc import Callable
 from typing import Any
@@ -28,9 +29,8 @@ def app_of(function: Callable[..., Any], name: str) -> typer.Typer:
     return app
 
 
-def at_terminal() -> bool:
-    """Whether someone sees what is said on stderr."""
-    return sys.stderr is not None and sys.stderr.isatty()
+def print_json(value: object) -> None:
+    print(json.dumps(value, ensure_ascii=False, indent=2))
 
 
 def complain(message: object) -> None:

@@ -28,6 +28,11 @@ def env(name: str, default: str = "") -> str:
     return (os.environ.get(name) or env_file().get(name) or default).strip()
 
 
+def base_url(setting: str, default: str = "") -> str:
+    """A service's address, ready for a path to be added."""
+    return (env(setting) or default).rstrip("/")
+
+
 def env_file() -> dict[str, str]:
     path = env_path()
     return _parse(read_limited(path, LARGEST_FILE)) if path.exists() else {}

@@ -37,7 +37,7 @@ class Run:
 
     @property
     def interactive(self) -> bool:
-        return sys.stdin is not None and sys.stdin.isatty() and sys.stderr.isatty()
+        return sys.stdin is not None and sys.stdin.isatty() and progress.at_terminal()
 
     def warn(self, text: str) -> None:
         """A source failed: the report says so at its top, and the exit status is 3."""

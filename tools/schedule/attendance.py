@@ -9,8 +9,8 @@ from memory.database import transaction
 from memory.errors import DaybreakError
 from memory.slots import Slot
 from tools.delivery import outbox
-from tools.runtime.console import at_terminal
 from tools.runtime.logbook import log
+from tools.runtime.progress import at_terminal
 from tools.runtime.settings import Settings
 from tools.schedule import ledger
 from tools.schedule.killed import note_killed

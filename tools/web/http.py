@@ -8,6 +8,7 @@ from collections.abc import Callable, Mapping
 from concurrent.futures import Future
 from contextlib import closing, suppress
 from dataclasses import dataclass
+from email.message import Message
 from typing import Any, Literal
 from urllib.parse import urljoin
 
@@ -43,6 +44,13 @@ class Reply:
     status: int
     headers: Mapping[str, str]  # in any letter case
     body: bytes
+
+    @property
+    def content_type(self) -> tuple[str, str | None]:
+        """The media type and its charset."""
+        header = Message()
+        header["Content-Type"] = self.headers.get("Content-Type", "text/html")
+        return header.get_content_type(), header.get_content_charset()
 
     def json(self) -> Any:
         try:

@@ -1,7 +1,5 @@
 """A link's readable text, whether it leads to HTML, a PDF or plain text."""
 
-from email.message import Message
-
 from tools.runtime.env import env
 from tools.text import decode, shorten
 from tools.web.extract import Page, article
@@ -27,9 +25,7 @@ def fetch_page(url: str, *, origin: str | None = WEB_SEARCH) -> Page:
 
 
 def _read(reply: Reply) -> Page:
-    header = Message()
-    header["Content-Type"] = reply.headers.get("Content-Type", "text/html")
-    kind, site = header.get_content_type(), host_of(reply.url).removeprefix("www.")
+    (kind, charset), site = reply.content_type, host_of(reply.url).removeprefix("www.")
     if reply.body[:1024].lstrip().startswith(b"%PDF-"):
         try:
             pdf = read_pdf(reply.body, MAX_PDF_PAGES)
@@ -38,7 +34,7 @@ def _read(reply: Reply) -> Page:
         text = "\n".join(pdf.pages)
         return Page(reply.url, pdf.title or _first_line(text), text, site)
     if kind in ("text/html", "application/xhtml+xml"):
-        return article(reply.body, reply.url, header.get_content_charset())
+        return article(reply.body, reply.url, charset)
     if kind in ("text/plain", "text/markdown"):
         text = decode(reply.body)
         return Page(reply.url, _first_line(text), text, site)

@@ -6,12 +6,12 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from typing import Literal
-from urllib.parse import urlsplit
 
 from memory.errors import UsageError
 from tools.text import one_line, printable, shorten, suggest
 from tools.web.addresses import endpoint
 from tools.web.http import FetchError, host_of
+from tools.web.links import plain_link
 from tools.web.sources import arxiv, hackernews, news, reddit, web, wikipedia
 from tools.web.sources.base import Hit, Query
 
@@ -27,7 +27,6 @@ SOURCES: dict[str, Callable[[Query], list[Hit]]] = {
 }
 MAX_QUERY = 300  # the strictest service's limit
 MAX_SNIPPET = 600
-TRACKING = re.compile(r"utm_|fbclid=|gclid=")
 
 State = Literal["found", "empty", "blocked", "failed"]
 
@@ -102,14 +101,8 @@ def _merge(rankings: list[list[Hit]]) -> list[Hit]:
     best: dict[str, Hit] = {}
     for ranking in rankings:
         for rank, hit in enumerate(ranking):
-            key = _page_key(hit.url)
+            key = plain_link(hit.url.partition("#")[0])
             scores[key] += 1 / (rank + 3)
             if key not in best or (hit.text and not best[key].text):
                 best[key] = hit
     return [best[key] for key in sorted(scores, key=lambda key: -scores[key])]
-
-
-def _page_key(url: str) -> str:
-    parts = urlsplit(url)
-    query = [pair for pair in parts.query.split("&") if pair and not TRACKING.match(pair)]
-    return f"{parts.netloc.lower().removeprefix('www.')}{parts.path.rstrip('/')}?{'&'.join(query)}"

@@ -1,9 +1,10 @@
 """arXiv papers, read by their abstracts."""
 
+from tools.runtime.env import base_url
 from tools.web.http import FetchError, request
 from tools.web.markup import timestamp
 from tools.web.pacing import Pace
-from tools.web.sources.base import Hit, Query, base_url
+from tools.web.sources.base import Hit, Query
 from tools.web.sources.xml_feed import entries
 
 PACE = Pace(1, 3.0)

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
 from tools.evidence.stop_words import STOP_WORDS
-from tools.runtime.env import env
 
 RECENT = timedelta(days=7)
 
@@ -35,7 +34,3 @@ class Hit:
     published: datetime | None = None
     text: str = ""  # if set, all there is to read: don't fetch the URL
     publisher: str = ""
-
-
-def base_url(setting: str, default: str = "") -> str:
-    return (env(setting) or default).rstrip("/")

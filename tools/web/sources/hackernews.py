@@ -1,8 +1,9 @@
 """Hacker News stories, through Algolia."""
 
+from tools.runtime.env import base_url
 from tools.web.http import request
 from tools.web.markup import plain_text, timestamp
-from tools.web.sources.base import Hit, Query, base_url
+from tools.web.sources.base import Hit, Query
 
 MIN_POINTS = 3
 

@@ -2,11 +2,11 @@
 
 from urllib.parse import parse_qs, urlsplit
 
-from tools.runtime.env import env
+from tools.runtime.env import base_url, env
 from tools.web.http import FetchError, request
 from tools.web.markup import plain_text, timestamp
 from tools.web.sources import searxng
-from tools.web.sources.base import Hit, Query, base_url
+from tools.web.sources.base import Hit, Query
 from tools.web.sources.xml_feed import entries
 
 

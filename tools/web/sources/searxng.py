@@ -1,8 +1,9 @@
 """The user's own SearXNG."""
 
+from tools.runtime.env import base_url
 from tools.web.http import FetchError, request
 from tools.web.markup import timestamp
-from tools.web.sources.base import Hit, Query, base_url
+from tools.web.sources.base import Hit, Query
 
 
 def search(query: Query, source: str = "web") -> list[Hit]:

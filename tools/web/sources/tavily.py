@@ -1,9 +1,9 @@
 """Tavily's search API, with the user's key."""
 
-from tools.runtime.env import env
+from tools.runtime.env import base_url, env
 from tools.web.http import FetchError, request
 from tools.web.markup import timestamp
-from tools.web.sources.base import Hit, Query, base_url
+from tools.web.sources.base import Hit, Query
 
 ADVICE = {401: "check TAVILY_API_KEY", 432: "the plan's limit is used up", 433: "the plan's limit is used up"}
 

@@ -6,11 +6,11 @@ from dataclasses import replace
 from typing import Any
 from urllib.parse import quote
 
-from tools.runtime.env import env
+from tools.runtime.env import base_url, env
 from tools.web.http import FetchError, request
 from tools.web.markup import plain_text
 from tools.web.pacing import Pace
-from tools.web.sources.base import Hit, Query, base_url
+from tools.web.sources.base import Hit, Query
 
 WITH_CONTACT, WITHOUT_CONTACT = Pace(200, 60), Pace(10, 60)
 HEADING = re.compile(r"^=+ (.*) =+$", re.MULTILINE)
