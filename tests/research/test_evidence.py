@@ -39,8 +39,8 @@ PIECES = [
 prose = st.lists(st.sampled_from(PIECES) | st.text(max_size=3), max_size=80).map("".join)
 
 
-def model(off=True):
-    return Model("", load_settings(), private=True, off=off)
+def model():
+    return Model("", load_settings(), private=True, off=True)
 
 
 def pair(one, other, titles=("News", "Reports")):

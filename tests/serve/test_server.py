@@ -40,7 +40,7 @@ def test_wrong_requests_get_a_422_that_names_the_field(server):
         '{"question": "Why?", "max_results_per_source": 0}': "max_results_per_source",
         '{"question": "Why?", "max_results_per_source": true}': "max_results_per_source",
         '{"question": "Why?", "include_sources": []}': "include_sources",
-        '{"question": "Why?", "include_sources": ["wikpedia"]}': "Did you mean wikipedia?",
+        '{"question": "Why?", "include_sources": ["wikpedia"]}': "Did you mean 'wikipedia'?",
         '{"question": "Why?", "sources": ["web"]}': "sources",
         "question=Why": "JSON",
         "": "body",

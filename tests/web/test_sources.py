@@ -76,7 +76,7 @@ def test_a_misspelt_backend_or_source_contacts_nobody(site, monkeypatch):
     monkeypatch.setenv("WEB_BACKENDS", "duckduckg")
     with pytest.raises(UsageError, match="WEB_BACKENDS"):
         ask("web")
-    with pytest.raises(UsageError, match="Did you mean wikipedia"):
+    with pytest.raises(UsageError, match="Did you mean 'wikipedia'"):
         search(["a"], ["news", "wikipeda"])
     assert site.requests == []
 
