@@ -61,6 +61,11 @@ def test_sentences_survive_abbreviations_and_other_scripts():
     assert words("Größe 北京大学") == ["grösse", "北京", "京大", "大学"]
 
 
+def test_sentences_end_behind_footnote_marks_and_not_behind_quoted_initials():
+    first, second = 'Alan James "A. J." Moor built it.[4][b]', "It fell in 1932.[citation needed]"
+    assert sentences(f"{first} {second} Nothing is left.") == [first, second, "Nothing is left."]
+
+
 @given(st.text())
 def test_sentences_are_verbatim_and_lose_nothing(passage):
     found = sentences(passage)

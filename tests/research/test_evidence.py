@@ -167,3 +167,8 @@ def test_reliability_follows_the_host_and_not_a_lookalike():
 def test_the_forms_of_a_word_share_a_stem():
     for forms in ("play plays played playing", "survey surveys surveyed", "study studies studied"):
         assert len(set(terms(forms))) == 1
+
+
+def test_a_quote_ends_before_its_footnote_marks():
+    page = Document("Senn", "The bridge opened in 1932.[4][b] Its deck was widened twice.[5]")
+    assert [s.text for s in read_sentences([page])] == ["The bridge opened in 1932.", "Its deck was widened twice."]

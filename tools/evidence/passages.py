@@ -7,13 +7,14 @@ from functools import cached_property
 from itertools import pairwise
 
 from tools.evidence.terms import terms
-from tools.text import sentences
+from tools.text import FOOTNOTE_MARK, sentences
 
 LONGEST_SENTENCE = 600
 PASSAGE_CHARACTERS = 600
 PARAGRAPH_SENTENCES = 12  # a wall of text is read as several paragraphs
 # "Mercury (planet)", "Mercury - Wikipedia", "Mercury | NASA"
 _TITLE_TAIL = re.compile(r" \([^()]*\)$| [-|–] [^-|–]{1,30}$")
+_FOOTNOTES = re.compile(rf"(?<=[.!?\"”)])(?:{FOOTNOTE_MARK})+$")
 _POINTS_BACK = re.compile(
     r"(?:He|She|It|They|His|Her|Its|Their|This|That|These|Those|Such|But|And|So|However|Then|Instead|Yet|Also|Both"
     r"|Additionally|Meanwhile|Still|Later|Subsequently|First(?=,)|Second(?=,)|In another|(?:At|Around) the same time"
@@ -110,7 +111,7 @@ def split_passages(text: str, characters: int = PASSAGE_CHARACTERS) -> list[str]
 
 def _paragraphs(text: str) -> Iterator[list[str]]:
     for line in text.splitlines():
-        pieces = list(_pieces(line))
+        pieces = [_FOOTNOTES.sub("", piece) for piece in _pieces(line)]
         for start in range(0, len(pieces), PARAGRAPH_SENTENCES):
             yield pieces[start : start + PARAGRAPH_SENTENCES]
 
