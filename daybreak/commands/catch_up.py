@@ -1,14 +1,17 @@
 """`daybreak catch-up`: the tick that runs what is due, and sends what waits."""
 
 import os
-from datetime import UTC, datetime
+from contextlib import suppress
+from datetime import date, datetime
+from hashlib import sha256
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, NoReturn
 
 import typer
 
+from memory import load_memory, save_memory
+from memory.database import transaction
 from memory.errors import DaybreakError, UsageError
-from memory.interactions import recent
 from tools.delivery import outbox
 from tools.runtime import progress
 from tools.runtime.aftercare import deliver, refresh_page
@@ -19,6 +22,8 @@ from tools.schedule.attendance import record_bad_settings
 from tools.schedule.killed import note_killed_runs
 from tools.schedule.ledger import ROUND_LOCK, Trigger
 from tools.schedule.plan import Plan, agents_of, read_plan
+
+FAULTS_TOLD = ".catch-up"  # No agent can have this name.
 
 
 def catch_up(
@@ -42,7 +47,12 @@ def catch_up(
     heartbeat.beat()
     trigger = Trigger("catch-up", batch=True)
     settings_seen = heartbeat.settings_fingerprint()
-    settings = _settings()
+    try:
+        settings = load_settings()
+    except DaybreakError as error:
+        if _is_news_today("logged", error):
+            record_bad_settings("catch-up", {}, error)
+        _fail(error, is_tick=entry is None)
     plan, now = read_plan(settings), datetime.now(settings.zone)
     ledger.watch(plan, now, look_back=True)
     note_killed_runs(settings.zone)
@@ -57,7 +67,7 @@ def catch_up(
                 status = _run(_due(plan, entry, settings), trigger, no_model)
                 deliver(settings)
     if plan.faults:
-        raise UsageError(" ".join(plan.faults))
+        _fail(UsageError(" ".join(plan.faults)), is_tick=entry is None)
     if entry and entry not in plan.entries:
         raise UsageError(
             f"[schedule] has no entry {entry!r}. If you removed it, run `daybreak schedule install` again."
@@ -67,14 +77,21 @@ def catch_up(
     raise typer.Exit(status)
 
 
-def _settings() -> Settings:
-    try:
-        return load_settings()
-    except DaybreakError as error:
-        # Once a day is enough for the log and the mail.
-        if not any(run.timestamp.startswith(f"{datetime.now(UTC):%F}") for run in recent("catch-up", limit=1)):
-            record_bad_settings("catch-up", {}, error)
-        raise
+def _fail(error: DaybreakError, *, is_tick: bool) -> NoReturn:
+    """Cron mails whatever a tick prints, every few minutes. So only the exit status repeats."""
+    if is_tick and not progress.at_terminal() and not _is_news_today("printed", error):
+        raise typer.Exit(error.status)
+    raise error
+
+
+def _is_news_today(how: str, error: DaybreakError) -> bool:
+    """Whether this fault has yet to be told in that way today. From now on it counts as told."""
+    told = sha256(f"{date.today()} {error}".encode(errors="replace")).hexdigest()
+    with suppress(DaybreakError), transaction():
+        before = load_memory(FAULTS_TOLD)
+        save_memory(FAULTS_TOLD, before | {how: told})
+        return before.get(how) != told
+    return True
 
 
 def _due(plan: Plan, entry: str | None, settings: Settings) -> list[str]:

@@ -242,3 +242,13 @@ def test_morning_goes_on_after_a_failure_and_the_briefing_opens_with_it(home, cl
     assert [run.agent for run in interactions.recent()] == ["briefing", "market", "digest"]
     assert "gone.xml" in " ".join(result.json["warnings"])
     assert "The digest run of today" in interactions.latest_written("briefing").output[:400]
+
+
+@pytest.mark.parametrize("wrong", ["timezome = 'UTC'", "[schedule]\nmorning = 'at eight'"])
+def test_ticks_name_a_fault_once_a_day_and_again_when_it_changes(home, cli, wrong):
+    (home / "daybreak.toml").write_text(wrong)
+    first, second, fixed_line = cli("catch-up"), cli("catch-up"), cli("catch-up", "morning")
+    assert (first.code, second.code, fixed_line.code) == (2, 2, 2)
+    assert first.err.startswith("Error:") and (second.err, fixed_line.err) == ("", first.err)
+    (home / "daybreak.toml").write_text("outptu = 'notes'")
+    assert "Did you mean 'output'?" in cli("catch-up").err
