@@ -25,10 +25,9 @@ def draft(
 ) -> DraftReport:
     """Draft a blog post, newsletter or social post from sources, in your voice.
 
+    \b
     Examples:
-
       daybreak draft "heat pumps in old houses"
-
       daybreak draft --format social
     """
     form = format_named(run.settings.draft.format if format is None else format)

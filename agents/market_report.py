@@ -29,10 +29,9 @@ def market(
 ) -> MarketReport:
     """Compare closing prices, with a chart, headlines and an outlook.
 
+    \b
     Examples:
-
       daybreak market AAPL TSLA --days 5
-
       daybreak market --prices ~/prices --date 2026-03-31
     """
     folder = typed_path(str(prices)) if prices else price_folder(run.settings)

@@ -1,11 +1,12 @@
 """What the benchmarks share: a scratch home, the corpus server, the meter and a table."""
 
+import argparse
 import json
 import os
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -95,3 +96,13 @@ def print_table(rows: Sequence[Sequence[object]]) -> None:
     """As Markdown, with the first row as its header."""
     for row in [rows[0], ["---"] * len(rows[0]), *rows[1:]]:
         print("| " + " | ".join(map(str, row)) + " |", flush=True)
+
+
+def run_parts(description: str | None, *parts: Callable[[], None]) -> None:
+    """The command line of a benchmark that is a few independent measurements."""
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("--only", choices=[part.__name__ for part in parts])
+    only = parser.parse_args().only
+    for part in parts:
+        if only in (None, part.__name__):
+            part()

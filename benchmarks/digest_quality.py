@@ -1,10 +1,9 @@
 """Story grouping and learning from ratings, with embeddings and by words alone.
 
-python -m benchmarks.digest_quality [grouping|taste]
+python -m benchmarks.digest_quality [--only grouping|taste]
 """
 
 import random
-import sys
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
@@ -12,7 +11,7 @@ from html import escape
 from statistics import mean
 from typing import Any
 
-from benchmarks.common import SHARED, print_table, read_rows, scratch_home
+from benchmarks.common import SHARED, print_table, read_rows, run_parts, scratch_home
 from memory.ratings import Rating
 from tools.digest.feed_text import summaries
 from tools.digest.field import Field
@@ -122,5 +121,4 @@ def taste() -> None:
 
 if __name__ == "__main__":
     with scratch_home():
-        for part in sys.argv[1:] or ["grouping", "taste"]:
-            {"grouping": grouping, "taste": taste}[part]()
+        run_parts(__doc__, grouping, taste)

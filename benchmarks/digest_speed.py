@@ -1,6 +1,6 @@
 """What a digest costs: tokens and time for 2,000 items, a morning with nothing new, and 20,000 items.
 
-python -m benchmarks.digest_speed [model|scale]
+python -m benchmarks.digest_speed [--only model|scale]
 """
 
 import json
@@ -16,7 +16,7 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
-from benchmarks.common import SHARED, corpus_web, meter, print_table, read_rows, scratch_home
+from benchmarks.common import SHARED, corpus_web, meter, print_table, read_rows, run_parts, scratch_home
 from tools.text import sentences, shorten
 
 FEEDS = 100
@@ -99,5 +99,4 @@ def scale() -> None:
 
 
 if __name__ == "__main__":
-    for part in sys.argv[1:] or ["model", "scale"]:
-        {"model": model, "scale": scale}[part]()
+    run_parts(__doc__, model, scale)

@@ -3,6 +3,7 @@
 python -m benchmarks.market [--outlooks N]
 """
 
+import argparse
 import csv
 import json
 import random
@@ -16,8 +17,6 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from statistics import median
 from typing import Any
 from zoneinfo import ZoneInfo
-
-import typer
 
 from agents.market_report import AGENT
 from benchmarks.common import SHARED, print_table, scratch_home
@@ -132,7 +131,10 @@ def outlooks(count: int) -> None:
     )
 
 
-def main(count: int = typer.Option(12, "--outlooks", help="Reports to write with the model.")) -> None:
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--outlooks", type=int, default=12, help="reports to write with the model")
+    count = parser.parse_args().outlooks
     figures()
     if count:
         print()
@@ -140,4 +142,4 @@ def main(count: int = typer.Option(12, "--outlooks", help="Reports to write with
 
 
 if __name__ == "__main__":
-    typer.run(main)
+    main()

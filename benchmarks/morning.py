@@ -1,6 +1,6 @@
 """A whole morning's tokens, each agent's time outside the model, and how quickly `daybreak --help` starts.
 
-python -m benchmarks.morning [agents|help]
+python -m benchmarks.morning [--only agents|startup]
 """
 
 import json
@@ -12,7 +12,7 @@ from pathlib import Path
 from statistics import median
 
 from benchmarks.briefing_lists import as_json, task_list
-from benchmarks.common import SHARED, Meter, corpus_web, environment, meter, print_table, scratch_home
+from benchmarks.common import SHARED, Meter, corpus_web, environment, meter, print_table, run_parts, scratch_home
 from benchmarks.digest_speed import served_feeds
 
 DAYBREAK = str(Path(sys.executable).with_name("daybreak"))
@@ -72,12 +72,11 @@ def _seconds(*command: str) -> float:
     return time.perf_counter() - started
 
 
-def start_up() -> None:
+def startup() -> None:
     pairs = [(_seconds(sys.executable, "-c", "pass"), _seconds(DAYBREAK, "--help")) for _ in range(21)]
     bare, ours = map(median, zip(*pairs, strict=True))
     print(f"python -c pass: {bare * 1000:.0f} ms; daybreak --help: {ours * 1000:.0f} ms; {ours / bare:.1f} times")
 
 
 if __name__ == "__main__":
-    for part in sys.argv[1:] or ["agents", "help"]:
-        {"agents": agents, "help": start_up}[part]()
+    run_parts(__doc__, agents, startup)

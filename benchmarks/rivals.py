@@ -6,6 +6,7 @@ Each tool is installed from PyPI into an environment of its own under --folder (
 results.jsonl there, and a second run goes on where the first stopped: delete that file to measure afresh.
 """
 
+import argparse
 import json
 import os
 import random
@@ -14,11 +15,10 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 from statistics import median
-from typing import Annotated, Any
+from typing import Any
 from urllib.parse import unquote
 
 import requests
-import typer
 
 from benchmarks.common import SHARED, Meter, corpus_web, meter, ollama_url, print_table, read_rows
 from benchmarks.contestants import CONTESTANTS, MODEL, Servers, ask, install, servers_around
@@ -106,23 +106,24 @@ def summary(results: list[Row], questions: dict[str, Row], pages: set[str], size
     }
 
 
-def main(
-    folder: Annotated[Path, typer.Option(help="For the environments and results.")] = Path("~/.cache/daybreak-rivals"),
-    python: Annotated[str, typer.Option(help="Python 3.12 or later, which the rivals need.")] = "python3.12",
-    tool: Annotated[list[str] | None, typer.Option(help=f"Only these, of {', '.join(CONTESTANTS)}.")] = None,
-    count: Annotated[int, typer.Option("--questions")] = 5,
-    seconds: Annotated[int, typer.Option(help="The most that one question may take.")] = 900,
-) -> None:
-    folder, names = folder.expanduser().resolve(), tool or list(CONTESTANTS)
-    sizes = {name: install(CONTESTANTS[name], folder / name, python) for name in names}
-    questions = {question["id"]: question for question in choose_questions(count)}
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--folder", type=Path, default="~/.cache/daybreak-rivals", help="for environments and results")
+    parser.add_argument("--python", default="python3.12", help="Python 3.12 or later, which the rivals need")
+    parser.add_argument("--tool", action="append", choices=CONTESTANTS, help="only these")
+    parser.add_argument("--questions", type=int, default=5)
+    parser.add_argument("--seconds", type=int, default=900, help="the most that one question may take")
+    options = parser.parse_args()
+    folder, names = options.folder.expanduser().resolve(), options.tool or list(CONTESTANTS)
+    sizes = {name: install(CONTESTANTS[name], folder / name, options.python) for name in names}
+    questions = {question["id"]: question for question in choose_questions(options.questions)}
     log = folder / "results.jsonl"
     log.touch()
     done = {(row["tool"], row["id"]) for row in read_rows(log)}
     with corpus_web(WIKI / "corpus.jsonl") as corpus, meter() as calls, servers_around(calls.url, corpus) as servers:
         # Turn by turn, so that a busy minute on the machine slows all of them.
         for name, key in [(name, key) for key in questions for name in names if (name, key) not in done]:
-            result = measure(name, questions[key], folder, servers, calls, seconds)
+            result = measure(name, questions[key], folder, servers, calls, options.seconds)
             with log.open("a", encoding="utf-8") as lines:
                 lines.write(json.dumps(result) + "\n")
             print(
@@ -138,4 +139,4 @@ def main(
 
 
 if __name__ == "__main__":
-    typer.run(main)
+    main()

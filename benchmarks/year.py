@@ -1,16 +1,16 @@
 """The 365th morning beside the first: 500 tasks, 2,000 new feed items and 3 tickers, without a model.
 
-python -m benchmarks.year [FULL_DAYS]
+python -m benchmarks.year [--full-days 50]
 
-All 364 earlier mornings are really run. To keep that quick, only the last FULL_DAYS (50) have 2,000 items and the rest
+All 364 earlier mornings are really run. To keep that quick, only the last 50 have 2,000 items and the rest
 have 60. Undelivered items are kept for 45 days, so the database ends as large as after a whole year of full mornings.
 """
 
+import argparse
 import json
 import resource
 import shutil
 import subprocess
-import sys
 import time
 from contextlib import redirect_stdout, suppress
 from datetime import date, timedelta
@@ -77,7 +77,10 @@ def _time_last_morning(old: Path | None) -> tuple[float, float]:
     return wall, sum(after[:2]) - sum(before[:2])
 
 
-def main(full_days: int = 50) -> None:
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--full-days", type=int, default=50)
+    full_days = parser.parse_args().full_days
     with scratch_home(SETTINGS) as home:
         for back in range(364, 0, -1):
             day = LAST_DAY - timedelta(days=back)
@@ -104,4 +107,4 @@ def main(full_days: int = 50) -> None:
 
 
 if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+    main()

@@ -1,7 +1,7 @@
 """The `daybreak` command. A command's module is imported only when it runs, so help and cron ticks start quickly."""
 
 from importlib import import_module
-from typing import Any
+from typing import Annotated, Any
 
 import typer
 from typer.core import TyperCommand, TyperGroup
@@ -61,8 +61,20 @@ def _load(name: str) -> typer.Typer:
 app = new_app(cls=LazyCommands, no_args_is_help=True)
 
 
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"Daybreak {version('daybreak')}")
+        raise typer.Exit
+
+
 @app.callback()
-def daybreak() -> None:
+def daybreak(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version and exit.")
+    ] = False,
+) -> None:
     """Personal agents on a local model, leaving dated files to read with your coffee.
 
     \b

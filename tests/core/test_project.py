@@ -6,6 +6,7 @@ import re
 import subprocess
 import sys
 import tomllib
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 import pytest
@@ -19,21 +20,32 @@ ROOT = Path(__file__).parents[2]
 LAYERS = ["daybreak", "agents", "tools", "memory"]
 
 
-def imported_packages(path):
+def imported_modules(path):
+    """With each imported name too, as it may be a module. Imports inside functions count."""
     for node in ast.walk(ast.parse(path.read_text())):
         if isinstance(node, ast.Import):
-            yield from (alias.name.partition(".")[0] for alias in node.names)
+            yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
-            yield (node.module or "").partition(".")[0]
+            yield from [node.module, *(f"{node.module}.{alias.name}" for alias in node.names)]
 
 
 @pytest.mark.parametrize("layer", LAYERS)
 def test_imports_point_one_way_and_sql_stays_in_memory(layer):
     forbidden = {*LAYERS[: LAYERS.index(layer)], "tests", "benchmarks", *(["sqlite3"] if layer != "memory" else [])}
-    wrong = [
-        (path, name) for path in (ROOT / layer).rglob("*.py") for name in imported_packages(path) if name in forbidden
-    ]
-    assert wrong == []
+    imports = [(path, name) for path in (ROOT / layer).rglob("*.py") for name in imported_modules(path)]
+    assert [(path, name) for path, name in imports if name.partition(".")[0] in forbidden] == []
+
+
+def test_no_modules_import_each_other():
+    paths = [path for layer in LAYERS for path in (ROOT / layer).rglob("*.py")]
+    modules = {".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): path for path in paths}
+    graph = {name: set(imported_modules(path)) & modules.keys() - {name} for name, path in modules.items()}
+    assert len(list(TopologicalSorter(graph).static_order())) == len(modules)
+
+
+def test_version(cli):
+    declared = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["version"]
+    assert cli("--version").out == f"Daybreak {declared}\n"
 
 
 def test_the_pins_follow_pyproject():
