@@ -1,3 +1,4 @@
+import math
 import os
 import socket
 import subprocess
@@ -13,6 +14,10 @@ from tools import ask_model
 from tools.model import client
 from tools.model.current import current_model
 from tools.model.errors import ModelMissing, PromptTooLong
+from tools.model.ollama import Ollama
+from tools.model.tokens import CONTEXT_TOKENS
+from tools.model.transport import Server
+from tools.runtime.settings import load_settings
 
 
 class Pick(BaseModel):
@@ -55,7 +60,7 @@ def test_ollamas_compatible_routes(ollama, home, monkeypatch, provider):
     monkeypatch.setenv("ANTHROPIC_BASE_URL", ollama.url)
     monkeypatch.setenv("OPENAI_EMBED_MODEL", ollama.embedder)
     (home / "daybreak.toml").write_text(f'[models]\nask = "{provider}:{ollama.chat}"')
-    model = client.Model("ask", client.load_settings(), private=True)
+    model = client.Model("ask", load_settings(), private=True)
     assert model.ask("Tell a long story.", max_tokens=6)
     assert 6 < model.usage.tokens < 60
     assert model.embed(["one", "two"]).shape == (2, 384)
@@ -105,3 +110,15 @@ def test_a_killed_run_leaves_no_ollama_behind(stopped_ollama):
             return
         time.sleep(0.1)
     pytest.fail("Ollama is still running")
+
+
+def test_a_model_is_loaded_ahead_and_only_once(ollama):
+    server = Server("Ollama", ollama.url)
+    server.call("/api/generate", {"model": ollama.chat, "keep_alive": 0, "stream": False})
+    while ollama.chat in str(server.call("/api/ps")):
+        time.sleep(0.05)
+    Ollama(ollama.chat, math.inf).load()
+    [loaded] = [model for model in server.call("/api/ps")["models"] if model["name"].startswith(ollama.chat)]
+    assert loaded["context_length"] == CONTEXT_TOKENS
+    Ollama(ollama.chat, math.inf).load()
+    assert loaded in server.call("/api/ps")["models"]  # A request would have moved its expiry.

@@ -3,6 +3,7 @@
 import json
 import math
 import re
+import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -12,8 +13,10 @@ from typing import TYPE_CHECKING, Any, TypeVar, overload
 from pydantic import BaseModel, ValidationError
 
 from memory import model_calls
+from memory.errors import DaybreakError
 from tools.model.choice import choose
 from tools.model.errors import ModelDown, ModelError, ModelMissing, ModelUnavailable, PromptTooLong
+from tools.model.ollama import Ollama
 from tools.model.provider import Message, Reply, Request, ToolSpec
 from tools.model.tokens import CONTEXT_TOKENS, TEMPLATE_TOKENS, estimate_tokens
 from tools.model.transport import number_setting
@@ -64,6 +67,16 @@ class Model:
         with suppress(ModelError), self._watched("chat"):
             return self._chat.has_tools()
         return False
+
+    def load_meanwhile(self) -> None:
+        """Have Ollama start and load the chat model while the caller waits for the network."""
+
+        def load(chat: Ollama) -> None:
+            with suppress(DaybreakError, LookupError, TypeError):  # The first real call meets the fault and names it.
+                chat.load()
+
+        if not self.off and isinstance(self._chat, Ollama):
+            threading.Thread(target=load, args=[self._chat], daemon=True).start()
 
     def require_chat(self) -> None:
         """Raise why the chat model is out for the rest of the run, if it is."""

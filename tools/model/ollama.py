@@ -81,6 +81,14 @@ class Ollama:
     def has_tools(self) -> bool:
         return "tools" in self._details.get("capabilities", ())
 
+    def load(self) -> None:
+        _ = self._details
+        in_memory = {model["name"].removesuffix(":latest") for model in self._server.call("/api/ps")["models"]}
+        if self.name.removesuffix(":latest") not in in_memory:
+            # An empty prompt only loads. The settings are a real call's, or that would load the model again.
+            with self._turn():
+                list(self._server.stream(*self._body(Request([], max_tokens=1, temperature=0))))
+
     def complete(self, request: Request) -> Reply:
         path, body = self._body(request)
         reply = Reply()

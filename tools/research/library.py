@@ -73,6 +73,7 @@ def collect(run: Run, journal: Journal, request: Request, question: Question) ->
         most = max(budget.pages, hits)
         library.add(journal.stage(f"documents{label}", Documents, partial(read, run, results, library.tried, most)))
 
+    run.model.load_meanwhile()
     run.stage("Planning the searches")
     plan = journal.stage("plan", Plan, partial(plan_searches, request, run.model))
     go_round("", plan.queries, request.sources, request.max_results)
