@@ -1,4 +1,6 @@
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -81,3 +83,12 @@ def test_history_shows_prompts_and_replies_but_no_secret(script, scripted, cli, 
     shown = cli("history", cli("run", "mine", "--json").json["id"]).out
     assert "Is … a good key?" in shown and "Not any more" in shown and "5 tokens read" in shown
     assert not any(b"hunter2" in file.read_bytes() for file in home.glob("agent.db*"))
+
+
+def test_a_file_that_the_script_leaves_open_is_written(home):
+    (home / "agents").mkdir()
+    source = f"def note(): out.write('kept')\nout = open({str(home / 'note.txt')!r}, 'w')\nnote()\n"
+    (home / "agents" / "careless.py").write_text(source)
+    subprocess.run([sys.executable, "-m", "daybreak", "run", "careless"], check=True, capture_output=True)
+    assert (home / "note.txt").read_text() == "kept"
+    assert not (home / "agent.db-wal").exists()

@@ -30,6 +30,7 @@ def terms(text: str) -> list[str]:
     return [stem(word) for word in words(text) if word not in STOP_WORDS]
 
 
+@lru_cache(maxsize=256)
 def language(text: str) -> str | None:
     """Told by its commonest words: "en", "de", "es" or "zh". None where nothing tells."""
     found = words(text[:2000])

@@ -1,5 +1,7 @@
 """How every command line, a script's or `daybreak`'s, starts and ends."""
 
+import atexit
+import gc
 import io
 import json
 import sys
@@ -39,6 +41,7 @@ def complain(message: object) -> None:
 
 def run_app(app: typer.Typer, args: list[str] | None = None, name: str | None = None) -> None:
     """Run the command line, and end a fault that the user can mend with its message and exit status."""
+    _spare_the_collector()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
@@ -47,3 +50,9 @@ def run_app(app: typer.Typer, args: list[str] | None = None, name: str | None = 
     except DaybreakError as error:
         complain(f"Error: {error}")
         sys.exit(error.status)
+
+
+def _spare_the_collector() -> None:
+    """Most objects are those of imported libraries. Searching them for garbage took a sixth of a short run."""
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)

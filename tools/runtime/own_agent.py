@@ -1,6 +1,7 @@
 """Runs a user's script as an agent: what it prints becomes its report."""
 
 import datetime
+import gc
 import io
 import runpy
 import traceback
@@ -70,3 +71,5 @@ def _execute(script: Path) -> None:
         lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(script)]
         place = f"{script}, line {lines[-1]}" if lines else str(script)
         raise DaybreakError(f"{place}: {type(error).__name__}: {error}") from error
+    finally:
+        gc.collect()  # Closes the files that the script left open.

@@ -5,7 +5,6 @@ from tools.text import decode, shorten
 from tools.web.extract import Page, article
 from tools.web.fetch import fetch
 from tools.web.http import FetchError, Reply, host_of
-from tools.web.pdf import PdfError, read_pdf
 
 WEB_SEARCH = "web search"
 MAX_PDF_PAGES = 100
@@ -27,6 +26,8 @@ def fetch_page(url: str, *, origin: str | None = WEB_SEARCH) -> Page:
 def _read(reply: Reply) -> Page:
     (kind, charset), site = reply.content_type, host_of(reply.url).removeprefix("www.")
     if reply.body[:1024].lstrip().startswith(b"%PDF-"):
+        from tools.web.pdf import PdfError, read_pdf
+
         try:
             pdf = read_pdf(reply.body, MAX_PDF_PAGES)
         except PdfError as error:
