@@ -19,7 +19,7 @@ FOOTNOTE_MARK = r"\[(?:(?:note )?\d{1,3}|[a-z]|citation needed)\]"
 _SENTENCE_END = re.compile(rf"(?<![.!?])[.!?]++[\"'”’)\]]*+(?:{FOOTNOTE_MARK})*+(?=\s)|[。！？]++[”’」』）]*+|\n")
 _NO_END = re.compile(
     r"(?:\b(?:Mrs?|Ms|Dr|Prof|Sr|Sra|Jr|St|Mt|Ft|Gen|Gov|Sen|Rep|Rev|Lt|Col|Sgt|Capt|Inc|Ltd|Co|Corp|Bros|No|Nr|Vol|Fig"
-    r"|Jan|Feb|Aug|Sept?|Oct|Nov|Dec|vs|ca|bzw|al|approx|[A-Za-z])"
+    r"|Jan|Feb|Aug|Sept?|Oct|Nov|Dec|vs|ca|bzw|al|approx|lit|[A-Za-z])"
     r"|^\d{1,2}|\b(?i:am|im|vom|zum|des|dem|der|den) \d{1,2})\.$"
     r"|[\"“][A-Z]\.(?: ?[A-Z]\.)+[\"”]$"  # a nickname of initials
 )

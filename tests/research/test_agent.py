@@ -230,3 +230,36 @@ def test_with_a_real_model(web, ollama, research):
     result = research(QUESTION)
     assert (result.code, result.json["model"]["calls"] > 0) == (0, True)
     assert "1932" in result.json["answer"]
+
+
+def test_a_settled_answer_comes_without_sentences_that_only_share_words(web, scripted, research):
+    web.add("Huguenots", "New Tolvane, in the county of Senn, was their largest settlement.")
+    web.add("The war", "Troops camped in the present-day county of New Marlow, and at present-day Orlan.")
+    scripted.reply({"answer": "Senn"})
+    report = research("What present day county is New Tolvane in?").json
+    assert [finding["quote"][:11] for finding in report["findings"]] == ["New Tolvane"]
+    assert "Troops" not in scripted.requests[0]["prompt"]
+
+
+@pytest.mark.parametrize(
+    ("question", "said"),
+    [
+        ("How many piers does the Marlow Bridge have?", "granite"),
+        ("Who designed the piers of the Marlow Bridge?", "Ada Moor of Orlan Works designed the piers"),
+    ],
+)
+def test_words_from_the_sentence_that_do_not_answer_are_not_stated(web, scripted, research, question, said):
+    sentence = "Ada Moor of Orlan Works inspected the four granite piers of the Marlow Bridge."
+    web.add("Marlow Bridge", f"{sentence}\nThe piers were designed in 1926.")
+    scripted.reply({"answer": said})
+    result = research(question)
+    assert result.json["short_answer"] is None
+    assert "*The closest that the sources come:* “" in written(result)
+
+
+def test_a_question_on_two_things_quotes_a_page_on_each(web, research):
+    web.add("Ada Moor", "Ada Moor is a bridge engineer from Tolvane.")
+    web.add("Senn Prize", "The bridge engineer Ada Moor won the prize twice, ahead of other engineers.")
+    web.add("Ivo Brandt", "Ivo Brandt is a retired engineer.")
+    answer = research("Are Ada Moor and Ivo Brandt both bridge engineers?", "--no-model").json["answer"]
+    assert "Ada Moor" in answer and "Ivo Brandt is a retired engineer" in answer

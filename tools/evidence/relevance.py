@@ -51,6 +51,12 @@ class Candidate:
     def score(self) -> float:
         return sum(WEIGHTS[name] * value for name, value in self.features.items())
 
+    @cached_property
+    def terms(self) -> frozenset[str]:
+        """With those of its title, the sentence before it and its link."""
+        around = (self.sentence, self.sentence.previous, self.via)
+        return frozenset[str]().union(*(sentence.titled_terms for sentence in around if sentence))
+
 
 @dataclass(frozen=True)
 class Anchor:
@@ -192,3 +198,9 @@ def _mention(target: Paragraph, anchor: Sentence) -> Sentence | None:
     if not target.subject_terms & anchor.paragraph.terms or subject not in anchor.paragraph.text:
         return None
     return next((near for near in [anchor, *anchor.paragraph.sentences] if subject in near.text), None)
+
+
+def with_context(candidates: Sequence[Candidate]) -> list[Sentence]:
+    """Each sentence after those that it needs: the link of its chain, and the one that it points back to."""
+    needed = ((c.via, c.sentence.previous if c.sentence.points_back else None, c.sentence) for c in candidates)
+    return list(dict.fromkeys(sentence for group in needed for sentence in group if sentence))

@@ -18,11 +18,12 @@ WEIGHTS = {  # sign: (by words alone, with embeddings)
 }
 
 
-def is_enough(relevance: Relevance, candidates: list[Candidate]) -> bool:
+def sufficiency(relevance: Relevance, candidates: list[Candidate]) -> float:
+    """The log odds that they do."""
     if not candidates:
-        return False
+        return -math.inf
     embedded = "meaning" in candidates[0].features
-    return sum(WEIGHTS[name][embedded] * value for name, value in _signs(relevance, candidates).items()) > 0
+    return sum(WEIGHTS[name][embedded] * value for name, value in _signs(relevance, candidates).items())
 
 
 def _signs(relevance: Relevance, candidates: list[Candidate]) -> dict[str, float]:

@@ -6,7 +6,7 @@ from datetime import date
 from pydantic import BaseModel
 
 from tools.report.base import Report
-from tools.report.blocks import Block, Bullets, Heading, Line, Link, Paragraph, Span, Strong, Table
+from tools.report.blocks import Block, Bullets, Emphasis, Heading, Line, Link, Paragraph, Span, Strong, Table
 from tools.research.evidence import Citation, Source
 from tools.research.links import link_to
 from tools.research.synthesis import Conclusion, Statement
@@ -59,7 +59,8 @@ class ResearchReport(Conclusion, Report):
         short = self.short_answer or ""
         quoted = [finding for finding in self.findings if _overlaps(finding.quote, self.answer)] or self.findings[:1]
         marks = [self._mark(finding) for finding in {finding.sources[0]: finding for finding in quoted}.values()]
-        blocks: list[Block] = [Paragraph(Strong(short), self.answer.removeprefix(short), " ", *marks)]
+        lead: list[Span] = [Strong(short)] if short else [Emphasis("The closest that the sources come:"), " "]
+        blocks: list[Block] = [Paragraph(*lead, self.answer.removeprefix(short), " ", *marks)]
         if any(side.quote == self.findings[0].quote for found in self.contradictions for side in found.sides):
             blocks.append(Paragraph(Strong("Disputed:"), " another source says otherwise. See below."))
         return blocks
