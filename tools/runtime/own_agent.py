@@ -5,6 +5,7 @@ import gc
 import io
 import runpy
 import traceback
+from collections.abc import Iterable
 from contextlib import redirect_stdout
 from functools import partial
 from itertools import groupby
@@ -61,7 +62,7 @@ def _run_script(run: Run, script: Path) -> PrintedReport:
 
 def _execute(script: Path) -> None:
     try:
-        runpy.run_path(str(script), run_name="__main__")
+        _flush(runpy.run_path(str(script), run_name="__main__").values())
     except ModelError:
         raise
     except SystemExit as end:
@@ -72,4 +73,11 @@ def _execute(script: Path) -> None:
         place = f"{script}, line {lines[-1]}" if lines else str(script)
         raise DaybreakError(f"{place}: {type(error).__name__}: {error}") from error
     finally:
-        gc.collect()  # Closes the files that the script left open.
+        gc.collect()  # Its objects' finalisers run now: at exit, nothing is collected.
+
+
+def _flush(left_behind: Iterable[object]) -> None:
+    """Python flushes a main script's open files when it ends, but collecting them as garbage can lose their text."""
+    for value in left_behind:
+        if isinstance(value, io.IOBase) and not value.closed:
+            value.flush()
