@@ -10,6 +10,7 @@ from typing import Any
 
 import typer
 
+from memory import database
 from memory.errors import DaybreakError
 from memory.secrets import redact
 from tools.text import printable
@@ -56,3 +57,4 @@ def _spare_the_collector() -> None:
     """Most objects are those of imported libraries. Searching them for garbage took a sixth of a short run."""
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
+    atexit.register(database.close)  # Left to the collector, agent.db would keep its last changes in a second file.
