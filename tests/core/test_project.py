@@ -90,8 +90,15 @@ def test_the_docs_name_every_setting():
     assert [key for key in keys if f"`{key}" not in page] == []
 
 
+def anchors_of(page):
+    headings = re.findall(r"(?m)^#+ (.+)", page.read_text().lower())
+    return {re.sub(r"[^\w -]", "", heading).replace(" ", "-") for heading in headings}
+
+
 def test_links_between_docs_lead_somewhere():
     for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
         prose = re.sub(r"(?s)```.*?```|`.*?`", "", page.read_text())
-        for target in re.findall(r"\]\((?!http|#)([^)#]+)", prose):
-            assert (page.parent / target).exists(), (page.name, target)
+        for target, anchor in re.findall(r"\]\((?!http)([^)#]*)(?:#([^)]+))?\)", prose):
+            linked = page.parent / target if target else page
+            assert linked.exists(), (page.name, target)
+            assert not anchor or anchor in anchors_of(linked), (page.name, target, anchor)
