@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from datetime import date
 from functools import partial
+from importlib import import_module
+from threading import Thread
 
 from tools.evidence.copies import originals
 from tools.evidence.passages import Document, Sentence, read_sentences
@@ -73,7 +75,7 @@ def collect(run: Run, journal: Journal, request: Request, question: Question) ->
         most = max(budget.pages, hits)
         library.add(journal.stage(f"documents{label}", Documents, partial(read, run, results, library.tried, most)))
 
-    run.model.load_meanwhile()
+    _prepare_meanwhile(run)
     run.stage("Planning the searches")
     plan = journal.stage("plan", Plan, partial(plan_searches, request, run.model))
     go_round("", plan.queries, request.sources, request.max_results)
@@ -98,6 +100,13 @@ def collect(run: Run, journal: Journal, request: Request, question: Question) ->
         cause = next(iter(library.unread.values()))
         run.warn(f"The search found {plural(len(library.unread), 'page')}, but none could be read: {cause}")
     return library
+
+
+def _prepare_meanwhile(run: Run) -> None:
+    """The first search is spent waiting, and what follows it needs the model and two slow imports."""
+    run.model.load_meanwhile()
+    for module in ("trafilatura", "numpy"):
+        Thread(target=import_module, args=[module]).start()
 
 
 def _best_source(library: Library) -> str | None:
