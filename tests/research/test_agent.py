@@ -263,3 +263,11 @@ def test_a_question_on_two_things_quotes_a_page_on_each(web, research):
     web.add("Ivo Brandt", "Ivo Brandt is a retired engineer.")
     answer = research("Are Ada Moor and Ivo Brandt both bridge engineers?", "--no-model").json["answer"]
     assert "Ada Moor" in answer and "Ivo Brandt is a retired engineer" in answer
+
+
+def test_what_an_old_page_only_expected_gives_way(web, research):
+    expected = "The Senn flood inquiry is set to open on Monday, and will hear 40 witnesses on the Senn flood."
+    web.add("Senn flood inquiry", f"{expected}\n{FLOOD[0]}", published="2026-03-04")
+    web.add("Senn flood: the bill", FLOOD[1], published="2026-04-20")
+    summary = research("What happened in the Senn flood?", "--no-model").json["summary"]
+    assert len(summary) == 3 and expected not in [line["quote"] for line in summary]

@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter, defaultdict
-from datetime import date
+from datetime import date, timedelta
 
 from tools.evidence.excerpts import word_count
 from tools.evidence.meaning import closeness
@@ -17,6 +17,7 @@ NEAR_THE_BEST = 0.4
 SHORTLIST_PER_FINDING = 4
 CORE_TERMS = 6
 REPEATS = 0.5
+OVERTAKEN_AFTER = timedelta(days=7)
 _CHATTER = re.compile(
     r"\b(?:(?<![a-z] )I|I['’]\w+|[Ww]e|[Yy]our?|[Oo]ur|[Mm]y|us|[Ll]et['’]s|Here)\b|https?://|\b[Nn]ewsletter|[Ss]ubscribe"
     r"|Image [Cc]redits?|Getty|\bin this (?:\w+ )?(?:photo|picture|illustration|sketch)"
@@ -26,6 +27,12 @@ _OUTCOME = re.compile(
     r"\b(?:(?:found|was|were|been) (?:not guilty|guilty|convicted|acquitted|sentenced|elected|approved|rejected)"
     r"|ruled|won|reached (?:a|an) (?:deal|agreement|verdict)|resulted in|ended (?:in|with)|concluded that)\b"
 )
+_LOOKS_AHEAD = re.compile(
+    r"\b(?:will|(?:is|are) (?:set|due|expected|likely|scheduled|going) to|(?:is|are) (?:entering|about to|on trial)"
+    r"|to determine whether|starts|begins|resumes?|kicks off|upcoming|ahead of|next (?:week|month))\b"
+)
+# Their subject is whatever the page was speaking of.
+_VAGUE_OPENING = re.compile(r"Because\b|The (?:case|company|move|pair|two|\d+-year-old)\b(?! of\b)")
 _WHOLE = re.compile(r"[^\Wa-z].*[.。][\"”’»)]?")
 
 
@@ -69,6 +76,11 @@ def key_sentences(relevance: Relevance, dates: dict[int, date], count: int, mode
     lateness = {page: days.index(dates[page]) / len(days) if page in dates else 0.5 for page in pages}
     standing = {page: math.sqrt(pages[page]) * (1 + lateness[page] / 2) for page in pages}
     merit = {sentence: _merit(sentence, relevance) * standing[sentence.document] for sentence in fitting}
+    for sentence in fitting:
+        # What a page only expected, one that is much later knows.
+        is_overtaken = sentence.document in dates and days[-1] - dates[sentence.document] > OVERTAKEN_AFTER
+        if is_overtaken and _LOOKS_AHEAD.search(sentence.text):
+            merit[sentence] *= 0.2
     shortlist = _pick(merit, salience, SHORTLIST_PER_FINDING * count)
     meanings = closeness(relevance.question.text, [sentence.text for sentence in shortlist], model)
     for sentence, meaning in zip(shortlist, meanings or [], strict=False):
@@ -125,7 +137,8 @@ def _merit(sentence: Sentence, relevance: Relevance) -> float:
     early = 1 + 0.8 / (1 + sentence.paragraph.number / 2 + sentence.position)
     about = 0.3 + coverage(relevance.weights, sentence.terms) / 2 + _share(sentence.paragraph, relevance)
     concrete = 1.15 if re.search(r"\d", sentence.text) else 1
-    return early * about * concrete * (1.4 if _OUTCOME.search(sentence.text) else 1)
+    clear = 0.6 if _VAGUE_OPENING.match(sentence.text) else 1
+    return early * about * concrete * clear * (1.4 if _OUTCOME.search(sentence.text) else 1)
 
 
 def _pick(merit: dict[Sentence, float], salience: dict[str, float], count: int) -> list[Sentence]:
