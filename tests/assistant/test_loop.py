@@ -51,6 +51,12 @@ def test_a_model_that_answers_from_memory_is_led_to_a_source(cli, native, web):
     assert (names(data), "42 metres" in data["answer"]) == (["web_search"], True)
 
 
+def test_a_model_that_gets_no_call_right_is_led_to_a_source(cli, native, web):
+    native(("calculator", {"expression": "lighthouse_height()"}), "I could not work it out.")
+    data = cli("ask", "How tall is the lighthouse?", "--json").json
+    assert (names(data), "42 metres" in data["answer"]) == (["calculator", "web_search"], True)
+
+
 def test_stops_after_five_steps_with_the_best_answer_so_far(cli, native):
     native(*[("calculator", {"expression": f"{n} + 1"}) for n in range(9)])
     data = cli("ask", "Count", "--json").json

@@ -19,7 +19,9 @@ def use_tools(session: Session) -> Result | None:
     """Let the model work. Returns its own words, where they passed their check."""
     model = session.run.model
     words = native.work(session) if model.has_tools else None
-    if not session.steps and not words:  # A model that answers from memory is led to a source.
+    only_errors = all(step.result is None and not step.refused for step in session.steps)
+    # A model that answers from memory, or can't get any call right, is led to a source.
+    if only_errors and (session.steps or not words):
         words = guided.work(session)
     elif words and session.steps:
         evidence = "\n".join(step.text for step in session.steps if step.result and step.result.answer)
