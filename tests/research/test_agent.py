@@ -257,6 +257,14 @@ def test_words_from_the_sentence_that_do_not_answer_are_not_stated(web, scripted
     assert "*The closest that the sources come:* “" in written(result)
 
 
+def test_a_plain_question_follows_no_name_to_another_page(web, scripted, research):
+    web.add("Orlans", "Some Orlans joined Brisk forces against the Tolvanes in Marlow.")
+    web.add("Rowing", "In 1956 the Tolvanes won a medal with the national team.")
+    scripted.reply({"answer": "Brisk forces"})
+    report = research("Who did the Orlans team up with in Marlow?").json
+    assert (report["short_answer"], len(report["findings"])) == ("Brisk forces", 1)
+
+
 def test_a_question_on_two_things_quotes_a_page_on_each(web, research):
     web.add("Ada Moor", "Ada Moor is a bridge engineer from Tolvane.")
     web.add("Senn Prize", "The bridge engineer Ada Moor won the prize twice, ahead of other engineers.")

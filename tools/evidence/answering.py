@@ -67,7 +67,8 @@ def _on_the_subject(candidates: list[Candidate], question: Question) -> list[Can
     """Without those that only share ordinary words with a question that has names."""
 
     def has_name(candidate: Candidate) -> bool:
-        around = frozenset[str]().union(*(s.paragraph.terms for s in (candidate.sentence, candidate.via) if s))
+        link = candidate.via.paragraph.terms if candidate.via and question.is_nested else frozenset()
+        around = candidate.sentence.paragraph.terms | link
         return any(name <= around for name in question.names.values())
 
     named = list(filter(has_name, candidates))

@@ -52,7 +52,9 @@ def quote(short: str | None, best: Candidate, candidates: list[Candidate], relev
     level = [c.sentence for c in rivals[:1] if c.score >= best.score - LEVEL]
     if short and level and rivals[0].score < best.score and not _fits_alike(rivals[0], best, relevance):
         level = []  # Ranking and model agree, so the question is settled.
-    chain = [best.via, *(c.sentence for c in others if c.via and c.via.paragraph is best.sentence.paragraph)][:2]
+    # In a question of two steps, the model may have stopped at the first.
+    onward = [c.sentence for c in others if c.via and c.via.paragraph is best.sentence.paragraph and c in near]
+    chain = [best.via, *(onward[:1] if relevance.question.is_nested else [])]
     context = best.sentence.previous if best.sentence.points_back else None
     wanted = [best.sentence, *_on_other_subject(best, others, relevance), *level, *chain, context]
     grounds = list(dict.fromkeys(filter(None, wanted)))

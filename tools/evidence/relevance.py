@@ -18,6 +18,7 @@ ANCHORS = 3
 CANDIDATES = 300
 WORTH_A_STEP = 0.1  # the share of the question that an anchor must add
 PLAIN_QUESTION_LINK = 0.4
+TELLING_LINK = 0.5  # points of score; a link that adds less is a coincidence, and is neither read nor quoted
 # Fitted by a listwise regression on the benchmark's tuning questions, and rounded.
 WEIGHTS = {
     "sentence": 2.5,
@@ -49,7 +50,7 @@ class Candidate:
 
     @cached_property
     def score(self) -> float:
-        return sum(WEIGHTS[name] * value for name, value in self.features.items())
+        return _score(self.features)
 
     @cached_property
     def terms(self) -> frozenset[str]:
@@ -167,7 +168,7 @@ class Relevance:
             "opens_page": paragraph.number == sentence.position == 0,
             "anchor_page": self.gap * (sentence.document == self.anchors[0].sentence.document),
         }
-        return Candidate(sentence, own | chain, via)
+        return Candidate(sentence, own | chain, via if _score(chain) >= TELLING_LINK else None)
 
     def _share_of_names(self, sentence: Sentence, via: Sentence | None) -> float:
         """How many of the question's names stand whole in the sentence, its title or its link."""
@@ -190,6 +191,10 @@ class Relevance:
                 if self._bridge_terms[name] and self._bridge_terms[name] <= present:
                     return link, origin
         return 0, anchor.sentence
+
+
+def _score(features: dict[str, float]) -> float:
+    return sum(WEIGHTS[name] * value for name, value in features.items())
 
 
 def _mention(target: Paragraph, anchor: Sentence) -> Sentence | None:
