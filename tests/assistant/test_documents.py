@@ -78,6 +78,15 @@ def test_of_two_figures_that_fit_alike_neither_is_put_first(ask, papers, scripte
     )
 
 
+def test_sentences_that_differ_only_in_the_figure_are_both_shown(ask, papers, scripted):
+    clause = "The parking fee for the underground garage, payable on each first working day, is {} euros."
+    for name, fee in (("old", 45), ("new", 60)):
+        (papers / f"{name}.txt").write_text(clause.format(fee))
+    scripted.reply({"answer": "45 euros"})
+    answer = ask("How much is the parking fee for the garage?").json["answer"]
+    assert answer.startswith("“") and clause.format(45) in answer and clause.format(60) in answer
+
+
 def test_says_not_found(cli, papers):
     result = cli("ask", "Who painted the ceiling of the chapel?", "--documents", papers, "--no-model")
     assert (result.code, result.out.splitlines()[0]) == (0, "Not found in your documents.")

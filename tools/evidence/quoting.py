@@ -13,7 +13,6 @@ FEWEST_QUOTED_WORDS = 15
 QUOTE_WITHIN = 2.5
 LEVEL = 1.5
 SUBJECT_WEIGHT = 0.1  # a cut quote should still say whom it is about
-REPEATS = 0.8  # the share of a sentence's terms that a better one has, for it to add nothing
 
 
 @dataclass(frozen=True)
@@ -45,8 +44,8 @@ def quote(short: str | None, best: Candidate, candidates: list[Candidate], relev
     near = [c for c in candidates if c.sentence is not best.sentence and c.score >= best.score - QUOTE_WITHIN]
     elsewhere = (c.sentence for c in near if c.sentence.document != best.sentence.document and not c.via)
     confirming = [sentence for sentence in elsewhere if short and bears_out(sentence, short)]
-    others = [c for c in candidates if c.sentence is not best.sentence and c.sentence not in confirming]
-    others = [c for c in others if len(c.sentence.terms & best.sentence.terms) < REPEATS * len(c.sentence.terms)]
+    # One that differs by a single term is no repeat: that term may be the figure asked for.
+    others = [c for c in candidates if c.sentence not in confirming and not c.sentence.terms <= best.sentence.terms]
     rivals = [c for c in others if c in near and not (short and _is_beside_the_point(c, best, relevance))]
 
     level = [c.sentence for c in rivals[:1] if c.score >= best.score - LEVEL]

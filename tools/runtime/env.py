@@ -48,7 +48,7 @@ def _parse(content: bytes) -> dict[str, str]:
 def check_env_file() -> None:
     """Other names are allowed, for proxies and the user's own agents. A near miss, as of LOCAL_ONLY, is a mistake."""
     known = {*re.findall(r"(?m)^# (\w+)=", ENV_EXAMPLE.read_text("utf-8")), "OLLAMA_HOST"}
-    for name in env_file().keys() - known:
+    for name in sorted(env_file().keys() - known):
         if near := get_close_matches(name, known, n=1, cutoff=0.86):
             raise UsageError(f"{env_path()}: unknown key {name}. Did you mean {near[0]}?")
 

@@ -97,7 +97,7 @@ class Settings(Section):
     @classmethod
     def _known_agents(cls, models: dict[str, str]) -> dict[str, str]:
         known = {*BUILT_IN_AGENTS, "chat", *own_agents()}
-        for name in models.keys() - known:
+        for name in sorted(models.keys() - known):
             raise ValueError(f"there is no agent {name!r}.{suggest(name, known)}")
         return models
 
