@@ -3,6 +3,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from benchmarks.drafts import missing_details
+from tools.drafting.checking import Checker
 from tools.drafting.formats import FORMATS
 from tools.drafting.outline import Note
 from tools.drafting.piece import Piece, Section, Sentence, fit
@@ -39,6 +40,19 @@ def test_a_piece_fits_its_format(form, sections):
     text = draft_report("topic", form.name, piece, 1).text
     assert 0 < len(text) <= form.most_characters
     assert len(text.split()) <= form.most_words
+
+
+def test_a_sentence_made_of_two_notes_is_marked_for_the_author():
+    notes = [
+        Note(
+            "Regulators say that the shortfall was caused by his misuse of customer funds over several years.", SOURCE
+        ),
+        Note("The engineer Brandt testified on Tuesday about the shortfall and the customer funds.", SOURCE),
+    ]
+    joined = Checker(notes, []).admit("The shortfall was caused by Brandt's misuse of customer funds.", notes)
+    single = Checker(notes, []).admit("Brandt testified about the shortfall.", notes)
+    assert (joined.standing, len(joined.notes)) == ("unverified", 2)
+    assert (single.standing, single.notes) == ("checked", (notes[1],))
 
 
 def test_the_benchmarks_judge_sees_unmarked_inventions_only():

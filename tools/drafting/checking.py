@@ -58,13 +58,12 @@ class Checker:
         for note in notes:
             if Indel.normalized_similarity(words(text), words(note.quote)) >= COPIED:
                 return Sentence(note.quote, (note,), "quoted")
-        # A second note is cited only if it adds something.
-        choices = [choice for size in (1, 2) for choice in combinations(notes, size)]
-        scores = {choice: support(text, _text_of(choice)) for choice in choices}
-        best = max(
-            choices, key=lambda choice: (scores[choice] >= ENOUGH_GROUNDING, scores[choice] - 0.05 * len(choice))
-        )
-        if scores[best] >= ENOUGH_GROUNDING:
+        scores = {choice: support(text, _text_of(choice)) for size in (1, 2) for choice in combinations(notes, size)}
+        # A second note is cited only if no single one is enough, and it adds something.
+        enough = [choice for choice in scores if len(choice) == 1 and scores[choice] >= ENOUGH_GROUNDING]
+        best = max(enough or scores, key=lambda choice: scores[choice] - 0.05 * len(choice))
+        # Words from two notes may be joined wrongly, as when one's deed is given to the other's person.
+        if enough:
             return Sentence(text, best, "checked")
         return Sentence(text, best, "unverified") if scores[best] >= WORTH_CHECKING else None
 
