@@ -47,9 +47,9 @@ def test_a_sentence_made_of_two_notes_is_marked_for_the_author():
         Note(
             "Regulators say that the shortfall was caused by his misuse of customer funds over several years.", SOURCE
         ),
-        Note("The engineer Brandt testified on Tuesday about the shortfall and the customer funds.", SOURCE),
+        Note("The engineer Brandt testified on Tuesday about the shortfall and the misuse.", SOURCE),
     ]
-    joined = Checker(notes, []).admit("The shortfall was caused by Brandt's misuse of customer funds.", notes)
+    joined = Checker(notes, []).admit("The shortfall was caused by the engineer Brandt's misuse of funds.", notes)
     single = Checker(notes, []).admit("Brandt testified about the shortfall.", notes)
     assert (joined.standing, len(joined.notes)) == ("unverified", 2)
     assert (single.standing, single.notes) == ("checked", (notes[1],))
