@@ -42,8 +42,9 @@ def read_answer(relevance: Relevance, model: Model) -> Answer | None:
     candidates = _on_the_subject(candidates, question)
     shown = _for_prompt(candidates)
     said = _ask(question, shown, model)
-    short, source = check_reply(said, shown, relevance) if said is not None else (None, None)
+    short, source = None, None
     if said is not None:
+        short, source = check_reply(said, shown, relevance)
         model.count(kept=short is not None)
     if source is None:
         lacks_figure = not any(question.could_be_answered_by(candidate.sentence.text) for candidate in shown)

@@ -105,7 +105,7 @@ def collect(run: Run, journal: Journal, request: Request, question: Question) ->
 def _prepare_meanwhile(run: Run) -> None:
     """The first search is spent waiting, and what follows it needs the model and two slow imports."""
     run.model.load_meanwhile()
-    for module in ("trafilatura", "numpy"):
+    for module in ["trafilatura"] if run.model.off else ["trafilatura", "numpy"]:
         Thread(target=import_module, args=[module]).start()
 
 
