@@ -1,31 +1,11 @@
-"""One standalone script an agent."""
+"""The built-in agents. Each has a standalone script here, and a folder with its `declaration.py`."""
 
-from importlib import import_module
-
-from memory.errors import UsageError
-from memory.home import home
-from tools.runtime.agent import Agent
-from tools.runtime.own_agent import own_agent
-from tools.runtime.settings import own_agents
-from tools.text import suggest
-
-SCRIPTS = {
-    "briefing": "morning_briefing",
-    "digest": "research_digest",
-    "research": "research_report",
-    "draft": "content_drafter",
-    "market": "market_report",
-    "ask": "assistant",
+# The one list of them, by command and folder, in the order of the day's page. The line is for `daybreak --help`.
+BUILT_IN = {
+    "briefing": "Today's tasks and calendar.",
+    "digest": "The new stories that matter, from your feeds and topics.",
+    "market": "Prices, a chart and an outlook for your tickers.",
+    "draft": "A sourced draft in your voice.",
+    "research": "A report in which every line can be checked.",
+    "ask": "One question to the assistant, with tools and your documents.",
 }
-
-
-def load_agent(name: str) -> Agent:
-    """Any agent by its command, built in or the user's."""
-    if name in SCRIPTS:
-        agent: Agent = import_module(f"agents.{SCRIPTS[name]}").AGENT
-        return agent
-    scripts = own_agents()
-    if name not in scripts:
-        advice = suggest(name, [*scripts, *SCRIPTS]) or f" `daybreak new {name}` starts one."
-        raise UsageError(f"There is no agent {name!r} in {home() / 'agents'}.{advice}")
-    return own_agent(scripts[name])

@@ -6,21 +6,23 @@ from typing import Annotated
 
 import typer
 
-from agents import load_agent
+from agents.ask import consent, loop
+from agents.ask.chat import Screen, converse, listing, resume
+from agents.ask.conversation import Conversation
+from agents.ask.declaration import DECLARATION
+from agents.ask.report import AskReport, write_report
+from agents.ask.result import ToolResult
+from agents.ask.routing import Route, route
+from agents.ask.session import Session
+from agents.ask.toolbox.facts import keep_or_drop
+from agents.runner.agent import Agent, DateOption, JsonOption, NoModelOption, parse_day
+from agents.runner.catalog import declaration
+from agents.runner.console import app_of, run_app
+from agents.runner.execution import Outcome
+from agents.runner.loader import load_agent
 from memory.errors import DaybreakError, UsageError
-from tools.assistant import consent, loop
-from tools.assistant.chat import Screen, converse, listing, resume
-from tools.assistant.conversation import Conversation
-from tools.assistant.report import AskReport, write_report
-from tools.assistant.result import Result
-from tools.assistant.routing import Route, route
-from tools.assistant.session import Session
-from tools.assistant.toolbox.facts import keep_or_drop
-from tools.runtime.agent import Agent, DateOption, JsonOption, NoModelOption, parse_day
-from tools.runtime.console import app_of, run_app
-from tools.runtime.files import typed_path
-from tools.runtime.run import Run
-from tools.runtime.runner import Outcome
+from tools.files import typed_path
+from tools.run import Run
 from tools.text import one_line
 
 LONGEST_REQUEST = 2000
@@ -51,7 +53,7 @@ def answer(session: Session) -> AskReport:
     return write_report(session, said or loop.use_tools(session))
 
 
-def _hand_over(session: Session, job: Route) -> Result:
+def _hand_over(session: Session, job: Route) -> ToolResult:
     """Run another agent. Its report is shown, but only a researched answer enters the conversation."""
     run = session.run
     if any(job.options.values()):
@@ -63,7 +65,7 @@ def _hand_over(session: Session, job: Route) -> Result:
     found = outcome.data.get("answer")
     session.conversation.outside |= bool(found)
     place = f"The {job.agent} is in {outcome.file}." if outcome.file else f"The {job.agent} had nothing new to write."
-    return Result(f"{found} {place}" if found else place, blocks=outcome.report.blocks(), brief=place)
+    return ToolResult(f"{found} {place}" if found else place, blocks=outcome.report.blocks(), brief=place)
 
 
 def chat(
@@ -96,7 +98,7 @@ def chat(
             loop.remember_turn(session, report)
             return report
 
-        return Agent("chat", turn, private=True).run(rehearsed, no_model, question=line)
+        return Agent(declaration("chat"), turn).run(rehearsed, no_model, question=line)
 
     raise typer.Exit(converse(resume(number) if last or number else Conversation(), screen, take_turn))
 
@@ -119,7 +121,7 @@ def _paths(named: list[str] | None) -> list[Path]:
     return paths
 
 
-AGENT = Agent("ask", ask, private=True)
+AGENT = Agent(DECLARATION, ask)
 
 if __name__ == "__main__":
     command = sys.argv.pop(1) if sys.argv[1:2] in (["ask"], ["chat"]) else "ask"

@@ -4,16 +4,18 @@ from typing import Annotated
 
 import typer
 
-from tools.drafting.formats import format_named
-from tools.drafting.outline import outline
-from tools.drafting.report import DraftReport, draft_report, no_draft
-from tools.drafting.reviews import read_reviews
-from tools.drafting.topics import choose_topic
-from tools.drafting.voice import learn_voice
-from tools.drafting.writing import Writer
-from tools.research.gather import gather_evidence
-from tools.runtime.agent import Agent
-from tools.runtime.run import Run
+from agents.draft.declaration import DECLARATION, DraftSettings
+from agents.draft.formats import format_named
+from agents.draft.outline import outline
+from agents.draft.report import DraftReport, draft_report, no_draft
+from agents.draft.reviews import read_reviews
+from agents.draft.topics import choose_topic
+from agents.draft.voice import learn_voice
+from agents.draft.writing import Writer
+from agents.research.declaration import ResearchSettings
+from agents.research.gather import gather_evidence
+from agents.runner.agent import Agent
+from tools.run import Run
 
 
 def draft(
@@ -30,14 +32,14 @@ def draft(
       daybreak draft "heat pumps in old houses"
       daybreak draft --format social
     """
-    form = format_named(run.settings.draft.format if format is None else format)
+    form = format_named(run.settings.of(DraftSettings).format if format is None else format)
     reviews = read_reviews(run)
     topic = choose_topic(run, topic, reviews)
     if topic is None:
         run.hint('Name a topic (daybreak draft "heat pumps"), or add to `topics` under [draft] in daybreak.toml.')
         return no_draft(None, form.name, "There is no unused topic in the settings, and no recent story in a digest.")
 
-    research = run.settings.research
+    research = run.settings.of(ResearchSettings)
     evidence = gather_evidence(run, topic, research.sources, max(form.depth, research.depth))
 
     sections = outline(topic, evidence, form, run.model)
@@ -51,7 +53,7 @@ def draft(
     return draft_report(topic, form.name, piece, run.id)
 
 
-AGENT = Agent("draft", draft, private=True)
+AGENT = Agent(DECLARATION, draft)
 
 if __name__ == "__main__":
     AGENT.main()

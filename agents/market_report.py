@@ -5,16 +5,17 @@ from typing import Annotated
 
 import typer
 
-from tools.market.chart import comparison_chart
-from tools.market.headlines import Headline, find_headlines
-from tools.market.outlook import write_outlook
-from tools.market.price_files import price_files
-from tools.market.report import MarketReport
-from tools.market.table import StockTable, price_folder, stock_table
-from tools.runtime.agent import Agent
-from tools.runtime.env import env
-from tools.runtime.files import typed_path
-from tools.runtime.run import Run
+from agents.market.chart import comparison_chart
+from agents.market.declaration import DECLARATION, MarketSettings
+from agents.market.headlines import Headline, find_headlines
+from agents.market.outlook import write_outlook
+from agents.market.price_files import price_files
+from agents.market.report import MarketReport
+from agents.market.table import StockTable, price_folder, stock_table
+from agents.runner.agent import Agent
+from tools.env import env
+from tools.files import typed_path
+from tools.run import Run
 from tools.text import plural, slug
 
 
@@ -35,8 +36,8 @@ def market(
       daybreak market --prices ~/prices --date 2026-03-31
     """
     folder = typed_path(str(prices)) if prices else price_folder(run.settings)
-    days = run.settings.market.days if days is None else days
-    tickers = tickers or run.settings.market.tickers or (list(price_files(folder)) if folder else [])
+    days = run.settings.of(MarketSettings).days if days is None else days
+    tickers = tickers or run.settings.of(MarketSettings).tickers or (list(price_files(folder)) if folder else [])
     if not tickers:
         run.hint('No tickers are set. Name some (daybreak market AAPL), or set tickers = ["AAPL"] under [market].')
 
@@ -72,7 +73,7 @@ def read_news(run: Run, table: StockTable) -> list[Headline] | None:
     return None if warnings and not found else found
 
 
-AGENT = Agent("market", market, private=False)
+AGENT = Agent(DECLARATION, market)
 
 if __name__ == "__main__":
     AGENT.main()

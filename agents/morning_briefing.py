@@ -5,18 +5,19 @@ from typing import Annotated
 
 import typer
 
+from agents.briefing.changes import DAYS_WATCHED, Changes
+from agents.briefing.declaration import DECLARATION
+from agents.briefing.facts import compute_facts
+from agents.briefing.report import BriefingReport, TopStory, WaitingDraft
+from agents.briefing.summary import summarise
+from agents.draft.waiting import waiting_drafts
+from agents.runner.agent import Agent
+from agents.runner.schedule.incidents import untold_problems
 from memory.items import top_stories
-from tools.briefing.changes import DAYS_WATCHED, Changes
-from tools.briefing.facts import compute_facts
-from tools.briefing.report import BriefingReport, Headline, WaitingDraft
-from tools.briefing.summary import summarise
-from tools.drafting.waiting import waiting_drafts
 from tools.personal.day import read_calendars, read_tasks
 from tools.personal.weather import todays_weather
-from tools.runtime.agent import Agent
-from tools.runtime.run import Run
-from tools.runtime.settings import settings_path
-from tools.schedule.trouble import since_last_briefing
+from tools.run import Run
+from tools.settings import settings_path
 
 TOP_STORIES = 3
 
@@ -53,7 +54,7 @@ def briefing(run: Run, tasks: Tasks = None, calendars: Calendars = None) -> Brie
     return BriefingReport(
         date=run.today,
         time=f"{run.now:%H:%M}",
-        trouble=since_last_briefing(run),
+        trouble=untold_problems(run),
         summary=summary,
         open=facts.open,
         overdue=facts.overdue,
@@ -66,12 +67,12 @@ def briefing(run: Run, tasks: Tasks = None, calendars: Calendars = None) -> Brie
         changes_since=changes.since,
         weather=weather,
         unreadable=facts.unreadable,
-        stories=[Headline(title=story.title, url=story.url) for story in top_stories(run.today, TOP_STORIES)],
+        stories=[TopStory(title=story.title, url=story.url) for story in top_stories(run.today, TOP_STORIES)],
         drafts=[WaitingDraft(title=title, file=file.name) for title, file in waiting_drafts(run.today)],
     )
 
 
-AGENT = Agent("briefing", briefing, private=True)
+AGENT = Agent(DECLARATION, briefing)
 
 if __name__ == "__main__":
     AGENT.main()

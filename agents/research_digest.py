@@ -5,21 +5,22 @@ from typing import Annotated
 
 import typer
 
+from agents.digest.continuity import connect
+from agents.digest.declaration import DECLARATION, DigestSettings
+from agents.digest.edition import earlier_parts, record_of, story_of
+from agents.digest.feeds import locate
+from agents.digest.gather import gather
+from agents.digest.journal import commit_after_write, new_items
+from agents.digest.personal_matches import personal_matches
+from agents.digest.pool import StoryPool
+from agents.digest.ranking import rank
+from agents.digest.ratings import current_ratings
+from agents.digest.report import DigestReport, Story
+from agents.digest.summaries import summarise
+from agents.runner.agent import Agent
 from memory.home import home
 from memory.items import Place
-from tools.digest.concerns import concerns
-from tools.digest.continuity import connect
-from tools.digest.edition import earlier_parts, edition_of, story_of
-from tools.digest.feeds import locate
-from tools.digest.field import Field
-from tools.digest.gather import gather
-from tools.digest.journal import commit_after_write, new_items
-from tools.digest.ranking import rank
-from tools.digest.ratings import current_ratings
-from tools.digest.report import DigestReport, Story
-from tools.digest.summaries import summarise
-from tools.runtime.agent import Agent
-from tools.runtime.run import Run
+from tools.run import Run
 from tools.text import one_line
 
 FURTHER_HEADLINES = 10
@@ -43,7 +44,7 @@ def digest(
       daybreak digest --feed subscriptions.opml --feed https://example.com/blog
       daybreak digest --topic "local language models" --all
     """
-    settings = run.settings.digest
+    settings = run.settings.of(DigestSettings)
     feeds = [locate(name, Path.cwd() if feed else home()) for name in feed or settings.feeds]
     topics = list(dict.fromkeys(filter(None, map(one_line, topic or settings.topics))))
     if not feeds and not topics:
@@ -64,10 +65,10 @@ def digest(
         return report
 
     # Think
-    field = Field(run, [sighting.item for sighting in new], ratings, topics)
-    candidates = field.candidates()
-    connect(field, candidates)
-    ranked = rank(field, candidates, concerns(run, [candidate.lead for candidate in candidates]), run.now)
+    pool = StoryPool(run, [one.item for one in new], ratings, topics)
+    candidates = pool.candidates()
+    connect(pool, candidates)
+    ranked = rank(pool, candidates, personal_matches(run, [candidate.lead for candidate in candidates]), run.now)
     news = [candidate for candidate in ranked if not candidate.is_repeat]
     top = news[: settings.stories]
     further = ranked[len(top) :] if list_all else news[len(top) : len(top) + FURTHER_HEADLINES]
@@ -77,13 +78,13 @@ def digest(
         "top": [story_of(run, *pair) for pair in zip(top, summarise(run, top), strict=True)],
         "listed" if list_all else "headline": [story_of(run, candidate) for candidate in further],
     }
-    commit_after_write(run, new, edition_of(run, field, ranked, printed))
+    commit_after_write(run, new, record_of(run, pool, ranked, printed))
     report.stories, report.headlines = printed["top"] + printed.get("listed", []), printed.get("headline", [])
     report.stories_found = len(ranked if list_all else news)
     return report
 
 
-AGENT = Agent("digest", digest, private=False)
+AGENT = Agent(DECLARATION, digest)
 
 if __name__ == "__main__":
     AGENT.main()

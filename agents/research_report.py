@@ -4,15 +4,16 @@ from typing import Annotated
 
 import typer
 
+from agents.research.declaration import DECLARATION, ResearchSettings
+from agents.research.library import collect
+from agents.research.limitations import limitations
+from agents.research.plan import make_request
+from agents.research.report import ResearchReport, Searched
+from agents.research.state import Journal
+from agents.research.synthesis import Conclusion, conclude
+from agents.runner.agent import Agent
 from tools.evidence.question import Question
-from tools.research.library import collect
-from tools.research.limitations import limitations
-from tools.research.plan import make_request
-from tools.research.report import ResearchReport, Searched
-from tools.research.state import Journal
-from tools.research.synthesis import Conclusion, conclude
-from tools.runtime.agent import Agent
-from tools.runtime.run import Run
+from tools.run import Run
 
 
 def research(
@@ -32,7 +33,7 @@ def research(
       daybreak research "When did the Scottish Parliament first meet?"
       daybreak research "solid-state batteries" --source news --source arxiv --depth 2
     """
-    defaults = run.settings.research
+    defaults = run.settings.of(ResearchSettings)
     request = make_request(
         question, source or defaults.sources, defaults.depth if depth is None else depth, max_results
     )
@@ -51,7 +52,7 @@ def research(
     )
 
 
-AGENT = Agent("research", research, private=False)
+AGENT = Agent(DECLARATION, research)
 
 if __name__ == "__main__":
     AGENT.main()

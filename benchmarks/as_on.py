@@ -13,7 +13,7 @@ from pathlib import Path
 from unittest import mock
 
 from daybreak.cli import main
-from tools.runtime.outputs import write_output
+from tools.outputs import write_output
 
 
 def command(day: date, *args: object, kill: str = "never") -> list[str]:
@@ -22,7 +22,7 @@ def command(day: date, *args: object, kill: str = "never") -> list[str]:
 
 @contextmanager
 def morning_of(day: date) -> Iterator[None]:
-    with mock.patch("tools.runtime.runner.datetime", wraps=datetime) as clock:
+    with mock.patch("agents.runner.execution.datetime", wraps=datetime) as clock:
         clock.now = lambda zone: datetime.combine(day, time(8, microsecond=datetime.now().microsecond), zone)
         yield
 
@@ -35,7 +35,7 @@ def _run(day: str, kill: str, *args: str) -> None:
             os.kill(os.getpid(), signal.SIGKILL)
         return path
 
-    with morning_of(date.fromisoformat(day)), mock.patch("tools.runtime.runner.write_output", write):
+    with morning_of(date.fromisoformat(day)), mock.patch("agents.runner.execution.write_output", write):
         main(list(args))
 
 

@@ -11,16 +11,16 @@ from html import escape
 from statistics import mean
 from typing import Any
 
+from agents.digest.feed_fields import summaries
+from agents.digest.items import Item
+from agents.digest.pool import StoryPool
+from agents.digest.ranking import rank
+from agents.runner.catalog import load_settings
 from benchmarks.common import SHARED, print_table, read_rows, run_parts, scratch_home
 from memory.ratings import Rating
-from tools.digest.feed_text import summaries
-from tools.digest.field import Field
-from tools.digest.items import Item
-from tools.digest.ranking import rank
 from tools.model.client import Model
 from tools.model.vectors import Vectors
-from tools.runtime.run import Run
-from tools.runtime.settings import load_settings
+from tools.run import Run
 
 Row = dict[str, Any]
 SAMPLES = 5
@@ -40,8 +40,8 @@ def _run(*, embeddings: bool) -> Run:
     return Run("digest", 0, settings, datetime.now(UTC), model, on_stage=lambda _: None)
 
 
-def _field(rows: list[Row], ratings: list[Rating], *, embeddings: bool) -> Field:
-    field = Field(_run(embeddings=embeddings), _items(rows), ratings, [])
+def _field(rows: list[Row], ratings: list[Rating], *, embeddings: bool) -> StoryPool:
+    field = StoryPool(_run(embeddings=embeddings), _items(rows), ratings, [])
     if embeddings and field.texts.vectors is None:
         raise SystemExit("The embedding model did not answer.")
     return field

@@ -14,13 +14,13 @@ from datetime import datetime
 from pathlib import Path
 
 from agents.assistant import AGENT
+from agents.runner.catalog import load_settings
 from benchmarks.common import SHARED, print_table, read_rows, scratch_home
 from benchmarks.made_pdf import lines, make_pdf
-from tools.documents.indexing import index_meaning
-from tools.documents.library import Library
 from tools.model.client import Model
-from tools.runtime.run import Run
-from tools.runtime.settings import load_settings
+from tools.personal.documents.index import DocumentIndex
+from tools.personal.documents.indexing import index_meaning
+from tools.run import Run
 from tools.text import sentences
 
 FOLDER = SHARED / "data" / "documents"
@@ -71,10 +71,10 @@ def scale(count: int) -> Rows:
         run = Run("ask", 0, settings, datetime.now(settings.zone), Model("ask", settings, private=True))
 
         def index() -> None:
-            index_meaning(run, Library(run, [home / "papers"]).documents)
+            index_meaning(run, DocumentIndex(run, [home / "papers"]).documents)
 
         first, again = timed(index), timed(index)
-        library, hits, seconds = Library(run, [home / "papers"]), 0, []
+        library, hits, seconds = DocumentIndex(run, [home / "papers"]), 0, []
         for text in random.Random(1).sample(texts, SEARCHES):
             started = time.perf_counter()
             found = library.search(" ".join(text.split()[2:-2]), 5)

@@ -19,8 +19,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 from benchmarks.common import environment, print_table, scratch_home
-from memory import database, interactions, ratings, troubles
-from tools.runtime.locks import agent_lock, held_if_free
+from memory import database, incidents, interactions, ratings
+from tools.locks import agent_lock, held_if_free
 
 DAYBREAK = [sys.executable, "-m", "daybreak"]
 DIGEST = [*DAYBREAK, "digest", "--all", "--no-model"]
@@ -70,7 +70,7 @@ def recovery(feed: Feed) -> list[str]:
     last = run(DIGEST)
     found = [f"the next run failed: {last.stderr}"] if last.returncode else []
     found += [f"{path.name} was left behind" for path in feed.home.glob("output/.*")]
-    found += [f"run {row.id} is still running" for row in troubles.unfinished_runs()]
+    found += [f"run {row.id} is still running" for row in incidents.unfinished_runs()]
     return found + damage(feed.home) + feed.not_delivered_once()
 
 

@@ -18,10 +18,10 @@ from statistics import median
 from typing import Any
 from zoneinfo import ZoneInfo
 
+from agents.market.table import StockRow, stock_table
 from agents.market_report import AGENT
+from agents.runner.catalog import load_settings
 from benchmarks.common import SHARED, print_table, scratch_home
-from tools.market.table import StockRow, stock_table
-from tools.runtime.settings import load_settings
 
 PRICES = SHARED / "data" / "prices"
 RECORDINGS = SHARED / "data" / "recordings" / "yahoo_chart"

@@ -15,10 +15,10 @@ from pathlib import Path
 from typing import Any
 
 from agents.research_report import AGENT
+from agents.runner.catalog import load_settings
 from benchmarks.common import SHARED, corpus_web, print_table, read_rows, scratch_home
 from memory import research_runs
 from tools.model.client import Model
-from tools.runtime.settings import load_settings
 from tools.web.search import web_search
 
 WIKI = SHARED / "data" / "qa" / "wiki"

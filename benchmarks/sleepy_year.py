@@ -10,11 +10,11 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
+from agents.runner.schedule import ledger
+from agents.runner.schedule.ledger import SlotFilled, Trigger
+from agents.runner.schedule.plan import Plan
 from benchmarks.common import print_table, scratch_home
 from memory import slots
-from tools.schedule import ledger
-from tools.schedule.ledger import SlotFilled, Trigger
-from tools.schedule.plan import Plan
 
 START, END = datetime(2026, 1, 1, 12, tzinfo=UTC), datetime(2027, 1, 1, 12, tzinfo=UTC)
 # Lord Howe moves its clock by half an hour, and Santiago at midnight.

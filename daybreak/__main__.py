@@ -20,7 +20,7 @@ def _is_idle_tick(args: list[str]) -> bool:
             pass
         case _:
             return False
-    from tools.schedule import heartbeat
+    from daybreak import heartbeat
 
     heartbeat.beat()
     return heartbeat.is_resting()

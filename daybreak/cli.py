@@ -7,18 +7,14 @@ import typer
 from typer.core import TyperCommand, TyperGroup
 from typer.main import get_command
 
-from tools.runtime.console import app_of, new_app, run_app
+from agents import BUILT_IN
+from agents.runner.console import app_of, new_app, run_app
 
 # name: (module:attribute, what it is for)
 COMMANDS = {
     "start": ("daybreak.commands.start:start", "Set everything up, and write the first briefing."),
     "morning": ("daybreak.commands.morning:morning", "Run the configured agents, then the briefing."),
-    "briefing": ("agents:load_agent", "Today's tasks and calendar."),
-    "digest": ("agents:load_agent", "The new stories that matter, from your feeds and topics."),
-    "research": ("agents:load_agent", "A report in which every line can be checked."),
-    "draft": ("agents:load_agent", "A sourced draft in your voice."),
-    "market": ("agents:load_agent", "Prices, a chart and an outlook for your tickers."),
-    "ask": ("agents:load_agent", "One question to the assistant, with tools and your documents."),
+    **{name: ("agents.runner.loader:load_agent", summary) for name, summary in BUILT_IN.items()},
     "chat": ("agents.assistant:chat", "A conversation with the assistant."),
     "serve": ("daybreak.commands.serve:serve", "Read, search and rate editions in a browser."),
     "rate": ("daybreak.commands.ratings:rate", "Ask for more or less of a story, or follow it."),

@@ -5,15 +5,16 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import date
 
-from agents import load_agent
+from agents.runner.agent import show, show_earlier
+from agents.runner.catalog import declaration
+from agents.runner.console import complain
+from agents.runner.execution import DEGRADED, Outcome
+from agents.runner.loader import load_agent
+from agents.runner.logbook import log
+from agents.runner.schedule.ledger import SlotFilled, Trigger
 from memory.errors import DaybreakError
 from memory.secrets import redact
-from tools.runtime import progress
-from tools.runtime.agent import show, show_earlier
-from tools.runtime.console import complain
-from tools.runtime.logbook import log
-from tools.runtime.runner import DEGRADED, Outcome
-from tools.schedule.ledger import SlotFilled, Trigger
+from tools import progress
 
 
 @dataclass
@@ -56,7 +57,8 @@ class Round:
         reports = {agent: outcome.data for agent, outcome in self.outcomes.items()}
         warnings = [f"{agent} failed: {cause}" for agent, cause in self.failures.items()]
         warnings += [warning for outcome in self.outcomes.values() for warning in outcome.warnings]
-        return reports.get("briefing", {"file": None}) | {"warnings": list(dict.fromkeys(warnings)), "reports": reports}
+        lead = next((data for agent, data in reports.items() if declaration(agent).leads), {"file": None})
+        return lead | {"warnings": list(dict.fromkeys(warnings)), "reports": reports}
 
     def _failed(self, agent: str, cause: str, status: int) -> None:
         self.failures[agent] = redact(cause)
@@ -65,7 +67,7 @@ class Round:
 
 
 def _show(agent: str, outcome: Outcome) -> None:
-    if agent == "briefing" or outcome.file is None:
+    if declaration(agent).leads or outcome.file is None:
         show(outcome)
         return
     print(outcome.file)

@@ -8,7 +8,7 @@ from memory.database import connection, transaction
 
 
 @dataclass(frozen=True)
-class Message:
+class Delivery:
     id: int
     run: int
     queued: datetime
@@ -30,9 +30,9 @@ def queue(agent: str, slot: datetime, run: int, now: datetime, *, failure: bool)
         )
 
 
-def waiting() -> list[Message]:
+def waiting() -> list[Delivery]:
     return [
-        Message(
+        Delivery(
             row["id"],
             row["run"],
             datetime.fromisoformat(row["queued"]),
@@ -44,12 +44,12 @@ def waiting() -> list[Message]:
     ]
 
 
-def has_receipt(message: Message, target: str) -> bool:
+def has_receipt(message: Delivery, target: str) -> bool:
     query = "SELECT 1 FROM receipts WHERE message = ? AND target = ?"
     return connection().execute(query, [message.id, target]).fetchone() is not None
 
 
-def add_receipts(messages: Iterable[Message], target: str) -> None:
+def add_receipts(messages: Iterable[Delivery], target: str) -> None:
     with transaction() as db:
         db.executemany(
             "INSERT OR IGNORE INTO receipts SELECT id, ? FROM messages WHERE id = ?",
@@ -57,7 +57,7 @@ def add_receipts(messages: Iterable[Message], target: str) -> None:
         )
 
 
-def postpone(message: Message, now: datetime, error: str) -> None:
+def postpone(message: Delivery, now: datetime, error: str) -> None:
     with transaction() as db:
         db.execute(
             "UPDATE messages SET attempts = attempts + 1, tried = ?, error = ? WHERE id = ?",
@@ -65,7 +65,7 @@ def postpone(message: Message, now: datetime, error: str) -> None:
         )
 
 
-def close(message: Message) -> None:
+def close(message: Delivery) -> None:
     with transaction() as db:
         db.execute("UPDATE messages SET waiting = 0 WHERE id = ?", [message.id])
         db.execute("DELETE FROM receipts WHERE message = ?", [message.id])

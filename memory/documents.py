@@ -13,7 +13,7 @@ _PASSAGES = """SELECT passages.id, path, page, heading, text, table_row
 
 
 @dataclass(frozen=True)
-class Document:
+class IndexedFile:
     id: int
     path: str
     stamp: str
@@ -32,7 +32,7 @@ class NewPassage:
 
 
 @dataclass(frozen=True)
-class Passage:
+class StoredPassage:
     id: int
     path: str
     page: int
@@ -41,8 +41,8 @@ class Passage:
     table_row: str | None
 
 
-def known() -> dict[str, Document]:
-    return {row["path"]: Document(*row) for row in connection().execute("SELECT * FROM documents")}
+def known() -> dict[str, IndexedFile]:
+    return {row["path"]: IndexedFile(*row) for row in connection().execute("SELECT * FROM documents")}
 
 
 def store(path: str, stamp: str, digest: str, problem: str, passages: Iterable[NewPassage]) -> None:
@@ -106,21 +106,21 @@ def matching(terms: Sequence[str], documents: Collection[int], limit: int, *, ro
     return [row[0] for row in connection().execute(query, [any_term, _listed(documents), rows, limit])]
 
 
-def passages(ids: Sequence[int]) -> list[Passage]:
+def passages(ids: Sequence[int]) -> list[StoredPassage]:
     """In the order asked for."""
     rows = connection().execute(f"{_PASSAGES} WHERE passages.id {_AMONG}", [_listed(ids)])
-    found = {row["id"]: Passage(*row) for row in rows}
+    found = {row["id"]: StoredPassage(*row) for row in rows}
     return [found[passage] for passage in ids if passage in found]
 
 
-def opening(path: str, limit: int) -> list[Passage]:
+def opening(path: str, limit: int) -> list[StoredPassage]:
     query = f"{_PASSAGES} WHERE path = ? AND table_row IS NULL ORDER BY passages.id LIMIT ?"
-    return [Passage(*row) for row in connection().execute(query, [path, limit])]
+    return [StoredPassage(*row) for row in connection().execute(query, [path, limit])]
 
 
-def table_rows(path: str, heading: str) -> list[Passage]:
+def table_rows(path: str, heading: str) -> list[StoredPassage]:
     query = f"{_PASSAGES} WHERE path = ? AND heading = ? AND table_row IS NOT NULL ORDER BY passages.id"
-    return [Passage(*row) for row in connection().execute(query, [path, heading])]
+    return [StoredPassage(*row) for row in connection().execute(query, [path, heading])]
 
 
 def _listed(ids: Collection[int]) -> str:

@@ -47,7 +47,7 @@ class StoredStory:
     summary: str
     gist: str
     story: str
-    """JSON of a `tools.digest.report.Story`."""
+    """JSON of a `agents.digest.report.Story`."""
     embedder: str = ""
     vector: bytes = field(default=b"", repr=False)
 

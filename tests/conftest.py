@@ -55,6 +55,17 @@ def shared_data():
 
 
 @pytest.fixture
+def papers(tmp_path):
+    folder = tmp_path / "papers"
+    folder.mkdir()
+    (folder / "lease.md").write_text(
+        "# Lease\n## Rent\nThe monthly rent is 940 euros.\n## Deposit\nThe deposit is 2,820 euros.\n"
+        "## Rooms\n| Room | Area (m2) | Windows |\n|---|---|---|\n| Kitchen | 12 | 1 |\n| Bedroom | 18 | 2 |\n"
+    )
+    return folder
+
+
+@pytest.fixture
 def site():
     site = Site()
     yield site

@@ -6,12 +6,12 @@ from typing import Any
 _HOMES = {
     "DaybreakError": "memory.errors",
     "ask_model": "tools.model.current",
-    "calculate": "tools.assistant.calculator",
+    "calculate": "tools.calculator",
     "fetch_page": "tools.web.pages",
     "is_supported": "tools.evidence.claims",
-    "read_file": "tools.assistant.workspace",
+    "read_file": "tools.workspace",
     "web_search": "tools.web.search",
-    "write_file": "tools.assistant.workspace",
+    "write_file": "tools.workspace",
 }
 __all__ = list(_HOMES)
 

@@ -9,19 +9,21 @@ from typing import Annotated, NoReturn
 
 import typer
 
+from agents.runner.after_run import deliver, refresh_page
+from agents.runner.catalog import load_settings
+from agents.runner.delivery import outbox
+from agents.runner.schedule import ledger
+from agents.runner.schedule.incidents import note_killed_runs
+from agents.runner.schedule.ledger import ROUND_LOCK, Trigger
+from agents.runner.schedule.plan import Plan, agents_of, read_plan
+from agents.runner.schedule.scheduled_run import record_bad_settings
+from daybreak import heartbeat
 from memory import load_memory, save_memory
 from memory.database import transaction
 from memory.errors import DaybreakError, UsageError
-from tools.delivery import outbox
-from tools.runtime import progress
-from tools.runtime.aftercare import deliver, refresh_page
-from tools.runtime.locks import held_if_free
-from tools.runtime.settings import Settings, load_settings
-from tools.schedule import heartbeat, ledger
-from tools.schedule.attendance import record_bad_settings
-from tools.schedule.killed import note_killed_runs
-from tools.schedule.ledger import ROUND_LOCK, Trigger
-from tools.schedule.plan import Plan, agents_of, read_plan
+from tools import progress
+from tools.locks import held_if_free
+from tools.settings import Settings
 
 FAULTS_TOLD = ".catch-up"  # No agent can have this name.
 

@@ -4,14 +4,14 @@ from typing import Annotated
 
 import typer
 
+from agents.runner.catalog import load_settings
+from agents.runner.console import complain
+from agents.runner.execution import DEGRADED
 from daybreak.trials.scoring import MEASURES, Score, score
 from memory.errors import DaybreakError
 from tools.model.errors import ModelError
 from tools.report import text
 from tools.report.blocks import Paragraph, Table
-from tools.runtime.console import complain
-from tools.runtime.runner import DEGRADED
-from tools.runtime.settings import load_settings
 from tools.text import plural
 
 MORNING_TOKENS = 6000

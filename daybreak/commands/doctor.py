@@ -7,21 +7,26 @@ from functools import partial
 
 import typer
 
-from agents import load_agent
+from agents import BUILT_IN
+from agents.digest.declaration import DigestSettings
+from agents.digest.feeds import locate, read_feeds
+from agents.draft.declaration import DraftSettings
+from agents.market.declaration import MarketSettings
+from agents.market.table import stock_table
+from agents.research.declaration import ResearchSettings
+from agents.runner.catalog import declaration, load_settings
+from agents.runner.delivery.targets import targets
+from agents.runner.execution import DEGRADED
+from agents.runner.schedule.plan import read_plan
 from memory import database
 from memory.errors import DaybreakError, UsageError
 from memory.home import database_path, ensure_folder, home
 from memory.secrets import redact
-from tools.delivery.targets import targets
-from tools.digest.feeds import locate, read_feeds
-from tools.market.table import stock_table
 from tools.model.client import Model
 from tools.model.ollama import ollama_server
 from tools.personal.day import open_tasks, todays_events
-from tools.runtime.run import Run
-from tools.runtime.runner import DEGRADED
-from tools.runtime.settings import BUILT_IN_AGENTS, Settings, load_settings, settings_path
-from tools.schedule.plan import read_plan
+from tools.run import Run
+from tools.settings import PersonalSources, Settings, settings_path
 from tools.text import one_line, plural
 from tools.web.search import check_sources
 
@@ -83,7 +88,7 @@ def _say(mark: str, name: str, text: str) -> None:
 def _settings(run: Run) -> str:
     for fault in read_plan(run.settings).faults:
         run.warn(fault)
-    check_sources([*run.settings.research.sources, *(run.settings.digest.sources or ())])
+    check_sources([*run.settings.of(ResearchSettings).sources, *(run.settings.of(DigestSettings).sources or ())])
     if not settings_path().exists():
         run.hint("There is no daybreak.toml yet. `daybreak start` writes one.")
     return f"time zone {run.settings.zone}"
@@ -99,18 +104,18 @@ def _home(run: Run) -> str:
 
 
 def _calendars(run: Run) -> str | None:
-    return f"{plural(len(todays_events(run)), 'event')} today" if run.settings.briefing.calendars else None
+    return f"{plural(len(todays_events(run)), 'event')} today" if run.settings.of(PersonalSources).calendars else None
 
 
 def _feeds(run: Run) -> str | None:
-    feeds = [locate(feed, home()) for feed in run.settings.digest.feeds]
+    feeds = [locate(feed, home()) for feed in run.settings.of(DigestSettings).feeds]
     return plural(len(read_feeds(run, feeds)), "item") if feeds else None
 
 
 def _tickers(run: Run) -> str | None:
-    if not (tickers := run.settings.market.tickers):
+    if not (tickers := run.settings.of(MarketSettings).tickers):
         return None
-    for row in stock_table(tickers, run.settings.market.days, run.today, run.settings).rows:
+    for row in stock_table(tickers, run.settings.of(MarketSettings).days, run.today, run.settings).rows:
         for note in row.notes:
             (run.warn if row.price is None else run.hint)(note)
     return ", ".join(tickers)
@@ -118,7 +123,7 @@ def _tickers(run: Run) -> str | None:
 
 def _folders(run: Run) -> str | None:
     named = [("[documents] folders", folder) for folder in run.settings.documents.folders]
-    named += [("[draft] voice", run.settings.draft.voice)] if run.settings.draft.voice else []
+    named += [("[draft] voice", run.settings.of(DraftSettings).voice)] if run.settings.of(DraftSettings).voice else []
     for key, folder in named:
         if not os.access(run.settings.path(folder), os.R_OK):
             run.warn(f"{run.settings.path(folder)} is missing or unreadable. Mend {key} in daybreak.toml.")
@@ -142,8 +147,8 @@ def _model_checks(settings: Settings) -> list[tuple[str, Check]]:
     """One check for each model that some agent uses."""
     chat: dict[str, Check] = {}
     embedders: dict[str, Check] = {}
-    for agent in dict.fromkeys([*BUILT_IN_AGENTS, *settings.models]):
-        model = Model(agent, settings, private=agent == "chat" or load_agent(agent).private)
+    for agent in dict.fromkeys([*BUILT_IN, *settings.models]):
+        model = Model(agent, settings, private=declaration(agent).private)
         chat.setdefault(model.name, partial(_chat, model))
         embedders.setdefault(model.embed_name, partial(_embedder, model))
     return [*(("model", check) for check in chat.values()), *(("embeddings", check) for check in embedders.values())]

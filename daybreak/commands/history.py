@@ -7,12 +7,12 @@ from zoneinfo import ZoneInfo
 
 import typer
 
+from agents.runner.catalog import load_settings
+from agents.runner.console import print_json
 from memory import interactions, model_calls, research_runs
 from memory.interactions import Interaction
 from tools.report import text
 from tools.report.blocks import Table
-from tools.runtime.console import print_json
-from tools.runtime.settings import load_settings
 from tools.text import plural, printable, shorten
 
 RunId = Annotated[int, typer.Argument(metavar="ID", help="The run's number in `daybreak history`.")]

@@ -4,12 +4,12 @@ from typing import Annotated
 
 import typer
 
+from agents.runner.console import new_app
 from daybreak.setup import library, models
+from tools.env import env
 from tools.model.ollama import DEFAULT_EMBED_MODEL, DEFAULT_MODEL, ollama_server
 from tools.report import text
 from tools.report.blocks import Table
-from tools.runtime.console import new_app
-from tools.runtime.env import env
 
 app = new_app(
     name="model",

@@ -2,17 +2,17 @@
 
 import typer
 
+from agents.runner.after_run import deliver
+from agents.runner.agent import DateOption, JsonOption, NoModelOption, parse_day
+from agents.runner.catalog import daily_agents, load_settings
+from agents.runner.console import print_json
+from agents.runner.schedule.ledger import ROUND_LOCK, Trigger
+from agents.runner.schedule.plan import MORNING, morning_agents
+from agents.runner.schedule.scheduled_run import record_bad_settings
 from daybreak.rounds import Round
 from memory.errors import DaybreakError
-from tools.runtime.aftercare import deliver
-from tools.runtime.agent import DateOption, JsonOption, NoModelOption, parse_day
-from tools.runtime.console import print_json
-from tools.runtime.locks import held
-from tools.runtime.progress import at_terminal
-from tools.runtime.settings import load_settings
-from tools.schedule.attendance import record_bad_settings
-from tools.schedule.ledger import ROUND_LOCK, Trigger
-from tools.schedule.plan import DAILY_AGENTS, MORNING, morning_agents
+from tools.locks import held
+from tools.progress import at_terminal
 
 
 def morning(day: DateOption = None, no_model: NoModelOption = False, as_json: JsonOption = False) -> None:
@@ -34,7 +34,7 @@ def morning(day: DateOption = None, no_model: NoModelOption = False, as_json: Js
         record_bad_settings(MORNING, {}, error)
         raise
     done = Round()
-    patience = len(DAILY_AGENTS) * settings.deadline_minutes * 60
+    patience = len(daily_agents()) * settings.deadline_minutes * 60
     with held(ROUND_LOCK, patience, DaybreakError("Another morning or catch-up is still going. Try again later.")):
         done.run(morning_agents(settings), trigger, rehearsed, no_model=no_model, quiet=as_json)
         deliver(settings)

@@ -6,12 +6,13 @@ from typing import Annotated
 
 import typer
 
-from agents import load_agent
+from agents.runner.agent import DateOption, JsonOption, NoModelOption
+from agents.runner.catalog import declaration
+from agents.runner.loader import load_agent
 from daybreak.cli import COMMANDS
 from memory.errors import UsageError
 from memory.home import home
-from tools.runtime.agent import DateOption, JsonOption, NoModelOption
-from tools.runtime.files import write_atomic
+from tools.files import write_atomic
 
 TEMPLATE = Path(__file__).parents[1] / "setup" / "agent.py.txt"
 
@@ -46,6 +47,6 @@ def run(
     Example:
       daybreak run journal
     """
-    if name in ("ask", "research"):
+    if declaration(name).on_request:
         raise UsageError(f"{name} needs a question. Run `daybreak {name} QUESTION`.")
     load_agent(name).run_as_command(day, no_model, as_json)

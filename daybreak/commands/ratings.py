@@ -5,11 +5,11 @@ from typing import Annotated
 
 import typer
 
+from agents.digest import ratings
+from agents.runner.console import print_json
 from memory.ratings import Kind
-from tools.digest import ratings
 from tools.report import text
 from tools.report.blocks import Block, Bullets, Heading, Paragraph
-from tools.runtime.console import print_json
 from tools.text import one_line, plural
 
 _DONE: dict[Kind, str] = {"more": "More like", "less": "Less like", "follow": "Following"}

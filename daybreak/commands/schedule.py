@@ -10,17 +10,18 @@ from typing import Annotated, Protocol
 
 import typer
 
+from agents.runner.catalog import load_settings
+from agents.runner.console import complain, new_app
+from agents.runner.schedule import ledger
+from agents.runner.schedule.plan import MORNING, Plan, read_plan
+from agents.runner.slots import describe, slots_after, wall_clock
+from daybreak.schedulers import cron, launchd, systemd, windows
+from daybreak.schedulers.command import TICK_MINUTES
 from daybreak.setup.home_files import set_setting
 from memory import slots
 from memory.errors import UsageError
-from tools.runtime.console import complain, new_app
-from tools.runtime.env import env_file, env_path
-from tools.runtime.settings import Settings, load_settings, settings_path
-from tools.schedule import ledger
-from tools.schedule.command import TICK_MINUTES
-from tools.schedule.plan import MORNING, Plan, read_plan
-from tools.schedule.slots import describe, slots_after, wall_clock
-from tools.schedule.systems import cron, launchd, systemd, windows
+from tools.env import env_file, env_path
+from tools.settings import Settings, settings_path
 
 DEFAULT_MORNING = "0 8 * * *"
 _ENV_PREFIXES = ("LLM_", "OLLAMA_", "OPENAI_", "ANTHROPIC_", "VOYAGE_", "SEARXNG_", "TAVILY_", "REDDIT_", "NOTIFY_")

@@ -6,13 +6,13 @@ from typing import Annotated
 import typer
 import uvicorn
 
+from agents.runner.catalog import load_settings
+from agents.runner.console import complain
 from daybreak.web.app import create_app
 from daybreak.web.guard import Guard
 from memory.errors import DaybreakError, UsageError
 from memory.secrets import keep_secret
-from tools.runtime.console import complain
-from tools.runtime.local_only import local_only
-from tools.runtime.settings import load_settings
+from tools.env import local_only
 
 
 def serve(

@@ -9,6 +9,8 @@ from typing import Annotated
 import typer
 
 from agents import morning_briefing
+from agents.runner.catalog import load_settings
+from agents.runner.console import complain
 from daybreak.commands import schedule
 from daybreak.setup import models
 from daybreak.setup.home_files import create_home
@@ -16,14 +18,11 @@ from daybreak.setup.install import OFFICIAL_STEP, install, install_command
 from daybreak.setup.questions import ask_for_inputs
 from memory.errors import DaybreakError
 from memory.home import home
+from tools.env import env, local_only, set_env
 from tools.model.ollama import ollama_server
 from tools.model.ollama_process import NotInstalled, find_ollama, own_prefix
 from tools.model.transport import Server
 from tools.report import text
-from tools.runtime.console import complain
-from tools.runtime.env import env, set_env
-from tools.runtime.local_only import local_only
-from tools.runtime.settings import load_settings
 
 
 def start(

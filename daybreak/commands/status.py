@@ -6,16 +6,17 @@ from typing import Annotated
 
 import typer
 
-from memory import troubles
+from agents.runner.catalog import load_settings
+from agents.runner.console import print_json
+from agents.runner.schedule.incidents import sentences, standing_faults
+from agents.runner.schedule.overview import overview
+from agents.runner.slots import describe, wall_clock
+from daybreak.heartbeat import last_beat
+from daybreak.schedulers.command import TICK_MINUTES
+from memory import incidents
 from tools.report import text
 from tools.report.blocks import Block, Bullets, Heading, Paragraph, Table
-from tools.runtime.console import print_json
-from tools.runtime.settings import Settings, load_settings
-from tools.schedule.command import TICK_MINUTES
-from tools.schedule.heartbeat import last_beat
-from tools.schedule.overview import overview
-from tools.schedule.slots import describe, wall_clock
-from tools.schedule.trouble import sentences, standing_faults
+from tools.settings import Settings
 
 
 def status(as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False) -> None:
@@ -29,9 +30,11 @@ def status(as_json: Annotated[bool, typer.Option("--json", help="Print one JSON 
     now = datetime.now(settings.zone)
     rows = overview(settings, now)
     current = [f"{row.agent}: {row.problem}" for row in rows if row.problem] + standing_faults(settings)
-    # The last run's own trouble is said above.
-    shown = {run.id for run in troubles.last_runs().values() if run.agent in {row.agent for row in rows}}
-    others = [trouble for trouble in troubles.untold() if trouble.run not in shown or trouble.kind == "undelivered"]
+    # The last run's own incident is said above.
+    shown = {run.id for run in incidents.last_runs().values() if run.agent in {row.agent for row in rows}}
+    others = [
+        incident for incident in incidents.untold() if incident.run not in shown or incident.kind == "undelivered"
+    ]
     earlier = sentences(others, now)
     scheduler = _scheduler(settings, now)
     if as_json:

@@ -7,9 +7,9 @@ from pathlib import Path
 import tomlkit
 
 from memory.home import ensure_home, home
-from tools.runtime.env import ENV_EXAMPLE, LARGEST_FILE, env_path
-from tools.runtime.files import read_limited, write_atomic
-from tools.runtime.settings import settings_path
+from tools.env import ENV_EXAMPLE, LARGEST_FILE, env_path
+from tools.files import read_limited, write_atomic
+from tools.settings import settings_path
 from tools.text import decode
 
 # (title, days until it is due, priority)

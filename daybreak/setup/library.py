@@ -6,10 +6,10 @@ from rich.console import Console
 from rich.progress import BarColumn, DownloadColumn, Progress, TextColumn, TimeRemainingColumn
 
 from memory.errors import DaybreakError
+from tools.env import local_only
 from tools.model.errors import ModelError
 from tools.model.ollama import is_cloud
 from tools.model.transport import Server
-from tools.runtime.local_only import local_only
 
 
 class LibraryUnreachable(DaybreakError):

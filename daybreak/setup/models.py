@@ -7,10 +7,10 @@ import re
 from daybreak.setup import library, weights
 from daybreak.setup.library import LibraryUnreachable
 from memory.errors import DaybreakError
+from tools.env import env, set_env
+from tools.files import typed_path
 from tools.model.ollama import DEFAULT_EMBED_MODEL, DEFAULT_MODEL
 from tools.model.transport import Server
-from tools.runtime.env import env, set_env
-from tools.runtime.files import typed_path
 
 FALLBACK_CHAT = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 FALLBACK_EMBEDDER = "sentence-transformers/all-MiniLM-L6-v2"

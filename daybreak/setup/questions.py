@@ -5,21 +5,22 @@ from contextlib import suppress
 
 import typer
 
+from agents.digest.declaration import DigestSettings
 from daybreak.setup.home_files import set_setting
-from tools.runtime.files import typed_path
-from tools.runtime.settings import Settings
+from tools.files import typed_path
+from tools.settings import PersonalSources, Settings
 
 
 def ask_for_inputs(settings: Settings) -> None:
     """Asks only for what is not set yet."""
     print("Daybreak only ever reads your files. Press Enter to skip a question.")
-    if settings.briefing.tasks in ([], ["tasks.json"]):
+    if settings.of(PersonalSources).tasks in ([], ["tasks.json"]):
         _save("briefing", "tasks", _places("Your task list (a file or a folder of notes)", web=False))
-    if not settings.briefing.calendars:
+    if not settings.of(PersonalSources).calendars:
         _save("briefing", "calendars", _places("Your calendar (an .ics file or its address)", web=True))
-    if not settings.digest.feeds:
+    if not settings.of(DigestSettings).feeds:
         _save("digest", "feeds", _places("Feeds to read (addresses, or an OPML file)", web=True))
-    if not settings.digest.topics:
+    if not settings.of(DigestSettings).topics:
         topics = _answer("Topics to follow, separated by commas (search services will see them)").split(",")
         _save("digest", "topics", [topic.strip() for topic in topics if topic.strip()])
 

@@ -10,9 +10,9 @@ import requests
 
 from memory.errors import DaybreakError
 from memory.home import home_folder
+from tools import progress
+from tools.env import local_only
 from tools.model.transport import Server
-from tools.runtime import progress
-from tools.runtime.local_only import local_only
 from tools.text import decode
 
 # Ollama does not read a repo's own Jinja template. By a marker in that template: (a turn, the reply's start, its end).

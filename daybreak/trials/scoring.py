@@ -10,20 +10,19 @@ from functools import partial
 from pathlib import Path
 from statistics import fmean
 
-from tools.assistant import guided, loop
-from tools.assistant.registry import TOOLS
-from tools.assistant.session import Session
-from tools.briefing.facts import compute_facts
-from tools.briefing.summary import summarise
+from agents.ask import guided, loop
+from agents.ask.registry import TOOLS
+from agents.ask.session import Session
+from agents.briefing.facts import compute_facts
+from agents.briefing.summary import summarise
+from agents.research.plan import make_request, plan_searches
+from agents.runner.catalog import all_settings
 from tools.evidence.answering import answer_question
 from tools.evidence.passages import Document
-from tools.model.client import Model
+from tools.model.client import Model, Usage
 from tools.model.current import using
-from tools.model.usage import Usage
 from tools.personal.day import read_tasks
-from tools.research.plan import make_request, plan_searches
-from tools.runtime.run import Run
-from tools.runtime.settings import Settings
+from tools.run import Run
 
 CASES = Path(__file__).with_name("cases.toml")
 MEASURES = ("planning", "tool choice", "valid JSON", "evidence", "sentences kept")
@@ -44,7 +43,7 @@ class Score:
 
 def score(name: str) -> Score:
     """Raises ModelError for a model that can't be had. None of the user's inputs is read, and no run is logged."""
-    settings = Settings(models={"ask": name})
+    settings = all_settings()(models={"ask": name})
     model = Model("ask", settings, private=False)
     run = Run("compare", 0, settings, datetime.now(settings.zone), model, rehearsal=True)
     model.ask("Hello", max_tokens=1)  # Loading it is not part of its speed.

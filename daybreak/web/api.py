@@ -8,11 +8,11 @@ from fastapi import APIRouter, Request, Response
 from fastapi.routing import APIRoute
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
+from agents.research.plan import LONGEST_QUESTION, MOST_RESULTS, make_request
+from agents.research.report import ResearchReport
 from daybreak.web.jobs import MOST_UNFINISHED, Job, Jobs
 from memory.errors import UsageError
 from tools.report import markdown
-from tools.research.plan import LONGEST_QUESTION, MOST_RESULTS, make_request
-from tools.research.report import ResearchReport
 from tools.web.search import SOURCES, check_sources
 
 

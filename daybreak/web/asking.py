@@ -3,12 +3,13 @@
 from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.responses import RedirectResponse
 
+from agents.research.declaration import ResearchSettings
+from agents.research.plan import LONGEST_QUESTION
+from agents.runner.catalog import load_settings
 from daybreak.web.api import ResearchRequest
 from daybreak.web.jobs import Jobs
 from daybreak.web.reader import Form
 from daybreak.web.views import view
-from tools.research.plan import LONGEST_QUESTION
-from tools.runtime.settings import load_settings
 
 router = APIRouter(include_in_schema=False)
 
@@ -16,7 +17,9 @@ router = APIRouter(include_in_schema=False)
 @router.get("/ask")
 async def box(request: Request) -> Response:
     jobs: Jobs = request.app.state.jobs
-    return view("ask", sources=load_settings().research.sources, longest=LONGEST_QUESTION, jobs=jobs.unfinished())
+    return view(
+        "ask", sources=load_settings().of(ResearchSettings).sources, longest=LONGEST_QUESTION, jobs=jobs.unfinished()
+    )
 
 
 @router.post("/ask")

@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 from fastapi import Request, Response
 from fastapi.responses import JSONResponse
 
-from tools.runtime.local_only import is_loopback
+from tools.env import is_loopback
 
 LARGEST_BODY = 64_000
 # These show nothing private, and on loopback need no token.

@@ -10,10 +10,10 @@ from typing import Any
 
 from fastapi import HTTPException
 
-from agents import load_agent
+from agents.runner.execution import Outcome
+from agents.runner.loader import load_agent
+from agents.runner.logbook import log
 from memory.errors import DaybreakError
-from tools.runtime.logbook import log
-from tools.runtime.runner import Outcome
 
 MOST_UNFINISHED = 8
 MOST_REMEMBERED = 50

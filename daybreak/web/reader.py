@@ -10,17 +10,17 @@ from fastapi import APIRouter, Depends, HTTPException, Query, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 from pydantic import BaseModel
 
+from agents.digest.ratings import rate
+from agents.runner.after_run import refresh_page
+from agents.runner.catalog import load_settings
+from agents.runner.page.rendering import render
 from daybreak.web.views import view
 from memory import archive, interactions
 from memory.errors import UsageError
 from memory.interactions import Interaction
 from memory.ratings import Kind
-from tools.digest.ratings import rate
-from tools.edition.page import render
-from tools.runtime.aftercare import refresh_page
-from tools.runtime.files import read_limited
-from tools.runtime.outputs import LARGEST_OUTPUT, is_own_output
-from tools.runtime.settings import load_settings
+from tools.files import read_limited
+from tools.outputs import LARGEST_OUTPUT, is_own_output
 from tools.text import one_line, shorten
 
 MOST_MATCHES = 100

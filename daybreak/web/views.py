@@ -4,7 +4,7 @@ from pathlib import Path
 
 from fastapi.responses import HTMLResponse
 
-from tools.edition.templating import environment
+from agents.runner.page.rendering import environment
 from tools.text import printable
 
 TEMPLATES = Path(__file__).with_name("templates")

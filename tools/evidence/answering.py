@@ -96,7 +96,7 @@ def _ask(question: Question, shown: list[Candidate], model: Model) -> str | None
         by_page[sentence.document].append(sentence)
     pages = [(shorten(own[0].paragraph.subject, 80), " ".join(s.text for s in own)) for own in by_page.values()]
     try:
-        reply = model.ask(prompt("answer", pages=pages, question=question.text), Reply, max_tokens=60)
+        reply = model.ask(prompt(__file__, "answer", pages=pages, question=question.text), Reply, max_tokens=60)
     except ModelError:
         return None
     return one_line(reply.answer).strip('"“”.。 ')

@@ -4,8 +4,7 @@ import json
 from typing import Any
 
 from tools.model.errors import ModelError
-from tools.model.provider import Message, Reply, Request, ToolCall
-from tools.model.schemas import strict
+from tools.model.provider import Message, Reply, Request, ToolCall, strict
 from tools.model.transport import Refused, Server
 
 # Its structured output refuses these; pydantic still checks them.

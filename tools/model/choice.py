@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 
 from memory.errors import UsageError
+from tools.env import base_url, env
 from tools.model.anthropic import Anthropic
 from tools.model.ollama import DEFAULT_EMBED_MODEL, DEFAULT_MODEL, Ollama
 from tools.model.openai import OpenAI
 from tools.model.provider import ChatProvider, Embedder
 from tools.model.transport import Server
-from tools.runtime.env import base_url, env
 from tools.text import suggest
 
 PROVIDERS = ("ollama", "openai", "anthropic")

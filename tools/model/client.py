@@ -5,12 +5,12 @@ import math
 import re
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import replace
-from typing import TYPE_CHECKING, Any, TypeVar, overload
+from dataclasses import asdict, dataclass, replace
+from typing import TYPE_CHECKING, Any, Literal, TypeVar, overload
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, ValidationError, create_model
 
 from memory import model_calls
 from memory.errors import DaybreakError
@@ -20,9 +20,26 @@ from tools.model.ollama import Ollama
 from tools.model.provider import Message, Reply, Request, ToolSpec
 from tools.model.tokens import CONTEXT_TOKENS, TEMPLATE_TOKENS, estimate_tokens
 from tools.model.transport import number_setting
-from tools.model.usage import Usage
-from tools.runtime.settings import Settings
+from tools.settings import Settings
 from tools.text import printable
+
+
+@dataclass
+class Usage:
+    name: str | None
+    calls: int = 0
+    tokens: int = 0
+    kept: int = 0
+    replaced: int = 0
+    schema_calls: int = 0
+    repairs: int = 0
+    """Of the schema calls, those whose first reply was not valid."""
+    seconds: float = 0
+    """Spent waiting for models, embeddings included."""
+
+    def as_json(self) -> dict[str, Any]:
+        return asdict(self) | {"seconds": round(self.seconds, 3)}
+
 
 if TYPE_CHECKING:
     from tools.model.vectors import Vectors
@@ -220,3 +237,11 @@ def _validated(reply: Reply, schema: type[Schema]) -> Schema:
     text = reply.said
     braced = text[text.find("{") : text.rfind("}") + 1]
     return schema.model_validate_json(text if text.startswith("[") else braced or text)
+
+
+def pick(model: Model, prompt: str, key: str, options: Iterable[str], *, system: str = "") -> str:
+    """The option that the model gives as `{key: option}`. Raises ModelError."""
+    literal: Any = Literal
+    fields: dict[str, Any] = {key: (literal[tuple(options)], ...)}
+    reply = model.ask(prompt, create_model("Choice", **fields), system=system, max_tokens=40, temperature=0)
+    return str(dict(reply)[key])

@@ -5,14 +5,14 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 
 from tools.model.client import Model, Schema
-from tools.runtime.settings import load_settings
+from tools.settings import read_settings
 
 _current: ContextVar[Model | None] = ContextVar("model", default=None)
 
 
 def current_model() -> Model:
     """The running agent's model. Outside a run, the user's Ollama: there is no telling what a prompt holds."""
-    return _current.get() or Model("", load_settings(), private=True)
+    return _current.get() or Model("", read_settings(), private=True)
 
 
 def ask_model(

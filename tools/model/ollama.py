@@ -10,14 +10,13 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from memory.errors import UsageError
+from tools.env import env, local_only
+from tools.locks import held
 from tools.model.errors import ModelError, ModelMissing, ModelUnavailable, PromptTooLong
 from tools.model.ollama_process import ensure_running
 from tools.model.provider import Message, Reply, Request, ToolCall
 from tools.model.tokens import CONTEXT_TOKENS
 from tools.model.transport import Refused, Server
-from tools.runtime.env import env
-from tools.runtime.local_only import local_only
-from tools.runtime.locks import held
 
 DEFAULT_MODEL = "qwen3.5:2b"
 DEFAULT_EMBED_MODEL = "all-minilm"

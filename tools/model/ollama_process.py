@@ -15,11 +15,10 @@ from urllib.parse import urlsplit
 from filelock import FileLock
 
 from memory.home import home, home_folder
+from tools.env import env, env_file, is_loopback
 from tools.model import ollama_keeper
 from tools.model.errors import ModelDown
 from tools.model.transport import Server
-from tools.runtime.env import env, env_file
-from tools.runtime.local_only import is_loopback
 
 START_SECONDS = 60
 STOP_SECONDS = 20

@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from tools.model.errors import ModelError
-from tools.model.provider import Message, Reply, Request, ToolCall
-from tools.model.schemas import strict
+from tools.model.provider import Message, Reply, Request, ToolCall, strict
 from tools.model.transport import Refused, Server
 
 # Servers differ in which of these they take; one that is refused by name is left out from then on.

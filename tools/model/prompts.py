@@ -1,4 +1,4 @@
-"""Prompts are data: Jinja templates in agents/prompts."""
+"""Prompts are data: Jinja templates in a `prompts` folder beside the code that uses them."""
 
 from functools import cache
 from pathlib import Path
@@ -7,10 +7,10 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 
 @cache
-def _templates() -> Environment:
-    folder = Path(__file__).parents[2] / "agents" / "prompts"
+def _templates(folder: Path) -> Environment:
     return Environment(loader=FileSystemLoader(folder), undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
 
 
-def prompt(name: str, /, **values: object) -> str:
-    return _templates().get_template(f"{name}.j2").render(values).strip()
+def prompt(beside: str, name: str, /, **values: object) -> str:
+    """`beside` is the caller's `__file__`."""
+    return _templates(Path(beside).with_name("prompts")).get_template(f"{name}.j2").render(values).strip()

@@ -13,9 +13,8 @@ from typing import Any
 import requests
 
 from memory.errors import UsageError
+from tools.env import env, is_loopback, local_only
 from tools.model.errors import ModelDown, ModelError, ModelUnavailable
-from tools.runtime.env import env
-from tools.runtime.local_only import is_loopback, local_only
 from tools.text import shorten
 
 CONNECT_SECONDS = 5

@@ -9,17 +9,18 @@ from typing import TYPE_CHECKING
 
 from memory.errors import DaybreakError
 from memory.secrets import keep_secret, redact
+from tools.files import read_limited, typed_path
 from tools.personal.calendars.event import Event, merged
 from tools.personal.problems import Problem, describe, shown_path
-from tools.personal.tables import MAX_BYTES
 from tools.personal.tasks.files import TaskSource, read_sources
 from tools.personal.tasks.task import Reader, Task
-from tools.runtime.files import read_limited, typed_path
-from tools.runtime.run import Run
+from tools.run import Run
+from tools.settings import PersonalSources
+from tools.tables import MAX_BYTES
 from tools.text import decode
 
 if TYPE_CHECKING:
-    from tools.web.http import Reply
+    from tools.web.http import HttpReply
 
 _NOTES_SHOWN = 3
 
@@ -47,7 +48,7 @@ def todays_events(run: Run) -> list[Event]:
 def read_tasks(run: Run, named: list[str] | None = None) -> list[TaskSource]:
     """Reads the lists `named` on the command line, else those of the settings, else the home's tasks.json."""
     settings = run.settings
-    paths = list(map(_given_path, named)) if named else list(map(settings.path, settings.briefing.tasks))
+    paths = list(map(_given_path, named)) if named else list(map(settings.path, settings.of(PersonalSources).tasks))
     if not paths and settings.path("tasks.json").exists():
         paths = [settings.path("tasks.json")]
     sources = read_sources(paths, Reader(run.today, settings.zone, settings.date_order))
@@ -64,7 +65,7 @@ def read_tasks(run: Run, named: list[str] | None = None) -> list[TaskSource]:
 def read_calendars(run: Run, last: date, named: list[str] | None = None) -> list[CalendarSource]:
     """The events from today to `last`, in the calendars `named` on the command line, else in those of the settings."""
     sources = []
-    for place in dict.fromkeys(named or run.settings.briefing.calendars):
+    for place in dict.fromkeys(named or run.settings.of(PersonalSources).calendars):
         if "://" in place:
             sources.append(_read_calendar(run, re.sub(r"(?i)^webcals?://", "https://", place.strip()), last))
         else:
@@ -128,7 +129,7 @@ def _download(run: Run, url: str, name: str, source: CalendarSource) -> bytes:
         return copy[0].body
 
 
-def _check_calendar(reply: "Reply") -> None:
+def _check_calendar(reply: "HttpReply") -> None:
     """A login page or half a download must not replace the last good copy."""
     if "END:VCALENDAR" not in decode(reply.body).upper():
         raise DaybreakError("the answer was not a whole calendar; check that the address is the one ending in .ics")

@@ -7,8 +7,9 @@ from typing import Any
 from pydantic import BaseModel
 
 from memory.errors import DaybreakError
-from tools.runtime.env import base_url
-from tools.runtime.run import Run
+from tools.env import base_url
+from tools.run import Run
+from tools.settings import PersonalSources
 from tools.text import fold, shorten
 
 _COORDINATES = re.compile(r"\s*(-?\d{1,2}(?:\.\d+)?)\s*[, ]\s*(-?\d{1,3}(?:\.\d+)?)\s*")
@@ -59,11 +60,11 @@ class Weather(BaseModel):
 
 def todays_weather(run: Run) -> Weather | None:
     """None where no place is set, and, with a warning, where the forecast can't be had."""
-    place = run.settings.briefing.weather.strip()
+    place = run.settings.of(PersonalSources).weather.strip()
     if not place:
         return None
     try:
-        return _forecast(*_locate(place), run.today, imperial=run.settings.briefing.units == "imperial")
+        return _forecast(*_locate(place), run.today, imperial=run.settings.of(PersonalSources).units == "imperial")
     except DaybreakError as error:
         run.warn(f"No weather for {place}: {error}")
     except (LookupError, TypeError, ValueError, AttributeError):

@@ -1,9 +1,13 @@
-"""The parts of a report. Their text is always plain text: each renderer escapes it."""
+"""A report and its parts. Their text is always plain text: each renderer escapes it."""
 
 import re
+from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import date
 from urllib.parse import quote
+
+from pydantic import BaseModel
 
 from tools.text import printable
 
@@ -103,3 +107,14 @@ def spans_of(line: Line) -> list[Span]:
 def inline(text: str) -> str:
     """On one line, keeping the spaces at its ends that part it from the next span."""
     return re.sub(r"\s+", " ", printable(text))
+
+
+class Report(BaseModel):
+    """Its fields are the keys of `--json`; its blocks are rendered as text, Markdown and HTML."""
+
+    @abstractmethod
+    def file_name(self, day: date) -> str | None:
+        """The name in the output folder, ending in .txt or .md; None to write only the log."""
+
+    @abstractmethod
+    def blocks(self) -> list[Block]: ...

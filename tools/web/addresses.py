@@ -1,8 +1,9 @@
 """The rule for which addresses a request may reach."""
 
+import re
 from dataclasses import dataclass
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 DEFAULT_PORTS = {"http": 80, "https": 443}
 NAT64 = ip_network("64:ff9b::/96")
@@ -44,3 +45,19 @@ class Reach:
             return False
         same_server = self.configured == (host, port) or (self.configured == (host, 80) and port == 443)
         return same_server or is_public(address)
+
+
+_TRACKING = re.compile(
+    r"(?:utm_\w+|at_\w+|ns_\w+|mc_[ce]id|fbclid|gclid|cmpid|ncid|ocid|xtor|traffic_source|phpsessid|jsessionid)="
+    r"|(?:source|src|ref|from)=(?:rss|feed|atom)|rss=1$",
+    re.IGNORECASE,
+)
+
+
+def plain_link(url: str) -> str:
+    """The link without what varies between spellings of one page."""
+    parts = urlsplit(url)
+    query = "&".join(sorted(pair for pair in parts.query.split("&") if pair and not _TRACKING.match(pair)))
+    fragment = "" if _TRACKING.match(parts.fragment) else parts.fragment
+    page = parts.netloc.lower().removeprefix("www.") + unquote(parts.path).rstrip("/")
+    return page + (f"?{query}" if query else "") + (f"#{fragment}" if fragment else "")

@@ -15,7 +15,7 @@ from memory import http_cache
 from memory.http_cache import Copy
 from memory.secrets import redact
 from tools.web.addresses import endpoint
-from tools.web.http import FetchError, Reply, check_url, host_of, request
+from tools.web.http import FetchError, HttpReply, check_url, host_of, request
 
 DAY_SECONDS = 86_400
 ROBOTS_SECONDS = 8
@@ -24,7 +24,7 @@ KEPT_HEADERS = ("Content-Type", "ETag", "Last-Modified", "Cache-Control")
 CONDITIONS = {"ETag": "If-None-Match", "Last-Modified": "If-Modified-Since"}
 
 
-def fetch(url: str, *, origin: str | None = None, check: Callable[[Reply], object] | None = None) -> Reply:
+def fetch(url: str, *, origin: str | None = None, check: Callable[[HttpReply], object] | None = None) -> HttpReply:
     """Get `url`, or raise FetchError.
 
     Leave `origin` as None only for a URL that the user named. For a link from outside content, pass the URL of the
@@ -53,7 +53,7 @@ def fetch(url: str, *, origin: str | None = None, check: Callable[[Reply], objec
     return reply
 
 
-def last_copy(url: str, *, origin: str | None = None) -> tuple[Reply, datetime] | None:
+def last_copy(url: str, *, origin: str | None = None) -> tuple[HttpReply, datetime] | None:
     """What `fetch` last got from `url`, and when: something to go on while its server is down."""
     copy = http_cache.load(_key(url, origin))
     return (_as_reply(url, copy), copy.checked_at) if copy else None
@@ -65,8 +65,8 @@ def _key(url: str, origin: str | None) -> str:
     return hashlib.sha256(f"{scope} {url}".encode(errors="replace")).hexdigest()
 
 
-def _as_reply(url: str, copy: Copy) -> Reply:
-    return Reply(copy.moved_to or url, 200, CaseInsensitiveDict(copy.headers), copy.body)
+def _as_reply(url: str, copy: Copy) -> HttpReply:
+    return HttpReply(copy.moved_to or url, 200, CaseInsensitiveDict(copy.headers), copy.body)
 
 
 def _age(copy: Copy) -> float:

@@ -18,8 +18,7 @@ from requests.structures import CaseInsensitiveDict
 from urllib3.exceptions import HTTPError
 
 from memory.errors import DaybreakError
-from tools.runtime.env import env
-from tools.runtime.local_only import is_loopback, local_only
+from tools.env import env, is_loopback, local_only
 from tools.web import network
 from tools.web.addresses import Reach, endpoint
 from tools.web.connection import AddressRefused, GuardedAdapter, allowed_addresses
@@ -39,7 +38,7 @@ _pacer = Pacer()
 
 
 @dataclass(frozen=True)
-class Reply:
+class HttpReply:
     url: str
     status: int
     headers: Mapping[str, str]  # in any letter case
@@ -62,7 +61,7 @@ class Reply:
 class FetchError(DaybreakError):
     """Its message names the host and never the rest of the URL, which may be a secret."""
 
-    def __init__(self, kind: Failure, message: str, reply: Reply | None = None) -> None:
+    def __init__(self, kind: Failure, message: str, reply: HttpReply | None = None) -> None:
         super().__init__(message)
         self.kind = kind
         self.reply = reply
@@ -105,7 +104,7 @@ def request(
     seconds: float = DEADLINE_SECONDS,
     max_bytes: int = MAX_BYTES,
     before_each: Callable[[str], None] = lambda url: None,
-) -> Reply:
+) -> HttpReply:
     """Send a request and follow its redirects. A status of 400 or more raises FetchError, which holds the reply.
 
     Only public addresses are reached, and the host and port of `origin` (by default those of `url`).
@@ -144,7 +143,7 @@ def wait_for_turn(host: str, pace: Pace) -> float:
     return waited
 
 
-def _redirect_target(reply: Reply) -> str:
+def _redirect_target(reply: HttpReply) -> str:
     try:
         # Headers arrive as Latin-1, but servers write UTF-8 paths in them.
         return urljoin(reply.url, reply.headers["Location"].encode("latin-1").decode(errors="replace"))
@@ -152,13 +151,13 @@ def _redirect_target(reply: Reply) -> str:
         raise FetchError("failed", f"{host_of(reply.url)} redirects to an invalid address") from None
 
 
-def _retry_after(reply: Reply) -> int | None:
+def _retry_after(reply: HttpReply) -> int | None:
     pause = reply.headers.get("Retry-After", "")
     short = len(pause) == 1 and pause.isdecimal() and int(pause) <= LONGEST_RETRY_AFTER
     return int(pause) if reply.status in (429, 503) and short else None
 
 
-def _unless_error(reply: Reply) -> Reply:
+def _unless_error(reply: HttpReply) -> HttpReply:
     host = host_of(reply.url)
     if reply.status in REFUSALS:
         what = "is limiting requests" if reply.status == 429 else "refused the request"
@@ -169,11 +168,11 @@ def _unless_error(reply: Reply) -> Reply:
     return reply
 
 
-def _exchange(outgoing: requests.Request, reach: Reach, deadline: float, max_bytes: int) -> Reply:
+def _exchange(outgoing: requests.Request, reach: Reach, deadline: float, max_bytes: int) -> HttpReply:
     """Socket timeouts restart with every byte and don't cover DNS, so a thread works while this one keeps the time."""
     host = host_of(outgoing.url)
     adapter = GuardedAdapter(reach)
-    outcome: Future[Reply] = Future()
+    outcome: Future[HttpReply] = Future()
 
     def work() -> None:
         try:
@@ -201,7 +200,7 @@ def _exchange(outgoing: requests.Request, reach: Reach, deadline: float, max_byt
             raise FetchError("failed", f"{host} sent a broken or incomplete reply") from None
 
 
-def _send(adapter: GuardedAdapter, outgoing: requests.Request, max_bytes: int) -> Reply:
+def _send(adapter: GuardedAdapter, outgoing: requests.Request, max_bytes: int) -> HttpReply:
     prepared = outgoing.prepare()
     url = str(prepared.url)
     proxies = _proxies(url, adapter.reach)
@@ -214,7 +213,7 @@ def _send(adapter: GuardedAdapter, outgoing: requests.Request, max_bytes: int) -
             body += chunk
             if len(body) > max_bytes:
                 raise FetchError("failed", f"{host_of(url)} sent more than the limit of {max_bytes / 1e6:g} MB")
-        return Reply(url, response.status_code, response.headers, bytes(body))
+        return HttpReply(url, response.status_code, response.headers, bytes(body))
 
 
 def _proxies(url: str, reach: Reach) -> dict[str, str]:

@@ -1,10 +1,10 @@
 """A link's readable text, whether it leads to HTML, a PDF or plain text."""
 
-from tools.runtime.env import env
+from tools.env import env
 from tools.text import decode, shorten
 from tools.web.extract import Page, article
 from tools.web.fetch import fetch
-from tools.web.http import FetchError, Reply, host_of
+from tools.web.http import FetchError, HttpReply, host_of
 
 WEB_SEARCH = "web search"
 MAX_PDF_PAGES = 100
@@ -23,10 +23,10 @@ def fetch_page(url: str, *, origin: str | None = WEB_SEARCH) -> Page:
     return Page(page.url, page.title, page.text[:MAX_TEXT], page.site, page.published)
 
 
-def _read(reply: Reply) -> Page:
+def _read(reply: HttpReply) -> Page:
     (kind, charset), site = reply.content_type, host_of(reply.url).removeprefix("www.")
     if reply.body[:1024].lstrip().startswith(b"%PDF-"):
-        from tools.web.pdf import PdfError, read_pdf
+        from tools.pdf import PdfError, read_pdf
 
         try:
             pdf = read_pdf(reply.body, MAX_PDF_PAGES)

@@ -9,9 +9,8 @@ from typing import Literal
 
 from memory.errors import UsageError
 from tools.text import one_line, printable, shorten, suggest
-from tools.web.addresses import endpoint
+from tools.web.addresses import endpoint, plain_link
 from tools.web.http import FetchError, host_of
-from tools.web.links import plain_link
 from tools.web.sources import arxiv, hackernews, news, reddit, web, wikipedia
 from tools.web.sources.base import Hit, Query
 

@@ -5,12 +5,12 @@ from contextlib import suppress
 from datetime import UTC, tzinfo
 from zoneinfo import ZoneInfo
 
-from tools.personal.dates import DateError, parse_date
-from tools.personal.tables import column_name
+from tools.dates import DateError, parse_date
 from tools.personal.tasks.phrases import todoist_day
 from tools.personal.tasks.records import Record
 from tools.personal.tasks.task import TaskFile
 from tools.personal.tasks.titles import without_markup, without_tags
+from tools.tables import column_name
 
 _TODOIST_LABEL = re.compile(r"@\S+")
 

@@ -9,16 +9,16 @@ from datetime import datetime
 from pathlib import Path
 
 from memory.errors import DaybreakError
+from tools.files import read_limited
+from tools.outputs import is_own_output
 from tools.personal.problems import Problem, shown_path
-from tools.personal.tables import MAX_BYTES, WORKBOOK_SUFFIXES, IsHeader, NoHeaderError, read_rows, text_rows
 from tools.personal.tasks.json_lists import is_task_json, read_json
 from tools.personal.tasks.markdown import CHECKBOX, read_markdown
 from tools.personal.tasks.org import read_org
 from tools.personal.tasks.spreadsheets import is_bare_header, is_full_header, is_task_header, read_table
 from tools.personal.tasks.task import Reader, Task, TaskFile
 from tools.personal.tasks.todotxt import TODOTXT_SIGNS, read_todotxt
-from tools.runtime.files import read_limited
-from tools.runtime.outputs import is_own_output
+from tools.tables import MAX_BYTES, WORKBOOK_SUFFIXES, IsHeader, NoHeaderError, read_rows, text_rows
 from tools.text import decode
 
 _MARKDOWN = {".md", ".markdown"}

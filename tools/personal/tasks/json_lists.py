@@ -10,11 +10,11 @@ from json.scanner import py_make_scanner  # type: ignore[attr-defined]
 from typing import Any
 
 from memory.errors import DaybreakError
-from tools.personal.tables import column_name
 from tools.personal.tasks import vocabulary as words
 from tools.personal.tasks.exports import in_plain_terms
 from tools.personal.tasks.records import Record, add_record, due_columns, first_column, settle_dates, title_of
 from tools.personal.tasks.task import TaskFile
+from tools.tables import column_name
 
 _LIST_KEYS = ("tasks", "todos", "todo", "items", "cards", "reminders", "value", "results", "data")
 _SUBTASK_KEYS = ("subtasks", "children", "tasks")

@@ -3,11 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from tools.personal.dates import settle_order
+from tools.dates import TYPED_DATE, settle_order
 from tools.personal.tasks.priorities import UNMARKED, Priority, lettered, read_priority
 from tools.personal.tasks.task import TaskFile
 from tools.personal.tasks.titles import without_markup, without_tags
-from tools.personal.tasks.typed_dates import TYPED_DATE
 from tools.personal.tasks.vocabulary import named_state
 
 CHECKBOX = re.compile(r"^[ \t>]*+(?:(?:[-*+•]|\d{1,9}[.)])[ \t]*+\[(.?)\]|\[([ xX])\])(?![(\[:])(.*)", re.MULTILINE)

@@ -7,7 +7,7 @@ from datetime import date, timedelta
 
 from dateutil.relativedelta import relativedelta
 
-from tools.personal.dates import WEEKDAYS, DateError, parse_date
+from tools.dates import WEEKDAYS, DateError, parse_date
 from tools.personal.tasks.task import TaskFile
 from tools.text import fold
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterable, Mapping
 from functools import lru_cache
 
-from tools.personal.dates import settle_order
+from tools.dates import settle_order
 from tools.personal.tasks import vocabulary as words
 from tools.personal.tasks.priorities import read_priority
 from tools.personal.tasks.task import TaskFile

@@ -3,12 +3,12 @@
 import re
 from itertools import groupby
 
-from tools.personal.dates import DateError, parse_date, settle_order
-from tools.personal.tables import Row, column_name
+from tools.dates import DateError, parse_date, settle_order
 from tools.personal.tasks import vocabulary as words
 from tools.personal.tasks.exports import in_plain_terms
 from tools.personal.tasks.records import Record, add_record, due_columns, due_of, first_column, settle_dates
 from tools.personal.tasks.task import TaskFile
+from tools.tables import SheetRow, column_name
 
 _DETAILS = (*words.STATUS_COLUMNS, *words.DONE_COLUMNS, *words.PRIORITY_COLUMNS, *words.PERCENT_COLUMNS)
 _TOTALS = ("total", "totals", "subtotal", "grandtotal", "sum", "summe", "gesamt", "totale", "totaal")
@@ -32,7 +32,7 @@ def is_bare_header(names: list[str]) -> bool:
     return first_column(names, words.TITLE_COLUMNS) is not None
 
 
-def read_table(rows: list[Row], file: TaskFile) -> None:
+def read_table(rows: list[SheetRow], file: TaskFile) -> None:
     name = file.name
     for sheet, group in groupby(rows, key=lambda row: row.sheet):
         file.name = f"{name}, sheet {sheet}" if sheet else name
@@ -40,7 +40,7 @@ def read_table(rows: list[Row], file: TaskFile) -> None:
     file.name = name
 
 
-def _read_sheet(rows: list[Row], file: TaskFile) -> None:
+def _read_sheet(rows: list[SheetRow], file: TaskFile) -> None:
     status = _unnamed_status_column(rows)
     records: list[Record] = [{**row.cells, "status": row.cells[status]} if status else row.cells for row in rows]
     settle_dates(file, records)
@@ -58,11 +58,11 @@ def _is_total(record: Record) -> bool:
     return column_name(label) in _TOTALS and not due_of(record)
 
 
-def _values(rows: list[Row], column: str) -> list[str]:
+def _values(rows: list[SheetRow], column: str) -> list[str]:
     return [row.cells[column] for row in rows if row.cells[column]][:_ROWS_SAMPLED]
 
 
-def _unnamed_status_column(rows: list[Row]) -> str | None:
+def _unnamed_status_column(rows: list[SheetRow]) -> str | None:
     """A column under a name of the user's own, such as "Stage", that holds status words or ticks in the margin."""
     names = rows[0].cells
     if first_column(names, (*words.STATUS_COLUMNS, *words.DONE_COLUMNS)):
@@ -76,7 +76,7 @@ def _unnamed_status_column(rows: list[Row]) -> str | None:
     return None
 
 
-def _unnamed_date_column(rows: list[Row]) -> str | None:
+def _unnamed_date_column(rows: list[SheetRow]) -> str | None:
     """Without this, due dates under a heading that we don't know would read as "nothing due"."""
     names = rows[0].cells
     if due_columns(tuple(names)) or first_column(names, words.DAY_COLUMNS):

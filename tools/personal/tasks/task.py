@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from datetime import date, tzinfo
 
-from tools.personal.dates import DateError, DateOrder, parse_date
+from tools.dates import DateError, DateOrder, parse_date
 from tools.personal.problems import Problem
 from tools.personal.tasks.priorities import UNMARKED, Priority
 from tools.personal.tasks.vocabulary import NO_DATE

@@ -2,11 +2,10 @@
 
 import re
 
-from tools.personal.dates import settle_order
+from tools.dates import TYPED_DATE, settle_order
 from tools.personal.tasks.priorities import UNMARKED, lettered
 from tools.personal.tasks.task import TaskFile
 from tools.personal.tasks.titles import without_tags
-from tools.personal.tasks.typed_dates import TYPED_DATE
 
 _DAY = r"(?:\d{4}-\d\d-\d\d +)?"
 _START = re.compile(rf"(?:[-*•] +)?(?P<done>x +|X +(?=\d{{4}}-))?{_DAY}{_DAY}(?:\((?P<letter>[A-Za-z])\) +)?{_DAY}")

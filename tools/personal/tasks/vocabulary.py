@@ -2,7 +2,7 @@
 
 import re
 
-from tools.personal.tables import column_name
+from tools.tables import column_name
 from tools.text import fold
 
 

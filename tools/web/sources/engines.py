@@ -5,8 +5,7 @@ know, sends the query to every engine it has.
 """
 
 from memory.errors import UsageError
-from tools.runtime.env import env
-from tools.runtime.local_only import is_loopback, local_only
+from tools.env import env, is_loopback, local_only
 from tools.web import network
 from tools.web.http import FetchError, wait_for_turn
 from tools.web.pacing import Pace

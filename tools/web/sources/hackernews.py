@@ -1,6 +1,6 @@
 """Hacker News stories, through Algolia."""
 
-from tools.runtime.env import base_url
+from tools.env import base_url
 from tools.web.http import request
 from tools.web.markup import plain_text, timestamp
 from tools.web.sources.base import Hit, Query

@@ -2,7 +2,7 @@
 
 from urllib.parse import parse_qs, urlsplit
 
-from tools.runtime.env import base_url, env
+from tools.env import base_url, env
 from tools.web.http import FetchError, request
 from tools.web.markup import plain_text, timestamp
 from tools.web.sources import searxng

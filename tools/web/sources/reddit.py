@@ -4,7 +4,7 @@ from base64 import b64encode
 from datetime import UTC, datetime
 
 from memory.secrets import keep_secret
-from tools.runtime.env import base_url, env
+from tools.env import base_url, env
 from tools.web.http import FetchError, request
 from tools.web.sources.base import Hit, Query
 

@@ -1,6 +1,6 @@
 """The user's own SearXNG."""
 
-from tools.runtime.env import base_url
+from tools.env import base_url
 from tools.web.http import FetchError, request
 from tools.web.markup import timestamp
 from tools.web.sources.base import Hit, Query

@@ -1,6 +1,6 @@
 """Tavily's search API, with the user's key."""
 
-from tools.runtime.env import base_url, env
+from tools.env import base_url, env
 from tools.web.http import FetchError, request
 from tools.web.markup import timestamp
 from tools.web.sources.base import Hit, Query

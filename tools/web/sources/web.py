@@ -1,6 +1,6 @@
 """General web search: the user's SearXNG if set, else Tavily if it has a key, else the engines behind ddgs."""
 
-from tools.runtime.env import env
+from tools.env import env
 from tools.web.sources import engines, searxng, tavily
 from tools.web.sources.base import Hit, Query
 

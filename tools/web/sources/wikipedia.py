@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 from urllib.parse import quote
 
-from tools.runtime.env import base_url, env
+from tools.env import base_url, env
 from tools.web.http import FetchError, request
 from tools.web.markup import plain_text
 from tools.web.pacing import Pace

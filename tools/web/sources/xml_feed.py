@@ -3,10 +3,10 @@
 from lxml import etree
 
 from tools.text import one_line
-from tools.web.http import FetchError, Reply, host_of
+from tools.web.http import FetchError, HttpReply, host_of
 
 
-def entries(reply: Reply) -> list[dict[str, str]]:
+def entries(reply: HttpReply) -> list[dict[str, str]]:
     """Each entry's fields by lower-case local name: Bing's namespace changes with the query."""
     parser = etree.XMLParser(resolve_entities=False, no_network=True, recover=True)
     root = etree.fromstring(reply.body, parser) if reply.body.strip() else None

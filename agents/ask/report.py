@@ -1,0 +1,109 @@
+"""The assistant's answer, put together by code from what the tools gave."""
+
+from datetime import date
+from typing import Any
+
+from pydantic import BaseModel, PrivateAttr
+
+from agents.ask.result import FileSource, ToolResult, WebSource
+from agents.ask.session import Session
+from agents.market.table import StockRow
+from tools.evidence.excerpts import ANSWER_WORDS
+from tools.report.blocks import Block, Bullets, Heading, Line, Link, Paragraph, Quote, Report
+
+
+class Finding(BaseModel):
+    text: str
+    quote: str
+    sources: list[int]
+
+
+class Call(BaseModel):
+    name: str
+    arguments: dict[str, Any]
+    error: str | None
+
+
+class AskReport(Report):
+    question: str
+    answer: str | None
+    findings: list[Finding]
+    sources: list[dict[str, Any]]
+    tool_calls: list[Call]
+    rows: list[StockRow]
+    _blocks: list[Block] = PrivateAttr(default=[])
+
+    def file_name(self, day: date) -> None:
+        return None
+
+    def blocks(self) -> list[Block]:
+        return self._blocks
+
+
+def write_report(session: Session, said: ToolResult | None) -> AskReport:
+    """`said` is an answer that is no tool's: the model's checked words, or what a plain request led to."""
+    results = session.results
+    evidence = [piece for result in results for piece in result.evidence]
+    sources = list(dict.fromkeys(piece.source for piece in evidence))
+    findings = [Finding(text=one.text, quote=one.quote, sources=[sources.index(one.source) + 1]) for one in evidence]
+    report = AskReport(
+        question=session.request,
+        answer=_within_limit([said] if said else results),
+        findings=findings,
+        sources=[{"n": n, **source.model_dump()} for n, source in enumerate(sources, 1)],
+        tool_calls=[Call(name=s.call.name, arguments=s.call.arguments, error=s.error or None) for s in session.steps],
+        rows=[row for result in results for row in result.stocks],
+    )
+    report._blocks = _answer_blocks(session, said, sources) + _source_blocks(sources)
+    return report
+
+
+def _within_limit(results: list[ToolResult]) -> str | None:
+    """The last result is the one asked for, so earlier ones give way to it."""
+    words: list[str] = []
+    for result in reversed(results):
+        more = (result.answer or "").split()
+        if words and len(words) + len(more) > ANSWER_WORDS:
+            break
+        words = more + words
+    return " ".join(words[:ANSWER_WORDS]) + ("…" if words[ANSWER_WORDS:] else "") or None
+
+
+def _answer_blocks(session: Session, said: ToolResult | None, sources: list[FileSource | WebSource]) -> list[Block]:
+    blocks: list[Block] = [Paragraph(said.brief or said.answer or ""), *said.blocks] if said else []
+    for at, step in enumerate(session.steps):
+        result = step.result
+        made_good = any(later.result and later.result.answer for later in session.steps[at + 1 :])
+        if result and result.answer:
+            marks = [f"[{sources.index(piece.source) + 1}]" for piece in result.evidence]
+            is_quoted = [piece.quote in result.answer for piece in result.evidence]
+            if not said:
+                own = "".join(dict.fromkeys(mark for mark, quoted in zip(marks, is_quoted, strict=True) if quoted))
+                blocks.append(Paragraph(result.brief or f"{result.answer} {own}"))
+            for piece, mark, quoted in zip(result.evidence, marks, is_quoted, strict=True):
+                blocks += [Quote(f"{piece.quote} {mark}")] if not result.blocks and (said or not quoted) else []
+            blocks += result.blocks
+        elif step.refused or not made_good:
+            blocks += [Paragraph(result.brief or "Not found."), *result.blocks] if result else [Paragraph(step.error)]
+    return blocks or [Paragraph(_nothing_applies(session))]
+
+
+def _nothing_applies(session: Session) -> str:
+    if session.offline:
+        return "Not found. Ask about the documents, or for a sum."
+    own = "Ask about your documents" if session.library.roots else "To ask about your papers, pass --documents PATH"
+    return f"Not found. {own}, or say “search the web for …”."
+
+
+def _source_blocks(sources: list[FileSource | WebSource]) -> list[Block]:
+    lines: list[Line] = [
+        [f"[{n}] ", Link(source.title, source.url) if isinstance(source, WebSource) else _place(source)]
+        for n, source in enumerate(sources, 1)
+    ]
+    return [Heading("Sources"), Bullets(lines)] if lines else []
+
+
+def _place(source: FileSource) -> str:
+    return (
+        f"{source.file}, page {source.page}" if source.page > 1 or source.file.lower().endswith(".pdf") else source.file
+    )

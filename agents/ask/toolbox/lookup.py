@@ -1,0 +1,124 @@
+"""Looking a fact up, in the user's documents or on the web."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+from agents.ask.result import Evidence, FileSource, ToolResult, WebSource
+from agents.ask.session import Session
+from agents.ask.spoken_sums import as_expression, as_formula, numbers_in, with_digits
+from agents.ask.talk import is_only_talk
+from agents.ask.toolbox import files
+from agents.ask.wording import MY_DOCUMENTS, THE_WEB, as_question, is_remark
+from agents.research.reading import look_up, read
+from memory.errors import DaybreakError
+from tools.evidence.answering import answer_question
+from tools.evidence.passages import Document
+from tools.evidence.reliability import reliability
+from tools.evidence.terms import terms
+from tools.personal.documents.answers import answer_from, coverage_in, paraphrase
+
+PAGES_READ = 5
+MAY_COVER = 0.5
+COVERS = 0.75
+_SUM_ORDER = re.compile(r"(?i)(?:please )?(?:split|share|divide|multiply|add|subtract)\b(?! price)")
+_OWN = re.compile(r"(?i)\b(?:my|our|(?:do|did|am|have|will|must) I)\b(?<!how do I)")
+
+
+def search_documents(session: Session, query: str) -> ToolResult:
+    """Find a fact in the user's own documents, papers, contracts, tables and notes."""
+    for problem in session.library.problems():
+        session.run.warn(problem)
+    found = answer_from(session.library, query, session.run.model)
+    if found is None:
+        return ToolResult(None, brief="Not found in your documents.")
+    evidence = [
+        Evidence(cited.text, cited.quote, FileSource(title=Path(cited.path).name, file=cited.path, page=cited.page))
+        for cited in found.citations
+    ]
+    return ToolResult(
+        found.text, evidence, numbers=found.values or _new_numbers(found.short, query), exact=bool(found.values)
+    )
+
+
+def web_search(session: Session, query: str) -> ToolResult:
+    """Find a public fact, general knowledge or news on the web."""
+    run = session.run
+    results = look_up(run, [query], ["web"], 8)
+    for warning in results.warnings:
+        run.warn(warning)
+    if results.warnings and not results.hits:
+        raise DaybreakError("The web could not be searched.")
+    fetched = read(run, results, (), PAGES_READ)
+    if fetched.unread and not fetched.pages:
+        run.warn(f"None of the pages found could be read: {next(iter(fetched.unread.values()))}.")
+    answer = answer_question(query, [Document(page.title, page.text) for page in fetched.pages], run.model)
+    if answer is None:
+        return ToolResult(None, brief="Not found on the web.")
+    evidence = []
+    for quote in answer.quotes:
+        page = fetched.pages[quote.document]
+        day = page.published.date() if page.published else None
+        rated = reliability(page.url, page.text, day, run.today, read_in_full=page.in_full, agreeing=0, disputed=False)
+        source = WebSource(title=page.title, url=page.url, reliability=rated.score)
+        evidence.append(Evidence(answer.short or quote.text, quote.text, source))
+    return ToolResult(answer.text, evidence, numbers=_new_numbers(answer.short or answer.quotes[0].text, query))
+
+
+def _new_numbers(answer: str, question: str) -> list[str]:
+    found = numbers_in(answer) or numbers_in(with_digits(answer))
+    scaled = numbers_in(with_digits(answer)) if re.search(r"\d (?:thousand|[mb]illion)", answer) else found
+    return [number for number in scaled if number not in numbers_in(question)] or scaled
+
+
+def has_documents(session: Session) -> bool:
+    return bool(session.library.roots)
+
+
+def documents_apply(session: Session) -> bool:
+    task = session.task
+    if not _asks_something(session) or (THE_WEB.search(task) and not session.offline):
+        return False
+    return session.offline or _is_own(task) or coverage_in(session.library, as_question(task)) >= MAY_COVER
+
+
+def web_applies(session: Session) -> bool:
+    """What is about the user's own things, or stands in their documents, is not sent to a search engine unasked."""
+    task = session.task
+    if not _asks_something(session):
+        return False
+    if THE_WEB.search(task):
+        return True
+    return not _is_own(task) and not (has_documents(session) and _is_in_documents(session, as_question(task)))
+
+
+def is_spelt_out(session: Session) -> bool:
+    """Whether a document has the question almost word for word, so that its numbers or capitals are no cue."""
+    question = as_question(session.task)
+    is_long = sum(term.isalpha() for term in set(terms(question))) > 3
+    return is_long and has_documents(session) and coverage_in(session.library, question) >= COVERS
+
+
+def _is_in_documents(session: Session, question: str) -> bool:
+    share = coverage_in(session.library, question)
+    if not MAY_COVER <= share < COVERS:
+        return share >= COVERS
+    return bool(paraphrase(question, session.library.by_words(question, rows=False), session.run.model))
+
+
+def _is_own(task: str) -> bool:
+    return bool(MY_DOCUMENTS.search(task) or _OWN.search(task) or is_remark(task))
+
+
+def _asks_something(session: Session) -> bool:
+    """False for a bare sum, for small talk, and for an order to show or write a file."""
+    task = session.task
+    if not terms(task) or as_expression(task, "1") or as_formula(task, []) or is_only_talk(task):
+        return False
+    if _SUM_ORDER.match(task) and len(numbers_in(with_digits(task))) > 1:
+        return False
+    return not files.write_applies(session) and not files.read_applies(session)
+
+
+def narrow(session: Session) -> dict[str, Any]:
+    return {"query": as_question(session.task)}

@@ -1,0 +1,115 @@
+"""What changed since the last earlier day, source by source.
+
+Memory keeps two snapshots of each source, so that a second run on one day compares with the same day as the first.
+A source that failed, or was left out of the run, keeps its snapshots and has changed nothing.
+"""
+
+from collections import Counter
+from datetime import date, timedelta
+from typing import Any
+
+from agents.briefing.agenda import clock
+from agents.briefing.report import ALL_DAY, Change
+from memory.state import load_memory, save_memory
+from tools.personal.day import CalendarSource
+from tools.personal.tasks.files import TaskSource
+from tools.report.wording import day_name
+
+# A meeting that is moved is followed this far ahead.
+DAYS_WATCHED = 31
+_DAYS_REPORTED = 7
+_DAYS_REMEMBERED = 120
+_MEMORY = "briefing"
+_ORDER = ("moved", "event removed", "new event", "done", "cancelled", "removed", "new", "rescheduled")
+
+Snapshot = dict[str, Any]
+
+
+class Changes:
+    def __init__(self, today: date, lists: list[TaskSource], calendars: list[CalendarSource]) -> None:
+        self._today = today
+        self._memory: dict[str, dict[str, Snapshot]] = load_memory(_MEMORY)
+        self.since: date | None = None
+        self.found: list[Change] = []
+        for source in lists:
+            if source.files_read:
+                self._compare_tasks(source)
+        for calendar in calendars:
+            if calendar.is_current:
+                self._compare_events(calendar)
+        self.found.sort(key=lambda change: _ORDER.index(change.kind))
+
+    def remember(self) -> None:
+        oldest = str(self._today - timedelta(_DAYS_REMEMBERED))
+        save_memory(_MEMORY, {key: days for key, days in self._memory.items() if max(days) >= oldest})
+
+    def _advance(self, key: str, now: Snapshot) -> tuple[date, Snapshot] | None:
+        """Note today's snapshot, and give the one before it with its day."""
+        kept = self._memory.get(key, {})
+        day = max((day for day in kept if day < str(self._today)), default=None)
+        self._memory[key] = {**({day: kept[day]} if day else {}), str(self._today): now}
+        if day is None:
+            return None
+        then = date.fromisoformat(day)
+        self.since = min(then, self.since or then)
+        return then, kept[day]
+
+    def _compare_tasks(self, source: TaskSource) -> None:
+        now: Snapshot = {"open": {}, "done": Counter(), "cancelled": Counter(), "whole": not source.problems}
+        for task in source.tasks:
+            if task.closed:
+                now["cancelled" if task.cancelled else "done"][task.title] += 1
+            else:
+                now["open"].setdefault(task.title, []).append(task.due and str(task.due))
+        if not (earlier := self._advance(f"tasks {source.path}", now)):
+            return
+        before = earlier[1]
+        for title in before["open"] | now["open"]:
+            self.found += self._changes_of(title, before, now)
+        if source.problems:  # What could not be read today is presumed to be as it was.
+            closed = now["done"] | now["cancelled"]
+            now["open"] = {title: dues for title, dues in before["open"].items() if title not in closed} | now["open"]
+
+    def _changes_of(self, title: str, before: Snapshot, now: Snapshot) -> list[Change]:
+        """Titles repeat, as a recurring task is ticked and written anew, so tasks of one title are counted."""
+        was, remains = Counter(before["open"].get(title, [])), Counter(now["open"].get(title, []))
+        gone, came = list((was - remains).elements()), list((remains - was).elements())
+        changes = []
+        for kind in ("done", "cancelled"):
+            newly_closed = min(now[kind][title] - before[kind].get(title, 0), len(gone))
+            if newly_closed > 0:
+                changes += [Change(kind=kind, title=title)] * newly_closed
+                gone, came = gone[newly_closed:], came[newly_closed:]
+        for old, new in zip(gone, came, strict=False):
+            if (new or now["whole"]) and (old or before["whole"]):
+                when = f"(now due {day_name(date.fromisoformat(new), self._today)})" if new else "(no date now)"
+                changes.append(Change(kind="rescheduled", title=title, detail=when))
+        if now["whole"]:
+            changes += [Change(kind="removed", title=title) for _ in gone[len(came) :]]
+        return changes + [Change(kind="new", title=title) for _ in came[len(gone) :]]
+
+    def _compare_events(self, calendar: CalendarSource) -> None:
+        now = [[event.key, event.title, str(event.start.date()), clock(event)] for event in calendar.events]
+        if not (earlier := self._advance(f"calendar {calendar.key}", {"events": now, "whole": not calendar.problems})):
+            return
+        then, before = earlier
+        # Some feeds make up new ids each time, so an event with the same title and time is the same event.
+        same = {tuple(event[1:]) for event in now} & {tuple(event[1:]) for event in before["events"]}
+        gone = {event[0]: event[1:] for event in before["events"] if tuple(event[1:]) not in same}
+        came = {event[0]: event[1:] for event in now if tuple(event[1:]) not in same}
+        for key, (title, day, start) in came.items():
+            old = gone.pop(key, None)
+            if old and old[1:] != [day, start] and (self._is_near(day) or self._is_near(old[1])):
+                detail = f"({self._when(*old[1:])} → {self._when(day, start)})"
+                self.found.append(Change(kind="moved", title=title, detail=detail))
+            elif not old and before["whole"] and self._is_near(day) and day <= str(then + timedelta(DAYS_WATCHED)):
+                self.found.append(Change(kind="new event", title=title, detail=f"({self._when(day, start)})"))
+        for title, day, start in gone.values():
+            if self._is_near(day) and not calendar.problems:
+                self.found.append(Change(kind="event removed", title=title, detail=f"(was {self._when(day, start)})"))
+
+    def _is_near(self, day: str) -> bool:
+        return 0 <= (date.fromisoformat(day) - self._today).days <= _DAYS_REPORTED
+
+    def _when(self, day: str, start: str) -> str:
+        return day_name(date.fromisoformat(day), self._today) + ("" if start == ALL_DAY else f" {start}")

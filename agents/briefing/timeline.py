@@ -1,0 +1,52 @@
+"""Lays the day's events along a strip of hours. Events that overlap go into further lanes."""
+
+import math
+from dataclasses import dataclass
+
+from agents.briefing.report import ALL_DAY, ListedEvent
+
+_USUAL_HOURS = (8, 18)
+_MOST_LANES = 4
+_NARROWEST = 0.25  # hours, so that a reminder without a length is seen
+
+
+@dataclass(frozen=True)
+class Bar:
+    event: ListedEvent
+    lane: int
+    left: float  # percent
+    width: float
+
+
+@dataclass(frozen=True)
+class Timeline:
+    bars: list[Bar]
+    lanes: int
+    ticks: list[tuple[int, float]]  # an hour, and its place in percent
+
+
+def lay_out(events: list[ListedEvent]) -> Timeline | None:
+    spans = [(*_hours(event), event) for event in events if event.start != ALL_DAY]
+    if not spans:
+        return None
+    first = min(_USUAL_HOURS[0], math.floor(min(start for start, _, _ in spans)))
+    last = max(_USUAL_HOURS[1], math.ceil(max(end for _, end, _ in spans)))
+    scale = 100 / (last - first)
+    bars, lane_ends = [], [0.0] * _MOST_LANES
+    for start, end, event in sorted(spans, key=lambda span: span[0]):
+        lane = next((lane for lane, taken_until in enumerate(lane_ends) if taken_until <= start), None)
+        if lane is not None:  # The list below the strip has every event.
+            lane_ends[lane] = end
+            bars.append(Bar(event, lane, round((start - first) * scale, 2), round((end - start) * scale, 2)))
+    ticks = [(hour, round((hour - first) * scale, 2)) for hour in range(first, last + 1) if hour % 2 == 0]
+    return Timeline(bars, max(bar.lane for bar in bars) + 1, ticks)
+
+
+def _hours(event: ListedEvent) -> tuple[float, float]:
+    start = 0 if event.started_on else min(_in_hours(event.start), 24 - _NARROWEST)
+    end = 24 if event.ends_on else _in_hours(event.end or event.start)
+    return start, max(end, start + _NARROWEST)
+
+
+def _in_hours(clock: str) -> float:
+    return int(clock[:2]) + int(clock[3:]) / 60

@@ -1,0 +1,35 @@
+"""What the runner knows of `daybreak digest`."""
+
+from datetime import date
+
+from pydantic import Field
+
+from agents.runner.declaration import MOST_PUSH_LINES, Declaration, Push
+from memory.interactions import Interaction
+from memory.items import top_stories
+from tools.settings import Settings, SettingsTable, Texts
+from tools.text import plural
+
+ALL_STORIES = 1000
+
+
+class DigestSettings(SettingsTable):
+    feeds: Texts = Field(default=[])
+    topics: Texts = Field(default=[])
+    stories: int = Field(default=10, ge=1, le=100)
+    sources: Texts | None = None
+
+
+def _has_inputs(settings: Settings) -> bool:
+    return bool(settings.of(DigestSettings).feeds or settings.of(DigestSettings).topics)
+
+
+def _push(run: Interaction) -> Push:
+    # The whole day's, since a retry's own report has only what it added.
+    headlines = [story.title for story in top_stories(date.fromisoformat(run.data["date"]), ALL_STORIES)]
+    return Push(plural(len(headlines), "new story", "new stories"), headlines[:MOST_PUSH_LINES])
+
+
+DECLARATION = Declaration(
+    "digest", "research_digest", DigestSettings, private=False, in_morning=_has_inputs, push=_push, has_page=True
+)

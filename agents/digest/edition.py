@@ -1,0 +1,88 @@
+"""Turn ranked candidates into the stories of the file, and into what is remembered of them."""
+
+from datetime import date, datetime
+from itertools import groupby
+
+import numpy as np
+
+from agents.digest.identity import key_of
+from agents.digest.journal import DigestRecord
+from agents.digest.pool import PASSED_COMPARED, Candidate, StoryPool
+from agents.digest.report import Part, Story
+from agents.digest.summaries import Summary
+from memory import items as memory
+from memory.items import Place, StoredStory
+from tools.run import Run
+from tools.text import short_date
+
+REASONS = 3
+
+
+def story_of(run: Run, candidate: Candidate, summary: Summary | None = None) -> Story:
+    lead, articles, summary = candidate.lead, candidate.articles, summary or Summary()
+    return Story(
+        key=f"{key_of(run.today, lead.feed, lead.link, lead.guid, lead.gist, lead.published) % 2**48:012x}",
+        title=lead.title,
+        summary=summary.text,
+        quote=summary.quote,
+        quote_url=summary.url,
+        why=_why(candidate, run.now),
+        links=list(dict.fromkeys(article.url for article in articles if article.url)),
+        articles=articles,
+        continues=candidate.continues.day if candidate.continues else None,
+    )
+
+
+def record_of(run: Run, pool: StoryPool, ranked: list[Candidate], printed: dict[Place, list[Story]]) -> DigestRecord:
+    """`printed` holds the first of `ranked`, in their order. The best of the rest are kept, to surface if they grow."""
+    placed = [(place, story) for place, stories in printed.items() for story in stories]
+    rest = ranked[len(placed) : len(placed) + PASSED_COMPARED]
+    placed += [("passed", story_of(run, candidate)) for candidate in rest if not candidate.is_repeat]
+    vectors = pool.texts.vectors
+    stored = [
+        StoredStory(
+            key=story.key,
+            day=run.today,
+            added=run.now.time().isoformat(timespec="microseconds"),
+            place=place,
+            title=story.title,
+            url=story.url,
+            summary=story.summary,
+            gist=candidate.lead.gist,
+            story=story.model_dump_json(),
+            embedder=run.model.embed_name,
+            vector=b"" if vectors is None else vectors[candidate.rows[0]].astype(np.float16).tobytes(),
+        )
+        for candidate, (place, story) in zip(ranked, placed, strict=False)
+    ]
+    return DigestRecord(run.now, stored, [one.absorbed.key for one in ranked[: len(stored)] if one.absorbed])
+
+
+def earlier_parts(day: date) -> list[Part]:
+    """What the day's earlier runs put into its file."""
+    parts = []
+    for added, stories in groupby(memory.delivered_on(day), key=lambda stored: stored.added):
+        parts.append(part := Part(time=added[:5]))
+        for stored in stories:
+            (part.headlines if stored.place == "headline" else part.stories).append(
+                Story.model_validate_json(stored.story)
+            )
+    return parts
+
+
+def _why(candidate: Candidate, now: datetime) -> str:
+    reasons = candidate.reasons[:REASONS]
+    if earlier := candidate.continues:
+        since = "earlier today" if earlier.day == now.date() else f"{earlier.day.day} {earlier.day:%b}"
+        reasons = [f"nothing new since {since}"] if candidate.is_repeat else [*reasons, f"update since {since}"]
+    why = " · ".join(reasons) or _age(candidate.lead.published, now)
+    return why[0].upper() + why[1:]
+
+
+def _age(published: datetime | None, now: datetime) -> str:
+    day = published.astimezone(now.tzinfo).date() if published and published <= now else None
+    if day is None:
+        return "new in your feeds"
+    return {0: "published today", 1: "published yesterday"}.get(
+        (now.date() - day).days, f"new to you, published {short_date(day)}"
+    )

@@ -1,0 +1,68 @@
+"""The dates and the readable text of a feed's items."""
+
+import re
+from collections import Counter
+from datetime import UTC, datetime
+
+from agents.digest.items import SUMMARY_CHARS
+from tools.text import one_line, shorten
+from tools.web.markup import plain_text, timestamp
+
+LANGUAGES = ["de", "fr", "es", "it", "pt", "nl", "sv", "pl", "ru"]
+FIRST_YEAR = 1990  # earlier dates are placeholders, such as the start of Unix time
+_WEEKDAY = re.compile(r"^[^\W\d]+[.-]?\w*,\s*")
+_DAY_MONTH_YEAR = re.compile(r"\d{1,2}\.? (?:de )?[^\W\d]{3,12}\.? (?:de )?\d{4}\b")
+_YEAR_MONTH_DAY = re.compile(r"\d{4}([-/.]?)\d\d?\1\d")
+_NUMBERS = re.compile(r"(\d\d?)([-/.])(\d\d?)\2(\d{4})")
+_NAMED_MONTH = re.compile(r"[A-Za-z]{3}\.? \d{1,2}\w{0,2},? |\d[ -][A-Za-z]{3,9}\.?[ -]\d")
+
+
+def feed_date(text: str) -> datetime | None:
+    # The weekday adds nothing, and the Italian for Tuesday reads as March.
+    text = _WEEKDAY.sub("", text.strip()[:80])
+    if numbers := _NUMBERS.match(text):
+        first, mark, second, year = numbers.groups()
+        if mark != "." and first != second and max(int(first), int(second)) <= 12:
+            return None  # 03/04/2024 could be either of two days
+        day, month = (second, first) if int(second) > 12 else (first, second)
+        text = f"{year}-{month}-{day}{text[numbers.end() :]}"
+    moment = timestamp(text) if _YEAR_MONTH_DAY.match(text) or _NAMED_MONTH.search(text) else None
+    if moment is None and _DAY_MONTH_YEAR.match(text):
+        moment = _translated(text)
+    return moment if moment and moment.year >= FIRST_YEAR else None
+
+
+def _translated(text: str) -> datetime | None:
+    import dateparser
+
+    settings = {"STRICT_PARSING": True, "PARSERS": ["absolute-time"]}
+    moment: datetime | None = dateparser.parse(text, languages=LANGUAGES, settings=settings)
+    return moment and moment.replace(tzinfo=moment.tzinfo or UTC).astimezone(UTC)
+
+
+_BREAK = re.compile(r"</(?:p|div|li|h\d|figure|blockquote)>|<br ?/?>", re.IGNORECASE)
+_UNREADABLE = re.compile(r"<(script|style|figcaption)\b.*?(?:</\1>|\Z)", re.IGNORECASE | re.DOTALL)
+_VARYING = re.compile(r"<a\b[^<>]*>[^<>]*|<[^<>]*>|https?://\S+|[\d\W]")
+_ADDRESS = re.compile(r"https?://\S+")
+_SUMMARY_MARKUP = 4000
+
+
+def readable(html: str) -> str:
+    return plain_text(html) if "<" in html or "&" in html else one_line(html)
+
+
+def paragraphs(html: str) -> list[str]:
+    return [text for block in _blocks(html) if (text := readable(block))]
+
+
+def summaries(descriptions: list[str]) -> list[str]:
+    """Each description as short plain text, less the lines that most of them share: those make all items look alike."""
+    blocks = [[(block, _VARYING.sub("", block)) for block in _blocks(html[:_SUMMARY_MARKUP])] for html in descriptions]
+    uses = Counter(shape for item in blocks for shape in {shape for _, shape in item})
+    limit = max(2, len(descriptions) // 2)
+    own = (" ".join(block for block, shape in item if uses[shape] <= limit) for item in blocks)
+    return [shorten(one_line(_ADDRESS.sub("", readable(html))), SUMMARY_CHARS) for html in own]
+
+
+def _blocks(html: str) -> list[str]:
+    return _BREAK.split(_UNREADABLE.sub("", html))

@@ -1,0 +1,82 @@
+"""Keeps a killed run from losing an item or delivering one twice.
+
+A run notes the items that it read, and later the edition that it is about to write. The next run finds the notes of
+one that did not finish. If the edition reached the file, it is committed then; if not, its items are weighed again.
+"""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from pydantic import ConfigDict, TypeAdapter
+
+from agents.digest.identity import MarkedItem, key_of, mark_items, unseen
+from agents.digest.items import Item
+from agents.digest.report import Story, file_stem
+from memory import items as memory
+from memory.database import transaction
+from memory.items import StoredStory
+from tools.files import read_limited
+from tools.outputs import LARGEST_OUTPUT, written_files
+from tools.run import Run
+from tools.text import decode
+from tools.web.addresses import plain_link
+
+
+@dataclass(frozen=True)
+class DigestRecord:
+    __pydantic_config__ = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
+
+    now: datetime
+    stories: list[StoredStory]
+    absorbed: list[str]
+
+
+_MARKED_ITEMS = TypeAdapter(list[MarkedItem])
+_BODIES = {"__all__": {"item": {"packed_body"}}}
+_EDITION = TypeAdapter(DigestRecord)
+
+
+def new_items(run: Run, items: list[Item]) -> list[MarkedItem]:
+    """Those of `items` that no written digest has weighed, and those that a killed run read and a feed has dropped."""
+    left_over = _recover()
+    new, listed = unseen(mark_items(items) + left_over)
+    if not run.rehearsal:
+        with transaction():
+            memory.still_listed(listed, run.now)
+            memory.write_journal(items=_MARKED_ITEMS.dump_json(new, exclude=_BODIES) if new else None)
+    return new
+
+
+def commit_after_write(run: Run, new: list[MarkedItem], edition: DigestRecord) -> None:
+    if not run.rehearsal:
+        memory.write_journal(edition=_EDITION.dump_json(edition))
+    run.after_write(lambda: _commit(new, edition))
+
+
+def _recover() -> list[MarkedItem]:
+    notes = memory.journal()
+    marked = _MARKED_ITEMS.validate_json(notes.get("items", b"[]"))
+    if "edition" in notes:
+        edition = _EDITION.validate_json(notes["edition"])
+        if _is_written(edition):
+            _commit(marked, edition)
+            return []
+        memory.write_journal(edition=None)
+    return marked
+
+
+def _is_written(edition: DigestRecord) -> bool:
+    keys = [story.key for story in edition.stories if story.place in ("top", "listed")][:100]
+    files = [path for path in written_files("digest") if path.name.startswith(file_stem(edition.now))]
+    texts = (decode(read_limited(path, LARGEST_OUTPUT)) for path in files)
+    return bool(keys) and any(all(key in text for key in keys) for text in texts)
+
+
+def _commit(marked: list[MarkedItem], edition: DigestRecord) -> None:
+    delivered = [Story.model_validate_json(story.story) for story in edition.stories if story.place != "passed"]
+    links = [key_of(plain_link(link)) for story in delivered for link in story.links]
+    with transaction():
+        memory.add_seen((one.mark for one in marked), links, edition.now)
+        memory.add_stories(edition.stories, edition.absorbed)
+        memory.write_journal(items=None, edition=None)
+        memory.trim(edition.now)

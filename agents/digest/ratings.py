@@ -1,0 +1,142 @@
+"""Ratings, from ticked boxes and from `daybreak rate`."""
+
+import re
+import time
+from collections import defaultdict
+from datetime import date, datetime
+
+from agents.digest.identity import key_of
+from agents.digest.items import SUMMARY_CHARS, gist
+from agents.digest.report import BOXES
+from agents.runner.catalog import load_settings
+from memory import interactions, items, ratings
+from memory.database import transaction
+from memory.errors import DaybreakError, UsageError
+from memory.ratings import Kind, Rating
+from tools.outputs import read_ticks, written_files
+from tools.text import shorten
+from tools.web.addresses import endpoint, plain_link
+
+HALF_LIFE_DAYS = 60
+KEPT_DAYS = 365
+FOLLOW_DAYS = 30
+MOST_RATINGS = 300
+TICK_SECONDS = 90 * 86_400  # a file that was not touched for so long has had its ticks read
+_DAY_OF_FILE = re.compile(r"digest_(\d{8})")
+
+
+def weight(rating: Rating, today: date) -> float:
+    return float(0.5 ** (max(0, (today - rating.day).days) / HALF_LIFE_DAYS))
+
+
+def is_followed(rating: Rating, today: date) -> bool:
+    return rating.kind == "follow" and (today - rating.day).days <= FOLLOW_DAYS
+
+
+def rate(url: str, kind: Kind) -> Rating:
+    """Rate the item with that link, or else the page there."""
+    url = url.strip()
+    if not endpoint(url):
+        raise UsageError(f"{url!r} is not a web address. Give a story's link, starting with http:// or https://.")
+    today = today_at_home()
+    title, text = _seen_item(url) or _page(url)
+    rating = Rating(plain_link(url), kind, title, url, text, today)
+    with transaction():
+        ratings.replace_all(_with(current_ratings(today), rating))
+    return rating
+
+
+def reset() -> int:
+    """Forget every rating, and count them. Boxes that are ticked now will not bring them back."""
+    with transaction():
+        count = len(current_ratings(today_at_home()))
+        ratings.replace_all([])
+    return count
+
+
+def today_at_home() -> date:
+    return datetime.now(load_settings().zone).date()
+
+
+def current_ratings(today: date, *, remember: bool = True) -> list[Rating]:
+    """All ratings, oldest first, after counting the boxes ticked or cleared since the files were last read."""
+    with transaction():
+        stored, applied = ratings.load(), ratings.applied_ticks()
+        current = [rating for rating in stored if (today - rating.day).days <= KEPT_DAYS]
+        for day, ticks in _ticks_by_day().items():
+            before = applied.get(day, set())
+            for box in before - ticks:
+                if old := _rating_of(box, day, today):
+                    current = [rating for rating in current if rating[:2] != old[:2]]
+            for box in sorted(ticks - before):
+                if new := _rating_of(box, day, today):
+                    current = _with(current, new)
+            if remember and ticks != before:
+                ratings.set_applied_ticks(day, ticks)
+        if remember and current != stored:
+            ratings.replace_all(current)
+    return current
+
+
+def _with(current: list[Rating], new: Rating) -> list[Rating]:
+    """Less takes back more and follow, and either of those takes back less."""
+    taken_back = set(BOXES) if new.kind == "less" else {new.kind, "less"}
+    kept = [rating for rating in current if rating.subject != new.subject or rating.kind not in taken_back]
+    return [*kept, new][-MOST_RATINGS:]
+
+
+def _ticks_by_day() -> dict[str, set[str]]:
+    files = defaultdict(list)
+    for path in written_files("digest"):
+        if day := _DAY_OF_FILE.match(path.name):
+            files[day[1]].append(path)
+    ticks = {}
+    for day_name, paths in files.items():
+        if any(path.stat().st_mtime > time.time() - TICK_SECONDS for path in paths):
+            try:
+                boxes = {box for path in paths for box in read_ticks(path)}
+            except DaybreakError:  # an old file that can't be read has changed nothing
+                continue
+            # Both "more" and "less" on one story say nothing.
+            torn = {box[5:] for box in boxes if box.startswith("more:") and f"less:{box[5:]}" in boxes}
+            ticks[day_name] = boxes - {f"{kind}:{key}" for key in torn for kind in ("more", "less")}
+    return ticks
+
+
+def _rating_of(box: str, day: str, today: date) -> Rating | None:
+    label, _, key = box.partition(":")
+    kind = next((kind for kind in BOXES if kind == label), None)
+    if stored := items.story_with(key):
+        title, url, text = stored.title, stored.url, stored.gist
+    elif logged := _logged_story(key, date.fromisoformat(day)):
+        title, url, text = logged
+    else:
+        return None
+    return kind and Rating(plain_link(url) or key, kind, title, url, text, today)
+
+
+def _logged_story(key: str, day: date) -> tuple[str, str, str] | None:
+    """The stories of a rehearsal, and those of long ago, are only in the log."""
+    for run in interactions.written_on(day):
+        for story in run.data.get("stories", []) if run.agent == "digest" else []:
+            if story["key"] == key:
+                return story["title"], story["articles"][0]["url"], gist(story["title"], story["summary"])
+    return None
+
+
+def _seen_item(url: str) -> tuple[str, str] | None:
+    marks = items.seen_with([key_of(plain_link(url))])
+    mark = marks[max(marks)] if marks else None
+    return (mark.title, gist(mark.title, mark.summary)) if mark else None
+
+
+def _page(url: str) -> tuple[str, str]:
+    from tools.web.pages import fetch_page
+
+    try:
+        page = fetch_page(url, origin=None)
+    except DaybreakError as error:
+        raise DaybreakError(
+            f"No digest has had that link, and its page can't be read: {error}. Copy the link from a digest."
+        ) from None
+    return page.title, gist(page.title, shorten(page.text[: 2 * SUMMARY_CHARS], SUMMARY_CHARS))

@@ -1,0 +1,125 @@
+"""The digest as JSON and as a file."""
+
+import datetime
+
+from pydantic import BaseModel, Field
+
+from memory.ratings import Kind
+from tools.report.blocks import Block, Bullets, Checkbox, Emphasis, Heading, Link, Paragraph, Quote, Report, Span
+from tools.text import plural
+
+BOXES: dict[Kind, str] = {"more": "more like this", "less": "less like this", "follow": "follow this story"}
+OUTLETS_NAMED, LINKS_SHOWN = 6, 15
+ANGLES_SHOWN = 2
+
+
+class Article(BaseModel):
+    outlet: str
+    title: str
+    url: str
+
+
+class Story(BaseModel):
+    key: str
+    """Its checkboxes are `more:KEY`, `less:KEY` and `follow:KEY`."""
+    title: str
+    summary: str = ""
+    quote: str = ""
+    """The article's own words, which the summary was checked against."""
+    quote_url: str = ""
+    why: str
+    links: list[str]
+    articles: list[Article]
+    """The one that gave the title comes first."""
+    continues: datetime.date | None = None
+    """The day of the digest that last had this story."""
+
+    @property
+    def url(self) -> str:
+        return self.articles[0].url
+
+
+class Part(BaseModel):
+    """What one run put into the day's file."""
+
+    time: str
+    stories: list[Story] = []
+    headlines: list[Story] = []
+
+
+class DigestReport(Report):
+    date: datetime.date
+    time: str
+    items_read: int
+    items_new: int
+    stories_found: int = 0
+    stories: list[Story] = Field(default_factory=list)
+    headlines: list[Story] = Field(default_factory=list)
+    earlier: list[Part] = Field(default=[], exclude=True)
+
+    def file_name(self, day: datetime.date) -> str:
+        return f"{file_stem(day)}.md"
+
+    def blocks(self) -> list[Block]:
+        blocks: list[Block] = [Heading(f"Digest for {self.date:%A}, {self.date.day} {self.date:%B %Y}", 1)]
+        if not self.stories:
+            again = f" at {self.time}" if self.earlier else ""
+            blocks.append(Paragraph(f"Nothing new{again}. {self._nothing_because()}"))
+        else:
+            chosen = f"{len(self.stories):,} of " if len(self.stories) < self.stories_found else ""
+            found = (
+                f"{chosen}{plural(self.stories_found, 'story', 'stories')} from {plural(self.items_new, 'new item')}"
+            )
+            blocks.append(Paragraph(f"Added below at {self.time}: {found}." if self.earlier else f"{found}."))
+        latest = Part(time=self.time, stories=self.stories, headlines=self.headlines)
+        for number, part in enumerate([*self.earlier, latest]):
+            if number and part.stories:
+                blocks.append(Heading(f"Added at {part.time}", 1))
+            for story in part.stories:
+                blocks += _story_blocks(story)
+            if part.headlines:
+                blocks += [Heading("Further headlines"), Bullets([_headline(story) for story in part.headlines])]
+        return blocks
+
+    def _nothing_because(self) -> str:
+        if self.items_new:
+            return f"{plural(self.items_new, 'item')} only repeated earlier stories."
+        return f"{plural(self.items_read, 'item')} read, all seen before." if self.items_read else "No items were read."
+
+
+def file_stem(day: datetime.date) -> str:
+    return f"digest_{day:%Y%m%d}"
+
+
+def _story_blocks(story: Story) -> list[Block]:
+    lead, *others = story.articles
+    blocks: list[Block] = [Heading(story.title)]
+    if story.summary:
+        blocks.append(Quote(story.summary) if story.summary in story.quote else Paragraph(story.summary))
+    # Other headlines add angles, and show up an item that does not belong.
+    angles = list({other.title: other for other in others if other.title != lead.title}.values())[:ANGLES_SHOWN]
+    rest = [other for other in others if other not in angles]
+    blocks.append(Paragraph(Emphasis(story.why), " — ", *_links([lead, *rest])))
+    for angle in angles:
+        blocks.append(Paragraph("Also: ", Link(angle.title, angle.url), f" — {angle.outlet}"))
+    return blocks + [Checkbox(label, f"{kind}:{story.key}") for kind, label in BOXES.items()]
+
+
+def _headline(story: Story) -> list[Span]:
+    lead, *others = story.articles
+    update = " (update)" if story.continues else ""
+    also = ["; also ", *_links(others)] if others else []
+    return [Link(story.title, lead.url), f"{update} — {lead.outlet}", *also]
+
+
+def _links(articles: list[Article]) -> list[Span]:
+    """The first few outlets by name, then further articles by number."""
+    named: set[str] = set()
+    spans: list[Span] = []
+    for number, article in enumerate(articles[:LINKS_SHOWN], 1):
+        if article.outlet not in named and len(named) < OUTLETS_NAMED:
+            named.add(article.outlet)
+            spans += [", ", Link(article.outlet, article.url)]
+        elif article.url:
+            spans += [", ", Link(str(number), article.url)]
+    return spans[1:] + ([f" and {len(articles) - LINKS_SHOWN:,} more"] if len(articles) > LINKS_SHOWN else [])

@@ -1,0 +1,133 @@
+"""How alike two short texts are: by their rarer words, names above all, and by embeddings when there are any."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from itertools import chain
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tools.evidence.terms import stem, terms
+
+Matrix = NDArray[np.float32]
+Indexes = NDArray[np.intp]
+Weights = NDArray[np.float64]
+
+ROWS_AT_ONCE = 100
+
+
+class TermMatrix:
+    def __init__(self, count: int, owners: Indexes, terms: Indexes, weights: Weights) -> None:
+        """One entry for each term of each of `count` texts, in the order of the texts that own them."""
+        self.lengths = np.bincount(owners, minlength=count)
+        self._starts = np.cumsum(self.lengths) - self.lengths
+        self._terms, self._weights = terms, weights
+
+    def postings(self, rows: Indexes) -> tuple[Indexes, Indexes, Weights]:
+        """Term, position within `rows` and weight of every entry of those texts, sorted by term."""
+        places = _ranges(self._starts[rows], self.lengths[rows])
+        order = np.argsort(self._terms[places], kind="stable")
+        owners = np.repeat(np.arange(len(rows)), self.lengths[rows])
+        return self._terms[places][order], owners[order], self._weights[places][order]
+
+    def products(self, rows: Indexes, columns: Indexes) -> Matrix:
+        """Each row's dot product with each column. The work is the number of terms that pairs have in common."""
+        column_terms, column_owners, column_weights = self.postings(columns)
+        result = np.zeros((len(rows), len(columns)), dtype=np.float32)
+        for start in range(0, len(rows), ROWS_AT_ONCE):
+            part = result[start : start + ROWS_AT_ONCE]
+            row_terms, row_owners, row_weights = self.postings(rows[start : start + ROWS_AT_ONCE])
+            first = np.searchsorted(column_terms, row_terms)
+            counts = np.searchsorted(column_terms, row_terms, side="right") - first
+            partners = _ranges(first, counts)
+            cells = np.repeat(row_owners * len(columns), counts) + column_owners[partners]
+            products = np.repeat(row_weights, counts) * column_weights[partners]
+            part[:] = np.bincount(cells, products, part.size).reshape(part.shape)
+        return result
+
+
+def _ranges(starts: Indexes, lengths: Indexes) -> Indexes:
+    """range(start, start + length) for each pair, joined."""
+    offsets: Indexes = np.repeat(starts - (np.cumsum(lengths) - lengths), lengths)
+    return offsets + np.arange(len(offsets))
+
+
+NAME_WEIGHT = 2.5  # look-alike events share their verbs; who and where tells them apart
+OTHER_NAMES = 0.5  # what is left of the likeness of two texts that both have names, and share none
+COMMON_TEXTS = 20  # a word is hardly less telling for being in this many texts: that may be one big story
+EMBEDDING_SHARE = 0.33
+# The likeness that makes two headlines one story, and what is added for long texts, which share more by chance.
+BARS_WITH_EMBEDDINGS = (0.12, 0.2)
+BARS_BY_WORDS = (0.08, 0.13)
+# Two lone texts must clear their bar by this much: one shared word can lift two headlines over it.
+HEADLINE_MARGIN, LONG_MARGIN = 0.2, 0.06
+HEADLINE_TERMS, LONG_TERMS = 8, 25
+_WORD = re.compile(r"[^\W\d_]+")
+_AFTER_SMALL_WORD = re.compile(r"\b[a-z]+,? (?=([A-Z][^\W\d_]+)(?:,? ([A-Z][^\W\d_]+))?)")
+_LONG_SMALL_WORD = re.compile(r" [a-z]{5}")
+
+
+class Texts:
+    """Texts that are compared with each other, addressed by position."""
+
+    def __init__(self, texts: Sequence[str], vectors: Matrix | None = None) -> None:
+        self.vectors = vectors
+        self._numbers: dict[str, int] = {}
+        rows = [[self._numbers.setdefault(t, len(self._numbers)) for t in dict.fromkeys(terms(text))] for text in texts]
+        self._owners = owners = np.repeat(np.arange(len(texts)), [len(row) for row in rows])
+        self._terms = np.array([number for row in rows for number in row], dtype=np.intp)
+
+        capitalised = _capitalised(texts)
+        rarity = np.log((len(texts) + 20 * COMMON_TEXTS) / (np.bincount(self._terms) + COMMON_TEXTS))
+        weights = rarity[self._terms] * np.where(self._among(capitalised), NAME_WEIGHT, 1)
+        weights /= np.sqrt(np.bincount(owners, weights**2))[owners]
+        self.words = TermMatrix(len(texts), owners, self._terms, weights)
+        is_name = self._among(capitalised & _capitalised_within_sentences(texts))
+        self._names = TermMatrix(len(texts), owners[is_name], self._terms[is_name], weights[is_name])
+
+        low, rise = BARS_BY_WORDS if vectors is None else BARS_WITH_EMBEDDINGS
+        length = np.clip((self.words.lengths - HEADLINE_TERMS) / (LONG_TERMS - HEADLINE_TERMS), 0, 1)
+        self._bars = (low + rise * length).astype(np.float32)
+        self.margins: Matrix = (HEADLINE_MARGIN + (LONG_MARGIN - HEADLINE_MARGIN) * length).astype(np.float32)
+
+    def likeness(self, rows: Indexes, columns: Indexes, embedding_share: float = EMBEDDING_SHARE) -> Matrix:
+        """From 0 (nothing in common) to 1 (the same), for each of `rows` against each of `columns`."""
+        alike = self.words.products(rows, columns)
+        if self.vectors is not None:
+            alike *= 1 - embedding_share
+            alike += embedding_share * self.vectors[rows] @ self.vectors[columns].T
+        return alike
+
+    def same_event(self, rows: Indexes, columns: Indexes) -> Matrix:
+        """Above zero where two texts are more likely than not about the same event."""
+        alike = self.likeness(rows, columns)
+        has_names = self._names.lengths > 0
+        apart = (self._names.products(rows, columns) == 0) & has_names[rows, None] & has_names[columns]
+        np.multiply(alike, OTHER_NAMES, out=alike, where=apart)
+        alike -= self._bars[rows, None] / 2
+        alike -= self._bars[columns] / 2
+        return alike
+
+    def covering(self, wanted: Sequence[str]) -> Weights:
+        """For each text, the share of the wanted terms that it has."""
+        counts = np.bincount(self._owners[self._among(wanted)], minlength=len(self._bars))
+        return counts / np.float64(max(1, len(set(wanted))))
+
+    def _among(self, wanted: Iterable[str]) -> NDArray[np.bool_]:
+        return np.isin(self._terms, [self._numbers[term] for term in wanted if term in self._numbers])
+
+
+def _capitalised(texts: Sequence[str]) -> set[str]:
+    """Stems that are nearly always capitalised. One headline can't tell: it may be in title case."""
+    balance: Counter[str] = Counter()
+    for word, count in Counter(chain.from_iterable(map(_WORD.findall, texts))).items():
+        balance[stem(word.casefold())] += count if word[0].isupper() else -4 * count
+    return {name for name, count in balance.items() if count > 0}
+
+
+def _capitalised_within_sentences(texts: Sequence[str]) -> set[str]:
+    """Stems that have a capital where nothing else explains it."""
+    parts = (part for text in texts for part in text.split(". ") if _LONG_SMALL_WORD.search(part))
+    names = {word for part in parts for name in _AFTER_SMALL_WORD.findall(part) for word in name}
+    return {stem(word.casefold()) for word in names}

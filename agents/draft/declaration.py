@@ -1,0 +1,30 @@
+"""What the runner knows of `daybreak draft`."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from agents.runner.declaration import Declaration, Push
+from memory.interactions import Interaction
+from tools.settings import Settings, SettingsTable, Texts
+
+
+class DraftSettings(SettingsTable):
+    topics: Texts = Field(default=[])
+    voice: str = ""
+    format: Literal["blog", "newsletter", "social"] = "blog"
+
+
+def _has_topics_and_no_time(settings: Settings) -> bool:
+    return bool(settings.of(DraftSettings).topics) and "draft" not in settings.schedule
+
+
+def _push(run: Interaction) -> Push:
+    return (
+        Push("one waits for you", private=[run.data["title"]]) if run.data["text"] else Push("nothing to write about")
+    )
+
+
+DECLARATION = Declaration(
+    "draft", "content_drafter", DraftSettings, in_morning=_has_topics_and_no_time, push=_push, has_page=True
+)

@@ -1,0 +1,85 @@
+"""The comparison chart: each ticker's change since the start of its period, as an SVG that needs nothing else."""
+
+import math
+from dataclasses import dataclass
+from datetime import date
+from html import escape
+
+from agents.market.table import StockRow
+
+WIDTH, HEIGHT = 760, 360
+LEFT, RIGHT, TOP, BOTTOM = 60, 590, 48, 322
+LABEL_HEIGHT = 17
+# Told apart with any kind of colour vision (Okabe and Ito).
+COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#767676")
+
+
+@dataclass(frozen=True)
+class Axes:
+    days: dict[date, int]  # trading days only, so that weekends leave no hole
+    levels: list[float]
+
+    def x(self, day: date) -> float:
+        return LEFT + (RIGHT - LEFT) * self.days[day] / (len(self.days) - 1)
+
+    def y(self, percent: float) -> float:
+        return BOTTOM - (BOTTOM - TOP) * (percent - self.levels[0]) / (self.levels[-1] - self.levels[0])
+
+
+def comparison_chart(rows: list[StockRow], title: str) -> str | None:
+    """None if no row has a change. Stale rows are left out beside current ones, and so are rows past the eighth."""
+    changed = [row for row in rows if row.window]
+    drawn = ([row for row in changed if not row.stale] or changed)[: len(COLOURS)]
+    if not drawn:
+        return None
+    lines = [{bar.day: (bar.close / row.window[0].close - 1) * 100 for bar in row.window} for row in drawn]
+    days = sorted({day for line in lines for day in line})
+    axes = Axes({day: at for at, day in enumerate(days)}, _levels([value for line in lines for value in line.values()]))
+    parts = [
+        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {HEIGHT}" width="{WIDTH}" height="{HEIGHT}"'
+        ' role="img" font-family="system-ui, sans-serif" font-size="13">',
+        f"<title>{escape(title)}</title>",
+        f'<rect width="{WIDTH}" height="{HEIGHT}" fill="#fff"/>',
+        f'<text x="{LEFT}" y="26" font-size="15" font-weight="600">{escape(title)}</text>',
+        *_grid(axes),
+    ]
+    heights = _label_heights([axes.y(line[max(line)]) for line in lines])
+    for row, line, height, colour in zip(drawn, lines, heights, COLOURS, strict=False):
+        points = " ".join(f"{axes.x(day):.1f},{axes.y(value):.1f}" for day, value in line.items())
+        parts.append(f'<polyline points="{points}" fill="none" stroke="{colour}" stroke-width="2"/>')
+        parts.append(_text(RIGHT + 8, height, f"{row.ticker[:12]} {row.change_text()}", "start", colour))
+    return "\n".join([*parts, "</svg>\n"])
+
+
+def _levels(values: list[float]) -> list[float]:
+    """Round percentages that enclose the values."""
+    low, high = min(values), max(values)
+    rough = max(high - low, 0.1) / 5
+    power = 10.0 ** math.floor(math.log10(rough))
+    step = next(size * power for size in (1, 2, 5, 10) if size * power >= rough)
+    first = math.floor(low / step)
+    return [count * step for count in range(first, max(math.ceil(high / step), first + 1) + 1)]
+
+
+def _grid(axes: Axes) -> list[str]:
+    parts = []
+    for level in axes.levels:
+        y, colour = axes.y(level), "#e4e4e4" if level else "#888"
+        parts.append(f'<path d="M{LEFT} {y:.1f}H{RIGHT}" stroke="{colour}"/>')
+        parts.append(_text(LEFT - 8, y, f"{level:+g}%" if level else "0%", "end"))
+    days = list(axes.days)
+    for day in days[:: -math.ceil(len(days) / 6)]:
+        parts.append(_text(axes.x(day), BOTTOM + 18, str(day), "middle"))
+    return parts
+
+
+def _label_heights(wanted: list[float]) -> list[float]:
+    """Each label beside its line's end, moved only as far as it takes not to overlap."""
+    heights, floor = list(wanted), 0.0
+    for left, index in enumerate(sorted(range(len(wanted)), key=wanted.__getitem__), start=1 - len(wanted)):
+        heights[index] = floor = min(max(wanted[index], floor + LABEL_HEIGHT), BOTTOM + left * LABEL_HEIGHT)
+    return heights
+
+
+def _text(x: float, y: float, text: str, anchor: str, colour: str = "#555") -> str:
+    return f'<text x="{x:.1f}" y="{y + 4:.1f}" text-anchor="{anchor}" fill="{colour}">{escape(text)}</text>'

@@ -1,0 +1,39 @@
+"""The market report."""
+
+import datetime
+
+from agents.market.headlines import Headline
+from agents.market.table import StockRow, StockTable
+from tools.report.blocks import Block, Bullets, Emphasis, Heading, Image, Link, Paragraph, Report, Span, Strong
+
+
+class MarketReport(Report):
+    date: datetime.date
+    days: int
+    source: str
+    rows: list[StockRow]
+    outlook: str
+    headlines: list[Headline] | None = None  # None if no news source answered
+    chart: str | None = None
+
+    def file_name(self, day: datetime.date) -> str:
+        return f"market_{day:%Y%m%d}.md"
+
+    def blocks(self) -> list[Block]:
+        blocks: list[Block] = [Heading(f"Markets, {self.date:%A} {self.date.day} {self.date:%B %Y}", 1)]
+        if not self.rows:
+            return blocks
+        blocks.append(StockTable(self.rows, self.days).block())
+        if self.chart:
+            blocks.append(Image("Change in percent over the period, by ticker", self.chart))
+        blocks += [Heading("Outlook"), Paragraph(self.outlook)]
+        if self.headlines is not None:
+            nothing = Paragraph("No headline of the past week names these tickers.")
+            blocks += [Heading("Headlines"), Bullets(list(map(_line, self.headlines))) if self.headlines else nothing]
+        method = f"Closing prices from {self.source}. Changes count trading days and leave dividends out."
+        return [*blocks, Paragraph(Emphasis(method))]
+
+
+def _line(item: Headline) -> list[Span]:
+    details = ", ".join(filter(None, [item.publisher, f"{item.date.day} {item.date:%b}"]))
+    return [Strong(item.ticker), f", {item.tone}: ", Link(item.title, item.url), f" ({details})"]

@@ -1,0 +1,65 @@
+"""What follows a run. The report is safe by then, so a fault here is named and changes no exit status."""
+
+import sys
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import UTC, datetime
+
+from agents.runner.console import complain
+from agents.runner.delivery import outbox
+from agents.runner.logbook import log
+from memory import http_cache, load_memory, research_runs, save_memory
+from memory.database import transaction
+from memory.errors import DaybreakError
+from tools.locks import held
+from tools.settings import Settings
+
+OUTPUT_WAIT_SECONDS = 120
+UPKEEP = ".upkeep"  # No agent can have this name.
+
+
+@contextmanager
+def output_turn(settings: Settings) -> Iterator[None]:
+    """One writer at a time in the output folder. So a temporary file found there was left by a killed run."""
+    with held("output", OUTPUT_WAIT_SECONDS, DaybreakError("Another run is stuck writing to the output folder.")):
+        with suppress(OSError):
+            for leftover in settings.output_dir.glob(".daybreak-*.tmp"):
+                leftover.unlink()
+        yield
+
+
+def refresh_page(settings: Settings) -> None:
+    with _named("today.html was not refreshed"), output_turn(settings):
+        from agents.runner.page.rendering import refresh  # It imports every agent's report.
+
+        refresh(settings)
+
+
+def prune_caches() -> None:
+    """Once a day."""
+    with _named("The caches were not pruned"):
+        now = datetime.now(UTC)
+        with transaction():
+            if load_memory(UPKEEP).get("pruned") != f"{now:%F}":
+                for cache in (http_cache, research_runs):
+                    cache.prune(now)
+                save_memory(UPKEEP, {"pruned": f"{now:%F}"})
+
+
+def deliver(settings: Settings) -> None:
+    with _named("Nothing was delivered"):
+        for fault in outbox.deliver(settings):
+            complain(f"Warning: {fault}")
+
+
+@contextmanager
+def _named(consequence: str) -> Iterator[None]:
+    run_failed = sys.exception() is not None  # Then its error, most likely of the same cause, is the one to show.
+    try:
+        yield
+    except Exception as error:
+        expected = isinstance(error, DaybreakError)
+        log(f"{consequence}: {error if expected else traceback.format_exc()}")
+        if not run_failed:
+            complain(f"Warning: {consequence}. {error if expected else 'logs/daybreak.log has the details.'}")

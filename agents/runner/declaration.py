@@ -1,0 +1,43 @@
+"""What an agent tells the runner about itself."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from memory.interactions import Interaction
+from tools.settings import Settings, SettingsTable
+
+MOST_PUSH_LINES = 5
+
+
+@dataclass(frozen=True)
+class Push:
+    counts: str
+    public: Sequence[str] = ()
+    """Lines that anyone may see."""
+    private: Sequence[str] = ()
+    """Lines that are sent only with `titles = true`."""
+
+
+@dataclass(frozen=True)
+class Declaration:
+    """The defaults are those of a user's own agent."""
+
+    command: str
+    script: str = ""
+    """The module in agents/ whose AGENT this is."""
+    settings: type[SettingsTable] | None = None
+    """Its table in daybreak.toml, which is named after the command."""
+    private: bool = True
+    """Whether its prompts can hold tasks, calendars, documents, voice samples or chats."""
+    in_morning: Callable[[Settings], bool] | None = None
+    """For a daily agent: whether these settings give it something to do in `daybreak morning`."""
+    on_request: bool = False
+    """It answers a question that someone just asked: it has no slots, and nothing to deliver or to report later."""
+    writes_file: bool = True
+    leads: bool = False
+    """It reports on the others, so it runs last and is read first."""
+    push: Callable[[Interaction], Push] = lambda run: Push("ready")
+    has_page: bool = False
+    """Whether its folder has a page.py, whose `part` gives its part of the day's page."""
+    also_runs_as: Sequence[str] = ()
+    """Further names that it has in the log and under [models]."""

@@ -1,0 +1,65 @@
+"""What is sent: the whole reports by mail, and only counts and headlines by push."""
+
+from collections.abc import Sequence
+
+from agents.runner.catalog import declaration
+from memory.interactions import Interaction
+from tools.report import html
+from tools.report.blocks import Heading, Paragraph
+from tools.text import plural, shorten
+
+LONGEST_LINE = 120
+# Inline, as many mail programs drop style sheets.
+_MAIL_STYLES = {
+    "div": "max-width:42em;margin:auto;font:16px/1.5 Georgia,serif",
+    "h1": "font-size:1.4em;font-weight:400",
+    "h2": "font-size:1em;margin:1.6em 0 .3em",
+    "td": "padding:2px 16px 2px 0;vertical-align:top",
+    "th": "padding:2px 16px 2px 0;text-align:left",
+    "hr": "margin:2.5em 0",
+}
+
+
+def subject(runs: Sequence[Interaction]) -> str:
+    names = dict.fromkeys(run.agent if _was_written(run) else f"{run.agent} failed" for run in _reading_order(runs))
+    day = max(run.day or run.timestamp[:10] for run in runs)
+    return f"Daybreak {day}: {', '.join(names)}"
+
+
+def mail(runs: Sequence[Interaction]) -> str:
+    parts = [
+        run.document if _was_written(run) else html.render([Heading(f"{run.agent} failed", 1), Paragraph(run.output)])
+        for run in _reading_order(runs)
+    ]
+    page = f"<html><body><div>{'<hr>'.join(parts)}</div></body></html>"
+    for tag, style in _MAIL_STYLES.items():
+        page = page.replace(f"<{tag}>", f'<{tag} style="{style}">')
+    return page
+
+
+def push(runs: Sequence[Interaction], *, titles: bool) -> str:
+    """It passes through other people's servers and shows on a locked screen. So it quotes no warning either."""
+    newest = {run.agent: run for run in runs}
+    return "\n\n".join("\n".join(_push_lines(run, titles)) for run in _reading_order(list(newest.values())))
+
+
+def _push_lines(run: Interaction, titles: bool) -> list[str]:
+    if not _was_written(run):
+        return [f"{run.agent} failed. `daybreak status` says why."]
+    said = declaration(run.agent).push(run)
+    warnings = f" ({plural(len(run.warnings), 'warning')})" if run.warnings else ""
+    shown = [*said.public, *(said.private if titles else [])]
+    return [
+        f"{run.agent.capitalize()}: {said.counts}{warnings}",
+        *(f"• {shorten(line, LONGEST_LINE)}" for line in shown),
+    ]
+
+
+def _was_written(run: Interaction) -> bool:
+    return run.status in ("complete", "degraded")
+
+
+def _reading_order(runs: Sequence[Interaction]) -> list[Interaction]:
+    """The latest day first; within it failures, then the leading report."""
+    by_kind = sorted(runs, key=lambda run: (_was_written(run), not declaration(run.agent).leads))
+    return sorted(by_kind, key=lambda run: run.day or "9999", reverse=True)

@@ -1,0 +1,162 @@
+"""Gives every agent its lock, deadline, log row, atomic write and exit status."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from datetime import date, datetime
+from pathlib import Path
+from typing import Any
+
+from agents.runner.after_run import deliver, output_turn, prune_caches, refresh_page
+from agents.runner.catalog import declaration, load_settings
+from agents.runner.deadline import deadline
+from agents.runner.frame import framed
+from agents.runner.logbook import log
+from agents.runner.schedule.ledger import Trigger
+from agents.runner.schedule.scheduled_run import ScheduledRun, record_bad_settings
+from memory import interactions, outputs
+from memory.database import transaction
+from memory.errors import DaybreakError
+from tools.files import write_atomic
+from tools.locks import agent_lock, held
+from tools.model.client import Model
+from tools.model.current import using
+from tools.outputs import write_output
+from tools.report import html, markdown, text
+from tools.report.blocks import Block, Report
+from tools.run import Run
+from tools.settings import Settings
+from tools.text import plural
+
+DEGRADED = 3
+
+
+@dataclass(frozen=True)
+class Outcome:
+    id: int
+    report: Report
+    file: Path | None
+    blocks: list[Block]
+    """The report with its warnings and footer."""
+    data: dict[str, Any]
+    """What `--json` prints."""
+
+    @property
+    def warnings(self) -> list[str]:
+        return list(self.data["warnings"])
+
+    @property
+    def status(self) -> int:
+        return DEGRADED if self.warnings else 0
+
+
+def execute(
+    agent: str,
+    work: Callable[[Run], Report],
+    options: dict[str, Any],
+    *,
+    day: date | None,
+    no_model: bool,
+    on_stage: Callable[[str], None],
+    trigger: Trigger,
+) -> Outcome:
+    settings = _settings_for(agent, options)
+    allowed = settings.deadline_minutes * 60
+    busy = DaybreakError(f"Another {agent} run is still going. Try again later.")
+    with _then_publish(agent, settings, trigger), held(agent_lock(agent), allowed, busy):
+        started, now = time.monotonic(), datetime.now(settings.zone)
+        scheduled = ScheduledRun.begin(agent, options, settings, now, trigger, rehearsal=day is not None)
+        model = None
+        try:
+            model = Model(
+                agent,
+                settings,
+                private=declaration(agent).private,
+                off=no_model,
+                run=scheduled.run,
+                deadline=started + allowed,
+            )
+            now = datetime.combine(day or now.date(), now.timetz())
+            run = Run(agent, scheduled.run, settings, now, model, rehearsal=day is not None, on_stage=on_stage)
+            run.hints, run.replaces = scheduled.hints, scheduled.replaces
+            with using(model), deadline(agent, allowed):
+                report = work(run)
+            return _write(run, report, started, scheduled)
+        except BaseException as error:
+            _record_failure(error, scheduled, time.monotonic() - started, model_down=bool(model and model.down))
+            raise
+
+
+def _settings_for(agent: str, options: dict[str, Any]) -> Settings:
+    try:
+        return load_settings()
+    except DaybreakError as error:
+        record_bad_settings(agent, options, error)
+        raise
+
+
+@contextmanager
+def _then_publish(agent: str, settings: Settings, trigger: Trigger) -> Iterator[None]:
+    """However the run ends: a failure belongs on the page and in the mail too."""
+    try:
+        yield
+    finally:
+        if declaration(agent).writes_file:
+            refresh_page(settings)
+        if not declaration(agent).on_request and not trigger.batch:
+            deliver(settings)
+        prune_caches()
+
+
+def _record_failure(error: BaseException, scheduled: ScheduledRun, seconds: float, *, model_down: bool) -> None:
+    cause = str(error) if isinstance(error, DaybreakError) else repr(error)
+    log(f"{scheduled.agent} failed: {cause}")
+    # On a full disk this fails too, and the first error is the one to show.
+    with suppress(DaybreakError), transaction():
+        interactions.finish(
+            scheduled.run, "failed" if isinstance(error, Exception) else "interrupted", cause, seconds=seconds
+        )
+        scheduled.failed(cause, model_down=model_down)
+
+
+def _write(run: Run, report: Report, started: float, scheduled: ScheduledRun) -> Outcome:
+    for failure in run.model.failures:
+        run.warn(failure)
+    for hint in run.model.hints:
+        run.hint(hint)
+    seconds = time.monotonic() - started
+    blocks = framed(report.blocks(), run.warnings, run.hints, run.model.usage, seconds)
+    name = report.file_name(run.today)
+    content = markdown.render(blocks) if name and name.endswith(".md") else text.render(blocks)
+    with output_turn(run.settings):
+        for attachment, body in run.attachments.items():
+            path = run.settings.output_dir / attachment
+            outputs.record(path.resolve(), "always replaced", "attachment")
+            write_atomic(path, body)
+        file = write_output(run.settings.output_dir / name, content, run.agent) if name else None
+    data = report.model_dump(mode="json") | {
+        "id": run.id,
+        "file": file and str(file),
+        "warnings": run.warnings,
+        "hints": run.hints,
+        "model": run.model.usage.as_json(),
+    }
+    with transaction():
+        for move in [] if run.rehearsal else run.memory_moves:
+            move()
+        interactions.finish(
+            run.id,
+            "degraded" if run.warnings else "complete",
+            content,
+            seconds=seconds,
+            day=run.today,
+            file=file,
+            warnings=run.warnings,
+            data=data,
+            document=html.render(blocks),
+        )
+        scheduled.written(run.warnings, model_down=run.model.down)
+    # A name may hold the user's question, which `daybreak forget` could not remove from here.
+    log(f"{run.agent} finished run {run.id} in {seconds:.1f} s, with {plural(len(run.warnings), 'warning')}")
+    return Outcome(run.id, report, file, blocks, data)

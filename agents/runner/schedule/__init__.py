@@ -1,0 +1,1 @@
+"""When agents run: the plan, and the account of its slots."""

@@ -1,0 +1,183 @@
+"""Keeps the account of slots: which are due, which a run fills, and which have expired."""
+
+import math
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime, timedelta
+from typing import Literal
+
+from agents.runner.schedule.plan import Plan
+from agents.runner.slots import is_fresh, latest_slot, slots_after, slots_between, wall_clock
+from memory import incidents, interactions, slots
+from memory.database import transaction
+from memory.slots import Slot, Watch
+
+# Held by `morning` and `catch-up`, so that the reports of one round go out together.
+ROUND_LOCK = "round"
+MOST_RETRIES = 3
+# Whatever starts this soon after a slot was started for it.
+ON_TIME = timedelta(seconds=90)
+# An agent may wait this long behind the others of its round without being late.
+LONGEST_ROUND = timedelta(hours=2)
+# How old a slot may be for a new home's first tick to record it as missed.
+FIRST_LOOK_BACK = timedelta(days=7)
+
+
+@dataclass(frozen=True)
+class Trigger:
+    """What asked for a run, and when: a run may wait long for its turn."""
+
+    by: Literal["request", "line", "catch-up"] = "request"
+    """A line is a command without options or a terminal, as cron starts it."""
+    at: datetime = field(default_factory=lambda: datetime.now(UTC))
+    batch: bool = False
+    """Whether the caller delivers several runs together afterwards."""
+
+
+class SlotFilled(Exception):
+    """While this run waited, another one took its slot, or the slot expired."""
+
+    def __init__(self, run: int | None) -> None:
+        super().__init__(run)
+        self.run = run
+
+
+def watch(plan: Plan, now: datetime, *, look_back: bool = False) -> None:
+    """From now on, expect every agent of the plan at its times, and no other."""
+    clock, known = wall_clock(now), slots.watches()
+    for agent, times in plan.times.items():
+        since = latest_slot(times, clock) - timedelta(seconds=1)
+        first_look = look_back and not known and clock - since < FIRST_LOOK_BACK
+        _watch(agent, times, since if first_look else clock, known)
+    if gone := known.keys() - plan.times.keys():
+        slots.unwatch(gone)
+
+
+def record_misses(plan: Plan, now: datetime) -> bool:
+    """Note each watched slot that was not run and no longer will be. Returns whether there was any."""
+    behind = [agent for agent, times in plan.times.items() if _misses(agent, times, now)]
+    for agent in behind:
+        with transaction():  # Read again inside it, as another process may be doing the same.
+            for time in _misses(agent, plan.times[agent], now):
+                slots.save(Slot(agent, time, "missed"))
+                incidents.note(agent, "missed", time)
+    return bool(behind)
+
+
+def due(plan: Plan, now: datetime) -> list[str]:
+    """The agents whose latest slot is still fresh, and is open or worth another try."""
+    clock = wall_clock(now)
+    return [
+        agent
+        for agent, times in plan.times.items()
+        if is_fresh(time := latest_slot(times, clock), clock) and _wants_run(agent, time, now, now)
+    ]
+
+
+def next_due(plan: Plan, now: datetime) -> float:
+    """A Unix time before which no further slot comes and none is retried, on either reading of a clock change."""
+    clock = wall_clock(now)
+    if any((last := slots.latest(agent, clock)) and last.retry and is_fresh(last.time, clock) for agent in plan.times):
+        return now.timestamp()
+    upcoming = [next(slots_after(times, clock)) for times in plan.times.values()]
+    instants = (slot.replace(tzinfo=now.tzinfo, fold=fold).timestamp() for slot in upcoming for fold in (0, 1))
+    return min(instants, default=math.inf)
+
+
+def never_ran(plan: Plan, agent: str, now: datetime) -> bool:
+    """Whether nothing was started for the agent's latest slot, however old that is."""
+    recorded = _recorded(agent, latest_slot(plan.times[agent], wall_clock(now)), now)
+    return recorded is None or recorded.state == "missed"
+
+
+def claim(plan: Plan, agent: str, now: datetime, trigger: Trigger) -> Slot | None:
+    """The slot that a run starting now fills, if any. The caller holds the agent's lock."""
+    times, clock = plan.times.get(agent), wall_clock(now)
+    if not times:
+        return None
+    record_misses(Plan(times={agent: times}), now)
+    time = latest_slot(times, clock)
+    earlier = _recorded(agent, time, now)
+    asked, caught_up = trigger.at.astimezone(now.tzinfo), trigger.by == "catch-up"
+    on_time = _is_on_time(time, asked)
+    if earlier and earlier.state != "missed":
+        if caught_up and not _wants_run(agent, time, now, asked):
+            raise SlotFilled(earlier.run)
+        if trigger.by == "line" and on_time and earlier.caught_up and earlier.state == "done":
+            raise SlotFilled(earlier.run)
+        if earlier.state == "done" and not earlier.retry:
+            return None
+    if not is_fresh(time, clock):
+        if caught_up and is_fresh(time, wall_clock(asked)):  # The machine fell asleep in the middle of a round.
+            raise SlotFilled(None)
+        return None
+    if trigger.by == "line" and on_time:  # A line of the user's own crontab, so it is expected again.
+        _watch(agent, times, clock, slots.watches())
+    earlier = earlier or Slot(agent, time, "missed")
+    delayed = not on_time or clock - time > LONGEST_ROUND
+    late = earlier.late if earlier.attempts else delayed and agent in slots.watches()
+    return replace(earlier, state="running", attempts=earlier.attempts + 1, late=late, caught_up=caught_up)
+
+
+def begin(slot: Slot, run: int) -> Slot:
+    with transaction():
+        if slot.run is not None:
+            incidents.supersede(slot.run)
+        slots.save(slot := replace(slot, run=run))
+    return slot
+
+
+def finish(slot: Slot, *, written: bool, too_early: bool) -> bool:
+    """Record how the slot's run ended, and return whether it will be retried."""
+    retry = too_early and slot.attempts <= MOST_RETRIES
+    slots.save(replace(slot, state="done" if written else "failed", retry=retry))
+    return retry
+
+
+def hand_back(slot: Slot) -> None:
+    """A run by hand that failed, perhaps for a mistyped option, must not cost the user the scheduled one."""
+    slots.save(replace(slot, state="failed", attempts=slot.attempts - 1, retry=True))
+
+
+def _watch(agent: str, times: list[str], since: datetime, known: dict[str, Watch]) -> None:
+    wanted, old = Watch("; ".join(times), since), known.get(agent)
+    # A start far in the future came from a wrong clock, and would hide every miss until then.
+    if old is None or old.times != wanted.times or old.since - since > timedelta(days=2):
+        slots.watch(agent, wanted)
+
+
+def _misses(agent: str, times: list[str], now: datetime) -> list[datetime]:
+    watched, clock = slots.watches().get(agent), wall_clock(now)
+    if watched is None or watched.times != "; ".join(times):
+        return []
+    last, newest = slots.latest(agent, clock), latest_slot(times, clock)
+    accounted = max(watched.since, last.time) if last else watched.since
+    missed = list(slots_between(times, accounted, newest))
+    expired = newest > accounted and not is_fresh(newest, clock) and not _recorded(agent, newest, now)
+    return [*missed, newest] if expired else missed
+
+
+def _recorded(agent: str, time: datetime, now: datetime) -> Slot | None:
+    """What stands for the slot: its record, a later one from before the schedule changed, or a run made since."""
+    last = slots.latest(agent, wall_clock(now))
+    if last and last.time >= time:
+        return last
+    written = interactions.latest_written(agent)
+    if written and written.started and not slots.of_run(written.id):
+        started = wall_clock(written.started.astimezone(now.tzinfo))
+        if time <= started <= wall_clock(now) and is_fresh(time, started):
+            return Slot(agent, time, "done", attempts=1, run=written.id)
+    return None
+
+
+def _wants_run(agent: str, time: datetime, now: datetime, asked: datetime) -> bool:
+    slot = _recorded(agent, time, now)
+    if slot is None:
+        return True
+    # A slot that is still "running" when its lock is free was killed.
+    unfinished = slot.state == "running" or (slot.retry and not _is_on_time(time, asked))
+    return unfinished and slot.attempts <= MOST_RETRIES
+
+
+def _is_on_time(time: datetime, asked: datetime) -> bool:
+    # In real time, so that a slot in the hour that the clock skips is not late.
+    return asked.astimezone(UTC) - time.replace(tzinfo=asked.tzinfo).astimezone(UTC) < ON_TIME

@@ -1,0 +1,95 @@
+"""What one run means for the schedule: the slot it fills, the incident it leaves, and the message it sends."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
+
+from agents.runner.catalog import declaration
+from agents.runner.delivery import outbox
+from agents.runner.logbook import log
+from agents.runner.schedule import ledger
+from agents.runner.schedule.incidents import note_killed
+from agents.runner.schedule.ledger import Trigger
+from agents.runner.schedule.plan import read_plan
+from agents.runner.slots import describe, latest_slot, midnight, wall_clock
+from memory import deliveries, incidents, interactions
+from memory.database import transaction
+from memory.errors import DaybreakError
+from memory.slots import Slot
+from tools.progress import at_terminal
+from tools.settings import Settings
+from tools.text import plural
+from tools.web import network
+
+
+@dataclass(frozen=True)
+class ScheduledRun:
+    agent: str
+    run: int
+    now: datetime
+    by_request: bool
+    slot: Slot | None
+    edition: datetime | None
+    """The time that it is delivered for, once: its latest slot, or else its day. None if it is never delivered."""
+    replaces: int | None = None
+    """The run of the same slot that this one retries."""
+
+    @classmethod
+    def begin(
+        cls, agent: str, options: object, settings: Settings, now: datetime, trigger: Trigger, *, rehearsal: bool
+    ) -> "ScheduledRun":
+        """Open the run's log row, or raise SlotFilled. The caller holds the agent's lock."""
+        plan = read_plan(settings)
+        routine = not rehearsal and not declaration(agent).on_request
+        note_killed(agent, settings.zone)
+        with transaction():
+            slot = ledger.claim(plan, agent, now, trigger) if routine else None
+            run = interactions.begin(agent, options, rehearsal=rehearsal)
+            replaces = slot.run if slot and slot.caught_up else None
+            slot = slot and ledger.begin(slot, run)
+        network.start_counting()
+        edition = latest_slot(plan.times[agent], wall_clock(now)) if agent in plan.times else midnight(now)
+        return cls(agent, run, now, trigger.by == "request", slot, edition if routine else None, replaces)
+
+    @property
+    def hints(self) -> list[str]:
+        if not (self.slot and self.slot.late and self.slot.caught_up):
+            return []
+        due = describe(self.slot.time, wall_clock(self.now))
+        return [f"This run is late: it was due {due}, and was caught up at {self.now:%H:%M}."]
+
+    def written(self, warnings: list[str], *, model_down: bool) -> None:
+        if self.slot:
+            ledger.finish(self.slot, written=True, too_early=model_down or network.was_down())
+        if self.edition is None:
+            return
+        if warnings and not declaration(self.agent).leads:  # The leading report shows its own.
+            more = f" (and {plural(len(warnings) - 1, 'more warning')})" if warnings[1:] else ""
+            incidents.note(self.agent, "degraded", wall_clock(self.now), warnings[0] + more, self.run)
+        if outbox.is_on():
+            deliveries.queue(self.agent, self.edition, self.run, self.now, failure=False)
+
+    def failed(self, cause: str, *, model_down: bool) -> None:
+        will_retry = False
+        if self.slot and self.by_request:
+            ledger.hand_back(self.slot)
+        elif self.slot:
+            retry = ledger.finish(self.slot, written=False, too_early=model_down or network.was_down())
+            will_retry = retry and self.slot.caught_up  # Without a tick, nothing would come to retry it.
+        if self.edition is None or at_terminal():
+            return
+        incidents.note(self.agent, "failed", wall_clock(self.now), cause, self.run)
+        if outbox.is_on() and not will_retry:
+            deliveries.queue(self.agent, self.edition, self.run, self.now, failure=True)
+
+
+def record_bad_settings(agent: str, options: object, error: DaybreakError) -> None:
+    """Without its settings no agent runs, not even the briefing that would say so. So this is sent at once."""
+    log(f"{agent} failed: {error}")
+    now = datetime.now().astimezone()
+    with suppress(DaybreakError):
+        run = interactions.log_interaction(agent, options, "")
+        interactions.finish(run, "failed", str(error), seconds=0)
+        edition = None if declaration(agent).on_request else midnight(now)
+        ScheduledRun(agent, run, now, by_request=False, slot=None, edition=edition).failed(str(error), model_down=False)
+        outbox.deliver(Settings())

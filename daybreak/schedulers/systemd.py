@@ -1,0 +1,53 @@
+"""The catch-up tick as a systemd user timer."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from daybreak.schedulers.command import TICK_MINUTES, call, catch_up_command, job_name
+from memory.errors import DaybreakError
+from tools.env import env
+from tools.files import write_atomic
+
+
+def install(schedule: Mapping[str, str]) -> None:
+    call("systemctl", "--user", "show-environment")  # Fails, before anything is written, where no user manager runs.
+    for path, text in units().items():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        write_atomic(path, text)
+    try:
+        call("systemctl", "--user", "daemon-reload")
+        call("systemctl", "--user", "enable", "--now", f"{job_name()}.timer")
+    except DaybreakError:
+        remove()
+        raise
+
+
+def installed() -> str:
+    return "\n".join(f"# {path}\n{path.read_text(encoding='utf-8')}" for path in units() if path.exists())
+
+
+def remove() -> None:
+    call("systemctl", "--user", "disable", "--now", f"{job_name()}.timer", check=False)
+    for path in units():
+        path.unlink(missing_ok=True)
+    call("systemctl", "--user", "daemon-reload", check=False)
+
+
+def units() -> dict[Path, str]:
+    folder = Path(env("XDG_CONFIG_HOME") or Path.home() / ".config") / "systemd" / "user"
+    service = (
+        "[Unit]\nDescription=Daybreak: run the agents that are due\n\n"
+        "[Service]\nType=oneshot\n"
+        f"ExecStart=:{' '.join(map(_quote, catch_up_command()))}\n"  # The colon keeps $ from being expanded.
+        "SuccessExitStatus=3\n"
+    )
+    timer = (
+        f"[Unit]\nDescription=Daybreak: look for agents that are due, every {TICK_MINUTES} minutes\n\n"
+        f"[Timer]\nOnCalendar=*:0/{TICK_MINUTES}\nAccuracySec=1s\nPersistent=true\n\n"
+        "[Install]\nWantedBy=timers.target\n"
+    )
+    return {folder / f"{job_name()}.service": service, folder / f"{job_name()}.timer": timer}
+
+
+def _quote(word: str) -> str:
+    return '"' + word.replace("\\", "\\\\").replace('"', '\\"').replace("%", "%%") + '"'

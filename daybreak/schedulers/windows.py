@@ -1,0 +1,57 @@
+"""The catch-up tick in the Windows Task Scheduler. Only its XML form can allow a start on battery."""
+
+import subprocess
+import tempfile
+from collections.abc import Mapping
+from html import escape
+from pathlib import Path
+
+from daybreak.schedulers.command import TICK_MINUTES, call, catch_up_command, job_name
+
+_TASK = """\
+<?xml version="1.0" encoding="UTF-16"?>
+<Task version="1.2" xmlns="http://schemas.microsoft.com/windows/2004/02/mit/task">
+  <RegistrationInfo><Description>Daybreak: run the agents that are due</Description></RegistrationInfo>
+  <Triggers>
+    <TimeTrigger>
+      <Repetition><Interval>PT{minutes}M</Interval></Repetition>
+      <StartBoundary>2020-01-01T00:00:00</StartBoundary>
+    </TimeTrigger>
+  </Triggers>
+  <Settings>
+    <MultipleInstancesPolicy>IgnoreNew</MultipleInstancesPolicy>
+    <DisallowStartIfOnBatteries>false</DisallowStartIfOnBatteries>
+    <StopIfGoingOnBatteries>false</StopIfGoingOnBatteries>
+    <StartWhenAvailable>true</StartWhenAvailable>
+  </Settings>
+  <Actions>
+    <Exec><Command>{program}</Command><Arguments>{arguments}</Arguments></Exec>
+  </Actions>
+</Task>
+"""
+
+
+def install(schedule: Mapping[str, str]) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "task.xml")
+        path.write_text(task_xml(), encoding="utf-16")
+        call("schtasks", "/Create", "/F", "/TN", job_name(), "/XML", str(path))
+
+
+def installed() -> str:
+    listed = call("schtasks", "/Query", "/TN", job_name(), "/FO", "LIST", check=False)
+    return "" if listed.returncode else listed.stdout.decode(errors="replace")
+
+
+def remove() -> None:
+    call("schtasks", "/Delete", "/F", "/TN", job_name())
+
+
+def task_xml() -> str:
+    python, *arguments = catch_up_command()
+    without_console = Path(python).with_name("pythonw.exe")
+    return _TASK.format(
+        minutes=TICK_MINUTES,
+        program=escape(str(without_console), quote=False),
+        arguments=escape(subprocess.list2cmdline(arguments), quote=False),
+    )

@@ -1,0 +1,129 @@
+import os
+import plistlib
+import shutil
+import subprocess
+import sys
+from xml.etree import ElementTree
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from agents.runner.catalog import load_settings
+from daybreak.schedulers import cron, launchd, systemd, windows
+from daybreak.schedulers.command import catch_up_command, job_name
+from tests.support.routine import set_schedule
+
+THEIRS = b"# caf\xe9 \r\n\nMAILTO = ''\n  5  4 * * *\tbackup  # daybreak\n\n\n"
+ODD = "my 100% 'odd' \\% $HOME \"home\" & <co>"
+
+
+@pytest.fixture
+def crontab(tmp_path, monkeypatch):
+    """A `crontab` program that keeps its table in a file, in place of the developer's own."""
+    table, program = tmp_path / "table", tmp_path / "bin" / "crontab"
+    program.parent.mkdir()
+    program.write_text(
+        f'#!/bin/sh\n[ "$1" = - ] && exec cat > {table}\n[ -e {table} ] && exec cat {table}\n'
+        'echo "${REFUSAL:-no crontab for you}" >&2; exit 1\n'
+    )
+    program.chmod(0o700)
+    monkeypatch.setenv("PATH", f"{program.parent}:{os.environ['PATH']}")
+    return table
+
+
+@pytest.fixture
+def odd_home(tmp_path, monkeypatch):
+    monkeypatch.setenv("DAYBREAK_HOME", str(tmp_path / ODD))
+
+
+def test_install_and_remove_leave_other_lines_byte_for_byte(home, cli, crontab):
+    crontab.write_bytes(THEIRS)
+    set_schedule(home, morning="0 7 * * *")
+    cli("schedule", "install")
+    crontab.write_bytes(crontab.read_bytes() + b"@reboot later\n")
+    set_schedule(home, morning="@daily", draft="0 10 * * 2,4", market="0 18 L * *")
+    assert cli("schedule", "install").code == 0
+    ours = crontab.read_bytes().removeprefix(THEIRS).removesuffix(b"@reboot later\n").decode().splitlines()
+    assert [line.split(" /")[0] for line in ours] == ["0 0 * * *", "0 10 * * 2,4", "*/5 * * * *"]
+    assert ours[0] in cli("schedule", "show").out
+    cli("schedule", "remove")
+    assert crontab.read_bytes() == THEIRS + b"@reboot later\n"
+
+
+@given(st.lists(st.binary(max_size=20)))
+def test_any_crontab_survives_a_round_trip(lines):
+    theirs = b"".join(line + b"\n" for line in lines)
+    installed = cron.with_our_lines(theirs, cron.our_lines({"morning": "0 8 * * *"}))
+    assert installed.startswith(theirs)
+    assert cron.with_our_lines(installed, []) == theirs
+
+
+def test_an_empty_home_gets_a_morning_at_eight_and_no_false_misses(home, cli, crontab):
+    (home / "daybreak.toml").write_text("# mine\n[briefing]\nweather = ''\n")
+    assert cli("schedule", "install").code == 0
+    assert load_settings().schedule == {"morning": "0 8 * * *"}
+    assert (home / "daybreak.toml").read_text().startswith("# mine\n")
+    assert cli("status", "--json").json["problems"] == []
+
+
+def test_two_homes_keep_their_own_lines(cli, crontab, tmp_path, monkeypatch):
+    cli("schedule", "install")
+    first = crontab.read_bytes()
+    monkeypatch.setenv("DAYBREAK_HOME", str(tmp_path / "work"))
+    cli("schedule", "install"), cli("schedule", "remove")
+    assert crontab.read_bytes() == first
+
+
+def test_a_crontab_that_cannot_be_read_is_not_overwritten(cli, crontab, monkeypatch):
+    monkeypatch.setenv("REFUSAL", "You are not allowed to use this program")
+    result = cli("schedule", "install")
+    assert (result.code, crontab.exists()) == (1, False)
+    assert "not allowed" in result.err
+
+
+def test_wrong_times_and_impossible_paths_install_nothing(home, cli, crontab, monkeypatch):
+    set_schedule(home, morning="8:00")
+    assert cli("schedule", "install").code == 2
+    monkeypatch.setenv("DAYBREAK_HOME", str(home / "two\nlines"))
+    assert "control characters" in cli("schedule", "install").err
+    assert not crontab.exists()
+
+
+def test_settings_that_cron_will_not_see_are_named(cli, crontab, monkeypatch):
+    monkeypatch.setenv("NOTIFY_URLS", "ntfy://secret-topic")
+    result = cli("schedule", "install")
+    assert "NOTIFY_URLS" in result.err
+    assert "secret-topic" not in result.out + result.err + crontab.read_text()
+
+
+def test_a_shell_reads_back_the_paths_of_a_cron_line(odd_home):
+    [line] = cron.our_lines({})
+    command = line.split(" ", 5)[5].replace(" >/dev/null", "")
+    assert "%" not in command.replace("\\%", "")
+    words = subprocess.check_output(["sh", "-c", "printf '%s\\n' " + command.replace("\\%", "%")], text=True)
+    assert words.splitlines() == catch_up_command()
+
+
+@pytest.mark.skipif(not shutil.which("systemd-analyze"), reason="systemd is not installed")
+def test_systemd_accepts_the_units(odd_home, tmp_path):
+    for path, text in systemd.units().items():
+        (tmp_path / path.name).write_text(text)
+    units = [tmp_path / f"{job_name()}.{kind}" for kind in ("service", "timer")]
+    checked = subprocess.run(["systemd-analyze", "verify", *units], capture_output=True, text=True)
+    assert checked.returncode == 0
+    assert job_name() not in checked.stderr
+
+
+def test_launchd_and_windows_get_the_same_tick(odd_home):
+    assert plistlib.loads(launchd.property_list().encode())["ProgramArguments"] == catch_up_command()
+    task = ElementTree.fromstring(windows.task_xml().encode("utf-16"))
+    assert task.findtext(".//{*}Arguments") == subprocess.list2cmdline(catch_up_command()[1:])
+    assert task.findtext(".//{*}DisallowStartIfOnBatteries") == "false"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it needs a machine without schtasks")
+def test_a_missing_scheduler_is_named(cli):
+    result = cli("schedule", "install", "--system", "windows")
+    assert result.code == 1
+    assert "no `schtasks` program" in result.err

@@ -1,0 +1,111 @@
+import json
+import os
+import pty
+import subprocess
+import sys
+
+import pytest
+
+from agents.runner.catalog import load_settings
+from daybreak.commands import start
+from daybreak.setup import install, weights
+from tools.env import env_file
+from tools.settings import PersonalSources
+
+
+@pytest.fixture
+def library(scripted, monkeypatch):
+    """An Ollama with the default settings, whose models and library the test decides."""
+    for name in ("OLLAMA_MODEL", "OLLAMA_EMBED_MODEL", "LOCAL_ONLY"):
+        monkeypatch.delenv(name)
+
+    def stock(models, *pull_events):
+        scripted.site.add("/api/tags", {"models": models})
+        scripted.site.add("/api/pull", scripted.events(*pull_events))
+        kind = lambda visit: "embedding" if "minilm" in visit.json["model"] else "completion"  # noqa: E731
+        scripted.site.add("/api/show", lambda visit: {"capabilities": [kind(visit)]})
+
+    return stock
+
+
+UNREACHABLE = {"error": "pull model manifest: dial tcp: no such host"}
+
+
+def test_start_with_a_real_model(ollama, cli, home):
+    result = cli("start", "--yes")
+    assert result.code in (0, 3) and "MORNING BRIEFING — " in result.out
+    assert f"{ollama.chat} · " in result.out and "Add your own task list" in result.out
+    assert env_file()["OLLAMA_MODEL"] == ollama.chat
+    assert {path.stat().st_mode & 0o777 for path in home.rglob("*") if path.is_file()} == {0o600}
+    assert cli("doctor").code == 0
+
+
+def test_without_any_package_manager_the_briefing_still_arrives(cli, monkeypatch, tmp_path):
+    monkeypatch.delenv("LOCAL_ONLY")
+    monkeypatch.setenv("PATH", str(tmp_path))
+    result = cli("start", "--yes")
+    assert "ollama.com/download" in result.err and "MORNING BRIEFING" in result.out and result.code == 3
+
+
+def test_nothing_is_installed_without_a_yes(cli, monkeypatch):
+    monkeypatch.delenv("LOCAL_ONLY")
+    monkeypatch.setattr(start, "install_command", lambda prefix: ["manager"])
+    monkeypatch.setattr(start, "install", lambda command: pytest.fail("installed"))
+    assert "start --yes" in cli("start").err
+
+
+@pytest.mark.parametrize(("manager", "word"), [("brew", "ollama"), ("winget", "Ollama.Ollama"), ("conda", "--prefix")])
+def test_each_package_manager_is_found(manager, word, tmp_path, monkeypatch):
+    (tmp_path / manager).touch(mode=0o700)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    command = install.install_command(tmp_path / "own")
+    assert command[0] == str(tmp_path / manager) and word in command
+
+
+def test_missing_models_are_pulled(library, scripted, cli):
+    library([], {"digest": "a", "total": 9, "completed": 3}, {"status": "success"})
+    cli("start", "--yes")
+    pulled = [visit.json["model"] for visit in scripted.site.requests if visit.path == "/api/pull"]
+    assert pulled == ["qwen3.5:2b", "all-minilm"]
+
+
+def test_without_the_library_an_installed_model_is_taken(library, cli):
+    sizes = {"huge:70b": 40e9, "fit:3b": 2e9, "far:cloud": 2.5e9, "minilm:latest": 4e7}
+    library([{"name": name, "size": size} for name, size in sizes.items()], UNREACHABLE)
+    assert "taking fit:3b" in cli("start", "--yes").out
+    assert (env_file()["OLLAMA_MODEL"], env_file()["OLLAMA_EMBED_MODEL"]) == ("fit:3b", "minilm")
+
+
+def test_without_the_library_or_any_model_they_are_imported(library, cli, monkeypatch):
+    library([], UNREACHABLE)
+    monkeypatch.setattr(weights, "import_repo", lambda server, repo: weights.model_name(repo))
+    assert "importing HuggingFaceTB/SmolLM2-1.7B-Instruct" in cli("start", "--yes").out
+    assert env_file()["OLLAMA_EMBED_MODEL"] == "all-minilm-l6-v2"
+
+
+def test_an_unknown_tag_or_an_empty_folder_is_named(library, cli, tmp_path):
+    library([], {"error": "pull model manifest: file does not exist"})
+    assert "has no model lama9" in cli("model", "add", "lama9").err
+    assert "holds no .safetensors" in cli("model", "add", tmp_path).err
+
+
+def test_starting_again_loses_nothing(scripted, cli, home):
+    cli("start", "--yes")
+    (home / "tasks.json").write_text(json.dumps([{"title": "Mine"}]))
+    (home / "daybreak.toml").write_text("# mine\n")
+    cli("start", "--yes")
+    assert "Mine" in (home / "tasks.json").read_text() and (home / "daybreak.toml").read_text() == "# mine\n"
+
+
+def test_a_terminal_is_asked_for_its_inputs(scripted, tmp_path, home):
+    (tmp_path / "my todo.txt").write_text("(A) Renew the passport due:2020-01-01\n")
+    ours, theirs = pty.openpty()
+    terminal = {"stdin": theirs, "stdout": theirs, "stderr": subprocess.DEVNULL}
+    with subprocess.Popen([sys.executable, "-m", "daybreak", "start"], cwd=tmp_path, **terminal):
+        os.write(ours, b"nowhere.txt\nmy todo.txt\n\n\n\nn\n")
+        screen = b""
+        while b"Install the schedule, so" not in screen:
+            screen += os.read(ours, 4096)
+    assert b"There is nothing at nowhere.txt" in screen and b"Renew the passport" in screen
+    assert load_settings().of(PersonalSources).tasks == [str(tmp_path / "my todo.txt")]
+    assert "# Files or folders" in (home / "daybreak.toml").read_text()

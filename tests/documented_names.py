@@ -1,0 +1,20 @@
+"""Imports every name that the docs show. `.ci/installs` runs it with the Python of a wheel's install."""
+
+from importlib import import_module
+from importlib.util import find_spec
+
+NAMES = {
+    "tools": "DaybreakError ask_model calculate fetch_page is_supported read_file web_search write_file",
+    "memory": "load_memory log_interaction save_memory",
+    "tools.evidence.claims": "is_supported support unsupported_details",
+    "tools.web.http": "request",
+}
+SCRIPTS = "morning_briefing research_digest research_report content_drafter market_report assistant"
+
+assert not any(map(find_spec, ["agents", "tools", "memory"])), "the wheel claims a name that other projects own"
+assert "site-packages" in import_module("daybreak").__file__
+for module, names in NAMES.items():
+    for name in names.split():
+        assert callable(getattr(import_module(module), name)), name
+for script in SCRIPTS.split():
+    assert callable(import_module(f"agents.{script}").AGENT.main), script

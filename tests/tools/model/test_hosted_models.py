@@ -1,0 +1,131 @@
+"""The replies here are written after the providers' API references, not recorded."""
+
+import json
+
+import pytest
+from pydantic import BaseModel, Field
+
+from tools.model.client import Model
+from tools.model.errors import ModelError, ModelUnavailable
+from tools.model.provider import Message, ToolCall, ToolSpec
+from tools.settings import Settings
+
+ADD = ToolSpec("add", "Adds.", {"type": "object"})
+
+
+class Note(BaseModel):
+    pattern: str = Field(default="", max_length=20)
+
+
+def events(*objects):
+    return "".join(f"event: x\ndata: {json.dumps(item)}\n\n" for item in objects) + "data: [DONE]\n\n"
+
+
+def openai_says(**delta):
+    usage = {"prompt_tokens": 5, "completion_tokens": 2}
+    return events({"choices": [{"delta": delta, "finish_reason": "stop"}]}, {"choices": [], "usage": usage})
+
+
+@pytest.fixture
+def hosted(site, monkeypatch):
+    for name in ("OPENAI", "ANTHROPIC", "VOYAGE"):
+        monkeypatch.setenv(f"{name}_BASE_URL", f"{site.url}/v1")
+        monkeypatch.setenv(f"{name}_API_KEY", f"{name}-key-12345")
+        monkeypatch.setenv(f"{name}_MODEL", "big")
+    site.add("/v1/chat/completions", openai_says(content="hosted"))
+    site.add("/v1/embeddings", {"data": [{"index": 1, "embedding": [0, 2]}, {"index": 0, "embedding": [3, 0]}]})
+    return site
+
+
+def named(provider):
+    return Model("ask", Settings(models={"ask": provider}), private=True)
+
+
+def test_private_inputs_need_more_than_a_provider_and_keys(hosted, scripted, monkeypatch):
+    monkeypatch.setenv("LLM_PROVIDER", "openai")
+    scripted.reply("local")
+    private = Model("briefing", Settings(models={"ask": "openai:big"}), private=True)
+    assert private.ask("my tasks") == "local"
+    private.embed(["my tasks"])
+    assert hosted.requests == []
+    assert Model("research", Settings(), private=False).ask("Hi") == "hosted"
+    assert named("openai:big").ask("Hi") == "hosted"
+
+
+def test_a_dead_ollama_never_falls_back_to_a_hosted_model(hosted):
+    with pytest.raises(ModelError):
+        Model("research", Settings(), private=False).ask("Hi")
+    assert hosted.requests == []
+
+
+def test_local_only_refuses_a_server_elsewhere_before_connecting(monkeypatch):
+    monkeypatch.setattr("requests.Session.request", lambda *args, **options: pytest.fail("connected"))
+    with pytest.raises(ModelUnavailable, match="LOCAL_ONLY"):
+        named("anthropic:big").ask("Hi")
+
+
+def test_openai_parameters_that_a_model_refuses_are_left_out(hosted):
+    def reasoning_model(visit):
+        for name in ("max_tokens", "temperature"):
+            if name in visit.json:
+                return 400, {}, {"error": {"message": f"Unsupported parameter: '{name}'"}}
+        return openai_says(content='{"pattern": "ok"}')
+
+    hosted.add("/v1/chat/completions", reasoning_model)
+    model = named("openai")
+    assert model.ask("Hi", Note).pattern == "ok" and model.usage.tokens == 7
+    sent = hosted.requests[-1]
+    schema = sent.json["response_format"]["json_schema"]["schema"]
+    assert (schema["required"], schema["additionalProperties"]) == (["pattern"], False)
+    assert sent.json["max_completion_tokens"] == 200 and sent.headers["Authorization"] == "Bearer OPENAI-key-12345"
+
+
+def test_an_empty_account_is_not_retried(hosted):
+    hosted.add("/v1/chat/completions", {"error": {"message": "You exceeded your current quota"}}, status=429)
+    with pytest.raises(ModelUnavailable, match="account"):
+        named("openai").ask("Hi")
+    assert len(hosted.requests) == 1
+
+
+def test_openai_tool_calls_arrive_in_pieces_and_may_be_broken(hosted):
+    parts = [
+        {"index": 0, "id": "c1", "function": {"name": "add", "arguments": '{"a"'}},
+        {"index": 0, "function": {"arguments": ": 1}"}},
+        {"index": 1, "id": "c2", "function": {"name": "add", "arguments": "{oops"}},
+    ]
+    hosted.add("/v1/chat/completions", openai_says(content=None, tool_calls=parts))
+    reply = named("openai").call_tools([Message("user", "Add")], [ADD])
+    assert reply.calls == [ToolCall("add", {"a": 1}, "c1"), ToolCall("add", {}, "c2")]
+
+
+def test_anthropic_tools_and_a_model_that_rejects_temperature(hosted):
+    def claude(visit):
+        if "temperature" in visit.json:
+            return 400, {}, {"error": {"message": "temperature is not supported"}}
+        return events(
+            {"message": {"usage": {"input_tokens": 9}}},
+            {"index": 0, "content_block": {"type": "tool_use", "id": "u2", "name": "add"}},
+            {"index": 0, "delta": {"partial_json": '{"a": 2}'}},
+            {"delta": {"stop_reason": "tool_use"}, "usage": {"output_tokens": 4}},
+        )
+
+    hosted.add("/v1/messages", claude)
+    earlier = [ToolCall("add", {"a": 1}, "u1")]
+    talk = [Message("system", "Be brief"), Message("user", "Add"), Message("assistant", calls=earlier)]
+    reply = named("anthropic").call_tools([*talk, Message("tool", "1", earlier)], [ADD])
+    assert reply.calls == [ToolCall("add", {"a": 2}, "u2")] and reply.tokens_read == 9
+    sent = hosted.requests[-1].json
+    assert sent["system"] == "Be brief"
+    assert sent["messages"][-1]["content"] == [{"type": "tool_result", "tool_use_id": "u1", "content": "1"}]
+
+
+def test_anthropic_gets_a_schema_without_the_keywords_it_refuses(hosted):
+    hosted.add("/v1/messages", events({"delta": {"text": '{"pattern": "ok"}'}}, {"delta": {"stop_reason": "end_turn"}}))
+    assert named("anthropic").ask("Hi", Note).pattern == "ok"
+    properties = hosted.requests[0].json["output_config"]["format"]["schema"]["properties"]
+    assert properties == {"pattern": {"title": "Pattern", "type": "string"}}
+
+
+def test_voyage_vectors_come_in_order_and_of_unit_length(hosted):
+    assert named("anthropic").embed(["a", "b"]).tolist() == [[1, 0], [0, 1]]
+    assert hosted.requests[0].headers["Authorization"] == "Bearer VOYAGE-key-12345"

@@ -1,0 +1,55 @@
+import pytest
+
+from benchmarks.made_pdf import lines, make_pdf
+from memory import database
+from memory.errors import DaybreakError
+from tools import read_file, write_file
+
+
+def test_writes_and_reads_in_the_workspace(home):
+    assert write_file("notes/today.md", "héllo") == home / "workspace/notes/today.md"
+    assert read_file("notes/today.md") == "héllo"
+
+
+def test_reads_documents_but_never_writes_them(home, papers):
+    (home / "daybreak.toml").write_text(f'[documents]\nfolders = ["{papers}"]')
+    (papers / "a.pdf").write_bytes(make_pdf([lines("One page.")]))
+    assert read_file("a.pdf") == "One page."
+    assert "940" in read_file(papers / "lease.md")
+    with pytest.raises(DaybreakError, match="may not be written"):
+        write_file(papers / "lease.md", "gone")
+
+
+@pytest.mark.parametrize("name", ["../tasks.json", "../../outside.txt", "link.txt", "folder/outside.txt", ".hidden"])
+def test_stays_inside(home, tmp_path, name):
+    write_file("first.txt", "x")
+    for file in (tmp_path / "outside.txt", home / "tasks.json", home / "workspace/.hidden"):
+        file.write_text("kept")
+    (home / "workspace/link.txt").symlink_to(tmp_path / "outside.txt")
+    (home / "workspace/folder").symlink_to(tmp_path)
+    with pytest.raises(DaybreakError, match="may not be read"):
+        read_file(name)
+    with pytest.raises(DaybreakError, match="may not be written"):
+        write_file(name, "changed")
+    assert (tmp_path / "outside.txt").read_text() == "kept"
+
+
+@pytest.mark.parametrize("name", [".env", "agent.db", "agent.db-wal", "daybreak.toml", "hard.txt", "soft.txt"])
+def test_secrets_stay_unseen_even_with_the_home_as_a_document_folder(home, name):
+    (home / "daybreak.toml").write_text('[documents]\nfolders = ["."]')
+    database.connection()
+    (home / ".env").write_text("TAVILY_API_KEY=secret")
+    (home / "hard.txt").hardlink_to(home / ".env")
+    (home / "soft.txt").symlink_to(home / ".env")
+    with pytest.raises(DaybreakError, match=r"may not be read|There is no file"):
+        read_file(name)
+
+
+@pytest.mark.parametrize("name", ["", "a\0b", "x" * 300, ".", "first.txt/below", "loop"])
+def test_a_bad_name_gets_a_message(home, name):
+    write_file("first.txt", "x")
+    (home / "workspace/loop").symlink_to("loop")
+    with pytest.raises(DaybreakError):
+        read_file(name)
+    with pytest.raises(DaybreakError):
+        write_file(name, "x")

@@ -1,0 +1,93 @@
+"""The model's settings, the secrets and LOCAL_ONLY: the real environment, else the home's .env."""
+
+import io
+import ipaddress
+import os
+import re
+from difflib import get_close_matches
+from functools import lru_cache
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from dotenv import dotenv_values
+
+from memory.errors import UsageError
+from memory.home import home
+from memory.secrets import keep_secret
+from tools.files import read_limited, write_atomic
+from tools.text import decode
+
+ENV_EXAMPLE = Path(__file__).parents[1] / ".env.example"
+LARGEST_FILE = 1_000_000
+_SECRET_NAME = re.compile(r"(?i)(?:KEY|TOKEN|SECRET|PASSWORD|NOTIFY_URLS)$")
+
+
+def env_path() -> Path:
+    return home() / ".env"
+
+
+def env(name: str, default: str = "") -> str:
+    return (os.environ.get(name) or env_file().get(name) or default).strip()
+
+
+def base_url(setting: str, default: str = "") -> str:
+    """A service's address, ready for a path to be added."""
+    return (env(setting) or default).rstrip("/")
+
+
+def env_file() -> dict[str, str]:
+    path = env_path()
+    return _parse(read_limited(path, LARGEST_FILE)) if path.exists() else {}
+
+
+@lru_cache(maxsize=1)
+def _parse(content: bytes) -> dict[str, str]:
+    # No interpolation: a `$` in a password is a `$`.
+    values = dotenv_values(stream=io.StringIO(decode(content)), interpolate=False)
+    return {name.upper(): value or "" for name, value in values.items()}
+
+
+def check_env_file() -> None:
+    """Other names are allowed, for proxies and the user's own agents. A near miss, as of LOCAL_ONLY, is a mistake."""
+    known = {*re.findall(r"(?m)^# (\w+)=", ENV_EXAMPLE.read_text("utf-8")), "OLLAMA_HOST"}
+    for name in sorted(env_file().keys() - known):
+        if near := get_close_matches(name, known, n=1, cutoff=0.86):
+            raise UsageError(f"{env_path()}: unknown key {name}. Did you mean {near[0]}?")
+
+
+def hide_secrets() -> None:
+    """Keep every key, token, password and delivery address out of the logs."""
+    for name, value in [*env_file().items(), *os.environ.items()]:
+        if _SECRET_NAME.search(name):
+            for secret in [value, *re.split(r"[\s,]+", value)]:
+                keep_secret(secret)
+
+
+def set_env(**values: str) -> None:
+    """Record values in .env, in place of their old or commented lines."""
+    path = env_path()
+    text = decode(read_limited(path, LARGEST_FILE)) if path.exists() else ""
+    lines = text.splitlines()
+    for name, value in values.items():
+        quoted = value if re.fullmatch(r"[\w:./-]*", value) else "'" + re.sub(r"(['\\])", r"\\\1", value) + "'"
+        places = [at for at, line in enumerate(lines) if re.match(rf"(?i)\s*(export\s+)?{name}\s*=", line)]
+        places = places or [at for at, line in enumerate(lines) if line.startswith(f"# {name}=")]
+        at = places[-1] if places else len(lines)
+        lines[at : at + 1] = [f"{name}={quoted}"]
+    write_atomic(path, "\n".join(lines) + "\n")
+
+
+def local_only() -> bool:
+    return env("LOCAL_ONLY").lower() not in ("", "0", "false", "no", "off")
+
+
+def is_loopback(url: str) -> bool:
+    """By the address alone: looking a name up would already tell someone."""
+    try:
+        address = urlsplit(url)
+        # HTTP libraries end the host at a backslash, where urlsplit reads on.
+        if "\\" in address.netloc:
+            return False
+        return address.hostname == "localhost" or ipaddress.ip_address(address.hostname or "").is_loopback
+    except ValueError:
+        return False

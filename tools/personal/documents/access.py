@@ -1,0 +1,54 @@
+"""Which of the user's files an agent may see."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from memory.home import database_path, home
+
+SKIPPED_FOLDERS = frozenset({"node_modules", "__pycache__", "site-packages"})
+
+
+def real(path: Path) -> Path:
+    """With every link followed. Unlike `Path.resolve`, it bears a loop of links."""
+    return Path(os.path.realpath(path))
+
+
+class AllowedFiles:
+    """The inside of some files and folders, less hidden files and Daybreak's secrets."""
+
+    def __init__(self, roots: Sequence[Path]) -> None:
+        self.roots = list(dict.fromkeys(map(real, roots)))
+        database = database_path()
+        names = [".env", "daybreak.toml", *(database.name + end for end in ("", "-wal", "-shm", "-journal"))]
+        self._secret_paths = {real(home() / name) for name in names}
+        # By identity too: a hard link, or another letter case, is the same file under another name.
+        self._secret_files = set(filter(None, map(_identity, self._secret_paths)))
+
+    def holds(self, path: Path) -> bool:
+        path = real(path)
+        if path in self._secret_paths or _identity(path) in self._secret_files or path.name.startswith("."):
+            return False
+        inside = (path.relative_to(root) for root in self.roots if path.is_relative_to(root))
+        return any(not any(part.startswith(".") for part in relative.parts) for relative in inside)
+
+    def files(self, suffixes: Sequence[str]) -> list[Path]:
+        """The real path of every such file inside, each once."""
+        found = (path for root in self.roots for path in _walk(root) if path.suffix.lower() in suffixes)
+        return list(dict.fromkeys(real(path) for path in found if self.holds(path) and path.is_file()))
+
+
+def _identity(path: Path) -> tuple[int, int] | None:
+    with suppress(OSError):
+        status = path.stat()
+        return status.st_dev, status.st_ino
+    return None
+
+
+def _walk(root: Path) -> Iterator[Path]:
+    if root.is_file():
+        yield root
+    for folder, folders, names in os.walk(root):
+        folders[:] = sorted(name for name in folders if not name.startswith(".") and name not in SKIPPED_FOLDERS)
+        yield from (Path(folder, name) for name in sorted(names))

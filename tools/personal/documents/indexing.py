@@ -1,0 +1,87 @@
+"""Keeps the index in step with the files. Words come first and vectors after, so each can go on where it stopped."""
+
+import hashlib
+import json
+from collections.abc import Iterator
+from pathlib import Path
+
+from memory import documents
+from memory.documents import IndexedFile, NewPassage
+from memory.errors import DaybreakError
+from tools.evidence.passages import split_passages
+from tools.evidence.terms import terms
+from tools.files import read_limited
+from tools.personal.documents.reading import FileSection, read_sections
+from tools.run import Run
+
+LARGEST_PDF = 200_000_000
+LARGEST_TEXT = 20_000_000
+BATCH = 64
+VECTOR_TYPE = "float16"  # half the bytes to read, and the same order of results
+
+
+def index_words(run: Run, files: list[Path]) -> list[IndexedFile]:
+    """Read the files that are new or changed, and drop every file that no longer exists."""
+    known = documents.known()
+    stamps = {str(file): stamp for file in files if (stamp := _stamp(file))}
+    documents.remove([old.id for path, old in known.items() if path not in stamps and not _stamp(Path(path))])
+    changed = [path for path, stamp in stamps.items() if path not in known or known[path].stamp != stamp]
+    if changed:
+        for path in run.track(changed, "Reading documents", len(changed)):
+            _read(Path(path), stamps[path], known.get(path))
+        known = documents.known()
+    return [known[path] for path in stamps if path in known]
+
+
+def index_meaning(run: Run, indexed: list[IndexedFile], *, afresh: bool = False) -> None:
+    """Embed what has no vector from the present model. Raises ModelError; what is done by then is kept."""
+    name = run.model.embed_name
+    documents.set_embedder([document.id for document in indexed if afresh or document.embedder != name], name)
+    missing = documents.without_vector([document.id for document in indexed])
+    starts = range(0, len(missing), BATCH)
+    for start in run.track(starts, "Indexing documents", len(starts)) if missing else ():
+        batch = documents.passages(missing[start : start + BATCH])
+        vectors = run.model.embed([f"{passage.heading}\n{passage.text}" for passage in batch], cache=False)
+        rows = zip(batch, vectors.astype(VECTOR_TYPE), strict=True)
+        documents.save_vectors((passage.id, vector.tobytes()) for passage, vector in rows)
+
+
+def _stamp(file: Path) -> str:
+    try:
+        status = file.stat()
+    except (OSError, UnicodeError):
+        return ""
+    # The change time also catches an edit that kept the size and put the old time back, and new permissions.
+    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+
+
+def _read(file: Path, stamp: str, old: IndexedFile | None) -> None:
+    suffix, digest = file.suffix.lower(), ""
+    try:
+        data = read_limited(file, LARGEST_PDF if suffix == ".pdf" else LARGEST_TEXT)
+        digest = hashlib.sha256(data).hexdigest()
+        if old and old.digest == digest:
+            documents.restamp(old.id, stamp)
+            return
+        sections = read_sections(data, suffix)
+        problem = _blank_pages(file, sections) if suffix == ".pdf" else ""
+    except DaybreakError as error:
+        sections, problem = [], f"{file}: {error}." if digest else str(error)
+    documents.store(str(file), stamp, digest, problem, list(_passages(file, sections)))
+
+
+def _blank_pages(file: Path, pages: list[FileSection]) -> str:
+    blank = sum(not page.prose and not page.rows for page in pages)
+    if blank <= len(pages) / 4:  # Books have a few.
+        return ""
+    return f"{file}: {blank:,} of its {len(pages):,} pages have no text and may be scanned; those were not searched."
+
+
+def _passages(file: Path, sections: list[FileSection]) -> Iterator[NewPassage]:
+    for section in sections:
+        pieces: list[tuple[str, str, str | None]] = [
+            (section.heading, text, None) for text in split_passages(section.prose)
+        ]
+        pieces += [(row.title, row.labelled, json.dumps(row.cells)) for row in section.rows]
+        for heading, text, cells in pieces:
+            yield NewPassage(section.page, heading, text, cells, " ".join(terms(f"{file.stem} {heading} {text}")))

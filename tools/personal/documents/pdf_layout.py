@@ -1,0 +1,97 @@
+"""Where a PDF page's text stands: lines of cells, a cell being text without a wide gap in it."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import pypdfium2 as pdfium
+import pypdfium2.raw as raw
+
+from tools.pdf import LIGATURES, SOFT_HYPHEN
+from tools.text import one_line
+
+WIDE_GAP = 0.55  # of the letters' height: wider than a space, narrower than the margin between two columns
+
+
+@dataclass
+class Cell:
+    text: str
+    left: float
+    bottom: float
+    right: float
+    top: float
+    letter_height: float
+
+    @property
+    def middle(self) -> float:
+        return (self.left + self.right) / 2
+
+    def overlap(self, other: "Cell") -> float:
+        """The width that the two share; negative, the gap between them."""
+        return min(self.right, other.right) - max(self.left, other.left)
+
+    def level_with(self, other: "Cell") -> bool:
+        shared = min(self.top, other.top) - max(self.bottom, other.bottom)
+        return shared > 0.3 * min(self.letter_height, other.letter_height)
+
+    def absorb(self, other: "Cell", joint: str = " ") -> None:
+        self.text = self.text[:-1] + other.text if self.text.endswith(SOFT_HYPHEN) else self.text + joint + other.text
+        self.left, self.right = min(self.left, other.left), max(self.right, other.right)
+        self.bottom, self.top = min(self.bottom, other.bottom), max(self.top, other.top)
+        self.letter_height = max(self.letter_height, other.letter_height)
+
+
+Line = list[Cell]
+
+
+def page_lines(page: pdfium.PdfTextPage) -> list[Line]:
+    """In the order of the file, which keeps a table apart from the text column beside it."""
+    lines: list[Line] = []
+    for cell in _cells(page):
+        cell.text = one_line(cell.text.translate(LIGATURES))
+        line = lines[-1] if lines else []
+        if line and cell.left >= line[-1].right and any(map(cell.level_with, line[-8:])):
+            line.append(cell)
+        elif len(line) > 1 and _continues(line, cell):
+            line[-1].absorb(cell)
+        else:
+            lines.append([cell])
+    return lines
+
+
+def _continues(line: Line, cell: Cell) -> bool:
+    """Whether this is the next line of a cell whose text wraps."""
+    gap = line[-1].bottom - cell.top
+    return cell.left > line[-2].right and cell.overlap(line[-1]) > 0 and abs(gap) < 0.4 * cell.letter_height
+
+
+def _cells(page: pdfium.PdfTextPage) -> Iterator[Cell]:
+    cell, joint = None, ""
+    for letter in _letters(page):
+        if letter is None:
+            joint = " "
+            continue
+        height = max(letter.letter_height, cell.letter_height if cell else 0)
+        if cell and cell.level_with(letter) and cell.left <= letter.left < cell.right + WIDE_GAP * height:
+            cell.absorb(letter, joint if letter.left - cell.right > 0.08 * height else "")
+        else:
+            yield from [cell] if cell else []
+            cell = letter
+        joint = ""
+    yield from [cell] if cell else []
+
+
+def _letters(page: pdfium.PdfTextPage) -> Iterator[Cell | None]:
+    """Each letter in its box, turned upright if the page lies on its side. None is a space."""
+    count, handle, box = page.count_chars(), page.raw, raw.FS_RECTF()
+    turns = round(max(raw.FPDFText_GetCharAngle(handle, count // 2), 0) / (math.pi / 2)) % 4 if count else 0
+    for index in range(count):
+        code = raw.FPDFText_GetUnicode(handle, index)
+        letter = SOFT_HYPHEN if code == 2 else chr(code if code <= 0x10FFFF else 0xFFFD)
+        if letter.isspace():
+            yield None
+        elif raw.FPDFText_GetLooseCharBox(handle, index, box):
+            left, bottom, right, top = box.left, box.bottom, box.right, box.top
+            for _ in range(turns):
+                left, bottom, right, top = -top, left, -bottom, right
+            yield Cell(letter, left, bottom, right, top, top - bottom)

@@ -1,0 +1,195 @@
+"""The tables in a PDF. Only its place on the page tells under which header a number stands."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+import pypdfium2 as pdfium
+
+from tools.pdf import PDFIUM_LOCK, SOFT_HYPHEN
+from tools.personal.documents.pdf_layout import Cell, Line, page_lines
+from tools.personal.documents.rows import Row, is_figure, make_row
+from tools.text import sentences, shorten
+
+MOST_COLUMNS = 60
+MOST_HEADER_LINES = 3
+LONGEST_HEADER = 60
+_CAPTION = re.compile(r"(?i)tab(?:le|elle|la|leau|\.) ?[A-Z]?[\dIVX]+(?:\.\d+)*[:. ]")
+_YEAR = re.compile(r"(?:19|20)\d\d(?:/\d\d)?")
+
+
+@dataclass(frozen=True)
+class Head:
+    title: str
+    names: list[str]
+    columns: list[Cell]
+
+
+def pdf_rows(data: bytes) -> list[list[Row]]:
+    """For each page of a PDF that is known to open, the rows of its tables."""
+    pages: list[list[Row]] = []
+    head = None
+    with PDFIUM_LOCK, closing(pdfium.PdfDocument(data)) as document:
+        for number in range(len(document)):
+            with closing(document[number]) as page, closing(page.get_textpage()) as text:
+                rows, head = _page_rows(page_lines(text), head)
+            pages.append(rows)
+    return pages
+
+
+def _page_rows(lines: list[Line], carried: Head | None) -> tuple[list[Row], Head | None]:
+    """`carried` is the head of the previous page's last table, which may go on here without one."""
+    rows: list[Row] = []
+    head = None
+    for run in _runs(lines):
+        count = _header_lines(run)
+        if not (columns := _columns(run[count:])):
+            continue
+        if count:
+            head = _head(run[:count], columns, run, lines)
+        elif carried and not rows and _same_columns(carried.columns, columns):
+            head = carried
+        else:
+            continue
+        if head:
+            rows += [make_row(head.title, head.names, _spread(line, head.columns)) for line in run[count:]]
+    return rows, head
+
+
+def _runs(lines: list[Line]) -> Iterator[list[Line]]:
+    """Lines of several cells, one closely below the other."""
+    run: list[Line] = []
+    for line in [*lines, []]:
+        fits = 1 < len(line) <= MOST_COLUMNS
+        if run and not (fits and _just_above(run[-1], line, 3)):
+            yield from [run] if len(run) > 2 else []
+            run = []
+        run += [line] if fits else []
+
+
+def _just_above(upper: Line, lower: Line, heights: float) -> bool:
+    height = max(upper[0].letter_height, lower[0].letter_height)
+    is_above = upper[0].top > lower[0].top + 0.4 * height
+    is_near = _gap(upper, lower) < heights * height
+    return is_above and is_near and upper[0].left < lower[-1].right and lower[0].left < upper[-1].right
+
+
+def _gap(upper: Line, lower: Line) -> float:
+    return min(cell.bottom for cell in upper) - max(cell.top for cell in lower)
+
+
+def _header_lines(run: list[Line]) -> int:
+    has_figures = [any(is_figure(cell.text) and not _YEAR.fullmatch(cell.text) for cell in line) for line in run]
+    if True not in has_figures:
+        # Words in two columns are most often a form, a list, or justified text.
+        return 1 if min(map(len, run[:3])) > 2 else 0
+    count = has_figures.index(True)
+    return count if count <= MOST_HEADER_LINES else 1
+
+
+def _columns(body: list[Line]) -> list[Cell]:
+    """Each column's extent, from the fullest of the common rows; none if those don't line up."""
+    counts = Counter(map(len, body))
+    width = max((width for width, count in counts.items() if count >= max(2, len(body) / 5)), default=0)
+    full = [line for line in body if len(line) == width]
+    columns = [
+        replace(cells[0], left=min(cell.left for cell in cells), right=max(cell.right for cell in cells))
+        for cells in zip(*full, strict=True)
+    ]
+    return columns if all(one.right < two.left for one, two in pairwise(columns)) else []
+
+
+def _same_columns(ones: list[Cell], twos: list[Cell]) -> bool:
+    return len(ones) == len(twos) and all(one.overlap(two) > 0 for one, two in zip(ones, twos, strict=True))
+
+
+def _spread(line: Line, columns: list[Cell]) -> list[str]:
+    """A text for each column."""
+    texts = [""] * len(columns)
+    for cell in line:
+        at = max(range(len(columns)), key=lambda index: cell.overlap(columns[index]))
+        texts[at] = f"{texts[at]} {cell.text}".strip(f" {SOFT_HYPHEN}")
+    return texts
+
+
+def _head(header: list[Line], columns: list[Cell], run: list[Line], page: list[Line]) -> Head | None:
+    others = [line for line in page if not any(line is own for own in run)]
+    # A tier of the header may stand anywhere in the file's order.
+    tiers = [line for line in others if len(line) > 1 and _just_above(line, header[0], 1)]
+    main = max(reversed(header), key=len)
+    columns = _widened(columns, main)
+    names = _spread(main, columns)
+    for line in header[header.index(main) + 1 :]:
+        names = [f"{name} {below}".strip() for name, below in zip(names, _spread(line, columns), strict=True)]
+    for line in reversed(tiers + header[: header.index(main)]):
+        names = _with_groups(names, line, columns)
+    if not all(names[1:]) or max(len(cell.text) for cell in main) > LONGEST_HEADER:
+        return None
+    return Head(_title(run, [line for line in others if line not in tiers]), names, columns)
+
+
+def _widened(columns: list[Cell], header: Line) -> list[Cell]:
+    """Each column with its name's extent, and further ones for names under which most rows are empty."""
+    columns = [replace(column) for column in columns]
+    unused = []
+    for cell in header:
+        nearest = max(columns, key=cell.overlap)
+        if cell is max(header, key=nearest.overlap) or cell.overlap(nearest) > 0:
+            nearest.absorb(cell)
+        else:
+            unused.append(cell)
+    return sorted(columns + unused, key=lambda column: column.left)
+
+
+def _with_groups(names: list[str], tier: Line, columns: list[Cell]) -> list[str]:
+    """Put each cell of an upper tier before the names of the columns over which it is centred."""
+    grouped = list(names)
+    for cell in tier:
+        own = max(range(len(columns)), key=lambda index: cell.overlap(columns[index]))
+        spans = [
+            range(first, last + 1)
+            for first in range(max(min(own, 1), own - 6), own + 1)
+            for last in range(own, min(len(columns), own + 7))
+            if len(set(names[first : last + 1])) == last + 1 - first
+            and not any(
+                other is not cell and columns[first].left < other.middle < columns[last].right for other in tier
+            )
+        ]
+        # A name that several columns have needs a group to tell them apart, so one column alone won't do.
+        wide = [span for span in spans if len(span) > 1 and all(names.count(names[at]) > 1 for at in span)]
+        for at in min(wide or spans or [range(0)], key=lambda span: _off_centre(cell, span, columns)):
+            grouped[at] = f"{cell.text} {names[at]}".strip()
+    return grouped
+
+
+def _off_centre(cell: Cell, span: range, columns: list[Cell]) -> float:
+    return abs((columns[span[0]].left + columns[span[-1]].right) / 2 - cell.middle) if span else 0
+
+
+def _title(run: list[Line], others: list[Line]) -> str:
+    """The table's caption, else the short lines over it."""
+    captions = [
+        (max(_gap(caption[-1], run[0]), _gap(run[-1], caption[0])), _text(caption))
+        for caption in _captions(others)
+        if _just_above(caption[-1], run[0], 3) or _just_above(run[-1], caption[0], 3)
+    ]
+    if captions:
+        return shorten(" ".join(sentences(min(captions)[1])[:2]), 240)
+    above = [line for line in others if _just_above(line, run[0], 5) and len(_text([line])) < LONGEST_HEADER]
+    return _text(sorted(above, key=lambda line: -line[0].top)[-2:])
+
+
+def _captions(lines: list[Line]) -> Iterator[list[Line]]:
+    for at, line in enumerate(lines):
+        if _CAPTION.match(line[0].text + " "):
+            caption = [line]
+            for following in lines[at + 1 : at + 6]:
+                caption += [following] if _just_above(caption[-1], following, 0.5) else []
+            yield caption
+
+
+def _text(lines: list[Line]) -> str:
+    return " ".join(cell.text for line in lines for cell in line).replace(f"{SOFT_HYPHEN} ", "").strip(SOFT_HYPHEN)

@@ -1,0 +1,67 @@
+"""What an agent is handed: the day, the settings, the model, and ways to say what it missed."""
+
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from datetime import date, datetime
+from typing import TypeVar
+
+from memory.secrets import redact
+from tools import progress
+from tools.model.client import Model
+from tools.settings import Settings
+from tools.text import one_line
+
+T = TypeVar("T")
+
+
+@dataclass
+class Run:
+    agent: str
+    id: int
+    settings: Settings
+    now: datetime
+    model: Model
+    rehearsal: bool = False
+    replaces: int | None = None
+    """In a retry by `catch-up`, the id of the run whose place this one takes."""
+    on_stage: Callable[[str], None] = progress.say
+    warnings: list[str] = field(default_factory=list)
+    hints: list[str] = field(default_factory=list)
+    attachments: dict[str, str] = field(default_factory=dict)
+    memory_moves: list[Callable[[], object]] = field(default_factory=list)
+
+    @property
+    def today(self) -> date:
+        return self.now.date()
+
+    @property
+    def interactive(self) -> bool:
+        return sys.stdin is not None and sys.stdin.isatty() and progress.at_terminal()
+
+    def warn(self, text: str) -> None:
+        """A source failed: the report says so at its top, and the exit status is 3."""
+        _add_once(self.warnings, text)
+
+    def hint(self, text: str) -> None:
+        """Worth saying at the report's top, though nothing failed."""
+        _add_once(self.hints, text)
+
+    def stage(self, text: str) -> None:
+        self.on_stage(redact(text))
+
+    def track(self, items: Iterable[T], text: str, total: int | None = None) -> Iterator[T]:
+        return progress.track(items, text, total)
+
+    def after_write(self, move: Callable[[], object]) -> None:
+        """Do this once the file is safely written, in one transaction with the log row. A rehearsal does not."""
+        self.memory_moves.append(move)
+
+    def attach(self, name: str, text: str) -> None:
+        """Write a further file beside the report."""
+        self.attachments[name] = text
+
+
+def _add_once(notes: list[str], text: str) -> None:
+    if (note := redact(one_line(text))) not in notes:
+        notes.append(note)

@@ -1,1 +1,0 @@
-"""What every run needs: settings, locks, files, progress and the runner."""

@@ -1,1 +1,0 @@
-"""When agents run: slots, catch-up, and the system schedulers that drive them."""

@@ -1,0 +1,143 @@
+"""daybreak.toml, checked before anything runs."""
+
+import tomllib
+from datetime import time
+from functools import cached_property
+from pathlib import Path
+from typing import Annotated, Literal, TypeVar
+from zoneinfo import ZoneInfo
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, field_validator
+from pydantic_core import ErrorDetails
+
+from memory.errors import DaybreakError, UsageError
+from memory.home import home
+from memory.secrets import keep_secret
+from tools.env import LARGEST_FILE, check_env_file, hide_secrets
+from tools.files import read_limited, typed_path
+from tools.text import decode, suggest
+
+
+def _kept_secret(places: list[str]) -> list[str]:
+    for place in places:
+        if "://" in place:
+            keep_secret(place)
+    return places
+
+
+# One value needs no brackets.
+Texts = Annotated[list[str], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
+# A private address is its own password.
+Addresses = Annotated[Texts, AfterValidator(_kept_secret)]
+
+
+class SettingsTable(BaseModel):
+    model_config = ConfigDict(extra="forbid", defer_build=True)
+
+
+class PersonalSources(SettingsTable):
+    """Where the user's day comes from. The agent that asks for these gives the table its name."""
+
+    tasks: Texts = []
+    calendars: Addresses = []
+    weather: str = ""
+    units: Literal["metric", "imperial"] = "metric"
+    day_start: time = time(9)
+    day_end: time = time(18)
+
+
+class DocumentSettings(SettingsTable):
+    folders: Texts = []
+
+
+class DeliverySettings(SettingsTable):
+    titles: bool = False
+
+
+_Table = TypeVar("_Table", bound=SettingsTable)
+
+
+class Settings(SettingsTable):
+    """What every agent shares. The runner adds each agent's own table, and then refuses unknown keys."""
+
+    model_config = ConfigDict(extra="ignore")
+
+    timezone: str = ""
+    output: str = "output"
+    date_order: Literal["dmy", "mdy"] | None = None
+    deadline_minutes: float = Field(default=30, gt=0, le=1440)
+    documents: DocumentSettings = Field(default_factory=DocumentSettings)
+    delivery: DeliverySettings = Field(default_factory=DeliverySettings)
+    models: dict[str, str] = {}
+    schedule: dict[str, str] = {}
+
+    @field_validator("timezone")
+    @classmethod
+    def _known_zone(cls, name: str) -> str:
+        try:
+            return name and ZoneInfo(name).key
+        except (KeyError, ValueError, OSError):
+            from zoneinfo import available_timezones
+
+            raise ValueError(f"{name!r} is not a time zone.{suggest(name, available_timezones())}") from None
+
+    @cached_property
+    def zone(self) -> ZoneInfo:
+        if self.timezone:
+            return ZoneInfo(self.timezone)
+        import tzlocal
+
+        try:
+            return tzlocal.reload_localzone()
+        except (LookupError, ValueError):
+            raise UsageError(
+                f'This machine\'s time zone has no known name. Set timezone = "Region/City" in {settings_path()}.'
+            ) from None
+
+    @property
+    def output_dir(self) -> Path:
+        return self.path(self.output)
+
+    def of(self, kind: type[_Table]) -> _Table:
+        """The table that an agent declared with that type."""
+        (table,) = (value for value in vars(self).values() if isinstance(value, kind))
+        return table
+
+    def path(self, text: str) -> Path:
+        """A path from the settings: `~` is the user's folder, and a relative path starts from the home."""
+        return home() / typed_path(text)
+
+
+def settings_path() -> Path:
+    return home() / "daybreak.toml"
+
+
+def read_settings(kind: type[Settings] = Settings) -> Settings:
+    hide_secrets()
+    check_env_file()
+    path = settings_path()
+    try:
+        settings = kind.model_validate(tomllib.loads(decode(read_limited(path, LARGEST_FILE))) if path.exists() else {})
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise UsageError(
+            f"{path} is not valid TOML: {error}. Text needs quotes, and a path with backslashes 'single' ones."
+        ) from None
+    except ValidationError as error:
+        raise UsageError(f"{path}: " + " ".join(_explain(fault, kind) for fault in error.errors())) from None
+    except DaybreakError as error:
+        raise UsageError(str(error)) from None
+    return settings
+
+
+def _explain(error: ErrorDetails, kind: type[Settings]) -> str:
+    key = ".".join(map(str, error["loc"]))
+    if error["type"] != "extra_forbidden":
+        return f"{key}: {error['msg'].removeprefix('Value error, ').rstrip('.')}.".replace("?.", "?")
+    keys = list(kind.model_fields)
+    for name, field in kind.model_fields.items():
+        keys += [f"{name}.{inner}" for inner in getattr(field.annotation, "model_fields", ())]
+    misplaced = [known for known in keys if known.rpartition(".")[2] == error["loc"][-1]]
+    advice = suggest(key, keys) if not misplaced else f" It belongs at {' or '.join(misplaced)}."
+    if misplaced == [error["loc"][-1]]:
+        advice = " It belongs above the first [section]."
+    return f"unknown key {key!r}.{advice or ' docs/settings.md lists the keys.'}"

@@ -1,0 +1,145 @@
+"""Tables as people save them: CSV with any usual separator, or a workbook, with anything above the header."""
+
+import csv
+import io
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from datetime import date, datetime, time
+from itertools import islice
+from pathlib import Path
+
+from memory.errors import DaybreakError
+from tools.files import read_limited
+from tools.text import decode, fold
+
+WORKBOOK_SUFFIXES = frozenset({".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"})
+MAX_BYTES = 50_000_000
+_SEPARATORS = ",;\t|"
+_ROWS_ABOVE_HEADER = 50
+_DECORATION = re.compile(r"(:?-{2,}:?|```)?")  # what a table that was pasted from Markdown brings along
+
+Cells = list[str]
+IsHeader = Callable[[list[str]], bool]
+
+
+@dataclass(frozen=True, slots=True)
+class SheetRow:
+    line: int
+    cells: dict[str, str]  # by column_name(); every column of the header is there
+    sheet: str = ""
+    fault: str = ""  # why the cells cannot be trusted, if they can't
+
+
+class NoHeaderError(DaybreakError):
+    """No row near the top names the columns that the caller needs."""
+
+
+def column_name(header: str) -> str:
+    """`Due Date`, `due_date` and `dueDate` are all `duedate`."""
+    return re.sub(r"[^\w%]|_", "", fold(header))
+
+
+def read_rows(path: Path, is_header: IsHeader) -> list[SheetRow]:
+    """The non-empty rows below the header, which is the first row whose column names satisfy `is_header`."""
+    data = read_limited(path, MAX_BYTES)
+    if path.suffix.lower() in WORKBOOK_SUFFIXES:
+        return _workbook_rows(data, is_header)
+    return text_rows(decode(data), is_header)
+
+
+def text_rows(text: str, is_header: IsHeader) -> list[SheetRow]:
+    """`read_rows` for text. The separator is the one that splits the header into the most columns."""
+    csv.field_size_limit(MAX_BYTES)
+    widths = {}
+    for separator in _SEPARATORS:
+        if header := _find_header(_records(text, separator), is_header):
+            widths[separator] = len(header)
+    if not widths:
+        raise NoHeaderError("no header row was found")
+    separator = max(widths, key=lambda candidate: widths[candidate])
+    records = _records(text, separator)
+    rows = _rows(_find_header(records, is_header), records)
+    if rows and (fault := _unclosed_quote(text, separator, rows[-1])):
+        rows[-1] = SheetRow(rows[-1].line, rows[-1].cells, fault=fault)
+    return rows
+
+
+def _records(text: str, separator: str) -> Iterator[tuple[int, Cells]]:
+    reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
+    line = 1
+    for cells in reader:
+        yield line, [cell.strip() for cell in cells]
+        line = reader.line_num + 1
+
+
+def _unclosed_quote(text: str, separator: str, last: SheetRow) -> str:
+    """An unclosed quote makes one cell of the rest of the file, so the last row shows it."""
+    rest = islice(io.StringIO(text, newline=None), last.line - 1, None)
+    try:
+        next(csv.reader(rest, delimiter=separator, skipinitialspace=True, strict=True))
+    except csv.Error as error:
+        if "end of data" in str(error):
+            return "a quotation mark is never closed, so nothing from here on can be read; close or remove it"
+    return ""
+
+
+def _workbook_rows(data: bytes, is_header: IsHeader) -> list[SheetRow]:
+    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+
+    tables = []
+    try:
+        workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        names = [sheet.name for sheet in workbook.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
+        for name in names:
+            sheet = workbook.get_sheet_by_name(name, load_merged_cells=b"opendocument" not in data[:100])
+            grid = sheet.to_python(skip_empty_area=False)
+            for (top, left), (bottom, _) in sheet.merged_cell_ranges or []:
+                # A date that is merged down several rows is the date of each.
+                for values in grid[top + 1 : bottom + 1]:
+                    if left < len(values) and isinstance(grid[top][left], date):
+                        values[left] = grid[top][left]
+            records = enumerate(([_cell_text(value) for value in values] for values in grid), start=1)
+            if header := _find_header(records, is_header):
+                tables.append(_rows(header, records, name if len(names) > 1 else ""))
+    except CalamineError as error:
+        raise DaybreakError(f"the workbook cannot be opened ({error}); save it again, without a password") from error
+    if not tables:
+        raise NoHeaderError("no header row was found")
+    return [row for table in tables for row in table]
+
+
+def _cell_text(value: object) -> str:
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    if isinstance(value, datetime) and value.time() == time.min:
+        return value.date().isoformat()
+    return str(value).strip()
+
+
+def _find_header(records: Iterator[tuple[int, Cells]], is_header: IsHeader) -> list[str]:
+    """Consumes the records up to and including the header."""
+    for _, cells in islice(records, _ROWS_ABOVE_HEADER):
+        names = [column_name(cell) for cell in cells]
+        if is_header(names):
+            return names
+    return []
+
+
+def _rows(header: list[str], records: Iterator[tuple[int, Cells]], sheet: str = "") -> list[SheetRow]:
+    columns: dict[str, int] = {}
+    for index, name in enumerate(header):
+        columns.setdefault(name or f"#{index + 1}", index)
+    first = next(index for index, name in enumerate(header) if name)
+    rows = []
+    for line, cells in records:
+        padded = cells + [""] * (len(header) - len(cells))
+        repeats_header = column_name(padded[first]) == header[first] and list(map(column_name, padded)) == header
+        if repeats_header or all(map(_DECORATION.fullmatch, cells)):
+            continue
+        overflows = any(cells[len(header) :])
+        fault = "the row has more cells than the header; put quotes around text with a separator in it"
+        rows.append(
+            SheetRow(line, {name: padded[at] for name, at in columns.items()}, sheet, fault if overflows else "")
+        )
+    return rows

@@ -1,0 +1,81 @@
+"""An agent's files: the workspace to write in, and the document folders to read."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from memory.errors import DaybreakError
+from memory.home import home
+from tools.files import read_limited, typed_path, write_atomic
+from tools.personal.documents.access import AllowedFiles, real
+from tools.settings import Settings, read_settings
+from tools.text import decode, printable, shorten
+
+LARGEST_FILE = 20_000_000
+LONGEST_NAME = 250
+
+
+def workspace() -> Path:
+    return home() / "workspace"
+
+
+def document_folders(settings: Settings) -> list[Path]:
+    return [settings.path(folder) for folder in settings.documents.folders]
+
+
+def read_file(path: str | Path, folders: Sequence[Path] | None = None) -> str:
+    """The text of a file or PDF in the workspace or in the document folders, by default those of the settings."""
+    file = readable(path, document_folders(read_settings()) if folders is None else folders)
+    data = read_limited(file, LARGEST_FILE)
+    if file.suffix.lower() == ".pdf":
+        from tools.pdf import PdfError, pdf_pages
+
+        try:
+            return "\n\n".join(pdf_pages(data))
+        except PdfError as error:
+            raise DaybreakError(f"{file.name}: {error}.") from None
+    text = decode(data)
+    if "\0" in text:
+        raise DaybreakError(f"{file.name} is not text. Name a text file or a PDF.")
+    return text
+
+
+def write_file(path: str | Path, text: str) -> Path:
+    """Write or replace a file in the workspace. Documents are only ever read."""
+    file = writable(path)
+    if len(text) > LARGEST_FILE:
+        raise DaybreakError(f"The text for {file.name} is over the limit of {LARGEST_FILE / 1e6:g} MB. Split it.")
+    write_atomic(file, text)
+    return file
+
+
+def readable(path: str | Path, folders: Sequence[Path]) -> Path:
+    """The file that a name stands for: looked for in the workspace first, then in each folder."""
+    name, limits = _name(path), AllowedFiles([workspace(), *folders])
+    starts = [root.parent if root.is_file() else root for root in limits.roots]
+    allowed = [real(start / name) for start in starts if limits.holds(start / name)]
+    if not allowed:
+        raise DaybreakError(
+            f"{name} may not be read: only visible files in {workspace()} and the document folders may."
+        )
+    for file in allowed:
+        if file.is_file():
+            return file
+    raise DaybreakError(f"There is no file {name} in {workspace()} or the document folders.")
+
+
+def writable(path: str | Path) -> Path:
+    name = _name(path)
+    file = real(workspace() / name)
+    if not AllowedFiles([workspace()]).holds(file) or file == real(workspace()) or file.is_dir() or file.is_symlink():
+        raise DaybreakError(f"{name} may not be written: only visible files in {workspace()} may.")
+    return file
+
+
+def _name(path: str | Path) -> Path:
+    text = str(path).strip()
+    if not text or printable(text) != text or "\n" in text or len(text.encode()) > 4 * LONGEST_NAME:
+        raise DaybreakError(f"“{shorten(text, 60)}” is not a file's name.")
+    name = typed_path(text)
+    if any(len(part.encode()) > LONGEST_NAME for part in name.parts):
+        raise DaybreakError(f"“{shorten(text, 60)}” is too long for a file's name.")
+    return name
