@@ -14,6 +14,7 @@ from agents.ask.report import AskReport, write_report
 from agents.ask.result import ToolResult
 from agents.ask.routing import Route, route
 from agents.ask.session import Session
+from agents.ask.tool import shown
 from agents.ask.toolbox.facts import keep_or_drop
 from agents.runner.agent import Agent, DateOption, JsonOption, NoModelOption, parse_day
 from agents.runner.catalog import declaration
@@ -22,6 +23,7 @@ from agents.runner.execution import Outcome
 from agents.runner.loader import load_agent
 from memory.errors import DaybreakError, UsageError
 from tools.files import typed_path
+from tools.model.provider import ToolCall
 from tools.run import Run
 from tools.text import one_line
 
@@ -31,19 +33,23 @@ Documents = Annotated[
     list[str] | None,
     typer.Option(metavar="PATH", help="A file or folder to answer from. Nothing is sent to the web. Repeatable."),
 ]
+Web = Annotated[bool, typer.Option("--web", help="Search the web without asking first.")]
 
 
 def ask(
-    run: Run, question: Annotated[str, typer.Argument(metavar="QUESTION")], documents: Documents = None
+    run: Run,
+    question: Annotated[str, typer.Argument(metavar="QUESTION")],
+    documents: Documents = None,
+    web: Web = False,
 ) -> AskReport:
     """Answer with your documents, tasks, files, a calculator, share prices or the web.
 
     \b
     Examples:
       daybreak ask "How much notice does my lease require?" --documents ~/papers
-      daybreak ask "Compare AAPL and TSLA over the last 5 days"
+      daybreak ask "Compare AAPL and TSLA over the last 5 days" --web
     """
-    return answer(Session(run, _request(question), named_documents=_paths(documents)))
+    return answer(Session(run, _request(question), named_documents=_paths(documents, web), web_option=web))
 
 
 def answer(session: Session) -> AskReport:
@@ -56,8 +62,9 @@ def answer(session: Session) -> AskReport:
 def _hand_over(session: Session, job: Route) -> ToolResult:
     """Run another agent. Its report is shown, but only a researched answer enters the conversation."""
     run = session.run
-    if any(job.options.values()):
-        consent.before_request(session, session.request)
+    if job.options:  # The others fetch only what the settings name.
+        given = {name: value for name, value in job.options.items() if value}
+        consent.before_request(session, shown(ToolCall(job.agent, given)), session.request)
     (session.on_call or run.stage)(f"→ daybreak {job.agent}")
     outcome = load_agent(job.agent).run(run.today if run.rehearsal else None, run.model.off, **job.options)
     for warning in outcome.warnings:
@@ -70,6 +77,7 @@ def _hand_over(session: Session, job: Route) -> ToolResult:
 
 def chat(
     documents: Documents = None,
+    web: Web = False,
     last: Annotated[bool, typer.Option("--resume", help="Go on with the chat last used.")] = False,
     number: Annotated[
         int | None, typer.Option("--chat", min=1, max=2**53, metavar="ID", help="Go on with that chat.")
@@ -89,11 +97,11 @@ def chat(
     if list_chats:
         print(listing())
         return
-    paths, rehearsed, screen = _paths(documents), parse_day(day), Screen(as_json=as_json)
+    paths, rehearsed, screen = _paths(documents, web), parse_day(day), Screen(as_json=as_json)
 
     def take_turn(line: str, conversation: Conversation) -> Outcome:
         def turn(run: Run, question: str) -> AskReport:
-            session = Session(run, _request(question), conversation, paths, screen.call, screen.sentence)
+            session = Session(run, _request(question), conversation, paths, screen.call, screen.sentence, web)
             report = answer(session)
             loop.remember_turn(session, report)
             return report
@@ -111,7 +119,9 @@ def _request(text: str) -> str:
     return request
 
 
-def _paths(named: list[str] | None) -> list[Path]:
+def _paths(named: list[str] | None, web: bool) -> list[Path]:
+    if named and web:
+        raise UsageError("With --documents, nothing is sent to the web. Leave out either that or --web.")
     if not all(name.strip() for name in named or []):
         raise UsageError("--documents is empty. Name a file or a folder.")
     paths = [typed_path(name).absolute() for name in named or []]

@@ -67,9 +67,9 @@ def furnish(home: Path) -> None:
 
 
 def last_turn(row: dict[str, Any], home: Path, options: list[str]) -> dict[str, Any]:
-    documents = ["--documents", str(home / "papers")] if row.get("documents") else []
+    scope = ["--documents", str(home / "papers")] if row.get("documents") else ["--web"]
     lines = [*row.get("before", []), row["ask"]]
-    turns = chat(lines, "--date", DAY, *documents, *options)
+    turns = chat(lines, "--date", DAY, *scope, *options)
     return turns[-1] if len(turns) == len(lines) else {"answer": None, "tool_calls": []}
 
 

@@ -41,7 +41,7 @@ def _run(session: Session, call: ToolCall) -> ToolResult:
     if tool.writes:
         consent.before_write(session, action)
     if tool.sends(session):
-        consent.before_request(session, action)
+        consent.before_request(session, action, " ".join(map(str, arguments.values())))
     # Before the tool runs, since even its error can carry such text.
     session.conversation.outside |= tool.outside
     session.conversation.private |= tool.private

@@ -34,7 +34,7 @@ def work(session: Session) -> str | None:
         session.task = standing_alone(part, turns[-1], session.run.model) if is_first else part
         if session.out_of_steps:
             break
-        tool = choose(session, _offered(session))
+        tool = choose(session, _local_first(session, _offered(session)))
         if tool is None:
             return None if session.steps else _reply(session)
         if not _work_on_part(session, tool):
@@ -44,6 +44,12 @@ def work(session: Session) -> str | None:
 
 def _offered(session: Session) -> list[Tool]:
     return [tool for tool in TOOLS.values() if tool.usable(session) and tool.applies(session)]
+
+
+def _local_first(session: Session, tools: list[Tool]) -> list[Tool]:
+    """Unless the user asked for the web, it is the last resort."""
+    local = [tool for tool in tools if not tool.sends(session)]
+    return tools if session.wants_web else local or tools
 
 
 def _work_on_part(session: Session, tool: Tool | None) -> bool:
@@ -70,7 +76,7 @@ def _work_on_part(session: Session, tool: Tool | None) -> bool:
             break  # Its error is the answer.
         if session.conversation.private and not session.run.interactive:
             left = [other for other in left if not other.sends(session)]  # It would only be refused.
-        tool = choose(session, left, may_reply=False)
+        tool = choose(session, _local_first(session, left), may_reply=False)
     return answered
 
 

@@ -41,7 +41,7 @@ def use_tools(session: Session) -> ToolResult | None:
 
 def choose_tool(run: Run, request: str) -> str | None:
     """The tool that a model with tool calls takes first, or None for none. No tool is run."""
-    session = Session(run, request)
+    session = Session(run, request, web_option=True)
     with suppress(ModelError):
         return next((call.name for call in native.next_turn(session, native.opening(session)).calls), None)
     return None

@@ -41,7 +41,8 @@ def opening(session: Session) -> list[Message]:
 
 
 def next_turn(session: Session, messages: list[Message], speaker: talk.Speaker | None = None) -> Reply:
-    tools = [tool.spec for tool in TOOLS.values() if tool.usable(session)]
+    may_send = session.wants_web or session.run.interactive  # Otherwise the call would only be refused.
+    tools = [tool.spec for tool in TOOLS.values() if tool.usable(session) and (may_send or not tool.sends(session))]
     return session.run.model.call_tools(messages, tools, max_tokens=REPLY_TOKENS, on_text=speaker and speaker.hear)
 
 

@@ -6,7 +6,9 @@ from functools import cached_property
 from pathlib import Path
 
 from agents.ask.conversation import Conversation
+from agents.ask.declaration import AskSettings
 from agents.ask.result import ToolResult
+from agents.ask.wording import told_to_search
 from tools.model.provider import ToolCall
 from tools.personal.documents.index import DocumentIndex
 from tools.report import text
@@ -40,6 +42,7 @@ class Session:
     named_documents: list[Path] = field(default_factory=list)
     on_call: Callable[[str], None] | None = None
     on_sentence: Callable[[str], None] | None = None
+    web_option: bool = False
     steps: list[Step] = field(default_factory=list)
     task: str = ""
     """The part of the request in hand, worded so that it stands alone."""
@@ -53,6 +56,14 @@ class Session:
     def offline(self) -> bool:
         """With --documents, nothing is sent to the web."""
         return bool(self.named_documents)
+
+    @property
+    def web_is_on(self) -> bool:
+        return self.web_option or self.run.settings.of(AskSettings).web
+
+    @property
+    def wants_web(self) -> bool:
+        return not self.offline and (self.web_is_on or bool(told_to_search(self.request)))
 
     @property
     def out_of_steps(self) -> bool:

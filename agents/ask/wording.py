@@ -19,9 +19,11 @@ MY_DOCUMENTS = re.compile(
     rf"(?i)\b(?:(?:in|from|according to|search|check|through) {_PLACES}|\S+\.(?:pdf|md|txt|html?)\b"
     r"|(?:in|from|according to|does) th(?:e|is) (?:paper|table|contract|manual)\b)"
 )
-THE_WEB = re.compile(
-    r"(?i)\b(?:(?:search|on|from|use|using|check) the (?:web|internet)|web search"
-    r"|(?:up|search|find|check|look) online|online(?=\W*$)|^google(?= (?:wh|how|the|for)))\b"
+# A command, not a guess at meaning: it opens the request, or follows a lone question. Elsewhere it may be quoted.
+_SEARCH_THE_WEB = r"(?:(?:please|can you|could you),? )*search the (?:web|internet)"
+_WEB_COMMAND = re.compile(
+    rf"(?i){_SEARCH_THE_WEB}(?: for:?| about| to find| and|[:,.]) \S.*"
+    rf"|[^\"“”„«»‘`>:.!?]+\? {_SEARCH_THE_WEB}(?:,? please)?[.!]?"
 )
 _WHERE_TO_LOOK = re.compile(
     rf"(?i)\b(?:(?:look |search |check )?(?:in|from|according to|through)|search|check) {_PLACES}\b(?: for)?[,:]?"
@@ -62,6 +64,12 @@ def parts(request: str) -> list[str]:
             found.append(request[start : joint.start()].rstrip(","))
             start = joint.end()
     return found if found and _PRESENTATION.match(request, start) else [*found, request[start:]]
+
+
+def told_to_search(request: str) -> str:
+    """The part of the request that the user's own "search the web" covers; empty without that command."""
+    first = parts(request)[0]
+    return first if _WEB_COMMAND.fullmatch(first) and _WEB_COMMAND.fullmatch(request) else ""
 
 
 def as_question(task: str) -> str:

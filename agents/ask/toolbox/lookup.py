@@ -9,7 +9,7 @@ from agents.ask.session import Session
 from agents.ask.spoken_sums import as_expression, as_formula, numbers_in, with_digits
 from agents.ask.talk import is_only_talk
 from agents.ask.toolbox import files
-from agents.ask.wording import MY_DOCUMENTS, THE_WEB, as_question, is_remark
+from agents.ask.wording import MY_DOCUMENTS, as_question, is_remark, told_to_search
 from agents.research.reading import look_up, read
 from memory.errors import DaybreakError
 from tools.evidence.answering import answer_question
@@ -22,7 +22,6 @@ PAGES_READ = 5
 MAY_COVER = 0.5
 COVERS = 0.75
 _SUM_ORDER = re.compile(r"(?i)(?:please )?(?:split|share|divide|multiply|add|subtract)\b(?! price)")
-_OWN = re.compile(r"(?i)\b(?:my|our|(?:do|did|am|have|will|must) I)\b(?<!how do I)")
 
 
 def search_documents(session: Session, query: str) -> ToolResult:
@@ -77,19 +76,23 @@ def has_documents(session: Session) -> bool:
 
 def documents_apply(session: Session) -> bool:
     task = session.task
-    if not _asks_something(session) or (THE_WEB.search(task) and not session.offline):
+    if not _asks_something(session) or _is_for_the_web(session):
         return False
-    return session.offline or _is_own(task) or coverage_in(session.library, as_question(task)) >= MAY_COVER
+    if not session.wants_web or MY_DOCUMENTS.search(task):
+        return True
+    return coverage_in(session.library, as_question(task)) >= MAY_COVER
 
 
 def web_applies(session: Session) -> bool:
-    """What is about the user's own things, or stands in their documents, is not sent to a search engine unasked."""
+    """Whether the web could help. Whether it may be used is for `consent` alone."""
     task = session.task
     if not _asks_something(session):
         return False
-    if THE_WEB.search(task):
+    if _is_for_the_web(session):
         return True
-    return not _is_own(task) and not (has_documents(session) and _is_in_documents(session, as_question(task)))
+    if MY_DOCUMENTS.search(task) or is_remark(task):
+        return False
+    return not (has_documents(session) and _is_in_documents(session, as_question(task)))
 
 
 def is_spelt_out(session: Session) -> bool:
@@ -106,8 +109,8 @@ def _is_in_documents(session: Session, question: str) -> bool:
     return bool(paraphrase(question, session.library.by_words(question, rows=False), session.run.model))
 
 
-def _is_own(task: str) -> bool:
-    return bool(MY_DOCUMENTS.search(task) or _OWN.search(task) or is_remark(task))
+def _is_for_the_web(session: Session) -> bool:
+    return not session.offline and bool(told_to_search(session.task))
 
 
 def _asks_something(session: Session) -> bool:

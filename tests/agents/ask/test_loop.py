@@ -40,20 +40,20 @@ def test_native_errors_go_back_to_the_model(cli, native):
 
 def test_native_words_that_pass_the_check_are_the_answer(cli, native, web):
     native(("web_search", {"query": "How tall is the lighthouse?"}), "The lighthouse is 42 metres tall.")
-    data = cli("ask", "How tall is the lighthouse?", "--json").json
+    data = cli("ask", "How tall is the lighthouse?", "--web", "--json").json
     assert data["answer"] == "The lighthouse is 42 metres tall."
     assert data["sources"][0]["url"] == f"{web.url}/page"
 
 
 def test_a_model_that_answers_from_memory_is_led_to_a_source(cli, native, web):
     native("It is very tall.")
-    data = cli("ask", "How tall is the lighthouse?", "--json").json
+    data = cli("ask", "How tall is the lighthouse?", "--web", "--json").json
     assert (names(data), "42 metres" in data["answer"]) == (["web_search"], True)
 
 
 def test_a_model_that_gets_no_call_right_is_led_to_a_source(cli, native, web):
     native(("calculator", {"expression": "lighthouse_height()"}), "I could not work it out.")
-    data = cli("ask", "How tall is the lighthouse?", "--json").json
+    data = cli("ask", "How tall is the lighthouse?", "--web", "--json").json
     assert (names(data), "42 metres" in data["answer"]) == (["calculator", "web_search"], True)
 
 
@@ -66,7 +66,7 @@ def test_stops_after_five_steps_with_the_best_answer_so_far(cli, native):
 
 def test_the_model_chooses_and_arranges_only_the_numbers_given(cli, scripted):
     scripted.reply({"tool": "calculator"}, {"expression": "420 / (3.5 - 3.5)"}, {"expression": "420 / 3.5"})
-    data = cli("ask", "A train covers 420 km in 3.5 hours. How fast is it?", "--json").json
+    data = cli("ask", "A train covers 420 km in 3.5 hours. How fast is it?", "--web", "--json").json
     choice, first, second = scripted.requests
     assert choice["format"]["properties"]["tool"]["enum"] == ["calculator", "web_search"]
     pattern = first["format"]["properties"]["expression"]["pattern"]
@@ -129,7 +129,7 @@ def test_writing_keeps_a_files_text_unless_told(cli, home, request_, text):
 
 def test_a_dead_search_is_not_called_empty(cli, web):
     web.add("/search", "down", status=500)
-    result = cli("ask", "How tall is the lighthouse?", "--no-model")
+    result = cli("ask", "How tall is the lighthouse?", "--web", "--no-model")
     assert (result.code, "could not be searched" in result.out) == (3, True)
 
 
