@@ -1,6 +1,7 @@
 """A stand-in for Ollama that says what a test tells it to."""
 
 import json
+import math
 import re
 import zlib
 
@@ -36,6 +37,14 @@ class Scripted:
         return cls.events(
             {"message": {"tool_calls": [{"function": {"name": name, "arguments": arguments}}]}, "done": True}
         )
+
+    @classmethod
+    def chances(cls, tokens):
+        """A reply of one token, from each candidate's probability."""
+        top = [{"token": token, "logprob": math.log(chance)} for token, chance in tokens.items()]
+        first = max(top, key=lambda entry: entry["logprob"])
+        piece = {"response": first["token"], "logprobs": [first | {"top_logprobs": top}]}
+        return cls.events(piece, {"done": True, "done_reason": "length", "eval_count": 1})
 
     def _generate(self, visit):
         self.requests.append(visit.json)

@@ -3,8 +3,9 @@
 import json
 from typing import Any
 
+from tools.model.budget import HOSTED, with_settings
 from tools.model.errors import ModelError
-from tools.model.provider import Message, Reply, Request, ToolCall, strict
+from tools.model.provider import THINKING_TOKENS, Message, Reply, Request, ToolCall, strict
 from tools.model.transport import Refused, Server
 
 # Its structured output refuses these; pydantic still checks them.
@@ -14,19 +15,21 @@ UNSUPPORTED = {"minLength", "maxLength", "minItems", "maxItems", "minimum", "max
 class Anthropic:
     def __init__(self, name: str, server: Server) -> None:
         self.name, self.server = name, server
-        self.takes_temperature = True
+        self.budget = with_settings(HOSTED)
+        self.refused: set[str] = set()
 
     def has_tools(self) -> bool:
         return True
 
     def complete(self, request: Request) -> Reply:
-        try:
-            return self._stream(request)
-        except Refused as refusal:
-            if not (self.takes_temperature and "temperature" in refusal.reason):
-                raise
-            self.takes_temperature = False  # The newer models reject it.
-            return self._stream(request)
+        while True:
+            try:
+                return self._stream(request)
+            except Refused as refusal:  # The newer models reject the one, and some always think.
+                named = [name for name in ("temperature", "thinking") if name in refusal.reason]
+                if not (new := [name for name in named if name not in self.refused]):
+                    raise
+                self.refused.add(new[0])
 
     def _stream(self, request: Request) -> Reply:
         reply, finish = Reply(), None
@@ -53,7 +56,7 @@ class Anthropic:
         body: dict[str, Any] = {
             "model": self.name,
             "stream": True,
-            "max_tokens": request.max_tokens,
+            "max_tokens": request.max_tokens + THINKING_TOKENS * ("thinking" in self.refused),
             "messages": [_message(message) for message in request.messages if message.role != "system"],
         }
         if request.schema:
@@ -62,7 +65,9 @@ class Anthropic:
             system += f"\n\nReply with JSON alone, to this schema: {json.dumps(request.schema)}"
         if system:
             body["system"] = system.strip()
-        if self.takes_temperature:
+        if "thinking" not in self.refused:
+            body["thinking"] = {"type": "disabled"}
+        if "temperature" not in self.refused:
             body["temperature"] = min(request.temperature, 1)
         if stop := [text for text in request.stop if text.strip()]:  # It refuses white space here.
             body["stop_sequences"] = stop

@@ -14,11 +14,12 @@ from pydantic import BaseModel, ValidationError, create_model
 
 from memory import model_calls
 from memory.errors import DaybreakError
+from tools.model.budget import FLOOR, Budget, with_settings
 from tools.model.choice import choose
 from tools.model.errors import ModelDown, ModelError, ModelMissing, ModelUnavailable, PromptTooLong
 from tools.model.ollama import Ollama
-from tools.model.provider import Message, Reply, Request, ToolSpec
-from tools.model.tokens import CONTEXT_TOKENS, TEMPLATE_TOKENS, estimate_tokens
+from tools.model.provider import THINKING_TOKENS, Message, Reply, Request, ToolSpec
+from tools.model.tokens import TEMPLATE_TOKENS, estimate_tokens
 from tools.model.transport import number_setting
 from tools.settings import Settings
 from tools.text import printable
@@ -66,6 +67,8 @@ class Model:
         choice = choose(settings.models.get(agent), private=private)
         self._chat, self._embedder = choice.chat(deadline), choice.embedder(deadline)
         self._temperature = number_setting("LLM_TEMPERATURE", 0)
+        self._floor = with_settings(FLOOR)
+        self._thinks = False
         self._run = run
         self._unavailable: dict[str, ModelError] = {}
         self.off = off
@@ -85,6 +88,13 @@ class Model:
             return self._chat.has_tools()
         return False
 
+    @property
+    def budget(self) -> Budget:
+        """What this model, on this machine, can be given. The floor for one that is off or out of reach."""
+        with suppress(ModelError), self._watched("chat"):
+            return self._chat.budget
+        return self._floor
+
     def load_meanwhile(self) -> None:
         """Have Ollama start and load the chat model while the caller waits for the network."""
 
@@ -102,7 +112,7 @@ class Model:
 
     def room(self, max_tokens: int) -> int:
         """The tokens that a prompt may have beside a reply of that length."""
-        return CONTEXT_TOKENS - TEMPLATE_TOKENS - max_tokens
+        return self.budget.context - TEMPLATE_TOKENS - max_tokens
 
     def count(self, kept: bool) -> None:
         """One of the model's sentences was checked, and kept or replaced."""
@@ -123,6 +133,19 @@ class Model:
         for stop in request.stop:  # Not every server takes every stop.
             text = text.partition(stop)[0]
         return text.strip()
+
+    def chance_of_yes(self, prompt: str, system: str = "") -> float:
+        """P(yes) / (P(yes) + P(no)) for the first token; 1 or 0 from a server that tells no probabilities."""
+        request = self._request(_conversation(prompt, system), max_tokens=16, temperature=0)
+        with self._watched("chat"):
+            if isinstance(self._chat, Ollama) and not self._thinks:
+                reply = self._complete_once(replace(request, max_tokens=1, wants_chances=True))
+                chances = [] if reply.only_thought else reply.chances
+                if (chance := _share_of_yes(chances or [(reply.said, 1)])) is not None:
+                    return chance
+            if (chance := _share_of_yes([(self._complete(request).said, 1)])) is None:
+                raise ModelError(f"{self.name} answered neither yes nor no.")
+        return chance
 
     def call_tools(self, messages: Sequence[Message], tools: Sequence[ToolSpec], **options: Any) -> Reply:
         """One turn of a model that `has_tools`: the reply's `calls`, or its `text`."""
@@ -178,16 +201,25 @@ class Model:
             raise ModelError(f"{self.name} twice gave a reply that was not the JSON asked for.") from None
 
     def _complete(self, request: Request) -> Reply:
+        reply = self._complete_once(request)
+        if reply.only_thought and not self._thinks:
+            self._thinks = True
+            return self._complete_once(request)
+        return reply
+
+    def _complete_once(self, request: Request) -> Reply:
         prompt = "\n\n".join(message.text for message in request.messages)
         size = estimate_tokens(prompt + "".join(json.dumps(vars(tool)) for tool in request.tools))
-        if size > self.room(request.max_tokens):
+        if size + request.max_tokens > self._chat.budget.context - TEMPLATE_TOKENS:
             raise PromptTooLong(
                 f"A prompt of about {size:,} tokens does not fit in {self.room(request.max_tokens):,}, "
                 "and was refused rather than cut. Shorten it."
             )
         reply, failure, started = Reply(), None, time.monotonic()
         try:
-            reply = self._chat.complete(request)
+            reply = self._chat.complete(
+                replace(request, max_tokens=request.max_tokens + THINKING_TOKENS * self._thinks)
+            )
         except ModelError as error:
             failure = str(error)
             raise
@@ -230,6 +262,15 @@ class Model:
 
 def _conversation(prompt: str, system: str) -> list[Message]:
     return [*([Message("system", system)] if system else []), Message("user", prompt)]
+
+
+def _share_of_yes(chances: Iterable[tuple[str, float]]) -> float | None:
+    """By each text's first word, so that `Yes`, ` yes` and `**YES**` add up."""
+    sums = {"yes": 0.0, "no": 0.0}
+    for text, chance in chances:
+        if (word := re.search(r"[^\W_]+", text.lower())) and word[0] in sums:
+            sums[word[0]] += chance
+    return sums["yes"] / total if (total := sum(sums.values())) else None
 
 
 def _validated(reply: Reply, schema: type[Schema]) -> Schema:

@@ -12,10 +12,10 @@ from urllib.parse import urlsplit
 from memory.errors import UsageError
 from tools.env import env, local_only
 from tools.locks import held
+from tools.model.budget import HOSTED, Budget, measured_budget, note_speed, with_settings
 from tools.model.errors import ModelError, ModelMissing, ModelUnavailable, PromptTooLong
 from tools.model.ollama_process import ensure_running
 from tools.model.provider import Message, Reply, Request, ToolCall
-from tools.model.tokens import CONTEXT_TOKENS
 from tools.model.transport import Refused, Server
 
 DEFAULT_MODEL = "qwen3.5:2b"
@@ -77,6 +77,17 @@ class Ollama:
                 "or name this one for the agent under [models] in daybreak.toml."
             )
 
+    @cached_property
+    def budget(self) -> Budget:
+        """Settled once a run, since another context would load the model again."""
+        facts = self._details.get("model_info") or {}
+        trained = facts.get(f"{facts.get('general.architecture')}.context_length")
+        return with_settings(HOSTED if is_cloud(self.name, self._details) else measured_budget(self._where), trained)
+
+    @property
+    def _where(self) -> str:
+        return f"{self.name} at {self._server.url.rpartition('@')[2]}"
+
     def has_tools(self) -> bool:
         return "tools" in self._details.get("capabilities", ())
 
@@ -95,6 +106,9 @@ class Ollama:
             for event in self._server.stream(path, body):
                 message = event.get("message") or {}
                 reply.add(event.get("response") or message.get("content") or "", request)
+                if not reply.chances and (tokens := event.get("logprobs")):
+                    likeliest = tokens[0].get("top_logprobs") or ()
+                    reply.chances = [(token["token"], math.exp(token["logprob"])) for token in likeliest]
                 for call in message.get("tool_calls") or ():
                     function = call["function"]
                     reply.calls.append(ToolCall(function["name"], function.get("arguments") or {}, call.get("id", "")))
@@ -102,12 +116,19 @@ class Ollama:
                     reply.cut_short = event.get("done_reason") == "length"
                     reply.tokens_read = event.get("prompt_eval_count", 0)
                     reply.tokens_written = event.get("eval_count", 0)
+                    if not request.tools:  # Their descriptions, cached, would pass for reading.
+                        prompt = request.text_of("system") + request.text_of("user")
+                        note_speed(self._where, prompt, reply.tokens_read, event.get("prompt_eval_duration", 0) / 1e9)
                     return reply
         # Ollama ends a model that repeats one token in just this way: status 200, and no error.
         raise ModelError(f"{self.name} stopped in the middle of its reply. If that keeps happening, try another model.")
 
     def _body(self, request: Request) -> tuple[str, dict[str, Any]]:
-        options = {"num_ctx": CONTEXT_TOKENS, "num_predict": request.max_tokens, "temperature": request.temperature}
+        options = {
+            "num_ctx": self.budget.context,
+            "num_predict": request.max_tokens,
+            "temperature": request.temperature,
+        }
         body: dict[str, Any] = {
             "model": self.name,
             "stream": True,
@@ -117,6 +138,8 @@ class Ollama:
             "shift": False,
             "options": options | ({"stop": list(request.stop)} if request.stop else {}),
         }
+        if request.wants_chances:
+            body |= {"logprobs": True, "top_logprobs": 20}
         if request.schema:
             body["format"] = request.schema
         if request.tools:

@@ -2,20 +2,37 @@
 
 import json
 from collections.abc import Sequence
+from contextlib import suppress
+from functools import cached_property
 from typing import Any
 
+from tools.model.budget import FLOOR, HOSTED, Budget, with_settings
 from tools.model.errors import ModelError
-from tools.model.provider import Message, Reply, Request, ToolCall, strict
+from tools.model.provider import THINKING_TOKENS, Message, Reply, Request, ToolCall, strict
 from tools.model.transport import Refused, Server
 
 # Servers differ in which of these they take; one that is refused by name is left out from then on.
 OPTIONAL = ("stream_options", "reasoning_effort", "max_tokens", "temperature", "stop")
+# The least reasoning that a model takes: gpt-5 refuses the first, and the o-series the second too.
+EFFORTS = ("none", "minimal", "low")
+# How llama.cpp, Ollama and LM Studio sign their lists of models. Each starts with a small context.
+SMALL_SERVERS = ("llamacpp", "library", "organization_owner")
 
 
 class OpenAI:
     def __init__(self, name: str, server: Server) -> None:
         self.name, self.server = name, server
         self.refused: set[str] = set()
+        self.effort = 0
+
+    @cached_property
+    def budget(self) -> Budget:
+        with suppress(ModelError, LookupError, TypeError, AttributeError):  # Not every server lists its models.
+            listed = self.server.call("/models")["data"]
+            entry = next((entry for entry in listed if entry["id"] == self.name), listed[0])
+            small = entry.get("owned_by") in SMALL_SERVERS
+            return with_settings(FLOOR if small else HOSTED, entry.get("max_model_len"))
+        return with_settings(HOSTED)
 
     def has_tools(self) -> bool:
         return True
@@ -28,7 +45,10 @@ class OpenAI:
                 named = [name for name in OPTIONAL if name in refusal.reason and name not in self.refused]
                 if refusal.status not in (400, 422) or not named:
                     raise
-                self.refused.add(named[0])
+                if named[0] == "reasoning_effort" and self.effort + 1 < len(EFFORTS):
+                    self.effort += 1
+                else:
+                    self.refused.add(named[0])
 
     def _stream(self, request: Request) -> Reply:
         reply, finish = Reply(), None
@@ -51,10 +71,12 @@ class OpenAI:
         return reply
 
     def _body(self, request: Request) -> dict[str, Any]:
+        reasons = self.effort > 0 and "reasoning_effort" not in self.refused
+        limit = request.max_tokens + THINKING_TOKENS * reasons
         optional: dict[str, dict[str, Any]] = {
             "stream_options": {"stream_options": {"include_usage": True}},
-            "reasoning_effort": {"reasoning_effort": "none"},
-            "max_tokens": {"max_tokens": request.max_tokens},
+            "reasoning_effort": {"reasoning_effort": EFFORTS[self.effort]},
+            "max_tokens": {"max_tokens": limit},
             "temperature": {"temperature": request.temperature},
             "stop": {"stop": list(request.stop)} if request.stop else {},
         }
@@ -62,7 +84,7 @@ class OpenAI:
         for name in optional.keys() - self.refused:
             body |= optional[name]
         if "max_tokens" in self.refused:  # Reasoning models want this one, which other servers ignore.
-            body["max_completion_tokens"] = request.max_tokens
+            body["max_completion_tokens"] = limit
         if request.schema:
             schema = {"name": "reply", "strict": True, "schema": strict(request.schema)}
             body["response_format"] = {"type": "json_schema", "json_schema": schema}

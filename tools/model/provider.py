@@ -5,6 +5,11 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
+from tools.model.budget import Budget
+
+# Added to the reply's limit for a model whose thinking can't be switched off, since that counts against it.
+THINKING_TOKENS = 2048
+
 
 @dataclass(frozen=True)
 class ToolSpec:
@@ -48,6 +53,7 @@ class Request:
     stop: Sequence[str] = ()
     tools: Sequence[ToolSpec] = ()
     on_text: Callable[[str], None] | None = None
+    wants_chances: bool = False
 
     def text_of(self, role: str) -> str:
         return "\n\n".join(message.text for message in self.messages if message.role == role and message.text)
@@ -60,12 +66,19 @@ class Reply:
     cut_short: bool = False
     tokens_read: int = 0
     tokens_written: int = 0
+    chances: list[tuple[str, float]] = field(default_factory=list)
+    """The likeliest first tokens with their probabilities, where they were wanted and the server gives them."""
 
     @property
     def said(self) -> str:
         """The text without the thinking that some models write even when told not to."""
         after = self.text.rpartition("</think>")[2].lstrip()
         return "" if after.startswith("<think>") or "<think>".startswith(after) else after
+
+    @property
+    def only_thought(self) -> bool:
+        """Whether the limit was spent on thinking, shown or hidden, before any answer."""
+        return self.cut_short and not (self.said or self.calls or self.text.isspace())
 
     def add(self, piece: str, request: Request) -> None:
         """Take the next piece of a streamed reply."""
@@ -77,6 +90,9 @@ class Reply:
 
 class ChatProvider(Protocol):
     name: str
+
+    @property
+    def budget(self) -> Budget: ...
 
     def has_tools(self) -> bool: ...
 

@@ -3,8 +3,6 @@
 import re
 from collections.abc import Iterator
 
-# One size for every call: changing it makes Ollama load the model again.
-CONTEXT_TOKENS = 4096
 TEMPLATE_TOKENS = 64
 
 _PIECE = re.compile(r"[A-Za-z]{1,6}|[^ ]")

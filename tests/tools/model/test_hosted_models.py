@@ -84,7 +84,7 @@ def test_an_empty_account_is_not_retried(hosted):
     hosted.add("/v1/chat/completions", {"error": {"message": "You exceeded your current quota"}}, status=429)
     with pytest.raises(ModelUnavailable, match="account"):
         named("openai").ask("Hi")
-    assert len(hosted.requests) == 1
+    assert [visit.method for visit in hosted.requests].count("POST") == 1
 
 
 def test_openai_tool_calls_arrive_in_pieces_and_may_be_broken(hosted):

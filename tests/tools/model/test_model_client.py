@@ -143,6 +143,38 @@ def test_outside_text_cannot_start_a_new_turn(scripted):
     assert "<|" not in scripted.requests[0]["prompt"]
 
 
+def test_the_chance_of_yes_sums_spellings_and_ignores_other_words(scripted):
+    scripted.reply(scripted.chances({"Yes": 0.4, " yes": 0.2, "No": 0.15, "NO": 0.05, "Not": 0.1, "The": 0.1}))
+    model = current_model()
+    assert model.chance_of_yes("Is it?", system="Judge.") == pytest.approx(0.75)
+    (sent,) = scripted.requests
+    assert (sent["options"]["num_predict"], sent["logprobs"], sent["system"]) == (1, True, "Judge.")
+    assert model.usage.calls == 1
+
+
+@pytest.mark.parametrize(("replies", "chance"), [(["Yes"], 1), (["no."], 0), (["**", "**Yes**, no doubt"], 1)])
+def test_without_probabilities_the_first_word_decides(scripted, replies, chance):
+    scripted.reply(*replies)
+    assert current_model().chance_of_yes("Is it?") == chance
+
+
+def test_neither_yes_nor_no_is_an_error(scripted):
+    scripted.reply("Nobody knows")
+    with pytest.raises(ModelError, match="neither"):
+        current_model().chance_of_yes("Is it?")
+
+
+def test_a_model_that_cannot_stop_thinking_gets_room_to_answer(scripted):
+    def thinker(body):
+        if body["options"]["num_predict"] < 500:
+            return scripted.events({"thinking": "Hmm"}, {"done": True, "done_reason": "length"})
+        return "No"
+
+    scripted.reply(thinker)
+    assert current_model().ask("Is it?", max_tokens=40) == "No"
+    assert current_model().chance_of_yes("Is it?") == 0
+
+
 def test_native_tool_calls(scripted):
     scripted.capabilities.append("tools")
     scripted.reply(scripted.tool_call("add", a=1))

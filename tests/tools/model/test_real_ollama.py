@@ -16,7 +16,6 @@ from tools.model import client
 from tools.model.current import current_model
 from tools.model.errors import ModelMissing, PromptTooLong
 from tools.model.ollama import Ollama
-from tools.model.tokens import CONTEXT_TOKENS
 from tools.model.transport import Server
 
 
@@ -119,6 +118,6 @@ def test_a_model_is_loaded_ahead_and_only_once(ollama):
         time.sleep(0.05)
     Ollama(ollama.chat, math.inf).load()
     [loaded] = [model for model in server.call("/api/ps")["models"] if model["name"].startswith(ollama.chat)]
-    assert loaded["context_length"] == CONTEXT_TOKENS
+    assert loaded["context_length"] == 4096
     Ollama(ollama.chat, math.inf).load()
     assert loaded in server.call("/api/ps")["models"]  # A request would have moved its expiry.
