@@ -25,13 +25,20 @@ _NO_END = re.compile(
 )
 _NEXT_LETTER = re.compile(r"[ \t]*(.?)")
 SLUG_CHARACTERS = 50
+# Encodings of DOS, old Macs and mainframes, by chardet's names. A few accents or a € would pass for one of them.
+_DISUSED = [f"cp{page}" for page in (273, 424, 437, 500, 720, 737, 775, *range(850, 870), 875, 1006, 1026, 1125, 1140)]
+_DISUSED += [f"mac{script}" for script in ("roman", "latin2", "iceland", "turkish", "greek", "cyrillic")]
+_DISUSED += [*(f"iso8859-{part}" for part in (3, 4, 10, 14, 15, 16)), "hp-roman8", "ibm855"]
 
 
-def decode(data: bytes) -> str:
+def decode(data: bytes, charset: str | None = None) -> str:
+    """The text of a file or reply in any encoding. `charset` is the one that a Content-Type header gives."""
     from bs4.dammit import UnicodeDammit
 
+    first = ["utf-8", charset or "utf-8"]
     # Given nothing, it logs a complaint.
-    return (UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or "") if data else ""
+    text = data and UnicodeDammit(data, user_encodings=first, is_html=True, exclude_encodings=_DISUSED).unicode_markup
+    return text or ""
 
 
 def printable(text: str) -> str:

@@ -5,8 +5,9 @@ from collections import Counter
 from datetime import UTC, datetime
 
 from agents.digest.items import SUMMARY_CHARS
+from tools.html_text import html_lines, plain_text
 from tools.text import one_line, shorten
-from tools.web.markup import plain_text, timestamp
+from tools.web.markup import timestamp
 
 LANGUAGES = ["de", "fr", "es", "it", "pt", "nl", "sv", "pl", "ru"]
 FIRST_YEAR = 1990  # earlier dates are placeholders, such as the start of Unix time
@@ -47,12 +48,8 @@ _ADDRESS = re.compile(r"https?://\S+")
 _SUMMARY_MARKUP = 4000
 
 
-def readable(html: str) -> str:
-    return plain_text(html) if "<" in html or "&" in html else one_line(html)
-
-
 def paragraphs(html: str) -> list[str]:
-    return [text for block in _blocks(html) if (text := readable(block))]
+    return html_lines(html, ["figcaption"])
 
 
 def summaries(descriptions: list[str]) -> list[str]:
@@ -61,7 +58,7 @@ def summaries(descriptions: list[str]) -> list[str]:
     uses = Counter(shape for item in blocks for shape in {shape for _, shape in item})
     limit = max(2, len(descriptions) // 2)
     own = (" ".join(block for block, shape in item if uses[shape] <= limit) for item in blocks)
-    return [shorten(one_line(_ADDRESS.sub("", readable(html))), SUMMARY_CHARS) for html in own]
+    return [shorten(one_line(_ADDRESS.sub("", plain_text(html))), SUMMARY_CHARS) for html in own]
 
 
 def _blocks(html: str) -> list[str]:

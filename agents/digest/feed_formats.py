@@ -11,9 +11,10 @@ from urllib.parse import urljoin
 
 import feedparser
 
-from agents.digest.feed_fields import feed_date, readable, summaries
+from agents.digest.feed_fields import feed_date, summaries
 from agents.digest.items import BODY_CHARS, Item, packed
 from memory.errors import DaybreakError
+from tools.html_text import plain_text
 from tools.text import one_line, shorten
 from tools.web.addresses import endpoint
 
@@ -115,7 +116,7 @@ def _links(element: Any, rel: str) -> list[Any]:
 
 
 def _xml_title(element: Any) -> str:
-    return readable(_as_html(element.get("title_detail") or {})[:BODY_CHARS])
+    return plain_text(_as_html(element.get("title_detail") or {})[:BODY_CHARS])
 
 
 def _as_html(detail: dict[str, str]) -> str:

@@ -1,12 +1,15 @@
 """Documents that point at feeds: OPML lists, and web pages that announce theirs."""
 
 import re
+import warnings
 from contextlib import suppress
 from urllib.parse import urljoin
 
-from bs4 import BeautifulSoup
+from bs4 import BeautifulSoup, UnusualUsageWarning
 
 from tools.text import one_line
+
+warnings.filterwarnings("ignore", category=UnusualUsageWarning)
 
 FEED_TYPES = ("application/atom+xml", "application/rss+xml", "application/feed+json", "application/rdf+xml")
 USUAL_PLACES = ("feed", "feed.xml", "rss.xml", "atom.xml", "index.xml", "rss")

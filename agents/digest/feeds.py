@@ -10,8 +10,6 @@ from pathlib import Path
 from statistics import median
 from urllib.parse import unquote, urljoin, urlsplit
 
-from bs4.dammit import EncodingDetector, UnicodeDammit
-
 from agents.digest.feed_formats import Feed, FeedError, parse_feed
 from agents.digest.feed_lists import feeds_of_page, parse_opml
 from agents.digest.items import Item
@@ -19,7 +17,7 @@ from memory.errors import DaybreakError
 from memory.secrets import redact
 from tools.files import read_limited, typed_path
 from tools.run import Run
-from tools.text import plural, short_date, shorten
+from tools.text import decode, plural, short_date, shorten
 from tools.web.addresses import endpoint
 from tools.web.fetch import fetch
 from tools.web.http import MAX_BYTES
@@ -118,8 +116,7 @@ def _load(address: str, origin: str | None) -> tuple[str, str]:
     else:
         reply = fetch(address, origin=origin)
         data, address, (_, charset) = reply.body, reply.url, reply.content_type
-    declared = filter(None, [EncodingDetector.find_declared_encoding(data), charset])
-    return UnicodeDammit(data, user_encodings=["utf-8", *declared, "windows-1252"]).unicode_markup or "", address
+    return decode(data, charset), address
 
 
 def _sources_in(listed: dict[str, str], source: FeedAddress, url: str) -> list[FeedAddress]:

@@ -2,7 +2,6 @@
 
 import re
 from datetime import date
-from html import unescape
 from typing import Annotated, Literal
 from urllib.parse import parse_qsl
 
@@ -20,6 +19,7 @@ from memory.errors import UsageError
 from memory.interactions import Interaction
 from memory.ratings import Kind
 from tools.files import read_limited
+from tools.html_text import plain_text
 from tools.outputs import LARGEST_OUTPUT, is_own_output
 from tools.text import one_line, shorten
 
@@ -108,7 +108,7 @@ def _back(request: Request, anchor: str) -> Response:
 
 
 def _excerpt(run: Interaction, words: str) -> str:
-    plain = one_line(unescape(re.sub(r"<[^>]*>", " ", run.document)))
+    plain = plain_text(run.document)
     found = re.search(re.escape(words.split()[0]), plain, re.IGNORECASE)
     start = plain.rfind(" ", 0, max(found.start() - EXCERPT // 4, 0)) + 1 if found else 0
     return ("…" if start else "") + shorten(plain[start : start + 2 * EXCERPT], EXCERPT)

@@ -3,22 +3,19 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from bs4 import UnicodeDammit
-from lxml.etree import iterwalk
-from lxml.html import HtmlElement
+from lxml.html import HtmlElement, tostring
 
-from tools.text import one_line
+from tools.html_text import html_lines
+from tools.text import decode, one_line
 from tools.web.http import host_of
 from tools.web.markup import timestamp
 
 MAX_HTML_BYTES = 5_000_000
 SHORT_TEXT = 320
 SURROUNDINGS = (
-    "//script | //style | //noscript | //template | //nav | //footer | //aside | //button | //select | //svg"
-    " | //body/header | //*[@hidden or @role='navigation' or @role='contentinfo']"
+    "//nav | //footer | //aside | //button | //select | //body/header | //*[@role='navigation' or @role='contentinfo']"
 )
 ARTICLES = "//article[not(ancestor::aside or ancestor::nav or ancestor::footer)]"
-BLOCKS = ("p", "div", "li", "tr", "br", "h1", "h2", "h3", "h4", "h5", "h6", "pre", "blockquote", "dt", "dd", "section")
 TITLES = ("//meta[@property='og:title']/@content", "//head/title", "//h1")
 SITES = ("//meta[@property='og:site_name']/@content", "//meta[@name='application-name']/@content")
 DATES = (
@@ -44,8 +41,7 @@ def article(html: bytes, url: str, charset: str | None = None) -> Page:
     """Read a page. `charset` is the one in the Content-Type header. A page with nothing to read has empty text."""
     from trafilatura import load_html
 
-    encodings = ["utf-8", *filter(None, [charset])]
-    markup = UnicodeDammit(html[:MAX_HTML_BYTES] or b" ", user_encodings=encodings, is_html=True).unicode_markup or ""
+    markup = decode(html[:MAX_HTML_BYTES], charset)
     # trafilatura refuses a fragment that doesn't announce itself.
     tree = load_html(markup if "<html" in markup[:2000].lower() else f"<html>{markup}</html>")
     if tree is None:
@@ -70,20 +66,10 @@ def _main_text(tree: HtmlElement) -> str:
 
 def _visible_text(tree: HtmlElement) -> str:
     parts = tree.xpath(ARTICLES) or tree.xpath("//main") or tree.xpath("//body") or [tree]
-    surroundings = set(tree.xpath(SURROUNDINGS))
-    lines: list[list[str]] = [[]]
     content = max(parts, key=lambda part: len(part.text_content()))
-    walk = iterwalk(content, events=("start", "end"))
-    for event, element in walk:
-        if element.tag in BLOCKS:
-            lines.append([])
-        if event == "end":
-            lines[-1] += [" " if element.tag in ("td", "th") else "", "" if element is content else element.tail or ""]
-        elif element in surroundings:
-            walk.skip_subtree()
-        else:
-            lines[-1].append(element.text or "")
-    return "\n".join(text for line in lines if (text := one_line("".join(line))))
+    for element in set(tree.xpath(SURROUNDINGS)).intersection(content.iterdescendants()):
+        element.set("hidden", "")
+    return "\n".join(html_lines(tostring(content, encoding="unicode", with_tail=False)))
 
 
 def _without_title(text: str, title: str) -> str:

@@ -1,22 +1,10 @@
-"""Small values as services send them: HTML snippets and timestamps."""
+"""Timestamps as pages, feeds and services send them."""
 
-import re
-import warnings
 from datetime import UTC, datetime
 
-from bs4 import BeautifulSoup, UnusualUsageWarning
 from dateutil import parser
 
-from tools.text import one_line, printable
-
-warnings.filterwarnings("ignore", category=UnusualUsageWarning)
-
 ZONES = {"EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7, "CET": 1, "CEST": 2}
-BLOCK_TAG = re.compile(r"(?i)<(?=/?(?:p|br|div|li|t[dh]|h[1-6]|blockquote)\b)")
-
-
-def plain_text(html: str) -> str:
-    return one_line(BeautifulSoup(BLOCK_TAG.sub(" <", printable(html)), "lxml").get_text())
 
 
 def timestamp(text: str | None) -> datetime | None:

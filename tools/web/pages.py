@@ -37,7 +37,7 @@ def _read(reply: HttpReply) -> Page:
     if kind in ("text/html", "application/xhtml+xml"):
         return article(reply.body, reply.url, charset)
     if kind in ("text/plain", "text/markdown"):
-        text = decode(reply.body)
+        text = decode(reply.body, charset)
         return Page(reply.url, _first_line(text), text, site)
     raise FetchError("failed", f"the link to {site} leads to neither a page nor a PDF")
 

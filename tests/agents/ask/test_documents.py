@@ -8,7 +8,6 @@ from hypothesis import strategies as st
 from benchmarks.made_pdf import lines, make_pdf
 from memory import documents
 from tools.personal.documents.reading import read_sections
-from tools.personal.documents.rows import pipe_tables
 
 
 def placed(top, *cells):
@@ -144,7 +143,8 @@ def test_text_reads_alike_however_it_was_saved(encoding, end):
 def test_every_cell_of_a_markdown_table_keeps_its_header(table):
     header, *body = table
     text = "\n".join(["|".join(header), "--|--|--", *(f"| {' | '.join(row)} |" for row in body)])
-    assert [row.cells for row in pipe_tables(text, "")[1]] == [list(zip(header, row, strict=True)) for row in body]
+    [section] = read_sections(text.encode(), ".md")
+    assert [row.cells for row in section.rows] == [list(zip(header, row, strict=True)) for row in body]
 
 
 def test_only_changed_files_are_indexed_again_and_deleted_ones_leave(ask, papers, scripted):

@@ -4,10 +4,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tools.html_text import plain_text
 from tools.pdf import PdfError, pdf_pages, reflow
 from tools.web.extract import article
 from tools.web.http import FetchError
-from tools.web.markup import plain_text, timestamp
+from tools.web.markup import timestamp
 from tools.web.pages import fetch_page
 
 URL = "https://www.example.org/a"

@@ -11,10 +11,9 @@ import pypdfium2 as pdfium
 
 from tools.pdf import PDFIUM_LOCK, SOFT_HYPHEN
 from tools.personal.documents.pdf_layout import Cell, Line, page_lines
-from tools.personal.documents.rows import Row, is_figure, make_row
+from tools.personal.documents.rows import MOST_COLUMNS, Row, is_figure, make_row
 from tools.text import sentences, shorten
 
-MOST_COLUMNS = 60
 MOST_HEADER_LINES = 3
 LONGEST_HEADER = 60
 _CAPTION = re.compile(r"(?i)tab(?:le|elle|la|leau|\.) ?[A-Z]?[\dIVX]+(?:\.\d+)*[:. ]")

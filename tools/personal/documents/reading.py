@@ -1,17 +1,18 @@
 """From a file's bytes to its passages and table rows."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import chain, pairwise
 
-from tools.personal.documents.rows import Row, pipe_tables
+from tools.html_text import html_blocks, plain_text
+from tools.personal.documents.rows import Row, html_rows, make_row
 from tools.text import decode, one_line, printable, words
 
 SUFFIXES = (".pdf", ".md", ".markdown", ".txt", ".text", ".rst", ".org", ".html", ".htm", ".xhtml")
 WRAPPED_LINE = 50  # a shorter line ends where its author meant it to
-_HEADING = re.compile(r"^#{1,6} +(.+)$", re.MULTILINE)
 _OWN_LINE = re.compile(r"[-*+•>] |\d{1,3}[.)] |[A-Z][\w ]{0,30}: ")
-_HTML_BLOCKS = ["p", "div", "li", "br", "tr", "pre", "blockquote", "dt", "dd", "section", "article"]
+_INLINE_MARKUP = re.compile(r"[*_`<&\[\\]")
 
 
 @dataclass(frozen=True)
@@ -23,11 +24,21 @@ class FileSection:
     rows: list[Row]
 
 
+class _Heading(str):
+    """Among a file's paragraphs and rows, the start of a section."""
+
+
 def read_sections(data: bytes, suffix: str) -> list[FileSection]:
     """Raises PdfError for a PDF that is scanned, locked or damaged."""
     if suffix == ".pdf":
         return _pdf(data)
-    return list(_markdown(_html_as_markdown(data) if "htm" in suffix else decode(data)))
+    if "htm" in suffix:
+        return list(_sections(1, _html(decode(data))))
+    # Plain text reads as Markdown. A form feed starts a new page.
+    sections: list[FileSection] = []
+    for number, page in enumerate(decode(data).split("\f"), 1):
+        sections += _sections(number, _markdown(page), sections[-1].heading if sections else "")
+    return sections
 
 
 def _pdf(data: bytes) -> list[FileSection]:
@@ -49,21 +60,56 @@ def _squeezed(text: str) -> str:
     return "".join(text.split())
 
 
-def _markdown(text: str) -> Iterator[FileSection]:
-    """Plain text reads as Markdown without headings. A form feed starts a new page."""
-    heading = ""
-    for number, page in enumerate(text.split("\f"), 1):
-        for at, part in enumerate(_HEADING.split(printable("\n".join(page.splitlines())))):
-            if at % 2:
-                heading = one_line(part).strip("# ")[:200]
-            else:
-                prose, rows = pipe_tables(part, heading)
-                yield FileSection(number, heading, _unwrapped(prose) or ("" if rows or not at else heading), rows)
+def _sections(page: int, pieces: Iterable[str | Row], heading: str = "") -> Iterator[FileSection]:
+    prose: list[str] = []
+    rows: list[Row] = []
+    bare = ""  # A heading with nothing under it may be all there is to find.
+    for piece in chain(pieces, [_Heading()]):
+        if isinstance(piece, _Heading):
+            yield FileSection(page, heading, "\n".join(prose) or ("" if rows else bare), rows)
+            heading = bare = piece[:200]
+            prose, rows = [], []
+        elif isinstance(piece, Row):
+            above = prose[-1].rpartition("\n")[2].strip("* ")[:200] if prose else ""
+            rows.append(Row(piece.title or heading or above, piece.cells))
+        elif piece:
+            prose.append(piece)
 
 
-def _unwrapped(text: str) -> str:
+def _markdown(text: str) -> Iterator[str | Row]:
+    """The parser finds headings and tables. Prose is taken from the file's own lines, to be quoted as it stands."""
+    from markdown_it import MarkdownIt
+
+    def shown(markup: str) -> str:
+        return plain_text(inline.renderInline(markup)) if _INLINE_MARKUP.search(markup) else one_line(markup)
+
+    lines = printable(text).splitlines()
+    inline = MarkdownIt("commonmark", {"html": False})
+    tokens = MarkdownIt().enable("table").disable(["inline", "html_block", "reference"]).parse("\n".join(lines))
+    done, header, cells = 0, list[str](), list[str]()
+    for token, following in pairwise(tokens):
+        start, end = token.map or (0, 0)
+        if token.type == "heading_open" and "\n" not in following.content:
+            yield from (_unwrapped(lines[done:start]), _Heading(shown(following.content)))
+            # What stands over a line of dashes may as well be a receipt's last item.
+            yield lines[start].strip() if token.markup == "-" else ""
+            done = end
+        elif token.type == "tr_open" and "|" in lines[start]:
+            yield _unwrapped(lines[done:start])
+            done, cells = end + (following.type == "th_open"), []
+        elif token.type in ("th_open", "td_open") and following.map and following.map[0] < done:
+            cells.append(shown(re.sub("<br ?/?>", " ", following.content)))
+        elif token.type == "thead_close":
+            header, cells = cells, []
+        if following.type == "tr_close" and token.type == "td_close" and any(cells):
+            yield make_row("", header, cells)
+            cells = []
+    yield _unwrapped(lines[done:])
+
+
+def _unwrapped(lines: list[str]) -> str:
     parts, previous = [], ""
-    for line in map(one_line, text.splitlines()):
+    for line in map(one_line, lines):
         runs_on = len(previous) >= WRAPPED_LINE or (line[:1].islower() and previous[-1:] not in ".!?")
         if line:
             parts += [" " if runs_on and not _OWN_LINE.match(line) else "\n", line]
@@ -71,30 +117,15 @@ def _unwrapped(text: str) -> str:
     return "".join(parts).strip()
 
 
-def _html_as_markdown(data: bytes) -> str:
+def _html(html: str) -> list[str | Row]:
     """All of the page: unlike on the web, a saved receipt or manual has no one article to pick out."""
-    from bs4 import BeautifulSoup
-
-    page = BeautifulSoup(decode(data), "lxml")
-    for unseen in page.select("script, style, noscript, template, nav, svg, [hidden]"):
-        unseen.extract()
-    for text in page.find_all(string=re.compile("\n")):
-        text.replace_with(type(text)(text.replace("\n", " ")))
-    for table in page.find_all("table"):
-        lines = [[one_line(cell.text) for cell in row.find_all(["th", "td"])] for row in table.find_all("tr")]
-        if (
-            len(lines) > 1
-            and not table.find("table")
-            and (len(lines[0]) > 2 or len(table.select("tr:first-of-type th")) > 1)
-        ):
-            caption = one_line(table.caption.text) if table.caption else ""
-            body = [" | ".join(["", *(cell.replace("|", "\\|") for cell in line), ""]).strip() for line in lines]
-            table.replace_with("\n".join(["", f"# {caption}" if caption else "", body[0], "|-|", *body[1:], "", ""]))
-    for heading in page.find_all(["title", "h1", "h2", "h3", "h4", "h5", "h6"]):
-        heading.replace_with(f"\n# {one_line(heading.text)}\n" if heading.text.strip() else "")
-    for block in page.find_all(_HTML_BLOCKS):
-        block.insert(0, "\n\n")
-        block.append("\n\n")
-    for cell in page.find_all(["th", "td"]):
-        cell.append(" ")
-    return page.text
+    pieces: list[str | Row] = []
+    blocks = html_blocks(html, ["nav"])
+    for at, block in enumerate(blocks):
+        if block.text:
+            pieces.append(_Heading(block.text) if block.is_heading else block.text)
+        elif block.lines:
+            first = blocks[at - block.lines]
+            if rows := html_rows(first.text[:200] if first.tag == "caption" else "", block.cells):
+                pieces[-block.lines :] = rows
+    return pieces

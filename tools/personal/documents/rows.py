@@ -3,7 +3,10 @@
 import re
 from dataclasses import dataclass
 
-_RULE = re.compile(r"[\s|:-]+")
+from tools.html_text import HtmlCell
+from tools.text import one_line
+
+MOST_COLUMNS = 60
 _FIGURE = re.compile(r"[-+−–(~<>≈]?\s?[$€£¥]?\s?\.?\d[\d.,:/ ]*[%)*†KkMB]?(?:\s?[±(].*)?")
 
 
@@ -30,24 +33,40 @@ def make_row(title: str, header: list[str], values: list[str]) -> Row:
     return Row(title, list(zip(header, values, strict=False)))
 
 
-def pipe_tables(text: str, heading: str) -> tuple[str, list[Row]]:
-    """Markdown without its tables, and their rows."""
-    prose: list[str] = []
-    rows: list[Row] = []
-    header: list[str] = []
-    title = ""
-    for line in text.splitlines():
-        if "|" in line and "-" in line and _RULE.fullmatch(line) and not header and prose and "|" in prose[-1]:
-            header = _cells(prose.pop())
-            title = heading or next((above.strip("* ") for above in reversed(prose[-3:]) if above.strip()), "")[:200]
-        elif header and "|" in line:
-            rows.append(make_row(title, header, _cells(line)))
-        else:
-            header = []
-            prose.append(line)
-    return "\n".join(prose), [row for row in rows if row.printed]
+def html_rows(title: str, table: list[list[HtmlCell]]) -> list[Row]:
+    """No rows for a table without a header, such as one of names and values, or one that lays out a page."""
+    grid = _unmerged(table)
+    if len(grid) > 2 and len(table[0]) == 1:  # a title across the table
+        title, grid = _text(grid[0][0])[:200] or title, grid[1:]
+    top = grid[0] if grid else []
+    if len(top) < 2 or (len(top) == 2 and not top[1].is_header):
+        return []
+    # A header has further tiers where its cells reach down, or where it groups columns that the next row names.
+    is_grouped = len(grid) > 2 and any(cell.columns > 1 for cell in top) and all(c.is_header for c in grid[1][1:])
+    tiers = min(max(1 + is_grouped, *(cell.rows for cell in top)), 3)
+    header = [" ".join(dict.fromkeys(filter(None, map(_text, cells)))) for cells in zip(*grid[:tiers], strict=False)]
+    # A label that runs across several columns, such as "Total", is no value of theirs.
+    body = (["" if at and cell is line[0] else _text(cell) for at, cell in enumerate(line)] for line in grid[tiers:])
+    return [make_row(title, header, values) for values in body if any(values)]
 
 
-def _cells(line: str) -> list[str]:
-    inner = line.strip().removeprefix("|").removesuffix("|")
-    return [cell.replace("\\|", "|").strip(" *`") for cell in re.split(r"(?<!\\)\|", inner)]
+def _unmerged(table: list[list[HtmlCell]]) -> list[list[HtmlCell]]:
+    """A merged cell stands in each place that it covers."""
+    grid: list[list[HtmlCell]] = []
+    covering: dict[int, tuple[HtmlCell, int]] = {}
+    for number, cells in enumerate(table):
+        covering = {at: (cell, end) for at, (cell, end) in covering.items() if end > number}
+        at = 0
+        for cell in cells:
+            cell.parts = [one_line("".join(cell.parts))]
+            while at in covering:
+                at += 1
+            last = at + max(1, min(cell.columns, MOST_COLUMNS - at))
+            covering |= dict.fromkeys(range(at, last), (cell, number + (cell.rows if at < MOST_COLUMNS else 1)))
+        empty = HtmlCell(False, 1, 1), 0
+        grid.append([covering.get(at, empty)[0] for at in range(max(covering, default=0) + 1)])
+    return grid
+
+
+def _text(cell: HtmlCell) -> str:
+    return "".join(cell.parts)

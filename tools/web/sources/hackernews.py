@@ -1,8 +1,9 @@
 """Hacker News stories, through Algolia."""
 
 from tools.env import base_url
+from tools.html_text import plain_text
 from tools.web.http import request
-from tools.web.markup import plain_text, timestamp
+from tools.web.markup import timestamp
 from tools.web.sources.base import Hit, Query
 
 MIN_POINTS = 3

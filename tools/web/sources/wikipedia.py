@@ -7,8 +7,8 @@ from typing import Any
 from urllib.parse import quote
 
 from tools.env import base_url, env
+from tools.html_text import plain_text
 from tools.web.http import FetchError, request
-from tools.web.markup import plain_text
 from tools.web.pacing import Pace
 from tools.web.sources.base import Hit, Query
 

@@ -1,0 +1,68 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tools.personal.documents.reading import read_sections
+
+
+def rows_of(text, suffix=".html"):
+    return [(row.title, row.labelled) for section in read_sections(text.encode(), suffix) for row in section.rows]
+
+
+def prose_of(text, suffix=".md"):
+    return [(section.heading, section.prose) for section in read_sections(text.encode(), suffix) if section.prose]
+
+
+@pytest.mark.parametrize(
+    ("table", "rows"),
+    [
+        (
+            "<tr><th>Floor<th>Room<th>Area<tr><td rowspan=2>Top<td>Bath<td>7<tr><td>Study<td>11",
+            ["Floor: Top; Room: Bath; Area: 7", "Floor: Top; Room: Study; Area: 11"],
+        ),
+        (
+            "<tr><th>Shop<th>Sat<th>Sun<th>Staff<tr><td>East<td colspan=2>closed<td>3<tr><td colspan=3>Total<td>9",
+            ["Shop: East; Sat: closed; Sun: closed; Staff: 3", "Shop: Total; Staff: 9"],
+        ),
+        (
+            "<tr><th rowspan=2>Room<th colspan=2>Size<tr><th>Width<th>Length<tr><td>Hall<td>2<td>5",
+            ["Room: Hall; Size Width: 2; Size Length: 5"],
+        ),
+        (
+            "<tr><td><th colspan=2>Size<tr><td>Room<th>Width<th>Length<tr><td>Hall<td>2<td>5",
+            ["Room: Hall; Size Width: 2; Size Length: 5"],
+        ),
+        ("<tr><th colspan=2>Flat<tr><th>Room<th>Area<tr><td>Hall<td><p>2</p><p>m2</p>", ["Room: Hall; Area: 2 m2"]),
+        ("<tr><th>Rent<td>940<tr><th>Deposit<td>1,880", []),
+    ],
+)
+def test_merged_cells_keep_every_value_under_its_header(table, rows):
+    assert [row for _, row in rows_of(f"<table>{table}</table>")] == rows
+
+
+def test_a_table_inside_a_layout_table_has_its_caption():
+    inner = "<table><caption>Fees</caption><tr><th>Item<th>Fee<tr><td>Key<td>9</table>"
+    page = f"<table><tr><td>Dear Ada,<td>{inner}<td>Bye<tr><td>a<td>b<td>c</table>"
+    assert rows_of(page) == [("Fees", "Item: Key; Fee: 9")]
+    assert prose_of(page, ".html") == [("", "Dear Ada,\nBye\na b c")]
+
+
+@given(st.lists(st.sampled_from(["<tr>", "<td>x", "<th colspan=99999>y", "<td rowspan=0>z", "<table>", "</table>"])))
+def test_any_table_gives_rows_of_bounded_width(pieces):
+    sections = read_sections("".join(["<table><tr>", *pieces]).encode(), ".html")
+    assert all(len(row.cells) <= 60 + len(pieces) for section in sections for row in section.rows)
+
+
+def test_markdown_headings_are_those_that_a_viewer_shows():
+    text = "Boiler\n======\nRun this:\n```sh\n# not a heading\n```\n## The *valve* ##\nTurn it.\n"
+    assert prose_of(text) == [("Boiler", "Run this:\n```sh\n# not a heading\n```"), ("The valve", "Turn it.")]
+
+
+def test_a_line_over_dashes_stays_in_the_text():
+    assert "Tea 3.50" in prose_of("Tea 3.50\n--------\nTotal 3.50", ".txt")[0][1]
+
+
+def test_markdown_cells_lose_their_markup_and_a_line_below_stays_prose():
+    text = "**Fees**\n| Item | Fee |\n|---|--:|\n| **Key** \\| fob | [9](https://example.org) |\nPay by Friday.\n"
+    assert rows_of(text, ".md") == [("Fees", "Item: Key | fob; Fee: 9")]
+    assert prose_of(text) == [("", "**Fees**\nPay by Friday.")]
