@@ -1,10 +1,11 @@
 """An agent's files: the workspace to write in, and the document folders to read."""
 
+import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
 from memory.errors import DaybreakError
-from memory.home import home
+from memory.home import ensure_folder, home
 from tools.files import read_limited, typed_path, write_atomic
 from tools.personal.documents.access import AllowedFiles, real
 from tools.settings import Settings, read_settings
@@ -12,6 +13,7 @@ from tools.text import decode, printable, shorten
 
 LARGEST_FILE = 20_000_000
 LONGEST_NAME = 250
+VERSIONS_KEPT = 20
 
 
 def workspace() -> Path:
@@ -40,12 +42,43 @@ def read_file(path: str | Path, folders: Sequence[Path] | None = None) -> str:
 
 
 def write_file(path: str | Path, text: str) -> Path:
-    """Write or replace a file in the workspace. Documents are only ever read."""
+    """Write or replace a file in the workspace, keeping the replaced version. Documents are only ever read."""
     file = writable(path)
     if len(text) > LARGEST_FILE:
         raise DaybreakError(f"The text for {file.name} is over the limit of {LARGEST_FILE / 1e6:g} MB. Split it.")
+    if file.is_file():
+        _keep_version(file, text)
     write_atomic(file, text)
     return file
+
+
+def versions(file: Path) -> list[Path]:
+    """The replaced versions of a file in the workspace, oldest first."""
+    numbered = (path for path in _versions_folder(file).glob("*") if path.stem.isdecimal() and path.is_file())
+    return sorted(numbered, key=lambda path: int(path.stem))
+
+
+def _versions_folder(file: Path) -> Path:
+    """Hidden, so that no tool can write there."""
+    return workspace() / ".replaced" / file.relative_to(real(workspace()))
+
+
+def _keep_version(file: Path, text: str) -> None:
+    """The first version stays for good: it may be the user's own, where the later ones are an agent's."""
+    new = text.encode(errors="replace")
+    try:
+        if file.stat().st_size <= len(new) and new.startswith(file.read_bytes()):
+            return
+        kept = versions(file)
+        number = int(kept[-1].stem) + 1 if kept else 1
+        shutil.copy2(file, ensure_folder(_versions_folder(file)) / f"{number}{file.suffix}")
+        for old in kept[1 : 2 - VERSIONS_KEPT]:
+            old.unlink()
+    except OSError as error:
+        raise DaybreakError(
+            f"{file} was left as it is, since no copy of it could be kept: {error.strerror}. "
+            "Check the disk and the permissions."
+        ) from error
 
 
 def readable(path: str | Path, folders: Sequence[Path]) -> Path:

@@ -4,6 +4,7 @@ from benchmarks.made_pdf import lines, make_pdf
 from memory import database
 from memory.errors import DaybreakError
 from tools import read_file, write_file
+from tools.workspace import versions
 
 
 def test_writes_and_reads_in_the_workspace(home):
@@ -53,3 +54,23 @@ def test_a_bad_name_gets_a_message(home, name):
         read_file(name)
     with pytest.raises(DaybreakError):
         write_file(name, "x")
+
+
+def test_the_first_and_the_latest_replaced_versions_are_kept(home):
+    file = write_file("notes/plan.md", "")
+    file.write_bytes(b"caf\xe9")
+    for number in range(30):
+        write_file(file, f"draft {number}.")
+        write_file(file, f"draft {number}. More")  # Adding loses nothing, so it needs no copy.
+    first, *later = (path.read_bytes() for path in versions(file))
+    assert (first, later) == (b"caf\xe9", [b"draft %d. More" % number for number in range(10, 29)])
+    with pytest.raises(DaybreakError, match="may not be written"):
+        write_file(versions(file)[0], "gone")
+
+
+def test_a_file_is_not_replaced_unless_it_can_be_kept(home):
+    file = write_file("plan.md", "mine")
+    (home / "workspace/.replaced").write_text("in the way")
+    with pytest.raises(DaybreakError):
+        write_file(file, "other")
+    assert file.read_text() == "mine"

@@ -7,7 +7,7 @@ from agents.ask.result import Evidence, FileSource, ToolResult
 from agents.ask.session import Session
 from agents.ask.spoken_sums import numbers_in
 from agents.ask.tool import Limited
-from agents.ask.wording import TO_BE_FOUND
+from agents.ask.wording import TO_BE_FOUND, parts
 from memory.errors import DaybreakError
 from tools import workspace
 from tools.evidence.excerpts import ANSWER_WORDS
@@ -61,11 +61,22 @@ def write_file(session: Session, path: str, text: str) -> ToolResult:
     file = workspace.writable(path)
     if not text.strip():
         raise DaybreakError(f"There is no text for {file.name}. Say what to write.")
-    # Only the user's own word can cost them a file's text.
-    keeps = file.exists() and not re.search(r"(?i)(?<!n't )(?<!not )(?<!never )\boverwrite\b", session.request)
-    before = workspace.read_file(file, []).rstrip("\n") if keeps else ""
-    workspace.write_file(file, (f"{before}\n" if before else "") + text.rstrip("\n") + "\n")
-    return ToolResult(f"{'Added' if before else 'Wrote'} “{shorten(text, 120)}” to {file}.")
+    if file.suffix.lower() == ".pdf":
+        raise DaybreakError(f"{file.name} would be a PDF, and only text can be written. Name a .txt or .md file.")
+    replaces = file.exists() and _told_to_overwrite(session, file.name)
+    before = workspace.read_file(file, []) if file.exists() and not replaces else ""
+    earlier = workspace.versions(file)
+    ending = "\r\n" if "\r\n" in before else "\n"
+    start = before if not before or before.endswith("\n") else before + ending
+    workspace.write_file(file, start + text.rstrip("\n").replace("\n", ending) + ending)
+    kept = "".join(f" The old version is {copy}." for copy in workspace.versions(file) if copy not in earlier)
+    return ToolResult(f"{'Added' if before else 'Wrote'} “{shorten(text, 120)}” to {file}.{kept}")
+
+
+def _told_to_overwrite(session: Session, name: str) -> bool:
+    """Only as the opening command, with the file's name: elsewhere the word may be part of the text."""
+    command = rf"""(?i)(?:please,? )?overwrite (?:the file )?["“'`]?(?:\S*/)?{re.escape(name)}(?!\.?\w)"""
+    return any(re.match(command, part) for part in parts(session.task))
 
 
 def read_applies(session: Session) -> bool:

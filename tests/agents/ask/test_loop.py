@@ -116,6 +116,11 @@ def test_tasks_and_calendar(cli, home, settings, question, answer):
         ("add eggs and milk to list.txt", "bread\neggs and milk\n"),
         ('Write "rest, then save the rest" in list.txt', "bread\nrest, then save the rest\n"),
         ("Append to list.txt: see plan.md", "bread\nsee plan.md\n"),
+        (
+            'Add "do not forget to overwrite the old backup" to list.txt',
+            "bread\ndo not forget to overwrite the old backup\n",
+        ),
+        ("Append to list.txt: overwrite list.txt", "bread\noverwrite list.txt\n"),
         ("Overwrite list.txt with tea", "tea\n"),
         ("What is 6 * 7? Save the result to list.txt", "bread\n6 * 7 = 42\n"),
     ],
@@ -125,6 +130,16 @@ def test_writing_keeps_a_files_text_unless_told(cli, home, request_, text):
     (home / "workspace/list.txt").write_text("bread")
     assert cli("ask", request_, "--no-model").code == 0
     assert (home / "workspace/list.txt").read_text() == text
+
+
+def test_overwriting_names_the_kept_version_and_covers_one_file(cli, home, native):
+    (home / "workspace").mkdir()
+    for name in ("a.txt", "b.txt"):
+        (home / "workspace" / name).write_text("bread\n")
+    native(("write_file", {"path": "a.txt", "text": "tea"}), ("write_file", {"path": "b.txt", "text": "tea"}))
+    kept = home / "workspace/.replaced/a.txt/1.txt"
+    assert str(kept) in cli("ask", "Overwrite a.txt with tea", "--json").json["answer"]
+    assert (kept.read_text(), (home / "workspace/b.txt").read_text()) == ("bread\n", "bread\ntea\n")
 
 
 def test_a_dead_search_is_not_called_empty(cli, web):
