@@ -5,11 +5,11 @@ import ipaddress
 import os
 import re
 from difflib import get_close_matches
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from dotenv import dotenv_values
+from dotenv.parser import parse_stream
 
 from memory.errors import UsageError
 from memory.home import home
@@ -19,6 +19,7 @@ from tools.text import decode
 
 ENV_EXAMPLE = Path(__file__).parents[1] / ".env.example"
 LARGEST_FILE = 1_000_000
+LONGEST_WORD = 15
 _SECRET_NAME = re.compile(r"(?i)(?:KEY|TOKEN|SECRET|PASSWORD|NOTIFY_URLS)$")
 
 
@@ -37,19 +38,35 @@ def base_url(setting: str, default: str = "") -> str:
 
 def env_file() -> dict[str, str]:
     path = env_path()
-    return _parse(read_limited(path, LARGEST_FILE)) if path.exists() else {}
+    return _parse(read_limited(path, LARGEST_FILE), path) if path.exists() else {}
 
 
 @lru_cache(maxsize=1)
-def _parse(content: bytes) -> dict[str, str]:
-    # No interpolation: a `$` in a password is a `$`.
-    values = dotenv_values(stream=io.StringIO(decode(content)), interpolate=False)
-    return {name.upper(): value or "" for name, value in values.items()}
+def _parse(content: bytes, path: Path) -> dict[str, str]:
+    """No line is skipped, since it may be LOCAL_ONLY, and none is quoted, since it may hold a secret."""
+    holds_a_setting = re.compile(rf"(?i)\s(?:{'|'.join(_known_names())})\s*=")
+    values = {}
+    # The parser does not interpolate: a `$` in a password is a `$`.
+    for name, value, (text, line), failed in parse_stream(io.StringIO(decode(content), newline=None)):
+        if name is None and not failed:
+            continue
+        place = f"{path}, line {line + text.removesuffix(text.lstrip()).count(chr(10))}"
+        if name is None or value is None or not re.fullmatch(r"[\w.-]+", name):
+            raise UsageError(f"{place} can't be read. Write it as NAME=value, and close any quote that it opens.")
+        if holds_a_setting.search(value):
+            raise UsageError(f"{place} runs into another setting. Close its quote, and give each setting a line.")
+        values[name.upper()] = value
+    return values
+
+
+@cache
+def _known_names() -> frozenset[str]:
+    return frozenset({*re.findall(r"(?m)^# (\w+)=", ENV_EXAMPLE.read_text("utf-8")), "OLLAMA_HOST"})
 
 
 def check_env_file() -> None:
     """Other names are allowed, for proxies and the user's own agents. A near miss, as of LOCAL_ONLY, is a mistake."""
-    known = {*re.findall(r"(?m)^# (\w+)=", ENV_EXAMPLE.read_text("utf-8")), "OLLAMA_HOST"}
+    known = _known_names()
     for name in sorted(env_file().keys() - known):
         if near := get_close_matches(name, known, n=1, cutoff=0.86):
             raise UsageError(f"{env_path()}: unknown key {name}. Did you mean {near[0]}?")
@@ -60,7 +77,9 @@ def hide_secrets() -> None:
     for name, value in [*env_file().items(), *os.environ.items()]:
         if _SECRET_NAME.search(name):
             for secret in [value, *re.split(r"[\s,]+", value)]:
-                keep_secret(secret)
+                # Hiding another program's password "postgres" would alter, and give away, each use of that word.
+                if name in _known_names() or not (secret.isalpha() and len(secret) <= LONGEST_WORD):
+                    keep_secret(secret)
 
 
 def set_env(**values: str) -> None:

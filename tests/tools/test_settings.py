@@ -7,7 +7,7 @@ from agents.market.declaration import MarketSettings
 from agents.runner.catalog import load_settings
 from daybreak.setup.home_files import create_home
 from memory.errors import UsageError
-from tools.env import env, is_loopback, set_env
+from tools.env import env, env_file, is_loopback, set_env
 from tools.settings import PersonalSources
 
 
@@ -71,3 +71,33 @@ def test_a_misspelt_switch_in_env_is_an_error(home):
 def test_only_this_machine_counts_as_loopback():
     assert all(map(is_loopback, ["http://localhost:1", "http://127.0.0.2", "http://[::1]:80/x"]))
     assert not any(map(is_loopback, ["http://localhost.example", "http://a.example\\@127.0.0.1", "http://[", ""]))
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "LOCAL_ONLY: 1",
+        "LOCAL_ONLY:1",
+        "LOCAL_ONLY 1",
+        "LOCAL_ONLY",
+        "set LOCAL_ONLY=1",
+        "$env:LOCAL_ONLY=1",
+        'TAVILY_API_KEY="hunter2222\nLOCAL_ONLY=1',
+        'TAVILY_API_KEY="hunter2222\nLOCAL_ONLY=1\nCONTACT=me"',
+        "TAVILY_API_KEY=hunter2222 LOCAL_ONLY=1",
+        "hunter2222",
+    ],
+)
+@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+def test_an_unreadable_env_line_stops_the_run_and_is_not_quoted(cli, home, lines, ending):
+    (home / ".env").write_text(f"# mine\nOLLAMA_MODEL=tiny\n\n{lines}\n", newline=ending)
+    for command in (["briefing", "--no-model"], ["morning"], ["doctor"], ["catch-up"], ["ask", "2 + 2"]):
+        result = cli(*command)
+        said = result.out + result.err
+        assert (result.code, f"{home / '.env'}, line 4 " in said, "hunter" in said) == (2, True, False), command
+    assert not list(home.glob("output/briefing*"))
+
+
+def test_env_values_may_span_lines_and_hold_any_sign(home):
+    (home / ".env").write_text('export A="one\nQUJD=="\n  # note\nB=\nc = $x#1 # note\n')
+    assert env_file() == {"A": "one\nQUJD==", "B": "", "C": "$x#1"}
