@@ -22,9 +22,8 @@ from tools.report.blocks import (
 )
 
 # No more is escaped than could be markup, Obsidian's included, since these files are also read as they are.
-_MARKUP = re.compile(
-    r"[\\`*\[\]<|~]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w{1,32};)|(?<!\S)#|!$|=(?==)|%(?=%)|\$(?=\$)|(?<=\{)[{%]"
-)
+_MARKUP = re.compile(r"[\\`*\[\]<|~$]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w{1,32};)|(?<!\S)#|!$|=(?==)|%(?=%)|(?<=\{)[{%]")
+_BARE_ADDRESS = re.compile(r"(?i):(?=//)|(?<=www)\.")
 _CITATION = re.compile(r"\\\[(\d[\d, ]{0,30})\\\](?![(:])")
 _LINE_START = re.compile(r"^(\d{1,9}(?=[.)](?: |$))|(?=>|[-+](?:[- ]|$)))")
 
@@ -38,7 +37,9 @@ def render(blocks: Sequence[Block]) -> str:
     for block, following in zip(blocks, [*blocks[1:], None], strict=False):
         if rendered := _block(block):
             parts += [rendered, "\n" if isinstance(block, Checkbox) and isinstance(following, Checkbox) else "\n\n"]
-    return "".join(parts[:-1]) + "\n"
+    # It takes two dollar signs to make a formula.
+    lines = "".join(parts[:-1]).split("\n")
+    return "".join((line.replace("\\$", "$") if line.count("$") == 1 else line) + "\n" for line in lines)
 
 
 def _block(block: Block) -> str:
@@ -70,10 +71,12 @@ def _spans(line: Line) -> str:
 
 
 def _span(span: Span) -> str:
+    if isinstance(span, Link) and span.target:
+        return f"[{escape(span.text)}]({span.target})"
+    text = _BARE_ADDRESS.sub(r"\\\g<0>", escape(span if isinstance(span, str) else span.text))
     if isinstance(span, str):
-        return _CITATION.sub(r"[\1]", escape(span))
-    text = escape(span.text)
+        return _CITATION.sub(r"[\1]", text)
     if isinstance(span, Link):
-        return f"[{text}]({span.target})" if span.target else text
+        return text
     mark, words = "**" if isinstance(span, Strong) else "*", text.strip()
     return text.replace(words, f"{mark}{words}{mark}", 1) if words else text

@@ -7,7 +7,7 @@ from tools.report import html, markdown, text
 from tools.report.blocks import Bullets, Heading, Link, Paragraph, Quote, Table
 from tools.text import one_line, sentences, shorten, slug, words
 
-PIECES = [*"\\`*_[]()<>#!|~&:-+=. \n1a", "[1]", "<b>", "&amp;", "http://x", "---", "1. ", "\x1b"]
+PIECES = [*"\\`*_[]()<>#!|~&:-+=. \n1a$", "www.", "[1]", "<b>", "&amp;", "http://x", "---", "1. ", "\x1b"]
 hostile = st.lists(st.sampled_from(PIECES), min_size=1, max_size=10).map("".join).filter(one_line)
 PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 
@@ -42,6 +42,14 @@ def test_only_web_addresses_and_neighbouring_files_become_links():
 def test_ordinary_prose_needs_no_backslashes():
     prose = "Q&A: snake_case costs $5 (up 3%), in C# [1][2]."
     assert markdown.render([Paragraph(prose)]) == prose + "\n"
+
+
+def test_bare_addresses_and_prices_become_neither_links_nor_formulas():
+    line = Paragraph(
+        "See https://a.example or WWW.a.example: $5 at ", Link("www.b.example", "https://b.example"), " $10"
+    )
+    expected = r"See https\://a.example or WWW\.a.example: \$5 at [www.b.example](https://b.example) \$10"
+    assert markdown.render([line]) == expected + "\n"
 
 
 def test_terminal_escapes_are_dropped():
