@@ -10,6 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 from agents.research.plan import LONGEST_QUESTION, MOST_RESULTS, make_request
 from agents.research.report import ResearchReport
+from daybreak.web import guests
 from daybreak.web.jobs import MOST_UNFINISHED, Job, Jobs
 from memory.errors import UsageError
 from tools.report import markdown
@@ -43,13 +44,19 @@ class ResearchRequest(BaseModel):
         except UsageError as error:
             raise ValueError(error) from None
 
-    def submit(self, jobs: Jobs) -> Job:
-        return jobs.submit(question=self.question, source=self.include_sources, max_results=self.max_results_per_source)
+    def submit(self, request: Request) -> Job:
+        jobs: Jobs = request.app.state.jobs
+        return jobs.submit(
+            by_guest=request.state.is_guest,
+            question=self.question,
+            source=self.include_sources,
+            max_results=self.max_results_per_source,
+        )
 
 
 class ResearchReply(ResearchReport):
     id: int = Field(description="The run's number in daybreak history.")
-    file: str = Field(description="Where the report was written.")
+    file: str | None = Field(description="Where the report was written. Without the token, it is not saved.")
     warnings: list[str] = Field(description="What failed on the way: a source, or the model.")
     hints: list[str]
     model: dict[str, Any] = Field(description="Its name, calls and tokens, and its sentences kept and replaced.")
@@ -86,5 +93,7 @@ router = APIRouter(route_class=AlwaysJson)
 )
 async def research(body: ResearchRequest, request: Request) -> dict[str, Any]:
     """Research a question, and reply once the report is written. That can take minutes on a CPU."""
-    outcome = await asyncio.wrap_future(body.submit(request.app.state.jobs).outcome)
+    outcome = await asyncio.wrap_future(body.submit(request).outcome)
+    if request.state.is_guest:
+        return guests.reply(outcome)
     return outcome.data | {"report_markdown": markdown.render(outcome.blocks)}

@@ -9,7 +9,7 @@ from fastapi.responses import JSONResponse
 from pydantic import ValidationError
 from starlette.exceptions import HTTPException
 
-from daybreak.web import api, asking, reader
+from daybreak.web import api, asking, guests, reader
 from daybreak.web.guard import Guard
 from daybreak.web.jobs import Jobs
 from daybreak.web.views import view
@@ -55,7 +55,8 @@ def _explain(request: Request, error: Exception) -> Response:
         status, detail, message, headers = error.status_code, error.detail, error.detail, error.headers
     else:
         status = 422 if isinstance(error, UsageError) else 500
-        detail = message = printable(redact(str(error)))
+        message = printable(redact(str(error)))
+        detail = message = guests.told(message) if request.state.is_guest else message
     if "text/html" in request.headers.get("accept", ""):
         return view("problem", status, message=message)
     return JSONResponse({"detail": detail}, status, headers)

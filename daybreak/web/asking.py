@@ -17,14 +17,13 @@ router = APIRouter(include_in_schema=False)
 @router.get("/ask")
 async def box(request: Request) -> Response:
     jobs: Jobs = request.app.state.jobs
-    return view(
-        "ask", sources=load_settings().of(ResearchSettings).sources, longest=LONGEST_QUESTION, jobs=jobs.unfinished()
-    )
+    own = [job for job in jobs.unfinished() if not job.by_guest]
+    return view("ask", sources=load_settings().of(ResearchSettings).sources, longest=LONGEST_QUESTION, jobs=own)
 
 
 @router.post("/ask")
 async def ask(fields: Form, request: Request) -> Response:
-    job = ResearchRequest(question=fields.get("question", "")).submit(request.app.state.jobs)
+    job = ResearchRequest(question=fields.get("question", "")).submit(request)
     return RedirectResponse(f"/ask/{job.id}", 303)
 
 

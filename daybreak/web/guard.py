@@ -48,6 +48,7 @@ class Guard:
         if refusal := self._refusal(request):
             response: Response = JSONResponse({"detail": refusal[1]}, refusal[0])
         else:
+            request.state.is_guest = not self._has_token(request)
             response = await answer(request)
             if self._is_token(request.query_params.get("token", "")):
                 response.set_cookie(self.cookie, self.token, httponly=True, samesite="strict")

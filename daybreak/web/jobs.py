@@ -13,6 +13,7 @@ from fastapi import HTTPException
 from agents.runner.execution import Outcome
 from agents.runner.loader import load_agent
 from agents.runner.logbook import log
+from daybreak.web import guests
 from memory.errors import DaybreakError
 
 MOST_UNFINISHED = 8
@@ -22,6 +23,7 @@ MOST_REMEMBERED = 50
 @dataclass
 class Job:
     options: dict[str, Any]
+    by_guest: bool
     id: str = field(default_factory=lambda: secrets.token_urlsafe(8))
     stages: list[str] = field(default_factory=list)
     outcome: Future[Outcome] = field(default_factory=Future)
@@ -39,11 +41,11 @@ class Jobs:
     def unfinished(self) -> list[Job]:
         return [job for job in self.by_id.values() if not job.outcome.done()]
 
-    def submit(self, **options: Any) -> Job:
+    def submit(self, *, by_guest: bool, **options: Any) -> Job:
         if len(self.unfinished()) >= MOST_UNFINISHED:
             message = f"{MOST_UNFINISHED} questions are waiting already. Ask again when one is answered."
             raise HTTPException(429, message, headers={"Retry-After": "30"})
-        job = Job(options)
+        job = Job(options, by_guest)
         self.by_id = dict([*self.by_id.items(), (job.id, job)][-MOST_REMEMBERED:])
         self._waiting.put(job)
         return job
@@ -54,7 +56,8 @@ class Jobs:
             if not job.outcome.set_running_or_notify_cancel():
                 continue
             try:
-                job.outcome.set_result(load_agent("research").run(on_stage=job.stages.append, **job.options))
+                agent = guests.unfiled(load_agent("research")) if job.by_guest else load_agent("research")
+                job.outcome.set_result(agent.run(on_stage=job.stages.append, **job.options))
             except DaybreakError as error:
                 job.outcome.set_exception(error)
             except Exception:

@@ -13,6 +13,7 @@ from agents.digest.ratings import rate
 from agents.runner.after_run import refresh_page
 from agents.runner.catalog import load_settings
 from agents.runner.page.rendering import render
+from daybreak.web import guests
 from daybreak.web.views import view
 from memory import archive, interactions
 from memory.errors import UsageError
@@ -64,7 +65,7 @@ def edition(day: date) -> Response:
 def search(q: Annotated[str, Query(max_length=500)] = "") -> Response:
     words = one_line(q)
     runs = interactions.recent(search=words, limit=MOST_MATCHES) if words else []
-    matches = [(run, _excerpt(run, words)) for run in runs if run.document]
+    matches = [(run, _excerpt(run, words)) for run in runs if run.document and not guests.asked(run)]
     return view("archive", words=words, matches=matches, more=len(runs) == MOST_MATCHES, days=archive.days())
 
 

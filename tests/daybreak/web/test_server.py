@@ -25,9 +25,34 @@ def test_research_works_with_plain_curl(server, web):
     )
     report = reply.json()
     assert "1987" in report["findings"][0]["quote"]
-    assert report["report_markdown"] == Path(report["file"]).read_text()
+    assert (report["file"], "1987" in report["report_markdown"]) == (None, True)
     documented = server.request("GET", "/openapi.json").json()["components"]["schemas"]["ResearchReply"]
     assert set(report) == set(documented["properties"])
+
+
+def test_only_research_with_the_token_reaches_the_users_pages(server, web, home, edition):
+    def shown():
+        pages = [server.request("GET", path, token=True).text for path in ("/", "/archive?q=harbour", "/ask")]
+        return [QUESTION in text for text in pages + [file.read_text() for file in (home / "output").iterdir()]]
+
+    meanwhile, results = [], web.pages["/search"][2]
+    web.add("/search", lambda visit: meanwhile.extend(shown()) or results)
+    guest = server.request("POST", "/research", json={"question": QUESTION}).json()
+    assert meanwhile and not any(meanwhile + shown())
+    own = server.request("POST", "/research", token=True, json={"question": QUESTION}).json()
+    assert (own["report_markdown"], own["findings"]) == (Path(own["file"]).read_text(), guest["findings"])
+    assert shown()[:2] == [True, True]
+
+
+@pytest.mark.parametrize("fault", ["settings", "env", "model"])
+def test_a_caller_without_the_token_learns_no_path(server, web, home, monkeypatch, fault):
+    if fault == "model":
+        monkeypatch.setenv("OLLAMA_MODEL", str(home / "my models" / "own.gguf"))
+    else:
+        (home / {"settings": "daybreak.toml", "env": ".env"}[fault]).write_text("not valid")
+    guest, own = (server.request("POST", "/research", token, json={"question": QUESTION}) for token in (False, True))
+    assert (str(home.parent) in guest.text, str(home.parent) in own.text) == (False, True)
+    assert guest.status_code == own.status_code
 
 
 def test_wrong_requests_get_a_422_that_names_the_field(server):
@@ -58,7 +83,9 @@ def test_the_queue_is_bounded_and_pages_stay_open_meanwhile(server, web, monkeyp
     release = threading.Event()
     web.add("/search", lambda visit: release.wait(60) and {"results": []})
     with ThreadPoolExecutor() as pool:
-        asked = [pool.submit(server.request, "POST", "/research", json={"question": QUESTION}) for _ in range(3)]
+        asked = [
+            pool.submit(server.request, "POST", "/research", token=True, json={"question": QUESTION}) for _ in range(3)
+        ]
         while not any(request.done() for request in asked):
             time.sleep(0.02)
         assert server.request("GET", "/ask", token=True).text.count(QUESTION) == 2
