@@ -21,7 +21,7 @@ from tools.run import Run
 def draft(
     run: Run,
     topic: Annotated[
-        str | None, typer.Argument(help="By default the next one in the settings, or a recent story.")
+        str | None, typer.Argument(help="By default the next one in the settings, or a story that you liked.")
     ] = None,
     format: Annotated[str | None, typer.Option(metavar="blog|newsletter|social", help="The kind of piece.")] = None,
 ) -> DraftReport:
@@ -37,7 +37,7 @@ def draft(
     topic = choose_topic(run, topic, reviews)
     if topic is None:
         run.hint('Name a topic (daybreak draft "heat pumps"), or add to `topics` under [draft] in daybreak.toml.')
-        return no_draft(None, form.name, "There is no unused topic in the settings, and no recent story in a digest.")
+        return no_draft(None, form.name, "There is no unused topic in the settings, and no story that you liked.")
 
     research = run.settings.of(ResearchSettings)
     evidence = gather_evidence(run, topic, research.sources, max(form.depth, research.depth))

@@ -8,7 +8,7 @@ import typer
 from agents.digest.continuity import connect
 from agents.digest.declaration import DECLARATION, DigestSettings
 from agents.digest.edition import earlier_parts, record_of, story_of
-from agents.digest.feeds import locate
+from agents.digest.feeds import kept_secret, locate
 from agents.digest.gather import gather
 from agents.digest.journal import commit_after_write, new_items
 from agents.digest.personal_matches import personal_matches
@@ -29,7 +29,8 @@ FURTHER_HEADLINES = 10
 def digest(
     run: Run,
     feed: Annotated[
-        list[str] | None, typer.Option(metavar="PATH_OR_URL", help="A feed, an OPML list or a site. Repeatable.")
+        list[str] | None,
+        typer.Option(metavar="PATH_OR_URL", help="A feed, an OPML list or a site. Repeatable.", callback=kept_secret),
     ] = None,
     topic: Annotated[
         list[str] | None, typer.Option(metavar="TEXT", help="A topic to search for and rank by. Repeatable.")

@@ -1,7 +1,10 @@
 """The last good copy of each fetched URL."""
 
+import hashlib
 import json
+import os
 import zlib
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
@@ -9,6 +12,7 @@ from memory.database import connection, transaction
 
 KEEP = timedelta(days=14)
 MAX_BYTES = 60_000_000
+SALT_BYTES = 16
 
 
 @dataclass(frozen=True)
@@ -19,16 +23,30 @@ class Copy:
     checked_at: datetime
 
 
-def load(key: str) -> Copy | None:
+def load(key: str, password: str = "") -> Copy | None:
     row = connection().execute("SELECT * FROM http_cache WHERE key = ?", [key]).fetchone()
     if row is None:
         return None
-    checked_at = datetime.fromisoformat(row["checked_at"])
-    return Copy(row["moved_to"], json.loads(row["headers"]), zlib.decompress(row["body"]), checked_at)
+    packed, headers, checked_at = row["body"], json.loads(row["headers"]), datetime.fromisoformat(row["checked_at"])
+    if not password:
+        with suppress(zlib.error):
+            return Copy(row["moved_to"], headers, zlib.decompress(packed), checked_at)
+        return None  # It is locked.
+    with suppress(zlib.error):
+        return Copy(
+            "", headers, zlib.decompress(_masked(packed[SALT_BYTES:], packed[:SALT_BYTES], password)), checked_at
+        )
+    copy = Copy("", headers, zlib.decompress(packed), checked_at)  # An earlier release kept it in the clear.
+    save(key, copy, password)
+    return copy
 
 
-def save(key: str, copy: Copy) -> None:
+def save(key: str, copy: Copy, password: str = "") -> None:
+    """With a password, the body can't be read back without it."""
     packed = zlib.compress(copy.body, 1)
+    if password:
+        salt = os.urandom(SALT_BYTES)
+        packed = salt + _masked(packed, salt, password)
     with transaction() as db:
         db.execute(
             "INSERT OR REPLACE INTO http_cache VALUES (?, ?, ?, ?, ?, ?)",
@@ -54,6 +72,12 @@ def prune(now: datetime) -> None:
             )""",
             [_stamp(now - KEEP), MAX_BYTES],
         )
+
+
+def _masked(data: bytes, salt: bytes, password: str) -> bytes:
+    """XOR with a SHAKE-256 key stream, which undoes itself. The standard library has no cipher."""
+    stream = hashlib.shake_256(salt + password.encode(errors="replace")).digest(len(data))
+    return (int.from_bytes(data) ^ int.from_bytes(stream)).to_bytes(len(data))
 
 
 def _stamp(moment: datetime) -> str:

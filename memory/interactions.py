@@ -10,7 +10,7 @@ from typing import Any, Literal
 
 from memory.database import connection, transaction
 from memory.errors import UsageError
-from memory.secrets import redact
+from memory.secrets import redact, without_secrets
 
 # "degraded" is written with warnings; "noted" came from `log_interaction` or from a user's older script.
 Status = Literal["running", "complete", "degraded", "failed", "interrupted", "noted"]
@@ -100,22 +100,26 @@ def finish(
             " document = ? WHERE id = ?",
             [
                 status,
-                _logged(output),
+                _stored(redact(output) if status in ("failed", "interrupted") else output),
                 seconds,
                 day and day.isoformat(),
                 file and str(file),
                 _logged(list(warnings)),
-                _logged(data or {}),
-                _logged(document),
+                _stored(data or {}),
+                _stored(document),
                 run,
             ],
         )
 
 
 def _logged(value: object) -> str:
+    return without_secrets(_stored(value))
+
+
+def _stored(value: object) -> str:
     text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
     # Arguments that were not UTF-8 arrive as lone surrogates, which SQLite refuses.
-    return redact(text).encode(errors="replace").decode()
+    return text.encode(errors="replace").decode()
 
 
 def get(run: int) -> Interaction:

@@ -121,15 +121,12 @@ def story_with(key: str) -> StoredStory | None:
 
 
 def best_liked_recent(today: date | None = None, days: int = CONTINUING_DAYS) -> list[tuple[str, str]]:
-    """Title and URL of recent stories, best first: those rated "more" or "follow", then each day's top ones."""
+    """Title and URL of the stories lately rated "more" or "follow", the last one first."""
     today = today or date.today()
     rated = [rating for rating in reversed(ratings.load()) if 0 <= (today - rating.day).days <= days]
-    top = _stories(
-        "place = 'top' AND day BETWEEN ? AND ? ORDER BY day DESC, id", [_days_before(today, days), today.isoformat()]
-    )
-    best = [(rating.title, rating.url) for rating in rated] + [(story.title, story.url) for story in top]
     disliked = {rating.url or rating.title for rating in rated if rating.kind == "less"}
-    return [(title, url) for title, url in dict.fromkeys(best) if (url or title) not in disliked]
+    best = dict.fromkeys((rating.title, rating.url) for rating in rated)
+    return [(title, url) for title, url in best if (url or title) not in disliked]
 
 
 def journal() -> dict[str, bytes]:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from memory.database import connection, transaction
-from memory.secrets import redact
+from memory.secrets import redact, without_secrets
 
 
 @dataclass(frozen=True)
@@ -25,8 +25,8 @@ def record(run: int, call: ModelCall) -> None:
             [
                 run,
                 call.model,
-                redact(call.prompt),
-                redact(call.reply),
+                without_secrets(call.prompt),
+                without_secrets(call.reply),
                 call.tokens_read,
                 call.tokens_written,
                 call.seconds,

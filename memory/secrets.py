@@ -1,4 +1,4 @@
-"""Keeps secrets out of every log and message."""
+"""Keeps secrets out of every log and message. A report's own text never passes through here."""
 
 import re
 from urllib.parse import quote, unquote, urlsplit
@@ -20,7 +20,8 @@ def keep_secret(value: str) -> None:
         address = urlsplit("")
     if address.scheme in ("http", "https", "webcal", "webcals") and address.netloc:
         tail = address.path + (f"?{address.query}" if address.query else "")
-        _hide(address.netloc + tail, f"{address.netloc.rpartition('@')[2]}/{HIDDEN}", shortest=0 if tail[1:] else 999)
+        if tail[1:] or "@" in address.netloc:
+            _hide(address.netloc + tail, f"{address.netloc.rpartition('@')[2]}/{HIDDEN}", shortest=0)
         # HTTP libraries name the path alone in their errors.
         _hide(tail, f"/{HIDDEN}", shortest=2 * SHORTEST_SECRET)
     else:
@@ -33,7 +34,13 @@ def _hide(secret: str, replacement: str, shortest: int) -> None:
             _replacements[spelling] = replacement
 
 
-def redact(text: str) -> str:
+def without_secrets(text: str) -> str:
+    """For text that is not ours, such as a question or a prompt: only what is known to be a secret goes."""
     for secret in sorted(_replacements, key=len, reverse=True):
         text = text.replace(secret, _replacements[secret])
-    return _URL_KEY.sub(rf"\1{HIDDEN}", _URL_LOGIN.sub("", text))
+    return text
+
+
+def redact(text: str) -> str:
+    """For an error or a warning: what looks like an address's login or key goes too."""
+    return _URL_KEY.sub(rf"\1{HIDDEN}", _URL_LOGIN.sub("", without_secrets(text)))

@@ -8,6 +8,7 @@ from agents.ask.result import ToolResult
 from agents.ask.session import Session, Step
 from agents.ask.tool import shown
 from memory.errors import DaybreakError
+from memory.secrets import redact
 from tools.model.provider import ToolCall
 from tools.text import shorten
 
@@ -22,7 +23,7 @@ def take_step(session: Session, call: ToolCall) -> Step:
         if not session.run.interactive:
             session.run.warn(f"{call.name} was not run. {refusal}")
     except DaybreakError as error:
-        step = Step(call, None, str(error))
+        step = Step(call, None, redact(str(error)))
     session.steps.append(step)
     return step
 

@@ -27,7 +27,7 @@ def _has_inputs(settings: Settings) -> bool:
 def _push(run: Interaction) -> Push:
     # The whole day's, since a retry's own report has only what it added.
     headlines = [story.title for story in top_stories(date.fromisoformat(run.data["date"]), ALL_STORIES)]
-    return Push(plural(len(headlines), "new story", "new stories"), headlines[:MOST_PUSH_LINES])
+    return Push(plural(len(headlines), "new story", "new stories"), private=headlines[:MOST_PUSH_LINES])
 
 
 DECLARATION = Declaration(

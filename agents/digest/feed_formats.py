@@ -54,13 +54,14 @@ def parse_feed(text: str, address: str, name: str = "") -> Feed | None:
     title, bases, entries, cut_short = parsed
     # Links must not inherit a private feed's password.
     base = _LOGIN.sub("", next((url for url in (address, *bases) if endpoint(url)), ""))
+    title = "" if "://" in title else title  # An untitled feed may go by its own address.
     outlet = shorten((name or title).partition(" | ")[0] or (endpoint(base) or ("",))[0], 60)
     feed = hashlib.sha256(address.encode(errors="replace")).hexdigest()[:16]
     shown = summaries([entry.description or entry.content for entry in entries])
     items = [
         Item(
             title=shorten(entry.title or summary, TITLE_CHARS),
-            link=_resolved(entry.link, base),
+            link=_resolved(entry.link, base, address),
             summary=summary,
             outlet=outlet,
             published=next(filter(None, map(feed_date, filter(None, entry.dates))), None),
@@ -73,11 +74,13 @@ def parse_feed(text: str, address: str, name: str = "") -> Feed | None:
     return Feed(outlet, items, cut_short)
 
 
-def _resolved(link: str, base: str) -> str:
+def _resolved(link: str, base: str, address: str) -> str:
     try:
         url = urljoin(base, link.strip()) if link.strip() else ""
     except ValueError:
         return ""
+    if url.partition("#")[0] == _LOGIN.sub("", address):
+        return ""  # The feed's own address is a password, and leads to no article.
     return re.sub(r"\s", "%20", url) if endpoint(url) and len(url) <= LINK_CHARS else ""
 
 

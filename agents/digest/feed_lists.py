@@ -27,7 +27,9 @@ def parse_opml(text: str) -> dict[str, str] | None:
     mended = _XML_ONLY.sub("<!", _BARE_AMPERSAND.sub("&amp;", one_line(text)))
     for outline in BeautifulSoup(mended, "html.parser")("outline"):
         if address := str(outline.get("xmlurl") or "").strip():
-            feeds.setdefault(address, one_line(str(outline.get("text") or outline.get("title") or "")))
+            name = one_line(str(outline.get("text") or outline.get("title") or ""))
+            # Apps name an untitled feed by its address, which is a password.
+            feeds.setdefault(address, "" if "://" in name or ("/" in name and name in address) else name)
     return feeds
 
 

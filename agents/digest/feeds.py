@@ -14,7 +14,7 @@ from agents.digest.feed_formats import Feed, FeedError, parse_feed
 from agents.digest.feed_lists import feeds_of_page, parse_opml
 from agents.digest.items import Item
 from memory.errors import DaybreakError
-from memory.secrets import redact
+from memory.secrets import HIDDEN, keep_secret
 from tools.files import read_limited, typed_path
 from tools.run import Run
 from tools.text import decode, plural, short_date, shorten
@@ -25,7 +25,10 @@ from tools.web.http import MAX_BYTES
 AT_ONCE = 24
 MAX_FEEDS = 2000
 SILENT_NAMED = 8
-_SITE = re.compile(r"(?:[\w-]+\.)+(?!(?:xml|opml|json|rss|atom|rdf|txt|html?)(?:/|$))[a-z]{2,}(?:/.*)?", re.IGNORECASE)
+_NAME = r"(?:[\w-]+\.)+(?!(?:xml|opml|json|rss|atom|rdf|txt|html?)(?:/|$))[a-z]{2,}"
+_SITE = re.compile(
+    rf"(?:[^/@]+@)?(?:(?:{_NAME}|localhost|\d+(?:\.\d+){{3}})(?::\d+)?|[\w-]+:\d+)(?:[/?].*)?", re.IGNORECASE
+)
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,7 @@ class FeedAddress:
     address: str  # a URL, or an absolute path
     name: str = ""
     listed_in: str = ""  # the address of the OPML list that named it
+    place: str = ""  # where the user finds it, such as "number 2 in your list"
 
     @property
     def origin(self) -> str | None:
@@ -41,13 +45,36 @@ class FeedAddress:
 
     @property
     def label(self) -> str:
-        where = shorten(redact(self.address), 200)
-        return f"{self.name} ({where})" if self.name else where
+        """An address is a password, so a feed on the web is told by its server, its name and its place."""
+        if self.origin is None and "://" not in self.address:
+            where = shorten(self.address, 200)
+            return f"{self.name} ({where})" if self.name else where
+        server = _server(self.address)
+        where = f"{server}/{HIDDEN}" if server else "with an invalid address"
+        return f"{self.name} ({where}, {self.place})" if self.name else f"{where} ({self.place})"
+
+
+def _server(address: str) -> str:
+    """The scheme, host and port alone; empty for a file."""
+    if not endpoint(address):
+        return ""
+    parts = urlsplit(address)
+    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}"
+
+
+def kept_secret(typed: list[str] | None) -> list[str] | None:
+    """For `--feed`, whose values are logged with the run."""
+    for address in (locate(text, Path.cwd()) for text in typed or []):
+        if "://" in address:
+            keep_secret(address)
+    return typed
 
 
 def locate(text: str, folder: Path) -> str:
     """A feed as the user typed it, as a URL or an absolute path."""
     text = re.sub(r"^feed:(?://|(?=(https?:)))", lambda scheme: "" if scheme[1] else "https://", text.strip())
+    # Taken for a path, a mistyped address would be shown whole.
+    text = re.sub(r"(?i)^(https?)(?::/*|//)", r"\1://", text)
     if text.startswith("file://"):
         return unquote(urlsplit(text).path)
     if "://" in text:
@@ -71,7 +98,9 @@ def read_feeds(run: Run, addresses: list[str]) -> list[Item]:
         return [(source, pool.submit(read_source, source)) for source in fresh.values()]
 
     try:
-        reading = start([FeedAddress(address) for address in addresses])
+        reading = start(
+            [FeedAddress(address, place=f"number {n} in your list") for n, address in enumerate(addresses, 1)]
+        )
         while reading:
             listed = []
             for source, future in run.track(reading, "Reading feeds", len(reading)):
@@ -103,7 +132,7 @@ def read_source(source: FeedAddress) -> Feed | list[FeedAddress]:
         feed = _discover(text, url, source)
     if feed is None:
         raise FeedError("it is empty" if not text.strip() else "it is not RSS, Atom, JSON Feed or OPML")
-    origin = source.origin or (redact(source.address) if endpoint(source.address) else "")
+    origin = _server(source.origin or source.address)
     title = feed.title or Path(source.address).stem
     return replace(feed, title=title, items=[replace(item, origin=origin, outlet=title) for item in feed.items])
 
@@ -114,7 +143,7 @@ def _load(address: str, origin: str | None) -> tuple[str, str]:
     if origin is None and "://" not in address:
         data = read_limited(Path(address), MAX_BYTES)
     else:
-        reply = fetch(address, origin=origin)
+        reply = fetch(address, origin=origin, secret=True)
         data, address, (_, charset) = reply.body, reply.url, reply.content_type
     return decode(data, charset), address
 
@@ -127,11 +156,12 @@ def _sources_in(listed: dict[str, str], source: FeedAddress, url: str) -> list[F
     if len(listed) > MAX_FEEDS:
         raise FeedError(f"it lists {len(listed):,} feeds, and the limit is {MAX_FEEDS:,}")
     sources = []
-    for address, name in listed.items():
+    owner = f"the list at {_server(source.address)}" if endpoint(source.address) else Path(source.address).name
+    for number, (address, name) in enumerate(listed.items(), 1):
         with suppress(ValueError):
             remote = endpoint(url) and not address.startswith("feed:")
             address = urljoin(url, address) if remote else locate(address, Path(url).parent)
-        sources.append(FeedAddress(address, name, source.address))
+        sources.append(FeedAddress(address, name, source.address, f"number {number} in {owner}"))
     return sources
 
 

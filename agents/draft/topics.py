@@ -1,4 +1,4 @@
-"""Chooses what to write about: the given topic, else the next unused one in the settings, else a recent story."""
+"""Chooses what to write about: the given topic, else the next unused one in the settings, else a liked story."""
 
 import re
 
@@ -37,6 +37,7 @@ def choose_topic(run: Run, given: str | None, reviews: list[Review]) -> str | No
     ):
         if not any(_same(topic, other, 1) for other in used) and not any(_same(topic, other) for other in rejected):
             return topic
+    # A topic is searched for, so a headline from a feed, which may be private, needs the user's own choice.
     for title, _ in items.best_liked_recent(run.today):
         if terms(title) and not any(_same(title, other) for other in used):
             return one_line(title)[:LONGEST_TOPIC]

@@ -12,8 +12,6 @@ MOST_PUSH_LINES = 5
 @dataclass(frozen=True)
 class Push:
     counts: str
-    public: Sequence[str] = ()
-    """Lines that anyone may see."""
     private: Sequence[str] = ()
     """Lines that are sent only with `titles = true`."""
 

@@ -18,6 +18,7 @@ from agents.runner.catalog import declaration, own_agents
 from memory import state
 from memory.errors import DaybreakError, UsageError
 from memory.home import home
+from memory.secrets import without_secrets
 from tools.model.errors import ModelError
 from tools.report.blocks import Block, Bullets, Heading, Paragraph, Report
 from tools.run import Run
@@ -68,7 +69,7 @@ def _run_script(run: Run, script: Path) -> PrintedReport:
     except ModelError as error:
         cause = f" {error}" if run.model.off else ""  # The runner names a failure itself.
         run.hint(f"{script.name} stopped early and remembered nothing.{cause}")
-    return PrintedReport(agent=script.stem, date=run.today, text=printed.getvalue())
+    return PrintedReport(agent=script.stem, date=run.today, text=without_secrets(printed.getvalue()))
 
 
 def _execute(script: Path) -> None:

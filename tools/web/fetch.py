@@ -4,6 +4,7 @@ import hashlib
 import re
 import threading
 from collections.abc import Callable
+from dataclasses import replace
 from datetime import UTC, datetime
 from functools import lru_cache, partial
 from urllib.parse import urljoin
@@ -13,7 +14,6 @@ from requests.structures import CaseInsensitiveDict
 
 from memory import http_cache
 from memory.http_cache import Copy
-from memory.secrets import redact
 from tools.web.addresses import endpoint
 from tools.web.http import FetchError, HttpReply, check_url, host_of, request
 
@@ -24,32 +24,37 @@ KEPT_HEADERS = ("Content-Type", "ETag", "Last-Modified", "Cache-Control")
 CONDITIONS = {"ETag": "If-None-Match", "Last-Modified": "If-Modified-Since"}
 
 
-def fetch(url: str, *, origin: str | None = None, check: Callable[[HttpReply], object] | None = None) -> HttpReply:
+def fetch(
+    url: str, *, origin: str | None = None, check: Callable[[HttpReply], object] | None = None, secret: bool = False
+) -> HttpReply:
     """Get `url`, or raise FetchError.
 
     Leave `origin` as None only for a URL that the user named. For a link from outside content, pass the URL of the
     configured source that supplied it ("" if none): the link then reaches only public addresses and that very server.
     `check` may raise to refuse new content, so that a login page doesn't replace the last good copy.
+    `secret` is for an address that its own content may repeat, as a feed's does: the copy is locked with the address.
     """
     check_url(url)
     key, now = _key(url, origin), datetime.now(UTC)
-    copy = http_cache.load(key)
-    # What the user named, such as a calendar, is always checked for changes.
-    if copy and origin is not None and _age(copy) < _max_age(copy):
+    password = url if secret else ""
+    copy = http_cache.load(key, password)
+    # What the user named, such as a calendar, is always checked for changes, so its redirects need not be kept.
+    is_public = origin is not None and not secret
+    if copy and is_public and _age(copy) < _max_age(copy):
         return _as_reply(url, copy)
     conditions = {ask: copy.headers[had] for had, ask in CONDITIONS.items() if copy and had in copy.headers}
     obey: Callable[[str], None] = (lambda _: None) if origin is None else partial(_obey_robots, origin=origin)
     reply = request(url, headers=conditions, origin=origin, before_each=obey)
     if reply.status == 304 and copy:
         http_cache.confirm(key, now)
-        return _as_reply(url, copy)
+        return replace(_as_reply(url, copy), url=reply.url)
     if reply.status >= 300:
         raise FetchError("failed", f"{host_of(url)} answered without content (HTTP {reply.status})", reply)
     if check:
         check(reply)
     headers = {name: reply.headers[name] for name in KEPT_HEADERS if name in reply.headers}
-    moved_to = reply.url if reply.url != url and redact(url) == url else ""
-    http_cache.save(key, Copy(moved_to, headers, reply.body, now))
+    moved_to = reply.url if is_public and reply.url != url else ""
+    http_cache.save(key, Copy(moved_to, headers, reply.body, now), password)
     return reply
 
 

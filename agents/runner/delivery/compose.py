@@ -1,4 +1,4 @@
-"""What is sent: the whole reports by mail, and only counts and headlines by push."""
+"""What is sent: the whole reports by mail, and only counts by push, unless the user asks for titles."""
 
 from collections.abc import Sequence
 
@@ -48,7 +48,7 @@ def _push_lines(run: Interaction, titles: bool) -> list[str]:
         return [f"{run.agent} failed. `daybreak status` says why."]
     said = declaration(run.agent).push(run)
     warnings = f" ({plural(len(run.warnings), 'warning')})" if run.warnings else ""
-    shown = [*said.public, *(said.private if titles else [])]
+    shown = said.private if titles else []
     return [
         f"{run.agent.capitalize()}: {said.counts}{warnings}",
         *(f"• {shorten(line, LONGEST_LINE)}" for line in shown),

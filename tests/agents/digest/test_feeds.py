@@ -129,8 +129,8 @@ def test_broken_feeds_are_named_and_the_rest_arrives(desk, site, tmp_path):
     }
     data = desk.run(*[part for address in broken for part in ("--feed", address)])
     assert (desk.code, len(data["stories"])) == (3, 2)
-    for warning, (address, cause) in zip(data["warnings"], broken.items(), strict=True):
-        assert address in warning
+    for number, (warning, (address, cause)) in enumerate(zip(data["warnings"], broken.items(), strict=True), 2):
+        assert (f"{site.url}/… (number {number} in your list)" if "://" in address else address) in warning
         assert cause in warning
 
 

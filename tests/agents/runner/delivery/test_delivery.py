@@ -58,13 +58,13 @@ def test_an_unscheduled_agent_is_delivered_once_a_day_and_a_rehearsal_never(cli,
 
 
 @pytest.mark.parametrize("titles", [False, True])
-def test_a_push_has_counts_and_headlines_and_titles_only_if_asked(home, cli, site, push_url, monkeypatch, titles):
+def test_a_push_has_counts_and_has_headlines_and_titles_only_if_asked(home, cli, site, push_url, monkeypatch, titles):
     monkeypatch.setenv("NOTIFY_URLS", push_url)
     set_schedule(home, f"[digest]\nfeeds = 'feed.xml'\n[delivery]\ntitles = {json.dumps(titles)}")
     cli("morning", "--no-model")
     [push] = site.requests
     assert "1 overdue, 0 due today" in push.json["message"]
-    assert "Ferry returns to service" in push.json["message"]
+    assert ("Ferry returns to service" in push.json["message"]) == titles
     assert (b"dentist" in push.body) is titles
 
 

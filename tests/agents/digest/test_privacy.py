@@ -1,0 +1,95 @@
+import json
+import zlib
+from contextlib import suppress
+from html import escape
+
+import pytest
+
+from memory import database
+
+PRIVATE = "/users/pathSECRET/feed.xml"
+QUERY = "?feed_token=querySECRET&x=1"
+HEADLINE = "Project Falcon layoffs planned"
+
+
+def everything_kept(home):
+    """The text of every file and every cell of the database, packed or not."""
+    db = database.connection()
+    tables = [name for (name,) in db.execute("SELECT name FROM sqlite_master WHERE type = 'table'")]
+    kept = [cell for table in tables for row in db.execute(f"SELECT * FROM {table}") for cell in row]
+    for cell in list(kept):
+        with suppress(TypeError, zlib.error):
+            kept.append(zlib.decompress(cell))
+    files = (file for file in home.rglob("*") if file.is_file() and file.name != "daybreak.toml")
+    return str(kept + [file.read_bytes() for file in files])
+
+
+@pytest.mark.parametrize("works", [True, False])
+@pytest.mark.parametrize("way", ["settings", "option", "typo", "list", "web list", "page", "redirect"])
+def test_a_feeds_address_is_kept_nowhere(cli, desk, site, home, tmp_path, monkeypatch, way, works):
+    address = site.url + PRIVATE + QUERY
+    if works:
+        entries = desk.entry("story", HEADLINE), {"title": "Canteen closed", "link": "#canteen"}
+        site.add(PRIVATE, desk.rss(*entries, title=escape(address)))
+    opml = f'<opml><outline text="{escape(address)}" xmlUrl="{escape(address)}"/></opml>'
+    (tmp_path / "own.opml").write_text(opml)
+    named = {
+        "typo": address.replace("://", ":/"),
+        "list": str(tmp_path / "own.opml"),
+        "web list": site.add("/listSECRET.opml", opml),
+        "page": site.add("/", f'<link type="application/rss+xml" href="{escape(address)}">'),
+        "redirect": site.add("/old", "", 302, {"Location": address}),
+    }.get(way, address)
+    desk.settings(digest={"feeds": [] if way in ("option", "typo") else [named]})
+    option = ["--feed", named] if way in ("option", "typo") else []
+    digest, briefing = cli("digest", *option, "--no-model", "--json"), cli("briefing", "--no-model")
+    assert (digest.json["items_read"], digest.code) == ((2, 0) if works else (0, 3))
+    assert "SECRET" not in everything_kept(home) + digest.out + digest.err + briefing.out + cli("doctor").out
+
+
+def test_a_failed_feed_is_told_by_its_server_name_and_place(cli, desk, site, tmp_path):
+    (tmp_path / "own.opml").write_text(f'<opml><outline text="Work" xmlUrl="{site.url}{PRIVATE}"/></opml>')
+    bare = site.url.removeprefix("http://") + PRIVATE
+    desk.settings(digest={"feeds": [str(tmp_path / "own.opml"), site.url + PRIVATE + QUERY, bare, "htp://a/SECRET"]})
+    assert [warning.partition(" failed")[0] for warning in desk.run()["warnings"]] == [
+        f"The feed {site.url}/… (number 2 in your list)",
+        f"The feed {site.url.replace('http', 'https')}/… (number 3 in your list)",
+        "The feed with an invalid address (number 4 in your list)",
+        f"The feed Work ({site.url}/…, number 1 in own.opml)",
+    ]
+
+
+def test_a_redirected_feed_stays_the_same_feed_when_it_is_unchanged(desk, site):
+    feed = desk.rss({"title": HEADLINE})
+    site.add(PRIVATE, lambda visit: (304, {}, "") if visit.headers["If-None-Match"] else (200, {"ETag": "1"}, feed))
+    desk.feeds["Work"] = site.add("/old", "", 302, {"Location": PRIVATE})
+    runs = [desk.run(day=day) for day in range(2)]
+    assert [(run["items_read"], run["items_new"]) for run in runs] == [(1, 1), (1, 0)]
+    assert site.requests[-1].headers["If-None-Match"] == "1"
+
+
+def test_redaction_alters_neither_tasks_nor_links(cli, desk, site, home, monkeypatch):
+    monkeypatch.setenv("POSTGRES_PASSWORD", "postgres")
+    (home / ".env").write_text("DB_PASSWORD=password\nWIFI_KEY=garden-2027")
+    title = "Change the postgres password to garden-2027 at https://me@db.example/?token=1"
+    (home / "tasks.json").write_text(json.dumps([{"title": title, "due": "2020-01-01"}]))
+    link = f"{site.url}/blog/story?token=abc"
+    feed = site.add("/blog", desk.rss({"title": HEADLINE, "link": link}))
+    cli("digest", "--feed", feed, "--no-model")
+    cli("briefing", "--no-model")
+    for name in ("today.html", "editions.atom"):
+        page = (home / "output" / name).read_text()
+        assert (title in page, link in page) == (True, True)
+
+
+def test_only_a_story_that_the_user_chose_is_searched_for(cli, desk, site, monkeypatch):
+    monkeypatch.setenv("SEARXNG_URL", site.url)
+    site.add("/search", {"results": []})
+    desk.publish(desk.entry("falcon", HEADLINE), desk.entry("ferry", "Island ferry goes electric"))
+    desk.settings(digest={"feeds": list(desk.feeds.values())}, research={"sources": ["web"]})
+    cli("digest", "--no-model")
+    assert cli("draft", "--no-model", "--json").json["topic"] is None
+    cli("rate", desk.url("ferry"), "more")
+    topics = [cli("draft", "--no-model", "--json").json["topic"] for _ in range(2)]
+    assert topics == ["Island ferry goes electric", None]
+    assert "Falcon" not in str([visit.query for visit in site.requests])
