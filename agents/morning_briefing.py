@@ -1,6 +1,7 @@
 """The morning briefing: what is overdue, what is due today, the agenda, and what changed."""
 
 from datetime import timedelta
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -10,12 +11,12 @@ from agents.briefing.declaration import DECLARATION
 from agents.briefing.facts import compute_facts
 from agents.briefing.report import BriefingReport, TopStory, WaitingDraft
 from agents.briefing.summary import summarise
+from agents.briefing.weather import todays_weather
 from agents.draft.waiting import waiting_drafts
 from agents.runner.agent import Agent
 from agents.runner.schedule.incidents import untold_problems
 from memory.items import top_stories
 from tools.personal.day import read_calendars, read_tasks
-from tools.personal.weather import todays_weather
 from tools.run import Run
 from tools.settings import settings_path
 
@@ -40,6 +41,9 @@ def briefing(run: Run, tasks: Tasks = None, calendars: Calendars = None) -> Brie
     """
     run.stage("Reading tasks and calendars")
     lists = read_tasks(run, tasks)
+    # `daybreak briefing` means the same in every folder; the script also serves a checkout with its own list.
+    if not lists and __name__ == "__main__" and Path("tasks.json").is_file():
+        lists = read_tasks(run, ["tasks.json"])
     if not lists:
         run.hint(f'To add your tasks, put tasks = ["~/todo.txt"] under [briefing] in {settings_path()}.')
     agendas = read_calendars(run, run.today + timedelta(DAYS_WATCHED), calendars)

@@ -46,14 +46,22 @@ def known() -> dict[str, IndexedFile]:
 
 
 def store(path: str, stamp: str, digest: str, problem: str, passages: Iterable[NewPassage]) -> None:
-    """In place of what was kept for this path."""
+    """In place of what was kept for this path. A passage that reads as before keeps its vector."""
     with transaction() as db:
+        query = """SELECT heading, text, vector, embedder
+                   FROM documents JOIN passages ON passages.document = documents.id
+                   JOIN passage_vectors ON passage = passages.id WHERE path = ?"""
+        old = db.execute(query, [path]).fetchall()
+        kept = {(row["heading"], row["text"]): row["vector"] for row in old}
         db.execute("DELETE FROM documents WHERE path = ?", [path])
-        document = db.execute("INSERT INTO documents VALUES (NULL, ?, ?, ?, ?, NULL)", [path, stamp, digest, problem])
+        file = [path, stamp, digest, problem, old[0]["embedder"] if old else None]
+        document = db.execute("INSERT INTO documents VALUES (NULL, ?, ?, ?, ?, ?)", file).lastrowid
         for new in passages:
-            values = [document.lastrowid, new.page, new.heading, new.text, new.table_row]
-            passage = db.execute("INSERT INTO passages VALUES (NULL, ?, ?, ?, ?, ?)", values)
-            db.execute("INSERT INTO passage_terms (rowid, terms) VALUES (?, ?)", [passage.lastrowid, new.terms])
+            values = [document, new.page, new.heading, new.text, new.table_row]
+            passage = db.execute("INSERT INTO passages VALUES (NULL, ?, ?, ?, ?, ?)", values).lastrowid
+            db.execute("INSERT INTO passage_terms (rowid, terms) VALUES (?, ?)", [passage, new.terms])
+            if vector := kept.get((new.heading, new.text)):
+                db.execute("INSERT INTO passage_vectors VALUES (?, ?, ?)", [passage, document, vector])
 
 
 def restamp(document: int, stamp: str) -> None:

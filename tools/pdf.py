@@ -1,12 +1,15 @@
 """The text of a PDF, page by page: a paragraph or a table row a line."""
 
+import ctypes
 import re
 import threading
 import unicodedata
+from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass
 
 import pypdfium2 as pdfium
+import pypdfium2.raw as raw
 
 from memory.errors import DaybreakError
 from tools.text import CJK, one_line
@@ -15,6 +18,10 @@ SOFT_HYPHEN = "\ufffe"  # PDFium's mark for a hyphen at the end of a line
 LIGATURES = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
 FIGURE = re.compile(r"[-+−(]?[$€£¥]?\d(?:[\d.,:/-]*\d)?[%)*]?")
 UNSPACED = re.compile(f"[{CJK}\u3000-\u303f\uff00-\uffef]")  # with their punctuation
+STAMP_WORDS = 12  # a scan may carry this much text: a page number, or the scanner's name
+_FIELD_END = "\u2029"
+
+Box = tuple[float, float, float, float]  # left, bottom, right, top
 
 # PDFium must never run in two threads at once.
 PDFIUM_LOCK = threading.Lock()
@@ -28,6 +35,7 @@ class PdfError(DaybreakError):
 class Pdf:
     title: str
     pages: list[str]
+    scanned: list[bool]  # for each page
 
 
 def pdf_pages(data: bytes) -> list[str]:
@@ -38,21 +46,68 @@ def pdf_pages(data: bytes) -> list[str]:
 def read_pdf(data: bytes, max_pages: int | None = None) -> Pdf:
     try:
         with PDFIUM_LOCK, closing(pdfium.PdfDocument(data)) as document:
-            printed = [_printed_text(document, number) for number in range(len(document))[:max_pages]]
+            document.init_forms()
+            pages = [_read_page(document, number) for number in range(len(document))[:max_pages]]
             title = document.get_metadata_value("Title")
     except pdfium.PdfiumError as error:
         if "password" in str(error).lower():
             raise PdfError("the PDF is locked with a password; save an unlocked copy to have it read") from None
         raise PdfError("the PDF is damaged, or not a PDF") from None
+    printed = [text for text, _ in pages]
     if not any(text.strip() for text in printed):
         raise PdfError("the PDF is scanned and has no text layer; run it through OCR (ocrmypdf) to have it read")
     compounds = {word.strip(".,;:()").lower() for text in printed for word in text.split() if "-" in word}
-    return Pdf(one_line(title), [reflow(_mend_words(text, compounds)) for text in printed])
+    # What follows a form's field on a new line is the next label, unless the sentence goes on.
+    parts = (re.split(rf"{_FIELD_END}(?=[\r\n]++[^a-z])", _mend_words(text, compounds)) for text in printed)
+    texts = ["\n".join(reflow(part.replace(_FIELD_END, " ")) for part in page) for page in parts]
+    return Pdf(one_line(title), texts, [is_scanned for _, is_scanned in pages])
 
 
-def _printed_text(document: pdfium.PdfDocument, number: int) -> str:
+def _read_page(document: pdfium.PdfDocument, number: int) -> tuple[str, bool]:
+    """Its text, with what was filled in behind each label, and whether it is a scan."""
     with closing(document[number]) as page, closing(page.get_textpage()) as text:
-        return str(text.get_text_range()).translate(LIGATURES)
+        entries, count = list(_filled_in(page)), text.count_chars()
+        letters = [text.get_charbox(at, loose=True) for at in range(count)] if entries else []
+        printed, done = "", 0
+        for place, _, value in sorted((_label_end(box, letters, value), box[0], value) for box, value in entries):
+            printed += f"{text.get_text_range(done, place - done) if place > done else ''} {value}{_FIELD_END}"
+            done = place
+        printed += text.get_text_range(done) if done < count else ""
+        pictures = page.get_objects([raw.FPDF_PAGEOBJ_IMAGE]) if len(printed.split()) <= STAMP_WORDS else []
+        area = sum((box[2] - box[0]) * (box[3] - box[1]) for box in (picture.get_bounds() for picture in pictures))
+        is_drawn = not printed.strip() and raw.FPDFPage_CountObjects(page) > 100  # letters saved as outlines
+        return printed.translate(LIGATURES), is_drawn or area > page.get_width() * page.get_height() / 4
+
+
+def _filled_in(page: pdfium.PdfPage) -> Iterator[tuple[Box, str]]:
+    """Form fields and text boxes, which lie over the page and are no part of its text."""
+    for index in range(raw.FPDFPage_GetAnnotCount(page)):
+        note, box, value = raw.FPDFPage_GetAnnot(page, index), raw.FS_RECTF(), (ctypes.c_ushort * 10_000)()
+        kind = raw.FPDFAnnot_GetFormFieldType(page.formenv, note) if page.formenv else -1
+        if kind in (raw.FPDF_FORMFIELD_TEXTFIELD, raw.FPDF_FORMFIELD_COMBOBOX, raw.FPDF_FORMFIELD_LISTBOX):
+            raw.FPDFAnnot_GetFormFieldValue(page.formenv, note, value, ctypes.sizeof(value))
+        elif raw.FPDFAnnot_GetSubtype(note) == raw.FPDF_ANNOT_FREETEXT:
+            raw.FPDFAnnot_GetStringValue(note, b"Contents", value, ctypes.sizeof(value))
+        text = one_line(bytes(value).decode("utf-16-le", "replace").partition("\0")[0])
+        if kind in (raw.FPDF_FORMFIELD_CHECKBOX, raw.FPDF_FORMFIELD_RADIOBUTTON):
+            text = "☒" if raw.FPDFAnnot_IsChecked(page.formenv, note) else "☐"
+        is_shown = raw.FPDFAnnot_GetRect(note, box) and not raw.FPDFAnnot_GetFlags(note) & raw.FPDF_ANNOT_FLAG_HIDDEN
+        raw.FPDFPage_CloseAnnot(note)
+        if text and is_shown:
+            yield (box.left, min(box.bottom, box.top), box.right, max(box.bottom, box.top)), text
+
+
+def _label_end(field: Box, letters: list[Box], value: str) -> int:
+    """Where a field's value goes: behind the text to its left, else that above it. A tick may precede its label."""
+    left, bottom, right, top = field
+    inked = [(at, box) for at, box in enumerate(letters) if box[2] > box[0]]
+    level = [(box[0], at) for at, box in inked if bottom < (box[1] + box[3]) / 2 < top]
+    if before := [letter for letter in level if letter[0] < left]:
+        return max(before)[1] + 1
+    if level and value in "☒☐":
+        return min(level)[1]
+    above = [(-round(box[1] / 4), at + 1) for at, box in inked if box[3] > top and left - 20 < box[0] < right]
+    return max(above, default=(0, len(letters)))[1]
 
 
 def _mend_words(text: str, compounds: set[str]) -> str:

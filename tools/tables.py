@@ -3,9 +3,11 @@
 import csv
 import io
 import re
+import zipfile
+import zlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from datetime import date, datetime, time
+from datetime import datetime, time
 from itertools import islice
 from pathlib import Path
 
@@ -17,6 +19,9 @@ WORKBOOK_SUFFIXES = frozenset({".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"})
 MAX_BYTES = 50_000_000
 _SEPARATORS = ",;\t|"
 _ROWS_ABOVE_HEADER = 50
+_ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, ValueError, RuntimeError, EOFError, OSError)
+_LONGEST_GAP = 1000  # rows
+_PLACE = re.compile(rb'( r="[A-Z]{0,3})(\d{1,7})"')
 _DECORATION = re.compile(r"(:?-{2,}:?|```)?")  # what a table that was pasted from Markdown brings along
 
 Cells = list[str]
@@ -26,9 +31,13 @@ IsHeader = Callable[[list[str]], bool]
 @dataclass(frozen=True, slots=True)
 class SheetRow:
     line: int
-    cells: dict[str, str]  # by column_name(); every column of the header is there
+    cells: dict[str, str]  # by column_name(); every column is there, a repeated or empty name with #number added
     sheet: str = ""
     fault: str = ""  # why the cells cannot be trusted, if they can't
+
+
+class MergedText(str):
+    """The text of a cell further up, which is merged down into this row."""
 
 
 class NoHeaderError(DaybreakError):
@@ -89,24 +98,46 @@ def _workbook_rows(data: bytes, is_header: IsHeader) -> list[SheetRow]:
 
     tables = []
     try:
-        workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        workbook = CalamineWorkbook.from_filelike(_compacted(data))
         names = [sheet.name for sheet in workbook.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
         for name in names:
             sheet = workbook.get_sheet_by_name(name, load_merged_cells=b"opendocument" not in data[:100])
-            grid = sheet.to_python(skip_empty_area=False)
-            for (top, left), (bottom, _) in sheet.merged_cell_ranges or []:
-                # A date that is merged down several rows is the date of each.
-                for values in grid[top + 1 : bottom + 1]:
-                    if left < len(values) and isinstance(grid[top][left], date):
-                        values[left] = grid[top][left]
-            records = enumerate(([_cell_text(value) for value in values] for values in grid), start=1)
+            grid = [[_cell_text(value) for value in values] for values in sheet.to_python(skip_empty_area=False)]
+            records = enumerate(grid, start=1)
             if header := _find_header(records, is_header):
-                tables.append(_rows(header, records, name if len(names) > 1 else ""))
-    except CalamineError as error:
+                below = list(records)
+                for (top, left), (bottom, _) in sheet.merged_cell_ranges or []:
+                    for cells in grid[top + 1 : bottom + 1] if top >= len(grid) - len(below) else []:
+                        cells[left : left + 1] = map(MergedText, grid[top][left : left + 1])
+                tables.append(_rows(header, iter(below), name if len(names) > 1 else ""))
+    except (CalamineError, *_ZIP_ERRORS) as error:
         raise DaybreakError(f"the workbook cannot be opened ({error}); save it again, without a password") from error
     if not tables:
         raise NoHeaderError("no header row was found")
     return [row for table in tables for row in table]
+
+
+def _compacted(data: bytes) -> io.BytesIO:
+    """An xlsx file without the void before a stray cell, as calamine takes memory for the whole rectangle."""
+    if not zipfile.is_zipfile(io.BytesIO(data)):
+        return io.BytesIO(data)
+    with zipfile.ZipFile(io.BytesIO(data)) as source, zipfile.ZipFile(result := io.BytesIO(), "w") as target:
+        if sum(part.file_size for part in source.infolist()) > 4 * MAX_BYTES:
+            raise DaybreakError(f"the workbook unpacks to over {4 * MAX_BYTES // 10**6} MB; save the one sheet as CSV")
+        for name in dict.fromkeys(source.namelist()):
+            content = source.read(name)
+            target.writestr(name, _without_void(content) if b"sheetData" in content else content)
+    result.seek(0)
+    return result
+
+
+def _without_void(sheet: bytes) -> bytes:
+    if b' r="ZZ' not in sheet:  # then no table reaches the columns beyond
+        sheet = re.sub(rb'(?s)<c [^<>]*?\br="[A-Z]{3}\d+"[^<>]*?(?:/>|>.*?(?:</c>|\Z))', b"", sheet)
+    moved, last = {}, 0
+    for row in sorted({int(number) for _, number in _PLACE.findall(sheet)}):
+        moved[row] = last = last + 1 if row > last + _LONGEST_GAP else row
+    return _PLACE.sub(lambda place: b'%b%d"' % (place[1], moved[int(place[2])]), sheet)
 
 
 def _cell_text(value: object) -> str:
@@ -129,7 +160,7 @@ def _find_header(records: Iterator[tuple[int, Cells]], is_header: IsHeader) -> l
 def _rows(header: list[str], records: Iterator[tuple[int, Cells]], sheet: str = "") -> list[SheetRow]:
     columns: dict[str, int] = {}
     for index, name in enumerate(header):
-        columns.setdefault(name or f"#{index + 1}", index)
+        columns[name if name and name not in columns else f"{name}#{index + 1}"] = index
     first = next(index for index, name in enumerate(header) if name)
     rows = []
     for line, cells in records:

@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from tools.personal.weather import Weather
+from agents.briefing.weather import Weather
 from tools.report.blocks import Block, Bullets, Heading, Link, Paragraph, Report, Strong, Table
 from tools.report.wording import day_name, duration, lateness
 from tools.text import shorten

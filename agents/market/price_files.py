@@ -2,14 +2,14 @@
 
 import re
 from dataclasses import replace
-from datetime import date
+from datetime import UTC, date, datetime, timedelta
 from pathlib import Path
 
 from agents.market.amounts import currency_of, decimal_mark, parse_amount
 from agents.market.prices import DailyClose, PriceError, Prices, in_major_units
 from memory.errors import DaybreakError
 from tools.dates import DateOrder, parse_date, settle_order
-from tools.tables import WORKBOOK_SUFFIXES, NoHeaderError, SheetRow, read_rows
+from tools.tables import WORKBOOK_SUFFIXES, NoHeaderError, SheetRow, column_name, read_rows
 
 SUFFIXES = {".csv", ".tsv", *WORKBOOK_SUFFIXES}
 # Each in order of preference.
@@ -18,8 +18,12 @@ CLOSE = ("close", "closelast", "closeprice", "closingprice", "last", "lastprice"
 CLOSE_OR_ADJUSTED = (*CLOSE, "cierre", "cloture", "adjclose", "adjustedclose")
 VOLUME = ("volume", "vol", "volumen")
 SPLIT = ("stocksplits", "splitcoefficient", "split")
+TICKER = ("ticker", "symbol")
 BLANK = {"", "null", "nan", "none", "na", "n/a", "#n/a", "-", "--", "—", "–"}
 UNIT_IN_HEADER = re.compile(r"(usd|eur|gbp|jpy|chf|cad|aud|inr)$")
+# The time of day in a stamp that is in UTC or has no zone, if it could be midnight at an exchange east of Greenwich.
+EASTERN_MIDNIGHT = re.compile(r"[ T](1[1-9]|2[0-3]):[03]0(?::00(?:\.0+)?)? ?(?:Z|UTC|GMT|\+00(?::?00)?)?$")
+FRIDAY, SUNDAY = 4, 6
 
 
 def price_files(folder: Path) -> dict[str, Path]:
@@ -36,7 +40,8 @@ def file_prices(folder: Path, ticker: str, date_order: DateOrder | None = None) 
     if path is None:
         raise PriceError(f"there is no file {ticker}.csv in {folder}")
     try:
-        return _read(read_rows(path, lambda names: all(_date_and_close(names))), date_order)
+        rows = read_rows(path, lambda names: _is_header(names, column_name(ticker)))
+        return _read(_own_rows(_own_columns(rows, ticker), ticker), date_order) if rows else Prices([])
     except NoHeaderError:
         raise PriceError(f"{path.name} needs a header row with the columns Date and Close") from None
     except DaybreakError as error:
@@ -53,22 +58,94 @@ def _date_and_close(names: list[str]) -> tuple[str, str]:
     return _column(names, DATE) or ("price" if from_yfinance else ""), _column(names, CLOSE_OR_ADJUSTED)
 
 
+def _is_header(names: list[str], ticker: str) -> bool:
+    if names[:1] == ["ticker"] and names[2:] and names[1] == names[2] != "":
+        return True  # yfinance's columns, grouped by ticker
+    return all(_date_and_close(names)) or bool(_column(names, DATE) and _close_of(names, ticker))
+
+
+def _close_of(names: list[str], ticker: str) -> str:
+    """In a file with a column for each ticker: Close_AAPL, AAPL.Close, or just AAPL."""
+    return _column(names, (f"close{ticker}", f"{ticker}close", f"adjclose{ticker}", f"{ticker}adjclose", ticker))
+
+
+def _own_columns(rows: list[SheetRow], ticker: str) -> list[SheetRow]:
+    """Where the columns belong to several tickers, those of this one, under their plain names."""
+    own, names = column_name(ticker), list(rows[0].cells)
+    # yfinance has the field in one header line and the ticker in the other.
+    tiers = {name: [name.partition("#")[0], column_name(cell)] for name, cell in rows[0].cells.items()}
+    closes = [name for name in names if "close" in tiers[name]]
+    if len(closes) > 1 and not re.search(r"\d", rows[0].cells[names[0]]):
+        kept = {pair[pair[0] == own]: name for name, pair in tiers.items() if own in pair}
+        if "close" not in kept:
+            raise PriceError(f"it has closes of several tickers, and none of {ticker}")
+        kept["date"] = names[0]
+    elif names[0] == "ticker" and closes and "close" not in names:
+        kept = {field: name for name, (_, field) in tiers.items()} | {"date": names[0]}
+    elif not _date_and_close(names)[1]:
+        kept = {
+            name.replace(own, "", 1) or "price": name for name in names if name.startswith(own) or name.endswith(own)
+        }
+        kept["date"] = _column(names, DATE)
+    elif any(len({row.cells[name] for name in closes}) > 1 for row in rows):
+        raise PriceError("it has several columns named Close; keep one")
+    else:
+        return rows
+    if not all(_date_and_close(list(kept))) or not kept["date"]:
+        raise NoHeaderError("no header row was found")
+    return [replace(row, cells={field: row.cells.get(name, "") for field, name in kept.items()}) for row in rows]
+
+
+def _own_rows(rows: list[SheetRow], ticker: str) -> list[SheetRow]:
+    """Where a column names several tickers, the rows of this one."""
+    names = list(rows[0].cells)
+    (when, close), column = _date_and_close(names), _column(names, TICKER)
+    # Totals, notes and a second header line have no digit where the date belongs.
+    rows = [row for row in rows if row.sheet == rows[0].sheet and _is_a_day(row, when, close)]
+    listed = {column_name(row.cells.get(column, "")) for row in rows if not row.fault} - {""}
+    if len(listed) > 1 and column_name(ticker) not in listed:
+        raise PriceError(f"it has closes of several tickers, and none of {ticker}")
+    return [
+        row for row in rows if len(listed) < 2 or row.fault or column_name(row.cells[column]) == column_name(ticker)
+    ]
+
+
+def _stamp(text: str) -> str:
+    """Unix time is written out, as the reader's own zone says nothing about an exchange's day."""
+    is_unix_time = re.fullmatch(r"\d{10}(\d{3})?(\.\d+)?", text)
+    return datetime.fromtimestamp(int(text[:10]), UTC).isoformat() if is_unix_time else text
+
+
+def _trading_days(rows: list[SheetRow], when: str, order: DateOrder | None) -> list[date]:
+    """An exchange's midnight, written in UTC, falls on the day before. Such a file has Sundays and no Fridays."""
+    days, hours = [], {}
+    for at, row in enumerate(rows):
+        try:
+            if row.fault:
+                raise PriceError(row.fault)
+            days.append(parse_date(stamp := _stamp(row.cells[when]), order))
+        except DaybreakError as error:
+            raise PriceError(f"line {row.line}: {error}") from None
+        if midnight := EASTERN_MIDNIGHT.search(stamp):
+            hours[at] = int(midnight[1])
+    weekdays = {days[at].weekday() for at in hours}
+    # Less than a week may hold no Sunday, but no exchange closes as late as 22:00 UTC.
+    if FRIDAY not in weekdays and (SUNDAY in weekdays or min(hours.values(), default=0) >= 22):
+        return [day + timedelta(at in hours) for at, day in enumerate(days)]
+    return days
+
+
 def _read(rows: list[SheetRow], preferred_order: DateOrder | None) -> Prices:
     if not rows:
         return Prices([])
     names = list(rows[0].cells)
     (when, close), volume, split = _date_and_close(names), _column(names, VOLUME), _column(names, SPLIT)
-    # Totals, notes and a second header line have no digit where the date belongs.
-    rows = [row for row in rows if row.sheet == rows[0].sheet and _is_a_day(row, when, close)]
     order = settle_order((row.cells[when] for row in rows), preferred_order)
     mark = _decimal_mark(rows, when, close)
     bars: dict[date, DailyClose] = {}
     listed, splits = set(), {}
-    for row in rows:
+    for row, day in zip(rows, _trading_days(rows, when, order), strict=True):
         try:
-            if row.fault:
-                raise ValueError(row.fault)
-            day = parse_date(row.cells[when], order)
             listed.add(day)
             if ratio := _split_ratio(row.cells.get(split, ""), mark):
                 splits[day] = ratio

@@ -11,6 +11,7 @@ from memory.errors import DaybreakError
 from memory.secrets import keep_secret, redact
 from tools.files import read_limited, typed_path
 from tools.personal.calendars.event import Event, merged
+from tools.personal.folders import original_of, visible_files
 from tools.personal.problems import Problem, describe, shown_path
 from tools.personal.tasks.files import TaskSource, read_sources
 from tools.personal.tasks.task import Reader, Task
@@ -111,8 +112,7 @@ def _rejoined(data: bytes) -> bytes:
 
 def _calendar_files(path: Path) -> list[Path]:
     """Programs that sync a calendar to disk keep a folder with a file for each event."""
-    files = sorted(path.rglob("*.ics")) if path.is_dir() else []
-    return files or [path]
+    return [file for file in visible_files(path) if file.suffix.lower() == ".ics" and not original_of(file)] or [path]
 
 
 def _download(run: Run, url: str, name: str, source: CalendarSource) -> bytes:

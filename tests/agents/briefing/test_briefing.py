@@ -1,10 +1,13 @@
 import json
 import re
+import subprocess
+import sys
 from datetime import UTC, date, datetime, timedelta
 from pathlib import Path
 
 import pytest
 
+from agents import morning_briefing
 from benchmarks.briefing_judge import false_statements
 from benchmarks.briefing_lists import TODAY, as_json, task_list
 from memory.state import load_memory
@@ -140,6 +143,19 @@ class TestChanges:
         ]
 
 
+def test_the_script_reads_the_tasks_json_of_its_folder_where_no_list_is_set_up(tmp_path, home):
+    def open_tasks():
+        script = Path(morning_briefing.__file__)
+        command = [sys.executable, script, "--json", "--no-model"]
+        done = subprocess.run(command, cwd=tmp_path, capture_output=True, check=True)
+        return json.loads(done.stdout)["open"]
+
+    (tmp_path / "tasks.json").write_text('["Pay rent"]')
+    assert open_tasks() == 1
+    (home / "tasks.json").write_text('["Call Bo", "Call Al"]')
+    assert open_tasks() == 2
+
+
 class TestWeather:
     @pytest.fixture
     def forecast(self, cli, home, site, monkeypatch):
@@ -168,6 +184,19 @@ class TestWeather:
             forecast("Paris, Texas", {"results": places}, {"daily": daily})
         )
         assert "33" in str(site.requests[-1].query["latitude"])
+
+    @pytest.mark.parametrize(
+        ("place", "people", "shown"),
+        [("R, CA", 110_000, "R, California"), ("R, CA", 1_800, "R, Canada"), ("R, BC, CA", 9, "R, British Columbia")],
+    )
+    def test_a_code_may_be_a_state_or_a_country(self, forecast, place, people, shown):
+        places = [
+            {"admin1": "British Columbia", "country": "Canada", "country_code": "CA", "population": 200_000},
+            {"admin1": "California", "country": "United States", "country_code": "US", "population": people},
+        ]
+        results = [found | {"name": "R", "latitude": 1, "longitude": 2} for found in places]
+        daily = {"time": ["2026-03-11"], "weather_code": [63]}
+        assert forecast(place, {"results": results}, {"daily": daily}).json["weather"]["place"] == shown
 
     @pytest.mark.parametrize(("place", "cause"), [("Atlantis", "no such place"), ("52.5, 13.4", "not be understood")])
     def test_a_failure_is_named(self, forecast, place, cause):

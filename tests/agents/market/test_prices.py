@@ -1,6 +1,7 @@
 import json
 import time
-from datetime import date, timedelta
+from datetime import UTC, date, datetime, timedelta
+from zoneinfo import ZoneInfo
 
 import pytest
 from hypothesis import given
@@ -181,3 +182,43 @@ def test_tickers_as_people_type_them():
     assert read_tickers(["aapl, $TSLA", "AAPL", "Vod.l", "^gspc"]) == ["AAPL", "TSLA", "VOD.L", "^GSPC"]
     with pytest.raises(UsageError, match="not a ticker"):
         read_tickers(["../notes"])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Price,Close,Close,Volume,Volume\nTicker,SPY,X,SPY,X\nDate,,,,\n2026-03-12,7,100,1,1\n2026-03-13,7,102,1,5",
+        "Ticker,SPY,SPY,X,X\nPrice,Close,Volume,Close,Volume\nDate,,,,\n2026-03-12,7,1,100,1\n2026-03-13,7,1,102,5",
+        "Ticker,X,X\nPrice,Close,Volume\nDate,,\n2026-03-12,100,1\n2026-03-13,102,5",
+        "Date,Close_SPY,Close_X,Volume_SPY,Volume_X\n2026-03-12,7,100,1,1\n2026-03-13,7,102,1,5",
+        "Date,Symbol,Close,Volume\n2026-03-11,SPY,7,1\n2026-03-12,X,100,1\n2026-03-13,X,102,5\n2026-03-13,SPY,7,1",
+        "Date,SPY,X,X Volume\n2026-03-12,7,100,1\n2026-03-13,7,102,5",
+    ],
+)
+def test_a_file_of_several_tickers_gives_the_one_that_it_is_named_after(from_file, text):
+    row = from_file(text)
+    assert (row.price, row.change_percent, row.volume, row.notes) == (102, 2, 5, [])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Price,Close,Close\nTicker,A,B\nDate,,\n2026-03-13,1,2",
+        "Date,Ticker,Close\n2026-03-12,A,1\n2026-03-13,B,2",
+        "Date,Close,Close\n2026-03-13,1,2",
+    ],
+)
+def test_another_tickers_close_is_never_taken(from_file, text):
+    row = from_file(text)
+    assert (row.price, "several" in row.notes[0]) == (None, True)
+
+
+@pytest.mark.parametrize(
+    "zone", ["Europe/Berlin", "Asia/Tokyo", "Asia/Kolkata", "Pacific/Auckland", "America/New_York"]
+)
+@pytest.mark.parametrize("hour", [0, 16])
+@pytest.mark.parametrize("spell", [str, lambda moment: f"{moment.timestamp():.0f}000"])
+def test_a_stamp_in_utc_counts_on_the_exchanges_day(from_file, zone, hour, spell):
+    stamps = {day: datetime(2026, 3, day, hour, tzinfo=ZoneInfo(zone)).astimezone(UTC) for day in range(9, 14)}
+    row = from_file("Date,Close\n" + "".join(f"{spell(moment)},{100 + day}\n" for day, moment in stamps.items()))
+    assert (row.as_of, row.price) == (DAY, 113)

@@ -74,6 +74,11 @@ def test_a_series_keeps_its_last_repeat(start, until):
         "DTSTART:20260101T120000Z\nRRULE:FREQ=SOMETIMES",
         "DTSTART:20200101T120000Z\nRRULE:FREQ=SECONDLY",
         "DTSTART:20260101T120000Z\nRRULE:FREQ=DAILY;INTERVAL=0",
+        "DTSTART:20260101T120000Z\nRRULE:FREQ=HOURLY;BYSETPOS=2",
+        "DTSTART:20260101T120000Z\nRRULE:FREQ=DAILY;BYMONTH=2;BYMONTHDAY=30;COUNT=3",
+        "DTSTART:20260101T120000Z\nRRULE:FREQ=DAILY;INTERVAL=7;BYDAY=MO",
+        "DTSTART:20260101T120000Z\nRRULE:FREQ=HOURLY;BYMINUTE=0,10,20,30,40,50",
+        "DTSTART:16010101T120000Z\nRRULE:FREQ=HOURLY",
     ],
 )
 def test_a_broken_event_is_named_and_spoils_no_other(broken):
@@ -131,3 +136,30 @@ def test_a_missing_calendar_is_not_a_clear_day(cli, tmp_path):
     assert result.code == 3
     assert "gone.ics" in result.json["warnings"][0]
     assert "calendar could not be" in result.json["summary"]
+
+
+@pytest.mark.parametrize(
+    ("start", "rule"),
+    [
+        ("20160229", "YEARLY"),
+        ("20170101", "YEARLY;BYMONTH=2;BYMONTHDAY=29;BYDAY=MO"),
+        ("20440101", "MONTHLY;BYMONTHDAY=-1"),
+    ],
+)
+def test_a_rare_repeat_is_no_bad_rule(start, rule):
+    text = calendar(f"SUMMARY:A\nDTSTART:{start}T090000Z\nRRULE:FREQ={rule}")
+    assert on("2044-02-29", text) == ([("A", "09:00")], [])
+
+
+@pytest.mark.parametrize(("end", "hours"), [("T000000", 5), ("T013000", 6.5), ("T180000", 0), ("", 5)])
+def test_an_end_before_the_start_leaves_the_start_alone(end, hours):
+    text = calendar(f"SUMMARY:A\nDTSTART:20260310T190000\nDTEND:20260310{end}")
+    [event], _ = read_events(text, "a.ics", date(2026, 3, 10), date(2026, 3, 10), ZoneInfo("UTC"))
+    assert (clock(event), (event.end - event.start).total_seconds()) == ("19:00", hours * 3600)
+
+
+def test_a_folder_of_calendars_is_read_without_its_old_versions(cli, tmp_path):
+    (tmp_path / "c/.stversions").mkdir(parents=True)
+    for name, hour in (("a.ics", 10), ("a (conflicted copy).ics", 11), (".stversions/a.ics", 12)):
+        (tmp_path / "c" / name).write_text(calendar(f"SUMMARY:A\nDTSTART:20260311T{hour}0000"))
+    assert [event["start"] for event in briefing(cli, "--calendar", tmp_path / "c").json["events"]] == ["10:00"]

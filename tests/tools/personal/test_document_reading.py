@@ -1,7 +1,13 @@
+import io
+
+import pypdfium2 as pdfium
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from benchmarks.made_pdf import lines, make_pdf
+from memory import documents
+from tools.personal.documents import indexing
 from tools.personal.documents.reading import read_sections
 
 
@@ -66,3 +72,67 @@ def test_markdown_cells_lose_their_markup_and_a_line_below_stays_prose():
     text = "**Fees**\n| Item | Fee |\n|---|--:|\n| **Key** \\| fob | [9](https://example.org) |\nPay by Friday.\n"
     assert rows_of(text, ".md") == [("Fees", "Item: Key | fob; Fee: 9")]
     assert prose_of(text) == [("", "**Fees**\nPay by Friday.")]
+
+
+def form(labels, *notes):
+    """PDFium mends the offsets that the insertions shift."""
+    numbers = " ".join(f"{10 + at} 0 R" for at in range(len(notes)))
+    objects = "".join(f"{10 + at} 0 obj\n<< /Type /Annot {note} >>\nendobj\n" for at, note in enumerate(notes))
+    pdf = make_pdf([labels]).decode().replace("/Catalog", f"/Catalog /AcroForm << /Fields [{numbers}] >>")
+    pdf = pdf.replace("/Contents", f"/Annots [{numbers}] /Contents").replace("/Size 6", "/Size 99")
+    return pdf.replace("xref\n0", f"{objects}xref\n0").encode()
+
+
+def test_what_was_filled_in_stands_behind_its_label():
+    labels = [(60, 60, "Rent:"), (260, 60, "euros"), (60, 100, "Tenant"), (300, 100, "Town"), (80, 160, "Pets")]
+    pdf = form(
+        [*labels, (60, 200, "Signed on")],
+        "/Subtype /Widget /FT /Tx /T (a) /V (Leeds) /Rect [300 720 400 736]",
+        "/Subtype /Widget /FT /Tx /T (b) /V (940) /Rect [150 778 250 794]",
+        "/Subtype /Widget /FT /Tx /T (c) /V <FEFF005A006F00EB> /Rect [60 720 200 736]",
+        "/Subtype /Widget /FT /Btn /T (d) /V /Off /AS /Off /Rect [60 680 72 692]",
+        "/Subtype /Widget /FT /Tx /T (e) /V (hidden) /F 2 /Rect [300 680 400 692]",
+        "/Subtype /FreeText /Contents (2 May) /Rect [150 638 250 654]",
+    )
+    [page] = read_sections(pdf, ".pdf")
+    assert page.prose.split() == [
+        "Rent:",
+        "940",
+        "euros",
+        "Tenant",
+        "Zoë",
+        "Town",
+        "Leeds",
+        "☐",
+        "Pets",
+        "Signed",
+        "on",
+        "2",
+        "May",
+    ]
+
+
+@pytest.mark.parametrize("stamp", [[], lines("Page 2 of 9")])
+def test_a_scanned_page_is_named_and_a_blank_one_is_not(cli, tmp_path, stamp):
+    pdf = pdfium.PdfDocument(make_pdf([lines("The boiler is serviced yearly."), stamp, []]))
+    scan, page = pdfium.PdfImage.new(pdf), pdf[1]
+    scan.set_bitmap(pdfium.PdfBitmap.new_native(8, 8, pdfium.raw.FPDFBitmap_Gray))
+    scan.set_matrix(pdfium.PdfMatrix().scale(595, 842))
+    page.insert_obj(scan)
+    page.gen_content()
+    pdf.save(data := io.BytesIO())
+    (tmp_path / "a.pdf").write_bytes(data.getvalue())
+    [warning] = cli("ask", "What is the fee?", "--documents", tmp_path / "a.pdf", "--no-model", "--json").json[
+        "warnings"
+    ]
+    assert "page 2 is scanned" in warning
+
+
+def test_what_an_older_reader_indexed_is_read_again(cli, papers, monkeypatch):
+    question = ("ask", "What is the monthly rent?", "--documents", papers, "--no-model")
+    with monkeypatch.context() as older:
+        older.setattr(indexing, "READER", "older")
+        older.setattr(indexing, "read_sections", lambda *_: [])
+        assert "940" not in cli(*question).out
+    assert documents.known()
+    assert "940" in cli(*question).out

@@ -31,7 +31,7 @@ def still_open(source):
     return [(task.title, task.due and str(task.due)) for task in source.tasks if not task.closed]
 
 
-def workbook(rows):
+def workbook(rows, more="", merged=""):
     main = "http://schemas.openxmlformats.org/spreadsheetml/2006/main"
     links = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
     package = '<Relationships xmlns="http://schemas.openxmlformats.org/package/2006/relationships">{}</Relationships>'
@@ -42,7 +42,7 @@ def workbook(rows):
         "xl/_rels/workbook.xml.rels": package.format(f'<Relationship Id="a" Type="{links}/worksheet" Target="s.xml"/>'),
         "xl/workbook.xml": f'<workbook xmlns="{main}" xmlns:r="{links}">'
         '<sheets><sheet name="S" r:id="a"/></sheets></workbook>',
-        "xl/s.xml": f'<worksheet xmlns="{main}"><sheetData>{body}</sheetData></worksheet>',
+        "xl/s.xml": f'<worksheet xmlns="{main}"><sheetData>{body}{more}</sheetData>{merged}</worksheet>',
     }
     data = io.BytesIO()
     with zipfile.ZipFile(data, "w") as archive:
@@ -131,7 +131,7 @@ def test_words_for_finished(read, status):
         *(("2026-03-02", "2026-03-02"), ("Mar 20 at 9am", "2026-03-20"), ("tomorrow", "2026-03-10")),
         *(("in 3 days", "2026-03-12"), ("every day at 10:00", "2026-03-11"), ("every! mon, fri", "2026-03-13")),
         *(("every 1st", "2026-04-01"), ("every last day", "2026-03-31"), ("every 2nd tuesday", "2026-04-14")),
-        *(("jeden Montag", "2026-03-16"), ("every 5 June", "2026-06-05"), ("every 3 months", None)),
+        *(("jeden Montag", "2026-03-16"), ("every 5 June", "2026-06-05"), ("elke 12e", "2026-03-12")),
         *(("every 2 weeks starting 2026-02-26", "2026-03-12"), ("every day until 2026-03-01", None)),
     ],
 )
@@ -235,3 +235,139 @@ def test_a_damaged_file_raises_nothing(read, name, data):
     at = data.draw(st.integers(0, len(content)))
     source = read(name, content[:at] + data.draw(st.binary(max_size=3)) + content[at + data.draw(st.integers(0, 9)) :])
     assert all(task.title for task in source.tasks)
+
+
+def in_folder(folder, files):
+    for name, text in files.items():
+        (folder / name).parent.mkdir(exist_ok=True, parents=True)
+        (folder / name).write_text(text, encoding="utf-8")
+    return read_sources([folder], Reader(TODAY, ZoneInfo("UTC")))[0]
+
+
+@pytest.mark.parametrize(
+    "card",
+    [
+        *("Rent @[[2026-03-02]]", "Rent @[[Daily/2026-03-02|2026-03-02]]", "Rent @[2026-03-02](2026-03-02.md)"),
+        *("Rent @@{10:00} @{2026-03-02}", "Rent\n\tand a note\n\t@{2026-03-02}"),
+    ],
+)
+def test_a_kanban_board_shows_neither_its_archive_nor_its_complete_lane(read, card):
+    lanes = f"## Now\n\n- [ ] {card}\n\n## Done\n\n**Complete**\n- [ ] Old\n\n## Later\n- [ ] Ask @[[Bo]]\n"
+    source = read("a.md", f"---\n\nkanban-plugin: board\n\n---\n\n{lanes}\n***\n\n## Archiv\n\n- [ ] Older\n")
+    assert (still_open(source), source.problems) == ([("Rent", "2026-03-02"), ("Ask @Bo", None)], [])
+
+
+def test_an_archive_heading_hides_nothing_in_an_ordinary_note(read):
+    assert still_open(read("a.md", "***\n\n## Archive\n- [ ] Scan letters")) == [("Scan letters", None)]
+
+
+def test_a_logseq_deadline_belongs_to_its_own_block(read):
+    text = (
+        "- WAIT Rent\n  id:: 1\n  :LOGBOOK:\n  :END:\n  SCHEDULED: <2026-03-01 Sun>\n  DEADLINE: <2026-03-02 Mon>\n"
+        "- LATER Trip\n\t- ## TODO Visa\n\t  DEADLINE: <2026-04-01 Wed>\n"
+    )
+    assert still_open(read("a.md", text)) == [("Rent", "2026-03-02"), ("Trip", None), ("Visa", "2026-04-01")]
+
+
+@pytest.mark.parametrize(
+    "block",
+    [
+        *("- ```sh\n  - [ ] code\n  ```", "1. ~~~\n   - [ ] code\n   ~~~", "> ```\n> - [ ] code\n> ```", "> ```\n> ls"),
+        *("````\n```\n- [ ] code\n````", "```\n%%time\n```", "Write `<!--` first.", "- a\n\t- ```\n\t  ls\n\t  ```"),
+    ],
+)
+def test_code_hides_its_own_checkboxes_and_no_others(read, block):
+    source = read("a.md", f"- [ ] A\n\n{block}\n\n- [ ] B\n\n%% a --> b %%")
+    assert (still_open(source), source.problems) == ([("A", None), ("B", None)], [])
+
+
+def test_an_unclosed_code_block_is_named_and_loses_no_task(read):
+    source = read("a.md", "- [ ] A\n```\nls\n- [ ] B")
+    assert still_open(source) == [("A", None), ("B", None)]
+    assert "line 2: a code block is never closed" in str(source.problems[0])
+
+
+@pytest.mark.parametrize(
+    "copy",
+    [
+        *("todo (Ada's conflicted copy 2026-03-01).md", "todo (In Konflikt stehende Kopie von Ada).md", "todo (1).md"),
+        *("todo.sync-conflict-20260301-090000-ABCDEFG.md", "todo_conflict-20260301-090000.md", "todo - Copy.md"),
+        "todo-DESKTOP-4F7K2LM.md",
+    ],
+)
+def test_a_copy_brings_back_no_task_and_is_named(tmp_path, copy):
+    source = in_folder(tmp_path / "v", {"todo.md": "- [x] Old", copy: "- [ ] Old", "todo conflicts.md": "- [ ] New"})
+    assert still_open(source) == [("New", None)]
+    assert [copy in note for note in source.notes] == [True]
+
+
+def test_backups_are_passed_over_but_not_files_that_only_sound_so(tmp_path):
+    old = dict.fromkeys(["logseq/bak/pages/a/1.md", "logseq/version-files/local/a.md"], "- TODO Old")
+    source = in_folder(tmp_path / "v", old | {"bak/a.md": "- TODO A", "Peace (conflict studies).md": "- [ ] B"})
+    assert sorted(still_open(source)) == [("A", None), ("B", None)]
+
+
+def test_obsidians_global_filter_and_dependencies(tmp_path):
+    files = {
+        ".obsidian/plugins/obsidian-tasks-plugin/data.json": '{"globalFilter": "#task"}',
+        "Home/a.md": "- [ ] Milk\n- [ ] Pay #task rent ⛔ abc, def 📅 2026-03-02",
+    }
+    assert still_open(in_folder(tmp_path / "v", files)) == [("Pay rent", "2026-03-02")]
+
+
+@pytest.mark.parametrize(
+    ("column", "shares"),
+    [("% Complete", "1,50,100"), ("Progress", "1,0,100"), ("Done %", "0.01,0.5,1"), ("% Done", "1%,,100%")],
+)
+def test_a_column_of_percentages_shows_its_own_scale(read, column, shares):
+    rows = "".join(f"{title},{share}\n" for title, share in zip("ABC", shares.split(","), strict=True))
+    source = read("a.csv", f"Task,{column}\n{rows}")
+    assert (still_open(source), source.problems) == ([("A", None), ("B", None)], [])
+
+
+@pytest.mark.parametrize("phrase", ["every 3 months", "every other Friday", "weekly", "elke 2 weken"])
+def test_a_repeat_without_known_days_is_named(read, phrase):
+    source = read("t.csv", f"TYPE,CONTENT,INDENT,DATE\ntask,Rent,1,{phrase}\n")
+    assert (still_open(source), source.problems) == ([("Rent", None)], [])
+    assert f"“Rent” ({phrase})" in source.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.org", "* TODO [#C] Last\n* TODO Middle\n* TODO [#A] First"),
+        ("a.org", "#+PRIORITIES: A E D\n* TODO [#E] Last\n* TODO Middle\n* TODO [#C] First"),
+        (
+            "a.json",
+            '[{"uuid":"a","description":"Last"},{"uuid":"b","description":"Middle","priority":"L"},'
+            '{"uuid":"c","description":"First","priority":"M"}]',
+        ),
+    ],
+)
+def test_priorities_rank_as_in_their_app(read, name, content):
+    tasks = sorted(read(name, content).tasks, key=lambda task: task.rank)
+    assert [task.title for task in tasks] == ["First", "Middle", "Last"]
+
+
+def test_an_undeclared_org_keyword_is_named(read):
+    assert ["NEXT Call Bo" in note for note in read("a.org", "* NEXT Call Bo\n* NEW YORK").notes] == [True]
+
+
+def test_todotxt_marks_are_case_sensitive(read):
+    tasks = read("todo.txt", "X 2012-01-01 Make plans\n(b) Call Bo").tasks
+    assert [(task.closed, task.priority) for task in tasks] == [(False, None)] * 2
+
+
+@pytest.mark.parametrize("place", ["Z1048576", "XFD1048576", "XFD9"])
+def test_a_stray_cell_in_a_workbook_changes_nothing(read, place):
+    stray = f'<row r="{place.lstrip("XFDZ")}"><c r="{place}"><v>1</v></c></row>'
+    source = read("a.xlsx", workbook([["Task", "Due"], ["Rent", "2026-03-02"]], stray))
+    assert (still_open(source), source.problems) == ([("Rent", "2026-03-02")], [])
+
+
+def test_a_merged_cell_counts_for_each_of_its_rows_and_a_merged_title_once(read):
+    rows = [["Task", "Due", "Status"], ["A", "2026-03-02", ""], ["B", "", ""], ["", "", ""]]
+    rows += [["C", "", "done"], ["D", "", ""]]
+    merged = "".join(f'<mergeCell ref="{cells}"/>' for cells in ("B2:B4", "A3:A4", "C5:C6"))
+    source = read("a.xlsx", workbook(rows, merged=f"<mergeCells>{merged}</mergeCells>"))
+    assert (still_open(source), source.problems) == ([("A", "2026-03-02"), ("B", "2026-03-02")], [])

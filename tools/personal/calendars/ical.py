@@ -2,12 +2,14 @@
 
 import io
 import re
+from calendar import monthrange
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from typing import Any
 
 import recurring_ical_events
+from dateutil.rrule import rrulestr
 from icalendar import Calendar, Component, Timezone
 
 from memory.errors import DaybreakError
@@ -22,6 +24,8 @@ _KINDS = ("VEVENT", "VTODO", "VTIMEZONE")
 _TIMES = ("DTSTART", "DTEND", "DUE", "RECURRENCE-ID", "EXDATE", "RDATE")
 _KEPT = {*_TIMES, "UID", "SUMMARY", "LOCATION", "STATUS", "TRANSP", "DURATION", "RRULE", "SEQUENCE", "PRIORITY"}
 _KEPT |= {"COMPLETED", "PERCENT-COMPLETE", "X-MICROSOFT-CDO-ALLDAYEVENT", "X-MICROSOFT-CDO-BUSYSTATUS"}
+_MOST_REPEATS_A_DAY = 48
+_MOST_REPEATS = 300_000
 _NAME = re.compile(r"[\w-]*")
 # Some programs leave a zone's name unquoted although it has a colon or a comma in it.
 _TZID = re.compile(r';TZID=(?:"([^"]*)"|([^;"]*)(?=;|:[^:]*$))', re.IGNORECASE)
@@ -127,6 +131,7 @@ class CalendarText:
                 component.add(name, value)
         if broken := [name for name, _ in component.errors if name in ("RRULE", "DURATION")]:
             raise ValueError(f"its {broken[0]} is not valid")
+        _mend_end(component)
         return component
 
     def _placed(self, moment: Any, zone_name: str) -> Any:
@@ -158,8 +163,7 @@ class CalendarText:
         start = main.get("DTSTART", main.get("DUE")).dt
         rules = main.get("RRULE", [])
         for rule in rules if isinstance(rules, list) else [rules]:
-            if rule.get("FREQ", [""])[0] in ("SECONDLY", "MINUTELY") or rule.get("INTERVAL", [1])[0] < 1:
-                raise ValueError("it repeats more often than hourly")
+            _check_rule(rule, start)
             for until in rule.get("UNTIL", []):
                 rule["UNTIL"] = [self._last_moment(until, start)]
 
@@ -172,6 +176,35 @@ class CalendarText:
         # Outlook ends a series of whole days at the last one's local midnight, written in UTC.
         is_midnight = until.tzinfo and until.minute % 15 == 0 and "microsoft" in self._header.get("PRODID", "").lower()
         return (until + _TO_LOCAL_DAY if is_midnight else until).date()
+
+
+def _mend_end(component: Any) -> None:
+    """The library would swap an end that lies before the start. It is meant for after midnight, or not at all."""
+    if "DTSTART" not in component or "DTEND" not in component:
+        return
+    start, end = component["DTSTART"].dt, component["DTEND"].dt
+    if isinstance(start, datetime) and not isinstance(end, datetime):
+        end = datetime.combine(end, time.min, start.tzinfo)
+    if type(start) is type(end) and end < start:
+        overnight = end + timedelta(days=1)
+        component["DTEND"].dt = overnight if start < overnight <= start + timedelta(hours=12) else start
+
+
+def _check_rule(rule: Any, start: date) -> None:
+    """Refuse a rule that would take long to follow."""
+    frequency, interval = rule.get("FREQ", [""])[0], rule.get("INTERVAL", [1])[0]
+    per_hour = len(rule.get("BYMINUTE", [0])) * len(rule.get("BYSECOND", [0]))
+    per_day = per_hour * len(rule.get("BYHOUR", range(24 if frequency == "HOURLY" else 1)))
+    if frequency in ("SECONDLY", "MINUTELY") or interval < 1 or per_day > _MOST_REPEATS_A_DAY:
+        raise ValueError(f"it repeats more than {_MOST_REPEATS_A_DAY} times a day or by the minute")
+    if per_day > 1 and per_day * (date.today() - date(start.year, 1, 1)).days > _MOST_REPEATS:
+        raise ValueError("it has repeated too often since its start")
+    # For a day that never comes, dateutil searches until the year 9999. So it is tried in a like year shortly before.
+    like = next(year for year in range(9971, 9900, -1) if monthrange(year, 2) == monthrange(start.year, 2))
+    endless = re.sub(r"(?:^|;)(?:UNTIL|COUNT)=[^;]*", "", rule.to_ical().decode())
+    beyond = frequency == "HOURLY" and any(abs(place) > per_hour for place in rule.get("BYSETPOS", []))
+    if beyond or not any(rrulestr(endless, dtstart=datetime(like, *start.timetuple()[1:6]))):
+        raise ValueError("its repeat rule matches no day")
 
 
 def _match_repeats(component: Any, main: Any) -> None:

@@ -1,13 +1,12 @@
 """Which of the user's files an agent may see."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from memory.home import database_path, home
-
-SKIPPED_FOLDERS = frozenset({"node_modules", "__pycache__", "site-packages"})
+from tools.personal.folders import visible_files
 
 
 def real(path: Path) -> Path:
@@ -35,7 +34,9 @@ class AllowedFiles:
 
     def files(self, suffixes: Sequence[str]) -> list[Path]:
         """The real path of every such file inside, each once."""
-        found = (path for root in self.roots for path in _walk(root) if path.suffix.lower() in suffixes)
+        found = (
+            path for root in self.roots for path in (root, *visible_files(root)) if path.suffix.lower() in suffixes
+        )
         return list(dict.fromkeys(real(path) for path in found if self.holds(path) and path.is_file()))
 
 
@@ -44,11 +45,3 @@ def _identity(path: Path) -> tuple[int, int] | None:
         status = path.stat()
         return status.st_dev, status.st_ino
     return None
-
-
-def _walk(root: Path) -> Iterator[Path]:
-    if root.is_file():
-        yield root
-    for folder, folders, names in os.walk(root):
-        folders[:] = sorted(name for name in folders if not name.startswith(".") and name not in SKIPPED_FOLDERS)
-        yield from (Path(folder, name) for name in sorted(names))

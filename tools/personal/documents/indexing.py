@@ -13,9 +13,11 @@ from tools.evidence.terms import terms
 from tools.files import read_limited
 from tools.personal.documents.reading import FileSection, read_sections
 from tools.run import Run
+from tools.text import shorten
 
 LARGEST_PDF = 200_000_000
 LARGEST_TEXT = 20_000_000
+READER = "2"  # raise it when files would be read differently: all are then read again
 BATCH = 64
 VECTOR_TYPE = "float16"  # half the bytes to read, and the same order of results
 
@@ -52,29 +54,28 @@ def _stamp(file: Path) -> str:
     except (OSError, UnicodeError):
         return ""
     # The change time also catches an edit that kept the size and put the old time back, and new permissions.
-    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+    return f"{READER} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
 
 
 def _read(file: Path, stamp: str, old: IndexedFile | None) -> None:
     suffix, digest = file.suffix.lower(), ""
     try:
         data = read_limited(file, LARGEST_PDF if suffix == ".pdf" else LARGEST_TEXT)
-        digest = hashlib.sha256(data).hexdigest()
+        digest = f"{READER} {hashlib.sha256(data).hexdigest()}"
         if old and old.digest == digest:
             documents.restamp(old.id, stamp)
             return
         sections = read_sections(data, suffix)
-        problem = _blank_pages(file, sections) if suffix == ".pdf" else ""
+        problem = _scanned_pages(file, sections)
     except DaybreakError as error:
         sections, problem = [], f"{file}: {error}." if digest else str(error)
     documents.store(str(file), stamp, digest, problem, list(_passages(file, sections)))
 
 
-def _blank_pages(file: Path, pages: list[FileSection]) -> str:
-    blank = sum(not page.prose and not page.rows for page in pages)
-    if blank <= len(pages) / 4:  # Books have a few.
-        return ""
-    return f"{file}: {blank:,} of its {len(pages):,} pages have no text and may be scanned; those were not searched."
+def _scanned_pages(file: Path, pages: list[FileSection]) -> str:
+    numbers = shorten(", ".join(str(page.page) for page in pages if page.is_scanned), 60)
+    which = f"pages {numbers} are" if "," in numbers else f"page {numbers} is"
+    return numbers and f"{file}: {which} scanned or only a picture, and not searched; OCR (ocrmypdf) adds the text."
 
 
 def _passages(file: Path, sections: list[FileSection]) -> Iterator[NewPassage]:

@@ -22,6 +22,7 @@ class FileSection:
     prose: str
     """A paragraph a line."""
     rows: list[Row]
+    is_scanned: bool = False
 
 
 class _Heading(str):
@@ -42,17 +43,16 @@ def read_sections(data: bytes, suffix: str) -> list[FileSection]:
 
 
 def _pdf(data: bytes) -> list[FileSection]:
-    from tools.pdf import pdf_pages
+    from tools.pdf import read_pdf
     from tools.personal.documents.pdf_tables import pdf_rows
 
-    sections = []
-    for number, (text, rows) in enumerate(zip(pdf_pages(data), pdf_rows(data), strict=True), 1):
+    pdf, sections = read_pdf(data), []
+    for number, (text, is_scanned, rows) in enumerate(zip(pdf.pages, pdf.scanned, pdf_rows(data), strict=True), 1):
         # A row without its header would only offer the wrong number.
         printed = {_squeezed(row.printed) for row in rows}
         headers = {word for row in rows for header, _ in row.cells for word in words(header)}
         kept = (line for line in text.splitlines() if _squeezed(line) not in printed and set(words(line)) - headers)
-        prose = "\n".join(kept)
-        sections.append(FileSection(number, "", prose, rows))
+        sections.append(FileSection(number, "", "\n".join(kept), rows, is_scanned))
     return sections
 
 

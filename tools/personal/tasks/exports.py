@@ -2,15 +2,17 @@
 
 import re
 from contextlib import suppress
-from datetime import UTC, tzinfo
+from datetime import UTC, date, tzinfo
 from zoneinfo import ZoneInfo
 
 from tools.dates import DateError, parse_date
-from tools.personal.tasks.phrases import todoist_day
+from tools.personal.tasks.phrases import UnknownRepeatError, todoist_day
+from tools.personal.tasks.priorities import UNMARKED, Priority
 from tools.personal.tasks.records import Record
 from tools.personal.tasks.task import TaskFile
 from tools.personal.tasks.titles import without_markup, without_tags
 from tools.tables import column_name
+from tools.text import shorten
 
 _TODOIST_LABEL = re.compile(r"@\S+")
 
@@ -36,11 +38,15 @@ def _todoist_row(record: Record, file: TaskFile) -> Record | None:
     kind = column_name(str(record["type"]))
     if kind in ("section", "note", "meta") or str(record["content"]).startswith("* "):  # "* " can't be completed
         return None
-    dates = [todoist_day(str(record.get(column, "")), file) for column in ("date", "deadline")]
-    days = [day for day in dates if day]
+    title = without_tags(without_markup(str(record["content"])), _TODOIST_LABEL)
+    days: list[date | str] = []
+    for phrase in (str(record.get(column, "")) for column in ("date", "deadline")):
+        try:
+            days += filter(None, [todoist_day(phrase, file)])
+        except UnknownRepeatError:
+            file.undated_repeats.append(f"“{shorten(title, 60)}” ({shorten(phrase, 40)})")
     with suppress(DateError):
         days.sort(key=lambda day: parse_date(day, file.order, near=file.reader.today))
-    title = without_tags(without_markup(str(record["content"])), _TODOIST_LABEL)
     priority = {"1": "high", "2": "medium", "3": "3"}.get(_number(record.get("priority")))
     return {"title": title, "due": days[0] if days else None, "priority": priority}
 
@@ -72,7 +78,9 @@ def _ticktick(record: Record, file: TaskFile) -> Record | None:
 def _taskwarrior(record: Record, file: TaskFile) -> Record | None:
     if record.get("status") == "recurring":  # the template; its instances are listed too
         return None
-    return {**record, "due": _day_in(file.reader.zone, record.get("due"))}
+    # Taskwarrior ranks even a low priority above none.
+    priority = Priority(UNMARKED.rank - 1, "low") if record.get("priority") == "L" else record.get("priority")
+    return {**record, "due": _day_in(file.reader.zone, record.get("due")), "priority": priority}
 
 
 def _day_in(zone: tzinfo, due: object) -> object:

@@ -11,6 +11,7 @@ from pathlib import Path
 from memory.errors import DaybreakError
 from tools.files import read_limited
 from tools.outputs import is_own_output
+from tools.personal.folders import original_of, visible_files
 from tools.personal.problems import Problem, shown_path
 from tools.personal.tasks.json_lists import is_task_json, read_json
 from tools.personal.tasks.markdown import CHECKBOX, read_markdown
@@ -19,7 +20,7 @@ from tools.personal.tasks.spreadsheets import is_bare_header, is_full_header, is
 from tools.personal.tasks.task import Reader, Task, TaskFile
 from tools.personal.tasks.todotxt import TODOTXT_SIGNS, read_todotxt
 from tools.tables import MAX_BYTES, WORKBOOK_SUFFIXES, IsHeader, NoHeaderError, read_rows, text_rows
-from tools.text import decode
+from tools.text import decode, shorten
 
 _MARKDOWN = {".md", ".markdown"}
 _JSON = {".json", ".jsonl", ".ndjson"}
@@ -61,13 +62,9 @@ def _scan(source: TaskSource) -> Iterator[Path]:
     def refuse(error: OSError) -> None:
         source.problems.append(Problem(shown_path(Path(error.filename)), 0, "", f"cannot be opened ({error.strerror})"))
 
-    for folder, folders, names in os.walk(source.path, onerror=refuse):
-        folders[:] = sorted(name for name in folders if not name.startswith(".") and name != "node_modules")
-        for name in sorted(names):
-            path = Path(folder, name)
-            is_candidate = path.suffix.lower() in _SCANNED and not name.startswith((".", "~$"))
-            if is_candidate and ".sync-conflict-" not in name and not is_own_output(path):
-                yield path
+    for path in visible_files(source.path, refuse):
+        if path.suffix.lower() in _SCANNED and not is_own_output(path):
+            yield path
 
 
 def _read_into(source: TaskSource, path: Path, reader: Reader, *, named: bool) -> None:
@@ -79,10 +76,17 @@ def _read_into(source: TaskSource, path: Path, reader: Reader, *, named: bool) -
     except DaybreakError as error:
         source.problems.append(Problem(file.name, 0, "", str(error)))
         return
+    if is_list and not named and (original := original_of(path)):
+        if not all(task.closed for task in file.tasks):
+            source.notes.append(f"{file.name} is left out as a copy of {original.name}; merge or rename it")
+        return
     source.files_read += is_list
     source.tasks += file.tasks
     source.problems += file.problems
     source.notes += file.notes
+    if file.undated_repeats:
+        repeats = shorten(", ".join(file.undated_repeats), 1000)
+        source.notes.append(f"{file.name} does not show when these repeat, so they may be due: {repeats}")
 
 
 def _read(path: Path, file: TaskFile, *, named: bool, expected: bool) -> bool:
@@ -115,7 +119,7 @@ def _read(path: Path, file: TaskFile, *, named: bool, expected: bool) -> bool:
             raise DaybreakError("it has no headings; write each task as “* TODO title”")
         read_org(text, file)
     elif suffix in _MARKDOWN or CHECKBOX.search(text):
-        return _read_note(text, file, named=named)
+        return _read_note(text, file, path, named=named)
     elif not (expected and _read_typed_table(text, file)):
         if not (named or path.stem.lower().endswith(("todo", "tasks")) or TODOTXT_SIGNS.search(text)):
             return False
@@ -123,8 +127,8 @@ def _read(path: Path, file: TaskFile, *, named: bool, expected: bool) -> bool:
     return True
 
 
-def _read_note(text: str, file: TaskFile, *, named: bool) -> bool:
-    read_markdown(text, file)
+def _read_note(text: str, file: TaskFile, path: Path, *, named: bool) -> bool:
+    read_markdown(text, file, path.parent)
     if named and not file.tasks and not file.problems and not _read_typed_table(text, file):
         has_prose = any(line.strip() and not line.startswith("#") for line in text.split("\n"))
         if has_prose and not CHECKBOX.search(text):

@@ -12,7 +12,7 @@ from typing import Any
 from memory.errors import DaybreakError
 from tools.personal.tasks import vocabulary as words
 from tools.personal.tasks.exports import in_plain_terms
-from tools.personal.tasks.records import Record, add_record, due_columns, first_column, settle_dates, title_of
+from tools.personal.tasks.records import Record, add_record, due_columns, first_column, settle_spellings, title_of
 from tools.personal.tasks.task import TaskFile
 from tools.tables import column_name
 
@@ -37,7 +37,7 @@ def read_json(text: str, file: TaskFile) -> None:
         found = list(_walk(_parse(text, file), 1, "open", in_list=True))
     except RecursionError:
         raise DaybreakError("it is nested too deeply to be a task list") from None
-    settle_dates(file, [record for _, record, _ in found if record])
+    settle_spellings(file, [record for _, record, _ in found if record])
     for line, record, state in found:
         if record is None:
             file.refuse(line, "", 'an entry has no "title"')

@@ -1,18 +1,30 @@
 """Markdown checkboxes, with the dates and priorities of Obsidian Tasks, Dataview, Kanban, TaskPaper and Logseq."""
 
+import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache
+from itertools import takewhile
+from pathlib import Path
+from typing import Any
 
 from tools.dates import TYPED_DATE, settle_order
 from tools.personal.tasks.priorities import UNMARKED, Priority, lettered, read_priority
 from tools.personal.tasks.task import TaskFile
 from tools.personal.tasks.titles import without_markup, without_tags
-from tools.personal.tasks.vocabulary import named_state
+from tools.personal.tasks.vocabulary import KEYWORDS, named_state
 
 CHECKBOX = re.compile(r"^[ \t>]*+(?:(?:[-*+•]|\d{1,9}[.)])[ \t]*+\[(.?)\]|\[([ xX])\])(?![(\[:])(.*)", re.MULTILINE)
-_LOGSEQ = re.compile(r"\s*+- (TODO|DOING|NOW|LATER|WAITING|DONE|CANCELL?ED) (.*)")
-_FENCE = re.compile(r"[ \t>]*+(`{3,}(?!.*`)|~{3,})")
-_COMMENT = re.compile(r"<!--.{0,5000}?-->|%%.{0,5000}?%%", re.DOTALL)
+_LOGSEQ = re.compile(rf"^[ \t]*+- (?:#{{1,6}} )?({KEYWORDS}) (.*)", re.MULTILINE)
+_CONTINUATION = re.compile(r"[ \t]++(?![-*+•](?:[\s\[]|$)|\d{1,9}[.)]|[\[>])")
+_DEADLINE = re.compile(r"^\s*+(?:SCHEDULED: <[^<>]*> )?(DEADLINE: ?<[^<>]*>)")
+_KANBAN = re.compile(r"\s*---\n(?:(?!---).*\n)*?kanban-plugin:")
+_KANBAN_ARCHIVE = re.compile(r"^\*\*\*\s*\n## |^(?:---|\* \* \*|___)\s*\n## Archive?$", re.MULTILINE)
+_KANBAN_DATE = re.compile(r"(?<!@)@(?:\{[^{}]*\}|\[\[[^\[\]]*\]\])")
+_FENCE = re.compile("```|~~~")
+# Inline code is matched so that it is skipped.
+_COMMENT = re.compile(r"`[^`\n]*`|(<!--.{0,5000}?-->|%%.{0,5000}?%%)", re.DOTALL)
 _INVISIBLE = re.compile("[\ufe0e\ufe0f\u200b]")
 _SIGNS = "📅📆🗓⏳⌛🛫➕✅❌🔁🆔⛔🏁🔺⏫🔼🔽⏬⏰"
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\b"
@@ -25,7 +37,9 @@ _DUE = tuple(
         rf"[📅📆🗓] ?{_WIKI_DATE}",
         r"[\[(](?:due|due[ _-]?date|deadline) ?::? ?(?:\[\[)?([^\[\]()]{0,60}?)(?:\]\])? ?[\])]",
         r"@due\(([^()]{0,60})\)",
-        r"@\{([^{}]{0,60})\}",
+        r"(?<!@)@\{([^{}]{0,60})\}",
+        rf"@\[\[(?:[^\[\]|]*[|/])??({TYPED_DATE})\]\]",
+        rf"@\[({TYPED_DATE})\]\([^()]*\)",
         rf"\(@({TYPED_DATE})[ \d:]{{0,6}}\)",
         rf"\(?\b(?:due|deadline)(?: date| on| by)?(?:::?|=)? ?<?{_WIKI_DATE}(?: \w{{2,3}}[^<>]{{0,20}}>|>)?\)?",
         rf"\(?\bdue:? ((?:{_MONTH} \d\d?|\d\d?(?:st|nd|rd|th)? {_MONTH})(?:st|nd|rd|th)?|\d\d?/\d\d?)\b\)?",
@@ -39,36 +53,76 @@ _PRIORITY = re.compile(
 )
 _LETTER = re.compile(r"^\(([A-Z])\) |\[#([A-Z])\]")
 _FIELDS = re.compile(
-    rf"[⏳⌛🛫➕✅❌⏰] ?{_WIKI_DATE}(?: \d\d:\d\d)?|🔁[^{_SIGNS}#\[]*|[🆔⛔🏁] ?[\w,-]+"
+    rf"[⏳⌛🛫➕✅❌⏰] ?{_WIKI_DATE}(?: \d\d:\d\d)?|🔁[^{_SIGNS}#\[]*|[🆔⛔🏁] ?[\w-]+(?: ?, ?[\w-]+)*"
     r"|[\[(][\w -]{1,30}::(?:\[\[[^\[\]]*\]\]|[^\[\]()])*+[\])]|@\w{1,20}\([^()]*\)|@@\{[^{}]*\}| \^[\w-]+$"
 )
 _TAG = re.compile(r"#(?!\d+\b)[\w/-]+")
 
 
-def read_markdown(text: str, file: TaskFile) -> None:
-    items = [(line, state, *_split_due(body)) for line, state, body in _items(text)]
+def read_markdown(text: str, file: TaskFile, folder: Path) -> None:
+    if not (CHECKBOX.search(text) or _LOGSEQ.search(text)):
+        return
+    is_board = bool(_KANBAN.match(text))
+    lines = _shown_lines(_KANBAN_ARCHIVE.split(text, 1)[0] if is_board else text, file)
+    found = _items(lines, is_board, "" if is_board else _global_filter(folder))
+    items = [(line, state, *_split_due(body)) for line, state, body in found]
     file.order = settle_order([due for *_, due in items], file.reader.date_order)
     for line, state, body, due in items:
         words = without_markup(_FIELDS.sub(" ", _LETTER.sub("", _PRIORITY.sub(" ", body))))
         file.add(line, without_tags(words, _TAG).rstrip(" ,—–-"), due, _priority(body), state)
 
 
-def _items(text: str) -> Iterator[tuple[int, str, str]]:
-    """Line, state and text of each task outside code blocks and comments."""
-    lines = _COMMENT.sub(lambda match: "\n" * match[0].count("\n"), _INVISIBLE.sub("", text)).split("\n")
-    fence = ""
-    for index, line in enumerate(lines):
-        if marker := _FENCE.match(line):
-            fence = "" if fence and marker[1].startswith(fence) else fence or marker[1]
-        elif fence:
-            continue
-        elif box := CHECKBOX.match(line):
+@cache
+def _global_filter(folder: Path) -> str:
+    """Where the vault gives Obsidian Tasks a global filter, only checkboxes that hold it are tasks."""
+    with suppress(OSError, ValueError, LookupError, TypeError):
+        settings = folder / ".obsidian/plugins/obsidian-tasks-plugin/data.json"
+        return str(json.loads(settings.read_bytes())["globalFilter"] or "")
+    return _global_filter(folder.parent) if folder.parent != folder else ""
+
+
+@cache
+def _block_parser() -> Any:
+    from markdown_it import MarkdownIt
+
+    # People indent tasks freely, so indentation alone makes no code.
+    return MarkdownIt("commonmark", {"maxNesting": 100}).disable(["inline", "code", "html_block", "reference"])
+
+
+def _shown_lines(text: str, file: TaskFile) -> list[str]:
+    """The lines, blank where they are code or comment."""
+    lines = _INVISIBLE.sub("", text).split("\n")
+    # Parsing is the slow part, and matters only where a task follows a fence.
+    if (fence := _FENCE.search(text)) and (CHECKBOX.search(text, fence.end()) or _LOGSEQ.search(text, fence.end())):
+        for token in _block_parser().parse(text + "\n"):
+            if token.type == "fence":
+                start, end = token.map
+                if token.content.count("\n") == end - start - 2:
+                    lines[start:end] = [""] * (end - start)
+                elif CHECKBOX.search(token.content) or _LOGSEQ.search(token.content):
+                    file.refuse(start + 1, "", "a code block is never closed, so its checkboxes count; close it")
+    return _COMMENT.sub(lambda match: "\n" * match[1].count("\n") if match[1] else match[0], "\n".join(lines)).split(
+        "\n"
+    )
+
+
+def _items(lines: list[str], is_board: bool, required: str) -> Iterator[tuple[int, str, str]]:
+    """Line, state and text of each task."""
+    lane_state = "open"
+    for number, line in enumerate(lines, start=1):
+        rest = map(lines.__getitem__, range(number, len(lines)))
+        below = takewhile(lambda more: not more or _CONTINUATION.match(more), rest)
+        if box := CHECKBOX.match(line):
             state = {"x": "done", "✓": "done", "✔": "done", "-": "cancelled"}.get((box[1] or box[2] or "").lower())
-            yield index + 1, state or "open", " ".join(box[3].split())
+            dates = _KANBAN_DATE.findall(" ".join(below)) if is_board and not _KANBAN_DATE.search(line) else []
+            if required in line:
+                words = [word for word in box[3].split() if word != required]
+                yield number, state or lane_state, " ".join(words + dates[:1])
         elif item := _LOGSEQ.match(line):
-            below = [extra for extra in lines[index + 1 : index + 3] if extra.lstrip().startswith(("DEADL", "SCHED"))]
-            deadline = [extra for extra in below if "DEADLINE" in extra and lines[index + 1] in below]
-            yield index + 1, named_state(item[1]) or "open", " ".join(" ".join([item[2], *deadline]).split())
+            deadlines = [match[1] for more in below if (match := _DEADLINE.match(more))]
+            yield number, named_state(item[1]) or "open", " ".join(item[2].split() + deadlines[:1])
+        elif is_board and line.startswith(("#", "**Complete**")):
+            lane_state = "open" if line[0] == "#" else "done"
 
 
 def _split_due(body: str) -> tuple[str, str | None]:

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 
 from tools.dates import TYPED_DATE, settle_order
-from tools.personal.tasks.priorities import UNMARKED, lettered, read_priority
+from tools.personal.tasks.priorities import UNMARKED, Priority, lettered, read_priority
 from tools.personal.tasks.task import TaskFile
 from tools.personal.tasks.titles import without_markup
-from tools.personal.tasks.vocabulary import named_state
+from tools.personal.tasks.vocabulary import KEYWORDS, named_state
 from tools.text import shorten
 
 _KEYWORD_LINE = re.compile(r"^[ \t]*#\+(?:SEQ_|TYP_)?TODO:(.*)", re.IGNORECASE | re.MULTILINE)
@@ -15,11 +15,13 @@ _HEADING = re.compile(r"(\*+)[ \t]+(.*)")
 _DEADLINE = re.compile(rf"\bDEADLINE:[ \t]*[<\[]?({TYPED_DATE}|[^>\]]*)")
 _PLANNING = re.compile(r"\s*(DEADLINE|SCHEDULED|CLOSED):")
 _PRIORITY = re.compile(r"\[#([A-Za-z]|\d{1,2})\]")
+_DEFAULT_PRIORITY = re.compile(r"^#\+(?i:PRIORITIES): +[A-Z] +[A-Z] +([A-Z])", re.MULTILINE)
 _EXTRAS = re.compile(r" :[\w@#%:]+:$|\[\d*(?:%|/\d*)\]|(?:DEADLINE|SCHEDULED): ?<[^<>]*>")
 
 
 def read_org(text: str, file: TaskFile) -> None:
     keywords = _keywords(text)
+    usual = match[1] if (match := _DEFAULT_PRIORITY.search(text)) else "B"
     file.order = settle_order(_DEADLINE.findall(text), file.reader.date_order)
     for line, heading, planning in _headings(text):
         keyword, _, rest = heading.partition(" ")
@@ -29,16 +31,25 @@ def read_org(text: str, file: TaskFile) -> None:
         if state is None and deadline and keyword.isupper():
             state = named_state(keyword)
         if state is None:
-            if deadline and "CLOSED:" not in planning:
+            is_usual = keyword in KEYWORDS.split("|") and named_state(keyword) == "open"
+            if (deadline or is_usual) and "CLOSED:" not in planning:
+                due = f" (due {deadline[1]})" if deadline else ""
                 file.notes.append(
-                    f"{file.name}, line {line}: “{shorten(heading, 60)}” has a deadline ({deadline[1]}) but no "
+                    f"{file.name}, line {line}: “{shorten(heading, 60)}”{due} has no "
                     "keyword that the file declares, so it is not counted; add TODO, or a #+TODO: line"
                 )
             continue
         mark = _PRIORITY.search(rest)
-        priority = UNMARKED if not mark else lettered(mark[1]) if mark[1].isalpha() else read_priority(mark[1])
+        priority = _priority(mark[1].upper(), usual) if mark else UNMARKED
         title = without_markup(_EXTRAS.sub("", _PRIORITY.sub("", rest)))
         file.add(line, title, deadline[1] if deadline else None, priority, state)
+
+
+def _priority(mark: str, usual: str) -> Priority:
+    """A task without a mark has the usual letter."""
+    if mark.isdigit():
+        return read_priority(mark)
+    return lettered(mark) if mark < usual else Priority(UNMARKED.rank + ord(mark) - ord(usual), mark)
 
 
 def _keywords(text: str) -> dict[str, str]:

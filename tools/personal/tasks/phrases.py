@@ -11,31 +11,29 @@ from tools.dates import WEEKDAYS, DateError, parse_date
 from tools.personal.tasks.task import TaskFile
 from tools.text import fold
 
-_TIME = re.compile(r"(?:\b(?:at|um|a las|a) |@ ?)?\b\d{1,2}(?::\d\d ?(?:[ap]m)?| ?[ap]m)\b|\bat (?:\d{1,2}|noon)\b")
-_EVERY = re.compile(r"(?:every|each|ev|after|jede[nrs]?|alle|chaque|tou(?:te)?s les|cada|ogni|elke)!? (.+)")
+_TIME = re.compile(
+    r"(?:\b(?:at|um|om|alle|a las|as|a) |@ ?)?\b\d{1,2}(?::\d\d ?(?:[ap]m)?| ?[ap]m)\b|\bat (?:\d{1,2}|noon)\b"
+)
+_EVERY = re.compile(
+    r"(?:every|each|ev|after|jede[nrs]?|alle|chaque|tou(?:te)?s les|cada|ogni"
+    r"|elke|iedere?|tod[oa]s?(?: [oa]s)?|varje|hver)!? (.+)"
+)
 _ADVERBS = {"daily": "day", "everyday": "day", "taglich": "day", "weekly": "week", "monthly": "month", "yearly": "year"}
-_DAYS_AHEAD = {"today": 0, "tod": 0, "tonight": 0, "heute": 0, "aujourd'hui": 0, "hoy": 0, "oggi": 0, "yesterday": -1}
-_DAYS_AHEAD |= {"tomorrow": 1, "tom": 1, "morgen": 1, "demain": 1, "manana": 1, "domani": 1}
-_EVERY_DAY = {
-    "day",
-    "1 day",
-    "morning",
-    "afternoon",
-    "evening",
-    "night",
-    "hour",
-    "tag",
-    "jour",
-    "jours",
-    "dia",
-    "giorno",
-}
-_GROUPS = {"weekday": range(5), "workday": range(5), "werktag": range(5), "weekend": range(5, 7)}
+_DAYS_AHEAD = {"today": 0, "tod": 0, "tonight": 0, "heute": 0, "aujourd'hui": 0, "hoy": 0, "oggi": 0, "vandaag": 0}
+_DAYS_AHEAD |= {"tomorrow": 1, "tom": 1, "morgen": 1, "demain": 1, "manana": 1, "domani": 1, "yesterday": -1}
+_EVERY_DAY = {"day", "1 day", "morning", "afternoon", "evening", "night", "hour"}
+_EVERY_DAY |= {"tag", "dag", "jour", "jours", "dia", "dias", "giorno"}
+_ORDINAL = re.compile(r"(?<=\d)(?:st|nd|rd|th|er|ste|de|e|o)\b")
+_GROUPS = {"weekday": range(5), "workday": range(5), "werktag": range(5), "werkdag": range(5), "weekend": range(5, 7)}
 _PLACES = {"first": 1, "1st": 1, "second": 2, "2nd": 2, "third": 3, "3rd": 3, "fourth": 4, "4th": 4}
 
 
+class UnknownRepeatError(Exception):
+    """The export does not show on which days a task repeats."""
+
+
 def todoist_day(phrase: str, file: TaskFile) -> date | str | None:
-    """The day a phrase means, None when the export doesn't say, or the phrase itself when it should be a plain date."""
+    """The day a phrase means, None when there is none, or the phrase itself when it should be a plain date."""
     text = " ".join(_TIME.sub(" ", fold(phrase[:200])).split())
     if not text:
         return file.saved_on if phrase.strip() else None
@@ -74,8 +72,9 @@ def _next_repeat(text: str, file: TaskFile) -> date | None:
             parse_date(bounds[is_end], file.order, near=today) if is_end in bounds else None for is_end in (False, True)
         )
     except DateError:
+        raise UnknownRepeatError from None
+    if end and end < today:
         return None
-    day = None
     if matches := _matcher(rule, file):
         first = max(today, start or today)
         day = next(filter(matches, (first + timedelta(ahead) for ahead in range(367))), None)
@@ -84,12 +83,15 @@ def _next_repeat(text: str, file: TaskFile) -> date | None:
         day = next(
             repeat for times in range(abs((today - start).days) + 1) if (repeat := start + step * times) >= today
         )
+    else:
+        raise UnknownRepeatError
     return day if day and day <= (end or day) else None
 
 
 def _matcher(rule: str, file: TaskFile) -> Callable[[date], bool] | None:
     """A test for the days of a rule. "Every 3 weeks" has none: it depends on when it began."""
-    parts = re.split(r" ?, ?| and | und | et | y ", re.sub(r"^(week|month|year) on (the )?| of the month$", "", rule))
+    listed = _ORDINAL.sub("", re.sub(r"^(week|month|year) on (the )?| of the month$", "", rule))
+    parts = re.split(r" ?, ?| and | und | et | y | en | e ", listed)
     first, _, rest = rule.partition(" ")
     if rule in _EVERY_DAY:
         return lambda day: True
@@ -97,7 +99,7 @@ def _matcher(rule: str, file: TaskFile) -> Callable[[date], bool] | None:
         return lambda day: day.weekday() in _GROUPS[rule]
     if all(part in WEEKDAYS for part in parts):
         return lambda day: day.weekday() in {WEEKDAYS[part] for part in parts}
-    if all(re.fullmatch(r"\d{1,2}(st|nd|rd|th|\.)?", part) for part in parts):
+    if all(re.fullmatch(r"\d{1,2}\.?", part) for part in parts):
         numbers = {int(re.sub(r"\D", "", part)) for part in parts}
         return lambda day: day.day in {min(number, _last(day)) for number in numbers}
     if parts == ["last day"]:
@@ -107,10 +109,10 @@ def _matcher(rule: str, file: TaskFile) -> Callable[[date], bool] | None:
     if rest in WEEKDAYS and first in _PLACES:
         return lambda day: day.weekday() == WEEKDAYS[rest] and (day.day + 6) // 7 == _PLACES[first]
     try:
-        yearly = parse_date(f"{parts[0]} 2000", file.order)
+        yearly = [parse_date(f"{part} 2000", file.order) for part in parts]
     except DateError:
         return None
-    return lambda day: (day.month, day.day) == (yearly.month, yearly.day)
+    return lambda day: day.replace(year=2000) in yearly
 
 
 def _last(day: date) -> int:

@@ -35,7 +35,7 @@ _BY_WORD = {word: priority for priority, words in _WORDS.items() for word in ter
 
 
 def lettered(letter: str) -> Priority:
-    """A to Z, as in todo.txt and org: any letter comes before a task without one."""
+    """A to Z, as in todo.txt: any letter comes before a task without one."""
     return Priority(_rank_of_place(ord(letter.upper()) - ord("A") + 1), letter.upper())
 
 
@@ -45,6 +45,8 @@ def _rank_of_place(place: int) -> int:
 
 def read_priority(value: object) -> Priority:
     """A word, a letter or a number (1 comes first). An unknown mark is shown as it is, and ranks as none."""
+    if isinstance(value, Priority):
+        return value
     text = "" if value is None else fold(str(value))
     if not text:
         return UNMARKED

@@ -45,8 +45,10 @@ def due_of(record: Record) -> object:
     return match[1] if (match := _UTC_MIDNIGHT.fullmatch(value)) else value
 
 
-def settle_dates(file: TaskFile, records: list[Record]) -> None:
-    """Decide how the file's 03/04/2026 is meant, from all its dates and from a header that spells it out."""
+def settle_spellings(file: TaskFile, records: list[Record]) -> None:
+    """Decide from all the records, and from a header that spells it out, how 03/04/2026 and 1 of 100% are meant."""
+    shares = (_share(column, value) for record in records for column, value in record.items())
+    file.complete = 100 if any(share and share > 1 for share in shares) else 1
     spelled = " ".join(due_columns(tuple(records[0]))) if records else ""
     preferred = "dmy" if "ddmm" in spelled else "mdy" if "mmdd" in spelled else file.reader.date_order
     others = [value for record in records for value in record.values() if _FULL_DATE.match(str(value)[:12])]
@@ -55,10 +57,10 @@ def settle_dates(file: TaskFile, records: list[Record]) -> None:
 
 def add_record(file: TaskFile, line: int, record: Record, default_state: str = "open") -> None:
     title, due = title_of(record), due_of(record)
-    state = _closed_by_column(record)
+    state = _closed_by_column(record, file.complete)
     if state is None:
         column = first_column(record, words.STATUS_COLUMNS)
-        status = record[column] if column else None
+        status = record[column] if column and _share(column, record[column]) is None else None
         state = default_state if status in (None, "") else words.read_state(status)
         unknown = status if state is None else _unknown_tick(record)
         if unknown is not None:
@@ -69,13 +71,21 @@ def add_record(file: TaskFile, line: int, record: Record, default_state: str = "
     file.add(line, title, due, read_priority(record[column] if column else None), state or "open")
 
 
-def _closed_by_column(record: Record) -> str | None:
+def _share(column: str, value: object) -> float | None:
+    """The bare number in a column of percentages."""
+    is_bare = column in words.PERCENT_COLUMNS and re.fullmatch(r"\d+([.,]\d+)?", str(value))
+    return float(str(value).replace(",", ".")) if is_bare else None
+
+
+def _closed_by_column(record: Record, complete: int) -> str | None:
     for column, value in record.items():
         if column in words.DROPPED_COLUMNS and words.read_state(value) == "done":
             return "cancelled"
         if column in words.DONE_COLUMNS and (state := _tick(value)) in ("done", "cancelled"):
             return state
-        if column in words.PERCENT_COLUMNS and re.fullmatch(r"(100|1)([.,]0+)?|100([.,]0+)? ?%", str(value)):
+        if _share(column, value) == complete or (
+            column in words.PERCENT_COLUMNS and re.match(r"100([.,]0+)? ?%", str(value))
+        ):
             return "done"
     return None
 

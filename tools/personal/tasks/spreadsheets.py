@@ -6,9 +6,9 @@ from itertools import groupby
 from tools.dates import DateError, parse_date, settle_order
 from tools.personal.tasks import vocabulary as words
 from tools.personal.tasks.exports import in_plain_terms
-from tools.personal.tasks.records import Record, add_record, due_columns, due_of, first_column, settle_dates
+from tools.personal.tasks.records import Record, add_record, due_columns, due_of, first_column, settle_spellings
 from tools.personal.tasks.task import TaskFile
-from tools.tables import SheetRow, column_name
+from tools.tables import MergedText, SheetRow, column_name
 
 _DETAILS = (*words.STATUS_COLUMNS, *words.DONE_COLUMNS, *words.PRIORITY_COLUMNS, *words.PERCENT_COLUMNS)
 _TOTALS = ("total", "totals", "subtotal", "grandtotal", "sum", "summe", "gesamt", "totale", "totaal")
@@ -43,10 +43,12 @@ def read_table(rows: list[SheetRow], file: TaskFile) -> None:
 def _read_sheet(rows: list[SheetRow], file: TaskFile) -> None:
     status = _unnamed_status_column(rows)
     records: list[Record] = [{**row.cells, "status": row.cells[status]} if status else row.cells for row in rows]
-    settle_dates(file, records)
+    settle_spellings(file, records)
     for row, record in zip(rows, records, strict=True):
         if row.fault:
             file.refuse(row.line, next(filter(None, row.cells.values()), ""), row.fault)
+        elif isinstance(row.cells[first_column(row.cells, words.TITLE_COLUMNS) or ""], MergedText):
+            continue  # a further line of the task above
         elif not _is_total(record) and (plain := in_plain_terms(record, file)):
             add_record(file, row.line, plain)
     if column := _unnamed_date_column(rows):

@@ -42,6 +42,8 @@ class TaskFile:
     tasks: list[Task] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    undated_repeats: list[str] = field(default_factory=list)
+    complete: int = 1  # what a column of percentages holds for a finished task: 1 or 100
 
     def add(
         self, line: int, title: str, due: object = None, priority: Priority = UNMARKED, state: str = "open"

@@ -8,7 +8,7 @@ from tools.personal.tasks.task import TaskFile
 from tools.personal.tasks.titles import without_tags
 
 _DAY = r"(?:\d{4}-\d\d-\d\d +)?"
-_START = re.compile(rf"(?:[-*•] +)?(?P<done>x +|X +(?=\d{{4}}-))?{_DAY}{_DAY}(?:\((?P<letter>[A-Za-z])\) +)?{_DAY}")
+_START = re.compile(rf"(?:[-*•] +)?(?P<done>x +)?{_DAY}{_DAY}(?:\((?P<letter>[A-Z])\) +)?{_DAY}")
 _DUE = re.compile(rf"(?<!\S)due: ?({TYPED_DATE}|\S+)", re.IGNORECASE)
 _PRIORITY = re.compile(r"(?<!\S)pri:([A-Za-z])(?!\S)")
 _FIELD = re.compile(r"(?<!\S)(?!mailto:|tel:|re:)[a-z][a-z_-]*:(?!//)[^\s:]+(?!\S)")

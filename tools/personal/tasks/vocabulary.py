@@ -54,7 +54,8 @@ DONE_COLUMNS = _columns(
 )
 DROPPED_COLUMNS = _columns("deleted, is deleted, trashed, cancelled, canceled, archived, is archived")
 PERCENT_COLUMNS = _columns(
-    "% complete, % completed, % done, percent complete, % erledigt, % abgeschlossen, % achevé, % completado"
+    "% complete, % completed, % done, percent complete, % erledigt, % abgeschlossen, % achevé, % completado, "
+    "complete %, completed %, done %, progress, progress %, % progress, percent done, fortschritt, fortschritt %"
 )
 PRIORITY_COLUMNS = _columns(
     "priority, prio, pri, priority level, importance, priorität, prioritaet, wichtigkeit, priorité, prioridad, "
@@ -79,6 +80,8 @@ UNTICKED = frozenset(
     terms(", -, [ ], [], ☐, ⬜, □, false, f, no, n, 0, 0.0, none, null, nein, nee, nej, falsch, onwaar, non, faux, não")
     + terms("falso, нет")
 )
+# What Logseq and the usual Org set-ups put before a title.
+KEYWORDS = "TODO|NEXT|NOW|LATER|DOING|STARTED|IN-PROGRESS|WAITING|WAIT|HOLD|SOMEDAY|DONE|CANCELLED|CANCELED"
 _STATES = {
     "open": "open, opened, reopened, todo, to do, pending, new, active, next, next up, up next, now, later, soon, "
     "today, doing, started, not started, not yet started, unstarted, in progress, in process, progress, wip, ongoing, "

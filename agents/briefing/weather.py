@@ -15,6 +15,22 @@ from tools.text import fold, shorten
 _COORDINATES = re.compile(r"\s*(-?\d{1,2}(?:\.\d+)?)\s*[, ]\s*(-?\d{1,3}(?:\.\d+)?)\s*")
 _DAILY = "weather_code,temperature_2m_min,temperature_2m_max,precipitation_probability_max,sunrise,sunset"
 _COUNTRY_CODES = {"uk": "gb", "usa": "us"}
+# The postal codes of states and provinces, which Open-Meteo knows only by name.
+_STATES = (
+    "AL Alabama,AK Alaska,AZ Arizona,AR Arkansas,CA California,CO Colorado,CT Connecticut,DE Delaware,"
+    "DC District of Columbia,FL Florida,GA Georgia,HI Hawaii,ID Idaho,IL Illinois,IN Indiana,IA Iowa,KS Kansas,"
+    "KY Kentucky,LA Louisiana,ME Maine,MD Maryland,MA Massachusetts,MI Michigan,MN Minnesota,MS Mississippi,"
+    "MO Missouri,MT Montana,NE Nebraska,NV Nevada,NH New Hampshire,NJ New Jersey,NM New Mexico,NY New York,"
+    "NC North Carolina,ND North Dakota,OH Ohio,OK Oklahoma,OR Oregon,PA Pennsylvania,RI Rhode Island,"
+    "SC South Carolina,SD South Dakota,TN Tennessee,TX Texas,UT Utah,VT Vermont,VA Virginia,WA Washington,"
+    "WV West Virginia,WI Wisconsin,WY Wyoming,AB Alberta,BC British Columbia,MB Manitoba,NB New Brunswick,"
+    "NL Newfoundland and Labrador,NS Nova Scotia,ON Ontario,PE Prince Edward Island,QC Quebec,SK Saskatchewan,"
+    "ACT Australian Capital Territory,NSW New South Wales,NT Northern Territory,QLD Queensland,SA South Australia,"
+    "TAS Tasmania,VIC Victoria,WA Western Australia"
+)
+_STATE_CODES = {name: code for code, _, name in (state.partition(" ") for state in _STATES.lower().split(","))}
+# "Richmond, CA" is in California, though Canada's is larger. "London, CA" is in Canada, whose London is far larger.
+_STATE_PREFERENCE = 20
 _SKIES = {
     "clear": (0,),
     "mainly clear": (1,),
@@ -84,15 +100,23 @@ def _locate(place: str) -> tuple[str, float, float]:
         return place, float(match[1]), float(match[2])
     name, *regions = (part.strip() for part in place.split(","))
     base = base_url("OPEN_METEO_GEOCODING_URL", "https://geocoding-api.open-meteo.com")
-    for found in _get(f"{base}/v1/search", name=name, count=20 if regions else 1).get("results", []):
-        known = [
-            fold(found.get(key, "")).removeprefix("the ") for key in ("country", "country_code", "admin1", "admin2")
-        ]
-        if all(_COUNTRY_CODES.get(fold(region), fold(region).removeprefix("the ")) in known for region in regions):
-            # The country is shown, so that the wrong Paris is noticed.
-            shown = ", ".join(filter(None, [found["name"], *(regions or [found.get("country_code")])]))
-            return shorten(shown, 60), found["latitude"], found["longitude"]
-    raise DaybreakError('Open-Meteo knows no such place. Write it as "Town, Region", or as "latitude, longitude".')
+    wanted = {_COUNTRY_CODES.get(fold(region), fold(region).removeprefix("the ")) for region in regions}
+    fitting = []
+    for found in _get(f"{base}/v1/search", name=name, count=100 if regions else 1).get("results", []):
+        state = _STATE_CODES.get(fold(found.get("admin1", "")))
+        known = [fold(found.get(key, "")) for key in ("country", "country_code", "admin1", "admin2")]
+        if wanted <= {state, *(region.removeprefix("the ") for region in known)}:
+            fitting.append((found, state in wanted))
+    if not fitting:
+        raise DaybreakError('Open-Meteo knows no such place. Write it as "Town, Region", or as "latitude, longitude".')
+    found, by_state = next((fit for fit in fitting if fit[1]), fitting[0])
+    if found.get("population", 0) * _STATE_PREFERENCE < fitting[0][0].get("population", 0):
+        found, by_state = fitting[0]
+    # A code is spelt out and the country shown, so that the wrong Paris is noticed.
+    meant = found.get("admin1" if by_state else "country")
+    shown = [meant or region if len(region) <= 3 else region for region in regions] or [found.get("country_code")]
+    label = ", ".join(filter(None, [found["name"], *dict.fromkeys(shown)]))
+    return shorten(label, 60), found["latitude"], found["longitude"]
 
 
 def _forecast(place: str, latitude: float, longitude: float, day: date, *, imperial: bool) -> Weather:

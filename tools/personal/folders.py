@@ -1,0 +1,28 @@
+"""The files in a user's folder, without the old versions that apps and sync programs leave among them."""
+
+import os
+import re
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+_SKIPPED = {"node_modules", "__pycache__", "site-packages", "@eaDir", "#recycle", "$RECYCLE.BIN"}
+_LOGSEQ_BACKUPS = {"bak", "version-files"}
+# What Dropbox, Nextcloud, Syncthing, Seafile, OneDrive, Google Drive and file managers add to a copy's name.
+_COPY = re.compile(
+    r"(.+?)(?: ?[(\[][^()\[\]]*(?:[ck]onfli[ckt]|конфликт|冲突|競合).*|[._-](?:sync-)?conflict.*"
+    r"|-(?:DESKTOP|LAPTOP)-\w{7,8}(?:-\d+)?| \(\d\)| (?:- )?copy(?: \d+| \(\d+\))?|[._ -](?:bak|backup)\b[\d_ -]*)",
+    re.IGNORECASE,
+)
+
+
+def visible_files(root: Path, on_error: Callable[[OSError], None] | None = None) -> Iterator[Path]:
+    for folder, folders, names in os.walk(root, onerror=on_error):
+        skipped = _SKIPPED | _LOGSEQ_BACKUPS if Path(folder).name == "logseq" else _SKIPPED
+        folders[:] = sorted(name for name in folders if not name.startswith(".") and name not in skipped)
+        yield from (Path(folder, name) for name in sorted(names) if not name.startswith((".", "~$")))
+
+
+def original_of(path: Path) -> Path | None:
+    """The file beside it of which this one is a copy, going by its name."""
+    match = _COPY.fullmatch(path.stem)
+    return original if match and (original := path.with_name(match[1] + path.suffix)).exists() else None
