@@ -21,8 +21,9 @@ SPLIT = ("stocksplits", "splitcoefficient", "split")
 TICKER = ("ticker", "symbol")
 BLANK = {"", "null", "nan", "none", "na", "n/a", "#n/a", "-", "--", "—", "–"}
 UNIT_IN_HEADER = re.compile(r"(usd|eur|gbp|jpy|chf|cad|aud|inr)$")
-# The time of day in a stamp that is in UTC or has no zone, if it could be midnight at an exchange east of Greenwich.
-EASTERN_MIDNIGHT = re.compile(r"[ T](1[1-9]|2[0-3]):[03]0(?::00(?:\.0+)?)? ?(?:Z|UTC|GMT|\+00(?::?00)?)?$")
+# A time of day at which it could be midnight at an exchange further east.
+EASTERN_MIDNIGHT = re.compile(r"[ T](1[1-9]|2[0-3]):[03]0(?::00(?:\.0+)?)? ?(?:Z|UTC|GMT|[+-]\d\d(?::?\d\d)?)?$")
+SUNDAY_EXCHANGES = (".TA", ".SR", ".QA", ".KW", ".CA")
 FRIDAY, SUNDAY = 4, 6
 
 
@@ -41,7 +42,7 @@ def file_prices(folder: Path, ticker: str, date_order: DateOrder | None = None) 
         raise PriceError(f"there is no file {ticker}.csv in {folder}")
     try:
         rows = read_rows(path, lambda names: _is_header(names, column_name(ticker)))
-        return _read(_own_rows(_own_columns(rows, ticker), ticker), date_order) if rows else Prices([])
+        return _read(_own_rows(_own_columns(rows, ticker), ticker), ticker, date_order) if rows else Prices([])
     except NoHeaderError:
         raise PriceError(f"{path.name} needs a header row with the columns Date and Close") from None
     except DaybreakError as error:
@@ -116,9 +117,10 @@ def _stamp(text: str) -> str:
     return datetime.fromtimestamp(int(text[:10]), UTC).isoformat() if is_unix_time else text
 
 
-def _trading_days(rows: list[SheetRow], when: str, order: DateOrder | None) -> list[date]:
+def _trading_days(rows: list[SheetRow], when: str, order: DateOrder | None, ticker: str) -> list[date]:
     """An exchange's midnight, written in UTC, falls on the day before. Such a file has Sundays and no Fridays."""
     days, hours = [], {}
+    earliest = 20 if ticker.upper().endswith(SUNDAY_EXCHANGES) else 0  # their own afternoons have Sundays too
     for at, row in enumerate(rows):
         try:
             if row.fault:
@@ -126,7 +128,7 @@ def _trading_days(rows: list[SheetRow], when: str, order: DateOrder | None) -> l
             days.append(parse_date(stamp := _stamp(row.cells[when]), order))
         except DaybreakError as error:
             raise PriceError(f"line {row.line}: {error}") from None
-        if midnight := EASTERN_MIDNIGHT.search(stamp):
+        if (midnight := EASTERN_MIDNIGHT.search(stamp)) and int(midnight[1]) >= earliest:
             hours[at] = int(midnight[1])
     weekdays = {days[at].weekday() for at in hours}
     # Less than a week may hold no Sunday, but no exchange closes as late as 22:00 UTC.
@@ -135,7 +137,7 @@ def _trading_days(rows: list[SheetRow], when: str, order: DateOrder | None) -> l
     return days
 
 
-def _read(rows: list[SheetRow], preferred_order: DateOrder | None) -> Prices:
+def _read(rows: list[SheetRow], ticker: str, preferred_order: DateOrder | None) -> Prices:
     if not rows:
         return Prices([])
     names = list(rows[0].cells)
@@ -144,7 +146,7 @@ def _read(rows: list[SheetRow], preferred_order: DateOrder | None) -> Prices:
     mark = _decimal_mark(rows, when, close)
     bars: dict[date, DailyClose] = {}
     listed, splits = set(), {}
-    for row, day in zip(rows, _trading_days(rows, when, order), strict=True):
+    for row, day in zip(rows, _trading_days(rows, when, order, ticker), strict=True):
         try:
             listed.add(day)
             if ratio := _split_ratio(row.cells.get(split, ""), mark):

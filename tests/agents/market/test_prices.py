@@ -222,3 +222,8 @@ def test_a_stamp_in_utc_counts_on_the_exchanges_day(from_file, zone, hour, spell
     stamps = {day: datetime(2026, 3, day, hour, tzinfo=ZoneInfo(zone)).astimezone(UTC) for day in range(9, 14)}
     row = from_file("Date,Close\n" + "".join(f"{spell(moment)},{100 + day}\n" for day, moment in stamps.items()))
     assert (row.as_of, row.price) == (DAY, 113)
+
+
+def test_an_exchange_that_trades_on_sundays_keeps_them(tmp_path):
+    (tmp_path / "2222.SR.csv").write_text("Date,Close\n2026-03-05T12:00Z,25\n2026-03-08T12:00Z,26")
+    assert stock_table(["2222.SR"], 1, DAY, load_settings(), tmp_path).rows[0].as_of == date(2026, 3, 8)

@@ -64,6 +64,9 @@ ONE_OF_EACH = {
     "kanban.md": "- [ ] Café rent @{2026-03-02} #home\n- [x] Old\n",
     "logseq.md": "- TODO [#A] Café rent\n  DEADLINE: <2026-03-02 Mon>\n- DONE Old\n",
     "table.md": "# Tasks\n\n| Task | Due | Done |\n|---|---|---|\n| Café rent | 2026-03-02 | |\n| Old | | ✅ |\n",
+    "spaces.md": "--- \nkanban-plugin: board \n--- \n-\xa0[ ] Café rent @{2026-03-02} \n- [x] Old\n*** \n## Archive \n"
+    "- [ ] Older",
+    "remarks.csv": "Task,Due,Remarks,Stage\nCafé rent,2026-03-02,checked,new\nOld,,checked,done\n",
     "boxes.txt": "[ ] Café rent due 2026-03-02\n[x] Old\n",
     "keywords.org": "#+TODO: NEXT(n) | KILL(k@)\n"
     "* NEXT [#B] Café rent [1/2] :home:\nDEADLINE: <2026-03-02 Mon>\n* KILL Old\n"

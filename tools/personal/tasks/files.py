@@ -20,7 +20,7 @@ from tools.personal.tasks.spreadsheets import is_bare_header, is_full_header, is
 from tools.personal.tasks.task import Reader, Task, TaskFile
 from tools.personal.tasks.todotxt import TODOTXT_SIGNS, read_todotxt
 from tools.tables import MAX_BYTES, WORKBOOK_SUFFIXES, IsHeader, NoHeaderError, read_rows, text_rows
-from tools.text import decode, shorten
+from tools.text import decode, printable, shorten
 
 _MARKDOWN = {".md", ".markdown"}
 _JSON = {".json", ".jsonl", ".ndjson"}
@@ -102,6 +102,7 @@ def _read(path: Path, file: TaskFile, *, named: bool, expected: bool) -> bool:
         if expected:
             raise DaybreakError("it is not a task list in a format that Daybreak reads; export it as CSV or text")
         return False
+    text = printable(text).replace("\xa0", " ")
     if suffix == ".ics" or start.upper().startswith("BEGIN:VCALENDAR"):
         if not expected and "BEGIN:VTODO" not in text.upper():
             return False

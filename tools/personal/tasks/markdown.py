@@ -19,8 +19,8 @@ CHECKBOX = re.compile(r"^[ \t>]*+(?:(?:[-*+•]|\d{1,9}[.)])[ \t]*+\[(.?)\]|\[([
 _LOGSEQ = re.compile(rf"^[ \t]*+- (?:#{{1,6}} )?({KEYWORDS}) (.*)", re.MULTILINE)
 _CONTINUATION = re.compile(r"[ \t]++(?![-*+•](?:[\s\[]|$)|\d{1,9}[.)]|[\[>])")
 _DEADLINE = re.compile(r"^\s*+(?:SCHEDULED: <[^<>]*> )?(DEADLINE: ?<[^<>]*>)")
-_KANBAN = re.compile(r"\s*---\n(?:(?!---).*\n)*?kanban-plugin:")
-_KANBAN_ARCHIVE = re.compile(r"^\*\*\*\s*\n## |^(?:---|\* \* \*|___)\s*\n## Archive?$", re.MULTILINE)
+_KANBAN = re.compile(r"\s*---[ \t]*\n(?:(?!---).*\n)*?kanban-plugin:")
+_KANBAN_ARCHIVE = re.compile(r"^\*\*\*\s*\n## |^(?:---|\* \* \*|___)\s*\n## Archive? *$", re.MULTILINE)
 _KANBAN_DATE = re.compile(r"(?<!@)@(?:\{[^{}]*\}|\[\[[^\[\]]*\]\])")
 _FENCE = re.compile("```|~~~")
 # Inline code is matched so that it is skipped.

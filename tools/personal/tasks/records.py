@@ -73,7 +73,7 @@ def add_record(file: TaskFile, line: int, record: Record, default_state: str = "
 
 def _share(column: str, value: object) -> float | None:
     """The bare number in a column of percentages."""
-    is_bare = column in words.PERCENT_COLUMNS and re.fullmatch(r"\d+([.,]\d+)?", str(value))
+    is_bare = column in words.PERCENT_COLUMNS and re.fullmatch(r"\d+([.,]\d+)?([eE][+-]?\d\d?)?", str(value))
     return float(str(value).replace(",", ".")) if is_bare else None
 
 

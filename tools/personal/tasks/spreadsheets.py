@@ -12,6 +12,7 @@ from tools.tables import MergedText, SheetRow, column_name
 
 _DETAILS = (*words.STATUS_COLUMNS, *words.DONE_COLUMNS, *words.PRIORITY_COLUMNS, *words.PERCENT_COLUMNS)
 _TOTALS = ("total", "totals", "subtotal", "grandtotal", "sum", "summe", "gesamt", "totale", "totaal")
+_REMARKS = ("note", "notes", "remark", "remarks", "comment", "comments")
 _ROWS_SAMPLED = 20
 
 
@@ -67,10 +68,10 @@ def _values(rows: list[SheetRow], column: str) -> list[str]:
 def _unnamed_status_column(rows: list[SheetRow]) -> str | None:
     """A column under a name of the user's own, such as "Stage", that holds status words or ticks in the margin."""
     names = rows[0].cells
-    if first_column(names, (*words.STATUS_COLUMNS, *words.DONE_COLUMNS)):
+    if first_column(names, (*words.STATUS_COLUMNS, *words.DONE_COLUMNS, *words.PERCENT_COLUMNS)):
         return None
     for column in names:
-        if column not in words.TITLE_COLUMNS and column not in words.PRIORITY_COLUMNS:
+        if column not in (*words.TITLE_COLUMNS, *words.PRIORITY_COLUMNS, *_REMARKS):
             read = words.read_state if column.startswith("#") else words.named_state
             states = [None if value.isdigit() else read(value) for value in _values(rows, column)]
             if "done" in states and states.count(None) * 4 <= len(states):
