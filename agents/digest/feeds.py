@@ -166,11 +166,17 @@ def _sources_in(listed: dict[str, str], source: FeedAddress, url: str) -> list[F
 
 
 def _discover(html: str, url: str, source: FeedAddress) -> Feed:
+    fault = "it is not a feed, nor a page that leads to one; check its address"
     for address in feeds_of_page(html, url):
-        with suppress(DaybreakError):
+        try:
             if feed := parse_feed(*_load(address, source.origin or source.address), source.name):
                 return feed
-    raise FeedError("it is not a feed, nor a page that leads to one; check its address")
+        except DaybreakError as error:
+            if "robots.txt" in str(error):
+                fault = (
+                    "the site's robots.txt forbids following this page to a feed; name the feed's own address instead"
+                )
+    raise FeedError(fault)
 
 
 def _name_silent(run: Run, feeds: list[Feed]) -> None:

@@ -4,8 +4,10 @@ import os
 from collections.abc import Callable
 from datetime import datetime
 from functools import partial
+from typing import Literal
 
 import typer
+from pydantic import BaseModel
 
 from agents import BUILT_IN
 from agents.digest.declaration import DigestSettings
@@ -32,6 +34,10 @@ from tools.web.search import check_sources
 
 # Gives what it found, or nothing if there is nothing to check. A fault is raised, or left in the run's warnings.
 Check = Callable[[Run], str | None]
+
+
+class Greeting(BaseModel):
+    word: Literal["hello"]
 
 
 def doctor() -> None:
@@ -155,8 +161,14 @@ def _model_checks(settings: Settings) -> list[tuple[str, Check]]:
 
 
 def _chat(model: Model, run: Run) -> str:
-    model.ask("Hello", max_tokens=1)
-    return f"{model.name} answers"
+    # Nothing but the schema asks for JSON, so a server that ignores schemas shows.
+    model.ask("Hello", Greeting, max_tokens=30)
+    if model.needs_schema_in_words:
+        run.hint(
+            f"The server does not hold {model.name} to a JSON schema, so it is asked in words and fails more often. "
+            "The Ollama from https://ollama.com/download does; Homebrew's own build does not."
+        )
+    return f"{model.name} answers, with a context of {model.budget.context:,} tokens"
 
 
 def _embedder(model: Model, run: Run) -> str:

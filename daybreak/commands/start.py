@@ -18,10 +18,11 @@ from daybreak.setup.install import OFFICIAL_STEP, install, install_command
 from daybreak.setup.questions import ask_for_inputs
 from memory.errors import DaybreakError
 from memory.home import home
-from tools.env import env, local_only, set_env
-from tools.model.ollama import ollama_server
-from tools.model.ollama_process import NotInstalled, find_ollama, own_prefix
+from tools.env import env, env_file, local_only, set_env
+from tools.model.ollama import ollama_server, ollama_url
+from tools.model.ollama_process import NotInstalled, find_ollama, own_prefix, wait_for
 from tools.model.transport import Server
+from tools.outbound import CERTIFICATES, PROXIES, from_shell
 from tools.report import text
 
 
@@ -42,6 +43,7 @@ def start(
     create_home()
     print(f"Daybreak's home is {home()}", flush=True)
     settings = load_settings()
+    _record_network_settings()
     if asking:
         ask_for_inputs(settings)
 
@@ -65,6 +67,14 @@ def start(
     else:
         print("For an edition every morning, run `daybreak schedule install`.")
     raise typer.Exit(outcome.status)
+
+
+def _record_network_settings() -> None:
+    """Cron has none of this shell's variables."""
+    shell, recorded = from_shell(), env_file()
+    if new := {name: shell[name] for name in (*PROXIES, *CERTIFICATES) if name in shell and name not in recorded}:
+        set_env(**new)
+        print(f"Recorded {', '.join(new)} in .env, for scheduled runs.", flush=True)
 
 
 @contextmanager
@@ -91,6 +101,8 @@ def _get_ollama(*, may_install: bool, asking: bool) -> Server:
             ) from None
         print(f"Installing Ollama: {shlex.join(command)}", flush=True)
         install(command)
+        if "Ollama.Ollama" in command:  # This installer starts the app, which would end a server of ours.
+            wait_for(ollama_url(), lambda: True)
         server = ollama_server()
     print(
         f"Using Ollama {server.call('/api/version').get('version', '')} at {server.url.rpartition('@')[2]}", flush=True

@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 from memory.errors import DaybreakError
+from tools.outbound import prepare_connections
 
 OFFICIAL_STEP = (
     "Install Ollama from https://ollama.com/download"
@@ -17,7 +18,9 @@ WINGET = ["install", "--exact", "--id", "Ollama.Ollama", "--accept-source-agreem
 
 def install_command(prefix: Path) -> list[str] | None:
     """None where no known package manager is on the PATH. A conda of any kind installs into `prefix`."""
-    managers = {"brew": ["install", "ollama"], "winget": WINGET}
+    # The cask is the official build. Homebrew's own can't hold a model to a schema on Apple silicon.
+    brew = ["install", "--cask", "ollama-app"] if sys.platform == "darwin" else ["install", "ollama"]
+    managers = {"brew": brew, "winget": WINGET}
     conda = ["create", "--yes", "--quiet", "--prefix", str(prefix), "--override-channels", "-c", "conda-forge"]
     managers |= {name: [*conda, _conda_package()] for name in ("micromamba", "mamba", "conda")}
     for name, arguments in managers.items():
@@ -28,10 +31,12 @@ def install_command(prefix: Path) -> list[str] | None:
 
 def _conda_package() -> str:
     # The CUDA build is gigabytes larger, and of no use without an NVIDIA card.
-    return "ollama>=0.24" if shutil.which("nvidia-smi") else "ollama[version='>=0.24',build='cpu*']"
+    build = "cuda" if shutil.which("nvidia-smi") else "cpu"
+    return f"ollama[version='>=0.24',build='{build}*']"
 
 
 def install(command: list[str]) -> None:
+    prepare_connections()
     done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace")
     if done.returncode:
         last_words = " ".join((done.stderr or done.stdout).strip().splitlines()[-3:])

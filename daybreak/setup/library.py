@@ -1,15 +1,28 @@
 """The models that an Ollama has, and pulling more from its library."""
 
+import os
+import re
 from dataclasses import dataclass
+from pathlib import Path
 
 from rich.console import Console
+from rich.filesize import decimal
 from rich.progress import BarColumn, DownloadColumn, Progress, TextColumn, TimeRemainingColumn
 
 from memory.errors import DaybreakError
 from tools.env import local_only
 from tools.model.errors import ModelError
-from tools.model.ollama import is_cloud
+from tools.model.ollama import DEFAULT_EMBED_MODEL, DEFAULT_MODEL
+from tools.model.ollama_process import is_cloud
 from tools.model.transport import Server
+
+# Ollama tells a size only as the download begins.
+KNOWN_BYTES = {DEFAULT_MODEL: 2_700_000_000, DEFAULT_EMBED_MODEL: 46_000_000}
+# How Go words a request that got no answer, and the answers of a firewall, a proxy or a login page.
+NETWORK_FAILURE = re.compile(
+    r'(Get|Head) "http|(dial|read|proxyconnect) tcp|no such host|i/o timeout|connection re(set|fused)|unexpected EOF'
+    r"|tls: |x509: |manifest: (403|407|451|5\d\d)\b|manifest: (EOF|invalid character '<')"
+)
 
 
 class LibraryUnreachable(DaybreakError):
@@ -38,9 +51,19 @@ def is_embedder(server: Server, name: str) -> bool:
     return "embedding" in server.call("/api/show", {"model": name}).get("capabilities", ())
 
 
+def models_folder(server: Server, name: str) -> Path | None:
+    """Where the server keeps this model, if that is a folder which we can read."""
+    blob = re.search(
+        r"(?m)^FROM (.+)[/\\]blobs[/\\]sha256", server.call("/api/show", {"model": name}).get("modelfile", "")
+    )
+    return Path(blob[1]) if blob and os.access(Path(blob[1], "blobs"), os.R_OK) else None
+
+
 def pull(server: Server, tag: str) -> None:
     if local_only():
         raise LibraryUnreachable(f"LOCAL_ONLY is set, so {tag} is not downloaded. Unset it for this one command.")
+    known = KNOWN_BYTES.get(tag)
+    print(f"Pulling {tag} from Ollama's library{f': about {decimal(known)}' if known else ''}.", flush=True)
     console = Console(stderr=True)
     columns = TextColumn("{task.description}", markup=False), BarColumn(), DownloadColumn(), TimeRemainingColumn()
     layers: dict[str, tuple[int, int]] = {}
@@ -51,11 +74,23 @@ def pull(server: Server, tag: str) -> None:
                 if event.get("status") == "success":
                     return
                 if event.get("total"):
+                    if not (known or layers):
+                        print(f"The download is about {decimal(event['total'])}.", flush=True)
                     layers[event.get("digest", "")] = event.get("completed", 0), event["total"]
                     completed, total = map(sum, zip(*layers.values(), strict=True))
                     progress.update(bar, completed=completed, total=total)
     except ModelError as error:
-        if "does not exist" in str(error) or "invalid model name" in str(error):
-            raise DaybreakError(f"Ollama's library has no model {tag}. See https://ollama.com/library.") from None
-        raise LibraryUnreachable(f"Can't pull {tag} from Ollama's library. {error} Check the network.") from None
-    raise LibraryUnreachable(f"The download of {tag} broke off. Run the command again: it resumes.")
+        raise _explained(tag, str(error)) from None
+    raise DaybreakError(f"The download of {tag} broke off. Run the command again: it resumes.")
+
+
+def _explained(tag: str, cause: str) -> DaybreakError:
+    if "does not exist" in cause or "invalid model name" in cause:
+        return DaybreakError(f"Ollama's library has no model {tag}. See https://ollama.com/library.")
+    if "newer version" in cause or re.search(r"\b412: ", cause):
+        return DaybreakError(
+            f"{tag} requires a newer version of Ollama. Upgrade it from https://ollama.com/download and try again."
+        )
+    if NETWORK_FAILURE.search(cause):
+        return LibraryUnreachable(f"Can't reach Ollama's library for {tag}. {cause} Check the network.")
+    return DaybreakError(f"Can't pull {tag}. {cause} Mend that and run this again: the download resumes.")

@@ -7,7 +7,8 @@ import re
 from daybreak.setup import library, weights
 from daybreak.setup.library import LibraryUnreachable
 from memory.errors import DaybreakError
-from tools.env import env, set_env
+from memory.state import load_memory, save_memory
+from tools.env import env, is_loopback, set_env
 from tools.files import typed_path
 from tools.model.ollama import DEFAULT_EMBED_MODEL, DEFAULT_MODEL
 from tools.model.transport import Server
@@ -43,10 +44,14 @@ def add(server: Server, source: str) -> str:
     return source
 
 
-def use(server: Server, name: str) -> None:
+def use(server: Server, name: str, in_place_of: str | None = None) -> None:
     """Record the model in .env, as the chat or the embedding model, whichever it is."""
     setting = "OLLAMA_EMBED_MODEL" if library.is_embedder(server, name) else "OLLAMA_MODEL"
+    save_memory(f"substitute for {setting}", {name: in_place_of} if in_place_of else {})
     set_env(**{setting: name})
+    # The desktop app and the Linux service have folders of their own, which an Ollama that we start must be told.
+    if is_loopback(server.url) and (folder := library.models_folder(server, name)):
+        set_env(OLLAMA_MODELS=str(folder))
     print(f"Using {name}: recorded as {setting} in .env.")
     if os.environ.get(setting, name) != name:
         print(f"Your environment sets {setting} too, and wins over .env. Unset it there.")
@@ -54,24 +59,28 @@ def use(server: Server, name: str) -> None:
 
 
 def ensure_chat_model(server: Server) -> None:
-    _ensure(server, env("OLLAMA_MODEL", DEFAULT_MODEL), FALLBACK_CHAT, embedder=False)
+    _ensure(server, "OLLAMA_MODEL", DEFAULT_MODEL, FALLBACK_CHAT)
 
 
 def ensure_embedder(server: Server) -> None:
-    _ensure(server, env("OLLAMA_EMBED_MODEL", DEFAULT_EMBED_MODEL), FALLBACK_EMBEDDER, embedder=True)
+    _ensure(server, "OLLAMA_EMBED_MODEL", DEFAULT_EMBED_MODEL, FALLBACK_EMBEDDER)
 
 
-def _ensure(server: Server, name: str, fallback: str, *, embedder: bool) -> None:
-    if not library.has(server, name):
-        print(f"Pulling {name} from Ollama's library.", flush=True)
-        try:
-            library.pull(server, name)
-        except LibraryUnreachable:
-            found = _best_installed(server, embedder=embedder)
-            instead = f"taking {found}, which is installed" if found else f"importing {fallback} from Hugging Face"
-            print(f"The library can't be reached: {instead}.", flush=True)
-            name = found or add(server, fallback)
-    use(server, name)
+def _ensure(server: Server, setting: str, default: str, fallback: str) -> None:
+    """Without a network another model stands in, until a later call can get the one that was wanted."""
+    current = env(setting, default)
+    wanted = load_memory(f"substitute for {setting}").get(current, current)
+    try:
+        if not library.has(server, wanted):
+            library.pull(server, wanted)
+    except LibraryUnreachable as error:
+        embedder = fallback == FALLBACK_EMBEDDER
+        found = current if library.has(server, current) else _best_installed(server, embedder=embedder)
+        instead = f"taking {found}, which is installed" if found else f"importing {fallback} from Hugging Face"
+        print(f"{error}\nFor now, {instead}. The next `daybreak start` tries {wanted} again.", flush=True)
+        use(server, found or add(server, fallback), in_place_of=wanted)
+    else:
+        use(server, wanted)
 
 
 def _best_installed(server: Server, *, embedder: bool) -> str | None:

@@ -4,17 +4,25 @@ import hashlib
 import os
 import re
 import shutil
+from contextlib import suppress
 from pathlib import Path
 
 import requests
+from rich.filesize import decimal
 
 from memory.errors import DaybreakError
 from memory.home import home_folder
 from tools import progress
 from tools.env import local_only
 from tools.model.transport import Server
+from tools.outbound import prepare_connections
 from tools.text import decode
 
+# The last Ollama known to turn safetensors into GGUF.
+LAST_TO_CONVERT = (0, 33)
+# Most publishers put theirs in REPO-GGUF.
+GGUF_COPIES = {"sentence-transformers/all-MiniLM-L6-v2": "second-state/All-MiniLM-L6-v2-Embedding-GGUF"}
+SMALL_BYTES = 500_000_000
 # Ollama does not read a repo's own Jinja template. By a marker in that template: (a turn, the reply's start, its end).
 TEMPLATES = {
     "<|im_start|>": ("<|im_start|>{{ .Role }}\n{{ .Content }}<|im_end|>\n", "<|im_start|>assistant\n", "<|im_end|>"),
@@ -44,47 +52,85 @@ def import_repo(server: Server, repo: str) -> str:
     """Download, import and remove the download. One that is interrupted resumes."""
     if local_only():
         raise DaybreakError(f"LOCAL_ONLY is set, so {repo} is not downloaded. Unset it for this one command.")
-    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
-    from huggingface_hub import hf_hub_download, list_repo_files
+    name, converts, sizes = model_name(repo), _converts(server), _listing(repo)
+    from huggingface_hub import hf_hub_download
 
-    folder = home_folder("downloads") / model_name(repo)
-    try:
-        names = list_repo_files(repo)
-    except Exception as error:  # The hub's errors share no narrower base.
-        raise NoSuchRepo(f"Can't get {repo} from Hugging Face ({type(error).__name__}). Check the name.") from None
-    for name in _needed(names, repo):
+    if not converts and not _gguf(sizes):
+        with suppress(NoSuchRepo):
+            copy = GGUF_COPIES.get(repo, f"{repo}-GGUF")
+            sizes, repo = _listing(copy), copy
+    files = _needed(sizes, repo, converts)
+    print(f"Downloading {repo} from Hugging Face: {decimal(sum(sizes[file] for file in files))}.", flush=True)
+    folder = home_folder("downloads") / name
+    for file in files:
         try:
-            hf_hub_download(repo, name, local_dir=folder)
+            hf_hub_download(repo, file, local_dir=folder)
         except Exception as error:
-            raise DaybreakError(f"Can't download {name} of {repo}: {error}. Check the network and disk.") from None
-    name = import_folder(server, folder)
+            raise DaybreakError(f"Can't download {file} of {repo}: {error}. Check the network and disk.") from None
+    _create(server, name, folder, files)
     shutil.rmtree(folder)
     return name
 
 
 def import_folder(server: Server, source: Path) -> str:
-    """`source` is a folder of safetensors, or a GGUF file or its folder. Gives the model's name in Ollama."""
+    """`source` is a GGUF file, or a folder of weights. Gives the model's name in Ollama."""
     folder = source if source.is_dir() else source.parent
     found = [*folder.glob("*"), *folder.glob("*/config.json")] if source.is_dir() else [source]
-    names = _needed([path.relative_to(folder).as_posix() for path in found], str(source))
+    sizes = {path.relative_to(folder).as_posix(): path.stat().st_size for path in found if path.is_file()}
     name = model_name(str(source.resolve()))
-    # Through the API: `ollama create` loses 1_Pooling/config.json, which embedding models need.
-    files = {file: _upload(server, folder / file) for file in progress.track(names, f"Reading {name}")}
-    progress.say(f"Converting {name}; this can take a few minutes")
-    for _ in server.stream(
-        "/api/create", {"model": name, "files": files, **_chat_settings(folder, names)}, steady=False
-    ):
-        pass
+    _create(server, name, folder, _needed(sizes, str(source), _converts(server)))
     return name
 
 
-def _needed(names: list[str], source: str) -> list[str]:
-    if any(re.fullmatch(r"[^/]+\.safetensors", name) for name in names):
+def _listing(repo: str) -> dict[str, int]:
+    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+    prepare_connections()
+    from huggingface_hub import RepoFile, list_repo_tree
+
+    try:
+        return {file.path: file.size for file in list_repo_tree(repo, recursive=True) if isinstance(file, RepoFile)}
+    except Exception as error:  # The hub's errors share no narrower base.
+        raise NoSuchRepo(
+            f"Can't get {repo} from Hugging Face ({type(error).__name__}). Check the name and the network."
+        ) from None
+
+
+def _converts(server: Server) -> bool:
+    version = re.findall(r"\d+", str(server.call("/api/version").get("version")))
+    return (0, 0) < tuple(map(int, version[:2])) <= LAST_TO_CONVERT
+
+
+def _create(server: Server, name: str, folder: Path, names: list[str]) -> None:
+    # Through the API: `ollama create` loses 1_Pooling/config.json, which embedding models need.
+    files = {file: _upload(server, folder / file) for file in progress.track(names, f"Reading {name}")}
+    progress.say(f"Importing {name}; this can take a few minutes")
+    list(server.stream("/api/create", {"model": name, "files": files, **_chat_settings(folder, names)}, steady=False))
+
+
+def _needed(sizes: dict[str, int], source: str, converts: bool) -> list[str]:
+    has_safetensors = any(re.fullmatch(r"[^/]+\.safetensors", name) for name in sizes)
+    if has_safetensors and converts:
         wanted = r"[^/]+\.(json|txt|jinja|model|safetensors)|\d_\w+/config\.json"
-        return [name for name in names if re.fullmatch(wanted, name)]
-    if ggufs := sorted(name for name in names if name.endswith(".gguf") and "mmproj" not in name):
-        return [next((name for name in ggufs if "q4_k_m" in name.lower()), ggufs[0])]
-    raise DaybreakError(f"{source} holds no .safetensors or .gguf weights. Name a repo or folder that does.")
+        return [name for name in sizes if re.fullmatch(wanted, name)]
+    if gguf := _gguf(sizes):
+        return [gguf]
+    if has_safetensors:
+        raise DaybreakError(
+            f"{source} has only safetensors, which this Ollama no longer converts. "
+            "Name a GGUF file or repo of the model, or a tag from https://ollama.com/library."
+        )
+    raise DaybreakError(f"{source} holds no .safetensors, nor a model in one .gguf file. Name a source that does.")
+
+
+def _gguf(sizes: dict[str, int]) -> str | None:
+    """A model in one file: at 8 bits if that is small, else at 4 if there is one."""
+
+    def preference(name: str) -> tuple[bool, bool, bool, str]:
+        eight_bits = "q8_0" in name.lower()
+        return not (eight_bits and sizes[name] < SMALL_BYTES), "q4_k_m" not in name.lower(), not eight_bits, name
+
+    whole = [name for name in sizes if name.endswith(".gguf") and not re.search(r"mmproj|-\d+-of-\d+\.", name)]
+    return min(whole, key=preference, default=None)
 
 
 def _chat_settings(folder: Path, names: list[str]) -> dict[str, object]:

@@ -26,3 +26,11 @@ def test_wrong_settings_and_a_missing_server(home, cli):
     (home / "daybreak.toml").write_text("timzone = 1")
     result = cli("doctor")
     assert result.code == 2 and "Did you mean 'timezone'" in result.out
+
+
+def test_a_schema_is_tried(scripted, home, cli):
+    (home / "tasks.json").write_text("[]")
+    scripted.reply(lambda body: {"word": "hello"} if "JSON schema" in body["prompt"] else "Hi there!")
+    assert "JSON schema" in "".join(lines(cli("doctor"), "note  model"))
+    scripted.replies[:] = ["Hi there!"]
+    assert "not the JSON" in "".join(lines(cli("doctor"), "FAIL  model"))

@@ -1,3 +1,4 @@
+import hashlib
 import json
 import os
 import pty
@@ -5,11 +6,13 @@ import subprocess
 import sys
 
 import pytest
+from huggingface_hub import RepoFile
 
 from agents.runner.catalog import load_settings
 from daybreak.commands import start
-from daybreak.setup import install, weights
+from daybreak.setup import install, models, weights
 from tools.env import env_file
+from tools.model.ollama import ollama_server
 from tools.settings import PersonalSources
 
 
@@ -62,9 +65,19 @@ def test_each_package_manager_is_found(manager, word, tmp_path, monkeypatch):
     assert command[0] == str(tmp_path / manager) and word in command
 
 
+def test_the_build_suits_the_machine(tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    for program in ("conda", "nvidia-smi"):
+        (tmp_path / program).touch(mode=0o700)
+    assert "build='cuda*'" in install.install_command(tmp_path)[-1]
+    (tmp_path / "brew").touch(mode=0o700)
+    monkeypatch.setattr(sys, "platform", "darwin")
+    assert install.install_command(tmp_path)[1:] == ["install", "--cask", "ollama-app"]
+
+
 def test_missing_models_are_pulled(library, scripted, cli):
     library([], {"digest": "a", "total": 9, "completed": 3}, {"status": "success"})
-    cli("start", "--yes")
+    assert "qwen3.5:2b from Ollama's library: about 2.7 GB" in cli("start", "--yes").out
     pulled = [visit.json["model"] for visit in scripted.site.requests if visit.path == "/api/pull"]
     assert pulled == ["qwen3.5:2b", "all-minilm"]
 
@@ -74,6 +87,92 @@ def test_without_the_library_an_installed_model_is_taken(library, cli):
     library([{"name": name, "size": size} for name, size in sizes.items()], UNREACHABLE)
     assert "taking fit:3b" in cli("start", "--yes").out
     assert (env_file()["OLLAMA_MODEL"], env_file()["OLLAMA_EMBED_MODEL"]) == ("fit:3b", "minilm")
+
+
+@pytest.mark.parametrize(
+    ("error", "shown"),
+    [
+        (
+            "pull model manifest: 412: \n\nThe model you are attempting to pull requires a newer version of Ollama.",
+            "Upgrade",
+        ),
+        ("max retries exceeded: write /models/blobs/sha256-1-partial: no space left on device", "no space left"),
+        ("mkdir /models/blobs: permission denied", "permission denied"),
+    ],
+)
+def test_any_other_failed_pull_shows_its_cause_and_brings_no_substitute(library, cli, error, shown):
+    library([{"name": "codellama:34b", "size": 19e9}], {"error": error})
+    result = cli("start", "--yes")
+    assert shown in result.err and "MORNING BRIEFING" in result.out
+    assert "OLLAMA_MODEL" not in env_file() and "Hugging Face" not in result.out
+
+
+@pytest.mark.parametrize(("chosen", "last"), [(False, "qwen3.5:2b"), (True, "fit:3b")])
+def test_a_later_start_undoes_the_substitute_unless_it_was_chosen(library, cli, chosen, last):
+    library([{"name": "fit:3b", "size": 2e9}, {"name": "all-minilm"}], UNREACHABLE)
+    for _ in range(2):
+        assert "no such host" in cli("start", "--yes").out
+    assert env_file()["OLLAMA_MODEL"] == "fit:3b"
+    if chosen:
+        cli("model", "add", "fit:3b", "--use")
+    library([{"name": "fit:3b", "size": 2e9}, {"name": "all-minilm"}], {"status": "success"})
+    cli("start", "--yes")
+    assert env_file()["OLLAMA_MODEL"] == last
+
+
+def test_the_models_folder_and_the_shells_proxy_are_recorded_for_cron(scripted, cli, tmp_path, monkeypatch, site):
+    (tmp_path / "app models/blobs").mkdir(parents=True)
+    scripted.site.add("/api/show", {"modelfile": f"# FROM scripted\nFROM {tmp_path}/app models/blobs/sha256-12\n"})
+    monkeypatch.setenv("https_proxy", site.url)
+    cli("start", "--yes")
+    assert (env_file()["OLLAMA_MODELS"], env_file()["HTTPS_PROXY"]) == (str(tmp_path / "app models"), site.url)
+
+
+@pytest.fixture
+def hub(library, scripted, monkeypatch, capsys):
+    """Repos for today's Ollama. Gives each download, with what had been printed before it."""
+    repos = {
+        "maker/Chat": {"model.safetensors": 3_400_000_000, "config.json": 800},
+        "maker/Chat-GGUF": {"chat-f16.gguf": 3_400_000_000, "chat-q4_k_m.gguf": 1_100_000_000, "mmproj.gguf": 9},
+        "maker/Plain": {"model.safetensors": 3_400_000_000, "config.json": 800},
+        weights.GGUF_COPIES[models.FALLBACK_EMBEDDER]: {"m-Q4_K_M.gguf": 21_000_000, "m-Q8_0.gguf": 25_000_000},
+        models.FALLBACK_EMBEDDER: {"model.safetensors": 90_000_000},
+    }
+    downloads = []
+
+    def download(repo, name, local_dir):
+        downloads.append((name, capsys.readouterr().out))
+        local_dir.mkdir(exist_ok=True)
+        (local_dir / name).write_bytes(b"GGUF")
+
+    def listing(repo, recursive):
+        return [RepoFile(path=path, size=size, oid="") for path, size in repos[repo].items()]
+
+    monkeypatch.setattr("huggingface_hub.list_repo_tree", listing)
+    monkeypatch.setattr("huggingface_hub.hf_hub_download", download)
+    library([])
+    scripted.site.add("/api/version", {"version": "0.40.6"})
+    scripted.site.add(f"/api/blobs/sha256:{hashlib.sha256(b'GGUF').hexdigest()}", "")
+    scripted.site.add("/api/create", scripted.events({"status": "success"}))
+    return downloads
+
+
+@pytest.mark.parametrize(
+    ("repo", "name", "file", "size"),
+    [
+        ("maker/Chat", "chat", "chat-q4_k_m.gguf", "1.1 GB"),
+        (models.FALLBACK_EMBEDDER, "all-minilm-l6-v2", "m-Q8_0.gguf", "25.0 MB"),
+    ],
+)
+def test_todays_ollama_gets_gguf_and_the_size_comes_first(hub, scripted, repo, name, file, size):
+    assert models.add(ollama_server(), repo) == name
+    [(downloaded, said_before)] = hub
+    created = scripted.site.requests[-1].json
+    assert [downloaded] == list(created["files"]) == [file] and size in said_before and "quantize" not in created
+
+
+def test_safetensors_alone_are_refused_before_the_download(hub, cli):
+    assert "only safetensors" in cli("model", "add", "maker/Plain").err and hub == []
 
 
 def test_without_the_library_or_any_model_they_are_imported(library, cli, monkeypatch):

@@ -49,6 +49,8 @@ class Scripted:
     def _generate(self, visit):
         self.requests.append(visit.json)
         reply = self.replies[min(len(self.requests), len(self.replies)) - 1] if self.replies else ""
+        if not self.replies and visit.json.get("format", {}).get("title") == "Greeting":  # What `doctor` asks.
+            reply = {"word": "hello"}
         if callable(reply):
             reply = reply(visit.json)
         if isinstance(reply, bytes):

@@ -1,6 +1,5 @@
 """Anthropic's Messages API."""
 
-import json
 from typing import Any
 
 from tools.model.budget import HOSTED, with_settings
@@ -62,7 +61,7 @@ class Anthropic:
         if request.schema:
             body["output_config"] = {"format": {"type": "json_schema", "schema": strict(request.schema, UNSUPPORTED)}}
             # Said in words too, for the limits left out above and for servers that ignore output_config.
-            system += f"\n\nReply with JSON alone, to this schema: {json.dumps(request.schema)}"
+            system += f"\n\n{request.schema_in_words}"
         if system:
             body["system"] = system.strip()
         if "thinking" not in self.refused:

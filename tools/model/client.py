@@ -20,7 +20,7 @@ from tools.model.errors import ModelDown, ModelError, ModelMissing, ModelUnavail
 from tools.model.ollama import Ollama
 from tools.model.provider import THINKING_TOKENS, Message, Reply, Request, ToolSpec
 from tools.model.tokens import TEMPLATE_TOKENS, estimate_tokens
-from tools.model.transport import number_setting
+from tools.model.transport import Refused, number_setting
 from tools.settings import Settings
 from tools.text import printable
 
@@ -68,7 +68,7 @@ class Model:
         self._chat, self._embedder = choice.chat(deadline), choice.embedder(deadline)
         self._temperature = number_setting("LLM_TEMPERATURE", 0)
         self._floor = with_settings(FLOOR)
-        self._thinks = False
+        self._thinks = self._refuses_schemas = self.needs_schema_in_words = False
         self._run = run
         self._unavailable: dict[str, ModelError] = {}
         self.off = off
@@ -150,7 +150,12 @@ class Model:
     def call_tools(self, messages: Sequence[Message], tools: Sequence[ToolSpec], **options: Any) -> Reply:
         """One turn of a model that `has_tools`: the reply's `calls`, or its `text`."""
         with self._watched("chat"):
-            reply = self._complete(replace(self._request(messages, **options), tools=tools))
+            try:
+                reply = self._complete(replace(self._request(messages, **options), tools=tools))
+            except Refused as refusal:
+                if refusal.status != 500:
+                    raise
+                reply = Reply()  # A call that the server could not parse is as good as none.
         return replace(reply, text=reply.said.strip())
 
     def embed(self, texts: Sequence[str], cache: bool = True) -> "Vectors":
@@ -183,7 +188,7 @@ class Model:
         return Request(plain, max_tokens, temperature, stop=stop, on_text=on_text)
 
     def _ask_json(self, request: Request, schema: type[Schema]) -> Schema:
-        reply = self._complete(request)
+        reply = self._complete_json(request)
         self.usage.schema_calls += 1
         try:
             return _validated(reply, schema)
@@ -191,14 +196,27 @@ class Model:
             self.usage.repairs += 1
             fault = error.errors()[0]
             problem = "it was too long" if reply.cut_short else f"{'.'.join(map(str, fault['loc']))} {fault['msg']}"
+        # Some servers ignore a schema, and some let the model write white space without end under one.
+        self._refuses_schemas |= reply.cut_short and reply.text[-8:].isspace()
+        self.needs_schema_in_words |= self._refuses_schemas or not (reply.cut_short and reply.said.startswith("{"))
         note = Message("user", f"Your last reply was unusable: {problem.strip()}. Reply with short, valid JSON.")
         longer = request.max_tokens * (2 if reply.cut_short else 1)
+        reply = self._complete_json(replace(request, messages=[*request.messages, note], max_tokens=longer))
         try:
-            return _validated(
-                self._complete(replace(request, messages=[*request.messages, note], max_tokens=longer)), schema
-            )
+            return _validated(reply, schema)
         except ValidationError:
             raise ModelError(f"{self.name} twice gave a reply that was not the JSON asked for.") from None
+
+    def _complete_json(self, request: Request) -> Reply:
+        words = [Message("user", request.schema_in_words)] if self.needs_schema_in_words else []
+        schema = None if self._refuses_schemas else request.schema
+        try:
+            return self._complete(replace(request, messages=[*request.messages, *words], schema=schema))
+        except Refused as refusal:
+            if refusal.status != 501 or self._refuses_schemas:
+                raise
+        self._refuses_schemas = self.needs_schema_in_words = True
+        return self._complete_json(request)
 
     def _complete(self, request: Request) -> Reply:
         reply = self._complete_once(request)

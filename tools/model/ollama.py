@@ -14,13 +14,16 @@ from tools.env import env, local_only
 from tools.locks import held
 from tools.model.budget import HOSTED, Budget, measured_budget, note_speed, with_settings
 from tools.model.errors import ModelError, ModelMissing, ModelUnavailable, PromptTooLong
-from tools.model.ollama_process import ensure_running
+from tools.model.ollama_process import ensure_running, is_cloud
 from tools.model.provider import Message, Reply, Request, ToolCall
+from tools.model.tokens import clip
 from tools.model.transport import Refused, Server
 
 DEFAULT_MODEL = "qwen3.5:2b"
 DEFAULT_EMBED_MODEL = "all-minilm"
 DEFAULT_PORT = 11434
+# A model's own penalties count the prompt's end, and so punish the copying of titles and figures.
+SAMPLING = {"presence_penalty": 0, "frequency_penalty": 0, "repeat_penalty": 1.1}
 
 
 def ollama_url() -> str:
@@ -47,14 +50,10 @@ def ollama_server(deadline: float = math.inf) -> Server:
     return server
 
 
-def is_cloud(name: str, details: dict[str, Any]) -> bool:
-    """Whether Ollama would pass this model's prompts on to another machine."""
-    return bool(name.lower().endswith((":cloud", "-cloud")) or details.get("remote_host"))
-
-
 class Ollama:
     def __init__(self, name: str, deadline: float, *, cloud_allowed: bool = False) -> None:
         self.name, self.deadline, self.cloud_allowed = name, deadline, cloud_allowed
+        self._embed_tokens = 8192
 
     @cached_property
     def _server(self) -> Server:
@@ -124,11 +123,8 @@ class Ollama:
         raise ModelError(f"{self.name} stopped in the middle of its reply. If that keeps happening, try another model.")
 
     def _body(self, request: Request) -> tuple[str, dict[str, Any]]:
-        options = {
-            "num_ctx": self.budget.context,
-            "num_predict": request.max_tokens,
-            "temperature": request.temperature,
-        }
+        options: dict[str, Any] = {"num_ctx": self.budget.context, "num_predict": request.max_tokens, **SAMPLING}
+        options |= {"temperature": request.temperature, **({"stop": list(request.stop)} if request.stop else {})}
         body: dict[str, Any] = {
             "model": self.name,
             "stream": True,
@@ -136,7 +132,7 @@ class Ollama:
             # Left on, these two drop the start of a long prompt without a word.
             "truncate": False,
             "shift": False,
-            "options": options | ({"stop": list(request.stop)} if request.stop else {}),
+            "options": options,
         }
         if request.wants_chances:
             body |= {"logprobs": True, "top_logprobs": 20}
@@ -148,12 +144,16 @@ class Ollama:
         return "/api/generate", body | {"system": request.text_of("system"), "prompt": request.text_of("user")}
 
     def embed(self, texts: Sequence[str]) -> list[list[float]]:
-        # A passage's start is enough to rank it by, so here the server may cut.
-        with self._turn():
-            vectors: list[list[float]] = self._server.call("/api/embed", {"model": self.name, "input": list(texts)})[
-                "embeddings"
-            ]
-        return vectors
+        # A passage's start is enough to rank it by. Ollama cuts ASCII itself, but may refuse other long text.
+        while True:
+            starts = [text if text.isascii() else clip(text, self._embed_tokens) for text in texts]
+            try:
+                with self._turn():
+                    return list(self._server.call("/api/embed", {"model": self.name, "input": starts})["embeddings"])
+            except PromptTooLong:
+                if self._embed_tokens <= 32:
+                    raise
+                self._embed_tokens //= 2
 
     @contextmanager
     def _turn(self) -> Iterator[None]:
@@ -170,7 +170,7 @@ class Ollama:
         except Refused as refusal:
             if refusal.status == 404:
                 raise ModelMissing(f"Ollama has no model {self.name}. Run `daybreak model add {self.name}`.") from None
-            if "context length" in refusal.reason:
+            if re.search("context (length|size)", refusal.reason):
                 raise PromptTooLong(
                     f"A prompt was too long for {self.name}, and was refused rather than cut."
                 ) from None

@@ -11,6 +11,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 POLL_SECONDS = 0.25
+NO_WINDOW = getattr(subprocess, "CREATE_NO_WINDOW", 0)
 
 
 def guard(folder: Path) -> FileLock:
@@ -39,7 +40,8 @@ def _is_held(path: Path) -> bool:
 
 
 def keep(program: str, folder: Path) -> None:
-    with FileLock(folder / "keeper.lock", mode=0o600), subprocess.Popen([program, "serve"]) as server:
+    keeping = FileLock(folder / "keeper.lock", mode=0o600)
+    with keeping, subprocess.Popen([program, "serve"], stderr=sys.stderr, creationflags=NO_WINDOW) as server:
         while server.poll() is None:
             time.sleep(POLL_SECONDS)
             try:
@@ -51,6 +53,8 @@ def keep(program: str, folder: Path) -> None:
 
 
 def _stop(server: "subprocess.Popen[bytes]") -> None:
+    if sys.platform == "win32":  # There `terminate` would leave the runner, and the model in memory.
+        subprocess.run(["taskkill", "/T", "/F", "/PID", str(server.pid)], creationflags=NO_WINDOW)
     server.terminate()
     try:
         server.wait(10)

@@ -7,18 +7,22 @@ import socket
 import subprocess
 import sys
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
+from typing import Any
 from urllib.parse import urlsplit
 
 from filelock import FileLock
 
 from memory.home import home, home_folder
-from tools.env import env, env_file, is_loopback
+from tools.env import env, env_file, is_loopback, local_only
 from tools.model import ollama_keeper
 from tools.model.errors import ModelDown
 from tools.model.transport import Server
+from tools.outbound import prepare_connections
+from tools.settings import read_settings
 
 START_SECONDS = 60
 STOP_SECONDS = 20
@@ -26,6 +30,11 @@ STOP_SECONDS = 20
 
 class NotInstalled(ModelDown):
     """Nothing listens at a local address, and there is no program to start."""
+
+
+def is_cloud(name: str, details: dict[str, Any]) -> bool:
+    """Whether Ollama would pass this model's prompts on to another machine."""
+    return bool(name.lower().endswith((":cloud", "-cloud")) or details.get("remote_host"))
 
 
 def own_prefix() -> Path:
@@ -69,7 +78,17 @@ def ensure_running(server: Server) -> None:
 
 def _start(program: str, host: str, folder: Path, server: Server) -> None:
     settings = {name: value for name, value in env_file().items() if name.startswith("OLLAMA_")}
-    environment = {"HOME": str(Path.home()), **settings, **os.environ, "OLLAMA_HOST": host}
+    prepare_connections()
+    # Left alone, its runner keeps up to 8 GiB of old prompts, and it calls ollama.com at each start.
+    environment = {
+        "HOME": str(Path.home()),
+        "LLAMA_ARG_CACHE_RAM": "256",
+        **settings,
+        **os.environ,
+        "OLLAMA_HOST": host,
+    }
+    if local_only() or not any(is_cloud(name, {}) for name in read_settings().models.values()):
+        environment["OLLAMA_NO_CLOUD"] = "1"
     log = home_folder("logs") / "ollama.log"
     log.touch(mode=0o600)
     with log.open("wb") as output:
@@ -80,12 +99,17 @@ def _start(program: str, host: str, folder: Path, server: Server) -> None:
             stdout=output,
             stderr=output,
             start_new_session=True,
+            creationflags=ollama_keeper.NO_WINDOW,
         )
+    if not wait_for(server.url, lambda: keeper.poll() is None):
+        raise ModelDown(f"{server} is installed but did not start. {log} says why.")
+
+
+def wait_for(url: str, may_come: Callable[[], bool]) -> bool:
     give_up = time.monotonic() + START_SECONDS
-    while not _listening(server.url):
-        if keeper.poll() is not None or time.monotonic() > give_up:
-            raise ModelDown(f"{server} is installed but did not start. {log} says why.")
+    while not (up := _listening(url)) and may_come() and time.monotonic() < give_up:
         time.sleep(0.05)
+    return up
 
 
 def _listening(url: str) -> bool:

@@ -55,6 +55,12 @@ class Request:
     on_text: Callable[[str], None] | None = None
     wants_chances: bool = False
 
+    @property
+    def schema_in_words(self) -> str:
+        keys = ", ".join(map(json.dumps, (self.schema or {}).get("properties", ())))
+        schema = json.dumps(self.schema, ensure_ascii=False)
+        return f"Your reply must be valid under this JSON schema: {schema}\nReply with JSON alone. Its keys: {keys}"
+
     def text_of(self, role: str) -> str:
         return "\n\n".join(message.text for message in self.messages if message.role == role and message.text)
 

@@ -15,6 +15,7 @@ import requests
 from memory.errors import UsageError
 from tools.env import env, is_loopback, local_only
 from tools.model.errors import ModelDown, ModelError, ModelUnavailable
+from tools.outbound import prepare_connections
 from tools.text import shorten
 
 CONNECT_SECONDS = 5
@@ -53,6 +54,9 @@ class Server:
             raise ModelUnavailable(f"LOCAL_ONLY is set, and {self} is not on this machine. Choose a local model.")
         session = requests.Session()
         session.trust_env = not is_loopback(self.url)  # A proxy must not see what is meant for this machine.
+        if session.trust_env or self.url.startswith("https"):
+            prepare_connections()
+            session.verify = env("REQUESTS_CA_BUNDLE") or True
         session.headers.update(self.headers)
         session.max_redirects = 0
         return session
@@ -88,7 +92,8 @@ class Server:
                 if refusal.status in (401, 403) or "quota" in refusal.reason:
                     raise ModelUnavailable(f"{refusal} Check the key in .env, and the account.") from None
                 pause = attempt / 2 if refusal.retry_after is None else refusal.retry_after
-                if refusal.status not in RETRIED:
+                # Ollama answers 500 to a tool call that it can't parse, and the model would only repeat it.
+                if refusal.status not in RETRIED or (refusal.status, path) == (500, "/api/chat"):
                     raise
                 if attempt == TRIES or pause > LONGEST_PAUSE:
                     raise ModelDown(f"{refusal} Try again later, or see that server's log.") from None
@@ -146,6 +151,10 @@ class _Exchange:
             self.lines.put(None)
         except Refused as refusal:
             self.lines.put(refusal)
+        except requests.exceptions.SSLError:
+            self.lines.put(
+                ModelUnavailable(f"{self.server} has no trusted certificate. See REQUESTS_CA_BUNDLE in .env.")
+            )
         except Exception:
             fault = "does not answer" if self.response is None else "broke off its reply"
             self.lines.put(ModelDown(f"{self.server} {fault}. `daybreak doctor` says how to mend it."))

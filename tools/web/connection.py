@@ -2,6 +2,7 @@
 
 import socket
 from contextlib import suppress
+from ipaddress import ip_address, ip_network
 from typing import Any
 
 from requests import PreparedRequest
@@ -10,6 +11,8 @@ from requests.adapters import HTTPAdapter
 from tools.web.addresses import Reach
 
 CONNECT_SECONDS = 6
+# Some VPNs answer every name with an address from here, and look the name up themselves.
+STAND_INS = ip_network("198.18.0.0/15")
 
 
 class AddressRefused(Exception):
@@ -63,9 +66,17 @@ class GuardedAdapter(HTTPAdapter):
         super().close()
 
 
+def _resolve(host: str, port: int) -> list[str]:
+    return [str(info[4][0]) for info in socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)]
+
+
 def allowed_addresses(host: str, port: int, reach: Reach) -> list[str]:
-    found = [str(info[4][0]) for info in socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)]
+    found = _resolve(host, port)
     allowed = [address for address in found if reach.allows(host, port, address)]
+    if not (allowed or reach.loopback_only) and host.rpartition(".")[2].isalpha():
+        stand_ins = [address for address in found if ip_address(address) in STAND_INS]
+        if stand_ins and any(ip_address(address) in STAND_INS for address in _resolve("example.com", port)):
+            return stand_ins
     if not allowed:
         raise AddressRefused(host)
     return allowed

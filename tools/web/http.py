@@ -19,6 +19,7 @@ from urllib3.exceptions import HTTPError
 
 from memory.errors import DaybreakError
 from tools.env import env, is_loopback, local_only
+from tools.outbound import prepare_connections
 from tools.web import network
 from tools.web.addresses import Reach, endpoint
 from tools.web.connection import AddressRefused, GuardedAdapter, allowed_addresses
@@ -110,6 +111,7 @@ def request(
     Only public addresses are reached, and the host and port of `origin` (by default those of `url`).
     `seconds` covers everything from the first name lookup to the last byte, except waiting for our turn.
     """
+    prepare_connections()
     reach = Reach(endpoint(url if origin is None else origin), local_only())
     sent = CaseInsensitiveDict({"User-Agent": user_agent(), "Accept": "*/*", "Accept-Encoding": "gzip, deflate"})
     sent.update(headers or {})

@@ -13,6 +13,7 @@ from apprise.utils.parse import parse_urls
 
 from memory.errors import DaybreakError
 from tools.env import env, is_loopback, local_only
+from tools.outbound import prepare_connections
 
 SEND_SECONDS = 60
 # By the name of apprise's plugin.
@@ -44,6 +45,7 @@ class Target:
         if local_only():
             self.service.redirects = False
         body_format = NotifyFormat.HTML if self.is_mail else NotifyFormat.TEXT
+        prepare_connections()
         with _without_proxy(local):
             result = Apprise(self.service, _ASSET).notify(body, title, body_format=body_format, timeout=SEND_SECONDS)
         if not result:

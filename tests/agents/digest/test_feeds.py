@@ -149,3 +149,10 @@ def test_requests_are_conditional(desk, site):
     desk.run("--feed", url)
     assert desk.run("--feed", url, day=1)["items_read"] == 1
     assert site.requests[-1].headers["If-None-Match"] == "v1"
+
+
+def test_a_feed_that_robots_txt_closes_is_not_called_no_feed(site, home, cli):
+    site.add("/robots.txt", "User-agent: *\nDisallow: /feeds/")
+    page = site.add("/channel", '<link rel="alternate" type="application/rss+xml" href="/feeds/videos.xml">')
+    (home / "daybreak.toml").write_text(f'[digest]\nfeeds = ["{page}"]')
+    assert "robots.txt forbids" in str(cli("digest", "--no-model", "--json").json["warnings"])

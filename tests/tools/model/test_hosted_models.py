@@ -80,6 +80,33 @@ def test_openai_parameters_that_a_model_refuses_are_left_out(hosted):
     assert sent.json["max_completion_tokens"] == 200 and sent.headers["Authorization"] == "Bearer OPENAI-key-12345"
 
 
+@pytest.mark.parametrize("taken", [["minimal", "low"], ["low"], []])
+def test_an_openai_model_that_must_reason_gets_room_to_answer(hosted, taken):
+    def reasoning_model(visit):
+        if visit.json.get("reasoning_effort") not in [*taken, None]:
+            return 400, {}, {"error": {"message": "Unsupported value for 'reasoning_effort'"}}
+        if visit.json["max_tokens"] < 1000:
+            return events({"choices": [{"delta": {"content": None}, "finish_reason": "length"}]})
+        return openai_says(content="Yes, it is.")
+
+    hosted.add("/v1/chat/completions", reasoning_model)
+    assert named("openai").chance_of_yes("Is it?") == 1
+    assert hosted.requests[-1].json.get("reasoning_effort") == next(iter(taken), None)
+
+
+@pytest.mark.parametrize("can_stop", [True, False])
+def test_an_anthropic_model_is_told_not_to_think_or_gets_room(hosted, can_stop):
+    def thinker(visit):
+        told = visit.json.get("thinking") == {"type": "disabled"}
+        if told and not can_stop:
+            return 400, {}, {"error": {"message": '"thinking.type.disabled" is not supported for this model'}}
+        text = "No" if told or visit.json["max_tokens"] > 1000 else "Cut"
+        return events({"delta": {"thinking": "Hmm"}}, {"delta": {"text": text, "stop_reason": "end_turn"}})
+
+    hosted.add("/v1/messages", thinker)
+    assert named("anthropic").ask("Is it?", max_tokens=40) == "No"
+
+
 def test_an_empty_account_is_not_retried(hosted):
     hosted.add("/v1/chat/completions", {"error": {"message": "You exceeded your current quota"}}, status=429)
     with pytest.raises(ModelUnavailable, match="account"):

@@ -1,11 +1,13 @@
 """The address rule, as a pure function: nothing here opens a connection."""
 
+from contextlib import nullcontext
 from ipaddress import IPv6Address
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tools.web import connection
 from tools.web.addresses import Reach, endpoint, is_public
 from tools.web.pacing import Pace, Pacer
 
@@ -71,3 +73,20 @@ def test_pacing_never_exceeds_the_rate(pauses, requests):
 def test_pacing_is_per_host_and_gives_up_on_a_long_wait():
     pacer, pace = Pacer(), Pace(1, 20)
     assert [pacer.reserve(host, pace, 0) for host in "abaa"] == [0, 0, 20, None]
+
+
+def test_a_page_fetch_does_not_erase_an_apis_pace():
+    pacer, api = Pacer(), Pace(10, 60)
+    for second in range(10):
+        assert pacer.reserve("wiki", api, second) == pacer.reserve("wiki", Pace(2, 1), second) == 0
+    assert pacer.reserve("wiki", api, 10) == 50
+
+
+@pytest.mark.parametrize(
+    ("host", "others", "allowed"),
+    [("news.test", "198.18.0.9", True), ("news.test", PUBLIC, False), ("198.18.0.7", "198.18.0.9", False)],
+)
+def test_a_vpns_stand_in_address_counts_only_where_every_name_gets_one(monkeypatch, host, others, allowed):
+    monkeypatch.setattr(connection, "_resolve", lambda name, port: ["198.18.0.7" if name == host else others])
+    with nullcontext() if allowed else pytest.raises(connection.AddressRefused):
+        assert connection.allowed_addresses(host, 443, Reach(None)) == ["198.18.0.7"]

@@ -1,6 +1,7 @@
 """Each source through real HTTP. Bodies not read with `recorded` are made up after the services' documentation."""
 
 import threading
+from urllib.parse import quote
 
 import pytest
 
@@ -239,3 +240,12 @@ def test_sources_run_side_by_side_and_one_may_fail(site, searxng):
     assert [hit.title for hit in found.hits] == ["both.test", "one.test", "two.test"]
     assert found.states == {"web": "found", "arxiv": "failed"}
     assert len(found.warnings) == 1
+
+
+def test_a_wrapped_link_stays_whole_and_a_wrapped_advert_goes(site):
+    def result(target):
+        link = f"//duckduckgo.com/l/?uddg={quote(target, safe='')}&amp;rut=0a1b"
+        return f'<div class="result__body"><h2>Title</h2><a href="{link}">Text</a></div>'
+
+    site.add("/duckduckgo", result("https://duckduckgo.com/y.js?ad=1") + result("https://a.test/?id=5&page=2"))
+    assert [hit.url for hit in web_search("a")] == ["https://a.test/?id=5&page=2"]

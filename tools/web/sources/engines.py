@@ -4,8 +4,11 @@ Its engines are driven one by one, because `DDGS.text` reports a block as "no re
 know, sends the query to every engine it has.
 """
 
+import re
+
 from memory.errors import UsageError
 from tools.env import env, is_loopback, local_only
+from tools.outbound import prepare_connections
 from tools.web import network
 from tools.web.http import FetchError, wait_for_turn
 from tools.web.pacing import Pace
@@ -13,6 +16,7 @@ from tools.web.sources.base import Hit, Query
 
 BACKENDS = {"duckduckgo": "DuckDuckGo", "yahoo": "Yahoo"}
 NOTHING_FOUND = ("no-results", "We did not find results")
+WRAPPED = re.compile(r"^(?:https:)?//duckduckgo\.com/l/\?uddg=(.*?)(?:&rut=\w*)?$")
 PACE = Pace(1, 1.0)
 SECONDS = 10
 
@@ -38,9 +42,11 @@ def _ask(name: str, query: Query) -> list[Hit]:
     from ddgs.exceptions import DDGSException
 
     label = BACKENDS[name]
-    engine = ENGINES["text"][name](proxy=env("DDGS_PROXY") or None, timeout=SECONDS)
+    url = env(f"{name.upper()}_SEARCH_URL") or ENGINES["text"][name].search_url
+    prepare_connections()
+    proxy = None if is_loopback(url) else env("DDGS_PROXY") or None
+    engine = ENGINES["text"][name](proxy=proxy, timeout=SECONDS, verify=env("REQUESTS_CA_BUNDLE") or True)
     params = engine.build_payload(query.text, "us-en", "moderate", "w" if query.recent else None, 1)
-    url = env(f"{name.upper()}_SEARCH_URL") or engine.search_url
     if not is_loopback(url):
         wait_for_turn(label, PACE)
     try:
@@ -52,7 +58,10 @@ def _ask(name: str, query: Query) -> list[Hit]:
     if reply.status_code >= 500:
         raise FetchError("failed", f"{label} answered with an error (HTTP {reply.status_code})")
     readable = reply.status_code == 200 and reply.text.strip()
-    found = engine.post_extract_results(engine.extract_results(reply.text)) if readable else []
+    found = engine.extract_results(reply.text) if readable else []
+    for result in found:  # ddgs would cut a wrapped link at its first `&`, and let a wrapped advert through.
+        vars(result)["href"] = WRAPPED.sub(r"\1", result.href)
+    found = engine.post_extract_results(found)
     hits = [Hit(result.title, result.href, result.body, "web", "") for result in found if result.href]
     if hits:
         return hits
