@@ -9,10 +9,11 @@ from functools import cached_property
 from typing import Any
 from urllib.parse import urlsplit
 
+from memory import model_speeds
 from memory.errors import UsageError
 from tools.env import env, local_only
 from tools.locks import held
-from tools.model.budget import HOSTED, Budget, measured_budget, note_speed, with_settings
+from tools.model.budget import HOSTED, Budget, measured_budget, with_settings
 from tools.model.errors import ModelError, ModelMissing, ModelUnavailable, PromptTooLong
 from tools.model.ollama_process import ensure_running, is_cloud
 from tools.model.provider import Message, Reply, Request, ToolCall
@@ -117,7 +118,8 @@ class Ollama:
                     reply.tokens_written = event.get("eval_count", 0)
                     if not request.tools:  # Their descriptions, cached, would pass for reading.
                         prompt = request.text_of("system") + request.text_of("user")
-                        note_speed(self._where, prompt, reply.tokens_read, event.get("prompt_eval_duration", 0) / 1e9)
+                        seconds = event.get("prompt_eval_duration", 0) / 1e9
+                        model_speeds.record(self._where, prompt, reply.tokens_read, seconds)
                     return reply
         # Ollama ends a model that repeats one token in just this way: status 200, and no error.
         raise ModelError(f"{self.name} stopped in the middle of its reply. If that keeps happening, try another model.")
