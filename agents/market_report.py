@@ -56,10 +56,8 @@ def market(
     source = f"the folder “{folder.resolve().name}”" if folder else "Yahoo Finance"
     report = MarketReport(date=run.today, days=days, source=source, rows=table.rows, outlook=outlook, headlines=news)
     if chart := comparison_chart(table.rows, f"Change over {plural(days, 'trading day')}"):
-        # Named after what it shows, so that a second report of the day leaves the first one's chart alone.
         shown = " ".join([*(row.ticker for row in table.rows), f"{days}d"])
-        report.chart = f"market_{run.today:%Y%m%d}_{slug(shown)}.svg"
-        run.attach(report.chart, chart)
+        report.chart = run.attach(f"market_{run.today:%Y%m%d}_{slug(shown)}.svg", chart)
     return report
 
 

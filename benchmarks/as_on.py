@@ -28,14 +28,14 @@ def morning_of(day: date) -> Iterator[None]:
 
 
 def _run(day: str, kill: str, *args: str) -> None:
-    def write(path: Path, text: str, agent: str) -> Path:
+    def write(path: Path, text: str, agent: str, *names: set[str]) -> Path:
         if kill != "before-write":
-            path = write_output(path, text, agent)
+            path = write_output(path, text, agent, *names)
         if kill != "never":
             os.kill(os.getpid(), signal.SIGKILL)
         return path
 
-    with morning_of(date.fromisoformat(day)), mock.patch("agents.runner.execution.write_output", write):
+    with morning_of(date.fromisoformat(day)), mock.patch("agents.runner.reruns.write_output", write):
         main(list(args))
 
 

@@ -14,7 +14,7 @@ def main() -> None:
 def _is_idle_tick(args: list[str]) -> bool:
     """A scheduler calls every few minutes, mostly for nothing, and importing the option parser is most of the cost."""
     match args:
-        case ["catch-up", "--home", home]:
+        case ["catch-up", "--home", home] if os.path.isdir(home):  # noqa: PTH112 (pathlib is slow to import)
             os.environ["DAYBREAK_HOME"] = home
         case ["catch-up"]:
             pass

@@ -80,6 +80,10 @@ def daybreak(
       daybreak research "Why is the sky blue?"
       daybreak ask "What is the notice period?" --documents lease.pdf
     """
+    from daybreak.heartbeat import moved_from
+
+    if old_home := moved_from():
+        import_module("daybreak.commands.schedule").follow_move(old_home)
 
 
 def main(args: list[str] | None = None) -> None:

@@ -15,6 +15,8 @@ from memory import deliveries, incidents, interactions
 from memory.errors import DaybreakError
 from memory.home import home, home_folder
 
+_SCHEDULED_AT = "logs/scheduled-home"
+
 
 def beat() -> None:
     with suppress(OSError, DaybreakError):  # The run that follows names a full or read-only disk.
@@ -23,6 +25,21 @@ def beat() -> None:
 
 def last_beat() -> datetime | None:
     return datetime.fromtimestamp(_path().stat().st_mtime, UTC) if _path().exists() else None
+
+
+def note_scheduled_home() -> None:
+    """A scheduler's job names the home's path. The home keeps that path too, to notice that it has moved."""
+    with suppress(OSError, DaybreakError):
+        home_folder("logs")
+        (home() / _SCHEDULED_AT).write_bytes(os.fsencode(home()))
+
+
+def moved_from() -> Path | None:
+    """Where a scheduler looks for this home in vain. A copy's original is still there, and keeps its job."""
+    with suppress(OSError):
+        old = Path(os.fsdecode((home() / _SCHEDULED_AT).read_bytes()))
+        return None if (old / _SCHEDULED_AT).exists() else old
+    return None
 
 
 def settings_fingerprint() -> str:

@@ -1,16 +1,22 @@
 """Opens agent.db, one connection a thread, and brings its schema up to date."""
 
+import math
 import sqlite3
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
+import time
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 from memory.errors import DaybreakError
 from memory.home import database_path, ensure_home, home_folder
 
 APPLICATION_ID = int.from_bytes(b"DayB")
-BUSY_SECONDS = 60
+BUSY_SECONDS = 20
+CHECKPOINT_SECONDS = 2
+LONGEST_PLAIN = 8_000
 # One folder a version, one file a topic. A released folder never changes.
 MIGRATIONS = Path(__file__).parent / "migrations"
 
@@ -24,6 +30,33 @@ _ADVICE = {
     sqlite3.SQLITE_NOTADB: "Restore a backup, or move it away to start afresh.",
 }
 _local = threading.local()
+_found_locked: dict[Path, float] = {}
+
+
+def _explaining(method: Callable[..., Any]) -> Any:
+    def explained(*args: Any) -> Any:
+        try:
+            return method(*args)
+        except sqlite3.Error as error:
+            raise _explanation(error) from error.__cause__
+
+    return explained
+
+
+class _ExplainingCursor(sqlite3.Cursor):
+    """Damage shows only when its page is read, which can be at any row of any query."""
+
+    execute = _explaining(sqlite3.Cursor.execute)
+    fetchone = _explaining(sqlite3.Cursor.fetchone)
+    fetchmany = _explaining(sqlite3.Cursor.fetchmany)
+    fetchall = _explaining(sqlite3.Cursor.fetchall)
+    __next__ = _explaining(sqlite3.Cursor.__next__)
+
+
+class _ExplainingConnection(sqlite3.Connection):
+    def execute(self, sql: str, parameters: Any = (), /) -> sqlite3.Cursor:
+        cursor: sqlite3.Cursor = self.cursor(_ExplainingCursor).execute(sql, parameters)
+        return cursor
 
 
 def connection() -> sqlite3.Connection:
@@ -38,8 +71,23 @@ def connection() -> sqlite3.Connection:
     return db
 
 
+def checkpoint() -> None:
+    """Move the latest changes from agent.db-wal into agent.db, so that a copy of that file alone is whole.
+
+    SQLite does so when the last connection closes, but a worker thread's or a server's stays open.
+    """
+    if getattr(_local, "path", None):
+        with suppress(sqlite3.Error, DaybreakError):  # The changes are safe where they are.
+            _wait_up_to(_local.db, CHECKPOINT_SECONDS)
+            try:
+                _local.db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+            finally:
+                _wait_up_to(_local.db, _patience())
+
+
 def close() -> None:
     if getattr(_local, "path", None):
+        checkpoint()
         _local.db.close()
         _local.path = None
 
@@ -52,6 +100,7 @@ def transaction() -> Iterator[sqlite3.Connection]:
         yield db
         return
     with _explained(), db:
+        _wait_up_to(db, _patience())
         db.execute("BEGIN IMMEDIATE")
         yield db
 
@@ -61,7 +110,25 @@ def check() -> None:
     with _explained():
         verdict = connection().execute("PRAGMA quick_check(1)").fetchone()[0]
     if verdict != "ok":
-        raise DaybreakError(f"Can't trust {database_path()}. {_ADVICE[sqlite3.SQLITE_CORRUPT]}")
+        raise _damaged()
+
+
+@contextmanager
+def decoding() -> Iterator[None]:
+    """SQLite has no checksums, so damage inside a value shows only when the value is decoded."""
+    try:
+        yield
+    except (ValueError, TypeError, zlib.error) as error:
+        raise _damaged() from error
+
+
+def packed(text: str) -> str | bytes:
+    """For a column that is mostly short. A query reads it through `unpacked(column)`."""
+    return zlib.compress(text.encode()) if len(text) > LONGEST_PLAIN else text
+
+
+def unpacked(value: str | bytes | None) -> str | None:
+    return zlib.decompress(value).decode() if isinstance(value, bytes) else value
 
 
 def compact() -> None:
@@ -75,10 +142,32 @@ def _explained() -> Iterator[None]:
     try:
         yield
     except sqlite3.Error as error:
-        advice = _ADVICE.get(getattr(error, "sqlite_errorcode", 0) & 0xFF)
-        if advice is None:
-            raise
-        raise DaybreakError(f"Can't use {database_path()}: {error}. {advice}") from error
+        raise _explanation(error) from error.__cause__
+    except UnicodeDecodeError as error:  # SQLite's message quoted a damaged schema.
+        raise _damaged() from error
+
+
+def _explanation(error: sqlite3.Error) -> Exception:
+    """The error itself where it is a bug."""
+    code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+    if code == sqlite3.SQLITE_BUSY:
+        _found_locked[database_path()] = time.monotonic()
+    if str(error).startswith(("Could not decode to UTF-8", "malformed JSON")):
+        return _damaged()
+    return DaybreakError(f"Can't use {database_path()}: {error}. {_ADVICE[code]}") if code in _ADVICE else error
+
+
+def _damaged() -> DaybreakError:
+    return DaybreakError(f"Can't trust {database_path()}. {_ADVICE[sqlite3.SQLITE_CORRUPT]}")
+
+
+def _patience() -> float:
+    """A lock that has just outlasted one wait is not waited for again at each further step."""
+    return 0 if time.monotonic() - _found_locked.get(database_path(), -math.inf) < BUSY_SECONDS else BUSY_SECONDS
+
+
+def _wait_up_to(db: sqlite3.Connection, seconds: float) -> None:
+    db.execute(f"PRAGMA busy_timeout = {seconds * 1000:.0f}")
 
 
 def _open(path: Path) -> sqlite3.Connection:
@@ -89,8 +178,9 @@ def _open(path: Path) -> sqlite3.Connection:
             path.touch(mode=0o600)
         except OSError as error:
             raise DaybreakError(f"Can't make {path}: {error.strerror}. Check the disk and the permissions.") from error
-    db = sqlite3.connect(path, timeout=BUSY_SECONDS, isolation_level=None)
+    db = sqlite3.connect(path, timeout=_patience(), isolation_level=None, factory=_ExplainingConnection)
     db.row_factory = sqlite3.Row
+    db.create_function("unpacked", 1, unpacked, deterministic=True)
     versions = sorted(MIGRATIONS.iterdir())
     if _version(db, len(versions)) < len(versions):
         _migrate(db, versions)

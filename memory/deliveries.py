@@ -17,16 +17,21 @@ class Delivery:
     error: str
 
 
-def queue(agent: str, slot: datetime, run: int, now: datetime, *, failure: bool) -> None:
-    """A later run of the slot takes the place of one that still waits, and is not sent after one that went out."""
+def queue(agent: str, slot: datetime, run: int, now: datetime, *, failure: bool, replacing: bool = True) -> None:
+    """One message a slot. A later run can take the place of one that still waits, but not of one that went out."""
     key = [agent, slot.isoformat()]
     with transaction() as db:
+        # One that was queued in the future had a wrong clock, and does not stand for this slot.
+        db.execute(
+            "DELETE FROM messages WHERE agent = ? AND slot = ? AND julianday(queued) > julianday(?, '+5 minutes')",
+            [*key, now.isoformat()],
+        )
         if not failure:
             db.execute("DELETE FROM messages WHERE agent = ? AND slot = ? AND failure AND waiting", key)
         db.execute(
             "INSERT INTO messages (agent, slot, failure, run, queued) VALUES (?, ?, ?, ?, ?)"
-            " ON CONFLICT DO UPDATE SET run = excluded.run, attempts = 0 WHERE waiting",
-            [*key, failure, run, now.isoformat()],
+            " ON CONFLICT DO UPDATE SET run = excluded.run, attempts = 0 WHERE waiting AND ?",
+            [*key, failure, run, now.isoformat(), replacing],
         )
 
 

@@ -75,6 +75,13 @@ def remove(documents: Collection[int]) -> None:
             db.execute(f"DELETE FROM documents WHERE id {_AMONG}", [_listed(documents)])
 
 
+def clear() -> None:
+    with transaction() as db:
+        db.execute("DELETE FROM documents")
+        # FTS5 only marks a row's words as deleted.
+        db.execute("INSERT INTO passage_terms (passage_terms) VALUES ('rebuild')")
+
+
 def set_embedder(documents: Collection[int], embedder: str) -> None:
     """Drop these documents' vectors, to be made again by that model."""
     if documents:

@@ -26,8 +26,9 @@ class StoredDraft:
 def written() -> list[StoredDraft]:
     """Every run of the drafter that had a topic, newest first."""
     rows = connection().execute(
-        "SELECT id, day, status, rehearsal, file, approved, ticked, edited, json_extract(data, '$.topic') AS topic,"
-        " json_extract(data, '$.title') AS title, json_extract(data, '$.text') != '' AS has_text,"
+        "SELECT id, day, status, rehearsal, file, approved, ticked, edited,"
+        " json_extract(unpacked(data), '$.topic') AS topic, json_extract(unpacked(data), '$.title') AS title,"
+        " json_extract(unpacked(data), '$.text') != '' AS has_text,"
         " id = max(id) OVER (PARTITION BY file) AS owns_file"
         " FROM interactions LEFT JOIN draft_reviews ON run = id"
         " WHERE agent = 'draft' AND status IN ('complete', 'degraded') ORDER BY id DESC"
@@ -58,3 +59,14 @@ def record_review(draft: StoredDraft, verdict: int, ticked: int, edited: str) ->
         db.execute(
             "UPDATE interactions SET approved = ? WHERE id = ? AND approved = ?", [verdict, draft.run, draft.approved]
         )
+
+
+def rejected_topics() -> list[str]:
+    """Those of rejected drafts that have left the log."""
+    return [row[0] for row in connection().execute("SELECT topic FROM rejected_topics")]
+
+
+def set_rejected_topics(topics: set[str]) -> None:
+    with transaction() as db:
+        db.execute("DELETE FROM rejected_topics")
+        db.executemany("INSERT INTO rejected_topics VALUES (?)", [[topic] for topic in topics])

@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
-from memory.database import connection, transaction
+from memory.database import connection, decoding, transaction
 
 KEEP = timedelta(days=14)
 MAX_BYTES = 60_000_000
@@ -23,6 +23,7 @@ class Copy:
     checked_at: datetime
 
 
+@decoding()
 def load(key: str, password: str = "") -> Copy | None:
     row = connection().execute("SELECT * FROM http_cache WHERE key = ?", [key]).fetchone()
     if row is None:
@@ -72,6 +73,11 @@ def prune(now: datetime) -> None:
             )""",
             [_stamp(now - KEEP), MAX_BYTES],
         )
+
+
+def forget(before: datetime | None) -> None:
+    with transaction() as db:
+        db.execute("DELETE FROM http_cache WHERE ?1 IS NULL OR checked_at < ?1", [before and _stamp(before)])
 
 
 def _masked(data: bytes, salt: bytes, password: str) -> bytes:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date, datetime
 from typing import Literal
 
 from memory.database import connection, transaction
@@ -31,8 +31,12 @@ def note(agent: str, kind: Kind, at: datetime, cause: str = "", run: int | None 
         )
 
 
-def untold() -> list[Incident]:
-    rows = connection().execute("SELECT * FROM troubles WHERE told_by IS NULL ORDER BY at, id")
+def untold(or_told_on: date | None = None) -> list[Incident]:
+    rows = connection().execute(
+        "SELECT * FROM troubles WHERE told_by IS NULL OR told_by IN (SELECT id FROM interactions WHERE day = ?)"
+        " ORDER BY at, id",
+        [or_told_on and or_told_on.isoformat()],
+    )
     return [
         Incident(r["id"], r["agent"], r["kind"], datetime.fromisoformat(r["at"]), r["cause"], r["run"]) for r in rows
     ]
@@ -45,9 +49,9 @@ def told_agents() -> set[str]:
 
 def mark_told(told: Iterable[Incident], run: int) -> None:
     with transaction() as db:
-        # The rest is kept only for a retry of the briefing that told it.
-        db.execute("DELETE FROM troubles WHERE told_by IS NOT NULL")
         db.executemany("UPDATE troubles SET told_by = ? WHERE id = ?", [[run, incident.id] for incident in told])
+        # What was told is kept only for a rerun of the briefing that told it.
+        db.execute("DELETE FROM troubles WHERE told_by != ?", [run])
 
 
 def supersede(run: int) -> None:

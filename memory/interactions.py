@@ -4,11 +4,11 @@ import json
 import sqlite3
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, timedelta
 from pathlib import Path
 from typing import Any, Literal
 
-from memory.database import connection, transaction
+from memory.database import connection, decoding, packed, transaction, unpacked
 from memory.errors import UsageError
 from memory.secrets import redact, without_secrets
 
@@ -44,6 +44,7 @@ class Interaction:
             return None
 
 
+@decoding()
 def from_row(row: sqlite3.Row) -> Interaction:
     return Interaction(
         id=row["id"],
@@ -58,7 +59,7 @@ def from_row(row: sqlite3.Row) -> Interaction:
         seconds=row["seconds"],
         file=row["file"],
         warnings=json.loads(row["warnings"]),
-        data=json.loads(row["data"] or "{}"),
+        data=json.loads(unpacked(row["data"]) or "{}"),
         document=row["document"] or "",
     )
 
@@ -105,7 +106,7 @@ def finish(
                 day and day.isoformat(),
                 file and str(file),
                 _logged(list(warnings)),
-                _stored(data or {}),
+                packed(_stored(data or {})),
                 _stored(document),
                 run,
             ],
@@ -159,6 +160,20 @@ def written_on(day: date) -> list[Interaction]:
         "SELECT * FROM interactions WHERE day = ? AND status IN ('complete', 'degraded') ORDER BY id", [day.isoformat()]
     )
     return [from_row(row) for row in rows]
+
+
+def trusted_time(now: datetime) -> datetime:
+    """What to count ages from before deleting: the last run of over a day ago, since `now` may be a clock's error."""
+    rows = connection().execute(
+        "SELECT timestamp FROM interactions WHERE status != 'noted' AND julianday(timestamp) < julianday(?)"
+        " ORDER BY id DESC LIMIT 1",
+        [(now - timedelta(days=1)).isoformat()],
+    )
+    return next((datetime.fromisoformat(row[0]) for row in rows), now)
+
+
+def agents() -> set[str]:
+    return {row[0] for row in connection().execute("SELECT DISTINCT agent FROM interactions WHERE agent NOT NULL")}
 
 
 def set_approved(run: int, value: int) -> None:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
 from typing import Literal, NamedTuple
 
-from memory import ratings
+from memory import interactions, ratings
 from memory.database import connection, transaction
 
 # "listed" is in the file without a summary, "headline" under the further headlines; "passed" was not printed.
@@ -142,6 +142,7 @@ def write_journal(**parts: bytes | None) -> None:
 
 def trim(now: datetime) -> None:
     """Only for just after a digest has read the feeds: before that, an item that they still have may look gone."""
+    now = interactions.trusted_time(now)
     gone = int((now - timedelta(days=UNDELIVERED_DAYS)).timestamp())
     with transaction() as db:
         db.execute("DELETE FROM seen_items WHERE delivered = 0 AND last_seen < ?", [gone])

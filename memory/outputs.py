@@ -1,13 +1,24 @@
 """Which files Daybreak wrote, and with what content."""
 
-from pathlib import Path
+import os
+from pathlib import Path, PureWindowsPath
 
 from memory.database import connection, transaction
+from memory.state import load_memory, save_memory
+
+# In place of an agent's name: the day's page and the feed, and a file that goes with a report.
+EDITION, ATTACHMENT = "edition", "attachment"
+_FOLDER = ".output"  # No agent can have this name.
 
 
 def record(path: Path, fingerprint: str, agent: str) -> None:
     with transaction() as db:
         db.execute("INSERT OR IGNORE INTO outputs VALUES (?, ?, ?)", [str(path), fingerprint, agent])
+
+
+def keep_only(path: Path, fingerprint: str) -> None:
+    with transaction() as db:
+        db.execute("DELETE FROM outputs WHERE path = ? AND fingerprint != ?", [str(path), fingerprint])
 
 
 def fingerprints(path: Path) -> set[str]:
@@ -18,3 +29,36 @@ def paths(agent: str) -> list[Path]:
     """Oldest first."""
     rows = connection().execute("SELECT path FROM outputs WHERE agent = ? GROUP BY path ORDER BY max(rowid)", [agent])
     return [Path(row[0]) for row in rows]
+
+
+def follow(folder: Path) -> None:
+    """When the output folder is another than last time, the files that moved along are known by their new paths."""
+    place = {"folder": str(folder), "real": str(folder.resolve())}
+    if load_memory(_FOLDER) == place:
+        return
+    with transaction() as db:
+        for table, column in (("outputs", "path"), ("interactions", "file")):
+            for (old,) in db.execute(f"SELECT DISTINCT {column} FROM {table} WHERE {column} NOT NULL").fetchall():
+                new = folder / _name(old)
+                stored = str(new.resolve() if table == "outputs" else new)
+                if stored != old and os.path.exists(new):  # noqa: PTH110 (never raises)
+                    db.execute(f"UPDATE OR REPLACE {table} SET {column} = ? WHERE {column} = ?", [stored, old])
+        save_memory(_FOLDER, place)
+
+
+def forget_unlogged() -> None:
+    """A file's name can hold a question. Without its record, a file is never replaced."""
+    with transaction() as db:
+        logged = {_name(row[0]) for row in db.execute("SELECT file FROM interactions WHERE file NOT NULL")}
+        days = set(map(_agent_and_day, logged))
+        for path, agent in db.execute("SELECT path, agent FROM outputs WHERE agent != ?", [EDITION]).fetchall():
+            if not (_agent_and_day(_name(path)) in days if agent == ATTACHMENT else _name(path) in logged):
+                db.execute("DELETE FROM outputs WHERE path = ?", [path])
+
+
+def _name(path: str) -> str:
+    return PureWindowsPath(path).name  # It takes either slash, and a home may come from another system.
+
+
+def _agent_and_day(name: str) -> tuple[str, ...]:
+    return tuple(Path(name).stem.split("_")[:2])

@@ -3,7 +3,7 @@
 import zlib
 from datetime import UTC, datetime, timedelta
 
-from memory.database import connection, transaction
+from memory.database import connection, decoding, transaction
 
 RESUMABLE = timedelta(hours=12)
 MAX_BYTES = 40_000_000
@@ -15,6 +15,7 @@ def save(run: int, request: str, stage: str, state: str) -> None:
         db.execute("INSERT OR REPLACE INTO research_stages VALUES (?, ?, ?, ?, ?)", row)
 
 
+@decoding()
 def stages(run: int) -> dict[str, str]:
     """The JSON of each finished stage, in order."""
     rows = connection().execute("SELECT stage, state FROM research_stages WHERE run = ? ORDER BY rowid", [run])

@@ -38,11 +38,22 @@ def save(slot: Slot) -> None:
 
 
 def latest(agent: str, until: datetime) -> Slot | None:
-    """The agent's last recorded slot at or before that time."""
+    """The agent's last recorded slot at or before that time. A run that lies in the future had a wrong clock."""
     rows = connection().execute(
-        "SELECT * FROM slots WHERE agent = ? AND slot <= ? ORDER BY slot DESC LIMIT 1", [agent, until.isoformat()]
+        "SELECT * FROM slots WHERE agent = ? AND slot <= ? AND NOT EXISTS (SELECT 1 FROM interactions"
+        " WHERE id = run AND julianday(timestamp) > julianday('now', '+5 minutes')) ORDER BY slot DESC LIMIT 1",
+        [agent, until.isoformat()],
     )
     return next(map(_slot, rows), None)
+
+
+def take_back_misses(agent: str, since: datetime) -> None:
+    """Undo the record of each slot from that time on as missed."""
+    key = [agent, since.isoformat()]
+    if connection().execute("SELECT 1 FROM slots WHERE agent = ? AND slot >= ? AND state = 'missed'", key).fetchone():
+        with transaction() as db:
+            db.execute("DELETE FROM slots WHERE agent = ? AND slot >= ? AND state = 'missed'", key)
+            db.execute("DELETE FROM troubles WHERE agent = ? AND at >= ? AND kind = 'missed'", key)
 
 
 def of_run(run: int) -> Slot | None:

@@ -3,31 +3,36 @@
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
-from contextvars import ContextVar
 from copy import deepcopy
 from typing import Any
 
-from memory.database import connection, transaction
+from memory.database import connection, decoding, transaction
 
-_held_back: ContextVar[dict[str, dict[str, Any]] | None] = ContextVar("held_back", default=None)
+# For the whole process, so that it binds the threads that a script starts too.
+_held_back: dict[str, dict[str, Any]] | None = None
 
 
 def load_memory(agent: str) -> dict[str, Any]:
     """What `save_memory` last kept for this agent; empty at first."""
-    if agent in (waiting := _held_back.get() or {}):
+    if agent in (waiting := _held_back or {}):
         return deepcopy(waiting[agent])
     row = connection().execute("SELECT data FROM agent_state WHERE agent = ?", [agent]).fetchone()
-    return dict(json.loads(row["data"])) if row else {}
+    with decoding():
+        return dict(json.loads(row["data"])) if row else {}
 
 
 def save_memory(agent: str, data: dict[str, Any]) -> None:
     """Replace what is kept for this agent."""
     text = json.dumps(dict(data))
-    if (waiting := _held_back.get()) is not None:
+    if (waiting := _held_back) is not None:
         waiting[agent] = json.loads(text)
         return
     with transaction() as db:
         db.execute("INSERT OR REPLACE INTO agent_state VALUES (?, ?)", [agent, text])
+
+
+def agents() -> set[str]:
+    return {row[0] for row in connection().execute("SELECT agent FROM agent_state")}
 
 
 def forget(agent: str) -> None:
@@ -38,9 +43,9 @@ def forget(agent: str) -> None:
 @contextmanager
 def held_back() -> Iterator[dict[str, dict[str, Any]]]:
     """Collect what is saved rather than write it, so that it can wait for the run's file."""
-    waiting: dict[str, dict[str, Any]] = {}
-    token = _held_back.set(waiting)
+    global _held_back
+    outer, _held_back = _held_back, {}
     try:
-        yield waiting
+        yield _held_back
     finally:
-        _held_back.reset(token)
+        _held_back = outer

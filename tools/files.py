@@ -2,7 +2,10 @@
 
 import os
 import stat
+import sys
 import tempfile
+import time
+from contextlib import suppress
 from pathlib import Path
 
 from memory.errors import DaybreakError
@@ -39,8 +42,18 @@ def write_atomic(path: Path, text: str) -> None:
                 file.write(text)
                 file.flush()
                 os.fsync(file.fileno())
-            Path(temporary).replace(path)
+            _replace(Path(temporary), path)
         finally:
             Path(temporary).unlink(missing_ok=True)
     except OSError as error:
         raise DaybreakError(f"Can't write {path}: {error.strerror}. Check the disk and the permissions.") from error
+
+
+def _replace(source: Path, target: Path) -> None:
+    # Windows refuses while a virus scanner, an indexer or a sync program has either file open.
+    for pause in (0.1, 0.3, 1, 3) if sys.platform == "win32" else ():
+        with suppress(PermissionError):
+            source.replace(target)
+            return
+        time.sleep(pause)
+    source.replace(target)

@@ -2,39 +2,55 @@
 
 import hashlib
 import re
+from collections.abc import Collection, Iterator
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
 from memory import outputs
+from memory.errors import DaybreakError
 from tools.files import read_limited, write_atomic
 from tools.text import decode
 
 LARGEST_OUTPUT = 50_000_000
 # A checkbox as tools.report.markdown writes it, or as an editor leaves it.
 _BOX = re.compile(r"^[ \t]*[-*+] \[(?P<mark>[^\]\n]{0,3})\](?P<rest>.*<!-- (?P<key>\S+) -->).*", re.MULTILINE)
+_OWN_BOX = re.compile(r"<!-- (?:(?:more|less|follow):[0-9a-f]{12}|draft:(?:approve|reject)) -->")
+_DATED_NAME = re.compile(r"_\d{8}.*\.(md|txt)$")
+_FOOTER = re.compile(
+    r"(?:Written without a language model|· [\d,]+ tokens?\b.{0,80})\s·\s[\d.]+\ss\*?\s*$", re.MULTILINE
+)
 
 
-def write_output(path: Path, text: str, agent: str) -> Path:
-    """Replace `path` if the user did no more than tick it; else take the next free name. Ticks carry over."""
+def write_output(path: Path, text: str, agent: str, keep: Collection[str] = (), add_to: Collection[str] = ()) -> Path:
+    """Replace `path` if the user did no more than tick it; else take the next free name. Ticks carry over.
+
+    The names in `keep` are passed over, and a file named in `add_to` gets the text at its end.
+    """
     ticked: set[str] = set()
-    for number in count(1):
-        target = path if number == 1 else path.with_stem(f"{path.stem}_{number}")
+    for target in (target for target in numbered(path) if target.name not in keep):
         if not target.exists():
             break
-        old = _read(target)
+        old = read_output(target)
         ticked = _ticks(old)
-        if _fingerprint(old) in outputs.fingerprints(target.resolve()):
+        if fingerprint(old) in outputs.fingerprints(target.resolve()):
+            text = f"{old}\n{text}" if target.name in add_to else text
             break
     text = _BOX.sub(lambda box: f"- [x]{box['rest']}" if box["key"] in ticked else box[0], text)
     # Recorded first: were the run killed in between, its file must not pass for the user's edit.
-    outputs.record(target.resolve(), _fingerprint(text), agent)
+    outputs.record(target.resolve(), fingerprint(text), agent)
     write_atomic(target, text)
     return target
 
 
+def numbered(path: Path) -> Iterator[Path]:
+    """The path, then NAME_2, NAME_3 and so on."""
+    return (path.with_stem(f"{path.stem}_{number}") if number > 1 else path for number in count(1))
+
+
 def read_ticks(path: Path) -> set[str]:
     """The keys of the ticked boxes. A file that is gone has none."""
-    return _ticks(_read(path)) if path.is_file() else set()
+    return _ticks(read_output(path)) if path.is_file() else set()
 
 
 def written_files(agent: str) -> list[Path]:
@@ -43,10 +59,20 @@ def written_files(agent: str) -> list[Path]:
 
 
 def is_own_output(path: Path) -> bool:
-    return bool(outputs.fingerprints(path.resolve()))
+    """By its record, or by its name and footer: it may have been moved or forgotten, or be another home's."""
+    if outputs.fingerprints(path.resolve()):
+        return True
+    with suppress(DaybreakError):
+        return bool(_DATED_NAME.search(path.name) and _FOOTER.search(read_output(path)))
+    return False
 
 
-def _read(path: Path) -> str:
+def without_own_boxes(text: str) -> str:
+    """Daybreak's boxes are no tasks, wherever they were copied. Their lines stay, empty."""
+    return "\n".join("" if _OWN_BOX.search(line) else line for line in text.split("\n")) if "<!--" in text else text
+
+
+def read_output(path: Path) -> str:
     return decode(read_limited(path, LARGEST_OUTPUT))
 
 
@@ -54,7 +80,7 @@ def _ticks(text: str) -> set[str]:
     return {box["key"] for box in _BOX.finditer(text) if box["mark"].strip() not in ("", "-")}
 
 
-def _fingerprint(text: str) -> str:
+def fingerprint(text: str) -> str:
     """Blind to ticks, and to the line endings and trailing spaces that editors change unasked."""
     unticked = _BOX.sub(lambda box: "- [ ]" + box.string[box.start("rest") : box.end()], text)
     return hashlib.sha256(

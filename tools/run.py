@@ -9,6 +9,7 @@ from typing import TypeVar
 from memory.secrets import redact
 from tools import progress
 from tools.model.client import Model
+from tools.outputs import numbered, read_output
 from tools.settings import Settings
 from tools.text import one_line
 
@@ -57,9 +58,12 @@ class Run:
         """Do this once the file is safely written, in one transaction with the log row. A rehearsal does not."""
         self.memory_moves.append(move)
 
-    def attach(self, name: str, text: str) -> None:
-        """Write a further file beside the report."""
+    def attach(self, name: str, text: str) -> str:
+        """Write a further file beside the report. Returns its name: an earlier report may show another of that name."""
+        paths = numbered(self.settings.output_dir / name)
+        name = next(path.name for path in paths if not path.exists() or read_output(path) == text)
         self.attachments[name] = text
+        return name
 
 
 def _add_once(notes: list[str], text: str) -> None:

@@ -4,12 +4,15 @@ Memory keeps two snapshots of each source, so that a second run on one day compa
 A source that failed, or was left out of the run, keeps its snapshots and has changed nothing.
 """
 
+import os
 from collections import Counter
-from datetime import date, timedelta
+from datetime import UTC, date, datetime, time, timedelta
 from typing import Any
 
 from agents.briefing.agenda import clock
 from agents.briefing.report import ALL_DAY, Change
+from memory import interactions
+from memory.home import home
 from memory.state import load_memory, save_memory
 from tools.personal.day import CalendarSource
 from tools.personal.tasks.files import TaskSource
@@ -25,10 +28,26 @@ _ORDER = ("moved", "event removed", "new event", "done", "cancelled", "removed",
 Snapshot = dict[str, Any]
 
 
+def forget_snapshots(before: date | None) -> None:
+    """They hold the titles of tasks and meetings."""
+    kept = {
+        key: {day: snapshot for day, snapshot in days.items() if before and day >= str(before)}
+        for key, days in load_memory(_MEMORY).items()
+    }
+    save_memory(_MEMORY, {key: days for key, days in kept.items() if days})
+
+
+def _portable(key: str) -> str:
+    """A list inside the home keeps its key when the home moves."""
+    return key.replace(f" {home()}{os.sep}", " ", 1)
+
+
 class Changes:
     def __init__(self, today: date, lists: list[TaskSource], calendars: list[CalendarSource]) -> None:
         self._today = today
-        self._memory: dict[str, dict[str, Snapshot]] = load_memory(_MEMORY)
+        self._memory: dict[str, dict[str, Snapshot]] = {
+            _portable(key): days for key, days in load_memory(_MEMORY).items()
+        }
         self.since: date | None = None
         self.found: list[Change] = []
         for source in lists:
@@ -40,7 +59,8 @@ class Changes:
         self.found.sort(key=lambda change: _ORDER.index(change.kind))
 
     def remember(self) -> None:
-        oldest = str(self._today - timedelta(_DAYS_REMEMBERED))
+        today = interactions.trusted_time(datetime.combine(self._today, time(), UTC)).date()
+        oldest = str(today - timedelta(_DAYS_REMEMBERED))
         save_memory(_MEMORY, {key: days for key, days in self._memory.items() if max(days) >= oldest})
 
     def _advance(self, key: str, now: Snapshot) -> tuple[date, Snapshot] | None:
@@ -61,7 +81,7 @@ class Changes:
                 now["cancelled" if task.cancelled else "done"][task.title] += 1
             else:
                 now["open"].setdefault(task.title, []).append(task.due and str(task.due))
-        if not (earlier := self._advance(f"tasks {source.path}", now)):
+        if not (earlier := self._advance(_portable(f"tasks {source.path}"), now)):
             return
         before = earlier[1]
         for title in before["open"] | now["open"]:

@@ -14,6 +14,15 @@ def _push(run: Interaction) -> Push:
     return Push(counts, private=meetings + tasks)
 
 
+def _replaces(later: Interaction, earlier: Interaction) -> bool:
+    """It brings the same sources up to date, or lacks nothing. One of other sources, or with a failed one, may."""
+    was, now = (
+        {item["title"] for part in ("overdue", "due_today", "events", "coming_week") for item in run.data[part]}
+        for run in (earlier, later)
+    )
+    return was <= now or (later.input == earlier.input and set(later.warnings) <= set(earlier.warnings))
+
+
 DECLARATION = Declaration(
     "briefing",
     "morning_briefing",
@@ -21,5 +30,6 @@ DECLARATION = Declaration(
     in_morning=lambda settings: True,
     leads=True,
     push=_push,
+    replaces=_replaces,
     has_page=True,
 )

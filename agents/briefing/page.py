@@ -5,6 +5,7 @@ from datetime import date
 from agents.briefing.report import BriefingReport
 from agents.briefing.timeline import lay_out
 from agents.runner.page.contents import PagePart
+from agents.runner.reruns import standing_reports
 from memory.interactions import Interaction
 from tools.report.blocks import Link
 
@@ -12,10 +13,13 @@ from tools.report.blocks import Link
 def part(runs: list[Interaction], today: date | None) -> PagePart:
     if not runs:
         return PagePart()
-    briefing = BriefingReport.model_validate(runs[-1].data)
+    # One that was given other sources on the command line does not push the usual one aside.
+    *others, shown = sorted(standing_reports(runs), key=lambda run: (run.input == "{}", run.id))
+    briefing = BriefingReport.model_validate(shown.data)
     dateline, credits = [], []
     if weather := briefing.weather:
         dateline = [f"{weather.place}: {weather.outlook}"]
         dateline += [f"Daylight {weather.sunrise}–{weather.sunset}"] if weather.sunrise and weather.sunset else []
         credits = [("Weather by", Link("Open-Meteo.com", "https://open-meteo.com/"))]
-    return PagePart({"briefing": briefing, "timeline": lay_out(briefing.events)}, dateline, credits, briefing.trouble)
+    values: dict[str, object] = {"briefing": briefing, "timeline": lay_out(briefing.events)}
+    return PagePart(values, dateline, credits, briefing.trouble, on_desk=others)

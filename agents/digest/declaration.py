@@ -4,7 +4,7 @@ from datetime import date
 
 from pydantic import Field
 
-from agents.runner.declaration import MOST_PUSH_LINES, Declaration, Push
+from agents.runner.declaration import MOST_PUSH_LINES, Declaration, Push, says_all_of
 from memory.interactions import Interaction
 from memory.items import top_stories
 from tools.settings import Settings, SettingsTable, Texts
@@ -31,5 +31,13 @@ def _push(run: Interaction) -> Push:
 
 
 DECLARATION = Declaration(
-    "digest", "research_digest", DigestSettings, private=False, in_morning=_has_inputs, push=_push, has_page=True
+    "digest",
+    "research_digest",
+    DigestSettings,
+    private=False,
+    in_morning=_has_inputs,
+    push=_push,
+    # A real run's file holds the day's earlier stories too.
+    replaces=lambda later, earlier: not later.rehearsal or says_all_of(later, earlier),
+    has_page=True,
 )

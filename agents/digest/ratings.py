@@ -8,9 +8,9 @@ from datetime import date, datetime
 from agents.digest.identity import key_of
 from agents.digest.items import SUMMARY_CHARS, gist
 from agents.digest.report import BOXES
-from agents.runner.catalog import load_settings
+from agents.runner.catalog import open_home
 from memory import interactions, items, ratings
-from memory.database import transaction
+from memory.database import checkpoint, transaction
 from memory.errors import DaybreakError, UsageError
 from memory.ratings import Kind, Rating
 from tools.outputs import read_ticks, written_files
@@ -42,7 +42,8 @@ def rate(url: str, kind: Kind) -> Rating:
     title, text = _seen_item(url) or _page(url)
     rating = Rating(plain_link(url), kind, title, url, text, today)
     with transaction():
-        ratings.replace_all(_with(current_ratings(today), rating))
+        ratings.replace_all(_with(_all_ratings(today), rating))
+    checkpoint()
     return rating
 
 
@@ -55,14 +56,19 @@ def reset() -> int:
 
 
 def today_at_home() -> date:
-    return datetime.now(load_settings().zone).date()
+    return datetime.now(open_home().zone).date()
 
 
 def current_ratings(today: date, *, remember: bool = True) -> list[Rating]:
-    """All ratings, oldest first, after counting the boxes ticked or cleared since the files were last read."""
+    """Those that still count. Older ones stay stored, as their age may be a clock's error."""
+    return [rating for rating in _all_ratings(today, remember=remember) if (today - rating.day).days <= KEPT_DAYS]
+
+
+def _all_ratings(today: date, *, remember: bool = True) -> list[Rating]:
+    """Oldest first, after counting the boxes ticked or cleared since the files were last read."""
     with transaction():
         stored, applied = ratings.load(), ratings.applied_ticks()
-        current = [rating for rating in stored if (today - rating.day).days <= KEPT_DAYS]
+        current = list(stored)
         for day, ticks in _ticks_by_day().items():
             before = applied.get(day, set())
             for box in before - ticks:

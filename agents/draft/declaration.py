@@ -25,6 +25,19 @@ def _push(run: Interaction) -> Push:
     )
 
 
+def _replaces(later: Interaction, earlier: Interaction) -> bool:
+    """Another text on the same topic is a second draft to choose from."""
+    return earlier.data["text"] in later.data["text"] and (
+        earlier.data["topic"] == later.data["topic"] or not earlier.data["topic"]
+    )
+
+
 DECLARATION = Declaration(
-    "draft", "content_drafter", DraftSettings, in_morning=_has_topics_and_no_time, push=_push, has_page=True
+    "draft",
+    "content_drafter",
+    DraftSettings,
+    in_morning=_has_topics_and_no_time,
+    push=_push,
+    replaces=_replaces,
+    has_page=True,
 )

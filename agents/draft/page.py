@@ -15,4 +15,4 @@ def part(runs: list[Interaction], today: date | None) -> PagePart:
     files = [file.resolve() for _, file in waiting_drafts(today)] if today else []
     recent = reversed(interactions.recent("draft", limit=_RUNS_SEARCHED)) if files else []
     latest = {Path(run.file).resolve(): run for run in recent if run.file and not run.rehearsal}
-    return PagePart(on_desk=True, waiting=[latest[file] for file in files if file in latest])
+    return PagePart(on_desk=runs, waiting=[latest[file] for file in files if file in latest])

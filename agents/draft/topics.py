@@ -4,7 +4,7 @@ import re
 
 from agents.draft.declaration import DraftSettings
 from agents.draft.reviews import Review
-from memory import items
+from memory import drafts, items
 from memory.errors import UsageError
 from tools.evidence.terms import terms
 from tools.run import Run
@@ -15,7 +15,7 @@ SAME_TOPIC = 0.75
 
 
 def choose_topic(run: Run, given: str | None, reviews: list[Review]) -> str | None:
-    rejected = [review.draft.topic for review in reviews if review.verdict < 0]
+    rejected = [review.draft.topic for review in reviews if review.verdict < 0] + drafts.rejected_topics()
     if given is not None:
         topic = _usable(given, "The topic")
         if any(_same(topic, other) for other in rejected):
@@ -39,7 +39,7 @@ def choose_topic(run: Run, given: str | None, reviews: list[Review]) -> str | No
             return topic
     # A topic is searched for, so a headline from a feed, which may be private, needs the user's own choice.
     for title, _ in items.best_liked_recent(run.today):
-        if terms(title) and not any(_same(title, other) for other in used):
+        if terms(title) and not any(_same(title, other) for other in [*used, *rejected]):
             return one_line(title)[:LONGEST_TOPIC]
     return None
 

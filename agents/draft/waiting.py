@@ -27,6 +27,18 @@ def verdict_on(draft: StoredDraft, ticked: int) -> int:
     return ticked if ticked != draft.ticked and (ticked or taken_back) else draft.approved
 
 
+def rejected_drafts() -> list[StoredDraft]:
+    """By command, or by a box that the drafter may not have read yet."""
+    rejected = []
+    for draft in drafts.written():
+        ticked = draft.ticked
+        with suppress(DaybreakError):
+            ticked = ticked_verdict(draft)
+        if verdict_on(draft, ticked) < 0:
+            rejected.append(draft)
+    return rejected
+
+
 def waiting_drafts(today: date | None = None) -> list[tuple[str, Path]]:
     """Title and file of each recent draft that is neither approved nor rejected, newest first."""
     since = (today or date.today()) - PATIENCE

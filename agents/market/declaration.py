@@ -3,6 +3,7 @@
 from pydantic import Field
 
 from agents.runner.declaration import Declaration, Push
+from memory.interactions import Interaction
 from tools.settings import SettingsTable, Texts
 from tools.text import plural
 
@@ -13,6 +14,14 @@ class MarketSettings(SettingsTable):
     prices: str = ""
 
 
+def _replaces(later: Interaction, earlier: Interaction) -> bool:
+    """It prices every ticker that the earlier one did, over the same days, and has not lost the headlines."""
+    was, now = (
+        {(row["ticker"], run.data["days"]) for row in run.data["rows"] if row["as_of"]} for run in (earlier, later)
+    )
+    return was <= now and bool(later.data["headlines"] or not earlier.data["headlines"])
+
+
 DECLARATION = Declaration(
     "market",
     "market_report",
@@ -20,5 +29,6 @@ DECLARATION = Declaration(
     private=False,
     in_morning=lambda settings: bool(settings.of(MarketSettings).tickers),
     push=lambda run: Push(plural(len(run.data["rows"]), "ticker")),
+    replaces=_replaces,
     has_page=True,
 )

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from agents.market.report import MarketReport
 from agents.runner.page.contents import PagePart
+from agents.runner.reruns import standing_reports
 from memory.errors import DaybreakError
 from memory.interactions import Interaction
 from tools.files import read_limited
@@ -15,11 +16,11 @@ _LARGEST_CHART = 2_000_000
 
 
 def part(runs: list[Interaction], today: date | None) -> PagePart:
-    market = MarketReport.model_validate(runs[-1].data) if runs else None
-    if not (market and market.rows):
-        return PagePart()
-    chart = _embedded(Path(runs[-1].file or "").with_name(market.chart)) if market.chart else None
-    return PagePart({"market": market, "chart": chart})
+    markets = []
+    for run in standing_reports(runs):
+        if (market := MarketReport.model_validate(run.data)).rows:
+            markets.append((market, _embedded(Path(run.file or "").with_name(market.chart)) if market.chart else None))
+    return PagePart({"markets": markets} if markets else {})
 
 
 def _embedded(chart: Path) -> str | None:

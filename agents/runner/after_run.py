@@ -9,8 +9,8 @@ from datetime import UTC, datetime
 from agents.runner.console import complain
 from agents.runner.delivery import outbox
 from agents.runner.logbook import log
-from memory import http_cache, load_memory, research_runs, save_memory
-from memory.database import transaction
+from memory import http_cache, interactions, load_memory, research_runs, save_memory
+from memory.database import checkpoint, transaction
 from memory.errors import DaybreakError
 from tools.locks import held
 from tools.settings import Settings
@@ -31,9 +31,10 @@ def output_turn(settings: Settings) -> Iterator[None]:
 
 def refresh_page(settings: Settings) -> None:
     with _named("today.html was not refreshed"), output_turn(settings):
-        from agents.runner.page.rendering import refresh  # It imports every agent's report.
+        from agents.runner.page.publishing import refresh  # It imports every agent's report.
 
         refresh(settings)
+    checkpoint()
 
 
 def prune_caches() -> None:
@@ -43,7 +44,7 @@ def prune_caches() -> None:
         with transaction():
             if load_memory(UPKEEP).get("pruned") != f"{now:%F}":
                 for cache in (http_cache, research_runs):
-                    cache.prune(now)
+                    cache.prune(interactions.trusted_time(now))
                 save_memory(UPKEEP, {"pruned": f"{now:%F}"})
 
 

@@ -10,6 +10,7 @@ from pydantic import ConfigDict, Field, create_model, field_validator
 
 from agents import BUILT_IN
 from agents.runner.declaration import Declaration
+from memory import outputs
 from memory.home import home
 from tools.settings import Settings, read_settings
 from tools.text import suggest
@@ -60,3 +61,10 @@ def all_settings() -> type[Settings]:
 
 def load_settings() -> Settings:
     return read_settings(all_settings())
+
+
+def open_home() -> Settings:
+    """The settings, for whatever reads earlier files: their records follow an output folder that has moved."""
+    settings = load_settings()
+    outputs.follow(settings.output_dir)
+    return settings

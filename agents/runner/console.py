@@ -43,6 +43,9 @@ def complain(message: object) -> None:
 def run_app(app: typer.Typer, args: list[str] | None = None, name: str | None = None) -> None:
     """Run the command line, and end a fault that the user can mend with its message and exit status."""
     _spare_the_collector()
+    for stream_name in ("stdin", "stdout", "stderr"):
+        if getattr(sys, stream_name) is None:  # As under pythonw.exe, which Windows' scheduler starts.
+            setattr(sys, stream_name, io.StringIO())  # Windows' null device would pass for a terminal.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
@@ -51,6 +54,8 @@ def run_app(app: typer.Typer, args: list[str] | None = None, name: str | None = 
     except DaybreakError as error:
         complain(f"Error: {error}")
         sys.exit(error.status)
+    finally:
+        database.checkpoint()
 
 
 def _spare_the_collector() -> None:

@@ -16,6 +16,11 @@ class Push:
     """Lines that are sent only with `titles = true`."""
 
 
+def says_all_of(later: Interaction, earlier: Interaction) -> bool:
+    """Whether the later report has every line of the earlier one, but for its footer."""
+    return set(earlier.output.splitlines()[:-1]) <= set(later.output.splitlines())
+
+
 @dataclass(frozen=True)
 class Declaration:
     """The defaults are those of a user's own agent."""
@@ -35,7 +40,13 @@ class Declaration:
     leads: bool = False
     """It reports on the others, so it runs last and is read first."""
     push: Callable[[Interaction], Push] = lambda run: Push("ready")
+    replaces: Callable[[Interaction, Interaction], bool] = says_all_of
+    """Whether a later report may take the place of an earlier one of its day. If not, it gets a file of its own."""
     has_page: bool = False
     """Whether its folder has a page.py, whose `part` gives its part of the day's page."""
     also_runs_as: Sequence[str] = ()
     """Further names that it has in the log and under [models]."""
+
+    @property
+    def is_own(self) -> bool:
+        return not self.script

@@ -13,16 +13,17 @@ from agents.runner.catalog import declaration, load_settings
 from agents.runner.deadline import deadline
 from agents.runner.frame import framed
 from agents.runner.logbook import log
+from agents.runner.reruns import write_report
 from agents.runner.schedule.ledger import Trigger
 from agents.runner.schedule.scheduled_run import ScheduledRun, record_bad_settings
 from memory import interactions, outputs
-from memory.database import transaction
+from memory.database import checkpoint, transaction
 from memory.errors import DaybreakError
 from tools.files import write_atomic
 from tools.locks import agent_lock, held
 from tools.model.client import Model
 from tools.model.current import using
-from tools.outputs import write_output
+from tools.outputs import fingerprint
 from tools.report import html, markdown, text
 from tools.report.blocks import Block, Report
 from tools.run import Run
@@ -65,6 +66,7 @@ def execute(
     allowed = settings.deadline_minutes * 60
     busy = DaybreakError(f"Another {agent} run is still going. Try again later.")
     with _then_publish(agent, settings, trigger), held(agent_lock(agent), allowed, busy):
+        outputs.follow(settings.output_dir)
         started, now = time.monotonic(), datetime.now(settings.zone)
         scheduled = ScheduledRun.begin(agent, options, settings, now, trigger, rehearsal=day is not None)
         model = None
@@ -107,6 +109,7 @@ def _then_publish(agent: str, settings: Settings, trigger: Trigger) -> Iterator[
         if not declaration(agent).on_request and not trigger.batch:
             deliver(settings)
         prune_caches()
+        checkpoint()
 
 
 def _record_failure(error: BaseException, scheduled: ScheduledRun, seconds: float, *, model_down: bool) -> None:
@@ -129,13 +132,14 @@ def _write(run: Run, report: Report, started: float, scheduled: ScheduledRun) ->
     blocks = framed(report.blocks(), run.warnings, run.hints, run.model.usage, seconds)
     name = report.file_name(run.today)
     content = markdown.render(blocks) if name and name.endswith(".md") else text.render(blocks)
+    data = report.model_dump(mode="json")
     with output_turn(run.settings):
         for attachment, body in run.attachments.items():
             path = run.settings.output_dir / attachment
-            outputs.record(path.resolve(), "always replaced", "attachment")
+            outputs.record(path.resolve(), fingerprint(body), outputs.ATTACHMENT)
             write_atomic(path, body)
-        file = write_output(run.settings.output_dir / name, content, run.agent) if name else None
-    data = report.model_dump(mode="json") | {
+        file = write_report(run, name, content, data) if name else None
+    data |= {
         "id": run.id,
         "file": file and str(file),
         "warnings": run.warnings,

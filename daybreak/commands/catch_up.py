@@ -45,7 +45,13 @@ def catch_up(
       daybreak catch-up morning
     """
     if home:
+        if not home.expanduser().is_dir():
+            raise UsageError(
+                f"There is no home at {home}. If you moved it, set DAYBREAK_HOME and run `daybreak schedule install`."
+            )
         os.environ["DAYBREAK_HOME"] = str(home)
+        if not heartbeat.moved_from():
+            heartbeat.note_scheduled_home()
     heartbeat.beat()
     trigger = Trigger("catch-up", batch=True)
     settings_seen = heartbeat.settings_fingerprint()

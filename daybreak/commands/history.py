@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 
 import typer
 
-from agents.runner.catalog import load_settings
+from agents.runner.catalog import open_home
 from agents.runner.console import print_json
 from memory import interactions, model_calls, research_runs
 from memory.interactions import Interaction
@@ -34,7 +34,7 @@ def history(
       daybreak history --agent research --search "solar panels"
       daybreak history 12
     """
-    zone = load_settings().zone
+    zone = open_home().zone
     if run is not None and as_json:
         print_json(_whole(interactions.get(run)))
     elif run is not None:

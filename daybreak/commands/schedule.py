@@ -3,9 +3,11 @@
 import os
 import shutil
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from datetime import datetime
 from enum import StrEnum
+from pathlib import Path
 from typing import Annotated, Protocol
 
 import typer
@@ -15,15 +17,25 @@ from agents.runner.console import complain, new_app
 from agents.runner.schedule import ledger
 from agents.runner.schedule.plan import MORNING, Plan, read_plan
 from agents.runner.slots import describe, slots_after, wall_clock
+from daybreak import heartbeat
 from daybreak.schedulers import cron, launchd, systemd, windows
-from daybreak.schedulers.command import TICK_MINUTES
+from daybreak.schedulers.command import TICK_MINUTES, job_name
 from daybreak.setup.home_files import set_setting
 from memory import slots
-from memory.errors import UsageError
+from memory.errors import DaybreakError, UsageError
+from memory.home import home
 from tools.env import env_file, env_path
 from tools.settings import Settings, settings_path
 
 DEFAULT_MORNING = "0 8 * * *"
+_GUARDED_ON_MACOS = (
+    "Documents",
+    "Desktop",
+    "Downloads",
+    "Library/Mobile Documents",
+    "Library/CloudStorage",
+    "/Volumes",
+)
 _ENV_PREFIXES = ("LLM_", "OLLAMA_", "OPENAI_", "ANTHROPIC_", "VOYAGE_", "SEARXNG_", "TAVILY_", "REDDIT_", "NOTIFY_")
 
 
@@ -36,8 +48,8 @@ class System(StrEnum):
 
 class Scheduler(Protocol):
     def install(self, schedule: Mapping[str, str]) -> None: ...
-    def installed(self) -> str: ...
-    def remove(self) -> None: ...
+    def installed(self, job: str) -> str: ...
+    def remove(self, job: str) -> None: ...
 
 
 SCHEDULERS: dict[System, Scheduler] = {
@@ -47,7 +59,7 @@ SCHEDULERS: dict[System, Scheduler] = {
     System.windows: windows,
 }
 SystemOption = Annotated[
-    System | None, typer.Option(help="The scheduler. Default: cron where there is one, else the system's own.")
+    System | None, typer.Option(help="The scheduler. Default: the one in use, else the system's usual one.")
 ]
 
 app = new_app(
@@ -61,7 +73,8 @@ app = new_app(
 @app.command()
 def install(system: SystemOption = None) -> None:
     """Install or update the schedule. Lines that are not Daybreak's stay as they are."""
-    system, settings = system or _usual_system(), load_settings()
+    in_use, settings = _in_use(job_name()), load_settings()
+    system = system or next(iter(in_use), _usual_system())
     is_new = not settings.schedule
     if is_new:
         settings = settings.model_copy(update={"schedule": {MORNING: DEFAULT_MORNING}})
@@ -69,6 +82,11 @@ def install(system: SystemOption = None) -> None:
     if plan.faults:
         raise UsageError(f"{settings_path()}: {' '.join(plan.faults)}")
     SCHEDULERS[system].install(plan.entries)
+    heartbeat.note_scheduled_home()
+    for other in in_use:
+        if other is not system:
+            SCHEDULERS[other].remove(job_name())
+            print(f"Removed from {other}.")
     if is_new:
         set_setting("schedule", MORNING, DEFAULT_MORNING)
     ledger.watch(plan, datetime.now(settings.zone))
@@ -79,15 +97,21 @@ def install(system: SystemOption = None) -> None:
         print("To have it run while you are logged out: loginctl enable-linger")
     if unseen := _only_in_this_shell():
         complain(f"Warning: scheduled runs will not see this shell's {', '.join(unseen)}. Set them in {env_path()}.")
+    if sys.platform == "darwin" and (guarded := _in_guarded_folders(settings)):
+        program = "/usr/sbin/cron" if system is System.cron else Path(sys.executable).resolve()
+        complain(
+            f"Warning: macOS keeps scheduled runs from reading {', '.join(map(str, guarded))}. Move them, or give "
+            f"{program} Full Disk Access under System Settings > Privacy & Security."
+        )
 
 
 @app.command()
 def show(system: SystemOption = None) -> None:
     """Show the times, and what is installed."""
-    system, settings = system or _usual_system(), load_settings()
+    system, settings = system or next(iter(_in_use(job_name())), _usual_system()), load_settings()
     plan = read_plan(settings)
     _print_entries(plan, settings)
-    if installed := SCHEDULERS[system].installed():
+    if installed := SCHEDULERS[system].installed(job_name()):
         print(f"Installed with {system}:\n{installed.rstrip()}")
     else:
         print(f"Nothing is installed with {system}. `daybreak schedule install` does that.")
@@ -98,19 +122,56 @@ def show(system: SystemOption = None) -> None:
 @app.command()
 def remove(system: SystemOption = None) -> None:
     """Take Daybreak out of the scheduler. Settings and files stay."""
-    system = system or _usual_system()
-    if not SCHEDULERS[system].installed():
-        print(f"Nothing is installed with {system}. --system names another scheduler.")
-        return
-    SCHEDULERS[system].remove()
-    slots.unwatch(slots.watches())
-    print(f"Removed from {system}.")
+    for one in [system] if system else _in_use(job_name()) or [_usual_system()]:
+        if SCHEDULERS[one].installed(job_name()):
+            SCHEDULERS[one].remove(job_name())
+            slots.unwatch(slots.watches())
+            print(f"Removed from {one}.")
+        else:
+            print(f"Nothing is installed with {one}.")
+
+
+def follow_move(old_home: Path) -> None:
+    """Point what was installed for the home's old path at its new one. If that fails, the next command tries again."""
+    try:
+        for system in _in_use(job_name(old_home)):
+            SCHEDULERS[system].install(read_plan(load_settings()).entries)
+            SCHEDULERS[system].remove(job_name(old_home))
+            complain(f"Note: the home has moved from {old_home}. Its schedule in {system} now runs it at {home()}.")
+        heartbeat.note_scheduled_home()
+    except DaybreakError as error:
+        complain(f"Warning: the schedule still looks for the home at {old_home}. {error}")
+
+
+def _in_use(job: str) -> list[System]:
+    found = []
+    for system, scheduler in SCHEDULERS.items():
+        with suppress(DaybreakError):  # This machine lacks that scheduler.
+            found += [system] if scheduler.installed(job) else []
+    return found
 
 
 def _usual_system() -> System:
-    if sys.platform == "win32":
-        return System.windows
+    if own := {"win32": System.windows, "darwin": System.launchd}.get(sys.platform):
+        return own
     return System.systemd if shutil.which("systemctl") and not shutil.which("crontab") else System.cron
+
+
+def _in_guarded_folders(settings: Settings) -> list[Path]:
+    """Of the program, the home, and whatever a setting names."""
+    needed = [Path(__file__).parents[2], Path(sys.prefix), *map(settings.path, _texts(settings.model_dump()))]
+    guarded = [(Path.home() / folder).resolve() for folder in _GUARDED_ON_MACOS]
+    real = {path.resolve() for path in [*needed, home(), settings.output_dir] if os.path.exists(path)}  # noqa: PTH110
+    found = {path for path in real if any(map(path.is_relative_to, guarded))}
+    return sorted(path for path in found if found.isdisjoint(path.parents))
+
+
+def _texts(value: object) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, list | dict):
+        for inner in value.values() if isinstance(value, dict) else value:
+            yield from _texts(inner)
 
 
 def _print_entries(plan: Plan, settings: Settings) -> None:

@@ -1,1 +1,1 @@
-"""One module a system scheduler, each with install(schedule), installed() and remove()."""
+"""One module a system scheduler, each with install(schedule), installed(job) and remove(job)."""

@@ -4,6 +4,7 @@ import hashlib
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 from memory.errors import DaybreakError
 from memory.home import home
@@ -20,9 +21,9 @@ def catch_up_command(*names: str) -> list[str]:
     return command
 
 
-def job_name() -> str:
-    """Names this home's job, so that two homes of one user keep out of each other's way."""
-    return f"daybreak-{hashlib.sha256(os.fsencode(home())).hexdigest()[:8]}"
+def job_name(of_home: Path | None = None) -> str:
+    """Names a home's job, so that two homes of one user keep out of each other's way."""
+    return f"daybreak-{hashlib.sha256(os.fsencode(of_home or home())).hexdigest()[:8]}"
 
 
 def call(*command: str, stdin: bytes = b"", check: bool = True) -> subprocess.CompletedProcess[bytes]:

@@ -19,12 +19,12 @@ def install(schedule: Mapping[str, str]) -> None:
     _write(with_our_lines(_read(), our_lines(schedule)))
 
 
-def installed() -> str:
-    return os.fsdecode(b"".join(line for line in _split(_read()) if _is_ours(line)))
+def installed(job: str) -> str:
+    return os.fsdecode(b"".join(line for line in _split(_read()) if _is_ours(line, job)))
 
 
-def remove() -> None:
-    _write(with_our_lines(_read(), []))
+def remove(job: str) -> None:
+    _write(b"".join(line for line in _split(_read()) if not _is_ours(line, job)))
 
 
 def our_lines(schedule: Mapping[str, str]) -> list[str]:
@@ -40,11 +40,11 @@ def our_lines(schedule: Mapping[str, str]) -> list[str]:
 def with_our_lines(crontab: bytes, lines: list[str]) -> bytes:
     """`crontab` with `lines` in place of our earlier ones, or else at its end."""
     old = _split(crontab)
-    place = next((number for number, line in enumerate(old) if _is_ours(line)), len(old))
+    place = next((number for number, line in enumerate(old) if _is_ours(line, job_name())), len(old))
     before = b"".join(old[:place])
     if lines and before and not before.endswith(b"\n"):
         before += b"\n"
-    after = b"".join(line for line in old[place:] if not _is_ours(line))
+    after = b"".join(line for line in old[place:] if not _is_ours(line, job_name()))
     return before + b"".join(os.fsencode(line) + b"\n" for line in lines) + after
 
 
@@ -65,8 +65,8 @@ def _split(crontab: bytes) -> list[bytes]:
     return re.findall(rb"[^\n]*\n|[^\n]+", crontab)
 
 
-def _is_ours(line: bytes) -> bool:
-    return line.rstrip().endswith(f" # {job_name()}".encode())
+def _is_ours(line: bytes, job: str) -> bool:
+    return line.rstrip().endswith(f" # {job}".encode())
 
 
 def _read() -> bytes:

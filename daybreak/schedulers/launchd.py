@@ -2,32 +2,44 @@
 
 import os
 import plistlib
+import time
 from collections.abc import Mapping
 from pathlib import Path
 
-from daybreak.schedulers.command import TICK_MINUTES, call, catch_up_command, job_name
-from memory.errors import DaybreakError
+from daybreak.schedulers.command import TICK_MINUTES, call, catch_up_command, job_name, refusal
 from tools.files import write_atomic
+
+# `bootout` returns before the job is gone, and until then `bootstrap` fails.
+_PAUSES = (0.5, 1, 2, 4)
 
 
 def install(schedule: Mapping[str, str]) -> None:
-    remove()
-    _path().parent.mkdir(parents=True, exist_ok=True)
-    write_atomic(_path(), property_list())
-    try:
-        call("launchctl", "bootstrap", f"gui/{os.getuid()}", str(_path()))
-    except DaybreakError:
-        _path().unlink()
-        raise
+    path = _path(job_name())
+    is_update = path.exists()
+    _unload(job_name())
+    path.parent.mkdir(parents=True, exist_ok=True)
+    write_atomic(path, property_list())
+    for pause in (0, *(_PAUSES if is_update else ())):
+        time.sleep(pause)
+        loaded = call("launchctl", "bootstrap", f"gui/{os.getuid()}", str(path), check=False)
+        if not loaded.returncode:
+            return
+    if not is_update:  # An updated job stays, for launchd to load at the next login.
+        path.unlink()
+    raise refusal(loaded)
 
 
-def installed() -> str:
-    return _path().read_text(encoding="utf-8") if _path().exists() else ""
+def installed(job: str) -> str:
+    return _path(job).read_text(encoding="utf-8") if _path(job).exists() else ""
 
 
-def remove() -> None:
-    call("launchctl", "bootout", f"gui/{os.getuid()}/{job_name()}", check=False)
-    _path().unlink(missing_ok=True)
+def remove(job: str) -> None:
+    _unload(job)
+    _path(job).unlink(missing_ok=True)
+
+
+def _unload(job: str) -> None:
+    call("launchctl", "bootout", f"gui/{os.getuid()}/{job}", check=False)
 
 
 def property_list() -> str:
@@ -41,5 +53,5 @@ def property_list() -> str:
     return plistlib.dumps(job).decode()
 
 
-def _path() -> Path:
-    return Path.home() / "Library" / "LaunchAgents" / f"{job_name()}.plist"
+def _path(job: str) -> Path:
+    return Path.home() / "Library" / "LaunchAgents" / f"{job}.plist"

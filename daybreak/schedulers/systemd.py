@@ -18,23 +18,27 @@ def install(schedule: Mapping[str, str]) -> None:
         call("systemctl", "--user", "daemon-reload")
         call("systemctl", "--user", "enable", "--now", f"{job_name()}.timer")
     except DaybreakError:
-        remove()
+        remove(job_name())
         raise
 
 
-def installed() -> str:
-    return "\n".join(f"# {path}\n{path.read_text(encoding='utf-8')}" for path in units() if path.exists())
+def installed(job: str) -> str:
+    return "\n".join(f"# {path}\n{path.read_text(encoding='utf-8')}" for path in _paths(job) if path.exists())
 
 
-def remove() -> None:
-    call("systemctl", "--user", "disable", "--now", f"{job_name()}.timer", check=False)
-    for path in units():
+def remove(job: str) -> None:
+    call("systemctl", "--user", "disable", "--now", f"{job}.timer", check=False)
+    for path in _paths(job):
         path.unlink(missing_ok=True)
     call("systemctl", "--user", "daemon-reload", check=False)
 
 
-def units() -> dict[Path, str]:
+def _paths(job: str) -> list[Path]:
     folder = Path(env("XDG_CONFIG_HOME") or Path.home() / ".config") / "systemd" / "user"
+    return [folder / f"{job}.service", folder / f"{job}.timer"]
+
+
+def units() -> dict[Path, str]:
     service = (
         "[Unit]\nDescription=Daybreak: run the agents that are due\n\n"
         "[Service]\nType=oneshot\n"
@@ -46,7 +50,7 @@ def units() -> dict[Path, str]:
         f"[Timer]\nOnCalendar=*:0/{TICK_MINUTES}\nAccuracySec=1s\nPersistent=true\n\n"
         "[Install]\nWantedBy=timers.target\n"
     )
-    return {folder / f"{job_name()}.service": service, folder / f"{job_name()}.timer": timer}
+    return dict(zip(_paths(job_name()), (service, timer), strict=True))
 
 
 def _quote(word: str) -> str:

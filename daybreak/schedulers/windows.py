@@ -38,13 +38,13 @@ def install(schedule: Mapping[str, str]) -> None:
         call("schtasks", "/Create", "/F", "/TN", job_name(), "/XML", str(path))
 
 
-def installed() -> str:
-    listed = call("schtasks", "/Query", "/TN", job_name(), "/FO", "LIST", check=False)
+def installed(job: str) -> str:
+    listed = call("schtasks", "/Query", "/TN", job, "/FO", "LIST", check=False)
     return "" if listed.returncode else listed.stdout.decode(errors="replace")
 
 
-def remove() -> None:
-    call("schtasks", "/Delete", "/F", "/TN", job_name())
+def remove(job: str) -> None:
+    call("schtasks", "/Delete", "/F", "/TN", job)
 
 
 def task_xml() -> str:

@@ -3,6 +3,7 @@ import plistlib
 import shutil
 import subprocess
 import sys
+from types import SimpleNamespace
 from xml.etree import ElementTree
 
 import pytest
@@ -10,8 +11,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agents.runner.catalog import load_settings
+from daybreak.commands import schedule
 from daybreak.schedulers import cron, launchd, systemd, windows
 from daybreak.schedulers.command import catch_up_command, job_name
+from memory import database
 from tests.support.routine import set_schedule
 
 THEIRS = b"# caf\xe9 \r\n\nMAILTO = ''\n  5  4 * * *\tbackup  # daybreak\n\n\n"
@@ -127,3 +130,60 @@ def test_a_missing_scheduler_is_named(cli):
     result = cli("schedule", "install", "--system", "windows")
     assert result.code == 1
     assert "no `schtasks` program" in result.err
+
+
+def test_the_schedule_follows_a_moved_home_and_not_a_copy(home, cli, crontab, monkeypatch):
+    cli("schedule", "install")
+    database.close()
+    installed = crontab.read_text()
+    monkeypatch.setenv("DAYBREAK_HOME", str(shutil.copytree(home, home.with_name("copy"))))
+    assert (cli("status").err, crontab.read_text()) == ("", installed)
+
+    moved = home.rename(home.with_name("moved"))
+    tick = subprocess.run(
+        [sys.executable, "-m", "daybreak", "catch-up", "--home", home],
+        env=os.environ | {"DAYBREAK_HOME": str(home)},
+        capture_output=True,
+    )
+    assert (tick.returncode, b"no home" in tick.stderr, home.exists()) == (2, True, False)
+    monkeypatch.setenv("DAYBREAK_HOME", str(moved))
+    assert "has moved" in cli("status").err
+    assert crontab.read_text().splitlines() == cron.our_lines({"morning": "0 8 * * *"})
+    assert cli("schedule", "remove").err == crontab.read_text() == ""
+
+
+@pytest.fixture
+def macos(crontab, tmp_path, monkeypatch):
+    """Its `launchctl` refuses the first `bootstrap` after a loaded job's `bootout`. Gives the folder of the jobs."""
+    program = tmp_path / "bin" / "launchctl"
+    program.write_text(
+        f"#!/bin/sh\ncd {tmp_path}\n"
+        '[ "$1" = bootout ] && exec mv loaded leaving\n[ -e leaving ] && rm leaving && exit 5\ntouch loaded\n'
+    )
+    program.chmod(0o700)
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setattr(schedule, "sys", SimpleNamespace(**vars(sys) | {"platform": "darwin"}))
+    return tmp_path / "Library" / "LaunchAgents"
+
+
+def test_macos_gets_launchd_and_can_install_again(cli, macos, crontab):
+    assert ["with launchd" in cli("schedule", "install").out for _ in range(2)] == [True, True]
+    assert len(list(macos.iterdir())) == 1 and not crontab.exists()
+
+
+def test_macos_still_finds_an_install_in_cron(home, cli, macos, crontab):
+    cli("schedule", "install", "--system", "cron")
+    set_schedule(home, morning="0 6 * * *")
+    cli("schedule", "install")
+    assert crontab.read_text().startswith("0 6") and not macos.exists()
+    assert "Installed with cron" in cli("schedule", "show").out
+    assert (cli("schedule", "remove").out, crontab.read_text()) == ("Removed from cron.\n", "")
+    cli("schedule", "install", "--system", "cron"), cli("schedule", "install", "--system", "launchd")
+    assert crontab.read_text() == ""
+
+
+def test_inputs_that_macos_guards_are_named(home, cli, macos, tmp_path):
+    assert "Full Disk Access" not in cli("schedule", "install").err
+    (tmp_path / "Documents" / "vault").mkdir(parents=True)
+    set_schedule(home, "[briefing]\ntasks = '~/Documents/vault'", morning="@daily")
+    assert f"reading {tmp_path / 'Documents' / 'vault'}. Move" in cli("schedule", "install").err

@@ -19,6 +19,7 @@ from pathlib import Path
 
 import pytest
 
+from benchmarks.as_on import morning_of
 from memory import database, deliveries, documents, drafts, items, load_memory, ratings, slots
 
 FIXTURE = Path(__file__).parent / "format_1"
@@ -209,7 +210,8 @@ def test_the_briefing_knows_what_changed(cli, home):
 
 def test_a_file_as_daybreak_left_it_is_replaced_and_an_edited_one_is_not(cli, home):
     def rewritten():
-        return Path(cli("market", "--date", FIRST_DAY, "--no-model", "--json").json["file"])
+        with morning_of(FIRST_DAY):
+            return Path(cli("market", "--no-model", "--json").json["file"])
 
     file = home / "output" / "market_20240304.md"
     released = file.read_text("utf-8")
@@ -228,3 +230,12 @@ def test_what_waited_goes_only_to_the_address_that_had_refused_it(cli, home, sit
     [sent] = [visit for visit in site.requests if visit.method == "POST"]
     assert sent.path == "/down" and "briefing" in sent.json["title"]
     assert deliveries.waiting() == []
+
+
+def test_the_released_page_is_replaced_and_a_home_moved_before_the_upgrade_keeps_its_ticks(cli, home, monkeypatch):
+    (home / "output" / "today.html").write_text("<title>Daybreak · Wednesday, 6 March 2024</title>")
+    os.utime(home / "output" / "digest_20240304.md", (time.time(),) * 2)
+    monkeypatch.setenv("DAYBREAK_HOME", str(moved := home.rename(home.with_name("moved"))))
+    assert "Comet visible at dusk" in cli("taste").out
+    cli("briefing", "--no-model")
+    assert [page.name for page in moved.glob("output/*.html")] == ["today.html"]

@@ -31,6 +31,12 @@ def set_schedule(home, settings="", **entries):
     (home / "daybreak.toml").write_text("\n".join([settings, "[schedule]", *lines, ""]))
 
 
+def set_feed(home, *titles):
+    links = {title: f"https://gazette.example/{title.split()[0]}" for title in titles}
+    items = "".join(f"<item><title>{title}</title><link>{link}</link></item>" for title, link in links.items())
+    (home / "feed.xml").write_text(f"<rss version='2.0'><channel><title>Gazette</title>{items}</channel></rss>")
+
+
 class MailServer:
     """Real SMTP on loopback. While `refusing`, it answers with a temporary error."""
 

@@ -1,5 +1,6 @@
 """The model of the running agent, for the user's own scripts."""
 
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -8,11 +9,13 @@ from tools.model.client import Model, Schema
 from tools.settings import read_settings
 
 _current: ContextVar[Model | None] = ContextVar("model", default=None)
+# A thread that a script starts has a context of its own, so it takes the main thread's model.
+_in_main_thread: list[Model] = []
 
 
 def current_model() -> Model:
     """The running agent's model. Outside a run, the user's Ollama: there is no telling what a prompt holds."""
-    return _current.get() or Model("", read_settings(), private=True)
+    return _current.get() or next(reversed(_in_main_thread), None) or Model("", read_settings(), private=True)
 
 
 def ask_model(
@@ -25,7 +28,10 @@ def ask_model(
 @contextmanager
 def using(model: Model) -> Iterator[None]:
     token = _current.set(model)
+    shared = _in_main_thread if threading.current_thread() is threading.main_thread() else []
+    shared.append(model)
     try:
         yield
     finally:
+        shared.pop()
         _current.reset(token)

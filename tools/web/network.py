@@ -2,6 +2,7 @@
 
 import errno
 import socket
+import sys
 from dataclasses import dataclass, field
 
 
@@ -38,7 +39,8 @@ def was_down() -> bool:
 def _blames_this_machine(error: BaseException | None) -> bool:
     while error is not None:
         if isinstance(error, socket.gaierror):
-            return error.errno == socket.EAI_AGAIN
+            # Offline, macOS and Windows give the same error as for a name that does not exist.
+            return error.errno == socket.EAI_AGAIN or sys.platform in ("darwin", "win32")
         if isinstance(error, OSError) and error.errno in (errno.ENETUNREACH, errno.ENETDOWN):
             return True
         error = error.__cause__ or error.__context__

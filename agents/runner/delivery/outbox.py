@@ -41,7 +41,7 @@ def deliver(settings: Settings) -> list[str]:
         for message in messages:
             if message.id not in faults:
                 deliveries.close(message)
-            elif now - message.queued < GIVE_UP_AFTER:
+            elif now - message.queued < GIVE_UP_AFTER or message.attempts < QUICK_TRIES:
                 deliveries.postpone(message, now, " ".join(faults[message.id]))
             else:
                 _give_up(message, " ".join(faults[message.id]), settings)

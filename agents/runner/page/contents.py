@@ -7,6 +7,7 @@ from importlib import import_module
 
 from agents import BUILT_IN
 from agents.runner.catalog import declaration
+from agents.runner.reruns import standing_reports
 from memory import interactions
 from memory.interactions import Interaction
 from tools.report.blocks import Link
@@ -23,8 +24,8 @@ class PagePart:
     dateline: Sequence[str] = ()
     credits: Sequence[tuple[str, Link]] = ()
     notices: Sequence[str] = ()
-    on_desk: bool = False
-    """Whether its reports are shown whole, as those of an agent without a part are."""
+    on_desk: Sequence[Interaction] = ()
+    """Those of its reports that are shown whole, as those of an agent without a part are."""
     waiting: Sequence[Interaction] = ()
     """Its runs, of any day, that wait for the user's verdict."""
 
@@ -40,8 +41,7 @@ class Edition:
     @property
     def warnings(self) -> list[str]:
         """Those of a run that was repeated no longer hold."""
-        current = {(run.agent, run.file): run for run in self.runs}.values()
-        return list(dict.fromkeys(warning for run in current for warning in run.warnings))
+        return list(dict.fromkeys(warning for run in standing_reports(self.runs) for warning in run.warnings))
 
     @property
     def hints(self) -> list[str]:
@@ -73,6 +73,5 @@ def edition_of(day: date, today: date | None) -> Edition:
         if declaration(name).has_page
     }
     waiting = [run for part in parts.values() for run in part.waiting]
-    on_desk = (run for run in runs if run.agent not in parts or parts[run.agent].on_desk)
-    others = {(run.agent, run.file): run for run in on_desk}.values()
+    others = [run for run in standing_reports(runs) if run.agent not in parts or run in parts[run.agent].on_desk]
     return Edition(day, runs, parts, [*waiting, *(run for run in others if run not in waiting)], waiting)

@@ -7,26 +7,27 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 
 from agents.runner.catalog import declaration
 from agents.runner.page.contents import runs_of
+from agents.runner.reruns import standing_reports
+from memory import load_memory, save_memory
 from memory.home import home
 from memory.interactions import Interaction
 from tools.report.wording import long_date
 from tools.settings import Settings
 
-PAGE_NAME = "today.html"
-FEED_NAME = "editions.atom"
+_IDS = ".feed"  # No agent can have this name.
 _DAYS = 14
 # One of these would make a reader refuse the whole feed.
 _NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
-def atom_feed(settings: Settings) -> str:
+def atom_feed(settings: Settings, page_name: str) -> str:
     today = datetime.now(settings.zone).date()
     days = (today - timedelta(back) for back in range(_DAYS))
     editions = {day: runs for day in days if (runs := [run for run in runs_of(day) if not run.rehearsal])}
     feed = Element("feed", xmlns="http://www.w3.org/2005/Atom")
     _describe(feed, "Daybreak", "feed", [run for runs in editions.values() for run in runs])
     SubElement(SubElement(feed, "author"), "name").text = "Daybreak"
-    SubElement(feed, "link", href=PAGE_NAME, type="text/html")
+    SubElement(feed, "link", href=page_name, type="text/html")
     feed.extend(_entry(day, runs) for day, runs in editions.items())
     return '<?xml version="1.0" encoding="utf-8"?>\n' + _NOT_XML.sub("", tostring(feed, encoding="unicode")) + "\n"
 
@@ -34,10 +35,7 @@ def atom_feed(settings: Settings) -> str:
 def _entry(day: date, runs: list[Interaction]) -> Element:
     entry = Element("entry")
     _describe(entry, long_date(day), str(day), runs)
-    # A rerun's document replaces the earlier one of its file.
-    current = sorted(
-        {(run.agent, run.file): run for run in runs}.values(), key=lambda run: not declaration(run.agent).leads
-    )
+    current = sorted(standing_reports(runs), key=lambda run: (not declaration(run.agent).leads, run.input != "{}"))
     if declaration(current[0].agent).leads:
         SubElement(entry, "summary").text = current[0].data["summary"]
     SubElement(entry, "content", type="html").text = "\n<hr>\n".join(run.document for run in current)
@@ -47,5 +45,12 @@ def _entry(day: date, runs: list[Interaction]) -> Element:
 def _describe(element: Element, title: str, name: str, runs: list[Interaction]) -> None:
     updated = max(filter(None, (run.started for run in runs)), default=datetime.now(UTC))
     SubElement(element, "title").text = title
-    SubElement(element, "id").text = uuid5(NAMESPACE_URL, f"{home().absolute().as_uri()}#{name}").urn
+    SubElement(element, "id").text = uuid5(NAMESPACE_URL, f"{_first_home()}#{name}").urn
     SubElement(element, "updated").text = updated.isoformat(timespec="seconds")
+
+
+def _first_home() -> str:
+    """Ids are made from it, so that a reader shows no entry twice after the home has moved."""
+    if not (stored := load_memory(_IDS)):
+        save_memory(_IDS, stored := {"home": home().as_uri()})
+    return str(stored["home"])

@@ -8,10 +8,8 @@ from urllib.parse import quote
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from agents.runner.page.contents import Edition, edition_of, latest_day
-from agents.runner.page.feed import FEED_NAME, PAGE_NAME, atom_feed
 from agents.runner.schedule.overview import AgentStatus, overview
 from memory import outputs
-from tools.files import write_atomic
 from tools.report.blocks import Link
 from tools.report.wording import day_name, duration, lateness, long_date
 from tools.settings import Settings
@@ -27,22 +25,15 @@ def environment(*further_folders: Path) -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.globals |= {"plural": plural, "day_name": day_name, "feed_name": FEED_NAME}
+    templates.globals |= {"plural": plural, "day_name": day_name}
     templates.filters |= {"duration": duration, "lateness": lateness, "long_date": long_date}
     templates.filters |= {"target": lambda url: Link("", url).target, "name": lambda file: Path(file).name}
     return templates
 
 
-def refresh(settings: Settings) -> None:
-    """Write the page and the feed anew."""
-    for name, text in ((PAGE_NAME, render(settings)), (FEED_NAME, atom_feed(settings))):
-        path = settings.output_dir / name
-        outputs.record(path.resolve(), "always replaced", "edition")  # so that scans of a vault pass it by
-        write_atomic(path, text)
-
-
-def render(settings: Settings, day: date | None = None, controls: bool = False) -> str:
+def render(settings: Settings, day: date | None = None, controls: bool = False, feed_name: str = "") -> str:
     """The edition of `day`, or the latest. With `controls`, it has the links and forms of `daybreak serve`."""
+    outputs.follow(settings.output_dir)
     now = datetime.now(settings.zone)
     is_front_page = day is None or day == now.date()
     edition = edition_of(day or latest_day(now.date()), now.date() if is_front_page else None)
@@ -63,6 +54,7 @@ def render(settings: Settings, day: date | None = None, controls: bool = False) 
         desk=edition.desk,
         waiting=edition.waiting,
         controls=controls,
+        feed_name=feed_name,
         file_link=lambda file: ("/files/" if controls else "") + quote(Path(file).name),
     )
     return printable(page)

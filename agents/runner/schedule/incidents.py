@@ -61,7 +61,7 @@ def untold_problems(run: "Run") -> list[str]:
     if run.rehearsal:
         return []
     bring_up_to_date(run.settings, run.now)
-    found = incidents.untold()
+    found = incidents.untold(or_told_on=run.today)  # This briefing may replace the one that told it.
     run.after_write(lambda: incidents.mark_told(found, run.id))
     return [*sentences(found, run.now), *standing_faults(run.settings)]
 

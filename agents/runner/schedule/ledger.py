@@ -54,6 +54,11 @@ def watch(plan: Plan, now: datetime, *, look_back: bool = False) -> None:
 
 def record_misses(plan: Plan, now: datetime) -> bool:
     """Note each watched slot that was not run and no longer will be. Returns whether there was any."""
+    clock = wall_clock(now)
+    for agent, times in plan.times.items():
+        # A slot that can still run was not missed, whatever a clock that was ahead has recorded.
+        newest = latest_slot(times, clock)
+        slots.take_back_misses(agent, newest if is_fresh(newest, clock) else clock)
     behind = [agent for agent, times in plan.times.items() if _misses(agent, times, now)]
     for agent in behind:
         with transaction():  # Read again inside it, as another process may be doing the same.

@@ -67,7 +67,15 @@ class ScheduledRun:
             more = f" (and {plural(len(warnings) - 1, 'more warning')})" if warnings[1:] else ""
             incidents.note(self.agent, "degraded", wall_clock(self.now), warnings[0] + more, self.run)
         if outbox.is_on():
-            deliveries.queue(self.agent, self.edition, self.run, self.now, failure=False)
+            deliveries.queue(
+                self.agent, self.edition, self.run, self.now, failure=False, replacing=self._replaces_waiting()
+            )
+
+    def _replaces_waiting(self) -> bool:
+        """A retry does, and so does a run that has written its file anew. A one-off or an addition does not."""
+        files = {interactions.get(message.run).file for message in deliveries.waiting()}
+        rewritten = interactions.get(self.run).file in files and not declaration(self.agent).is_own
+        return rewritten or self.replaces is not None
 
     def failed(self, cause: str, *, model_down: bool) -> None:
         will_retry = False

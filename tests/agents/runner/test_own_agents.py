@@ -1,3 +1,4 @@
+import json
 import re
 import subprocess
 import sys
@@ -92,3 +93,29 @@ def test_a_file_that_the_script_leaves_open_is_written(home):
     subprocess.run([sys.executable, "-m", "daybreak", "run", "careless"], check=True, capture_output=True)
     assert (home / "note.txt").read_text() == "kept"
     assert not (home / "agent.db-wal").exists()
+
+
+def test_what_a_child_process_prints_is_part_of_the_report(script):
+    script("import subprocess\nprint('first')\nsubprocess.run(['echo', 'second'])\nprint('third')")
+    printed = subprocess.check_output([sys.executable, "-m", "daybreak", "run", "mine", "--json"])
+    assert json.loads(printed)["text"] == "first\nsecond\nthird\n"
+
+
+IN_THREADS = """
+import threading, time
+from concurrent.futures import ThreadPoolExecutor
+from memory import save_memory
+from tools import ask_model
+threading.Thread(target=lambda: (time.sleep(0.2), save_memory('mine', {'n': 1}))).start()
+pool = ThreadPoolExecutor(1)
+print(pool.submit(ask_model, 'Say hello.').exception() or 'answered')
+"""
+
+
+def test_a_scripts_threads_are_part_of_its_run(script, scripted, cli):
+    script(IN_THREADS)
+    scripted.reply("Hello.")
+    cli("run", "mine", "--no-model", "--date", "2030-01-02")
+    assert (scripted.site.requests, load_memory("mine")) == ([], {})
+    assert cli("run", "mine", "--json").json["model"]["calls"] == 1
+    assert load_memory("mine") == {"n": 1}

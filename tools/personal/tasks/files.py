@@ -10,7 +10,7 @@ from pathlib import Path
 
 from memory.errors import DaybreakError
 from tools.files import read_limited
-from tools.outputs import is_own_output
+from tools.outputs import is_own_output, without_own_boxes
 from tools.personal.folders import original_of, visible_files
 from tools.personal.problems import Problem, shown_path
 from tools.personal.tasks.json_lists import is_task_json, read_json
@@ -95,6 +95,7 @@ def _read(path: Path, file: TaskFile, *, named: bool, expected: bool) -> bool:
     if suffix in _TABLES:
         return _read_table(path, file, expected=expected)
     text = decode(read_limited(path, MAX_BYTES)).replace("\r\n", "\n").replace("\r", "\n")
+    text = without_own_boxes(text)
     start = text.lstrip()[:200]
     if named and not start:
         file.notes.append(f"{file.name} is empty")

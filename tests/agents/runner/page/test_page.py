@@ -75,10 +75,10 @@ def test_in_a_browser(edition, page):
     assert "Old task 19" in page.inner_text("#tasks")
 
 
-def test_the_feed_has_one_entry_a_day_and_keeps_its_id(edition, cli):
+def test_the_feed_has_one_entry_a_day_and_keeps_its_id(edition, cli, home):
     path = edition.with_name("editions.atom")
     [before] = feedparser.parse(path.read_bytes()).entries
-    cli("briefing", "--no-model")
+    cli("briefing", "--no-model", "--calendar", home / "a.ics")
     cli("briefing", "--no-model", "--date", datetime.now(UTC).date() - timedelta(1))
     feed = feedparser.parse(path.read_bytes(), sanitize_html=False)
     [entry] = feed.entries

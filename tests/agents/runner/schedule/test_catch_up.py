@@ -1,15 +1,17 @@
 import errno
+import shutil
 import socket
 import subprocess
 import sys
-from datetime import timedelta
+from datetime import UTC, date, datetime, timedelta
 
 import pytest
 
 from agents.runner import deadline, logbook
 from agents.runner.schedule import ledger
-from memory import interactions
-from tests.support.routine import add_agent, daily, set_schedule, weekly
+from benchmarks.as_on import morning_of
+from memory import interactions, items, ratings
+from tests.support.routine import add_agent, daily, set_feed, set_schedule, weekly
 from tools.locks import agent_lock, held
 from tools.web import network
 
@@ -43,14 +45,16 @@ def test_an_empty_home_has_nothing_due(cli):
     assert "schedule install" in cli("status").out
 
 
-def test_a_stale_slot_expires_and_the_next_briefing_says_so_once(home, cli):
+def test_a_stale_slot_expires_and_the_next_briefing_says_so_on_that_day(home, cli):
     add_agent(home, "notes")
     set_schedule(home, notes=weekly(hours=42))
     assert cli("catch-up").out == ""
     assert statuses("notes") == []
     assert "was missed, and has expired" in cli("status").out
     assert "SINCE THE LAST BRIEFING - The notes run of" in briefing_text(cli)
-    assert "was missed" not in briefing_text(cli)
+    assert ["was missed" in briefing_text(cli) for _ in range(2)] == [True, True]  # Each replaces the one before.
+    with morning_of(datetime.now(UTC).date() + timedelta(1)):
+        assert "was missed" not in briefing_text(cli)
 
 
 def test_a_slot_is_done_whichever_way_its_agent_ran_but_not_by_a_rehearsal(home, cli):
@@ -252,3 +256,42 @@ def test_ticks_name_a_fault_once_a_day_and_again_when_it_changes(home, cli, wron
     assert first.err.startswith("Error:") and (second.err, fixed_line.err) == ("", first.err)
     (home / "daybreak.toml").write_text("outptu = 'notes'")
     assert "Did you mean 'output'?" in cli("catch-up").err
+
+
+@pytest.mark.parametrize("platform", ["darwin", "win32"])
+def test_an_unknown_name_may_mean_offline_on_macos_and_windows(monkeypatch, platform):
+    monkeypatch.setattr(sys, "platform", platform)
+    network.start_counting()
+    network.unreachable("https://example.org/", socket.gaierror(socket.EAI_NONAME, "not known"))
+    assert network.was_down()
+
+
+def test_a_tick_without_any_stream_runs_and_delivers(home, site, monkeypatch):
+    monkeypatch.setenv("NOTIFY_URLS", site.add("/hook", "ok").replace("http", "json"))
+    add_agent(home, "notes")
+    set_schedule(home, notes=daily(minutes=10), briefing=daily(minutes=10))
+    tick = ["sh", "-c", '"$0" -m daybreak catch-up --no-model <&- >&- 2>&-', sys.executable]
+    assert subprocess.run(tick).returncode == 0
+    assert "hello" in interactions.latest_written("notes").output
+    assert [visit.method for visit in site.requests] == ["POST"]
+
+
+@pytest.mark.skipif(not shutil.which("faketime"), reason="faketime is not installed")
+@pytest.mark.parametrize("wrong", ["2031-01-02 09:00", "2031-02-01 07:00", "2033-01-01 09:00", "2020-01-01 09:00"])
+def test_one_tick_under_a_wrong_clock_costs_no_run_and_no_memory(home, site, monkeypatch, wrong):
+    def at(time, *args):
+        command = ["faketime", time, sys.executable, "-m", "daybreak", *args]
+        return subprocess.run(command, capture_output=True, text=True, check=True).stdout
+
+    monkeypatch.setenv("NOTIFY_URLS", site.add("/hook", "ok").replace("http", "json"))
+    set_feed(home, "Library opens on Sundays")
+    set_schedule(home, "[digest]\nfeeds = 'feed.xml'", morning="0 8 * * *")
+    at("2031-01-01 08:01", "catch-up", "--no-model")
+    ratings.replace_all([ratings.Rating("library", "more", "Library", "", "Library", date(2031, 1, 1))])
+    set_feed(home, "Comet visible at dusk")
+    at(wrong, "catch-up", "--no-model")
+    sent = len(site.requests)
+    assert "briefing_20310102.txt" in at("2031-01-02 08:04", "catch-up", "--no-model")
+    assert len(site.requests) == sent + 1
+    assert "missed" not in at("2031-01-02 08:05", "status") + interactions.latest_written("briefing").output
+    assert len(ratings.load()) == len(items.delivered_on(date(2031, 1, 1))) == 1
