@@ -21,7 +21,7 @@ KNOWN_BYTES = {DEFAULT_MODEL: 2_700_000_000, DEFAULT_EMBED_MODEL: 46_000_000}
 # How Go words a request that got no answer, and the answers of a firewall, a proxy or a login page.
 NETWORK_FAILURE = re.compile(
     r'(Get|Head) "http|(dial|read|proxyconnect) tcp|no such host|i/o timeout|connection re(set|fused)|unexpected EOF'
-    r"|tls: |x509: |manifest: (403|407|451|5\d\d)\b|manifest: (EOF|invalid character '<')"
+    r"|tls: |x509: |manifest: (?!40[14]|412)\d{3}\b|manifest: (EOF|invalid character '<')"
 )
 
 

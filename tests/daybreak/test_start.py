@@ -82,9 +82,10 @@ def test_missing_models_are_pulled(library, scripted, cli):
     assert pulled == ["qwen3.5:2b", "all-minilm"]
 
 
-def test_without_the_library_an_installed_model_is_taken(library, cli):
+@pytest.mark.parametrize("failure", [UNREACHABLE, {"error": "pull model manifest: 403: Blocked by your company"}])
+def test_without_the_library_an_installed_model_is_taken(library, cli, failure):
     sizes = {"huge:70b": 40e9, "fit:3b": 2e9, "far:cloud": 2.5e9, "minilm:latest": 4e7}
-    library([{"name": name, "size": size} for name, size in sizes.items()], UNREACHABLE)
+    library([{"name": name, "size": size} for name, size in sizes.items()], failure)
     assert "taking fit:3b" in cli("start", "--yes").out
     assert (env_file()["OLLAMA_MODEL"], env_file()["OLLAMA_EMBED_MODEL"]) == ("fit:3b", "minilm")
 
