@@ -1,5 +1,6 @@
 """The one way to a model, whoever serves it: budgeted, validated, counted and logged."""
 
+from tools.model.small.catalog import SmallModel
 import json
 import math
 import re
@@ -43,6 +44,7 @@ class Usage:
 
 
 if TYPE_CHECKING:
+    from tools.model.small.encoder import Encoder
     from tools.model.vectors import Vectors
 
 Schema = TypeVar("Schema", bound=BaseModel)
@@ -94,6 +96,21 @@ class Model:
         with suppress(ModelError), self._watched("chat"):
             return self._chat.budget
         return self._floor
+
+    def small(self, which: SmallModel) -> "Encoder | None":
+        """One of the models in our own process. None under --no-model, and where it has not been fetched."""
+        if self.off:
+            return None
+        if not which.is_fetched:
+            self.hints.append("Without the small models, passages are ranked by words and only quoted. Run `daybreak start`.")
+            return None
+        from tools.model.small.encoder import load
+
+        try:
+            return load(which.folder)
+        except ModelError as error:
+            self.failures.append(str(error))
+            return None
 
     def load_meanwhile(self) -> None:
         """Have Ollama start and load the chat model while the caller waits for the network."""

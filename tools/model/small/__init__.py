@@ -1,0 +1,1 @@
+"""Small trained models that run in Daybreak's own process, beside the chat model."""
