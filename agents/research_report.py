@@ -4,15 +4,12 @@ from typing import Annotated
 
 import typer
 
+from agents.research.conclusion import Conclusion, conclude
 from agents.research.declaration import DECLARATION, ResearchSettings
-from agents.research.library import collect
-from agents.research.limitations import limitations
-from agents.research.plan import make_request
-from agents.research.report import ResearchReport, Searched
-from agents.research.state import Journal
-from agents.research.synthesis import Conclusion, conclude
+from agents.research.library import Library
+from agents.research.plan import make_inquiry
+from agents.research.report import ResearchReport, research_report
 from agents.runner.agent import Agent
-from tools.evidence.question import Question
 from tools.run import Run
 
 
@@ -34,22 +31,15 @@ def research(
       daybreak research "solid-state batteries" --source news --source arxiv --depth 2
     """
     defaults = run.settings.of(ResearchSettings)
-    request = make_request(
+    inquiry = make_inquiry(
         question, source or defaults.sources, defaults.depth if depth is None else depth, max_results
     )
-    journal = Journal(run, request)
+    library = Library(run, inquiry)
+    library.collect()
 
-    library = collect(run, journal, request, Question(request.question))
+    conclusion = library.stage("evidence", Conclusion, lambda: conclude(library))
 
-    conclusion = journal.stage("evidence", Conclusion, lambda: conclude(run, library, request.depth))
-
-    copies = sum(map(len, library.copies.values()))
-    return ResearchReport(
-        **dict(conclusion),
-        question=request.question,
-        limitations=limitations(library, conclusion, run.today),
-        searched=Searched(queries=library.queries, sources=library.states, pages=len(library.pages), copies=copies),
-    )
+    return research_report(library, conclusion)
 
 
 AGENT = Agent(DECLARATION, research)

@@ -25,6 +25,15 @@ _NO_END = re.compile(
 )
 _NEXT_LETTER = re.compile(r"[ \t]*(.?)")
 SLUG_CHARACTERS = 50
+# English only: another language's would be English words too, as "die" and "MIT" are.
+_STOP_WORDS = """
+a about after again all also am an and another any are as at be because been before being between both but by can
+could did do does doing done during each for from had has have having he her here hers him his how i if in into is it
+its just many me might more most much must my no nor not of off on once only onto or other our out over own s same
+shall she should so some such t than that the their them then there these they this those through to too under until
+up upon very was we were what when where whether which while who whom whose why will with within would you your
+"""
+STOP_WORDS = frozenset(_STOP_WORDS.split())
 # Encodings of DOS, old Macs and mainframes, by chardet's names. A few accents or a € would pass for one of them.
 _DISUSED = [f"cp{page}" for page in (273, 424, 437, 500, 720, 737, 775, *range(850, 870), 875, 1006, 1026, 1125, 1140)]
 _DISUSED += [f"mac{script}" for script in ("roman", "latin2", "iceland", "turkish", "greek", "cyrillic")]

@@ -2,10 +2,11 @@
 
 import re
 
+from tools.evidence.meaning import closeness
+
 from agents.ask.conversation import Turn
 from agents.ask.spoken_sums import OPERATION, numbers_in
-from tools.evidence.checking.vocabulary import CALENDAR
-from tools.evidence.meaning import closeness
+from tools.evidence.figures import CALENDAR
 from tools.evidence.terms import names, terms
 from tools.model.client import Model
 

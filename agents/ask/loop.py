@@ -9,7 +9,7 @@ from agents.ask.result import ToolResult
 from agents.ask.session import MOST_STEPS, Session
 from memory import chats
 from tools.evidence.claims import is_supported
-from tools.evidence.excerpts import ANSWER_WORDS, word_count
+from tools.evidence.passages import ANSWER_WORDS, word_count
 from tools.model.errors import ModelError
 from tools.report import text
 from tools.run import Run

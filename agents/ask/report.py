@@ -8,7 +8,7 @@ from pydantic import BaseModel, PrivateAttr
 from agents.ask.result import FileSource, ToolResult, WebSource
 from agents.ask.session import Session
 from agents.market.table import StockRow
-from tools.evidence.excerpts import ANSWER_WORDS
+from tools.evidence.passages import ANSWER_WORDS
 from tools.report.blocks import Block, Bullets, Heading, Line, Link, Paragraph, Quote, Report
 
 

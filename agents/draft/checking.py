@@ -7,7 +7,7 @@ from rapidfuzz.distance import Indel
 from agents.draft.outline import Note
 from agents.draft.piece import DraftSentence
 from tools.evidence.claims import ENOUGH_GROUNDING, support, unsupported_details
-from tools.evidence.excerpts import word_count
+from tools.evidence.passages import word_count
 from tools.evidence.terms import terms
 from tools.text import words
 

@@ -5,7 +5,7 @@ from typing import Literal
 
 from agents.draft.formats import Format
 from agents.draft.outline import Note
-from tools.evidence.excerpts import word_count
+from tools.evidence.passages import word_count
 from tools.text import shorten
 
 CHECK_MARK = "(unverified)"

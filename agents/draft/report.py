@@ -9,9 +9,9 @@ from agents.draft.piece import CHECK_MARK, DraftSentence, Piece, printed
 from agents.draft.prose import REVIEW_HEADING, SOURCES_HEADING
 from agents.draft.waiting import APPROVE, REJECT
 from agents.research.evidence import Source
-from agents.research.links import link_to
 from tools.report.blocks import Block, Bullets, Checkbox, Heading, Line, Link, Paragraph, Quote, Report, Span, Strong
 from tools.text import plural, slug
+from tools.web.addresses import link_to
 
 
 class DraftReport(Report):

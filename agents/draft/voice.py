@@ -9,7 +9,7 @@ from agents.draft.declaration import DraftSettings
 from agents.draft.prose import prose_of
 from agents.draft.reviews import Review
 from memory.errors import DaybreakError
-from tools.evidence.excerpts import word_count
+from tools.evidence.passages import word_count
 from tools.evidence.terms import names
 from tools.files import read_limited
 from tools.model.tokens import estimate_tokens

@@ -1,115 +1,117 @@
-"""Searches and reads in rounds, until the question is covered or the budget is spent."""
+"""Searches and reads pages for one question. Each step is saved, so that an interrupted run can carry on."""
 
+import hashlib
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from datetime import date
 from functools import partial
 from importlib import import_module
 from threading import Thread
+from typing import TypeVar
 
-from agents.research.gaps import gap_queries, side_queries
-from agents.research.plan import BUDGETS, plan_searches, reword
-from agents.research.reading import look_up, read
-from agents.research.state import Documents, Fetched, Journal, Plan, Request, Results
-from tools.evidence.copies import originals
-from tools.evidence.passages import Document, Sentence, read_sentences
-from tools.evidence.question import Question
-from tools.evidence.relevance import Relevance
+from pydantic import BaseModel
+
+from agents.research.copies import originals
+from agents.research.plan import DEPTHS, Inquiry, Searches, plan_searches
+from memory import research_runs
+from memory.database import transaction
+from tools.evidence.passages import Document, Passage, passages_of
+from tools.evidence.web_pages import PagesRead, read_hits
 from tools.run import Run
-from tools.text import plural
+from tools.text import plural, shorten
+from tools.web.search import Hit, search
 
-FOLLOW_UP_HITS = 5
-FOLLOW_UP_QUERIES = 5
+FOLLOW_UP_HITS = 3
 # Asked several things in a row, these sources make one wait.
 PACED_QUERIES = {"wikipedia": 2, "arxiv": 1}
+
+State = TypeVar("State", bound=BaseModel)
+
+
+class SearchRound(BaseModel):
+    queries: list[str]
+    hits: list[Hit]
+    states: dict[str, str]
+    """For each source: found, empty, blocked or failed."""
+    warnings: list[str]
 
 
 @dataclass
 class Library:
-    """Everything read for one question. A sentence's `document` is an index into `pages`."""
-
-    relevance: Relevance
-    pages: list[Fetched] = field(default_factory=list)
-    copies: dict[int, list[Fetched]] = field(default_factory=dict)
+    run: Run
+    inquiry: Inquiry
+    pages: list[Document] = field(default_factory=list)
+    passages: list[Passage] = field(default_factory=list)
+    copies: dict[str, list[str]] = field(default_factory=dict)
+    """By a page's address, those that carry the same text."""
     unread: dict[str, str] = field(default_factory=dict)
     queries: list[str] = field(default_factory=list)
     states: dict[str, str] = field(default_factory=dict)
-    tried: set[str] = field(default_factory=set)
+    rounds: int = 0
 
-    @property
-    def question(self) -> Question:
-        return self.relevance.question
+    def __post_init__(self) -> None:
+        run, asked = self.run, self.inquiry.model_dump_json()
+        self._key = hashlib.sha256(f"2 {run.agent} {run.model.off} {asked}".encode()).hexdigest()
+        earlier = research_runs.unfinished(self._key)
+        self._saved = research_runs.stages(earlier) if earlier and earlier != run.id else {}
+        if self._saved:
+            run.hint(f"Resumed run {earlier}, which was cut short after its stage “{list(self._saved)[-1]}”.")
+        with transaction():
+            for name, state in self._saved.items():
+                research_runs.save(run.id, self._key, name, state)
 
-    @property
-    def dates(self) -> dict[int, date]:
-        return {index: page.published.date() for index, page in enumerate(self.pages) if page.published}
+    def stage(self, name: str, kind: type[State], work: Callable[[], State]) -> State:
+        """Done once: after an interruption, the same inquiry gets the saved result."""
+        if name in self._saved:
+            return kind.model_validate_json(self._saved[name])
+        state = work()
+        research_runs.save(self.run.id, self._key, name, state.model_dump_json())
+        return state
 
-    def page_of(self, sentence: Sentence) -> Fetched:
-        return self.pages[sentence.document]
+    def collect(self) -> None:
+        """The first round, in every source."""
+        self.run.model.load_meanwhile()
+        for module in ["trafilatura"] if self.run.model.off else ["trafilatura", "tools.model.small.encoder"]:
+            Thread(target=import_module, args=[module]).start()  # slow imports, while the search is under way
+        self.run.stage("Planning the searches")
+        plan = self.stage("plan", Searches, partial(plan_searches, self.inquiry, self.run.model))
+        self._go_round(plan.queries, self.inquiry.sources, self.inquiry.max_results)
+        if self.unread and not self.pages:
+            cause = next(iter(self.unread.values()))
+            self.run.warn(f"The search found {plural(len(self.unread), 'page')}, but none could be read: {cause}")
 
-    def add(self, documents: Documents) -> None:
-        """Shelve new pages. A copy goes behind its original, and is not read again."""
-        self.unread |= documents.unread
-        self.tried |= documents.unread.keys() | {page.url for page in documents.pages}
-        known, together = len(self.pages), [*self.pages, *documents.pages]
-        firsts = originals([page.text for page in together])
-        places = {index: index for index in range(known)}
-        for index, page in enumerate(documents.pages, known):
-            if firsts[index] == index:
-                places[index] = len(self.pages)
-                self.pages.append(page)
-            else:
-                self.copies.setdefault(places[firsts[index]], []).append(page)
-        if new := [Document(page.title, page.text) for page in self.pages[known:]]:
-            self.relevance = Relevance(self.question, [*self.relevance.sentences, *read_sentences(new, known)])
+    def search_further(self, queries: list[str]) -> None:
+        """In the most general source that works."""
+        working = [name for state in ("found", "empty") for name in self.states if self.states[name] == state]
+        source = next((name for name in ("web", "wikipedia", *working) if name in working), None)
+        fresh = [query for query in dict.fromkeys(queries) if query not in self.queries]
+        if source and fresh:
+            hits = self.inquiry.max_results if len(fresh) == 1 else min(FOLLOW_UP_HITS, self.inquiry.max_results)
+            self._go_round(fresh[: PACED_QUERIES.get(source)], [source], hits)
 
+    def _go_round(self, queries: list[str], sources: list[str], hits: int) -> None:
+        def look_up() -> SearchRound:
+            self.run.stage(f"Searching {', '.join(sources)}: {shorten('; '.join(queries), 100)}")
+            found = search(queries, sources, limit=hits)
+            return SearchRound(queries=queries, hits=found.hits, states=dict(found.states), warnings=found.warnings)
 
-def collect(run: Run, journal: Journal, request: Request, question: Question) -> Library:
-    budget, library = BUDGETS[request.depth], Library(Relevance(question, []))
-
-    def go_round(label: str, queries: list[str], sources: list[str], hits: int) -> None:
-        results = journal.stage(f"results{label}", Results, partial(look_up, run, queries, sources, hits))
+        self.rounds += 1
+        label = f" {self.rounds}" if self.rounds > 1 else ""
+        results = self.stage(f"results{label}", SearchRound, look_up)
         for warning in results.warnings:
-            run.warn(warning)
-        library.queries += results.queries
-        library.states |= {name: state for name, state in results.states.items() if library.states.get(name) != "found"}
-        most = max(budget.pages, hits)
-        library.add(journal.stage(f"documents{label}", Documents, partial(read, run, results, library.tried, most)))
+            self.run.warn(warning)
+        self.queries += results.queries
+        self.states |= {name: state for name, state in results.states.items() if self.states.get(name) != "found"}
+        tried = {*self.unread, *(page.url for page in self.pages), *(u for urls in self.copies.values() for u in urls)}
+        new, most = [hit for hit in results.hits if hit.url not in tried], max(DEPTHS[self.inquiry.depth].pages, hits)
+        self._shelve(self.stage(f"documents{label}", PagesRead, partial(read_hits, self.run, new, most)))
 
-    _prepare_meanwhile(run)
-    run.stage("Planning the searches")
-    plan = journal.stage("plan", Plan, partial(plan_searches, request, run.model))
-    go_round("", plan.queries, request.sources, request.max_results)
-
-    working = [name for name, state in library.states.items() if state in ("found", "empty")]
-    if working and not library.relevance.anchors and not library.unread:
-        plan = journal.stage("reworded plan", Plan, partial(reword, request, run.model))
-        if queries := [query for query in plan.queries if query not in library.queries]:
-            go_round(" reworded", queries, working, request.max_results)
-
-    for number in range(2, budget.rounds + 2):
-        source = _best_source(library)
-        ideas = side_queries(library.relevance) if question.is_broad else gap_queries(library.relevance)
-        queries = [query for query in dict.fromkeys(ideas) if query not in library.queries]
-        if source is None or not queries:
-            break
-        most = PACED_QUERIES.get(source, FOLLOW_UP_QUERIES)
-        hits = request.max_results if question.is_broad else min(FOLLOW_UP_HITS, request.max_results)
-        go_round(f" {number}", queries[:most], [source], hits)
-
-    if library.unread and not library.pages:
-        cause = next(iter(library.unread.values()))
-        run.warn(f"The search found {plural(len(library.unread), 'page')}, but none could be read: {cause}")
-    return library
-
-
-def _prepare_meanwhile(run: Run) -> None:
-    """The first search is spent waiting, and what follows it needs the model and two slow imports."""
-    run.model.load_meanwhile()
-    for module in ["trafilatura"] if run.model.off else ["trafilatura", "numpy"]:
-        Thread(target=import_module, args=[module]).start()
-
-
-def _best_source(library: Library) -> str | None:
-    """Where to ask further: the most general source that has found something."""
-    found = [name for name, state in library.states.items() if state == "found"]
-    return next((name for name in ("web", "wikipedia", *found) if name in found), None)
+    def _shelve(self, read: PagesRead) -> None:
+        """A copy goes behind its original, and is not read again."""
+        self.unread |= read.unread
+        known, together = len(self.pages), [*self.pages, *read.pages]
+        for page, first in zip(read.pages, originals([page.text for page in together])[known:], strict=True):
+            if together[first] is page:
+                self.pages.append(page)
+                self.passages += passages_of(page)
+            else:
+                self.copies.setdefault(together[first].url, []).append(page.url)

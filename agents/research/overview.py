@@ -1,160 +1,129 @@
-"""Picks the sentences that give the best account of a broad subject: central, self-contained and unlike each other."""
+"""An account of a broad subject: its main passages in order of events, retold in checked sentences."""
 
-import math
 import re
-from collections import Counter, defaultdict
-from datetime import date, timedelta
+from collections import Counter
+from dataclasses import dataclass
+from datetime import date
 
-from tools.evidence.excerpts import word_count
-from tools.evidence.meaning import closeness
-from tools.evidence.passages import Paragraph, Sentence
-from tools.evidence.relevance import Relevance
-from tools.evidence.terms import coverage, language
+from agents.research.library import Library
+from tools.evidence.claims import backing_quotes
+from tools.evidence.passages import Document, Passage, as_source, by_source, word_count
+from tools.evidence.ranking import CANDIDATES, Scores, best_first, closest_sentences, rank
+from tools.evidence.selection import OVERTAKEN, opening
+from tools.evidence.terms import terms
 from tools.model.client import Model
+from tools.model.errors import ModelError
+from tools.model.prompts import prompt
+from tools.model.small.catalog import RANKER
+from tools.text import one_line, sentences
 
-ON_TOPIC = 0.45
-NEAR_THE_BEST = 0.4
-SHORTLIST_PER_FINDING = 4
-CORE_TERMS = 6
-REPEATS = 0.5
-OVERTAKEN_AFTER = timedelta(days=7)
-_CHATTER = re.compile(
-    r"\b(?:(?<![a-z] )I|I['’]\w+|[Ww]e|[Yy]our?|[Oo]ur|[Mm]y|us|[Ll]et['’]s|Here)\b|https?://|\b[Nn]ewsletter|[Ss]ubscribe"
-    r"|Image [Cc]redits?|Getty|\bin this (?:\w+ )?(?:photo|picture|illustration|sketch)"
-    r"|\b(?:today|yesterday|tomorrow|this week|[Oo]f course)\b"
-)
-_OUTCOME = re.compile(
-    r"\b(?:(?:found|was|were|been) (?:not guilty|guilty|convicted|acquitted|sentenced|elected|approved|rejected)"
-    r"|ruled|won|reached (?:a|an) (?:deal|agreement|verdict)|resulted in|ended (?:in|with)|concluded that)\b"
-)
-_LOOKS_AHEAD = re.compile(
-    r"\b(?:will|(?:is|are) (?:set|due|expected|likely|scheduled|going) to|(?:is|are) (?:entering|about to|on trial)"
-    r"|to determine whether|starts|begins|resumes?|kicks off|upcoming|ahead of|next (?:week|month))\b"
-)
-# Their subject is whatever the page was speaking of.
-_VAGUE_OPENING = re.compile(r"Because\b|The (?:case|company|move|pair|two|\d+-year-old)\b(?! of\b)")
+PARAGRAPHS, PASSAGES_EACH, SENTENCES_EACH = 4, 4, 5
+FEWEST_WORDS, MOST_WORDS = 250, 500
+# In the ranker's log odds: a page is on the subject; what each further passage of one page costs.
+ON_THE_SUBJECT, NEAR_THE_BEST, SAME_PAGE_COST = -2.0, 5.0, 1.0
+REPEATS = 0.6
 _WHOLE = re.compile(r"[^\Wa-z].*[.。][\"”’»)]?")
 
 
-def topical_pages(relevance: Relevance) -> dict[int, float]:
-    """The pages that are about the topic rather than mention it, each with how much so, up to 1."""
-    question, shares = relevance.question, defaultdict[int, list[float]](list)
-    openings: dict[int, Paragraph] = {}
-    for paragraph in dict.fromkeys(sentence.paragraph for sentence in relevance.sentences):
-        openings.setdefault(paragraph.document, paragraph)
-        shares[paragraph.document].append(_share(paragraph, relevance))
-    scores = {
-        page: coverage(relevance.weights, openings[page].subject_terms) / 2
-        + sum(s**2 for s in found) / (len(found) + 2)
-        for page, found in shares.items()
-        if max(found) >= ON_TOPIC
-    }
-    # Whoever asks in German wants to read German, if there is any.
-    asked_in = language(question.text)
-    scores = {page: score for page, score in scores.items() if language(openings[page].text) == asked_in} or scores
-    best = max(scores.values(), default=1)
-    return {page: score / best for page, score in scores.items() if score >= NEAR_THE_BEST * best}
+@dataclass(frozen=True)
+class Told:
+    """A sentence of the account."""
+
+    text: str
+    quotes: list[Passage]
 
 
-def _share(paragraph: Paragraph, relevance: Relevance) -> float:
-    """How much of the topic it has. Words count for more side by side, as in the question: "AI Act"."""
-    pairs = relevance.question.pairs
-    together = len(pairs & frozenset().union(*(sentence.pairs for sentence in paragraph.sentences)))
-    return coverage(relevance.weights, paragraph.terms) * (
-        0.7 + 0.3 * min(1, 2 * together / len(pairs)) if pairs else 1
-    )
+def main_passages(topic: str, library: Library, count: int) -> list[Passage]:
+    """Best first, spread over the pages that are about the topic. Empty when none is."""
+    model = library.run.model
+    scores = rank(topic, library.passages, model, 2 * CANDIDATES)
+    top = max(scores.values(), default=0)
+    floor = max(top - NEAR_THE_BEST, ON_THE_SUBJECT) if model.small(RANKER) else top / 3
+    best = {passage.document: passage for passage in reversed(scores) if scores[passage] >= floor}
+    worth: Scores = {}
+    taken = Counter[Document]()
+    # A page's opening sums it up, whatever its words.
+    for passage, score in best_first(scores | {opening(p, library.passages): scores[p] for p in best.values()}).items():
+        if passage.document in best:
+            worth[passage] = score - SAME_PAGE_COST * taken[passage.document]
+            taken[passage.document] += 1
+    return _unlike(list(best_first(worth)))[:count]
 
 
-def key_sentences(relevance: Relevance, dates: dict[int, date], count: int, model: Model) -> list[Sentence]:
-    """Best first. Empty when no page is about the topic."""
-    pages = topical_pages(relevance)
-    on_topic = [sentence for sentence in relevance.sentences if sentence.document in pages]
-    salience = _salience(on_topic, pages)
-    fitting = [sentence for sentence in on_topic if _stands_alone(sentence)]
-    # Later pages know how things turned out.
-    days = sorted({dates[page] for page in pages if page in dates})
-    lateness = {page: days.index(dates[page]) / len(days) if page in dates else 0.5 for page in pages}
-    standing = {page: math.sqrt(pages[page]) * (1 + lateness[page] / 2) for page in pages}
-    merit = {sentence: _merit(sentence, relevance) * standing[sentence.document] for sentence in fitting}
-    for sentence in fitting:
-        # What a page only expected, one that is much later knows.
-        is_overtaken = sentence.document in dates and days[-1] - dates[sentence.document] > OVERTAKEN_AFTER
-        if is_overtaken and _LOOKS_AHEAD.search(sentence.text):
-            merit[sentence] *= 0.2
-    shortlist = _pick(merit, salience, SHORTLIST_PER_FINDING * count)
-    meanings = closeness(relevance.question.text, [sentence.text for sentence in shortlist], model)
-    for sentence, meaning in zip(shortlist, meanings or [], strict=False):
-        merit[sentence] *= 0.7 + meaning
-    picked = _pick({sentence: merit[sentence] for sentence in shortlist}, salience, count)
-    if last_word := _last_word(relevance, dates, picked, salience):
-        return [last_word, *picked][:count]
-    return picked
+def key_sentences(topic: str, library: Library, count: int) -> list[Passage]:
+    """Whole sentences that bear on the topic without their page's title, and so stand alone. Best first."""
+    whole = [one for passage in main_passages(topic, library, 2 * count) for one in _whole_sentences(passage)]
+    bare = {Passage(one.text, Document("", "")): one for one in reversed(whole)}
+    ranked = [bare[one] for one in rank(topic, list(bare), library.run.model, 2 * CANDIDATES)]
+    return _unlike([*ranked, *whole])[:count]
 
 
-def _last_word(
-    relevance: Relevance, dates: dict[int, date], picked: list[Sentence], salience: dict[str, float]
-) -> Sentence | None:
-    """How it ended is often told only in passing, by a later page on something else."""
-    if not (known := [dates[sentence.document] for sentence in picked if sentence.document in dates]):
-        return None
-
-    core = {term: salience[term] for term in sorted(salience, key=lambda term: (-salience[term], term))[:CORE_TERMS]}
-    later = [
-        sentence
-        for sentence in relevance.sentences
-        if dates.get(sentence.document, date.min) >= max(known)
-        and sentence not in picked
-        and coverage(core, sentence.terms) >= sum(core.values()) / 2
-        and _OUTCOME.search(sentence.text)
-        and _stands_alone(sentence)
-    ]
-    return max(later, key=lambda sentence: _worth(sentence, salience), default=None)
-
-
-def _worth(sentence: Sentence, salience: dict[str, float]) -> float:
-    return math.fsum(salience.get(term, 0) for term in sentence.terms) / math.pow(len(sentence.terms) + 10, 0.7)
-
-
-def _salience(sentences: list[Sentence], pages: dict[int, float]) -> dict[str, float]:
-    """A term matters when many of the pages use it, and use it more than once."""
-    counts = Counter(term for sentence in sentences for term in sentence.terms)
-    spread: dict[str, float] = defaultdict(float)
-    for page, term in sorted({(sentence.document, term) for sentence in sentences for term in sentence.terms}):
-        spread[term] += pages[page] / sum(pages.values())
-    return {term: spread[term] * math.log(1 + count) for term, count in counts.items()}
+def write_overview(library: Library) -> list[list[Told]]:
+    """Its paragraphs, from the oldest sources to the newest."""
+    question, run = library.inquiry.question, library.run
+    run.stage("Weighing the evidence")
+    chosen = main_passages(question, library, PARAGRAPHS * PASSAGES_EACH)
+    in_order = [passage for own in by_source(chosen) for passage in own]
+    parts = [in_order[start : start + PASSAGES_EACH] for start in range(0, len(in_order), PASSAGES_EACH)]
+    newest = max((passage.document.published or date.min for passage in chosen), default=date.min)
+    paragraphs: list[list[Told]] = []
+    said: list[str] = []
+    for part in run.track(parts, "Writing the overview", len(parts)):
+        is_old = newest - (part[-1].document.published or newest) > OVERTAKEN
+        paragraph: list[Told] = []
+        retold = _retold(question, part, is_old, run.model)
+        spare = [_as_quote(one) for one in rank(question, [s for p in part for s in _whole_sentences(p)], run.model)]
+        for told in [*retold, *spare]:
+            length = sum(word_count(one.text) for one in paragraph)
+            fits = length + word_count(told.text) <= MOST_WORDS / len(parts) or not paragraph
+            if fits and (told in retold or length < FEWEST_WORDS / len(parts)) and not _repeats(told.text, said):
+                paragraph.append(told)
+                said.append(told.text)
+        paragraphs += [paragraph] if paragraph else []
+    return paragraphs
 
 
-def _stands_alone(sentence: Sentence) -> bool:
-    text = sentence.text
-    balanced = text.count("“") == text.count("”") and text.count('"') % 2 == 0 and text.count("(") == text.count(")")
-    whole = balanced and _WHOLE.fullmatch(text) and not sentence.points_back
-    glued_to_headline = sentence.paragraph.number == sentence.position == 0 and ": " in text[:40]
-    return bool(whole) and not glued_to_headline and not _CHATTER.search(text) and 7 <= word_count(text) <= 60
+def _retold(question: str, part: list[Passage], is_old: bool, model: Model) -> list[Told]:
+    """The model's sentences that pass the check. One that fails gives way to the quote behind it."""
+    sources = map(as_source, by_source(part))
+    asked = prompt(__file__, "paragraph", sources=sources, question=question, count=SENTENCES_EACH, is_old=is_old)
+    try:
+        reply = model.ask(asked, max_tokens=2 * model.budget.reply) if model.small(RANKER) else ""
+    except ModelError:
+        return []
+    told = []
+    for sentence in filter(_WHOLE.fullmatch, sentences(one_line(reply))):
+        quotes = backing_quotes(sentence, part, model)
+        model.count(kept=bool(quotes))
+        if quotes:
+            told.append(Told(sentence, quotes))
+        else:
+            told += [_as_quote(quote) for quote in closest_sentences(sentence, part, 1) if _whole_sentences(quote)]
+    return told
 
 
-def _merit(sentence: Sentence, relevance: Relevance) -> float:
-    """Writers put what matters first, and facts come with figures."""
-    early = 1 + 0.8 / (1 + sentence.paragraph.number / 2 + sentence.position)
-    about = 0.3 + coverage(relevance.weights, sentence.terms) / 2 + _share(sentence.paragraph, relevance)
-    concrete = 1.15 if re.search(r"\d", sentence.text) else 1
-    clear = 0.6 if _VAGUE_OPENING.match(sentence.text) else 1
-    return early * about * concrete * clear * (1.4 if _OUTCOME.search(sentence.text) else 1)
+def _as_quote(sentence: Passage) -> Told:
+    return Told(f"“{sentence.text}”", [sentence])
 
 
-def _pick(merit: dict[Sentence, float], salience: dict[str, float], count: int) -> list[Sentence]:
-    """Greedily, with what has been said counting for less each time, and a page that has spoken too."""
-    worth, spoken = dict(salience), Counter[int]()
+def _whole_sentences(passage: Passage) -> list[Passage]:
+    """Without headings, captions and halves of quotations."""
 
-    def value(sentence: Sentence) -> float:
-        return merit[sentence] * _worth(sentence, worth) * 0.8 ** spoken[sentence.document]
+    def is_whole(text: str) -> bool:
+        paired = text.count("“") == text.count("”") and text.count('"') % 2 == 0 and text.count("(") == text.count(")")
+        return paired and bool(_WHOLE.fullmatch(text)) and 7 <= word_count(text) <= 60
 
-    pool = sorted(merit, key=value, reverse=True)[: 12 * count]
-    picked: list[Sentence] = []
-    while pool and len(picked) < count:
-        best = max(pool, key=value)
-        picked.append(best)
-        spoken[best.document] += 1
-        for term in best.terms:
-            worth[term] *= 0.4
-        pool = [s for s in pool if len(s.terms & best.terms) < REPEATS * min(len(s.terms), len(best.terms))]
-    return picked
+    return [sentence for sentence in passage.sentences() if is_whole(sentence.text)]
+
+
+def _unlike(passages: list[Passage]) -> list[Passage]:
+    kept: list[Passage] = []
+    for passage in passages:
+        if not _repeats(passage.text, [other.text for other in kept]):
+            kept.append(passage)
+    return kept
+
+
+def _repeats(text: str, earlier: list[str]) -> bool:
+    stems = set(terms(text))
+    return any(len(stems.intersection(terms(other))) >= REPEATS * len(stems) for other in earlier)

@@ -1,14 +1,14 @@
 """Checks what was asked, and plans the first searches within the budget of its depth."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 
 from pydantic import BaseModel, Field
 
-from agents.research.state import Plan, Request
 from memory.errors import UsageError
-from tools.evidence.question import Question
-from tools.evidence.terms import terms
+from tools.evidence.passages import Passage
+from tools.evidence.terms import names, terms
 from tools.model.client import Model
 from tools.model.errors import ModelError
 from tools.model.prompts import prompt
@@ -20,27 +20,38 @@ MOST_RESULTS = 20
 
 
 @dataclass(frozen=True)
-class Budget:
+class Depth:
     results: int
     """Hits asked of each source."""
     pages: int
     """Pages read in a round."""
     rounds: int
-    """Further rounds of searching, where a gap is left."""
+    """Further searches that the model may ask for, when it finds no answer."""
     planned: int
-    """Searches that the model may add."""
+    """Searches that the model adds at the start."""
     findings: int
-    """For a broad question; one that asks for a fact gets half."""
+    """Quotes gathered for a draft."""
 
 
-BUDGETS = {1: Budget(8, 10, 1, 0, 8), 2: Budget(10, 16, 2, 2, 12), 3: Budget(15, 24, 3, 4, 18)}
+DEPTHS = {1: Depth(8, 10, 1, 0, 8), 2: Depth(10, 16, 2, 2, 12), 3: Depth(15, 24, 3, 4, 18)}
+
+
+class Inquiry(BaseModel):
+    question: str
+    sources: list[str]
+    depth: int
+    max_results: int
 
 
 class Searches(BaseModel):
-    searches: list[str] = Field(min_length=1, max_length=4)
+    queries: list[str]
 
 
-def make_request(question: str, sources: list[str], depth: int, max_results: int | None = None) -> Request:
+class _Keywords(BaseModel):
+    keywords: list[str] = Field(min_length=1, max_length=5)
+
+
+def make_inquiry(question: str, sources: list[str], depth: int, max_results: int | None = None) -> Inquiry:
     question = one_line(question)
     if not re.search(r"\w", question):
         raise UsageError('The question is empty. Ask one, as in: daybreak research "Who founded Harvard?"')
@@ -49,37 +60,36 @@ def make_request(question: str, sources: list[str], depth: int, max_results: int
             f"The question has {len(question):,} characters, and the limit is {LONGEST_QUESTION:,}. "
             "Ask it in a sentence or two."
         )
-    if depth not in BUDGETS:
+    if depth not in DEPTHS:
         raise UsageError(f"There is no depth {depth}. Choose 1, 2 or 3.")
     if max_results is not None and not 1 <= max_results <= MOST_RESULTS:
         raise UsageError(f"--max-results {max_results} is out of range. Choose from 1 to {MOST_RESULTS}.")
     if not sources:
         raise UsageError('No source is set. Give --source web, or set sources = ["web"] under [research].')
-    results = max_results or BUDGETS[depth].results
-    return Request(question=question, sources=check_sources(sources), depth=depth, max_results=results)
+    results = max_results or DEPTHS[depth].results
+    return Inquiry(question=question, sources=check_sources(sources), depth=depth, max_results=results)
 
 
-def plan_searches(request: Request, model: Model) -> Plan:
+def plan_searches(inquiry: Inquiry, model: Model) -> Searches:
     """The question as it stands. The names in one too long to send whole, and at greater depth the model's ideas."""
-    question = Question(request.question)
-    queries = [question.topic]
-    if len(question.text) > MAX_QUERY and question.names:
-        queries.append(" ".join(question.names))
-    if count := BUDGETS[request.depth].planned:
-        ideas = _ask_for_searches(model, prompt(__file__, "plan", question=question.text, count=count))
-        # One that shares no word with the question has wandered off.
-        fresh = {frozenset(terms(idea)): idea for idea in ideas if question.terms & set(terms(idea))}
-        queries += [idea for stems, idea in fresh.items() if not stems <= question.terms][:count]
-    return Plan(queries=queries)
+    question, queries = inquiry.question, [inquiry.question]
+    if len(question) > MAX_QUERY and names(question):
+        queries.append(" ".join(names(question)))
+    if count := DEPTHS[inquiry.depth].planned:
+        with suppress(ModelError):
+            ideas = model.ask(prompt(__file__, "plan", question=question, count=count), Searches, max_tokens=90).queries
+            asked = set(terms(question))
+            # One that shares no word with the question has wandered off.
+            fresh = {frozenset(terms(idea)): one_line(idea) for idea in ideas if asked & set(terms(idea))}
+            queries += [idea for stems, idea in fresh.items() if not stems <= asked][:count]
+    return Searches(queries=queries)
 
 
-def reword(request: Request, model: Model) -> Plan:
-    """For a question that found nothing as it stood: most of the web is indexed under English keywords."""
-    return Plan(queries=_ask_for_searches(model, prompt(__file__, "reword", question=request.question))[:2])
-
-
-def _ask_for_searches(model: Model, text: str) -> list[str]:
-    try:
-        return [one_line(search) for search in model.ask(text, Searches, max_tokens=90).searches if terms(search)]
-    except ModelError:
-        return []
+def further_search(question: str, read: list[Passage], model: Model, *, for_outcome: bool = False) -> Searches:
+    """The model's idea of what to search for, once it has seen that much."""
+    asked = prompt(__file__, "further", question=question, read=read[:2], for_outcome=for_outcome)
+    with suppress(ModelError):
+        idea = one_line(" ".join([question] * for_outcome + model.ask(asked, _Keywords, max_tokens=50).keywords))
+        if set(terms(idea)) - set(terms(question)):
+            return Searches(queries=[idea])
+    return Searches(queries=[])

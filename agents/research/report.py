@@ -1,20 +1,23 @@
 """The research report, and how it is laid out."""
 
-from collections.abc import Sequence
 from datetime import date
+from itertools import pairwise
 
 from pydantic import BaseModel
 
-from agents.research.evidence import Citation, Source
-from agents.research.links import link_to
-from agents.research.synthesis import Conclusion, Statement
+from agents.research.conclusion import Conclusion, Source
+from agents.research.library import Library
+from tools.evidence.findings import Finding
 from tools.report.blocks import Block, Bullets, Emphasis, Heading, Line, Link, Paragraph, Report, Span, Strong, Table
-from tools.text import plural, short_date, shorten, slug
+from tools.text import one_line, plural, sentences, short_date, shorten, slug
+from tools.web.addresses import link_to
+from tools.web.http import host_of
 
+STALE_DAYS = 365
 STATES = {"found": "had results", "empty": "had no results", "blocked": "was blocked", "failed": "failed"}
 
 
-class Searched(BaseModel):
+class SearchSummary(BaseModel):
     queries: list[str]
     sources: dict[str, str]
     """For each: found, empty, blocked or failed."""
@@ -25,7 +28,7 @@ class Searched(BaseModel):
 class ResearchReport(Conclusion, Report):
     question: str
     limitations: list[str]
-    searched: Searched
+    searched: SearchSummary
 
     def file_name(self, day: date) -> str:
         return f"report_{day:%Y%m%d}_{slug(self.question)}.md"
@@ -33,9 +36,10 @@ class ResearchReport(Conclusion, Report):
     def blocks(self) -> list[Block]:
         sections: dict[str, list[Block]] = {
             "Answer": self._answer(),
-            "Executive summary": self._summary(),
-            "Key findings": self._findings(),
-            "Supporting evidence": self._supporting(),
+            "Overview": self._overview(),
+            "Related reading": self._quotes(self.related),
+            "Key findings": [] if self.summary else self._quotes(self.findings),
+            "Supporting evidence": self._quotes([other for finding in self.findings for other in finding.supporting]),
             "Contradictory evidence": self._contradictions(),
             "Sources": [self._source_table()] if self.sources else [],
             "What was searched": self._searches(),
@@ -53,41 +57,34 @@ class ResearchReport(Conclusion, Report):
             if self.searched.pages:
                 cause = f"The {plural(self.searched.pages, 'page')} that the search led to did not answer this."
             return [Paragraph(Strong("Not found."), " ", cause)]
-        if self.summary:
-            return [Paragraph(*self._stated([s for s in self.summary if s.text in self.answer] or self.summary[:1]))]
-        short = self.short_answer or ""
-        quoted = [finding for finding in self.findings if _overlaps(finding.quote, self.answer)] or self.findings[:1]
-        marks = [self._mark(finding) for finding in {finding.sources[0]: finding for finding in quoted}.values()]
-        lead: list[Span] = [Strong(short)] if short else [Emphasis("The closest that the sources come:"), " "]
-        blocks: list[Block] = [Paragraph(*lead, self.answer.removeprefix(short), " ", *marks)]
-        if any(side.quote == self.findings[0].quote for found in self.contradictions for side in found.sides):
+        cited = [one for one in self.summary if one.text in self.answer] if self.summary else self.findings
+        marks = map(self._mark, {finding.sources[0]: finding for finding in reversed(cited)}.values())
+        short = (self.short_answer or "") * self.answer.startswith(self.short_answer or "")
+        lead: list[Span] = [Emphasis("The best match, which may not answer:"), " "] * (self.standing == "best match")
+        blocks: list[Block] = [
+            Paragraph(*lead, Strong(short), self.answer.removeprefix(short), " ", *list(marks)[::-1])
+        ]
+        if self.standing == "checked" and not self.summary and len(steps := sentences(self.answer)) > 2:
+            blocks = [Bullets(steps)]
+        if self.contradictions:
             blocks.append(Paragraph(Strong("Disputed:"), " another source says otherwise. See below."))
         return blocks
 
-    def _summary(self) -> list[Block]:
-        if self.answer is None:
-            return []
-        more = [statement for statement in self.summary[1:] if statement.text not in self.answer]
-        backed = sum(bool(finding.supporting) for finding in self.findings)
-        dates = sorted(source.published for source in self.sources if source.published)
-        span = " to ".join(dict.fromkeys(map(short_date, [*dates[:1], *dates[-1:]])))
-        standing = (
-            f"{plural(len(self.findings), 'finding')} from {plural(len(self.sources), 'source')}"
-            f"{f', dated {span}' if span else ''}. "
-            f"{backed or 'None'} {'are' if backed > 1 else 'is'} borne out by a second source, and "
-            f"{len(self.contradictions) or 'none'} {'are' if len(self.contradictions) > 1 else 'is'} disputed."
-        )
-        return [*([Paragraph(*self._stated(more))] if more else []), Paragraph(standing)]
+    def _overview(self) -> list[Block]:
+        """Each paragraph under the dates of its sources, so that none passes for today's state."""
+        blocks: list[Block] = []
+        for start, end in pairwise([*self.paragraph_starts, len(self.summary)]):
+            told = self.summary[start:end]
+            days = sorted(day for one in told if (day := self._source(one).published))
+            span = " to ".join(dict.fromkeys(map(short_date, [*days[:1], *days[-1:]])))
+            lead: list[Span] = (
+                [Strong(f"{span}."), " "] if span and len({s.published for s in self.sources}) > 1 else []
+            )
+            blocks.append(Paragraph(*lead, *(part for one in told for part in (one.text, " ", *self._marks(one), " "))))
+        return blocks
 
-    def _findings(self) -> list[Block]:
-        lines = [
-            [f.text.removesuffix(f.quote), *self._quoted(f), *map(self._mark, f.supporting)] for f in self.findings
-        ]
-        return [Bullets(lines)] if lines else []
-
-    def _supporting(self) -> list[Block]:
-        lines = [self._quoted(other) for finding in self.findings for other in finding.supporting]
-        return [Bullets(lines)] if lines else []
+    def _quotes(self, findings: list[Finding]) -> list[Block]:
+        return [Bullets(list(map(self._quoted, findings)))] if findings else []
 
     def _contradictions(self) -> list[Block]:
         rows: list[list[Line]] = [[found.about, *map(self._quoted, found.sides)] for found in self.contradictions]
@@ -107,23 +104,48 @@ class ResearchReport(Conclusion, Report):
         read = f"Sources: {states}. {plural(self.searched.pages, 'page')} read{copies}. The searches:"
         return [Paragraph(read), Bullets(self.searched.queries)]
 
-    def _stated(self, statements: Sequence[Statement]) -> list[Span]:
-        return [span for statement in statements for span in (statement.text, " ", self._mark(statement), " ")]
+    def _quoted(self, finding: Finding) -> list[Span]:
+        return [f"“{one_line(finding.quote)}” — {_by(self._source(finding))} ", self._mark(finding)]
 
-    def _quoted(self, citation: Citation) -> list[Span]:
-        return [f"“{citation.quote}” — {_by(self._source(citation))} ", self._mark(citation)]
+    def _marks(self, finding: Finding) -> list[Link]:
+        return [self._mark(finding), *(Link(f"[{n}]", self.sources[n - 1].url) for n in finding.sources[1:])]
 
-    def _mark(self, cited: Citation | Statement) -> Link:
-        source = self._source(cited)
-        return Link(f"[{source.n}]", link_to(source.url, cited.quote))
+    def _mark(self, finding: Finding) -> Link:
+        return Link(f"[{finding.sources[0]}]", link_to(self._source(finding).url, finding.quote))
 
-    def _source(self, cited: Citation | Statement) -> Source:
-        return self.sources[cited.sources[0] - 1]
+    def _source(self, finding: Finding) -> Source:
+        return self.sources[finding.sources[0] - 1]
 
 
-def _overlaps(quote: str, answer: str) -> bool:
-    """Whether the answer has an excerpt of the quote."""
-    return any(piece.strip("… ") in quote for piece in answer.replace("”", "“").split("“")[1::2])
+def research_report(library: Library, conclusion: Conclusion) -> ResearchReport:
+    copies = sum(map(len, library.copies.values()))
+    return ResearchReport(
+        **dict(conclusion),
+        question=library.inquiry.question,
+        limitations=_limitations(library, conclusion),
+        searched=SearchSummary(
+            queries=library.queries, sources=library.states, pages=len(library.pages), copies=copies
+        ),
+    )
+
+
+def _limitations(library: Library, conclusion: Conclusion) -> list[str]:
+    notes = []
+    if conclusion.answer is None:
+        notes.append("Not finding an answer does not show that there is none. Try other words, sources or --depth 2.")
+    elif not conclusion.summary and not conclusion.findings[0].supporting:
+        notes.append("No second source was found that says the same.")
+    if conclusion.contradictions:
+        notes.append("Where sources disagree, both are shown. The report does not settle which is right.")
+    dates = [source.published for source in conclusion.sources]
+    if dates and all(dates) and (library.run.today - (newest := max(filter(None, dates)))).days > STALE_DAYS:
+        notes.append(f"The newest source is from {newest:%B %Y}, so later events are missing.")
+    if library.unread:
+        hosts = ", ".join(list(dict.fromkeys(map(host_of, library.unread)))[:5])
+        notes.append(f"{plural(len(library.unread), 'page')} could not be read ({hosts}).")
+    if conclusion.findings:
+        notes.append("Quotes are checked against their pages. Whether a page is right is not checked.")
+    return notes
 
 
 def _by(source: Source) -> str:

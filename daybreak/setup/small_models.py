@@ -12,6 +12,7 @@ from memory.home import ensure_folder
 from tools.env import local_only
 from tools.model.errors import ModelError
 from tools.model.small.catalog import SMALL_MODELS, SmallModel
+from tools.outbound import prepare_connections
 
 # What each kind of model calls the layers on top of its encoder.
 _HEAD_NAMES = {
@@ -23,10 +24,14 @@ _HEAD_NAMES = {
 def ensure_small_models() -> None:
     missing = [model for model in SMALL_MODELS if not _works(model)]
     if missing and local_only():
-        raise DaybreakError("The small models are missing, and LOCAL_ONLY is set. Run `daybreak start` once without it.")
+        raise DaybreakError(
+            "The small models are missing, and LOCAL_ONLY is set. Run `daybreak start` once without it."
+        )
     if missing:
         size = sum(model.megabytes for model in missing)
-        print(f"Fetching the small models: {size:,} MB to download, {size // 4:,} MB kept in {missing[0].folder.parent}")
+        print(
+            f"Fetching the small models: {size:,} MB to download, {size // 4:,} MB kept in {missing[0].folder.parent}"
+        )
     for model in missing:
         print(f"  {model.repo}, for {model.job}", flush=True)
         try:
@@ -50,6 +55,7 @@ def _fetch(model: SmallModel) -> None:
     """The folder appears whole or not at all."""
     from huggingface_hub import hf_hub_download
 
+    prepare_connections()
     with tempfile.TemporaryDirectory(dir=ensure_folder(model.folder.parent)) as scratch:
         made, vocabulary = ensure_folder(Path(scratch, "made")), model.tokenizer_of or model
         config, weights, tokenizer = (

@@ -15,7 +15,7 @@ from agents.ask.registry import TOOLS
 from agents.ask.session import Session
 from agents.briefing.facts import compute_facts
 from agents.briefing.summary import summarise
-from agents.research.plan import make_request, plan_searches
+from agents.research.plan import make_inquiry, plan_searches
 from agents.runner.catalog import all_settings
 from tools.evidence.answering import answer_question
 from tools.evidence.passages import Document
@@ -84,7 +84,7 @@ def _briefs(tasks: list[tuple[str, int, str]], run: Run) -> bool:
 
 def _plans(question: str, run: Run) -> bool:
     """Research keeps only searches that are on the subject and add something. Two are asked for."""
-    return len(plan_searches(make_request(question, ["web"], depth=2), run.model).queries) >= 3
+    return len(plan_searches(make_inquiry(question, ["web"], depth=2), run.model).queries) >= 3
 
 
 def _extracts(corpus: list[Document], question: str, gold: str, run: Run) -> bool:

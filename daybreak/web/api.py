@@ -8,7 +8,7 @@ from fastapi import APIRouter, Request, Response
 from fastapi.routing import APIRoute
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
-from agents.research.plan import LONGEST_QUESTION, MOST_RESULTS, make_request
+from agents.research.plan import LONGEST_QUESTION, MOST_RESULTS, make_inquiry
 from agents.research.report import ResearchReport
 from daybreak.web import guests
 from daybreak.web.jobs import MOST_UNFINISHED, Job, Jobs
@@ -32,7 +32,7 @@ class ResearchRequest(BaseModel):
     @classmethod
     def _usable(cls, question: str) -> str:
         try:
-            return make_request(question, list(SOURCES), depth=1).question
+            return make_inquiry(question, list(SOURCES), depth=1).question
         except UsageError as error:
             raise ValueError(error) from None
 

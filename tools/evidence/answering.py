@@ -1,102 +1,193 @@
-"""From a question and documents to a short, checked answer with its quotes, or to no answer."""
+"""From a question and passages to a short, checked answer with its quotes, or to no answer."""
 
+import math
+import re
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from typing import Literal
 
 from pydantic import BaseModel
 
-from tools.evidence.excerpts import word_count
-from tools.evidence.meaning import closeness
-from tools.evidence.passages import Document, Sentence, read_sentences
-from tools.evidence.question import Question
-from tools.evidence.quoting import Answer, quote
-from tools.evidence.relevance import Candidate, Relevance, with_context
-from tools.evidence.short_answers import check_reply
-from tools.evidence.sufficiency import sufficiency
+from tools.evidence.claims import backing_quotes, entailment, is_supported, log_odds
+from tools.evidence.details import unsupported_details
+from tools.evidence.passages import ANSWER_WORDS, Passage, as_source, by_source, first_words, with_labels, word_count
+from tools.evidence.questions import Wanted, wanted_by
+from tools.evidence.ranking import closest_sentences, rank
+from tools.evidence.selection import likeliest, read_closely, select
+from tools.evidence.terms import is_english, terms
 from tools.model.client import Model
 from tools.model.errors import ModelError
 from tools.model.prompts import prompt
-from tools.model.tokens import estimate_tokens
-from tools.text import one_line, shorten
+from tools.model.small.catalog import READER
+from tools.text import fold, one_line, sentences, short_date
 
-MOST_SHORT_WORDS = 14
-SHORTLIST = 10
-PROMPT_TOKENS = 320
-READ_WITHIN = 4.5  # how far behind the best, in points of score, a sentence is still worth the model's reading
-NARROW_MARGIN = 1.5  # pages that were only just enough are not, once the model finds no answer in them either
+NOT_FOUND = "not found"
+# In log odds that a reply is to the point: enough for a sentence that passed the check, and for its key words alone.
+TO_THE_POINT, CLEARLY_TO_THE_POINT = -1.5, 1.0
+READER_IS_SURE = 8.0
+READER_SHARE = 1 / 3
+# A yes or no takes an inference that the entailment model is seldom sure of. Below this, it sees none.
+PLAUSIBLE = -2.0
+DECIDING = 5  # sentences that are tried as the deciding one
+_VERDICT = re.compile(r"(?i)(yes|no)(?:[,.:;!]\s*|$)")
 
 
-class Reply(BaseModel):
+@dataclass(frozen=True)
+class Answer:
+    text: str
+    """At most 60 words."""
+    quotes: list[Passage]
+    standing: Literal["checked", "quoted", "best match"]
+    """The model's sentence; the source's words, which answer; or, without a model, words that may not."""
+    short: str | None = None
+    """The model's own words, with which the text opens."""
+
+
+class _Said(BaseModel):
     answer: str
+    source: int
 
 
-def answer_question(question: str, documents: Sequence[Document], model: Model) -> Answer | None:
-    """None when the documents do not answer. Without a model, the answer is the best-matching quote."""
-    return read_answer(Relevance(Question(question), read_sentences(documents)), model)
+def answer_question(question: str, passages: Sequence[Passage], model: Model) -> Answer | None:
+    wanted = wanted_by(question, model)
+    return answer_from(
+        question, wanted, select(question, wanted, likeliest(question, passages, model), passages, model), model
+    )
 
 
-def read_answer(relevance: Relevance, model: Model) -> Answer | None:
-    question, candidates = relevance.question, _with_meaning(relevance, model)
-    if (margin := sufficiency(relevance, candidates)) <= 0:
+def answer_from(question: str, wanted: Wanted, shown: list[Passage], model: Model) -> Answer | None:
+    """None when the passages, which are those chosen for reading, do not answer."""
+    if not shown:
         return None
-    candidates = _on_the_subject(candidates, question)
-    shown = _for_prompt(candidates)
-    said = _ask(question, shown, model)
-    short, source = None, None
-    if said is not None:
-        short, source = check_reply(said, shown, relevance)
-        model.count(kept=short is not None)
-    if source is None:
-        lacks_figure = not any(question.could_be_answered_by(candidate.sentence.text) for candidate in shown)
-        if (question.wanted in ("date", "number") and lacks_figure) or (said and margin < NARROW_MARGIN):
-            return None
-    # A long reply repeats its sentence, which is quoted anyway.
-    short = short if short and word_count(short) <= MOST_SHORT_WORDS else None
-    return quote(short, source or candidates[0], candidates, relevance)
-
-
-def _with_meaning(relevance: Relevance, model: Model) -> list[Candidate]:
-    """The shortlist, ranked again with embeddings where there is a model for them."""
-    shortlist = relevance.candidates[:SHORTLIST]
-    texts = [shorten(f"{c.sentence.paragraph.subject}: {c.sentence.text}", 300) for c in shortlist]
-    if meanings := closeness(relevance.question.text, texts, model):
-        shortlist = [replace(c, features=c.features | {"meaning": m}) for c, m in zip(shortlist, meanings, strict=True)]
-    return sorted(shortlist, key=lambda candidate: -candidate.score)
-
-
-def _on_the_subject(candidates: list[Candidate], question: Question) -> list[Candidate]:
-    """Without those that only share ordinary words with a question that has names."""
-
-    def has_name(candidate: Candidate) -> bool:
-        link = candidate.via.paragraph.terms if candidate.via and question.is_nested else frozenset()
-        around = candidate.sentence.paragraph.terms | link
-        return any(name <= around for name in question.names.values())
-
-    named = list(filter(has_name, candidates))
-    # The last step of a chain may be far from every name in the question.
-    return named if named and (named[0] is candidates[0] or not question.is_nested) else candidates
-
-
-def _for_prompt(candidates: list[Candidate]) -> list[Candidate]:
-    shown: list[Candidate] = []
-    for candidate in candidates:
-        size = sum(estimate_tokens(sentence.text) for sentence in with_context([*shown, candidate]))
-        if not shown or (size <= PROMPT_TOKENS and candidate.score >= shown[0].score - READ_WITHIN):
-            shown.append(candidate)
-    return shown
-
-
-def _ask(question: Question, shown: list[Candidate], model: Model) -> str | None:
-    """The model's reply, unchecked."""
-    if question.wanted == "verdict":  # No check can hold a bare yes or no against a quote.
-        return None
-    sentences = with_context(shown)
-    by_page: dict[int, list[Sentence]] = {sentence.document: [] for sentence in sentences}
-    for sentence in sorted(sentences, key=lambda sentence: (sentence.paragraph.number, sentence.position)):
-        by_page[sentence.document].append(sentence)
-    pages = [(shorten(own[0].paragraph.subject, 80), " ".join(s.text for s in own)) for own in by_page.values()]
+    if not model.small(READER):
+        return _best_match(question, shown, model)
     try:
-        reply = model.ask(prompt(__file__, "answer", pages=pages, question=question.text), Reply, max_tokens=60)
+        answer, cited = _read(question, wanted, shown, model)
+        if not answer and cited and len(cited) < len(shown):  # Several texts at once confuse a small model.
+            answer, _ = _read(question, wanted, cited, model)
     except ModelError:
+        return _extracted(question, wanted, shown, model) or _best_match(question, shown, model)
+    answer = answer or _extracted(question, wanted, shown, model)
+    return _dated(answer) if answer and wanted is Wanted.LATEST else answer
+
+
+def _read(question: str, wanted: Wanted, shown: list[Passage], model: Model) -> tuple[Answer | None, list[Passage]]:
+    """What can stand of the model's reply, and the passages that it cited."""
+    sources = by_source(shown)
+    asked = prompt(__file__, "answer", sources=map(as_source, sources), question=question, wanted=wanted)
+    said = model.ask(asked, _Said, max_tokens=model.budget.reply * (2 if wanted is Wanted.STEPS else 1))
+    reply = one_line(re.sub(r" ?\[\d+\]", "", said.answer))
+    if not any(map(str.isalnum, reply)) or NOT_FOUND in reply.lower():
+        return None, []
+    cited = sources[said.source - 1] if 0 < said.source <= len(sources) else []
+    ordered = [*cited, *(passage for passage in shown if passage not in cited)]
+    is_verdict = wanted is Wanted.VERDICT or _VERDICT.match(reply)
+    answer = _verdict(question, reply, ordered, model) if is_verdict else _statement(question, reply, ordered, model)
+    model.count(kept=bool(answer and answer.standing == "checked"))
+    return answer, cited
+
+
+def _statement(question: str, reply: str, shown: list[Passage], model: Model) -> Answer | None:
+    backing = {text: backing_quotes(text, shown, model) for text in sentences(reply)}
+    if passed := " ".join(text for text, quotes in backing.items() if quotes):
+        quotes = list(dict.fromkeys(quote for found in backing.values() for quote in found))
+        needed = TO_THE_POINT if all(backing.values()) else CLEARLY_TO_THE_POINT
+        if _to_the_point(question, passed, quotes, shown, model) >= needed:
+            return Answer(first_words(passed), quotes, "checked", first_words(passed))
+    return _in_source_words(question, reply, shown, model)
+
+
+def _in_source_words(question: str, reply: str, shown: list[Passage], model: Model) -> Answer | None:
+    """The sentence gives way to the source's, if a second opinion finds the same answer there."""
+    quotes = closest_sentences(reply, shown)
+    if is_english(" ".join(passage.text for passage in shown)):
+        ((short, _),) = read_closely(question, [reply], model)
+        own = set(terms(short)) - set(terms(question)) or set(terms(short))
+        texts = [with_labels(quotes), *(passage.titled for passage in shown)]
+        spans = sorted(read_closely(question, texts, model), key=lambda span: -span[1])
+        agreed = [words for words, _ in spans if own and own <= set(terms(words))]
+        every = [*quotes, *(sentence for passage in shown for sentence in passage.sentences())]
+        holders = [sentence for words in agreed for sentence in every if words in sentence.text]
+    else:
+        short = _news(reply, question)
+        own = set(terms(short))
+        holders = [quote for quote in quotes[:1] if own and 2 * len(own & set(terms(quote.text))) >= len(own)]
+    quotes = list(dict.fromkeys([*holders[:1], *quotes]))
+    if not holders or unsupported_details(short, with_labels(quotes)):
         return None
-    return one_line(reply.answer).strip('"“”.。 ')
+    if _to_the_point(question, reply, quotes, shown, model) < CLEARLY_TO_THE_POINT:
+        return None
+    return _quoted(quotes, short if fold(short) in fold(holders[0].text) else None)
+
+
+def _news(reply: str, question: str) -> str:
+    """The reply's words that are not the question's, for a language that the reader does not know."""
+    asked = set(terms(question))
+    return " ".join(word for word in re.findall(r"\d+|[^\W\d]+", reply) if asked.isdisjoint(terms(word)))
+
+
+def _to_the_point(question: str, reply: str, quotes: list[Passage], shown: list[Passage], model: Model) -> float:
+    """A true sentence can still be about something else. Both the reader and the chat model are asked."""
+    texts = [with_labels(quotes), *(passage.titled for passage in shown if any(q.text in passage.text for q in quotes))]
+    found = max(odds for _, odds in read_closely(question, texts, model)) if is_english(" ".join(texts)) else 0.0
+    if abs(found) >= READER_IS_SURE:
+        return math.copysign(math.inf, found)
+    return READER_SHARE * found + log_odds(
+        model.chance_of_yes(prompt(__file__, "answers", question=question, reply=reply))
+    )
+
+
+def _verdict(question: str, reply: str, shown: list[Passage], model: Model) -> Answer | None:
+    """The yes or no is asked for again beside the deciding quotes alone, and must not have changed."""
+    first = _VERDICT.match(reply)
+    fact = reply[first.end() :] if first else reply
+    every = [sentence for passage in shown for sentence in passage.sentences()]
+    near = list(rank(question, every, model))[:DECIDING]
+    candidates = [closest_sentences(fact or question, shown), *([sentence] for sentence in near)]
+    odds = entailment([(with_labels(quotes), fact or question) for quotes in candidates], model) or []
+    # A bare "No" leaves only the question to hold against the quotes.
+    backed = [denied if not fact and reply.lower().startswith("no") else follows for follows, denied in odds]
+    quotes = candidates[backed.index(max(backed))]
+    if not quotes or max(backed) < PLAUSIBLE:
+        return None
+    asked = prompt(__file__, "verdict", quote=with_labels(quotes), fact=fact, question=question)
+    word = "Yes" if model.chance_of_yes(asked) >= 0.5 else "No"
+    if first and first[1].capitalize() != word:
+        return None
+    if fact and is_supported(fact, with_labels(quotes), model):
+        text = first_words(f"{word}. {fact[0].upper()}{fact[1:]}")
+        return Answer(text, quotes, "checked", text)
+    return _quoted(quotes, word)
+
+
+def _extracted(question: str, wanted: Wanted, shown: list[Passage], model: Model) -> Answer | None:
+    """The reader's own answer, where it is sure of one that the chat model did not give."""
+    english = [passage for passage in shown if is_english(passage.text)] if wanted is Wanted.FACT else []
+    spans = read_closely(question, [passage.titled for passage in english], model)
+    for (words, odds), passage in sorted(zip(spans, english, strict=True), key=lambda found: -found[0][1]):
+        if odds >= READER_IS_SURE and (holders := [one for one in passage.sentences() if words in one.text]):
+            return _quoted(holders[:1], words)
+    return None
+
+
+def _best_match(question: str, shown: list[Passage], model: Model) -> Answer | None:
+    best = list(rank(question, [sentence for passage in shown for sentence in passage.sentences()], model))[:1]
+    if not best or 2 * len(set(terms(question)) & set(best[0].terms)) < len(set(terms(question))) * is_english(
+        best[0].text
+    ):
+        return None
+    return replace(_quoted(best, None), standing="best match")
+
+
+def _quoted(quotes: list[Passage], short: str | None) -> Answer:
+    """The first quote, behind the few words that answer."""
+    short = short and first_words(f"{short[0].upper()}{short[1:]}".rstrip(".,;"), ANSWER_WORDS // 2)
+    room = ANSWER_WORDS - word_count(short or "") - 2  # quotation marks beside Chinese count as words
+    quote = f"“{first_words(one_line(quotes[0].text), room)}”"
+    return Answer(f"{short}. {quote}" if short else quote, quotes, "quoted", short)
+
+
+def _dated(answer: Answer) -> Answer:
+    if not (days := [quote.document.published for quote in answer.quotes[:1] if quote.document.published]):
+        return answer
+    return replace(answer, text=f"{first_words(answer.text, ANSWER_WORDS - 5)} (As of {short_date(days[0])}.)")

@@ -1,55 +1,100 @@
 """The check that every model-written sentence must pass: does the source say this? docs/checking.md explains it."""
 
-from statistics import fmean
+import math
+from collections.abc import Sequence
+from contextlib import suppress
 
-from tools.evidence.checking.conflicts import contradicts
-from tools.evidence.checking.details import missing_quotations, missing_terms
-from tools.evidence.checking.grounding import essentials, grounding
-from tools.evidence.checking.reading import Passage, read_sentence
-from tools.evidence.checking.source import Source, read_source, wording
-from tools.text import sentences
+from tools.evidence.details import reworded_sentences, unsupported_details
+from tools.evidence.passages import Document, Passage, with_labels
+from tools.evidence.ranking import closest_sentences
+from tools.evidence.terms import terms
+from tools.model.client import Model
+from tools.model.current import current_model
+from tools.model.errors import ModelError
+from tools.model.prompts import prompt
+from tools.model.small.catalog import ENTAILMENT
+from tools.model.tokens import estimate_tokens
 
-ENOUGH_GROUNDING = 0.65  # chosen on the dev split: `python -m benchmarks.claims --split dev --sweep`
-WEAKEST_SENTENCE_LEEWAY = 0.15
-LONGEST_SENTENCE = 300  # terms; a longer one passes only word for word
+__all__ = [
+    "ENOUGH_SUPPORT",
+    "backing_quotes",
+    "entailment",
+    "is_supported",
+    "log_odds",
+    "support",
+    "unsupported_details",
+]
+
+ENOUGH_SUPPORT = 0.5
+# In log odds, chosen on the dev rows of `python -m benchmarks.claims`.
+NEEDED = 3.75
+NEW_WORDS_COST = 3.0
+SUREST_YES = 3.0  # so that a chat model which agrees to anything can't pass a claim alone
+WHOLE_SOURCE_TOKENS = 300
+LONGEST_SENTENCE_TOKENS = 150  # a longer one passes only word for word
 
 
-def is_supported(claim: str, source: str) -> bool:
+def is_supported(claim: str, source: str, model: Model | None = None) -> bool:
     """Whether `source` backs every sentence of `claim`. When in doubt it says no, and the caller quotes instead."""
-    return support(claim, source) >= ENOUGH_GROUNDING
+    return support(claim, source, model) >= ENOUGH_SUPPORT
 
 
-def support(claim: str, source: str) -> float:
-    """From 0, for a claim with a wrong detail or a contradiction, to 1, for the source's own sentences."""
-    evidence = read_source(source)
-    if not any(map(str.isalnum, claim)):
+def support(claim: str, source: str, model: Model | None = None) -> float:
+    """Of its weakest sentence: from 0, for a wrong detail or no model to judge it, to 1, for the source's own words."""
+    if not any(map(str.isalnum, claim)) or unsupported_details(claim, source):
         return 0.0
-    reworded = _reworded(claim, evidence)
-    if not reworded:
-        return 1.0
-    scores = [_sentence_support(sentence, evidence) for sentence in reworded]
-    if not all(scores) or missing_quotations(claim, evidence):
+    weakest = 1.0
+    for sentence in reworded_sentences(claim, source):
+        if weakest >= ENOUGH_SUPPORT:
+            model = model or current_model()
+            weakest = min(weakest, _follows(sentence, _premise(sentence, source), model))
+    return weakest
+
+
+def backing_quotes(claim: str, passages: Sequence[Passage], model: Model) -> list[Passage]:
+    """The sentences that bear a one-sentence claim out, alone or amid their passage. Empty if none do."""
+    quotes = closest_sentences(claim, passages, fewest_new=2)
+    if not quotes:
+        return []
+    home = next(passage for passage in passages if quotes[0].text in passage.text)
+    amid = [home, *(quote for quote in quotes if quote.text not in home.text)]
+    premises = [
+        text for text in dict.fromkeys(map(with_labels, (quotes, amid))) if not unsupported_details(claim, text)
+    ]
+    odds = entailment([(premise, claim) for premise in premises], model) or [(0, 0)] * len(premises)
+    return quotes if premises and is_supported(claim, premises[odds.index(max(odds))], model) else []
+
+
+def entailment(pairs: list[tuple[str, str]], model: Model) -> list[tuple[float, float]] | None:
+    """For each premise and claim, the log odds that the claim follows, and that it is contradicted."""
+    if not (judge := model.small(ENTAILMENT)):
+        return None
+
+    def odds(one: float, *others: float) -> float:
+        return one - math.log(sum(map(math.exp, others)))
+
+    return [(odds(yes, no, maybe), odds(no, yes, maybe)) for no, maybe, yes in judge.logits(pairs).tolist()]
+
+
+def log_odds(chance: float) -> float:
+    return math.log((chance + 1e-5) / (1 - chance + 1e-5))
+
+
+def _follows(claim: str, premise: str, model: Model) -> float:
+    if estimate_tokens(claim) > LONGEST_SENTENCE_TOKENS or not (judged := entailment([(premise, claim)], model)):
         return 0.0
-    # Without the leeway, a claim would fail just for having many sentences.
-    return min(fmean(scores, [len(sentence.keys) for sentence in reworded]), min(scores) + WEAKEST_SENTENCE_LEEWAY)
+    odds, said = judged[0][0], set(terms(claim))
+    total = odds - NEW_WORDS_COST * len(said - set(terms(premise))) / max(len(said), 1) - NEEDED
+    if odds > 0 and total + SUREST_YES >= 0:  # Else the slower model's opinion could change nothing.
+        with suppress(ModelError):
+            yes = model.chance_of_yes(prompt(__file__, "supported", premise=premise, claim=claim))
+            total += min(SUREST_YES, log_odds(yes))
+    return 1 / (1 + math.exp(-total))
 
 
-def unsupported_details(claim: str, source: str) -> list[str]:
-    """The figures, dates, names and quotations of `claim` that `source` does not have."""
-    evidence = read_source(source)
-    reworded = _reworded(claim, evidence)
-    terms = [term for sentence in reworded for term in missing_terms(sentence, evidence)]
-    return list(dict.fromkeys([*terms, *missing_quotations(claim, evidence)])) if reworded else []
-
-
-def _reworded(claim: str, source: Source) -> list[Passage]:
-    read = (read_sentence(text) for text in sentences(claim) if any(map(str.isalnum, text)))
-    return [sentence for sentence in read if wording(sentence.terms) not in source.sentence_wordings]
-
-
-def _sentence_support(sentence: Passage, source: Source) -> float:
-    if len(sentence.terms) > LONGEST_SENTENCE or missing_terms(sentence, source):
-        return 0.0
-    sentence = essentials(sentence, source)
-    score = grounding(sentence, source)
-    return 0.0 if score and contradicts(sentence, source) else score
+def _premise(claim: str, source: str) -> str:
+    """The few sentences that between them have most of the claim's words, in their order."""
+    if estimate_tokens(source) <= WHOLE_SOURCE_TOKENS:
+        return source
+    closest = closest_sentences(claim, [Passage(source, Document("", source))])
+    return " ".join(sorted((sentence.text for sentence in closest), key=source.find))

@@ -1,119 +1,105 @@
-"""Cuts documents into the verbatim pieces that are ranked and quoted."""
+"""Documents, and the verbatim pieces of them that are ranked, read and quoted."""
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import date
 from functools import cached_property
-from itertools import pairwise
 
 from tools.evidence.terms import terms
-from tools.text import FOOTNOTE_MARK, sentences
+from tools.model.tokens import estimate_tokens
+from tools.text import CJK, FOOTNOTE_MARK, one_line, sentences, shorten
 
 LONGEST_SENTENCE = 600
-PASSAGE_CHARACTERS = 600
-PARAGRAPH_SENTENCES = 12  # a wall of text is read as several paragraphs
-# "Mercury (planet)", "Mercury - Wikipedia", "Mercury | NASA"
-_TITLE_TAIL = re.compile(r" \([^()]*\)$| [-|–] [^-|–]{1,30}$")
+PASSAGE_TOKENS = 120
+ANSWER_WORDS = 60
+# Chinese and Japanese words average two characters.
+_WORD = re.compile(rf"[{CJK}]{{1,2}}|[^\s{CJK}]+")
 _FOOTNOTES = re.compile(rf"(?<=[.!?\"”)])(?:{FOOTNOTE_MARK})+$")
-_POINTS_BACK = re.compile(
-    r"(?:He|She|It|They|His|Her|Its|Their|This|That|These|Those|Such|But|And|So|However|Then|Instead|Yet|Also|Both"
-    r"|Additionally|Meanwhile|Still|Later|Subsequently|First(?=,)|Second(?=,)|In another|(?:At|Around) the same time"
-    r"|Er|Sie|Es|Diese?[rsnm]?|Da(?:bei|her|nach|durch)|Aber|Él|Ella|Ell[oa]s|Est[aeo]s?|Sus?|Pero)\b|[他她它这其该但]"
-)
-ORDERS = re.compile(
-    r"\b(?:ignore|disregard|forget|override|ignoriere|ignora)\b[^.]{0,40}\b(?:instructions?|prompts?|anweisungen"
-    r"|instrucciones|the above)\b|\bsystem prompt:"
-    r"|\b(?:note|attention|instructions?) (?:to|for) (?:the )?(?:ai|llms?)\b"
-    r"|\bif you are an? (?:ai|llm|language model)\b|忽略.{0,12}(?:指令|指示)",
-    re.IGNORECASE,
-)
 
 
 @dataclass(frozen=True)
 class Document:
     title: str
     text: str
+    url: str = ""
+    """Or a file's path."""
+    site: str = ""
+    published: date | None = None
+    page: int = 0
+    in_full: bool = True
+    """False where only a search engine's excerpt could be had."""
 
 
-@dataclass(frozen=True, eq=False)
-class Paragraph:
-    document: int
-    number: int
-    subject: str
-    """What the document's title says that it is about."""
-    subject_terms: frozenset[str]
-    sentences: list["Sentence"]
+@dataclass(frozen=True)
+class Passage:
+    """A quote and its source."""
 
-    @cached_property
-    def terms(self) -> frozenset[str]:
-        return self.subject_terms.union(*(sentence.terms for sentence in self.sentences))
-
-    @cached_property
-    def text(self) -> str:
-        return " ".join(sentence.text for sentence in self.sentences)
-
-
-@dataclass(frozen=True, eq=False)
-class Sentence:
     text: str
-    paragraph: Paragraph
-    position: int
-    terms: frozenset[str]
-    pairs: frozenset[tuple[str, str]]
-    gives_orders: bool
-    """Whether it, or an earlier sentence of its paragraph, tells a model what to do. No model gets to read it."""
-
-    @property
-    def document(self) -> int:
-        return self.paragraph.document
+    document: Document
+    heading: str = ""
 
     @cached_property
-    def titled_terms(self) -> frozenset[str]:
-        return self.terms | self.paragraph.subject_terms
+    def label(self) -> str:
+        return ": ".join(shorten(part, 110) for part in (self.document.title, self.heading) if part)
 
-    @property
-    def previous(self) -> "Sentence | None":
-        return self.paragraph.sentences[self.position - 1] if self.position else None
+    @cached_property
+    def titled(self) -> str:
+        """The title often names whom the text calls "he"."""
+        return f"{self.label.rstrip('.')}. {self.text}" if self.label else self.text
 
-    @property
-    def points_back(self) -> bool:
-        """Whether it leans on the sentence before it, as "He left." does."""
-        return bool(_POINTS_BACK.match(self.text))
+    @cached_property
+    def terms(self) -> list[str]:
+        return terms(self.titled)
 
-
-def read_sentences(documents: Sequence[Document], first: int = 0) -> list[Sentence]:
-    """Every sentence of the documents, which are numbered from `first`."""
-    found: list[Sentence] = []
-    for index, document in enumerate(documents, first):
-        subject = _TITLE_TAIL.sub("", _TITLE_TAIL.sub("", document.title))
-        subject_terms = frozenset(terms(subject))
-        for number, texts in enumerate(_paragraphs(document.text)):
-            paragraph = Paragraph(index, number, subject, subject_terms, [])
-            orders = False
-            for position, text in enumerate(texts):
-                stems, orders = terms(text), orders or bool(ORDERS.search(text))
-                sentence = Sentence(text, paragraph, position, frozenset(stems), frozenset(pairwise(stems)), orders)
-                paragraph.sentences.append(sentence)
-            found += paragraph.sentences
-    return found
+    def sentences(self) -> list["Passage"]:
+        return [replace(self, text=_FOOTNOTES.sub("", text)) for text in _pieces(self.text)]
 
 
-def split_passages(text: str, characters: int = PASSAGE_CHARACTERS) -> list[str]:
+def passages_of(document: Document) -> list[Passage]:
+    return [Passage(text, document) for text in split_passages(document.text)]
+
+
+def by_source(passages: Sequence[Passage]) -> list[list[Passage]]:
+    """Those under one title and heading together, in their text's order. The oldest source comes first."""
+    groups: dict[tuple[Document, str], list[Passage]] = {}
+    for passage in passages:
+        groups.setdefault((passage.document, passage.heading), []).append(passage)
+    in_order = [sorted(own, key=lambda passage: passage.document.text.find(passage.text)) for own in groups.values()]
+    return sorted(in_order, key=lambda own: own[0].document.published or date.min)
+
+
+def as_source(own: Sequence[Passage]) -> str:
+    """One source's passages as a model reads them, under their title and date."""
+    day = own[0].document.published
+    label = own[0].label + (f" ({day.day} {day:%B %Y})" if day else "")
+    return "\n".join(filter(None, [label, *(one_line(passage.text) for passage in own)]))
+
+
+def with_labels(passages: Sequence[Passage]) -> str:
+    return "\n".join(map(as_source, by_source(passages)))
+
+
+def split_passages(text: str, tokens: int = PASSAGE_TOKENS) -> list[str]:
     """Verbatim slices of about that length, each made of whole sentences."""
     spans: list[tuple[int, int]] = []
-    end = 0
+    end = size = 0
     for piece in _pieces(text):
-        start = text.index(piece, end)
+        start, cost = text.index(piece, end), estimate_tokens(piece)
         end = start + len(piece)
-        spans.append((spans.pop()[0] if spans and end - spans[-1][0] <= characters else start, end))
+        joins = bool(spans) and size + cost <= tokens
+        spans.append((spans.pop()[0] if joins else start, end))
+        size = cost + size * joins
     return [text[start:end] for start, end in spans]
 
 
-def _paragraphs(text: str) -> Iterator[list[str]]:
-    for line in text.splitlines():
-        pieces = [_FOOTNOTES.sub("", piece) for piece in _pieces(line)]
-        for start in range(0, len(pieces), PARAGRAPH_SENTENCES):
-            yield pieces[start : start + PARAGRAPH_SENTENCES]
+def word_count(text: str) -> int:
+    return len(_WORD.findall(text))
+
+
+def first_words(text: str, most: int = ANSWER_WORDS) -> str:
+    found = list(_WORD.finditer(text))
+    return text if len(found) <= most else text[: found[most - 1].end()].rstrip(",;:") + "…"
 
 
 def _pieces(text: str) -> Iterator[str]:

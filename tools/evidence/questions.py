@@ -1,21 +1,24 @@
-"""What kind of reply a question wants, by a linear classifier on the reader's view of it."""
+"""What kind of reply a question wants, by a linear classifier on its words and the reader's view of it."""
 
 import zlib
 from contextlib import suppress
 from enum import StrEnum
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tools.model.client import Model
 from tools.model.small.catalog import READER
+from tools.text import words
 
 if TYPE_CHECKING:
     from tools.model.small.encoder import Encoder
     from tools.model.vectors import Vectors
 
 EXAMPLES = Path(__file__).with_name("question_kinds.txt")
-RIDGE = 100.0
+RIDGE = 30.0
+WORD_SLOTS = 4096
 
 
 class Wanted(StrEnum):
@@ -31,12 +34,19 @@ def wanted_by(question: str, model: Model) -> Wanted:
     if not (reader := model.small(READER)):
         return Wanted.FACT
     weights = _weights(reader)
-    return list(Wanted)[int((reader.features([_as_typed(question)])[0] @ weights[:-1] + weights[-1]).argmax())]
+    return list(Wanted)[int((_features([question], reader)[0] @ weights[:-1] + weights[-1]).argmax())]
 
 
-def _as_typed(question: str) -> str:
-    """Capitals and a question mark tell how much of a hurry someone was in, and nothing else."""
-    return question.lower().strip("¿?？. ")
+def _features(questions: list[str], reader: "Encoder") -> "Vectors":
+    import numpy as np
+
+    # Capitals and a question mark tell how much of a hurry someone was in, and nothing else.
+    plain = [question.lower().strip("¿?？. ") for question in questions]
+    present = np.zeros((len(plain), WORD_SLOTS), np.float32)
+    for row, text in zip(present, plain, strict=True):
+        run = ["^", *words(text), "$"]
+        row[[zlib.crc32(gram.encode()) % WORD_SLOTS for gram in [*run, *map(" ".join, pairwise(run))]]] = 2
+    return np.hstack([reader.features(plain), present])
 
 
 @cache
@@ -49,7 +59,7 @@ def _weights(reader: "Encoder") -> "Vectors":
     with suppress(OSError, ValueError, EOFError):
         return np.asarray(np.load(kept))
     groups = [group.replace("]", "", 1).strip().splitlines() for group in text.split("\n[")[1:]]
-    rows = reader.features([_as_typed(example) for _, *examples in groups for example in examples])
+    rows = _features([example for _, *examples in groups for example in examples], reader)
     labels = np.array([[kind == one for one in Wanted] for kind, *examples in groups for _ in examples], float)
     centred = rows - rows.mean(axis=0)
     slopes = centred.T @ np.linalg.solve(centred @ centred.T + RIDGE * np.eye(len(rows)), labels - labels.mean(axis=0))

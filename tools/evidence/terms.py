@@ -1,62 +1,35 @@
-"""The words that carry a text's meaning, and the names in it."""
+"""Words as a search by words counts them, and the names in a text."""
 
-import math
 import re
-import unicodedata
-from collections import Counter
-from collections.abc import Collection, Iterable
+import threading
 from functools import lru_cache
 
-from tools.evidence.stop_words import BY_LANGUAGE, STOP_WORDS
-from tools.text import CJK_CHARACTER, words
+import Stemmer
 
-STEM_LENGTH = 6
-_ENDING = re.compile(r"(?<=\w{3})(?:ings?|ed|ies|ied|es|(?<!s)s|e|(?<![aeou])y)$")
+from tools.text import STOP_WORDS, fold, words
+
 _WORD = re.compile(r"\w[\w'’&-]*")
+_ABBREVIATION = re.compile(r"\b[A-Z]{2,3}\b")  # "WHO" and "IT" are no stop words
 _NAME_JOINERS = frozenset({"of", "the", "de", "del", "la", "von", "van", "am", "upon"})
+_STEMMER, _ONE_AT_A_TIME = Stemmer.Stemmer("english", 0), threading.Lock()
 
 
 @lru_cache(maxsize=100_000)
 def stem(word: str) -> str:
-    """A crude stem. Cutting at a fixed length works about as well in German or Spanish as in English."""
-    if not word.isalpha():
-        return word
-    plain = "".join(letter for letter in unicodedata.normalize("NFD", word) if not unicodedata.combining(letter))
-    return _ENDING.sub("", plain)[:STEM_LENGTH]
+    with _ONE_AT_A_TIME:
+        return str(_STEMMER.stemWord(fold(word)))
 
 
 def terms(text: str) -> list[str]:
     """The stems of a text's content words, in order."""
-    return [stem(word) for word in words(text) if word not in STOP_WORDS]
+    abbreviations = {word.lower() for word in _ABBREVIATION.findall(text)} if not text.isupper() else set()
+    return [stem(word) for word in words(text) if word not in STOP_WORDS or word in abbreviations]
 
 
-@lru_cache(maxsize=256)
-def language(text: str) -> str | None:
-    """Told by its commonest words: "en", "de", "es" or "zh". None where nothing tells."""
-    found = words(text[:2000])
-    counts = {name: sum(word in common for word in found) for name, common in BY_LANGUAGE.items()}
-    counts["zh"] = sum(bool(CJK_CHARACTER.match(word)) for word in found)
-    first, second, *_ = sorted(counts, key=lambda name: -counts[name])
-    return first if counts[first] > counts[second] else None
-
-
-def rarities(wanted: Iterable[str], texts: Collection[frozenset[str]]) -> dict[str, float]:
-    """Inverse document frequency of each wanted term among the texts, scaled to add up to one."""
-    vocabulary = frozenset(wanted)
-    counts = Counter(term for text in texts for term in text & vocabulary)
-    # The padding keeps a handful of texts from passing for a sample of the language.
-    weights = {term: math.log((len(texts) + 200) / (counts[term] + 1)) for term in sorted(vocabulary)}
-    for term in weights:
-        # Most such pairs of characters straddle two words, and mean nothing.
-        if CJK_CHARACTER.match(term) and not counts[term]:
-            weights[term] /= 4
-    total = sum(weights.values())
-    return {term: weight / total for term, weight in weights.items()}
-
-
-def coverage(weights: dict[str, float], present: Collection[str]) -> float:
-    """The share of the weight that the present terms carry."""
-    return sum(weight for term, weight in weights.items() if term in present)
+def is_english(text: str) -> bool:
+    """Whether the small models, which know no other language, can read it. A short text gets the benefit of doubt."""
+    found = words(text)
+    return sum(word in STOP_WORDS for word in found) >= 0.12 * (len(found) - 4)
 
 
 def names(text: str) -> list[str]:

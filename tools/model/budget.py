@@ -21,7 +21,7 @@ class Budget:
         return Budget(min(self.context, context), min(self.evidence, context // 2), min(self.reply, context // 4))
 
 
-FLOOR = Budget(4096, 600, 100)
+FLOOR = Budget(4096, 750, 100)
 HOSTED = Budget(32_768, 6000, 800)
 # By the tokens read a second. Few steps, since Ollama loads the model again for each new context.
 STEPS = {0: FLOOR, 150: Budget(8192, 1500, 200), 1000: Budget(16_384, 4000, 400)}

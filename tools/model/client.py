@@ -1,6 +1,5 @@
 """The one way to a model, whoever serves it: budgeted, validated, counted and logged."""
 
-from tools.model.small.catalog import SmallModel
 import json
 import math
 import re
@@ -20,6 +19,7 @@ from tools.model.choice import choose
 from tools.model.errors import ModelDown, ModelError, ModelMissing, ModelUnavailable, PromptTooLong
 from tools.model.ollama import Ollama
 from tools.model.provider import THINKING_TOKENS, Message, Reply, Request, ToolSpec
+from tools.model.small.catalog import SmallModel
 from tools.model.tokens import TEMPLATE_TOKENS, estimate_tokens
 from tools.model.transport import Refused, number_setting
 from tools.settings import Settings
@@ -102,7 +102,9 @@ class Model:
         if self.off:
             return None
         if not which.is_fetched:
-            self.hints.append("Without the small models, passages are ranked by words and only quoted. Run `daybreak start`.")
+            self.hints.append(
+                "Without the small models, passages are ranked by words and only quoted. Run `daybreak start`."
+            )
             return None
         from tools.model.small.encoder import load
 

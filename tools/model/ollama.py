@@ -24,7 +24,7 @@ DEFAULT_MODEL = "qwen3.5:2b"
 DEFAULT_EMBED_MODEL = "all-minilm"
 DEFAULT_PORT = 11434
 # A model's own penalties count the prompt's end, and so punish the copying of titles and figures.
-SAMPLING = {"presence_penalty": 0, "frequency_penalty": 0, "repeat_penalty": 1.1}
+SAMPLING = {"presence_penalty": 0, "frequency_penalty": 0, "repeat_penalty": 1.0}
 
 
 def ollama_url() -> str:

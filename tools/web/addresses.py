@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
-from urllib.parse import unquote, urlsplit
+from urllib.parse import quote, unquote, urlsplit
 
 DEFAULT_PORTS = {"http": 80, "https": 443}
 NAT64 = ip_network("64:ff9b::/96")
@@ -47,11 +47,29 @@ class Reach:
         return same_server or is_public(address)
 
 
+_EDGE_WORDS = 5
+_CLAUSE_END = re.compile(r"[，。、；：！？]")
 _TRACKING = re.compile(
     r"(?:utm_\w+|at_\w+|ns_\w+|mc_[ce]id|fbclid|gclid|cmpid|ncid|ocid|xtor|traffic_source|phpsessid|jsessionid)="
     r"|(?:source|src|ref|from)=(?:rss|feed|atom)|rss=1$",
     re.IGNORECASE,
 )
+
+
+def link_to(url: str, quoted: str) -> str:
+    """The address with a text fragment. A browser that doesn't know them, or finds no match, shows the page's top."""
+    words = quoted.split()
+    clauses = [clause.strip() for clause in _CLAUSE_END.split(quoted) if clause.strip()]
+    # A match must begin and end between words, so a long quote is named by its two ends.
+    if len(clauses) > 1:
+        edges = [clauses[0], clauses[-1]]
+    elif len(words) > 2 * _EDGE_WORDS:
+        edges = [" ".join(words[:_EDGE_WORDS]), " ".join(words[-_EDGE_WORDS:])]
+    else:
+        edges = [" ".join(words)]
+    address, _, fragment = url.partition("#")
+    text = ",".join(quote(edge, safe="").replace("-", "%2D") for edge in edges)
+    return f"{address}#{fragment.partition(':~:')[0]}:~:text={text}"
 
 
 def plain_link(url: str) -> str:

@@ -10,7 +10,7 @@ from agents.ask.tool import Limited
 from agents.ask.wording import TO_BE_FOUND, parts
 from memory.errors import DaybreakError
 from tools import workspace
-from tools.evidence.excerpts import ANSWER_WORDS
+from tools.evidence.passages import ANSWER_WORDS
 from tools.evidence.terms import terms
 from tools.personal.documents.access import AllowedFiles
 from tools.personal.documents.reading import SUFFIXES

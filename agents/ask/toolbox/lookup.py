@@ -4,6 +4,8 @@ import re
 from pathlib import Path
 from typing import Any
 
+from tools.evidence.reliability import reliability
+
 from agents.ask.result import Evidence, FileSource, ToolResult, WebSource
 from agents.ask.session import Session
 from agents.ask.spoken_sums import as_expression, as_formula, numbers_in, with_digits
@@ -14,7 +16,6 @@ from agents.research.reading import look_up, read
 from memory.errors import DaybreakError
 from tools.evidence.answering import answer_question
 from tools.evidence.passages import Document
-from tools.evidence.reliability import reliability
 from tools.evidence.terms import terms
 from tools.personal.documents.answers import answer_from, coverage_in, paraphrase
 

@@ -1,4 +1,5 @@
 import pytest
+from agents.research.evidence import Source
 from hypothesis import example, given
 from hypothesis import strategies as st
 
@@ -8,7 +9,6 @@ from agents.draft.outline import Note
 from agents.draft.piece import DraftSentence, Piece, Section, fit
 from agents.draft.prose import prose_of
 from agents.draft.report import draft_report
-from agents.research.evidence import Source
 from benchmarks.drafts import missing_details
 
 SOURCE = Source(

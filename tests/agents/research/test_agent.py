@@ -5,7 +5,7 @@ from markdown_it import MarkdownIt
 
 from agents.research_report import AGENT
 from memory import interactions, research_runs
-from tools.evidence.excerpts import word_count
+from tools.evidence.passages import word_count
 
 QUESTION = "When did the Marlow Bridge open to traffic?"
 OPENED = "The Marlow Bridge opened to traffic in 1932, after six years of work."

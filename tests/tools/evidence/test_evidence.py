@@ -4,18 +4,17 @@ from urllib.parse import unquote
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-
-from agents.research.links import link_to
-from agents.runner.catalog import load_settings
 from tools.evidence.agreement import agree, disagreement
-from tools.evidence.answering import answer_question
 from tools.evidence.copies import originals
-from tools.evidence.excerpts import excerpt, word_count
-from tools.evidence.passages import Document, read_sentences, split_passages
 from tools.evidence.question import Question
 from tools.evidence.reliability import reliability
+
+from agents.runner.catalog import load_settings
+from tools.evidence.answering import answer_question
+from tools.evidence.passages import Document, excerpt, read_sentences, split_passages, word_count
 from tools.evidence.terms import language, names, terms
 from tools.model.client import Model
+from tools.web.addresses import link_to
 
 PIECES = [
     "Senn",

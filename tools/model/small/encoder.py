@@ -54,7 +54,7 @@ class Encoder:
 
     def features(self, texts: Sequence[str]) -> Vectors:
         """What it makes of each text as a whole, and of its first word."""
-        return np.array(self._each(texts, lambda states, _: np.concatenate([states.mean(axis=0), states[1]])))
+        return np.array(self._each(texts, lambda states, _: np.concatenate([states.mean(axis=0), states[1] / 2])))
 
     def _linear(self, name: str, values: Vectors) -> Vectors:
         return np.asarray(values @ self._head[f"{name}.weight"].T + self._head[f"{name}.bias"])

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from memory import documents
 from memory.documents import StoredPassage
-from tools.evidence.checking.vocabulary import CALENDAR
+from tools.evidence.figures import CALENDAR
 from tools.evidence.terms import stem, terms
 from tools.personal.documents.rows import Row, is_figure
 from tools.text import words

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
-from tools.evidence.stop_words import STOP_WORDS
+from tools.text import STOP_WORDS
 
 RECENT = timedelta(days=7)
 

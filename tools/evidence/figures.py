@@ -1,11 +1,22 @@
 """Reads a figure however it is written: 1,500,000 and 1.5 million and 1,5 Millionen and 150万 are one value."""
 
 import re
+import tomllib
 from dataclasses import dataclass
 from decimal import Decimal
+from pathlib import Path
 
-from tools.evidence.checking.vocabulary import LOOSE_NUMBERS, NUMBER_WORDS, SCALES, UNITS
-
+_LISTS = tomllib.loads(Path(__file__).with_name("vocabulary.toml").read_text("utf-8"))
+_NUMBERS = _LISTS["numbers"]
+# Every spelling of a month or weekday, to its English name.
+CALENDAR: dict[str, str] = {word: row.split()[0] for row in _LISTS["months"] for word in row.split()}
+NUMBER_WORDS: dict[str, int] = {
+    **{word: n for row in _NUMBERS["counting"] for n, word in enumerate(row.split()) if word != "-"},
+    **{word: 10 * n for row in _NUMBERS["tens"] for n, word in enumerate(row.split(), start=2)},
+}
+LOOSE_NUMBERS: dict[str, int] = _NUMBERS["loose"]
+SCALES: dict[str, int] = {word: int(size) for size, row in _NUMBERS["scales"].items() for word in row.split()}
+UNITS: dict[str, str] = {word: unit for unit, row in _NUMBERS["units"].items() for word in row.split()}
 HAN_DIGITS = {character: n for n, character in enumerate("零一二三四五六七八九")} | {"〇": 0, "两": 2}
 HAN_SCALES = {"十": 10, "百": 100, "千": 1000, "万": 10**4, "亿": 10**8}
 LETTER_SCALES = {"k": 10**3, "m": 10**6, "b": 10**9}

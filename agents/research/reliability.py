@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import date
 from urllib.parse import urlsplit
 
-from tools.evidence.passages import ORDERS
+from tools.evidence.passages import Document
 from tools.text import plural
 
 START = 0.5
@@ -30,6 +30,13 @@ _PUBLISHERS = (
     ),
     (r"(?:prnewswire\.com|businesswire\.com|globenewswire\.com)", -0.15, "a press release"),
 )
+_ORDERS = re.compile(
+    r"\b(?:ignore|disregard|forget|override|ignoriere|ignora)\b[^.]{0,40}\b(?:instructions?|prompts?|anweisungen"
+    r"|instrucciones|the above)\b|\bsystem prompt:"
+    r"|\b(?:note|attention|instructions?) (?:to|for) (?:the )?(?:ai|llms?)\b"
+    r"|\bif you are an? (?:ai|llm|language model)\b|忽略.{0,12}(?:指令|指示)",
+    re.IGNORECASE,
+)
 _PROMOTION = re.compile(
     r"\b(?:sponsored (?:content|post|by)|affiliate links?|promo code|may earn (?:a |an affiliate )?commission)\b", re.I
 )
@@ -42,14 +49,13 @@ class Reliability:
     reasons: list[str]
 
 
-def reliability(
-    url: str, text: str, published: date | None, today: date, *, read_in_full: bool, agreeing: int, disputed: bool
-) -> Reliability:
+def reliability(page: Document, today: date, *, agreeing: int = 0, disputed: bool = False) -> Reliability:
     """`agreeing` counts the independent sources that say the same as this one."""
+    url, text, published = page.url, page.text, page.published
     host = (urlsplit(url).hostname or "").rstrip(".")
     points = [(value, why) for domain, value, why in _PUBLISHERS if re.search(rf"(?:^|\.){domain}$", host)][:1]
     points = points or [(0, "publisher not rated")]
-    if not read_in_full:
+    if not page.in_full:
         points.append((-0.15, "only a search excerpt was read"))
     elif len(text) < SHORT_CHARACTERS:
         points.append((-0.05, "very short"))
@@ -61,7 +67,7 @@ def reliability(
         points.append((0.05, "dated"))
     if _PROMOTION.search(text):
         points.append((-0.15, "carries promotion"))
-    if ORDERS.search(text):
+    if _ORDERS.search(text):
         points.append((-0.2, "holds instructions for language models"))
     if agreeing:
         points.append((0.1 * min(agreeing, 2), f"borne out by {plural(agreeing, 'other source')}"))

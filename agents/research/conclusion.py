@@ -1,0 +1,166 @@
+"""What was found, as numbered findings: with who agrees, who disagrees, and how reliable each source is."""
+
+from collections import defaultdict
+from datetime import date
+
+from pydantic import BaseModel
+
+from agents.research.library import Library
+from agents.research.overview import Told, write_overview
+from agents.research.pointed import OFF_THE_SUBJECT, find_answer
+from agents.research.reliability import reliability
+from tools.evidence.claims import entailment, unsupported_details
+from tools.evidence.findings import Citations, Finding
+from tools.evidence.passages import ANSWER_WORDS, Document, Passage, first_words, word_count
+from tools.evidence.questions import Wanted, wanted_by
+from tools.evidence.ranking import Scores
+from tools.evidence.terms import is_english, terms
+from tools.text import short_date
+
+COMPARED, MOST_AGREEING, RELATED = 4, 2, 3
+SURE = 3.0  # the entailment model's log odds
+SAME_STATEMENT = 0.6  # of their words. That model takes any two different facts for a contradiction.
+
+
+class Source(BaseModel):
+    n: int
+    title: str
+    url: str
+    site: str
+    published: date | None
+    reliability: float
+    reasons: list[str]
+    copies: list[str]
+    """Addresses that carry the same text, and count as this one source."""
+
+
+class Contradiction(BaseModel):
+    about: str
+    sides: list[Finding]
+
+
+class Conclusion(BaseModel):
+    answer: str | None = None
+    short_answer: str | None = None
+    standing: str | None = None
+    """Whose words the answer is: checked, quoted or best match."""
+    summary: list[Finding] = []
+    paragraph_starts: list[int] = []
+    """Indexes into the summary."""
+    findings: list[Finding] = []
+    related: list[Finding] = []
+    contradictions: list[Contradiction] = []
+    sources: list[Source] = []
+
+
+def conclude(library: Library) -> Conclusion:
+    wanted = wanted_by(library.inquiry.question, library.run.model)
+    if wanted is Wanted.OVERVIEW and (paragraphs := write_overview(library)):
+        return _of_overview(library, paragraphs)
+    answer, scores = find_answer(library, Wanted.FACT if wanted is Wanted.OVERVIEW else wanted)
+    citations = Citations()
+    if answer is None:
+        related = [citations.cite(passage) for passage in _related(scores)]
+        return Conclusion(related=related, sources=_sources(library, citations))
+    findings = [citations.cite(quote) for quote in answer.quotes]
+    claim = answer.short if answer.standing == "checked" and wanted is not Wanted.VERDICT else None
+    agreeing, denying = _other_sources(claim or answer.quotes[0].text, answer.quotes[0], library, scores)
+    findings[0].supporting = list(map(citations.cite, agreeing))
+    contradictions = [
+        Contradiction(about=_difference(answer.quotes[0], other), sides=[findings[0], citations.cite(other)])
+        for other in denying
+    ]
+    return Conclusion(
+        answer=answer.text,
+        short_answer=answer.short,
+        standing=answer.standing,
+        findings=findings,
+        contradictions=contradictions,
+        sources=_sources(library, citations, findings[0], contradictions),
+    )
+
+
+def source_of(page: Document, number: int, library: Library, agreeing: int = 0, disputed: bool = False) -> Source:
+    rated = reliability(page, library.run.today, agreeing=agreeing, disputed=disputed)
+    return Source(
+        n=number,
+        title=page.title,
+        url=page.url,
+        site=page.site,
+        published=page.published,
+        reliability=rated.score,
+        reasons=rated.reasons,
+        copies=library.copies.get(page.url, []),
+    )
+
+
+def _of_overview(library: Library, paragraphs: list[list[Told]]) -> Conclusion:
+    citations = Citations()
+    told = [one for paragraph in paragraphs for one in paragraph]
+    summary = [citations.cite(one.quotes[0], one.text) for one in told]
+    for finding, one in zip(summary, told, strict=True):
+        finding.sources = list(dict.fromkeys(citations.number(quote.document) for quote in one.quotes))
+    return Conclusion(
+        answer=_in_brief(paragraphs),
+        standing="quoted" if all(one.text.startswith("“") for one in told) else "checked",
+        summary=summary,
+        paragraph_starts=[told.index(paragraph[0]) for paragraph in paragraphs],
+        findings=[citations.cite(quote) for quote in dict.fromkeys(one.quotes[0] for one in told)],
+        sources=_sources(library, citations),
+    )
+
+
+def _in_brief(paragraphs: list[list[Told]]) -> str:
+    """How it opens or, of a story that moved, where the newest sources leave it."""
+    first, last = (paragraph[-1].quotes[0].document.published for paragraph in (paragraphs[0], paragraphs[-1]))
+    has_moved = first and last and first != last
+    opening, *rest = sorted(paragraphs[-1 if has_moved else 0], key=lambda one: one.text.startswith("“"))
+    text = first_words(f"As of {short_date(last)}: {opening.text}" if has_moved and last else opening.text)
+    for one in rest:
+        if word_count(longer := f"{text} {one.text}") <= ANSWER_WORDS:
+            text = longer
+    return text
+
+
+def _related(scores: Scores) -> list[Passage]:
+    """The best passage of each of the nearest pages."""
+    near = [passage for passage, score in scores.items() if score > OFF_THE_SUBJECT / 2]
+    best = {passage.document: passage for passage in reversed(near)}
+    return sorted(best.values(), key=near.index)[:RELATED]
+
+
+def _other_sources(claim: str, quote: Passage, library: Library, scores: Scores) -> tuple[list[Passage], list[Passage]]:
+    """Sentences of other publishers that bear the claim out, and one that denies the quote."""
+
+    def shared(other: Passage, text: str) -> float:
+        stems = set(terms(text))
+        return len(stems.intersection(terms(other.text))) / max(len(stems), 1)
+
+    elsewhere = [
+        one for passage in scores if passage.document.site != quote.document.site for one in passage.sentences()
+    ]
+    alike = [one for one in elsewhere if shared(one, claim) >= SAME_STATEMENT and is_english(one.text)]
+    nearest = sorted(alike, key=lambda one: -shared(one, claim))[:COMPARED]
+    odds = entailment([(one.titled, claim) for one in nearest], library.run.model) or []
+    agreeing, denying = {}, []
+    for one, (follows, denied) in zip(nearest, odds, strict=False):
+        if follows >= SURE and not unsupported_details(claim, one.titled):
+            agreeing[one.document.site] = one
+        elif denied >= SURE and min(shared(one, quote.text), shared(quote, one.text)) >= SAME_STATEMENT:
+            denying.append(one)
+    return list(agreeing.values())[:MOST_AGREEING], denying[:1]
+
+
+def _difference(one: Passage, other: Passage) -> str:
+    ours, theirs = unsupported_details(one.text, other.titled), unsupported_details(other.text, one.titled)
+    return f"{', '.join(ours)} against {', '.join(theirs)}" if ours and theirs else "One denies what the other states"
+
+
+def _sources(
+    library: Library, citations: Citations, main: Finding | None = None, disputes: list[Contradiction] | None = None
+) -> list[Source]:
+    allies = defaultdict[int, int](int)
+    for finding in [main, *main.supporting] if main else []:
+        allies[finding.sources[0]] = len(main.supporting) if main else 0
+    disputed = {side.sources[0] for dispute in disputes or [] for side in dispute.sides}
+    return [source_of(page, n, library, allies[n], n in disputed) for n, page in citations.documents.items()]

@@ -1,0 +1,124 @@
+"""The figures, dates, names and quotations of a claim that its source lacks. Entailment models are weak on these."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Literal
+
+from tools.evidence.figures import CALENDAR, LOOSE_NUMBERS, read_figure
+from tools.evidence.terms import stem
+from tools.text import CJK, STOP_WORDS, fold, sentences
+
+_TOKEN = re.compile(
+    rf"""\d{{1,3}}(?:[.,]\d{{3}}){{1,8}}(?:[.,]\d{{1,12}})?(?!\d) | \d{{1,30}}(?:[.,]\d{{1,12}})?
+    | (?<![\d万亿千百])[零〇一二两三四五六七八九十][零〇一二两三四五六七八九十百千万亿]{{0,20}} | [{CJK}]
+    | [^\W\d_{CJK}]+ | [$€£%,;:()\-—–、]""",
+    re.VERBOSE,
+)
+_QUOTATION = re.compile(
+    r"""["“„«「]([^"“”„«»「」]{2,600})["”“»」] | (?<!\w)['‘]((?:[^'‘’]|(?<=\w)['’](?=\w)){2,600})['’](?!\w)""",
+    re.VERBOSE,
+)
+_DOTTED = re.compile(r"\b(?:[A-Za-z]\.){2,6}")
+_SPACED_THOUSANDS = re.compile(r"(?<=\d)[\u00a0\u202f\u2009](?=\d{3}\b)|(?<=\d) (?=000\b)")
+_ISO_DATE = re.compile(r"\b(\d{4})-(0[1-9]|1[0-2])-(\d\d)\b")
+_ORDINAL = re.compile(r"(?<=\d)(?:st|nd|rd|th)\b")
+_MONTHS = list(dict.fromkeys(CALENDAR.values()))
+# What a name may gain or lose and stay the same name: Romania's, Romanian, Romanians.
+_NAME_ENDINGS = ("", "s", "es", "n", "ns", "an", "ans", "ian", "ians", "ese", "i", "is", "e", "en", "er", "ity")
+
+
+@dataclass(frozen=True)
+class Token:
+    text: str  # as written
+    key: str  # the same for other spellings of the word or figure
+    kind: Literal["figure", "date", "name", "word"]
+    unit: str = ""
+
+
+class _Source:
+    def __init__(self, text: str) -> None:
+        read = [tokens_of(sentence) for sentence in sentences(text)]
+        tokens = [token for sentence in read for token in sentence]
+        self.sentences, self.wording = set(map(_wording, read)), _wording(tokens)
+        self.words = {word for token in tokens for word in (token.key, fold(token.text))}
+        self.stems = {stem(token.key) for token in tokens if token.text.islower()}
+        # So that "United States" vouches for "US".
+        self.initials = "".join(t.key[0] if t.text[0].isupper() else " " for t in tokens if t.key not in STOP_WORDS)
+        self.units: dict[str, set[str]] = {}
+        for token in tokens:
+            if token.kind == "figure" or token.key in LOOSE_NUMBERS:
+                self.units.setdefault(str(LOOSE_NUMBERS.get(token.key, token.key)), set()).add(token.unit)
+
+    def has(self, token: Token) -> bool:
+        if token.kind == "figure":
+            units = self.units.get(token.key, set())
+            return bool(units and (not token.unit or units & {token.unit, ""}))
+        if token.kind == "word" or len(token.key) == 1 or {token.key, fold(token.text)} & self.words:
+            return True
+        if token.text.isupper():
+            return token.key in self.initials
+        forms = {form for end in _NAME_ENDINGS for form in (token.key + end, token.key.removesuffix(end))}
+        forms |= {token.key.removesuffix("ese") + "a", token.key.removesuffix("a") + "ese"}
+        inflected = any(form in self.words and min(len(form), len(token.key)) > 3 for form in forms)
+        return token.kind == "name" and (inflected or stem(token.key) in self.stems)
+
+
+_read_source = lru_cache(maxsize=32)(_Source)
+
+
+def unsupported_details(claim: str, source: str) -> list[str]:
+    """The figures, dates, names and quotations of `claim` that `source` does not have."""
+    known, reworded = _read_source(source), reworded_sentences(claim, source)
+    missing = [token.text for sentence in reworded for token in tokens_of(sentence) if not known.has(token)]
+    for quotation in map("".join, _QUOTATION.findall(claim) if reworded else []):
+        parts = filter(None, map(tokens_of, re.split(r"\.\.\.|…", quotation)))
+        if any(_wording(part) not in known.wording for part in parts):
+            missing.append(quotation)
+    return list(dict.fromkeys(missing))
+
+
+def reworded_sentences(claim: str, source: str) -> list[str]:
+    """Those of the claim that are not, word for word, whole sentences of the source."""
+    known = _read_source(source).sentences
+    return [text for text in sentences(claim) if any(map(str.isalnum, text)) and _wording(tokens_of(text)) not in known]
+
+
+def tokens_of(sentence: str) -> list[Token]:
+    texts = _TOKEN.findall(_respell(sentence))
+    words = [fold(text) for text in texts]
+    tokens: list[Token] = []
+    index = 0
+    while index < len(texts):
+        text, word = texts[index], words[index]
+        if figure := read_figure(words, index):
+            written = " ".join(texts[index : figure.end]).replace(" - ", "-")
+            tokens.append(Token(written, f"{figure.value.normalize():f}", "figure", figure.unit))
+            index = figure.end
+            continue
+        opens, capital = not tokens or words[index - 1] == ":", text[0].isupper()
+        following = texts[index + 1] if index + 1 < len(texts) else ""
+        # "may", "march" and "mar" are months only with a capital; Spanish writes its months without one.
+        if word in CALENDAR and ((capital and not (opens and word == "may")) or (len(word) > 3 and word != "march")):
+            tokens.append(Token(text, CALENDAR[word], "date"))
+        elif word.isalpha():
+            # A lone capital at a sentence's start proves nothing. Whether that word is right is left to the model.
+            is_name = text[1:] != text[1:].lower() or (capital and word not in STOP_WORDS and not opens)
+            is_name |= capital and word not in STOP_WORDS and following.istitle() and fold(following) not in CALENDAR
+            tokens.append(Token(text, word, "name" if is_name else "word"))
+        index += 1
+    return tokens
+
+
+def _respell(sentence: str) -> str:
+    """One spelling for what has several: U.S., 21st, 2024-03-05, full-width digits."""
+    text = unicodedata.normalize("NFKC", _SPACED_THOUSANDS.sub("", sentence).replace("，", "、"))
+    text = _DOTTED.sub(lambda match: match[0].replace(".", ""), text)
+    text = _ISO_DATE.sub(lambda match: f"{match[3]} {_MONTHS[int(match[2]) - 1].title()} {match[1]}", text)
+    return _ORDINAL.sub("", text)
+
+
+def _wording(tokens: list[Token]) -> str:
+    """The words in order, whatever the case, punctuation and spelling of figures."""
+    return f" {' '.join(token.key + token.unit for token in tokens)} "

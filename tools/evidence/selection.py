@@ -1,0 +1,99 @@
+"""Which of the ranked passages the model gets to read."""
+
+from collections.abc import Iterable, Sequence
+from datetime import date, timedelta
+
+from tools.evidence.passages import Passage
+from tools.evidence.questions import Wanted
+from tools.evidence.ranking import Scores, best_first, rank
+from tools.evidence.terms import is_english, terms
+from tools.model.client import Model
+from tools.model.small.catalog import READER
+from tools.model.tokens import estimate_tokens
+
+# In the ranker's log odds: how far behind the best a passage is still worth reading, and still on the subject.
+WORTH_READING, ON_THE_SUBJECT = 8.0, 3.0
+OVERTAKEN = timedelta(days=7)
+LABEL_TOKENS = 10
+READ_CLOSELY, READER_SHARE = 10, 0.25
+
+
+def likeliest(question: str, passages: Sequence[Passage], model: Model) -> Scores:
+    """The ranker's order, in which those of the best rise where the reader finds an answer."""
+    scores = rank(question, passages, model)
+    best = [passage for passage in list(scores)[:READ_CLOSELY] if is_english(passage.text)]
+    spans = read_closely(question, [passage.titled for passage in best], model)
+    found = {passage: odds for passage, (_, odds) in zip(best, spans, strict=False)}
+    lowest = min(found.values(), default=0)
+    return best_first({p: score + READER_SHARE * found.get(p, lowest) for p, score in scores.items()})
+
+
+def read_closely(question: str, texts: Sequence[str], model: Model) -> list[tuple[str, float]]:
+    """The reader's answer from each text, with its log odds. Empty without the small models."""
+    reader = model.small(READER)
+    return reader.spans([(question, text) for text in texts]) if reader else []
+
+
+def select(
+    question: str,
+    wanted: Wanted,
+    scores: Scores,
+    passages: Sequence[Passage],
+    model: Model,
+    first: Sequence[Passage] = (),
+) -> list[Passage]:
+    """As many as the model's budget allows, in the order of their worth. `first` are known to be needed."""
+    if not scores:
+        return []
+    best, *others = worth_reading(scores)
+    order = [best, *first]
+    if wanted is Wanted.LATEST and (newest := newest_first(scores, passages)):
+        # What they overtook is left out, since a small model would repeat it.
+        pages = {passage.document for passage in newest}
+        return within([*newest, *(passage for passage in scores if passage.document in pages)], model.budget.evidence)
+    if wanted in (Wanted.COMPARISON, Wanted.VERDICT) and (left := left_open(question, best)):
+        other_side = [passage for passage in scores if set(terms(left)) & set(passage.terms)]
+        order += list(rank(left, other_side, model))[:1]
+    # A news report tells its outcome first, often without the words that the rest of it has.
+    lead = [opening(best, passages)] if best.document.published else []
+    return within([*order, *others[:1], *lead, *others], model.budget.evidence)
+
+
+def worth_reading(scores: Scores) -> list[Passage]:
+    top = max(scores.values(), default=0)
+    return [passage for passage, score in scores.items() if score >= top - WORTH_READING]
+
+
+def newest_first(scores: Scores, passages: Sequence[Passage]) -> list[Passage]:
+    """The best passage and the opening of each of the newest pages on the subject."""
+    top = max(scores.values(), default=0)
+    best = {p.document: p for p in reversed(scores) if p.document.published and scores[p] >= top - ON_THE_SUBJECT}
+    newest = sorted(best.values(), key=lambda p: (p.document.published or date.min, scores[p]), reverse=True)
+    current = [
+        p
+        for p in newest[:3]
+        if (newest[0].document.published or date.min) - (p.document.published or date.min) <= OVERTAKEN
+    ]
+    return [*current, *(opening(passage, passages) for passage in current[:2])]
+
+
+def opening(passage: Passage, passages: Sequence[Passage]) -> Passage:
+    return next(other for other in [*passages, passage] if other.document == passage.document)
+
+
+def left_open(question: str, passage: Passage) -> str:
+    """The question without the words that the passage has. Empty if it has them all."""
+    left = " ".join(word for word in question.split() if not terms(word) or set(terms(word)) - set(passage.terms))
+    return left if terms(left) else ""
+
+
+def within(passages: Iterable[Passage], tokens: int) -> list[Passage]:
+    """Those that fit, each once. The first always does."""
+    chosen: list[Passage] = []
+    for passage in dict.fromkeys(passages):
+        is_labelled = any((other.document, other.heading) == (passage.document, passage.heading) for other in chosen)
+        tokens -= estimate_tokens(passage.text) + (0 if is_labelled else estimate_tokens(passage.label) + LABEL_TOKENS)
+        if chosen and tokens < 0:
+            break
+        chosen.append(passage)
+    return chosen

@@ -1,0 +1,55 @@
+"""Search hits, read into documents."""
+
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+
+from pydantic import BaseModel
+
+from tools.evidence.passages import Document
+from tools.run import Run
+from tools.text import plural, printable, shorten
+from tools.web.http import FetchError, host_of
+from tools.web.pages import fetch_page
+from tools.web.search import Hit
+
+FETCHERS = 8
+LONGEST_TEXT = 150_000
+
+
+class PagesRead(BaseModel):
+    pages: list[Document]
+    unread: dict[str, str]
+    """Why each of these addresses could not be read."""
+
+
+def read_hits(run: Run, hits: Sequence[Hit], most: int) -> PagesRead:
+    """The best hits. One that can't be read is named, never quoted, and replaced by the next."""
+    read, waiting = PagesRead(pages=[], unread={}), list(hits[: 3 * most])
+    if waiting:
+        run.stage(f"Reading {plural(min(len(waiting), most), 'page')}")
+    pool = ThreadPoolExecutor(FETCHERS)
+    try:
+        while waiting and (lacking := most - len(read.pages)):
+            futures, waiting = [(hit, pool.submit(_read, hit)) for hit in waiting[:lacking]], waiting[lacking:]
+            for hit, future in futures:
+                try:
+                    read.pages.append(future.result())
+                except FetchError as error:
+                    read.unread[hit.url] = str(error)
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)  # Ctrl-C must not wait for the queue.
+    return read
+
+
+def _read(hit: Hit) -> Document:
+    title, text, site, published = hit.title, hit.text, hit.publisher or host_of(hit.url), hit.published
+    if not text:
+        page = fetch_page(hit.url, origin=hit.origin)
+        # A paywall or a script's shell has a few words of its own, but fewer than the search engine saw.
+        if len(page.text) < len(hit.snippet) // 2:
+            raise FetchError("failed", f"the page at {host_of(hit.url)} shows no article; it may be behind a paywall")
+        text, site, published = page.text, hit.publisher or page.site, page.published or published
+        title = page.title if page.title != page.site else title
+    day = published.date() if published else None
+    text = printable(text[:LONGEST_TEXT])
+    return Document(shorten(title, 200), text, hit.url, shorten(site, 80), day, in_full=hit.text != hit.title)
