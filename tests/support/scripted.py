@@ -13,10 +13,12 @@ class Scripted:
 
     A reply is text, a dict (sent as JSON text), or a function from the request's body to either.
     `events(...)` makes a reply of raw stream lines; `site.add` overrides a whole route.
+    The checks' yes-or-no questions use up no reply: they go to `opinions`, and get yes with the chance `agreement`.
     """
 
     def __init__(self):
         self.site, self.replies, self.requests = Site(), [], []
+        self.agreement, self.opinions = 0.9, []
         self.url, self.capabilities = self.site.url, ["completion"]
         self.site.add("/api/version", {"version": "0.24.0"})
         self.site.add("/api/tags", {"models": [{"name": "scripted:latest"}, {"name": "scripted-embed:latest"}]})
@@ -47,6 +49,9 @@ class Scripted:
         return cls.events(piece, {"done": True, "done_reason": "length", "eval_count": 1})
 
     def _generate(self, visit):
+        if self.agreement is not None and visit.json.get("prompt", "").endswith("Answer Yes or No."):
+            self.opinions.append(visit.json["prompt"])
+            return self.chances({"Yes": self.agreement, "No": 1 - self.agreement})
         self.requests.append(visit.json)
         reply = self.replies[min(len(self.requests), len(self.replies)) - 1] if self.replies else ""
         if not self.replies and visit.json.get("format", {}).get("title") == "Greeting":  # What `doctor` asks.
