@@ -40,7 +40,7 @@ def scratch_home(settings: str = "", **env: str) -> Iterator[Path]:
         defaults = {
             "DAYBREAK_HOME": folder,
             "OLLAMA_BASE_URL": ollama_url(),
-            "OLLAMA_MODEL": os.environ.get("OLLAMA_MODEL", "smol:1.7b"),
+            "OLLAMA_MODEL": os.environ.get("OLLAMA_MODEL", "smol3:3b"),
             "OLLAMA_EMBED_MODEL": os.environ.get("OLLAMA_EMBED_MODEL", "minilm"),
             "LOCAL_ONLY": "1",
         }

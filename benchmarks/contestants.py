@@ -17,7 +17,7 @@ from urllib.request import urlopen
 
 PROJECT = Path(__file__).parents[1]
 DRIVERS = Path(__file__).parent / "rival_drivers"
-MODEL = os.environ.get("OLLAMA_MODEL", "smol:1.7b")
+MODEL = os.environ.get("OLLAMA_MODEL", "smol3:3b")
 EMBEDDER = os.environ.get("OLLAMA_EMBED_MODEL", "minilm")
 RIVAL_CONTEXT = 8192
 

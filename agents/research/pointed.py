@@ -5,6 +5,7 @@ from functools import partial
 from agents.research.library import Library
 from agents.research.plan import DEPTHS, Searches, further_search
 from tools.evidence.answering import Answer, answer_from
+from tools.evidence.figures import CALENDAR
 from tools.evidence.passages import Passage, word_count
 from tools.evidence.questions import Wanted
 from tools.evidence.ranking import Scores, best_first, rank
@@ -80,7 +81,7 @@ def _follow_names(library: Library, scores: Scores) -> list[Passage]:
         for start, count in zip(scores, NAMES_FOLLOWED, strict=False)
         for name in _new_names(start, question)[:count]
     ]
-    library.search_further([query for _, _, query in steps])
+    library.search_further([" ".join(word for word in query.split() if terms(word)) for _, _, query in steps])
     reached: dict[tuple[Passage, Passage], float] = {}
     for start, name, query in steps:
         named = [one for one in library.passages if one.document != start.document and name <= set(one.terms)]
@@ -94,4 +95,6 @@ def _new_names(passage: Passage, question: str) -> list[str]:
     found = [name for one in passage.sentences() for name in names(one.text) if " " in name or one.text.find(name)]
     asked = set(terms(question))
     title = [passage.document.title] if word_count(passage.document.title) <= LONGEST_NAME else []
-    return [name for name in dict.fromkeys([*title, *found]) if set(terms(name)) - asked]
+    return [
+        name for name in dict.fromkeys([*title, *found]) if set(terms(name)) - asked and name.lower() not in CALENDAR
+    ]

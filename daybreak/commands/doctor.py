@@ -20,12 +20,14 @@ from agents.runner.catalog import declaration, load_settings
 from agents.runner.delivery.targets import targets
 from agents.runner.execution import DEGRADED
 from agents.runner.schedule.plan import read_plan
+from daybreak.setup.small_models import works
 from memory import database
 from memory.errors import DaybreakError, UsageError
 from memory.home import database_path, ensure_folder, home
 from memory.secrets import redact
 from tools.model.client import Model
 from tools.model.ollama import ollama_server
+from tools.model.small.catalog import SMALL_MODELS, SmallModel
 from tools.personal.day import open_tasks, todays_events
 from tools.run import Run
 from tools.settings import PersonalSources, Settings, settings_path
@@ -68,6 +70,7 @@ def doctor() -> None:
         ("delivery", _delivery),
         ("Ollama", _server),
         *models,
+        *((model.job, partial(_small_model, model)) for model in SMALL_MODELS),
     ]
     passed = [_passes(name, check, Run("doctor", 0, settings, now, model, rehearsal=True)) for name, check in checks]
     raise typer.Exit(0 if all(passed) else DEGRADED)
@@ -158,6 +161,12 @@ def _model_checks(settings: Settings) -> list[tuple[str, Check]]:
         chat.setdefault(model.name, partial(_chat, model))
         embedders.setdefault(model.embed_name, partial(_embedder, model))
     return [*(("model", check) for check in chat.values()), *(("embeddings", check) for check in embedders.values())]
+
+
+def _small_model(model: SmallModel, run: Run) -> str:
+    if not works(model):
+        raise DaybreakError(f"{model.repo} is missing or damaged, so reports only quote. `daybreak start` fetches it.")
+    return model.repo
 
 
 def _chat(model: Model, run: Run) -> str:

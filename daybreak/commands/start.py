@@ -16,6 +16,7 @@ from daybreak.setup import models
 from daybreak.setup.home_files import create_home
 from daybreak.setup.install import OFFICIAL_STEP, install, install_command
 from daybreak.setup.questions import ask_for_inputs
+from daybreak.setup.small_models import ensure_small_models
 from memory.errors import DaybreakError
 from memory.home import home
 from tools.env import env, env_file, local_only, set_env
@@ -58,6 +59,8 @@ def start(
                 models.ensure_chat_model(server)
         with _carrying_on():
             models.ensure_embedder(server)
+    with _carrying_on():
+        ensure_small_models()
 
     outcome = morning_briefing.AGENT.run()
     print(f"\n{text.render(outcome.blocks)}\nWritten to {outcome.file}")

@@ -22,7 +22,7 @@ _HEAD_NAMES = {
 
 
 def ensure_small_models() -> None:
-    missing = [model for model in SMALL_MODELS if not _works(model)]
+    missing = [model for model in SMALL_MODELS if not works(model)]
     if missing and local_only():
         raise DaybreakError(
             "The small models are missing, and LOCAL_ONLY is set. Run `daybreak start` once without it."
@@ -43,11 +43,11 @@ def ensure_small_models() -> None:
             ) from error
 
 
-def _works(model: SmallModel) -> bool:
+def works(model: SmallModel) -> bool:
     from tools.model.small.encoder import load
 
     with suppress(ModelError):
-        return model.is_fetched and bool(load.__wrapped__(model.folder))
+        return model.is_fetched and bool(load(model.folder))
     return False
 
 

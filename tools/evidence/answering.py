@@ -28,6 +28,7 @@ READER_IS_SURE = 8.0
 READER_SHARE = 1 / 3
 # A yes or no takes an inference that the entailment model is seldom sure of. Below this, it sees none.
 PLAUSIBLE = -2.0
+SHORTEST_SENTENCE = 4
 DECIDING = 5  # sentences that are tried as the deciding one
 _VERDICT = re.compile(r"(?i)(yes|no)(?:[,.:;!]\s*|$)")
 
@@ -88,7 +89,9 @@ def _read(question: str, wanted: Wanted, shown: list[Passage], model: Model) -> 
 
 
 def _statement(question: str, reply: str, shown: list[Passage], model: Model) -> Answer | None:
-    backing = {text: backing_quotes(text, shown, model) for text in sentences(reply)}
+    # A few bare words follow from any text that has them, so they can only point to a quote.
+    is_bare = word_count(reply) < SHORTEST_SENTENCE
+    backing = {text: backing_quotes(text, shown, model) for text in ([] if is_bare else sentences(reply))}
     if passed := " ".join(text for text, quotes in backing.items() if quotes):
         quotes = list(dict.fromkeys(quote for found in backing.values() for quote in found))
         needed = TO_THE_POINT if all(backing.values()) else CLEARLY_TO_THE_POINT
@@ -101,13 +104,22 @@ def _in_source_words(question: str, reply: str, shown: list[Passage], model: Mod
     """The sentence gives way to the source's, if a second opinion finds the same answer there."""
     quotes = closest_sentences(reply, shown)
     if is_english(" ".join(passage.text for passage in shown)):
-        ((short, _),) = read_closely(question, [reply], model)
-        own = set(terms(short)) - set(terms(question)) or set(terms(short))
-        texts = [with_labels(quotes), *(passage.titled for passage in shown)]
+        is_bare = word_count(reply) < SHORTEST_SENTENCE
+        short = reply if is_bare else read_closely(question, [reply], model)[0][0]
+        own = set(terms(short)) - set(terms(question))
+        homes = [passage for passage in shown if any(quote.text in passage.text for quote in quotes)]
+        texts = [with_labels(quotes), with_labels(homes), *(passage.titled for passage in shown)]
         spans = sorted(read_closely(question, texts, model), key=lambda span: -span[1])
         agreed = [words for words, _ in spans if own and own <= set(terms(words))]
         every = [*quotes, *(sentence for passage in shown for sentence in passage.sentences())]
         holders = [sentence for words in agreed for sentence in every if words in sentence.text]
+        # The reader can't join two sources or choose between two sides, and the entailment model can.
+        if (
+            not holders
+            and not is_bare
+            and max(entailment([(text, reply) for text in texts[:2]], model) or [(0, 0)])[0] > 0
+        ):
+            holders = [quote for quote in quotes if terms(short) and set(terms(short)) <= set(terms(quote.text))]
     else:
         short = _news(reply, question)
         own = set(terms(short))

@@ -4,14 +4,14 @@ import re
 import threading
 from functools import lru_cache
 
-import Stemmer
+import snowballstemmer
 
 from tools.text import STOP_WORDS, fold, words
 
 _WORD = re.compile(r"\w[\w'’&-]*")
 _ABBREVIATION = re.compile(r"\b[A-Z]{2,3}\b")  # "WHO" and "IT" are no stop words
 _NAME_JOINERS = frozenset({"of", "the", "de", "del", "la", "von", "van", "am", "upon"})
-_STEMMER, _ONE_AT_A_TIME = Stemmer.Stemmer("english", 0), threading.Lock()
+_STEMMER, _ONE_AT_A_TIME = snowballstemmer.stemmer("english"), threading.Lock()
 
 
 @lru_cache(maxsize=100_000)
