@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import lru_cache, partial
-from urllib.parse import urljoin
+from urllib.parse import unquote, urljoin, urlsplit
 
 from protego import Protego
 from requests.structures import CaseInsensitiveDict
@@ -22,6 +22,9 @@ ROBOTS_SECONDS = 8
 ROBOTS_BYTES = 512_000
 KEPT_HEADERS = ("Content-Type", "ETag", "Last-Modified", "Cache-Control")
 CONDITIONS = {"ETag": "If-None-Match", "Last-Modified": "If-Modified-Since"}
+# Among a copy's headers, a hash of the address whose words were taken out of the body.
+BLANKED_FOR = "Blanked-For"
+_FEED = re.compile(rb"<(?:rss|feed|rdf:RDF)\b|jsonfeed\.org")
 
 
 def fetch(
@@ -32,12 +35,16 @@ def fetch(
     Leave `origin` as None only for a URL that the user named. For a link from outside content, pass the URL of the
     configured source that supplied it ("" if none): the link then reaches only public addresses and that very server.
     `check` may raise to refuse new content, so that a login page doesn't replace the last good copy.
-    `secret` is for an address that its own content may repeat, as a feed's does: the copy is locked with the address.
+    `secret` is for a feed, which may repeat its private address: the copy is kept without the words of that address.
     """
     check_url(url)
     key, now = _key(url, origin), datetime.now(UTC)
-    password = url if secret else ""
-    copy = http_cache.load(key, password)
+    copy = http_cache.load(key)
+    blanked_for = copy.headers.pop(BLANKED_FOR, "") if copy else ""
+    if blanked_for and not secret:
+        copy = None
+    elif copy and secret and not blanked_for:
+        http_cache.drop(key)  # An earlier release kept it whole. It serves this once more.
     # What the user named, such as a calendar, is always checked for changes, so its redirects need not be kept.
     is_public = origin is not None and not secret
     if copy and is_public and _age(copy) < _max_age(copy):
@@ -46,15 +53,25 @@ def fetch(
     obey: Callable[[str], None] = (lambda _: None) if origin is None else partial(_obey_robots, origin=origin)
     reply = request(url, headers=conditions, origin=origin, before_each=obey)
     if reply.status == 304 and copy:
-        http_cache.confirm(key, now)
-        return replace(_as_reply(url, copy), url=reply.url)
+        if not secret:
+            http_cache.confirm(key, now)
+            return replace(_as_reply(url, copy), url=reply.url)
+        if blanked_for in ("", _key(reply.url, origin)):
+            body = _filled_in(copy.body, _words_of(url, reply.url)) if blanked_for else copy.body
+            reply = replace(_as_reply(url, copy), url=reply.url, body=body)
+        else:  # It has moved, so the blanks can't be filled in.
+            reply = request(url, origin=origin, before_each=obey)
     if reply.status >= 300:
         raise FetchError("failed", f"{host_of(url)} answered without content (HTTP {reply.status})", reply)
     if check:
         check(reply)
     headers = {name: reply.headers[name] for name in KEPT_HEADERS if name in reply.headers}
     moved_to = reply.url if is_public and reply.url != url else ""
-    http_cache.save(key, Copy(moved_to, headers, reply.body, now), password)
+    if not secret:
+        http_cache.save(key, Copy(moved_to, headers, reply.body, now))
+    elif _FEED.search(reply.body[:2000]) and b"\0" not in reply.body:  # A page or list has other feeds' addresses.
+        headers[BLANKED_FOR] = _key(reply.url, origin)
+        http_cache.save(key, Copy("", headers, _blanked(reply.body, _words_of(url, reply.url)), now))
     return reply
 
 
@@ -68,6 +85,22 @@ def _key(url: str, origin: str | None) -> str:
     """Copies are kept apart by origin, or a link could read a private server's page from the cache."""
     scope = "named" if origin is None else endpoint(origin)
     return hashlib.sha256(f"{scope} {url}".encode(errors="replace")).hexdigest()
+
+
+def _words_of(*urls: str) -> list[bytes]:
+    """Of logins, paths and queries, longest first. Letters and digits look the same however a body escapes them."""
+    text = " ".join(f"{url.netloc.rpartition('@')[0]} {url.path} {url.query}" for url in map(urlsplit, urls))
+    found = set(re.findall(rb"[A-Za-z0-9]{4,}", unquote(text).encode(errors="replace")))
+    return sorted(found, key=lambda word: (-len(word), word))
+
+
+def _blanked(body: bytes, words: list[bytes]) -> bytes:
+    """With each word's number, between zero bytes, in its place."""
+    return re.sub(b"|".join(words), lambda word: b"\0%d\0" % words.index(word[0]), body) if words else body
+
+
+def _filled_in(body: bytes, words: list[bytes]) -> bytes:
+    return re.sub(rb"\0(\d+)\0", lambda blank: words[int(blank[1])], body)
 
 
 def _as_reply(url: str, copy: Copy) -> HttpReply:

@@ -10,7 +10,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from memory import http_cache
+from memory import database, http_cache
 from memory.database import connection
 from tests.support.site import Site
 from tools.web import http
@@ -238,3 +238,28 @@ def test_https_checks_the_certificate(other, tmp_path, monkeypatch):
     assert request(url).body == b"private"
     assert "certificate" in str(failure(request, url.replace("localhost", "127.0.0.1")))
     assert failure(request, url, origin="").kind == "blocked"
+
+
+def _unchanged_after(body):
+    return lambda visit: (304, {}, "") if visit.headers["If-None-Match"] else (200, {"ETag": "1"}, body)
+
+
+def _cached_bodies():
+    keys = [key for (key,) in database.connection().execute("SELECT key FROM http_cache")]
+    return b"".join(http_cache.load(key).body for key in keys)
+
+
+def test_a_feed_is_kept_without_its_address_and_comes_back_whole(site):
+    body = "<rss><link>/u/1234/feed?t=ab%2FSECRET&amp;x=1</link><a>1234 SECRETS 0 1</a></rss>"
+    address = site.add("/u/1234/feed", _unchanged_after(body)) + "?t=ab%2FSECRET&x=1"
+    assert fetch(address).body == body.encode()  # Kept in the clear, as an earlier release did.
+    assert [fetch(address, secret=True).body for _ in range(2)] == [body.encode()] * 2
+    assert site.requests[-1].headers["If-None-Match"] == "1"
+    assert b"<rss>" in _cached_bodies() and b"SECRET" not in _cached_bodies()
+    assert fetch(address).body == body.encode()
+
+
+def test_a_feed_that_is_redirected_elsewhere_is_fetched_anew(site):
+    for name in ("first", "second/feed"):
+        site.add(f"/{name}", _unchanged_after(body := f"<rss>first and {name}</rss>"))
+        assert fetch(site.add("/old", "", 302, {"Location": f"/{name}"}), secret=True).body == body.encode()
