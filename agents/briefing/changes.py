@@ -109,6 +109,8 @@ class Changes:
         return changes + [Change(kind="new", title=title) for _ in came[len(gone) :]]
 
     def _compare_events(self, calendar: CalendarSource) -> None:
+        if days := self._memory.pop(f"calendar {calendar.former_key}", None):
+            self._memory[f"calendar {calendar.key}"] = days
         now = [[event.key, event.title, str(event.start.date()), clock(event)] for event in calendar.events]
         if not (earlier := self._advance(f"calendar {calendar.key}", {"events": now, "whole": not calendar.problems})):
             return

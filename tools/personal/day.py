@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from memory.errors import DaybreakError
+from memory.home import home
 from memory.secrets import keep_secret, redact
 from tools.files import read_limited, typed_path
 from tools.personal.calendars.event import Event, merged
@@ -29,6 +30,7 @@ _NOTES_SHOWN = 3
 @dataclass
 class CalendarSource:
     key: str  # names the source in memory, without giving its address away
+    former_key: str = ""  # by a file's whole path, as earlier releases named it
     events: list[Event] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
 
@@ -83,7 +85,9 @@ def _given_path(text: str) -> Path:
 def _read_calendar(run: Run, place: str | Path, last: date) -> CalendarSource:
     from tools.personal.calendars.events import read_events
 
-    source = CalendarSource(hashlib.sha256(str(place).encode(errors="replace")).hexdigest()[:16])
+    # A file inside the home keeps its key when the home moves.
+    lasting = place.relative_to(home()) if isinstance(place, Path) and place.is_relative_to(home()) else place
+    source = CalendarSource(_key(lasting), _key(place))
     if isinstance(place, str):
         keep_secret(place)
     name = shown_path(place) if isinstance(place, Path) else f"The calendar at {redact(place)}"
@@ -103,6 +107,10 @@ def _read_calendar(run: Run, place: str | Path, last: date) -> CalendarSource:
         source.events += events
         source.problems += problems
     return source
+
+
+def _key(place: str | Path) -> str:
+    return hashlib.sha256(str(place).encode(errors="replace")).hexdigest()[:16]
 
 
 def _rejoined(data: bytes) -> bytes:

@@ -143,6 +143,19 @@ class TestChanges:
         ]
 
 
+def test_a_calendar_inside_the_home_shows_its_changes_after_a_move(cli, home, monkeypatch):
+    def changes(folder, hour, *options):
+        start = f"{datetime.now(UTC) + timedelta(2):%Y%m%d}T{hour}0000"
+        event = f"BEGIN:VEVENT\nUID:a\nSUMMARY:Review\nDTSTART:{start}\nEND:VEVENT"
+        (folder / "own.ics").write_text(f"BEGIN:VCALENDAR\n{event}\nEND:VCALENDAR")
+        return [change["kind"] for change in cli("briefing", "--no-model", "--json", *options).json["changes"]]
+
+    (home / "daybreak.toml").write_text('[briefing]\ncalendars = ["own.ics"]')
+    changes(home, 10)
+    monkeypatch.setenv("DAYBREAK_HOME", str(moved := home.rename(home.with_name("moved"))))
+    assert changes(moved, 11, "--date", datetime.now(UTC).date() + timedelta(1)) == ["moved"]
+
+
 def test_the_script_reads_the_tasks_json_of_its_folder_where_no_list_is_set_up(tmp_path, home):
     def open_tasks():
         script = Path(morning_briefing.__file__)
