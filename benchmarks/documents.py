@@ -17,6 +17,7 @@ from agents.assistant import AGENT
 from agents.runner.catalog import load_settings
 from benchmarks.common import SHARED, print_table, read_rows, scratch_home
 from benchmarks.made_pdf import lines, make_pdf
+from tools.evidence.ranking import rank
 from tools.model.client import Model
 from tools.personal.documents.index import DocumentIndex
 from tools.personal.documents.indexing import index_meaning
@@ -77,7 +78,8 @@ def scale(count: int) -> Rows:
         library, hits, seconds = DocumentIndex(run, [home / "papers"]), 0, []
         for text in random.Random(1).sample(texts, SEARCHES):
             started = time.perf_counter()
-            found = library.search(" ".join(text.split()[2:-2]), 5)
+            query = " ".join(text.split()[2:-2])
+            found = list(rank(query, library.gather(query), run.model))[:5]
             seconds.append(time.perf_counter() - started)
             hits += any(passage.text == text for passage in found)
         size = sum(file.stat().st_size for file in home.glob("agent.db*")) / 1e6

@@ -2,13 +2,12 @@
 
 import re
 
-from tools.evidence.meaning import closeness
-
 from agents.ask.conversation import Turn
 from agents.ask.spoken_sums import OPERATION, numbers_in
 from tools.evidence.figures import CALENDAR
 from tools.evidence.terms import names, terms
 from tools.model.client import Model
+from tools.model.errors import ModelError
 
 _ELLIPSIS = re.compile(r"(?i)(?:(?:and|so|ok(?:ay)?|now),? )?(?:(?:what|how) about|same for|and|now)\b,? (.+?)[?.!]*")
 _WHOLE = re.compile(
@@ -68,8 +67,11 @@ def _with_swap(question: str, rest: str, model: Model) -> str:
 
 def _is_like(new: str, subject: str, question: str, model: Model) -> bool:
     """After "the area of Finland", "denmark" is nearer to the subject, and "the population" to what was asked of it."""
-    nearness = closeness(new, [subject, question.replace(subject, "")], model)
-    return nearness[0] > nearness[1] if nearness else " " not in new
+    try:
+        own, old, asked = model.embed([new, subject, question.replace(subject, "")], cache=False)
+    except ModelError:
+        return " " not in new
+    return bool(own @ old > own @ asked)
 
 
 def _subject(last: Turn, task: str) -> str | None:

@@ -28,10 +28,10 @@ def use_tools(session: Session) -> ToolResult | None:
         passed = (
             bool(evidence)
             and word_count(words) <= ANSWER_WORDS
-            and is_supported(words, f"{session.request}\n{evidence}")
+            and is_supported(words, f"{session.request}\n{evidence}", model)
         )
         # The request may lend its wording, but no claim may rest on it alone.
-        passed = passed and not is_supported(words, session.request)
+        passed = passed and not is_supported(words, session.request, model)
         model.count(kept=passed)
         words = words if passed else None
     if session.out_of_steps:

@@ -1,21 +1,18 @@
 """The assistant's answer, put together by code from what the tools gave."""
 
 from datetime import date
+from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel, PrivateAttr
 
-from agents.ask.result import FileSource, ToolResult, WebSource
+from agents.ask.result import ToolResult
 from agents.ask.session import Session
 from agents.market.table import StockRow
-from tools.evidence.passages import ANSWER_WORDS
+from agents.research.reliability import reliability
+from tools.evidence.findings import Citations, Finding
+from tools.evidence.passages import ANSWER_WORDS, Document
 from tools.report.blocks import Block, Bullets, Heading, Line, Link, Paragraph, Quote, Report
-
-
-class Finding(BaseModel):
-    text: str
-    quote: str
-    sources: list[int]
 
 
 class Call(BaseModel):
@@ -43,19 +40,28 @@ class AskReport(Report):
 def write_report(session: Session, said: ToolResult | None) -> AskReport:
     """`said` is an answer that is no tool's: the model's checked words, or what a plain request led to."""
     results = session.results
-    evidence = [piece for result in results for piece in result.evidence]
-    sources = list(dict.fromkeys(piece.source for piece in evidence))
-    findings = [Finding(text=one.text, quote=one.quote, sources=[sources.index(one.source) + 1]) for one in evidence]
+    citations = Citations()
+    findings = [citations.cite(quote, text) for result in results for quote, text in result.quotes.items()]
     report = AskReport(
         question=session.request,
         answer=_within_limit([said] if said else results),
         findings=findings,
-        sources=[{"n": n, **source.model_dump()} for n, source in enumerate(sources, 1)],
+        sources=[{"n": n, **_described(source, session.run.today)} for n, source in citations.documents.items()],
         tool_calls=[Call(name=s.call.name, arguments=s.call.arguments, error=s.error or None) for s in session.steps],
         rows=[row for result in results for row in result.stocks],
     )
-    report._blocks = _answer_blocks(session, said, sources) + _source_blocks(sources)
+    report._blocks = _answer_blocks(session, said, citations) + _source_blocks(citations)
     return report
+
+
+def _described(source: Document, today: date) -> dict[str, Any]:
+    if _is_file(source):
+        return {"title": Path(source.url).name, "file": source.url, "page": source.page}
+    return {"title": source.title, "url": source.url, "reliability": reliability(source, today).score}
+
+
+def _is_file(source: Document) -> bool:
+    return source.page > 0
 
 
 def _within_limit(results: list[ToolResult]) -> str | None:
@@ -69,19 +75,19 @@ def _within_limit(results: list[ToolResult]) -> str | None:
     return " ".join(words[:ANSWER_WORDS]) + ("…" if words[ANSWER_WORDS:] else "") or None
 
 
-def _answer_blocks(session: Session, said: ToolResult | None, sources: list[FileSource | WebSource]) -> list[Block]:
+def _answer_blocks(session: Session, said: ToolResult | None, citations: Citations) -> list[Block]:
     blocks: list[Block] = [Paragraph(said.brief or said.answer or ""), *said.blocks] if said else []
     for at, step in enumerate(session.steps):
         result = step.result
         made_good = any(later.result and later.result.answer for later in session.steps[at + 1 :])
         if result and result.answer:
-            marks = [f"[{sources.index(piece.source) + 1}]" for piece in result.evidence]
-            is_quoted = [piece.quote in result.answer for piece in result.evidence]
+            marks = [f"[{citations.number(quote.document)}]" for quote in result.quotes]
+            is_quoted = [quote.text in result.answer for quote in result.quotes]
             if not said:
                 own = "".join(dict.fromkeys(mark for mark, quoted in zip(marks, is_quoted, strict=True) if quoted))
                 blocks.append(Paragraph(result.brief or f"{result.answer} {own}"))
-            for piece, mark, quoted in zip(result.evidence, marks, is_quoted, strict=True):
-                blocks += [Quote(f"{piece.quote} {mark}")] if not result.blocks and (said or not quoted) else []
+            for quote, mark, quoted in zip(result.quotes, marks, is_quoted, strict=True):
+                blocks += [Quote(f"{quote.text} {mark}")] if not result.blocks and (said or not quoted) else []
             blocks += result.blocks
         elif step.refused or not made_good:
             blocks += [Paragraph(result.brief or "Not found."), *result.blocks] if result else [Paragraph(step.error)]
@@ -95,15 +101,13 @@ def _nothing_applies(session: Session) -> str:
     return f"Not found. {own}, or say “search the web for …”."
 
 
-def _source_blocks(sources: list[FileSource | WebSource]) -> list[Block]:
+def _source_blocks(citations: Citations) -> list[Block]:
     lines: list[Line] = [
-        [f"[{n}] ", Link(source.title, source.url) if isinstance(source, WebSource) else _place(source)]
-        for n, source in enumerate(sources, 1)
+        [f"[{n}] ", _place(source) if _is_file(source) else Link(source.title, source.url)]
+        for n, source in citations.documents.items()
     ]
     return [Heading("Sources"), Bullets(lines)] if lines else []
 
 
-def _place(source: FileSource) -> str:
-    return (
-        f"{source.file}, page {source.page}" if source.page > 1 or source.file.lower().endswith(".pdf") else source.file
-    )
+def _place(file: Document) -> str:
+    return f"{file.url}, page {file.page}" if file.page > 1 or file.url.lower().endswith(".pdf") else file.url

@@ -2,36 +2,17 @@
 
 from dataclasses import dataclass, field
 
-from pydantic import BaseModel
-
 from agents.market.table import StockRow
+from tools.evidence.passages import Passage
 from tools.report.blocks import Block
-
-
-class FileSource(BaseModel, frozen=True):
-    title: str
-    file: str
-    page: int
-
-
-class WebSource(BaseModel, frozen=True):
-    title: str
-    url: str
-    reliability: float
-
-
-@dataclass(frozen=True)
-class Evidence:
-    text: str
-    quote: str
-    source: FileSource | WebSource
 
 
 @dataclass(frozen=True)
 class ToolResult:
     answer: str | None
     """Computed, quoted or checked. None is "not found"."""
-    evidence: list[Evidence] = field(default_factory=list)
+    quotes: dict[Passage, str] = field(default_factory=dict)
+    """Each with what is said on its strength, if that is not the quote itself."""
     blocks: list[Block] = field(default_factory=list)
     """Shown below the answer: a table, a list, a file's text."""
     numbers: list[str] = field(default_factory=list)

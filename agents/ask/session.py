@@ -30,7 +30,7 @@ class Step:
         """As the model is told it."""
         if self.result is None:
             return f"Error: {self.error}"
-        quotes = [evidence.quote for evidence in self.result.evidence]
+        quotes = [quote.text for quote in self.result.quotes]
         return "\n".join([self.result.answer or "Not found.", *quotes, text.render(self.result.blocks)]).strip()
 
 

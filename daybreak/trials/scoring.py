@@ -18,7 +18,7 @@ from agents.briefing.summary import summarise
 from agents.research.plan import make_inquiry, plan_searches
 from agents.runner.catalog import all_settings
 from tools.evidence.answering import answer_question
-from tools.evidence.passages import Document
+from tools.evidence.passages import Document, Passage, passages_of
 from tools.model.client import Model, Usage
 from tools.model.current import using
 from tools.personal.day import read_tasks
@@ -62,7 +62,7 @@ def score(name: str) -> Score:
 
 def _trials() -> list[tuple[str, Callable[[Run], bool]]]:
     cases = tomllib.loads(CASES.read_text("utf-8"))
-    corpus = [Document(title, text) for title, text in cases["corpus"].items()]
+    corpus = [passage for title, text in cases["corpus"].items() for passage in passages_of(Document(title, text))]
     return [
         *(("sentences kept", partial(_briefs, tasks)) for tasks in cases["task_lists"]),
         *(("planning", partial(_plans, question)) for question in cases["plans"]),
@@ -87,10 +87,10 @@ def _plans(question: str, run: Run) -> bool:
     return len(plan_searches(make_inquiry(question, ["web"], depth=2), run.model).queries) >= 3
 
 
-def _extracts(corpus: list[Document], question: str, gold: str, run: Run) -> bool:
-    """The model's own checked words count here, not the quote that code adds."""
+def _extracts(corpus: list[Passage], question: str, gold: str, run: Run) -> bool:
+    """The model's own checked words count here, not what the small reader finds in their place."""
     answer = answer_question(question, corpus, run.model)
-    return answer is not None and gold.casefold() in (answer.short or "").casefold()
+    return answer is not None and answer.standing == "checked" and gold.casefold() in answer.text.casefold()
 
 
 def _chooses(request: str, right: str, run: Run) -> bool:

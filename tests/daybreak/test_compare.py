@@ -3,6 +3,7 @@ import tomllib
 
 from daybreak.commands.compare import recommend
 from daybreak.trials.scoring import CASES, Score
+from tools.text import sentences
 
 
 def scored(name, quality, seconds):
@@ -21,10 +22,19 @@ def test_a_model_that_knows_the_answers_beats_one_that_babbles(scripted, cli):
     cases = tomllib.loads(CASES.read_text())
 
     def reply(request):
-        for key, known in (("answer", cases["questions"]), ("tool", cases["tool_requests"])):
-            for asked, right in known.items():
-                if request["model"] == "good" and asked.rstrip("?") in request["prompt"]:
-                    return json.dumps({key: right})
+        prompt = request["prompt"] if request["model"] == "good" else ""
+        for asked, right in cases["questions"].items():
+            if asked in prompt:
+                said = next(
+                    one
+                    for text in cases["corpus"].values()
+                    for one in sentences(text)
+                    if right in one and one in prompt
+                )
+                return json.dumps({"answer": said, "source": 1})
+        for asked, right in cases["tool_requests"].items():
+            if asked.rstrip("?") in prompt:
+                return json.dumps({"tool": right})
         return "babble"
 
     scripted.reply(reply)

@@ -1,20 +1,20 @@
 """Facts that the user asked to have remembered. Only their own words keep or drop one; a model can only look."""
 
 import re
-from contextlib import suppress
 
+from agents.ask.lookups import bearing_on
 from agents.ask.result import ToolResult
 from agents.ask.session import Session
 from agents.ask.wording import is_remark
 from memory import chats
 from memory.errors import DaybreakError
+from tools.evidence.passages import Document, Passage
 from tools.evidence.terms import terms
-from tools.model.errors import ModelError
 from tools.report.blocks import Bullets
 from tools.text import one_line, plural
 
 LONGEST_FACT = 500
-ALIKE = 0.5
+MOST_RECALLED = 3
 _POLITE = r"(?:(?:please|also|and|now|oh|ok|can you|could you|I want you to)[ ,]+)*"
 _KEEP = re.compile(
     rf"(?is){_POLITE}(?:remember|memori[sz]e|(?:keep|bear) in mind|do(?:n.?t| not) forget|note(?= that|:))"
@@ -24,7 +24,6 @@ _KEEP = re.compile(
 _DROP = re.compile(rf"(?is){_POLITE}forget(?: that| about| what I (?:said|told you) about)? (?!it\W*$)(.+)")
 _EVERYTHING = re.compile(r"(?i)\b(?:about me\b|who am I|you remember\W*$|(?:told|asked) you to remember|my facts)")
 _ASKING = re.compile(r"(?i)\?|\b(?:what|when|where|who|which|how|remind|tell)\b")
-_FILLER = frozenset(terms("remember remind tell told say said know please like go"))
 
 
 def recall_facts(session: Session, query: str) -> ToolResult:
@@ -79,14 +78,5 @@ def _relevant(session: Session, query: str) -> list[str]:
     told = _told(session)
     if _EVERYTHING.search(query):
         return told
-    wanted = set(terms(query)) - _FILLER
-    shares = [len(wanted & set(terms(fact))) / max(len(wanted), 1) for fact in told]
-    is_own = re.search(r"(?i)\b(?:I|my|our)\b", query)
-    if (best := max(shares, default=0)) > 0.5:
-        return [fact for fact, share in zip(told, shares, strict=True) if share == best][:3]
-    if is_own and told:
-        with suppress(ModelError):
-            vectors = session.run.model.embed([query, *told], cache=False)
-            likeness = vectors[1:] @ vectors[0]
-            return [told[int(likeness.argmax())]] if likeness.max() >= ALIKE else []
-    return []
+    facts = [Passage(fact, Document("", fact)) for fact in told]
+    return [fact.text for fact in bearing_on(query, facts, session.run.model)[:MOST_RECALLED]]

@@ -3,14 +3,14 @@
 import re
 from typing import Any
 
-from agents.ask.result import Evidence, FileSource, ToolResult
+from agents.ask.result import ToolResult
 from agents.ask.session import Session
 from agents.ask.spoken_sums import numbers_in
 from agents.ask.tool import Limited
 from agents.ask.wording import TO_BE_FOUND, parts
 from memory.errors import DaybreakError
 from tools import workspace
-from tools.evidence.passages import ANSWER_WORDS
+from tools.evidence.passages import ANSWER_WORDS, Document, Passage
 from tools.evidence.terms import terms
 from tools.personal.documents.access import AllowedFiles
 from tools.personal.documents.reading import SUFFIXES
@@ -52,8 +52,8 @@ def read_file(session: Session, path: str) -> ToolResult:
     blocks: list[Block] = [Quote(line) for line in lines[:MOST_LINES]]
     blocks += [Paragraph(f"And {plural(len(lines) - MOST_LINES, 'more line')}.")] if lines[MOST_LINES:] else []
     start = " ".join(" ".join(lines[:ANSWER_WORDS]).split()[:ANSWER_WORDS])
-    evidence = Evidence(start, start, FileSource(title=file.name, file=str(file), page=1))
-    return ToolResult(start, [evidence], blocks, numbers_in(start), brief=f"{file.name} says:")
+    quote = Passage(start, Document(file.name, start, str(file), page=1))
+    return ToolResult(start, {quote: ""}, blocks, numbers_in(start), brief=f"{file.name} says:")
 
 
 def write_file(session: Session, path: str, text: str) -> ToolResult:

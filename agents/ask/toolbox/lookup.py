@@ -1,24 +1,25 @@
 """Looking a fact up, in the user's documents or on the web."""
 
 import re
-from pathlib import Path
 from typing import Any
 
-from tools.evidence.reliability import reliability
-
-from agents.ask.result import Evidence, FileSource, ToolResult, WebSource
+from agents.ask.document_answers import answer_from_documents, best_by_words, coverage_in
+from agents.ask.lookups import bearing_on, result_of
+from agents.ask.result import ToolResult
 from agents.ask.session import Session
 from agents.ask.spoken_sums import as_expression, as_formula, numbers_in, with_digits
 from agents.ask.talk import is_only_talk
 from agents.ask.toolbox import files
 from agents.ask.wording import MY_DOCUMENTS, as_question, is_remark, told_to_search
-from agents.research.reading import look_up, read
 from memory.errors import DaybreakError
 from tools.evidence.answering import answer_question
-from tools.evidence.passages import Document
+from tools.evidence.passages import passages_of
 from tools.evidence.terms import terms
-from tools.personal.documents.answers import answer_from, coverage_in, paraphrase
+from tools.evidence.web_pages import read_hits
+from tools.text import shorten
+from tools.web.search import search
 
+HITS = 8
 PAGES_READ = 5
 MAY_COVER = 0.5
 COVERS = 0.75
@@ -29,46 +30,24 @@ def search_documents(session: Session, query: str) -> ToolResult:
     """Find a fact in the user's own documents, papers, contracts, tables and notes."""
     for problem in session.library.problems():
         session.run.warn(problem)
-    found = answer_from(session.library, query, session.run.model)
-    if found is None:
-        return ToolResult(None, brief="Not found in your documents.")
-    evidence = [
-        Evidence(cited.text, cited.quote, FileSource(title=Path(cited.path).name, file=cited.path, page=cited.page))
-        for cited in found.citations
-    ]
-    return ToolResult(
-        found.text, evidence, numbers=found.values or _new_numbers(found.short, query), exact=bool(found.values)
-    )
+    found = answer_from_documents(session.library, query, session.run.model)
+    return found or ToolResult(None, brief="Not found in your documents.")
 
 
 def web_search(session: Session, query: str) -> ToolResult:
     """Find a public fact, general knowledge or news on the web."""
     run = session.run
-    results = look_up(run, [query], ["web"], 8)
+    run.stage(f"Searching web: {shorten(query, 100)}")
+    results = search([query], ["web"], limit=HITS)
     for warning in results.warnings:
         run.warn(warning)
     if results.warnings and not results.hits:
         raise DaybreakError("The web could not be searched.")
-    fetched = read(run, results, (), PAGES_READ)
+    fetched = read_hits(run, results.hits, PAGES_READ)
     if fetched.unread and not fetched.pages:
         run.warn(f"None of the pages found could be read: {next(iter(fetched.unread.values()))}.")
-    answer = answer_question(query, [Document(page.title, page.text) for page in fetched.pages], run.model)
-    if answer is None:
-        return ToolResult(None, brief="Not found on the web.")
-    evidence = []
-    for quote in answer.quotes:
-        page = fetched.pages[quote.document]
-        day = page.published.date() if page.published else None
-        rated = reliability(page.url, page.text, day, run.today, read_in_full=page.in_full, agreeing=0, disputed=False)
-        source = WebSource(title=page.title, url=page.url, reliability=rated.score)
-        evidence.append(Evidence(answer.short or quote.text, quote.text, source))
-    return ToolResult(answer.text, evidence, numbers=_new_numbers(answer.short or answer.quotes[0].text, query))
-
-
-def _new_numbers(answer: str, question: str) -> list[str]:
-    found = numbers_in(answer) or numbers_in(with_digits(answer))
-    scaled = numbers_in(with_digits(answer)) if re.search(r"\d (?:thousand|[mb]illion)", answer) else found
-    return [number for number in scaled if number not in numbers_in(question)] or scaled
+    answer = answer_question(query, [passage for page in fetched.pages for passage in passages_of(page)], run.model)
+    return result_of(answer, query) if answer else ToolResult(None, brief="Not found on the web.")
 
 
 def has_documents(session: Session) -> bool:
@@ -107,7 +86,7 @@ def _is_in_documents(session: Session, question: str) -> bool:
     share = coverage_in(session.library, question)
     if not MAY_COVER <= share < COVERS:
         return share >= COVERS
-    return bool(paraphrase(question, session.library.by_words(question, rows=False), session.run.model))
+    return bool(bearing_on(question, best_by_words(session.library, question), session.run.model))
 
 
 def _is_for_the_web(session: Session) -> bool:

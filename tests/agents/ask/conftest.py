@@ -54,7 +54,9 @@ def native(scripted):
 
     def script(*turns):
         waiting = [turn if isinstance(turn, str) else scripted.tool_call(turn[0], **turn[1]) for turn in turns]
-        scripted.reply(lambda body: {"answer": ""} if "tools" not in body else waiting.pop(0) if waiting else "")
+        scripted.reply(
+            lambda body: {"answer": "", "source": 0} if "tools" not in body else waiting.pop(0) if waiting else ""
+        )
         return scripted
 
     return script

@@ -117,6 +117,12 @@ def test_keeps_and_drops_facts(chat):
     assert chats.facts() == ["The gate sticks"]
 
 
+def test_a_fact_is_recalled_by_meaning_and_not_for_a_shared_word(chat):
+    chat(["Remember that my wife is called Anna", "Remember that my locker number is 417"], "--no-model")
+    wife, phone = chat(["What is my wife's name?", "What is my phone number?"], "--json").turns
+    assert (wife["answer"], phone["answer"]) == ("You told me: “my wife is called Anna”", None)
+
+
 @pytest.mark.parametrize(
     ("request_", "expected"),
     [

@@ -52,7 +52,7 @@ def test_everyday_requests_cause_no_search(cli, shared_data, settings, scripted,
     settings("")  # With no documents to answer from, the web is all that is left.
     lines = (shared_data / "everyday/requests.jsonl").read_text("utf-8").splitlines()
     scripted.capabilities = ["completion", "tools"] if loop == "native" else ["completion"]
-    scripted.reply({"tool": "web_search", "answer": ""})
+    scripted.reply({"tool": "web_search", "answer": "", "source": 0})
     for request in (json.loads(line)["request"] for line in lines):
         if loop == "native":
             native(("web_search", {"query": request}))

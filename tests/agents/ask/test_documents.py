@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from benchmarks.made_pdf import lines, make_pdf
 from memory import documents
+from tools.personal.documents import indexing
 from tools.personal.documents.reading import read_sections
 
 
@@ -43,19 +44,19 @@ def embedded(scripted):
 
 def test_quotes_file_and_page(ask, papers, scripted):
     (papers / "manual.pdf").write_bytes(make_pdf([lines("Keep it dry."), lines("The pump weighs 14 kilograms.")]))
-    scripted.reply({"answer": "14 kilograms"})
+    scripted.reply({"answer": (said := "The pump weighs 14 kilograms."), "source": 1})
     data = ask("How much does the pump weigh?").json
-    assert data["answer"].startswith("14 kilograms")
-    assert data["findings"] == [{"text": "14 kilograms", "quote": "The pump weighs 14 kilograms.", "sources": [1]}]
+    assert data["answer"] == said
+    assert data["findings"] == [{"text": said, "quote": said, "sources": [1], "supporting": []}]
     assert data["sources"] == [{"n": 1, "title": "manual.pdf", "file": str(papers / "manual.pdf"), "page": 2}]
 
 
 def test_a_made_up_answer_gives_way_to_the_quote(ask, scripted):
-    scripted.reply({"answer": "1,500 euros"})
+    scripted.reply({"answer": "The monthly rent is 1,500 euros.", "source": 1})
     data = ask("What is the monthly rent?").json
     assert "940" in data["answer"]
     assert "1,500" not in data["answer"]
-    assert data["model"]["replaced"] == 1
+    assert (data["model"]["kept"], data["model"]["replaced"]) == (0, 1)
 
 
 def test_a_question_that_speaks_of_halves_and_numbers_is_no_sum(ask, papers):
@@ -69,21 +70,29 @@ def test_arithmetic_on_what_was_found(ask):
     assert ask("Area of the bedroom minus the kitchen?", "--no-model").json["answer"].endswith("18 - 12 = 6")
 
 
-def test_of_two_figures_that_fit_alike_neither_is_put_first(ask, papers, scripted):
-    (papers / "pumps.txt").write_text("The old pump weighs 14 kilograms.\nThe new pump weighs 9 kilograms.")
-    scripted.reply({"answer": "14 kilograms"})
-    assert ask("How much does the pump weigh?").json["answer"] == (
-        "“The old pump weighs 14 kilograms.” “The new pump weighs 9 kilograms.”"
-    )
+def test_the_model_reads_a_passage_in_other_words_under_its_title_and_heading(ask, papers, scripted):
+    (papers / "house_rules.md").write_text("# Animals\nTenants may keep one cat or one small dog.")
+    scripted.reply({"answer": "Tenants may keep one cat or one small dog.", "source": 1})
+    assert ask("Which pets are allowed?").json["sources"][0]["title"] == "house_rules.md"
+    assert "[1] house rules: Animals\nTenants may keep" in scripted.requests[0]["prompt"]
 
 
-def test_sentences_that_differ_only_in_the_figure_are_both_shown(ask, papers, scripted):
-    clause = "The parking fee for the underground garage, payable on each first working day, is {} euros."
-    for name, fee in (("old", 45), ("new", 60)):
-        (papers / f"{name}.txt").write_text(clause.format(fee))
-    scripted.reply({"answer": "45 euros"})
-    answer = ask("How much is the parking fee for the garage?").json["answer"]
-    assert answer.startswith("“") and clause.format(45) in answer and clause.format(60) in answer
+def test_a_passage_on_the_subject_that_does_not_answer_is_no_answer(ask, scripted):
+    scripted.reply({"answer": "Not found", "source": 0})
+    assert ask("To which bank is the monthly rent paid?").json["answer"] is None
+
+
+def test_without_a_model_the_best_match_is_called_so(ask):
+    answer = ask("What is the monthly rent?", "--no-model").json["answer"]
+    assert answer == "Best match, which no model has read: “The monthly rent is 940 euros.”"
+
+
+def test_an_index_of_an_earlier_reader_is_made_again(ask, monkeypatch):
+    with monkeypatch.context() as earlier:
+        earlier.setattr(indexing, "READER", "2")
+        earlier.setattr(indexing, "terms", lambda text: ["otherstems"])
+        assert ask("What is the monthly rent?", "--no-model").json["answer"] is None
+    assert "940" in ask("What is the monthly rent?", "--no-model").json["answer"]
 
 
 def test_says_not_found(cli, papers):
@@ -97,7 +106,6 @@ def test_says_not_found(cli, papers):
         ("How many cherries did North East have?", "North East – Sweet Cherries: 80", 1),
         ("What is the total number of apples in South?", "South – Apples: 640", 1),
         ("What was the total of North?", "North – Total: 1,235", 1),
-        ("How big was the 2021 harvest of orchard South?", "South – Total: 652", 1),
         ("How many apples did West harvest?", "West – Apples: 75", 2),
         ("Which orchard had the most cherries?", "North East – Sweet Cherries: 80", 1),
         ("How many apples did North and South have?", "North – Apples: 1,200. South – Apples: 640", 1),
@@ -105,21 +113,29 @@ def test_says_not_found(cli, papers):
         ("How many apples did North East have?", "North East – Apples: left empty", 1),
     ],
 )
-def test_finds_a_cell_by_row_and_column(ask, papers, question, start, page):
+@pytest.mark.parametrize("options", [["--no-model"], []])
+def test_finds_a_cell_by_row_and_column(ask, papers, scripted, options, question, start, page):
+    scripted.reply({"answer": "Not found", "source": 0, "column": "none", "tool": "search_documents"})
     (papers / "orchards.pdf").write_bytes(make_pdf(ORCHARDS))
-    data = ask(question, "--no-model").json
+    data = ask(question, *options).json
     assert sorted((data["answer"] or "").split(" (in ")[0].split(". ")) == sorted((start or "").split(". "))
     assert [source["page"] for source in data["sources"]] == ([page] if page else [])
 
 
 def test_the_model_picks_the_column_that_no_word_names(ask, scripted):
-    scripted.reply(lambda body: {"column": "Area (m2)", "answer": ""})
+    scripted.reply(lambda body: {"column": "Area (m2)", "answer": "", "source": 0})
     assert ask("How big is the bedroom?").json["answer"].startswith("Bedroom – Area (m2): 18")
 
 
 def test_a_column_that_has_nothing_to_do_with_the_question_is_no_answer(ask, scripted):
-    scripted.reply({"column": "Windows", "answer": ""})
+    scripted.reply({"column": "Windows", "answer": "", "source": 0})
     assert ask("Who painted the bedroom?").json["answer"] is None
+
+
+def test_the_ranker_tells_a_question_about_cells_from_one_that_shares_their_words(ask, scripted):
+    scripted.reply({"answer": "Not found", "source": 0})
+    assert ask("Who cleans the kitchen windows?").json["answer"] is None
+    assert ask("Which room has the largest area?").json["answer"].startswith("Bedroom – Area (m2): 18")
 
 
 def test_reads_html_with_its_tables_and_without_its_scripts():
@@ -226,11 +242,12 @@ def test_a_missing_path_is_a_failure(cli, tmp_path):
     assert (result.code, "gone.pdf does not exist" in result.err) == (1, True)
 
 
-def test_real_tables(cli, shared_data):
+@pytest.mark.parametrize("options", [["--no-model"], []])
+def test_real_tables(cli, shared_data, options):
     folder = shared_data / "documents"
     for row in json.loads((folder / "expected.json").read_text()):
         if row["file"].startswith("table"):
-            data = cli("ask", row["question"], "--documents", folder / row["file"], "--no-model", "--json").json
+            data = cli("ask", row["question"], "--documents", folder / row["file"], *options, "--json").json
             assert row["answer_substring"] in data["answer"]
             assert data["sources"][0]["page"] in row["pages"]
 

@@ -1,6 +1,6 @@
 """Some files and folders, searched by words and by meaning."""
 
-from collections import defaultdict
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -9,6 +9,8 @@ from pathlib import Path
 
 from memory import documents
 from memory.documents import IndexedFile, StoredPassage
+from tools.evidence.passages import Document, Passage
+from tools.evidence.ranking import CANDIDATES
 from tools.evidence.terms import terms
 from tools.model.errors import ModelError
 from tools.outputs import is_own_output
@@ -17,9 +19,8 @@ from tools.personal.documents.indexing import VECTOR_TYPE, index_meaning, index_
 from tools.personal.documents.reading import SUFFIXES
 from tools.run import Run
 
-CANDIDATES = 40
+GATHERED = CANDIDATES // 2  # by words, and as many by meaning, so that the ranker reads them all
 MOST_TERMS = 40
-FUSION = 10  # the usual damping in reciprocal rank fusion, small since only the first few results are read
 
 
 class DocumentIndex:
@@ -63,24 +64,19 @@ class DocumentIndex:
         """Table rows, or else prose. It calls no model."""
         return documents.passages(self._matching(question, rows=rows))
 
-    def search(self, question: str, limit: int) -> list[StoredPassage]:
-        """The passages of prose most likely to answer, best first."""
-        scores: dict[int, float] = defaultdict(float)
-        rankings = [self._matching(question, rows=False)]
+    def gather(self, question: str) -> list[Passage]:
+        """The prose that is nearest in words or in meaning, for `rank` or `answer_question` to order."""
+        ids = self._matching(question, rows=False)
         with suppress(ModelError):
-            rankings.append(self._nearest(question))
-        for ranking in rankings:
-            for rank, passage in enumerate(ranking):
-                scores[passage] += 1 / (FUSION + rank)
-        found = documents.passages(sorted(scores, key=lambda passage: -scores[passage]))
-        return [passage for passage in found if passage.table_row is None][:limit]
+            ids += self._nearest(question)
+        return as_passages([found for found in documents.passages(sorted(set(ids))) if found.table_row is None])
 
     def _ids(self, question: str) -> list[int]:
         return [document.id for document in self.named_in(question) or self.documents]
 
     def _matching(self, question: str, *, rows: bool) -> list[int]:
         wanted = list(dict.fromkeys(terms(question)))[:MOST_TERMS]
-        return documents.matching(wanted, self._ids(question), CANDIDATES, rows=rows)
+        return documents.matching(wanted, self._ids(question), GATHERED, rows=rows)
 
     def _nearest(self, question: str) -> list[int]:
         import numpy as np
@@ -96,8 +92,20 @@ class DocumentIndex:
                 index_meaning(self._run, self.documents, afresh=True)
                 return self._nearest(question)
             closeness = vectors.reshape(len(passages), -1).astype(np.float32) @ query
-            best += [(float(closeness[at]), passages[at]) for at in np.argsort(-closeness)[:CANDIDATES]]
-        return [passage for _, passage in sorted(best, reverse=True)[:CANDIDATES]]
+            best += [(float(closeness[at]), passages[at]) for at in np.argsort(-closeness)[:GATHERED]]
+        return [passage for _, passage in sorted(best, reverse=True)[:GATHERED]]
+
+
+def as_passages(stored: Sequence[StoredPassage]) -> list[Passage]:
+    """Each page of a file is a document, whose text is these passages of it."""
+    texts: dict[tuple[str, int], list[str]] = {}
+    for one in stored:
+        texts.setdefault((one.path, one.page), []).append(one.text)
+    pages = {
+        (path, page): Document(re.sub("[_-]", " ", Path(path).stem), "\n".join(own), path, page=page)
+        for (path, page), own in texts.items()
+    }
+    return [Passage(one.text, pages[one.path, one.page], one.heading) for one in stored]
 
 
 def _is_storable(file: Path) -> bool:

@@ -17,7 +17,7 @@ from tools.text import shorten
 
 LARGEST_PDF = 200_000_000
 LARGEST_TEXT = 20_000_000
-READER = "2"  # raise it when files would be read differently: all are then read again
+READER = "3"  # raise it when files would be read differently: all are then read again
 BATCH = 64
 VECTOR_TYPE = "float16"  # half the bytes to read, and the same order of results
 

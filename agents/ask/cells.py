@@ -15,7 +15,7 @@ from tools.text import words
 
 TOTAL = stem("total")
 _ASIDE = re.compile(r"\([^()]*\)")
-_MEANS_TOTAL = re.compile(r"(?i)\b(?:overall|altogether|in all|nationwide)\b")
+_MEANS_TOTAL = re.compile(r"(?i)\b(?:overall|altogether|in all)\b")
 _EXTREME = re.compile(
     r"(?i)\b(?:(most|largest|highest|biggest|greatest|longest)|fewest|least|smallest|lowest|shortest)\b"
 )
@@ -31,6 +31,8 @@ class Match:
     row: Row
     label: int
     columns: list[int]
+    extreme: str = ""
+    """The question's "largest" or the like, where code has found that to be true of the row."""
 
     @cached_property
     def label_terms(self) -> frozenset[str]:
@@ -45,6 +47,12 @@ class Match:
     def text(self) -> str:
         asked = [(self.row.cells[at][0], self.row.cells[at][1] or "left empty") for at in self.columns]
         return f"{self.row.cells[self.label][1]} – {Row('', asked).labelled}"
+
+    @property
+    def spelt_out(self) -> str:
+        """For the ranker, with what kind of thing the row is."""
+        kind = self.row.cells[self.label][0]
+        return f"{kind} with the {self.extreme}: {self.text}" if self.extreme else f"{kind} {self.text}"
 
     @property
     def values(self) -> list[str]:
@@ -82,12 +90,6 @@ def find_cells(question: str, passages: list[StoredPassage]) -> list[Match]:
     return [match for match in chosen if _same_period(question, match)]
 
 
-def with_total(match: Match) -> list[Match]:
-    """For a question that names the table and the row, but no column."""
-    columns = _columns(match.row, match.label, frozenset({TOTAL}), several=False)
-    return [replace(match, columns=columns)] if columns else []
-
-
 def as_number(cell: str) -> str | None:
     number = _PLAIN_NUMBER.fullmatch(cell.replace("−", "-"))
     return re.sub("[, ]", "", number[1]) if number else None
@@ -102,7 +104,7 @@ def _key_terms(text: str) -> frozenset[str]:
 
 
 def _weight(found: frozenset[str]) -> float:
-    # "The total number of handgun checks" asks for handguns, not for the column of totals.
+    # Beside another header's word, "total" seldom means the column of totals.
     return sum(0.4 if term == TOTAL else 1 for term in found)
 
 
@@ -154,7 +156,8 @@ def _extreme(question: str, wanted: frozenset[str], passages: list[StoredPassage
                 return []  # One value that can't be read might be the largest.
             values += [] if match.label_terms & {TOTAL, "sum", stem("average")} else [(float(number), match)]
     best = (max if extreme[1] else min)((value for value, _ in values), default=None)
-    return [match for value, match in values if value == best and _same_period(question, match)]
+    found = [match for value, match in values if value == best and _same_period(question, match)]
+    return [replace(match, extreme=extreme[0]) for match in found]
 
 
 def _same_period(question: str, match: Match) -> bool:
