@@ -1,5 +1,6 @@
 """The content drafter: a sourced draft in the user's voice, for them to edit. It publishes nothing."""
 
+from functools import partial
 from typing import Annotated
 
 import typer
@@ -12,8 +13,11 @@ from agents.draft.reviews import read_reviews
 from agents.draft.topics import choose_topic
 from agents.draft.voice import learn_voice
 from agents.draft.writing import Writer
+from agents.research.conclusion import source_of
 from agents.research.declaration import ResearchSettings
-from agents.research.gather import gather_evidence
+from agents.research.library import Library
+from agents.research.overview import key_sentences
+from agents.research.plan import DEPTHS, make_inquiry
 from agents.runner.agent import Agent
 from tools.run import Run
 
@@ -40,9 +44,12 @@ def draft(
         return no_draft(None, form.name, "There is no unused topic in the settings, and no story that you liked.")
 
     research = run.settings.of(ResearchSettings)
-    evidence = gather_evidence(run, topic, research.sources, max(form.depth, research.depth))
+    library = Library(run, make_inquiry(topic, research.sources, max(form.depth, research.depth)))
+    library.collect()
 
-    sections = outline(topic, evidence, form, run.model)
+    run.stage("Weighing the evidence")
+    notes = key_sentences(topic, library, DEPTHS[library.inquiry.depth].findings)
+    sections = outline(topic, notes, form, run.model)
     if not sections:
         searched = ", ".join(research.sources)
         return no_draft(
@@ -50,7 +57,7 @@ def draft(
         )
 
     piece = Writer(run, topic, form, learn_voice(run, reviews), sections).write()
-    return draft_report(topic, form.name, piece, run.id)
+    return draft_report(topic, form.name, piece, run.id, partial(source_of, library=library))
 
 
 AGENT = Agent(DECLARATION, draft)

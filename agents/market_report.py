@@ -65,7 +65,7 @@ def read_news(run: Run, table: StockTable) -> list[Headline] | None:
     if not any(row.price for row in table.rows):
         return None
     run.stage("Looking for headlines")
-    found, warnings = find_headlines(table.rows, run.today)
+    found, warnings = find_headlines(table.rows, run.today, run.model)
     for warning in warnings:
         run.warn(warning)
     return None if warnings and not found else found

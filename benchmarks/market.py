@@ -1,4 +1,4 @@
-"""The market table against a second, exact computation, and the outlook against the table.
+"""The market table against a second, exact computation, and the outlook against the table, and headline tone.
 
 python -m benchmarks.market [--outlooks N]
 """
@@ -9,19 +9,23 @@ import json
 import random
 import re
 import threading
+import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import date, datetime, timedelta
 from fractions import Fraction
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 from statistics import median
 from typing import Any
 from zoneinfo import ZoneInfo
 
+from agents.market.headlines import tone
 from agents.market.table import StockRow, stock_table
 from agents.market_report import AGENT
 from agents.runner.catalog import load_settings
 from benchmarks.common import SHARED, print_table, scratch_home
+from tools.model.client import Model
 
 PRICES = SHARED / "data" / "prices"
 RECORDINGS = SHARED / "data" / "recordings" / "yahoo_chart"
@@ -131,11 +135,25 @@ def outlooks(count: int) -> None:
     )
 
 
+def tones() -> None:
+    labelled = tomllib.loads(Path(__file__).with_name("market_headlines.toml").read_text("utf-8"))
+    given = ["positive", "negative", "neutral"]
+    table: list[list[object]] = [["headlines labelled", *(f"called {name}" for name in given)]]
+    with scratch_home():
+        model = Model("market", load_settings(), private=False)
+        for label, headlines in labelled.items():
+            called = [tone(headline, model) for headline in headlines]
+            table.append([label, *(sum(one == name for one in called) for name in given)])
+    print_table(table)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--outlooks", type=int, default=12, help="reports to write with the model")
     count = parser.parse_args().outlooks
     figures()
+    print()
+    tones()
     if count:
         print()
         outlooks(count)

@@ -1,67 +1,65 @@
 """Find the few sentences of an article that tell its news."""
 
 import re
+from itertools import pairwise
 
+from tools.evidence.passages import Document, Passage
+from tools.evidence.ranking import rank
+from tools.evidence.selection import ON_THE_SUBJECT
 from tools.evidence.terms import terms
+from tools.model.client import Model
+from tools.model.small.catalog import RANKER
+from tools.model.tokens import estimate_tokens
 from tools.text import CJK_CHARACTER, sentences
 
 SENTENCES_READ = 40
+LEADS_COMPARED = 4  # further down, the ranker prefers teasers that repeat the headline
 SHORTEST, LONGEST = 30, 420
-PASSAGE_CHARS = 520
+BUDGET_SHARE = 1 / 6  # of the evidence for one answer, since a digest has many stories
 ALREADY_TOLD = 0.7
 _WHOLE = re.compile(r"(?<!\.\.)[.!。！؟۔।][\"'”’»)\]」]*$")
-_FURNITURE = re.compile(
-    r"\b(?:cookies?|subscribe|subscription|newsletters?|sign up|log in|click here|javascript|all rights reserved"
-    r"|affiliate|commission on|earn a commission|read more|continue reading|getty images|photo by|image credits?"
-    r"|appeared first on|follow us|this (?:article|story|post) (?:was|is|has|contains|originally))\b|https?://|\|",
-    re.IGNORECASE,
-)
-_LEANS_BACK = re.compile(
-    r"[\"“‘(]|(?:He|She|It|They|This|That|These|Those|His|Her|Their|Its|But|And|So|However|Instead|Also|Meanwhile"
-    r"|Still|Then|Yet|Here|There|Now|The (?:company|move|pair|two))\b"
-)
-_CHATTY = re.compile(r"\b(?:I|[Ww]e|[Yy]ou|[Yy]our|[Oo]ur|[Mm]y|us)\b")
+_NOT_PROSE = re.compile(r"https?://|[|©]")
 
 
-def best_passage(text: str, title: str, about: str, told: str = "") -> list[str]:
+def best_passage(text: str, title: str, about: str, model: Model, told: str = "") -> list[str]:
     """Sentences that follow each other in `text`, led by the best; none if it says nothing new on the subject.
 
     `about` is more text on the subject, and `told` is what the reader has had already.
     """
-    headline, subject, known = set(terms(title)), set(terms(about)), set(terms(told))
-    found = sentences(text[: SENTENCES_READ * LONGEST])[:SENTENCES_READ]
-    scores: dict[int, float] = {}
-    relevant = []
-    for place, sentence in enumerate(found):
-        said = set(terms(sentence))
-        is_prose = (
-            len(sentence) + 2 * _wide(sentence) >= SHORTEST and len(sentence) <= LONGEST and _WHOLE.search(sentence)
-        )
-        furniture = _FURNITURE.search(sentence)
-        if not is_prose or not said - headline or (furniture and not headline.intersection(terms(furniture[0]))):
-            continue
-        if known and len(said & known) >= ALREADY_TOLD * len(said):
-            continue
-        scores[place] = (
-            2 * min(0.7, len(said & headline) / max(1, len(headline)))
-            + 1.2 / (1 + len(scores) / 3)
-            + 0.7 * min(1, len(said - headline) / 8)
-            + 0.1 * any(map(str.isdigit, sentence))
-            - 0.5 * bool(_LEANS_BACK.match(sentence))
-            - 0.4 * bool(_CHATTY.search(sentence))
-            - 0.6 * (title in sentence)
-        )
-        if said & subject:
-            relevant.append(place)
-    if not relevant:
+    lines = text[: SENTENCES_READ * LONGEST].splitlines()
+    found = [(sentence, number) for number, line in enumerate(lines) for sentence in sentences(line)][:SENTENCES_READ]
+    subject, known = set(terms(about)), set(terms(told))
+    usable = [sentence for sentence, _ in found if _is_news(sentence, title, known)]
+    lead = _lead(title, [sentence for sentence in usable if subject.intersection(terms(sentence))], model)
+    if not lead:
         return []
-    first = max(relevant, key=lambda place: scores[place])
-    last = first + 1
-    while last in scores and len(" ".join(found[first : last + 1])) + 2 * _wide(found[first]) <= PASSAGE_CHARS:
-        last += 1
-    return found[first:last]
+    first = [sentence for sentence, _ in found].index(lead)
+    passage, room = [lead], BUDGET_SHARE * model.budget.evidence
+    for (_, line_before), (sentence, line) in pairwise(found[first:]):
+        # A paragraph that has no word in common with the story is the site's own, such as a plea to subscribe.
+        belongs = line == line_before or set(terms(sentence)).intersection(terms(" ".join([title, *passage])))
+        if sentence not in usable or not belongs or estimate_tokens(" ".join([*passage, sentence])) > room:
+            break
+        passage.append(sentence)
+    return passage
 
 
-def _wide(text: str) -> int:
-    """Chinese and Japanese characters, each of which says about as much as three letters."""
-    return len(CJK_CHARACTER.findall(text))
+def _lead(title: str, candidates: list[str], model: Model) -> str:
+    """The earliest of those that bear most on the headline, since an article tells its news first."""
+    opening = candidates[:LEADS_COMPARED]
+    if model.small(RANKER):
+        scores = rank(title, [Passage(sentence, Document("", "")) for sentence in opening], model)
+        best = [passage.text for passage, score in scores.items() if score >= max(scores.values()) - ON_THE_SUBJECT]
+    else:  # One word in common may be chance.
+        best = [sentence for sentence in opening if len(set(terms(title)).intersection(terms(sentence))) > 1]
+    return min(best or opening, key=opening.index, default="")
+
+
+def _is_news(sentence: str, title: str, known: set[str]) -> bool:
+    """Whether it is a whole sentence that says more than the headline and than what is known."""
+    said = set(terms(sentence))
+    # A Chinese or Japanese character says about as much as three letters.
+    is_sized = len(sentence) + 2 * len(CJK_CHARACTER.findall(sentence)) >= SHORTEST and len(sentence) <= LONGEST
+    cites_headline = sentence.find(title) > 0  # as a feed's footer does
+    is_prose = is_sized and _WHOLE.search(sentence) and not _NOT_PROSE.search(sentence) and not cites_headline
+    return bool(is_prose and said.difference(terms(title))) and len(said & known) < ALREADY_TOLD * len(said)

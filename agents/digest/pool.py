@@ -55,7 +55,7 @@ class StoryPool:
     """One space of texts: the items first, then recent stories, ratings and topics."""
 
     def __init__(self, run: Run, items: list[Item], ratings: list[Rating], topics: list[str]) -> None:
-        self.items, self.ratings, self.topics = items, ratings, topics
+        self.items, self.ratings, self.topics, self.model = items, ratings, topics, run.model
         self.past = memory.recently_delivered(run.today, DELIVERED_COMPARED)
         self.past += memory.recently_passed(run.today, PASSED_COMPARED)
         parts = [[item.gist for item in items], [story.gist for story in self.past], [r.gist for r in ratings], topics]

@@ -3,6 +3,7 @@
 import math
 import re
 from collections import Counter
+from contextlib import suppress
 from datetime import date, datetime, timedelta
 
 import numpy as np
@@ -11,6 +12,7 @@ from agents.digest.pool import Candidate, StoryPool
 from agents.digest.ratings import is_followed, weight
 from agents.digest.similarity import Weights
 from tools.evidence.terms import terms
+from tools.model.errors import ModelError
 from tools.text import shorten
 
 # Some topics lie near everything, so the cosine that means "unrelated" is taken from the day's items, within limits.
@@ -59,14 +61,14 @@ TASTE_NOISE = 0.02
 FULL_TRUST = 20  # so many fresh ratings make taste count double
 HALF_FRESH = timedelta(days=2)
 VARIED = 200  # the best stories, among which variety is sought
-_ADVERTISING = re.compile(
-    r"\b(?:deals\b.*\b(?:best|save|shop|off|sale|on)|(?:best|top|early|friday|monday|prime day)\b.*\bdeals|\d+% off"
-    r"|(?:promo|coupon|bonus|discount) codes?|sponsored|gift guide|best\b.*\bgifts|(?:how|where) to (?:watch|stream)"
-    r"|live ?streams?|live scores?|betting (?:sites|tips|apps|guide)|sportsbooks?|best bets"
-    r"|odds\b.*\b(?:picks?|predictions?)"
-    r"|predictions?\b.*\bodds|(?:wordle|connections)\b.*\b(?:answers?|hints?)|horoscopes?)\b",
-    re.IGNORECASE,
+JUDGED = 60  # the best stories, among which adverts are sought
+ADVERTS = (
+    "Shopping deals, discounts and things to buy on sale",
+    "Betting odds, picks and bonus offers",
+    "How to watch a live stream",
 )
+# The cosine with one of those, and its lead over the usual headline's: some embedders find all texts alike.
+ADVERT_COSINE, ADVERT_LEAD = 0.3, 0.15
 
 
 def rank(pool: StoryPool, candidates: list[Candidate], touched: dict[int, str], now: datetime) -> list[Candidate]:
@@ -77,7 +79,12 @@ def rank(pool: StoryPool, candidates: list[Candidate], touched: dict[int, str], 
     _score_topics(pool, candidates)
     _score_taste(pool, candidates, now.date())
     _score_news_value(candidates, now)
-    return _varied(pool, sorted(candidates, key=lambda candidate: (candidate.is_repeat, -candidate.score)))
+    _score_adverts(pool, _by_score(candidates)[:JUDGED])
+    return _varied(pool, _by_score(candidates))
+
+
+def _by_score(candidates: list[Candidate]) -> list[Candidate]:
+    return sorted(candidates, key=lambda candidate: (candidate.is_repeat, -candidate.score))
 
 
 def _credit(candidate: Candidate, points: float, reason: str = "") -> None:
@@ -151,10 +158,20 @@ def _score_news_value(candidates: list[Candidate], now: datetime) -> None:
         # The slow second term keeps a feed's archive below this month's items.
         age = max(0.0, (newest - time) / HALF_FRESH) if time else 2.0
         _credit(candidate, FRESHNESS * (0.5**age - math.log1p(age / 5)))
-        lead = candidate.lead
-        _credit(candidate, ADVERTISING * bool(_ADVERTISING.search(lead.title)) + THIN * (not lead.summary))
+        _credit(candidate, THIN * (not candidate.lead.summary))
         if candidate.continues:
             _credit(candidate, CONTINUING)
+
+
+def _score_adverts(pool: StoryPool, candidates: list[Candidate]) -> None:
+    if pool.texts.vectors is None:
+        return
+    with suppress(ModelError):
+        vectors = pool.model.embed([*ADVERTS, *(candidate.lead.title for candidate in candidates)], cache=False)
+        cosines = (vectors[len(ADVERTS) :] @ vectors[: len(ADVERTS)].T).max(axis=1)
+        bar = max(ADVERT_COSINE, float(np.quantile(cosines, 0.25)) + ADVERT_LEAD)
+        for candidate, cosine in zip(candidates, cosines, strict=True):
+            _credit(candidate, ADVERTISING * bool(cosine > bar))
 
 
 def _varied(pool: StoryPool, ranked: list[Candidate]) -> list[Candidate]:

@@ -4,8 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from agents.draft.formats import Format
-from agents.draft.outline import Note
-from tools.evidence.passages import word_count
+from tools.evidence.passages import Passage, word_count
 from tools.text import shorten
 
 CHECK_MARK = "(unverified)"
@@ -14,12 +13,12 @@ CHECK_MARK = "(unverified)"
 @dataclass(frozen=True)
 class DraftSentence:
     words: str
-    notes: tuple[Note, ...]
+    notes: tuple[Passage, ...]
     standing: Literal["checked", "unverified", "quoted"]
 
 
 @dataclass
-class Section:
+class DraftSection:
     heading: str
     sentences: list[DraftSentence]
 
@@ -27,7 +26,7 @@ class Section:
 @dataclass
 class Piece:
     title: str
-    sections: list[Section] = field(default_factory=list)
+    sections: list[DraftSection] = field(default_factory=list)
     closing: str = ""
 
     @property
@@ -35,9 +34,9 @@ class Piece:
         return [sentence for section in self.sections for sentence in section.sentences]
 
 
-def quoted(note: Note, form: Format) -> DraftSentence:
-    room = form.most_characters - len(f"“” ({note.source.site}) [1]")
-    return DraftSentence(shorten(note.quote, max(room, 80)), (note,), "quoted")
+def quoted(note: Passage, form: Format) -> DraftSentence:
+    room = form.most_characters - len(f"“” ({note.document.site}) [1]")
+    return DraftSentence(shorten(note.text, max(room, 80)), (note,), "quoted")
 
 
 def fit(piece: Piece, form: Format) -> None:
@@ -60,5 +59,5 @@ def printed(sentence: DraftSentence, citation: str) -> str:
     """A source's words are always shown as a quotation, so that the author can't take them for their own."""
     if sentence.standing == "quoted":
         inner = sentence.words.replace("“", "‘").replace("”", "’")
-        return f"“{inner}” ({sentence.notes[0].source.site}) {citation}"
+        return f"“{inner}” ({sentence.notes[0].document.site}) {citation}"
     return f"{sentence.words} {citation}{f' {CHECK_MARK}' * (sentence.standing == 'unverified')}"

@@ -1,5 +1,6 @@
 """The draft as a report: its text, its sources, and what the author should look at."""
 
+from collections.abc import Callable
 from datetime import date
 from itertools import groupby
 
@@ -8,7 +9,9 @@ from pydantic import Field
 from agents.draft.piece import CHECK_MARK, DraftSentence, Piece, printed
 from agents.draft.prose import REVIEW_HEADING, SOURCES_HEADING
 from agents.draft.waiting import APPROVE, REJECT
-from agents.research.evidence import Source
+from agents.research.conclusion import Source
+from tools.evidence.findings import Citations
+from tools.evidence.passages import Document
 from tools.report.blocks import Block, Bullets, Checkbox, Heading, Line, Link, Paragraph, Quote, Report, Span, Strong
 from tools.text import plural, slug
 from tools.web.addresses import link_to
@@ -36,12 +39,13 @@ def no_draft(topic: str | None, form: str, why: str) -> DraftReport:
     )
 
 
-def draft_report(topic: str, form: str, piece: Piece, run_id: int) -> DraftReport:
-    cited = {note.source.n: note.source for sentence in piece.sentences for note in sentence.notes}
-    numbers = {old: new for new, old in enumerate(cited, 1)}
+def draft_report(
+    topic: str, form: str, piece: Piece, run_id: int, source_of: Callable[[Document, int], Source]
+) -> DraftReport:
+    citations = Citations()
 
     def citation(sentence: DraftSentence) -> str:
-        return "".join(f"[{n}]" for n in sorted({numbers[note.source.n] for note in sentence.notes}))
+        return "".join(f"[{n}]" for n in sorted({citations.number(note.document) for note in sentence.notes}))
 
     body: list[Block] = []
     paragraphs = []
@@ -58,7 +62,7 @@ def draft_report(topic: str, form: str, piece: Piece, run_id: int) -> DraftRepor
         body.append(Paragraph(piece.closing))
         paragraphs.append(piece.closing)
 
-    sources = [source.model_copy(update={"n": numbers[old]}) for old, source in cited.items()]
+    sources = [source_of(page, number) for number, page in citations.documents.items()]
     doubtful = [sentence for sentence in piece.sentences if sentence.standing == "unverified"]
     return DraftReport(
         topic=topic,
@@ -96,7 +100,7 @@ def _review(doubtful: list[DraftSentence], run_id: int) -> list[Block]:
             ),
             Bullets(
                 [
-                    [f"“{note.quote}” ", Link(note.source.site, link_to(note.source.url, note.quote))]
+                    [f"“{note.text}” ", Link(note.document.site, link_to(note.document.url, note.text))]
                     for note in evidence
                 ]
             ),

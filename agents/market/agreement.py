@@ -1,47 +1,50 @@
-"""Holds a model's sentence against the market table: right ticker, right direction, right number, and nothing else."""
+"""Holds a model's sentence against the table: code ties each figure to its ticker, and the check reads the rest."""
 
 import re
 
 from agents.market.table import StockRow
+from tools.evidence.claims import entailment, is_supported
+from tools.model.client import Model
+from tools.text import plural
 
-UP = re.compile(r"up|rose|risen|rise|gain|gained|gaining|rising|climbed|climbing|advanced|increased?|higher|added")
-DOWN = re.compile(r"down|fell|fallen|fall|falling|lost|loss|losing|drop|dropped|slipped|declined?|decreased?|lower")
-FLAT = re.compile(r"flat|unchanged")
-# A closed list: a cause, a forecast, a comparison or a negation needs a word that is not on it.
-NEUTRAL = re.compile(
-    r"a|an|the|and|while|whereas|but|meanwhile|also|both|by|to|at|of|in|over|with|its|it|s|was|were|is|are|has|have|had"
-    r"|saw|last|past|same|period|trading|days?|sessions?|stocks?|shares?|price|value|close|closed|closing|ended|ending"
-    r"|reaching"
-)
-BEFORE_A_PRICE = ("to", "at", "reaching")
-NUMBER = r"[+\-−]?\d(?:[\d,]*\d)?(?:\.\d+)?%?"
+_NUMBER = re.compile(r"[+\-−]?\d(?:[\d,]*\d)?(?:\.\d+)?%?")
 
 
-def true_clauses(sentence: str, rows: list[StockRow], days: int) -> dict[str, str]:
-    """What the sentence says of each ticker, if all of it is true and states their changes. Otherwise nothing."""
+def period(days: int) -> str:
+    return "the last trading day" if days == 1 else f"the last {plural(days, 'trading day')}"
+
+
+def move(row: StockRow) -> str:
+    if not row.change_percent:
+        return f"{row.ticker} was unchanged at {row.price_text()}."
+    verb = "rose" if row.change_percent > 0 else "fell"
+    return f"{row.ticker} {verb} {abs(row.change_percent):.2f}% to {row.price_text()}."
+
+
+def truly_described(sentence: str, rows: list[StockRow], days: int, model: Model) -> list[str]:
+    """The tickers whose changes the sentence states, if all of it is true. Otherwise none."""
     by_ticker = {row.ticker: row for row in rows}
     names = "|".join(map(re.escape, sorted(by_ticker, key=len, reverse=True)))
-    text = re.sub(rf"(?i)\b{days}[ -](?:trading[ -])?(?:days?|sessions?)\b", "", sentence)
+    text = re.sub(rf"(?i)\b{days}[ -](?=(?:trading[ -])?(?:days?|sessions?)\b)", "", sentence)
     lead, *pieces = re.split(rf"(?<!\w)({names})(?!\w)", text)
-    clauses = list(zip(pieces[::2], pieces[1::2], strict=True))
-    true = all(_clause_agrees(_tokens(clause), by_ticker[ticker]) for ticker, clause in clauses)
-    if not true or not all(NEUTRAL.fullmatch(word) for word in _tokens(lead)):
-        return {}
-    return {ticker: ticker + clause for ticker, clause in clauses}
+    clauses = [(by_ticker[ticker], clause) for ticker, clause in zip(pieces[::2], pieces[1::2], strict=True)]
+    if not clauses or _NUMBER.search(lead) or not all(_has_own_figures(row, clause) for row, clause in clauses):
+        return []
+    # Clause by clause first: beside all the facts, one ticker's rise could vouch for another's.
+    claims = [(f"Over {period(days)}, {move(row)}", row.ticker + _to_last_figure(clause)) for row, clause in clauses]
+    odds = entailment(claims, model)
+    facts = f"Over {period(days)}, {' '.join(move(row) for row, _ in clauses)}"
+    is_true = odds and all(follows > 0 for follows, _ in odds) and is_supported(sentence, facts, model)
+    return [row.ticker for row, _ in clauses] if is_true else []
 
 
-def _tokens(text: str) -> list[str]:
-    return re.findall(rf"{NUMBER}|\w+|[^\w\s.,;'’]", text.lower())
+def _to_last_figure(clause: str) -> str:
+    """Without the words that join it to the next."""
+    return clause[: max((found.end() for found in _NUMBER.finditer(clause)), default=None)] + "."
 
 
-def _clause_agrees(tokens: list[str], row: StockRow) -> bool:
-    change = row.change_percent or 0
-    direction = UP if change > 0 else DOWN if change < 0 else FLAT
-    percentages = {row.change_text(), row.change_text().lstrip("+-")}
-    price, _, currency = row.price_text().lower().partition(" ")
-    for before, token in zip(["", *tokens], tokens, strict=False):
-        is_change = token in percentages and before not in BEFORE_A_PRICE
-        is_price = token == price and before in BEFORE_A_PRICE
-        if not (is_change or is_price or token == currency or direction.fullmatch(token) or NEUTRAL.fullmatch(token)):
-            return False
-    return any(map(direction.fullmatch, tokens)) and (not change or bool(percentages.intersection(tokens)))
+def _has_own_figures(row: StockRow, clause: str) -> bool:
+    """Its change, then perhaps its price, and no other number."""
+    price, change = row.price_text().partition(" ")[0], row.change_text()
+    changes = [[change], [change.lstrip("+-")]] + ([] if row.change_percent else [[]])
+    return any(_NUMBER.findall(clause) in (figures, [*figures, price]) for figures in changes)

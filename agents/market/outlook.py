@@ -2,14 +2,13 @@
 
 from contextlib import suppress
 
-from agents.market.agreement import true_clauses
+from agents.market.agreement import move, period, truly_described
 from agents.market.headlines import Headline
 from agents.market.table import StockRow, StockTable
-from tools.evidence.claims import is_supported
 from tools.model.client import Model
 from tools.model.errors import ModelError
 from tools.model.prompts import prompt
-from tools.text import plural, sentences
+from tools.text import sentences
 
 MAX_DESCRIBED = 4
 HEAVY_VOLUME = 1.5
@@ -28,7 +27,7 @@ def write_outlook(table: StockTable, headlines: list[Headline], model: Model) ->
         *_overview(current, table.days),
         *_moves(described, table.days, model),
         *_signals(described, headlines),
-        *(f"{_move(row)[:-1]} in the period up to {row.as_of}, where its data ends." for row in changed if row.stale),
+        *(f"{move(row)[:-1]} in the period up to {row.as_of}, where its data ends." for row in changed if row.stale),
     ]
     if unknown := [row.ticker for row in table.rows if row.change_percent is None]:
         parts.append(f"No change can be given for {_listed(unknown)}.")
@@ -47,37 +46,24 @@ def _overview(ranked: list[StockRow], days: int) -> list[str]:
         trend = f"{everything} fell" + ("" if tied else f", and {leader} held up {best}")
     else:
         trend = "the picture is mixed" if any(changes) else "nothing moved"
-    return [f"Over {_period(days)} {trend}."]
-
-
-def _period(days: int) -> str:
-    return "the last trading day" if days == 1 else f"the last {plural(days, 'trading day')}"
-
-
-def _move(row: StockRow) -> str:
-    if not row.change_percent:
-        return f"{row.ticker} was unchanged at {row.price_text()}."
-    verb = "rose" if row.change_percent > 0 else "fell"
-    return f"{row.ticker} {verb} {abs(row.change_percent):.2f}% to {row.price_text()}."
+    return [f"Over {period(days)} {trend}."]
 
 
 def _moves(rows: list[StockRow], days: int, model: Model) -> list[str]:
     """The model's wording where it is true to the table, and the plain facts for the rest."""
-    facts = {row.ticker: _move(row) for row in rows}
+    facts = {row.ticker: move(row) for row in rows}
     if len(rows) < 2:
-        return [f"Over {_period(days)} {fact}" for fact in facts.values()]
+        return [f"Over {period(days)} {fact}" for fact in facts.values()]
     kept = []
     with suppress(ModelError):
         request = prompt(__file__, "outlook", facts=" ".join(facts.values()))
         for sentence in sentences(model.ask(request, max_tokens=24 * len(rows) + 10, stop=["\n"]))[: len(rows)]:
-            clauses = true_clauses(sentence, rows, days)
-            # Clause by clause: beside all the facts, one ticker's rise would seem to contradict another's fall.
-            backed = [ticker in facts and is_supported(clause, facts[ticker]) for ticker, clause in clauses.items()]
-            good = bool(backed) and all(backed) and sentence.endswith(".")
-            model.count(kept=good)
-            if good:
+            left = [row for row in rows if row.ticker in facts]
+            described = truly_described(sentence, left, days, model) if left and sentence.endswith(".") else []
+            model.count(kept=bool(described))
+            if described:
                 kept.append(sentence)
-                facts = {ticker: fact for ticker, fact in facts.items() if ticker not in clauses}
+                facts = {ticker: fact for ticker, fact in facts.items() if ticker not in described}
     return [*kept, *facts.values()]
 
 

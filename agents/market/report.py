@@ -36,4 +36,4 @@ class MarketReport(Report):
 
 def _line(item: Headline) -> list[Span]:
     details = ", ".join(filter(None, [item.publisher, f"{item.date.day} {item.date:%b}"]))
-    return [Strong(item.ticker), f", {item.tone}: ", Link(item.title, item.url), f" ({details})"]
+    return [Strong(item.ticker), f", {item.tone}: " if item.tone else ": ", Link(item.title, item.url), f" ({details})"]

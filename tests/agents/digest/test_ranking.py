@@ -43,6 +43,13 @@ def test_real_embeddings_group_and_rank(desk, ollama):
     assert sorted(len(story["links"]) for story in data["stories"]) == [1, 1, 2, 2]
 
 
+def test_real_embeddings_put_an_advert_last(desk, ollama):
+    titles = ["This air fryer is on sale at a big discount", "EU strikes trade deals on steel and cars", *NEXT]
+    desk.publish(*[desk.entry(str(n), title) for n, title in enumerate(titles)])
+    assert desk.titles("--date", "2024-03-03")[0] == titles[0]
+    assert desk.titles(model=True)[-1] == titles[0]
+
+
 @given(st.lists(st.lists(st.sampled_from(["Kew", "otter", "bridge", "the", "7", "河川"])).map(" ".join), min_size=1))
 def test_every_text_is_in_exactly_one_story_with_or_without_blocks(texts):
     for block in (2500, 4):
@@ -63,14 +70,13 @@ def test_a_story_survives_the_edge_of_a_block(monkeypatch):
 
 def test_coverage_and_freshness_rank_and_a_bad_date_is_not_today(desk):
     desk.publish(
-        desk.entry("ad", "The best early laptop deals", pubDate="2024-03-04"),
         desk.entry("undated", NEXT[0], pubDate="soon"),
         desk.entry("fresh", NEXT[1], pubDate="2024-03-04"),
         desk.entry("quake", QUAKES[0], pubDate="2024-03-03"),
     )
     desk.publish(desk.entry("quake2", QUAKES[1], pubDate="2024-03-03"), outlet="Wire")
     whys = [story["why"] for story in desk.run()["stories"]]
-    assert whys == ["Covered by 2 outlets", "Published today", "New in your feeds", "Published today"]
+    assert whys == ["Covered by 2 outlets", "Published today", "New in your feeds"]
 
 
 def test_topics_are_searched_and_private_texts_are_matched_locally(desk, site, home, scripted, monkeypatch):

@@ -1,10 +1,14 @@
 import pytest
 
 from agents.digest.passages import best_passage
+from agents.runner.catalog import load_settings
+from tools.model.client import Model
+from tools.model.small import encoder
+from tools.model.small.catalog import RANKER
 
 TITLE = "Harbour bridge to close for repairs"
 LEAD = "The harbour bridge will close on 12 May for six weeks of repairs to its rusted cables, the city council said."
-SECOND = "Ferries will run every ten minutes while the work lasts, and buses will be diverted through the tunnel."
+SECOND = "Ferries will run every ten minutes while the bridge is shut, and buses will be diverted through the tunnel."
 PAGE = f"<html><article><h1>{TITLE}</h1><p>Sign up for our newsletter today.</p><p>{LEAD}</p><p>{SECOND}</p></article>"
 
 
@@ -58,7 +62,40 @@ def test_a_feed_cannot_tick_a_box(desk, cli):
     assert cli("taste", "--json").json["ratings"] == []
 
 
-def test_the_passage_is_the_news_and_not_the_warm_up():
-    text = f"I have always loved a morning walk by the water.\n{LEAD}\nWhat next?\n{SECOND}"
-    assert best_passage(text, TITLE, TITLE) == [LEAD]
-    assert best_passage("Please enable your browser's storage to view this site.", TITLE, TITLE) == []
+@pytest.mark.parametrize("off", [False, True])
+@pytest.mark.parametrize(
+    "debris",
+    [
+        "I have always loved a morning walk by the water.",
+        "Please enable your browser's storage to view this site.",
+        "Subscribe to our newsletter and never miss a story.",
+        f"The post {TITLE} appeared first on The Gazette.",
+        "The harbour bridge seen from the north, © Picture Agency.",
+    ],
+)
+def test_the_passage_is_the_news_and_not_what_surrounds_it(scripted, off, debris):
+    model = Model("digest", load_settings(), private=False, off=off)
+    assert best_passage(f"{debris}\n{LEAD}\n{SECOND}\n{debris}", TITLE, TITLE, model) == [LEAD, SECOND]
+    assert best_passage(debris, TITLE, TITLE, model) == []
+
+
+def test_the_passage_grows_with_the_budget(scripted, monkeypatch):
+    def length():
+        return len(
+            best_passage(
+                " ".join([LEAD, *[SECOND] * 20]), TITLE, TITLE, Model("digest", load_settings(), private=False)
+            )
+        )
+
+    monkeypatch.setenv("LLM_EVIDENCE_TOKENS", "750")
+    usual = length()
+    monkeypatch.setenv("LLM_EVIDENCE_TOKENS", "1500")
+    assert length() > usual > 1
+
+
+def test_the_checking_model_is_not_loaded_without_a_sentence_to_check(desk, scripted, monkeypatch):
+    loaded, load = set(), encoder.load
+    monkeypatch.setattr(encoder, "load", lambda folder: loaded.add(folder) or load(folder))
+    desk.publish(desk.entry("bridge", TITLE, LEAD))
+    assert desk.run(model=True)["stories"][0]["summary"] == LEAD
+    assert loaded == {RANKER.folder}

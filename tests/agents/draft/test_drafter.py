@@ -12,7 +12,7 @@ def writes(scripted, prose, headline="Harbour bridge", question="What do you thi
     def reply(request):
         asked = request["prompt"].splitlines()[-1]
         if "format" in request:
-            return {"searches": ["harbour bridge"]}
+            return {"queries": ["harbour bridge"]}
         return headline if "heading" in asked or "title" in asked else question if "question" in asked else prose
 
     scripted.reply(reply)
@@ -57,7 +57,8 @@ def test_an_invention_is_removed_wherever_it_stands(cli, web, scripted, inventio
 
 
 def test_a_loose_rewording_is_marked_and_shown_with_its_evidence(cli, web, scripted):
-    loose = "Happily, the old harbour bridge reopened after lengthy repairs."
+    loose = "The harbour bridge reopened after lengthy repairs."
+    scripted.agreement = 0.1
     writes(scripted, loose)
     draft = cli("draft", "harbour bridge", "--json").json
     text, _, review = Path(draft["file"]).read_text().partition("## Your review")
@@ -85,7 +86,7 @@ def test_what_failed_is_revised_once(cli, web, scripted):
     scripted.reply("The island ferry sank in 1999.", "In June, the island ferry switched to batteries.")
     draft = cli("draft", "island ferry batteries", "--format", "social", "--json").json
     assert draft["text"] == "In June, the island ferry switched to batteries. [1]"
-    assert (draft["model"]["calls"], draft["model"]["kept"], draft["model"]["replaced"]) == (2, 1, 1)
+    assert (draft["model"]["calls"], draft["model"]["kept"], draft["model"]["replaced"]) == (3, 1, 1)
 
 
 def test_without_a_model_the_draft_is_made_of_quotations(cli, web):
@@ -93,6 +94,13 @@ def test_without_a_model_the_draft_is_made_of_quotations(cli, web):
     assert result.code == 3
     assert "“Engineers replaced 212 rusted cables" in result.json["text"]
     assert cli("draft", "harbour bridge", "--no-model").code == 0
+
+
+def test_without_the_small_models_nothing_is_reworded(cli, web, scripted, no_small_models):
+    writes(scripted, TRUE)
+    draft = cli("draft", "island ferry", "--format", "social", "--json").json
+    assert draft["text"].startswith("“")
+    assert draft["model"]["calls"] == 0
 
 
 def test_posts_set_the_voice_and_give_away_nothing(cli, web, scripted, home):
@@ -109,7 +117,7 @@ def test_posts_set_the_voice_and_give_away_nothing(cli, web, scripted, home):
     assert "divorce" not in Path(draft["file"]).read_text()
     assert not any("divorce" in str(visit.query) for visit in web.requests)
     assert not any(
-        "divorce" in str(request) for request in scripted.requests if "searches" in str(request.get("format"))
+        "divorce" in str(request) for request in scripted.requests if "queries" in str(request.get("format"))
     )
 
 

@@ -4,14 +4,21 @@ from xml.etree import ElementTree
 
 import pytest
 
-from agents.market.agreement import true_clauses
+from agents.market.agreement import truly_described
 from agents.market.headlines import tone
 from agents.market.table import StockRow
+from agents.runner.catalog import load_settings
+from tools.model.client import Model
 
 ROWS = [
     StockRow(ticker="UP", price=110, currency="USD", change_percent=10),
     StockRow(ticker="DN", price=1950.5, change_percent=-2.5),
 ]
+
+
+@pytest.fixture
+def model(scripted):
+    return Model("market", load_settings(), private=False)
 
 
 @pytest.fixture
@@ -83,16 +90,20 @@ def test_the_report_arrives_without_its_model(market):
         ("UP rose 10.00% on strong earnings.", set()),
         ("UP will rise 10.00%.", set()),
         ("MSFT and UP rose 10.00%.", set()),
+        ("UP rose 10.00% from 110.00 USD.", set()),
+        ("UP fell 10.00% to 110.00 USD, while DN rose 2.50% to 1,950.50.", set()),
+        ("UP rose 10.00% to 1,950.50, while DN fell 2.50% to 110.00 USD.", set()),
+        ("UP rose 10.00% to 110.00 USD because DN fell 2.50% to 1,950.50.", set()),
     ],
 )
-def test_a_sentence_must_agree_with_the_table(sentence, described):
-    assert set(true_clauses(sentence, ROWS, 5)) == described
+def test_a_sentence_must_agree_with_the_table(model, sentence, described):
+    assert set(truly_described(sentence, ROWS, 5, model)) == described
 
 
 def test_headlines_are_recent_and_name_the_ticker(market, site, monkeypatch):
     monkeypatch.setenv("SEARXNG_URL", site.url)
     items = {
-        "AAA soars ![x](http://a.test/x)": "2026-03-13",
+        "AAA shares soar on record profit ![x](http://a.test/x)": "2026-03-13",
         "AAA falls next week": "2026-03-20",
         "AAA fell last year": "2025-03-13",
         "AAA, undated": None,
@@ -102,7 +113,8 @@ def test_headlines_are_recent_and_name_the_ticker(market, site, monkeypatch):
         {"title": title, "url": f"https://a.test/{len(title)}", "publishedDate": items[title]} for title in items
     ]
     site.add("/search", {"results": results})
-    report = market("--no-model").json
+    assert [item["tone"] for item in market("--no-model").json["headlines"]] == [None]
+    report = market().json
     assert [(item["ticker"], item["date"], item["tone"]) for item in report["headlines"]] == [
         ("AAA", str(date(2026, 3, 13)), "positive")
     ]
@@ -126,9 +138,8 @@ def test_tickers_from_files_reach_the_news_only_when_asked(market, site, monkeyp
         ("Losses grow at the car maker", "negative"),
         ("The firm cuts debt", "positive"),
         ("The firm fails to win the contract", "negative"),
-        ("Sales rise but shares fall", "mixed"),
-        ("The firm names a new chief", "neutral"),
+        ("The firm will report its results on Tuesday", "neutral"),
     ],
 )
-def test_tone(headline, expected):
-    assert tone(headline) == expected
+def test_tone(model, headline, expected):
+    assert tone(headline, model) == expected
