@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from agents.research.library import Library
 from agents.research.overview import Told, write_overview
-from agents.research.pointed import OFF_THE_SUBJECT, find_answer
+from agents.research.pointed import OFF_THE_SUBJECT, ask_for_search, find_answer
 from agents.research.reliability import reliability
 from tools.evidence.claims import entailment, unsupported_details
 from tools.evidence.findings import Citations, Finding
@@ -55,8 +55,11 @@ class Conclusion(BaseModel):
 
 def conclude(library: Library) -> Conclusion:
     wanted = wanted_by(library.inquiry.question, library.run.model)
-    if wanted is Wanted.OVERVIEW and (paragraphs := write_overview(library)):
-        return _of_overview(library, paragraphs)
+    if wanted is Wanted.OVERVIEW:
+        if len({page.published for page in library.pages}) > 2:  # a story, whose end the first search may have missed
+            ask_for_search(library, [], for_outcome=True)
+        if paragraphs := write_overview(library):
+            return _of_overview(library, paragraphs)
     answer, scores = find_answer(library, Wanted.FACT if wanted is Wanted.OVERVIEW else wanted)
     citations = Citations()
     if answer is None:

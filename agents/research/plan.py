@@ -89,7 +89,8 @@ def further_search(question: str, read: list[Passage], model: Model, *, for_outc
     """The model's idea of what to search for, once it has seen that much."""
     asked = prompt(__file__, "further", question=question, read=read[:2], for_outcome=for_outcome)
     with suppress(ModelError):
-        idea = one_line(" ".join([question] * for_outcome + model.ask(asked, _Keywords, max_tokens=50).keywords))
+        idea = " ".join([question] * for_outcome + model.ask(asked, _Keywords, max_tokens=60).keywords)
+        idea = " ".join(dict.fromkeys(one_line(idea).split()))
         if set(terms(idea)) - set(terms(question)):
             return Searches(queries=[idea])
     return Searches(queries=[])

@@ -42,21 +42,26 @@ def find_answer(library: Library, wanted: Wanted) -> tuple[Answer | None, Scores
         unseen = {passage: score for passage, score in scores.items() if passage not in shown}
         fresh = select(question, Wanted.FACT, unseen, library.passages, model, shown[:1])
         spans = read_closely(question, [passage.titled for passage in fresh if passage not in shown], model)
-        if not any(odds >= PROMISING for _, odds in spans):
+        if not spans or (is_english(question) and max(odds for _, odds in spans) < PROMISING):
             break
         answer, shown = answer_from(question, wanted, fresh, model), [*shown, *fresh]
     return answer, scores
 
 
+def ask_for_search(library: Library, read: list[Passage], *, for_outcome: bool) -> list[str]:
+    """Make the search that the model words, if it gives one."""
+    asking = partial(further_search, library.inquiry.question, read, library.run.model, for_outcome=for_outcome)
+    queries = library.stage(f"plan after {library.rounds}{', for the outcome' * for_outcome}", Searches, asking).queries
+    library.search_further(queries)
+    return queries
+
+
 def _search_again(library: Library, scores: Scores, *, for_outcome: bool = False) -> Scores:
-    """The model words the search. A passage then counts by whichever it fits better, that or the question."""
+    """A passage then counts by whichever it fits better, the new search or the question."""
     question, model = library.inquiry.question, library.run.model
     near = [passage for passage, score in scores.items() if score >= OFF_THE_SUBJECT]
-    asking = partial(further_search, question, near, model, for_outcome=for_outcome)
-    queries = library.stage(f"plan {library.rounds + 1} of {len(library.queries)}", Searches, asking).queries
-    if not queries:
+    if not (queries := ask_for_search(library, near, for_outcome=for_outcome)):
         return scores
-    library.search_further(queries)
     rankings = [likeliest(query, library.passages, model) for query in (question, *queries)]
     return best_first({p: max(one[p] for one in rankings if p in one) for ranking in rankings for p in ranking})
 

@@ -60,7 +60,9 @@ class ResearchReport(Conclusion, Report):
         cited = [one for one in self.summary if one.text in self.answer] if self.summary else self.findings
         marks = map(self._mark, {finding.sources[0]: finding for finding in reversed(cited)}.values())
         short = (self.short_answer or "") * self.answer.startswith(self.short_answer or "")
-        lead: list[Span] = [Emphasis("The best match, which may not answer:"), " "] * (self.standing == "best match")
+        lead: list[Span] = (
+            [Emphasis("The best match, which may not answer:"), " "] if self.standing == "best match" else []
+        )
         blocks: list[Block] = [
             Paragraph(*lead, Strong(short), self.answer.removeprefix(short), " ", *list(marks)[::-1])
         ]

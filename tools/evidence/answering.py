@@ -4,17 +4,19 @@ import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from decimal import Decimal
+from itertools import permutations
 from typing import Literal
 
 from pydantic import BaseModel
 
 from tools.evidence.claims import backing_quotes, entailment, is_supported, log_odds
-from tools.evidence.details import unsupported_details
+from tools.evidence.details import tokens_of, unsupported_details
 from tools.evidence.passages import ANSWER_WORDS, Passage, as_source, by_source, first_words, with_labels, word_count
 from tools.evidence.questions import Wanted, wanted_by
 from tools.evidence.ranking import closest_sentences, rank
 from tools.evidence.selection import likeliest, read_closely, select
-from tools.evidence.terms import is_english, terms
+from tools.evidence.terms import is_english, names, terms
 from tools.model.client import Model
 from tools.model.errors import ModelError
 from tools.model.prompts import prompt
@@ -75,7 +77,14 @@ def answer_from(question: str, wanted: Wanted, shown: list[Passage], model: Mode
 def _read(question: str, wanted: Wanted, shown: list[Passage], model: Model) -> tuple[Answer | None, list[Passage]]:
     """What can stand of the model's reply, and the passages that it cited."""
     sources = by_source(shown)
-    asked = prompt(__file__, "answer", sources=map(as_source, sources), question=question, wanted=wanted)
+    asked = prompt(
+        __file__,
+        "answer",
+        sources=map(as_source, sources),
+        question=question,
+        wanted=wanted,
+        is_english=is_english(question),
+    )
     said = model.ask(asked, _Said, max_tokens=model.budget.reply * (2 if wanted is Wanted.STEPS else 1))
     reply = one_line(re.sub(r" ?\[\d+\]", "", said.answer))
     if not any(map(str.isalnum, reply)) or NOT_FOUND in reply.lower():
@@ -84,6 +93,8 @@ def _read(question: str, wanted: Wanted, shown: list[Passage], model: Model) -> 
     ordered = [*cited, *(passage for passage in shown if passage not in cited)]
     is_verdict = wanted is Wanted.VERDICT or _VERDICT.match(reply)
     answer = _verdict(question, reply, ordered, model) if is_verdict else _statement(question, reply, ordered, model)
+    if answer and wanted is Wanted.STEPS and answer.standing != "checked":  # A few words are no instructions.
+        answer = None
     model.count(kept=bool(answer and answer.standing == "checked"))
     return answer, cited
 
@@ -97,13 +108,36 @@ def _statement(question: str, reply: str, shown: list[Passage], model: Model) ->
         needed = TO_THE_POINT if all(backing.values()) else CLEARLY_TO_THE_POINT
         if _to_the_point(question, passed, quotes, shown, model) >= needed:
             return Answer(first_words(passed), quotes, "checked", first_words(passed))
-    return _in_source_words(question, reply, shown, model)
+    return _both_sides(reply, shown) or _in_source_words(question, reply, shown, model)
+
+
+def _both_sides(reply: str, shown: list[Passage]) -> Answer | None:
+    """A difference that the model worked out is in no source. Code finds the two figures that give it."""
+    lacking = unsupported_details(reply, with_labels(shown))
+    gaps = [Decimal(token.key) for token in tokens_of(reply) if token.kind == "figure" and token.text in lacking]
+    named = [set(terms(name)) for name in names(reply)]
+    figures = [
+        (Decimal(token.key), token.unit, sentence)
+        for passage in shown
+        for sentence in passage.sentences()
+        if word_count(sentence.text) < ANSWER_WORDS // 2 - 3
+        and any(name <= set(terms(sentence.text)) for name in named)
+        for token in tokens_of(sentence.text)
+        if token.kind == "figure"
+    ]
+    for (more, unit, one), (less, other_unit, other) in permutations(figures, 2):
+        # Small whole numbers give any difference by chance.
+        if gaps == [more - less] and unit == other_unit and (gaps[0] % 1 or gaps[0] > 100):
+            quotes = list(dict.fromkeys([one, other]))
+            text = " ".join(f"“{one_line(quote.text)}”" for quote in quotes)
+            return Answer(f"{text} The difference is {gaps[0].normalize():,f}.", quotes, "quoted")
+    return None
 
 
 def _in_source_words(question: str, reply: str, shown: list[Passage], model: Model) -> Answer | None:
     """The sentence gives way to the source's, if a second opinion finds the same answer there."""
     quotes = closest_sentences(reply, shown)
-    if is_english(" ".join(passage.text for passage in shown)):
+    if quotes and is_english(quotes[0].text):
         is_bare = word_count(reply) < SHORTEST_SENTENCE
         short = reply if is_bare else read_closely(question, [reply], model)[0][0]
         own = set(terms(short)) - set(terms(question))
@@ -121,13 +155,13 @@ def _in_source_words(question: str, reply: str, shown: list[Passage], model: Mod
         ):
             holders = [quote for quote in quotes if terms(short) and set(terms(short)) <= set(terms(quote.text))]
     else:
-        short = _news(reply, question)
-        own = set(terms(short))
+        short = _news(reply, question) or reply
+        own = set(terms(reply)) - set(terms(question))
         holders = [quote for quote in quotes[:1] if own and 2 * len(own & set(terms(quote.text))) >= len(own)]
     quotes = list(dict.fromkeys([*holders[:1], *quotes]))
     if not holders or unsupported_details(short, with_labels(quotes)):
         return None
-    if _to_the_point(question, reply, quotes, shown, model) < CLEARLY_TO_THE_POINT:
+    if _to_the_point(question, short, quotes, shown, model, by_quotes=True) < CLEARLY_TO_THE_POINT:
         return None
     return _quoted(quotes, short if fold(short) in fold(holders[0].text) else None)
 
@@ -138,14 +172,21 @@ def _news(reply: str, question: str) -> str:
     return " ".join(word for word in re.findall(r"\d+|[^\W\d]+", reply) if asked.isdisjoint(terms(word)))
 
 
-def _to_the_point(question: str, reply: str, quotes: list[Passage], shown: list[Passage], model: Model) -> float:
-    """A true sentence can still be about something else. Both the reader and the chat model are asked."""
+def _to_the_point(
+    question: str, reply: str, quotes: list[Passage], shown: list[Passage], model: Model, by_quotes: bool = False
+) -> float:
+    """A true sentence can still be about something else. Both the reader and the chat model are asked.
+
+    The latter sees the quotes too where the reply has not been checked against them.
+    """
     texts = [with_labels(quotes), *(passage.titled for passage in shown if any(q.text in passage.text for q in quotes))]
     found = max(odds for _, odds in read_closely(question, texts, model)) if is_english(" ".join(texts)) else 0.0
     if abs(found) >= READER_IS_SURE:
         return math.copysign(math.inf, found)
     return READER_SHARE * found + log_odds(
-        model.chance_of_yes(prompt(__file__, "answers", question=question, reply=reply))
+        model.chance_of_yes(
+            prompt(__file__, "answers", question=question, reply=reply, quotes=texts[0] if by_quotes else "")
+        )
     )
 
 
