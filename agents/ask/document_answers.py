@@ -9,8 +9,9 @@ from agents.ask.cells import Match, as_number, find_cells, question_terms
 from agents.ask.lookups import bearing_on, new_numbers, result_of
 from agents.ask.result import ToolResult
 from memory import documents
-from tools.evidence.answering import answer_question
-from tools.evidence.passages import Passage
+from tools.evidence.answering import Answer, answer_question
+from tools.evidence.claims import agreement
+from tools.evidence.passages import ANSWER_WORDS, Passage, first_words
 from tools.evidence.ranking import rank
 from tools.evidence.terms import terms
 from tools.model.client import Model, pick
@@ -35,11 +36,22 @@ def answer_from_documents(library: DocumentIndex, question: str, model: Model) -
     if cells and next(iter(rank(question, [cells, *prose], model))) == cells:
         return _from_table(matches)
     if answer := answer_question(question, prose, model):
-        return result_of(answer, question)
+        return _with_rival(answer, prose, model) or result_of(answer, question)
     if matches and not matches[0].columns:
         matches = _with_column(question, matches[0], model)
         cells = _bearing_cells(question, matches, model)
     return _from_table(matches) if cells else None
+
+
+def _with_rival(answer: Answer, prose: list[Passage], model: Model) -> ToolResult | None:
+    """An old and a new contract say the same but for one figure. Then neither is put first."""
+    quote = answer.quotes[0]
+    claim = answer.short if answer.standing == "checked" else None
+    if not (rivals := agreement(claim or quote.text, quote, prose, model)[1]):
+        return None
+    both = [quote, *rivals]
+    text = " ".join(f"“{first_words(one.text, ANSWER_WORDS // 2 - 2)}”" for one in both)
+    return ToolResult(f"Your documents differ: {text}", dict.fromkeys(both, ""))
 
 
 def best_by_words(library: DocumentIndex, question: str) -> list[Passage]:

@@ -1,6 +1,5 @@
 """What was found, as numbered findings: with who agrees, who disagrees, and how reliable each source is."""
 
-from collections import defaultdict
 from datetime import date
 
 from pydantic import BaseModel
@@ -9,17 +8,14 @@ from agents.research.library import Library
 from agents.research.overview import Told, write_overview
 from agents.research.pointed import OFF_THE_SUBJECT, ask_for_search, find_answer
 from agents.research.reliability import reliability
-from tools.evidence.claims import entailment, unsupported_details
+from tools.evidence.claims import agreement, unsupported_details
 from tools.evidence.findings import Citations, Finding
 from tools.evidence.passages import ANSWER_WORDS, Document, Passage, first_words, word_count
 from tools.evidence.questions import Wanted, wanted_by
 from tools.evidence.ranking import Scores
-from tools.evidence.terms import is_english, terms
 from tools.text import short_date
 
-COMPARED, MOST_AGREEING, RELATED = 4, 2, 3
-SURE = 3.0  # the entailment model's log odds
-SAME_STATEMENT = 0.6  # of their words. That model takes any two different facts for a contradiction.
+RELATED = 3
 
 
 class Source(BaseModel):
@@ -67,7 +63,8 @@ def conclude(library: Library) -> Conclusion:
         return Conclusion(related=related, sources=_sources(library, citations))
     findings = [citations.cite(quote) for quote in answer.quotes]
     claim = answer.short if answer.standing == "checked" and wanted is not Wanted.VERDICT else None
-    agreeing, denying = _other_sources(claim or answer.quotes[0].text, answer.quotes[0], library, scores)
+    elsewhere = [passage for passage in scores if passage.document.site != answer.quotes[0].document.site]
+    agreeing, denying = agreement(claim or answer.quotes[0].text, answer.quotes[0], elsewhere, library.run.model)
     findings[0].supporting = list(map(citations.cite, agreeing))
     contradictions = [
         Contradiction(about=_difference(answer.quotes[0], other), sides=[findings[0], citations.cite(other)])
@@ -132,28 +129,6 @@ def _related(scores: Scores) -> list[Passage]:
     return sorted(best.values(), key=near.index)[:RELATED]
 
 
-def _other_sources(claim: str, quote: Passage, library: Library, scores: Scores) -> tuple[list[Passage], list[Passage]]:
-    """Sentences of other publishers that bear the claim out, and one that denies the quote."""
-
-    def shared(other: Passage, text: str) -> float:
-        stems = set(terms(text))
-        return len(stems.intersection(terms(other.text))) / max(len(stems), 1)
-
-    elsewhere = [
-        one for passage in scores if passage.document.site != quote.document.site for one in passage.sentences()
-    ]
-    alike = [one for one in elsewhere if shared(one, claim) >= SAME_STATEMENT and is_english(one.text)]
-    nearest = sorted(alike, key=lambda one: -shared(one, claim))[:COMPARED]
-    odds = entailment([(one.titled, claim) for one in nearest], library.run.model) or []
-    agreeing, denying = {}, []
-    for one, (follows, denied) in zip(nearest, odds, strict=False):
-        if follows >= SURE and not unsupported_details(claim, one.titled):
-            agreeing[one.document.site] = one
-        elif denied >= SURE and min(shared(one, quote.text), shared(quote, one.text)) >= SAME_STATEMENT:
-            denying.append(one)
-    return list(agreeing.values())[:MOST_AGREEING], denying[:1]
-
-
 def _difference(one: Passage, other: Passage) -> str:
     ours, theirs = unsupported_details(one.text, other.titled), unsupported_details(other.text, one.titled)
     return f"{', '.join(ours)} against {', '.join(theirs)}" if ours and theirs else "One denies what the other states"
@@ -162,8 +137,6 @@ def _difference(one: Passage, other: Passage) -> str:
 def _sources(
     library: Library, citations: Citations, main: Finding | None = None, disputes: list[Contradiction] | None = None
 ) -> list[Source]:
-    allies = defaultdict[int, int](int)
-    for finding in [main, *main.supporting] if main else []:
-        allies[finding.sources[0]] = len(main.supporting) if main else 0
+    allies = {one.sources[0]: len(main.supporting) for one in [main, *main.supporting]} if main else {}
     disputed = {side.sources[0] for dispute in disputes or [] for side in dispute.sides}
-    return [source_of(page, n, library, allies[n], n in disputed) for n, page in citations.documents.items()]
+    return [source_of(page, n, library, allies.get(n, 0), n in disputed) for n, page in citations.documents.items()]

@@ -79,6 +79,7 @@ def write_overview(library: Library) -> list[list[Told]]:
             if fits and (told in retold or length < FEWEST_WORDS / len(parts)) and not _repeats(told.text, said):
                 paragraph.append(told)
                 said.append(told.text)
+        paragraph.sort(key=lambda one: one.quotes[0].document.published or date.min)
         paragraphs += [paragraph] if paragraph else []
     return paragraphs
 

@@ -82,7 +82,9 @@ class ResearchReport(Conclusion, Report):
             lead: list[Span] = (
                 [Strong(f"{span}."), " "] if span and len({s.published for s in self.sources}) > 1 else []
             )
-            blocks.append(Paragraph(*lead, *(part for one in told for part in (one.text, " ", *self._marks(one), " "))))
+            for one in told:
+                lead += [one.text, " ", *self._marks(one), " "]
+            blocks.append(Paragraph(*lead))
         return blocks
 
     def _quotes(self, findings: list[Finding]) -> list[Block]:

@@ -1,36 +1,32 @@
 """The check that every model-written sentence must pass: does the source say this? docs/checking.md explains it."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
-from tools.evidence.details import reworded_sentences, unsupported_details
+from tools.evidence.details import reworded_sentences, with_figures_of
+from tools.evidence.details import unsupported_details as unsupported_details
 from tools.evidence.passages import Document, Passage, with_labels
 from tools.evidence.ranking import closest_sentences
-from tools.evidence.terms import terms
+from tools.evidence.terms import is_english, terms
 from tools.model.client import Model
 from tools.model.current import current_model
 from tools.model.errors import ModelError
 from tools.model.prompts import prompt
 from tools.model.small.catalog import ENTAILMENT
 from tools.model.tokens import estimate_tokens
-
-__all__ = [
-    "ENOUGH_SUPPORT",
-    "backing_quotes",
-    "entailment",
-    "is_supported",
-    "log_odds",
-    "support",
-    "unsupported_details",
-]
+from tools.text import sentences
 
 ENOUGH_SUPPORT = 0.5
 # In log odds, chosen on the dev rows of `python -m benchmarks.claims`.
 NEEDED = 3.75
 NEW_WORDS_COST = 3.0
 SUREST_YES = 3.0  # so that a chat model which agrees to anything can't pass a claim alone
-WHOLE_SOURCE_TOKENS = 300
+SURE = 3.0  # of the entailment model alone
+SAME_STATEMENT = 0.6  # of their words. That model takes any two different facts for a contradiction.
+COMPARED, MOST_AGREEING = 4, 2
+FOREIGN_ODDS = 1.5  # the most that the entailment model counts for in a language that it does not know
+WHOLE_SOURCE = 4  # sentences; more would distract it
 LONGEST_SENTENCE_TOKENS = 150  # a longer one passes only word for word
 
 
@@ -47,7 +43,7 @@ def support(claim: str, source: str, model: Model | None = None) -> float:
     for sentence in reworded_sentences(claim, source):
         if weakest >= ENOUGH_SUPPORT:
             model = model or current_model()
-            weakest = min(weakest, _follows(sentence, _premise(sentence, source), model))
+            weakest = min(weakest, _follows(sentence, [_premise(sentence, source)], model))
     return weakest
 
 
@@ -61,8 +57,31 @@ def backing_quotes(claim: str, passages: Sequence[Passage], model: Model) -> lis
     premises = [
         text for text in dict.fromkeys(map(with_labels, (quotes, amid))) if not unsupported_details(claim, text)
     ]
-    odds = entailment([(premise, claim) for premise in premises], model) or [(0, 0)] * len(premises)
-    return quotes if premises and is_supported(claim, premises[odds.index(max(odds))], model) else []
+    if premises and not reworded_sentences(claim, premises[0]):
+        return quotes
+    return quotes if _follows(claim, premises, model) >= ENOUGH_SUPPORT else []
+
+
+def agreement(
+    claim: str, quote: Passage, others: Iterable[Passage], model: Model
+) -> tuple[list[Passage], list[Passage]]:
+    """Sentences of the others that bear the claim out, one a publisher, and at most one that denies its quote."""
+
+    def shared(other: Passage, text: str) -> float:
+        stems = set(terms(text))
+        return len(stems.intersection(terms(other.text))) / max(len(stems), 1)
+
+    every = [one for passage in others for one in passage.sentences() if one != quote]
+    alike = [one for one in every if shared(one, claim) >= SAME_STATEMENT and is_english(one.text)]
+    nearest = sorted(alike, key=lambda one: -shared(one, claim))[:COMPARED]
+    odds = nearest and entailment([(one.titled, claim) for one in nearest], model)
+    agreeing, denying = {}, []
+    for one, (follows, denied) in zip(nearest, odds or [], strict=False):
+        if follows >= SURE and not unsupported_details(claim, one.titled):
+            agreeing[one.document.site] = one
+        elif denied >= SURE and min(shared(one, quote.text), shared(quote, one.text)) >= SAME_STATEMENT:
+            denying.append(one)
+    return list(agreeing.values())[:MOST_AGREEING], denying[:1]
 
 
 def entailment(pairs: list[tuple[str, str]], model: Model) -> list[tuple[float, float]] | None:
@@ -80,10 +99,14 @@ def log_odds(chance: float) -> float:
     return math.log((chance + 1e-5) / (1 - chance + 1e-5))
 
 
-def _follows(claim: str, premise: str, model: Model) -> float:
-    if estimate_tokens(claim) > LONGEST_SENTENCE_TOKENS or not (judged := entailment([(premise, claim)], model)):
+def _follows(claim: str, premises: list[str], model: Model) -> float:
+    """From the premise that suits it best."""
+    if not premises or estimate_tokens(claim) > LONGEST_SENTENCE_TOKENS:
         return 0.0
-    odds, said = judged[0][0], set(terms(claim))
+    if not (judged := entailment([(premise, with_figures_of(premise, claim)) for premise in premises], model)):
+        return 0.0
+    (odds, _), premise = max(zip(judged, premises, strict=True))
+    odds, said = odds if is_english(premise) else min(odds, FOREIGN_ODDS), set(terms(with_figures_of(premise, claim)))
     total = odds - NEW_WORDS_COST * len(said - set(terms(premise))) / max(len(said), 1) - NEEDED
     if odds > 0 and total + SUREST_YES >= 0:  # Else the slower model's opinion could change nothing.
         with suppress(ModelError):
@@ -94,7 +117,7 @@ def _follows(claim: str, premise: str, model: Model) -> float:
 
 def _premise(claim: str, source: str) -> str:
     """The few sentences that between them have most of the claim's words, in their order."""
-    if estimate_tokens(source) <= WHOLE_SOURCE_TOKENS:
+    if len(sentences(source)) <= WHOLE_SOURCE and estimate_tokens(source) <= 2 * LONGEST_SENTENCE_TOKENS:
         return source
     closest = closest_sentences(claim, [Passage(source, Document("", source))])
     return " ".join(sorted((sentence.text for sentence in closest), key=source.find))

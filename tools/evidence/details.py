@@ -85,6 +85,17 @@ def reworded_sentences(claim: str, source: str) -> list[str]:
     return [text for text in sentences(claim) if any(map(str.isalnum, text)) and _wording(tokens_of(text)) not in known]
 
 
+def with_figures_of(source: str, claim: str) -> str:
+    """The claim with each figure spelt as the source spells it. A model does not see that 1,500 million is 1.5bn."""
+    spellings = {
+        token.key: token.text for token in tokens_of(source) if token.kind == "figure" and token.text in source
+    }
+    for token in tokens_of(claim):
+        if token.kind == "figure" and token.key in spellings:
+            claim = re.sub(rf"(?<![\da-z.,]){re.escape(token.text)}(?![\da-z]|[.,]\d)", spellings[token.key], claim)
+    return claim
+
+
 def tokens_of(sentence: str) -> list[Token]:
     texts = _TOKEN.findall(_respell(sentence))
     words = [fold(text) for text in texts]

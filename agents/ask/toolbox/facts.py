@@ -1,6 +1,7 @@
 """Facts that the user asked to have remembered. Only their own words keep or drop one; a model can only look."""
 
 import re
+from contextlib import suppress
 
 from agents.ask.lookups import bearing_on
 from agents.ask.result import ToolResult
@@ -10,10 +11,12 @@ from memory import chats
 from memory.errors import DaybreakError
 from tools.evidence.passages import Document, Passage
 from tools.evidence.terms import terms
+from tools.model.errors import ModelError
 from tools.report.blocks import Bullets
 from tools.text import one_line, plural
 
 LONGEST_FACT = 500
+ALIKE = 0.5
 MOST_RECALLED = 3
 _POLITE = r"(?:(?:please|also|and|now|oh|ok|can you|could you|I want you to)[ ,]+)*"
 _KEEP = re.compile(
@@ -79,4 +82,11 @@ def _relevant(session: Session, query: str) -> list[str]:
     if _EVERYTHING.search(query):
         return told
     facts = [Passage(fact, Document("", fact)) for fact in told]
-    return [fact.text for fact in bearing_on(query, facts, session.run.model)[:MOST_RECALLED]]
+    if found := bearing_on(query, facts, session.run.model)[:MOST_RECALLED]:
+        return [fact.text for fact in found]
+    # A fact is a few words that may share none with the question, and there embeddings see more than the ranker.
+    with suppress(ModelError):
+        vectors = session.run.model.embed([query, *told], cache=False) if told else None
+        if vectors is not None and (likeness := vectors[1:] @ vectors[0]).max() >= ALIKE:
+            return [told[int(likeness.argmax())]]
+    return []

@@ -255,3 +255,12 @@ def test_real_tables(cli, shared_data, options):
 def test_with_a_real_model(ask, ollama):
     result = ask("Find the monthly rent, then multiply it by 3")
     assert (result.code, result.json["answer"].endswith("940 * 3 = 2820")) == (0, True)
+
+
+def test_sentences_that_differ_only_in_the_figure_are_both_shown(ask, papers, scripted):
+    clause = "The parking fee for the underground garage, payable on each first working day, is {} euros."
+    for name, fee in (("old", 45), ("new", 60)):
+        (papers / f"{name}.txt").write_text(clause.format(fee))
+    scripted.reply({"answer": "The parking fee for the garage is 45 euros.", "source": 1})
+    answer = ask("How much is the parking fee for the garage?").json["answer"]
+    assert answer.startswith("Your documents differ") and clause.format(45) in answer and clause.format(60) in answer
