@@ -6,6 +6,9 @@ from typing import Annotated
 
 import typer
 
+if not __package__:  # Run as a script, it uses the packages beside it, whatever is installed.
+    sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+
 from agents.ask import consent, loop
 from agents.ask.chat import Screen, converse, listing, resume
 from agents.ask.conversation import Conversation

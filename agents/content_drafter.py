@@ -1,9 +1,14 @@
 """The content drafter: a sourced draft in the user's voice, for them to edit. It publishes nothing."""
 
+import sys
 from functools import partial
+from pathlib import Path
 from typing import Annotated
 
 import typer
+
+if not __package__:  # Run as a script, it uses the packages beside it, whatever is installed.
+    sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from agents.draft.declaration import DECLARATION, DraftSettings
 from agents.draft.formats import format_named

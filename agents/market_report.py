@@ -1,9 +1,13 @@
 """The market report: closes and changes computed from real prices, a chart, headlines and an outlook."""
 
+import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
+
+if not __package__:  # Run as a script, it uses the packages beside it, whatever is installed.
+    sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from agents.market.chart import comparison_chart
 from agents.market.declaration import DECLARATION, MarketSettings

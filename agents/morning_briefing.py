@@ -1,10 +1,14 @@
 """The morning briefing: what is overdue, what is due today, the agenda, and what changed."""
 
+import sys
 from datetime import timedelta
 from pathlib import Path
 from typing import Annotated
 
 import typer
+
+if not __package__:  # Run as a script, it uses the packages beside it, whatever is installed.
+    sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from agents.briefing.changes import DAYS_WATCHED, Changes
 from agents.briefing.declaration import DECLARATION

@@ -1,9 +1,13 @@
 """The daily digest: many items in, the few new stories that matter out."""
 
+import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
+
+if not __package__:  # Run as a script, it uses the packages beside it, whatever is installed.
+    sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from agents.digest.continuity import connect
 from agents.digest.declaration import DECLARATION, DigestSettings

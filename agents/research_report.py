@@ -1,8 +1,13 @@
 """The research report: searches, reads, and answers a question with a quote and a source for every line."""
 
+import sys
+from pathlib import Path
 from typing import Annotated
 
 import typer
+
+if not __package__:  # Run as a script, it uses the packages beside it, whatever is installed.
+    sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from agents.research.conclusion import Conclusion, conclude
 from agents.research.declaration import DECLARATION, ResearchSettings

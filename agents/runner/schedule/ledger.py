@@ -167,7 +167,7 @@ def _recorded(agent: str, time: datetime, now: datetime) -> Slot | None:
     if last and last.time >= time:
         return last
     written = interactions.latest_written(agent)
-    if written and written.started and not slots.of_run(written.id):
+    if written and written.started and written.input == "{}" and not slots.of_run(written.id):
         started = wall_clock(written.started.astimezone(now.tzinfo))
         if time <= started <= wall_clock(now) and is_fresh(time, started):
             return Slot(agent, time, "done", attempts=1, run=written.id)

@@ -40,7 +40,9 @@ class ScheduledRun:
     ) -> "ScheduledRun":
         """Open the run's log row, or raise SlotFilled. The caller holds the agent's lock."""
         plan = read_plan(settings)
-        routine = not rehearsal and not declaration(agent).on_request
+        # With options of its own, such as other tickers, it is not the report that the schedule promises.
+        is_one_off = bool(options) and agent in plan.times
+        routine = not (rehearsal or is_one_off or declaration(agent).on_request)
         note_killed(agent, settings.zone)
         with transaction():
             slot = ledger.claim(plan, agent, now, trigger) if routine else None

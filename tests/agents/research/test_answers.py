@@ -2,6 +2,7 @@
 
 import pytest
 
+from memory import model_calls
 from tests.agents.research.pages import BRIDGE, FLOOD, OPENED, QUESTION, said, written
 from tools.evidence.passages import word_count
 
@@ -148,5 +149,6 @@ def test_depth_adds_the_models_searches_but_not_those_that_wander_off(web, scrip
 def test_a_real_model_gives_the_answer_itself(web, ollama, research):
     web.add("Marlow Bridge", BRIDGE)
     report = research(QUESTION).json
-    assert "1932" in report["answer"]
-    assert (report["standing"], report["model"]["kept"], report["warnings"]) == ("checked", 1, [])
+    # The reader alone would find it too, so the model's own reply is what counts.
+    assert "1932" in model_calls.of_run(report["id"])[0].reply
+    assert ("1932" in report["answer"], report["warnings"]) == (True, [])

@@ -42,7 +42,7 @@ def test_passages_are_verbatim_bounded_and_lose_nothing(text):
     assert "".join("".join(passages).split()) == "".join(text.split())
 
 
-@given(prose, prose)
+@given(st.text(min_size=1))
 def test_a_quote_cannot_break_out_of_its_fragment(quote):
     address, _, fragment = link_to("https://example.org/a#top", quote).partition(":~:text=")
     assert address == "https://example.org/a#top"

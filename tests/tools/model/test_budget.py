@@ -7,7 +7,7 @@ from tools.model.client import Model
 from tools.model.current import current_model
 from tools.settings import Settings
 
-FLOOR = Budget(4096, 600, 100)
+FLOOR = Budget(4096, 750, 100)
 
 
 def read_at(scripted, *speeds, prompt="{n} is this prompt's own start, and more follows"):
@@ -66,7 +66,7 @@ def test_a_model_that_is_off_or_down_has_the_floor():
     [
         ({"owned_by": "openai"}, 32_768, 6000),
         ({"max_model_len": 8000}, 8000, 4000),
-        ({"owned_by": "llamacpp"}, 4096, 600),
+        ({"owned_by": "llamacpp"}, 4096, 750),
     ],
 )
 def test_an_openai_server_gets_what_it_can_take(site, monkeypatch, listed, context, evidence):

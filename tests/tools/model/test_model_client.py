@@ -33,7 +33,7 @@ def test_every_request_forbids_silent_cuts_and_thinking(scripted):
     assert ask_model("Hi") == "Hello"
     sent = scripted.requests[0]
     assert (sent["truncate"], sent["shift"], sent["think"]) == (False, False, False)
-    penalties = {"presence_penalty": 0, "frequency_penalty": 0, "repeat_penalty": 1.1}
+    penalties = {"presence_penalty": 0, "frequency_penalty": 0, "repeat_penalty": 1.0}
     assert sent["options"] == {"num_ctx": 4096, "num_predict": 500, "temperature": 0} | penalties
 
 

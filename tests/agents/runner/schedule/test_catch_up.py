@@ -295,3 +295,11 @@ def test_one_tick_under_a_wrong_clock_costs_no_run_and_no_memory(home, site, mon
     assert len(site.requests) == sent + 1
     assert "missed" not in at("2031-01-02 08:05", "status") + interactions.latest_written("briefing").output
     assert len(ratings.load()) == len(items.delivered_on(date(2031, 1, 1))) == 1
+
+
+def test_a_run_with_inputs_of_its_own_does_not_cost_the_scheduled_one(home, cli, tmp_path):
+    set_schedule(home, briefing=daily(minutes=10))
+    (tmp_path / "other.txt").write_text("(A) Paint the fence due:2020-01-01")
+    cli("briefing", "--no-model", "--tasks", tmp_path / "other.txt")
+    cli("catch-up", "--no-model")
+    assert ["Paint the fence" in run.output for run in interactions.recent()] == [False, True]
