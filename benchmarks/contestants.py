@@ -15,6 +15,8 @@ from pathlib import Path
 from typing import Any
 from urllib.request import urlopen
 
+from tools.model.small.catalog import RANKER
+
 PROJECT = Path(__file__).parents[1]
 DRIVERS = Path(__file__).parent / "rival_drivers"
 MODEL = os.environ.get("OLLAMA_MODEL", "smol3:3b")
@@ -39,7 +41,8 @@ class Contestant:
 
 
 def _daybreak(servers: Servers) -> dict[str, str]:
-    return {"SEARXNG_URL": servers.corpus, "OLLAMA_MODEL": MODEL, "OLLAMA_EMBED_MODEL": EMBEDDER, "LOCAL_ONLY": "1"}
+    models = {"OLLAMA_MODEL": MODEL, "OLLAMA_EMBED_MODEL": EMBEDDER, "DAYBREAK_CACHE": str(RANKER.folder.parent)}
+    return models | {"SEARXNG_URL": servers.corpus, "LOCAL_ONLY": "1"}
 
 
 def _gpt_researcher(servers: Servers) -> dict[str, str]:

@@ -113,6 +113,9 @@ def main() -> None:
     parser.add_argument("--tool", action="append", choices=CONTESTANTS, help="only these")
     parser.add_argument("--questions", type=int, default=5)
     parser.add_argument("--seconds", type=int, default=900, help="the most that one question may take")
+    parser.add_argument(
+        "--stop-at", type=float, help="stop a rival once it has taken this many times as long as Daybreak"
+    )
     options = parser.parse_args()
     folder, names = options.folder.expanduser().resolve(), options.tool or list(CONTESTANTS)
     sizes = {name: install(CONTESTANTS[name], folder / name, options.python) for name in names}
@@ -123,7 +126,9 @@ def main() -> None:
     with corpus_web(WIKI / "corpus.jsonl") as corpus, meter() as calls, servers_around(calls.url, corpus) as servers:
         # Turn by turn, so that a busy minute on the machine slows all of them.
         for name, key in [(name, key) for key in questions for name in names if (name, key) not in done]:
-            result = measure(name, questions[key], folder, servers, calls, options.seconds)
+            ours = [row["seconds"] for row in read_rows(log) if (row["tool"], row["id"]) == ("daybreak", key)]
+            limit = round(options.stop_at * ours[0]) + 1 if ours and options.stop_at else options.seconds
+            result = measure(name, questions[key], folder, servers, calls, limit)
             with log.open("a", encoding="utf-8") as lines:
                 lines.write(json.dumps(result) + "\n")
             print(

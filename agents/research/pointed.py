@@ -1,5 +1,6 @@
 """Finds the answer to a pointed question, with further searches where the first pages do not give it."""
 
+from datetime import date
 from functools import partial
 
 from agents.research.library import Library
@@ -39,13 +40,21 @@ def find_answer(library: Library, wanted: Wanted) -> tuple[Answer | None, Scores
         if answer or not has_models:
             break
         scores = _search_again(library, scores)
-        unseen = {passage: score for passage, score in scores.items() if passage not in shown}
+        # Older pages would answer with what the newest have overtaken.
+        since = min(map(_day, shown), default=date.min) if wanted is Wanted.LATEST else date.min
+        unseen = {
+            passage: score for passage, score in scores.items() if passage not in shown and _day(passage) >= since
+        }
         fresh = select(question, Wanted.FACT, unseen, library.passages, model, shown[:1])
         spans = read_closely(question, [passage.titled for passage in fresh if passage not in shown], model)
         if not spans or (is_english(question) and max(odds for _, odds in spans) < PROMISING):
             break
         answer, shown = answer_from(question, wanted, fresh, model), [*shown, *fresh]
     return answer, scores
+
+
+def _day(passage: Passage) -> date:
+    return passage.document.published or date.min
 
 
 def ask_for_search(library: Library, read: list[Passage], *, for_outcome: bool) -> list[str]:

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks.made_pdf import lines, make_pdf
-from memory import documents
+from memory import documents, model_calls
 from tools.personal.documents import indexing
 from tools.personal.documents.reading import read_sections
 
@@ -255,6 +255,7 @@ def test_real_tables(cli, shared_data, options):
 def test_with_a_real_model(ask, ollama):
     result = ask("Find the monthly rent, then multiply it by 3")
     assert (result.code, result.json["answer"].endswith("940 * 3 = 2820")) == (0, True)
+    assert any("940" in call.reply for call in model_calls.of_run(result.json["id"]))
 
 
 def test_sentences_that_differ_only_in_the_figure_are_both_shown(ask, papers, scripted):

@@ -69,7 +69,7 @@ def test_with_the_model_down_it_arrives_and_says_so(brief):
 def test_a_real_model_says_nothing_false(brief, ollama):
     tasks = task_list(40, seed=1)
     report = brief(tasks=as_json(tasks)).json
-    assert report["model"]["calls"] >= 1
+    assert report["model"]["kept"] >= 1  # Code's own sentences would be true too.
     assert false_statements(report["summary"], tasks) == []
 
 

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from agents.draft.waiting import waiting_drafts
-from memory import interactions, items
+from memory import interactions, items, model_calls
 
 TRUE = "After 14 months of repairs, the harbour bridge reopened in March."
 
@@ -208,6 +208,7 @@ def test_a_wrong_call_names_its_cause(cli, arguments, cause):
 def test_a_real_model_writes_a_social_post_within_its_length(cli, web, ollama):
     result = cli("draft", "island ferry", "--format", "social", "--json")
     assert result.code == 0
-    assert result.json["model"]["calls"] >= 1
+    # A quote would give a post too, so the model's own reply is what counts.
+    assert "ferry" in model_calls.of_run(result.json["id"])[0].reply.lower()
     assert "[1]" in result.json["text"]
     assert len(result.json["text"]) <= 280
