@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 EXAMPLES = Path(__file__).with_name("question_kinds.txt")
 RIDGE = 30.0
+CLEARLY = 0.5
 WORD_SLOTS = 4096
 
 
@@ -34,7 +35,10 @@ def wanted_by(question: str, model: Model) -> Wanted:
     if not (reader := model.small(READER)):
         return Wanted.FACT
     weights = _weights(reader)
-    return list(Wanted)[int((_features([question], reader)[0] @ weights[:-1] + weights[-1]).argmax())]
+    scores = _features([question], reader)[0] @ weights[:-1] + weights[-1]
+    wanted = list(Wanted)[int(scores.argmax())]
+    # A yes to "what did he say" is nonsense, while a doubtful case read as a fact still gets one from the chat model.
+    return Wanted.FACT if wanted is Wanted.VERDICT and scores.max() < CLEARLY else wanted
 
 
 def _features(questions: list[str], reader: "Encoder") -> "Vectors":

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from benchmarks.made_pdf import lines, make_pdf
 from memory import documents, model_calls
+from tests.agents.research.pages import BRIDGE, QUESTION
 from tools.personal.documents import indexing
 from tools.personal.documents.reading import read_sections
 
@@ -255,7 +256,13 @@ def test_real_tables(cli, shared_data, options):
 def test_with_a_real_model(ask, ollama):
     result = ask("Find the monthly rent, then multiply it by 3")
     assert (result.code, result.json["answer"].endswith("940 * 3 = 2820")) == (0, True)
-    assert any("940" in call.reply for call in model_calls.of_run(result.json["id"]))
+
+
+def test_a_real_model_reads_the_answer_itself(ask, ollama, papers):
+    (papers / "lease.md").unlink()
+    (papers / "Marlow Bridge.txt").write_text(BRIDGE)
+    data = ask(QUESTION).json
+    assert "1932" in data["answer"] and "1932" in model_calls.of_run(data["id"])[0].reply
 
 
 def test_sentences_that_differ_only_in_the_figure_are_both_shown(ask, papers, scripted):
