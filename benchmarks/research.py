@@ -147,7 +147,7 @@ def main() -> None:
             if options.save:
                 with options.save.open("a", encoding="utf-8") as saved:
                     print(json.dumps(result), file=saved)
-    header = ["", "asked", "right", "in the model's own words", "wrong", "quotes verbatim", "median tokens", "median s"]
+    header = ["", "asked", "right", "right without the quote", "wrong", "quotes verbatim", "median tokens", "median s"]
     groups = sorted({result["group"] for result in results.values()})
     rows = [summary(group, [result for result in results.values() if result["group"] == group]) for group in groups]
     print_table([[*header, "most MB", "degraded runs"], *rows])

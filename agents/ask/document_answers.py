@@ -9,7 +9,8 @@ from agents.ask.cells import Match, as_number, find_cells, question_terms
 from agents.ask.lookups import bearing_on, new_numbers, result_of
 from agents.ask.result import ToolResult
 from memory import documents
-from tools.evidence.answering import Answer, answer_question
+from tools.evidence.answering import answer_question
+from tools.evidence.answers import Answer
 from tools.evidence.claims import agreement
 from tools.evidence.passages import ANSWER_WORDS, Passage, first_words
 from tools.evidence.ranking import rank

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from agents.ask.result import ToolResult
 from agents.ask.spoken_sums import numbers_in, with_digits
-from tools.evidence.answering import Answer
+from tools.evidence.answers import Answer
 from tools.evidence.passages import ANSWER_WORDS, Passage, first_words, word_count
 from tools.evidence.ranking import rank
 from tools.evidence.terms import terms

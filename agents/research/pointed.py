@@ -5,7 +5,8 @@ from functools import partial
 
 from agents.research.library import Library
 from agents.research.plan import DEPTHS, Searches, further_search
-from tools.evidence.answering import Answer, answer_from
+from tools.evidence.answering import answer_from
+from tools.evidence.answers import Answer
 from tools.evidence.figures import CALENDAR
 from tools.evidence.passages import Passage, word_count
 from tools.evidence.questions import Wanted

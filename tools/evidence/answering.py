@@ -1,49 +1,24 @@
 """From a question and passages to a short, checked answer with its quotes, or to no answer."""
 
-import math
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from decimal import Decimal
-from itertools import permutations
-from typing import Literal
+from dataclasses import replace
 
 from pydantic import BaseModel
 
-from tools.evidence.claims import backing_quotes, entailment, is_supported, log_odds
-from tools.evidence.details import tokens_of, unsupported_details
-from tools.evidence.passages import ANSWER_WORDS, Passage, as_source, by_source, first_words, with_labels, word_count
+from tools.evidence.answers import Answer, best_match, extracted
+from tools.evidence.passages import ANSWER_WORDS, Passage, as_source, by_source, first_words
 from tools.evidence.questions import Wanted, wanted_by
-from tools.evidence.ranking import closest_sentences, rank
-from tools.evidence.selection import likeliest, read_closely, select
-from tools.evidence.terms import is_english, names, terms
+from tools.evidence.replies import check_reply
+from tools.evidence.selection import likeliest, select
+from tools.evidence.terms import is_english
 from tools.model.client import Model
 from tools.model.errors import ModelError
 from tools.model.prompts import prompt
 from tools.model.small.catalog import READER
-from tools.text import fold, one_line, sentences, short_date
+from tools.text import one_line, short_date
 
 NOT_FOUND = "not found"
-# In log odds that a reply is to the point: enough for a sentence that passed the check, and for its key words alone.
-TO_THE_POINT, CLEARLY_TO_THE_POINT = -1.5, 1.0
-READER_IS_SURE = 8.0
-READER_SHARE = 1 / 3
-# A yes or no takes an inference that the entailment model is seldom sure of. Below this, it sees none.
-PLAUSIBLE = -2.0
-SHORTEST_SENTENCE = 4
-DECIDING = 5  # sentences that are tried as the deciding one
-_VERDICT = re.compile(r"(?i)(yes|no)(?:[,.:;!]\s*|$)")
-
-
-@dataclass(frozen=True)
-class Answer:
-    text: str
-    """At most 60 words."""
-    quotes: list[Passage]
-    standing: Literal["checked", "quoted", "best match"]
-    """The model's sentence; the source's words, which answer; or, without a model, words that may not."""
-    short: str | None = None
-    """The model's own words, with which the text opens."""
 
 
 class _Said(BaseModel):
@@ -53,9 +28,8 @@ class _Said(BaseModel):
 
 def answer_question(question: str, passages: Sequence[Passage], model: Model) -> Answer | None:
     wanted = wanted_by(question, model)
-    return answer_from(
-        question, wanted, select(question, wanted, likeliest(question, passages, model), passages, model), model
-    )
+    shown = select(question, wanted, likeliest(question, passages, model), passages, model)
+    return answer_from(question, wanted, shown, model)
 
 
 def answer_from(question: str, wanted: Wanted, shown: list[Passage], model: Model) -> Answer | None:
@@ -63,14 +37,14 @@ def answer_from(question: str, wanted: Wanted, shown: list[Passage], model: Mode
     if not shown:
         return None
     if not model.small(READER):
-        return _best_match(question, shown, model)
+        return best_match(question, shown, model)
     try:
         answer, cited = _read(question, wanted, shown, model)
         if not answer and cited and len(cited) < len(shown):  # Several texts at once confuse a small model.
             answer, _ = _read(question, wanted, cited, model)
     except ModelError:
-        return _extracted(question, wanted, shown, model) or _best_match(question, shown, model)
-    answer = answer or _extracted(question, wanted, shown, model)
+        return extracted(question, wanted, shown, model) or best_match(question, shown, model)
+    answer = answer or extracted(question, wanted, shown, model)
     return _dated(answer) if answer and wanted is Wanted.LATEST else answer
 
 
@@ -91,153 +65,9 @@ def _read(question: str, wanted: Wanted, shown: list[Passage], model: Model) -> 
         return None, []
     cited = sources[said.source - 1] if 0 < said.source <= len(sources) else []
     ordered = [*cited, *(passage for passage in shown if passage not in cited)]
-    is_verdict = wanted is Wanted.VERDICT or _VERDICT.match(reply)
-    answer = _verdict(question, reply, ordered, model) if is_verdict else _statement(question, reply, ordered, model)
-    if answer and wanted is Wanted.STEPS and answer.standing != "checked":  # A few words are no instructions.
-        answer = None
+    answer = check_reply(question, wanted, reply, ordered, model)
     model.count(kept=bool(answer and answer.standing == "checked"))
     return answer, cited
-
-
-def _statement(question: str, reply: str, shown: list[Passage], model: Model) -> Answer | None:
-    # A few bare words follow from any text that has them, so they can only point to a quote.
-    is_bare = word_count(reply) < SHORTEST_SENTENCE
-    backing = {text: backing_quotes(text, shown, model) for text in ([] if is_bare else sentences(reply))}
-    if passed := " ".join(text for text, quotes in backing.items() if quotes):
-        quotes = list(dict.fromkeys(quote for found in backing.values() for quote in found))
-        needed = TO_THE_POINT if all(backing.values()) else CLEARLY_TO_THE_POINT
-        if _to_the_point(question, passed, quotes, shown, model) >= needed:
-            return Answer(first_words(passed), quotes, "checked", first_words(passed))
-    return _both_sides(reply, shown) or _in_source_words(question, reply, shown, model)
-
-
-def _both_sides(reply: str, shown: list[Passage]) -> Answer | None:
-    """A difference that the model worked out is in no source. Code finds the two figures that give it."""
-    lacking = unsupported_details(reply, with_labels(shown))
-    gaps = [Decimal(token.key) for token in tokens_of(reply) if token.kind == "figure" and token.text in lacking]
-    named = [set(terms(name)) for name in names(reply)]
-    figures = [
-        (Decimal(token.key), token.unit, sentence)
-        for passage in shown
-        for sentence in passage.sentences()
-        if word_count(sentence.text) < ANSWER_WORDS // 2 - 3
-        and any(name <= set(terms(sentence.text)) for name in named)
-        for token in tokens_of(sentence.text)
-        if token.kind == "figure"
-    ]
-    for (more, unit, one), (less, other_unit, other) in permutations(figures, 2):
-        # Small whole numbers give any difference by chance.
-        if gaps == [more - less] and unit == other_unit and (gaps[0] % 1 or gaps[0] > 100):
-            quotes = list(dict.fromkeys([one, other]))
-            text = " ".join(f"“{one_line(quote.text)}”" for quote in quotes)
-            return Answer(f"{text} The difference is {gaps[0].normalize():,f}.", quotes, "quoted")
-    return None
-
-
-def _in_source_words(question: str, reply: str, shown: list[Passage], model: Model) -> Answer | None:
-    """The sentence gives way to the source's, if a second opinion finds the same answer there."""
-    quotes = closest_sentences(reply, shown)
-    if quotes and is_english(quotes[0].text):
-        is_bare = word_count(reply) < SHORTEST_SENTENCE
-        short = reply if is_bare else read_closely(question, [reply], model)[0][0]
-        own = set(terms(short)) - set(terms(question))
-        homes = [passage for passage in shown if any(quote.text in passage.text for quote in quotes)]
-        texts = [with_labels(quotes), with_labels(homes), *(passage.titled for passage in shown)]
-        spans = sorted(read_closely(question, texts, model), key=lambda span: -span[1])
-        agreed = [words for words, _ in spans if own and own <= set(terms(words))]
-        every = [*quotes, *(sentence for passage in shown for sentence in passage.sentences())]
-        holders = [sentence for words in agreed for sentence in every if words in sentence.text]
-        # The reader can't join two sources or choose between two sides, and the entailment model can.
-        if (
-            not holders
-            and not is_bare
-            and max(entailment([(text, reply) for text in texts[:2]], model) or [(0, 0)])[0] > 0
-        ):
-            holders = [quote for quote in quotes if terms(short) and set(terms(short)) <= set(terms(quote.text))]
-    else:
-        short = _news(reply, question) or reply
-        own = set(terms(reply)) - set(terms(question))
-        holders = [quote for quote in quotes[:1] if own and 2 * len(own & set(terms(quote.text))) >= len(own)]
-    quotes = list(dict.fromkeys([*holders[:1], *quotes]))
-    if not holders or unsupported_details(short, with_labels(quotes)):
-        return None
-    if _to_the_point(question, short, quotes, shown, model, by_quotes=True) < CLEARLY_TO_THE_POINT:
-        return None
-    return _quoted(quotes, short if fold(short) in fold(holders[0].text) else None)
-
-
-def _news(reply: str, question: str) -> str:
-    """The reply's words that are not the question's, for a language that the reader does not know."""
-    asked = set(terms(question))
-    return " ".join(word for word in re.findall(r"\d+|[^\W\d]+", reply) if asked.isdisjoint(terms(word)))
-
-
-def _to_the_point(
-    question: str, reply: str, quotes: list[Passage], shown: list[Passage], model: Model, by_quotes: bool = False
-) -> float:
-    """A true sentence can still be about something else. Both the reader and the chat model are asked.
-
-    The latter sees the quotes too where the reply has not been checked against them.
-    """
-    texts = [with_labels(quotes), *(passage.titled for passage in shown if any(q.text in passage.text for q in quotes))]
-    found = max(odds for _, odds in read_closely(question, texts, model)) if is_english(" ".join(texts)) else 0.0
-    if abs(found) >= READER_IS_SURE:
-        return math.copysign(math.inf, found)
-    return READER_SHARE * found + log_odds(
-        model.chance_of_yes(
-            prompt(__file__, "answers", question=question, reply=reply, quotes=texts[0] if by_quotes else "")
-        )
-    )
-
-
-def _verdict(question: str, reply: str, shown: list[Passage], model: Model) -> Answer | None:
-    """The yes or no is asked for again beside the deciding quotes alone, and must not have changed."""
-    first = _VERDICT.match(reply)
-    fact = reply[first.end() :] if first else reply
-    every = [sentence for passage in shown for sentence in passage.sentences()]
-    near = list(rank(question, every, model))[:DECIDING]
-    candidates = [closest_sentences(fact or question, shown), *([sentence] for sentence in near)]
-    odds = entailment([(with_labels(quotes), fact or question) for quotes in candidates], model) or []
-    # A bare "No" leaves only the question to hold against the quotes.
-    backed = [denied if not fact and reply.lower().startswith("no") else follows for follows, denied in odds]
-    quotes = candidates[backed.index(max(backed))]
-    if not quotes or max(backed) < PLAUSIBLE:
-        return None
-    asked = prompt(__file__, "verdict", quote=with_labels(quotes), fact=fact, question=question)
-    word = "Yes" if model.chance_of_yes(asked) >= 0.5 else "No"
-    if first and first[1].capitalize() != word:
-        return None
-    if fact and is_supported(fact, with_labels(quotes), model):
-        text = first_words(f"{word}. {fact[0].upper()}{fact[1:]}")
-        return Answer(text, quotes, "checked", text)
-    return _quoted(quotes, word)
-
-
-def _extracted(question: str, wanted: Wanted, shown: list[Passage], model: Model) -> Answer | None:
-    """The reader's own answer, where it is sure of one that the chat model did not give."""
-    english = [passage for passage in shown if is_english(passage.text)] if wanted is Wanted.FACT else []
-    spans = read_closely(question, [passage.titled for passage in english], model)
-    for (words, odds), passage in sorted(zip(spans, english, strict=True), key=lambda found: -found[0][1]):
-        if odds >= READER_IS_SURE and (holders := [one for one in passage.sentences() if words in one.text]):
-            return _quoted(holders[:1], words)
-    return None
-
-
-def _best_match(question: str, shown: list[Passage], model: Model) -> Answer | None:
-    best = list(rank(question, [sentence for passage in shown for sentence in passage.sentences()], model))[:1]
-    if not best or 2 * len(set(terms(question)) & set(best[0].terms)) < len(set(terms(question))) * is_english(
-        best[0].text
-    ):
-        return None
-    return replace(_quoted(best, None), standing="best match")
-
-
-def _quoted(quotes: list[Passage], short: str | None) -> Answer:
-    """The first quote, behind the few words that answer."""
-    short = short and first_words(f"{short[0].upper()}{short[1:]}".rstrip(".,;"), ANSWER_WORDS // 2)
-    room = ANSWER_WORDS - word_count(short or "") - 2  # quotation marks beside Chinese count as words
-    quote = f"“{first_words(one_line(quotes[0].text), room)}”"
-    return Answer(f"{short}. {quote}" if short else quote, quotes, "quoted", short)
 
 
 def _dated(answer: Answer) -> Answer:

@@ -1,7 +1,7 @@
 from urllib.parse import unquote
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from agents.runner.catalog import load_settings
@@ -63,6 +63,15 @@ def model(off=False):
 @given(prose, prose)
 def test_any_best_match_is_short_and_quotes_verbatim(question, text):
     answer = answer_question(question, passages_of(Document(question[:20], text)), model(off=True))
+    assert answer is None or (word_count(answer.text) <= 60 and all(quote.text in text for quote in answer.quotes))
+
+
+@settings(max_examples=15)
+@given(st.lists(st.sampled_from(["Yes, ", "No", "No. ", "[9]", *PIECES[:-1]]), max_size=8).map("".join), st.integers())
+def test_any_reply_gives_a_short_answer_with_verbatim_quotes_or_none(scripted, reply, source):
+    text = "The Senn bridge opened in 1932. He crossed it twice."
+    scripted.replies[:] = [{"answer": reply, "source": source}]
+    answer = answer_question("when did the senn bridge open", passages_of(Document("Senn", text)), model())
     assert answer is None or (word_count(answer.text) <= 60 and all(quote.text in text for quote in answer.quotes))
 
 
