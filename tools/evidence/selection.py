@@ -21,6 +21,9 @@ READ_CLOSELY, READER_SHARE = 10, 0.25
 def likeliest(question: str, passages: Sequence[Passage], model: Model) -> Scores:
     """The ranker's order, in which those of the best rise where the reader finds an answer."""
     scores = rank(question, passages, model)
+    if not is_english(question) and not any(is_english(passage.text) for passage in list(scores)[:1]):
+        # Whoever asks in German wants to read German, and the small models would favour the English pages.
+        scores = {passage: score for passage, score in scores.items() if not is_english(passage.text)}
     best = [passage for passage in list(scores)[:READ_CLOSELY] if is_english(passage.text)]
     spans = read_closely(question, [passage.titled for passage in best], model)
     found = {passage: odds for passage, (_, odds) in zip(best, spans, strict=False)}

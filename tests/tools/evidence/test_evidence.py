@@ -9,6 +9,7 @@ from tools.evidence.answering import answer_question
 from tools.evidence.passages import Document, Passage, first_words, passages_of, split_passages, word_count
 from tools.evidence.questions import Wanted, wanted_by
 from tools.evidence.ranking import rank
+from tools.evidence.selection import likeliest
 from tools.evidence.terms import is_english, names, terms
 from tools.model.client import Model
 from tools.web.addresses import link_to
@@ -123,3 +124,9 @@ def test_meaning_outranks_shared_words(question, right, wrong):
 )
 def test_the_kind_of_reply_that_a_question_wants(question, wanted):
     assert wanted_by(question, model()) is wanted
+
+
+def test_a_german_question_is_answered_from_german_pages():
+    texts = ["Die Sennbrücke bei Marlow wurde 1932 eröffnet.", "The Senn bridge at Marlow was opened in 1932."]
+    passages = [Passage(text, Document("", text)) for text in texts]
+    assert list(likeliest("Wann wurde die Sennbrücke bei Marlow eröffnet?", passages, model())) == passages[:1]
