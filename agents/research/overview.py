@@ -65,7 +65,7 @@ def write_overview(library: Library) -> list[list[Told]]:
     chosen = main_passages(question, library, PARAGRAPHS * PASSAGES_EACH)
     in_order = [passage for own in by_source(chosen) for passage in own]
     parts = [in_order[start : start + PASSAGES_EACH] for start in range(0, len(in_order), PASSAGES_EACH)]
-    newest = max((passage.document.published or date.min for passage in chosen), default=date.min)
+    newest = max((passage.day for passage in chosen), default=date.min)
     paragraphs: list[list[Told]] = []
     said: list[str] = []
     for part in run.track(parts, "Writing the overview", len(parts)):
@@ -79,7 +79,7 @@ def write_overview(library: Library) -> list[list[Told]]:
             if fits and (told in retold or length < FEWEST_WORDS / len(parts)) and not _repeats(told.text, said):
                 paragraph.append(told)
                 said.append(told.text)
-        paragraph.sort(key=lambda one: one.quotes[0].document.published or date.min)
+        paragraph.sort(key=lambda one: one.quotes[0].day)
         paragraphs += [paragraph] if paragraph else []
     return paragraphs
 

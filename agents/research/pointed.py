@@ -42,20 +42,14 @@ def find_answer(library: Library, wanted: Wanted) -> tuple[Answer | None, Scores
             break
         scores = _search_again(library, scores)
         # Older pages would answer with what the newest have overtaken.
-        since = min(map(_day, shown), default=date.min) if wanted is Wanted.LATEST else date.min
-        unseen = {
-            passage: score for passage, score in scores.items() if passage not in shown and _day(passage) >= since
-        }
+        since = min((passage.day for passage in shown), default=date.min) if wanted is Wanted.LATEST else date.min
+        unseen = {passage: score for passage, score in scores.items() if passage not in shown and passage.day >= since}
         fresh = select(question, Wanted.FACT, unseen, library.passages, model, shown[:1])
         spans = read_closely(question, [passage.titled for passage in fresh if passage not in shown], model)
         if not spans or (is_english(question) and max(odds for _, odds in spans) < PROMISING):
             break
         answer, shown = answer_from(question, wanted, fresh, model), [*shown, *fresh]
     return answer, scores
-
-
-def _day(passage: Passage) -> date:
-    return passage.document.published or date.min
 
 
 def ask_for_search(library: Library, read: list[Passage], *, for_outcome: bool) -> list[str]:
@@ -80,9 +74,10 @@ def _may_take_steps(library: Library, scores: Scores) -> bool:
     question, best = library.inquiry.question, list(scores)[:3]
     if not best or scores[best[0]] < OFF_THE_SUBJECT or not is_english(best[0].text):
         return False
+    if len(terms(left_open(question, best[0]))) < LEFT_OPEN * len(terms(question)):
+        return False
     spans = read_closely(question, [passage.titled for passage in best], library.run.model)
-    is_open = len(terms(left_open(question, best[0]))) >= LEFT_OPEN * len(terms(question))
-    return is_open and max(odds for _, odds in spans) < SETTLED
+    return max(odds for _, odds in spans) < SETTLED
 
 
 def _follow_names(library: Library, scores: Scores) -> list[Passage]:

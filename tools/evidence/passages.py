@@ -52,6 +52,11 @@ class Passage:
     def terms(self) -> list[str]:
         return terms(self.titled)
 
+    @property
+    def day(self) -> date:
+        """The date to sort by: a page without one counts as the oldest."""
+        return self.document.published or date.min
+
     def sentences(self) -> list["Passage"]:
         return [replace(self, text=_FOOTNOTES.sub("", text)) for text in _pieces(self.text)]
 
@@ -66,7 +71,7 @@ def by_source(passages: Sequence[Passage]) -> list[list[Passage]]:
     for passage in passages:
         groups.setdefault((passage.document, passage.heading), []).append(passage)
     in_order = [sorted(own, key=lambda passage: passage.document.text.find(passage.text)) for own in groups.values()]
-    return sorted(in_order, key=lambda own: own[0].document.published or date.min)
+    return sorted(in_order, key=lambda own: own[0].day)
 
 
 def as_source(own: Sequence[Passage]) -> str:

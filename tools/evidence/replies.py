@@ -52,6 +52,9 @@ def _both_sides(reply: str, shown: list[Passage]) -> Answer | None:
     """A difference that the model worked out is in no source. Code finds the two figures that give it."""
     lacking = unsupported_details(reply, with_labels(shown))
     gaps = [Decimal(token.key) for token in tokens_of(reply) if token.kind == "figure" and token.text in lacking]
+    # Small whole numbers give any difference by chance.
+    if len(gaps) != 1 or not (gaps[0] % 1 or gaps[0] > 100):
+        return None
     named = [set(terms(name)) for name in names(reply)]
     figures = [
         (Decimal(token.key), token.unit, sentence)
@@ -63,8 +66,7 @@ def _both_sides(reply: str, shown: list[Passage]) -> Answer | None:
         if token.kind == "figure"
     ]
     for (more, unit, one), (less, other_unit, other) in permutations(figures, 2):
-        # Small whole numbers give any difference by chance.
-        if gaps == [more - less] and unit == other_unit and (gaps[0] % 1 or gaps[0] > 100):
+        if more - less == gaps[0] and unit == other_unit:
             quotes = list(dict.fromkeys([one, other]))
             text = " ".join(f"“{one_line(quote.text)}”" for quote in quotes)
             return Answer(f"{text} The difference is {gaps[0].normalize():,f}.", quotes, "quoted")

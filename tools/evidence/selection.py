@@ -1,7 +1,7 @@
 """Which of the ranked passages the model gets to read."""
 
 from collections.abc import Iterable, Sequence
-from datetime import date, timedelta
+from datetime import timedelta
 
 from tools.evidence.passages import Passage
 from tools.evidence.questions import Wanted
@@ -71,12 +71,8 @@ def newest_first(scores: Scores, passages: Sequence[Passage]) -> list[Passage]:
     """The best passage and the opening of each of the newest pages on the subject."""
     top = max(scores.values(), default=0)
     best = {p.document: p for p in reversed(scores) if p.document.published and scores[p] >= top - ON_THE_SUBJECT}
-    newest = sorted(best.values(), key=lambda p: (p.document.published or date.min, scores[p]), reverse=True)
-    current = [
-        p
-        for p in newest[:3]
-        if (newest[0].document.published or date.min) - (p.document.published or date.min) <= OVERTAKEN
-    ]
+    newest = sorted(best.values(), key=lambda p: (p.day, scores[p]), reverse=True)
+    current = [p for p in newest[:3] if newest[0].day - p.day <= OVERTAKEN]
     return [*current, *(opening(passage, passages) for passage in current[:2])]
 
 
