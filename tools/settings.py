@@ -63,6 +63,7 @@ class Settings(SettingsTable):
     model_config = ConfigDict(extra="ignore")
 
     timezone: str = ""
+    me: Texts = []
     output: str = "output"
     date_order: Literal["dmy", "mdy"] | None = None
     deadline_minutes: float = Field(default=30, gt=0, le=1440)

@@ -45,15 +45,15 @@ def open_tasks(run: Run) -> list[Task]:
 
 
 def todays_events(run: Run) -> list[Event]:
-    return merged(source.events for source in read_calendars(run, run.today))
+    return [event for event in merged(source.events for source in read_calendars(run, run.today)) if not event.declined]
 
 
 def read_tasks(run: Run, named: list[str] | None = None) -> list[TaskSource]:
-    """Reads the lists `named` on the command line, else those of the settings, else the home's tasks.json."""
+    """Reads the lists `named` on the command line, else those of the settings and the home's tasks.json."""
     settings = run.settings
     paths = list(map(_given_path, named)) if named else list(map(settings.path, settings.of(PersonalSources).tasks))
-    if not paths and settings.path("tasks.json").exists():
-        paths = [settings.path("tasks.json")]
+    if not named and settings.path("tasks.json").exists():
+        paths.append(settings.path("tasks.json"))
     sources = read_sources(paths, Reader(run.today, settings.zone, settings.date_order))
     for source in sources:
         for message in describe(source.problems):
@@ -101,7 +101,9 @@ def _read_calendar(run: Run, place: str | Path, last: date) -> CalendarSource:
         return source
     for file, data in files:
         try:
-            events, problems = read_events(decode(_rejoined(data)), file, run.today, last, run.settings.zone)
+            events, problems = read_events(
+                decode(_rejoined(data)), file, run.today, last, run.settings.zone, run.settings.me
+            )
         except DaybreakError as error:
             events, problems = [], [Problem(file, 0, "", str(error))]
         source.events += events

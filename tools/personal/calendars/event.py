@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
+from itertools import chain
 
 
 @dataclass(frozen=True, slots=True)
@@ -15,6 +16,13 @@ class Event:
     busy: bool = True
     tentative: bool = False
     key: str = ""  # stays the same when the event is moved
+    people: tuple[str, ...] = ()  # the organiser and the attendees, other than the user
+    absent: tuple[str, ...] = ()  # those of them who declined
+    link: str = ""
+    description: str = ""
+    declined: bool = False  # by the user; it is then not busy either
+    unanswered: bool = False
+    repeats: bool = False  # it is one of a series, at its usual time
 
     @property
     def last_day(self) -> date:
@@ -26,7 +34,7 @@ class Event:
 
 def merged(calendars: Iterable[list[Event]]) -> list[Event]:
     """In order of time. A meeting that stands in two calendars is one meeting."""
-    unique = {
-        (event.start, not event.all_day, event.end, event.title): event for events in calendars for event in events
-    }
+    # The copy that comes last is kept: one that was not declined, and that knows most.
+    copies = sorted(chain(*calendars), key=lambda event: (not event.declined, len(event.people), bool(event.link)))
+    unique = {(event.start, not event.all_day, event.end, event.title): event for event in copies}
     return [unique[key] for key in sorted(unique)]

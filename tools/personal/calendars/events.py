@@ -1,13 +1,16 @@
 """The events of a calendar that touch a span of days, in the reader's zone."""
 
 import re
+from collections.abc import Collection
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from typing import Any
 
 from tools.personal.calendars.event import Event
-from tools.personal.calendars.ical import READ_ERRORS, CalendarText, Entry
+from tools.personal.calendars.ical import CALL_PROPERTIES, READ_ERRORS, CalendarText, Entry
+from tools.personal.calendars.invitations import owners, read_invitation
+from tools.personal.calendars.links import join_link
 from tools.personal.problems import Problem
-from tools.text import one_line
+from tools.text import one_line, printable
 
 _DAY = re.compile(r":(\d{8})(?:T\d{6}Z?)?$")
 _UNTIL = re.compile(r"UNTIL=(\d{8})")
@@ -15,9 +18,15 @@ _SHORT = re.compile(r"(DURATION:P(0D)?T(1?\dH)?(\d\d?M)?(\d\d?S)?)?")
 _ZONE_MARGIN = timedelta(days=2)
 
 
-def read_events(text: str, name: str, first: date, last: date, zone: tzinfo) -> tuple[list[Event], list[Problem]]:
-    """Cancelled events are left out. Raises DaybreakError when the text is no calendar at all."""
+def read_events(
+    text: str, name: str, first: date, last: date, zone: tzinfo, me: Collection[str] = ()
+) -> tuple[list[Event], list[Problem]]:
+    """Cancelled events are left out. Raises DaybreakError when the text is no calendar at all.
+
+    `me` holds the user's addresses. Without any, the calendar's owner is taken for the user.
+    """
     calendar = CalendarText(text, name, zone)
+    me = {address.lower() for address in me} or owners(calendar)
     earliest, latest = first - _ZONE_MARGIN, last + _ZONE_MARGIN
     span = datetime.combine(earliest, time.min, zone), datetime.combine(latest, time.min, zone)
     stamps = f"{earliest:%Y%m%d}", f"{latest:%Y%m%d}"
@@ -29,7 +38,7 @@ def read_events(text: str, name: str, first: date, last: date, zone: tzinfo) -> 
             for series in _separate(calendar.parse(entries)):
                 repeating = any(name in part for part in series for name in ("RRULE", "RDATE", "RECURRENCE-ID"))
                 found = [repeat for repeat in calendar.repeats(series).between(*span) if not _is_cancelled(repeat)]
-                events += [_event(repeat, repeating, zone) for repeat in found]
+                events += [_event(repeat, repeating, zone, me) for repeat in found]
         except READ_ERRORS as error:
             cause = "it has no start" if isinstance(error, KeyError) else error
             calendar.problems.append(Problem(name, entries[0].line, entries[0].title, f"left out, as {cause}"))
@@ -72,7 +81,7 @@ def _is_busy(component: Any) -> bool:
     return not marks & {"TRANSPARENT", "FREE"}
 
 
-def _event(component: Any, repeating: bool, zone: tzinfo) -> Event:
+def _event(component: Any, repeating: bool, zone: tzinfo, me: Collection[str]) -> Event:
     start, end = component["DTSTART"].dt, component["DTEND"].dt
     marked_all_day = str(component.get("X-MICROSOFT-CDO-ALLDAYEVENT", "")).upper() == "TRUE"
     all_day = not isinstance(start, datetime) or (marked_all_day and start.time() == time.min)
@@ -83,16 +92,41 @@ def _event(component: Any, repeating: bool, zone: tzinfo) -> Event:
         start, end = (moment.astimezone(UTC).astimezone(zone) for moment in (start, end))
     title = one_line(_text(component, "SUMMARY")) or "(no title)"
     key = _text(component, "UID") or title
+    invitation = read_invitation(component, me)
+    location, description = one_line(_text(component, "LOCATION")), _text(component, "DESCRIPTION")
+    # Outlook can keep a declined meeting, in the same way as a cancelled one.
+    renamed = title.startswith(("Declined: ", "Abgelehnt: ", "Refusé : ")) and not _is_busy(component)
+    declined = renamed or invitation.answer in ("DECLINED", "DELEGATED")
+    unanswered = invitation.answer == "NEEDS-ACTION"
+    marks = {invitation.answer, *(_text(component, name).upper() for name in ("STATUS", "X-MICROSOFT-CDO-BUSYSTATUS"))}
     return Event(
-        title,
+        title.partition(": ")[2] if renamed else title,
         start,
         end,
         all_day,
-        one_line(_text(component, "LOCATION")),
-        _is_busy(component),
-        _text(component, "STATUS").upper() == "TENTATIVE",
-        f"{key} {component['RECURRENCE-ID'].dt:%Y%m%d}" if repeating else key,
+        location,
+        busy=_is_busy(component) and not declined,
+        tentative="TENTATIVE" in marks and not unanswered,
+        key=f"{key} {component['RECURRENCE-ID'].dt:%Y%m%d}" if repeating else key,
+        people=invitation.people,
+        absent=invitation.absent,
+        link=join_link(
+            (_text(component, name) for name in CALL_PROPERTIES), location, f"{description} {_text(component, 'URL')}"
+        ),
+        description=_plain(description),
+        declined=declined,
+        unanswered=unanswered,
+        repeats=repeating and component["RECURRENCE-ID"].dt == component["DTSTART"].dt,
     )
+
+
+def _plain(description: str) -> str:
+    """Google writes HTML there."""
+    if re.search(r"</\w+>|<br\b", description):
+        from tools.html_text import html_lines
+
+        description = "\n".join(html_lines(description.replace("\n", "<br>")))
+    return printable(description).strip()
 
 
 def _text(component: Any, name: str) -> str:

@@ -24,6 +24,8 @@ _KINDS = ("VEVENT", "VTODO", "VTIMEZONE")
 _TIMES = ("DTSTART", "DTEND", "DUE", "RECURRENCE-ID", "EXDATE", "RDATE")
 _KEPT = {*_TIMES, "UID", "SUMMARY", "LOCATION", "STATUS", "TRANSP", "DURATION", "RRULE", "SEQUENCE", "PRIORITY"}
 _KEPT |= {"COMPLETED", "PERCENT-COMPLETE", "X-MICROSOFT-CDO-ALLDAYEVENT", "X-MICROSOFT-CDO-BUSYSTATUS"}
+CALL_PROPERTIES = ("CONFERENCE", "X-GOOGLE-CONFERENCE", "X-MICROSOFT-SKYPETEAMSMEETINGURL")
+_OF_MEETINGS = ("ORGANIZER", "ATTENDEE", "DESCRIPTION", "URL", *CALL_PROPERTIES)
 _MOST_REPEATS_A_DAY = 48
 _MOST_REPEATS = 300_000
 _NAME = re.compile(r"[\w-]*")
@@ -54,9 +56,9 @@ class CalendarText:
         self.name = name
         self.problems: list[Problem] = []
         self._entries: list[Entry] = []
-        self._header: dict[str, str] = {}
+        self.header: dict[str, str] = {}
         self._split(text)
-        self._home_zone = known_zone(self._header.get("X-WR-TIMEZONE", ""))
+        self._home_zone = known_zone(self.header.get("X-WR-TIMEZONE", ""))
         self._floating_zone = self._home_zone or zone
         self._zones: dict[str, tzinfo | None] = {}
 
@@ -97,7 +99,7 @@ class CalendarText:
                 began, ended, in_alarm = began or kind == "VCALENDAR", name == "END", False
                 entry = Entry(kind, number, []) if kind in _KINDS else None
             elif entry is None:
-                self._header.setdefault(name, value)
+                self.header.setdefault(name, value)
             elif kind == entry.kind:
                 self._entries.append(entry)
                 entry = None
@@ -105,7 +107,7 @@ class CalendarText:
                 entry.lines.append(line.strip())
             elif kind:
                 in_alarm = name == "BEGIN"
-            elif name in _KEPT and not in_alarm and value:
+            elif (name in _KEPT or (name in _OF_MEETINGS and entry.kind == "VEVENT")) and not in_alarm and value:
                 entry.lines.append(line.rstrip())
         if not began:
             raise DaybreakError("it is not an iCalendar file; export or share the calendar as .ics")
@@ -174,7 +176,7 @@ class CalendarText:
         if not isinstance(until, datetime):
             return until
         # Outlook ends a series of whole days at the last one's local midnight, written in UTC.
-        is_midnight = until.tzinfo and until.minute % 15 == 0 and "microsoft" in self._header.get("PRODID", "").lower()
+        is_midnight = until.tzinfo and until.minute % 15 == 0 and "microsoft" in self.header.get("PRODID", "").lower()
         return (until + _TO_LOCAL_DAY if is_midnight else until).date()
 
 
@@ -208,8 +210,8 @@ def _check_rule(rule: Any, start: date) -> None:
 
 
 def _match_repeats(component: Any, main: Any) -> None:
-    """Outlook points at the repeats of a whole-day series with times, and leaves out titles that didn't change."""
-    for name in ("SUMMARY", "LOCATION"):
+    """Outlook points at the repeats of a whole-day series with times, and leaves out what didn't change."""
+    for name in ("SUMMARY", "LOCATION", *_OF_MEETINGS):
         if name not in component and name in main:
             component[name] = main[name]
     if "DTSTART" not in main or isinstance(main["DTSTART"].dt, datetime):

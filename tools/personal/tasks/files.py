@@ -130,6 +130,7 @@ def _read(path: Path, file: TaskFile, *, named: bool, expected: bool) -> bool:
 
 
 def _read_note(text: str, file: TaskFile, path: Path, *, named: bool) -> bool:
+    file.project = path.stem
     read_markdown(text, file, path.parent)
     if named and not file.tasks and not file.problems and not _read_typed_table(text, file):
         has_prose = any(line.strip() and not line.startswith("#") for line in text.split("\n"))

@@ -20,6 +20,7 @@ class Task:
     rank: int = UNMARKED.rank  # lower is more important, comparable across formats
     closed: bool = False
     cancelled: bool = False
+    project: str = ""  # or the note that it stands in
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,7 @@ class TaskFile:
     reader: Reader
     saved_on: date
     order: DateOrder | None = None
+    project: str = ""  # of the tasks that name none
     tasks: list[Task] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
@@ -60,7 +62,9 @@ class TaskFile:
                 self.refuse(line, title, f"the due date {error}")
         if title:
             day = day if day and 1900 < day.year < _NEVER else None
-            self.tasks.append(Task(title, day, priority.label, priority.rank, state != "open", state == "cancelled"))
+            self.tasks.append(
+                Task(title, day, priority.label, priority.rank, state != "open", state == "cancelled", self.project)
+            )
 
     def refuse(self, line: int, title: str, cause: str) -> None:
         self.problems.append(Problem(self.name, line, shorten(one_line(title), 60), cause))
