@@ -13,6 +13,7 @@ from tools.evidence.findings import Citations, Finding
 from tools.evidence.passages import ANSWER_WORDS, Document, Passage, first_words, word_count
 from tools.evidence.questions import Wanted, wanted_by
 from tools.evidence.ranking import Scores
+from tools.evidence.selection import best_of_each_page
 from tools.text import short_date
 
 RELATED = 3
@@ -123,10 +124,8 @@ def _in_brief(paragraphs: list[list[Told]]) -> str:
 
 
 def _related(scores: Scores) -> list[Passage]:
-    """The best passage of each of the nearest pages."""
-    near = [passage for passage, score in scores.items() if score > OFF_THE_SUBJECT / 2]
-    best = {passage.document: passage for passage in reversed(near)}
-    return sorted(best.values(), key=near.index)[:RELATED]
+    near = (passage for passage, score in scores.items() if score > OFF_THE_SUBJECT / 2)
+    return list(best_of_each_page(near).values())[:RELATED]
 
 
 def _difference(one: Passage, other: Passage) -> str:

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from functools import lru_cache
 
 from tools.text import words
 
@@ -32,6 +33,7 @@ def originals(texts: Sequence[str]) -> list[int]:
     return found
 
 
+@lru_cache(maxsize=64)  # Each round of a search compares with the pages of those before.
 def _shingles(text: str) -> set[int]:
     run = words(text[:OPENING_CHARACTERS])
     return {hash(tuple(run[at : at + SHINGLE_WORDS])) for at in range(max(len(run) - SHINGLE_WORDS + 1, bool(run)))}

@@ -9,7 +9,7 @@ from agents.research.library import Library
 from tools.evidence.claims import backing_quotes
 from tools.evidence.passages import Document, Passage, as_source, by_source, word_count
 from tools.evidence.ranking import CANDIDATES, Scores, best_first, closest_sentences, rank
-from tools.evidence.selection import OVERTAKEN, opening
+from tools.evidence.selection import OVERTAKEN, best_of_each_page, opening
 from tools.evidence.terms import terms
 from tools.model.client import Model
 from tools.model.errors import ModelError
@@ -39,7 +39,7 @@ def main_passages(topic: str, library: Library, count: int) -> list[Passage]:
     scores = rank(topic, library.passages, model, 2 * CANDIDATES)
     top = max(scores.values(), default=0)
     floor = max(top - NEAR_THE_BEST, ON_THE_SUBJECT) if model.small(RANKER) else top / 3
-    best = {passage.document: passage for passage in reversed(scores) if scores[passage] >= floor}
+    best = best_of_each_page(passage for passage in scores if scores[passage] >= floor)
     worth: Scores = {}
     taken = Counter[Document]()
     # A page's opening sums it up, whatever its words.

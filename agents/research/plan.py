@@ -47,6 +47,10 @@ class Searches(BaseModel):
     queries: list[str]
 
 
+class _Ideas(BaseModel):
+    queries: list[str] = Field(min_length=1, max_length=4)
+
+
 class _Keywords(BaseModel):
     keywords: list[str] = Field(min_length=1, max_length=5)
 
@@ -77,7 +81,7 @@ def plan_searches(inquiry: Inquiry, model: Model) -> Searches:
         queries.append(" ".join(names(question)))
     if count := DEPTHS[inquiry.depth].planned:
         with suppress(ModelError):
-            ideas = model.ask(prompt(__file__, "plan", question=question, count=count), Searches, max_tokens=90).queries
+            ideas = model.ask(prompt(__file__, "plan", question=question, count=count), _Ideas, max_tokens=90).queries
             asked = set(terms(question))
             # One that shares no word with the question has wandered off.
             fresh = {frozenset(terms(idea)): one_line(idea) for idea in ideas if asked & set(terms(idea))}

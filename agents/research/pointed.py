@@ -8,11 +8,12 @@ from agents.research.plan import DEPTHS, Searches, further_search
 from tools.evidence.answering import answer_from
 from tools.evidence.answers import Answer
 from tools.evidence.figures import CALENDAR
+from tools.evidence.language import is_english
 from tools.evidence.passages import Passage, word_count
 from tools.evidence.questions import Wanted
 from tools.evidence.ranking import Scores, best_first, rank
 from tools.evidence.selection import left_open, likeliest, read_closely, select
-from tools.evidence.terms import is_english, names, terms
+from tools.evidence.terms import names, terms
 from tools.model.small.catalog import READER
 
 # In the reader's log odds: one passage settles the question; a new one is worth the chat model's time.

@@ -58,16 +58,14 @@ class ResearchReport(Conclusion, Report):
                 cause = f"The {plural(self.searched.pages, 'page')} that the search led to did not answer this."
             return [Paragraph(Strong("Not found."), " ", cause)]
         cited = [one for one in self.summary if one.text in self.answer] if self.summary else self.findings
-        marks = map(self._mark, {finding.sources[0]: finding for finding in reversed(cited)}.values())
+        marks = [*map(self._mark, {finding.sources[0]: finding for finding in reversed(cited)}.values())][::-1]
         short = (self.short_answer or "") * self.answer.startswith(self.short_answer or "")
         lead: list[Span] = (
             [Emphasis("The best match, which may not answer:"), " "] if self.standing == "best match" else []
         )
-        blocks: list[Block] = [
-            Paragraph(*lead, Strong(short), self.answer.removeprefix(short), " ", *list(marks)[::-1])
-        ]
+        blocks: list[Block] = [Paragraph(*lead, Strong(short), self.answer.removeprefix(short), " ", *marks)]
         if self.standing == "checked" and not self.summary and len(steps := sentences(self.answer)) > 2:
-            blocks = [Bullets(steps)]
+            blocks = [Bullets([*steps[:-1], [steps[-1], " ", *marks]])]
         if self.contradictions:
             blocks.append(Paragraph(Strong("Disputed:"), " another source says otherwise. See below."))
         return blocks

@@ -7,11 +7,11 @@ from dataclasses import replace
 from pydantic import BaseModel
 
 from tools.evidence.answers import Answer, best_match, extracted
+from tools.evidence.language import language_of
 from tools.evidence.passages import ANSWER_WORDS, Passage, as_source, by_source, first_words
 from tools.evidence.questions import Wanted, wanted_by
 from tools.evidence.replies import check_reply
 from tools.evidence.selection import likeliest, select
-from tools.evidence.terms import is_english
 from tools.model.client import Model
 from tools.model.errors import ModelError
 from tools.model.prompts import prompt
@@ -45,7 +45,8 @@ def answer_from(question: str, wanted: Wanted, shown: list[Passage], model: Mode
     except ModelError:
         return extracted(question, wanted, shown, model) or best_match(question, shown, model)
     answer = answer or extracted(question, wanted, shown, model)
-    return _dated(answer) if answer and wanted is Wanted.LATEST else answer
+    is_moving = wanted is Wanted.VERDICT and len({passage.document.published for passage in shown} - {None}) > 1
+    return _dated(answer) if answer and (wanted is Wanted.LATEST or is_moving) else answer
 
 
 def _read(question: str, wanted: Wanted, shown: list[Passage], model: Model) -> tuple[Answer | None, list[Passage]]:
@@ -57,7 +58,7 @@ def _read(question: str, wanted: Wanted, shown: list[Passage], model: Model) -> 
         sources=map(as_source, sources),
         question=question,
         wanted=wanted,
-        is_english=is_english(question),
+        language=language_of(shown[0].text),
     )
     said = model.ask(asked, _Said, max_tokens=model.budget.reply * (2 if wanted is Wanted.STEPS else 1))
     reply = one_line(re.sub(r" ?\[\d+\]", "", said.answer))

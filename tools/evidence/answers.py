@@ -3,11 +3,12 @@
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from tools.evidence.language import is_english
 from tools.evidence.passages import ANSWER_WORDS, Passage, first_words, word_count
 from tools.evidence.questions import Wanted
-from tools.evidence.ranking import rank
+from tools.evidence.ranking import BEARS, rank
 from tools.evidence.selection import read_closely
-from tools.evidence.terms import is_english, terms
+from tools.evidence.terms import terms
 from tools.model.client import Model
 from tools.text import one_line
 
@@ -27,7 +28,9 @@ class Answer:
 
 def extracted(question: str, wanted: Wanted, shown: list[Passage], model: Model) -> Answer | None:
     """The reader's own answer, where it is sure of one that the chat model did not give."""
-    english = [passage for passage in shown if is_english(passage.text)] if wanted is Wanted.FACT else []
+    scores = rank(question, shown, model) if wanted is Wanted.FACT else {}
+    # Asked "when", it finds a day in a text on any subject.
+    english = [passage for passage, score in scores.items() if score >= BEARS and is_english(passage.text)]
     spans = read_closely(question, [passage.titled for passage in english], model)
     for (words, odds), passage in sorted(zip(spans, english, strict=True), key=lambda found: -found[0][1]):
         if odds >= READER_IS_SURE and (holders := [one for one in passage.sentences() if words in one.text]):

@@ -6,9 +6,10 @@ from contextlib import suppress
 
 from tools.evidence.details import reworded_sentences, with_figures_of
 from tools.evidence.details import unsupported_details as unsupported_details
+from tools.evidence.language import is_english
 from tools.evidence.passages import Document, Passage, with_labels
 from tools.evidence.ranking import closest_sentences
-from tools.evidence.terms import is_english, terms
+from tools.evidence.terms import terms
 from tools.model.client import Model
 from tools.model.current import current_model
 from tools.model.errors import ModelError
@@ -103,10 +104,11 @@ def _follows(claim: str, premises: list[str], model: Model) -> float:
     """From the premise that suits it best."""
     if not premises or estimate_tokens(claim) > LONGEST_SENTENCE_TOKENS:
         return 0.0
-    if not (judged := entailment([(premise, with_figures_of(premise, claim)) for premise in premises], model)):
+    claims = {premise: with_figures_of(premise, claim) for premise in premises}
+    if not (judged := entailment(list(claims.items()), model)):
         return 0.0
-    (odds, _), premise = max(zip(judged, premises, strict=True))
-    odds, said = odds if is_english(premise) else min(odds, FOREIGN_ODDS), set(terms(with_figures_of(premise, claim)))
+    (odds, _), premise = max(zip(judged, claims, strict=True))
+    odds, said = odds if is_english(premise) else min(odds, FOREIGN_ODDS), set(terms(claims[premise]))
     total = odds - NEW_WORDS_COST * len(said - set(terms(premise))) / max(len(said), 1) - NEEDED
     if odds > 0 and total + SUREST_YES >= 0:  # Else the slower model's opinion could change nothing.
         with suppress(ModelError):

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from decimal import Decimal
 from pathlib import Path
 
-_LISTS = tomllib.loads(Path(__file__).with_name("vocabulary.toml").read_text("utf-8"))
-_NUMBERS = _LISTS["numbers"]
+VOCABULARY = tomllib.loads(Path(__file__).with_name("vocabulary.toml").read_text("utf-8"))
+_NUMBERS = VOCABULARY["numbers"]
 # Every spelling of a month or weekday, to its English name.
-CALENDAR: dict[str, str] = {word: row.split()[0] for row in _LISTS["months"] for word in row.split()}
+CALENDAR: dict[str, str] = {word: row.split()[0] for row in VOCABULARY["months"] for word in row.split()}
 NUMBER_WORDS: dict[str, int] = {
     **{word: n for row in _NUMBERS["counting"] for n, word in enumerate(row.split()) if word != "-"},
     **{word: 10 * n for row in _NUMBERS["tens"] for n, word in enumerate(row.split(), start=2)},

@@ -85,14 +85,14 @@ def with_labels(passages: Sequence[Passage]) -> str:
     return "\n".join(map(as_source, by_source(passages)))
 
 
-def split_passages(text: str, tokens: int = PASSAGE_TOKENS) -> list[str]:
-    """Verbatim slices of about that length, each made of whole sentences."""
+def split_passages(text: str) -> list[str]:
+    """Verbatim slices of about PASSAGE_TOKENS, each made of whole sentences."""
     spans: list[tuple[int, int]] = []
     end = size = 0
     for piece in _pieces(text):
         start, cost = text.index(piece, end), estimate_tokens(piece)
         end = start + len(piece)
-        joins = bool(spans) and size + cost <= tokens
+        joins = bool(spans) and size + cost <= PASSAGE_TOKENS
         spans.append((spans.pop()[0] if joins else start, end))
         size = cost + size * joins
     return [text[start:end] for start, end in spans]

@@ -10,6 +10,7 @@ from tools.model.client import Model
 from tools.model.small.catalog import RANKER
 
 CANDIDATES = 60
+BEARS = -2.0  # the log odds from which a passage is on the subject
 
 Scores = dict[Passage, float]
 

@@ -8,11 +8,12 @@ from itertools import permutations
 from tools.evidence.answers import READER_IS_SURE, Answer, quoted
 from tools.evidence.claims import backing_quotes, entailment, is_supported, log_odds
 from tools.evidence.details import tokens_of, unsupported_details
+from tools.evidence.language import is_english
 from tools.evidence.passages import ANSWER_WORDS, Passage, first_words, with_labels, word_count
 from tools.evidence.questions import Wanted
 from tools.evidence.ranking import closest_sentences, rank
 from tools.evidence.selection import read_closely
-from tools.evidence.terms import is_english, names, terms
+from tools.evidence.terms import names, terms
 from tools.model.client import Model
 from tools.model.prompts import prompt
 from tools.text import fold, one_line, sentences
@@ -80,8 +81,7 @@ def _in_source_words(question: str, reply: str, shown: list[Passage], model: Mod
         is_bare = word_count(reply) < SHORTEST_SENTENCE
         short = reply if is_bare else read_closely(question, [reply], model)[0][0]
         own = set(terms(short)) - set(terms(question))
-        homes = [passage for passage in shown if any(quote.text in passage.text for quote in quotes)]
-        texts = [with_labels(quotes), with_labels(homes), *(passage.titled for passage in shown)]
+        texts = [with_labels(quotes), with_labels(_holding(quotes, shown)), *(passage.titled for passage in shown)]
         spans = sorted(read_closely(question, texts, model), key=lambda span: -span[1])
         agreed = [words for words, _ in spans if own and own <= set(terms(words))]
         every = [*quotes, *(sentence for passage in shown for sentence in passage.sentences())]
@@ -96,13 +96,18 @@ def _in_source_words(question: str, reply: str, shown: list[Passage], model: Mod
     else:
         short = _news(reply, question) or reply
         own = set(terms(reply)) - set(terms(question))
-        holders = [quote for quote in quotes[:1] if own and 2 * len(own & set(terms(quote.text))) >= len(own)]
+        shared = {quote: len(own.intersection(terms(quote.text))) for quote in quotes}
+        holders = sorted((quote for quote in quotes if 3 * shared[quote] >= len(own) > 0), key=lambda q: -shared[q])
     quotes = list(dict.fromkeys([*holders[:1], *quotes]))
     if not holders or unsupported_details(short, with_labels(quotes)):
         return None
     if _to_the_point(question, short, quotes, shown, model, by_quotes=True) < CLEARLY_TO_THE_POINT:
         return None
     return quoted(quotes, short if fold(short) in fold(holders[0].text) else None)
+
+
+def _holding(quotes: list[Passage], shown: list[Passage]) -> list[Passage]:
+    return [passage for passage in shown if any(quote.text in passage.text for quote in quotes)]
 
 
 def _news(reply: str, question: str) -> str:
@@ -118,12 +123,12 @@ def _to_the_point(
 
     The latter sees the quotes too where the reply has not been checked against them.
     """
-    texts = [with_labels(quotes), *(passage.titled for passage in shown if any(q.text in passage.text for q in quotes))]
+    texts = [with_labels(quotes), *(passage.titled for passage in _holding(quotes, shown))]
     found = max(odds for _, odds in read_closely(question, texts, model)) if is_english(" ".join(texts)) else 0.0
-    if abs(found) >= READER_IS_SURE:
+    if found <= -READER_IS_SURE or (found >= READER_IS_SURE and not by_quotes):
         return math.copysign(math.inf, found)
     asked = prompt(__file__, "answers", question=question, reply=reply, quotes=texts[0] if by_quotes else "")
-    return READER_SHARE * found + log_odds(model.chance_of_yes(asked))
+    return READER_SHARE * min(found, READER_IS_SURE) + log_odds(model.chance_of_yes(asked))
 
 
 def _verdict(question: str, reply: str, shown: list[Passage], model: Model) -> Answer | None:

@@ -3,10 +3,11 @@
 from collections.abc import Iterable, Sequence
 from datetime import timedelta
 
-from tools.evidence.passages import Passage
+from tools.evidence.language import ENGLISH, is_english, language_of
+from tools.evidence.passages import Document, Passage
 from tools.evidence.questions import Wanted
 from tools.evidence.ranking import Scores, best_first, rank
-from tools.evidence.terms import is_english, terms
+from tools.evidence.terms import terms
 from tools.model.client import Model
 from tools.model.small.catalog import READER
 from tools.model.tokens import estimate_tokens
@@ -21,14 +22,28 @@ READ_CLOSELY, READER_SHARE = 10, 0.25
 def likeliest(question: str, passages: Sequence[Passage], model: Model) -> Scores:
     """The ranker's order, in which those of the best rise where the reader finds an answer."""
     scores = rank(question, passages, model)
-    if not is_english(question) and not any(is_english(passage.text) for passage in list(scores)[:1]):
-        # Whoever asks in German wants to read German, and the small models would favour the English pages.
-        scores = {passage: score for passage, score in scores.items() if not is_english(passage.text)}
+    if not all(is_english(passage.text) for passage in list(scores)[:READ_CLOSELY]):
+        scores = _in_language(language_of(question), scores)
     best = [passage for passage in list(scores)[:READ_CLOSELY] if is_english(passage.text)]
     spans = read_closely(question, [passage.titled for passage in best], model)
     found = {passage: odds for passage, (_, odds) in zip(best, spans, strict=False)}
     lowest = min(found.values(), default=0)
     return best_first({p: score + READER_SHARE * found.get(p, lowest) for p, score in scores.items()})
+
+
+def _in_language(language: str, scores: Scores) -> Scores:
+    """Whoever asks in German wants to read German, where some of the best passages are."""
+    if language == ENGLISH or language not in (language_of(passage.text) for passage in list(scores)[:3]):
+        return scores
+    return {passage: score for passage, score in scores.items() if language_of(passage.text) == language}
+
+
+def best_of_each_page(passages: Iterable[Passage]) -> dict[Document, Passage]:
+    """Of passages that come best first, in that order."""
+    best: dict[Document, Passage] = {}
+    for passage in passages:
+        best.setdefault(passage.document, passage)
+    return best
 
 
 def read_closely(question: str, texts: Sequence[str], model: Model) -> list[tuple[str, float]]:
@@ -57,6 +72,8 @@ def select(
     if wanted in (Wanted.COMPARISON, Wanted.VERDICT) and (left := left_open(question, best)):
         other_side = [passage for passage in scores if set(terms(left)) & set(passage.terms)]
         order += list(rank(left, other_side, model))[:1]
+    if wanted is Wanted.VERDICT:  # What was only expected may have happened since.
+        order += [passage for passage in newest_first(scores, passages)[:1] if passage.day - best.day > OVERTAKEN]
     # A news report tells its outcome first, often without the words that the rest of it has.
     lead = [opening(best, passages)] if best.document.published else []
     return within([*order, *others[:1], *lead, *others], model.budget.evidence)
@@ -70,7 +87,7 @@ def worth_reading(scores: Scores) -> list[Passage]:
 def newest_first(scores: Scores, passages: Sequence[Passage]) -> list[Passage]:
     """The best passage and the opening of each of the newest pages on the subject."""
     top = max(scores.values(), default=0)
-    best = {p.document: p for p in reversed(scores) if p.document.published and scores[p] >= top - ON_THE_SUBJECT}
+    best = best_of_each_page(p for p in scores if p.document.published and scores[p] >= top - ON_THE_SUBJECT)
     newest = sorted(best.values(), key=lambda p: (p.day, scores[p]), reverse=True)
     current = [p for p in newest[:3] if newest[0].day - p.day <= OVERTAKEN]
     return [*current, *(opening(passage, passages) for passage in current[:2])]

@@ -26,12 +26,6 @@ def terms(text: str) -> list[str]:
     return [stem(word) for word in words(text) if word not in STOP_WORDS or word in abbreviations]
 
 
-def is_english(text: str) -> bool:
-    """Whether the small models, which know no other language, can read it. A short text gets the benefit of doubt."""
-    found = words(text)
-    return sum(word in STOP_WORDS for word in found) >= 0.12 * (len(found) - 4)
-
-
 def names(text: str) -> list[str]:
     """Runs of capitalised words, such as "Bank of England", as they are written."""
     spans: list[tuple[int, int]] = []

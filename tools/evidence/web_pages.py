@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pydantic import BaseModel
 
 from tools.evidence.passages import Document
+from tools.evidence.terms import terms
 from tools.run import Run
 from tools.text import plural, printable, shorten
 from tools.web.http import FetchError, host_of
@@ -14,6 +15,7 @@ from tools.web.search import Hit
 
 FETCHERS = 8
 LONGEST_TEXT = 150_000
+LONGEST_SHELL = 600
 
 
 class PagesRead(BaseModel):
@@ -41,12 +43,17 @@ def read_hits(run: Run, hits: Sequence[Hit], most: int) -> PagesRead:
     return read
 
 
+def _is_shell(text: str, snippet: str) -> bool:
+    """A paywall or a script's shell has a few words of its own, but not those that the search engine saw."""
+    seen = set(terms(snippet))
+    return len(text) < LONGEST_SHELL and len(seen) > 5 and 4 * len(seen.intersection(terms(text))) < len(seen)
+
+
 def _read(hit: Hit) -> Document:
     title, text, site, published = hit.title, hit.text, hit.publisher or host_of(hit.url), hit.published
     if not text:
         page = fetch_page(hit.url, origin=hit.origin)
-        # A paywall or a script's shell has a few words of its own, but fewer than the search engine saw.
-        if len(page.text) < len(hit.snippet) // 2:
+        if _is_shell(page.text, hit.snippet):
             raise FetchError("failed", f"the page at {host_of(hit.url)} shows no article; it may be behind a paywall")
         text, site, published = page.text, hit.publisher or page.site, page.published or published
         title = page.title if page.title != page.site else title

@@ -6,11 +6,12 @@ from hypothesis import strategies as st
 
 from agents.runner.catalog import load_settings
 from tools.evidence.answering import answer_question
+from tools.evidence.language import is_english, language_of
 from tools.evidence.passages import Document, Passage, first_words, passages_of, split_passages, word_count
 from tools.evidence.questions import Wanted, wanted_by
 from tools.evidence.ranking import rank
 from tools.evidence.selection import likeliest
-from tools.evidence.terms import is_english, names, terms
+from tools.evidence.terms import names, terms
 from tools.model.client import Model
 from tools.web.addresses import link_to
 
@@ -90,7 +91,9 @@ def test_a_quote_ends_before_its_footnote_marks():
 def test_names_and_language():
     assert names("The Bank of Senn's chief met James K. Polk in Rome.") == ["Bank of Senn", "James K. Polk", "Rome"]
     texts = ["The deck of the bridge was widened twice.", "Die Brücke wurde zweimal verbreitert.", "桥面被加宽了两次。"]
-    assert [is_english(text) for text in texts] == [True, False, False]
+    assert [language_of(text) for text in texts] == ["English", "German", "Chinese"]
+    assert language_of("Was ist in der Galerie an Bildern zu sehen?") == "German"
+    assert all(map(is_english, ["boiler says e22", "meta raybans camera megapixles", "12 x 4", ""]))
 
 
 def test_english_words_are_not_taken_for_foreign_stop_words():
