@@ -1,4 +1,4 @@
-"""The morning briefing: what is overdue, what is due today, the agenda, and what changed."""
+"""The morning briefing: what to focus on, the meetings with their prep, the day's tasks, and what changed."""
 
 import sys
 from datetime import timedelta
@@ -10,17 +10,21 @@ import typer
 if not __package__:  # Run as a script, it uses the packages beside it, whatever is installed.
     sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
+from agents.briefing.agenda import listed_events
 from agents.briefing.changes import DAYS_WATCHED, Changes
 from agents.briefing.declaration import DECLARATION
 from agents.briefing.facts import compute_facts
-from agents.briefing.report import BriefingReport, TopStory, WaitingDraft
+from agents.briefing.parts import TopStory, WaitingDraft
+from agents.briefing.prep.meetings import prepare
+from agents.briefing.report import BriefingReport
 from agents.briefing.summary import summarise
+from agents.briefing.vault_copy import keep_copy
 from agents.briefing.weather import todays_weather
 from agents.draft.waiting import waiting_drafts
 from agents.runner.agent import Agent
 from agents.runner.schedule.incidents import untold_problems
 from memory.items import top_stories
-from tools.personal.day import read_calendars, read_tasks
+from tools.personal.day import read_calendars, read_notes, read_tasks, reader_for
 from tools.run import Run
 from tools.settings import settings_path
 
@@ -51,33 +55,44 @@ def briefing(run: Run, tasks: Tasks = None, calendars: Calendars = None) -> Brie
     if not lists:
         run.hint(f'To add your tasks, put tasks = ["~/todo.txt"] under [briefing] in {settings_path()}.')
     agendas = read_calendars(run, run.today + timedelta(DAYS_WATCHED), calendars)
+    notes = [entry for source in lists for entry in source.entries] + read_notes(run)
     weather = todays_weather(run)
 
-    facts = compute_facts(lists, agendas, run.today, run.settings)
+    facts = compute_facts(lists, agendas, run.today, run.settings, None if run.rehearsal else run.now)
     changes = Changes(run.today, lists, agendas)
-    run.stage("Phrasing the summary")
-    summary = summarise(facts, run.model)
+    run.stage("Looking up the meetings' notes")
+    events = listed_events(facts.events, run.today, prepare(facts, notes, reader_for(run), run.model))
+    run.stage("Choosing the focus")
+    summary, focus = summarise(facts, run.model)
 
-    run.after_write(changes.remember)
-    return BriefingReport(
+    day = facts.tasks
+    report = BriefingReport(
         date=run.today,
         time=f"{run.now:%H:%M}",
         trouble=untold_problems(run),
         summary=summary,
-        open=facts.open,
-        overdue=facts.overdue,
-        due_today=facts.due_today,
-        top=facts.top,
-        events=facts.events,
+        focus=focus,
+        open=len(day.open),
+        overdue=list(map(day.listed, day.overdue)),
+        due_today=list(map(day.listed, day.due_today)),
+        planned=list(map(day.listed, day.planned)),
+        waiting=list(map(day.listed, day.waiting)),
+        top=day.listed(day.doable[0]) if day.doable else None,
+        events=events,
+        declined=listed_events(facts.declined, run.today, {}),
         free=facts.free,
         coming_week=facts.coming_week,
         changes=changes.found,
         changes_since=changes.since,
         weather=weather,
+        left_out=facts.left_out,
         unreadable=facts.unreadable,
         stories=[TopStory(title=story.title, url=story.url) for story in top_stories(run.today, TOP_STORIES)],
         drafts=[WaitingDraft(title=title, file=file.name) for title, file in waiting_drafts(run.today)],
     )
+    run.after_write(changes.remember)
+    keep_copy(run, report)
+    return report
 
 
 AGENT = Agent(DECLARATION, briefing)

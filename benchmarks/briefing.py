@@ -8,7 +8,6 @@ Each list's two texts are added to RESULTS.jsonl, so a run can be resumed and wh
 import argparse
 import json
 import os
-import subprocess
 import sys
 import time
 from pathlib import Path
@@ -16,8 +15,8 @@ from typing import Any
 
 import requests
 
-from benchmarks.briefing_judge import false_statements, named_tasks
-from benchmarks.briefing_lists import TODAY, Truth, as_json, task_list
+from benchmarks.briefing_judge import false_statements, named_tasks, spoken_in
+from benchmarks.briefing_lists import TODAY, Truth, as_json, run_briefing, task_list
 from benchmarks.common import meter, print_table, read_rows, scratch_home
 
 LISTS = 30
@@ -34,12 +33,11 @@ def run_daybreak(tasks: list[Truth]) -> dict[str, Any]:
     with meter() as calls, scratch_home(OLLAMA_BASE_URL=calls.url) as home:
         (home / "tasks.json").write_text(as_json(tasks), encoding="utf-8")
         started = time.monotonic()
-        command = [sys.executable, "-m", "daybreak", "briefing", "--json", "--date", str(TODAY)]
-        report = json.loads(subprocess.run(command, check=True, capture_output=True).stdout)
+        report = run_briefing()
         return {
             "seconds": time.monotonic() - started,
             "tokens": sum(call["read"] + call["written"] for call in calls.calls()),
-            "text": report["summary"],
+            "text": spoken_in(report),
             "file": Path(report["file"]).read_text(encoding="utf-8"),
             "listed": {key: [task["title"] for task in report[key]] for key in ("overdue", "due_today")},
             "model": report["model"],
@@ -84,12 +82,10 @@ def score(rows: list[dict[str, Any]], side: str) -> list[str]:
         faults, faulty = faults + len(false), faulty + bool(false)
         for fault in false:
             print(f"{side}, list of {row['size']}: {fault}", file=sys.stderr)
-    kept, replaced = (sum(row[side].get("model", {}).get(key, 0) for row in rows) for key in ("kept", "replaced"))
     return [
         f"{present} of {urgent}",
         f"{in_file} of {urgent}",
         f"{faults}, in {faulty} of {len(rows)} briefings",
-        f"{kept} of {kept + replaced} ({kept / (kept + replaced):.0%})" if kept + replaced else "unchecked",
         str(max(row[side]["tokens"] for row in rows)),
         f"{sum(row[side]['seconds'] for row in rows) / len(rows):.1f} s",
     ]
@@ -110,7 +106,7 @@ def main() -> None:
         with options.results.open("a", encoding="utf-8") as results:
             print(json.dumps(row, ensure_ascii=False), file=results)
     rows = read_rows(options.results)
-    measures = ["Urgent tasks present", "… in the text file itself", "False statements", "Model sentences kept"]
+    measures = ["Urgent tasks present", "… in the text file itself", "False statements"]
     measures += ["Most tokens for one list", "Mean time"]
     paired = [row for row in rows if "baseline" in row]
     columns = {f"Daybreak, {len(rows)} lists": score(rows, "daybreak")}

@@ -1,13 +1,13 @@
 """Finds false statements in any prose about a generated task list.
 
-It shares no code and no method with the product's check. That one accepts only sentences built from true phrases;
-this one picks claims out of free text and holds them against the generator's truth. It can miss a falsehood, or pin a
-date on the wrong task of a long sentence, so the benchmark keeps every text for reading.
+It shares no code with the product. It picks claims out of free text and holds them against the generator's truth. It
+can miss a falsehood, or pin a date on the wrong task of a long sentence, so the benchmark keeps every text for reading.
 """
 
 import re
 from collections.abc import Iterator
 from datetime import date
+from typing import Any
 
 from benchmarks.briefing_lists import PRIORITIES, TODAY, Truth
 
@@ -15,6 +15,12 @@ _NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight"
 _NUMBER = rf"\b(\d+|{'|'.join(_NUMBERS)})\b"
 _LATE = r"overdue|past due|\blate\b"
 _MARK = re.compile(r"⟦([a-j]+)⟧")
+
+
+def spoken_in(report: dict[str, Any]) -> str:
+    """All of a briefing's prose: its opening, and each task in focus with its reason."""
+    reasons = (f"“{task['title']}” is {task['why'][0].lower()}{task['why'][1:]}" for task in report["focus"])
+    return "\n".join([report["summary"], *reasons])
 
 
 def named_tasks(text: str, tasks: list[Truth]) -> list[Truth]:

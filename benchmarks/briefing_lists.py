@@ -2,9 +2,12 @@
 
 import json
 import random
+import subprocess
+import sys
 from dataclasses import asdict, dataclass
 from datetime import date, datetime, timedelta
 from itertools import product
+from typing import Any
 
 TODAY = date(2026, 3, 11)
 PRIORITIES = ("high", "medium", "low")
@@ -55,6 +58,12 @@ class Truth:
     def days_late(self) -> int | None:
         """0 when due today, negative when due later; None for a task that is finished or has no date."""
         return (TODAY - self.due).days if self.due and self.is_open else None
+
+
+def run_briefing(*options: object, day: object = TODAY) -> dict[str, Any]:
+    """A whole process, in the home of the environment."""
+    command = [sys.executable, "-m", "daybreak", "briefing", "--json", "--date", *map(str, [day, *options])]
+    return dict(json.loads(subprocess.run(command, check=True, capture_output=True).stdout))
 
 
 def task_list(size: int, seed: int) -> list[Truth]:

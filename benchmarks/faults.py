@@ -184,7 +184,7 @@ def failing_model(hangs: bool) -> Iterator[str]:
 
 def model_fails(home: Path, count: int) -> list[str]:
     feed, found = Feed(home), []
-    (home / "tasks.json").write_text(json.dumps([{"title": "Call the dentist", "due": "2020-01-01"}]))
+    (home / "tasks.json").write_text(json.dumps(["Call the dentist", "Pay rent"]))
     for number in range(count):
         feed.grow(4)
         hangs = bool(number % 2)

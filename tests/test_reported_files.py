@@ -2,14 +2,12 @@
 
 import json
 
-# What the briefing does not work out yet.
-LATER_KEYS = {"planned", "top"}
-LATER_FILES = {"declined.ics"}
-
 
 def holds(report, key, expected):
     if key == "answer":
         return expected in (report["answer"] or "")
+    if key == "top":
+        return report["top"]["title"] == expected
     if key == "warnings":
         return all(text in " ".join(report["warnings"]) for text in expected)
     if key == "due_today_or_named":
@@ -29,7 +27,7 @@ def test_reported_files(cli, shared_data, monkeypatch):
         monkeypatch.setenv("TZ", case["tz"])
         args = [shared_data / "reported" / case["file"] if arg == "{}" else arg for arg in case["args"]]
         report = cli(*args, "--no-model", "--json").json
-        for key in case["expect"].keys() - LATER_KEYS if case["file"] not in LATER_FILES else ():
+        for key in case["expect"]:
             if not holds(report, key, case["expect"][key]):
                 wrong[case["file"], key] = report.get(key)
     assert wrong == {}

@@ -16,6 +16,8 @@ LARGEST_OUTPUT = 50_000_000
 # A checkbox as tools.report.markdown writes it, or as an editor leaves it.
 _BOX = re.compile(r"^[ \t]*[-*+] \[(?P<mark>[^\]\n]{0,3})\](?P<rest>.*<!-- (?P<key>\S+) -->).*", re.MULTILINE)
 _OWN_BOX = re.compile(r"<!-- (?:(?:more|less|follow):[0-9a-f]{12}|draft:(?:approve|reject)) -->")
+# The last line of a copy that is written among the user's notes, where it may be renamed and edited.
+COPY_MARK = "<!-- Written by Daybreak, which reads no tasks from this note. -->"
 _DATED_NAME = re.compile(r"_\d{8}.*\.(md|txt)$")
 _FOOTER = re.compile(
     r"(?:Written without a language model|· [\d,]+ tokens?\b.{0,80})\s·\s[\d.]+\ss\*?\s*$", re.MULTILINE
@@ -60,15 +62,18 @@ def written_files(agent: str) -> list[Path]:
 
 def is_own_output(path: Path) -> bool:
     """By its record, or by its name and footer: it may have been moved or forgotten, or be another home's."""
-    if outputs.fingerprints(path.resolve()):
-        return True
+    with suppress(UnicodeEncodeError):  # No name that Daybreak gives is invalid Unicode.
+        if outputs.fingerprints(path.resolve()):
+            return True
     with suppress(DaybreakError):
         return bool(_DATED_NAME.search(path.name) and _FOOTER.search(read_output(path)))
     return False
 
 
 def without_own_boxes(text: str) -> str:
-    """Daybreak's boxes are no tasks, wherever they were copied. Their lines stay, empty."""
+    """Daybreak's boxes are no tasks, wherever they were copied. Their lines stay, empty. Nor is a marked copy read."""
+    if COPY_MARK in text:
+        return ""
     return "\n".join("" if _OWN_BOX.search(line) else line for line in text.split("\n")) if "<!--" in text else text
 
 

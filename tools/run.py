@@ -4,16 +4,20 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import date, datetime
+from pathlib import Path
 from typing import TypeVar
 
 from memory.secrets import redact
 from tools import progress
 from tools.model.client import Model
 from tools.outputs import numbered, read_output
+from tools.report.blocks import Block
 from tools.settings import Settings
 from tools.text import one_line
 
 T = TypeVar("T")
+Frame = Callable[[list[Block]], list[Block]]
+"""Puts the run's warnings and footer around a report."""
 
 
 @dataclass
@@ -30,6 +34,8 @@ class Run:
     warnings: list[str] = field(default_factory=list)
     hints: list[str] = field(default_factory=list)
     attachments: dict[str, str] = field(default_factory=dict)
+    copies: list[Callable[[Path, Frame], object]] = field(default_factory=list)
+    """Each is called with the report's file once that is written, to keep the report somewhere else as well."""
     memory_moves: list[Callable[[], object]] = field(default_factory=list)
 
     @property

@@ -39,7 +39,10 @@ class PersonalSources(SettingsTable):
     """Where the user's day comes from. The agent that asks for these gives the table its name."""
 
     tasks: Texts = []
+    exclude: Texts | None = None
+    notes: Texts = []
     calendars: Addresses = []
+    markdown: str = ""
     weather: str = ""
     units: Literal["metric", "imperial"] = "metric"
     day_start: time = time(9)

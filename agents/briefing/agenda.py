@@ -1,16 +1,20 @@
 """Today's events with their clashes, and the free stretches between them."""
 
+from dataclasses import replace
 from datetime import date, datetime, timedelta
 from heapq import heappop, heappush
 
-from agents.briefing.report import ALL_DAY, ListedEvent, Stretch
+from agents.briefing.parts import ALL_DAY, ListedEvent, Quotation, Stretch
 from tools.personal.calendars.event import Event
 
-_SHORTEST_STRETCH = timedelta(minutes=45)
+_SHORTEST_STRETCH = 45  # minutes
 _CLASHES_NAMED = 3
+_FEWEST_REPEATS = 4
+
+Gap = tuple[datetime, datetime]
 
 
-def listed_events(events: list[Event], today: date) -> list[ListedEvent]:
+def listed_events(events: list[Event], today: date, prep: dict[Event, list[Quotation]]) -> list[ListedEvent]:
     """`events` are today's, in order of time."""
     clashes = _clashes([event for event in events if _takes_time(event)])
     return [
@@ -22,7 +26,12 @@ def listed_events(events: list[Event], today: date) -> list[ListedEvent]:
             ends_on=event.last_day if event.last_day > today else None,
             location=event.location,
             tentative=event.tentative,
+            unanswered=event.unanswered,
             clashes_with=clashes.get(event, []),
+            people=list(event.people),
+            absent=list(event.absent),
+            link=event.link,
+            prep=prep.get(event, []),
         )
         for event in events
     ]
@@ -32,17 +41,49 @@ def clock(event: Event) -> str:
     return ALL_DAY if event.all_day else f"{event.start:%H:%M}"
 
 
-def free_stretches(events: list[Event], start: datetime, end: datetime) -> list[Stretch]:
-    """The gaps of the working day. A day without meetings needs none pointed out."""
-    busy = [(event.start, event.end) for event in events if event.busy and not event.all_day]
-    stretches = []
-    for begins, ends in [*busy, (end, end)] if busy else []:
-        until = min(begins, end)
-        if until - start >= _SHORTEST_STRETCH:
-            minutes = round((until.timestamp() - start.timestamp()) / 60)
-            stretches.append(Stretch(start=f"{start:%H:%M}", end=f"{until:%H:%M}", minutes=minutes))
+def gaps(events: list[Event], start: datetime, end: datetime) -> list[Gap]:
+    """The parts of those hours that no meeting takes."""
+    found = []
+    for begins, ends in [*((event.start, event.end) for event in meetings(events)), (end, end)]:
+        if start < (until := min(begins, end)):
+            found.append((start, until))
         start = max(start, ends)
-    return stretches
+    return found
+
+
+def meetings(events: list[Event]) -> list[Event]:
+    return [event for event in events if event.busy and not event.all_day]
+
+
+def free_stretches(events: list[Event], start: datetime, end: datetime) -> list[Stretch]:
+    """The longer gaps of the working day. A day without meetings needs none pointed out."""
+    found = map(as_stretch, gaps(events, start, end)) if meetings(events) else ()
+    return [stretch for stretch in found if stretch.minutes >= _SHORTEST_STRETCH]
+
+
+def rounded_up(moment: datetime) -> datetime:
+    """To five minutes."""
+    return moment.replace(second=0, microsecond=0) + timedelta(minutes=-moment.minute % 5)
+
+
+def as_stretch(gap: Gap) -> Stretch:
+    start, end = gap
+    return Stretch(
+        start=f"{start:%H:%M}", end=f"{end:%H:%M}", minutes=round((end.timestamp() - start.timestamp()) / 60)
+    )
+
+
+def with_intervals(events: list[Event]) -> list[Event]:
+    """Some calendars write out each repeat as an event of its own. Four of one title and time are a series."""
+    days: dict[tuple[str, str], list[date]] = {}
+    for event in events:
+        days.setdefault((event.title, clock(event)), []).append(event.start.date())
+    found = []
+    for event in events:
+        own = days[event.title, clock(event)]
+        is_series = not event.every and len(own) >= _FEWEST_REPEATS and own[0] < own[-1]
+        found.append(replace(event, every=(own[-1] - own[0]).days / (len(own) - 1)) if is_series else event)
+    return found
 
 
 def _ends_at_midnight(event: Event) -> bool:

@@ -10,7 +10,7 @@ from datetime import UTC, date, datetime, time, timedelta
 from typing import Any
 
 from agents.briefing.agenda import clock
-from agents.briefing.report import ALL_DAY, Change
+from agents.briefing.parts import ALL_DAY, Change
 from memory import interactions
 from memory.home import home
 from memory.state import load_memory, save_memory
@@ -84,8 +84,10 @@ class Changes:
         if not (earlier := self._advance(_portable(f"tasks {source.path}"), now)):
             return
         before = earlier[1]
+        hidden = {task.title for task in source.tasks if task.hold == "hidden"}
         for title in before["open"] | now["open"]:
-            self.found += self._changes_of(title, before, now)
+            if title not in hidden and before["open"].get(title) != now["open"].get(title):
+                self.found += self._changes_of(title, before, now)
         if source.problems:  # What could not be read today is presumed to be as it was.
             closed = now["done"] | now["cancelled"]
             now["open"] = {title: dues for title, dues in before["open"].items() if title not in closed} | now["open"]
@@ -119,8 +121,11 @@ class Changes:
         same = {tuple(event[1:]) for event in now} & {tuple(event[1:]) for event in before["events"]}
         gone = {event[0]: event[1:] for event in before["events"] if tuple(event[1:]) not in same}
         came = {event[0]: event[1:] for event in now if tuple(event[1:]) not in same}
+        declined = {event.key for event in calendar.events if event.declined}
         for key, (title, day, start) in came.items():
             old = gone.pop(key, None)
+            if key in declined:
+                continue
             if old and old[1:] != [day, start] and (self._is_near(day) or self._is_near(old[1])):
                 detail = f"({self._when(*old[1:])} → {self._when(day, start)})"
                 self.found.append(Change(kind="moved", title=title, detail=detail))

@@ -5,21 +5,23 @@ from memory.interactions import Interaction
 from tools.settings import PersonalSources
 from tools.text import plural
 
+_LISTS = ("overdue", "due_today", "planned", "events", "coming_week")
+
 
 def _push(run: Interaction) -> Push:
     overdue, today, events = run.data["overdue"], run.data["due_today"], run.data["events"]
     meetings = [f"{event['start']} {event['title']}" for event in events[:MOST_PUSH_LINES]]
-    tasks = [task["title"] for task in [*today, *overdue][:MOST_PUSH_LINES]]
-    counts = f"{len(overdue):,} overdue, {len(today):,} due today, {plural(len(events), 'event')}"
-    return Push(counts, private=meetings + tasks)
+    # A message may have waited since before an upgrade, and then lacks the newer keys.
+    focus, planned = run.data.get("focus", []), run.data.get("planned", [])
+    live_first = sorted([*focus, *today, *overdue, *planned], key=lambda task: task.get("stale", False))
+    tasks = dict.fromkeys(task["title"] for task in live_first)
+    counts = [f"{len(overdue):,} overdue", f"{len(today):,} due today", *[f"{len(planned):,} planned"] * bool(planned)]
+    return Push(", ".join([*counts, plural(len(events), "event")]), private=meetings + list(tasks)[:MOST_PUSH_LINES])
 
 
 def _replaces(later: Interaction, earlier: Interaction) -> bool:
     """It brings the same sources up to date, or lacks nothing. One of other sources, or with a failed one, may."""
-    was, now = (
-        {item["title"] for part in ("overdue", "due_today", "events", "coming_week") for item in run.data[part]}
-        for run in (earlier, later)
-    )
+    was, now = ({item["title"] for part in _LISTS for item in run.data.get(part, [])} for run in (earlier, later))
     return was <= now or (later.input == earlier.input and set(later.warnings) <= set(earlier.warnings))
 
 

@@ -1,15 +1,17 @@
 """The state of the day, computed from the tasks and calendars that were read."""
 
+from collections import Counter
 from dataclasses import dataclass
-from datetime import date, datetime, timedelta
+from datetime import date, datetime, time, timedelta
 
-from agents.briefing.agenda import clock, free_stretches, listed_events
-from agents.briefing.report import ListedEvent, ListedTask, Stretch, Upcoming
-from tools.personal.calendars.event import merged
+from agents.briefing.agenda import Gap, as_stretch, clock, free_stretches, gaps, rounded_up, with_intervals
+from agents.briefing.parts import LeftOut, Stretch, Upcoming
+from agents.briefing.todays_tasks import TodaysTasks
+from tools.personal.calendars.event import Event, merged
 from tools.personal.day import CalendarSource
 from tools.personal.tasks.files import TaskSource
-from tools.personal.tasks.task import Task
 from tools.settings import PersonalSources, Settings
+from tools.text import printable
 
 _WEEK = timedelta(days=7)
 
@@ -17,55 +19,79 @@ _WEEK = timedelta(days=7)
 @dataclass(frozen=True)
 class Facts:
     today: date
-    open: int
-    overdue: list[ListedTask]
-    due_today: list[ListedTask]
-    top: ListedTask | None
-    events: list[ListedEvent]
+    tasks: TodaysTasks
+    events: list[Event]  # today's, without the declined
+    declined: list[Event]
+    later_events: list[Event]
     free: list[Stretch]
+    begins: datetime  # what is still to come of the day
+    is_over: bool  # the working day
+    gaps: list[Gap]  # of the working day from then on, however short; none where a calendar is not whole
     coming_week: list[Upcoming]
+    left_out: list[LeftOut]
     unreadable: list[str]
     has_tasks: bool  # some list could be read
     tasks_are_whole: bool  # and every task in every list
     has_calendar: bool
     calendar_is_whole: bool
 
+    @property
+    def free_minutes(self) -> int:
+        return sum(as_stretch(gap).minutes for gap in self.gaps)
 
-def compute_facts(lists: list[TaskSource], calendars: list[CalendarSource], today: date, settings: Settings) -> Facts:
-    # The most important first, and among equals the one due first.
-    tasks = sorted(
-        (task for source in lists for task in source.tasks if not task.closed),
-        key=lambda task: (task.rank, task.due or date.max),
-    )
-    events = merged(calendar.events for calendar in calendars)
-    todays = [event for event in events if event.touches(today)]
+
+def compute_facts(
+    lists: list[TaskSource],
+    calendars: list[CalendarSource],
+    today: date,
+    settings: Settings,
+    now: datetime | None = None,
+) -> Facts:
+    """Without `now`, the whole day lies ahead."""
+    tasks = TodaysTasks((task for source in lists for task in source.tasks), today)
+    everything = merged(calendar.events for calendar in calendars)
+    events = with_intervals([event for event in everything if not event.declined])
+    todays, later = [e for e in events if e.touches(today)], [e for e in events if e.start.date() > today]
     own = settings.of(PersonalSources)
-    hours = (datetime.combine(today, at, settings.zone) for at in (own.day_start, own.day_end))
-    week = [Upcoming(day=t.due, title=t.title, start=None) for t in tasks if t.due and today < t.due <= today + _WEEK]
-    week += [
-        Upcoming(day=event.start.date(), title=event.title, start=clock(event))
-        for event in events
-        if today < event.start.date() <= today + _WEEK
-    ]
+    start, end = (datetime.combine(today, at, settings.zone) for at in (own.day_start, own.day_end))
+    begins = rounded_up(now) if now else datetime.combine(today, time.min, settings.zone)
     task_problems = [problem for source in lists for problem in source.problems]
     calendar_problems = [problem for calendar in calendars for problem in calendar.problems]
+    left_out = sum((source.left_out for source in lists), Counter[str]())
     return Facts(
         today=today,
-        open=len(tasks),
-        overdue=[_listed(task, today) for task in tasks if task.due and task.due < today],
-        due_today=[_listed(task, today) for task in tasks if task.due == today],
-        top=_listed(tasks[0], today) if tasks else None,
-        events=listed_events(todays, today),
-        free=free_stretches(todays, *hours) if not calendar_problems else [],
-        coming_week=sorted(week, key=lambda item: item.day),
+        tasks=tasks,
+        events=todays,
+        declined=[event for event in everything if event.declined and event.touches(today)],
+        later_events=later,
+        free=free_stretches(todays, start, end) if not calendar_problems else [],
+        begins=begins,
+        is_over=begins >= end,
+        gaps=gaps(todays, max(start, begins), end) if not calendar_problems else [],
+        coming_week=_coming_week(tasks, later, today),
+        left_out=[LeftOut(folder=printable(name), tasks=count) for name, count in left_out.most_common()],
         unreadable=list(map(str, task_problems + calendar_problems)),
-        has_tasks=any(source.tasks or (source.files_read and not source.problems) for source in lists),
+        has_tasks=any(
+            source.tasks or ((source.files_read or source.left_out) and not source.problems) for source in lists
+        ),
         tasks_are_whole=not task_problems,
         has_calendar=bool(calendars),
         calendar_is_whole=not calendar_problems,
     )
 
 
-def _listed(task: Task, today: date) -> ListedTask:
-    late = max((today - task.due).days, 0) if task.due else 0
-    return ListedTask(title=task.title, due=task.due, priority=task.priority, days_late=late)
+def _coming_week(tasks: TodaysTasks, events: list[Event], today: date) -> list[Upcoming]:
+    """By day, and within it what is unusual first."""
+    due = (task for task in tasks.startable if task.due and today < task.due <= today + _WEEK)
+    week = [Upcoming(day=task.due, title=task.title, start=None) for task in due]
+    week += [
+        Upcoming(
+            day=event.start.date(),
+            title=event.title,
+            start=clock(event),
+            routine=event.is_weekly and not event.moved,
+        )
+        for event in events
+        if event.start.date() <= today + _WEEK
+    ]
+    return sorted(week, key=lambda item: (item.day, item.routine, item.start is None))

@@ -7,6 +7,7 @@ from agents.briefing.timeline import lay_out
 from agents.runner.page.contents import PagePart
 from agents.runner.reruns import standing_reports
 from memory.interactions import Interaction
+from tools.personal.notes.obsidian import address_of
 from tools.report.blocks import Link
 
 
@@ -21,5 +22,5 @@ def part(runs: list[Interaction], today: date | None) -> PagePart:
         dateline = [f"{weather.place}: {weather.outlook}"]
         dateline += [f"Daylight {weather.sunrise}–{weather.sunset}"] if weather.sunrise and weather.sunset else []
         credits = [("Weather by", Link("Open-Meteo.com", "https://open-meteo.com/"))]
-    values: dict[str, object] = {"briefing": briefing, "timeline": lay_out(briefing.events)}
+    values: dict[str, object] = {"briefing": briefing, "timeline": lay_out(briefing.events), "address": address_of}
     return PagePart(values, dateline, credits, briefing.trouble, on_desk=others)

@@ -1,92 +1,54 @@
 """The briefing: everything that code computed, and how it reads."""
 
 import datetime as dt
-from typing import Literal
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from itertools import groupby
 
-from pydantic import BaseModel
+from pydantic import Field
 
+from agents.briefing.parts import (
+    ALL_DAY,
+    STALE_DAYS,
+    Change,
+    Focus,
+    LeftOut,
+    ListedEvent,
+    ListedTask,
+    Stretch,
+    TopStory,
+    Upcoming,
+    WaitingDraft,
+)
 from agents.briefing.weather import Weather
-from tools.report.blocks import Block, Bullets, Heading, Link, Paragraph, Report, Strong, Table
+from tools.personal.notes.obsidian import address_of
+from tools.report.blocks import (
+    Block,
+    Bullets,
+    Emphasis,
+    FileLink,
+    Heading,
+    Line,
+    Link,
+    Paragraph,
+    Report,
+    Span,
+    Strong,
+    Table,
+)
 from tools.report.wording import day_name, duration, lateness
-from tools.text import shorten
+from tools.text import plural, shorten
 
-# The file stays within two screens, however long the lists are.
+# The file stays short, however long the lists are.
 _URGENT_LINES = 45
-_AGENDA_LINES = 20
-_LATER_LINES = 8
+_LONG_LIST = 15
+_AGENDA_ITEMS = 20
+_CHANGE_LINES = 8
 _TITLE = 72
-ALL_DAY = "all-day"
+_LINE = 84
 
-
-class ListedTask(BaseModel):
-    title: str
-    due: dt.date | None
-    priority: str | None
-    days_late: int
-
-    @property
-    def mark(self) -> str:
-        if not self.priority:
-            return ""
-        return f"priority {self.priority}" if len(self.priority) <= 2 else f"{self.priority} priority"
-
-
-class ListedEvent(BaseModel):
-    title: str
-    start: str  # HH:MM or all-day
-    end: str | None
-    started_on: dt.date | None = None  # where that is an earlier day
-    ends_on: dt.date | None = None  # where that is a later day
-    location: str = ""
-    tentative: bool = False
-    clashes_with: list[str] = []
-
-    @property
-    def hours(self) -> str:
-        """Its part of the day."""
-        if self.start == ALL_DAY or (self.started_on and self.ends_on):
-            return "all day"
-        if self.started_on or self.ends_on:
-            return f"until {self.end}" if self.started_on else f"from {self.start}"
-        return self.start if self.end == self.start else f"{self.start}–{self.end}"
-
-    def remarks(self, today: dt.date) -> list[str]:
-        until = f"until {day_name(self.ends_on, today)} {self.end or ''}".strip() if self.ends_on else ""
-        return list(filter(None, [shorten(self.location, 40), "tentative" if self.tentative else "", until]))
-
-
-class Stretch(BaseModel):
-    start: str
-    end: str
-    minutes: int
-
-
-class Upcoming(BaseModel):
-    day: dt.date
-    title: str
-    start: str | None  # None for a task that is due
-
-
-class Change(BaseModel):
-    kind: Literal["done", "cancelled", "removed", "new", "rescheduled", "moved", "new event", "event removed"]
-    title: str
-    detail: str = ""
-
-    @property
-    def label(self) -> str:
-        return {"removed": "No longer listed", "event removed": "Off the calendar"}.get(
-            self.kind, self.kind.capitalize()
-        )
-
-
-class TopStory(BaseModel):
-    title: str
-    url: str
-
-
-class WaitingDraft(BaseModel):
-    title: str
-    file: str
+Address = Callable[[str], str]
+Row = list[Line]
 
 
 class BriefingReport(Report):
@@ -94,16 +56,21 @@ class BriefingReport(Report):
     time: str
     trouble: list[str]
     summary: str
+    focus: list[Focus] = Field(default_factory=list)
     open: int
     overdue: list[ListedTask]
     due_today: list[ListedTask]
+    planned: list[ListedTask] = Field(default_factory=list)
+    waiting: list[ListedTask] = Field(default_factory=list)
     top: ListedTask | None
     events: list[ListedEvent]
+    declined: list[ListedEvent] = Field(default_factory=list)
     free: list[Stretch]
     coming_week: list[Upcoming]
     changes: list[Change]
     changes_since: dt.date | None
     weather: Weather | None
+    left_out: list[LeftOut] = Field(default_factory=list)
     unreadable: list[str]
     stories: list[TopStory]
     drafts: list[WaitingDraft]
@@ -112,35 +79,28 @@ class BriefingReport(Report):
         return f"briefing_{day:%Y%m%d}.txt"
 
     def blocks(self) -> list[Block]:
-        blocks: list[Block] = [Heading(f"MORNING BRIEFING — {self.date} {self.time}", 1)]
+        blocks = self.sections(address_of)
+        return [replace(b, text=str(b.text).upper()) if isinstance(b, Heading) else b for b in blocks]
+
+    def sections(self, address: Address) -> list[Block]:
+        """`address` gives the link to one of the user's files."""
+        blocks: list[Block] = [Heading(f"Morning briefing — {self.date} {self.time}", 1)]
         if self.trouble:
-            blocks += [Heading("SINCE THE LAST BRIEFING"), Bullets(self.trouble)]
+            blocks += [Heading("Since the last briefing"), Bullets(self.trouble)]
         blocks.append(Paragraph(self.summary))
         if self.weather:
             blocks.append(Paragraph(Strong(f"{self.weather.place}:"), f" {self.weather.outlook} (Open-Meteo.com)"))
-        today_lines = min(len(self.due_today), max(_URGENT_LINES // 2, _URGENT_LINES - len(self.overdue)))
-        overdue = [[lateness(task.days_late), _task_line(task)] for task in self.overdue]
-        blocks += _section("AGENDA", list(map(self._agenda_row, self.agenda())), _AGENDA_LINES)
-        blocks += _section(f"OVERDUE ({len(overdue):,})", overdue, _URGENT_LINES - today_lines)
-        blocks += _section(
-            f"DUE TODAY ({len(self.due_today):,})", [[_task_line(t)] for t in self.due_today], today_lines
-        )
-        blocks += _section("THE COMING WEEK", self._week_rows(), _LATER_LINES)
+        blocks += _section("Focus", self._focus_rows(address))
+        blocks += _section("Agenda", self._agenda_rows(address))
+        blocks += self._task_sections(address)
+        blocks += _section("The coming week", self._week_rows())
         if self.changes_since:
-            blocks += _section(f"CHANGED SINCE {day_name(self.changes_since, self.date).upper()}", self._changes(), 99)
+            blocks += _section(f"Changed since {day_name(self.changes_since, self.date)}", self._change_rows())
         if self.stories:
-            blocks += [Heading("TOP STORIES"), Bullets([Link(shorten(s.title, 90), s.url) for s in self.stories])]
+            blocks += [Heading("Top stories"), Bullets([Link(shorten(s.title, 90), s.url) for s in self.stories])]
         if self.drafts:
-            blocks += [Heading("WAITING FOR YOUR REVIEW"), Bullets([f"{d.title} ({d.file})" for d in self.drafts[:5]])]
-        return blocks
-
-    def _week_rows(self) -> list[list[str]]:
-        """A line for each day, so that a busy Monday doesn't push Friday's deadline off the page."""
-        days: dict[dt.date, list[str]] = {}
-        for item in self.coming_week:
-            when = "due: " if item.start is None else "" if item.start == ALL_DAY else f"{item.start} "
-            days.setdefault(item.day, []).append(when + shorten(item.title, 44))
-        return [[f"{day:%a} {day.day}", _fitted(items)] for day, items in days.items()]
+            blocks += [Heading("Waiting for your review"), Bullets([f"{d.title} ({d.file})" for d in self.drafts[:5]])]
+        return blocks + [Paragraph(Emphasis(line)) for line in self._closing_lines()]
 
     def agenda(self) -> list[ListedEvent | Stretch]:
         """Events and free stretches in order, after what lasts all day or goes on from yesterday."""
@@ -148,40 +108,136 @@ class BriefingReport(Report):
         timed: list[ListedEvent | Stretch] = [e for e in self.events if not e.started_on and e.start != ALL_DAY]
         return [*standing, *sorted([*timed, *self.free], key=lambda item: item.start)]
 
-    def _agenda_row(self, item: ListedEvent | Stretch) -> list[str]:
-        if isinstance(item, Stretch):
-            return [f"{item.start}–{item.end}", f"(free for {duration(item.minutes)})"]
-        remarks = item.remarks(self.date)
-        if item.clashes_with:
-            remarks.append(f"CLASHES with {', '.join(shorten(title, 30) for title in item.clashes_with)}")
-        return [item.hours, shorten(item.title, _TITLE) + (f" ({'; '.join(remarks)})" if remarks else "")]
+    def urged(self) -> dict[str, list[ListedTask]]:
+        overdue = self.overdue
+        if len(overdue) > _LONG_LIST:  # It will be cut, and what is barely late is the likelier to be done.
+            overdue = [
+                task
+                for _, same in groupby(overdue, lambda task: task.priority)
+                for task in sorted(same, key=lambda t: t.days_late)
+            ]
+        lists = {"Overdue": overdue, "Due today": self.due_today, "Planned": self.planned}
+        return {name: live for name, tasks in lists.items() if (live := [task for task in tasks if not task.stale])}
 
-    def _changes(self) -> list[list[str]]:
+    def not_urged(self) -> dict[str, list[ListedTask]]:
+        stale = [task for task in self.overdue + self.planned if task.stale]
+        lists = {"Due, but waiting or not yet startable": self.waiting, f"Over {STALE_DAYS} days behind": stale}
+        return {name: tasks for name, tasks in lists.items() if tasks}
+
+    def unusual_week(self) -> list[Upcoming]:
+        return [item for item in self.coming_week if not item.routine]
+
+    def usual_week(self) -> list[str]:
+        days: dict[str, list[str]] = {}
+        for item in self.coming_week:
+            if item.routine:
+                days.setdefault(shorten(item.title, 44), []).append(f"{item.day:%a}")
+        return [f"{title} ({', '.join(on) if len(on) <= 3 else f'{len(on)} times'})" for title, on in days.items()]
+
+    def left_out_line(self) -> str:
+        count = plural(sum(part.tasks for part in self.left_out), "open task")
+        if len(self.left_out) == 1:
+            return f"Left out: {count} in {shorten(self.left_out[0].folder, 60)}."
+        folders = _fitted([f"{part.tasks:,} in {shorten(part.folder, 40)}" for part in self.left_out], ", ")
+        return f"Left out: {count} ({folders})."
+
+    def _focus_rows(self, address: Address) -> list[Row]:
+        rows: list[Row] = []
+        for number, task in enumerate(self.focus, start=1):
+            rows += [[f"{number}.", _task_line(task, [task.place], address)], ["", task.why]]
+        return rows
+
+    def _agenda_rows(self, address: Address) -> list[Row]:
+        rows: list[Row] = []
+        agenda, quoted = self.agenda(), []
+        for item in agenda[:_AGENDA_ITEMS]:
+            if isinstance(item, Stretch):
+                rows.append([f"{item.start}–{item.end}", f"(free for {duration(item.minutes)})"])
+                continue
+            remarks = item.remarks(self.date)
+            if item.clashes_with:
+                remarks.append(f"CLASHES with {', '.join(shorten(title, 30) for title in item.clashes_with)}")
+            rows.append([item.hours, shorten(item.title, _TITLE) + _bracketed(remarks)])
+            below: list[Line] = [item.company] if item.company else []
+            below += [[f"{item.link_label}: ", Link(item.link, item.link)]] if item.link else []
+            if item.prep:
+                source = FileLink(item.prep_source(self.date), address(item.prep[0].file))
+                below.append(["From your note “", source, "”, as above" if item.prep in quoted else "”:"])
+                for heading, text in item.prep_by_heading().items() if item.prep not in quoted else ():
+                    below.append([Strong(f"{heading}: " if heading else ""), text])
+                quoted.append(item.prep)
+            rows += [["", line] for line in below]
+        rows += [["", _more(len(agenda) - _AGENDA_ITEMS)]] * (len(agenda) > _AGENDA_ITEMS)
+        if self.declined:
+            rows.append(["declined", _fitted([f"{shorten(e.title, 44)} ({e.start})" for e in self.declined])])
+        return rows
+
+    def _task_sections(self, address: Address) -> list[Block]:
+        urged, blocks = self.urged(), list[Block]()
+        for (name, tasks), room in zip(urged.items(), _shares(list(map(len, urged.values()))), strict=True):
+            lines = [_task_line(task, task.remarks(self.date), address) for task in tasks[:room]]
+            lines += [_more(len(tasks) - room)] * (len(tasks) > room)
+            labels = [lateness(task.days_late) for task in tasks[:room]] + [""]
+            late = Table(["", ""], [list(row) for row in zip(labels, lines, strict=False)])
+            blocks += [Heading(f"{name} ({len(tasks):,})"), late if tasks[0].days_late else Bullets(lines)]
+        return blocks
+
+    def _week_rows(self) -> list[Row]:
+        """Lines for each day, so that a busy Monday doesn't push Friday's deadline off the page."""
+        days: dict[dt.date, tuple[list[str], list[str]]] = {}
+        for item in self.unusual_week():
+            when = "" if item.start in (None, ALL_DAY) else f"{item.start} "
+            days.setdefault(item.day, ([], []))[item.start is None].append(when + shorten(item.title, 44))
+        rows: list[Row] = []
+        for day, (events, due) in days.items():
+            lines = filter(None, [_fitted(events, width=2 * _LINE), f"due: {_fitted(due)}" if due else ""])
+            rows += [["" if at else f"{day:%a} {day.day}", line] for at, line in enumerate(lines)]
+        return [*rows, ["as usual", _fitted(usual)]] if (usual := self.usual_week()) else rows
+
+    def _change_rows(self) -> list[Row]:
         """Each task on a line of its own while they fit; else a line for each kind."""
         kinds: dict[str, list[str]] = {}
         for change in self.changes:
             kinds.setdefault(change.label, []).append(f"{shorten(change.title, 44)} {change.detail}".strip())
-        if len(self.changes) <= _LATER_LINES:
+        if len(self.changes) <= _CHANGE_LINES:
             return [[label, text] for label, texts in kinds.items() for text in texts]
         return [[label, _fitted(texts)] for label, texts in kinds.items()]
 
+    def _closing_lines(self) -> list[str]:
+        lines = [
+            f"{label}: {_fitted([shorten(task.title, 44) for task in tasks], width=_LINE - len(label))}"
+            for label, tasks in self.not_urged().items()
+        ]
+        return [*lines, self.left_out_line()] if self.left_out else lines
 
-def _task_line(task: ListedTask) -> str:
-    return shorten(task.title, _TITLE) + (f" ({task.mark})" if task.mark else "")
+
+def _task_line(task: ListedTask, remarks: list[str], address: Address) -> Line:
+    title: Span = shorten(task.title, _TITLE)
+    if task.file:
+        title = FileLink(shorten(task.title, _TITLE), address(task.file))
+    return [title, _bracketed(remarks)]
 
 
-def _fitted(items: list[str]) -> str:
+def _bracketed(remarks: list[str]) -> str:
+    return f" ({'; '.join(filter(None, remarks))})" if any(remarks) else ""
+
+
+def _shares(lengths: list[int]) -> list[int]:
+    """The lines for each list: equal shares, and what a short list leaves goes to the others."""
+    most = max(cap for cap in range(_URGENT_LINES + 1) if sum(min(length, cap) for length in lengths) <= _URGENT_LINES)
+    return [min(length, most) for length in lengths]
+
+
+def _fitted(items: Sequence[str], between: str = " · ", width: int = _LINE - 10) -> str:
     count = 1
-    while count < len(items) and len(" · ".join(items[: count + 1])) <= _TITLE + 6:
+    while count < len(items) and len(between.join(items[: count + 1])) <= width:
         count += 1
-    return " · ".join(items[:count]) + (f" · {len(items) - count:,} more" if items[count:] else "")
+    return between.join(items[:count]) + (f"{between}{len(items) - count:,} more" if items[count:] else "")
 
 
-def _section(title: str, rows: list[list[str]], lines: int) -> list[Block]:
-    if not rows:
-        return []
-    shown = rows[:lines]
-    if rest := rows[lines:]:
-        more = f"… and {len(rest):,} more, in today.html and --json"
-        shown.append([*[""] * (len(rows[0]) - 1), more])
-    return [Heading(title), Table([""] * len(rows[0]), shown)]
+def _more(count: int) -> str:
+    return f"… and {count:,} more, in today.html and --json"
+
+
+def _section(title: str, rows: list[Row]) -> list[Block]:
+    return [Heading(title), Table(["", ""], rows)] if rows else []

@@ -1,130 +1,86 @@
-"""The briefing's opening sentences. Code can write them all; the model's are used where they pass the check."""
+"""The briefing's opening: three to five sentences, each put together from the facts."""
 
-import re
-from dataclasses import dataclass
+from typing import NamedTuple
 
-from pydantic import Field, create_model
-
-from agents.briefing.check import check
+from agents.briefing.agenda import listed_events, meetings
 from agents.briefing.facts import Facts
-from agents.briefing.report import ALL_DAY, ListedTask
+from agents.briefing.focus import choose_focus
+from agents.briefing.parts import STALE_DAYS, Focus, ListedEvent
 from tools.model.client import Model
-from tools.model.errors import ModelError
-from tools.model.prompts import prompt
-from tools.report.wording import day_name, lateness, quoted
-from tools.text import one_line, plural
+from tools.personal.tasks.task import Task
+from tools.report.wording import duration, lateness, quoted
+from tools.text import plural
 
-# No token is shorter than a byte, so four such titles, the prompt and the reply stay under 500 tokens.
-_TITLE_BYTES = 36
-_REPLY_TOKENS = 200
+# Lists don't say how long a task takes. A day is overfull when it leaves less than this for each.
+_MINUTES_A_TASK = 30
 
 
-@dataclass(frozen=True)
-class Point:
-    """One thing that the summary must say."""
-
-    topic: str
-    sentence: str  # as code says it
-    note: str = ""  # for the model to phrase; empty where there is nothing to phrase
-    opening: str = ""  # a pattern that the model's sentence starts with
-    tasks: tuple[ListedTask, ...] = ()
+class Summary(NamedTuple):
+    text: str
+    focus: list[Focus]
 
 
-def summarise(facts: Facts, model: Model) -> str:
+def summarise(facts: Facts, model: Model) -> Summary:
+    """The model chooses the focus, and writes none of the words."""
+    focus, events = choose_focus(facts, model), listed_events(facts.events, facts.today, {})
     if not facts.has_tasks:
         sentences = _without_tasks(facts)
     elif not facts.tasks_are_whole:
-        # The model's sentences would state the counts as the whole truth.
         caution = "Some tasks could not be read, so more may be due than is listed here."
-        sentences = [caution, _partly_read(facts), _top(facts).sentence]
+        sentences = [caution, _partly_read(facts), _first(facts, focus)]
     else:
-        overdue, due_today = _overdue(facts), _due_today(facts)
-        sentences = _phrased([overdue, due_today, _top(facts, overdue.tasks + due_today.tasks)], facts, model)
-    return " ".join(sentences + _calendar(facts))
+        named = [(first.file, first.line, first.title) for first in focus[:1]]
+        others = [task for task in facts.tasks.doable if (task.file, task.line, task.title) not in named]
+        sentences = [_first(facts, focus), _overdue(facts, others), _today(facts, others)]
+    sentences += [_calendar(facts, events, sentences[0]), _overfull(facts) or _to_settle(events)]
+    return Summary(" ".join(filter(None, sentences)), focus)
 
 
-def _phrased(points: list[Point], facts: Facts, model: Model) -> list[str]:
-    asked = [point for point in points if point.note]
-    kept: dict[str, str] = {}
-    for sentence in _ask(asked, model) if asked else []:
-        point, checked = _point_made(sentence, [point for point in asked if point.topic not in kept], facts)
-        if point:
-            kept[point.topic] = checked
-        model.count(kept=point is not None)
-    return [kept.get(point.topic, point.sentence) for point in points]
+def _first(facts: Facts, focus: list[Focus]) -> str:
+    if focus:
+        first = focus[0]
+        is_ambiguous = first.place and sum(task.title == first.title for task in facts.tasks.doable) > 1
+        state = f", {lateness(first.days_late)}" if first.days_late else ", due today" * (first.due == facts.today)
+        before = f", before {first.before}" if first.before else ""
+        return f"Start with {quoted(first.title)}{f' ({first.place})' if is_ambiguous else ''}{state}{before}."
+    if facts.tasks.open:
+        return "None of your open tasks calls for today."
+    return "No task is open." if facts.tasks_are_whole else "None of them is open."
 
 
-def _ask(points: list[Point], model: Model) -> list[str]:
-    """Left to itself, a small model echoes the notes or wanders off. So the schema begins each sentence."""
-    shape = " ".join(rf'{point.opening} [^"\\.]+\.' for point in points)
-    schema = create_model("Summary", text=(str, Field(json_schema_extra={"pattern": f"^{shape}$"})))
-    try:
-        reply = model.ask(
-            prompt(__file__, "summary", notes=[point.note for point in points]), schema, max_tokens=_REPLY_TOKENS
-        )
-    except ModelError:
-        return []
-    return [sentence for sentence in re.split(r"(?<=\.)\s+", reply.model_dump()["text"]) if sentence.strip()]
+def _overdue(facts: Facts, others: list[Task]) -> str:
+    overdue = facts.tasks.overdue
+    if not overdue:
+        is_held = any(task.due != facts.today for task in facts.tasks.waiting)
+        return "Nothing that you can act on is overdue." if is_held else "Nothing is overdue."
+    count, stale = plural(len(overdue), "task"), sum(map(facts.tasks.is_stale, overdue))
+    if stale == len(overdue):
+        return f"You have {count} overdue,{' all' * (stale > 1)} by more than {STALE_DAYS} days."
+    counted = f"You have {count} overdue" + (f" ({stale:,} long stale)" if stale else "")
+    example = next((task for task in others if task.due and task.due < facts.today), None)
+    if not example or not example.due:
+        return f"{counted}." if stale else "Nothing else is overdue."
+    which = ":" if len(overdue) == 1 else ", including"
+    return f"{counted}{which} {quoted(example.title)}, {lateness((facts.today - example.due).days)}."
 
 
-def _point_made(sentence: str, points: list[Point], facts: Facts) -> tuple[Point | None, str]:
-    for point in points:
-        checked = check(sentence, facts, [(_clipped(task), task) for task in point.tasks])
-        if checked and checked.names and point.topic in checked.tells:
-            return point, checked.sentence
-    return None, ""
-
-
-def _clipped(task: ListedTask) -> str:
-    """The title as the model sees it: short, and without what would end a sentence. The check puts it back whole."""
-    plain = one_line(re.sub(r'["\\.]', " ", task.title))
-    head = plain.encode()[:_TITLE_BYTES].decode(errors="ignore")
-    return (head if head == plain else head.rpartition(" ")[0] or head) or "?"
-
-
-def _overdue(facts: Facts) -> Point:
-    if not facts.overdue:
-        return Point("overdue", "Nothing is overdue.")
-    oldest = max(facts.overdue, key=lambda task: task.days_late)
-    count, late = plural(len(facts.overdue), "task"), lateness(oldest.days_late)
-    which = ":" if len(facts.overdue) == 1 else "; the oldest is"
-    sentence = f"You have {count} overdue{which} {quoted(oldest.title)}, {late}."
-    opening = f"You have {plural(len(facts.overdue), 'overdue task')}{':' if which == ':' else '[,;]'}"
-    return Point("overdue", sentence, f"{count} overdue{which} '{_clipped(oldest)}', {late}", opening, (oldest,))
-
-
-def _due_today(facts: Facts) -> Point:
-    tasks = facts.due_today
-    if not tasks:
-        return Point("today", "Nothing is due today.")
-    named = tuple(tasks if len(tasks) <= 2 and tasks[0].title != tasks[-1].title else tasks[:1])
-    which = ":" if len(named) == len(tasks) else ", including"
-    count = plural(len(tasks), "task")
-    sentence = f"You have {count} due today{which} {' and '.join(quoted(task.title) for task in named)}."
-    titles = " and ".join(f"'{_clipped(task)}'" for task in named)
-    return Point(
-        "today", sentence, f"{count} due today{which} {titles}", f"You have {count} due today{which[0]}", named
-    )
-
-
-def _top(facts: Facts, already_dated: tuple[ListedTask, ...] = ()) -> Point:
-    top = facts.top
-    if top is None:
-        return Point("top", "No task is open." if facts.tasks_are_whole else "None of them is open.")
-    if not top.due and not top.priority:
-        lead = "The one open task is" if facts.open == 1 else f"First among your {facts.open:,} open tasks is"
-        return Point("top", f"{lead} {quoted(top.title)}.")
-    when = ""
-    if top.due and top not in already_dated:
-        when = f", {lateness(top.days_late)}" if top.days_late else f", due {day_name(top.due, facts.today)}"
-    note = f"top priority is '{_clipped(top)}'{when}"
-    return Point("top", f"Your top priority is {quoted(top.title)}{when}.", note, "Your top priority", (top,))
+def _today(facts: Facts, others: list[Task]) -> str:
+    due, planned = facts.tasks.due_today, sum(not facts.tasks.is_stale(task) for task in facts.tasks.planned)
+    example = next((task for task in others if task.due == facts.today), None)
+    if not example:
+        is_held = any(task.due == facts.today for task in facts.tasks.waiting)
+        nothing = f"Nothing{' else' if due else ''}{' that you can act on' if is_held else ''} is due today"
+        return f"{nothing}, but you have planned {plural(planned, 'task')}." if planned else f"{nothing}."
+    which = ":" if len(due) == 1 else ", including"
+    further = f", and {planned:,} more planned" if planned else ""
+    there = "There is" if len(due) == 1 else "There are"
+    return f"{there} {plural(len(due), 'task')} due today{which} {quoted(example.title)}{further}."
 
 
 def _partly_read(facts: Facts) -> str:
     overdue, today = (
         f"{len(tasks):,} {'is' if len(tasks) == 1 else 'are'}" if tasks else "none is"
-        for tasks in (facts.overdue, facts.due_today)
+        for tasks in (facts.tasks.overdue, facts.tasks.due_today)
     )
     return f"Of those that could be read, {overdue} overdue and {today} due today."
 
@@ -134,7 +90,7 @@ def _without_tasks(facts: Facts) -> list[str]:
         return [
             "No task list is set up yet.",
             "So Daybreak can't tell what is overdue or due today.",
-            "Once it has a list, your top priority will stand here.",
+            "Once it has a list, what to start with will stand here.",
         ]
     return [
         "Your tasks could not be read.",
@@ -143,16 +99,36 @@ def _without_tasks(facts: Facts) -> list[str]:
     ]
 
 
-def _calendar(facts: Facts) -> list[str]:
+def _calendar(facts: Facts, events: list[ListedEvent], said: str) -> str:
     if not facts.has_calendar:
-        return []
-    if not facts.events:
-        return ["Your calendar is clear." if facts.calendar_is_whole else "Your calendar could not be fully read."]
-    count = ("" if facts.calendar_is_whole else "at least ") + plural(len(facts.events), "event")
-    first = next((event for event in facts.events if event.start != ALL_DAY and not event.started_on), None)
-    if len(facts.events) == 1:
-        only = facts.events[0]
-        return [f"Your calendar has {count}: {quoted(only.title)}, {only.hours}."]
-    start = f", starting with {quoted(first.title)} at {first.start}" if first else ""
-    clashing = sum(bool(event.clashes_with) for event in facts.events)
-    return [f"Your calendar has {count}{start}{f'; {clashing} of them clash' if clashing else ''}."]
+        return ""
+    if not events:
+        return "Your calendar is clear." if facts.calendar_is_whole else "Your calendar could not be fully read."
+    count = ("" if facts.calendar_is_whole else "at least ") + plural(len(events), "event")
+    if len(events) == 1:
+        return f"Your calendar has {count}: {quoted(events[0].title)}, {events[0].hours}."
+    timed = [event for event in facts.events if not event.all_day and event.start.date() == facts.today]
+    start = ""
+    if timed and (timed[0].is_daily or quoted(timed[0].title) in said):
+        last = max(event.end for event in timed)
+        start = f", from {timed[0].start:%H:%M}" + (f" to {last:%H:%M}" if last.date() == facts.today else "")
+    elif timed:
+        start = f", starting with {quoted(timed[0].title)} at {timed[0].start:%H:%M}"
+    clashing = sum(bool(event.clashes_with) for event in events)
+    return f"Your calendar has {count}{start}{f'; {clashing} of them clash' if clashing else ''}."
+
+
+def _overfull(facts: Facts) -> str:
+    count = len(facts.tasks.due_today) + sum(not facts.tasks.is_stale(task) for task in facts.tasks.planned)
+    if not facts.calendar_is_whole or facts.is_over or facts.free_minutes >= count * _MINUTES_A_TASK:
+        return ""
+    free = duration(facts.free_minutes) or "no time"
+    left = f"{free} free between meetings" if meetings(facts.events) else f"{free} of working time"
+    return f"The day is overfull: {left}, for {plural(count, 'task')} due or planned."
+
+
+def _to_settle(events: list[ListedEvent]) -> str:
+    unanswered = [event for event in events if event.unanswered]
+    if len(unanswered) == 1:
+        return f"The invitation to {quoted(unanswered[0].title)} still needs your answer."
+    return f"{len(unanswered)} of today’s invitations still need your answer." if unanswered else ""

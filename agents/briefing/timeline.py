@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from agents.briefing.report import ALL_DAY, ListedEvent
+from agents.briefing.parts import ALL_DAY, ListedEvent
 
 _USUAL_HOURS = (8, 18)
 _MOST_LANES = 4

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import date, datetime
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -129,7 +130,8 @@ def _write(run: Run, report: Report, started: float, scheduled: ScheduledRun) ->
     for hint in run.model.hints:
         run.hint(hint)
     seconds = time.monotonic() - started
-    blocks = framed(report.blocks(), run.warnings, run.hints, run.model.usage, seconds)
+    frame = partial(framed, warnings=run.warnings, hints=run.hints, usage=run.model.usage, seconds=seconds)
+    blocks = frame(report.blocks())
     name = report.file_name(run.today)
     content = markdown.render(blocks) if name and name.endswith(".md") else text.render(blocks)
     data = report.model_dump(mode="json")
@@ -139,6 +141,9 @@ def _write(run: Run, report: Report, started: float, scheduled: ScheduledRun) ->
             outputs.record(path.resolve(), fingerprint(body), outputs.ATTACHMENT)
             write_atomic(path, body)
         file = write_report(run, name, content, data) if name else None
+        if file:
+            for copy in run.copies:
+                copy(file, frame)
     data |= {
         "id": run.id,
         "file": file and str(file),

@@ -9,7 +9,7 @@ import typer
 from agents.briefing.changes import forget_snapshots
 from agents.draft.waiting import rejected_drafts
 from agents.runner.catalog import built_in, open_home, own_agents
-from memory import database, documents, drafts, embeddings, http_cache, interactions, items, outputs, state
+from memory import database, documents, drafts, embeddings, http_cache, interactions, items, outputs, readings, state
 from memory.errors import UsageError
 from tools.text import plural, suggest
 
@@ -58,6 +58,8 @@ def _forget_beside_the_log(agent: str | None, before: datetime | None) -> None:
     items.forget(agent, before)
     if agent in (None, "briefing"):
         forget_snapshots(before and before.date())
+        if not before:
+            readings.clear()
     if agent is None:
         http_cache.forget(before)
     if agent and not before:

@@ -9,17 +9,9 @@ import tomlkit
 from memory.home import ensure_home, home
 from tools.env import ENV_EXAMPLE, LARGEST_FILE, env_path
 from tools.files import read_limited, write_atomic
+from tools.personal.tasks.starter import GETTING_STARTED
 from tools.settings import settings_path
 from tools.text import decode
-
-# (title, days until it is due, priority)
-GETTING_STARTED = [
-    ("Add your own task list to daybreak.toml", 0, "high"),
-    ("Add your calendar to daybreak.toml", 0, "medium"),
-    ("Install the morning schedule", 1, "medium"),
-    ("Pick feeds and topics for the digest", 2, "low"),
-    ("Try a research question", 3, "low"),
-]
 
 
 def create_home() -> None:

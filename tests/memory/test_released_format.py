@@ -19,8 +19,10 @@ from pathlib import Path
 
 import pytest
 
+from agents.runner.catalog import load_settings
+from agents.runner.page.rendering import render
 from benchmarks.as_on import morning_of
-from memory import database, deliveries, documents, drafts, items, load_memory, ratings, slots
+from memory import database, deliveries, documents, drafts, interactions, items, load_memory, ratings, readings, slots
 
 FIXTURE = Path(__file__).parent / "format_1"
 OLD_PORT = 43259
@@ -239,3 +241,16 @@ def test_the_released_page_is_replaced_and_a_home_moved_before_the_upgrade_keeps
     assert "Comet visible at dusk" in cli("taste").out
     cli("briefing", "--no-model")
     assert [page.name for page in moved.glob("output/*.html")] == ["today.html"]
+
+
+def test_a_home_of_format_2_keeps_its_rows_and_gains_the_readings(home):
+    with closing(sqlite3.connect(home / "agent.db")) as db:
+        db.executescript((database.MIGRATIONS / "0002/rejected_topics.sql").read_text("utf-8"))
+        db.executescript("INSERT INTO rejected_topics VALUES ('tolls'); PRAGMA user_version = 2")
+    readings.update({"/vault/a.md": ("stamp", "[]")}, gone=[])
+    assert list(readings.under("/vault")) == ["/vault/a.md"]
+    assert (list(drafts.rejected_topics()), len(interactions.recent(limit=100))) == (["tolls"], 19)
+
+
+def test_a_released_briefing_is_shown_on_the_page():
+    assert "Book the café" in render(load_settings(), FIRST_DAY)

@@ -13,8 +13,10 @@ from memory.secrets import keep_secret, redact
 from tools.files import read_limited, typed_path
 from tools.personal.calendars.event import Event, merged
 from tools.personal.folders import original_of, visible_files
+from tools.personal.notes.entries import Entry
 from tools.personal.problems import Problem, describe, shown_path
 from tools.personal.tasks.files import TaskSource, read_sources
+from tools.personal.tasks.starter import GETTING_STARTED
 from tools.personal.tasks.task import Reader, Task
 from tools.run import Run
 from tools.settings import PersonalSources
@@ -52,9 +54,12 @@ def read_tasks(run: Run, named: list[str] | None = None) -> list[TaskSource]:
     """Reads the lists `named` on the command line, else those of the settings and the home's tasks.json."""
     settings = run.settings
     paths = list(map(_given_path, named)) if named else list(map(settings.path, settings.of(PersonalSources).tasks))
-    if not named and settings.path("tasks.json").exists():
-        paths.append(settings.path("tasks.json"))
-    sources = read_sources(paths, Reader(run.today, settings.zone, settings.date_order))
+    own = settings.path("tasks.json")
+    beside = [own] if not named and own not in paths and own.exists() else []
+    sources = read_sources(paths + beside, reader_for(run), settings.of(PersonalSources).exclude)
+    if paths and beside:  # Whoever has put their own lists in its place is done with these.
+        starters = {title for title, _, _ in GETTING_STARTED}
+        sources[-1].tasks = [task for task in sources[-1].tasks if task.title not in starters]
     for source in sources:
         for message in describe(source.problems):
             run.warn(message)
@@ -63,6 +68,16 @@ def read_tasks(run: Run, named: list[str] | None = None) -> list[TaskSource]:
         if rest := source.notes[_NOTES_SHOWN:]:
             run.hint(f"{shown_path(source.path)}: and {len(rest)} more like that")
     return sources
+
+
+def read_notes(run: Run) -> list[Entry]:
+    """The notes that the settings name apart from the tasks. Their tasks, and what is amiss with those, don't count."""
+    own = run.settings.of(PersonalSources)
+    sources = read_sources(list(map(run.settings.path, own.notes)), reader_for(run), own.exclude)
+    for source in sources:
+        if not source.entries:
+            run.warn(f"{shown_path(source.path)} holds no Markdown or Org notes. Check `notes` under [briefing].")
+    return [entry for source in sources for entry in source.entries]
 
 
 def read_calendars(run: Run, last: date, named: list[str] | None = None) -> list[CalendarSource]:
@@ -76,6 +91,10 @@ def read_calendars(run: Run, last: date, named: list[str] | None = None) -> list
         for message in describe(sources[-1].problems):
             run.warn(message)
     return sources
+
+
+def reader_for(run: Run) -> Reader:
+    return Reader(run.today, run.settings.zone, run.settings.date_order)
 
 
 def _given_path(text: str) -> Path:

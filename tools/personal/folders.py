@@ -16,13 +16,19 @@ _COPY = re.compile(
 
 
 def visible_files(root: Path, on_error: Callable[[OSError], None] | None = None) -> Iterator[Path]:
+    return map(Path, visible_paths(root, on_error))
+
+
+def visible_paths(root: Path, on_error: Callable[[OSError], None] | None = None) -> Iterator[str]:
     for folder, folders, names in os.walk(root, onerror=on_error):
         skipped = _SKIPPED | _LOGSEQ_BACKUPS if Path(folder).name == "logseq" else _SKIPPED
         folders[:] = sorted(name for name in folders if not name.startswith(".") and name not in skipped)
-        yield from (Path(folder, name) for name in sorted(names) if not name.startswith((".", "~$")))
+        prefix = folder.rstrip(os.sep) + os.sep
+        yield from (prefix + name for name in sorted(names) if not name.startswith((".", "~$")))
 
 
-def original_of(path: Path) -> Path | None:
+def original_of(path: Path | str) -> Path | None:
     """The file beside it of which this one is a copy, going by its name."""
-    match = _COPY.fullmatch(path.stem)
-    return original if match and (original := path.with_name(match[1] + path.suffix)).exists() else None
+    stem, dot, suffix = str(path).rpartition(os.sep)[2].rpartition(".")
+    match = _COPY.fullmatch(stem)
+    return original if match and (original := Path(path).with_name(match[1] + dot + suffix)).exists() else None

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
 
+from tools.text import printable
+
 _NAMED_PER_FILE = 4
 _LINES_LISTED = 12
 
@@ -24,7 +26,7 @@ class Problem:
 
 
 def shown_path(path: Path) -> str:
-    return f"~/{path.relative_to(Path.home())}" if path.is_relative_to(Path.home()) else str(path)
+    return printable(f"~/{path.relative_to(Path.home())}" if path.is_relative_to(Path.home()) else str(path))
 
 
 def describe(problems: Iterable[Problem]) -> list[str]:

@@ -26,6 +26,15 @@ class Link:
 
 
 @dataclass(frozen=True)
+class FileLink(Link):
+    """To one of the user's own files. Only code makes its address, from the file's path, and has quoted it."""
+
+    @property
+    def target(self) -> str:
+        return self.url
+
+
+@dataclass(frozen=True)
 class Strong:
     text: str
 
@@ -68,6 +77,8 @@ class Bullets:
 
 @dataclass(frozen=True)
 class Table:
+    """Without a header it is a list with labels, where a row without its label goes on from the row above."""
+
     header: Sequence[str]
     rows: Sequence[Sequence[Line]]
 

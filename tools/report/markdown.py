@@ -52,6 +52,11 @@ def _block(block: Block) -> str:
             return f"> {_line(block.spans)}"
         case Bullets():
             return "\n".join(f"- {_line(item)}" for item in block.items)
+        case Table() if not any(block.header) and len(block.header) == 2:
+            return "\n".join(
+                f"- {_line([Strong(_plain(label)), ' ', *spans_of(text)])}" if label else f"    - {_line(text)}"
+                for label, text in block.rows
+            )
         case Table():
             rows = [[_spans(cell) for cell in row] for row in [block.header, *block.rows]]
             rows.insert(1, ["---"] * len(block.header))
@@ -60,6 +65,10 @@ def _block(block: Block) -> str:
             return f"- [ ] {escape(block.label)} <!-- {block.key} -->"
         case Image():
             return f"![{escape(block.alt)}]({quote(block.file)})"
+
+
+def _plain(line: Line) -> str:
+    return "".join(span if isinstance(span, str) else span.text for span in spans_of(line))
 
 
 def _line(line: Line) -> str:

@@ -7,6 +7,7 @@ from tools.report.blocks import (
     Block,
     Bullets,
     Checkbox,
+    FileLink,
     Heading,
     Image,
     Line,
@@ -51,6 +52,10 @@ def _block(block: Block) -> str:
 def _table(table: Table) -> str:
     rows = [[_line(cell) for cell in row] for row in [table.header, *table.rows] if any(row)]
     widths = [max(map(len, column)) for column in zip(*rows, strict=False)]
+    if not any(table.header) and len(widths) == 2:
+        starts = [f"  {label.ljust(widths[0])}  " for label, _ in rows]
+        lines = (_wrapped(row[1], start, " " * len(start)) or start for row, start in zip(rows, starts, strict=True))
+        return "\n".join(map(str.rstrip, lines))
     return "\n".join(("  " + "  ".join(map(str.ljust, row, widths))).rstrip() for row in rows)
 
 
@@ -72,6 +77,8 @@ def _line(line: Line) -> str:
 def _span(span: Span) -> str:
     if isinstance(span, str):
         return inline(span)
+    if isinstance(span, FileLink):
+        return inline(span.text)
     # A link to quoted words is too long to read; its page is in the report's list of sources.
     if isinstance(span, Link) and span.target and span.url != span.text and ":~:" not in span.target:
         return f"{inline(span.text)} <{span.target}>"

@@ -6,11 +6,14 @@ from datetime import UTC, date, datetime, timedelta
 from pathlib import Path
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from agents import morning_briefing
-from benchmarks.briefing_judge import false_statements
+from benchmarks.briefing_judge import false_statements, spoken_in
 from benchmarks.briefing_lists import TODAY, as_json, task_list
 from memory.state import load_memory
+from tools.text import sentences
 
 TASKS = [
     {"title": "Renew passport", "status": "pending", "due": "2026-02-27", "priority": "low"},
@@ -19,8 +22,8 @@ TASKS = [
     {"title": "Call the bank", "status": "done", "due": "2026-03-01", "priority": "high"},
 ]
 BY_CODE = (
-    "You have 1 task overdue: “Renew passport”, 12 days late. You have 1 task due today: “Pay rent”. "
-    "Your top priority is “Pay rent”."
+    "Start with “Pay rent”, due today. You have 1 task overdue: “Renew passport”, 12 days late. "
+    "Nothing else is due today."
 )
 
 
@@ -40,24 +43,15 @@ def text_of(result):
 def test_the_file_and_the_json(brief):
     result = brief("--no-model")
     assert (result.code, result.json["summary"], result.json["open"]) == (0, BY_CODE, 3)
-    assert result.json["overdue"] == [
-        {"title": "Renew passport", "due": "2026-02-27", "priority": "low", "days_late": 12}
-    ]
+    (overdue,) = result.json["overdue"]
+    assert (
+        overdue.items() >= {"title": "Renew passport", "due": "2026-02-27", "priority": "low", "days_late": 12}.items()
+    )
     assert result.json["file"].endswith("briefing_20260311.txt")
     text = text_of(result)
     assert re.match(r"MORNING BRIEFING — 2026-03-11 \d\d:\d\d\n", text)
     assert "Fri 13  due: Book flights" in text
     assert "Call the bank" not in text
-
-
-def test_a_true_sentence_is_kept_and_a_false_one_replaced(brief, scripted):
-    said = (
-        "You have to renew your passport by 5 pm. You have 1 task due today: 'Call the bank'. Start with paying rent."
-    )
-    scripted.reply({"text": said})
-    report = brief().json
-    assert report["summary"] == BY_CODE.replace("Your top priority is “Pay rent”", "Start with “Pay rent”")
-    assert (report["model"]["calls"], report["model"]["kept"], report["model"]["replaced"]) == (1, 1, 2)
 
 
 def test_with_the_model_down_it_arrives_and_says_so(brief):
@@ -66,20 +60,21 @@ def test_with_the_model_down_it_arrives_and_says_so(brief):
     assert "The model failed" in text_of(result)
 
 
-def test_a_real_model_says_nothing_false(brief, ollama):
-    tasks = task_list(40, seed=1)
-    report = brief(tasks=as_json(tasks)).json
-    assert report["model"]["kept"] >= 1  # Code's own sentences would be true too.
-    assert false_statements(report["summary"], tasks) == []
+@settings(max_examples=20)
+@given(st.integers(1, 300), st.integers(0, 10**6))
+def test_the_opening_of_any_list_is_true(brief, size, seed):
+    tasks = task_list(size, seed)
+    report = brief("--no-model", tasks=as_json(tasks)).json
+    assert false_statements(spoken_in(report), tasks) == []
+    assert 3 <= len(sentences(re.sub("“.*?”", "X", report["summary"]).replace("X.", "it."))) <= 5
 
 
-def test_500_long_overdue_tasks_fit_two_screens_and_a_short_prompt(brief, scripted):
-    scripted.reply({"text": ""})
-    result = brief(tasks=[{"title": f"Task {n} {'語 word ' * 80}", "due": "2026-01-01"} for n in range(500)])
+def test_500_long_overdue_tasks_fit_two_screens(brief):
+    tasks = [{"title": f"Task {n} {'語 word ' * 80}", "due": str(TODAY - timedelta(60 - n // 10))} for n in range(500)]
+    result = brief("--no-model", tasks=tasks)
     assert len(result.json["overdue"]) == 500
     assert len(text_of(result).splitlines()) < 70
-    assert "455 more" in text_of(result)
-    assert len(scripted.requests[0]["prompt"].encode()) < 400
+    assert "455 more" in text_of(result) and "Task 499 " in text_of(result)
 
 
 @pytest.mark.parametrize("tasks", ["[{", '[{"title": "Pay rent", "due": "03/04/2026"}]'])

@@ -2,6 +2,7 @@ import json
 import socket
 import threading
 from dataclasses import dataclass
+from datetime import date, timedelta
 from html import escape
 
 import pytest
@@ -56,7 +57,9 @@ def web(home, site, monkeypatch):
 
 @pytest.fixture
 def edition(home, cli):
-    (home / "tasks.json").write_text(json.dumps([{"title": f"Pay the dentist {HOSTILE}", "due": "2020-01-01"}]))
+    (home / "tasks.json").write_text(
+        json.dumps([{"title": f"Pay the dentist {HOSTILE}", "due": str(date.today() - timedelta(2))}])
+    )
     item = f"<title>Ferry returns {escape(escape(HOSTILE))}</title><link>https://example.org/ferry</link>"
     (home / "feed.xml").write_text(f"<rss><channel><title>News</title><item>{item}</item></channel></rss>")
     cli("digest", "--feed", home / "feed.xml", "--no-model")

@@ -22,11 +22,22 @@ class Event:
     description: str = ""
     declined: bool = False  # by the user; it is then not busy either
     unanswered: bool = False
-    repeats: bool = False  # it is one of a series, at its usual time
+    every: float = 0  # for one of a series, the mean days between two
+    moved: bool = False  # from its series' usual time
 
     @property
     def last_day(self) -> date:
         return max(self.start, self.end - timedelta(microseconds=1)).date()
+
+    @property
+    def is_daily(self) -> bool:
+        """Or at least several times a week."""
+        return 0 < self.every < 4
+
+    @property
+    def is_weekly(self) -> bool:
+        """Or more often."""
+        return 0 < self.every <= 7
 
     def touches(self, day: date) -> bool:
         return self.start.date() <= day <= self.last_day

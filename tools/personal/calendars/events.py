@@ -15,6 +15,7 @@ from tools.text import one_line, printable
 _DAY = re.compile(r":(\d{8})(?:T\d{6}Z?)?$")
 _UNTIL = re.compile(r"UNTIL=(\d{8})")
 _SHORT = re.compile(r"(DURATION:P(0D)?T(1?\dH)?(\d\d?M)?(\d\d?S)?)?")
+_PERIOD_DAYS = {"HOURLY": 1, "DAILY": 1, "WEEKLY": 7, "MONTHLY": 30, "YEARLY": 365}
 _ZONE_MARGIN = timedelta(days=2)
 
 
@@ -38,7 +39,7 @@ def read_events(
             for series in _separate(calendar.parse(entries)):
                 repeating = any(name in part for part in series for name in ("RRULE", "RDATE", "RECURRENCE-ID"))
                 found = [repeat for repeat in calendar.repeats(series).between(*span) if not _is_cancelled(repeat)]
-                events += [_event(repeat, repeating, zone, me) for repeat in found]
+                events += [_event(repeat, repeating, _interval(series), zone, me) for repeat in found]
         except READ_ERRORS as error:
             cause = "it has no start" if isinstance(error, KeyError) else error
             calendar.problems.append(Problem(name, entries[0].line, entries[0].title, f"left out, as {cause}"))
@@ -70,6 +71,16 @@ def _separate(components: list[Any]) -> list[list[Any]]:
     return [components]
 
 
+def _interval(series: list[Any]) -> float:
+    rules = next((part["RRULE"] for part in series if "RRULE" in part), None)
+    if not (rule := rules[0] if isinstance(rules, list) else rules):
+        return 0
+    days, weekdays = _PERIOD_DAYS.get(rule["FREQ"][0], 1), len(rule.get("BYDAY", []))
+    if weekdays and days <= 7:
+        return float(7 * rule.get("INTERVAL", [1])[0] / weekdays)
+    return float(days * rule.get("INTERVAL", [1])[0])
+
+
 def _is_cancelled(component: Any) -> bool:
     # Outlook keeps a meeting that its organiser called off, renamed and marked as free.
     renamed = str(component.get("SUMMARY", "")).startswith(("Canceled: ", "Cancelled: ", "Abgesagt: ", "Annulé : "))
@@ -81,7 +92,7 @@ def _is_busy(component: Any) -> bool:
     return not marks & {"TRANSPARENT", "FREE"}
 
 
-def _event(component: Any, repeating: bool, zone: tzinfo, me: Collection[str]) -> Event:
+def _event(component: Any, repeating: bool, every: float, zone: tzinfo, me: Collection[str]) -> Event:
     start, end = component["DTSTART"].dt, component["DTEND"].dt
     marked_all_day = str(component.get("X-MICROSOFT-CDO-ALLDAYEVENT", "")).upper() == "TRUE"
     all_day = not isinstance(start, datetime) or (marked_all_day and start.time() == time.min)
@@ -116,7 +127,8 @@ def _event(component: Any, repeating: bool, zone: tzinfo, me: Collection[str]) -
         description=_plain(description),
         declined=declined,
         unanswered=unanswered,
-        repeats=repeating and component["RECURRENCE-ID"].dt == component["DTSTART"].dt,
+        every=every,
+        moved=repeating and component["RECURRENCE-ID"].dt != component["DTSTART"].dt,
     )
 
 

@@ -6,11 +6,12 @@ from datetime import UTC, date, tzinfo
 from zoneinfo import ZoneInfo
 
 from tools.dates import DateError, parse_date
+from tools.personal.notes.markup import without_markup
 from tools.personal.tasks.phrases import UnknownRepeatError, todoist_day
 from tools.personal.tasks.priorities import UNMARKED, Priority
 from tools.personal.tasks.records import Record
 from tools.personal.tasks.task import TaskFile
-from tools.personal.tasks.titles import without_markup, without_tags
+from tools.personal.tasks.titles import without_tags
 from tools.tables import column_name
 from tools.text import shorten
 
@@ -46,7 +47,7 @@ def _todoist_row(record: Record, file: TaskFile) -> Record | None:
         except UnknownRepeatError:
             file.undated_repeats.append(f"“{shorten(title, 60)}” ({shorten(phrase, 40)})")
     with suppress(DateError):
-        days.sort(key=lambda day: parse_date(day, file.order, near=file.reader.today))
+        days.sort(key=lambda day: parse_date(day, file.order, near=file.today()))
     priority = {"1": "high", "2": "medium", "3": "3"}.get(_number(record.get("priority")))
     return {"title": title, "due": days[0] if days else None, "priority": priority}
 
@@ -61,15 +62,17 @@ def _todoist_object(record: Record) -> Record:
 def _ticktick(record: Record, file: TaskFile) -> Record | None:
     if str(record.get("kind")).upper() == "NOTE":
         return None
-    due = record.get("duedate")
+    days = {"due": record.get("duedate"), "scheduled": record.get("startdate")}
     # A whole day is stored as its midnight in the task's own zone, and stays that day wherever it is read.
     keeps_its_day = any(str(record.get(name)).lower() in ("true", "y") for name in ("isallday", "isfloating"))
-    with suppress(DateError, KeyError, ValueError, OSError):
-        due = parse_date(due, zone=ZoneInfo(str(record.get("timezone"))) if keeps_its_day else file.reader.zone)
+    with suppress(KeyError, ValueError, OSError):
+        zone = ZoneInfo(str(record.get("timezone"))) if keeps_its_day else file.reader.zone
+        days = {name: _day_in(zone, day) for name, day in days.items()}
     status = _number(record.get("status", ""))
     return {
         "title": record["title"],
-        "due": due,
+        **days,
+        "project": record["listname"],
         "status": {"0": "open", "1": "done", "2": "done", "-1": "cancelled"}.get(status, status),
         "priority": {"5": "high", "3": "medium", "1": "low"}.get(_number(record.get("priority"))),
     }
@@ -80,7 +83,10 @@ def _taskwarrior(record: Record, file: TaskFile) -> Record | None:
         return None
     # Taskwarrior ranks even a low priority above none.
     priority = Priority(UNMARKED.rank - 1, "low") if record.get("priority") == "L" else record.get("priority")
-    return {**record, "due": _day_in(file.reader.zone, record.get("due")), "priority": priority}
+    days = {name: _day_in(file.reader.zone, record.get(name)) for name in ("due", "scheduled", "wait")}
+    # The date alone says how long it waits. `start` is when work on it began, and each repeat has its own due date.
+    status = "pending" if record.get("status") == "waiting" and record.get("wait") else record.get("status")
+    return {**record, **days, "status": status, "priority": priority, "start": None, "recur": None}
 
 
 def _day_in(zone: tzinfo, due: object) -> object:

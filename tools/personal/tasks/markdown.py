@@ -1,30 +1,30 @@
 """Markdown checkboxes, with the dates and priorities of Obsidian Tasks, Dataview, Kanban, TaskPaper and Logseq."""
 
-import json
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from functools import cache
 from itertools import takewhile
-from pathlib import Path
 from typing import Any
 
 from tools.dates import TYPED_DATE, settle_order
+from tools.personal.notes.markup import without_comments, without_markup
+from tools.personal.notes.outline import Part, headings_above, outline
+from tools.personal.tasks.phrases import undated_repeat
+from tools.personal.tasks.places import placed
 from tools.personal.tasks.priorities import UNMARKED, Priority, lettered, read_priority
-from tools.personal.tasks.task import TaskFile
-from tools.personal.tasks.titles import without_markup, without_tags
-from tools.personal.tasks.vocabulary import KEYWORDS, named_state
+from tools.personal.tasks.task import NO_PLAN, Plan, TaskFile
+from tools.personal.tasks.titles import without_tags
+from tools.personal.tasks.vocabulary import KEYWORDS, is_on_hold, named_state
 
 CHECKBOX = re.compile(r"^[ \t>]*+(?:(?:[-*+•]|\d{1,9}[.)])[ \t]*+\[(.?)\]|\[([ xX])\])(?![(\[:])(.*)", re.MULTILINE)
 _LOGSEQ = re.compile(rf"^[ \t]*+- (?:#{{1,6}} )?({KEYWORDS}) (.*)", re.MULTILINE)
 _CONTINUATION = re.compile(r"[ \t]++(?![-*+•](?:[\s\[]|$)|\d{1,9}[.)]|[\[>])")
-_DEADLINE = re.compile(r"^\s*+(?:SCHEDULED: <[^<>]*> )?(DEADLINE: ?<[^<>]*>)")
+_PLANNING = re.compile(r"\s*+(?:(?:DEADLINE|SCHEDULED): ?<[^<>]*> ?)+")
 _KANBAN = re.compile(r"\s*---[ \t]*\n(?:(?!---).*\n)*?kanban-plugin:")
 _KANBAN_ARCHIVE = re.compile(r"^\*\*\*\s*\n## |^(?:---|\* \* \*|___)\s*\n## Archive? *$", re.MULTILINE)
 _KANBAN_DATE = re.compile(r"(?<!@)@(?:\{[^{}]*\}|\[\[[^\[\]]*\]\])")
+_OPEN = ("open", "waiting")
 _FENCE = re.compile("```|~~~")
-# Inline code is matched so that it is skipped.
-_COMMENT = re.compile(r"`[^`\n]*`|(<!--.{0,5000}?-->|%%.{0,5000}?%%)", re.DOTALL)
 _INVISIBLE = re.compile("[\ufe0e\ufe0f\u200b]")
 _SIGNS = "📅📆🗓⏳⌛🛫➕✅❌🔁🆔⛔🏁🔺⏫🔼🔽⏬⏰"
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\b"
@@ -55,30 +55,73 @@ _LETTER = re.compile(r"^\(([A-Z])\) |\[#([A-Z])\]")
 _FIELDS = re.compile(
     rf"[⏳⌛🛫➕✅❌⏰] ?{_WIKI_DATE}(?: \d\d:\d\d)?|🔁[^{_SIGNS}#\[]*|[🆔⛔🏁] ?[\w-]+(?: ?, ?[\w-]+)*"
     r"|[\[(][\w -]{1,30}::(?:\[\[[^\[\]]*\]\]|[^\[\]()])*+[\])]|@\w{1,20}\([^()]*\)|@@\{[^{}]*\}| \^[\w-]+$"
+    rf"|SCHEDULED: ?<[^<>]*>|(?<!\S)scheduled:: ?{_WIKI_DATE}"
 )
+_SCHEDULED = re.compile(
+    rf"(?:[⏳⌛]|[\[(]scheduled ?::?|@scheduled\(|(?<!\S)scheduled::) ?{_WIKI_DATE}|SCHEDULED: ?<({TYPED_DATE})",
+    re.IGNORECASE,
+)
+_STARTS = re.compile(rf"(?:🛫|[\[(]start ?::?|@(?:start|defer)\() ?{_WIKI_DATE}", re.IGNORECASE)
+_REPEAT = re.compile(rf"(?:🔁|[\[(]repeat ?::?) ?([^{_SIGNS}#\[\]()^]*)|<\d{{4}}-[^<>]*\+\d[^<>]*>")
+_KEY = re.compile(r"(?:🆔|[\[(]id ?::) ?([\w-]+)")
+_NEEDS = re.compile(r"(?:⛔|[\[(]dependsOn ?::) ?([\w-]+(?: ?, ?[\w-]+)*)")
+_PROJECT = re.compile(r"[\[(]project ?:: ?(?:\[\[)?([^\[\]()]+)|@project\(([^()]+)\)", re.IGNORECASE)
 _TAG = re.compile(r"#(?!\d+\b)[\w/-]+")
 
 
-def read_markdown(text: str, file: TaskFile, folder: Path) -> None:
+def read_markdown(text: str, file: TaskFile, required: str) -> None:
+    """Only checkboxes that hold the `required` text are tasks, except on a board."""
     if not (CHECKBOX.search(text) or _LOGSEQ.search(text)):
         return
     is_board = bool(_KANBAN.match(text))
     lines = _shown_lines(_KANBAN_ARCHIVE.split(text, 1)[0] if is_board else text, file)
-    found = _items(lines, is_board, "" if is_board else _global_filter(folder))
-    items = [(line, state, *_split_due(body)) for line, state, body in found]
-    file.order = settle_order([due for *_, due in items], file.reader.date_order)
-    for line, state, body, due in items:
+    root = outline(lines, 0, is_org=False)
+    if "template::" in text:
+        _blank_templates(root, lines)
+    above = headings_above(root)
+    items = list(_items(lines, is_board, "" if is_board else required))
+    days = [day for *_, body in items for day in (_split_due(body)[1], _found(_SCHEDULED, body), _found(_STARTS, body))]
+    file.order = settle_order(days, file.reader.date_order)
+    for line, state, whole in items:
+        body, due = _split_due(whole)
         words = without_markup(_FIELDS.sub(" ", _LETTER.sub("", _PRIORITY.sub(" ", body))))
-        file.add(line, without_tags(words, _TAG).rstrip(" ,—–-"), due, _priority(body), state)
+        plan = NO_PLAN
+        if state in _OPEN:
+            plan = placed(_plan(whole, file, is_due=bool(due), waits=state == "waiting"), above.get(line - 1, []), file)
+        title = without_tags(words, _TAG).rstrip(" ,—–-")
+        file.add(line, title, due, _priority(body), "open" if state in _OPEN else state, plan)
 
 
-@cache
-def _global_filter(folder: Path) -> str:
-    """Where the vault gives Obsidian Tasks a global filter, only checkboxes that hold it are tasks."""
-    with suppress(OSError, ValueError, LookupError, TypeError):
-        settings = folder / ".obsidian/plugins/obsidian-tasks-plugin/data.json"
-        return str(json.loads(settings.read_bytes())["globalFilter"] or "")
-    return _global_filter(folder.parent) if folder.parent != folder else ""
+def _plan(body: str, file: TaskFile, *, is_due: bool, waits: bool) -> Plan:
+    scheduled: object = _found(_SCHEDULED, body)
+    starts, repeat = _found(_STARTS, body), _REPEAT.search(body)
+    if repeat and not (is_due or scheduled):
+        scheduled = starts or undated_repeat(repeat[1] or "", file)
+    return Plan(
+        project=_found(_PROJECT, body) or "",
+        scheduled=scheduled,
+        starts=starts,
+        repeats=bool(repeat),
+        hold="waiting" if waits or any(map(is_on_hold, _TAG.findall(body))) else "",
+        key=_found(_KEY, body) or "",
+        needs=tuple((_found(_NEEDS, body) or "").replace(",", " ").split()),
+    )
+
+
+def _found(pattern: re.Pattern[str], body: str) -> str | None:
+    return next(filter(None, match.groups()), None) if (match := pattern.search(body)) else None
+
+
+def _blank_templates(whole: Part, lines: list[str]) -> None:
+    """Logseq keeps a template as a block with a property, on any page."""
+    waiting = list(whole.parts)
+    while waiting:
+        part = waiting.pop()
+        own = lines[part.start : part.parts[0].start if part.parts else part.end]
+        if part.is_bullet and any(line.lstrip(" \t-").startswith("template::") for line in own):
+            lines[part.start : part.end] = [""] * (part.end - part.start)
+        else:
+            waiting += part.parts
 
 
 @cache
@@ -101,9 +144,7 @@ def _shown_lines(text: str, file: TaskFile) -> list[str]:
                     lines[start:end] = [""] * (end - start)
                 elif CHECKBOX.search(token.content) or _LOGSEQ.search(token.content):
                     file.refuse(start + 1, "", "a code block is never closed, so its checkboxes count; close it")
-    return _COMMENT.sub(lambda match: "\n" * match[1].count("\n") if match[1] else match[0], "\n".join(lines)).split(
-        "\n"
-    )
+    return without_comments("\n".join(lines)).split("\n")
 
 
 def _items(lines: list[str], is_board: bool, required: str) -> Iterator[tuple[int, str, str]]:
@@ -119,8 +160,9 @@ def _items(lines: list[str], is_board: bool, required: str) -> Iterator[tuple[in
                 words = [word for word in box[3].split() if word != required]
                 yield number, state or lane_state, " ".join(words + dates[:1])
         elif item := _LOGSEQ.match(line):
-            deadlines = [match[1] for more in below if (match := _DEADLINE.match(more))]
-            yield number, named_state(item[1]) or "open", " ".join(item[2].split() + deadlines[:1])
+            planning = [match[0].strip() for more in below if (match := _PLANNING.match(more))]
+            state = "waiting" if is_on_hold(item[1]) else named_state(item[1]) or "open"
+            yield number, state, " ".join(item[2].split() + planning)
         elif is_board and line.startswith(("#", "**Complete**")):
             lane_state = "open" if line[0] == "#" else "done"
 

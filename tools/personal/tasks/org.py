@@ -1,34 +1,45 @@
-"""Org mode: headings with a TODO keyword, due on their DEADLINE."""
+"""Org mode: headings with a TODO keyword, due on their DEADLINE and planned for their SCHEDULED day."""
 
 import re
 from collections.abc import Iterator
 
 from tools.dates import TYPED_DATE, settle_order
+from tools.personal.notes.markup import without_markup
+from tools.personal.notes.outline import headings_above, outline
+from tools.personal.tasks.places import placed
 from tools.personal.tasks.priorities import UNMARKED, Priority, lettered, read_priority
-from tools.personal.tasks.task import TaskFile
-from tools.personal.tasks.titles import without_markup
-from tools.personal.tasks.vocabulary import KEYWORDS, named_state
+from tools.personal.tasks.task import Plan, TaskFile
+from tools.personal.tasks.vocabulary import KEYWORDS, is_on_hold, named_state, names_a_project
 from tools.text import shorten
 
 _KEYWORD_LINE = re.compile(r"^[ \t]*#\+(?:SEQ_|TYP_)?TODO:(.*)", re.IGNORECASE | re.MULTILINE)
 _HEADING = re.compile(r"(\*+)[ \t]+(.*)")
 _DEADLINE = re.compile(rf"\bDEADLINE:[ \t]*[<\[]?({TYPED_DATE}|[^>\]]*)")
-_PLANNING = re.compile(r"\s*(DEADLINE|SCHEDULED|CLOSED):")
+_SCHEDULED = re.compile(rf"\bSCHEDULED:[ \t]*[<\[]?({TYPED_DATE})")
+_PLANNING = re.compile(r"\s*(?:(?:DEADLINE|SCHEDULED|CLOSED):|<\d{4}-)")
+_APPOINTED = re.compile(r"(?<!DEADLINE: )(?<!DEADLINE:)<(\d{4}-\d\d-\d\d)")
+_REPEATER = re.compile(r"\+\d+[hdwmy]\b[^<>]*>")
+_CATEGORY = re.compile(r"^#\+(?:CATEGORY|TITLE): *(.+)", re.IGNORECASE | re.MULTILINE)
 _PRIORITY = re.compile(r"\[#([A-Za-z]|\d{1,2})\]")
 _DEFAULT_PRIORITY = re.compile(r"^#\+(?i:PRIORITIES): +[A-Z] +[A-Z] +([A-Z])", re.MULTILINE)
-_EXTRAS = re.compile(r" :[\w@#%:]+:$|\[\d*(?:%|/\d*)\]|(?:DEADLINE|SCHEDULED): ?<[^<>]*>")
+_EXTRAS = re.compile(r" :[\w@#%:]+:$|\[\d*(?:%|/\d*)\]|(?:DEADLINE|SCHEDULED): ?<[^<>]*>|<\d{4}-[^<>]*>")
 
 
 def read_org(text: str, file: TaskFile) -> None:
     keywords = _keywords(text)
     usual = match[1] if (match := _DEFAULT_PRIORITY.search(text)) else "B"
     file.order = settle_order(_DEADLINE.findall(text), file.reader.date_order)
-    for line, heading, planning in _headings(text):
+    lines = text.split("\n")
+    above = headings_above(outline(lines, 0, is_org=True))
+    if (category := _CATEGORY.search(text)) and not file.day and names_a_project(category[1]):
+        file.project = category[1]
+    for line, heading, planning in _headings(lines):
         keyword, _, rest = heading.partition(" ")
         deadline = _DEADLINE.search(planning)
+        scheduled = _SCHEDULED.search(planning) or _APPOINTED.search(planning)
         state = keywords.get(keyword)
-        # Keywords may also be set in Emacs itself, where we can't see them. Org's agenda shows their deadlines anyway.
-        if state is None and deadline and keyword.isupper():
+        # Keywords may also be set in Emacs itself, where we can't see them. Org's agenda shows their dates anyway.
+        if state is None and (deadline or "SCHEDULED:" in planning) and keyword.isupper():
             state = named_state(keyword)
         if state is None:
             is_usual = keyword in KEYWORDS.split("|") and named_state(keyword) == "open"
@@ -42,7 +53,15 @@ def read_org(text: str, file: TaskFile) -> None:
         mark = _PRIORITY.search(rest)
         priority = _priority(mark[1].upper(), usual) if mark else UNMARKED
         title = without_markup(_EXTRAS.sub("", _PRIORITY.sub("", rest)))
-        file.add(line, title, deadline[1] if deadline else None, priority, state)
+        tags = heading.rpartition(" ")[2].split(":")[1:-1]
+        plan = Plan(
+            scheduled=scheduled[1] if scheduled else None,
+            repeats=bool(_REPEATER.search(planning)),
+            hold="waiting" if any(map(is_on_hold, [keyword, *tags])) else "",
+        )
+        file.add(
+            line, title, deadline[1] if deadline else None, priority, state, placed(plan, above.get(line - 1, []), file)
+        )
 
 
 def _priority(mark: str, usual: str) -> Priority:
@@ -64,9 +83,8 @@ def _keywords(text: str) -> dict[str, str]:
     return keywords
 
 
-def _headings(text: str) -> Iterator[tuple[int, str, str]]:
+def _headings(lines: list[str]) -> Iterator[tuple[int, str, str]]:
     """Line, text and planning of each heading outside commented and archived trees."""
-    lines = text.split("\n")
     starts = [(index, match) for index, line in enumerate(lines) if (match := _HEADING.match(line))]
     hidden_below = 0
     for (index, match), end in zip(starts, [index for index, _ in starts[1:]] + [len(lines)], strict=False):

@@ -1,4 +1,4 @@
-"""Todoist's dates, which its export keeps as they were typed: "tomorrow", "every other Friday", "every 1st"."""
+"""Dates that Todoist and Obsidian keep as they were typed: "tomorrow", "every other Friday", "every 1st"."""
 
 import re
 from calendar import monthrange
@@ -44,6 +44,14 @@ def todoist_day(phrase: str, file: TaskFile) -> date | str | None:
     return _counted_from(file.saved_on, text) or phrase
 
 
+def undated_repeat(phrase: str, file: TaskFile) -> date | None:
+    """Today, if a repeat that has no date of its own falls on it."""
+    text = fold(phrase[:200]).removesuffix(" when done")
+    rule = match[1] if (match := _EVERY.fullmatch(text)) else _ADVERBS.get(text, text.removesuffix("s"))
+    matches = _matcher(rule, file) if rule else None
+    return file.today() if matches and matches(file.today()) else None
+
+
 def _counted_from(saved_on: date, text: str) -> date | None:
     """Relative dates count from the day of the export."""
     if text in _DAYS_AHEAD:
@@ -64,7 +72,7 @@ def _span(count: int, unit: str) -> relativedelta:
 
 def _next_repeat(text: str, file: TaskFile) -> date | None:
     """The export leaves out which repeat was last done, so a repeating task is due on its next one."""
-    today = file.reader.today
+    today = file.today()
     rule, *limits = re.split(r" (starting(?: on)?|from|ab|until|ending|bis) ", text)
     bounds = {word in ("until", "ending", "bis"): day for word, day in zip(limits[::2], limits[1::2], strict=True)}
     try:
@@ -102,7 +110,7 @@ def _matcher(rule: str, file: TaskFile) -> Callable[[date], bool] | None:
     if all(re.fullmatch(r"\d{1,2}\.?", part) for part in parts):
         numbers = {int(re.sub(r"\D", "", part)) for part in parts}
         return lambda day: day.day in {min(number, _last(day)) for number in numbers}
-    if parts == ["last day"]:
+    if parts in (["last day"], ["last"]):
         return lambda day: day.day == _last(day)
     if rest in WEEKDAYS and first == "last":
         return lambda day: day.weekday() == WEEKDAYS[rest] and day.day + 7 > _last(day)

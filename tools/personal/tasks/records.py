@@ -6,8 +6,9 @@ from functools import lru_cache
 
 from tools.dates import settle_order
 from tools.personal.tasks import vocabulary as words
+from tools.personal.tasks.phrases import undated_repeat
 from tools.personal.tasks.priorities import read_priority
-from tools.personal.tasks.task import TaskFile
+from tools.personal.tasks.task import Plan, TaskFile
 from tools.text import fold
 
 Record = Mapping[str, object]
@@ -37,7 +38,10 @@ def title_of(record: Record) -> str:
 
 def due_of(record: Record) -> object:
     columns = due_columns(tuple(record)) or [name for name in words.DAY_COLUMNS if name in record]
-    value = next((record[column] for column in columns if record[column]), None)
+    return _whole_day(next((record[column] for column in columns if record[column]), None))
+
+
+def _whole_day(value: object) -> object:
     if not isinstance(value, str):
         return value
     value = value.split("→")[-1].strip()  # Notion's ranges end on the deadline
@@ -68,7 +72,33 @@ def add_record(file: TaskFile, line: int, record: Record, default_state: str = "
             file.refuse(line, title, f"the status “{str(unknown)[:40]}” is unknown{when}; write “open” or “done”")
             return
     column = first_column(record, words.PRIORITY_COLUMNS)
-    file.add(line, title, due, read_priority(record[column] if column else None), state or "open")
+    file.add(line, title, due, read_priority(record[column] if column else None), state or "open", _plan(record, file))
+
+
+def _plan(record: Record, file: TaskFile) -> Plan:
+    project, scheduled, starts, repeat, status = (
+        next((record[name] for name in names if record.get(name)), None)
+        for names in (
+            words.PROJECT_COLUMNS,
+            words.SCHEDULED_COLUMNS,
+            words.START_COLUMNS,
+            words.REPEAT_COLUMNS,
+            words.STATUS_COLUMNS,
+        )
+    )
+    if isinstance(repeat, str) and not (scheduled or due_of(record)):
+        scheduled = undated_repeat(repeat, file)
+    needs = record.get("depends") or ()
+    return Plan(
+        # Notion follows a page's name with its address.
+        project=project.partition(" (http")[0] if isinstance(project, str) and words.names_a_project(project) else "",
+        scheduled=_whole_day(scheduled),
+        starts=_whole_day(starts),
+        repeats=isinstance(repeat, str) and fold(repeat) not in words.UNTICKED,
+        hold="waiting" if status and words.is_on_hold(status) else "",
+        key=str(record.get("uuid") or ""),
+        needs=tuple(map(str, needs)) if isinstance(needs, list | tuple) else tuple(str(needs).split(",")),
+    )
 
 
 def _share(column: str, value: object) -> float | None:

@@ -1,7 +1,9 @@
 """What every task reader produces."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date, tzinfo
+from typing import Literal
 
 from tools.dates import DateError, DateOrder, parse_date
 from tools.personal.problems import Problem
@@ -10,6 +12,8 @@ from tools.personal.tasks.vocabulary import NO_DATE
 from tools.text import fold, one_line, shorten
 
 _NEVER = 4000  # Outlook writes "no date" as the year 4501
+
+Hold = Literal["", "waiting", "hidden"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,6 +25,38 @@ class Task:
     closed: bool = False
     cancelled: bool = False
     project: str = ""  # or the note that it stands in
+    section: str = ""  # the heading above it
+    scheduled: date | None = None  # the day on which the user means to do it
+    starts: date | None = None  # it can't be begun before
+    noted: date | None = None  # the day of the daily note that it stands in
+    repeats: bool = False
+    hold: Hold = ""
+    key: str = ""  # by which other tasks name it
+    needs: tuple[str, ...] = ()  # the keys of those that come first
+    line: int = 0
+    file: str = ""
+
+    def can_start(self, today: date) -> bool:
+        """False for one that its own app hides on that day, or shows as waiting."""
+        return not self.hold and (self.starts is None or self.starts <= today)
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What a list says of a task beside its title, due date, priority and state. Dates are still as written."""
+
+    project: str = ""
+    section: str = ""
+    scheduled: object = None
+    starts: object = None
+    noted: date | None = None
+    repeats: bool = False
+    hold: Hold = ""
+    key: str = ""
+    needs: tuple[str, ...] = ()
+
+
+NO_PLAN = Plan()
 
 
 @dataclass(frozen=True)
@@ -36,35 +72,88 @@ class Reader:
 class TaskFile:
     """Collects the tasks of one file, and what could not be read in it."""
 
+    path: str
     name: str
     reader: Reader
     saved_on: date
     order: DateOrder | None = None
     project: str = ""  # of the tasks that name none
+    day: date | None = None  # of a daily note
     tasks: list[Task] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     undated_repeats: list[str] = field(default_factory=list)
     complete: int = 1  # what a column of percentages holds for a finished task: 1 or 100
+    reads_the_same_tomorrow: bool = True
+
+    def today(self) -> date:
+        """Readers ask here, so that a reading which depends on the day is not kept beyond it."""
+        self.reads_the_same_tomorrow = False
+        return self.reader.today
 
     def add(
-        self, line: int, title: str, due: object = None, priority: Priority = UNMARKED, state: str = "open"
+        self,
+        line: int,
+        title: str,
+        due: object = None,
+        priority: Priority = UNMARKED,
+        state: str = "open",
+        plan: Plan = NO_PLAN,
     ) -> None:
-        """Add a task. One whose date can't be read stays open, without a date, and is named."""
+        """Add a task. One whose date can't be read stays open, without that date, and is named."""
         title, day = one_line(title), None
-        if state == "open" and due is not None and fold(str(due)) not in NO_DATE:
-            if not title:
+        if state != "open":
+            due, plan = None, NO_PLAN
+        if not title:
+            if _is_given(due):
                 self.refuse(line, "", f"a task due {shorten(str(due), 30)} has no title")
-                return
-            try:
-                day = parse_date(due, self.order, zone=self.reader.zone, near=self.reader.today)
-            except DateError as error:
-                self.refuse(line, title, f"the due date {error}")
-        if title:
-            day = day if day and 1900 < day.year < _NEVER else None
-            self.tasks.append(
-                Task(title, day, priority.label, priority.rank, state != "open", state == "cancelled", self.project)
+            return
+        try:
+            day = self._day(due)
+        except DateError as error:
+            self.refuse(line, title, f"the due date {error}")
+        self.tasks.append(
+            Task(
+                title,
+                day,
+                priority.label,
+                priority.rank,
+                closed=state != "open",
+                cancelled=state == "cancelled",
+                project=one_line(plan.project or self.project),
+                section=one_line(plan.section),
+                scheduled=self._further_day(plan.scheduled, line, title),
+                starts=self._further_day(plan.starts, line, title),
+                noted=plan.noted or self.day,
+                repeats=plan.repeats,
+                hold=plan.hold,
+                key=plan.key,
+                needs=plan.needs,
+                line=line,
+                file=self.path,
             )
+        )
 
     def refuse(self, line: int, title: str, cause: str) -> None:
         self.problems.append(Problem(self.name, line, shorten(one_line(title), 60), cause))
+
+    def _day(self, written: object) -> date | None:
+        if not _is_given(written):
+            return None
+        day = None
+        with suppress(DateError):
+            day = parse_date(written, self.order, zone=self.reader.zone)
+        day = day or parse_date(written, self.order, zone=self.reader.zone, near=self.today())
+        return day if 1900 < day.year < _NEVER else None
+
+    def _further_day(self, written: object, line: int, title: str) -> date | None:
+        """No deadline hangs on it, so one that can't be read is a note and not a failure."""
+        try:
+            return self._day(written)
+        except DateError as error:
+            self.notes.append(str(Problem(self.name, line, shorten(title, 60), f"its start or planned day {error}")))
+            return None
+
+
+def _is_given(written: object) -> bool:
+    return written is not None and fold(str(written)) not in NO_DATE

@@ -1,13 +1,7 @@
-"""A task's own words, without the markup of the note that it stands in."""
+"""A task's own words, without its tags."""
 
 import re
 
-_LINKS = (
-    re.compile(r"\[\[[^\[\]]+\]\[([^\[\]]+)\]\]"),  # org
-    re.compile(r"!?\[\[(?:[^\[\]|]+\|)?([^\[\]|]+)\]\]"),  # wiki
-    re.compile(r"!?\[([^\[\]]+)\]\([^()\s]+\)"),
-)
-_EMPHASIS = re.compile(r"(?<!\w)(\*\*|__|==|~~|\*|_|`)(?=\S)([^*_=~`]+)(?<=\S)\1(?!\w)")
 _NEEDS_AN_OBJECT = frozenset({"a", "about", "and", "at", "for", "from", "in", "of", "on", "the", "to", "with"})
 _VERBS = frozenset({"ask", "call", "email", "meet", "pay", "phone", "ping", "text", "thank", "visit"})
 
@@ -21,9 +15,3 @@ def without_tags(title: str, tag: re.Pattern[str]) -> str:
     first, last = plain[0], plain[-1]
     is_unfinished = words[last].lower() in _NEEDS_AN_OBJECT or (first == last and words[last].lower() in _VERBS)
     return " ".join(words[first : last + 1 + is_unfinished])
-
-
-def without_markup(title: str) -> str:
-    for link in _LINKS:
-        title = link.sub(r"\1", title)
-    return " ".join(_EMPHASIS.sub(r"\2", title).split())

@@ -3,9 +3,11 @@
 import re
 
 from tools.dates import TYPED_DATE, settle_order
+from tools.personal.tasks.phrases import undated_repeat
 from tools.personal.tasks.priorities import UNMARKED, lettered
-from tools.personal.tasks.task import TaskFile
+from tools.personal.tasks.task import Plan, TaskFile
 from tools.personal.tasks.titles import without_tags
+from tools.personal.tasks.vocabulary import is_on_hold
 
 _DAY = r"(?:\d{4}-\d\d-\d\d +)?"
 _START = re.compile(rf"(?:[-*•] +)?(?P<done>x +)?{_DAY}{_DAY}(?:\((?P<letter>[A-Z])\) +)?{_DAY}")
@@ -33,4 +35,19 @@ def read_todotxt(text: str, file: TaskFile) -> None:
             due[1] if due else None,
             lettered(letter_text) if letter_text else UNMARKED,
             "done" if start["done"] else "open",
+            _plan(body, file, is_due=bool(due)),
         )
+
+
+def _plan(body: str, file: TaskFile, *, is_due: bool) -> Plan:
+    """`t:` is the day from which a task shows. For a repeat without a due date, that is the day it comes round."""
+    fields = dict(field.split(":") for field in _FIELD.findall(body))
+    tags, repeat, starts = _TAG.findall(body), fields.get("rec", "").lstrip("+"), fields.get("t")
+    rule = {"d": "day", "b": "weekday"}.get(repeat.removeprefix("1"), "")
+    return Plan(
+        project=", ".join(tag[1:] for tag in tags if tag[0] == "+"),
+        scheduled=(starts or undated_repeat(rule, file)) if repeat and not is_due else None,
+        starts=starts,
+        repeats=bool(repeat),
+        hold="hidden" if fields.get("h") == "1" else "waiting" if any(map(is_on_hold, tags)) else "",
+    )

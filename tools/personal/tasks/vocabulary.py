@@ -61,9 +61,19 @@ PRIORITY_COLUMNS = _columns(
     "priority, prio, pri, priority level, importance, priorität, prioritaet, wichtigkeit, priorité, prioridad, "
     "priorità, prioridade, prioriteit, prioritet, priorytet, приоритет, 优先级, 優先度, 우선순위"
 )
+PROJECT_COLUMNS = _columns(
+    "project, project name, list name, list, client, projekt, liste, projet, proyecto, progetto, projeto, проект, 项目"
+)
+SCHEDULED_COLUMNS = _columns("scheduled, scheduled date, scheduled for, planned, planned date, do date, do on, geplant")
+START_COLUMNS = _columns(
+    "wait, start, start date, starts, start date time, threshold, defer, defer date, deferred until, beginnt am, "
+    "startdatum, début, date de début, fecha de inicio, data inizio, data de início, begindatum"
+)
+REPEAT_COLUMNS = _columns("repeat, repeats, recurrence, recurring, recur")
 # Parts of the names of date columns that are known not to be due dates.
 OTHER_DATES = re.compile(
     "creat|start|begin|add|entry|entered|modif|edit|updat|schedul|remind|wait|defer|complet|erstellt|debut|inicio"
+    "|^(?:planned|planneddate|dodate|doon|geplant|threshold)$"
 )
 
 NO_DATE = frozenset(
@@ -108,6 +118,31 @@ _STATES = {
     "annulé, annulée, cancelado, cancelada, annullato, annullata, geannuleerd, anulowane, отменено, 已取消, 中止",
 }
 _BY_WORD = {column_name(word): state for state, words in _STATES.items() for word in terms(words)}
+
+# The open states of a task that is not the user's to do now.
+_ON_HOLD = frozenset(
+    _columns(
+        "waiting, wait, waiting for, waiting on, waiting on someone else, waiting on others, blocked, on hold, hold, "
+        "paused, deferred, postponed, delegated, someday, maybe, someday maybe, wartet, wartend, "
+        "wartet auf jemand anderen, zurückgestellt, en attente, différée, en espera, in attesa"
+    )
+)
+# Names of files and headings that say nothing of a task's project.
+_ANY_LIST = frozenset(
+    _columns(
+        "inbox, index, readme, notes, next, next actions, actions, action items, list, export, my tasks, task list"
+    )
+    + TASK_COLUMNS
+)
+
+
+def is_on_hold(name: object) -> bool:
+    """For a status, keyword, tag or heading."""
+    return column_name(str(name)) in _ON_HOLD
+
+
+def names_a_project(name: str) -> bool:
+    return column_name(name) not in _ANY_LIST and not named_state(name)
 
 
 def named_state(text: str) -> str | None:

@@ -5,7 +5,7 @@ from typing import Any
 
 from tools.personal.calendars.ical import READ_ERRORS, CalendarText, Entry
 from tools.personal.tasks.priorities import HIGH, LOW, MEDIUM, UNMARKED, Priority
-from tools.personal.tasks.task import TaskFile
+from tools.personal.tasks.task import Plan, TaskFile
 from tools.personal.tasks.vocabulary import read_state
 
 _REPEATS_SEARCHED = 5000
@@ -13,6 +13,7 @@ _REPEATS_SEARCHED = 5000
 
 def read_vtodo(text: str, file: TaskFile) -> None:
     calendar = CalendarText(text, file.name, file.reader.zone)
+    file.project = calendar.header.get("X-WR-CALNAME", "")  # The file's own name is often an id.
     for entries in calendar.series("VTODO"):
         try:
             _add(_current(calendar, entries), entries[0], file)
@@ -25,7 +26,7 @@ def _current(calendar: CalendarText, entries: list[Entry]) -> Any:
     """A repeating to-do is one task: its first repeat that is still open."""
     todos = calendar.parse(entries)
     main = next((todo for todo in reversed(todos) if "RECURRENCE-ID" not in todo), todos[0])
-    if "RRULE" not in main or "DUE" not in main or _state(main) != "open":
+    if "RRULE" not in main or ("DUE" not in main and "DTSTART" not in main) or _state(main) != "open":
         return main
     for repeat in islice(calendar.repeats(todos).all(), _REPEATS_SEARCHED):
         main = repeat
@@ -40,11 +41,14 @@ def _add(todo: Any, entry: Entry, file: TaskFile) -> None:
         file.refuse(entry.line, entry.title, f"the status “{todo['STATUS']}” is unknown")
         return
     due = None
-    if "DUE" in todo:
+    if "DUE" in todo and (entry.raw("DUE") or entry.raw("DURATION")):  # The library gives every repeat one.
         due = todo["DUE"].dt
     elif "DTSTART" in todo and "DURATION" in todo:
         due = todo["DTSTART"].dt + todo["DURATION"].dt
-    file.add(entry.line, str(todo.get("SUMMARY", "")), due, _priority(str(todo.get("PRIORITY", "0"))), state)
+    # Reminders gives a start with every due date, so it means the day to do it, and hides nothing.
+    start = todo["DTSTART"].dt if "DTSTART" in todo and entry.raw("DTSTART") else None
+    plan = Plan(scheduled=start, repeats=bool(entry.raw("RRULE")))
+    file.add(entry.line, str(todo.get("SUMMARY", "")), due, _priority(str(todo.get("PRIORITY", "0"))), state, plan)
 
 
 def _state(todo: Any) -> str | None:

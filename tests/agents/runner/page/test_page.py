@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agents.briefing.report import ListedEvent
+from agents.briefing.parts import ListedEvent
 from agents.briefing.timeline import lay_out
 from agents.digest.ratings import rate
 from agents.runner.catalog import load_settings
@@ -24,7 +24,7 @@ def edition(cli, home, site):
     """The page as the runner leaves it after a real briefing, digest and market report."""
     today = datetime.now(UTC).date()
     tasks = [{"title": HOSTILE, "due": str(today)}, {"title": "W" * 300, "due": "2020-01-01"}]
-    tasks += [{"title": f"Old task {number}", "due": "2020-01-02"} for number in range(20)]
+    tasks += [{"title": f"Old task {number}", "due": str(today - timedelta(2))} for number in range(20)]
     (home / "tasks.json").write_text(json.dumps(tasks))
     event = f'SUMMARY:" onclick="x {HOSTILE}\nDTSTART:{today:%Y%m%d}T100000\nDURATION:PT2H'
     (home / "a.ics").write_text(f"BEGIN:VCALENDAR\nBEGIN:VEVENT\n{event}\nEND:VEVENT\nEND:VCALENDAR")

@@ -78,7 +78,7 @@ def test_the_morning_slot_needs_only_the_agents_that_have_not_run(home, cli):
 @pytest.mark.parametrize("line", [["briefing"], ["morning"], ["catch-up", "morning"]])
 @pytest.mark.parametrize("tick_first", [True, False])
 def test_a_fixed_time_line_and_the_tick_make_one_run_even_with_the_model_down(home, cli, line, tick_first):
-    (home / "tasks.json").write_text('[{"title": "Call the dentist", "due": "2020-01-01"}]')
+    (home / "tasks.json").write_text('["Call the dentist", "Pay rent"]')
     set_schedule(home, morning=daily(seconds=0))
     results = [cli(*command) for command in ([["catch-up"], line] if tick_first else [line, ["catch-up"]])]
     assert statuses("briefing") == ["degraded"]
@@ -114,7 +114,7 @@ def test_a_retried_draft_keeps_its_topic(home, cli, site, monkeypatch):
 
 
 def test_a_retried_briefing_still_tells_what_the_one_it_replaces_told(home, cli):
-    (home / "tasks.json").write_text('[{"title": "Call the dentist", "due": "2020-01-01"}]')
+    (home / "tasks.json").write_text('["Call the dentist", "Pay rent"]')
     add_agent(home, "broken", "1 / 0")
     set_schedule(home, broken=daily(minutes=10), briefing=daily(minutes=10))
     cli("catch-up"), cli("catch-up")

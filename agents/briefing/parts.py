@@ -1,0 +1,154 @@
+"""The things that a briefing lists. A field that earlier releases did not log has a default."""
+
+import datetime as dt
+from typing import Literal
+
+from pydantic import BaseModel
+
+from tools.personal.calendars.links import is_call, without_addresses
+from tools.report.wording import day_name
+from tools.text import shorten
+
+ALL_DAY = "all-day"
+STALE_DAYS = 90
+_PEOPLE_NAMED = 5
+
+
+class ListedTask(BaseModel):
+    title: str
+    due: dt.date | None
+    priority: str | None
+    days_late: int
+    project: str = ""
+    place: str = ""  # the project as it is shown: enough to tell the task from the others
+    scheduled: dt.date | None = None
+    stale: bool = False
+    file: str = ""
+    line: int = 0
+
+    @property
+    def mark(self) -> str:
+        if not self.priority:
+            return ""
+        return f"priority {self.priority}" if len(self.priority) <= 2 else f"{self.priority} priority"
+
+    def remarks(self, today: dt.date) -> list[str]:
+        since = f"planned for {day_name(self.scheduled, today)}" if self.scheduled and self.scheduled < today else ""
+        due = f"due {day_name(self.due, today)}" if self.due and self.due > today else ""
+        return list(filter(None, [self.place, self.mark, since if due or not self.due else "", due]))
+
+
+class Focus(ListedTask):
+    why: str
+    before: str  # the meeting that it is for, with its time
+
+
+class Quotation(BaseModel):
+    quote: str  # the note's own words
+    file: str
+    line: int
+    note: str  # its title
+    day: dt.date | None
+    heading: str
+    text: str  # the quote without markup
+
+
+class ListedEvent(BaseModel):
+    title: str
+    start: str  # HH:MM or all-day
+    end: str | None
+    started_on: dt.date | None = None  # where that is an earlier day
+    ends_on: dt.date | None = None  # where that is a later day
+    location: str = ""
+    tentative: bool = False
+    unanswered: bool = False
+    clashes_with: list[str] = []
+    people: list[str] = []
+    absent: list[str] = []  # those of them who declined
+    link: str = ""
+    prep: list[Quotation] = []
+
+    @property
+    def hours(self) -> str:
+        """Its part of the day."""
+        if self.start == ALL_DAY or (self.started_on and self.ends_on):
+            return "all day"
+        if self.started_on or self.ends_on:
+            return f"until {self.end}" if self.started_on else f"from {self.start}"
+        return self.start if self.end == self.start else f"{self.start}–{self.end}"
+
+    @property
+    def company(self) -> str:
+        coming = [name for name in self.people if name not in self.absent]
+        parts = [f"with {_named(coming)}" if coming else "", f"{_named(self.absent)} declined" if self.absent else ""]
+        return "; ".join(filter(None, parts))
+
+    @property
+    def link_label(self) -> str:
+        return "Join" if is_call(self.link) else "Link"
+
+    def remarks(self, today: dt.date) -> list[str]:
+        until = f"until {day_name(self.ends_on, today)} {self.end or ''}".strip() if self.ends_on else ""
+        place = without_addresses(self.location).strip(" ,;:|-<(") if self.link else self.location
+        answer = "not answered yet" if self.unanswered else "tentative" if self.tentative else ""
+        return list(filter(None, [shorten(place, 60), answer, until]))
+
+    def prep_source(self, today: dt.date) -> str:
+        note, day = self.prep[0].note, self.prep[0].day
+        return f"{note}, {day_name(day, today)}" if day else note
+
+    def prep_by_heading(self) -> dict[str, str]:
+        groups: dict[str, str] = {}
+        for quotation in self.prep:
+            so_far = groups.get(quotation.heading, "")
+            between = "" if not so_far else " " if so_far.endswith((".", "!", "?")) else " · "
+            groups[quotation.heading] = so_far + between + quotation.text
+        return groups
+
+
+def _named(people: list[str]) -> str:
+    shown = people if len(people) <= _PEOPLE_NAMED else people[: _PEOPLE_NAMED - 1]
+    names = [shorten(name, 40) for name in shown] + [f"{len(people) - len(shown):,} others"] * (shown != people)
+    # Outlook writes "Lund, Bo".
+    *others, last = names
+    return f"{('; ' if ',' in ''.join(names) else ', ').join(others)} and {last}" if others else last
+
+
+class Stretch(BaseModel):
+    start: str
+    end: str
+    minutes: int
+
+
+class Upcoming(BaseModel):
+    day: dt.date
+    title: str
+    start: str | None  # None for a task that is due
+    routine: bool = False
+
+
+class LeftOut(BaseModel):
+    folder: str
+    tasks: int
+
+
+class Change(BaseModel):
+    kind: Literal["done", "cancelled", "removed", "new", "rescheduled", "moved", "new event", "event removed"]
+    title: str
+    detail: str = ""
+
+    @property
+    def label(self) -> str:
+        return {"removed": "No longer listed", "event removed": "Off the calendar"}.get(
+            self.kind, self.kind.capitalize()
+        )
+
+
+class TopStory(BaseModel):
+    title: str
+    url: str
+
+
+class WaitingDraft(BaseModel):
+    title: str
+    file: str

@@ -1,0 +1,41 @@
+"""The briefing as a Markdown note among the user's own."""
+
+import os
+from pathlib import Path
+from urllib.parse import quote
+
+from agents.briefing.report import BriefingReport
+from memory import outputs
+from memory.errors import DaybreakError
+from memory.home import ensure_folder
+from tools.outputs import COPY_MARK, write_output
+from tools.personal.notes.obsidian import vault_of
+from tools.report import markdown
+from tools.run import Frame, Run
+from tools.settings import PersonalSources
+
+
+def keep_copy(run: Run, report: BriefingReport) -> None:
+    """Where the settings ask for one, have it written once the text file is, under the same name."""
+    if not (setting := run.settings.of(PersonalSources).markdown.strip()):
+        return
+    folder = run.settings.path(setting)
+
+    def address(path: str) -> str:
+        """Relative, so that it works on every device that the vault is synced to."""
+        file = Path(path)
+        is_apart = file.anchor != folder.anchor or vault_of(file.parent) != vault_of(folder)
+        return file.as_uri() if is_apart else quote(Path(os.path.relpath(file, folder)).as_posix())
+
+    def write(file: Path, frame: Frame) -> None:
+        text = f"{markdown.render(frame(report.sections(address)))}\n{COPY_MARK}\n"
+        try:
+            write_output(folder / f"{file.stem}.md", text, outputs.ATTACHMENT)
+        except DaybreakError as error:
+            run.warn(f"No Markdown copy: {error}")
+
+    try:
+        ensure_folder(folder)  # Now, so that the briefing itself can say what is wrong with it.
+        run.copies.append(write)
+    except DaybreakError as error:
+        run.warn(f"No Markdown copy: {error}")

@@ -1,0 +1,23 @@
+"""A line's own words, without the markup of the note that it stands in."""
+
+import re
+
+_LINKS = (
+    re.compile(r"\[\[[^\[\]]+\]\[([^\[\]]+)\]\]"),  # org
+    re.compile(r"!?\[\[(?:[^\[\]|]+\|)?([^\[\]|]+)\]\]"),  # wiki
+    re.compile(r"!?\[([^\[\]]+)\]\([^()\s]+\)"),
+)
+_EMPHASIS = re.compile(r"(?<!\w)(\*\*|__|==|~~|\*|_|`)(?=\S)([^*_=~`]+)(?<=\S)\1(?!\w)")
+# Inline code is matched so that it is skipped.
+_COMMENT = re.compile(r"`[^`\n]*`|(<!--.{0,5000}?-->|%%.{0,5000}?%%)", re.DOTALL)
+
+
+def without_comments(text: str) -> str:
+    """Their lines stay, empty."""
+    return _COMMENT.sub(lambda match: "\n" * match[1].count("\n") if match[1] else match[0], text)
+
+
+def without_markup(title: str) -> str:
+    for link in _LINKS:
+        title = link.sub(r"\1", title)
+    return " ".join(_EMPHASIS.sub(r"\2", title).split())

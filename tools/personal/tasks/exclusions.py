@@ -1,0 +1,44 @@
+"""Which folders and files of a vault hold no live tasks."""
+
+import re
+from collections.abc import Sequence
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from tools.files import typed_path
+from tools.personal.notes.obsidian import template_folders
+from tools.text import fold
+
+# Also as people number or sort them: "4 - Archive", "_templates", "zz Backups 2025".
+_BY_DEFAULT = re.compile(
+    r"(?:z+[\W_])?[\W\d_]*(?:archive[sd]?|archiv|archivio|archief|templates?|vorlagen|modeles|plantillas|back-?ups?)[\W\d_]*"
+)
+
+
+class Exclusions:
+    def __init__(self, root: Path, patterns: Sequence[str] | None) -> None:
+        """A pattern is a name, or a path from `root` or from the top, and may hold `*`. None gives the defaults."""
+        self._root = root
+        self._patterns = None if patterns is None else [fold(typed_path(text).as_posix()) for text in patterns]
+        self._templates = template_folders(root)
+        self._folders: dict[str, str] = {"": ""}
+
+    def holding(self, relative: str) -> str:
+        """The excluded folder that this file lies in, or the file if it is excluded itself; else nothing."""
+        folder, _, name = relative.rpartition("/")
+        return self._of_folder(folder) or (relative if self._matches(relative, name, name.rpartition(".")[0]) else "")
+
+    def _of_folder(self, folder: str) -> str:
+        if folder not in self._folders:
+            above, _, name = folder.rpartition("/")
+            is_for_templates = self._patterns is None and self._root / folder in self._templates
+            self._folders[folder] = self._of_folder(above) or (
+                folder if is_for_templates or self._matches(folder, name, name) else ""
+            )
+        return self._folders[folder]
+
+    def _matches(self, relative: str, name: str, stem: str) -> bool:
+        if self._patterns is None:
+            return bool(_BY_DEFAULT.fullmatch(fold(stem)))
+        spellings = [fold(text) for text in (stem, name, relative, f"{self._root.as_posix()}/{relative}")]
+        return any(text == pattern or fnmatchcase(text, pattern) for pattern in self._patterns for text in spellings)

@@ -1,0 +1,100 @@
+"""What a file held, kept between runs so that a folder costs only the reading of what changed in it."""
+
+import json
+import os
+import time
+import zlib
+from collections.abc import Callable
+from dataclasses import astuple, dataclass, field, fields
+from datetime import date
+from functools import cache
+from operator import attrgetter
+from pathlib import Path
+from typing import Any
+
+from memory import readings
+from memory.database import decoding
+from tools.personal.notes.entries import Entry
+from tools.personal.problems import Problem
+from tools.personal.tasks.task import Reader, Task
+
+_STORED = [one.name for one in fields(Task) if one.name != "file"]
+_DAYS = [_STORED.index(name) for name in ("due", "scheduled", "starts", "noted")]
+_NEEDS = _STORED.index("needs")
+_SECOND = 10**9
+
+
+@dataclass
+class Reading:
+    is_list: bool = False
+    tasks: list[Task] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    entries: list[Entry] = field(default_factory=list)
+    lasts: bool = True  # False where another day or another try could give something else
+
+
+class KeptReadings:
+    """Those of one folder. `save` drops the readings of files that were not asked for."""
+
+    def __init__(self, folder: Path, reader: Reader) -> None:
+        self._old = readings.under(str(folder))
+        self._fresh: dict[str, readings.Stored] = {}
+        self._setting = f"{_readers_version()} {reader.zone} {reader.date_order}"
+
+    def get(self, path: str, status: os.stat_result, context: str, read: Callable[[], Reading]) -> Reading:
+        """`context` is whatever else, beside the file and the settings, the reading depends on."""
+        stamp = f"{status.st_mtime_ns} {status.st_ctime_ns} {status.st_size} {self._setting} {context}"
+        if (old := self._old.get(path)) and old[0] == stamp:
+            del self._old[path]
+            with decoding():
+                return _decoded(old[1], path)
+        # A further change within one tick of the file system's clock would go unseen. Some tick in two seconds.
+        tick = _SECOND // 50 if status.st_mtime_ns % _SECOND else 2 * _SECOND
+        has_settled = abs(time.time_ns() - status.st_mtime_ns) > tick
+        reading = read()
+        if reading.lasts and has_settled:
+            self._fresh[path] = stamp, _encoded(reading)
+        return reading
+
+    def leave(self, path: str) -> None:
+        """The file is still there, and was read for another source."""
+        self._old.pop(path, None)
+
+    def save(self) -> None:
+        if self._fresh or self._old:
+            readings.update(self._fresh, gone=self._old)
+
+
+@cache
+def _readers_version() -> int:
+    """From the code itself, so that no upgrade leaves readings of the old one in use."""
+    personal = Path(__file__).parents[1]
+    files = [*personal.glob("tasks/*.py"), *personal.glob("notes/*.py"), *personal.glob("calendars/*.py")]
+    files += [*personal.parent.glob("*.py"), personal.parent / "evidence/terms.py"]
+    return zlib.crc32(b"".join(file.read_bytes() for file in sorted(files)))
+
+
+def _encoded(reading: Reading) -> str:
+    tasks, entries = map(attrgetter(*_STORED), reading.tasks), (entry[:-1] for entry in reading.entries)
+    parts = [reading.is_list, list(tasks), list(map(astuple, reading.problems)), reading.notes, list(entries)]
+    return json.dumps(parts, default=date.toordinal, separators=(",", ":"))
+
+
+def _decoded(text: str, path: str) -> Reading:
+    is_list, tasks, problems, notes, entries = json.loads(text)
+    return Reading(
+        is_list,
+        [_task(values, path) for values in tasks],
+        [Problem(*values) for values in problems],
+        notes,
+        [Entry._make([day and date.fromordinal(day), *rest, path]) for day, *rest in entries],
+    )
+
+
+def _task(values: list[Any], path: str) -> Task:
+    for at in _DAYS:
+        values[at] = values[at] and date.fromordinal(values[at])
+    values[_NEEDS] = tuple(values[_NEEDS])
+    values.append(path)
+    return Task(*values)
