@@ -16,8 +16,9 @@ LARGEST_OUTPUT = 50_000_000
 # A checkbox as tools.report.markdown writes it, or as an editor leaves it.
 _BOX = re.compile(r"^[ \t]*[-*+] \[(?P<mark>[^\]\n]{0,3})\](?P<rest>.*<!-- (?P<key>\S+) -->).*", re.MULTILINE)
 _OWN_BOX = re.compile(r"<!-- (?:(?:more|less|follow):[0-9a-f]{12}|draft:(?:approve|reject)) -->")
-# The last line of a copy that is written among the user's notes, where it may be renamed and edited.
-COPY_MARK = "<!-- Written by Daybreak, which reads no tasks from this note. -->"
+# Around a copy that is written among the user's notes, where it may be renamed, edited or pasted into another.
+COPY_BEGINS, COPY_ENDS = "<!-- daybreak:begin -->", "<!-- daybreak:end -->"
+_COPY = re.compile(f"{COPY_BEGINS}(?:(?!{COPY_BEGINS}).)*?{COPY_ENDS}", re.DOTALL)
 _DATED_NAME = re.compile(r"_\d{8}.*\.(md|txt)$")
 _FOOTER = re.compile(
     r"(?:Written without a language model|· [\d,]+ tokens?\b.{0,80})\s·\s[\d.]+\ss\*?\s*$", re.MULTILINE
@@ -70,11 +71,12 @@ def is_own_output(path: Path) -> bool:
     return False
 
 
-def without_own_boxes(text: str) -> str:
-    """Daybreak's boxes are no tasks, wherever they were copied. Their lines stay, empty. Nor is a marked copy read."""
-    if COPY_MARK in text:
-        return ""
-    return "\n".join("" if _OWN_BOX.search(line) else line for line in text.split("\n")) if "<!--" in text else text
+def without_own_lines(text: str) -> str:
+    """Daybreak's boxes and marked copies hold no tasks, wherever they were put. Their lines stay, empty."""
+    if "<!--" not in text:
+        return text
+    text = _COPY.sub(lambda copy: "\n" * copy[0].count("\n"), text)
+    return "\n".join("" if _OWN_BOX.search(line) else line for line in text.split("\n"))
 
 
 def read_output(path: Path) -> str:

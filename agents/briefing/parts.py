@@ -89,7 +89,7 @@ class ListedEvent(BaseModel):
 
     def remarks(self, today: dt.date) -> list[str]:
         until = f"until {day_name(self.ends_on, today)} {self.end or ''}".strip() if self.ends_on else ""
-        place = without_addresses(self.location).strip(" ,;:|-<(") if self.link else self.location
+        place = without_addresses(self.location) if self.link else self.location
         answer = "not answered yet" if self.unanswered else "tentative" if self.tentative else ""
         return list(filter(None, [shorten(place, 60), answer, until]))
 

@@ -9,7 +9,6 @@ from tools.evidence.passages import Document, Passage
 from tools.evidence.ranking import rank
 from tools.model.client import Model
 from tools.personal.calendars.event import Event
-from tools.personal.calendars.links import without_addresses
 from tools.personal.notes.entries import subject_terms
 from tools.personal.tasks.priorities import HIGH, UNMARKED
 from tools.personal.tasks.task import Task
@@ -66,11 +65,10 @@ def _urgency(task: Task, facts: Facts) -> tuple[int, int, int]:
 
 
 def _meetings_served(tasks: list[Task], facts: Facts, model: Model) -> dict[Task, Event]:
-    """Two shared words tie a task to a meeting. One does where it is in both titles and the ranker agrees."""
+    """Shared words tie a task to a meeting: three, two if one is in its title, or that one if the ranker agrees."""
     meetings = upcoming_meetings(facts)[:_MOST_RANKED]
-    about = {event: f"{event.title}. {without_addresses(event.description)[:_DESCRIPTION]}" for event in meetings}
     titled = {event: _subject(event.title) for event in meetings}
-    described = {event: _subject(text) for event, text in about.items()}
+    described = {event: titled[event] | _subject(_purpose(event)) for event in meetings}
     # Stemming every task of a large vault would be slow, and a stem begins as its word does.
     hint = re.compile("|".join(re.escape(term[:4]) for found in described.values() for term in found) or r"(?!)")
     served: dict[Task, Event] = {}
@@ -80,7 +78,8 @@ def _meetings_served(tasks: list[Task], facts: Facts, model: Model) -> dict[Task
         own = _subject(task.title.partition(" ")[2] or task.title)
         for event in meetings:
             shared = own & described[event]
-            is_served = bool(shared) and len(shared | (_subject(task.project) & titled[event])) >= 2
+            in_title = (own | _subject(task.project)) & titled[event]
+            is_served = bool(shared) and len(shared | in_title) >= (2 if in_title else 3)
             if not is_served and own & titled[event] and (chances := chances - 1) >= 0:
                 scores = rank(task.title, [Passage(event.title, Document("", ""))], model)
                 is_served = any(score >= _SAME_SENSE for score in scores.values())
@@ -90,6 +89,11 @@ def _meetings_served(tasks: list[Task], facts: Facts, model: Model) -> dict[Task
         if len(served) == _LONGEST // 2:
             break
     return served
+
+
+def _purpose(event: Event) -> str:
+    """What the organiser wrote, without the instructions that a call service adds below a rule or around its link."""
+    return re.split(r"[_~:=─-]{6}|https?://", event.description[:_DESCRIPTION])[0]
 
 
 def _subject(text: str) -> set[str]:

@@ -9,7 +9,7 @@ from agents.briefing.parts import STALE_DAYS, Focus, ListedEvent
 from tools.model.client import Model
 from tools.personal.tasks.task import Task
 from tools.report.wording import duration, lateness, quoted
-from tools.text import plural
+from tools.text import plural, printable
 
 # Lists don't say how long a task takes. A day is overfull when it leaves less than this for each.
 _MINUTES_A_TASK = 30
@@ -29,8 +29,10 @@ def summarise(facts: Facts, model: Model) -> Summary:
         caution = "Some tasks could not be read, so more may be due than is listed here."
         sentences = [caution, _partly_read(facts), _first(facts, focus)]
     else:
-        named = [(first.file, first.line, first.title) for first in focus[:1]]
-        others = [task for task in facts.tasks.doable if (task.file, task.line, task.title) not in named]
+        others = list(facts.tasks.doable)
+        if focus:
+            first = focus[0].title, focus[0].due, focus[0].file
+            others.remove(next(task for task in others if (task.title, task.due, printable(task.file)) == first))
         sentences = [_first(facts, focus), _overdue(facts, others), _today(facts, others)]
     sentences += [_calendar(facts, events, sentences[0]), _overfull(facts) or _to_settle(events)]
     return Summary(" ".join(filter(None, sentences)), focus)
@@ -50,16 +52,16 @@ def _first(facts: Facts, focus: list[Focus]) -> str:
 
 def _overdue(facts: Facts, others: list[Task]) -> str:
     overdue = facts.tasks.overdue
+    held = " that you can act on" * any(task.due != facts.today for task in facts.tasks.waiting)
     if not overdue:
-        is_held = any(task.due != facts.today for task in facts.tasks.waiting)
-        return "Nothing that you can act on is overdue." if is_held else "Nothing is overdue."
+        return f"Nothing{held} is overdue."
     count, stale = plural(len(overdue), "task"), sum(map(facts.tasks.is_stale, overdue))
     if stale == len(overdue):
         return f"You have {count} overdue,{' all' * (stale > 1)} by more than {STALE_DAYS} days."
     counted = f"You have {count} overdue" + (f" ({stale:,} long stale)" if stale else "")
     example = next((task for task in others if task.due and task.due < facts.today), None)
     if not example or not example.due:
-        return f"{counted}." if stale else "Nothing else is overdue."
+        return f"{counted}." if stale else f"Nothing else{held} is overdue."
     which = ":" if len(overdue) == 1 else ", including"
     return f"{counted}{which} {quoted(example.title)}, {lateness((facts.today - example.due).days)}."
 

@@ -8,7 +8,7 @@ from agents.briefing.report import BriefingReport
 from memory import outputs
 from memory.errors import DaybreakError
 from memory.home import ensure_folder
-from tools.outputs import COPY_MARK, write_output
+from tools.outputs import COPY_BEGINS, COPY_ENDS, write_output
 from tools.personal.notes.obsidian import vault_of
 from tools.report import markdown
 from tools.run import Frame, Run
@@ -28,7 +28,7 @@ def keep_copy(run: Run, report: BriefingReport) -> None:
         return file.as_uri() if is_apart else quote(Path(os.path.relpath(file, folder)).as_posix())
 
     def write(file: Path, frame: Frame) -> None:
-        text = f"{markdown.render(frame(report.sections(address)))}\n{COPY_MARK}\n"
+        text = f"{COPY_BEGINS}\n{markdown.render(frame(report.sections(address)))}\n{COPY_ENDS}\n"
         try:
             write_output(folder / f"{file.stem}.md", text, outputs.ATTACHMENT)
         except DaybreakError as error:

@@ -9,6 +9,7 @@ from tools.personal.calendars.event import Event
 from tools.personal.notes.entries import Entry, subject_terms
 
 BY_PEOPLE, BY_SUBJECT, BY_TITLE = range(3)
+OPENING = 300  # characters
 # The ranker's log odds: enough beside a person in common, and enough alone.
 _LIKELY, _SURE = -7.0, -2.0
 
@@ -49,6 +50,7 @@ def closeness(event: Event, lead: Lead, text: str, score: float | None, twice: s
     certain = [person for person in named if person in lead.present and (person not in twice or person in in_full)]
     is_company = lead.is_company(len(certain), people)
     is_on_subject = _is_on_subject(event, lead, text, score, named, is_vouched_for=bool(certain or in_full))
+    is_on_subject |= bool(certain) and _opens_with_the_subject(event, lead, text, score)
     # The people of a weekly meeting meet about other things too. Two people's last talk is always worth having.
     if event.is_weekly and not (is_company and (is_on_subject or len(people) == 1)):
         return None
@@ -59,7 +61,8 @@ def _has_its_title(event: Event, lead: Lead, named: list[Person]) -> bool:
     subject = set(subject_terms(event.title))
     if not subject or not subject <= lead.title:
         return False
-    return subject == lead.title or bool(named) or (len(subject) > 1 and not event.people)
+    signs = [subject == lead.title, len(subject) > 1, not event.people]
+    return bool(named) or sum(signs) >= 2
 
 
 def _is_on_subject(
@@ -85,6 +88,14 @@ def _is_on_subject(
         return True
     is_sure = score >= _SURE if score is not None else has_its_head and set(subject) <= set(terms(text))
     return is_sure and lead.entry.day is not None
+
+
+def _opens_with_the_subject(event: Event, lead: Lead, text: str, score: float | None) -> bool:
+    """A note called "Call with Ada" says only in its first lines what the call was about."""
+    subject, opening = subject_terms(event.title), set(terms(text[:OPENING]))
+    if lead.entry.day is None or not subject or subject[0] not in opening:
+        return False
+    return score >= _SURE if score is not None else len(opening.intersection(subject)) > 1
 
 
 def _is_of_another(event: Event, lead: Lead, text: str) -> bool:

@@ -8,6 +8,7 @@ from functools import lru_cache
 from tools.personal.calendars.event import Event
 from tools.text import fold, words
 
+_MOST_PEOPLE = 20  # The organiser comes first.
 _NOT_OF_THE_NAME = re.compile(r"\(.*?\)|@.*| \| .*|\b(?:Dr|Prof|Mrs?|Ms|Mx)\b\.?")
 _WORD = re.compile(r"[^\W\d_]+")
 _CAPITALISED_PAIR = re.compile(r"(?=\b([^\W\d_a-z][^\W\d_]+) ([^\W\d_a-z][^\W\d_]+))")
@@ -52,7 +53,7 @@ class Person:
 
 
 def people_of(event: Event) -> list[Person]:
-    return [person for person in map(Person.named, event.people) if person]
+    return [person for person in map(Person.named, event.people[:_MOST_PEOPLE]) if person]
 
 
 def _is_in_prose(word: re.Match[str]) -> bool:

@@ -1,6 +1,6 @@
 """Finds the last note that belongs to a meeting.
 
-Titles and lists of names, which are kept for every note, narrow a vault to a dozen entries. Only those are read.
+Titles and lists of names, which are kept for every note, narrow a vault to a few entries. Only those are read.
 """
 
 import math
@@ -12,7 +12,7 @@ from heapq import nlargest
 from pathlib import Path
 from typing import NamedTuple
 
-from agents.briefing.prep.belonging import BY_PEOPLE, BY_SUBJECT, BY_TITLE, Lead, closeness
+from agents.briefing.prep.belonging import BY_PEOPLE, BY_SUBJECT, BY_TITLE, OPENING, Lead, closeness
 from agents.briefing.prep.people import Person, name_words, people_of
 from memory.errors import DaybreakError
 from tools.evidence.passages import Document, Passage
@@ -26,7 +26,6 @@ from tools.personal.notes.markup import without_markup
 from tools.personal.tasks.formats import note_text
 
 _READ_OF_EACH_KIND = 3
-_RANKED_CHARACTERS = 300
 _LONGEST_READ = 20_000
 _OLDEST = timedelta(days=400)
 _OLDEST_BY_PEOPLE = timedelta(days=120)
@@ -76,9 +75,9 @@ class NoteSearch:
         return best.lead.entry if best else None
 
     def _score(self, event: Event, lead: Lead, text: str) -> float | None:
-        if not lead.shared or not self._model.small(RANKER):
+        if not (lead.shared or lead.present) or not self._model.small(RANKER):
             return None
-        passage = Passage(without_markup(text[:_RANKED_CHARACTERS]), Document(lead.entry.title, ""))
+        passage = Passage(without_markup(text[:OPENING]), Document(lead.entry.title, ""))
         return rank(event.title, [passage], self._model)[passage]
 
     def _leads(self, subject: set[str], people: list[Person]) -> list[Lead]:
@@ -94,8 +93,8 @@ class NoteSearch:
                     p for p in people if is_listed and any(p.is_written_as(name) for line in lists for name in line)
                 ]
                 titled = [p for p in people if stem(p.first) in own and p.is_mentioned(entry.title)]
-                longest = max(map(len, lists))
-                strangers = max(longest - len(listed), 0) if longest > 1 else 0
+                longest = max(lists, key=len)
+                strangers = max(sum(map(bool, longest)) - len(listed), 0) if longest[1:] else 0
                 leads.append(Lead(entry, set(own), subject.intersection(own), listed, titled, strangers))
         return leads
 
@@ -117,6 +116,7 @@ def _likeliest(leads: list[Lead], people: list[Person]) -> list[Lead]:
         return sum(math.log(1 + len(leads) / holders[term]) for term in sorted(lead.shared)), lead.day
 
     kinds = [
+        [lead for lead in leads if lead.present],
         [lead for lead in on_subject if lead.present],
         [lead for lead in on_subject if rarest in lead.shared],
         [lead for lead in leads if lead.is_company(len(lead.present), people)],

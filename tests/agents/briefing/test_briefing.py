@@ -219,3 +219,8 @@ class TestWeather:
         ]
         assert "Enschede, NL: clear, up to 18 °C" in text_of(forecast("Enschede", *replies, date(2026, 10, 17)))
         assert "no forecast" in forecast("Enschede", *replies, date(2026, 10, 18)).json["warnings"][0]
+
+
+def test_a_twin_of_the_first_task_is_not_overlooked(brief):
+    summary = brief("--no-model", tasks=[TASKS[0], TASKS[0]]).json["summary"]
+    assert "2 tasks overdue" in summary and "Nothing else" not in summary

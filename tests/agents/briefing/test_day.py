@@ -110,14 +110,18 @@ def test_invitations(day):
     answer = "ATTENDEE;PARTSTAT={}:mailto:me@example.org".format
     day.meeting("Pitch", "0900", answer("DECLINED"), minutes=180)
     day.meeting(
-        "Review", "1000", answer("NEEDS-ACTION"), f"LOCATION:{LINK}", "ORGANIZER;CN=Bo Lund:mailto:bo@example.org"
+        "Review",
+        "1000",
+        answer("NEEDS-ACTION"),
+        f"LOCATION:Attic ({LINK})",
+        "ORGANIZER;CN=Bo Lund:mailto:bo@example.org",
     )
     day.meeting("Drinks", "1700", answer("TENTATIVE"))
     report = day.brief("--no-model")
     assert (day.titles("events"), day.titles("declined")) == (["Review", "Drinks"], ["Pitch"])
     assert [(gap["start"], gap["end"]) for gap in report["free"]] == [("09:00", "10:00"), ("11:00", "17:00")]
     assert report["events"][0].items() >= {"people": ["Bo Lund"], "link": LINK, "clashes_with": []}.items()
-    assert "Review (not answered yet)" in day.text and "Drinks (tentative)" in day.text
+    assert "Review (Attic; not answered yet)" in day.text and "Drinks (tentative)" in day.text
     assert day.text.count("Pitch") == day.text.count(LINK) == 1 and f'href="{LINK}"' in day.page
     assert report["summary"].endswith("The invitation to “Review” still needs your answer.")
 
@@ -159,9 +163,10 @@ class TestMarkdownCopy:
         edited = copy.read_text("utf-8").replace("- [", "- [ ] [")
         copy.write_text(edited, "utf-8")
         day.note("2026-03-10 Review.md", edited)
+        day.note("Diary.md", f"- [ ] Mine above\n{edited}- [ ] Mine below")
         cli("forget", "--older-than", 0)
         report = day.brief("--no-model")
-        assert report["open"] == 3 and report["events"][0]["prep"][0]["file"].endswith("03-04 Review.md")
+        assert report["open"] == 5 and report["events"][0]["prep"][0]["file"].endswith("03-04 Review.md")
         assert copy.read_text("utf-8") == edited
 
     def test_a_rerun_replaces_it(self, day, copy):

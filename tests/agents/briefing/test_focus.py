@@ -100,3 +100,10 @@ def test_a_late_run_suggests_no_time_that_has_passed(tmp_path, hour, why):
     facts = compute_facts([tasks], [CalendarSource("a", events=[meeting])], today, settings, now)
     text, (first,) = summarise(facts, Model("briefing", settings, private=True, off=True))
     assert first.why == why and "overfull" not in text
+
+
+def test_a_call_services_instructions_tie_no_task_to_a_meeting(day):
+    day.note("a.md", "- [ ] Book a meeting room with a computer\n- [ ] Print the floor plan sketches")
+    instructions = f"{'_' * 40}\\nMicrosoft Teams meeting\\nJoin on your computer or room device"
+    day.meeting("Office move", "1000", f"DESCRIPTION:Bring the sketches of the floor plan.\\n{instructions}")
+    assert [task["before"] for task in day.brief("--no-model")["focus"]] == ["“Office move” at 10:00", ""]

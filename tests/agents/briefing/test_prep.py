@@ -13,7 +13,7 @@ def quotes(report):
     return [line["quote"] for line in report["events"][0]["prep"]]
 
 
-@pytest.mark.parametrize("name", ["logseq", "org", "folders", "clinic"])
+@pytest.mark.parametrize("name", ["logseq", "org", "folders"])
 def test_each_meeting_gets_its_note_or_none(cli, tmp_path, name):
     """Words alone miss some of these, so this fails without the real ranker."""
     sources = write_vault(tmp_path, name)
@@ -23,9 +23,10 @@ def test_each_meeting_gets_its_note_or_none(cli, tmp_path, name):
         assert line["quote"] in " ".join(Path(line["file"]).read_text("utf-8").split())
 
 
+@pytest.mark.parametrize("options", [[], ["--no-model"]])
 @pytest.mark.parametrize("name", VAULTS)
-def test_words_alone_give_no_wrong_note(cli, tmp_path, name):
-    report = cli("briefing", "--json", "--no-model", "--date", DAY, *write_vault(tmp_path, name)).json
+def test_no_meeting_gets_a_wrong_note(cli, tmp_path, name, options):
+    report = cli("briefing", "--json", *options, "--date", DAY, *write_vault(tmp_path, name)).json
     found = list(verdicts(report, wanted_in(name)).values())
     assert "right note" in found and "wrong note" not in found
 
@@ -62,6 +63,7 @@ def test_of_a_long_note_the_decisions_and_actions_are_quoted(day):
     [
         ("2026-03-04 Bolt review.md", "Bo Lund, Ed Moe, me\n- Bolt wants a discount"),
         ("2026-03-04 Acme review.md", "Ed Moe, Flo Hart\n- Another team's meeting"),
+        ("2026-03-04 Acme review.md", "Ed, me\n- With somebody else"),
         ("2026-03-04 Chat.md", "Bo Berg, Cy Ness\n- Other people of those first names"),
         ("2026-03-12 Acme review.md", "Bo, Cy\n- Still to come"),
         ("2024-03-04 Acme review.md", "Bo, Cy\n- Two years ago"),

@@ -74,3 +74,10 @@ def test_forget_drops_them(vault, cli, options):
     assert read(vault).tasks and readings.under(str(vault))
     cli("forget", *options)
     assert readings.under(str(vault)) == {}
+
+
+def test_a_damaged_reading_is_made_again(vault):
+    save(vault / "a.md", "- [ ] Rent")
+    first = read(vault)
+    readings.update({path: (stamp, "[1,") for path, (stamp, _) in readings.under(str(vault)).items()}, gone=[])
+    assert read(vault) == first

@@ -85,6 +85,8 @@ def test_not_planned(first, mark):
         ("a.org", "* TODO Rent :someday:", False),
         ("todo.txt", "Rent t:2026-03-12", False),
         ("todo.txt", "Rent h:1", False),
+        ("someday.org", "* TODO Rent", False),
+        ("a.csv", "Task,Start,Done\nRent,09:30,", True),
         ("todo.txt", "Rent @waiting", False),
         ("a.json", warrior(wait="20260312T080000Z"), False),
         ("a.json", warrior(status="waiting", wait="20260310T080000Z"), True),
@@ -103,11 +105,16 @@ def test_what_can_be_begun(first, name, text, can_start):
         *(("Flat.md", "## Soon\n- [ ] Rent"), ("todo.md", "# To do\n## Flat\n### Next actions\n- [ ] Rent")),
         *(("a.md", "- [ ] Rent [project:: [[Flat]]]"), ("todo.txt", "Rent +Flat @home")),
         *(("inbox.org", "* Flat :home:\n** TODO Rent"), ("a.org", "#+CATEGORY: Flat\n* TODO Rent")),
+        ("a.json", '{"kind": "tasks#taskList", "title": "Flat", "items": [{"kind": "tasks#task", "title": "Rent"}]}'),
         *(("a.json", warrior(project="Flat")), ("a.csv", "Task,Project,Done\nRent,Flat (https://notion.so/1),")),
     ],
 )
 def test_projects(first, name, text):
     assert first(name, text).project == "Flat"
+
+
+def test_an_org_timestamp_that_has_passed_plans_nothing(first):
+    assert first("a.org", "* TODO Rent\n<2026-03-10 Tue>").scheduled is None
 
 
 def test_a_start_that_is_no_date_is_a_note(tmp_path):

@@ -41,4 +41,7 @@ def addresses(text: str) -> list[str]:
 
 
 def without_addresses(text: str) -> str:
-    return _ADDRESS.sub("", text)
+    """And without the brackets and separators that they leave behind."""
+    for address in addresses(text):
+        text = text.replace(address, "")
+    return re.sub(r" ?(?:\(\)|<>|\[\])", "", text).strip(" ,;:|-")

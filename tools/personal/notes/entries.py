@@ -133,9 +133,15 @@ class _Note:
 
     def _entry(self, title: str, day: date | None, part: Part, opening: list[str] | None = None) -> Entry:
         start = max(part.start + 1, self.first)
-        lists = map(listed_names, self._opening(start, part.end) if opening is None else opening)
+        lines = self._opening(start, part.end) if opening is None else opening
+        # "Ada, me" is stored as "Ada,", which tells it from a lone capitalised word.
+        lists = [
+            [*found, ""] if len(found) == 1 and _BETWEEN_NAMES.search(line) else found
+            for line in lines
+            if (found := listed_names(line))
+        ]
         title = shorten(title, _LONGEST_TITLE)
-        names = one_line(";".join(",".join(found) for found in lists if found))
+        names = one_line(";".join(map(",".join, lists)))
         return Entry(
             day, _LAST_TAGS.sub("", title), " ".join(subject_terms(title)), names, start, part.end, str(self.path)
         )

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from memory.errors import DaybreakError
 from tools.files import read_limited
-from tools.outputs import without_own_boxes
+from tools.outputs import without_own_lines
 from tools.personal.notes.days import day_of_daily_note
 from tools.personal.notes.entries import entries_of
 from tools.personal.notes.obsidian import global_filter
@@ -19,7 +19,7 @@ from tools.personal.tasks.readings import Reading
 from tools.personal.tasks.spreadsheets import is_bare_header, is_full_header, is_task_header, read_table
 from tools.personal.tasks.task import Reader, TaskFile
 from tools.personal.tasks.todotxt import TODOTXT_SIGNS, read_todotxt
-from tools.personal.tasks.vocabulary import names_a_project
+from tools.personal.tasks.vocabulary import is_on_hold, names_a_project
 from tools.tables import MAX_BYTES, WORKBOOK_SUFFIXES, IsHeader, NoHeaderError, read_rows, text_rows
 from tools.text import decode, printable, shorten
 
@@ -38,6 +38,7 @@ def read_file(path: Path, reader: Reader, *, named: bool, in_root: bool = True) 
         file.saved_on = datetime.fromtimestamp(path.stat().st_mtime, reader.zone).date()
     file.day = day_of_daily_note(path, reader.date_order)
     file.project = path.stem if names_a_project(path.stem) else "" if in_root else path.parent.name
+    file.hold = "waiting" if is_on_hold(path.stem) else ""
     expected = named or bool(_NAMED_AS_TASKS.search(path.stem))
     entries = []
     try:
@@ -58,7 +59,7 @@ def read_file(path: Path, reader: Reader, *, named: bool, in_root: bool = True) 
 
 def note_text(path: Path) -> str:
     text = decode(read_limited(path, MAX_BYTES)).replace("\r\n", "\n").replace("\r", "\n")
-    return without_own_boxes(text).replace("\xa0", " ")
+    return without_own_lines(text).replace("\xa0", " ")
 
 
 def _read_text(text: str, path: Path, file: TaskFile, *, named: bool, expected: bool) -> bool:

@@ -130,6 +130,10 @@ def _walk_object(node: _Located, state: str) -> Iterator[Found]:
                 inherited = words.read_state(record.get("status") or record.get("done") or record.get("completed"))
                 yield from _walk(record[key], node.line, inherited or state, in_list=True)
         return
+    if record.get("kind") == "tasks#taskList":
+        for line, task, implied_state in _walk(record.get("items"), node.line, state, in_list=True):
+            yield line, task and {**task, "project": record.get("title")}, implied_state
+        return
     # Beside a list of tasks stand labels and projects, which have names too.
     for key in [key for key in record if key in lists or words.named_state(key)] if lists else record:
         implied = words.named_state(key)

@@ -18,7 +18,7 @@ _DEADLINE = re.compile(rf"\bDEADLINE:[ \t]*[<\[]?({TYPED_DATE}|[^>\]]*)")
 _SCHEDULED = re.compile(rf"\bSCHEDULED:[ \t]*[<\[]?({TYPED_DATE})")
 _PLANNING = re.compile(r"\s*(?:(?:DEADLINE|SCHEDULED|CLOSED):|<\d{4}-)")
 _APPOINTED = re.compile(r"(?<!DEADLINE: )(?<!DEADLINE:)<(\d{4}-\d\d-\d\d)")
-_REPEATER = re.compile(r"\+\d+[hdwmy]\b[^<>]*>")
+_REPEATER = re.compile(r"\+\d+[hdwmy]\b[^<>]{0,20}>")
 _CATEGORY = re.compile(r"^#\+(?:CATEGORY|TITLE): *(.+)", re.IGNORECASE | re.MULTILINE)
 _PRIORITY = re.compile(r"\[#([A-Za-z]|\d{1,2})\]")
 _DEFAULT_PRIORITY = re.compile(r"^#\+(?i:PRIORITIES): +[A-Z] +[A-Z] +([A-Z])", re.MULTILINE)
@@ -36,7 +36,6 @@ def read_org(text: str, file: TaskFile) -> None:
     for line, heading, planning in _headings(lines):
         keyword, _, rest = heading.partition(" ")
         deadline = _DEADLINE.search(planning)
-        scheduled = _SCHEDULED.search(planning) or _APPOINTED.search(planning)
         state = keywords.get(keyword)
         # Keywords may also be set in Emacs itself, where we can't see them. Org's agenda shows their dates anyway.
         if state is None and (deadline or "SCHEDULED:" in planning) and keyword.isupper():
@@ -55,13 +54,21 @@ def read_org(text: str, file: TaskFile) -> None:
         title = without_markup(_EXTRAS.sub("", _PRIORITY.sub("", rest)))
         tags = heading.rpartition(" ")[2].split(":")[1:-1]
         plan = Plan(
-            scheduled=scheduled[1] if scheduled else None,
+            scheduled=_scheduled(planning, file) if state == "open" else None,
             repeats=bool(_REPEATER.search(planning)),
             hold="waiting" if any(map(is_on_hold, [keyword, *tags])) else "",
         )
         file.add(
             line, title, deadline[1] if deadline else None, priority, state, placed(plan, above.get(line - 1, []), file)
         )
+
+
+def _scheduled(planning: str, file: TaskFile) -> str | None:
+    """The agenda carries a SCHEDULED task forward, but shows one with a plain timestamp only on its day."""
+    if match := _SCHEDULED.search(planning):
+        return match[1]
+    match = _APPOINTED.search(planning)
+    return match[1] if match and (_REPEATER.search(planning) or match[1] >= str(file.today())) else None
 
 
 def _priority(mark: str, usual: str) -> Priority:

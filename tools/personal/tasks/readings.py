@@ -5,6 +5,7 @@ import os
 import time
 import zlib
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import astuple, dataclass, field, fields
 from datetime import date
 from functools import cache
@@ -13,7 +14,6 @@ from pathlib import Path
 from typing import Any
 
 from memory import readings
-from memory.database import decoding
 from tools.personal.notes.entries import Entry
 from tools.personal.problems import Problem
 from tools.personal.tasks.task import Reader, Task
@@ -46,9 +46,10 @@ class KeptReadings:
         """`context` is whatever else, beside the file and the settings, the reading depends on."""
         stamp = f"{status.st_mtime_ns} {status.st_ctime_ns} {status.st_size} {self._setting} {context}"
         if (old := self._old.get(path)) and old[0] == stamp:
-            del self._old[path]
-            with decoding():
-                return _decoded(old[1], path)
+            with suppress(ValueError, TypeError, LookupError):  # A damaged one is read again.
+                kept = _decoded(old[1], path)
+                del self._old[path]
+                return kept
         # A further change within one tick of the file system's clock would go unseen. Some tick in two seconds.
         tick = _SECOND // 50 if status.st_mtime_ns % _SECOND else 2 * _SECOND
         has_settled = abs(time.time_ns() - status.st_mtime_ns) > tick

@@ -1,5 +1,6 @@
 """What every task reader produces."""
 
+import re
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date, tzinfo
@@ -79,6 +80,7 @@ class TaskFile:
     order: DateOrder | None = None
     project: str = ""  # of the tasks that name none
     day: date | None = None  # of a daily note
+    hold: Hold = ""  # of a whole list, such as someday.org
     tasks: list[Task] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
@@ -126,7 +128,7 @@ class TaskFile:
                 starts=self._further_day(plan.starts, line, title),
                 noted=plan.noted or self.day,
                 repeats=plan.repeats,
-                hold=plan.hold,
+                hold=plan.hold or self.hold,
                 key=plan.key,
                 needs=plan.needs,
                 line=line,
@@ -147,11 +149,13 @@ class TaskFile:
         return day if 1900 < day.year < _NEVER else None
 
     def _further_day(self, written: object, line: int, title: str) -> date | None:
-        """No deadline hangs on it, so one that can't be read is a note and not a failure."""
+        """No deadline hangs on it, so one that can't be read is only a note. A column "Start" may also hold hours."""
         try:
             return self._day(written)
         except DateError as error:
-            self.notes.append(str(Problem(self.name, line, shorten(title, 60), f"its start or planned day {error}")))
+            if re.search(r"\d[./-]\d+[./-]\d", str(written)):
+                cause = f"its start or planned day {error}"
+                self.notes.append(str(Problem(self.name, line, shorten(title, 60), cause)))
             return None
 
 

@@ -130,7 +130,8 @@ _ON_HOLD = frozenset(
 # Names of files and headings that say nothing of a task's project.
 _ANY_LIST = frozenset(
     _columns(
-        "inbox, index, readme, notes, next, next actions, actions, action items, list, export, my tasks, task list"
+        "today, inbox, index, readme, notes, next, next actions, actions, action items, list, export, my tasks, "
+        "task list"
     )
     + TASK_COLUMNS
 )
@@ -142,7 +143,7 @@ def is_on_hold(name: object) -> bool:
 
 
 def names_a_project(name: str) -> bool:
-    return column_name(name) not in _ANY_LIST and not named_state(name)
+    return column_name(name) not in _ANY_LIST
 
 
 def named_state(text: str) -> str | None:
