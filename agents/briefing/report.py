@@ -205,7 +205,7 @@ class BriefingReport(Report):
 
     def _closing_lines(self) -> list[str]:
         lines = [
-            f"{label}: {_fitted([shorten(task.title, 44) for task in tasks], width=_LINE - len(label))}"
+            f"{label}: {_fitted([shorten(task.title, _LINE) for task in tasks], width=_LINE - len(label))}"
             for label, tasks in self.not_urged().items()
         ]
         return [*lines, self.left_out_line()] if self.left_out else lines
