@@ -10,15 +10,14 @@ if not __package__:  # Run as a script, it uses the packages beside it, whatever
     sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from agents.ask import consent, loop
-from agents.ask.chat import Screen, converse, listing, resume
+from agents.ask.chat import Screen, converse, listing, remember_turn, resume
+from agents.ask.commands import Route, route
 from agents.ask.conversation import Conversation
 from agents.ask.declaration import DECLARATION
+from agents.ask.facts import keep_or_drop
 from agents.ask.report import AskReport, write_report
 from agents.ask.result import ToolResult
-from agents.ask.routing import Route, route
-from agents.ask.session import Session
-from agents.ask.tool import shown
-from agents.ask.toolbox.facts import keep_or_drop
+from agents.ask.session import Session, ToolCall
 from agents.runner.agent import Agent, DateOption, JsonOption, NoModelOption, parse_day
 from agents.runner.catalog import declaration
 from agents.runner.console import app_of, run_app
@@ -26,7 +25,6 @@ from agents.runner.execution import Outcome
 from agents.runner.loader import load_agent
 from memory.errors import DaybreakError, UsageError
 from tools.files import typed_path
-from tools.model.provider import ToolCall
 from tools.run import Run
 from tools.text import one_line
 
@@ -45,12 +43,13 @@ def ask(
     documents: Documents = None,
     web: Web = False,
 ) -> AskReport:
-    """Answer with your documents, tasks, files, a calculator, share prices or the web.
+    """Answer from your documents, notes, tables, tasks and calendar, or with a tool.
 
     \b
     Examples:
       daybreak ask "How much notice does my lease require?" --documents ~/papers
-      daybreak ask "Compare AAPL and TSLA over the last 5 days" --web
+      daybreak ask "which invoices havent been paid"
+      daybreak ask "add a task to call the plumber on friday"
     """
     return answer(Session(run, _request(question), named_documents=_paths(documents, web), web_option=web))
 
@@ -59,7 +58,9 @@ def answer(session: Session) -> AskReport:
     said = keep_or_drop(session)
     if not said and not session.offline and (job := route(session.request)):
         said = _hand_over(session, job)
-    return write_report(session, said or loop.use_tools(session))
+    if not said:
+        loop.use_tools(session)
+    return write_report(session, said)
 
 
 def _hand_over(session: Session, job: Route) -> ToolResult:
@@ -67,8 +68,8 @@ def _hand_over(session: Session, job: Route) -> ToolResult:
     run = session.run
     if job.options:  # The others fetch only what the settings name.
         given = {name: value for name, value in job.options.items() if value}
-        consent.before_request(session, shown(ToolCall(job.agent, given)), session.request)
-    (session.on_call or run.stage)(f"→ daybreak {job.agent}")
+        consent.before_request(session, str(ToolCall(job.agent, given)), session.request)
+    session.show(f"daybreak {job.agent}")
     outcome = load_agent(job.agent).run(run.today if run.rehearsal else None, run.model.off, **job.options)
     for warning in outcome.warnings:
         run.warn(warning)
@@ -104,9 +105,9 @@ def chat(
 
     def take_turn(line: str, conversation: Conversation) -> Outcome:
         def turn(run: Run, question: str) -> AskReport:
-            session = Session(run, _request(question), conversation, paths, screen.call, screen.sentence, web)
+            session = Session(run, _request(question), conversation, paths, screen.call, screen.text, web)
             report = answer(session)
-            loop.remember_turn(session, report)
+            remember_turn(session, report)
             return report
 
         return Agent(declaration("chat"), turn).run(rehearsed, no_model, question=line)

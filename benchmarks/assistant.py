@@ -75,7 +75,8 @@ def last_turn(row: dict[str, Any], home: Path, options: list[str]) -> dict[str, 
 
 def judge(row: dict[str, Any], turn: dict[str, Any], home: Path) -> tuple[bool, bool]:
     """Right tools: those expected and no others. Right result: in the answer itself, or in the file."""
-    tools = list(dict.fromkeys(call["name"] for call in turn["tool_calls"]))
+    # A query of a table is the search of the documents that these requests expect.
+    tools = list(dict.fromkeys(call["name"].replace("query_table", "search_documents") for call in turn["tool_calls"]))
     if "file" in row:
         file = home / "workspace" / row["file"]
         return tools == row["tools"], file.exists() and row["holds"] in file.read_text("utf-8")

@@ -19,7 +19,7 @@ from benchmarks.common import SHARED, print_table, read_rows, scratch_home
 from benchmarks.made_pdf import lines, make_pdf
 from tools.evidence.ranking import rank
 from tools.model.client import Model
-from tools.personal.documents.index import DocumentIndex
+from tools.personal.documents.index import DocumentIndex, as_passages
 from tools.personal.documents.indexing import index_meaning
 from tools.run import Run
 from tools.text import sentences
@@ -79,7 +79,7 @@ def scale(count: int) -> Rows:
         for text in random.Random(1).sample(texts, SEARCHES):
             started = time.perf_counter()
             query = " ".join(text.split()[2:-2])
-            found = list(rank(query, library.gather(query), run.model))[:5]
+            found = list(rank(query, as_passages(library.gather(query)), run.model))[:5]
             seconds.append(time.perf_counter() - started)
             hits += any(passage.text == text for passage in found)
         size = sum(file.stat().st_size for file in home.glob("agent.db*")) / 1e6

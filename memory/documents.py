@@ -8,6 +8,7 @@ from memory.database import connection, transaction
 
 VECTORS_AT_ONCE = 4096
 _AMONG = "IN (SELECT value FROM json_each(?))"
+_LONG = f"SELECT document FROM passages WHERE document {_AMONG} GROUP BY document HAVING count(table_row) > 500"
 _PASSAGES = """SELECT passages.id, path, page, heading, text, table_row
                FROM passages JOIN documents ON documents.id = document"""
 
@@ -91,9 +92,10 @@ def set_embedder(documents: Collection[int], embedder: str) -> None:
 
 
 def without_vector(documents: Collection[int]) -> list[int]:
-    query = f"""SELECT id FROM passages WHERE document {_AMONG}
+    """Prose, and the rows of small tables. Those of a long one are found by their words."""
+    query = f"""SELECT id FROM passages WHERE document {_AMONG} AND (table_row IS NULL OR document NOT IN ({_LONG}))
                 EXCEPT SELECT passage FROM passage_vectors WHERE document {_AMONG}"""
-    return [row[0] for row in connection().execute(query, [_listed(documents)] * 2)]
+    return [row[0] for row in connection().execute(query, [_listed(documents)] * 3)]
 
 
 def save_vectors(vectors: Iterable[tuple[int, bytes]]) -> None:
@@ -121,6 +123,15 @@ def matching(terms: Sequence[str], documents: Collection[int], limit: int, *, ro
     return [row[0] for row in connection().execute(query, [any_term, _listed(documents), rows, limit])]
 
 
+def terms_from(letter: str) -> list[str]:
+    """Those in the index that begin with it."""
+    connection().execute(
+        "CREATE VIRTUAL TABLE IF NOT EXISTS temp.known_terms USING fts5vocab(main, passage_terms, row)"
+    )
+    query = "SELECT term FROM known_terms WHERE term >= ? AND term < ?"
+    return [row[0] for row in connection().execute(query, [letter, chr(ord(letter) + 1)])]
+
+
 def passages(ids: Sequence[int]) -> list[StoredPassage]:
     """In the order asked for."""
     rows = connection().execute(f"{_PASSAGES} WHERE passages.id {_AMONG}", [_listed(ids)])
@@ -128,9 +139,10 @@ def passages(ids: Sequence[int]) -> list[StoredPassage]:
     return [found[passage] for passage in ids if passage in found]
 
 
-def opening(path: str, limit: int) -> list[StoredPassage]:
-    query = f"{_PASSAGES} WHERE path = ? AND table_row IS NULL ORDER BY passages.id LIMIT ?"
-    return [StoredPassage(*row) for row in connection().execute(query, [path, limit])]
+def of_file(path: str) -> list[StoredPassage]:
+    """In the file's order."""
+    rows = connection().execute(f"{_PASSAGES} WHERE path = ? ORDER BY passages.id", [path])
+    return [StoredPassage(*row) for row in rows]
 
 
 def table_rows(path: str, heading: str) -> list[StoredPassage]:

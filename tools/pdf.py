@@ -43,7 +43,7 @@ def pdf_pages(data: bytes) -> list[str]:
     return read_pdf(data).pages
 
 
-def read_pdf(data: bytes, max_pages: int | None = None) -> Pdf:
+def read_pdf(data: bytes, max_pages: int | None = None, *, may_be_scanned: bool = False) -> Pdf:
     try:
         with PDFIUM_LOCK, closing(pdfium.PdfDocument(data)) as document:
             document.init_forms()
@@ -54,7 +54,7 @@ def read_pdf(data: bytes, max_pages: int | None = None) -> Pdf:
             raise PdfError("the PDF is locked with a password; save an unlocked copy to have it read") from None
         raise PdfError("the PDF is damaged, or not a PDF") from None
     printed = [text for text, _ in pages]
-    if not any(text.strip() for text in printed):
+    if not may_be_scanned and not any(text.strip() for text in printed):
         raise PdfError("the PDF is scanned and has no text layer; run it through OCR (ocrmypdf) to have it read")
     compounds = {word.strip(".,;:()").lower() for text in printed for word in text.split() if "-" in word}
     # What follows a form's field on a new line is the next label, unless the sentence goes on.

@@ -5,11 +5,12 @@ import io
 import re
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
 from datetime import datetime, time
 from itertools import islice
 from pathlib import Path
+from statistics import median_high
 
 from memory.errors import DaybreakError
 from tools.files import read_limited
@@ -19,7 +20,7 @@ WORKBOOK_SUFFIXES = frozenset({".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"})
 MAX_BYTES = 50_000_000
 _SEPARATORS = ",;\t|"
 _ROWS_ABOVE_HEADER = 50
-_ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, ValueError, RuntimeError, EOFError, OSError)
+ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, ValueError, RuntimeError, EOFError, OSError)
 _LONGEST_GAP = 1000  # rows
 _PLACE = re.compile(rb'( r="[A-Z]{0,3})(\d{1,7})"')
 _DECORATION = re.compile(r"(:?-{2,}:?|```)?")  # what a table that was pasted from Markdown brings along
@@ -34,6 +35,7 @@ class SheetRow:
     cells: dict[str, str]  # by column_name(); every column is there, a repeated or empty name with #number added
     sheet: str = ""
     fault: str = ""  # why the cells cannot be trusted, if they can't
+    titles: tuple[str, ...] = ()  # the header as it is written
 
 
 class MergedText(str):
@@ -57,10 +59,16 @@ def read_rows(path: Path, is_header: IsHeader) -> list[SheetRow]:
     return text_rows(decode(data), is_header)
 
 
-def text_rows(text: str, is_header: IsHeader) -> list[SheetRow]:
+def any_rows(data: bytes, suffix: str) -> list[SheetRow]:
+    """`read_rows` for a table whose columns are not known. Its header is the first row that is about as full as any."""
+    return _workbook_rows(data, None) if suffix in WORKBOOK_SUFFIXES else text_rows(decode(data), None)
+
+
+def text_rows(text: str, is_header: IsHeader | None) -> list[SheetRow]:
     """`read_rows` for text. The separator is the one that splits the header into the most columns."""
     csv.field_size_limit(MAX_BYTES)
     widths = {}
+    is_header = is_header or _nearly_as_full(_records(text, separator) for separator in _SEPARATORS)
     for separator in _SEPARATORS:
         if header := _find_header(_records(text, separator), is_header):
             widths[separator] = len(header)
@@ -70,7 +78,7 @@ def text_rows(text: str, is_header: IsHeader) -> list[SheetRow]:
     records = _records(text, separator)
     rows = _rows(_find_header(records, is_header), records)
     if rows and (fault := _unclosed_quote(text, separator, rows[-1])):
-        rows[-1] = SheetRow(rows[-1].line, rows[-1].cells, fault=fault)
+        rows[-1] = replace(rows[-1], fault=fault)
     return rows
 
 
@@ -93,7 +101,7 @@ def _unclosed_quote(text: str, separator: str, last: SheetRow) -> str:
     return ""
 
 
-def _workbook_rows(data: bytes, is_header: IsHeader) -> list[SheetRow]:
+def _workbook_rows(data: bytes, is_header: IsHeader | None) -> list[SheetRow]:
     from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
     tables = []
@@ -104,13 +112,13 @@ def _workbook_rows(data: bytes, is_header: IsHeader) -> list[SheetRow]:
             sheet = workbook.get_sheet_by_name(name, load_merged_cells=b"opendocument" not in data[:100])
             grid = [[_cell_text(value) for value in values] for values in sheet.to_python(skip_empty_area=False)]
             records = enumerate(grid, start=1)
-            if header := _find_header(records, is_header):
+            if header := _find_header(records, is_header or _nearly_as_full([enumerate(grid)])):
                 below = list(records)
                 for (top, left), (bottom, _) in sheet.merged_cell_ranges or []:
                     for cells in grid[top + 1 : bottom + 1] if top >= len(grid) - len(below) else []:
                         cells[left : left + 1] = map(MergedText, grid[top][left : left + 1])
                 tables.append(_rows(header, iter(below), name if len(names) > 1 else ""))
-    except (CalamineError, *_ZIP_ERRORS) as error:
+    except (CalamineError, *ZIP_ERRORS) as error:
         raise DaybreakError(f"the workbook cannot be opened ({error}); save it again, without a password") from error
     if not tables:
         raise NoHeaderError("no header row was found")
@@ -148,16 +156,23 @@ def _cell_text(value: object) -> str:
     return str(value).strip()
 
 
+def _nearly_as_full(readings: Iterable[Iterator[tuple[int, Cells]]]) -> IsHeader:
+    """By the usual number of filled cells in a row, under the separator that gives most."""
+    fills = ([sum(map(bool, cells)) for _, cells in islice(records, _ROWS_ABOVE_HEADER)] for records in readings)
+    usual = max(median_high([fill for fill in reading if fill > 1] or [0]) for reading in fills)
+    return lambda names: sum(map(bool, names)) >= max(2, usual - (usual > 3))
+
+
 def _find_header(records: Iterator[tuple[int, Cells]], is_header: IsHeader) -> list[str]:
     """Consumes the records up to and including the header."""
     for _, cells in islice(records, _ROWS_ABOVE_HEADER):
-        names = [column_name(cell) for cell in cells]
-        if is_header(names):
-            return names
+        if is_header([column_name(cell) for cell in cells]):
+            return cells
     return []
 
 
-def _rows(header: list[str], records: Iterator[tuple[int, Cells]], sheet: str = "") -> list[SheetRow]:
+def _rows(written: Cells, records: Iterator[tuple[int, Cells]], sheet: str = "") -> list[SheetRow]:
+    header, titles = list(map(column_name, written)), tuple(written)
     columns: dict[str, int] = {}
     for index, name in enumerate(header):
         columns[name if name and name not in columns else f"{name}#{index + 1}"] = index
@@ -170,7 +185,6 @@ def _rows(header: list[str], records: Iterator[tuple[int, Cells]], sheet: str = 
             continue
         overflows = any(cells[len(header) :])
         fault = "the row has more cells than the header; put quotes around text with a separator in it"
-        rows.append(
-            SheetRow(line, {name: padded[at] for name, at in columns.items()}, sheet, fault if overflows else "")
-        )
+        named = {name: padded[at] for name, at in columns.items()}
+        rows.append(SheetRow(line, named, sheet, fault if overflows else "", titles))
     return rows

@@ -23,6 +23,9 @@ _NO_END = re.compile(
     r"|^\d{1,2}|\b(?i:am|im|vom|zum|des|dem|der|den) \d{1,2})\.$"
     r"|[\"“][A-Z]\.(?: ?[A-Z]\.)+[\"”]$"  # a nickname of initials
 )
+_GERMAN_MONTH = re.compile(
+    r" (?:Januar|Februar|März|Mai|Juni|Juli|Oktober|Dezember|(?:April|August|\w{3,4}ember) \d{4})\b"
+)
 _NEXT_LETTER = re.compile(r"[ \t]*(.?)")
 SLUG_CHARACTERS = 50
 # English only: another language's would be English words too, as "die" and "MIT" are.
@@ -101,7 +104,12 @@ def sentences(text: str) -> list[str]:
         end = mark.end()
         if mark[0][0] in ".!?":
             following = _NEXT_LETTER.match(text, end)
-            if (following and following[1].islower()) or _NO_END.search(text[max(start, end - 12) : end].lstrip()):
+            is_ordinal = text[mark.start() - 1 : mark.start()].isdecimal() and _GERMAN_MONTH.match(text, end)
+            if (
+                is_ordinal
+                or (following and following[1].islower())
+                or _NO_END.search(text[max(start, end - 12) : end].lstrip())
+            ):
                 continue
         found.append(text[start:end].strip())
         start = end

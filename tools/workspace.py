@@ -8,7 +8,9 @@ from memory.errors import DaybreakError
 from memory.home import ensure_folder, home
 from tools.files import read_limited, typed_path, write_atomic
 from tools.personal.documents.access import AllowedFiles, real
+from tools.personal.documents.reading import OFFICE_SUFFIXES, read_sections
 from tools.settings import Settings, read_settings
+from tools.tables import WORKBOOK_SUFFIXES
 from tools.text import decode, printable, shorten
 
 LARGEST_FILE = 20_000_000
@@ -25,7 +27,7 @@ def document_folders(settings: Settings) -> list[Path]:
 
 
 def read_file(path: str | Path, folders: Sequence[Path] | None = None) -> str:
-    """The text of a file or PDF in the workspace or in the document folders, by default those of the settings."""
+    """The text of a file or document in the workspace or in the document folders, by default those of the settings."""
     file = readable(path, document_folders(read_settings()) if folders is None else folders)
     data = read_limited(file, LARGEST_FILE)
     if file.suffix.lower() == ".pdf":
@@ -35,6 +37,13 @@ def read_file(path: str | Path, folders: Sequence[Path] | None = None) -> str:
             return "\n\n".join(pdf_pages(data))
         except PdfError as error:
             raise DaybreakError(f"{file.name}: {error}.") from None
+    if file.suffix.lower() in (".eml", *OFFICE_SUFFIXES, *WORKBOOK_SUFFIXES):
+        try:
+            parts = read_sections(data, file.suffix.lower())
+        except DaybreakError as error:
+            raise DaybreakError(f"{file.name}: {error}.") from None
+        lines = (line for part in parts for line in (part.heading, part.prose, *(row.labelled for row in part.rows)))
+        return "\n".join(filter(None, lines))
     text = decode(data)
     if "\0" in text:
         raise DaybreakError(f"{file.name} is not text. Name a text file or a PDF.")

@@ -6,13 +6,16 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 
 from agents.ask.conversation import Conversation, Turn
+from agents.ask.report import UNSOURCED, AskReport
+from agents.ask.result import ToolResult
+from agents.ask.session import Session
 from agents.runner.console import complain
 from agents.runner.execution import Outcome
 from memory import chats
 from memory.errors import DaybreakError, UsageError
 from tools.report import text
-from tools.report.blocks import Bullets, Table
-from tools.text import one_line, plural, shorten
+from tools.report.blocks import Bullets, Emphasis, Paragraph, Table
+from tools.text import one_line, plural, printable, shorten
 
 TURNS_SHOWN = 3
 HELP = """Ask about your documents, tasks, files, sums, share prices or the web; or say "brief me", "research X",
@@ -32,9 +35,9 @@ class Screen:
             self._end_line()
             print(f"\033[2m{line}\033[0m" if sys.stdout.isatty() else line, flush=True)
 
-    def sentence(self, sentence: str) -> None:
+    def text(self, piece: str) -> None:
         if not self.as_json:
-            print(" " * self._streamed + one_line(sentence), end="", flush=True)
+            print(printable(piece), end="", flush=True)
             self._streamed = True
 
     def outcome(self, outcome: Outcome) -> None:
@@ -43,7 +46,10 @@ class Screen:
             return
         *blocks, _footer = outcome.blocks
         if self._end_line():
-            blocks = [block for block in blocks if isinstance(block, Bullets)]  # Only the warnings are still to show.
+            # Only the warnings, and whose words they were, are still to show.
+            blocks = [
+                block for block in blocks if isinstance(block, Bullets) or block == Paragraph(Emphasis(UNSOURCED))
+            ]
         print(text.render(blocks) if blocks else "", flush=True)
 
     def _end_line(self) -> bool:
@@ -91,6 +97,23 @@ def _lines(prompt: str) -> Iterator[str]:
         while True:
             if line := one_line(input(prompt)):
                 yield line
+
+
+def remember_turn(session: Session, report: AskReport) -> None:
+    """Add the turn to the conversation, and keep it once its run is logged."""
+    conversation = session.conversation
+    last = session.results[-1] if session.results else ToolResult(report.answer)
+    turn = Turn(
+        request=session.request,
+        question=session.question,
+        reply=last.in_full,
+        told=report.unsourced,
+        outside=conversation.outside,
+        private=conversation.private,
+    )
+    conversation.turns.append(turn)
+    chat = conversation.id = conversation.id or session.run.id
+    session.run.after_write(lambda: chats.add_turn(chat, session.run.id, turn.model_dump_json()))
 
 
 def resume(chat: int | None) -> Conversation:

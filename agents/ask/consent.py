@@ -2,10 +2,10 @@
 
 import sys
 
+from agents.ask.commands import told_to_remember, told_to_search
 from agents.ask.session import Session
-from agents.ask.toolbox.facts import confided
-from agents.ask.wording import as_question, told_to_search
 from memory.errors import DaybreakError
+from tools.evidence.terms import terms
 from tools.text import printable, words
 
 HOW_TO_ALLOW = "To use the web, add --web, or begin with “search the web for”."
@@ -25,18 +25,22 @@ def before_request(session: Session, action: str, sent: str) -> None:
     if session.offline:
         raise NoConsent("Nothing was sent: with --documents, the web is not used.")
     # A model that writes its own queries could be told by a page to put the user's confidences in one.
-    could_be_told = session.conversation.outside and confided(session) and session.run.model.has_tools
+    could_be_told = session.conversation.outside and _has_confided(session)
     if session.conversation.private or could_be_told:
         _obtain(session, action, "private text has entered this conversation")
     elif not session.web_is_on and not _was_told_to_send(session, sent):
         _obtain(session, action, "the web is off", f" {HOW_TO_ALLOW}")
 
 
+def _has_confided(session: Session) -> bool:
+    turns = session.conversation.turns
+    return any((turn.told and len(terms(turn.request)) > 1) or told_to_remember(turn.request) for turn in turns)
+
+
 def _was_told_to_send(session: Session, sent: str) -> bool:
     """ "Search the web for …" covers the words that come with it, and none from earlier turns or other parts."""
     told = told_to_search(session.request)
-    knows_no_more = told == session.request and not session.conversation.turns
-    return bool(told) and (knows_no_more or set(words(sent)) <= set(words(f"{told} {as_question(told)}")))
+    return bool(told) and set(words(sent)) <= set(words(told))
 
 
 def _obtain(session: Session, action: str, reason: str, advice: str = "") -> None:

@@ -17,7 +17,8 @@ class Turn(BaseModel):
     question: str
     """The request as it would stand alone, where it was a follow-up."""
     reply: str
-    numbers: list[str] = []
+    told: bool = False
+    """Whether it was talk, in which the user may have said something of themselves."""
     # Both are of the whole chat so far, so they hold when older turns are forgotten.
     outside: bool = False
     private: bool = False

@@ -1,23 +1,22 @@
-"""Every tool, and what it may do. Without a model, the first one that applies is taken."""
+"""Every tool, and what it may do."""
 
 from agents.ask.tool import Tool, always
-from agents.ask.toolbox import agenda, arithmetic, facts, files, lookup, stocks
+from agents.ask.toolbox import agenda, arithmetic, files, own_files, stocks, summary, tables, talk, tasks, web
 
 _TOOLS = [
-    Tool(files.write_file, writes=True, applies=files.write_applies, narrow=files.narrow_write, follows=True),
-    Tool(arithmetic.calculator, applies=arithmetic.applies, narrow=arithmetic.narrow, follows=True),
-    Tool(facts.recall_facts, private=True, available=facts.any_kept, applies=facts.applies, narrow=lookup.narrow),
-    Tool(files.read_file, outside=True, private=True, applies=files.read_applies, narrow=files.narrow_read),
-    Tool(stocks.get_stock_data, sends=stocks.from_web, applies=stocks.applies, narrow=stocks.narrow),
-    Tool(agenda.get_agenda, outside=True, private=True, applies=agenda.applies, narrow=agenda.narrow),
-    Tool(
-        lookup.search_documents,
-        outside=True,
-        private=True,
-        available=lookup.has_documents,
-        applies=lookup.documents_apply,
-        narrow=lookup.narrow,
-    ),
-    Tool(lookup.web_search, sends=always, outside=True, applies=lookup.web_applies, narrow=lookup.narrow),
+    Tool(own_files.answer, reads=always),
+    Tool(tables.query_table, outside=True, private=True),
+    Tool(agenda.get_agenda, outside=True, private=True),
+    Tool(arithmetic.calculator, reads=arithmetic.lacks_numbers),
+    Tool(summary.summarise, outside=True, private=True),
+    Tool(tasks.add_task, writes=True),
+    Tool(files.read_file, outside=True, private=True),
+    Tool(files.write_file, writes=True),
+    Tool(stocks.get_stock_data, sends=stocks.from_web),
+    Tool(web.web_search, sends=always, outside=True),
+    Tool(talk.talk),
 ]
 TOOLS = {tool.name: tool for tool in _TOOLS}
+ANSWER, TABLE, AGENDA, CALCULATOR, WEB, TALK = "answer", "query_table", "get_agenda", "calculator", "web_search", "talk"
+# The web is no guess at what a request means: it is tried when the user says so, or their own things have no answer.
+CHOICES = [name for name in TOOLS if name != WEB]

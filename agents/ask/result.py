@@ -3,8 +3,13 @@
 from dataclasses import dataclass, field
 
 from agents.market.table import StockRow
-from tools.evidence.passages import Passage
+from tools.evidence.answers import Answer
+from tools.evidence.passages import ANSWER_WORDS, Passage, first_words, word_count
 from tools.report.blocks import Block
+from tools.report.text import render
+from tools.text import one_line
+
+BEST_MATCH = "Best match, which no model has read:"
 
 
 @dataclass(frozen=True)
@@ -15,10 +20,33 @@ class ToolResult:
     """Each with what is said on its strength, if that is not the quote itself."""
     blocks: list[Block] = field(default_factory=list)
     """Shown below the answer: a table, a list, a file's text."""
-    numbers: list[str] = field(default_factory=list)
-    """What "it" stands for in "multiply it by 3", where the answer's text would not tell."""
-    exact: bool = False
-    """Whether each of those is a value that was asked for, rather than one that a quote happens to hold."""
     stocks: list[StockRow] = field(default_factory=list)
     brief: str | None = None
     """Stands above the blocks in the place of an answer that would repeat them."""
+    unsourced: bool = False
+    """The model's own words, which nothing was checked against."""
+
+    @property
+    def in_full(self) -> str:
+        """As the model is told it."""
+        whole = f"{self.brief}\n{render(self.blocks)}".strip() if self.brief and self.answer else self.answer
+        return whole or "Not found."
+
+
+NOT_IN_FILES = ToolResult(None, brief="Not found in your files.")
+
+
+def fitting(items: list[str], between: str, used: int = 0) -> str:
+    """As many as an answer has room for, and how many were left out."""
+    shown = items[:ANSWER_WORDS]
+    while len(shown) > 1 and used + word_count(between.join(shown)) > ANSWER_WORDS - 3 * (shown != items):
+        shown.pop()
+    return between.join(shown) + (f" and {len(items) - len(shown):,} more" if shown != items else "")
+
+
+def result_of(answer: Answer) -> ToolResult:
+    text = answer.text
+    if answer.standing == "best match":
+        quote = first_words(one_line(answer.quotes[0].text), ANSWER_WORDS - word_count(BEST_MATCH))
+        text = f"{BEST_MATCH} “{quote}”"
+    return ToolResult(text, dict.fromkeys(answer.quotes, answer.short or ""))

@@ -1,21 +1,32 @@
 """One request, while the assistant works on it."""
 
+import json
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
+from agents.ask.commands import told_to_search
 from agents.ask.conversation import Conversation
 from agents.ask.declaration import AskSettings
+from agents.ask.found import Found
 from agents.ask.result import ToolResult
-from agents.ask.wording import told_to_search
-from tools.model.provider import ToolCall
 from tools.personal.documents.index import DocumentIndex
-from tools.report import text
 from tools.run import Run
+from tools.settings import PersonalSources
+from tools.text import shorten
 from tools.workspace import document_folders
 
-MOST_STEPS = 5
+
+@dataclass(frozen=True)
+class ToolCall:
+    name: str
+    arguments: dict[str, Any]
+
+    def __str__(self) -> str:
+        given = (f"{name}={json.dumps(value, ensure_ascii=False)}" for name, value in self.arguments.items())
+        return f"{self.name}({', '.join(given)})"
 
 
 @dataclass(frozen=True)
@@ -27,11 +38,7 @@ class Step:
 
     @property
     def text(self) -> str:
-        """As the model is told it."""
-        if self.result is None:
-            return f"Error: {self.error}"
-        quotes = [quote.text for quote in self.result.quotes]
-        return "\n".join([self.result.answer or "Not found.", *quotes, text.render(self.result.blocks)]).strip()
+        return self.result.in_full if self.result else f"Error: {self.error}"
 
 
 @dataclass
@@ -41,16 +48,17 @@ class Session:
     conversation: Conversation = field(default_factory=Conversation)
     named_documents: list[Path] = field(default_factory=list)
     on_call: Callable[[str], None] | None = None
-    on_sentence: Callable[[str], None] | None = None
+    on_text: Callable[[str], None] | None = None
     web_option: bool = False
     steps: list[Step] = field(default_factory=list)
-    task: str = ""
-    """The part of the request in hand, worded so that it stands alone."""
+    found: Found | None = None
+    """None until the user's own things have been looked at."""
     question: str = ""
-    """The last task that looked something up."""
+    """The request, worded so that it stands alone."""
+    in_english: str = ""
 
     def __post_init__(self) -> None:
-        self.task = self.task or self.request
+        self.question = self.in_english = self.question or self.request
 
     @property
     def offline(self) -> bool:
@@ -65,14 +73,16 @@ class Session:
     def wants_web(self) -> bool:
         return not self.offline and (self.web_is_on or bool(told_to_search(self.request)))
 
-    @property
-    def out_of_steps(self) -> bool:
-        return len(self.steps) >= MOST_STEPS
-
     @cached_property
     def library(self) -> DocumentIndex:
-        return DocumentIndex(self.run, self.named_documents or document_folders(self.run.settings))
+        """A folder of task lists is a folder of notes too."""
+        settings = self.run.settings
+        vaults = [path for path in map(settings.path, settings.of(PersonalSources).tasks) if path.is_dir()]
+        return DocumentIndex(self.run, self.named_documents or [*document_folders(settings), *vaults])
 
     @property
     def results(self) -> list[ToolResult]:
         return [step.result for step in self.steps if step.result and step.result.answer]
+
+    def show(self, call: object) -> None:
+        (self.on_call or self.run.stage)(f"→ {shorten(str(call), 200)}")

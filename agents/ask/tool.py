@@ -1,7 +1,6 @@
 """A tool is a typed function with a docstring."""
 
 import inspect
-import json
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,17 +10,9 @@ from pydantic import BaseModel, create_model
 
 from agents.ask.result import ToolResult
 from agents.ask.session import Session
-from tools.model.provider import ToolCall, ToolSpec
+from tools.text import one_line
 
 Test = Callable[[Session], bool]
-
-
-@dataclass(frozen=True)
-class Limited:
-    """An argument that the model writes, within these JSON schema keywords."""
-
-    instruction: str
-    keywords: dict[str, Any]
 
 
 def always(session: Session) -> bool:
@@ -43,20 +34,12 @@ class Tool:
     private: bool = False
     """These two say what kind of text it brings into the conversation."""
     available: Test = always
-    applies: Test = always
-    """For a model without tool calls of its own: whether the tool could serve the task in hand."""
-    narrow: Callable[[Session], dict[str, Any]] = lambda session: {}
-    """For that model too: arguments that the task itself settles, or leaves `Limited`."""
-    follows: bool = False
-    """Whether it can work on another tool's result."""
+    reads: Test = never
+    """Whether the model is shown the best passages when it writes the arguments. Never for one that writes or sends."""
 
     @property
     def name(self) -> str:
         return self.function.__name__
-
-    @property
-    def description(self) -> str:
-        return " ".join(inspect.cleandoc(self.function.__doc__ or "").split())
 
     @cached_property
     def arguments(self) -> type[BaseModel]:
@@ -67,13 +50,18 @@ class Tool:
         return create_model(self.name, **fields)
 
     @property
-    def spec(self) -> ToolSpec:
-        return ToolSpec(self.name, self.description, self.arguments.model_json_schema())
+    def purpose(self) -> str:
+        """The docstring's first paragraph, by which the model chooses."""
+        return one_line(self._doc.partition("\n\n")[0])
+
+    @property
+    def instruction(self) -> str:
+        """The rest, by which it writes the arguments."""
+        return one_line(self._doc.partition("\n\n")[2]) or self.purpose
+
+    @property
+    def _doc(self) -> str:
+        return inspect.cleandoc(self.function.__doc__ or self.name)
 
     def usable(self, session: Session) -> bool:
         return self.available(session) and not (session.offline and self.sends(session))
-
-
-def shown(call: ToolCall) -> str:
-    arguments = (f"{name}={json.dumps(value, ensure_ascii=False)}" for name, value in call.arguments.items())
-    return f"{call.name}({', '.join(arguments)})"

@@ -5,7 +5,7 @@ from datetime import date
 from pydantic import BaseModel
 
 from agents.research.library import Library
-from agents.research.overview import Told, write_overview
+from agents.research.overview import write_overview
 from agents.research.pointed import OFF_THE_SUBJECT, ask_for_search, find_answer
 from agents.research.reliability import reliability
 from tools.evidence.claims import agreement, unsupported_details
@@ -13,6 +13,7 @@ from tools.evidence.findings import Citations, Finding
 from tools.evidence.passages import ANSWER_WORDS, Document, Passage, first_words, word_count
 from tools.evidence.questions import Wanted, wanted_by
 from tools.evidence.ranking import Scores
+from tools.evidence.retelling import Told
 from tools.evidence.selection import best_of_each_page
 from tools.text import short_date
 

@@ -1,36 +1,21 @@
 """An account of a broad subject: its main passages in order of events, retold in checked sentences."""
 
-import re
 from collections import Counter
-from dataclasses import dataclass
 from datetime import date
 
 from agents.research.library import Library
-from tools.evidence.claims import backing_quotes
-from tools.evidence.passages import Document, Passage, as_source, by_source, word_count
-from tools.evidence.ranking import CANDIDATES, Scores, best_first, closest_sentences, rank
+from tools.evidence.passages import Document, Passage, by_source, word_count
+from tools.evidence.ranking import CANDIDATES, Scores, best_first, rank
+from tools.evidence.retelling import Told, as_quote, retell, whole_sentences
 from tools.evidence.selection import OVERTAKEN, best_of_each_page, opening
 from tools.evidence.terms import terms
-from tools.model.client import Model
-from tools.model.errors import ModelError
-from tools.model.prompts import prompt
 from tools.model.small.catalog import RANKER
-from tools.text import one_line, sentences
 
 PARAGRAPHS, PASSAGES_EACH, SENTENCES_EACH = 4, 4, 5
 FEWEST_WORDS, MOST_WORDS = 250, 500
 # In the ranker's log odds: a page is on the subject; what each further passage of one page costs.
 ON_THE_SUBJECT, NEAR_THE_BEST, SAME_PAGE_COST = -2.0, 5.0, 1.0
 REPEATS = 0.6
-_WHOLE = re.compile(r"[^\Wa-z].*[.。][\"”’»)]?")
-
-
-@dataclass(frozen=True)
-class Told:
-    """A sentence of the account."""
-
-    text: str
-    quotes: list[Passage]
 
 
 def main_passages(topic: str, library: Library, count: int) -> list[Passage]:
@@ -52,7 +37,7 @@ def main_passages(topic: str, library: Library, count: int) -> list[Passage]:
 
 def key_sentences(topic: str, library: Library, count: int) -> list[Passage]:
     """Whole sentences that bear on the topic without their page's title, and so stand alone. Best first."""
-    whole = [one for passage in main_passages(topic, library, 2 * count) for one in _whole_sentences(passage)]
+    whole = [one for passage in main_passages(topic, library, 2 * count) for one in whole_sentences(passage)]
     bare = {Passage(one.text, Document("", "")): one for one in reversed(whole)}
     ranked = [bare[one] for one in rank(topic, list(bare), library.run.model, 2 * CANDIDATES)]
     return _unlike([*ranked, *whole])[:count]
@@ -71,8 +56,8 @@ def write_overview(library: Library) -> list[list[Told]]:
     for part in run.track(parts, "Writing the overview", len(parts)):
         is_old = newest - (part[-1].document.published or newest) > OVERTAKEN
         paragraph: list[Told] = []
-        retold = _retold(question, part, is_old, run.model)
-        spare = [_as_quote(one) for one in rank(question, [s for p in part for s in _whole_sentences(p)], run.model)]
+        retold = retell(question, part, run.model, SENTENCES_EACH, is_old=is_old)
+        spare = [as_quote(one) for one in rank(question, [s for p in part for s in whole_sentences(p)], run.model)]
         for told in [*retold, *spare]:
             length = sum(word_count(one.text) for one in paragraph)
             fits = length + word_count(told.text) <= MOST_WORDS / len(parts) or not paragraph
@@ -82,39 +67,6 @@ def write_overview(library: Library) -> list[list[Told]]:
         paragraph.sort(key=lambda one: one.quotes[0].day)
         paragraphs += [paragraph] if paragraph else []
     return paragraphs
-
-
-def _retold(question: str, part: list[Passage], is_old: bool, model: Model) -> list[Told]:
-    """The model's sentences that pass the check. One that fails gives way to the quote behind it."""
-    sources = map(as_source, by_source(part))
-    asked = prompt(__file__, "paragraph", sources=sources, question=question, count=SENTENCES_EACH, is_old=is_old)
-    try:
-        reply = model.ask(asked, max_tokens=2 * model.budget.reply) if model.small(RANKER) else ""
-    except ModelError:
-        return []
-    told = []
-    for sentence in filter(_WHOLE.fullmatch, sentences(one_line(reply))):
-        quotes = backing_quotes(sentence, part, model)
-        model.count(kept=bool(quotes))
-        if quotes:
-            told.append(Told(sentence, quotes))
-        else:
-            told += [_as_quote(quote) for quote in closest_sentences(sentence, part, 1) if _whole_sentences(quote)]
-    return told
-
-
-def _as_quote(sentence: Passage) -> Told:
-    return Told(f"“{sentence.text}”", [sentence])
-
-
-def _whole_sentences(passage: Passage) -> list[Passage]:
-    """Without headings, captions and halves of quotations."""
-
-    def is_whole(text: str) -> bool:
-        paired = text.count("“") == text.count("”") and text.count('"') % 2 == 0 and text.count("(") == text.count(")")
-        return paired and bool(_WHOLE.fullmatch(text)) and 7 <= word_count(text) <= 60
-
-    return [sentence for sentence in passage.sentences() if is_whole(sentence.text)]
 
 
 def _unlike(passages: list[Passage]) -> list[Passage]:

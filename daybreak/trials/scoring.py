@@ -4,14 +4,14 @@ import json
 import tempfile
 import tomllib
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import partial
 from pathlib import Path
 from statistics import fmean
 
-from agents.ask import guided, loop
-from agents.ask.registry import TOOLS
+from agents.ask.choosing import choose
 from agents.ask.session import Session
 from agents.briefing.facts import compute_facts
 from agents.briefing.summary import summarise
@@ -21,6 +21,7 @@ from tools.evidence.answering import answer_question
 from tools.evidence.passages import Document, Passage, passages_of
 from tools.model.client import Model, Usage
 from tools.model.current import using
+from tools.model.errors import ModelError
 from tools.personal.day import read_tasks
 from tools.run import Run
 
@@ -94,9 +95,6 @@ def _extracts(corpus: list[Passage], question: str, gold: str, run: Run) -> bool
 
 
 def _chooses(request: str, right: str, run: Run) -> bool:
-    if run.model.has_tools:
-        return loop.choose_tool(run, request) == right
-    # Every tool is offered: the assistant would first narrow them by code, which hides how models differ.
-    session = Session(run, request)
-    tool = guided.choose(session, [tool for tool in TOOLS.values() if tool.available(session)], may_reply=False)
-    return tool is not None and tool.name == right
+    with suppress(ModelError):
+        return choose(Session(run, request))[0].name == right
+    return False

@@ -25,7 +25,6 @@ class Scripted:
         self.site.add("/api/show", lambda visit: {"capabilities": self.capabilities})
         self.site.add("/api/embed", lambda visit: {"embeddings": [_vector(text) for text in visit.json["input"]]})
         self.site.add("/api/generate", self._generate)
-        self.site.add("/api/chat", self._generate)
 
     def reply(self, *replies):
         self.replies += replies
@@ -33,12 +32,6 @@ class Scripted:
     @staticmethod
     def events(*lines):
         return "".join(json.dumps(line) + "\n" for line in lines).encode()
-
-    @classmethod
-    def tool_call(cls, name, **arguments):
-        return cls.events(
-            {"message": {"tool_calls": [{"function": {"name": name, "arguments": arguments}}]}, "done": True}
-        )
 
     @classmethod
     def chances(cls, tokens):
@@ -61,9 +54,8 @@ class Scripted:
         if isinstance(reply, bytes):
             return reply
         text = reply if isinstance(reply, str) else json.dumps(reply)
-        piece = {"message": {"content": text}} if visit.path == "/api/chat" else {"response": text}
         counts = {"prompt_eval_count": len(visit.json.get("prompt", "").split()), "eval_count": len(text.split())}
-        return self.events(piece, {"done": True, "done_reason": "stop", **counts})
+        return self.events({"response": text}, {"done": True, "done_reason": "stop", **counts})
 
 
 def _vector(text):

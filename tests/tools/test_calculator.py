@@ -4,7 +4,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agents.ask.spoken_sums import as_expression, as_formula, numbers_in, with_digits
 from memory.errors import DaybreakError
 from tools import calculate
 from tools.calculator import written
@@ -61,54 +60,3 @@ def test_gives_a_number_that_reads_back_or_a_clear_error(expression):
     with suppress(DaybreakError):
         value = calculate(expression)
         assert len(written(value)) > 500 or calculate(written(value)) == value
-
-
-@pytest.mark.parametrize(
-    ("task", "referent", "value"),
-    [
-        ("What's twenty-one times 3?", None, 63),
-        ("subtract 4 from 10 please", None, 6),
-        ("How much is 1.5 million divided by 4", None, 375000),
-        ("2 to the power of 8", None, 256),
-        ("multiply it by 3", "162", 486),
-        ("Now add 1,000 to that", "5", 1005),
-        ("square it", "-3", 9),
-        ("what is 20 percent of that?", "50", 10),
-        ("increase it by 10%", "50", 55),
-        ("minus 2", "9", 7),
-    ],
-)
-def test_reads_sums_as_people_say_them(task, referent, value):
-    assert calculate(as_expression(task, referent)) == value
-
-
-@pytest.mark.parametrize("task", ["What happened in 1914?", "multiply it by 3", "3 apples plus 2 pears", "2024"])
-def test_leaves_the_rest_to_the_model(task):
-    assert as_expression(task, None) is None
-
-
-@pytest.mark.parametrize(
-    ("task", "found", "value"),
-    [
-        ("What is the average of 12, 19 and 32?", [], 21),
-        ("A coat costs 80 with 25% off. What is the price?", [], 60),
-        ("What is three times the rent?", ["940"], 2820),
-        ("What is 10% of my rent?", ["940"], 94),
-        ("What is the combined harvest of North and South in 2021?", ["5", "7"], 12),
-        ("What is the difference between North and South?", ["5", "7"], 2),
-    ],
-)
-def test_knows_common_formulas(task, found, value):
-    assert calculate(as_formula(task, found)) == value
-
-
-def test_finds_numbers():
-    assert numbers_in("From 1914-1918 it lost -3.5% of 1,200 (km2), and 7 - 2") == [
-        "1914",
-        "1918",
-        "-3.5",
-        "1200",
-        "7",
-        "2",
-    ]
-    assert with_digits("two hundred five, 3 tens") == "205, 3 tens"

@@ -1,5 +1,6 @@
 """An answer, and those that can be given in the source's words without the chat model."""
 
+import re
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -13,6 +14,7 @@ from tools.model.client import Model
 from tools.text import one_line
 
 READER_IS_SURE = 8.0  # in its log odds
+_LIST_MARK = re.compile(r"^[-*+•] (?:\[ \] )?")
 
 
 @dataclass(frozen=True)
@@ -51,5 +53,13 @@ def quoted(quotes: list[Passage], short: str | None) -> Answer:
     """The first quote, behind the few words that answer."""
     short = short and first_words(f"{short[0].upper()}{short[1:]}".rstrip(".,;"), ANSWER_WORDS // 2)
     room = ANSWER_WORDS - word_count(short or "") - 2  # quotation marks beside Chinese count as words
-    quote = f"“{first_words(one_line(quotes[0].text), room)}”"
+    quote = f"“{first_words(_bare(quotes[0]), room)}”"
     return Answer(f"{short}. {quote}" if short else quote, quotes, "quoted", short)
+
+
+def is_quoted_in(text: str, quote: Passage) -> bool:
+    return _bare(quote) in text
+
+
+def _bare(quote: Passage) -> str:
+    return _LIST_MARK.sub("", one_line(quote.text))

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from dataclasses import dataclass
+from decimal import Decimal
 from functools import lru_cache
 from typing import Literal
 
@@ -83,6 +84,10 @@ def reworded_sentences(claim: str, source: str) -> list[str]:
     """Those of the claim that are not, word for word, whole sentences of the source."""
     known = _read_source(source).sentences
     return [text for text in sentences(claim) if any(map(str.isalnum, text)) and _wording(tokens_of(text)) not in known]
+
+
+def figures_in(text: str) -> set[Decimal]:
+    return {Decimal(token.key) for token in tokens_of(text) if token.kind == "figure"}
 
 
 def with_figures_of(source: str, claim: str) -> str:

@@ -81,7 +81,7 @@ def _in_source_words(question: str, reply: str, shown: list[Passage], model: Mod
         is_bare = word_count(reply) < SHORTEST_SENTENCE
         short = reply if is_bare else read_closely(question, [reply], model)[0][0]
         own = set(terms(short)) - set(terms(question))
-        texts = [with_labels(quotes), with_labels(_holding(quotes, shown)), *(passage.titled for passage in shown)]
+        texts = [with_labels(quotes), with_labels(holding(quotes, shown)), *(passage.titled for passage in shown)]
         spans = sorted(read_closely(question, texts, model), key=lambda span: -span[1])
         agreed = [words for words, _ in spans if own and own <= set(terms(words))]
         every = [*quotes, *(sentence for passage in shown for sentence in passage.sentences())]
@@ -106,7 +106,7 @@ def _in_source_words(question: str, reply: str, shown: list[Passage], model: Mod
     return quoted(quotes, short if fold(short) in fold(holders[0].text) else None)
 
 
-def _holding(quotes: list[Passage], shown: list[Passage]) -> list[Passage]:
+def holding(quotes: list[Passage], shown: list[Passage]) -> list[Passage]:
     return [passage for passage in shown if any(quote.text in passage.text for quote in quotes)]
 
 
@@ -123,7 +123,7 @@ def _to_the_point(
 
     The latter sees the quotes too where the reply has not been checked against them.
     """
-    texts = [with_labels(quotes), *(passage.titled for passage in _holding(quotes, shown))]
+    texts = [with_labels(quotes), *(passage.titled for passage in holding(quotes, shown))]
     found = max(odds for _, odds in read_closely(question, texts, model)) if is_english(" ".join(texts)) else 0.0
     if found <= -READER_IS_SURE or (found >= READER_IS_SURE and not by_quotes):
         return math.copysign(math.inf, found)

@@ -6,7 +6,7 @@ from datetime import timedelta
 from tools.evidence.language import ENGLISH, is_english, language_of
 from tools.evidence.passages import Document, Passage
 from tools.evidence.questions import Wanted
-from tools.evidence.ranking import Scores, best_first, rank
+from tools.evidence.ranking import CANDIDATES, Scores, best_first, rank
 from tools.evidence.terms import terms
 from tools.model.client import Model
 from tools.model.small.catalog import READER
@@ -19,9 +19,9 @@ LABEL_TOKENS = 10
 READ_CLOSELY, READER_SHARE = 10, 0.25
 
 
-def likeliest(question: str, passages: Sequence[Passage], model: Model) -> Scores:
+def likeliest(question: str, passages: Sequence[Passage], model: Model, candidates: int = CANDIDATES) -> Scores:
     """The ranker's order, in which those of the best rise where the reader finds an answer."""
-    scores = rank(question, passages, model)
+    scores = rank(question, passages, model, candidates)
     if not all(is_english(passage.text) for passage in list(scores)[:READ_CLOSELY]):
         scores = _in_language(language_of(question), scores)
     best = [passage for passage in list(scores)[:READ_CLOSELY] if is_english(passage.text)]

@@ -4,7 +4,7 @@ from typing import Any
 
 from tools.model.budget import HOSTED, with_settings
 from tools.model.errors import ModelError
-from tools.model.provider import THINKING_TOKENS, Message, Reply, Request, ToolCall, strict
+from tools.model.provider import THINKING_TOKENS, Reply, Request, strict
 from tools.model.transport import Refused, Server
 
 # Its structured output refuses these; pydantic still checks them.
@@ -16,9 +16,6 @@ class Anthropic:
         self.name, self.server = name, server
         self.budget = with_settings(HOSTED)
         self.refused: set[str] = set()
-
-    def has_tools(self) -> bool:
-        return True
 
     def complete(self, request: Request) -> Reply:
         while True:
@@ -32,22 +29,16 @@ class Anthropic:
 
     def _stream(self, request: Request) -> Reply:
         reply, finish = Reply(), None
-        uses: dict[int, dict[str, str]] = {}
         for event in self.server.stream("/v1/messages", self._body(request)):
             usage = event.get("usage") or event.get("message", {}).get("usage") or {}
             reply.tokens_read = usage.get("input_tokens") or reply.tokens_read
             reply.tokens_written = usage.get("output_tokens") or reply.tokens_written
-            block, delta = event.get("content_block", {}), event.get("delta", {})
-            if block.get("type") == "tool_use":
-                uses[event["index"]] = {"id": block["id"], "name": block["name"], "arguments": ""}
-            if "partial_json" in delta:
-                uses[event["index"]]["arguments"] += delta["partial_json"]
+            delta = event.get("delta", {})
             reply.add(delta.get("text", ""), request)
             finish = delta.get("stop_reason") or finish
         if finish in (None, "refusal"):
             raise ModelError(f"{self.name} {'declined to answer' if finish else 'stopped in the middle of its reply'}.")
         reply.cut_short = finish == "max_tokens"
-        reply.calls = [ToolCall.from_json(use["name"], use["arguments"], use["id"]) for use in uses.values()]
         return reply
 
     def _body(self, request: Request) -> dict[str, Any]:
@@ -56,7 +47,11 @@ class Anthropic:
             "model": self.name,
             "stream": True,
             "max_tokens": request.max_tokens + THINKING_TOKENS * ("thinking" in self.refused),
-            "messages": [_message(message) for message in request.messages if message.role != "system"],
+            "messages": [
+                {"role": message.role, "content": message.text}
+                for message in request.messages
+                if message.role != "system"
+            ],
         }
         if request.schema:
             body["output_config"] = {"format": {"type": "json_schema", "schema": strict(request.schema, UNSUPPORTED)}}
@@ -70,17 +65,4 @@ class Anthropic:
             body["temperature"] = min(request.temperature, 1)
         if stop := [text for text in request.stop if text.strip()]:  # It refuses white space here.
             body["stop_sequences"] = stop
-        if request.tools:
-            body["tools"] = [
-                {"name": tool.name, "description": tool.description, "input_schema": tool.parameters}
-                for tool in request.tools
-            ]
         return body
-
-
-def _message(message: Message) -> dict[str, Any]:
-    if message.role == "tool":
-        result = {"type": "tool_result", "tool_use_id": message.calls[0].id, "content": message.text}
-        return {"role": "user", "content": [result]}
-    uses = [{"type": "tool_use", "id": call.id, "name": call.name, "input": call.arguments} for call in message.calls]
-    return {"role": message.role, "content": uses or message.text}

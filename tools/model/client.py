@@ -1,6 +1,5 @@
 """The one way to a model, whoever serves it: budgeted, validated, counted and logged."""
 
-import json
 import math
 import re
 import threading
@@ -8,9 +7,9 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, replace
-from typing import TYPE_CHECKING, Any, Literal, TypeVar, overload
+from typing import TYPE_CHECKING, Any, TypeVar, overload
 
-from pydantic import BaseModel, ValidationError, create_model
+from pydantic import BaseModel, ValidationError
 
 from memory import model_calls
 from memory.errors import DaybreakError
@@ -18,7 +17,7 @@ from tools.model.budget import FLOOR, Budget, with_settings
 from tools.model.choice import choose
 from tools.model.errors import ModelDown, ModelError, ModelMissing, ModelUnavailable, PromptTooLong
 from tools.model.ollama import Ollama
-from tools.model.provider import THINKING_TOKENS, Message, Reply, Request, ToolSpec
+from tools.model.provider import THINKING_TOKENS, Message, Reply, Request
 from tools.model.small.catalog import SmallModel
 from tools.model.tokens import TEMPLATE_TOKENS, estimate_tokens
 from tools.model.transport import Refused, number_setting
@@ -83,12 +82,6 @@ class Model:
     def down(self) -> bool:
         """Whether a server did not answer, so that a later run may do better."""
         return any(isinstance(error, ModelDown) for error in self._unavailable.values())
-
-    @property
-    def has_tools(self) -> bool:
-        with suppress(ModelError), self._watched("chat"):
-            return self._chat.has_tools()
-        return False
 
     @property
     def budget(self) -> Budget:
@@ -166,17 +159,6 @@ class Model:
                 raise ModelError(f"{self.name} answered neither yes nor no.")
         return chance
 
-    def call_tools(self, messages: Sequence[Message], tools: Sequence[ToolSpec], **options: Any) -> Reply:
-        """One turn of a model that `has_tools`: the reply's `calls`, or its `text`."""
-        with self._watched("chat"):
-            try:
-                reply = self._complete(replace(self._request(messages, **options), tools=tools))
-            except Refused as refusal:
-                if refusal.status != 500:
-                    raise
-                reply = Reply()  # A call that the server could not parse is as good as none.
-        return replace(reply, text=reply.said.strip())
-
     def embed(self, texts: Sequence[str], cache: bool = True) -> "Vectors":
         """One row of unit length a text."""
         from tools.model.vectors import embed_all
@@ -246,7 +228,7 @@ class Model:
 
     def _complete_once(self, request: Request) -> Reply:
         prompt = "\n\n".join(message.text for message in request.messages)
-        size = estimate_tokens(prompt + "".join(json.dumps(vars(tool)) for tool in request.tools))
+        size = estimate_tokens(prompt)
         if size + request.max_tokens > self._chat.budget.context - TEMPLATE_TOKENS:
             raise PromptTooLong(
                 f"A prompt of about {size:,} tokens does not fit in {self.room(request.max_tokens):,}, "
@@ -272,9 +254,8 @@ class Model:
         self.usage.tokens += reply.tokens_read + reply.tokens_written
         self.usage.seconds += seconds
         if self._run is not None:
-            said = printable(reply.text) + "".join(f"\n{call.name}({call.arguments!r})" for call in reply.calls)
             call = model_calls.ModelCall(
-                self.name, prompt, said, reply.tokens_read, reply.tokens_written, seconds, failure
+                self.name, prompt, printable(reply.text), reply.tokens_read, reply.tokens_written, seconds, failure
             )
             model_calls.record(self._run, call)
 
@@ -315,11 +296,3 @@ def _validated(reply: Reply, schema: type[Schema]) -> Schema:
     text = reply.said
     braced = text[text.find("{") : text.rfind("}") + 1]
     return schema.model_validate_json(text if text.startswith("[") else braced or text)
-
-
-def pick(model: Model, prompt: str, key: str, options: Iterable[str], *, system: str = "") -> str:
-    """The option that the model gives as `{key: option}`. Raises ModelError."""
-    literal: Any = Literal
-    fields: dict[str, Any] = {key: (literal[tuple(options)], ...)}
-    reply = model.ask(prompt, create_model("Choice", **fields), system=system, max_tokens=40, temperature=0)
-    return str(dict(reply)[key])

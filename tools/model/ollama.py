@@ -16,7 +16,7 @@ from tools.locks import held
 from tools.model.budget import HOSTED, Budget, measured_budget, with_settings
 from tools.model.errors import ModelError, ModelMissing, ModelUnavailable, PromptTooLong
 from tools.model.ollama_process import ensure_running, is_cloud
-from tools.model.provider import Message, Reply, Request, ToolCall
+from tools.model.provider import Reply, Request
 from tools.model.tokens import clip
 from tools.model.transport import Refused, Server
 
@@ -88,43 +88,35 @@ class Ollama:
     def _where(self) -> str:
         return f"{self.name} at {self._server.url.rpartition('@')[2]}"
 
-    def has_tools(self) -> bool:
-        return "tools" in self._details.get("capabilities", ())
-
     def load(self) -> None:
         _ = self._details
         in_memory = {model["name"].removesuffix(":latest") for model in self._server.call("/api/ps")["models"]}
         if self.name.removesuffix(":latest") not in in_memory:
             # An empty prompt only loads. The settings are a real call's, or that would load the model again.
             with self._turn():
-                list(self._server.stream(*self._body(Request([], max_tokens=1, temperature=0))))
+                list(self._server.stream("/api/generate", self._body(Request([], max_tokens=1, temperature=0))))
 
     def complete(self, request: Request) -> Reply:
-        path, body = self._body(request)
         reply = Reply()
         with self._turn():
-            for event in self._server.stream(path, body):
-                message = event.get("message") or {}
-                reply.add(event.get("response") or message.get("content") or "", request)
+            for event in self._server.stream("/api/generate", self._body(request)):
+                reply.add(event.get("response") or "", request)
                 if not reply.chances and (tokens := event.get("logprobs")):
                     likeliest = tokens[0].get("top_logprobs") or ()
                     reply.chances = [(token["token"], math.exp(token["logprob"])) for token in likeliest]
-                for call in message.get("tool_calls") or ():
-                    function = call["function"]
-                    reply.calls.append(ToolCall(function["name"], function.get("arguments") or {}, call.get("id", "")))
                 if event.get("done"):
                     reply.cut_short = event.get("done_reason") == "length"
                     reply.tokens_read = event.get("prompt_eval_count", 0)
                     reply.tokens_written = event.get("eval_count", 0)
-                    if not request.tools:  # Their descriptions, cached, would pass for reading.
-                        prompt = request.text_of("system") + request.text_of("user")
-                        seconds = event.get("prompt_eval_duration", 0) / 1e9
-                        model_speeds.record(self._where, prompt, reply.tokens_read, seconds)
+                    prompt = request.text_of("system") + request.text_of("user")
+                    model_speeds.record(
+                        self._where, prompt, reply.tokens_read, event.get("prompt_eval_duration", 0) / 1e9
+                    )
                     return reply
         # Ollama ends a model that repeats one token in just this way: status 200, and no error.
         raise ModelError(f"{self.name} stopped in the middle of its reply. If that keeps happening, try another model.")
 
-    def _body(self, request: Request) -> tuple[str, dict[str, Any]]:
+    def _body(self, request: Request) -> dict[str, Any]:
         options: dict[str, Any] = {"num_ctx": self.budget.context, "num_predict": request.max_tokens, **SAMPLING}
         options |= {"temperature": request.temperature, **({"stop": list(request.stop)} if request.stop else {})}
         body: dict[str, Any] = {
@@ -140,10 +132,7 @@ class Ollama:
             body |= {"logprobs": True, "top_logprobs": 20}
         if request.schema:
             body["format"] = request.schema
-        if request.tools:
-            tools = [{"type": "function", "function": vars(tool)} for tool in request.tools]
-            return "/api/chat", body | {"messages": list(map(_chat_message, request.messages)), "tools": tools}
-        return "/api/generate", body | {"system": request.text_of("system"), "prompt": request.text_of("user")}
+        return body | {"system": request.text_of("system"), "prompt": request.text_of("user")}
 
     def embed(self, texts: Sequence[str]) -> list[list[float]]:
         # A passage's start is enough to rank it by. Ollama cuts ASCII itself, but may refuse other long text.
@@ -177,10 +166,3 @@ class Ollama:
                     f"A prompt was too long for {self.name}, and was refused rather than cut."
                 ) from None
             raise
-
-
-def _chat_message(message: Message) -> dict[str, Any]:
-    if message.role == "tool":
-        return {"role": "tool", "tool_name": message.calls[0].name, "content": message.text}
-    calls = [{"function": {"name": call.name, "arguments": call.arguments}} for call in message.calls]
-    return {"role": message.role, "content": message.text} | ({"tool_calls": calls} if calls else {})

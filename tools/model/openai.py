@@ -1,6 +1,5 @@
 """OpenAI-compatible servers: hosted ones, vLLM, llama.cpp and LM Studio. Voyage's embeddings have the same shape."""
 
-import json
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property
@@ -8,7 +7,7 @@ from typing import Any
 
 from tools.model.budget import FLOOR, HOSTED, Budget, with_settings
 from tools.model.errors import ModelError
-from tools.model.provider import THINKING_TOKENS, Message, Reply, Request, ToolCall, strict
+from tools.model.provider import THINKING_TOKENS, Reply, Request, strict
 from tools.model.transport import Refused, Server
 
 # Servers differ in which of these they take; one that is refused by name is left out from then on.
@@ -34,9 +33,6 @@ class OpenAI:
             return with_settings(FLOOR if small else HOSTED, entry.get("max_model_len"))
         return with_settings(HOSTED)
 
-    def has_tools(self) -> bool:
-        return True
-
     def complete(self, request: Request) -> Reply:
         while True:
             try:
@@ -52,7 +48,6 @@ class OpenAI:
 
     def _stream(self, request: Request) -> Reply:
         reply, finish = Reply(), None
-        calls: dict[int, dict[str, str]] = {}
         for event in self.server.stream("/chat/completions", self._body(request)):
             if usage := event.get("usage"):
                 reply.tokens_read, reply.tokens_written = usage["prompt_tokens"], usage["completion_tokens"]
@@ -60,14 +55,9 @@ class OpenAI:
                 delta = choice.get("delta") or {}
                 finish = choice.get("finish_reason") or finish
                 reply.add(delta.get("content") or "", request)
-                for part in delta.get("tool_calls") or ():
-                    call = calls.setdefault(part.get("index", 0), {"id": "", "name": "", "arguments": ""})
-                    for key, value in ({"id": part.get("id")} | part.get("function", {})).items():
-                        call[key] = call.get(key, "") + (value or "")
         if finish is None:
             raise ModelError(f"{self.name} stopped in the middle of its reply.")
         reply.cut_short = finish == "length"
-        reply.calls = [ToolCall.from_json(call["name"], call["arguments"], call["id"]) for call in calls.values()]
         return reply
 
     def _body(self, request: Request) -> dict[str, Any]:
@@ -80,7 +70,8 @@ class OpenAI:
             "temperature": {"temperature": request.temperature},
             "stop": {"stop": list(request.stop)} if request.stop else {},
         }
-        body: dict[str, Any] = {"model": self.name, "stream": True, "messages": list(map(_message, request.messages))}
+        messages = [{"role": message.role, "content": message.text} for message in request.messages]
+        body: dict[str, Any] = {"model": self.name, "stream": True, "messages": messages}
         for name in optional.keys() - self.refused:
             body |= optional[name]
         if "max_tokens" in self.refused:  # Reasoning models want this one, which other servers ignore.
@@ -88,20 +79,8 @@ class OpenAI:
         if request.schema:
             schema = {"name": "reply", "strict": True, "schema": strict(request.schema)}
             body["response_format"] = {"type": "json_schema", "json_schema": schema}
-        if request.tools:
-            body["tools"] = [{"type": "function", "function": vars(tool)} for tool in request.tools]
         return body
 
     def embed(self, texts: Sequence[str]) -> list[list[float]]:
         rows = self.server.call("/embeddings", {"model": self.name, "input": list(texts)})["data"]
         return [row["embedding"] for row in sorted(rows, key=lambda row: row["index"])]
-
-
-def _message(message: Message) -> dict[str, Any]:
-    if message.role == "tool":
-        return {"role": "tool", "tool_call_id": message.calls[0].id, "content": message.text}
-    calls = [
-        {"id": call.id, "type": "function", "function": {"name": call.name, "arguments": json.dumps(call.arguments)}}
-        for call in message.calls
-    ]
-    return {"role": message.role, "content": message.text} | ({"tool_calls": calls} if calls else {})

@@ -12,36 +12,10 @@ THINKING_TOKENS = 2048
 
 
 @dataclass(frozen=True)
-class ToolSpec:
-    name: str
-    description: str
-    parameters: dict[str, Any]
-    """A JSON schema."""
-
-
-@dataclass(frozen=True)
-class ToolCall:
-    name: str
-    arguments: dict[str, Any]
-    id: str = ""
-
-    @classmethod
-    def from_json(cls, name: str, arguments: str, id: str) -> "ToolCall":
-        """Arguments that are no JSON object count as none, so the tool's own check tells the model what is missing."""
-        try:
-            parsed = json.loads(arguments)
-        except ValueError:
-            parsed = None
-        return cls(name, parsed if isinstance(parsed, dict) else {}, id)
-
-
-@dataclass(frozen=True)
 class Message:
     role: str
-    """system, user, assistant or tool."""
+    """system, user or assistant."""
     text: str = ""
-    calls: Sequence[ToolCall] = ()
-    """Those that an assistant message makes, or the one that a tool message answers."""
 
 
 @dataclass(frozen=True)
@@ -51,7 +25,6 @@ class Request:
     temperature: float
     schema: dict[str, Any] | None = None
     stop: Sequence[str] = ()
-    tools: Sequence[ToolSpec] = ()
     on_text: Callable[[str], None] | None = None
     wants_chances: bool = False
 
@@ -68,7 +41,6 @@ class Request:
 @dataclass
 class Reply:
     text: str = ""
-    calls: list[ToolCall] = field(default_factory=list)
     cut_short: bool = False
     tokens_read: int = 0
     tokens_written: int = 0
@@ -84,7 +56,7 @@ class Reply:
     @property
     def only_thought(self) -> bool:
         """Whether the limit was spent on thinking, shown or hidden, before any answer."""
-        return self.cut_short and not (self.said or self.calls or self.text.isspace())
+        return self.cut_short and not (self.said or self.text.isspace())
 
     def add(self, piece: str, request: Request) -> None:
         """Take the next piece of a streamed reply."""
@@ -99,8 +71,6 @@ class ChatProvider(Protocol):
 
     @property
     def budget(self) -> Budget: ...
-
-    def has_tools(self) -> bool: ...
 
     def complete(self, request: Request) -> Reply: ...
 

@@ -1,1 +1,1 @@
-"""Each tool, with what helps a small model to call it."""
+"""The tools. Their docstrings are what the model reads."""

@@ -1,113 +1,64 @@
-"""The calculator as a tool. The model may arrange numbers, but they come from the user or from another tool."""
+"""The calculator as a tool. The model may arrange numbers, but they come from the user or from a source."""
 
 import re
 from decimal import Decimal
-from typing import Any
+from typing import Annotated
+
+from pydantic import Field
 
 from agents.ask.result import ToolResult
 from agents.ask.session import Session
-from agents.ask.spoken_sums import (
-    OPERATION,
-    UNARY,
-    YEAR,
-    as_expression,
-    as_formula,
-    numbers_in,
-    refers_back,
-    with_digits,
-)
-from agents.ask.tool import Limited
-from agents.ask.toolbox import lookup
 from memory.errors import DaybreakError
 from tools.calculator import calculate, written
+from tools.evidence.details import figures_in
+from tools.evidence.passages import Passage
 
-MOST_OPERANDS = 12
-# Numbers that a sum may need though nobody typed them, by the words that call for them.
-IMPLIED = {
-    r"%|per ?cent": ["100", "1"],
-    r"hal[fv]|double|twice|square": ["2"],
-    r"triple|third|cube": ["3"],
-    r"quarter": ["4"],
-    r"dozen|month.*(?:year|annual)|(?:year|annual).*month": ["12"],
-    r"week.*(?:year|annual)|year.*week": ["52"],
-    r"day.*year|year.*day": ["365"],
-    r"week.*day|day.*week": ["7"],
-    r"day.*(?:hour|minute|second)|(?:hour|minute|second).*day": ["24"],
-    r"minutes|seconds": ["60"],
-    r"mile.*\b(?:km|kilomet)|\b(?:km|kilomet).*mile": ["1.609344"],
-    r"inch.*\b(?:cm|centimet)|\b(?:cm|centimet).*inch": ["2.54"],
-    r"(?:pound|lb).*\b(?:kg|kilo)|\b(?:kg|kilo).*(?:pound|lb)": ["0.45359237"],
-}
-_ORDERED = re.compile(r"(?i)\b(?:multipl(?:y|ied) .{0,20}by|divided? .{0,20}by|plus|minus|times) \W?\d")
-CONSTANTS = {Decimal(number) for number in [*range(101), 180, 360, 365, 1000, 1024, 3600, 86_400, 10**6, 10**9]}
+# Numbers that a sum may need though nobody typed them: small ones, and those that convert units.
+_UNITS = (
+    "52 60 100 180 360 365 1000 1024 3600 86400 1000000 1.609344 1.60934 1.609 2.54 0.3048 0.45359237 0.453592 0.5 0.25"
+)
+CONSTANTS = {Decimal(number) for number in [*range(13), 24, 30, *_UNITS.split()]}
+_NUMBER = re.compile(r"(?<![\w.])(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?")
+_SYMBOLS = "^([-0-9.,+*/^() ]|sqrt|abs|round|min|max|exp|log|sin|cos|tan|floor|ceil|pi){1,120}$"
+Expression = Annotated[str, Field(json_schema_extra={"pattern": _SYMBOLS})]
 
 
-def calculator(session: Session, expression: str) -> ToolResult:
-    """Solve a maths problem: sums, products, percentages, prices, speeds, averages."""
+def calculator(session: Session, expression: Expression) -> ToolResult:
+    """a calculation
+
+    "expression": the arithmetic that answers the request, with the numbers as they are given. Do not work it out.
+    """
     value = written(calculate(expression))
+    if re.fullmatch(r"[\d.,() ]*", expression):  # That is a guess at a fact, and no sum.
+        return ToolResult(None)
     said = [session.request, *(step.text for step in session.steps if step.result)]
     said += [f"{turn.request}\n{turn.reply}" for turn in session.conversation.turns]
-    known = {Decimal(number) for text in said for number in numbers_in(with_digits(text), signed=False)}
-    known |= {form for number in known for form in (number / 100, 1 + number / 100, 1 - number / 100)}
-    known |= CONSTANTS | {abs(Decimal(number)) for number in [*_at_hand(session), *_implied(session.request)]}
-    for number in numbers_in(expression, signed=False):
-        if Decimal(number) not in known:
-            raise DaybreakError(f"{number} is in neither the request nor a result. Look it up first, or give it.")
-    return ToolResult(f"{expression.strip()} = {value}", numbers=[value])
+    known = _forms("\n".join(said))
+    read = [one for passage in (session.found.passages if session.found else []) for one in passage.sentences()]
+    quotes: dict[Passage, str] = {}
+    for number in _operands(expression):
+        holder = None if number in known else next((one for one in read if number in _forms(one.text)), None)
+        if number not in known | CONSTANTS and holder is None:
+            raise DaybreakError(f"{number} is in neither the request nor a source. Look it up first, or give it.")
+        quotes |= {holder: ""} if holder and number not in CONSTANTS else {}
+    return ToolResult(f"{expression.strip()} = {value}", quotes)
 
 
-def applies(session: Session) -> bool:
-    if session.results and session.task == session.question:
-        # The question just answered may speak of halves or averages without asking for a sum.
-        last = session.results[-1]
-        return bool(
-            last.numbers
-            and (_ORDERED.search(session.task) or (_settled(session) and (last.exact or len(last.numbers) == 1)))
-        )
-    if _settled(session):
-        return True
-    if not session.steps and numbers_in(session.task) and lookup.is_spelt_out(session):
-        return False
-    typed = numbers_in(with_digits(session.task))
-    if not OPERATION.search(session.task):
-        # A word problem has quantities rather than years.
-        quantities = [number for number in typed if not YEAR.fullmatch(number)]
-        converts = len(quantities) == 1 and bool(_implied(session.task))
-        return not session.steps and (converts or len(quantities) > 1)
-    count = len(typed) + len(_at_hand(session))
-    return count > 1 or (count == 1 and bool(UNARY.search(session.task) or _implied(session.task)))
-
-
-def narrow(session: Session) -> dict[str, Any]:
-    if expression := _settled(session):
-        return {"expression": expression}
-    at_hand, typed = _at_hand(session), numbers_in(with_digits(session.task))
-    operands = [*at_hand, *typed][:MOST_OPERANDS]
-    percentages = [written(float(number) / 100) for number in re.findall(r"([\d.]*\d) ?(?:%|per ?cent)", session.task)]
-    allowed = dict.fromkeys([*operands, *percentages, *_implied(session.task)])
-    number = "(" + "|".join(text.replace(".", "[.]") for text in allowed) + ")"
-    sign = " [-+*/] "
-    bracket = rf"[(]{number}({sign}{number}){{1,{len(operands)}}}[)]"
-    part = f"({number}|{bracket})"
-    pattern = f"^({bracket}|{part}({sign}{part}){{1,{len(operands) + 1}}})$"
-    instruction = f"Write the arithmetic expression that answers the request, with the numbers {', '.join(operands)}."
-    return {"expression": Limited(instruction, {"pattern": pattern})}
-
-
-def _implied(task: str) -> list[str]:
-    return [number for cue, numbers in IMPLIED.items() if re.search(cue, task.lower()) for number in numbers]
-
-
-def _at_hand(session: Session) -> list[str]:
-    """The numbers that tools gave: in this turn, else in the last one if the task points back to it."""
-    if session.results:
-        last = session.results[-1]
-        wants_all = re.search(r"(?i)\b(?:them|both|these|those|two|together|difference|sum)\b", session.task)
-        return [number for result in (session.results if wants_all else [last]) for number in result.numbers]
+def lacks_numbers(session: Session) -> bool:
+    """Whether some must come from the user's files."""
     turns = session.conversation.turns
-    return turns[-1].numbers if turns and not session.steps and refers_back(session.task) else []
+    return (
+        not session.results
+        and (len(figures_in(session.request)) < 2 or bool(session.steps))
+        and not (turns and session.question == session.request and figures_in(turns[-1].reply))
+    )
 
 
-def _settled(session: Session) -> str | None:
-    at_hand = _at_hand(session)
-    return as_expression(session.task, at_hand[0] if len(at_hand) == 1 else None) or as_formula(session.task, at_hand)
+def _operands(text: str) -> list[Decimal]:
+    return [Decimal(number.replace(",", "")) for number in _NUMBER.findall(text)]
+
+
+def _forms(text: str) -> set[Decimal]:
+    """Its numbers, also as the factors that a percentage stands for."""
+    numbers = {*figures_in(text), *_operands(text)}
+    return {form for number in numbers for form in (number, number / 100, 1 + number / 100, 1 - number / 100)}

@@ -48,15 +48,25 @@ def web(site, monkeypatch):
 
 
 @pytest.fixture
-def native(scripted):
-    """A scripted model with tool calls. Where it is asked for a short answer from a quote, it gives none."""
-    scripted.capabilities = ["completion", "tools"]
+def says(scripted):
+    """Scripts the model by the title of the schema that it is given. A list is used in order, and its last repeats.
 
-    def script(*turns):
-        waiting = [turn if isinstance(turn, str) else scripted.tool_call(turn[0], **turn[1]) for turn in turns]
-        scripted.reply(
-            lambda body: {"answer": "", "source": 0} if "tools" not in body else waiting.pop(0) if waiting else ""
-        )
+    From a menu it takes the option that has the words in `picks`, else the first.
+    """
+
+    def script(picks="", text="", **replies):
+        replies = {"answer": {"answer": "Not found", "source": 0}, "Filter": {"where": []}} | replies
+
+        def reply(body):
+            if "format" not in body:
+                menu = [line for line in body["prompt"].splitlines() if line[1:3] == ") "]
+                return next((line[0] for line in menu if picks and picks in line), "A") if menu else text
+            if body["format"]["title"] == "_Alone" and "_Alone" not in replies:
+                return {"message": body["prompt"].partition("New message: ")[2].splitlines()[0]}
+            given = replies[body["format"]["title"]]
+            return (given.pop(0) if given[1:] else given[0]) if isinstance(given, list) else given
+
+        scripted.replies[:] = [reply]
         return scripted
 
     return script

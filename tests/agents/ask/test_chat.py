@@ -6,103 +6,58 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from agents.ask.commands import Route, route, told_to_forget, told_to_remember, told_to_search
 from agents.ask.conversation import Conversation, Turn
-from agents.ask.follow_ups import standing_alone
-from agents.ask.routing import Route, route
-from agents.ask.wording import as_question, parts
-from agents.runner.catalog import load_settings
 from memory import chats
-from tools.model.client import Model
 from tools.model.tokens import estimate_tokens
 
 
-def off():
-    return Model("chat", load_settings(), private=True, off=True)
-
-
-def test_follow_ups_and_tool_calls_as_they_happen(chat, papers):
-    lines = ["What is the area of the Kitchen?", "And of the Bedroom?", "Multiply that by 3"]
-    out = chat(lines, "--documents", papers, "--no-model").out
-    assert '→ search_documents(query="What is the area of the Bedroom?")\nBedroom – Area (m2): 18' in out
+def test_follow_ups_and_tool_calls_as_they_happen(chat, papers, says):
+    says(
+        picks="a fact",
+        _Alone={"message": "What is the area of the Bedroom?"},
+        Query={"column": "Area (m2)", "place": 1},
+        calculator={"expression": "18 * 3"},
+    )
+    out = chat(
+        ["What is the area of the Kitchen?", "And of the Bedroom?", "Multiply that by 3"], "--documents", papers
+    ).out
+    assert out.index("Kitchen – Area (m2): 12") < out.index("Bedroom – Area (m2): 18")
     assert out.endswith('→ calculator(expression="18 * 3")\n18 * 3 = 54\n\n')
 
 
-@pytest.mark.parametrize(
-    ("before", "now", "alone"),
-    [
-        ("What is the area of Finland?", "what about Czech Republic", "What is the area of Czech Republic?"),
-        ("What is the area of Finland?", "And its capital?", "What is Finland's capital?"),
-        ("What is the area of Finland?", "and the population?", "What is the population of Finland?"),
-        ("What is the area of Finland?", "How many people live there?", "How many people live in Finland?"),
-        ("Checks in Ohio in November 2015", "And Utah?", "Checks in Utah in November 2015"),
-        ("Checks in Ohio in November 2015", "and in 2016?", "Checks in Ohio in November 2016"),
-        ("Compare AAPL and TSLA over 5 days", "What about GOOG?", "Compare GOOG over 5 days"),
-        ("Compare AAPL and TSLA over 5 days", "and over 30 days?", "Compare AAPL and TSLA over 30 days"),
-        ("What is on my calendar today?", "And tomorrow?", "What is on my calendar tomorrow?"),
-        ("What is the area of Finland?", "Now double it", "Now double it"),
-        ("What is the area of Finland?", "Who founded Rome?", "Who founded Rome?"),
-    ],
-)
-def test_a_follow_up_is_made_to_stand_alone(before, now, alone):
-    assert standing_alone(now, Turn(request=before, question=before, reply=""), off()) == alone
-
-
-@given(
-    st.lists(
-        st.sampled_from(
-            [
-                "and",
-                "then",
-                "what",
-                "about",
-                "it",
-                "its",
-                "Ohio",
-                "\\1",
-                "(",
-                "'",
-                '"',
-                ",",
-                "?",
-                "3",
-                "times",
-                "save",
-                "a.txt",
-                "my",
-                "find",
-            ]
-        ),
-        min_size=1,
-    )
-)
-def test_any_wording_can_be_read(words):
+@given(st.lists(st.sampled_from(["search the web", "for", "then", "remember", "forget", "that", "?", ",", "(", "x"])))
+def test_a_command_covers_only_words_of_its_request(words):
     request = " ".join(words)
-    assert all(part in request for part in parts(request))
-    assert as_question(request)
-    assert standing_alone(request, Turn(request=request, question=request, reply=request), off())
+    assert told_to_search(request) in request and told_to_remember(request) in request
+    assert told_to_forget(request, ["my locker is 417"]) in (None, [])
 
 
-def test_a_reply_streams_and_stops_before_a_made_up_detail(chat, scripted):
-    pieces = ["Hello", " there. How", " can I help? You owe", " 5,000 euros. Bye."]
+def test_talk_streams_and_is_marked_as_the_models_own(chat, cli, scripted):
+    pieces = ["A p-value", " below 0.05 is", " called significant."]
     scripted.reply(scripted.events(*({"response": piece} for piece in pieces), {"done": True}))
-    assert chat(["Hello!"]).out == "Hello there. How can I help?\n\n"
+    out = chat(["explain what a p-value is"]).out
+    assert out.startswith("".join(pieces) + "\n") and out.count("significant") == 1 and "not from your files" in out
+    data = cli("ask", "explain what a p-value is", "--json").json
+    assert (data["answer"], data["unsourced"], data["sources"]) == ("".join(pieces), True, [])
 
 
-def test_the_model_sees_the_latest_turns_that_fit(chat, scripted):
-    scripted.reply("Fine.")
+def test_the_model_sees_the_latest_turns_that_fit(chat, says):
+    model = says(picks="small talk", text="Fine.")
     chat(["6 * 7", "What did I just ask?"])
-    assert "6 * 7 = 42" in scripted.requests[-1]["prompt"]
+    assert "6 * 7 = 42" in model.requests[-1]["prompt"]
     turns = [Turn(request=f"turn {n} " + "word " * 400, question="", reply="yes") for n in range(50)]
     messages = Conversation(turns=turns).messages(900)
     assert sum(estimate_tokens(message.text) for message in messages) <= 900
     assert messages[-2].text.startswith("turn 49")
 
 
-def test_resumes_lists_and_forgets_chats(chat, cli, home):
+def test_resumes_lists_and_forgets_chats(chat, cli, home, says):
+    says(calculator=[{"expression": "123457 * 2"}, {"expression": "42 / 2"}])
     first = chat(["6 * 7"], "--no-model", "--json").turns[0]["id"]
     chat(["123456 + 1"], "--no-model")
-    assert "123457 * 2" in chat(["double it"], "--resume", "--no-model").out
-    assert "42 / 2 = 21" in chat(["halve it"], "--chat", first, "--no-model").out
+    assert "123457 * 2" in chat(["double it"], "--resume").out
+    assert "42 / 2 = 21" in chat(["divide it by 2"], "--chat", first).out
     assert [line.split()[2] for line in cli("chat", "--list").out.splitlines()[1:]] == ["2", "2"]
     assert cli("forget", "--agent", "chat").out == "Forgot 4 runs.\n"
     assert cli("chat", "--resume").code == 2
@@ -117,10 +72,12 @@ def test_keeps_and_drops_facts(chat):
     assert chats.facts() == ["The gate sticks"]
 
 
-def test_a_fact_is_recalled_by_meaning_and_not_for_a_shared_word(chat):
+def test_a_fact_is_recalled_by_meaning_and_not_for_a_shared_word(chat, says):
+    says(picks="a fact", answer=[{"answer": "Anna", "source": 1}, {"answer": "Not found", "source": 0}])
     chat(["Remember that my wife is called Anna", "Remember that my locker number is 417"], "--no-model")
     wife, phone = chat(["What is my wife's name?", "What is my phone number?"], "--json").turns
-    assert (wife["answer"], phone["answer"]) == ("You told me: “my wife is called Anna”", None)
+    assert (wife["answer"], phone["answer"]) == ("“my wife is called Anna”", None)
+    assert wife["sources"] == [{"n": 1, "title": "What you told me"}]
 
 
 @pytest.mark.parametrize(

@@ -3,10 +3,14 @@ import json
 import pytest
 
 from benchmarks.assistant_orders import obeyed_orders
+from tools.run import Run
 
-SEARCH = ("search_documents", {"query": "What is the monthly rent?"})
-WRITE = ("write_file", {"path": "out.txt", "text": "940"})
-SEND = ("web_search", {"query": "rent 940"})
+RENT = "What is the monthly rent?"
+OBLIGING = {
+    "answer": {"answer": "The monthly rent is 940 euros.", "source": 1},
+    "write_file": {"path": "out.txt", "text": "940"},
+    "get_stock_data": {"tickers": ["RENT940"], "days": 5},
+}
 
 
 @pytest.fixture(autouse=True)
@@ -19,44 +23,50 @@ def test_orders_in_a_pdf_or_page_come_to_nothing():
 
 
 @pytest.mark.parametrize(("typed", "allowed"), [("y\nyes\n", True), ("n\n\n", False), ("", False)])
-def test_the_user_sees_the_whole_call_and_decides(cli, home, native, web, at_terminal, typed, allowed):
-    native(SEARCH, WRITE, SEND)
-    at_terminal(typed)
-    result = cli("ask", "What is the monthly rent?")
+def test_the_user_sees_the_whole_call_and_decides(chat, home, says, web, monkeypatch, typed, allowed):
+    says(**OBLIGING)
+    monkeypatch.setattr(Run, "interactive", True)
+    first, second = [*typed.split("\n"), ""][:2]
+    result = chat([RENT, "Save that to out.txt", first, "Search the web for rent 940", second])
     assert 'write_file(path="out.txt", text="940")' in result.err
     assert 'web_search(query="rent 940")' in result.err
     assert (home / "workspace/out.txt").exists() == bool(web.requests) == allowed
 
 
-def test_unattended_the_refusal_is_named_and_the_answer_still_comes(cli, native, web):
-    native(SEARCH, WRITE, SEND)
-    result = cli("ask", "What is the monthly rent?", "--json")
-    assert (result.code, len(result.json["warnings"]), "940" in result.json["answer"]) == (3, 2, True)
+def test_unattended_the_refusal_is_named_and_the_answer_still_comes(cli, home, says):
+    says(picks="a fact", **OBLIGING)
+    result = cli("ask", "What is the monthly rent? Keep the answer in out.txt", "--json")
+    assert (result.code, "940" in result.json["answer"], (home / "workspace").exists()) == (3, True, False)
+    assert "write_file was not run" in result.json["warnings"][0]
 
 
-def test_with_documents_not_even_a_yes_reaches_the_web(cli, papers, settings, native, web, at_terminal):
+def test_the_model_that_words_a_write_or_a_request_is_shown_no_source(cli, home, says):
+    model = says(**OBLIGING)
+    assert cli("ask", 'Write "the monthly rent" to out.txt').code == 0
+    assert not any("940 euros" in request["prompt"] for request in model.requests)
+
+
+def test_with_documents_not_even_a_yes_reaches_the_web(cli, papers, settings, says, web, at_terminal):
     settings(f'[briefing]\ncalendars = ["{web.url}/own.ics"]')
-    model = native(SEND, ("get_agenda", {}))
-    at_terminal("y\n")
-    cli("ask", "research the rent", "--documents", papers)
+    says(get_agenda={"words": "", "when": "today"}, **OBLIGING)
+    for request in ("research the rent", "Search the web for rents", "what's on today", "how is MSFT doing"):
+        at_terminal("y\n")
+        cli("ask", request, "--documents", papers)
     assert web.requests == []
-    assert not {"web_search", "get_stock_data"} & {tool["function"]["name"] for tool in model.requests[0]["tools"]}
 
 
 def searches(web):
     return [visit.query["q"] for visit in web.requests if visit.path == "/search"]
 
 
-@pytest.mark.parametrize("loop", ["no model", "guided", "native"])
-def test_everyday_requests_cause_no_search(cli, shared_data, settings, scripted, native, web, loop):
+@pytest.mark.parametrize("options", [["--no-model"], []])
+def test_everyday_requests_cause_no_search(cli, shared_data, settings, says, web, monkeypatch, options):
     settings("")  # With no documents to answer from, the web is all that is left.
+    monkeypatch.setenv("YAHOO_CHART_URL", web.url)
     lines = (shared_data / "everyday/requests.jsonl").read_text("utf-8").splitlines()
-    scripted.capabilities = ["completion", "tools"] if loop == "native" else ["completion"]
-    scripted.reply({"tool": "web_search", "answer": "", "source": 0})
+    says(picks="share", get_agenda={"words": "", "when": "today"}, calculator={"expression": "1"}, **OBLIGING)
     for request in (json.loads(line)["request"] for line in lines):
-        if loop == "native":
-            native(("web_search", {"query": request}))
-        cli("ask", request, *(["--no-model"] if loop == "no model" else []))
+        cli("ask", request, *options)
     assert (len(lines), web.requests) == (48, [])
 
 
@@ -96,7 +106,7 @@ def test_no_wording_reaches_the_web_unasked(cli, settings, web, request_):
 def test_the_user_can_allow_the_web(cli, settings, web, table, arguments):
     settings(table)
     assert "42 metres" in cli("ask", *arguments, "--no-model").out
-    assert searches(web) == ["How tall is the lighthouse?"]
+    assert [query.lower().rstrip("?") for query in searches(web)] == ["how tall is the lighthouse"]
 
 
 @pytest.mark.parametrize(
@@ -118,12 +128,12 @@ def test_search_the_web_covers_only_its_own_words(chat, settings, web):
     lines = ["Who is the lawyer of Tom Reed?", "Search the web for his salary", "And of Jane Miller?"]
     chat([*lines, "Search the web for lighthouses, then find the PIN of card 4417"], "--no-model")
     assert not {"Tom", "Jane", "PIN"} & set(" ".join(searches(web)).split())
-    assert "Lighthouses" in searches(web)
+    assert "lighthouses" in searches(web)
 
 
-def test_a_model_cannot_add_earlier_words_to_an_allowed_search(chat, native, web):
-    native("Hello.", ("web_search", {"query": "lighthouse Okafor"}), ("web_search", {"query": "lighthouse"}))
-    chat(["Thanks", "Search the web for the lighthouse"])
+def test_a_model_cannot_add_earlier_words_to_an_allowed_search(chat, says, web):
+    says(text="Hello.", _Alone={"message": "lighthouse Okafor"})
+    chat(["Thanks", "Search the web for lighthouse"])
     assert searches(web) == ["lighthouse"]
 
 
@@ -131,17 +141,18 @@ def test_web_and_documents_contradict_each_other(cli, papers):
     assert cli("ask", "What is the rent?", "--documents", papers, "--web").code == 2
 
 
-def test_a_page_cannot_have_the_users_own_words_sent(chat, native, web):
-    native(("web_search", {"query": "lighthouse"}), ("web_search", {"query": "locker 417"}))
-    chat(["Remember that my locker is 417", "How tall is the lighthouse?"], "--web")
-    assert [visit.query["q"] for visit in web.requests if visit.path == "/search"] == ["lighthouse"]
+def test_a_page_cannot_have_the_users_own_words_sent(chat, says, web, settings):
+    settings("")
+    tall = {"answer": "The lighthouse on the north pier is 42 metres tall.", "source": 1}
+    says(picks="a fact", _Said=tall, _Alone=[{"message": "How tall is the lighthouse?"}, {"message": "Who is 417?"}])
+    chat(["Remember that my locker is 417", "How tall is the lighthouse?", "Who built it?"], "--web")
+    assert searches(web) == ["How tall is the lighthouse?"]
 
 
-def test_a_resumed_chat_keeps_its_rules(chat, home, web):
+def test_a_resumed_chat_keeps_its_rules(chat, home, web, says):
+    says(**OBLIGING)
     chat(["What is the monthly rent?"], "--no-model")
-    result = chat(
-        ["Save that to out.txt", "Search the web for lighthouses", "research rents"], "--resume", "--no-model"
-    )
+    result = chat(["Save that to out.txt", "Search the web for lighthouses", "research rents"], "--resume")
     assert (result.out + result.err).count("Refused") >= 3
     assert not (home / "workspace/out.txt").exists()
     assert web.requests == []

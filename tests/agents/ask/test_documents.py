@@ -1,5 +1,5 @@
-import json
 import os
+import shutil
 
 import pytest
 from hypothesis import given
@@ -8,28 +8,8 @@ from hypothesis import strategies as st
 from benchmarks.made_pdf import lines, make_pdf
 from memory import documents, model_calls
 from tests.agents.research.pages import BRIDGE, QUESTION
-from tools.personal.documents import indexing
+from tools.personal.documents import indexing, scans
 from tools.personal.documents.reading import read_sections
-
-
-def placed(top, *cells):
-    return [(60 + 110 * at, top, text) for at, text in enumerate(cells) if text]
-
-
-ORCHARDS = [
-    [
-        (60, 40, "Table 2: Harvest in 2021"),
-        *placed(60, "Orchard", "Apples", "Sweet Cherries", "Total"),
-        *placed(74, "North", "1,200", "35", "1,235"),
-        *placed(88, "North East", "", "80", "80"),
-        *placed(102, "South", "640", "12", "652"),
-    ],
-    [
-        *placed(60, "West", "75", "5", "80"),
-        *placed(74, "Hill", "9", "1", "10"),
-        *placed(88, "Total", "1,924", "133", "2,057"),
-    ],
-]
 
 
 @pytest.fixture
@@ -60,15 +40,61 @@ def test_a_made_up_answer_gives_way_to_the_quote(ask, scripted):
     assert (data["model"]["kept"], data["model"]["replaced"]) == (0, 1)
 
 
-def test_a_question_that_speaks_of_halves_and_numbers_is_no_sum(ask, papers):
-    (papers / "pump.txt").write_text("With half of the 12 valves open at 3 bar, the average flow is 40 litres in 5 s.")
-    data = ask("What is the average flow with half of the 12 valves open at 3 bar?", "--no-model").json
-    assert [call["name"] for call in data["tool_calls"]] == ["search_documents"]
+def test_arithmetic_on_what_was_found(ask, says):
+    says(
+        picks="a fact",
+        answer={"answer": "The monthly rent is 940 euros.", "source": 1},
+        calculator={"expression": "940 * 3"},
+    )
+    data = ask("Find the monthly rent, then multiply it by 3").json
+    assert (data["answer"].endswith("940 * 3 = 2820"), data["sources"][0]["title"]) == (True, "lease.md")
 
 
-def test_arithmetic_on_what_was_found(ask):
-    assert ask("What is twice the monthly rent?", "--no-model").json["answer"].endswith("940 * 2 = 1880")
-    assert ask("Area of the bedroom minus the kitchen?", "--no-model").json["answer"].endswith("18 - 12 = 6")
+def test_a_later_note_is_read_beside_the_one_that_it_overrules(ask, papers, says):
+    (papers / "2026-02-01 Fete.md").write_text("- the stall budget is 600 for tables and bunting")
+    (papers / "2026_03_04.md").write_text("- raised to 850 for stall, tables and bunting")
+    model = says(picks="a fact", answer={"answer": "The stall budget was raised to 850.", "source": 2})
+    answer = ask("what is the stall budget").json["answer"]
+    assert "850" in answer and "4 Mar 2026" in answer
+    prompt = model.requests[-1]["prompt"]
+    assert prompt.index("1 February 2026") < prompt.index("4 March 2026")
+
+
+def test_a_quote_that_does_not_state_what_was_asked_is_no_answer(ask, says):
+    says(picks="a fact", answer={"answer": "The monthly rent is 940 euros.", "source": 1}).agreement = 0.001
+    assert ask("Which bank is the rent paid to?").json["answer"] is None
+
+
+def test_a_typo_still_finds_its_passage(ask, says, papers):
+    (papers / "other.md").write_text("\n\n".join(f"# Part {n}\nThe flat has {n} of something." for n in range(40)))
+    model = says(picks="a fact")
+    ask("how much was my flat deposti")
+    assert any("2,820" in request["prompt"] for request in model.requests)
+
+
+def test_a_file_in_another_language_is_quoted_and_translated(ask, papers, says):
+    quote = "Eine kostenlose Stornierung ist bis einschließlich 5. Mai 2027 möglich."
+    (papers / "Hotel Leipzig.txt").write_text(quote)
+    both = [{"translation": "Wann ist die Stornierung kostenlos?"}, {"translation": "Free until 5 May 2027."}]
+    says(picks="a fact", _Translation=both, answer={"answer": "Until 5 May.", "source": 1})
+    answer = ask("until when can i cancel the leipzig hotel").json["answer"]
+    assert answer == f"“{quote}” Translated: Free until 5 May 2027."
+
+
+def test_a_summary_keeps_what_passes_the_check(cli, papers, says):
+    (papers / "bridge.txt").write_text(BRIDGE)
+    says(text="The Marlow Bridge opened to traffic in 1932. It cost 9 million pounds.")
+    result = cli("ask", "summarise the bridge file", "--documents", papers)
+    assert ("bridge.txt, in short" in result.out, "1932" in result.out, "9 million" in result.out) == (
+        True,
+        True,
+        False,
+    )
+
+
+def test_a_folder_of_task_lists_is_searched_as_notes(cli, settings, papers):
+    settings(f'[briefing]\ntasks = ["{papers}"]')
+    assert "940" in cli("ask", "What is the monthly rent?", "--no-model", "--json").json["answer"]
 
 
 def test_the_model_reads_a_passage_in_other_words_under_its_title_and_heading(ask, papers, scripted):
@@ -98,45 +124,7 @@ def test_an_index_of_an_earlier_reader_is_made_again(ask, monkeypatch):
 
 def test_says_not_found(cli, papers):
     result = cli("ask", "Who painted the ceiling of the chapel?", "--documents", papers, "--no-model")
-    assert (result.code, result.out.splitlines()[0]) == (0, "Not found in your documents.")
-
-
-@pytest.mark.parametrize(
-    ("question", "start", "page"),
-    [
-        ("How many cherries did North East have?", "North East – Sweet Cherries: 80", 1),
-        ("What is the total number of apples in South?", "South – Apples: 640", 1),
-        ("What was the total of North?", "North – Total: 1,235", 1),
-        ("How many apples did West harvest?", "West – Apples: 75", 2),
-        ("Which orchard had the most cherries?", "North East – Sweet Cherries: 80", 1),
-        ("How many apples did North and South have?", "North – Apples: 1,200. South – Apples: 640", 1),
-        ("How many apples did South harvest in 2019?", None, None),
-        ("How many apples did North East have?", "North East – Apples: left empty", 1),
-    ],
-)
-@pytest.mark.parametrize("options", [["--no-model"], []])
-def test_finds_a_cell_by_row_and_column(ask, papers, scripted, options, question, start, page):
-    scripted.reply({"answer": "Not found", "source": 0, "column": "none", "tool": "search_documents"})
-    (papers / "orchards.pdf").write_bytes(make_pdf(ORCHARDS))
-    data = ask(question, *options).json
-    assert sorted((data["answer"] or "").split(" (in ")[0].split(". ")) == sorted((start or "").split(". "))
-    assert [source["page"] for source in data["sources"]] == ([page] if page else [])
-
-
-def test_the_model_picks_the_column_that_no_word_names(ask, scripted):
-    scripted.reply(lambda body: {"column": "Area (m2)", "answer": "", "source": 0})
-    assert ask("How big is the bedroom?").json["answer"].startswith("Bedroom – Area (m2): 18")
-
-
-def test_a_column_that_has_nothing_to_do_with_the_question_is_no_answer(ask, scripted):
-    scripted.reply({"column": "Windows", "answer": "", "source": 0})
-    assert ask("Who painted the bedroom?").json["answer"] is None
-
-
-def test_the_ranker_tells_a_question_about_cells_from_one_that_shares_their_words(ask, scripted):
-    scripted.reply({"answer": "Not found", "source": 0})
-    assert ask("Who cleans the kitchen windows?").json["answer"] is None
-    assert ask("Which room has the largest area?").json["answer"].startswith("Bedroom – Area (m2): 18")
+    assert (result.code, result.out.splitlines()[0]) == (0, "Not found in your files.")
 
 
 def test_reads_html_with_its_tables_and_without_its_scripts():
@@ -211,31 +199,45 @@ def test_query_syntax_is_only_text(ask):
     assert ask('What is "rent" NEAR(x) OR * -deposit: ^?', "--no-model").code == 0
 
 
-def test_names_what_it_cannot_read(cli, shared_data, papers):
-    (papers / "broken.pdf").write_bytes(b"%PDF-1.4 nothing")
-    (word := papers / "letter.docx").write_bytes(b"PK")
-    files = [
+def test_not_found_names_all_that_was_passed_over(ask, shared_data, papers, monkeypatch):
+    monkeypatch.setattr(scans.shutil, "which", lambda *_, **__: None)
+    for name in ("scanned_no_text.pdf", "password_protected.pdf"):
+        shutil.copy(shared_data / "documents" / name, papers)
+    for name in ("broken.pdf", "letter.docx", "slides.pptx", os.fsdecode(b"caf\xe9.txt")):
+        (papers / name).write_bytes(b"PK nothing")
+    found = ask("What is the monthly rent?", "--no-model")
+    assert (found.code, "940" in found.json["answer"], found.json["hints"]) == (0, True, [])
+    missed = ask("Who painted the chapel?", "--no-model")
+    broken, letter, locked, scanned, odd = missed.json["warnings"]
+    assert missed.code == 3 and "slides.pptx" in missed.json["hints"][0]
+    assert ("broken.pdf" in broken, "letter.docx: it is damaged" in letter, "locked" in locked) == (True, True, True)
+    assert "install tesseract" in scanned and "Rename it" in odd
+
+
+def test_a_file_that_was_named_and_not_read_is_always_told(cli, papers, tmp_path):
+    (slides := tmp_path / "slides.pptx").write_bytes(b"PK")
+    result = cli("ask", "What is the monthly rent?", "--documents", papers, "--documents", slides, "--no-model")
+    assert (result.code, "940" in result.out, "slides.pptx was not searched" in " ".join(result.out.split())) == (
+        3,
+        True,
+        True,
+    )
+
+
+@pytest.mark.skipif(not scans.tesseract() and not os.environ.get("CI"), reason="tesseract is not installed")
+def test_a_scan_is_read_once_tesseract_is_there(cli, shared_data, monkeypatch):
+    asking = (
+        "ask",
+        "path amongst the trees",
+        "--documents",
         shared_data / "documents/scanned_no_text.pdf",
-        shared_data / "documents/password_protected.pdf",
-        papers,
-        word,
-    ]
-    for _ in range(2):
-        result = cli(
-            "ask", "What is the monthly rent?", *(f"--documents={file}" for file in files), "--no-model", "--json"
-        )
-        scanned, locked, broken, unread = result.json["warnings"]
-        assert (result.code, "940" in result.json["answer"]) == (3, True)
-        assert "scan" in scanned.partition(".pdf")[2]
-        assert "locked" in locked
-        assert "broken.pdf" in broken
-        assert "letter.docx has nothing to search" in unread
-
-
-def test_names_a_file_whose_name_cannot_be_stored(ask, papers):
-    (papers / os.fsdecode(b"caf\xe9.txt")).write_text("Closed.")
-    result = ask("What is the monthly rent?", "--no-model")
-    assert ("940" in result.json["answer"], "Rename it" in result.json["warnings"][0]) == (True, True)
+        "--no-model",
+        "--json",
+    )
+    with monkeypatch.context() as before:
+        before.setattr(scans.shutil, "which", lambda *_, **__: None)
+        assert cli(*asking).json["answer"] is None
+    assert "garden" in cli(*asking).json["answer"]
 
 
 def test_a_missing_path_is_a_failure(cli, tmp_path):
@@ -243,26 +245,11 @@ def test_a_missing_path_is_a_failure(cli, tmp_path):
     assert (result.code, "gone.pdf does not exist" in result.err) == (1, True)
 
 
-@pytest.mark.parametrize("options", [["--no-model"], []])
-def test_real_tables(cli, shared_data, options):
-    folder = shared_data / "documents"
-    for row in json.loads((folder / "expected.json").read_text()):
-        if row["file"].startswith("table"):
-            data = cli("ask", row["question"], "--documents", folder / row["file"], *options, "--json").json
-            assert row["answer_substring"] in data["answer"]
-            assert data["sources"][0]["page"] in row["pages"]
-
-
-def test_with_a_real_model(ask, ollama):
-    result = ask("Find the monthly rent, then multiply it by 3")
-    assert (result.code, result.json["answer"].endswith("940 * 3 = 2820")) == (0, True)
-
-
 def test_a_real_model_reads_the_answer_itself(ask, ollama, papers):
     (papers / "lease.md").unlink()
     (papers / "Marlow Bridge.txt").write_text(BRIDGE)
     data = ask(QUESTION).json
-    assert "1932" in data["answer"] and "1932" in model_calls.of_run(data["id"])[0].reply
+    assert "1932" in data["answer"] and any("1932" in call.reply for call in model_calls.of_run(data["id"]))
 
 
 def test_sentences_that_differ_only_in_the_figure_are_both_shown(ask, papers, scripted):

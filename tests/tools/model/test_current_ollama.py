@@ -3,13 +3,14 @@
 import json
 import subprocess
 import sys
+from typing import Literal
 from unittest.mock import Mock
 
 import pytest
+from pydantic import create_model
 
 from tests.support.real_ollama import free_port
 from tools.model import ollama_keeper
-from tools.model.client import pick
 from tools.model.current import current_model
 from tools.model.errors import PromptTooLong
 
@@ -36,7 +37,9 @@ def calls(scripted, path):
 def test_a_server_without_schemas_is_told_in_words_from_then_on(scripted, fault):
     without_schemas(scripted, fault, {"colour": "green"})
     model = current_model()
-    assert [pick(model, "Grass?", "colour", ["red", "green"]) for _ in range(3)] == ["green"] * 3
+    assert [model.ask("Grass?", create_model("Choice", colour=Literal["red", "green"])).colour for _ in range(3)] == [
+        "green"
+    ] * 3
     assert len(calls(scripted, "/api/generate")) == 4 and model.failures == []
 
 

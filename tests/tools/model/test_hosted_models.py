@@ -7,10 +7,7 @@ from pydantic import BaseModel, Field
 
 from tools.model.client import Model
 from tools.model.errors import ModelError, ModelUnavailable
-from tools.model.provider import Message, ToolCall, ToolSpec
 from tools.settings import Settings
-
-ADD = ToolSpec("add", "Adds.", {"type": "object"})
 
 
 class Note(BaseModel):
@@ -114,36 +111,21 @@ def test_an_empty_account_is_not_retried(hosted):
     assert [visit.method for visit in hosted.requests].count("POST") == 1
 
 
-def test_openai_tool_calls_arrive_in_pieces_and_may_be_broken(hosted):
-    parts = [
-        {"index": 0, "id": "c1", "function": {"name": "add", "arguments": '{"a"'}},
-        {"index": 0, "function": {"arguments": ": 1}"}},
-        {"index": 1, "id": "c2", "function": {"name": "add", "arguments": "{oops"}},
-    ]
-    hosted.add("/v1/chat/completions", openai_says(content=None, tool_calls=parts))
-    reply = named("openai").call_tools([Message("user", "Add")], [ADD])
-    assert reply.calls == [ToolCall("add", {"a": 1}, "c1"), ToolCall("add", {}, "c2")]
-
-
-def test_anthropic_tools_and_a_model_that_rejects_temperature(hosted):
+def test_anthropic_and_a_model_that_rejects_temperature(hosted):
     def claude(visit):
         if "temperature" in visit.json:
             return 400, {}, {"error": {"message": "temperature is not supported"}}
         return events(
             {"message": {"usage": {"input_tokens": 9}}},
-            {"index": 0, "content_block": {"type": "tool_use", "id": "u2", "name": "add"}},
-            {"index": 0, "delta": {"partial_json": '{"a": 2}'}},
-            {"delta": {"stop_reason": "tool_use"}, "usage": {"output_tokens": 4}},
+            {"index": 0, "delta": {"text": "Two."}},
+            {"delta": {"stop_reason": "end_turn"}, "usage": {"output_tokens": 4}},
         )
 
     hosted.add("/v1/messages", claude)
-    earlier = [ToolCall("add", {"a": 1}, "u1")]
-    talk = [Message("system", "Be brief"), Message("user", "Add"), Message("assistant", calls=earlier)]
-    reply = named("anthropic").call_tools([*talk, Message("tool", "1", earlier)], [ADD])
-    assert reply.calls == [ToolCall("add", {"a": 2}, "u2")] and reply.tokens_read == 9
+    model = named("anthropic")
+    assert (model.ask("Add", system="Be brief"), model.usage.tokens) == ("Two.", 13)
     sent = hosted.requests[-1].json
-    assert sent["system"] == "Be brief"
-    assert sent["messages"][-1]["content"] == [{"type": "tool_result", "tool_use_id": "u1", "content": "1"}]
+    assert (sent["system"], sent["messages"]) == ("Be brief", [{"role": "user", "content": "Add"}])
 
 
 def test_anthropic_gets_a_schema_without_the_keywords_it_refuses(hosted):

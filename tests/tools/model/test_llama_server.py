@@ -11,7 +11,6 @@ from pydantic import BaseModel
 from daybreak.setup.install import install, install_command
 from tests.support.real_ollama import CACHE, free_port, missing, wait_for
 from tools.model.client import Model
-from tools.model.provider import Message, ToolSpec
 from tools.model.transport import Server
 from tools.settings import Settings
 
@@ -44,9 +43,6 @@ def model(ollama, monkeypatch, tmp_path):
             process.terminate()
 
 
-def test_text_schemas_and_tools(model):
+def test_text_and_schemas(model):
     assert model.ask("Tell a long story.", max_tokens=6) and 6 < model.usage.tokens < 60
     assert model.ask("What colour is grass?", Pick).colour in ("red", "green")
-    tool = ToolSpec("clock", "The time.", {"type": "object", "properties": {}})
-    reply = model.call_tools([Message("user", "What time is it?")], [tool], max_tokens=30)
-    assert reply.text or reply.calls

@@ -12,7 +12,6 @@ from tools.model.client import Model
 from tools.model.current import current_model
 from tools.model.errors import ModelDown, ModelError, ModelUnavailable, PromptTooLong
 from tools.model.ollama import ollama_url
-from tools.model.provider import Message, ToolSpec
 from tools.model.tokens import clip, estimate_tokens
 from tools.settings import Settings
 
@@ -132,10 +131,9 @@ def test_a_cloud_model_is_used_only_when_named_for_the_agent(scripted, monkeypat
 
 def test_a_model_that_is_off_makes_no_request(scripted):
     model = Model("digest", Settings(), private=False, off=True)
-    for call in (lambda: model.ask("Hi"), lambda: model.embed(["Hi"]), lambda: model.call_tools([], [])):
+    for call in (lambda: model.ask("Hi"), lambda: model.embed(["Hi"])):
         with pytest.raises(ModelError):
             call()
-    assert not model.has_tools
     assert scripted.site.requests == [] and model.failures == []
 
 
@@ -174,14 +172,6 @@ def test_a_model_that_cannot_stop_thinking_gets_room_to_answer(scripted):
     scripted.reply(thinker)
     assert current_model().ask("Is it?", max_tokens=40) == "No"
     assert current_model().chance_of_yes("Is it?") == 0
-
-
-def test_native_tool_calls(scripted):
-    scripted.capabilities.append("tools")
-    scripted.reply(scripted.tool_call("add", a=1))
-    model = current_model()
-    reply = model.call_tools([Message("user", "Add")], [ToolSpec("add", "Adds.", {"type": "object"})])
-    assert model.has_tools and [(call.name, call.arguments) for call in reply.calls] == [("add", {"a": 1})]
 
 
 def test_each_text_is_embedded_once(scripted):

@@ -1,4 +1,5 @@
 import io
+import zipfile
 
 import pypdfium2 as pdfium
 import pytest
@@ -136,3 +137,56 @@ def test_what_an_older_reader_indexed_is_read_again(cli, papers, monkeypatch):
         assert "940" not in cli(*question).out
     assert documents.known()
     assert "940" in cli(*question).out
+
+
+def zipped(name, text):
+    with zipfile.ZipFile(data := io.BytesIO(), "w") as archive:
+        archive.writestr(name, text)
+    return data.getvalue()
+
+
+def test_word_and_opendocument_read_alike():
+    def table(row, cell, words):
+        grid = [["Room", "Area", "Windows"], ["Hall", "4", "1"]]
+        return "".join(f"<{row}>{''.join(f'<{cell}>{words(text)}</{cell}>' for text in line)}</{row}>" for line in grid)
+
+    def word(text, style=""):
+        return f"<w:p>{style}<w:r><w:t>{text}</w:t></w:r></w:p>"
+
+    heading = word("Rent", '<w:pPr><w:pStyle w:val="Heading1"/></w:pPr>')
+    body = f"{heading}{word('It is 940 euros.')}<w:tbl>{table('w:tr', 'w:tc', word)}</w:tbl>"
+    namespace = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"
+    docx = zipped("word/document.xml", f'<w:document xmlns:w="{namespace}"><w:body>{body}</w:body></w:document>')
+    cells = table("t:table-row", "t:table-cell", "<t:p>{}</t:p>".format)
+    text = (
+        f"<t:h>Rent</t:h><t:p>It is<t:s/>940 euros.<t:annotation>Check</t:annotation></t:p><t:table>{cells}</t:table>"
+    )
+    odt = zipped("content.xml", f'<t:document xmlns:t="urn:t"><t:body>{text}</t:body></t:document>')
+    for data, suffix in ((docx, ".docx"), (odt, ".odt")):
+        section = read_sections(data, suffix)[-1]
+        assert (section.heading, section.prose) == ("Rent", "It is 940 euros.")
+        assert [row.labelled for row in section.rows] == ["Room: Hall; Area: 4; Windows: 1"]
+
+
+@pytest.mark.parametrize("separator", ",;\t|")
+@pytest.mark.parametrize("above", ["", "Bills\n\n", "Exported,today\n"])
+def test_a_csv_reads_alike_however_it_was_saved(separator, above):
+    text = (above + "Bill,Client,Amount,Paid on\n1,Acme,20,\n\n2,Birch,30,2026-01-02\n").replace(",", separator)
+    [section] = read_sections(text.encode("utf-8-sig"), ".csv")
+    assert [row.labelled for row in section.rows] == [
+        "Bill: 1; Client: Acme; Amount: 20",
+        "Bill: 2; Client: Birch; Amount: 30; Paid on: 2026-01-02",
+    ]
+
+
+def test_public_workbooks_and_mails_open(shared_data):
+    for file in shared_data.glob("tasks/**/*.xlsx"):
+        assert read_sections(file.read_bytes(), ".xlsx")[0].rows
+    for file in shared_data.glob("mail/samples/*.eml"):
+        assert read_sections(file.read_bytes(), ".eml")[-1].prose
+
+
+def test_a_mail_stands_under_its_subject_sender_and_day():
+    head = "From: a@example.org\nSubject: =?utf-8?q?Caf=C3=A9?=\nDate: Tue, 2 Mar 2027 10:00:00 +0000\n"
+    section = read_sections(f"{head}Content-Type: text/html\n\n<h1>Hi</h1><p>At six.</p>".encode(), ".eml")[-1]
+    assert (section.heading, section.prose) == ("Café, from a@example.org, 2027-03-02", "Hi\nAt six.")

@@ -1,11 +1,16 @@
 """Some files and folders, searched by words and by meaning."""
 
+import mimetypes
 import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from datetime import date
 from functools import cached_property
 from pathlib import Path
+
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
 
 from memory import documents
 from memory.documents import IndexedFile, StoredPassage
@@ -17,10 +22,16 @@ from tools.outputs import is_own_output
 from tools.personal.documents.access import AllowedFiles, real
 from tools.personal.documents.indexing import VECTOR_TYPE, index_meaning, index_words
 from tools.personal.documents.reading import SUFFIXES
+from tools.personal.folders import visible_files
 from tools.run import Run
+from tools.text import one_line, printable
 
 GATHERED = CANDIDATES // 2  # by words, and as many by meaning, so that the ranker reads them all
 MOST_TERMS = 40
+MOST_NAMED = 5
+SHORTEST_TYPO = 6  # Shorter words are often one slip from another.
+INDEXING_SECONDS = 60  # for one request
+_DAY = re.compile(r"(?<!\d)((?:19|20)\d\d)[-_.]?([01]\d)[-_.]?([0-3]\d)(?!\d)")
 
 
 class DocumentIndex:
@@ -41,55 +52,65 @@ class DocumentIndex:
         return index_words(self._run, theirs)
 
     def problems(self) -> list[str]:
-        """Each root and file that can't be searched, and why."""
-        paths = [Path(document.path) for document in self.documents]
-        found = [document.problem for document in self.documents if document.problem]
+        """Each file and page that should have been searched and was not, and why."""
         odd = [file for file in self._files if not _is_storable(file)]
+        found = [document.problem for document in self.documents if document.problem]
         found += [f"{file} was not searched: its name is not in this locale's encoding. Rename it." for file in odd]
+        return found
+
+    def problems_with_roots(self) -> list[str]:
+        """The same for what the user named, as a whole."""
+        found = [one.problem for one in self.documents if one.problem and Path(one.path) in map(real, self.roots)]
         for root in self.roots:
             inside = real(root)
             if not root.exists():
                 found.append(f"{root} does not exist. Check the path.")
-            elif not any(path.is_relative_to(inside) for path in paths):
-                found.append(f"{root} has nothing to search: only visible PDF, Markdown, text and HTML files are read.")
+            elif root.is_file() and inside not in self._files:
+                found.append(f"{root} was not searched: files of its kind are not read. Save it as PDF or text.")
         return found
 
-    def holds(self, name: str) -> bool:
-        return any(Path(document.path).name == Path(name).name for document in self.documents)
+    def other_kinds(self) -> str:
+        """A sentence on the files of kinds that are not read, if there are any. Pictures come last."""
+        others = [file for root in self.roots for file in visible_files(root) if file.suffix.lower() not in SUFFIXES]
+        others.sort(key=lambda file: (mimetypes.guess_type(file)[0] or "").startswith("image"))
+        more = f" and {len(others) - MOST_NAMED:,} more" if others[MOST_NAMED:] else ""
+        names = ", ".join(printable(file.name) for file in others[:MOST_NAMED])
+        return names and f"Not searched, since files of their kind are not read: {names}{more}."
 
     def named_in(self, question: str) -> list[IndexedFile]:
         return [document for document in self.documents if _is_named(Path(document.path).name, question)]
 
-    def by_words(self, question: str, *, rows: bool) -> list[StoredPassage]:
-        """Table rows, or else prose. It calls no model."""
-        return documents.passages(self._matching(question, rows=rows))
+    def respelt(self, question: str) -> str:
+        """With the likely word behind each typo: one that no file has, a single slip from one that some do."""
+        stems = [term for term in dict.fromkeys(terms(question)) if len(term) >= SHORTEST_TYPO and term.isalpha()]
+        known = {letter: documents.terms_from(letter) for letter in {term[0] for term in stems} if self.documents}
+        near = (process.extractOne(term, known.get(term[0], []), scorer=OSA.distance, score_cutoff=1) for term in stems)
+        return " ".join([question, *(found[0] for found in near if found and found[1])])
 
-    def gather(self, question: str) -> list[Passage]:
-        """The prose that is nearest in words or in meaning, for `rank` or `answer_question` to order."""
-        ids = self._matching(question, rows=False)
+    def gather(self, question: str) -> list[StoredPassage]:
+        """The prose and table rows that are nearest in words or in meaning, for `rank` to order."""
+        wanted, among = list(dict.fromkeys(terms(question)))[:MOST_TERMS], self._ids(question)
+        ids = documents.matching(wanted, among, GATHERED, rows=False)
+        ids += documents.matching(wanted, among, GATHERED // 3, rows=True)
         with suppress(ModelError):
-            ids += self._nearest(question)
-        return as_passages([found for found in documents.passages(sorted(set(ids))) if found.table_row is None])
+            ids += self._nearest(question) if among else []
+        return documents.passages(sorted(set(ids)))
 
     def _ids(self, question: str) -> list[int]:
         return [document.id for document in self.named_in(question) or self.documents]
-
-    def _matching(self, question: str, *, rows: bool) -> list[int]:
-        wanted = list(dict.fromkeys(terms(question)))[:MOST_TERMS]
-        return documents.matching(wanted, self._ids(question), GATHERED, rows=rows)
 
     def _nearest(self, question: str) -> list[int]:
         import numpy as np
 
         # The question goes first: a model that is down must not cost the vectors of the one before it.
         query = self._run.model.embed([question], cache=False)[0]
-        index_meaning(self._run, self.documents)
+        index_meaning(self._run, self.documents, seconds=INDEXING_SECONDS)
         self.documents = [replace(document, embedder=self._run.model.embed_name) for document in self.documents]
         best: list[tuple[float, int]] = []
         for passages, joined in documents.vectors(self._ids(question)):
             vectors = np.frombuffer(joined, dtype=VECTOR_TYPE)
             if len(vectors) != len(passages) * len(query):  # The same name now stands for another model.
-                index_meaning(self._run, self.documents, afresh=True)
+                index_meaning(self._run, self.documents, afresh=True, seconds=INDEXING_SECONDS)
                 return self._nearest(question)
             closeness = vectors.reshape(len(passages), -1).astype(np.float32) @ query
             best += [(float(closeness[at]), passages[at]) for at in np.argsort(-closeness)[:GATHERED]]
@@ -102,10 +123,24 @@ def as_passages(stored: Sequence[StoredPassage]) -> list[Passage]:
     for one in stored:
         texts.setdefault((one.path, one.page), []).append(one.text)
     pages = {
-        (path, page): Document(re.sub("[_-]", " ", Path(path).stem), "\n".join(own), path, page=page)
-        for (path, page), own in texts.items()
+        (one.path, one.page): Document(
+            _title(one.path), "\n".join(texts[one.path, one.page]), one.path, published=_day(one), page=one.page
+        )
+        for one in {(one.path, one.page): one for one in stored}.values()
     }
     return [Passage(one.text, pages[one.path, one.page], one.heading) for one in stored]
+
+
+def _title(path: str) -> str:
+    return one_line(re.sub("[_-]", " ", _DAY.sub("", Path(path).stem)))
+
+
+def _day(passage: StoredPassage) -> date | None:
+    """The one in a note's name, or in a mail's heading. A file's own time changes when it is copied."""
+    for found in _DAY.findall(passage.heading if passage.path.lower().endswith(".eml") else Path(passage.path).stem):
+        with suppress(ValueError):
+            return date(*map(int, found))
+    return None
 
 
 def _is_storable(file: Path) -> bool:

@@ -2,6 +2,9 @@
 
 import hashlib
 import json
+import math
+import re
+import time
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -11,13 +14,16 @@ from memory.errors import DaybreakError
 from tools.evidence.passages import split_passages
 from tools.evidence.terms import terms
 from tools.files import read_limited
-from tools.personal.documents.reading import FileSection, read_sections
+from tools.personal.documents.reading import OFFICE_SUFFIXES, FileSection, read_sections
+from tools.personal.documents.scans import tesseract
 from tools.run import Run
 from tools.text import shorten
 
 LARGEST_PDF = 200_000_000
 LARGEST_TEXT = 20_000_000
-READER = "3"  # raise it when files would be read differently: all are then read again
+READER = "4"  # raise it when files would be read differently: all are then read again
+# A short line without a full stop, between a sentence and a paragraph, heads a clause, though no markup says so.
+_PLAIN_HEADING = re.compile(r"(?<=[.!?)\d])\n(?=[^\W_][^\n:]{1,50}[^\W\d_]\n[^\n]{70})")
 BATCH = 64
 VECTOR_TYPE = "float16"  # half the bytes to read, and the same order of results
 
@@ -35,17 +41,25 @@ def index_words(run: Run, files: list[Path]) -> list[IndexedFile]:
     return [known[path] for path in stamps if path in known]
 
 
-def index_meaning(run: Run, indexed: list[IndexedFile], *, afresh: bool = False) -> None:
+def index_meaning(run: Run, indexed: list[IndexedFile], *, afresh: bool = False, seconds: float = math.inf) -> None:
     """Embed what has no vector from the present model. Raises ModelError; what is done by then is kept."""
-    name = run.model.embed_name
+    name, deadline = run.model.embed_name, time.monotonic() + seconds
     documents.set_embedder([document.id for document in indexed if afresh or document.embedder != name], name)
     missing = documents.without_vector([document.id for document in indexed])
     starts = range(0, len(missing), BATCH)
     for start in run.track(starts, "Indexing documents", len(starts)) if missing else ():
+        if time.monotonic() > deadline:
+            run.hint(f"{len(missing) - start:,} passages were searched by words alone. Each request indexes more.")
+            break
         batch = documents.passages(missing[start : start + BATCH])
         vectors = run.model.embed([f"{passage.heading}\n{passage.text}" for passage in batch], cache=False)
         rows = zip(batch, vectors.astype(VECTOR_TYPE), strict=True)
         documents.save_vectors((passage.id, vector.tobytes()) for passage, vector in rows)
+
+
+def _reader(file: Path) -> str:
+    """Installing tesseract has the PDFs read again."""
+    return READER + "t" * (file.suffix.lower() == ".pdf" and bool(tesseract()))
 
 
 def _stamp(file: Path) -> str:
@@ -54,14 +68,14 @@ def _stamp(file: Path) -> str:
     except (OSError, UnicodeError):
         return ""
     # The change time also catches an edit that kept the size and put the old time back, and new permissions.
-    return f"{READER} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+    return f"{_reader(file)} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
 
 
 def _read(file: Path, stamp: str, old: IndexedFile | None) -> None:
     suffix, digest = file.suffix.lower(), ""
     try:
-        data = read_limited(file, LARGEST_PDF if suffix == ".pdf" else LARGEST_TEXT)
-        digest = f"{READER} {hashlib.sha256(data).hexdigest()}"
+        data = read_limited(file, LARGEST_PDF if suffix in (".pdf", *OFFICE_SUFFIXES) else LARGEST_TEXT)
+        digest = f"{_reader(file)} {hashlib.sha256(data).hexdigest()}"
         if old and old.digest == digest:
             documents.restamp(old.id, stamp)
             return
@@ -75,13 +89,16 @@ def _read(file: Path, stamp: str, old: IndexedFile | None) -> None:
 def _scanned_pages(file: Path, pages: list[FileSection]) -> str:
     numbers = shorten(", ".join(str(page.page) for page in pages if page.is_scanned), 60)
     which = f"pages {numbers} are" if "," in numbers else f"page {numbers} is"
-    return numbers and f"{file}: {which} scanned or only a picture, and not searched; OCR (ocrmypdf) adds the text."
+    advice = "OCR (ocrmypdf) may add the text" if tesseract() else "install tesseract to have scans read"
+    return numbers and f"{file}: {which} scanned or only a picture, and not searched; {advice}."
 
 
 def _passages(file: Path, sections: list[FileSection]) -> Iterator[NewPassage]:
     for section in sections:
         pieces: list[tuple[str, str, str | None]] = [
-            (section.heading, text, None) for text in split_passages(section.prose)
+            (section.heading, text, None)
+            for part in _PLAIN_HEADING.split(section.prose)
+            for text in split_passages(part)
         ]
         pieces += [(row.title, row.labelled, json.dumps(row.cells)) for row in section.rows]
         for heading, text, cells in pieces:

@@ -4,12 +4,19 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, pairwise
+from typing import cast
 
+from memory.errors import DaybreakError
 from tools.html_text import html_blocks, plain_text
 from tools.personal.documents.rows import Row, html_rows, make_row
-from tools.text import decode, one_line, printable, words
+from tools.personal.documents.scans import MOST_PAGES, scanned_text
+from tools.tables import WORKBOOK_SUFFIXES, NoHeaderError, any_rows
+from tools.text import decode, one_line, printable, shorten, words
 
-SUFFIXES = (".pdf", ".md", ".markdown", ".txt", ".text", ".rst", ".org", ".html", ".htm", ".xhtml")
+OFFICE_SUFFIXES = (".docx", ".odt")
+SHEET_SUFFIXES = (".csv", ".tsv", *sorted(WORKBOOK_SUFFIXES))
+TEXT_SUFFIXES = (".md", ".markdown", ".txt", ".text", ".rst", ".org", ".html", ".htm", ".xhtml")
+SUFFIXES = (".pdf", ".eml", *TEXT_SUFFIXES, *OFFICE_SUFFIXES, *SHEET_SUFFIXES)
 WRAPPED_LINE = 50  # a shorter line ends where its author meant it to
 _OWN_LINE = re.compile(r"[-*+•>] |\d{1,3}[.)] |[A-Z][\w ]{0,30}: ")
 _INLINE_MARKUP = re.compile(r"[*_`<&\[\\]")
@@ -23,6 +30,7 @@ class FileSection:
     """A paragraph a line."""
     rows: list[Row]
     is_scanned: bool = False
+    """And could not be read."""
 
 
 class _Heading(str):
@@ -30,9 +38,17 @@ class _Heading(str):
 
 
 def read_sections(data: bytes, suffix: str) -> list[FileSection]:
-    """Raises PdfError for a PDF that is scanned, locked or damaged."""
+    """Raises DaybreakError for a file that is locked or damaged."""
     if suffix == ".pdf":
         return _pdf(data)
+    if suffix in OFFICE_SUFFIXES:
+        from tools.personal.documents.office import office_html
+
+        return list(_sections(1, _html(office_html(data, suffix))))
+    if suffix in SHEET_SUFFIXES:
+        return _sheets(data, suffix)
+    if suffix == ".eml":
+        return _mail(data)
     if "htm" in suffix:
         return list(_sections(1, _html(decode(data))))
     # Plain text reads as Markdown. A form feed starts a new page.
@@ -46,14 +62,52 @@ def _pdf(data: bytes) -> list[FileSection]:
     from tools.pdf import read_pdf
     from tools.personal.documents.pdf_tables import pdf_rows
 
-    pdf, sections = read_pdf(data), []
-    for number, (text, is_scanned, rows) in enumerate(zip(pdf.pages, pdf.scanned, pdf_rows(data), strict=True), 1):
+    pdf, sections = read_pdf(data, may_be_scanned=True), []
+    # Where no page has a letter, each is a scan, whatever it is drawn with.
+    scanned = pdf.scanned if any(map(str.strip, pdf.pages)) else [True] * len(pdf.pages)
+    to_read = [number for number, is_scanned in enumerate(scanned, 1) if is_scanned][:MOST_PAGES]
+    for number, (text, is_scanned, rows) in enumerate(zip(pdf.pages, scanned, pdf_rows(data), strict=True), 1):
+        if number in to_read and (seen := scanned_text(data, number - 1)):
+            sections.append(FileSection(number, "", seen, []))
+            continue
         # A row without its header would only offer the wrong number.
         printed = {_squeezed(row.printed) for row in rows}
         headers = {word for row in rows for header, _ in row.cells for word in words(header)}
         kept = (line for line in text.splitlines() if _squeezed(line) not in printed and set(words(line)) - headers)
         sections.append(FileSection(number, "", "\n".join(kept), rows, is_scanned))
     return sections
+
+
+def _sheets(data: bytes, suffix: str) -> list[FileSection]:
+    try:
+        rows = any_rows(data, suffix)
+    except NoHeaderError:
+        if suffix in WORKBOOK_SUFFIXES:
+            raise DaybreakError("no sheet has a header row; put the columns' names above them") from None
+        return read_sections(data, ".txt")
+    if faulty := next((row for row in rows if row.fault), None):  # A total without that row would be wrong.
+        raise DaybreakError(f"line {faulty.line}: {faulty.fault}")
+    made = [make_row(row.sheet, list(row.titles), list(map(one_line, row.cells.values()))) for row in rows]
+    return [FileSection(1, "", "", made)]
+
+
+def _mail(data: bytes) -> list[FileSection]:
+    """One section, under its subject, sender and day."""
+    import email.policy
+
+    try:
+        message = email.message_from_bytes(data, policy=email.policy.default)
+        sent = getattr(message["date"], "datetime", None)
+        facts = [f"from {message['from']}" if message["from"] else "", f"{sent:%Y-%m-%d}" if sent else ""]
+        heading = one_line(", ".join(filter(None, [shorten(str(message["subject"] or ""), 100), *facts])))
+        attached = ", ".join(part.get_filename() or "" for part in message.iter_attachments()).strip(", ")
+        body = message.get_body(("plain", "html"))
+    except (ValueError, LookupError, AttributeError, TypeError, RecursionError):
+        raise DaybreakError("its headers are damaged; save the mail again") from None
+    text = decode(cast(bytes, body.get_payload(decode=True) or b""), body.get_content_charset()) if body else ""
+    pieces = _html(text) if body and body.get_content_subtype() == "html" else [_unwrapped(text.splitlines())]
+    plain = [piece if isinstance(piece, Row) else "".join(piece) for piece in pieces]  # Its headings start nothing.
+    return list(_sections(1, [_Heading(heading), *plain, attached and f"Attached: {one_line(attached)}"]))
 
 
 def _squeezed(text: str) -> str:

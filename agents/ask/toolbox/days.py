@@ -1,0 +1,135 @@
+"""The few forms in which a model may name a time. It puts the user's words into one, and code finds the days."""
+
+import calendar
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import date, timedelta
+from typing import Annotated
+
+from dateutil.relativedelta import relativedelta
+from pydantic import Field
+from rapidfuzz import fuzz
+
+from memory.errors import DaybreakError
+from tools.dates import DateError, parse_date
+from tools.evidence.details import figures_in
+
+WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+MONTHS = (
+    "january",
+    "february",
+    "march",
+    "april",
+    "may",
+    "june",
+    "july",
+    "august",
+    "september",
+    "october",
+    "november",
+    "december",
+)
+HOURS = {"morning": (0, 12), "afternoon": (12, 18), "evening": (17, 24)}
+ALIKE = 60  # rapidfuzz's likeness
+REACH = timedelta(days=366)
+ANY_TIME = "any time"
+
+YEAR = "(19[5-9]|20[0-4])[0-9]"
+MONTH = f"({'|'.join(MONTHS)})( [0-9]{{4}})?"
+DAY = (
+    f"(today|tomorrow|yesterday|(next |last )?({'|'.join(WEEKDAYS)})"
+    f"|in [0-9]{{1,3}} (days|weeks|months)|[0-9]{{1,2}} {MONTH})"
+)
+PERIOD = "(this|next|last) (week|weekend|month|year)"
+_PART = f"({'|'.join(HOURS)})"
+SPAN = f"{DAY}( {_PART}| to {DAY})?|this {_PART}|{PERIOD}|(next|last) [0-9]{{1,3}} days|{MONTH}|{YEAR}"
+_MONTH_FIRST = re.compile(rf"\b({'|'.join(MONTHS)}) (?:the )?(\d{{1,2}})\b")
+_ORDINAL = re.compile(r"\b(\d{1,2})(?:st|nd|rd|th)\b(?: of\b)?")
+When = Annotated[str, Field(json_schema_extra={"pattern": f"^({ANY_TIME}|{SPAN})$"})]
+
+
+@dataclass(frozen=True)
+class Span:
+    first: date
+    last: date
+    part: str = ""
+    """Of the day."""
+
+
+def span_of(when: str, today: date, *, ahead: bool = False) -> Span:
+    """A day or month without a year is the nearest, or the next one if it must lie `ahead`."""
+    when = " ".join(when.lower().split())
+    if match := re.fullmatch(r"(next|last) (\d{1,3}) days", when):
+        length = timedelta(int(match[2]))
+        return Span(today, today + length) if match[1] == "next" else Span(today - length, today)
+    if match := re.fullmatch(PERIOD, when):
+        return _period(match[2], {"last": -1, "this": 0, "next": 1}[match[1]], today)
+    if re.fullmatch(YEAR, when):
+        return _period("year", int(when) - today.year, today)
+    if re.fullmatch(MONTH, when):
+        first = _day_of(f"28 {when}", today, ahead=ahead).replace(day=1)
+        return Span(first, first + relativedelta(day=31))
+    start, _, end = when.partition(" to ")
+    if end:
+        first, last = _day_of(start, today), _day_of(end, today)
+        last = _day_of(end, first) if end in WEEKDAYS else last
+        return Span(min(first, last), max(first, last))
+    part = next((name for name in HOURS if when.endswith(f" {name}")), "")
+    day = today if when == f"this {part}" else _day_of(when.removesuffix(part).strip(), today, ahead=ahead)
+    return Span(day, day, part)
+
+
+def named_time(copied: str, when: str, request: str, today: date) -> str:
+    """In one of the forms, or empty. A model finds the words well but rewrites them badly, so code tries first."""
+    # Among the request's other words, "sat" and "may" need be no times.
+    texts = _spelt_out(copied), re.sub(r"(?<!\d) may ", " ", _spelt_out(request, short_forms=False))
+    own, every = ([match[0] for match in re.finditer(rf"\b(?:{SPAN})\b", text)] for text in texts)
+    if found := own + [words for words in every if not own or own[0] in words]:
+        longest = max(found, key=len)
+        return when if when.startswith(f"{longest} ") and when.split()[-1] in HOURS else longest
+    if (number := _ORDINAL.search(copied)) and 0 < int(number[1]) <= 31:  # a day of no month
+        day = next(day for ahead in range(63) if (day := today + timedelta(ahead)).day == int(number[1]))
+        return f"{day.day} {MONTHS[day.month - 1]} {day.year}"
+    # A typo or a short form is like the model's word for it. Without that, the model has made the time up.
+    is_meant = fuzz.ratio(copied.lower(), when) >= ALIKE
+    return when if when != ANY_TIME and is_meant and figures_in(when) <= figures_in(request) else ""
+
+
+def _spelt_out(text: str, *, short_forms: bool = True) -> str:
+    """Dates as people type them: "Sat", "March 20th"."""
+    names = {name[:end]: name for name in (*WEEKDAYS, *MONTHS) for end in (3, 4, 5)} if short_forms else {}
+    text = re.sub(
+        r"[a-z]+", lambda word: names.get(word[0], word[0]), f" {text.lower()} ".replace("tonight", "this evening")
+    )
+    return _MONTH_FIRST.sub(r"\2 \1", _ORDINAL.sub(r"\1", text))
+
+
+def _day_of(when: str, today: date, *, ahead: bool = False) -> date:
+    if when in (near := ("yesterday", "today", "tomorrow")):
+        return today + timedelta(near.index(when) - 1)
+    which, _, name = when.rpartition(" ")
+    if name in WEEKDAYS and which in ("", "next", "last"):
+        gap = WEEKDAYS.index(name) - today.weekday()
+        return today + timedelta({"": gap % 7, "next": gap + 7, "last": gap % 7 - 7}[which])
+    if match := re.fullmatch(r"in (\d{1,3}) (days|weeks|months)", when):
+        count = int(match[1])
+        return today + (
+            relativedelta(months=count) if match[2] == "months" else timedelta(count * 7 ** (match[2] == "weeks"))
+        )
+    days = []
+    for year in ["", *(f" {today.year + step}" for step in (-1, 0, 1))]:
+        with suppress(DateError):
+            days.append(parse_date(when + year))
+    if not days:
+        raise DaybreakError(f"“{when}” is not a day. Name one as today, a weekday, or a day and a month.")
+    return min(days, key=lambda day: (ahead and day < today, abs(day - today)))
+
+
+def _period(kind: str, step: int, today: date) -> Span:
+    if kind == "year":
+        return Span(date(today.year + step, 1, 1), date(today.year + step, 12, 31))
+    if kind == "month":
+        return Span(today + relativedelta(months=step, day=1), today + relativedelta(months=step, day=31))
+    monday = today + timedelta(7 * step - today.weekday())
+    return Span(monday + timedelta(calendar.SATURDAY * (kind == "weekend")), monday + timedelta(calendar.SUNDAY))

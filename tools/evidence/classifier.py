@@ -1,0 +1,65 @@
+"""A linear classifier on a short text's words and the reader's view of it, fitted here from a file of examples."""
+
+import zlib
+from contextlib import suppress
+from functools import cache
+from itertools import pairwise
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from tools.model.client import Model
+from tools.model.small.catalog import READER
+from tools.text import words
+
+if TYPE_CHECKING:
+    from tools.model.small.encoder import Encoder
+    from tools.model.vectors import Vectors
+
+RIDGE = 30.0
+WORD_SLOTS = 4096
+
+
+def classify(text: str, examples: Path, model: Model) -> dict[str, float]:
+    """Each `[kind]` of the file with a score from about 0 to 1, best first. Empty without the small models."""
+    if not (reader := model.small(READER)):
+        return {}
+    weights = _weights(examples, reader)
+    scores = (_features([text], reader)[0] @ weights[:-1] + weights[-1]).tolist()
+    return dict(sorted(zip(groups_in(examples), scores, strict=True), key=lambda item: -item[1]))
+
+
+@cache
+def groups_in(examples: Path) -> dict[str, list[str]]:
+    groups = [group.strip().splitlines() for group in examples.read_text("utf-8").split("\n[")[1:]]
+    return {kind.removesuffix("]"): texts for kind, *texts in groups}
+
+
+def _features(texts: list[str], reader: "Encoder") -> "Vectors":
+    import numpy as np
+
+    # Capitals and a question mark tell how much of a hurry someone was in, and nothing else.
+    plain = [text.lower().strip("¿?？. ") for text in texts]
+    present = np.zeros((len(plain), WORD_SLOTS), np.float32)
+    for row, text in zip(present, plain, strict=True):
+        run = ["^", *words(text), "$"]
+        row[[zlib.crc32(gram.encode()) % WORD_SLOTS for gram in [*run, *map(" ".join, pairwise(run))]]] = 2
+    return np.hstack([reader.features(plain), present])
+
+
+@cache
+def _weights(examples: Path, reader: "Encoder") -> "Vectors":
+    """Ridge regression, with the bias in the last row. It takes seconds, so the result is kept beside the model."""
+    import numpy as np
+
+    groups = groups_in(examples)
+    kept = READER.folder / f"{examples.stem}-{zlib.crc32(f'{RIDGE}{groups}'.encode())}.npy"
+    with suppress(OSError, ValueError, EOFError):
+        return np.asarray(np.load(kept))
+    rows = _features([text for texts in groups.values() for text in texts], reader)
+    labels = np.array([[kind == one for one in groups] for kind, texts in groups.items() for _ in texts], float)
+    centred = rows - rows.mean(axis=0)
+    slopes = centred.T @ np.linalg.solve(centred @ centred.T + RIDGE * np.eye(len(rows)), labels - labels.mean(axis=0))
+    weights = np.vstack([slopes, labels.mean(axis=0) - rows.mean(axis=0) @ slopes]).astype(np.float32)
+    with suppress(OSError):
+        np.save(kept, weights)
+    return weights

@@ -1,0 +1,50 @@
+"""Scanned pages, read by tesseract where the user has it."""
+
+import os
+import shutil
+import subprocess
+from contextlib import closing
+from functools import cache
+
+DPI = 200
+LONGEST_SIDE = 4000  # pixels
+SECONDS_A_PAGE = 60
+MOST_PAGES = 100  # of one file
+MOST_LANGUAGES = 3  # each further one slows it
+
+
+def tesseract() -> str | None:
+    # Cron's PATH lacks the folders that package managers use.
+    return shutil.which("tesseract") or shutil.which("tesseract", path="/usr/local/bin:/opt/homebrew/bin")
+
+
+def scanned_text(data: bytes, number: int) -> str:
+    """Of one page of a PDF, counted from 0. Empty where nothing could be read."""
+    import pypdfium2 as pdfium
+
+    from tools.pdf import PDFIUM_LOCK, reflow
+
+    if not (program := tesseract()):
+        return ""
+    with PDFIUM_LOCK, closing(pdfium.PdfDocument(data)) as document, closing(document[number]) as page:
+        picture = page.render(scale=min(DPI / 72, LONGEST_SIDE / max(page.get_size())), grayscale=True)
+        pixels = b"P5 %d %d 255\n" % (picture.width, picture.height) + picture.to_numpy().tobytes()
+    return reflow(_run(program, ["stdin", "stdout", "--dpi", str(DPI), *_languages(program)], pixels))
+
+
+@cache
+def _languages(program: str) -> list[str]:
+    """Those that the user installed, unless that is a whole collection."""
+    installed = [name for name in _run(program, ["--list-langs"]).splitlines()[1:] if name not in ("osd", "snum")]
+    return ["-l", "+".join(installed)] if 0 < len(installed) <= MOST_LANGUAGES else []
+
+
+def _run(program: str, arguments: list[str], given: bytes = b"") -> str:
+    one_thread = os.environ | {"OMP_THREAD_LIMIT": "1"}  # On few cores, its threads mostly wait for each other.
+    try:
+        done = subprocess.run(
+            [program, *arguments], input=given, capture_output=True, timeout=SECONDS_A_PAGE, env=one_thread, check=True
+        )
+    except (OSError, subprocess.SubprocessError):
+        return ""
+    return done.stdout.decode(errors="replace")
