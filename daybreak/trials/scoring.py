@@ -1,20 +1,17 @@
 """Runs the built-in cases on one model, through the very code that the agents use."""
 
-import json
-import tempfile
 import tomllib
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import datetime
 from functools import partial
 from pathlib import Path
 from statistics import fmean
 
-from agents.ask.choosing import choose
+from agents.ask.menu import picked
+from agents.ask.registry import CHOICES, TOOLS
 from agents.ask.session import Session
-from agents.briefing.facts import compute_facts
-from agents.briefing.summary import summarise
 from agents.research.plan import make_inquiry, plan_searches
 from agents.runner.catalog import all_settings
 from tools.evidence.answering import answer_question
@@ -22,7 +19,6 @@ from tools.evidence.passages import Document, Passage, passages_of
 from tools.model.client import Model, Usage
 from tools.model.current import using
 from tools.model.errors import ModelError
-from tools.personal.day import read_tasks
 from tools.run import Run
 
 CASES = Path(__file__).with_name("cases.toml")
@@ -65,22 +61,10 @@ def _trials() -> list[tuple[str, Callable[[Run], bool]]]:
     cases = tomllib.loads(CASES.read_text("utf-8"))
     corpus = [passage for title, text in cases["corpus"].items() for passage in passages_of(Document(title, text))]
     return [
-        *(("sentences kept", partial(_briefs, tasks)) for tasks in cases["task_lists"]),
         *(("planning", partial(_plans, question)) for question in cases["plans"]),
         *(("evidence", partial(_extracts, corpus, *case)) for case in cases["questions"].items()),
         *(("tool choice", partial(_chooses, *case)) for case in cases["tool_requests"].items()),
     ]
-
-
-def _briefs(tasks: list[tuple[str, int, str]], run: Run) -> bool:
-    rows = [{"title": title, "due": str(run.today + timedelta(days)), "priority": rank} for title, days, rank in tasks]
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder) / "tasks.json"
-        path.write_text(json.dumps(rows), encoding="utf-8")
-        lists = read_tasks(run, [str(path)])
-    kept = run.model.usage.kept
-    summarise(compute_facts(lists, [], run.today, run.settings), run.model)
-    return run.model.usage.kept > kept
 
 
 def _plans(question: str, run: Run) -> bool:
@@ -95,6 +79,8 @@ def _extracts(corpus: list[Passage], question: str, gold: str, run: Run) -> bool
 
 
 def _chooses(request: str, right: str, run: Run) -> bool:
+    """Every tool is offered: the assistant would first make a shortlist, which hides how models differ."""
     with suppress(ModelError):
-        return choose(Session(run, request))[0].name == right
+        purposes = [TOOLS[name].purpose for name in CHOICES]
+        return picked(Session(run, request), "What do they want?", purposes) == CHOICES.index(right)
     return False

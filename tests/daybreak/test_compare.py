@@ -1,6 +1,7 @@
 import json
 import tomllib
 
+from agents.ask.registry import CHOICES
 from daybreak.commands.compare import recommend
 from daybreak.trials.scoring import CASES, Score
 from tools.text import sentences
@@ -34,7 +35,7 @@ def test_a_model_that_knows_the_answers_beats_one_that_babbles(scripted, cli):
                 return json.dumps({"answer": said, "source": 1})
         for asked, right in cases["tool_requests"].items():
             if asked.rstrip("?") in prompt:
-                return json.dumps({"tool": right})
+                return "ABCDEFGHIJK"[CHOICES.index(right)]
         return "babble"
 
     scripted.reply(reply)

@@ -58,7 +58,11 @@ def get_agenda(
     shown = span or Span(today, today + SOON)
     events = [event for event in events if span or (event.end > run.now and event.start.date() <= shown.last)]
     parts = [wording.calendar(run, shown, events, is_whole)] if show != "tasks" else []
-    parts += [wording.tasks(run, span, tasks)] if show != "calendar" else []
+    parts += (
+        [wording.tasks(run, span, [task for task in tasks if span or task.can_start(today)])]
+        if show != "calendar"
+        else []
+    )
     return wording.joined(parts)
 
 
@@ -80,8 +84,11 @@ def _events(session: Session, span: Span) -> tuple[list[Event], bool]:
 
 
 def _falls_in(task: Task, span: Span, today: date) -> bool:
-    """What is overdue is still to do today."""
-    return task.due is not None and (span.first <= task.due <= span.last or task.due < span.first <= today <= span.last)
+    """What is overdue, or was planned for an earlier day, is still to do today."""
+    days = [day for day in (task.due, task.scheduled) if day] + [today] * (task.noted == today)
+    return task.can_start(span.last) and any(
+        span.first <= max(day, today) <= span.last or span.first <= day <= span.last for day in days
+    )
 
 
 def _about(entries: set[str], subject: set[str]) -> set[str]:

@@ -64,8 +64,10 @@ def tasks(run: Run, span: Span | None, found: list[Task]) -> ToolResult:
     # The latest to fall due are likelier to matter than those that have lain for years.
     overdue = [task for task in reversed(found) if task.due and task.due < today]
     others = [task for task in found if not task.due or task.due >= today]
-    groups = {f"Due {_span(span, today)}": others, "Overdue": overdue} if span else {"Overdue": overdue, "Open": others}
-    brief = f"{plural(len(found), 'open task')}, {len(overdue):,} of them overdue."
+    groups = (
+        {f"To do {_span(span, today)}": others, "Overdue": overdue} if span else {"Overdue": overdue, "Open": others}
+    )
+    brief = plural(len(found), "open task") + (f", {len(overdue):,} overdue." if overdue else ".")
     named = [
         f"{title}: {fitting([quoted(task.title) for task in group], ', ', ANSWER_WORDS * 2 // 3)}."
         for title, group in groups.items()
@@ -106,8 +108,8 @@ def joined(parts: list[ToolResult]) -> ToolResult:
     parts = [part for part in parts if part.answer] or parts
     briefs = [part.brief or part.answer or "" for part in parts]
     answer = " ".join(part.answer or "" for part in parts)
-    if word_count(answer) > ANSWER_WORDS:
-        answer = " ".join([parts[0].answer or "", *briefs[1:]])
+    for shorter in (" ".join([parts[0].answer or "", *briefs[1:]]), parts[0].answer or ""):
+        answer = shorter if word_count(answer) > ANSWER_WORDS else answer
     blocks = [block for part in parts for block in part.blocks]
     return ToolResult(
         answer.strip() or None, blocks=blocks, brief=" ".join(briefs) if blocks or not answer.strip() else None

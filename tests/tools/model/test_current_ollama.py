@@ -45,19 +45,11 @@ def test_a_server_without_schemas_is_told_in_words_from_then_on(scripted, fault)
 
 @pytest.mark.parametrize("fault", FAULTS)
 def test_the_briefing_keeps_its_model_without_schemas(scripted, home, cli, fault):
-    (home / "tasks.json").write_text('[{"title": "Pay rent", "due": "2027-03-01"}]')
-    without_schemas(scripted, fault, {"text": "You have 1 task due today: 'Pay rent'."})
+    tasks = [{"title": title, "due": "2027-03-01"} for title in ("Pay rent", "Water the fern")]
+    (home / "tasks.json").write_text(json.dumps(tasks))
+    without_schemas(scripted, fault, {"most_serious": 2, "next": 1})
     result = cli("briefing", "--date", "2027-03-01", "--json")
-    assert result.code == 0 and result.json["model"]["kept"] == 1
-
-
-def test_a_tool_call_that_does_not_parse_is_one_bad_reply(scripted, cli):
-    scripted.capabilities.append("tools")
-    scripted.site.add("/api/chat", {"error": "XML syntax error on line 3: unexpected EOF"}, status=500)
-    scripted.reply("Good morning to you.")
-    result = cli("ask", "Good morning!", "--json")
-    assert len(calls(scripted, "/api/chat")) == 1 and calls(scripted, "/api/generate")
-    assert "XML" not in str(result.json["warnings"])
+    assert result.code == 0 and result.json["focus"][0]["title"] == "Water the fern"
 
 
 def test_an_overlong_prompt_is_named_as_such(scripted):

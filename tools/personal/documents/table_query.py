@@ -31,7 +31,8 @@ class Condition:
     value: str
 
     def __str__(self) -> str:
-        return f"{self.column} {self.comparison.replace('!=', '≠')} {self.value or 'empty'}"
+        sign = {"!=": "≠", ">=": "≥", "<=": "≤"}.get(self.comparison, self.comparison)
+        return f"{self.column} {sign} {self.value or 'empty'}"
 
 
 @dataclass(frozen=True)
