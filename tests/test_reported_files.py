@@ -2,6 +2,8 @@
 
 import json
 
+from tools.personal.documents import scans
+
 
 def holds(report, key, expected):
     if key == "answer":
@@ -22,6 +24,7 @@ def holds(report, key, expected):
 
 
 def test_reported_files(cli, shared_data, monkeypatch):
+    monkeypatch.setattr(scans.shutil, "which", lambda *_, **__: None)  # One case has a scan that must be named.
     wrong = {}
     for case in json.loads((shared_data / "reported/cases.json").read_bytes()):
         monkeypatch.setenv("TZ", case["tz"])

@@ -132,6 +132,10 @@ def test_numbers_read_alike_in_every_spelling(numbers, marks, form):
     assert Column("amount", cells).values == numbers
 
 
+def test_exponents_and_wide_digits():
+    assert list(map(read_number, ["1.20050e+03", "\uff11\uff12.\uff15", "1\u202f200,50"])) == [1200.5, 12.5, 1200.5]
+
+
 def test_brackets_are_negative_and_a_date_is_no_number():
     assert (read_number("(1,200)"), read_number("1.2.2026"), read_number("0161 496 0999")) == (
         Decimal(-1200),

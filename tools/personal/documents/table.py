@@ -1,5 +1,6 @@
 """A whole table of the index, with its columns read as numbers or days where they are such."""
 
+import unicodedata
 import json
 import re
 from contextlib import suppress
@@ -18,6 +19,7 @@ _NUMBER = re.compile(
     r"(?P<open>\()?(?P<minus>[-−–])?\+?(?P<before>[$€£¥]|[A-Z]{3} )? ?(?P<sign>[-−–])?"
     r"(?P<digits>\d(?:[\d.,'’ ]*\d)?|\.\d+) ?(?P<after>[$€£¥%]|[A-Za-z]{1,3}[²2]?)?\)?"
 )
+_EXPONENT = re.compile(r"-?\d[.,]\d+[eE][-+]?\d\d?")
 _DECIMAL_COMMA = re.compile(r",\d{1,2}(?!\d)|\d\.\d{3}[.,]\d|(?<!\d)0,\d")
 _TOTALS = re.compile(r"(?:grand |sub-? ?)?(?:totals?|sum|summe|gesamt|average|totaal|suma)\b(?: \(.*\))?:?")
 
@@ -95,6 +97,8 @@ def table_of(row: StoredPassage, date_order: DateOrder | None) -> DataTable:
 
 def read_number(cell: str, *, decimal_comma: bool = False) -> Decimal | None:
     """With its currency, unit or accountant's brackets. None for a date such as 1.2.2026."""
+    if _EXPONENT.fullmatch(cell := unicodedata.normalize("NFKC", cell)):
+        return Decimal(cell.replace(",", "."))
     if not (match := _NUMBER.fullmatch(cell)):
         return None
     point, group = (",", ".") if decimal_comma or _DECIMAL_COMMA.search(cell) else (".", ",")
