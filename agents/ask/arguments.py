@@ -7,6 +7,7 @@ from pydantic import Field, create_model
 from agents.ask.look import look
 from agents.ask.registry import CALCULATOR, TOOLS
 from agents.ask.session import Session, Step, ToolCall
+from agents.ask.toolbox.days import ANY_TIME, named_time
 from tools.evidence.passages import as_source, by_source
 from tools.model.prompts import prompt
 from tools.model.tokens import clip, estimate_tokens
@@ -37,4 +38,9 @@ def completed(session: Session, call: ToolCall, failed: Step | None = None) -> T
     )
     limit = model.budget.reply * (4 if tool.writes else 1) + estimate_tokens(session.request)
     given = model.ask(text, create_model(tool.name, **fields), max_tokens=limit, temperature=0)
-    return ToolCall(call.name, call.arguments | dict(given))
+    arguments = call.arguments | dict(given)
+    if {"words", "when"} <= arguments.keys():  # The user is shown the call, and so the time as it will be understood.
+        arguments["when"] = (
+            named_time(arguments["words"], arguments["when"], session.in_english, session.run.today) or ANY_TIME
+        )
+    return ToolCall(call.name, arguments)

@@ -29,16 +29,30 @@ class _Alone(BaseModel):
 def choose(session: Session) -> list[ToolCall]:
     """The likely tools with the arguments that their kind settles, the chosen one first."""
     likely = _shortlist(session)
-    if session.conversation.turns and not (len(likely) == 1 and likely[0].name in _NEEDS_NO_REWORDING):
+    if session.conversation.turns:
+        if (
+            likely[0].name in _NEEDS_NO_REWORDING
+            and (chosen := _in_order(session, likely))[0].name in _NEEDS_NO_REWORDING
+        ):
+            return chosen
         session.question = _standing_alone(session)
         likely = _shortlist(session)
-    # Talk always has a reply, so where the user's files may have the answer it must not go first.
-    if {TALK, ANSWER} <= {call.name for call in likely} and (likely[0].name != TALK or look(session).score >= BEARS):
-        likely = [call for call in likely if call.name != TALK]
-    # Between a text and a table, the look decides.
-    offered = [call for call in likely if not (call.name == TABLE and ANSWER in (one.name for one in likely))]
-    purposes = [TOOLS[call.name].purpose for call in offered]
-    chosen = offered[picked(session, "What do they want?", purposes) or 0]
+    return _in_order(session, likely)
+
+
+def _in_order(session: Session, likely: list[ToolCall]) -> list[ToolCall]:
+    names = [call.name for call in likely]
+    offered = [
+        call for call in likely if not (call.name == TABLE and ANSWER in names)
+    ]  # The look decides between them.
+    chosen = offered[picked(session, "What do they want?", [TOOLS[call.name].purpose for call in offered]) or 0]
+    # Talk always has a reply, so it must not go first where the user's files may have the answer.
+    if (
+        chosen.name == TALK
+        and ANSWER in names
+        and (names.index(ANSWER) < names.index(TALK) or look(session).score >= BEARS)
+    ):
+        chosen = likely[names.index(ANSWER)]
     return [chosen, *(call for call in likely if call is not chosen)]
 
 

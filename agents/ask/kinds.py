@@ -17,7 +17,10 @@ UNSURE = 0.12
 def kinds_of(request: str, model: Model) -> list[tuple[float, ToolCall]]:
     """A call for each tool that has examples, best first, with the arguments that its likeliest kind settles."""
     by_tool: dict[str, list[tuple[float, str]]] = {}
-    for kind, score in classify(request, EXAMPLES, model).items():
+    scores, (order, _, pasted) = classify(request, EXAMPLES, model), request.partition(": ")
+    if pasted:  # In "proofread this: call Jo on Friday", what follows the colon looks like a request of its own.
+        scores = {kind: (score + scores[kind]) / 2 for kind, score in classify(order, EXAMPLES, model).items()}
+    for kind, score in sorted(scores.items(), key=lambda item: -item[1]):
         name, _, arguments = kind.partition(" ")
         by_tool.setdefault(name, []).append((score, arguments))
     calls = []

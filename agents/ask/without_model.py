@@ -40,9 +40,9 @@ def work(session: Session) -> None:
         best = list(rank(request, list(candidates(session, request)), model))[:BEST]
         found = best_match(request, best, model)
         # A few words that name a day ask what is on.
-        is_a_day = len(terms(request)) < 3 and named_time("", ANY_TIME, request, session.run.today)
-        if found.quotes[0].document is AGENDA if found else is_a_day:
-            take_step(session, ToolCall("get_agenda", {}))
+        when = named_time("", ANY_TIME, request, session.run.today)
+        if found.quotes[0].document is AGENDA if found else (when and len(terms(request)) < 3):
+            take_step(session, ToolCall("get_agenda", {"when": when or ANY_TIME}))
         else:
             note(session, Step(ToolCall(ANSWER, {}), result_of(found) if found else NOT_IN_FILES))
     if not session.results and not session.offline and (session.wants_web or session.run.interactive):

@@ -10,7 +10,7 @@ from agents.ask.kinds import usual_terms
 from agents.ask.result import ToolResult
 from agents.ask.session import Session
 from agents.ask.toolbox import agenda_wording as wording
-from agents.ask.toolbox.days import ANY_TIME, HOURS, REACH, Span, When, named_time, span_of
+from agents.ask.toolbox.days import ANY_TIME, HOURS, REACH, Span, When, span_of
 from tools.evidence.terms import terms
 from tools.personal.calendars.event import Event
 from tools.personal.day import open_tasks
@@ -33,8 +33,7 @@ def get_agenda(
     plain English, such as today, friday evening, next week or 3 may; without them, "any time".
     """
     run, today = session.run, session.run.today
-    when = named_time(words, when, session.in_english, today)
-    span = span_of(when, today) if when else None
+    span = None if when == ANY_TIME else span_of(when, today)
     if show == "free time":
         return wording.free_time(run, span or Span(today, today), *_events(session, span or Span(today, today)))
     tasks = sorted(open_tasks(run) if show != "calendar" else [], key=lambda task: (task.due or date.max, task.rank))
@@ -43,7 +42,7 @@ def get_agenda(
     subject = (
         set(terms(session.question))
         - usual_terms(get_agenda.__name__)
-        - set(terms(f"{when} {words}" if span and len(words.split()) < 3 else when))
+        - set(terms(f"{when} {words}" if len(words.split()) < 3 else when) if span else ())
     )
     is_one_day = span and span.first == span.last
     if not is_one_day and (named := _about({*map(described, events), *map(described, tasks)}, subject)):

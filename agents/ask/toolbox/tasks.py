@@ -4,8 +4,9 @@ import json
 
 from agents.ask.result import ToolResult
 from agents.ask.session import Session
-from agents.ask.toolbox.days import ANY_TIME, When, named_time, span_of
+from agents.ask.toolbox.days import ANY_TIME, When, span_of
 from memory.errors import DaybreakError
+from tools.evidence.terms import terms
 from tools.files import read_limited, write_atomic
 from tools.locks import held
 from tools.report.wording import long_date
@@ -19,10 +20,11 @@ def add_task(session: Session, title: str, words: str = "", when: When = ANY_TIM
     "title": what is to be done, in the user's words, without the day. "words": copy the words of the request that name
     the day, or "" if there are none. "when": those words in plain English; without them, "any time".
     """
-    if not (title := one_line(title)):
-        raise DaybreakError("The task has no title. Say what is to be done.")
-    when = named_time(words, when, session.in_english, session.run.today)
-    day = span_of(when, session.run.today, ahead=True).last if when else None
+    title, turns = one_line(title), session.conversation.turns
+    said = " ".join([session.request, *(f"{turn.request} {turn.reply}" for turn in turns[-1:])])
+    if set(terms(title)).isdisjoint(terms(said)):
+        raise DaybreakError("No task was added, since its title is not clear. Say what is to be done.")
+    day = span_of(when, session.run.today, ahead=True).last if when != ANY_TIME else None
     task = {"title": title[0].upper() + title[1:]} | ({"due": day.isoformat()} if day else {})
     file = session.run.settings.path("tasks.json")
     with held("tasks", 10, DaybreakError(f"{file} is being written by another run. Try again.")):

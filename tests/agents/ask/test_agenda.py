@@ -97,6 +97,17 @@ def test_a_task_is_added_with_the_day_that_was_understood(ask, cli, home, says):
     assert "Call the plumber" in cli("briefing", "--date", "2026-03-06", "--no-model", "--json").out
 
 
+def test_a_title_that_the_user_never_gave_is_not_added(ask, home, says):
+    says(add_task={"title": "what is to be bought", **NO_TIME})
+    assert ask("add a task to call the plumber").json["answer"] is None
+    assert len(json.loads((home / "tasks.json").read_text())) == 1
+
+
+def test_text_to_proofread_is_no_request_of_its_own(ask, says):
+    says(text="Remind me to call them tomorrow.")
+    assert ask("proofread this: remind me too call them tomorow").json["unsourced"]
+
+
 def test_a_list_that_is_not_plain_json_is_left_as_it_is(ask, home, says):
     (home / "tasks.json").write_text(text := '[{"title": "Old"}, // keep\n]')
     says(add_task={"title": "call the plumber", **NO_TIME})

@@ -1,8 +1,8 @@
 """A whole table of the index, with its columns read as numbers or days where they are such."""
 
-import unicodedata
 import json
 import re
+import unicodedata
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
