@@ -3,6 +3,7 @@
 # The one list of them, by command and folder, in the order of the day's page. The line is for `daybreak --help`.
 BUILT_IN = {
     "briefing": "Today's tasks and calendar.",
+    "inbox": "The mail that needs you, and what you are waiting on.",
     "digest": "The new stories that matter, from your feeds and topics.",
     "market": "Prices, a chart and an outlook for your tickers.",
     "draft": "A sourced draft in your voice.",

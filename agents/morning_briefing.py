@@ -15,12 +15,15 @@ from agents.briefing.changes import DAYS_WATCHED, Changes
 from agents.briefing.declaration import DECLARATION
 from agents.briefing.facts import compute_facts
 from agents.briefing.parts import TopStory, WaitingDraft
+from agents.briefing.prep.letters import letters_for
 from agents.briefing.prep.meetings import prepare
 from agents.briefing.report import BriefingReport
 from agents.briefing.summary import summarise
 from agents.briefing.vault_copy import keep_copy
 from agents.briefing.weather import todays_weather
 from agents.draft.waiting import waiting_drafts
+from agents.inbox.marks import open_mail
+from agents.inbox.report import TOP
 from agents.runner.agent import Agent
 from agents.runner.schedule.incidents import untold_problems
 from memory.items import top_stories
@@ -31,10 +34,12 @@ from tools.settings import settings_path
 TOP_STORIES = 3
 
 Tasks = Annotated[
-    list[str] | None, typer.Option("--tasks", metavar="PATH", help="A task list, or a folder of notes. Repeatable.")
+    list[str] | None,
+    typer.Option("--tasks", metavar="PATH", help="A list, a folder of notes, todoist or CalDAV. Repeatable."),
 ]
 Calendars = Annotated[
-    list[str] | None, typer.Option("--calendar", metavar="PATH_OR_URL", help="An .ics file or address. Repeatable.")
+    list[str] | None,
+    typer.Option("--calendar", metavar="PATH_OR_URL", help="An .ics file or address, or CalDAV. Repeatable."),
 ]
 
 
@@ -61,7 +66,8 @@ def briefing(run: Run, tasks: Tasks = None, calendars: Calendars = None) -> Brie
     facts = compute_facts(lists, agendas, run.today, run.settings, None if run.rehearsal else run.now)
     changes = Changes(run.today, lists, agendas)
     run.stage("Looking up the meetings' notes")
-    events = listed_events(facts.events, run.today, prepare(facts, notes, reader_for(run), run.model))
+    prep = prepare(facts, notes, reader_for(run), run.model)
+    events = listed_events(facts.events, run.today, prep, letters_for(facts.events, run))
     run.stage("Choosing the focus")
     summary, focus = summarise(facts, run.model)
 
@@ -87,6 +93,7 @@ def briefing(run: Run, tasks: Tasks = None, calendars: Calendars = None) -> Brie
         weather=weather,
         left_out=facts.left_out,
         unreadable=facts.unreadable,
+        mail=open_mail(run.today)[:TOP],
         stories=[TopStory(title=story.title, url=story.url) for story in top_stories(run.today, TOP_STORIES)],
         drafts=[WaitingDraft(title=title, file=file.name) for title, file in waiting_drafts(run.today)],
     )

@@ -26,6 +26,8 @@ tasks = [{vault}]
 calendars = [{calendar}]
 [documents]
 folders = [{papers}]
+[mail]
+accounts = [{mail}]
 """
 
 
@@ -57,10 +59,10 @@ def main() -> None:
     parser.add_argument("--show", action="store_true", help="print each answer")
     options = parser.parse_args()
 
-    places = {"vault": "vault", "calendar": "calendar.ics", "papers": "papers"}
+    places = {"vault": "vault", "calendar": "calendar.ics", "papers": "papers", "mail": "mail"}
     settings = SETTINGS.format(**{key: json.dumps(str(options.person / name)) for key, name in places.items()})
     rows = read_rows(options.person / "requests.jsonl")
-    rows = [row for row in rows if (row["kind"] in options.kind if options.kind else row["kind"] != "mail")]
+    rows = [row for row in rows if not options.kind or row["kind"] in options.kind]
     results = []
     with search_engine() as (url, searches), scratch_home(settings, SEARXNG_URL=url):
         for row in rows:

@@ -57,7 +57,7 @@ def no_small_models(monkeypatch, tmp_path):
 def home(tmp_path, monkeypatch, closed_port, small_models):
     """An empty home, none of the developer's settings, and no chat model within reach."""
     for name in list(os.environ):
-        if name.startswith(SETTINGS_PREFIXES) or name == "CONTACT":
+        if name.startswith((*SETTINGS_PREFIXES, "IMAP_", "CALDAV_", "TODOIST_")) or name == "CONTACT":
             monkeypatch.delenv(name)
     folder = tmp_path / "home"
     folder.mkdir(mode=0o700)

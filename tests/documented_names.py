@@ -9,7 +9,7 @@ NAMES = {
     "tools.evidence.claims": "is_supported support unsupported_details",
     "tools.web.http": "request",
 }
-SCRIPTS = "morning_briefing research_digest research_report content_drafter market_report assistant"
+SCRIPTS = "morning_briefing mail_triage research_digest research_report content_drafter market_report assistant"
 
 assert not any(map(find_spec, ["agents", "tools", "memory"])), "the wheel claims a name that other projects own"
 assert "site-packages" in import_module("daybreak").__file__

@@ -67,8 +67,9 @@ def _known_names() -> frozenset[str]:
 def check_env_file() -> None:
     """Other names are allowed, for proxies and the user's own agents. A near miss, as of LOCAL_ONLY, is a mistake."""
     known = _known_names()
+    # Each account's password has a name of its own, and a missing one is named when it is needed.
     for name in sorted(env_file().keys() - known):
-        if near := get_close_matches(name, known, n=1, cutoff=0.86):
+        if not re.search("PASSWORD|TODOIST", name) and (near := get_close_matches(name, known, n=1, cutoff=0.86)):
             raise UsageError(f"{env_path()}: unknown key {name}. Did you mean {near[0]}?")
 
 

@@ -15,7 +15,7 @@ from tools.text import decode
 LARGEST_OUTPUT = 50_000_000
 # A checkbox as tools.report.markdown writes it, or as an editor leaves it.
 _BOX = re.compile(r"^[ \t]*[-*+] \[(?P<mark>[^\]\n]{0,3})\](?P<rest>.*<!-- (?P<key>\S+) -->).*", re.MULTILINE)
-_OWN_BOX = re.compile(r"<!-- (?:(?:more|less|follow):[0-9a-f]{12}|draft:(?:approve|reject)) -->")
+_OWN_BOX = re.compile(r"<!-- (?:(?:more|less|follow|done|mute):[0-9a-f]{12}|draft:(?:approve|reject)) -->")
 # Around a copy that is written among the user's notes, where it may be renamed, edited or pasted into another.
 COPY_BEGINS, COPY_ENDS = "<!-- daybreak:begin -->", "<!-- daybreak:end -->"
 _COPY = re.compile(f"{COPY_BEGINS}(?:(?!{COPY_BEGINS}).)*?{COPY_ENDS}", re.DOTALL)
@@ -54,6 +54,12 @@ def numbered(path: Path) -> Iterator[Path]:
 def read_ticks(path: Path) -> set[str]:
     """The keys of the ticked boxes. A file that is gone has none."""
     return _ticks(read_output(path)) if path.is_file() else set()
+
+
+def read_boxes(path: Path) -> dict[str, bool]:
+    """Each box's key, and whether it is ticked."""
+    text = read_output(path)
+    return {box["key"]: False for box in _BOX.finditer(text)} | dict.fromkeys(_ticks(text), True)
 
 
 def written_files(agent: str) -> list[Path]:

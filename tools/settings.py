@@ -38,7 +38,7 @@ class SettingsTable(BaseModel):
 class PersonalSources(SettingsTable):
     """Where the user's day comes from. The agent that asks for these gives the table its name."""
 
-    tasks: Texts = []
+    tasks: Addresses = []
     exclude: Texts | None = None
     notes: Texts = []
     calendars: Addresses = []
@@ -51,6 +51,10 @@ class PersonalSources(SettingsTable):
 
 class DocumentSettings(SettingsTable):
     folders: Texts = []
+
+
+class MailSettings(SettingsTable):
+    accounts: Texts = []
 
 
 class DeliverySettings(SettingsTable):
@@ -71,6 +75,7 @@ class Settings(SettingsTable):
     date_order: Literal["dmy", "mdy"] | None = None
     deadline_minutes: float = Field(default=30, gt=0, le=1440)
     documents: DocumentSettings = Field(default_factory=DocumentSettings)
+    mail: MailSettings = Field(default_factory=MailSettings)
     delivery: DeliverySettings = Field(default_factory=DeliverySettings)
     models: dict[str, str] = {}
     schedule: dict[str, str] = {}

@@ -23,6 +23,7 @@ from tools.personal.calendars.event import Event
 from tools.personal.day import open_tasks
 from tools.personal.documents.index import as_passages
 from tools.personal.documents.table import table_key, table_of
+from tools.personal.mail.passages import mail_passages
 from tools.personal.tasks.task import Task
 from tools.text import one_line, shorten
 
@@ -44,6 +45,7 @@ def candidates(session: Session, question: str) -> dict[Passage, StoredPassage |
     told = [*chats.facts(), *(turn.request for turn in session.conversation.turns if turn.told)]
     others = list(by_words(question, [Passage(fact, TOLD) for fact in told]))[:FACTS]
     others += [] if session.offline else _entries(session, question)
+    others += [] if session.offline or not session.run.settings.mail.accounts else mail_passages(session.run, question)
     return dict(zip(as_passages(stored), stored, strict=True)) | dict.fromkeys(others)
 
 

@@ -16,7 +16,9 @@ from agents.research.reliability import reliability
 from tools.evidence.answers import is_quoted_in
 from tools.evidence.findings import Citations, Finding
 from tools.evidence.passages import ANSWER_WORDS, Document
+from tools.personal.mail.passages import MAIL
 from tools.report.blocks import Block, Bullets, Emphasis, Heading, Line, Link, Paragraph, Quote, Report
+from tools.text import short_date
 
 UNSOURCED = "The model's own words, not from your files."
 
@@ -92,8 +94,8 @@ def _name_what_was_passed_over(session: Session, *, is_found: bool) -> None:
 def _described(source: Document, today: date) -> dict[str, Any]:
     if _is_file(source):
         return {"title": Path(source.url).name, "file": source.url, "page": source.page}
-    if source is TOLD:
-        return {"title": source.title}
+    if source is TOLD or source.site == MAIL:
+        return {"title": _name(source)}
     return {"title": source.title, "url": source.url, "reliability": reliability(source, today).score}
 
 
@@ -145,11 +147,15 @@ def _source_blocks(citations: Citations) -> list[Block]:
     lines: list[Line] = [
         [
             f"[{n}] ",
-            _place(source) if _is_file(source) else Link(source.title, source.url) if source.url else source.title,
+            _place(source) if _is_file(source) else Link(source.title, source.url) if source.url else _name(source),
         ]
         for n, source in citations.documents.items()
     ]
     return [Heading("Sources"), Bullets(lines)] if lines else []
+
+
+def _name(source: Document) -> str:
+    return f"{source.title} ({short_date(source.published)})" if source.published else source.title
 
 
 def _place(file: Document) -> str:

@@ -5,6 +5,7 @@ from datetime import date, datetime, timedelta
 from heapq import heappop, heappush
 
 from agents.briefing.parts import ALL_DAY, ListedEvent, Quotation, Stretch
+from agents.inbox.report import Item
 from tools.personal.calendars.event import Event
 
 _SHORTEST_STRETCH = 45  # minutes
@@ -14,7 +15,9 @@ _FEWEST_REPEATS = 4
 Gap = tuple[datetime, datetime]
 
 
-def listed_events(events: list[Event], today: date, prep: dict[Event, list[Quotation]]) -> list[ListedEvent]:
+def listed_events(
+    events: list[Event], today: date, prep: dict[Event, list[Quotation]], mail: dict[Event, list[Item]] | None = None
+) -> list[ListedEvent]:
     """`events` are today's, in order of time."""
     clashes = _clashes([event for event in events if _takes_time(event)])
     return [
@@ -32,6 +35,7 @@ def listed_events(events: list[Event], today: date, prep: dict[Event, list[Quota
             absent=list(event.absent),
             link=event.link,
             prep=prep.get(event, []),
+            mail=(mail or {}).get(event, []),
         )
         for event in events
     ]

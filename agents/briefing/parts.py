@@ -5,6 +5,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from agents.inbox.report import Item
 from tools.personal.calendars.links import is_call, without_addresses
 from tools.report.wording import day_name
 from tools.text import shorten
@@ -67,6 +68,7 @@ class ListedEvent(BaseModel):
     absent: list[str] = []  # those of them who declined
     link: str = ""
     prep: list[Quotation] = []
+    mail: list[Item] = []  # from its people
 
     @property
     def hours(self) -> str:

@@ -21,6 +21,7 @@ from agents.briefing.parts import (
     WaitingDraft,
 )
 from agents.briefing.weather import Weather
+from agents.inbox.report import Item
 from tools.personal.notes.obsidian import address_of
 from tools.report.blocks import (
     Block,
@@ -72,6 +73,7 @@ class BriefingReport(Report):
     weather: Weather | None
     left_out: list[LeftOut] = Field(default_factory=list)
     unreadable: list[str]
+    mail: list[Item] = Field(default_factory=list)
     stories: list[TopStory]
     drafts: list[WaitingDraft]
 
@@ -93,6 +95,7 @@ class BriefingReport(Report):
         blocks += _section("Focus", self._focus_rows(address))
         blocks += _section("Agenda", self._agenda_rows(address))
         blocks += self._task_sections(address)
+        blocks += _section("Mail", self._mail_rows())
         blocks += _section("The coming week", self._week_rows())
         if self.changes_since:
             blocks += _section(f"Changed since {day_name(self.changes_since, self.date)}", self._change_rows())
@@ -166,6 +169,9 @@ class BriefingReport(Report):
                 for heading, text in item.prep_by_heading().items() if item.prep not in quoted else ():
                     below.append([Strong(f"{heading}: " if heading else ""), text])
                 quoted.append(item.prep)
+            for letter in item.mail:
+                about = f"{day_name(letter.since, self.date)}, {shorten(letter.subject, 40)}"
+                below.append(f"Mail from {letter.who} ({about}): “{shorten(letter.quote, 2 * _LINE)}”")
             rows += [["", line] for line in below]
         rows += [["", _more(len(agenda) - _AGENDA_ITEMS)]] * (len(agenda) > _AGENDA_ITEMS)
         if self.declined:
@@ -181,6 +187,13 @@ class BriefingReport(Report):
             late = Table(["", ""], [list(row) for row in zip(labels, lines, strict=False)])
             blocks += [Heading(f"{name} ({len(tasks):,})"), late if tasks[0].days_late else Bullets(lines)]
         return blocks
+
+    def _mail_rows(self) -> list[Row]:
+        rows: list[Row] = []
+        for item in self.mail:
+            about = f"{shorten(item.subject, 50)} ({item.remarks(self.date)})"
+            rows += [[shorten(item.who, 24), about], ["", f"“{shorten(item.quote, 2 * _LINE)}”"]]
+        return rows
 
     def _week_rows(self) -> list[Row]:
         """Lines for each day, so that a busy Monday doesn't push Friday's deadline off the page."""

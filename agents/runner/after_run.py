@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 from agents.runner.console import complain
 from agents.runner.delivery import outbox
 from agents.runner.logbook import log
-from memory import http_cache, interactions, load_memory, research_runs, save_memory
+from memory import http_cache, interactions, load_memory, mail, research_runs, save_memory
 from memory.database import checkpoint, transaction
 from memory.errors import DaybreakError
 from tools.locks import held
@@ -43,7 +43,7 @@ def prune_caches() -> None:
         now = datetime.now(UTC)
         with transaction():
             if load_memory(UPKEEP).get("pruned") != f"{now:%F}":
-                for cache in (http_cache, research_runs):
+                for cache in (http_cache, mail, research_runs):
                     cache.prune(interactions.trusted_time(now))
                 save_memory(UPKEEP, {"pruned": f"{now:%F}"})
 

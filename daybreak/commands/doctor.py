@@ -29,6 +29,7 @@ from tools.model.client import Model
 from tools.model.ollama import ollama_server
 from tools.model.small.catalog import SMALL_MODELS, SmallModel
 from tools.personal.day import open_tasks, todays_events
+from tools.personal.mail.accounts import check_account
 from tools.run import Run
 from tools.settings import PersonalSources, Settings, settings_path
 from tools.text import one_line, plural
@@ -45,8 +46,8 @@ class Greeting(BaseModel):
 def doctor() -> None:
     """Check the settings, inputs, server and models, and say how to mend each.
 
-    It reads your calendars, feeds and prices, and sends each model one word. The status is 0 when all is well,
-    2 for wrong settings, and 3 for any other fault.
+    It reads your calendars, feeds and prices, logs in to your accounts, and sends each model one word. The status
+    is 0 when all is well, 2 for wrong settings, and 3 for any other fault.
 
     \b
     Example:
@@ -64,6 +65,7 @@ def doctor() -> None:
         ("home", _home),
         ("tasks", lambda run: plural(len(open_tasks(run)), "open task")),
         ("calendars", _calendars),
+        *(("mail", partial(check_account, account)) for account in settings.mail.accounts),
         ("feeds", _feeds),
         ("tickers", _tickers),
         ("folders", _folders),

@@ -9,7 +9,19 @@ import typer
 from agents.briefing.changes import forget_snapshots
 from agents.draft.waiting import rejected_drafts
 from agents.runner.catalog import built_in, open_home, own_agents
-from memory import database, documents, drafts, embeddings, http_cache, interactions, items, outputs, readings, state
+from memory import (
+    database,
+    documents,
+    drafts,
+    embeddings,
+    http_cache,
+    interactions,
+    items,
+    mail,
+    outputs,
+    readings,
+    state,
+)
 from memory.errors import UsageError
 from tools.text import plural, suggest
 
@@ -22,8 +34,8 @@ def forget(
 ) -> None:
     """Remove runs, with their prompts and replies, from the log.
 
-    The digest's stories and ratings and the briefing's notes of that time go too. --older-than 0 also empties the
-    caches and the index of your documents. --agent alone also clears what that agent remembers; otherwise
+    The digest's stories and ratings and the briefing's notes and mail of that time go too. --older-than 0 also empties
+    the caches and the index of your documents. --agent alone also clears what that agent remembers; otherwise
     rejected topics stay rejected. Files in the output folder stay.
 
     \b
@@ -60,6 +72,10 @@ def _forget_beside_the_log(agent: str | None, before: datetime | None) -> None:
         forget_snapshots(before and before.date())
         if not before:
             readings.clear()
+    if agent in (None, "inbox"):
+        mail.forget(before)
+        if agent and not before:
+            mail.drop_marks()
     if agent is None:
         http_cache.forget(before)
     if agent and not before:

@@ -18,8 +18,9 @@ from tools.progress import at_terminal
 def morning(day: DateOption = None, no_model: NoModelOption = False, as_json: JsonOption = False) -> None:
     """Run the configured agents, then the briefing.
 
-    The digest runs if it has feeds or topics, the market report if it has tickers, and the drafter if it has topics
-    and no time of its own under [schedule]. One agent's failure does not stop the others.
+    The inbox runs if it has mail accounts, the digest if it has feeds or topics, the market report if it has tickers,
+    and the drafter if it has topics and no time of its own under [schedule]. One agent's failure does not stop the
+    others.
 
     \b
     Examples:

@@ -62,6 +62,8 @@ def start(
     with _carrying_on():
         ensure_small_models()
 
+    if asking and load_settings().mail.accounts:
+        print("`daybreak inbox` reads your mail now; so does every morning's run.")
     outcome = morning_briefing.AGENT.run()
     print(f"\n{text.render(outcome.blocks)}\nWritten to {outcome.file}")
     if asking and typer.confirm("Install the schedule, so that tomorrow's edition arrives?", default=True):

@@ -7,7 +7,7 @@ from urllib.parse import parse_qsl
 
 from fastapi import APIRouter, Depends, HTTPException, Query, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from agents.digest.ratings import rate
 from agents.runner.after_run import refresh_page
@@ -15,7 +15,7 @@ from agents.runner.catalog import load_settings
 from agents.runner.page.rendering import render
 from daybreak.web import guests
 from daybreak.web.views import view
-from memory import archive, interactions
+from memory import archive, interactions, mail
 from memory.errors import UsageError
 from memory.interactions import Interaction
 from memory.ratings import Kind
@@ -42,6 +42,10 @@ class RateForm(BaseModel):
     url: str
     rating: Kind
     anchor: str = ""
+
+
+class MarkForm(BaseModel):
+    box: str = Field(pattern=r"^(done|mute):[0-9a-f]{12}$")
 
 
 class ReviewForm(BaseModel):
@@ -92,6 +96,14 @@ def rate_story(fields: Form, request: Request) -> Response:
     form = RateForm.model_validate(fields)
     rate(form.url, form.rating)
     return _back(request, form.anchor)
+
+
+@router.post("/mark")
+def mark_mail(fields: Form, request: Request) -> Response:
+    form = MarkForm.model_validate(fields)
+    mail.set_mark(form.box, holds=form.box not in mail.marks())
+    refresh_page(load_settings())
+    return _back(request, "mail")
 
 
 @router.post("/review")

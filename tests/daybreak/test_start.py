@@ -202,7 +202,7 @@ def test_a_terminal_is_asked_for_its_inputs(scripted, tmp_path, home):
     ours, theirs = pty.openpty()
     terminal = {"stdin": theirs, "stdout": theirs, "stderr": subprocess.DEVNULL}
     with subprocess.Popen([sys.executable, "-m", "daybreak", "start"], cwd=tmp_path, **terminal):
-        os.write(ours, b"nowhere.txt\nmy todo.txt\n\n\n\nn\n")
+        os.write(ours, b"nowhere.txt\nmy todo.txt\n\n\n\n\nn\n")
         screen = b""
         while b"Install the schedule, so" not in screen:
             screen += os.read(ours, 4096)

@@ -60,7 +60,7 @@ class Site:
                 for chunk in body:
                     self.wfile.write(chunk)
 
-            do_GET = do_POST = do_PUT = do_HEAD = answer
+            do_GET = do_POST = do_PUT = do_HEAD = do_PROPFIND = answer
 
             def log_message(self, *args):
                 pass

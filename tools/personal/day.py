@@ -5,7 +5,6 @@ import re
 from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from memory.errors import DaybreakError
 from memory.home import home
@@ -15,6 +14,7 @@ from tools.personal.calendars.event import Event, merged
 from tools.personal.folders import original_of, visible_files
 from tools.personal.notes.entries import Entry
 from tools.personal.problems import Problem, describe, shown_path
+from tools.personal.servers import TODOIST, calendar_files, own_addresses, task_source, web_address
 from tools.personal.tasks.files import TaskSource, read_sources
 from tools.personal.tasks.starter import GETTING_STARTED
 from tools.personal.tasks.task import Reader, Task
@@ -22,9 +22,6 @@ from tools.run import Run
 from tools.settings import PersonalSources
 from tools.tables import MAX_BYTES
 from tools.text import decode
-
-if TYPE_CHECKING:
-    from tools.web.http import HttpReply
 
 _NOTES_SHOWN = 3
 
@@ -53,11 +50,17 @@ def todays_events(run: Run) -> list[Event]:
 def read_tasks(run: Run, named: list[str] | None = None) -> list[TaskSource]:
     """Reads the lists `named` on the command line, else those of the settings and the home's tasks.json."""
     settings = run.settings
-    paths = list(map(_given_path, named)) if named else list(map(settings.path, settings.of(PersonalSources).tasks))
+    places = {
+        text: _given_path(text) if named else settings.path(text)
+        for text in named or settings.of(PersonalSources).tasks
+    }
+    live = [text for text, path in places.items() if "://" in text or (text.lower() == TODOIST and not path.exists())]
+    paths = [path for text, path in places.items() if text not in live]
     own = settings.path("tasks.json")
     beside = [own] if not named and own not in paths and own.exists() else []
-    sources = read_sources(paths + beside, reader_for(run), settings.of(PersonalSources).exclude)
-    if paths and beside:  # Whoever has put their own lists in its place is done with these.
+    sources = [task_source(run, place, reader_for(run)) for place in live]
+    sources += read_sources(paths + beside, reader_for(run), settings.of(PersonalSources).exclude)
+    if places and beside:  # Whoever has put their own lists in its place is done with these.
         starters = {title for title, _, _ in GETTING_STARTED}
         sources[-1].tasks = [task for task in sources[-1].tasks if task.title not in starters]
     for source in sources:
@@ -85,7 +88,7 @@ def read_calendars(run: Run, last: date, named: list[str] | None = None) -> list
     sources = []
     for place in dict.fromkeys(named or run.settings.of(PersonalSources).calendars):
         if "://" in place:
-            sources.append(_read_calendar(run, re.sub(r"(?i)^webcals?://", "https://", place.strip()), last))
+            sources.append(_read_calendar(run, web_address(place), last))
         else:
             sources.append(_read_calendar(run, _given_path(place) if named else run.settings.path(place), last))
         for message in describe(sources[-1].problems):
@@ -110,9 +113,10 @@ def _read_calendar(run: Run, place: str | Path, last: date) -> CalendarSource:
     if isinstance(place, str):
         keep_secret(place)
     name = shown_path(place) if isinstance(place, Path) else f"The calendar at {redact(place)}"
+    me = run.settings.me
     try:
         if isinstance(place, str):
-            files = [(name, _download(run, place, name, source))]
+            files, me = calendar_files(run, place, name, last, source.problems), own_addresses(run, place)
         else:
             files = [(shown_path(path), read_limited(path, MAX_BYTES)) for path in _calendar_files(place)]
     except DaybreakError as error:
@@ -120,9 +124,7 @@ def _read_calendar(run: Run, place: str | Path, last: date) -> CalendarSource:
         return source
     for file, data in files:
         try:
-            events, problems = read_events(
-                decode(_rejoined(data)), file, run.today, last, run.settings.zone, run.settings.me
-            )
+            events, problems = read_events(decode(_rejoined(data)), file, run.today, last, run.settings.zone, me)
         except DaybreakError as error:
             events, problems = [], [Problem(file, 0, "", str(error))]
         source.events += events
@@ -142,23 +144,3 @@ def _rejoined(data: bytes) -> bytes:
 def _calendar_files(path: Path) -> list[Path]:
     """Programs that sync a calendar to disk keep a folder with a file for each event."""
     return [file for file in visible_files(path) if file.suffix.lower() == ".ics" and not original_of(file)] or [path]
-
-
-def _download(run: Run, url: str, name: str, source: CalendarSource) -> bytes:
-    from tools.web.fetch import fetch, last_copy
-
-    try:
-        return fetch(url, check=_check_calendar).body
-    except DaybreakError as error:
-        if not (copy := last_copy(url)):
-            raise
-        fetched = copy[1].astimezone(run.settings.zone)
-        cause = f"{str(error).rstrip('.')}. Its copy of {fetched:%Y-%m-%d %H:%M} is used instead."
-        source.problems.append(Problem(name, 0, "", cause))
-        return copy[0].body
-
-
-def _check_calendar(reply: "HttpReply") -> None:
-    """A login page or half a download must not replace the last good copy."""
-    if "END:VCALENDAR" not in decode(reply.body).upper():
-        raise DaybreakError("the answer was not a whole calendar; check that the address is the one ending in .ics")

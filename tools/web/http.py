@@ -105,6 +105,7 @@ def request(
     seconds: float = DEADLINE_SECONDS,
     max_bytes: int = MAX_BYTES,
     before_each: Callable[[str], None] = lambda url: None,
+    follow: bool = True,
 ) -> HttpReply:
     """Send a request and follow its redirects. A status of 400 or more raises FetchError, which holds the reply.
 
@@ -124,7 +125,7 @@ def request(
         deadline += 0 if is_loopback(url) else wait_for_turn(server[0], pace)
         outgoing = requests.Request(method, url, sent, data=data, params=params, json=json, cookies=cookies)
         reply = _exchange(outgoing, reach, deadline, max_bytes)
-        if reply.status in REDIRECTS and "Location" in reply.headers:
+        if follow and reply.status in REDIRECTS and "Location" in reply.headers:
             url, params = _redirect_target(reply), None
             if endpoint(url) not in (server, (server[0], 443)):
                 sent = CaseInsensitiveDict({k: v for k, v in sent.items() if k.lower() in PORTABLE_HEADERS})

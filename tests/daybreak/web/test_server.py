@@ -13,6 +13,7 @@ import requests
 
 from daybreak.web import jobs
 from memory import interactions, ratings
+from tests.support.mail import letter
 
 QUESTION = "When was the harbour ferry built?"
 PRIVATE = ["/", "/archive", "/archive?q=dentist", "/runs/2", "/files/today.html", "/ask"]
@@ -150,3 +151,13 @@ def test_the_command_prints_its_link_logs_no_token_and_stops_on_ctrl_c(cli):
 
 def test_local_only_listens_on_loopback_only(cli):
     assert cli("serve", "--host", "0.0.0.0").code == 2
+
+
+def test_mail_is_marked_done_in_the_reader(server, cli, home):
+    (home / "plan.eml").write_bytes(letter("plan", "Can you send me the plan?"))
+    command = ("inbox", "--no-model", "--json", "--mail", home / "plan.eml")
+    cli(*command)
+    box = re.search(r'value="(done:\w+)"', server.request("GET", "/", token=True).text)[1]
+    for left in (0, 1):  # A second press takes it back.
+        assert server.request("POST", "/mark", token=True, data={"box": box}).status_code == 200
+        assert len(cli(*command).json["needs_reply"]) == left

@@ -32,6 +32,7 @@ _NAME = re.compile(r"[\w-]*")
 # Some programs leave a zone's name unquoted although it has a colon or a comma in it.
 _TZID = re.compile(r';TZID=(?:"([^"]*)"|([^;"]*)(?=;|:[^:]*$))', re.IGNORECASE)
 # From UTC, this far ahead is the right day for local midnight anywhere between Hawaii and New Zealand.
+_OUTLOOK_UID = "040000008200E00074C5B7101A82E008"
 _TO_LOCAL_DAY = timedelta(hours=13)
 
 
@@ -164,19 +165,21 @@ class CalendarText:
         """Give UNTIL the type of the start, as the last repeat is otherwise lost."""
         start = main.get("DTSTART", main.get("DUE")).dt
         rules = main.get("RRULE", [])
+        # A CalDAV server replaces the PRODID, but keeps the UID.
+        by_outlook = "microsoft" in self.header.get("PRODID", "").lower() or _OUTLOOK_UID in str(main.get("UID"))
         for rule in rules if isinstance(rules, list) else [rules]:
             _check_rule(rule, start)
             for until in rule.get("UNTIL", []):
-                rule["UNTIL"] = [self._last_moment(until, start)]
+                rule["UNTIL"] = [self._last_moment(until, start, by_outlook)]
 
-    def _last_moment(self, until: date, start: date) -> date:
+    def _last_moment(self, until: date, start: date, by_outlook: bool) -> date:
         if isinstance(start, datetime):
             moment = until if isinstance(until, datetime) else datetime.combine(until, time(23, 59, 59))
             return moment.replace(tzinfo=moment.tzinfo or start.tzinfo).astimezone(UTC) if until.year < 9999 else moment
         if not isinstance(until, datetime):
             return until
         # Outlook ends a series of whole days at the last one's local midnight, written in UTC.
-        is_midnight = until.tzinfo and until.minute % 15 == 0 and "microsoft" in self.header.get("PRODID", "").lower()
+        is_midnight = until.tzinfo and until.minute % 15 == 0 and by_outlook
         return (until + _TO_LOCAL_DAY if is_midnight else until).date()
 
 

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, pairwise
-from typing import cast
 
 from memory.errors import DaybreakError
 from tools.html_text import html_blocks, plain_text
@@ -93,19 +92,15 @@ def _sheets(data: bytes, suffix: str) -> list[FileSection]:
 
 def _mail(data: bytes) -> list[FileSection]:
     """One section, under its subject, sender and day."""
-    import email.policy
+    from tools.personal.mail.parsing import read_contents
 
-    try:
-        message = email.message_from_bytes(data, policy=email.policy.default)
-        sent = getattr(message["date"], "datetime", None)
-        facts = [f"from {message['from']}" if message["from"] else "", f"{sent:%Y-%m-%d}" if sent else ""]
-        heading = one_line(", ".join(filter(None, [shorten(str(message["subject"] or ""), 100), *facts])))
-        attached = ", ".join(part.get_filename() or "" for part in message.iter_attachments()).strip(", ")
-        body = message.get_body(("plain", "html"))
-    except (ValueError, LookupError, AttributeError, TypeError, RecursionError):
-        raise DaybreakError("its headers are damaged; save the mail again") from None
-    text = decode(cast(bytes, body.get_payload(decode=True) or b""), body.get_content_charset()) if body else ""
-    pieces = _html(text) if body and body.get_content_subtype() == "html" else [_unwrapped(text.splitlines())]
+    mail = read_contents(data)
+    name, address = mail.sender
+    sender = f"{name} <{address}>" if name else address
+    facts = [f"from {sender}" if sender else "", f"{mail.sent:%Y-%m-%d}" if mail.sent else ""]
+    heading = one_line(", ".join(filter(None, [shorten(mail.subject, 100), *facts])))
+    attached = ", ".join(mail.attachments)
+    pieces = _html(mail.body) if mail.is_html else [_unwrapped(mail.body.splitlines())]
     plain = [piece if isinstance(piece, Row) else "".join(piece) for piece in pieces]  # Its headings start nothing.
     return list(_sections(1, [_Heading(heading), *plain, attached and f"Attached: {one_line(attached)}"]))
 

@@ -13,7 +13,9 @@ _REPEATS_SEARCHED = 5000
 
 def read_vtodo(text: str, file: TaskFile) -> None:
     calendar = CalendarText(text, file.name, file.reader.zone)
-    file.project = calendar.header.get("X-WR-CALNAME", "")  # The file's own name is often an id.
+    file.project = calendar.header.get(
+        "X-WR-CALNAME", "" if file.path else file.project
+    )  # A file's name is often an id.
     for entries in calendar.series("VTODO"):
         try:
             _add(_current(calendar, entries), entries[0], file)

@@ -1,0 +1,1 @@
+"""The mail that needs the user, and what they are waiting on."""

@@ -1,0 +1,38 @@
+"""What the user has ticked as done or muted, and what is left of a day's mail after that."""
+
+import time
+from contextlib import suppress
+from datetime import date
+
+from agents.inbox.report import InboxReport, Item, box_key
+from memory import interactions, mail
+from memory.errors import DaybreakError, UsageError
+from tools.outputs import read_boxes, written_files
+
+
+def current_marks() -> set[str]:
+    """After counting the boxes that were ticked or cleared in the files."""
+    for path in written_files("inbox"):
+        with suppress(DaybreakError, OSError):  # An old file that can't be read has changed nothing.
+            if path.stat().st_mtime > time.time() - mail.KEEP.total_seconds():
+                mail.note_boxes(path.name, read_boxes(path))
+    return mail.marks()
+
+
+def unmute(address: str) -> None:
+    key = box_key("mute", address.strip().lower())
+    if key not in current_marks():
+        raise UsageError(f"{address!r} is not muted. Give the sender's address as the report showed it.")
+    mail.set_mark(key, holds=False)
+
+
+def open_mail(day: date) -> list[Item]:
+    """The requests and deadlines of that day's latest report, in its order."""
+    runs = sorted(
+        (run for run in interactions.written_on(day) if run.agent == "inbox"), key=lambda run: not run.rehearsal
+    )
+    if not runs:
+        return []
+    marks, sections = current_marks(), InboxReport.model_validate(runs[-1].data).sections()
+    items = [*sections.get("Needs you", []), *sections.get("Dated", [])]
+    return [item for item in items if not {item.done_box, item.mute_box} & marks]

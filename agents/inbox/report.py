@@ -1,0 +1,110 @@
+"""The day's mail, and how it reads."""
+
+import datetime as dt
+from typing import Literal
+
+from pydantic import BaseModel
+
+from memory.mail import KEEP, Address, Mail
+from tools.personal.mail.folder import key_of
+from tools.report.blocks import Block, Checkbox, Emphasis, Heading, Paragraph, Quote, Report
+from tools.report.wording import day_name, long_date
+from tools.run import Run
+from tools.text import plural, shorten
+
+TOP = 5
+LONGEST_QUOTE = 300
+
+
+def day_of(mail: Mail, run: Run) -> dt.date:
+    return min(mail.sent.astimezone(run.settings.zone).date(), run.today)
+
+
+def box_key(kind: Literal["done", "mute"], subject: str) -> str:
+    """For a Message-ID that is done, or an address that is muted."""
+    return f"{kind}:{key_of(subject)[:12]}"
+
+
+class Item(BaseModel):
+    id: str
+    who: str
+    address: str
+    subject: str
+    quote: str
+    since: dt.date
+    due: dt.date | None
+
+    @classmethod
+    def of(cls, mail: Mail, who: Address, quote: str, run: Run, due: dt.date | None = None) -> "Item":
+        return cls(
+            id=mail.id,
+            who=shorten(str(who), 80),
+            address=who.address,
+            subject=mail.subject or "(no subject)",
+            quote=shorten(quote, LONGEST_QUOTE),
+            since=day_of(mail, run),
+            due=due,
+        )
+
+    @property
+    def done_box(self) -> str:
+        return box_key("done", self.id)
+
+    @property
+    def mute_box(self) -> str:
+        return box_key("mute", self.address)
+
+    def remarks(self, today: dt.date) -> str:
+        since = "came today" if self.since == today else f"since {day_name(self.since, today)}"
+        if not self.due:
+            return since
+        return f"{'was due' if self.due < today else 'due'} {day_name(self.due, today)}; {since}"
+
+
+class InboxReport(Report):
+    date: dt.date
+    accounts: str
+    """A hash that tells which were read."""
+    messages: int | None
+    """How many recent ones there are; None where no account could be read."""
+    needs_reply: list[Item]
+    waiting: list[Item]
+    dated: list[Item]
+    muted: int
+
+    def file_name(self, day: dt.date) -> str:
+        return f"inbox_{day:%Y%m%d}.md"
+
+    def sections(self) -> dict[str, list[Item]]:
+        """A request with a deadline stands once, among the requests."""
+        requests = {item.id for item in self.needs_reply}
+        dated = [item for item in self.dated if item.id not in requests]
+        found = {"Needs you": self.needs_reply, "Dated": dated, "Waiting on": self.waiting}
+        return {name: items for name, items in found.items() if items}
+
+    def summary(self) -> str:
+        if self.messages is None:
+            return "No mail could be read."
+        if not self.messages:
+            return f"There is no mail from the last {KEEP.days} days."
+        count = len(self.needs_reply)
+        needs = f"{count:,} {'needs' if count == 1 else 'need'} you" if count else "none needs you"
+        waiting = f" You are waiting on {plural(len(self.waiting), 'answer')}." if self.waiting else ""
+        return f"Of {plural(self.messages, 'message')} in the last {KEEP.days} days, {needs}.{waiting}"
+
+    def blocks(self) -> list[Block]:
+        blocks: list[Block] = [Heading(f"Inbox — {long_date(self.date)}", 1), Paragraph(self.summary())]
+        for name, items in self.sections().items():
+            blocks.append(Heading(f"{name} ({len(items):,})"))
+            for item in items:
+                blocks += [
+                    Heading(f"{item.who}: {item.subject}", 3),
+                    Quote(item.quote),
+                    Paragraph(Emphasis(f"{item.address} · {item.remarks(self.date)}")),
+                    Checkbox("done", item.done_box),
+                    Checkbox("never this sender", item.mute_box),
+                ]
+        if self.muted:
+            undo = "To bring one back: daybreak inbox --unmute ADDRESS"
+            blocks.append(Paragraph(Emphasis(f"Left out: {plural(self.muted, 'muted sender')}. {undo}")))
+        return blocks

@@ -1,0 +1,161 @@
+from datetime import UTC, date, datetime, timedelta
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from agents.inbox.days import days_in, working_days
+from agents.runner.delivery.compose import push
+from memory import database, interactions
+from tests.support.mail import ME, letter, my_letter
+
+ASKS = "Can you send me the plan?"
+CY = "Cy Moss <cy@example.com>"
+KNOWN = [my_letter("hello", "Thanks for coming.", to=f"Bo Lund <bo@example.com>, {CY}", days=20)]
+
+
+def test_headers_and_names_decide_first(mailbox, listed):
+    mailbox(
+        letter("direct", ASKS),
+        letter("list", ASKS, List_Id="<news.example.com>"),
+        letter("robot", ASKS, Auto_Submitted="auto-generated"),
+        letter("unattended", ASKS, sender="no-reply@example.com"),
+        letter("copied", ASKS, to=CY, Cc=ME),
+        letter("copied-and-called", f"Cy, well done.\n\nAda, {ASKS.lower()}", to=CY, Cc=f"Ada Berg <{ME}>"),
+        letter("another-called", f"Hi Cy,\n\n{ASKS}", to=f"{CY}, Ada Berg <{ME}>"),
+        letter("quoted", f"Fine.\n\nOn 3 Jan 2027 at 10:00, Cy <cy@example.com> wrote:\n> {ASKS}"),
+        letter("answered", ASKS),
+        letter("answered-by-subject", ASKS),
+        letter("forwarded", ASKS),
+        letter("own-report", ASKS, Subject="Daybreak 2027-01-04: inbox"),
+        sent=[
+            my_letter("r1", "Here.", days=0, In_Reply_To="<answered@test>"),
+            my_letter("r2", "Here.", days=0, Subject="AW: answered-by-subject"),
+            my_letter("r3", "See below.", to=CY, days=0, References="<forwarded@test>"),
+        ],
+    )
+    assert sorted(listed("--no-model")) == ["copied-and-called", "direct", "forwarded"]
+
+
+def test_waiting_takes_three_working_days_and_a_real_answer(mailbox, listed):
+    def on(day):
+        return datetime(2027, 3, day, 12, tzinfo=UTC)
+
+    mailbox(
+        letter("away", "I am away.", sent=on(11), In_Reply_To="<thursday@test>", Auto_Submitted="auto-replied"),
+        letter("answer", "Attached.", sent=on(12), In_Reply_To="<answered@test>"),
+        sent=[
+            my_letter(name, ASKS, sent=on(day)) for name, day in {"thursday": 11, "friday": 12, "answered": 9}.items()
+        ],
+    )
+    assert listed("--no-model", "--date", "2027-03-16", part="waiting") == ["thursday"]
+
+
+def test_each_message_is_judged_once_and_its_request_quoted(mailbox, scripted, cli):
+    mailbox(letter("plan", f"Hi Ada,\n\nThe builders were here. {ASKS} It is cold.\n\nBo"), sent=KNOWN)
+    first = cli("inbox", "--json").json
+    assert [(item["who"], item["quote"]) for item in first["needs_reply"]] == [("Bo Lund", ASKS)]
+    again = cli("inbox", "--json").json
+    assert first["model"]["calls"] and not again["model"]["calls"] and again["needs_reply"] == first["needs_reply"]
+
+
+def test_without_the_chat_model_the_file_arrives_and_a_later_run_judges(mailbox, cli, request):
+    mailbox(letter("plan", ASKS), letter("thanks", "Thank you very much."), sent=KNOWN)
+    result = cli("inbox", "--json")
+    assert result.code == 3 and [item["subject"] for item in result.json["needs_reply"]] == ["plan"]
+    request.getfixturevalue("scripted")
+    assert cli("inbox", "--json").json["model"]["calls"] == 1
+
+
+def test_a_strangers_pitch_is_left_out(mailbox, scripted, listed):
+    mailbox(letter("pitch", ASKS, sender="sales@example.net"), letter("plan", ASKS), sent=KNOWN)
+    assert listed() == ["plan"] and sum("sales pitch" in prompt for prompt in scripted.opinions) == 1
+
+
+def test_what_falls_due_this_week(mailbox, scripted, cli):
+    def notice(name, text, days):
+        day = date.today() + timedelta(days)
+        return letter(name, text.format(f"{day.day} {day:%B %Y}"), sender=f"noreply@{name}.example")
+
+    mailbox(
+        notice("water", "Your water bill of £31 is due on {}.", 5),
+        notice("later", "Your water bill of £31 is due on {}.", 12),
+        notice("parcel", "Your parcel should arrive on {}.", 2),
+    )
+    (item,) = cli("inbox", "--json").json["dated"]
+    assert (item["subject"], item["due"]) == ("water", str(date.today() + timedelta(5)))
+
+
+@pytest.mark.parametrize(
+    ("sentence", "day"),
+    [
+        ("Payment is due 22 March.", "03-22"),
+        ("due by March 22nd, 2027", "03-22"),
+        ("Fällig am 22.03.2027.", "03-22"),
+        ("by Friday lunchtime", "03-12"),
+        ("before the 2nd", "04-02"),
+        ("by tomorrow", "03-11"),
+        ("next Friday", None),
+        ("due 03/04/2027", None),
+        ("It costs 12.50 for 3 months", None),
+    ],
+)
+def test_days_are_read_by_code(sentence, day):
+    assert days_in(sentence, date(2027, 3, 10), None) == ([date.fromisoformat(f"2027-{day}")] if day else [])
+
+
+@given(st.lists(st.sampled_from([*"0139./-, ", "th", "March", "friday", "2027", "31"])).map("".join))
+def test_any_text_gives_days_or_none(text):
+    assert all(isinstance(day, date) for day in days_in(text, date(2027, 3, 10), "dmy"))
+
+
+@given(st.dates(date(2020, 1, 1), date(2030, 1, 1)))
+def test_a_week_has_five_working_days(day):
+    assert working_days(day, day + timedelta(7)) == 5
+
+
+def test_the_boxes(mailbox, cli, listed):
+    mailbox(letter("plan", ASKS, days=2), letter("keys", ASKS, sender=CY))
+    file = Path(cli("inbox", "--no-model", "--json").json["file"])
+    first, second = file.read_text().split("### Cy")
+    file.write_text(first.replace("[ ] done", "[x] done") + "### Cy" + second.replace("[ ] never", "[x] never"))
+    mailbox(letter("plan", ASKS, days=2), letter("more", ASKS, sender=CY), letter("new", ASKS))
+    assert listed("--no-model") == listed("--no-model") == ["new"]
+    assert sorted(listed("--no-model", "--unmute", "CY@example.com")) == ["more", "new"]
+    assert cli("inbox", "--unmute", "cy@example.com").code == 2
+
+
+def test_the_morning_shows_five_and_pushes_counts(mailbox, cli, home):
+    hostile = '<img src="http://127.0.0.1:9/x"> ![a](http://127.0.0.1:9/y)'
+    mailbox(*(letter(f"secret{n}", f"Is {hostile} yours?") for n in range(7)))
+    morning = cli("morning", "--no-model", "--json").json
+    assert len(morning["mail"]) == 5 and len(morning["reports"]["inbox"]["needs_reply"]) == 7
+    assert "MAIL" in Path(morning["file"]).read_text()
+    page, report = (home / "output/today.html").read_text(), Path(morning["reports"]["inbox"]["file"]).read_text()
+    assert "secret0" in page and "<img src=" not in page and "![a](" not in report and " <img" not in report
+    pushed = push(interactions.recent(limit=5), titles=True)
+    assert "7 for you" in pushed and "secret" not in pushed and "Bo" not in pushed
+
+
+def test_a_meeting_shows_what_its_people_wrote(mailbox, cli, home):
+    mailbox(letter("roof", "Hi Ada,\n\nThe roofers have sent a lower quote."), letter("other", ASKS, sender=CY))
+    event = f"SUMMARY:Roof\nDTSTART:{date.today():%Y%m%d}T120000Z\nATTENDEE;CN=Bo Lund:mailto:bo@example.com"
+    (home / "a.ics").write_text(f"BEGIN:VCALENDAR\nBEGIN:VEVENT\n{event}\nEND:VEVENT\nEND:VCALENDAR\n")
+    (meeting,) = cli("briefing", "--no-model", "--json", "--calendar", home / "a.ics").json["events"]
+    assert [one["quote"] for one in meeting["mail"]] == ["The roofers have sent a lower quote."]
+
+
+def test_ask_quotes_mail_but_not_with_documents(mailbox, cli, papers):
+    mailbox(letter("roof", "The roofers charge 900 euros."))
+    found = cli("ask", "what do the roofers charge", "--no-model", "--json").json
+    assert "900 euros" in found["answer"] and found["sources"][0]["title"].startswith("Mail from Bo Lund: roof (")
+    assert "900" not in cli("ask", "what do the roofers charge", "--no-model", "--documents", papers).out
+
+
+def test_forget_leaves_no_mail(mailbox, scripted, cli, home, listed):
+    mailbox(letter("plan", "Can you send me the zebra?"), sent=KNOWN)
+    cli("inbox")
+    cli("forget", "--agent", "inbox")
+    database.close()
+    assert b"zebra" not in (home / "agent.db").read_bytes() and listed() == ["plan"]

@@ -1,0 +1,135 @@
+"""CalDAV against a real Radicale, and Todoist against replies written after its documentation."""
+
+import json
+import subprocess
+import sys
+from datetime import date
+
+import pytest
+import requests
+
+from agents.runner.catalog import load_settings
+from daybreak.setup.questions import ask_for_inputs
+from tests.support.mail import PASSWORD, wait_for_port
+from tests.support.real_ollama import free_port
+
+TODAY = f"{date.today():%Y%m%d}"
+
+
+def ics(kind, *lines):
+    body = "\n".join(["UID:1", "DTSTAMP:20260101T000000Z", *lines])
+    return f"BEGIN:VCALENDAR\nVERSION:2.0\nPRODID:test\nBEGIN:{kind}\n{body}\nEND:{kind}\nEND:VCALENDAR\n".encode()
+
+
+class Radicale:
+    def __init__(self, port, process):
+        self.plain, self.url, self.process = f"http://127.0.0.1:{port}", f"http://ada@127.0.0.1:{port}", process
+
+    def put(self, name, data):
+        with requests.Session() as session:
+            session.trust_env = False
+            session.put(f"{self.plain}/ada/{name}/", data, auth=("ada", PASSWORD)).raise_for_status()
+
+
+@pytest.fixture
+def radicale(tmp_path, monkeypatch):
+    (tmp_path / "users").write_text(f"ada:{PASSWORD}\n")
+    port = free_port()
+    options = f"--config= --server-hosts=127.0.0.1:{port} --auth-type=htpasswd --auth-htpasswd-encryption=plain"
+    options += " --auth-delay=0 --logging-level=error"
+    files = [f"--auth-htpasswd-filename={tmp_path / 'users'}", f"--storage-filesystem-folder={tmp_path / 'dav'}"]
+    with subprocess.Popen([sys.executable, "-m", "radicale", *options.split(), *files]) as process:
+        try:
+            wait_for_port(port, process)
+            server = Radicale(port, process)
+            server.put("work", ics("VEVENT", "SUMMARY:Review", f"DTSTART:{TODAY}T120000Z"))
+            server.put("chores", ics("VTODO", "SUMMARY:Bins", f"DUE;VALUE=DATE:{TODAY}"))
+            monkeypatch.setenv("CALDAV_PASSWORD", PASSWORD)
+            yield server
+        finally:
+            process.terminate()
+
+
+def briefing(cli, *options):
+    report = cli("briefing", "--no-model", "--json", *options).json
+    return [one["title"] for one in report["events"] + report["due_today"]], " ".join(report["warnings"])
+
+
+def test_the_public_calendars_give_the_same_events_as_their_files(radicale, cli, home, shared_data):
+    cases = json.loads((shared_data / "calendars/expected.json").read_bytes())
+    # Radicale drops X-WR-TIMEZONE from an upload, and with it the only sign of that file's zone.
+    cases = [case for case in cases if case["file"] != "floating_x_wr_timezone.ics"]
+    for file in {case["file"] for case in cases}:
+        radicale.put(file.removesuffix(".ics"), (shared_data / "calendars" / file).read_bytes())
+    for case in cases:
+        (home / "daybreak.toml").write_text(f'timezone = "{case["tz"]}"')
+        places = [f"{radicale.url}/ada/{case['file'].removesuffix('.ics')}/", shared_data / "calendars" / case["file"]]
+        served, read = (
+            cli("briefing", "--no-model", "--json", "--date", case["day"], "--calendar", one).json for one in places
+        )
+        assert (served["events"], served["warnings"]) == (read["events"], []), case
+
+
+def test_discovery_and_the_last_good_copy(radicale, cli, monkeypatch):
+    both = ["--calendar", radicale.url, "--tasks", radicale.url]
+    assert briefing(cli, *both) == (["Review", "Bins"], "")
+    monkeypatch.setenv("CALDAV_PASSWORD", "not-the-password")
+    titles, warnings = briefing(cli, *both)
+    assert titles == ["Review", "Bins"] and "refused the password" in warnings and "Its copy of 20" in warnings
+    radicale.process.terminate()
+    radicale.process.wait()
+    titles, warnings = briefing(cli, *both)
+    assert titles == ["Review", "Bins"] and "could not be reached" in warnings
+
+
+def test_a_front_page_leads_to_the_server_but_not_to_another_host(radicale, cli, site, monkeypatch):
+    site.add("/", "<html>Log in</html>")
+    site.add("/.well-known/caldav", "", 301, {"Location": "/dav/"})
+    site.add("/dav/", "", 301, {"Location": radicale.plain.replace("127.0.0.1", "localhost")})
+    _, warnings = briefing(cli, "--calendar", site.url.replace("//", "//ada@"))
+    assert "points to localhost, which got no password" in warnings
+    assert [(visit.method, bool(visit.body)) for visit in site.requests] == [("PROPFIND", True)] * 3
+
+
+@pytest.fixture
+def todoist(site, monkeypatch):
+    def task(content, **more):
+        due = {"date": str(date.today()), "is_recurring": False}
+        return {"id": content, "content": content, "project_id": "p", "priority": 1, "due": due, **more}
+
+    pages = {
+        None: {"results": [task("Call **Bo**", priority=4), task("* Heading")], "next_cursor": "2"},
+        "2": {"results": [task("Theirs", responsible_uid="8"), task("Mine", responsible_uid="7")], "next_cursor": None},
+    }
+
+    def tasks(visit):
+        is_known = visit.headers["Authorization"] == "Bearer a-good-token"
+        return pages[visit.query.get("cursor")] if is_known else (401, {}, "Unauthorized")
+
+    site.add("/api/v1/tasks", tasks)
+    site.add("/api/v1/projects", {"results": [{"id": "p", "name": "House"}], "next_cursor": None})
+    site.add("/api/v1/user", {"id": "7"})
+    monkeypatch.setenv("TODOIST_BASE_URL", site.url)
+    return site
+
+
+def test_todoist(todoist, cli, monkeypatch):
+    assert "TODOIST_API_TOKEN" in briefing(cli, "--tasks", "todoist")[1]
+    monkeypatch.setenv("TODOIST_API_TOKEN", "a-good-token")
+    due = cli("briefing", "--no-model", "--json", "--tasks", "todoist").json["due_today"]
+    assert [(one["title"], one["priority"], one["project"]) for one in due] == [
+        ("Call Bo", "high", "House"),
+        ("Mine", None, "House"),
+    ]
+    monkeypatch.setenv("TODOIST_API_TOKEN", "a-revoked-token")
+    titles, warnings = briefing(cli, "--tasks", "todoist")
+    assert titles == ["Call Bo", "Mine"] and "refused the token" in warnings and "Its copy of 20" in warnings
+    assert {visit.method for visit in todoist.requests} == {"GET"}
+
+
+def test_start_offers_both(radicale, todoist, cli, monkeypatch):
+    monkeypatch.delenv("CALDAV_PASSWORD")
+    typed = iter(["Todoist", "a-good-token", "ada@example.org", radicale.plain, "ada", PASSWORD, "", "", ""])
+    monkeypatch.setattr("typer.prompt", lambda *_, **__: next(typed))
+    ask_for_inputs(load_settings())
+    assert briefing(cli) == (["Review", "Call Bo", "Mine"], "")

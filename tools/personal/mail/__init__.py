@@ -1,0 +1,1 @@
+"""The user's mail: read from servers and files, and never changed."""
