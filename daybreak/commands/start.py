@@ -57,10 +57,11 @@ def start(
         else:
             with _carrying_on():
                 models.ensure_chat_model(server)
-        with _carrying_on():
-            models.ensure_embedder(server)
     with _carrying_on():
         ensure_small_models()
+    if server:
+        with _carrying_on():
+            models.ensure_embedder(server)
 
     if asking and load_settings().mail.accounts:
         print("`daybreak inbox` reads your mail now; so does every morning's run.")

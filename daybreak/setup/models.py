@@ -11,10 +11,12 @@ from memory.state import load_memory, save_memory
 from tools.env import env, is_loopback, set_env
 from tools.files import typed_path
 from tools.model.ollama import DEFAULT_EMBED_MODEL, DEFAULT_MODEL
+from tools.model.small.catalog import EMBEDDER
+from tools.model.small.embedder import is_built_in
 from tools.model.transport import Server
 
 FALLBACK_CHAT = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
-FALLBACK_EMBEDDER = "sentence-transformers/all-MiniLM-L6-v2"
+FALLBACK_EMBEDDER = EMBEDDER.repo
 # Of several installed chat models, the one nearest in size to the default is taken.
 PREFERRED_BYTES = 2.5e9
 
@@ -63,7 +65,8 @@ def ensure_chat_model(server: Server) -> None:
 
 
 def ensure_embedder(server: Server) -> None:
-    _ensure(server, "OLLAMA_EMBED_MODEL", DEFAULT_EMBED_MODEL, FALLBACK_EMBEDDER)
+    if not is_built_in(env("OLLAMA_EMBED_MODEL", DEFAULT_EMBED_MODEL)):
+        _ensure(server, "OLLAMA_EMBED_MODEL", DEFAULT_EMBED_MODEL, FALLBACK_EMBEDDER)
 
 
 def _ensure(server: Server, setting: str, default: str, fallback: str) -> None:

@@ -79,11 +79,12 @@ def test_missing_models_are_pulled(library, scripted, cli):
     library([], {"digest": "a", "total": 9, "completed": 3}, {"status": "success"})
     assert "qwen3.5:2b from Ollama's library: about 2.7 GB" in cli("start", "--yes").out
     pulled = [visit.json["model"] for visit in scripted.site.requests if visit.path == "/api/pull"]
-    assert pulled == ["qwen3.5:2b", "all-minilm"]
+    assert pulled == ["qwen3.5:2b"]
 
 
 @pytest.mark.parametrize("failure", [UNREACHABLE, {"error": "pull model manifest: 403: Blocked by your company"}])
-def test_without_the_library_an_installed_model_is_taken(library, cli, failure):
+def test_without_the_library_an_installed_model_is_taken(library, cli, failure, monkeypatch):
+    monkeypatch.setenv("OLLAMA_EMBED_MODEL", "other-embedder")
     sizes = {"huge:70b": 40e9, "fit:3b": 2e9, "far:cloud": 2.5e9, "minilm:latest": 4e7}
     library([{"name": name, "size": size} for name, size in sizes.items()], failure)
     assert "taking fit:3b" in cli("start", "--yes").out
@@ -177,6 +178,7 @@ def test_safetensors_alone_are_refused_before_the_download(hub, cli):
 
 
 def test_without_the_library_or_any_model_they_are_imported(library, cli, monkeypatch):
+    monkeypatch.setenv("OLLAMA_EMBED_MODEL", "other-embedder")
     library([], UNREACHABLE)
     monkeypatch.setattr(weights, "import_repo", lambda server, repo: weights.model_name(repo))
     assert "importing HuggingFaceTB/SmolLM2-1.7B-Instruct" in cli("start", "--yes").out

@@ -8,6 +8,7 @@ from tools.model.anthropic import Anthropic
 from tools.model.ollama import DEFAULT_EMBED_MODEL, DEFAULT_MODEL, Ollama
 from tools.model.openai import OpenAI
 from tools.model.provider import ChatProvider, Embedder
+from tools.model.small.embedder import LocalEmbedder
 from tools.model.transport import Server
 from tools.text import suggest
 
@@ -38,7 +39,7 @@ class Choice:
                 return OpenAI(env("VOYAGE_MODEL", "voyage-4"), Server("Voyage", url, _bearer(key), deadline))
             if name := env("OPENAI_EMBED_MODEL"):
                 return OpenAI(name, _openai_server(deadline))
-        return Ollama(env("OLLAMA_EMBED_MODEL", DEFAULT_EMBED_MODEL), deadline)
+        return LocalEmbedder(Ollama(env("OLLAMA_EMBED_MODEL", DEFAULT_EMBED_MODEL), deadline))
 
 
 def choose(named: str | None, *, private: bool) -> Choice:

@@ -85,6 +85,11 @@ class Ollama:
         return with_settings(HOSTED if is_cloud(self.name, self._details) else measured_budget(self._where), trained)
 
     @property
+    def version(self) -> str:
+        """Changes when the name comes to stand for other weights."""
+        return f"{self._where} of {self._details.get('modified_at')}"
+
+    @property
     def _where(self) -> str:
         return f"{self.name} at {self._server.url.rpartition('@')[2]}"
 

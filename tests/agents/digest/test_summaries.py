@@ -4,7 +4,7 @@ from agents.digest.passages import best_passage
 from agents.runner.catalog import load_settings
 from tools.model.client import Model
 from tools.model.small import encoder
-from tools.model.small.catalog import RANKER
+from tools.model.small.catalog import ENTAILMENT, RANKER
 
 TITLE = "Harbour bridge to close for repairs"
 LEAD = "The harbour bridge will close on 12 May for six weeks of repairs to its rusted cables, the city council said."
@@ -98,4 +98,4 @@ def test_the_checking_model_is_not_loaded_without_a_sentence_to_check(desk, scri
     monkeypatch.setattr(encoder, "load", lambda folder: loaded.add(folder) or load(folder))
     desk.publish(desk.entry("bridge", TITLE, LEAD))
     assert desk.run(model=True)["stories"][0]["summary"] == LEAD
-    assert loaded == {RANKER.folder}
+    assert RANKER.folder in loaded and ENTAILMENT.folder not in loaded

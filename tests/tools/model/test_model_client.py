@@ -12,6 +12,7 @@ from tools.model.client import Model
 from tools.model.current import current_model
 from tools.model.errors import ModelDown, ModelError, ModelUnavailable, PromptTooLong
 from tools.model.ollama import ollama_url
+from tools.model.small.embedder import PROBE
 from tools.model.tokens import clip, estimate_tokens
 from tools.settings import Settings
 
@@ -178,7 +179,7 @@ def test_each_text_is_embedded_once(scripted):
     first = current_model().embed(["red fox", "blue sky", "red fox"])
     again = current_model().embed(["blue sky", "green hill"])
     sent = [visit.json["input"] for visit in scripted.site.requests if visit.path == "/api/embed"]
-    assert sent == [["red fox", "blue sky"], ["green hill"]]
+    assert sent == [[PROBE], ["red fox", "blue sky"], ["green hill"]]
     assert first[1] @ again[0] == pytest.approx(1)
 
 

@@ -41,6 +41,14 @@ def test_embeddings_put_like_with_like(ollama):
     assert cat @ kitten > cat @ tax + 0.3
 
 
+def test_the_same_weights_under_another_name_run_in_our_process(ollama, monkeypatch):
+    text = "Rents in the old town rose again last year"
+    [served] = Ollama(ollama.embedder, math.inf).embed([text])
+    client.Model("ask", load_settings(), private=True).embed(["This run compares the two."])
+    monkeypatch.setattr(Ollama, "embed", lambda self, texts: pytest.fail("Ollama was asked again"))
+    assert client.Model("ask", load_settings(), private=True).embed([text])[0] @ served > 0.98
+
+
 def test_the_server_refuses_a_prompt_that_the_estimate_let_through(ollama, monkeypatch):
     monkeypatch.setattr(client, "estimate_tokens", lambda text: 0)
     with pytest.raises(PromptTooLong):

@@ -33,4 +33,7 @@ ENTAILMENT = SmallModel("checking", "FacebookAI/roberta-large-mnli", "2a8f12d279
 READER = SmallModel(
     "reading", "deepset/roberta-base-squad2", "adc3b06f79f797d1c575d5479d6f5efe54a9e3b4", 497, ENTAILMENT
 )
-SMALL_MODELS = (RANKER, READER, ENTAILMENT)
+EMBEDDER = SmallModel(
+    "embedding", "sentence-transformers/all-MiniLM-L6-v2", "1110a243fdf4706b3f48f1d95db1a4f5529b4d41", 91
+)
+SMALL_MODELS = (RANKER, EMBEDDER, READER, ENTAILMENT)

@@ -15,6 +15,7 @@ from tools.model.errors import ModelError
 from tools.model.vectors import Vectors
 
 MOST_TOKENS = 384
+EMBEDDED_TOKENS = 256  # The embedder was trained on no more.
 WORKERS = min(os.cpu_count() or 1, 4)  # For short texts, a thread each is faster than sharing one text.
 LONGEST_SPAN = 30
 REMEMBERED = 1024
@@ -44,6 +45,11 @@ class Encoder:
         """What it makes of each text as a whole, and of its first word."""
         return np.array([np.concatenate([one.mean(axis=0), one[1] / 2]) for one, _ in _each(self._states, texts)])
 
+    def embed(self, texts: Sequence[str]) -> Vectors:
+        """A row of unit length a text."""
+        rows = np.array(_each(lambda text: self._states(text, EMBEDDED_TOKENS)[0].mean(axis=0), texts))
+        return np.asarray(rows / np.linalg.norm(rows, axis=1, keepdims=True))
+
     def _classify(self, pair: Pair) -> Vectors:
         return self._linear("output", np.tanh(self._linear("pooler", self._states(pair)[0][0])))
 
@@ -62,11 +68,9 @@ class Encoder:
     def _linear(self, name: str, values: Vectors) -> Vectors:
         return np.asarray(values @ self._head[f"{name}.weight"].T + self._head[f"{name}.bias"])
 
-    def _states(self, text: str | Pair) -> tuple[Vectors, list[int]]:
+    def _states(self, text: str | Pair, most: int = MOST_TOKENS) -> tuple[Vectors, list[int]]:
         # A page's own "[SEP]" is text.
-        tokens = self._tokenizer.encode(
-            text, encode_special_tokens=True, padding=None, truncation=Truncation(MOST_TOKENS)
-        )
+        tokens = self._tokenizer.encode(text, encode_special_tokens=True, padding=None, truncation=Truncation(most))
         output = self._model.forward_batch([tokens.ids], token_type_ids=[tokens.type_ids])
         return np.array(output.last_hidden_state)[0], tokens.ids
 
