@@ -30,6 +30,7 @@ from tools.text import one_line, shorten
 SHARE = 0.6  # of the model's budget for evidence: a person's own files are few, and seldom need more
 # In the ranker's log odds: how far behind the best a passage is still worth reading, and where the web is likelier.
 WORTH_READING, HOPELESS = 7.0, -13.0
+AT_A_LOSS = -9.0  # There the ranker's order means little, and embeddings see more.
 ALIKE = 0.25  # of a note's words
 EVENTS_BEFORE, EVENTS_AHEAD = timedelta(days=30), timedelta(days=120)
 ENTRIES, FACTS, TABLES = 10, 20, 3
@@ -67,6 +68,9 @@ def _look(session: Session) -> Found:
     rows = [row for passage in scores if (row := found[passage]) and row.table_row]
     tables = list({table_key(row): row for row in rows}.values())[:TABLES]
     prose = [passage for passage in best if passage.document is not AGENDA and found[passage] not in rows]
+    if top < AT_A_LOSS and not session.wants_web:
+        places = {row: passage for passage, row in found.items()}
+        prose = [*(places[row] for row in session.library.by_meaning(question)[:2] if row in places), *prose]
     return Found(
         within(_with_later_note(prose, list(found)), round(model.budget.evidence * SHARE)),
         [table_of(row, session.run.settings.date_order) for row in tables],

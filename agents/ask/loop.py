@@ -70,7 +70,7 @@ def _lookups(session: Session, chosen: ToolCall, others: list[ToolCall]) -> list
         *(call.name for call in others),
     ]
     has_table = any(chosen.name == TABLE or is_mentioned(table, session.question) for table in found.tables)
-    can_work = {ANSWER: bool(found.passages), TABLE: has_table, AGENDA: True}
+    can_work = {ANSWER: bool(found.passages), TABLE: has_table, AGENDA: AGENDA in (chosen.name, best)}
     calls = {call.name: call for call in [ToolCall(AGENDA, {"show": "both"}), chosen, *others]}
     return [calls.get(name, ToolCall(name, {})) for name in dict.fromkeys(names) if can_work.get(name)]
 

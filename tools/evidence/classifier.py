@@ -1,4 +1,4 @@
-"""A linear classifier on a short text's words and the reader's view of it, fitted here from a file of examples."""
+"""A linear classifier on a short text's words and a small model's view of it, fitted here from a file of examples."""
 
 import zlib
 from contextlib import suppress
@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tools.model.client import Model
-from tools.model.small.catalog import READER
+from tools.model.small.catalog import EMBEDDER, READER, SmallModel
 from tools.text import words
 
 if TYPE_CHECKING:
@@ -17,14 +17,18 @@ if TYPE_CHECKING:
 
 RIDGE = 30.0
 WORD_SLOTS = 4096
+EMBEDDING_WEIGHT = 10  # It has unit length, and would count for little beside the words.
 
 
-def classify(text: str, examples: Path, model: Model) -> dict[str, float]:
-    """Each `[kind]` of the file with a score from about 0 to 1, best first. Empty without the small models."""
-    if not (reader := model.small(READER)):
+def classify(text: str, examples: Path, model: Model, by: SmallModel = READER) -> dict[str, float]:
+    """Each `[kind]` of the file with a score from about 0 to 1, best first. Empty without the small models.
+
+    The reader sees best what form a request has, and the embedder what its words mean.
+    """
+    if not (encoder := model.small(by)):
         return {}
-    weights = _weights(examples, reader)
-    scores = (_features([text], reader)[0] @ weights[:-1] + weights[-1]).tolist()
+    weights = _weights(examples, by, encoder)
+    scores = (_features([text], by, encoder)[0] @ weights[:-1] + weights[-1]).tolist()
     return dict(sorted(zip(groups_in(examples), scores, strict=True), key=lambda item: -item[1]))
 
 
@@ -34,7 +38,7 @@ def groups_in(examples: Path) -> dict[str, list[str]]:
     return {kind.removesuffix("]"): texts for kind, *texts in groups}
 
 
-def _features(texts: list[str], reader: "Encoder") -> "Vectors":
+def _features(texts: list[str], by: SmallModel, encoder: "Encoder") -> "Vectors":
     import numpy as np
 
     # Capitals and a question mark tell how much of a hurry someone was in, and nothing else.
@@ -43,19 +47,19 @@ def _features(texts: list[str], reader: "Encoder") -> "Vectors":
     for row, text in zip(present, plain, strict=True):
         run = ["^", *words(text), "$"]
         row[[zlib.crc32(gram.encode()) % WORD_SLOTS for gram in [*run, *map(" ".join, pairwise(run))]]] = 2
-    return np.hstack([reader.features(plain), present])
+    return np.hstack([encoder.embed(plain) * EMBEDDING_WEIGHT if by is EMBEDDER else encoder.features(plain), present])
 
 
 @cache
-def _weights(examples: Path, reader: "Encoder") -> "Vectors":
+def _weights(examples: Path, by: SmallModel, encoder: "Encoder") -> "Vectors":
     """Ridge regression, with the bias in the last row. It takes seconds, so the result is kept beside the model."""
     import numpy as np
 
     groups = groups_in(examples)
-    kept = READER.folder / f"{examples.stem}-{zlib.crc32(f'{RIDGE}{groups}'.encode())}.npy"
+    kept = by.folder / f"{examples.stem}-{zlib.crc32(f'{RIDGE}{groups}'.encode())}.npy"
     with suppress(OSError, ValueError, EOFError):
         return np.asarray(np.load(kept))
-    rows = _features([text for texts in groups.values() for text in texts], reader)
+    rows = _features([text for texts in groups.values() for text in texts], by, encoder)
     labels = np.array([[kind == one for one in groups] for kind, texts in groups.items() for _ in texts], float)
     centred = rows - rows.mean(axis=0)
     slopes = centred.T @ np.linalg.solve(centred @ centred.T + RIDGE * np.eye(len(rows)), labels - labels.mean(axis=0))

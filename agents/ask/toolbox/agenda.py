@@ -7,6 +7,7 @@ from rapidfuzz import fuzz, process
 
 from agents.ask.entries import described, events_between
 from agents.ask.kinds import usual_terms
+from agents.ask.look import look
 from agents.ask.result import ToolResult
 from agents.ask.session import Session
 from agents.ask.toolbox import agenda_wording as wording
@@ -39,13 +40,12 @@ def get_agenda(
     tasks = sorted(open_tasks(run) if show != "calendar" else [], key=lambda task: (task.due or date.max, task.rank))
     tasks = [task for task in tasks if not span or _falls_in(task, span, today)]
     events, is_whole = _events(session, span or Span(today - REACH, today + REACH)) if show != "tasks" else ([], True)
-    subject = (
-        set(terms(session.question))
-        - usual_terms(get_agenda.__name__)
-        - set(terms(f"{when} {words}" if len(words.split()) < 3 else when) if span else ())
-    )
+    timing = (f"{when} {words}" if len(words.split()) < 3 else when) if span else ""
+    subject = set(terms(session.question)) - usual_terms(get_agenda.__name__) - set(terms(timing))
     is_one_day = span and span.first == span.last
     if not is_one_day and (named := _about({*map(described, events), *map(described, tasks)}, subject)):
+        if _is_for_a_file(session, subject - set(terms(" ".join(named)))):
+            return ToolResult(None)
         return wording.entries(
             [one for one in events if described(one) in named],
             [one for one in tasks if described(one) in named],
@@ -63,6 +63,11 @@ def get_agenda(
         else []
     )
     return wording.joined(parts)
+
+
+def _is_for_a_file(session: Session, unmatched: set[str]) -> bool:
+    """ "Which seat have I got to London?" names an event, and asks what only the ticket says."""
+    return bool(unmatched) and any(unmatched.intersection(passage.terms) for passage in look(session).passages[:1])
 
 
 def _events(session: Session, span: Span) -> tuple[list[Event], bool]:

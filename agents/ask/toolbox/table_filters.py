@@ -5,6 +5,7 @@ The model can name only the table's own columns and words, the request's numbers
 
 import operator
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from datetime import date
 from decimal import Decimal
 from functools import reduce
@@ -15,11 +16,10 @@ from dateutil.relativedelta import relativedelta
 from pydantic import BaseModel, Field, create_model
 from rapidfuzz import fuzz
 
+from agents.ask.menu import picked
 from agents.ask.session import Session
 from agents.ask.toolbox.days import When, named_time, span_of
-from memory import documents
 from tools.evidence.details import figures_in
-from tools.evidence.ranking import rank
 from tools.evidence.terms import terms
 from tools.model.prompts import prompt
 from tools.personal.documents.index import as_passages
@@ -56,10 +56,10 @@ def named_rows(table: DataTable, question: str) -> list[Condition]:
 def explained_row(table: DataTable, session: Session) -> list[Condition]:
     """A row such as "Portable equipment" is explained by the text beside its table, which may fit "my laptop"."""
     names = [Condition(column.name, "=", cell) for column in _naming(table)[:1] for cell in column.cells if terms(cell)]
-    prose = [one for one in documents.of_file(table.rows[0].path) if not one.table_row]
     asked = set(terms(" ".join(table.columns)))
     question = " ".join(word for word in session.question.split() if asked.isdisjoint(terms(word)))
-    for passage in list(rank(question, as_passages(prose), session.run.model))[:1]:
+    beside = [one for one in session.library.by_meaning(question) if one.path == table.rows[0].path]
+    for passage in as_passages(beside[:1]):
         if len(named := [name for name in names if set(terms(name.value)) <= set(passage.terms)]) == 1:
             return named
     return []
@@ -122,6 +122,15 @@ def named_values(table: DataTable, asked: set[str], known: list[Condition]) -> l
     columns = [one for one in table.columns.values() if one.kind is str and one.name not in {c.column for c in known}]
     cells = ((column.name, cell) for column in columns for cell in dict.fromkeys(column.cells))
     return [Condition(name, "=", cell) for name, cell in cells if terms(cell) and set(terms(cell)) <= asked]
+
+
+def with_polarity(condition: Condition, table: DataTable, session: Session) -> Condition:
+    """Under a schema, a small model overlooks a "not". Asked about just that, it sees it."""
+    if table.columns[condition.column].kind is not str or condition.comparison != "=":
+        return condition
+    options = [f'those whose {condition.column} {test} "{condition.value}"' for test in _WORDS]
+    choice = picked(session, "Which rows do they mean?", options)
+    return condition if choice is None else replace(condition, comparison=list(_WORDS.values())[choice])
 
 
 def nearest_values(column: Column, question: str) -> list[str]:

@@ -23,11 +23,13 @@ from agents.ask.toolbox.table_filters import (
     named_values,
     nearest_values,
     one_of,
+    with_polarity,
 )
 from agents.ask.toolbox.table_wording import label_of, result_of_query
 from tools.evidence.classifier import classify
 from tools.evidence.terms import terms
 from tools.model.prompts import prompt
+from tools.model.small.catalog import EMBEDDER
 from tools.personal.documents.table import Column, DataTable
 from tools.personal.documents.table_query import Operation, Query
 from tools.text import shorten
@@ -36,7 +38,7 @@ EXAMPLES = Path(__file__).with_name("table_operations.txt")
 VALUES_SHOWN = 6
 LAST_PLACE = 10
 OPERATIONS: dict[Operation, str] = {
-    "show": "to look something up, or list which ones",
+    "show": "one named entry, or a list of entries",
     "sum": "a total of several amounts",
     "count": "to count how many there are",
     "average": "an average",
@@ -76,13 +78,16 @@ def query_table(session: Session) -> ToolResult:
     guessed = by_values(table, question, asking)
     sure = [*(one for one in guessed if is_spelt_out(one, table, asked)), *timed]
     sure += [] if is_extreme else named_values(table, asked, sure)
+    sure = [with_polarity(one, table, session) for one in sure]
     if operation == "show" and not sure:
         if asked.isdisjoint(terms(f"{label_of(table)} {query.column.name}")):
             return NOT_IN_FILES
         sure = explained_row(table, session) or guessed
     result = result_of_query(table, replace(query, conditions=sure))
     # "Still owed" may or may not mean a status that the model has added. Both figures are true, so both are given.
-    doubtful = [one for one in guessed if one not in sure and not set(terms(when)) & set(terms(one.value))]
+    doubtful = [
+        one for one in guessed if not is_spelt_out(one, table, asked) and not set(terms(when)) & set(terms(one.value))
+    ]
     if result.answer and doubtful and operation in ("sum", "count"):
         narrower = result_of_query(table, replace(query, conditions=[*sure, *doubtful]))
         return replace(result, answer=f"{result.answer} {narrower.answer or ''}".strip())
@@ -91,7 +96,7 @@ def query_table(session: Session) -> ToolResult:
 
 def _operation(session: Session) -> Operation:
     """As for the tool itself, the classifier makes a shortlist and the model picks from it."""
-    scores = classify(session.in_english, EXAMPLES, session.run.model)
+    scores = classify(session.in_english, EXAMPLES, session.run.model, by=EMBEDDER)
     likely = [name for name in OPERATIONS if not scores or scores[name] > max(scores.values()) - CLOSE]
     likely.sort(key=lambda name: -scores.get(name, 0))
     return likely[picked(session, "What do they want from the table?", [OPERATIONS[name] for name in likely]) or 0]

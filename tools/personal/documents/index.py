@@ -96,6 +96,16 @@ class DocumentIndex:
             ids += self._nearest(question) if among else []
         return documents.passages(sorted(set(ids)))
 
+    def by_meaning(self, question: str) -> list[StoredPassage]:
+        """The prose that is nearest in meaning, nearest first. Empty without an embedding model."""
+        with suppress(ModelError):
+            return [
+                one
+                for one in documents.passages(self._nearest(question) if self.documents else [])
+                if not one.table_row
+            ]
+        return []
+
     def _ids(self, question: str) -> list[int]:
         return [document.id for document in self.named_in(question) or self.documents]
 
