@@ -1,17 +1,17 @@
 """Several agents in a row, for `morning` and `catch-up`."""
 
 import traceback
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 
 from agents.runner.agent import show, show_earlier
-from agents.runner.catalog import declaration
+from agents.runner.catalog import declaration, load_settings
 from agents.runner.console import complain
 from agents.runner.execution import DEGRADED, Outcome
 from agents.runner.loader import load_agent
 from agents.runner.logbook import log
 from agents.runner.schedule.ledger import SlotFilled, Trigger
+from daybreak.punctual import EarlyRun
 from memory.errors import DaybreakError
 from memory.secrets import redact
 from tools import progress
@@ -26,8 +26,17 @@ class Round:
     statuses: list[int] = field(default_factory=list)
 
     def run(
-        self, agents: Iterable[str], trigger: Trigger, day: date | None = None, *, no_model: bool, quiet: bool = False
+        self, agents: list[str], trigger: Trigger, day: date | None = None, *, no_model: bool, quiet: bool = False
     ) -> None:
+        if agents[1:] and declaration(agents[-1]).leads and not (day or no_model):
+            *others, lead = agents
+            with EarlyRun(lead, trigger, load_settings().deadline_minutes) as early:
+                self._run_each(others, trigger, day, no_model, quiet)
+            # Its slot is filled then, but its file still lacks what the others found.
+            agents, trigger = [lead], replace(trigger, by="request") if early.happened else trigger
+        self._run_each(agents, trigger, day, no_model, quiet)
+
+    def _run_each(self, agents: list[str], trigger: Trigger, day: date | None, no_model: bool, quiet: bool) -> None:
         for agent in agents:
             progress.say(f"Running {agent}")
             try:

@@ -12,6 +12,13 @@ from memory.errors import DaybreakError
 
 # The model gives up at the deadline itself. This leaves code the time to write the report without it.
 GRACE_SECONDS = 30.0
+# Of the deadline, how long the report that is read first waits for other agents, and then for the model.
+LEADS_PATIENCE = 0.1
+LEAST_MODEL_SECONDS = 180.0
+
+
+def leads_model_seconds(allowed: float) -> float:
+    return max(allowed * LEADS_PATIENCE, min(allowed, LEAST_MODEL_SECONDS))
 
 
 class _Overdue(BaseException):

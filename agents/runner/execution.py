@@ -11,7 +11,7 @@ from typing import Any
 
 from agents.runner.after_run import deliver, output_turn, prune_caches, refresh_page
 from agents.runner.catalog import declaration, load_settings
-from agents.runner.deadline import deadline
+from agents.runner.deadline import deadline, leads_model_seconds
 from agents.runner.frame import framed
 from agents.runner.logbook import log
 from agents.runner.reruns import write_report
@@ -78,7 +78,7 @@ def execute(
                 private=declaration(agent).private,
                 off=no_model,
                 run=scheduled.run,
-                deadline=started + allowed,
+                deadline=started + (leads_model_seconds(allowed) if declaration(agent).leads else allowed),
             )
             now = datetime.combine(day or now.date(), now.timetz())
             run = Run(agent, scheduled.run, settings, now, model, rehearsal=day is not None, on_stage=on_stage)

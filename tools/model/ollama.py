@@ -4,7 +4,7 @@ import math
 import re
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import cached_property
 from typing import Any
 from urllib.parse import urlsplit
@@ -156,8 +156,15 @@ class Ollama:
         """Agents take turns, so that waiting for another's reply is not mistaken for a hang."""
         _ = self._details  # Refuses a cloud model before any text is sent.
         busy = ModelUnavailable("Another agent kept the model busy until this run's time ran out.")
-        with held("model", min(self.deadline - time.monotonic(), 86_400), busy), self._explained():
+        with ExitStack() as turn, self._explained():
+            # Whoever waits holds the first lock, so an agent with many prompts can't take turn after turn.
+            with held("model-queue", self._seconds_left, busy):
+                turn.enter_context(held("model", self._seconds_left, busy))
             yield
+
+    @property
+    def _seconds_left(self) -> float:
+        return min(self.deadline - time.monotonic(), 86_400)
 
     @contextmanager
     def _explained(self) -> Iterator[None]:

@@ -1,11 +1,14 @@
 import json
+import threading
+import time
 from datetime import timedelta
 
 import pytest
 
 from agents.runner.delivery import outbox
 from agents.runner.delivery.targets import targets
-from memory import deliveries
+from daybreak import punctual
+from memory import deliveries, interactions
 from tests.support.routine import MailServer, add_agent, daily, set_schedule
 
 TOKEN = "t0ken-in-the-path"
@@ -48,6 +51,29 @@ def test_a_morning_is_one_mail_with_html_and_text_and_is_not_sent_again(home, cl
     assert "Pay &lt;b&gt;the dentist&lt;/b&gt; ü" in html
     assert "Pay <b>the dentist</b> ü" in text
     assert "Ferry returns to service" in text
+
+
+def test_the_briefing_does_not_wait_for_a_slow_agent(home, cli, post, monkeypatch):
+    monkeypatch.setattr(punctual, "LEADS_PATIENCE", 0)
+    add_agent(
+        home,
+        "slow",
+        f"import os, time\nwhile not os.path.exists({str(home / 'go')!r}): time.sleep(0.05)\nprint('Done')",
+    )
+    set_schedule(home, slow=daily(hours=1), briefing=daily(hours=1))
+
+    def let_it_finish():
+        for _ in range(1200):
+            if post.mails:
+                break
+            time.sleep(0.05)
+        (home / "go").touch()
+
+    threading.Thread(target=let_it_finish).start()
+    cli("catch-up")
+    assert [mail["Subject"].split()[-1] for mail in post.mails] == ["briefing", "slow"]
+    assert len(list((home / "output").glob("briefing_*"))) == 1
+    assert len(interactions.recent("briefing")) == 2
 
 
 def test_an_unscheduled_agent_is_delivered_once_a_day_and_a_rehearsal_never(cli, post):

@@ -1,0 +1,41 @@
+"""Writes the briefing on time when the agents before it are slow.
+
+That takes a process of its own, since a run's model, deadline and count of network faults belong to its process.
+"""
+
+import subprocess
+import sys
+import threading
+from datetime import datetime
+from types import TracebackType
+from typing import Any
+
+from agents.runner.deadline import LEADS_PATIENCE
+from agents.runner.loader import load_agent
+from agents.runner.schedule.ledger import Trigger
+
+
+class EarlyRun:
+    """Runs the agent if the `with` block takes too long, and does not leave the block before that run ends."""
+
+    def __init__(self, agent: str, trigger: Trigger, deadline_minutes: float) -> None:
+        self.happened = False
+        self._command = [sys.executable, "-P", "-m", __name__, agent, trigger.by, trigger.at.isoformat()]
+        self._timer = threading.Timer(deadline_minutes * 60 * LEADS_PATIENCE, self._run)
+
+    def __enter__(self) -> "EarlyRun":
+        self._timer.start()
+        return self
+
+    def __exit__(self, kind: object, error: object, traceback: TracebackType | None) -> None:
+        self._timer.cancel()
+        self._timer.join()
+
+    def _run(self) -> None:
+        # Its faults are in the log, and the round's own run of the agent shows them.
+        self.happened = not subprocess.run(self._command, stdin=subprocess.DEVNULL, capture_output=True).returncode
+
+
+if __name__ == "__main__":
+    asked_by: Any = sys.argv[2]
+    load_agent(sys.argv[1]).run(trigger=Trigger(asked_by, datetime.fromisoformat(sys.argv[3])))
