@@ -29,6 +29,7 @@ def story_of(run: Run, candidate: Candidate, summary: Summary | None = None) -> 
         why=_why(candidate, run.now),
         links=list(dict.fromkeys(article.url for article in articles if article.url)),
         articles=articles,
+        follows=candidate.follows,
         continues=candidate.continues.day if candidate.continues else None,
     )
 

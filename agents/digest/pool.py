@@ -30,6 +30,7 @@ class Candidate:
     score: float = 0.0
     reasons: list[str] = field(default_factory=list)
     topic: str = ""
+    follows: list[str] = field(default_factory=list)
     continues: StoredStory | None = None
     told: str = ""
     """What earlier digests said of it."""

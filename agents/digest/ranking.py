@@ -97,10 +97,15 @@ def _score_followed(pool: StoryPool, candidates: list[Candidate], today: date) -
     followed = [place for place, rating in enumerate(pool.ratings) if is_followed(rating, today)]
     if not followed:
         return
-    urls = {pool.ratings[place].url for place in followed} - {""}
-    same_event = pool.same_event(candidates, pool.rating_rows[followed]).max(axis=1)
-    for candidate, closest in zip(candidates, same_event, strict=True):
-        if closest >= FOLLOW_KINSHIP or (candidate.continues and candidate.continues.url in urls):
+    ratings = [pool.ratings[place] for place in followed]
+    for candidate, same_event in zip(candidates, pool.same_event(candidates, pool.rating_rows[followed]), strict=True):
+        earlier = candidate.continues and candidate.continues.url
+        candidate.follows = [
+            rating.subject
+            for rating, closeness in zip(ratings, same_event.tolist(), strict=True)
+            if closeness >= FOLLOW_KINSHIP or (earlier and earlier == rating.url)
+        ]
+        if candidate.follows:
             _credit(candidate, FOLLOWED, "you follow this story")
 
 

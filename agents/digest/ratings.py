@@ -7,7 +7,7 @@ from datetime import date, datetime
 
 from agents.digest.identity import key_of
 from agents.digest.items import SUMMARY_CHARS, gist
-from agents.digest.report import BOXES
+from agents.digest.report import BOXES, Story
 from agents.runner.catalog import open_home
 from memory import interactions, items, ratings
 from memory.database import checkpoint, transaction
@@ -33,6 +33,11 @@ def is_followed(rating: Rating, today: date) -> bool:
     return rating.kind == "follow" and (today - rating.day).days <= FOLLOW_DAYS
 
 
+def kind_now(rating: Rating, today: date) -> Kind:
+    """A story that is no longer followed still counts as liked."""
+    return "more" if rating.kind == "follow" and not is_followed(rating, today) else rating.kind
+
+
 def rate(url: str, kind: Kind) -> Rating:
     """Rate the item with that link, or else the page there."""
     url = url.strip()
@@ -45,6 +50,38 @@ def rate(url: str, kind: Kind) -> Rating:
         ratings.replace_all(_with(_all_ratings(today), rating))
     checkpoint()
     return rating
+
+
+def take_back(url: str, kind: Kind | None) -> list[Rating]:
+    """Remove that rating of the link, or all of them, and return those removed."""
+    today = today_at_home()
+    with transaction():
+        current = _all_ratings(today)
+        own = [rating for rating in current if rating.subject == plain_link(url.strip())]
+        removed = [rating for rating in own if kind in (None, rating.kind, kind_now(rating, today))]
+        ratings.replace_all(rating for rating in current if rating not in removed)
+    return removed
+
+
+def rate_story(key: str, day: date, kind: Kind, *, holds: bool) -> None:
+    """Give or take back a rating of a story in that day's digest. Nothing is fetched."""
+    today, story = today_at_home(), _logged_story(key, day)
+    if not story:
+        raise UsageError(f"The digest of {day} no longer has that story.")
+    with transaction():
+        current = _all_ratings(today)
+        ended = _taken_back_by(kind) if holds else {kind}
+        removed = [rating for rating in ratings_of(story, current) if kind_now(rating, today) in ended]
+        current = [rating for rating in current if rating not in removed]
+        new = _rating_of(f"{kind}:{key}", f"{day:%Y%m%d}", today) if holds else None
+        ratings.replace_all(_with(current, new) if new else current)
+    checkpoint()
+
+
+def ratings_of(story: Story, current: list[Rating]) -> list[Rating]:
+    """Those of any of its links, and those by which it is followed."""
+    own = {story.key, *map(plain_link, story.links)} if current else set()
+    return [one for one in current if one.subject in own or (one.kind == "follow" and one.subject in story.follows)]
 
 
 def reset() -> int:
@@ -85,10 +122,14 @@ def _all_ratings(today: date, *, remember: bool = True) -> list[Rating]:
 
 
 def _with(current: list[Rating], new: Rating) -> list[Rating]:
-    """Less takes back more and follow, and either of those takes back less."""
-    taken_back = set(BOXES) if new.kind == "less" else {new.kind, "less"}
+    taken_back = _taken_back_by(new.kind)
     kept = [rating for rating in current if rating.subject != new.subject or rating.kind not in taken_back]
     return [*kept, new][-MOST_RATINGS:]
+
+
+def _taken_back_by(kind: Kind) -> set[Kind]:
+    """Less takes back more and follow, and either of those takes back less."""
+    return set(BOXES) if kind == "less" else {kind, "less"}
 
 
 def _ticks_by_day() -> dict[str, set[str]]:
@@ -115,18 +156,18 @@ def _rating_of(box: str, day: str, today: date) -> Rating | None:
     if stored := items.story_with(key):
         title, url, text = stored.title, stored.url, stored.gist
     elif logged := _logged_story(key, date.fromisoformat(day)):
-        title, url, text = logged
+        title, url, text = logged.title, logged.url, gist(logged.title, logged.summary)
     else:
         return None
     return kind and Rating(plain_link(url) or key, kind, title, url, text, today)
 
 
-def _logged_story(key: str, day: date) -> tuple[str, str, str] | None:
+def _logged_story(key: str, day: date) -> Story | None:
     """The stories of a rehearsal, and those of long ago, are only in the log."""
     for run in interactions.written_on(day):
-        for story in run.data.get("stories", []) if run.agent == "digest" else []:
+        for story in [*run.data["stories"], *run.data["headlines"]] if run.agent == "digest" else []:
             if story["key"] == key:
-                return story["title"], story["articles"][0]["url"], gist(story["title"], story["summary"])
+                return Story.model_validate(story)
     return None
 
 

@@ -33,6 +33,8 @@ class Story(BaseModel):
     """The one that gave the title comes first."""
     continues: datetime.date | None = None
     """The day of the digest that last had this story."""
+    follows: list[str] = []
+    """The links of the followed stories that this one carries on."""
 
     @property
     def url(self) -> str:

@@ -7,6 +7,7 @@ from zoneinfo import ZoneInfo
 
 import typer
 
+from agents.draft.verdicts import give_verdict
 from agents.runner.catalog import open_home
 from agents.runner.console import print_json
 from memory import interactions, model_calls, research_runs
@@ -16,6 +17,7 @@ from tools.report.blocks import Table
 from tools.text import plural, printable, shorten
 
 RunId = Annotated[int, typer.Argument(metavar="ID", help="The run's number in `daybreak history`.")]
+Undo = Annotated[bool, typer.Option("--undo", help="Take the verdict back.")]
 REVIEWS = {1: "approved", -1: "rejected"}
 LONGEST_STAGE = 1500
 
@@ -48,29 +50,34 @@ def history(
         print("No run matches." if agent or search else "No runs yet. Try `daybreak briefing`.")
 
 
-def approve(run: RunId) -> None:
+def approve(run: RunId, undo: Undo = False) -> None:
     """Mark a run as good. An approved draft teaches the drafter your voice.
 
     \b
     Example:
       daybreak approve 12
     """
-    _review(run, 1)
+    _review(run, 0 if undo else 1)
 
 
-def reject(run: RunId) -> None:
+def reject(run: RunId, undo: Undo = False) -> None:
     """Mark a run as bad. A rejected draft's topic does not come back.
 
     \b
     Example:
       daybreak reject 12
     """
-    _review(run, -1)
+    _review(run, 0 if undo else -1)
 
 
 def _review(run: int, value: int) -> None:
-    interactions.set_approved(run, value)
-    print(f"Run {run} is {REVIEWS[value]}.")
+    from agents.runner.after_run import refresh_page
+
+    settings = open_home()
+    give_verdict(run, value)
+    if interactions.get(run).file:
+        refresh_page(settings)
+    print(f"Run {run} is {REVIEWS.get(value, 'neither approved nor rejected')}.")
 
 
 def _when(row: Interaction, zone: ZoneInfo) -> str:

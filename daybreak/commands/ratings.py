@@ -7,6 +7,7 @@ import typer
 
 from agents.digest import ratings
 from agents.runner.console import print_json
+from memory.errors import UsageError
 from memory.ratings import Kind
 from tools.report import text
 from tools.report.blocks import Block, Bullets, Heading, Paragraph
@@ -17,15 +18,24 @@ _DONE: dict[Kind, str] = {"more": "More like", "less": "Less like", "follow": "F
 
 def rate(
     url: Annotated[str, typer.Argument(help="The link of a story, or of any page.")],
-    rating: Annotated[Kind, typer.Argument(case_sensitive=False, help="What you want from now on.")],
+    rating: Annotated[Kind | None, typer.Argument(case_sensitive=False, help="What you want from now on.")] = None,
+    undo: Annotated[bool, typer.Option("--undo", help="Take that rating back, or every rating of the link.")] = False,
 ) -> None:
     """Ask for more or less like a story, or follow it. The same as ticking its box in the digest.
 
     \b
-    Example:
+    Examples:
       daybreak rate https://example.com/story more
+      daybreak rate https://example.com/story --undo
     """
-    print(f"{_DONE[rating]} “{one_line(ratings.rate(url, rating).title)}”.")
+    if undo:
+        if not (removed := ratings.take_back(url, rating)):
+            raise UsageError("That link has no such rating. `daybreak taste --json` lists the rated links.")
+        print(f"Took back {' and '.join(one.kind for one in removed)} for “{one_line(removed[0].title)}”.")
+    elif rating:
+        print(f"{_DONE[rating]} “{one_line(ratings.rate(url, rating).title)}”.")
+    else:
+        raise UsageError("Say how to rate it: more, less or follow. --undo takes a rating back.")
 
 
 def taste(
@@ -46,8 +56,7 @@ def taste(
     today = ratings.today_at_home()
     rows = [
         {
-            # A story that is no longer followed still counts as liked.
-            "rating": "more" if one.kind == "follow" and not ratings.is_followed(one, today) else one.kind,
+            "rating": ratings.kind_now(one, today),
             "title": one.title,
             "url": one.url,
             "date": one.day.isoformat(),

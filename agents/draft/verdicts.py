@@ -1,0 +1,28 @@
+"""A run's verdict as it stands now, whether a command, a button or a box in its file gave it."""
+
+from contextlib import suppress
+
+from agents.draft.waiting import ticked_verdict, verdict_on
+from memory import drafts, interactions
+from memory.database import transaction
+from memory.drafts import StoredDraft
+from memory.errors import DaybreakError
+
+
+def give_verdict(run: int, verdict: int) -> None:
+    """1 approves, -1 rejects and 0 takes either back. It overrules the boxes as they are ticked now."""
+    with transaction():
+        for draft in drafts.written():
+            if draft.run == run:
+                drafts.record_review(draft, verdict, _ticked(draft), draft.edited)
+        interactions.set_approved(run, verdict)
+
+
+def current_verdict(draft: StoredDraft) -> int:
+    return verdict_on(draft, _ticked(draft))
+
+
+def _ticked(draft: StoredDraft) -> int:
+    with suppress(DaybreakError):  # The drafter names a file that it can't read.
+        return ticked_verdict(draft)
+    return draft.ticked
