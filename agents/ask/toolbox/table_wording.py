@@ -29,6 +29,8 @@ def result_of_query(table: DataTable, query: Query) -> ToolResult:
         text = f"{operation.capitalize()} of {column.name}{where}: {figure}, from {plural(len(rows), 'row')}."
     elif operation == "count" and (len(rows) > 1 or column.kind is not Decimal or not _names_one(table, query)):
         text = f"{plural(len(rows), 'row')}{where}."
+    elif query.conditions and _all_agree(column, rows) and column.name not in (one.column for one in query.conditions):
+        text = f"{column.name}: {column.cells[rows[0]]}, in all {len(rows):,} rows{where}."
     else:
         lead = f"{plural(len(rows), 'row')}{where}:" if len(rows) > 1 else ""
         named = [one.column for one in query.conditions if len(rows) == 1]
@@ -45,6 +47,12 @@ def result_of_query(table: DataTable, query: Query) -> ToolResult:
 
 def label_of(table: DataTable) -> str:
     return as_passages(table.rows[:1])[0].label
+
+
+def _all_agree(column: Column, rows: list[int]) -> bool:
+    """Then the figure is the answer, and a list would only repeat it."""
+    cells = {column.cells[row] for row in rows}
+    return column.kind is Decimal and len(rows) > 1 and len(cells) == 1 and "" not in cells
 
 
 def _names_one(table: DataTable, query: Query) -> bool:

@@ -63,6 +63,12 @@ def test_rows_are_listed_by_a_condition(query):
     )
 
 
+def test_a_figure_that_all_rows_share_is_said_once(query):
+    data = b"job,client,rate\n1,Acme,550\n2,Birch,400\n3,Acme,550\n"
+    answer = query("what rate does acme pay", "rate", where("client", "is", "Acme"), data=data)["answer"]
+    assert answer == "rate: 550, in all 2 rows where client = Acme."
+
+
 def test_a_total_leaves_out_the_tables_own(query):
     assert query("sum of all my bills", "amount")["answer"] == "Sum of amount: £3,250.50, from 4 rows."
 
