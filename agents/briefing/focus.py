@@ -25,7 +25,7 @@ _SHORTEST_SLOT, _LONGEST_SLOT = timedelta(minutes=30), timedelta(hours=1)
 
 def choose_focus(facts: Facts, model: Model) -> list[Focus]:
     candidates = shortlist(facts, model)
-    picks = _ask(candidates, facts, model) if len(candidates) > 1 else []
+    picks = models_picks(candidates, facts, model) if len(candidates) > 1 else []
     chosen = list(dict.fromkeys(picks + candidates))[:MOST_CHOSEN]
     # The model names a task for the meetings even where they need none, so a guess must not lead over a deadline.
     needed = chosen[0] if chosen and chosen[0].meeting else None
@@ -51,7 +51,7 @@ def _standing(task: Task, today: date) -> str:
     return " and ".join(filter(None, [meant, due]))
 
 
-def _ask(candidates: list[Candidate], facts: Facts, model: Model) -> list[Candidate]:
+def models_picks(candidates: list[Candidate], facts: Facts, model: Model) -> list[Candidate]:
     """Asked for the best three, a small model copies the first three. So each of them is a question of its own."""
     ahead, served = upcoming_meetings(facts), [candidate.meeting for candidate in candidates]
     shown = sorted(ahead, key=lambda event: event not in served)[:_MEETINGS_SHOWN]

@@ -14,7 +14,7 @@ from tools.report import text
 from tools.report.blocks import Paragraph, Table
 from tools.text import plural
 
-MORNING_TOKENS = 6000
+MORNING_TOKENS = 10_000  # with ten stories and a hundred mails
 LONGEST_MORNING_MINUTES = 15
 # The set is small, so a lead of less than this says little.
 AS_GOOD = 0.05

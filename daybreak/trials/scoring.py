@@ -4,25 +4,36 @@ import tomllib
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, time, timedelta
 from functools import partial
 from pathlib import Path
 from statistics import fmean
+from types import ModuleType
 
 from agents.ask.menu import picked
 from agents.ask.registry import CHOICES, TOOLS
 from agents.ask.session import Session
+from agents.briefing.facts import compute_facts
+from agents.briefing.focus import models_picks
+from agents.briefing.shortlist import shortlist
+from agents.inbox import judging
 from agents.research.plan import make_inquiry, plan_searches
 from agents.runner.catalog import all_settings
+from tools.evidence import claims
 from tools.evidence.answering import answer_question
 from tools.evidence.passages import Document, Passage, passages_of
 from tools.model.client import Model, Usage
 from tools.model.current import using
 from tools.model.errors import ModelError
+from tools.model.prompts import prompt
+from tools.personal.calendars.event import Event
+from tools.personal.day import CalendarSource
+from tools.personal.tasks.files import TaskSource
+from tools.personal.tasks.task import Task
 from tools.run import Run
 
 CASES = Path(__file__).with_name("cases.toml")
-MEASURES = ("planning", "tool choice", "valid JSON", "evidence", "sentences kept")
+MEASURES = ("planning", "tool choice", "valid JSON", "evidence", "sentences kept", "checking", "mail", "focus")
 
 
 @dataclass(frozen=True)
@@ -62,7 +73,14 @@ def _trials() -> list[tuple[str, Callable[[Run], bool]]]:
     corpus = [passage for title, text in cases["corpus"].items() for passage in passages_of(Document(title, text))]
     return [
         *(("planning", partial(_plans, question)) for question in cases["plans"]),
-        *(("evidence", partial(_extracts, corpus, *case)) for case in cases["questions"].items()),
+        *(("evidence", partial(_answers, corpus, *case)) for case in cases["questions"].items()),
+        *(
+            ("checking", partial(_judges, claims, "supported", truth, premise=cases["corpus"][page], claim=claim))
+            for page, made in cases["claims"].items()
+            for claim, truth in made.items()
+        ),
+        *(("mail", partial(_judges, judging, "asks", truth, text=text)) for text, truth in cases["mails"].items()),
+        *(("focus", partial(_focuses, **day)) for day in cases["days"]),
         *(("tool choice", partial(_chooses, *case)) for case in cases["tool_requests"].items()),
     ]
 
@@ -72,10 +90,27 @@ def _plans(question: str, run: Run) -> bool:
     return len(plan_searches(make_inquiry(question, ["web"], depth=2), run.model).queries) >= 3
 
 
-def _extracts(corpus: list[Passage], question: str, gold: str, run: Run) -> bool:
+def _answers(corpus: list[Passage], question: str, gold: str, run: Run) -> bool:
     """The model's own checked words count here, not what the small reader finds in their place."""
     answer = answer_question(question, corpus, run.model)
+    if not gold:
+        return answer is None
     return answer is not None and answer.standing == "checked" and gold.casefold() in answer.text.casefold()
+
+
+def _judges(asker: ModuleType, question: str, truth: bool, run: Run, **values: str) -> bool:
+    """The chat model's view alone. The agents weigh it against a small model's, which hides how models differ."""
+    with suppress(ModelError):
+        return (run.model.chance_of_yes(prompt(str(asker.__file__), question, **values)) > 0.5) == truth
+    return False
+
+
+def _focuses(run: Run, meeting: str, tasks: list[str]) -> bool:
+    noon = datetime.combine(run.today, time(12), run.settings.zone)
+    listed = TaskSource(CASES, [Task(title, due=run.today) for title in tasks])
+    calendar = CalendarSource("", events=[Event(meeting, noon, noon + timedelta(hours=1))])
+    facts = compute_facts([listed], [calendar], run.today, run.settings)
+    return [pick.task.title for pick in models_picks(shortlist(facts, run.model), facts, run.model)[:1]] == tasks[-1:]
 
 
 def _chooses(request: str, right: str, run: Run) -> bool:

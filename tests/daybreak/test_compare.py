@@ -25,6 +25,8 @@ def test_a_model_that_knows_the_answers_beats_one_that_babbles(scripted, cli):
     def reply(request):
         prompt = request["prompt"] if request["model"] == "good" else ""
         for asked, right in cases["questions"].items():
+            if asked in prompt and not right:
+                return {"answer": "Not found", "source": 1}
             if asked in prompt:
                 said = next(
                     one
@@ -36,13 +38,14 @@ def test_a_model_that_knows_the_answers_beats_one_that_babbles(scripted, cli):
         for asked, right in cases["tool_requests"].items():
             if asked.rstrip("?") in prompt:
                 return "ABCDEFGHIJK"[CHOICES.index(right)]
-        return "babble"
+        return {"needed_for_meeting": 3, "most_serious": 1, "next": 2} if prompt.startswith("Tasks:") else "babble"
 
     scripted.reply(reply)
     result = cli("compare", "bad", "good")
-    rows = {line.split()[0]: line.split()[1:6] for line in result.out.splitlines()[1:3]}
+    rows = {line.split()[0]: line.split()[1:9] for line in result.out.splitlines()[1:3]}
     assert (rows["good"][1], rows["good"][3]) == ("100%", "100%")
-    assert (rows["bad"][2], rows["bad"][3]) == ("0%", "0%")
+    assert (rows["bad"][2], rows["bad"][3], rows["bad"][7]) == ("0%", "0%", "0%")
+    assert rows["bad"][5:7] == ["50%", "50%"]  # The scripted model says yes to everything.
     assert result.code == 0 and "take good" in result.out
 
 
