@@ -1,15 +1,19 @@
 """Are questions about PDFs answered rightly and with the right page, and does the index stay quick when large?
 
-python -m benchmarks.documents [--only answers|scale] [--questions FILE] [--pages N]
+python -m benchmarks.documents [--only answers|scale] [--questions FILE] [--pages N] [--against CHECKOUT]
 """
 
 import argparse
 import json
 import random
 import resource
+import sqlite3
+import subprocess
 import sys
+import textwrap
 import time
 from collections.abc import Callable
+from contextlib import closing
 from datetime import datetime
 from pathlib import Path
 
@@ -25,7 +29,8 @@ from tools.run import Run
 from tools.text import sentences
 
 FOLDER = SHARED / "data" / "documents"
-PAGES_A_FILE = 20
+PAGES_A_FILE, SENTENCES_A_PAGE = 20, 18
+INDEX_TABLES = ("passages", "passage_vectors")
 SEARCHES = 10
 Rows = list[list[object]]
 
@@ -44,20 +49,46 @@ def answers(questions: Path) -> Rows:
             print(f"{mark} {row['question']} {data['answer']} {cited}", flush=True)
     return [
         ["right page cited", "≥ 90%", f"{pages} of {len(rows)}"],
-        ["right answer", "≥ 70%", f"{right} of {len(rows)}"],
+        ["right answer", "≥ 90%", f"{right} of {len(rows)}"],
     ]
 
 
 def write_pages(folder: Path, count: int) -> list[str]:
-    """PDFs whose pages each hold one sentence from Wikipedia. Returns the sentences."""
+    """PDFs of full pages, each of sentences drawn from Wikipedia. Returns each page's first sentence."""
     corpus = read_rows(SHARED / "data/qa/wiki/corpus.jsonl")
-    found = {text for row in corpus for text in sentences(row["text"]) if text.isascii() and 70 < len(text) < 110}
-    texts = random.Random(0).choices(sorted(found), k=count)
+    found = sorted(
+        {text for row in corpus for text in sentences(row["text"]) if text.isascii() and 70 < len(text) < 200}
+    )
+    chance = random.Random(0)
+    texts = [chance.sample(found, SENTENCES_A_PAGE) for _ in range(count)]
     folder.mkdir()
     for start in range(0, count, PAGES_A_FILE):
-        pages = [lines(text) for text in texts[start : start + PAGES_A_FILE]]
+        pages = [lines(*textwrap.wrap(" ".join(page), 95)) for page in texts[start : start + PAGES_A_FILE]]
         (folder / f"{start:05}.pdf").write_bytes(make_pdf(pages))
-    return texts
+    return [page[0] for page in texts]
+
+
+def first_indexing(checkout: Path, count: int) -> float:
+    """Seconds of `ask`, without a chat model, until every passage has its vector."""
+    with scratch_home(OLLAMA_MODEL="none", PYTHONPATH=str(checkout)) as home:
+        write_pages(home / "papers", count)
+        command = [sys.executable, str(checkout / "agents/assistant.py"), "When was the abbey founded?"]
+        started = time.perf_counter()
+        while b"Each request indexes more" in (
+            subprocess.run([*command, "--documents", home / "papers", "--json"], capture_output=True).stdout
+        ):
+            pass
+        seconds = time.perf_counter() - started
+        with closing(sqlite3.connect(home / "agent.db")) as db:
+            passages, vectors = (db.execute(f"SELECT count(*) FROM {name}").fetchone()[0] for name in INDEX_TABLES)
+    if not 0 < passages == vectors:
+        raise SystemExit(f"{checkout} embedded {vectors:,} of {passages:,} passages.")
+    return seconds
+
+
+def against(checkout: Path, count: int) -> Rows:
+    ours, theirs = (first_indexing(one.resolve(), count) for one in (Path(__file__).parents[1], checkout))
+    return [[f"first indexing of {count:,} pages", "3 times", f"{theirs / ours:.1f} ({ours:.0f} s; {theirs:.0f} s)"]]
 
 
 def timed(work: Callable[[], object]) -> float:
@@ -81,7 +112,7 @@ def scale(count: int) -> Rows:
             query = " ".join(text.split()[2:-2])
             found = list(rank(query, as_passages(library.gather(query)), run.model))[:5]
             seconds.append(time.perf_counter() - started)
-            hits += any(passage.text == text for passage in found)
+            hits += any(text in " ".join(passage.text.split()) for passage in found)
         size = sum(file.stat().st_size for file in home.glob("agent.db*")) / 1e6
     memory = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
     search = sum(seconds) / len(seconds)
@@ -98,8 +129,11 @@ def main() -> None:
     parser.add_argument("--only", choices=["answers", "scale"])
     parser.add_argument("--questions", type=Path, default=FOLDER / "expected.json")
     parser.add_argument("--pages", type=int, default=5000)
+    parser.add_argument("--against", type=Path, help="time only the first indexing, beside this other Daybreak")
     args = parser.parse_args()
     table: Rows = [["measure", "target", "measured"]]
+    if args.against:
+        return print_table(table + against(args.against, args.pages))
     table += scale(args.pages) if args.only != "answers" else []
     table += answers(args.questions) if args.only != "scale" else []
     print_table(table)

@@ -20,6 +20,10 @@ WORKERS = min(os.cpu_count() or 1, 4)  # For short texts, a thread each is faste
 LONGEST_SPAN = 30
 REMEMBERED = 1024
 
+# CTranslate2 uses AVX-512 only when told to. It is about a fifth faster.
+if {"X86_V4", "AVX512_SKX"} & set(np.show_config(mode="dicts")["SIMD Extensions"].get("found", ())):
+    os.environ.setdefault("CT2_FORCE_CPU_ISA", "AVX512")
+
 T = TypeVar("T")
 Given = TypeVar("Given")
 Pair = tuple[str, str]
