@@ -133,9 +133,10 @@ def main() -> None:
     args = parser.parse_args()
     table: Rows = [["measure", "target", "measured"]]
     if args.against:
-        return print_table(table + against(args.against, args.pages))
-    table += scale(args.pages) if args.only != "answers" else []
-    table += answers(args.questions) if args.only != "scale" else []
+        table += against(args.against, args.pages)
+    else:
+        table += scale(args.pages) if args.only != "answers" else []
+        table += answers(args.questions) if args.only != "scale" else []
     print_table(table)
 
 

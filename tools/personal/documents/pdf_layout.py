@@ -1,16 +1,18 @@
 """Where a PDF page's text stands: lines of cells, a cell being text without a wide gap in it."""
 
 import math
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
-from tools.pdf import LIGATURES, SOFT_HYPHEN
+from tools.pdf import LIGATURES, SOFT_HYPHEN, UNSPACED
 from tools.text import one_line
 
 WIDE_GAP = 0.55  # of the letters' height: wider than a space, narrower than the margin between two columns
+FEWEST_GAPS = 3  # A table has a header and two rows.
 
 
 @dataclass
@@ -42,6 +44,19 @@ class Cell:
 
 
 Line = list[Cell]
+
+
+def may_have_columns(page: pdfium.PdfTextPage) -> bool:
+    """False for plain prose, which is told from its words' ends in a tenth of the time that `page_lines` takes."""
+    text, handle, last, first = page.get_text_range(), page.raw, raw.FS_RECTF(), raw.FS_RECTF()
+    if len(text) != page.count_chars() or _turns(page) or UNSPACED.search(text):
+        return True
+    wide = 0
+    for space in re.finditer(r"(?<=\S)\s+(?=\S)", text):
+        raw.FPDFText_GetLooseCharBox(handle, space.start() - 1, last)
+        raw.FPDFText_GetLooseCharBox(handle, space.end(), first)
+        wide += first.left - last.right >= WIDE_GAP * min(last.top - last.bottom, first.top - first.bottom)
+    return wide >= FEWEST_GAPS
 
 
 def page_lines(page: pdfium.PdfTextPage) -> list[Line]:
@@ -83,9 +98,8 @@ def _cells(page: pdfium.PdfTextPage) -> Iterator[Cell]:
 
 def _letters(page: pdfium.PdfTextPage) -> Iterator[Cell | None]:
     """Each letter in its box, turned upright if the page lies on its side. None is a space."""
-    count, handle, box = page.count_chars(), page.raw, raw.FS_RECTF()
-    turns = round(max(raw.FPDFText_GetCharAngle(handle, count // 2), 0) / (math.pi / 2)) % 4 if count else 0
-    for index in range(count):
+    handle, box, turns = page.raw, raw.FS_RECTF(), _turns(page)
+    for index in range(page.count_chars()):
         code = raw.FPDFText_GetUnicode(handle, index)
         letter = SOFT_HYPHEN if code == 2 else chr(code if code <= 0x10FFFF else 0xFFFD)
         if letter.isspace():
@@ -95,3 +109,8 @@ def _letters(page: pdfium.PdfTextPage) -> Iterator[Cell | None]:
             for _ in range(turns):
                 left, bottom, right, top = -top, left, -bottom, right
             yield Cell(letter, left, bottom, right, top, top - bottom)
+
+
+def _turns(page: pdfium.PdfTextPage) -> int:
+    count = page.count_chars()
+    return round(max(raw.FPDFText_GetCharAngle(page.raw, count // 2), 0) / (math.pi / 2)) % 4 if count else 0

@@ -10,7 +10,7 @@ from itertools import pairwise
 import pypdfium2 as pdfium
 
 from tools.pdf import PDFIUM_LOCK, SOFT_HYPHEN
-from tools.personal.documents.pdf_layout import Cell, Line, page_lines
+from tools.personal.documents.pdf_layout import Cell, Line, may_have_columns, page_lines
 from tools.personal.documents.rows import MOST_COLUMNS, Row, is_figure, make_row
 from tools.text import sentences, shorten
 
@@ -34,7 +34,7 @@ def pdf_rows(data: bytes) -> list[list[Row]]:
     with PDFIUM_LOCK, closing(pdfium.PdfDocument(data)) as document:
         for number in range(len(document)):
             with closing(document[number]) as page, closing(page.get_textpage()) as text:
-                rows, head = _page_rows(page_lines(text), head)
+                rows, head = _page_rows(page_lines(text) if may_have_columns(text) else [], head)
             pages.append(rows)
     return pages
 
