@@ -4,6 +4,7 @@ python -m benchmarks.morning [--only agents|startup]
 """
 
 import json
+import random
 import subprocess
 import sys
 import time
@@ -12,12 +13,24 @@ from pathlib import Path
 from statistics import median
 
 from benchmarks.briefing_lists import as_json, task_list
-from benchmarks.common import SHARED, Meter, corpus_web, environment, meter, print_table, run_parts, scratch_home
+from benchmarks.common import (
+    SHARED,
+    Meter,
+    corpus_web,
+    environment,
+    meter,
+    print_table,
+    read_rows,
+    run_parts,
+    scratch_home,
+)
 from benchmarks.digest_speed import served_feeds
+from tests.support.mail import ME, letter
 
 DAYBREAK = str(Path(sys.executable).with_name("daybreak"))
 TICKERS = ["AAPL", "GOOG", "SPY"]
-MORNING = [["digest"], ["market"], ["briefing"]]
+MAILS = 100
+MORNING = [["inbox"], ["digest"], ["market"], ["briefing"]]
 ON_REQUEST = [
     ["research", "Who is the judge in Sam Bankman-Fried's trial?"],
     ["draft", "The Epic v. Google verdict", "--format", "social"],
@@ -33,6 +46,13 @@ def _recent_prices(folder: Path) -> None:
         header, *rows = (SHARED / f"data/prices/{ticker}.csv").read_text().splitlines()
         moved = [f"{day},{row.partition(',')[2]}" for day, row in zip(days, reversed(rows), strict=False)]
         (folder / f"{ticker}.csv").write_text("\n".join([header, *reversed(moved)]))
+
+
+def _new_mail(folder: Path) -> None:
+    """The costliest kind: each is from a person, to the user alone, and has no header that settles it."""
+    folder.mkdir()
+    for n, row in enumerate(random.Random(0).sample(read_rows(SHARED / "data/mail/asks.jsonl"), MAILS)):
+        (folder / f"{n}.eml").write_bytes(letter(f"new{n}", row["text"], sender=f"colleague{n % 20}@example.org"))
 
 
 def _measure(arguments: list[str], stand: Meter) -> tuple[int, list[object]]:
@@ -54,10 +74,12 @@ def agents() -> None:
         meter() as stand,
     ):
         settings = f"digest.feeds = ['{feeds}']\nresearch.sources = ['web']\n"
+        settings += f"me = ['{ME}']\nmail.accounts = ['mail']\n"
         settings += f"market = {{tickers = {TICKERS}, prices = 'prices'}}"
         with scratch_home(settings, OLLAMA_BASE_URL=stand.url) as home:
             (home / "tasks.json").write_text(as_json(task_list(500, seed=1)), encoding="utf-8")
             _recent_prices(home / "prices")
+            _new_mail(home / "mail")
             morning = [_measure(arguments, stand) for arguments in MORNING]
             with environment(SEARXNG_URL=web):
                 others = [_measure(arguments, stand) for arguments in ON_REQUEST]
