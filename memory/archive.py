@@ -1,5 +1,7 @@
-"""The days that have an edition."""
+"""The days that have an edition, and the reports that can be searched."""
 
+import json
+from collections.abc import Collection
 from datetime import date
 
 from memory.database import connection
@@ -15,3 +17,32 @@ def days() -> dict[date, list[str]]:
     for day, agent in rows:
         found.setdefault(date.fromisoformat(day), []).append(agent)
     return found
+
+
+def has_edition(day: date) -> bool:
+    rows = connection().execute("SELECT 1 FROM interactions WHERE day = ? AND file NOT NULL", [day.isoformat()])
+    return rows.fetchone() is not None
+
+
+def last_day(today: date, agents: Collection[str]) -> date | None:
+    """Today if one of these agents has written a file for it; else the day of their last, a real one by preference."""
+    for condition in ("day = :today", "day NOT NULL AND NOT rehearsal", "day NOT NULL"):
+        rows = connection().execute(
+            f"SELECT day FROM interactions WHERE {condition} AND file NOT NULL"
+            " AND +agent IN (SELECT value FROM json_each(:agents)) ORDER BY id DESC LIMIT 1",
+            {"today": today.isoformat(), "agents": json.dumps(list(agents))},
+        )
+        for (day,) in rows:
+            return date.fromisoformat(day)
+    return None
+
+
+def reports() -> list[tuple[str, int]]:
+    """The day and id of every run that came to a report, newest first."""
+    rows = connection().execute("SELECT day, id FROM interactions WHERE day NOT NULL ORDER BY day DESC, id DESC")
+    return [(day, run) for day, run in rows]
+
+
+def document(run: int) -> str:
+    row = connection().execute("SELECT document FROM interactions WHERE id = ?", [run]).fetchone()
+    return (row and row[0]) or ""

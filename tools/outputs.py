@@ -36,7 +36,7 @@ def write_output(path: Path, text: str, agent: str, keep: Collection[str] = (), 
             break
         old = read_output(target)
         ticked = _ticks(old)
-        if fingerprint(old) in outputs.fingerprints(target.resolve()):
+        if is_as_written(target, old):
             text = f"{old}\n{text}" if target.name in add_to else text
             break
     text = _BOX.sub(lambda box: f"- [x]{box['rest']}" if box["key"] in ticked else box[0], text)
@@ -44,6 +44,11 @@ def write_output(path: Path, text: str, agent: str, keep: Collection[str] = (), 
     outputs.record(target.resolve(), fingerprint(text), agent)
     write_atomic(target, text)
     return target
+
+
+def is_as_written(path: Path, text: str) -> bool:
+    """Whether the user has done no more to the file than tick it."""
+    return fingerprint(text) in outputs.fingerprints(path.resolve())
 
 
 def numbered(path: Path) -> Iterator[Path]:

@@ -5,6 +5,7 @@ from datetime import date
 from agents.briefing.report import BriefingReport
 from agents.briefing.timeline import lay_out
 from agents.runner.page.contents import PagePart
+from agents.runner.page.papers import Paper
 from agents.runner.reruns import standing_reports
 from memory.interactions import Interaction
 from tools.personal.notes.obsidian import address_of
@@ -23,4 +24,5 @@ def part(runs: list[Interaction], today: date | None) -> PagePart:
         dateline += [f"Daylight {weather.sunrise}–{weather.sunset}"] if weather.sunrise and weather.sunset else []
         credits = [("Weather by", Link("Open-Meteo.com", "https://open-meteo.com/"))]
     values: dict[str, object] = {"briefing": briefing, "timeline": lay_out(briefing.events), "address": address_of}
-    return PagePart(values, dateline, credits, briefing.trouble, on_desk=others)
+    values["prepared"] = [event for event in briefing.events if event.prep or event.mail]
+    return PagePart(values, dateline, credits, briefing.trouble, on_desk=list(map(Paper.of, others)))

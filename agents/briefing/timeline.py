@@ -24,6 +24,11 @@ class Timeline:
     lanes: int
     ticks: list[tuple[int, float]]  # an hour, and its place in percent
 
+    def room_after(self, bar: Bar) -> float:
+        """Up to the next bar in its lane: the label of a short meeting stands there."""
+        later = [other.left for other in self.bars if other.lane == bar.lane and other.left > bar.left]
+        return round(max(min(later, default=100) - bar.left - bar.width, 0), 2)
+
 
 def lay_out(events: list[ListedEvent]) -> Timeline | None:
     spans = [(*_hours(event), event) for event in events if event.start != ALL_DAY]

@@ -1,31 +1,42 @@
 """The stories on the day's page."""
 
 from datetime import date
+from functools import cache
 
+from agents.digest import ratings
 from agents.digest.report import BOXES, Story
 from agents.runner.page.contents import PagePart
-from memory import ratings
 from memory.interactions import Interaction
-from tools.web.addresses import plain_link
+from memory.ratings import Kind, Rating
 
 
 def part(runs: list[Interaction], today: date | None) -> PagePart:
-    # A second digest on one day holds only what it added.
-    listed = {
-        story["key"]: Story.model_validate(story)
-        for place in ("stories", "headlines")
-        for run in runs
-        for story in run.data[place]
-    }.values()
-    if not listed:
+    if not (listed := stories_in(runs)):
         return PagePart()
     lead = {story["key"] for run in runs for story in run.data["stories"][:1]}
-    rated = {(rating.subject, rating.kind) for rating in ratings.load()}
+
+    @cache
+    def current() -> tuple[list[Rating], date]:
+        """Only a page with buttons asks."""
+        day = today or ratings.today_at_home()
+        return ratings.current_ratings(day, remember=False), day
+
+    def given(story: Story) -> set[Kind]:
+        known, day = current()
+        return {ratings.kind_now(rating, day) for rating in ratings.ratings_of(story, known)}
+
     return PagePart(
         {
             "stories": [story for story in listed if story.summary or story.key in lead],
             "headlines": [story for story in listed if not story.summary and story.key not in lead],
             "ratings": BOXES,
-            "is_rated": lambda url, kind: (plain_link(url), kind) in rated,
-        }
+            "given": given,
+        },
+        is_whole=True,
     )
+
+
+def stories_in(runs: list[Interaction]) -> list[Story]:
+    """A second digest on one day holds only what it added."""
+    found = {story["key"]: story for place in ("stories", "headlines") for run in runs for story in run.data[place]}
+    return list(map(Story.model_validate, found.values()))

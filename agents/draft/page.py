@@ -1,18 +1,46 @@
-"""The drafts on the day's page: the day's own, and on the front page all that wait for a verdict."""
+"""The drafts on the day's page, as their files now read: the day's own, and on the front page all recent ones."""
 
+from contextlib import suppress
+from dataclasses import replace
 from datetime import date
-from pathlib import Path
 
-from agents.draft.waiting import waiting_drafts
+from agents.draft.verdicts import current_verdict
+from agents.draft.waiting import PATIENCE
 from agents.runner.page.contents import PagePart
-from memory import interactions
+from agents.runner.page.papers import Paper
+from agents.runner.reruns import standing_reports
+from memory import drafts, interactions
+from memory.drafts import StoredDraft
+from memory.errors import DaybreakError
 from memory.interactions import Interaction
-
-_RUNS_SEARCHED = 50
+from tools.outputs import is_as_written, read_output, without_own_lines
+from tools.report import from_markdown
 
 
 def part(runs: list[Interaction], today: date | None) -> PagePart:
-    files = [file.resolve() for _, file in waiting_drafts(today)] if today else []
-    recent = reversed(interactions.recent("draft", limit=_RUNS_SEARCHED)) if files else []
-    latest = {Path(run.file).resolve(): run for run in recent if run.file and not run.rehearsal}
-    return PagePart(on_desk=runs, waiting=[latest[file] for file in files if file in latest])
+    stored = {draft.run: draft for draft in drafts.written()} if runs or today else {}
+    own = [_paper(run, stored.get(run.id)) for run in standing_reports(runs)]
+    recent = [
+        _paper(interactions.get(draft.run), draft)
+        for draft in stored.values()
+        if today and _is_recent(draft, today) and all(draft.run != run.id for run in runs)
+    ]
+    waiting = [paper for paper in recent if not paper.verdict]
+    return PagePart(on_desk=[*own, *waiting], reviewed=[paper for paper in recent if paper.verdict])
+
+
+def _is_recent(draft: StoredDraft, today: date) -> bool:
+    is_real = draft.has_text and not draft.rehearsal
+    return is_real and draft.day >= today - PATIENCE and draft.file is not None and draft.file.is_file()
+
+
+def _paper(run: Interaction, draft: StoredDraft | None) -> Paper:
+    if not draft or not draft.has_text:
+        return Paper.of(run)
+    paper = replace(Paper.of(run), verdict=current_verdict(draft), is_for_review=True)
+    with suppress(DaybreakError):  # A file that is gone is shown as it was written.
+        if draft.file and not is_as_written(draft.file, text := read_output(draft.file)):
+            edited = without_own_lines(text)
+            title = from_markdown.title_of(edited) or paper.title
+            return replace(paper, title=title, document=from_markdown.to_html(edited), is_edited=True)
+    return paper

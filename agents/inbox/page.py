@@ -5,6 +5,7 @@ from datetime import date
 from agents.inbox.marks import current_marks
 from agents.inbox.report import TOP, InboxReport
 from agents.runner.page.contents import PagePart
+from agents.runner.page.papers import Paper
 from agents.runner.reruns import standing_reports
 from memory.interactions import Interaction
 
@@ -14,4 +15,4 @@ def part(runs: list[Interaction], today: date | None) -> PagePart:
         return PagePart()
     *others, shown = sorted(standing_reports(runs), key=lambda run: run.id)
     values = {"inbox": InboxReport.model_validate(shown.data), "marks": current_marks(), "top": TOP}
-    return PagePart(values, on_desk=others)
+    return PagePart(values, on_desk=list(map(Paper.of, others)), is_whole=True)

@@ -4,12 +4,13 @@ import math
 from dataclasses import dataclass
 from datetime import date
 from html import escape
+from xml.etree import ElementTree
 
 from agents.market.table import StockRow
 
 WIDTH, HEIGHT = 760, 360
 LEFT, RIGHT, TOP, BOTTOM = 60, 590, 48, 322
-LABEL_HEIGHT = 17
+LABEL_HEIGHT, LETTER_WIDTH = 17, 8
 # Told apart with any kind of colour vision (Okabe and Ito).
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#767676")
 
@@ -49,6 +50,39 @@ def comparison_chart(rows: list[StockRow], title: str) -> str | None:
         parts.append(f'<polyline points="{points}" fill="none" stroke="{colour}" stroke-width="2"/>')
         parts.append(_text(RIGHT + 8, height, f"{row.ticker[:12]} {row.change_text()}", "start", colour))
     return "\n".join([*parts, "</svg>\n"])
+
+
+def narrowed(chart: bytes, width: int) -> bytes:
+    """A chart of `comparison_chart` with a narrower plot, so that its labels keep their size on a small screen."""
+    try:
+        return ElementTree.tostring(_squeezed(ElementTree.fromstring(chart), width))
+    except (ElementTree.ParseError, LookupError, ValueError):  # The user has changed the file.
+        return chart
+
+
+def _squeezed(svg: ElementTree.Element, width: int) -> ElementTree.Element:
+    labels = {side: svg.findall(f"{{*}}text[@text-anchor='{side}']") for side in ("end", "middle", "start")}
+    left, margin = (14 + LETTER_WIDTH * max(len(one.text or "") for one in labels[side]) for side in ("end", "start"))
+    right = width - margin
+    scale = (right - left) / (RIGHT - LEFT)
+    svg.attrib |= {"viewBox": f"0 0 {width} {HEIGHT}", "width": str(width)}
+    for line in [*svg.findall("{*}path"), *svg.findall("{*}polyline")]:
+        line.set("transform", f"matrix({scale:.4f} 0 0 1 {left - LEFT * scale:.1f} 0)")
+        line.set("vector-effect", "non-scaling-stroke")
+    svg.findall("{*}text")[0].set("x", "0")
+    for side, x in (("end", left - 6), ("start", right + 6)):
+        for label in labels[side]:
+            label.set("x", str(x))
+    room = LETTER_WIDTH * len(" 2000-01-01 ")
+    taken_from = math.inf
+    for label in labels["middle"]:  # From the last day backwards.
+        at = left + (float(label.attrib["x"]) - LEFT) * scale
+        if room / 2 <= at <= taken_from - room:
+            label.set("x", f"{at:.1f}")
+            taken_from = at
+        else:
+            svg.remove(label)
+    return svg
 
 
 def _levels(values: list[float]) -> list[float]:

@@ -6,6 +6,8 @@ from agents.market.headlines import Headline
 from agents.market.table import StockRow, StockTable
 from tools.report.blocks import Block, Bullets, Emphasis, Heading, Image, Link, Paragraph, Report, Span, Strong
 
+CHART_DESCRIPTION = "Change in percent over the period, by ticker"
+
 
 class MarketReport(Report):
     date: datetime.date
@@ -25,7 +27,7 @@ class MarketReport(Report):
             return blocks
         blocks.append(StockTable(self.rows, self.days).block())
         if self.chart:
-            blocks.append(Image("Change in percent over the period, by ticker", self.chart))
+            blocks.append(Image(CHART_DESCRIPTION, self.chart))
         blocks += [Heading("Outlook"), Paragraph(self.outlook)]
         if self.headlines is not None:
             nothing = Paragraph("No headline of the past week names these tickers.")

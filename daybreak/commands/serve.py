@@ -9,7 +9,7 @@ import uvicorn
 from agents.runner.catalog import load_settings
 from agents.runner.console import complain
 from daybreak.web.app import create_app
-from daybreak.web.guard import Guard
+from daybreak.web.guard import Guard, lasting_token
 from memory.errors import DaybreakError, UsageError
 from memory.secrets import keep_secret
 from tools.env import local_only
@@ -18,6 +18,7 @@ from tools.env import local_only
 def serve(
     host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free one.")] = 8000,
+    new_token: Annotated[bool, typer.Option("--new-token", help="Make a new link. The old one stops working.")] = False,
 ) -> None:
     """Read, search and rate editions in a browser, and answer POST /research.
 
@@ -30,13 +31,14 @@ def serve(
     if local_only() and not Guard(host, port).on_loopback:
         raise UsageError(f"LOCAL_ONLY is set, and {host} is not a loopback address. Leave --host out.")
     with _listen(host, port) as listener:
-        guard = Guard(host, listener.getsockname()[1])
+        guard = Guard(host, listener.getsockname()[1], lasting_token(renew=new_token))
         keep_secret(guard.token)
         # An access log would hold the token.
         config = uvicorn.Config(create_app(guard), access_log=False, log_level="warning", timeout_graceful_shutdown=1)
         if not guard.on_loopback:
             complain("Warning: others on the network can reach this address, and its traffic is not encrypted.")
-        print(f"Daybreak is at {guard.link}\nKeep the link to yourself. Ctrl-C stops the server.", flush=True)
+        print(f"Daybreak is at {guard.link}")
+        print("Bookmark the link, and keep it to yourself. Ctrl-C stops the server.", flush=True)
         uvicorn.Server(config).run([listener])
 
 

@@ -1,6 +1,7 @@
 """Puts the server together."""
 
 from collections.abc import Mapping
+from http import HTTPStatus
 from importlib.metadata import version
 
 from fastapi import FastAPI, Request, Response
@@ -9,10 +10,10 @@ from fastapi.responses import JSONResponse
 from pydantic import ValidationError
 from starlette.exceptions import HTTPException
 
-from daybreak.web import api, asking, guests, reader
+from daybreak.web import api, asking, buttons, guests, reader
 from daybreak.web.guard import Guard
 from daybreak.web.jobs import Jobs
-from daybreak.web.views import view
+from daybreak.web.views import is_from_a_person, problem, view
 from memory.errors import DaybreakError, UsageError
 from memory.secrets import redact
 from tools.text import printable
@@ -23,7 +24,7 @@ def create_app(guard: Guard) -> FastAPI:
     app = FastAPI(title="Daybreak", version=version("daybreak"), docs_url=None, redoc_url=None)
     app.state.jobs = Jobs()
     app.middleware("http")(guard.check)
-    for router in (api.router, reader.router, asking.router):
+    for router in (api.router, reader.router, buttons.router, asking.router):
         app.include_router(router)
 
     @app.get("/docs", include_in_schema=False)
@@ -50,13 +51,15 @@ def _explain(request: Request, error: Exception) -> Response:
             for fault in error.errors()
         ]
         status, detail = 422, faults
-        message = " ".join(f"{fault['loc'][-1]}: {fault['msg']}" for fault in faults)
+        message = "The page that sent this is out of date. Go back, reload it, and try again."
     elif isinstance(error, HTTPException):
         status, detail, message, headers = error.status_code, error.detail, error.detail, error.headers
+        if status in (404, 405) and message == HTTPStatus(status).phrase:
+            message = "There is no page at this address."
     else:
         status = 422 if isinstance(error, UsageError) else 500
         message = printable(redact(str(error)))
         detail = message = guests.told(message) if request.state.is_guest else message
-    if "text/html" in request.headers.get("accept", ""):
-        return view("problem", status, message=message)
+    if is_from_a_person(request):
+        return problem(status, message)
     return JSONResponse({"detail": detail}, status, headers)

@@ -1,6 +1,7 @@
 """Keeps other web pages, other users of the machine and the network away from the server."""
 
 import ipaddress
+import re
 import secrets
 import socket
 from collections.abc import Awaitable, Callable
@@ -10,11 +11,16 @@ from urllib.parse import urlsplit
 from fastapi import Request, Response
 from fastapi.responses import JSONResponse
 
+from daybreak.web.views import is_from_a_person, problem
+from memory.home import home
 from tools.env import is_loopback
+from tools.files import read_limited, write_atomic
 
 LARGEST_BODY = 64_000
+COOKIE_SECONDS = 400 * 86_400  # the longest that browsers allow
 # These show nothing private, and on loopback need no token.
 API_PATHS = ("/research", "/docs", "/openapi.json")
+_FOR_PROGRAMS = ", or send its token as `Authorization: Bearer`."
 HEADERS = {
     "Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'; img-src data:; form-action 'self'; "
     "base-uri 'self'; frame-ancestors 'none'",
@@ -23,6 +29,15 @@ HEADERS = {
     "Referrer-Policy": "same-origin",
     "Cache-Control": "no-store",
 }
+
+
+def lasting_token(*, renew: bool = False) -> str:
+    """The same at each start, so that a bookmark keeps working. Its file is hidden, which keeps agents from it."""
+    path = home() / ".reader-token"
+    token = read_limited(path, LARGEST_BODY).decode(errors="replace").strip() if path.exists() and not renew else ""
+    if not re.fullmatch(r"[A-Za-z0-9_-]{32,}", token):
+        write_atomic(path, token := secrets.token_urlsafe(24))
+    return token
 
 
 @dataclass(frozen=True)
@@ -45,13 +60,15 @@ class Guard:
         return f"daybreak-{self.port}"  # Browsers share a host's cookies among its ports.
 
     async def check(self, request: Request, answer: Callable[[Request], Awaitable[Response]]) -> Response:
+        response: Response
         if refusal := self._refusal(request):
-            response: Response = JSONResponse({"detail": refusal[1]}, refusal[0])
+            status, why = refusal
+            response = problem(status, why) if is_from_a_person(request) else JSONResponse({"detail": why}, status)
         else:
             request.state.is_guest = not self._has_token(request)
             response = await answer(request)
             if self._is_token(request.query_params.get("token", "")):
-                response.set_cookie(self.cookie, self.token, httponly=True, samesite="strict")
+                response.set_cookie(self.cookie, self.token, COOKIE_SECONDS, httponly=True, samesite="strict")
         response.headers.update(HEADERS)
         return response
 
@@ -64,9 +81,10 @@ class Guard:
         brings_token = request.method == "GET" and self._is_token(request.query_params.get("token", ""))
         from_elsewhere = headers.get("sec-fetch-site", "none") not in ("none", "same-origin") and not brings_token
         if from_elsewhere or headers.get("origin") not in (None, f"http://{host}", f"https://{host}"):
-            return 403, "Other web pages may not use this server."
+            return 403, "Other web pages may not use this server. Open the link that `daybreak serve` printed."
         if not (self.on_loopback and request.scope["path"] in API_PATHS) and not self._has_token(request):
-            return 401, "Open the link that `daybreak serve` printed, or send its token as `Authorization: Bearer`."
+            how = ". This browser will remember it." if is_from_a_person(request) else _FOR_PROGRAMS
+            return 401, f"Open the whole link that `daybreak serve` printed when it started{how}"
         if "transfer-encoding" in headers:
             return 411, "Send the request with a Content-Length."
         if int(headers.get("content-length", 0)) > LARGEST_BODY:

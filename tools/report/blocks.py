@@ -1,4 +1,4 @@
-"""A report and its parts. Their text is always plain text: each renderer escapes it."""
+"""A report and its parts. Their text is plain text, which each renderer escapes, except in `Markdown`."""
 
 import re
 from abc import abstractmethod
@@ -101,7 +101,14 @@ class Image:
     """A file beside the report."""
 
 
-Block = Heading | Paragraph | Quote | Bullets | Table | Checkbox | Image
+@dataclass(frozen=True)
+class Markdown:
+    """The user's own markup. Never for text from a source or a model."""
+
+    source: str
+
+
+Block = Heading | Paragraph | Quote | Bullets | Table | Checkbox | Image | Markdown
 
 
 def spans_of(line: Line) -> list[Span]:

@@ -12,6 +12,7 @@ from tools.report.blocks import (
     Image,
     Line,
     Link,
+    Markdown,
     Paragraph,
     Quote,
     Span,
@@ -43,6 +44,10 @@ def _block(block: Block) -> str:
             return ""  # Only the Markdown file's boxes can be ticked.
         case Image():
             return _element("p", Link(block.alt, quote(block.file)))
+        case Markdown():
+            from tools.report.from_markdown import to_html
+
+            return to_html(block.source)
 
 
 def _elements(tag: str, lines: Sequence[Line]) -> str:

@@ -12,6 +12,7 @@ from tools.report.blocks import (
     Image,
     Line,
     Link,
+    Markdown,
     Paragraph,
     Quote,
     Span,
@@ -20,6 +21,7 @@ from tools.report.blocks import (
     inline,
     spans_of,
 )
+from tools.text import printable
 
 # No more is escaped than could be markup, Obsidian's included, since these files are also read as they are.
 _MARKUP = re.compile(r"[\\`*\[\]<|~$]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w{1,32};)|(?<!\S)#|!$|=(?==)|%(?=%)|(?<=\{)[{%]")
@@ -65,6 +67,8 @@ def _block(block: Block) -> str:
             return f"- [ ] {escape(block.label)} <!-- {block.key} -->"
         case Image():
             return f"![{escape(block.alt)}]({quote(block.file)})"
+        case Markdown():
+            return printable(block.source).strip("\n")
 
 
 def _plain(line: Line) -> str:

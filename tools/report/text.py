@@ -12,6 +12,7 @@ from tools.report.blocks import (
     Image,
     Line,
     Link,
+    Markdown,
     Paragraph,
     Quote,
     Span,
@@ -19,6 +20,7 @@ from tools.report.blocks import (
     inline,
     spans_of,
 )
+from tools.text import printable
 
 WIDTH = 100
 
@@ -47,6 +49,8 @@ def _block(block: Block) -> str:
             return ""  # Only the Markdown file's boxes can be ticked.
         case Image():
             return f"{_line(block.alt)}: {block.file}"
+        case Markdown():
+            return printable(block.source).strip("\n")
 
 
 def _table(table: Table) -> str:

@@ -2,17 +2,21 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from datetime import date
+from datetime import date, timedelta
+from functools import cache
 from importlib import import_module
+from pathlib import Path
 
 from agents import BUILT_IN
 from agents.runner.catalog import declaration
+from agents.runner.page.papers import Paper
 from agents.runner.reruns import standing_reports
-from memory import interactions
+from memory import archive, interactions
 from memory.interactions import Interaction
 from tools.report.blocks import Link
 
-_RUNS_SEARCHED = 50
+AGENTS = Path(__file__).parents[2]
+WEEK = 7
 
 
 @dataclass(frozen=True)
@@ -24,10 +28,14 @@ class PagePart:
     dateline: Sequence[str] = ()
     credits: Sequence[tuple[str, Link]] = ()
     notices: Sequence[str] = ()
-    on_desk: Sequence[Interaction] = ()
-    """Those of its reports that are shown whole, as those of an agent without a part are."""
-    waiting: Sequence[Interaction] = ()
-    """Its runs, of any day, that wait for the user's verdict."""
+    on_desk: Sequence[Paper] = ()
+    """Reports that are shown whole, as those of an agent without a part are."""
+    reviewed: Sequence[Paper] = ()
+    """Those of other days whose verdict the user may want to take back."""
+    is_whole: bool = False
+    """Whether its section says all that the report does, and so stands for it on the report's own page."""
+    figures: dict[str, str] = field(default_factory=dict)
+    """HTML for the files that its reports link to."""
 
 
 @dataclass(frozen=True)
@@ -35,8 +43,10 @@ class Edition:
     day: date
     runs: list[Interaction]
     parts: dict[str, PagePart]
-    desk: list[Interaction]
-    waiting: list[Interaction]
+    desk: list[Paper] = field(default_factory=list)
+    since: list[Paper] = field(default_factory=list)
+    """On the front page, what was written after the edition's day."""
+    reviewed: list[Paper] = field(default_factory=list)
 
     @property
     def warnings(self) -> list[str]:
@@ -48,6 +58,10 @@ class Edition:
         latest = {run.agent: run for run in self.runs}.values()
         return list(dict.fromkeys(hint for run in latest for hint in run.data.get("hints", [])))
 
+    @property
+    def rehearsed(self) -> list[str]:
+        return list(dict.fromkeys(run.agent for run in self.runs if run.rehearsal))
+
 
 def runs_of(day: date) -> list[Interaction]:
     """Those that wrote a file, oldest first. A rehearsal stands in only until its agent has really run."""
@@ -56,22 +70,46 @@ def runs_of(day: date) -> list[Interaction]:
     return [run for run in runs if not run.rehearsal or run.agent not in real]
 
 
-def latest_day(today: date) -> date:
-    """Today once it has a report; until then, the day of the last one."""
-    if runs_of(today):
-        return today
-    runs = [run for run in interactions.recent(limit=_RUNS_SEARCHED) if run.file]
-    return next((date.fromisoformat(run.day) for run in sorted(runs, key=lambda run: run.rehearsal) if run.day), today)
+def front_page(today: date) -> Edition:
+    """The last morning's edition stays until the next: a question or a draft is only laid beside it."""
+    last = archive.last_day(today, _with_sections())
+    # For someone who now runs only agents of their own, those make the edition.
+    if last is None or (today - last).days > WEEK:
+        others = [name for name in interactions.agents() if not declaration(name).on_request]
+        last = archive.last_day(today, others)
+    day = last or archive.last_day(today, interactions.agents()) or today
+    edition = edition_of(day, today)
+    later_days = (today - timedelta(back) for back in range(min((today - day).days, WEEK)))
+    later = [run for one in later_days for run in standing_reports(runs_of(one)) if not run.rehearsal]
+    ids = {run.id for run in later}
+    desk, reviewed = ([one for one in pile if one.run.id not in ids] for pile in (edition.desk, edition.reviewed))
+    return Edition(day, edition.runs, edition.parts, desk, [paper_of(run) for run in later], reviewed)
 
 
-def edition_of(day: date, today: date | None) -> Edition:
+def edition_of(day: date, today: date | None = None) -> Edition:
     """`today` is given for the front page."""
     runs = runs_of(day)
-    parts: dict[str, PagePart] = {
-        name: import_module(f"agents.{name}.page").part([run for run in runs if run.agent == name], today)
+    parts = {
+        name: part_of(name, [run for run in runs if run.agent == name], today)
         for name in BUILT_IN
         if declaration(name).has_page
     }
-    waiting = [run for part in parts.values() for run in part.waiting]
-    others = [run for run in standing_reports(runs) if run.agent not in parts or run in parts[run.agent].on_desk]
-    return Edition(day, runs, parts, [*waiting, *(run for run in others if run not in waiting)], waiting)
+    desk = [paper for part in parts.values() for paper in part.on_desk]
+    desk += [Paper.of(run) for run in standing_reports(runs) if run.agent not in parts]
+    return Edition(day, runs, parts, desk, reviewed=[paper for part in parts.values() for paper in part.reviewed])
+
+
+def part_of(agent: str, runs: list[Interaction], today: date | None = None) -> PagePart:
+    if not declaration(agent).has_page:
+        return PagePart()
+    part: PagePart = import_module(f"agents.{agent}.page").part(runs, today)
+    return part
+
+
+def paper_of(run: Interaction) -> Paper:
+    return next(iter(part_of(run.agent, [run]).on_desk), Paper.of(run))
+
+
+@cache
+def _with_sections() -> list[str]:
+    return [name for name in BUILT_IN if (AGENTS / name / "page.html").exists()]

@@ -1,13 +1,15 @@
 """today.html: the whole edition as one page that loads nothing."""
 
+import re
 from datetime import date, datetime
 from functools import cache
+from html import escape
 from pathlib import Path
 from urllib.parse import quote
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from agents.runner.page.contents import Edition, edition_of, latest_day
+from agents.runner.page.contents import AGENTS, Edition, edition_of, front_page
 from agents.runner.schedule.overview import AgentStatus, overview
 from memory import outputs
 from tools.report.blocks import Link
@@ -19,15 +21,16 @@ from tools.text import plural, printable
 @cache
 def environment(*further_folders: Path) -> Environment:
     templates = Environment(
-        loader=FileSystemLoader([*further_folders, Path(__file__).with_name("templates"), Path(__file__).parents[2]]),
+        loader=FileSystemLoader([*further_folders, Path(__file__).with_name("templates"), AGENTS]),
         undefined=StrictUndefined,
         autoescape=True,
         trim_blocks=True,
         lstrip_blocks=True,
     )
     templates.globals |= {"plural": plural, "day_name": day_name}
-    templates.filters |= {"duration": duration, "lateness": lateness, "long_date": long_date}
+    templates.filters |= {"duration": duration, "lateness": lateness, "long_date": long_date, "with_code": _with_code}
     templates.filters |= {"target": lambda url: Link("", url).target, "name": lambda file: Path(file).name}
+    templates.filters |= {"as_day": lambda day: long_date(date.fromisoformat(day))}
     return templates
 
 
@@ -36,35 +39,42 @@ def render(settings: Settings, day: date | None = None, controls: bool = False, 
     outputs.follow(settings.output_dir)
     now = datetime.now(settings.zone)
     is_front_page = day is None or day == now.date()
-    edition = edition_of(day or latest_day(now.date()), now.date() if is_front_page else None)
+    edition = edition_of(day) if day and not is_front_page else front_page(now.date())
     status = overview(settings, now) if is_front_page else []
-    templates = environment()
-    sections = [
-        templates.get_template(f"{agent}/page.html").render(part.values, edition=edition, controls=controls)
+    page = environment().get_template("page.html")
+    return printable(
+        page.render(
+            edition=edition,
+            parts=edition.parts.values(),
+            sections=sections(edition, controls=controls),
+            now=now,
+            is_late=is_front_page and edition.day != now.date(),
+            notices=_notices(edition, status),
+            status=status,
+            controls=controls,
+            feed_name=feed_name,
+            file_link=lambda file: ("/files/" if controls else "") + quote(Path(file).name),
+        )
+    )
+
+
+def sections(edition: Edition, *, controls: bool) -> str:
+    return "".join(
+        environment().get_template(f"{agent}/page.html").render(part.values, edition=edition, controls=controls)
         for agent, part in edition.parts.items()
         if part.values
-    ]
-    page = templates.get_template("page.html").render(
-        edition=edition,
-        parts=edition.parts.values(),
-        sections=sections,
-        now=now,
-        notices=_notices(edition, status, is_late=is_front_page and edition.day != now.date()),
-        status=status,
-        desk=edition.desk,
-        waiting=edition.waiting,
-        controls=controls,
-        feed_name=feed_name,
-        file_link=lambda file: ("/files/" if controls else "") + quote(Path(file).name),
     )
-    return printable(page)
 
 
-def _notices(edition: Edition, status: list[AgentStatus], *, is_late: bool) -> list[str]:
+def _with_code(text: str) -> str:
+    """As HTML: a message whose commands stand between backticks."""
+    return re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(text))
+
+
+def _notices(edition: Edition, status: list[AgentStatus]) -> list[str]:
     """Everything that went wrong, each said once."""
     told = [line for part in edition.parts.values() for line in part.notices]
-    late = [f"This is the edition of {long_date(edition.day)}. Today’s has not been written yet."] if is_late else []
     # A report that was written names its own warnings.
     failed = [row for row in status if row.problem and not row.told and "with warnings" not in row.result]
     warnings = [warning for warning in edition.warnings if not any(warning[:100] in line for line in told)]
-    return [*late, *(f"{row.agent.capitalize()}: {row.problem}" for row in failed), *told, *warnings]
+    return [*(f"{row.agent.capitalize()}: {row.problem}" for row in failed), *told, *warnings]

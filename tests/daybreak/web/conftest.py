@@ -11,7 +11,7 @@ import uvicorn
 
 from daybreak.web.app import create_app
 from daybreak.web.guard import Guard
-from tests.support.browser import browser_page
+from tests.support.browser import chromium
 from tests.support.routine import HOSTILE
 
 FACT = "The harbour ferry was built in 1987 by the shipyard at Kiel."
@@ -32,9 +32,10 @@ class Served:
             return session.request(method, self.url + path, headers=headers, timeout=120, **options)
 
 
-@pytest.fixture
+@pytest.fixture(scope="module")
 def server(request):
-    """Always listens on loopback; a test may name the host that its guard believes in."""
+    """Each request goes to the home of the test that makes it. It always listens on loopback, whatever host a test
+    names for its guard to believe in."""
     with socket.create_server(("127.0.0.1", 0)) as listener:
         guard = Guard(getattr(request, "param", "127.0.0.1"), listener.getsockname()[1])
         running = uvicorn.Server(uvicorn.Config(create_app(guard), log_config=None))
@@ -66,7 +67,14 @@ def edition(home, cli):
     return cli("briefing", "--no-model", "--json").json
 
 
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as browser:
+        yield browser
+
+
 @pytest.fixture
-def page():
-    with browser_page() as page:
-        yield page
+def page(browser):
+    with browser.new_context() as context:
+        context.set_default_timeout(20_000)
+        yield context.new_page()

@@ -158,6 +158,6 @@ def test_mail_is_marked_done_in_the_reader(server, cli, home):
     command = ("inbox", "--no-model", "--json", "--mail", home / "plan.eml")
     cli(*command)
     box = re.search(r'value="(done:\w+)"', server.request("GET", "/", token=True).text)[1]
-    for left in (0, 1):  # A second press takes it back.
-        assert server.request("POST", "/mark", token=True, data={"box": box}).status_code == 200
+    for button, left in (("set", 0), ("set", 0), ("undo", 1)):
+        assert server.request("POST", "/mark", token=True, data={button: box}).status_code == 200
         assert len(cli(*command).json["needs_reply"]) == left

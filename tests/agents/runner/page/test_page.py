@@ -12,7 +12,7 @@ from agents.digest.ratings import rate
 from agents.runner.catalog import load_settings
 from agents.runner.page.rendering import render
 from memory import interactions
-from tests.support.browser import browser_page
+from tests.support.browser import chromium
 from tools.outputs import is_own_output
 
 HOSTILE = "<img src=x onerror=document.title=1></style><script>document.title=1</script>"
@@ -39,8 +39,8 @@ def edition(cli, home, site):
 
 @pytest.fixture
 def page():
-    with browser_page() as page:
-        yield page
+    with chromium() as browser:
+        yield browser.new_page()
 
 
 def test_in_a_browser(edition, page):
@@ -96,7 +96,7 @@ def test_a_second_digest_with_nothing_new_keeps_the_stories(edition, cli, site):
 def test_controls_show_the_current_rating(edition, site):
     rate(f"{site.url}/story", "more")
     page = render(load_settings(), controls=True)
-    assert page.count('aria-pressed="true">More<') == page.count('aria-pressed="false">Less<') == 1
+    assert page.count('name="undo" value="more"') == page.count('name="set" value="less"') == 1
 
 
 def test_until_todays_edition_the_page_says_that_it_is_an_earlier_one(cli, home):

@@ -1,0 +1,87 @@
+"""A report that is shown whole: on the edition's desk, or on a page of its own."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from html import escape
+from itertools import cycle
+from typing import Any
+from urllib.parse import unquote
+
+from agents.runner.catalog import declaration
+from memory.interactions import Interaction
+from tools.report.blocks import Link
+
+_MOST_COLUMNS_ON_A_PHONE = 3
+_LONG_TITLE = 120
+# The renderer has escaped all text, so each `<` starts one of its own tags.
+_LINK = re.compile(r'<a href="([^"]*)"[^>]*>(.*?)</a>', re.DOTALL)
+_CITATION = re.compile(rf"{_LINK.pattern}|<[^>]*>|\[(?P<number>\d+)\]", re.DOTALL)
+_LINK_ALONE = re.compile(r'<p><a href="([^"]*)"[^>]*>[^<]*</a></p>')
+_TABLE = re.compile(r"<table>.*?</table>", re.DOTALL)
+_HEADER = re.compile(r"<th(?: [^>]*)?>(.*?)</th>", re.DOTALL)
+
+
+@dataclass(frozen=True)
+class Paper:
+    run: Interaction
+    title: str
+    document: str
+    verdict: int = 0
+    is_for_review: bool = False
+    is_edited: bool = False
+    figures: Mapping[str, str] = field(default_factory=dict)
+    """HTML to show in place of a link to that file."""
+
+    @classmethod
+    def of(cls, run: Interaction) -> "Paper":
+        return cls(run, title_of(run), run.document, run.approved)
+
+    @property
+    def kind(self) -> str:
+        return "your agent" if declaration(self.run.agent).is_own else self.run.agent
+
+    @property
+    def state(self) -> str:
+        return {1: "approved", -1: "rejected"}.get(self.verdict, "waiting for your review" * self.is_for_review)
+
+    def html(self, *, served: bool) -> str:
+        document = _LINK_ALONE.sub(lambda link: self.figures.get(unquote(link[1]), link[0]), self.document)
+        document = _with_citations(document, self.run.data.get("sources", []))
+        document = _TABLE.sub(lambda table: _labelled(table[0]), document)
+        if len(self.title) > _LONG_TITLE:
+            document = document.replace("<h1>", '<h1 class="long">', 1)
+        return _LINK.sub(_as_served, document) if served else document
+
+
+def title_of(run: Interaction) -> str:
+    return str(run.data.get("title") or run.data.get("question") or run.agent.capitalize())
+
+
+def _with_citations(document: str, sources: list[dict[str, Any]]) -> str:
+    """Each [1] leads to its source, where that is on the web."""
+    web = {str(one.get("n")): one for one in sources if str(one.get("url")).startswith(("http://", "https://"))}
+
+    def linked(found: re.Match[str]) -> str:
+        if not (source := web.get(found["number"])):
+            return found[0]
+        target, title = escape(Link("", source["url"]).target or ""), escape(source.get("title") or "")
+        return f'<a href="{target}" title="{title}" rel="noopener noreferrer">{found[0]}</a>'
+
+    return _CITATION.sub(linked, document) if web else document
+
+
+def _labelled(table: str) -> str:
+    """On a phone, the rows of a wide table are stacked, and each cell then needs its column's name."""
+    names = [re.sub("<[^>]*>", "", name) for name in _HEADER.findall(table)]
+    if len(names) <= _MOST_COLUMNS_ON_A_PHONE:
+        return table if names else table.replace("<table>", '<table class="labels">')
+    name, table = cycle(names), table.replace("<table>", '<table class="wide">')
+    return re.sub(r"<td\b", lambda _: f'<td data-label="{next(name)}"', table)
+
+
+def _as_served(link: re.Match[str]) -> str:
+    """A served page may not lead to a file: address, and the files beside a report are under /files/."""
+    if link[1].startswith("file:"):
+        return link[2]
+    return link[0] if ":" in link[1] or link[1].startswith("#") else link[0].replace('href="', 'href="/files/', 1)
