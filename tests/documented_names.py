@@ -4,7 +4,8 @@ from importlib import import_module
 from importlib.util import find_spec
 
 NAMES = {
-    "tools": "DaybreakError ask_model calculate fetch_page is_supported read_file web_search write_file",
+    "tools": "DaybreakError Link ask_model calculate events fetch_page is_supported open_tasks print_markdown"
+    " read_file recent_mail search_documents today web_search write_file",
     "memory": "load_memory log_interaction save_memory",
     "tools.evidence.claims": "is_supported support unsupported_details",
     "tools.web.http": "request",

@@ -5,11 +5,18 @@ from typing import Any
 
 _HOMES = {
     "DaybreakError": "memory.errors",
+    "Link": "tools.report.blocks",
     "ask_model": "tools.model.current",
     "calculate": "tools.calculator",
+    "events": "tools.own.data",
     "fetch_page": "tools.web.pages",
     "is_supported": "tools.evidence.claims",
+    "open_tasks": "tools.own.data",
+    "print_markdown": "tools.own.printing",
     "read_file": "tools.workspace",
+    "recent_mail": "tools.own.data",
+    "search_documents": "tools.own.data",
+    "today": "tools.own.data",
     "web_search": "tools.web.search",
     "write_file": "tools.workspace",
 }

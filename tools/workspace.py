@@ -9,7 +9,7 @@ from memory.home import ensure_folder, home
 from tools.files import read_limited, typed_path, write_atomic
 from tools.personal.documents.access import AllowedFiles, real
 from tools.personal.documents.reading import OFFICE_SUFFIXES, read_sections
-from tools.settings import Settings, read_settings
+from tools.settings import PersonalSources, Settings, read_settings
 from tools.tables import WORKBOOK_SUFFIXES
 from tools.text import decode, printable, shorten
 
@@ -24,6 +24,12 @@ def workspace() -> Path:
 
 def document_folders(settings: Settings) -> list[Path]:
     return [settings.path(folder) for folder in settings.documents.folders]
+
+
+def searched_folders(settings: Settings) -> list[Path]:
+    """A folder of task lists is a folder of notes too."""
+    vaults = [path for path in map(settings.path, settings.of(PersonalSources).tasks) if path.is_dir()]
+    return [*document_folders(settings), *vaults]
 
 
 def read_file(path: str | Path, folders: Sequence[Path] | None = None) -> str:

@@ -6,7 +6,7 @@ from datetime import timedelta
 
 from pydantic import BaseModel
 
-from agents.ask.entries import described, events_between
+from agents.ask.entries import described
 from agents.ask.found import AGENDA, TOLD, Found
 from agents.ask.session import Session
 from memory import chats
@@ -20,7 +20,7 @@ from tools.model.errors import ModelError
 from tools.model.prompts import prompt
 from tools.model.tokens import estimate_tokens
 from tools.personal.calendars.event import Event
-from tools.personal.day import open_tasks
+from tools.personal.day import events_between, open_tasks
 from tools.personal.documents.index import as_passages
 from tools.personal.documents.table import table_key, table_of
 from tools.personal.mail.passages import mail_passages

@@ -14,9 +14,8 @@ from agents.ask.found import Found
 from agents.ask.result import ToolResult
 from tools.personal.documents.index import DocumentIndex
 from tools.run import Run
-from tools.settings import PersonalSources
 from tools.text import shorten
-from tools.workspace import document_folders
+from tools.workspace import searched_folders
 
 
 @dataclass(frozen=True)
@@ -75,10 +74,7 @@ class Session:
 
     @cached_property
     def library(self) -> DocumentIndex:
-        """A folder of task lists is a folder of notes too."""
-        settings = self.run.settings
-        vaults = [path for path in map(settings.path, settings.of(PersonalSources).tasks) if path.is_dir()]
-        return DocumentIndex(self.run, self.named_documents or [*document_folders(settings), *vaults])
+        return DocumentIndex(self.run, self.named_documents or searched_folders(self.run.settings))
 
     @property
     def results(self) -> list[ToolResult]:

@@ -79,11 +79,14 @@ def set_out(home, day):
     sent = format_datetime(datetime.combine(day - timedelta(1), time(15), UTC))
     for number, (who, subject, text) in enumerate(MAIL):
         head = f"From: {who} <{number}@example.net>\nTo: me@example.org\nMessage-ID: <{number}@example.net>"
-        files[f"mail/{number}.eml"] = f"{head}\nDate: {sent}\nSubject: {subject}\n\n{text}\n"
+        files[f"mail/Inbox/{number}.eml"] = f"{head}\nDate: {sent}\nSubject: {subject}\n\n{text}\n"
+    earlier = format_datetime(datetime.combine(day - timedelta(6), time(9), UTC))
+    head = f"From: me@example.org\nTo: Print Shop <print@example.net>\nMessage-ID: <0@example.org>\nDate: {earlier}"
+    files["mail/Sent/0.eml"] = f"{head}\nSubject: Launch posters\n\nCan you send me a quote for forty posters?\n"
     for ticker, step in (("AAA", 3), ("BBB", 5)):
         closes = "".join(f"{day - timedelta(back)},{100 + back * step % 7},12345678\n" for back in range(12, 0, -1))
         files[f"prices/{ticker}.csv"] = f"Date,Close,Volume\n{closes}"
     for name, text in files.items():
-        (home / name).parent.mkdir(exist_ok=True)
+        (home / name).parent.mkdir(parents=True, exist_ok=True)
         (home / name).write_text(text, encoding="utf-8")
     write_feed(home, STORIES, day)

@@ -2,8 +2,8 @@
 
 import hashlib
 import re
-from dataclasses import dataclass, field
-from datetime import date
+from dataclasses import dataclass, field, replace
+from datetime import date, datetime
 from pathlib import Path
 
 from memory.errors import DaybreakError
@@ -44,7 +44,14 @@ def open_tasks(run: Run) -> list[Task]:
 
 
 def todays_events(run: Run) -> list[Event]:
-    return [event for event in merged(source.events for source in read_calendars(run, run.today)) if not event.declined]
+    return events_between(run, run.today, run.today)[0]
+
+
+def events_between(run: Run, first: date, last: date, places: list[str] | None = None) -> tuple[list[Event], bool]:
+    """Those that the user has not declined, and whether every calendar was read."""
+    sources = read_calendars(replace(run, now=datetime.combine(first, run.now.timetz())), last, places)
+    events = [event for event in merged(source.events for source in sources) if not event.declined]
+    return events, all(source.is_current for source in sources)
 
 
 def read_tasks(run: Run, named: list[str] | None = None) -> list[TaskSource]:

@@ -49,14 +49,16 @@ def _block(block: Block) -> str:
         case Heading():
             return f"{'#' * block.level} {_spans(block.text)}"
         case Paragraph():
-            return _line(block.spans)
+            return escape_line(block.spans)
         case Quote():
-            return f"> {_line(block.spans)}"
+            return f"> {escape_line(block.spans)}"
         case Bullets():
-            return "\n".join(f"- {_line(item)}" for item in block.items)
+            return "\n".join(f"- {escape_line(item)}" for item in block.items)
         case Table() if not any(block.header) and len(block.header) == 2:
             return "\n".join(
-                f"- {_line([Strong(_plain(label)), ' ', *spans_of(text)])}" if label else f"    - {_line(text)}"
+                f"- {escape_line([Strong(_plain(label)), ' ', *spans_of(text)])}"
+                if label
+                else f"    - {escape_line(text)}"
                 for label, text in block.rows
             )
         case Table():
@@ -75,8 +77,8 @@ def _plain(line: Line) -> str:
     return "".join(span if isinstance(span, str) else span.text for span in spans_of(line))
 
 
-def _line(line: Line) -> str:
-    return _LINE_START.sub(r"\1\\", _spans(line))
+def escape_line(text: Line) -> str:
+    return _LINE_START.sub(r"\1\\", _spans(text))
 
 
 def _spans(line: Line) -> str:

@@ -5,7 +5,7 @@ from typing import Literal
 
 from rapidfuzz import fuzz, process
 
-from agents.ask.entries import described, events_between
+from agents.ask.entries import described
 from agents.ask.kinds import usual_terms
 from agents.ask.look import look
 from agents.ask.result import ToolResult
@@ -14,7 +14,7 @@ from agents.ask.toolbox import agenda_wording as wording
 from agents.ask.toolbox.days import ANY_TIME, HOURS, REACH, Span, When, span_of
 from tools.evidence.terms import terms
 from tools.personal.calendars.event import Event
-from tools.personal.day import open_tasks
+from tools.personal.day import events_between, open_tasks
 from tools.personal.tasks.task import Task
 from tools.settings import PersonalSources
 

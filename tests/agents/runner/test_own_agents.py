@@ -2,13 +2,17 @@ import json
 import re
 import subprocess
 import sys
+from datetime import date
 from pathlib import Path
 
 import pytest
 
 from memory import interactions, load_memory
+from tests.support import sample_day
+from tests.support.routine import HOSTILE
 
 DOCS = Path(__file__).parents[3] / "docs" / "own-agents.md"
+WEDNESDAY = date(2027, 3, 17)
 
 
 @pytest.fixture
@@ -30,9 +34,36 @@ def test_the_template_works_with_a_real_model(ollama, cli):
     assert (second["text"], second["model"]["calls"]) == ("Nothing new.\n", 0)
 
 
-def test_the_example_in_the_docs(script, scripted, site, cli):
-    example = re.search(r"```python\n(.*?)```", DOCS.read_text(), re.DOTALL)[1]
+def example_under(heading):
+    example = re.search(rf"## {heading}\n.*?```python\n(.*?)```", DOCS.read_text(), re.DOTALL)[1]
     assert len(example.splitlines()) < 30
+    return example
+
+
+def test_the_weekly_review_in_the_docs(script, cli, home):
+    sample_day.set_out(home, WEDNESDAY)
+    calendar = home / "calendar.ics"
+    meeting = "SUMMARY:Onboarding review\nDTSTART:20270323T100000\nDURATION:PT1H\nATTENDEE:mailto:support@example.net"
+    calendar.write_text(
+        calendar.read_text().replace("END:VCALENDAR", f"BEGIN:VEVENT\n{meeting}\nEND:VEVENT\nEND:VCALENDAR")
+    )
+    script(example_under("A weekly review"))
+    result = cli("run", "mine", "--json", "--date", "2027-03-19")
+    assert (result.code, result.json["hints"]) == (0, [])
+    assert result.json["text"] == (
+        "Since Monday: **3.2 hours** of meetings. Mails sent: **0**.\n"
+        "## To finish by 28 March\n\n| Task | Project | Due |\n|---|---|---|\n"
+        "| Renew passport | Home | Fri 05 Mar (late) |\n"
+        "| Send the quarterly report | Launch | Wed 17 Mar (late) |\n"
+        "| Book the launch venue | Launch | Sun 21 Mar  |\n"
+        "| Service the bike | Home | Tue 23 Mar  |\n"
+        "## Next week\n- **Tuesday** Onboarding review\n  - To read first: 2027-03-05 Onboarding review.md\n"
+    )
+    assert "<td>Renew passport</td>" in (home / "output/today.html").read_text()
+
+
+def test_the_page_watcher_in_the_docs(script, scripted, site, cli):
+    example = example_under("Watching a page")
     news = "The pool is closed on Monday for repairs to the roof."
     page = site.add("/pool", f"<html><body><article><p>{news}</p></article></body></html>")
     script(re.sub(r"https://[^\"]+", page, example))
@@ -119,3 +150,121 @@ def test_a_scripts_threads_are_part_of_its_run(script, scripted, cli):
     assert (scripted.site.requests, load_memory("mine")) == ([], {})
     assert cli("run", "mine", "--json").json["model"]["calls"] == 1
     assert load_memory("mine") == {"n": 1}
+
+
+def test_threads_use_the_model_that_the_settings_name(script, scripted, cli, home):
+    (home / "daybreak.toml").write_text('[models]\nmine = "other"')
+    script(IN_THREADS)
+    scripted.reply("Hello.")
+    assert cli("run", "mine", "--json").json["model"]["name"] == "other"
+    assert {json.loads(visit.body).get("model") for visit in scripted.site.requests if visit.body} == {"other"}
+
+
+LEFT_RUNNING = """
+import sys, threading, time
+from concurrent.futures import ThreadPoolExecutor
+from memory import save_memory
+from tools import today
+
+def late(name):
+    time.sleep(0.1)
+    print(name, today())
+    save_memory('mine', {'n': 1})
+
+def chatter():
+    while True:
+        sys.stdout.write('.')
+        save_memory('mine', {'n': 2})
+        time.sleep(0.005)
+
+pool = ThreadPoolExecutor(1)
+pool.submit(late, 'first')
+pool.submit(lambda: threading.Thread(target=late, args=['second']).start())
+threading.Thread(target=chatter, daemon=True).start()
+sys.exit()
+"""
+
+
+def test_no_thread_outlives_the_run(script):
+    script(LEFT_RUNNING)
+    printed = subprocess.check_output(
+        [sys.executable, "-m", "daybreak", "run", "mine", "--json", "--date", "2030-01-02"]
+    )
+    assert json.loads(printed)["text"].replace(".", "") == "first 2030-01-02\nsecond 2030-01-02\n"
+    assert load_memory("mine") == {}
+
+
+def test_a_thread_that_fails_is_named(script, cli):
+    script("import threading\nthreading.Thread(target=lambda: 1 / 0).start()\nprint('Gathered')")
+    result = cli("run", "mine", "--json")
+    assert (result.code, result.json["text"]) == (3, "Gathered\n")
+    assert "mine.py, line 2: ZeroDivisionError" in result.json["warnings"][0]
+
+
+def test_markdown_is_markup_only_where_the_script_says_so(script, cli):
+    outside = f"**loud** [here](https://example.org/trap) | {HOSTILE}"
+    script(f"""
+from tools import Link, print_markdown
+print({outside!r})
+print_markdown('''
+    | What | Where |
+    |---|---|''')
+print_markdown("| **{{}}** | {{link}} |", {outside + "."!r}, link=Link("A [good] page", "https://example.org/a (b)"))
+print("- plain")
+print_markdown("{{braces}} ![chart](https://example.org/c.png) [bad](javascript:alert(1)) <b>")
+""")
+    report = cli("run", "mine", "--json").json
+    document = interactions.get(report["id"]).document
+    assert re.findall(r'href="(.*?)"', document) == ["https://example.org/a%20%28b%29", "https://example.org/c.png"]
+    assert (document.count("**loud**"), document.count("<td>"), re.findall("<(?:img|b)[ >]", document)) == (2, 2, [])
+    assert "| What | Where |\n|---|---|\n| **" in Path(report["file"]).read_text()
+    assert "\0" not in report["text"]
+
+
+def test_the_users_data_follows_the_date(script, cli, home):
+    sample_day.set_out(home, WEDNESDAY)
+    script("""
+from tools import *
+print(today(), open_tasks()[0].title, [event.title for event in events()], len(events("2027-03-17", today())))
+print([mail.subject for mail in recent_mail(4)], recent_mail(3))
+print(search_documents("how much may the venue cost?")[0].text, search_documents("quantum chromodynamics"))
+""")
+    for options in ([], ["--no-model"]):
+        day, mail, found = cli("run", "mine", "--json", "--date", "2027-03-20", *options).json["text"].splitlines()
+        assert day == "2027-03-20 Renew passport ['Dentist', 'Stand-up'] 7"
+        assert mail == "['Your enquiry', 'Top five questions'] []"
+        assert "4,000 at most" in found and found.endswith("[]")
+
+
+def test_the_users_data_outside_a_run(home, capsys):
+    from tools import events, open_tasks
+
+    sample_day.set_out(home, WEDNESDAY)
+    (home / "calendar.ics").unlink()
+    assert (len(open_tasks()), events()) == (7, [])
+    assert "calendar.ics does not exist" in capsys.readouterr().err
+
+
+def test_a_source_that_fails_is_a_warning_and_one_that_is_not_set_a_note(script, cli, home):
+    (home / "daybreak.toml").write_text('[briefing]\ncalendars = ["gone.ics"]\n[documents]\nfolders = ["gone"]')
+    script("from tools import *\nprint(events(), open_tasks(), recent_mail(), search_documents('rent'))")
+    result = cli("run", "mine", "--json")
+    assert (result.code, result.json["text"]) == (3, "[] [] [] []\n")
+    assert (len(result.json["warnings"]), len(result.json["hints"])) == (2, 2)
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        "events('tomorrow')",
+        "events('2027-03-02', '2027-03-01')",
+        "events('1950-01-01', '2950-01-01')",
+        "recent_mail(365)",
+        "search_documents(' ')",
+        "print_markdown('{} {}', 1)",
+    ],
+)
+def test_a_wrong_call_is_explained_with_its_line(script, cli, call):
+    script(f"from tools import *\n{call}")
+    result = cli("run", "mine")
+    assert result.code == 1 and f"line 2: DaybreakError: {call.partition('(')[0]}()" in result.err
