@@ -2,8 +2,10 @@
 
 import hashlib
 import re
+import time
 from collections.abc import Collection, Iterator
 from contextlib import suppress
+from functools import lru_cache
 from itertools import count
 from pathlib import Path
 
@@ -13,6 +15,7 @@ from tools.files import read_limited, write_atomic
 from tools.text import decode
 
 LARGEST_OUTPUT = 50_000_000
+_SETTLED_SECONDS = 3  # Sooner than this, a file could change again and keep its timestamp.
 # A checkbox as tools.report.markdown writes it, or as an editor leaves it.
 _BOX = re.compile(r"^[ \t]*[-*+] \[(?P<mark>[^\]\n]{0,3})\](?P<rest>.*<!-- (?P<key>\S+) -->).*", re.MULTILINE)
 _OWN_BOX = re.compile(r"<!-- (?:(?:more|less|follow|done|mute):[0-9a-f]{12}|draft:(?:approve|reject)) -->")
@@ -58,7 +61,18 @@ def numbered(path: Path) -> Iterator[Path]:
 
 def read_ticks(path: Path) -> set[str]:
     """The keys of the ticked boxes. A file that is gone has none."""
-    return _ticks(read_output(path)) if path.is_file() else set()
+    if not path.is_file():
+        return set()
+    status = path.stat()
+    if time.time() - max(status.st_ctime, status.st_mtime) < _SETTLED_SECONDS:
+        return _ticks(read_output(path))
+    return set(_settled_ticks(path, status.st_ctime_ns, status.st_mtime_ns, status.st_size))
+
+
+@lru_cache(maxsize=1024)
+def _settled_ticks(path: Path, *stamp: int) -> set[str]:
+    """A server asks at every page, and few files change."""
+    return _ticks(read_output(path))
 
 
 def read_boxes(path: Path) -> dict[str, bool]:

@@ -1,6 +1,7 @@
 """`daybreak serve`: the reader and the research API."""
 
 import socket
+import threading
 from typing import Annotated
 
 import typer
@@ -10,6 +11,7 @@ from agents.runner.catalog import load_settings
 from agents.runner.console import complain
 from daybreak.web.app import create_app
 from daybreak.web.guard import Guard, lasting_token
+from daybreak.web.reader import warm_up
 from memory.errors import DaybreakError, UsageError
 from memory.secrets import keep_secret
 from tools.env import local_only
@@ -39,11 +41,15 @@ def serve(
             complain("Warning: others on the network can reach this address, and its traffic is not encrypted.")
         print(f"Daybreak is at {guard.link}")
         print("Bookmark the link, and keep it to yourself. Ctrl-C stops the server.", flush=True)
+        threading.Thread(target=warm_up, daemon=True).start()
         uvicorn.Server(config).run([listener])
 
 
 def _listen(host: str, port: int) -> socket.socket:
     try:
-        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except (OSError, TypeError) as error:
         raise DaybreakError(f"Can't listen on {host} port {port}: {error}. Choose another --port or --host.") from None
+    # Else a reply's body waits 40 ms for its headers to be acknowledged. asyncio sets this only on sockets of its own.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener

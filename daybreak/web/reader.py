@@ -1,6 +1,7 @@
 """The private pages: editions, single reports, files and the archive."""
 
 import re
+from contextlib import suppress
 from dataclasses import replace
 from datetime import date
 
@@ -10,10 +11,10 @@ from fastapi.responses import HTMLResponse
 from agents.runner.catalog import load_settings, open_home
 from agents.runner.page.contents import Edition, paper_of, part_of
 from agents.runner.page.rendering import render, sections
-from daybreak.web.search import MOST_MATCHES, Query, find, with_found_line
+from daybreak.web.search import MOST_MATCHES, Query, find, searchable_reports, with_found_line
 from daybreak.web.views import view
 from memory import archive, interactions
-from memory.errors import UsageError
+from memory.errors import DaybreakError, UsageError
 from tools.files import read_limited
 from tools.outputs import LARGEST_OUTPUT, is_own_output
 from tools.report.wording import long_date, quoted
@@ -21,6 +22,13 @@ from tools.report.wording import long_date, quoted
 _MEDIA_TYPES = {".svg": "image/svg+xml", ".html": "text/html"}
 
 router = APIRouter(include_in_schema=False)
+
+
+def warm_up() -> None:
+    """Compile the templates and read the archive's text while the user is still opening the link."""
+    with suppress(DaybreakError):  # The page says it when it is asked for.
+        today()
+        searchable_reports()
 
 
 @router.get("/")

@@ -98,15 +98,19 @@ def _each_once(query: Query) -> Iterator[Match]:
                 yield match
 
 
-def _candidates(query: Query) -> Iterator[Interaction]:
+def searchable_reports() -> dict[int, str]:
+    """The text of each by its id, newest first."""
     database = database_path()
     keys = [(database, day, number) for day, number in archive.reports()]
-    for forgotten in _texts.keys() - set(keys):
-        _texts.pop(forgotten, None)
-    for key in keys:
-        if (text := _texts.get(key)) is None:
-            text = _texts[key] = _searchable(_plain(archive.document(key[2])))
-        if all(term in text for term in query.terms) and not guests.asked(run := interactions.get(key[2])):
+    texts = {key: _texts.get(key) or _searchable(_plain(archive.document(key[2]))) for key in keys}
+    _texts.clear()  # Of what has been forgotten since.
+    _texts.update(texts)
+    return {number: text for (_, _, number), text in texts.items()}
+
+
+def _candidates(query: Query) -> Iterator[Interaction]:
+    for number, text in searchable_reports().items():
+        if all(term in text for term in query.terms) and not guests.asked(run := interactions.get(number)):
             yield run
 
 
