@@ -40,7 +40,7 @@ def _paper(run: Interaction, draft: StoredDraft | None) -> Paper:
     paper = replace(Paper.of(run), verdict=current_verdict(draft), is_for_review=True)
     with suppress(DaybreakError):  # A file that is gone is shown as it was written.
         if draft.file and not is_as_written(draft.file, text := read_output(draft.file)):
-            edited = without_own_lines(text)
+            edited = without_own_lines("\n".join(text.splitlines()))
             title = from_markdown.title_of(edited) or paper.title
             return replace(paper, title=title, document=from_markdown.to_html(edited), is_edited=True)
     return paper
