@@ -32,12 +32,12 @@ def new_text(text: str) -> str:
     from mailparser_reply.constants import MAIL_LANGUAGES
 
     text = "\n".join(line[:LONGEST_LINE] for line in text[:LONGEST_TEXT].splitlines())
-    text = _without_quoted_lines(text)
+    text = re.sub(r"\n\s*\n", "\n\n", _without_quoted_lines(text))
     parts = quotequail.unwrap(text) or {"text_top": text}
     own = parts.get("text_top") or parts.get("text", "")
     own = own[: heading.start()] if (heading := _ATTRIBUTION.search(own, 1)) else own
     own = EmailReplyParser(languages=list(MAIL_LANGUAGES)).parse_reply(own) or own
-    return re.sub(r"\n{3,}", "\n\n", own).strip()
+    return own.strip()
 
 
 def without_signature(text: str) -> str:
