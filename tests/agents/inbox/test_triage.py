@@ -153,6 +153,12 @@ def test_ask_quotes_mail_but_not_with_documents(mailbox, cli, papers):
     assert "900" not in cli("ask", "what do the roofers charge", "--no-model", "--documents", papers).out
 
 
+def test_a_question_about_someone_gets_their_mail(mailbox, cli):
+    mailbox(letter("roof", "I need the ladder back, I need it badly."), letter("keys", "Bring the keys.", sender=CY))
+    assert "badly" in cli("ask", "need the ladder back badly, says Bo", "--no-model").out
+    assert "I need" not in cli("ask", "need the ladder back badly, says Cy", "--no-model").out
+
+
 def test_forget_leaves_no_mail(mailbox, scripted, cli, home, listed):
     mailbox(letter("plan", "Can you send me the zebra?"), sent=KNOWN)
     cli("inbox")

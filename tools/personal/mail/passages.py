@@ -6,6 +6,7 @@ from datetime import timedelta
 from memory.mail import Mail
 from tools.evidence.passages import Document, Passage, passages_of
 from tools.evidence.ranking import by_words
+from tools.evidence.terms import terms
 from tools.personal.mail.accounts import read_mailbox
 from tools.run import Run
 from tools.text import shorten
@@ -22,6 +23,10 @@ def mail_passages(run: Run, question: str) -> list[Passage]:
     for warning in quiet.warnings:
         run.hint(warning)
     passages = [passage for one in reversed(messages) for passage in passages_of(_document(one, run))]
+    # Asked about someone, another's mail is no answer, however well its words fit.
+    senders = {one.sender.name for one in messages if one.kind == "personal" and not one.outgoing}
+    if named := {term for name in senders for term in terms(name)[:1]}.intersection(terms(question)):
+        passages = [passage for passage in passages if named.intersection(passage.terms)]
     return [passage for passage, score in by_words(question, passages).items() if score][:MOST_PASSAGES]
 
 
