@@ -17,6 +17,7 @@ from tools.evidence.ranking import closest_sentences, rank
 from tools.evidence.replies import SHORTEST_SENTENCE, holding
 from tools.model.client import Model
 from tools.model.prompts import prompt
+from tools.personal.mail.passages import MAIL
 from tools.text import one_line, sentences, short_date
 
 # In the chat model's log odds that a quote states what was asked. It is slow to say yes to a note's few words.
@@ -96,7 +97,7 @@ def _dated(result: ToolResult) -> ToolResult:
     file = next(iter(result.quotes)).document
     if not (day := file.published):
         return result
-    kind = "the mail" if file.url.lower().endswith(".eml") else "your note"
+    kind = "the mail" if file.site == MAIL or file.url.lower().endswith(".eml") else "your note"
     return replace(
         result, answer=f"{first_words(result.answer or '', ANSWER_WORDS - 7)} (From {kind} of {short_date(day)}.)"
     )
