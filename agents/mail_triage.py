@@ -61,6 +61,7 @@ def inbox(run: Run, mail: Accounts = None, unmuted: Unmuted = None) -> InboxRepo
         needs_reply=needs_reply,
         waiting=waiting,
         dated=dated,
+        unsolicited=list(triage.unsolicited.values()),
         muted=len({box_key("mute", one.sender.address) for one in mailbox.messages} & marks),
     )
 

@@ -6,51 +6,78 @@ import re
 import subprocess
 import sys
 import time
+import tomllib
 from datetime import UTC, date, datetime
-from typing import Any
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from agents.inbox.judging import Judge
 from agents.mail_triage import AGENT
 from agents.runner.catalog import load_settings
 from benchmarks.common import SHARED, print_table, read_rows, run_parts, scratch_home
-from tests.support.mail import SENT, dovecot, letter, my_letter
+from tests.support.mail import SENT, dovecot, letter, mbox, my_letter
+from tests.support.scripted import Scripted
 from tools.model.client import Model
 from tools.personal.mail.parsing import read_mail
 from tools.personal.mail.quoting import new_text
 from tools.run import Run
 from tools.text import one_line, sentences
 
-TUNED_ON, SCORED = 150, 120
+DAY, MAILBOXES = date(2027, 3, 17), Path(__file__).with_name("mailboxes")
+SCORED = 60
 ON_SERVER, RECENT, NEW = 50_000, 1_000, 100
-# Prints the peak memory of the command after it, in kB.
+# Prints the processor seconds of the command after it, and its peak memory in kB.
 _PEAK = (
-    "import resource as r, subprocess as s, sys; s.run(sys.argv[1:]); print(r.getrusage(r.RUSAGE_CHILDREN).ru_maxrss)"
+    "import resource as r, subprocess as s, sys; s.run(sys.argv[1:]); used = r.getrusage(r.RUSAGE_CHILDREN);"
+    "print(used.ru_utime + used.ru_stime, used.ru_maxrss)"
 )
 
 
 def everyday() -> None:
     person = SHARED / "data/everyday"
     expected = json.loads((person / "expected.json").read_bytes())
-    with scratch_home(f'timezone = "{expected["tz"]}"'):
-        data = AGENT.run(date.fromisoformat(expected["day"]), mail=[str(person / "mail")]).data
+    _score(person / "mail", expected, expected["tz"])
+
+
+def teacher() -> None:
+    _score_written("teacher")
+
+
+def baker() -> None:
+    _score_written("baker")
+
+
+def _score_written(name: str) -> None:
+    person = tomllib.loads((MAILBOXES / f"{name}.toml").read_text("utf-8"))
+    folders: dict[str, list[bytes]] = {"Inbox": [], "Sent": []}
+    expected: dict[str, list[str]] = {name: [] for name in ("needs_reply", "waiting", "dated", "either_way")}
+    for n, row in enumerate(person["mail"]):
+        due = row.pop("due", None)
+        for kind in {row.pop("is", None), due and "dated"} - {None}:
+            expected[kind].append(f"<{n}@test>")
+        folder, sent = "Inbox" if "from" in row else "Sent", datetime(2027, 3, row.pop("day"), 7, n, tzinfo=UTC)
+        people = {"sender": row.pop("from", person["me"]), "to": row.pop("to", person["me"])}
+        folders[folder].append(letter(str(n), row.pop("text"), sent=sent, Subject=row.pop("subject"), **people, **row))
+    with TemporaryDirectory() as place:
+        for folder, letters in folders.items():
+            (Path(place) / folder).write_bytes(mbox(*letters))
+        _score(Path(place), expected, "UTC")
+
+
+def _score(mail: Path, expected: dict[str, list[str]], zone: str) -> None:
+    with scratch_home(f'timezone = "{zone}"'):
+        data = AGENT.run(DAY, mail=[str(mail)]).data
+        print(Path(data["file"]).read_text("utf-8"))
     rows: list[list[object]] = [["", "found", "of", "false alarms"]]
-    for name in ("needs_reply", "waiting"):
+    for name in filter(expected.__contains__, ("needs_reply", "waiting", "dated")):
         listed, right = {item["id"] for item in data[name]}, set(expected[name])
         rows.append([name, len(listed & right), len(right), len(listed - right - set(expected["either_way"]))])
     print_table(rows)
-    for name in ("needs_reply", "waiting", "dated"):
-        print(*(f"{name}: {item['who']}: {item['quote']} ({item['due']})" for item in data[name]), sep="\n")
-    print(data["model"], data["warnings"])
-
-
-def _scored_rows() -> list[dict[str, Any]]:
-    rows = read_rows(SHARED / "data/mail/asks.jsonl")
-    random.Random(0).shuffle(rows)
-    return rows[TUNED_ON:][:SCORED]
+    print(data["messages"], "messages", data["model"], data["warnings"])
 
 
 def asks() -> None:
-    rows = _scored_rows()
+    rows = random.Random(0).sample(read_rows(SHARED / "data/reserved/mail/asks.jsonl"), SCORED)
     with scratch_home():
         settings, now = load_settings(), datetime.now(UTC)
         model = Model("inbox", settings, private=True)
@@ -78,8 +105,11 @@ def quotes() -> None:
 
 
 def scale() -> None:
-    texts = [row["text"] for row in _scored_rows()]
-    with dovecot() as server, scratch_home(f'[mail]\naccounts = ["{server.url}"]', **server.settings):
+    texts = [row["text"] for row in read_rows(SHARED / "data/mail/asks.jsonl")]
+    # The chat model's time does not count, so one that answers at once stands in for it.
+    chat = Scripted()
+    models = {"OLLAMA_BASE_URL": chat.url, "OLLAMA_MODEL": "scripted"}
+    with dovecot() as server, scratch_home(f'[mail]\naccounts = ["{server.url}"]', **server.settings, **models):
         server.add(my_letter("first", "Hello", days=9), folder=SENT)
         server.add(letter("second", "Hello"))
         old = letter("NAME", texts[0], days=400)
@@ -89,9 +119,10 @@ def scale() -> None:
             recent = letter(f"recent{n}", texts[n % len(texts)], days=n % 29, List_Id="<list.example.com>")
             (server.folder / f"mail/cur/{n}.recent:2,S").write_bytes(recent)
         rows: list[list[object]] = [
-            ["run", "s outside the chat model", "MB", "messages", "model calls"],
+            ["run", "s", "processor s", "MB", "messages", "model calls"],
             _timed("the first", "--no-model"),
         ]
+        _timed("judging the first")
         server.add(*(letter(f"new{n}", texts[n], days=0) for n in range(NEW)))
         rows += [_timed(f"{NEW} new", "--no-model"), _timed("judging those"), _timed("nothing new")]
     print_table(rows)
@@ -100,17 +131,18 @@ def scale() -> None:
 def _timed(name: str, *options: str) -> list[object]:
     command, started = [sys.executable, "-m", "daybreak", "inbox", "--json", *options], time.monotonic()
     printed = subprocess.run([sys.executable, "-c", _PEAK, *command], capture_output=True, text=True, check=True).stdout
-    seconds, (report, _, peak) = time.monotonic() - started, printed.strip().rpartition("\n")
-    data = json.loads(report)
+    seconds, (report, _, used) = time.monotonic() - started, printed.strip().rpartition("\n")
+    data, (processor, peak) = json.loads(report), map(float, used.split())
     assert not data["warnings"], data["warnings"]
     return [
         name,
-        f"{seconds - data['model']['seconds']:.1f}",
-        int(peak) // 1000,
+        f"{seconds:.1f}",
+        f"{processor:.1f}",
+        round(peak / 1000),
         data["messages"],
         data["model"]["calls"],
     ]
 
 
 if __name__ == "__main__":
-    run_parts(__doc__, everyday, asks, quotes, scale)
+    run_parts(__doc__, everyday, teacher, baker, asks, quotes, scale)

@@ -3,22 +3,34 @@
 import re
 from collections import Counter
 
+from agents.inbox.history import topic_of
 from memory.mail import Address, Mail
 from tools.personal.mail.accounts import Mailbox
 from tools.text import fold, sentences
 
+FEW_WORDS = 6
+# All titles are read as one, since an address does not say which is whose.
+_TITLE = re.compile(r"\b(?:mrs?|ms|mx|miss|dr|prof(?:essor)?|herr|frau|mme|sra?)\.? ")
 
-def first_name(person: Address) -> str:
-    """From "Bo Lund", "Lund, Bo" or "bo.lund@example.org"."""
-    surname, _, given = (person.name or person.address).partition("@")[0].partition(",")
-    return next(iter(re.findall(r"[^\W\d_]{2,}(?![^\W\d_])(?!\. )", fold(f"{given} {surname}"))), "")
+
+def sentences_of(mail: Mail) -> list[str]:
+    """Some people write it all into the subject, and leave the text to their signature."""
+    is_in_subject = len(mail.text.split()) < FEW_WORDS and topic_of(mail) == fold(mail.subject)
+    return sentences(f"{mail.subject}\n{mail.text}" if is_in_subject else mail.text)
+
+
+def names_of(person: Address) -> frozenset[str]:
+    """The first name, and the surname behind a title, from "Bo Lund", "Lund, Bo" or "bo.lund@example.org"."""
+    surname, _, given = re.sub(r"\(.*|@.*", "", person.name or person.address).partition(",")
+    found = re.findall(r"[^\W\d_]{2,}(?![^\W\d_])(?!\. )", fold(f"{given} {surname}"))
+    return frozenset([found[0], f"mx {found[-1]}"] if found else [])
 
 
 def own_names(mailbox: Mailbox) -> set[str]:
     people = [one.sender for one in mailbox.messages if one.outgoing]
     people += [to for one in mailbox.messages for to in (*one.to, *one.cc) if to.address in mailbox.me]
-    names = Counter(first_name(person) for person in people)
-    return {name for name, _ in names.most_common(2) if name}
+    names = Counter(map(names_of, people))
+    return {name for found, _ in names.most_common(2) for name in found}
 
 
 def meant_for(mail: Mail, me: frozenset[str], names: set[str]) -> list[str]:
@@ -26,10 +38,10 @@ def meant_for(mail: Mail, me: frozenset[str], names: set[str]) -> list[str]:
     to, copied = ({one.address for one in people} for people in (mail.to, mail.cc))
     # Mail that names the user nowhere came to an alias, or as a blind copy.
     is_mine = bool(to & me) or not (copied & me or mail.to[1:])
-    others = {first_name(one) for one in (*mail.to, *mail.cc) if one.address not in me} - {""}
+    others = {name for one in (*mail.to, *mail.cc) if one.address not in me for name in names_of(one)}
     mine = []
-    for sentence in sentences(mail.text):
-        if called := _called(fold(sentence), names | others):
+    for sentence in sentences_of(mail):
+        if called := _called(_TITLE.sub("mx ", fold(sentence)), names | others):
             is_mine = bool(called & names)
         mine += [sentence] if is_mine else []
     return mine

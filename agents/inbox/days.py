@@ -8,8 +8,11 @@ from tools.dates import TYPED_DATE, WEEKDAYS, DateError, DateOrder, parse_date
 from tools.text import fold
 
 _DAY, _MONTH = r"\d{1,2}(?:st|nd|rd|th|er|\.)?", r"[^\W\d_]{3,10}\.?"
+_SLASHED = r"(?!24/7)\d{1,2}/\d{1,2}(?![\w/])"
 # In a lookahead, since "due 22" looks like a date too, and must not use up the 22 of "due 22 March".
-_WRITTEN = re.compile(rf"(?<![\w/.:-])(?=({TYPED_DATE}|{_DAY} (?:of |de )?{_MONTH}|{_MONTH} {_DAY}(?![\d:])))")
+_WRITTEN = re.compile(
+    rf"(?<![\w/.:-])(?=({TYPED_DATE}|{_SLASHED}|{_DAY} (?:of |de )?{_MONTH}|{_MONTH} {_DAY}(?![\d:])))"
+)
 _ORDINAL = re.compile(r"\b(\d{1,2})(?:st|nd|rd|th)\b(?! of)")
 _WEEKDAY = re.compile(r"(?<!next )(?<!last )\b(?:[a-z]{6,}|tues|weds|thurs?|fri)\b(?! week| next| last)")
 _NEAR = {"today": 0, "tonight": 0, "tomorrow": 1}
@@ -27,7 +30,8 @@ def days_in(sentence: str, written: date, order: DateOrder | None) -> list[date]
     ahead = [written + timedelta(count) for count in range(62)]
     if numbers := _ORDINAL.findall(text):
         return [day for number in numbers for day in [day for day in ahead if day.day == int(number)][:1]]
-    days = [ahead[(WEEKDAYS[word] - written.weekday()) % 7] for word in _WEEKDAY.findall(text) if word in WEEKDAYS]
+    counts = [(WEEKDAYS[word] - written.weekday()) % 7 for word in _WEEKDAY.findall(text) if word in WEEKDAYS]
+    days = [ahead[count] for count in counts if count]  # On a Friday, "Friday" may be this one or the next.
     return days or [ahead[count] for word, count in _NEAR.items() if re.search(rf"\b{word}\b", text)]
 
 

@@ -4,6 +4,7 @@ import math
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from memory import mail as stored
@@ -16,10 +17,13 @@ from tools.run import Run
 from tools.text import one_line, shorten
 
 REQUESTS, DEADLINES = Path(__file__).with_name("requests.txt"), Path(__file__).with_name("deadlines.txt")
-SENTENCES, SENTENCE_CHARACTERS, SHOWN_CHARACTERS = 20, 300, 600
-# Set on a part of the public set that benchmarks/inbox.py does not score.
-ASKS, CHAT_WEIGHT, USUAL_LOG_ODDS, MOST_LOG_ODDS = 0.78, 0.1, 1.6, 5.0
-UNSOLICITED, DUE = 0.5, 0.5
+SENTENCES, SENTENCE_CHARACTERS, SHOWN_CHARACTERS = 40, 300, 600
+# docs/benchmarks.md says what these were set on.
+ASKS, CHAT_WEIGHT, USUAL_LOG_ODDS, MOST_LOG_ODDS = 0.85, 0.1, 1.6, 5.0
+HOPELESS, STANDS_OUT, DOUBT, AS_LIKELY = 0.35, 0.5, 0.25, 0.1
+FIRM_YES, WAITS = 4.5, 0.8
+UNSOLICITED, UNSURE, SETTLED, DUE = 0.55, 0.2, 0.6, 0.5
+GREETING_WORDS, SHORT_CHARACTERS = 4, 40
 SHARE_OF_DEADLINE = 0.5
 
 
@@ -32,14 +36,29 @@ class Judge:
         self._is_whole = True
         self.ran_out_of_time = False
 
-    def request_in(self, mail: Mail, sentences: Sequence[str]) -> str:
-        """The sentence that asks something of the reader, if one does."""
-        return self._once(mail, ("asks", *sentences), lambda: self._request(sentences))
+    def request_in(self, mail: Mail, sentences: Sequence[str], *, is_likely: bool = False) -> str:
+        """The sentence that asks something of the reader, if one does. Mail that `is_likely` to gets a closer look."""
+        return self._once(mail, ("asks", *sentences), lambda: self._request(sentences, is_likely))
 
-    def is_unsolicited(self, mail: Mail) -> bool:
+    def settles(self, later: Mail, request: str) -> bool:
+        """Whether it withdraws the request, or shows that someone has seen to it."""
+
+        def judged() -> str:
+            shown = {"request": request, "text": one_line(later.text)}
+            chance = self._chance("settled", **{key: shorten(text, SENTENCE_CHARACTERS) for key, text in shown.items()})
+            return "yes" if (chance or 0) >= SETTLED else ""
+
+        return bool(self._once(later, ("settles", request), judged))
+
+    def is_unsolicited(self, mail: Mail, *, is_suspect: bool = False) -> bool:
+        """A second wording, which is better at fraud and readier to say yes, decides the doubtful cases."""
+
         def judged() -> str:
             text = shorten(f"{mail.subject}. {mail.text}", SHOWN_CHARACTERS)
-            chance = self._chance("unsolicited", sender=shorten(mail.sender.address, 80), text=text)
+            chance_of = partial(self._chance, sender=shorten(mail.sender.address, 80), text=text)
+            chance = UNSOLICITED if is_suspect else chance_of("unsolicited")
+            if chance is not None and abs(chance - UNSOLICITED) < UNSURE:
+                chance = chance_of("spam")
             return "yes" if (mail.kind == "list" if chance is None else chance >= UNSOLICITED) else ""
 
         return bool(self._once(mail, ("unsolicited", mail.text), judged))
@@ -52,16 +71,28 @@ class Judge:
 
         return bool(self._once(mail, ("due", sentence), judged))
 
-    def _request(self, sentences: Sequence[str]) -> str:
+    def _request(self, sentences: Sequence[str], is_likely: bool) -> str:
         """The classifier finds the likeliest sentence, and the chat model's view of the whole raises or lowers it."""
-        best, quote = max(
-            ((self._score(one), one) for one in sentences[:SENTENCES]), key=lambda one: (one[0], len(one[1]))
-        )
-        if best + CHAT_WEIGHT * MOST_LOG_ODDS < ASKS and self._is_whole:
+        scores = [self._score(one) for one in sentences[:SENTENCES]]
+        at = max(range(len(scores)), key=lambda at: (scores[at], len(sentences[at])))
+        if scores[at] < HOPELESS and self._is_whole and not is_likely:
             return ""
-        chance = self._chance("asks", text=_shown(sentences, quote))
-        log_odds = USUAL_LOG_ODDS if chance is None else math.log(max(chance, 1e-9) / max(1 - chance, 1e-9))
-        return quote if best + CHAT_WEIGHT * min(max(log_odds, -MOST_LOG_ODDS), MOST_LOG_ODDS) >= ASKS else ""
+        text = _shown(sentences, sentences[at])
+        view = self._log_odds("asks", text)
+        margin = scores[at] + CHAT_WEIGHT * view - ASKS
+        # A request that is only implied falls short, but its sender is waiting for something.
+        may_be_implied = (margin > -DOUBT or is_likely) and self._is_whole
+        if margin < 0 and view < FIRM_YES and not (may_be_implied and self._is_waiting(text)):
+            return ""
+        return _quote(sentences, scores, at)
+
+    def _is_waiting(self, text: str) -> bool:
+        return (self._chance("waits", text=text) or 0) >= WAITS
+
+    def _log_odds(self, question: str, text: str) -> float:
+        if (chance := self._chance(question, text=text)) is None:
+            return USUAL_LOG_ODDS
+        return min(max(math.log(max(chance, 1e-9) / max(1 - chance, 1e-9)), -MOST_LOG_ODDS), MOST_LOG_ODDS)
 
     def _score(self, sentence: str) -> float:
         """Without the classifier a question passes, and anything else needs a firm yes from the chat model."""
@@ -87,6 +118,18 @@ class Judge:
             if self._is_whole:
                 stored.save_verdict(key, mail.sent, self._verdicts[key])
         return self._verdicts[key]
+
+
+def _quote(sentences: Sequence[str], scores: Sequence[float], at: int) -> str:
+    """With its neighbours where they ask too, or where it is as short as "Any thoughts?". If none stands out, all."""
+    telling = [place for place, one in enumerate(sentences) if len(one.split()) > GREETING_WORDS]
+    floor = min(scores[at], ASKS) - AS_LIKELY
+    near = [place for place, score in enumerate(scores) if abs(place - at) <= 1 and score >= floor]
+    if scores[at] < STANDS_OUT and telling:
+        near = telling
+    elif near == [at] and len(sentences[at]) < SHORT_CHARACTERS and at - 1 in telling:
+        near = [at - 1, at]
+    return " ".join(sentences[one] for one in near)
 
 
 def _shown(sentences: Sequence[str], quote: str) -> str:

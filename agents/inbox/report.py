@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from memory.mail import KEEP, Address, Mail
 from tools.personal.mail.folder import key_of
-from tools.report.blocks import Block, Checkbox, Emphasis, Heading, Paragraph, Quote, Report
+from tools.report.blocks import Block, Bullets, Checkbox, Emphasis, Heading, Paragraph, Quote, Report
 from tools.report.wording import day_name, long_date
 from tools.run import Run
 from tools.text import plural, shorten
@@ -33,6 +33,8 @@ class Item(BaseModel):
     quote: str
     since: dt.date
     due: dt.date | None
+    namesake: bool = False
+    """Whether the user writes to that name at another address."""
 
     @classmethod
     def of(cls, mail: Mail, who: Address, quote: str, run: Run, due: dt.date | None = None) -> "Item":
@@ -56,9 +58,8 @@ class Item(BaseModel):
 
     def remarks(self, today: dt.date) -> str:
         since = "came today" if self.since == today else f"since {day_name(self.since, today)}"
-        if not self.due:
-            return since
-        return f"{'was due' if self.due < today else 'due'} {day_name(self.due, today)}; {since}"
+        due = f"{'was due' if self.due < today else 'due'} {day_name(self.due, today)}" if self.due else ""
+        return "; ".join(filter(None, ["not the address that you write to" if self.namesake else "", due, since]))
 
 
 class InboxReport(Report):
@@ -70,6 +71,7 @@ class InboxReport(Report):
     needs_reply: list[Item]
     waiting: list[Item]
     dated: list[Item]
+    unsolicited: list[Item]
     muted: int
 
     def file_name(self, day: dt.date) -> str:
@@ -104,6 +106,9 @@ class InboxReport(Report):
                     Checkbox("done", item.done_box),
                     Checkbox("never this sender", item.mute_box),
                 ]
+        if self.unsolicited:
+            blocks.append(Heading(f"Left out as pitches or scams ({len(self.unsolicited):,})"))
+            blocks.append(Bullets([f"{item.who} ({item.address}): {item.subject}" for item in self.unsolicited]))
         if self.muted:
             undo = "To bring one back: daybreak inbox --unmute ADDRESS"
             blocks.append(Paragraph(Emphasis(f"Left out: {plural(self.muted, 'muted sender')}. {undo}")))

@@ -16,7 +16,7 @@ class Scripted:
     The checks' yes-or-no questions use up no reply: they go to `opinions`, and get yes with the chance `agreement`.
     """
 
-    def __init__(self):
+    def __init__(self) -> None:
         self.site, self.replies, self.requests = Site(), [], []
         self.agreement, self.opinions = 0.9, []
         self.url, self.capabilities = self.site.url, ["completion"]

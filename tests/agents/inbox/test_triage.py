@@ -24,6 +24,10 @@ def test_headers_and_names_decide_first(mailbox, listed):
         letter("copied", ASKS, to=CY, Cc=ME),
         letter("copied-and-called", f"Cy, well done.\n\nAda, {ASKS.lower()}", to=CY, Cc=f"Ada Berg <{ME}>"),
         letter("another-called", f"Hi Cy,\n\n{ASKS}", to=f"{CY}, Ada Berg <{ME}>"),
+        letter("another-by-title", f"Dear Dr. Moss,\n\n{ASKS}", to=f"{CY}, Ada Berg <{ME}>"),
+        letter("called-by-title", f"Ms Berg, {ASKS.lower()}", to=CY, Cc=f"Ada Berg <{ME}>"),
+        letter("in-subject", "Sent from my phone", Subject=ASKS),
+        letter("in-old-subject", "Here it is.", Subject="Re: Is there a plan?"),
         letter("quoted", f"Fine.\n\nOn 3 Jan 2027 at 10:00, Cy <cy@example.com> wrote:\n> {ASKS}"),
         letter("answered", ASKS),
         letter("answered-by-subject", ASKS),
@@ -35,7 +39,7 @@ def test_headers_and_names_decide_first(mailbox, listed):
             my_letter("r3", "See below.", to=CY, days=0, References="<forwarded@test>"),
         ],
     )
-    assert sorted(listed("--no-model")) == ["copied-and-called", "direct", "forwarded"]
+    assert sorted(listed("--no-model")) == ["called-by-title", "copied-and-called", "direct", "forwarded", "in-subject"]
 
 
 def test_waiting_takes_three_working_days_and_a_real_answer(mailbox, listed):
@@ -60,17 +64,52 @@ def test_each_message_is_judged_once_and_its_request_quoted(mailbox, scripted, c
     assert first["model"]["calls"] and not again["model"]["calls"] and again["needs_reply"] == first["needs_reply"]
 
 
+def test_a_short_request_is_quoted_with_what_it_is_about(mailbox, scripted, cli):
+    text = "The builders have left their ladder in the yard. Can you move it?"
+    mailbox(letter("ladder", f"Hi Ada,\n\n{text} It is cold."), sent=KNOWN)
+    assert [item["quote"] for item in cli("inbox", "--json").json["needs_reply"]] == [text]
+
+
 def test_without_the_chat_model_the_file_arrives_and_a_later_run_judges(mailbox, cli, request):
     mailbox(letter("plan", ASKS), letter("thanks", "Thank you very much."), sent=KNOWN)
     result = cli("inbox", "--json")
     assert result.code == 3 and [item["subject"] for item in result.json["needs_reply"]] == ["plan"]
     request.getfixturevalue("scripted")
-    assert cli("inbox", "--json").json["model"]["calls"] == 1
+    assert cli("inbox", "--json").json["model"]["calls"] and not cli("inbox", "--json").json["model"]["calls"]
 
 
-def test_a_strangers_pitch_is_left_out(mailbox, scripted, listed):
+def test_a_strangers_pitch_is_left_out_and_named(mailbox, scripted, listed):
     mailbox(letter("pitch", ASKS, sender="sales@example.net"), letter("plan", ASKS), sent=KNOWN)
     assert listed() == ["plan"] and sum("sales pitch" in prompt for prompt in scripted.opinions) == 1
+    assert listed(part="unsolicited") == ["pitch"]
+
+
+def test_a_follow_up_is_judged_by_the_pitch(mailbox, scripted, listed):
+    seller = {"sender": "sales@example.net", "Subject": "Widgets"}
+    mailbox(letter("pitch", f"Our widgets are best. {ASKS}", days=5, **seller), letter("again", ASKS, **seller))
+    assert listed() == []
+    assert ["widgets are best" in prompt for prompt in scripted.opinions if "sales pitch" in prompt] == [True]
+
+
+@pytest.mark.parametrize(("agreement", "left"), [(0.9, []), (0.5, ["plan", "keys"])])
+def test_a_later_message_can_settle_a_request(mailbox, scripted, listed, agreement, left):
+    scripted.agreement = agreement
+    mailbox(
+        letter("plan", ASKS, days=3),
+        letter("found", "Never mind, I have found it.", In_Reply_To="<plan@test>"),
+        letter("unrelated", "The weather was lovely.", sender="di@example.net", Subject="plan"),
+        letter("door", "The keys are under the mat.", sender=CY),
+        sent=[*KNOWN, my_letter("keys", "Can you send me the keys?", to=CY, days=9)],
+    )
+    assert listed() + listed(part="waiting") == left
+    assert not any("weather" in prompt for prompt in scripted.opinions if "Later message" in prompt)
+
+
+def test_a_known_name_at_another_address_is_marked_and_last(mailbox, cli):
+    mailbox(letter("odd", ASKS, sender="Bo Lund <bo@example.net>", days=5), letter("plan", ASKS), sent=KNOWN)
+    report = cli("inbox", "--no-model", "--json").json
+    assert [(item["subject"], item["namesake"]) for item in report["needs_reply"]] == [("plan", False), ("odd", True)]
+    assert Path(report["file"]).read_text().count("not the address that you write to") == 1
 
 
 def test_what_falls_due_this_week(mailbox, scripted, cli):
@@ -96,6 +135,9 @@ def test_what_falls_due_this_week(mailbox, scripted, cli):
         ("by Friday lunchtime", "03-12"),
         ("before the 2nd", "04-02"),
         ("by tomorrow", "03-11"),
+        ("by 3/22.", "03-22"),
+        ("Pay online 24/7", None),
+        ("by Wednesday", None),
         ("next Friday", None),
         ("due 03/04/2027", None),
         ("It costs 12.50 for 3 months", None),

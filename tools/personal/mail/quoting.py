@@ -37,7 +37,7 @@ def new_text(text: str) -> str:
     own = parts.get("text_top") or parts.get("text", "")
     own = own[: heading.start()] if (heading := _ATTRIBUTION.search(own, 1)) else own
     own = EmailReplyParser(languages=list(MAIL_LANGUAGES)).parse_reply(own) or own
-    return own.strip()
+    return str(own).strip()
 
 
 def without_signature(text: str) -> str:
