@@ -15,6 +15,7 @@ from tools.evidence.passages import ANSWER_WORDS, Passage, by_source, first_word
 from tools.evidence.questions import Wanted
 from tools.evidence.ranking import closest_sentences, rank
 from tools.evidence.replies import SHORTEST_SENTENCE, holding
+from tools.evidence.terms import terms
 from tools.model.client import Model
 from tools.model.prompts import prompt
 from tools.personal.mail.passages import MAIL
@@ -49,10 +50,14 @@ def _checked(session: Session, reply: str, shown: list[Passage]) -> Answer | Non
     The ranker's own best sentence is a second opinion: a small model often takes the one beside the right one.
     """
     model, question = session.run.model, session.question
-    is_foreign = language_of(shown[0].text) != language_of(question)
+    behind = closest_sentences(reply, shown, 2, fewest_new=2)
+    # A small model may cite the wrong number, so the reply's own words say first where it comes from.
+    news = set(terms(reply)) - set(terms(question))
+    is_traced = bool(behind) and len(news.intersection(behind[0].terms)) > max(len(news) / 2, 1)
+    is_foreign = language_of((holding(behind[:1], shown) if is_traced else shown)[0].text) != language_of(question)
     query = (is_foreign and look(session).translation) or session.library.respelt(question)
     best = list(rank(query, [one for passage in shown for one in passage.sentences()], model))[:1]
-    quotes = best if is_foreign else closest_sentences(reply, shown, 2, fewest_new=2)
+    quotes = best if is_foreign else behind
     odds = _odds_of_answering(session, quotes)
     if best and best[0] not in quotes and not (quotes and date.min < best[0].day < quotes[0].day):
         others = _odds_of_answering(session, best)

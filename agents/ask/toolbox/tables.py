@@ -10,7 +10,7 @@ from typing import Any
 from pydantic import BaseModel, create_model
 
 from agents.ask.look import look
-from agents.ask.menu import CLOSE, picked
+from agents.ask.menu import picked
 from agents.ask.result import NOT_IN_FILES, ToolResult
 from agents.ask.session import Session
 from agents.ask.toolbox.days import YEAR
@@ -31,12 +31,13 @@ from tools.evidence.terms import terms
 from tools.model.prompts import prompt
 from tools.model.small.catalog import EMBEDDER
 from tools.personal.documents.table import Column, DataTable
-from tools.personal.documents.table_query import Operation, Query
+from tools.personal.documents.table_query import Operation, Query, rows_where
 from tools.text import shorten
 
 EXAMPLES = Path(__file__).with_name("table_operations.txt")
 VALUES_SHOWN = 6
 LAST_PLACE = 10
+CLOSE = 0.1  # With a larger lead, the classifier is right as often as the chat model.
 OPERATIONS: dict[Operation, str] = {
     "show": "one named entry, or a list of entries",
     "sum": "a total of several amounts",
@@ -88,7 +89,11 @@ def query_table(session: Session) -> ToolResult:
     doubtful = [
         one for one in guessed if not is_spelt_out(one, table, asked) and not set(terms(when)) & set(terms(one.value))
     ]
-    if result.answer and doubtful and operation in ("sum", "count"):
+    if (
+        result.answer
+        and operation in ("sum", "count")
+        and rows_where(table, sure + doubtful) != rows_where(table, sure)
+    ):
         narrower = result_of_query(table, replace(query, conditions=[*sure, *doubtful]))
         return replace(result, answer=f"{result.answer} {narrower.answer or ''}".strip())
     return result
