@@ -9,25 +9,22 @@ import typer
 if not __package__:  # Run as a script, it uses the packages beside it, whatever is installed.
     sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
-from agents.digest.continuity import connect
 from agents.digest.declaration import DECLARATION, DigestSettings
 from agents.digest.edition import earlier_parts, record_of, story_of
 from agents.digest.feeds import kept_secret, locate
 from agents.digest.gather import gather
 from agents.digest.journal import commit_after_write, new_items
-from agents.digest.personal_matches import personal_matches
+from agents.digest.personal_matches import concerns_of
 from agents.digest.pool import StoryPool
-from agents.digest.ranking import rank
 from agents.digest.ratings import current_ratings
 from agents.digest.report import DigestReport, Story
+from agents.digest.selection import select
 from agents.digest.summaries import summarise
 from agents.runner.agent import Agent
 from memory.home import home
 from memory.items import Place
 from tools.run import Run
 from tools.text import one_line
-
-FURTHER_HEADLINES = 10
 
 
 def digest(
@@ -39,7 +36,9 @@ def digest(
     topic: Annotated[
         list[str] | None, typer.Option(metavar="TEXT", help="A topic to search for and rank by. Repeatable.")
     ] = None,
-    list_all: Annotated[bool, typer.Option("--all", help="List every new story, not only the top ones.")] = False,
+    list_all: Annotated[
+        bool, typer.Option("--all", help="List every new story, not only those that earned a place.")
+    ] = False,
 ) -> DigestReport:
     """Write the new stories that matter, from your feeds and topics. Tick its boxes to teach it.
 
@@ -51,7 +50,7 @@ def digest(
     """
     settings = run.settings.of(DigestSettings)
     feeds = [locate(name, Path.cwd() if feed else home()) for name in feed or settings.feeds]
-    topics = list(dict.fromkeys(filter(None, map(one_line, topic or settings.topics))))
+    topics = _distinct(topic or settings.topics)
     if not feeds and not topics:
         run.hint("No feeds or topics are set up. Add them under [digest] in daybreak.toml, or pass --feed or --topic.")
 
@@ -70,23 +69,22 @@ def digest(
         return report
 
     # Think
-    pool = StoryPool(run, [one.item for one in new], ratings, topics)
-    candidates = pool.candidates()
-    connect(pool, candidates)
-    ranked = rank(pool, candidates, personal_matches(run, [candidate.lead for candidate in candidates]), run.now)
-    news = [candidate for candidate in ranked if not candidate.is_repeat]
-    top = news[: settings.stories]
-    further = ranked[len(top) :] if list_all else news[len(top) : len(top) + FURTHER_HEADLINES]
+    pool = StoryPool(run, [one.item for one in new], ratings, topics, _distinct(settings.mute))
+    chosen = select(pool, concerns_of(run, pool.items), run.now, settings.stories, list_all=list_all)
 
     # Write
     printed: dict[Place, list[Story]] = {
-        "top": [story_of(run, *pair) for pair in zip(top, summarise(run, top), strict=True)],
-        "listed" if list_all else "headline": [story_of(run, candidate) for candidate in further],
+        "top": [story_of(run, *pair) for pair in zip(chosen.top, summarise(run, chosen.top), strict=True)],
+        "listed" if list_all else "headline": [story_of(run, candidate) for candidate in chosen.further],
     }
-    commit_after_write(run, new, record_of(run, pool, ranked, printed))
+    commit_after_write(run, new, record_of(run, pool, chosen, printed))
     report.stories, report.headlines = printed["top"] + printed.get("listed", []), printed.get("headline", [])
-    report.stories_found = len(ranked if list_all else news)
+    report.stories_found = len(chosen.top + chosen.further) + sum(not one.is_repeat for one in chosen.rest)
     return report
+
+
+def _distinct(subjects: list[str]) -> list[str]:
+    return list(dict.fromkeys(filter(None, map(one_line, subjects))))
 
 
 AGENT = Agent(DECLARATION, digest)

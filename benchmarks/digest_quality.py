@@ -1,20 +1,25 @@
 """Story grouping and learning from ratings, with embeddings and by words alone.
 
-python -m benchmarks.digest_quality [--only grouping|taste]
+python -m benchmarks.digest_quality [--only grouping|taste|reserved]
+
+The reserved rows are scored only when asked for.
 """
 
 import random
+import sys
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from html import escape
+from pathlib import Path
 from statistics import mean
 from typing import Any
 
 from agents.digest.feed_fields import summaries
 from agents.digest.items import Item
-from agents.digest.pool import StoryPool
-from agents.digest.ranking import rank
+from agents.digest.personal_matches import Concerns
+from agents.digest.pool import Candidate, StoryPool
+from agents.digest.selection import select
 from agents.runner.catalog import load_settings
 from benchmarks.common import SHARED, print_table, read_rows, run_parts, scratch_home
 from memory.ratings import Rating
@@ -41,10 +46,16 @@ def _run(*, embeddings: bool) -> Run:
 
 
 def _field(rows: list[Row], ratings: list[Rating], *, embeddings: bool) -> StoryPool:
-    field = StoryPool(_run(embeddings=embeddings), _items(rows), ratings, [])
+    field = StoryPool(_run(embeddings=embeddings), _items(rows), ratings)
     if embeddings and field.texts.vectors is None:
         raise SystemExit("The embedding model did not answer.")
     return field
+
+
+def _every_story(field: StoryPool) -> list[Candidate]:
+    """In the digest's order, the best of them settled by the ranker."""
+    chosen = select(field, Concerns(field.items, [], []), datetime.now(UTC), 20)
+    return chosen.top + chosen.further + chosen.rest
 
 
 def _items(rows: list[Row]) -> list[Item]:
@@ -66,31 +77,35 @@ def b_cubed(groups: list[list[int]], labels: list[str]) -> float:
     return 2 * precision * recall / (precision + recall)
 
 
-def _samples() -> Iterator[tuple[str, list[list[Row]]]]:
+def _samples(folder: Path) -> Iterator[tuple[str, list[list[Row]]]]:
     chance = random.Random(2024)
-    headlines, articles = (read_rows(SHARED / "data/stories" / f"{name}.jsonl") for name in ("headlines", "articles"))
+    headlines, articles = (read_rows(folder / f"{name}.jsonl") for name in ("headlines", "articles"))
     starts = [chance.randrange(len(headlines) - 600) for _ in range(SAMPLES)]
     yield "headlines, 600 at random", [chance.sample(headlines, 600) for _ in range(SAMPLES)]
     yield "headlines, 600 in a row", [headlines[start : start + 600] for start in starts]
-    yield f"articles, all {len(articles[:600])}", [articles[:600]]
+    yield f"articles, all {len(articles)}", [articles]
     yield "articles, 300 at random", [chance.sample(articles, 300) for _ in range(SAMPLES)]
     yield f"headlines, all {len(headlines):,}", [headlines]
 
 
-def grouping() -> None:
+def grouping(folder: Path = SHARED / "data/stories") -> None:
     table = [["B-cubed F1: mean (lowest)", "with embeddings", "words alone"]]
-    for name, samples in _samples():
+    for name, samples in _samples(folder):
         table.append([name])
         for embeddings in (True, False):
             scores = [
                 b_cubed(
-                    [story.rows for story in _field(rows, [], embeddings=embeddings).candidates()],
+                    [story.rows for story in _every_story(_field(rows, [], embeddings=embeddings))],
                     [row["story"] for row in rows],
                 )
                 for rows in samples
             ]
             table[-1].append(f"{mean(scores):.3f} ({min(scores):.3f})")
     print_table(table)
+
+
+def reserved() -> None:
+    grouping(SHARED / "data/reserved/stories")
 
 
 def _lift(rows: list[Row], chance: random.Random, *, embeddings: bool) -> float:
@@ -101,8 +116,7 @@ def _lift(rows: list[Row], chance: random.Random, *, embeddings: bool) -> float:
         for row, item in zip(rated, _items(rated), strict=True)
     ]
     rest = [row for row in rows if row not in rated]
-    field = _field(rest, ratings, embeddings=embeddings)
-    top = rank(field, field.candidates(), {}, now)[:20]
+    top = _every_story(_field(rest, ratings, embeddings=embeddings))[:20]
     share = mean(mean(rest[row]["relevant"] for row in story.rows) for story in top)
     return float(share / mean(row["relevant"] for row in rest))
 
@@ -121,4 +135,4 @@ def taste() -> None:
 
 if __name__ == "__main__":
     with scratch_home():
-        run_parts(__doc__, grouping, taste)
+        run_parts(__doc__, grouping, taste, *[reserved] * ("reserved" in sys.argv))

@@ -1,6 +1,8 @@
 """What a digest costs: tokens and time for 2,000 items, a morning with nothing new, and 20,000 items.
 
-python -m benchmarks.digest_speed [--only model|scale]
+python -m benchmarks.digest_speed [--only model|scale|beside]
+
+`beside` needs a real Ollama, and another checkout's folder in OTHER_CHECKOUT.
 """
 
 import json
@@ -10,16 +12,19 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from statistics import median
 from typing import Any
 
 from benchmarks.common import SHARED, corpus_web, meter, print_table, read_rows, run_parts, scratch_home
+from benchmarks.digest_mornings import TOPICS
+from benchmarks.digest_runs import NO_CHAT
 from tools.text import sentences, shorten
 
 FEEDS = 100
+CHECKOUT = Path(__file__).parents[1]
 
 
 @cache
@@ -48,11 +53,11 @@ def served_feeds(count: int, delay: float = 0.3) -> Iterator[str]:
             yield f"{url}/feeds.opml"
 
 
-def _digest(feeds: str, *options: str) -> tuple[dict[str, Any], float, float, float]:
+def _digest(feeds: str, *options: str, checkout: Path = CHECKOUT) -> tuple[dict[str, Any], float, float, float]:
     """The JSON, wall seconds, processor seconds and peak megabytes of one run."""
     started = time.monotonic()
-    script = Path(__file__).parents[1] / "agents/research_digest.py"
-    with subprocess.Popen([sys.executable, script, "--json", "--feed", feeds, *options], stdout=subprocess.PIPE) as run:
+    command = [sys.executable, str(checkout / "agents/research_digest.py"), "--json", "--feed", feeds, *options]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as run:
         assert run.stdout
         data = json.load(run.stdout)
         usage = os.wait4(run.pid, 0)[2]
@@ -78,6 +83,32 @@ def model() -> None:
     print_table(table)
 
 
+def _ollama_seconds() -> float:
+    """Processor seconds of every Ollama process and its finished runners."""
+    ticks = 0
+    for stat in Path("/proc").glob("[0-9]*/stat"):
+        with suppress(OSError):
+            name, _, rest = stat.read_text().rpartition(") ")
+            ticks += sum(map(int, rest.split()[11:15])) if name.endswith("(ollama") else 0
+    return ticks / os.sysconf("SC_CLK_TCK")
+
+
+def beside() -> None:
+    """Reading, grouping and ranking 2,000 items for five topics. Neither side has a chat model to summarise with."""
+    if not (other := os.environ.get("OTHER_CHECKOUT")):
+        return
+    table: list[list[object]] = [["checkout", "stories", "seconds", "processor seconds, with Ollama's", "peak MB"]]
+    with served_feeds(2000) as feeds:
+        for checkout in (Path(other), CHECKOUT):
+            with scratch_home(f"[digest]\ntopics = {json.dumps(TOPICS)}\nsources = []", PYTHONPATH="", **NO_CHAT):
+                before = _ollama_seconds()
+                data, wall, processor, peak = _digest(feeds, checkout=checkout)
+            assert data["items_new"] == 2000 and not any("words alone" in hint for hint in data["hints"])
+            processor += _ollama_seconds() - before
+            table.append([checkout.name, len(data["stories"]), round(wall, 1), round(processor, 1), round(peak)])
+    print_table(table)
+
+
 def scale() -> None:
     table: list[list[object]] = [
         ["items", "seconds", "processor seconds", "peak MB", "times the first (wall, processor)"]
@@ -99,4 +130,4 @@ def scale() -> None:
 
 
 if __name__ == "__main__":
-    run_parts(__doc__, model, scale)
+    run_parts(__doc__, model, scale, beside)

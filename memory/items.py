@@ -97,7 +97,7 @@ def delivered_on(day: date) -> list[StoredStory]:
 
 
 def top_stories(day: date, limit: int) -> list[StoredStory]:
-    """That day's summarised stories in the file's order."""
+    """That day's summarised stories, best first."""
     return _stories("place = 'top' AND day = ? ORDER BY id LIMIT ?", [day.isoformat(), limit])
 
 

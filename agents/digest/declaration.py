@@ -16,6 +16,7 @@ ALL_STORIES = 1000
 class DigestSettings(SettingsTable):
     feeds: Texts = Field(default=[])
     topics: Texts = Field(default=[])
+    mute: Texts = Field(default=[])
     stories: int = Field(default=10, ge=1, le=100)
     sources: Texts | None = None
 

@@ -8,24 +8,29 @@ import numpy as np
 from agents.digest.identity import key_of
 from agents.digest.journal import DigestRecord
 from agents.digest.pool import PASSED_COMPARED, Candidate, StoryPool
-from agents.digest.report import Part, Story
+from agents.digest.report import Part, Quotation, Story
+from agents.digest.selection import Selection
 from agents.digest.summaries import Summary
 from memory import items as memory
 from memory.items import Place, StoredStory
 from tools.run import Run
-from tools.text import short_date
+from tools.text import short_date, shorten
 
 REASONS = 3
 
 
 def story_of(run: Run, candidate: Candidate, summary: Summary | None = None) -> Story:
+    is_top = summary is not None
     lead, articles, summary = candidate.lead, candidate.articles, summary or Summary()
+    quote = summary.quotes[0] if summary.quotes else Quotation(text="", url="")
     return Story(
         key=f"{key_of(run.today, lead.feed, lead.link, lead.guid, lead.gist, lead.published) % 2**48:012x}",
         title=lead.title,
         summary=summary.text,
-        quote=summary.quote,
-        quote_url=summary.url,
+        quote=quote.text,
+        quote_url=quote.url,
+        further_quotes=summary.quotes[1:],
+        section=candidate.section if is_top else "",
         why=_why(candidate, run.now),
         links=list(dict.fromkeys(article.url for article in articles if article.url)),
         articles=articles,
@@ -34,11 +39,12 @@ def story_of(run: Run, candidate: Candidate, summary: Summary | None = None) -> 
     )
 
 
-def record_of(run: Run, pool: StoryPool, ranked: list[Candidate], printed: dict[Place, list[Story]]) -> DigestRecord:
-    """`printed` holds the first of `ranked`, in their order. The best of the rest are kept, to surface if they grow."""
+def record_of(run: Run, pool: StoryPool, chosen: Selection, printed: dict[Place, list[Story]]) -> DigestRecord:
+    """`printed` holds the top and the further stories. The best of the rest are kept, to surface if they grow."""
+    rest = [candidate for candidate in chosen.rest if not candidate.is_repeat][:PASSED_COMPARED]
+    ranked = chosen.top + chosen.further + rest
     placed = [(place, story) for place, stories in printed.items() for story in stories]
-    rest = ranked[len(placed) : len(placed) + PASSED_COMPARED]
-    placed += [("passed", story_of(run, candidate)) for candidate in rest if not candidate.is_repeat]
+    placed += [("passed", story_of(run, candidate)) for candidate in rest]
     vectors = pool.texts.vectors
     stored = [
         StoredStory(
@@ -54,9 +60,9 @@ def record_of(run: Run, pool: StoryPool, ranked: list[Candidate], printed: dict[
             embedder=run.model.embed_name,
             vector=b"" if vectors is None else vectors[candidate.rows[0]].astype(np.float16).tobytes(),
         )
-        for candidate, (place, story) in zip(ranked, placed, strict=False)
+        for candidate, (place, story) in zip(ranked, placed, strict=True)
     ]
-    return DigestRecord(run.now, stored, [one.absorbed.key for one in ranked[: len(stored)] if one.absorbed])
+    return DigestRecord(run.now, stored, [one.absorbed.key for one in ranked if one.absorbed])
 
 
 def earlier_parts(day: date) -> list[Part]:
@@ -72,12 +78,28 @@ def earlier_parts(day: date) -> list[Part]:
 
 
 def _why(candidate: Candidate, now: datetime) -> str:
-    reasons = candidate.reasons[:REASONS]
+    reasons = _reasons(candidate)[:REASONS]
     if earlier := candidate.continues:
         since = "earlier today" if earlier.day == now.date() else f"{earlier.day.day} {earlier.day:%b}"
         reasons = [f"nothing new since {since}"] if candidate.is_repeat else [*reasons, f"update since {since}"]
     why = " · ".join(reasons) or _age(candidate.lead.published, now)
     return why[0].upper() + why[1:]
+
+
+def _reasons(candidate: Candidate) -> list[str]:
+    """The strongest first."""
+    if candidate.muted or candidate.is_advert:
+        return [f"muted: “{shorten(candidate.muted, 60)}”" if candidate.muted else "looks like an advert"]
+    outlets, before = candidate.outlets, {article.outlet for article in candidate.earlier}
+    coverage = "gaining coverage, now in" if before and outlets - before else "covered by"
+    reasons = {
+        "you follow this story": bool(candidate.follows),
+        candidate.concern: bool(candidate.concern),
+        f"on your topic “{shorten(candidate.topic, 60)}”": bool(candidate.topic),
+        f"like “{shorten(candidate.liked, 50)}”, which you liked": bool(candidate.liked) and not candidate.follows,
+        f"{coverage} {len(outlets)} outlets": len(outlets) > 1,
+    }
+    return [reason for reason, holds in reasons.items() if holds]
 
 
 def _age(published: datetime | None, now: datetime) -> str:

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 
 from agents.digest.items import SUMMARY_CHARS
 from tools.html_text import html_lines, plain_text
-from tools.text import one_line, shorten
+from tools.text import one_line, sentences, shorten
 from tools.web.markup import timestamp
 
 LANGUAGES = ["de", "fr", "es", "it", "pt", "nl", "sv", "pl", "ru"]
@@ -46,6 +46,7 @@ _UNREADABLE = re.compile(r"<(script|style|figcaption)\b.*?(?:</\1>|\Z)", re.IGNO
 _VARYING = re.compile(r"<a\b[^<>]*>[^<>]*|<[^<>]*>|https?://\S+|[\d\W]")
 _ADDRESS = re.compile(r"https?://\S+")
 _SUMMARY_MARKUP = 4000
+STOCK_USES, STOCK_CHARS = 3, 30  # A sentence this long, in so many items of one feed, is the site's own.
 
 
 def paragraphs(html: str) -> list[str]:
@@ -58,7 +59,13 @@ def summaries(descriptions: list[str]) -> list[str]:
     uses = Counter(shape for item in blocks for shape in {shape for _, shape in item})
     limit = max(2, len(descriptions) // 2)
     own = (" ".join(block for block, shape in item if uses[shape] <= limit) for item in blocks)
-    return [shorten(one_line(_ADDRESS.sub("", plain_text(html))), SUMMARY_CHARS) for html in own]
+    texts = [one_line(_ADDRESS.sub("", plain_text(html)))[: 3 * SUMMARY_CHARS] for html in own]
+    split = [sentences(text) for text in texts]
+    uses = Counter(sentence for item in split for sentence in set(item) if len(sentence) >= STOCK_CHARS)
+    for place, item in enumerate(split):
+        for stock in (sentence for sentence in item if uses[sentence] >= STOCK_USES):
+            texts[place] = texts[place].replace(stock, "")
+    return [shorten(text, SUMMARY_CHARS) for text in texts]
 
 
 def _blocks(html: str) -> list[str]:

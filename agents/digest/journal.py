@@ -17,6 +17,7 @@ from memory.database import transaction
 from memory.items import StoredStory
 from tools.files import read_limited
 from tools.outputs import LARGEST_OUTPUT, written_files
+from tools.report.blocks import Link
 from tools.run import Run
 from tools.text import decode
 from tools.web.addresses import plain_link
@@ -67,6 +68,9 @@ def _recover() -> list[MarkedItem]:
 
 def _is_written(edition: DigestRecord) -> bool:
     keys = [story.key for story in edition.stories if story.place in ("top", "listed")][:100]
+    # A further headline has no checkbox, and is known by its link.
+    links = (Link("", story.url).target for story in edition.stories if story.place == "headline")
+    keys = keys or [link for link in links if link]
     files = [path for path in written_files("digest") if path.name.startswith(file_stem(edition.now))]
     texts = (decode(read_limited(path, LARGEST_OUTPUT)) for path in files)
     return bool(keys) and any(all(key in text for key in keys) for text in texts)

@@ -4,7 +4,7 @@ from datetime import date
 from functools import cache
 
 from agents.digest import ratings
-from agents.digest.report import BOXES, Story
+from agents.digest.report import BOXES, Story, by_section
 from agents.runner.page.contents import PagePart
 from memory.interactions import Interaction
 from memory.ratings import Kind, Rating
@@ -27,8 +27,8 @@ def part(runs: list[Interaction], today: date | None) -> PagePart:
 
     return PagePart(
         {
-            "stories": [story for story in listed if story.summary or story.key in lead],
-            "headlines": [story for story in listed if not story.summary and story.key not in lead],
+            "sections": by_section([story for story in listed if story.summary or story.section or story.key in lead]),
+            "headlines": [story for story in listed if not (story.summary or story.section or story.key in lead)],
             "ratings": BOXES,
             "given": given,
         },

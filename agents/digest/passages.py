@@ -1,58 +1,112 @@
-"""Find the few sentences of an article that tell its news."""
+"""Find the sentences of an article that tell its news."""
 
 import re
-from itertools import pairwise
+from dataclasses import dataclass, replace
 
-from tools.evidence.passages import Document, Passage
-from tools.evidence.ranking import rank
-from tools.evidence.selection import ON_THE_SUBJECT
+import numpy as np
+
+from agents.digest.items import Item
+from tools.evidence.language import is_english
 from tools.evidence.terms import terms
 from tools.model.client import Model
-from tools.model.small.catalog import RANKER
+from tools.model.small.catalog import EMBEDDER, RANKER
 from tools.model.tokens import estimate_tokens
 from tools.text import CJK_CHARACTER, sentences
 
-SENTENCES_READ = 40
-LEADS_COMPARED = 4  # further down, the ranker prefers teasers that repeat the headline
+SENTENCES_READ = 30
 SHORTEST, LONGEST = 30, 420
-BUDGET_SHARE = 1 / 6  # of the evidence for one answer, since a digest has many stories
 ALREADY_TOLD = 0.7
+RANKER_SHARE, RANKER_RANGE = 0.015, (-10, 3)  # Beyond that it prefers teasers that repeat the headline.
+DEBRIS = 0.12  # A sentence that is worth less is the site's own, such as a plea to subscribe.
+OPENING = (0.5, 0.3, 0.2)  # how much each of a passage's first sentences counts
+NOT_FIRST, FURTHER_DOWN = 0.08, 0.02  # what a later start costs, and each sentence that it skips
 _WHOLE = re.compile(r"(?<!\.\.)[.!。！؟۔।][\"'”’»)\]」]*$")
 _NOT_PROSE = re.compile(r"https?://|[|©]")
 
 
-def best_passage(text: str, title: str, about: str, model: Model, told: str = "") -> list[str]:
-    """Sentences that follow each other in `text`, led by the best; none if it says nothing new on the subject.
+@dataclass(frozen=True)
+class Sentence:
+    text: str
+    place: int
+    """Among all of the article's sentences."""
+    line: int
+    worth: float = 0.0
+    """How much it bears on the story: about 0 for not at all, and seldom over 1."""
 
-    `about` is more text on the subject, and `told` is what the reader has had already.
-    """
+
+def best_passage(text: str, item: Item, model: Model, tokens: float, told: str = "") -> list[Sentence]:
+    """The sentences from where the news starts, less what is not the article's or what the reader was `told` before."""
     lines = text[: SENTENCES_READ * LONGEST].splitlines()
-    found = [(sentence, number) for number, line in enumerate(lines) for sentence in sentences(line)][:SENTENCES_READ]
-    subject, known = set(terms(about)), set(terms(told))
-    usable = [sentence for sentence, _ in found if _is_news(sentence, title, known)]
-    lead = _lead(title, [sentence for sentence in usable if subject.intersection(terms(sentence))], model)
-    if not lead:
+    found = [(sentence, number) for number, line in enumerate(lines) for sentence in sentences(line)]
+    known = set(terms(told))
+    usable = {
+        sentence: Sentence(sentence, place, line)
+        for place, (sentence, line) in reversed(list(enumerate(found)))
+        if _is_news(sentence, item.title, known)
+    }
+    in_order = sorted(usable.values(), key=lambda sentence: sentence.place)[:SENTENCES_READ]
+    weighed = in_order and (_by_meaning(in_order, item, model) or _by_words(in_order, item))
+    kept = [sentence for sentence in weighed if sentence.worth >= DEBRIS]
+    if not kept:
         return []
-    first = [sentence for sentence, _ in found].index(lead)
-    passage, room = [lead], BUDGET_SHARE * model.budget.evidence
-    for (_, line_before), (sentence, line) in pairwise(found[first:]):
-        # A paragraph that has no word in common with the story is the site's own, such as a plea to subscribe.
-        belongs = line == line_before or set(terms(sentence)).intersection(terms(" ".join([title, *passage])))
-        if sentence not in usable or not belongs or estimate_tokens(" ".join([*passage, sentence])) > room:
+    # A paragraph is kept whole, or its "he" would point to someone else.
+    start, own_lines = weighed.index(kept[_start(kept)]), {sentence.line for sentence in kept}
+    passage: list[Sentence] = []
+    for sentence in (sentence for sentence in weighed[start:] if sentence.line in own_lines):
+        tokens -= estimate_tokens(sentence.text)
+        if passage and tokens < 0:
             break
         passage.append(sentence)
     return passage
 
 
-def _lead(title: str, candidates: list[str], model: Model) -> str:
-    """The earliest of those that bear most on the headline, since an article tells its news first."""
-    opening = candidates[:LEADS_COMPARED]
-    if model.small(RANKER):
-        scores = rank(title, [Passage(sentence, Document("", "")) for sentence in opening], model)
-        best = [passage.text for passage, score in scores.items() if score >= max(scores.values()) - ON_THE_SUBJECT]
-    else:  # One word in common may be chance.
-        best = [sentence for sentence in opening if len(set(terms(title)).intersection(terms(sentence))) > 1]
-    return min(best or opening, key=opening.index, default="")
+def runs_of(passage: list[Sentence]) -> list[str]:
+    """The passage as stretches that stand in the article word for word."""
+    runs: list[str] = []
+    for before, sentence in zip([None, *passage], passage, strict=False):
+        follows = before and before.place + 1 == sentence.place
+        runs.append(f"{runs.pop()} {sentence.text}" if follows else sentence.text)
+    return runs
+
+
+def _start(kept: list[Sentence]) -> int:
+    """The paragraph whose opening is worth most: a feature begins with a scene, and comes to its point later."""
+
+    def promise(at: int) -> float:
+        worths = [sentence.worth for sentence in kept[at : at + len(OPENING)]]
+        return float(np.average(worths, weights=OPENING[: len(worths)])) - NOT_FIRST * bool(at) - FURTHER_DOWN * at
+
+    is_one_paragraph = len({sentence.line for sentence in kept}) == 1
+    openings = [at for at, one in enumerate(kept) if not at or is_one_paragraph or kept[at - 1].line != one.line]
+    # The last sentences can't fill a passage.
+    return max((at for at in openings if at <= max(0, len(kept) - len(OPENING))), key=promise, default=0)
+
+
+def _by_meaning(found: list[Sentence], item: Item, model: Model) -> list[Sentence]:
+    """Its likeness to the headline and to the rest of the article, and the ranker's view of it."""
+    ranker, embedder = model.small(RANKER), model.small(EMBEDDER)
+    if not (ranker and embedder and is_english(" ".join(sentence.text for sentence in found))):
+        return []
+    vectors = embedder.embed([item.title, *(sentence.text for sentence in found)])
+    headline, each = vectors[0], vectors[1:]
+    subjects = headline / 2 + (each.sum(axis=0) - each) / max(len(each) - 1, 1)
+    likeness = (each * subjects).sum(axis=1) / np.linalg.norm(subjects, axis=1)
+    bears = ranker.logits([(item.title, sentence.text) for sentence in found])[:, 0]
+    worths = likeness + RANKER_SHARE * np.clip(bears, *RANKER_RANGE)
+    return [replace(sentence, worth=worth) for sentence, worth in zip(found, worths.tolist(), strict=True)]
+
+
+def _by_words(found: list[Sentence], item: Item) -> list[Sentence]:
+    """One word in common may be chance, so the story starts with two. What shares a word with it then carries it on."""
+    headline, subject, story = set(terms(item.title)), set(terms(item.gist)), set[str]()
+    starts = next((one for one in found[:4] if len(headline.intersection(terms(one.text))) > 1), None)
+    weighed: list[Sentence] = []
+    for sentence in found[found.index(starts) if starts else 0 :]:
+        said = set(terms(sentence.text))
+        if said & (story or subject) or (weighed and weighed[-1].line == sentence.line):
+            weighed.append(replace(sentence, worth=1.0))
+            story |= said | headline
+    return weighed
 
 
 def _is_news(sentence: str, title: str, known: set[str]) -> bool:

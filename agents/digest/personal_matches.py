@@ -1,74 +1,102 @@
-"""Stories that touch a task, a meeting or a ticker. Matched by code alone: these texts reach no model or search."""
+"""Stories that touch a task, a meeting or a ticker. These texts stay in this process."""
 
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from agents.digest.items import Item
+from agents.digest.judging import Judge
 from agents.market.declaration import MarketSettings
 from memory import interactions
+from tools.evidence.figures import CALENDAR
 from tools.evidence.terms import names, terms
 from tools.personal.day import open_tasks, todays_events
 from tools.run import Run
 from tools.text import shorten
 
-# Words that say what to do, or when, and nothing of the subject.
-_CHORES = frozenset(
-    terms("""add ask book buy call cancel catch check chat daily draft email finish fix follow get look lunch make meet
-    meeting new next notes order pay plan prep prepare read renew reply report review schedule send set sync talk team
-    today tomorrow update week weekly write monday tuesday wednesday thursday friday saturday sunday january february
-    march april june july august september october november december""")
-)
+JUDGED = 3  # of the tasks that share most with one item
+SURE_WORDS = 3
+_DATES = frozenset(terms(" ".join(CALENDAR.values())))
 
 
-def personal_matches(run: Run, leads: list[Item]) -> dict[int, str]:
-    """For the position of each item that touches something of the user's, what that is."""
+@dataclass(frozen=True)
+class _Match:
+    reason: str
+    task: str = ""
+    """Empty for a ticker, which needs no judge."""
+    is_plain: bool = True
+    """Whether the words alone show it, for when there is no judge."""
+
+
+class Concerns:
+    """Shared words find the items that may touch something of the user's, and the judge says which do."""
+
+    def __init__(self, items: list[Item], subjects: list[tuple[str, str]], tickers: list[str]) -> None:
+        """A subject is its kind, such as "your task", and its title."""
+        self._items = items
+        found: dict[int, list[tuple[int, _Match]]] = defaultdict(list)
+        for place, shared, match in _sharing_words(subjects, items) if subjects else []:
+            found[place].append((shared, match))
+        self._matches = {
+            place: [match for _, match in sorted(matches, key=lambda one: (not one[1].is_plain, -one[0]))[:JUDGED]]
+            for place, matches in found.items()
+        }
+        for ticker, pattern in _ticker_patterns(tickers):
+            for place, item in enumerate(items):
+                if pattern.search(item.gist):
+                    self._matches.setdefault(place, []).append(_Match(f"touches your ticker {ticker}"))
+
+    def __contains__(self, place: object) -> bool:
+        return place in self._matches
+
+    def confirmed(self, place: int, judge: Judge) -> str:
+        """What the item at that position touches, if anything."""
+        for match in self._matches.get(place, []):
+            verdict = judge.touches(match.task, self._items[place]) if match.task else None
+            if verdict or (verdict is None and match.is_plain):
+                return match.reason
+        return ""
+
+
+def concerns_of(run: Run, items: list[Item]) -> Concerns:
     aside = replace(run, warnings=[], hints=[])  # the briefing is where their faults are spelt out
     subjects = [("today's meeting", event.title) for event in todays_events(aside)]
     subjects += [("your task", task.title) for task in open_tasks(aside)]
     if aside.warnings:
         run.hint("Some tasks or events could not be read, so no story is matched with them. The briefing says why.")
-    touched = match_subjects(subjects, leads) if subjects else {}
-    for ticker, pattern in _ticker_patterns(run.settings.of(MarketSettings).tickers):
-        for place, item in enumerate(leads):
-            if pattern.search(item.gist):
-                touched.setdefault(place, f"touches your ticker {ticker}")
-    return touched
+    return Concerns(items, subjects, run.settings.of(MarketSettings).tickers)
 
 
-def match_subjects(subjects: list[tuple[str, str]], leads: list[Item]) -> dict[int, str]:
+def _sharing_words(subjects: list[tuple[str, str]], items: list[Item]) -> Iterator[tuple[int, int, _Match]]:
+    """Each item whose headline has two of a subject's words, or one of its names whole; and how many it has."""
     headlines = defaultdict(list)
-    for place, item in enumerate(leads):
+    for place, item in enumerate(items):
         for term in set(terms(item.title)):
             headlines[term].append(place)
-    touched: dict[int, str] = {}
-    for kind, title in subjects:
-        wanted = {term for term in terms(title) if term not in _CHORES and not term.isdigit()}
-        named = _names_in(title, wanted)
-        name_terms = set().union(*named)
+    for kind, title in dict.fromkeys(subjects):
+        wanted = {term for term in terms(title) if term not in _DATES and not term.isdigit()}
+        # A first word has its capital anyway, so only the judge can tell whether it is a name.
+        named = _names_in(title if len(wanted) == 1 else title.partition(" ")[2], wanted)
+        maybe_named = named | _names_in(title, wanted)
+        name_terms = set().union(*maybe_named)
+        with_a_name = {place for term in name_terms for place in headlines.get(term, [])}
         for place, shared in Counter(place for term in wanted for place in headlines.get(term, [])).items():
-            if place not in touched and (shared > 1 or name_terms) and _touches(leads[place], wanted, named, shared):
-                touched[place] = f"touches {kind} “{shorten(title, 60)}”"
-    return touched
+            # A first name alone is not the person in the news who shares it.
+            whole = _whole_names(items[place]) if place in with_a_name else set()
+            if shared > 1 or whole & maybe_named:
+                is_plain = shared >= SURE_WORDS or bool(whole & named)
+                yield place, shared, _Match(f"touches {kind} “{shorten(title, 60)}”", title, is_plain)
 
 
-def _touches(item: Item, wanted: set[str], named: list[frozenset[str]], in_headline: int) -> bool:
-    if in_headline >= 3 or (in_headline == 2 and len(wanted) <= 3):
-        return True
-    headline = set(terms(item.title))
-    mentioned = [name for name in named if name <= headline]
-    if not mentioned:
-        return False
-    # A first name alone is not the person in the news who shares it.
-    whole = {frozenset(terms(name)) for text in (item.title, item.summary) for name in names(text)}
-    return any(name in whole for name in mentioned) or len(wanted.intersection(terms(item.gist))) > 1
+def _names_in(text: str, wanted: set[str]) -> set[frozenset[str]]:
+    return {name for written in names(text) if (name := frozenset(terms(written)) & wanted)}
 
 
-def _names_in(title: str, wanted: set[str]) -> list[frozenset[str]]:
-    """A first word is capitalised anyway, so it counts as a name only where it is the whole subject."""
-    found = names(title if len(wanted) == 1 else title.partition(" ")[2])
-    return [name for text in found if (name := frozenset(terms(text)) & wanted)]
+@lru_cache(maxsize=4096)
+def _whole_names(item: Item) -> set[frozenset[str]]:
+    return {frozenset(terms(name)) for text in (item.title, item.summary) for name in names(text)}
 
 
 def _ticker_patterns(tickers: list[str]) -> Iterator[tuple[str, re.Pattern[str]]]:

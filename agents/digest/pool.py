@@ -1,8 +1,9 @@
 """The new items as candidate stories, beside everything that they are compared with."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from datetime import timedelta
 
 import numpy as np
 
@@ -10,27 +11,41 @@ from agents.digest.grouping import group
 from agents.digest.items import Item
 from agents.digest.report import Article
 from agents.digest.similarity import Indexes, Matrix, Texts
+from agents.digest.subjects import nearness
 from memory import items as memory
 from memory.items import StoredStory
 from memory.ratings import Rating
 from tools.model.errors import ModelError
 from tools.run import Run
+from tools.text import shorten
 
 MOST_EMBEDDED = 6000  # beyond this, a small machine would embed for longer than a run may take
+EMBEDDED_CHARS = 300  # Embedding is most of a run, and an item's meaning is plain by then.
 DELIVERED_COMPARED = 1000
 PASSED_COMPARED = 200
 TASTE_EMBEDDING_SHARE = 0.55
+TYPICAL = 5
+SAME_STATE = timedelta(hours=12)  # articles further apart may tell different stages of a story
 
 
-@dataclass
+@dataclass(eq=False)
 class Candidate:
     rows: list[int]
     """Positions in the pool; the item that stands for the story comes first."""
     items: list[Item]
     score: float = 0.0
-    reasons: list[str] = field(default_factory=list)
-    topic: str = ""
+    nearness: dict[str, float] = field(default_factory=dict)
+    """To each topic and muted subject."""
     follows: list[str] = field(default_factory=list)
+    liked: str = ""
+    """The title of a liked story that it resembles."""
+    is_disliked: bool = False
+    # Verdicts, which only the stories that may be printed get.
+    concern: str = ""
+    topic: str = ""
+    muted: str = ""
+    is_advert: bool = False
+    section: str = ""
     continues: StoredStory | None = None
     told: str = ""
     """What earlier digests said of it."""
@@ -53,15 +68,18 @@ class Candidate:
 
 
 class StoryPool:
-    """One space of texts: the items first, then recent stories, ratings and topics."""
+    """One space of texts: the items first, then recent stories, ratings, topics and muted subjects."""
 
-    def __init__(self, run: Run, items: list[Item], ratings: list[Rating], topics: list[str]) -> None:
-        self.items, self.ratings, self.topics, self.model = items, ratings, topics, run.model
+    def __init__(
+        self, run: Run, items: list[Item], ratings: list[Rating], topics: Sequence[str] = (), muted: Sequence[str] = ()
+    ) -> None:
+        self.items, self.ratings, self.model, self._now = items, ratings, run.model, run.now
+        self.topics, self.muted, subjects = list(topics), list(muted), [*topics, *muted]
         self.past = memory.recently_delivered(run.today, DELIVERED_COMPARED)
         self.past += memory.recently_passed(run.today, PASSED_COMPARED)
-        parts = [[item.gist for item in items], [story.gist for story in self.past], [r.gist for r in ratings], topics]
+        parts = [[one.gist for one in part] for part in (items, self.past, ratings)] + [subjects]
         ends = np.cumsum([len(part) for part in parts])
-        self.past_rows, self.rating_rows, self.topic_rows = (np.arange(*ends[at : at + 2]) for at in range(3))
+        self.past_rows, self.rating_rows, subject_rows = (np.arange(*ends[at : at + 2]) for at in range(3))
         run.stage(f"Comparing {len(items):,} new items")
         vectors = None
         if len(items) <= MOST_EMBEDDED:
@@ -70,10 +88,19 @@ class StoryPool:
         elif not run.model.off:
             run.hint(f"With more than {MOST_EMBEDDED:,} new items, stories were grouped and ranked by words alone.")
         self.texts = Texts([text for part in parts for text in part], vectors)
+        self.nearness = {
+            subject: nearness(self.texts, items, subject, row)
+            for subject, row in zip(subjects, subject_rows, strict=True)
+        }
 
     def candidates(self) -> list[Candidate]:
-        stories = [self._best_first(rows) for rows in group(self.texts, len(self.items))]
-        return [Candidate(rows, [self.items[row] for row in rows]) for rows in stories]
+        return [self.candidate(rows) for rows in group(self.texts, len(self.items))]
+
+    def candidate(self, rows: list[int]) -> Candidate:
+        """From a story's items, the most typical first."""
+        lead = self._lead(rows[: max(TYPICAL, len(rows) // 2)]) if len(rows) > 1 else rows[0]
+        rows = [lead, *(row for row in rows if row != lead)]
+        return Candidate(rows, [self.items[row] for row in rows])
 
     def same_event(self, candidates: list[Candidate], columns: Indexes) -> Matrix:
         """Whether each story is about the same event as each of `columns`."""
@@ -83,14 +110,16 @@ class StoryPool:
         """Whether each story is the same kind of thing as each of `columns`, which meaning tells better than words."""
         return _averaged(candidates, lambda rows: self.texts.likeness(rows, columns, TASTE_EMBEDDING_SHARE))
 
-    def _best_first(self, rows: list[int]) -> list[int]:
-        """Of the most typical items, one with a whole headline and a link leads."""
-        lead = min(rows[:5], key=lambda row: (self.items[row].title.endswith(("...", "…")), not self.items[row].link))
-        return [lead, *(row for row in rows if row != lead)]
+    def _lead(self, typical: list[int]) -> int:
+        """Of those that tell the story's latest state, the most typical with a whole headline and a link."""
+        times = {row: time for row in typical if (time := self.items[row].published) and time < self._now + SAME_STATE}
+        newest = max(times.values(), default=self._now)
+        latest = [row for row in typical if newest - times.get(row, newest) <= SAME_STATE][:TYPICAL]
+        return min(latest, key=lambda row: (self.items[row].title.endswith(("...", "…")), not self.items[row].link))
 
     def _embed(self, run: Run, gists: list[str], standing: list[str]) -> Matrix:
         """Only ratings and topics are worth caching. Recent stories bring their own vectors."""
-        fresh = run.model.embed(gists, cache=False)
+        fresh = run.model.embed([shorten(gist, EMBEDDED_CHARS) for gist in gists], cache=False)
         past = np.zeros((len(self.past), fresh.shape[1]), dtype=np.float32)
         missing = []
         for row, story in enumerate(self.past):

@@ -19,6 +19,11 @@ class Article(BaseModel):
     url: str
 
 
+class Quotation(BaseModel):
+    text: str
+    url: str
+
+
 class Story(BaseModel):
     key: str
     """Its checkboxes are `more:KEY`, `less:KEY` and `follow:KEY`."""
@@ -27,6 +32,9 @@ class Story(BaseModel):
     quote: str = ""
     """The article's own words, which the summary was checked against."""
     quote_url: str = ""
+    further_quotes: list[Quotation] = []
+    section: str = ""
+    """The topic or other heading that it stands under. Empty where the digest has none, and for a mere listing."""
     why: str
     links: list[str]
     articles: list[Article]
@@ -64,7 +72,10 @@ class DigestReport(Report):
 
     def blocks(self) -> list[Block]:
         blocks: list[Block] = [Heading(f"Digest for {self.date:%A}, {self.date.day} {self.date:%B %Y}", 1)]
-        if not self.stories:
+        if self.headlines and not self.stories:
+            new = f"{plural(self.items_new, 'new item')}{f' at {self.time}' if self.earlier else ''}"
+            blocks.append(Paragraph(f"No story for you among {new}. The nearest headlines are below."))
+        elif not self.stories:
             again = f" at {self.time}" if self.earlier else ""
             blocks.append(Paragraph(f"Nothing new{again}. {self._nothing_because()}"))
         else:
@@ -75,15 +86,19 @@ class DigestReport(Report):
             blocks.append(Paragraph(f"Added below at {self.time}: {found}." if self.earlier else f"{found}."))
         latest = Part(time=self.time, stories=self.stories, headlines=self.headlines)
         for number, part in enumerate([*self.earlier, latest]):
-            if number and part.stories:
+            if number and (part.stories or part.headlines):
                 blocks.append(Heading(f"Added at {part.time}", 1))
-            for story in part.stories:
-                blocks += _story_blocks(story)
+            for heading, stories in by_section(part.stories).items():
+                blocks += [Heading(heading)] if heading else []
+                for story in stories:
+                    blocks += _story_blocks(story, 3 if heading else 2)
             if part.headlines:
                 blocks += [Heading("Further headlines"), Bullets([_headline(story) for story in part.headlines])]
         return blocks
 
     def _nothing_because(self) -> str:
+        if self.stories_found:
+            return f"{plural(self.items_new, 'item')} had only adverts, or what you muted or disliked."
         if self.items_new:
             return f"{plural(self.items_new, 'item')} only repeated earlier stories."
         return f"{plural(self.items_read, 'item')} read, all seen before." if self.items_read else "No items were read."
@@ -93,9 +108,18 @@ def file_stem(day: datetime.date) -> str:
     return f"digest_{day:%Y%m%d}"
 
 
-def _story_blocks(story: Story) -> list[Block]:
+def by_section(stories: list[Story]) -> dict[str, list[Story]]:
+    """Under their headings, in the order of each heading's best story. Without any heading, all are under ""."""
+    otherwise = "Other stories" if any(story.section for story in stories) else ""
+    sections: dict[str, list[Story]] = {}
+    for story in stories:
+        sections.setdefault(story.section[:1].upper() + story.section[1:] or otherwise, []).append(story)
+    return sections
+
+
+def _story_blocks(story: Story, level: int) -> list[Block]:
     lead, *others = story.articles
-    blocks: list[Block] = [Heading(story.title)]
+    blocks: list[Block] = [Heading(story.title, level)]
     if story.summary:
         blocks.append(Quote(story.summary) if story.summary in story.quote else Paragraph(story.summary))
     # Other headlines add angles, and show up an item that does not belong.

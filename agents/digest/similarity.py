@@ -57,8 +57,10 @@ NAME_WEIGHT = 2.5  # look-alike events share their verbs; who and where tells th
 OTHER_NAMES = 0.5  # what is left of the likeness of two texts that both have names, and share none
 COMMON_TEXTS = 20  # a word is hardly less telling for being in this many texts: that may be one big story
 EMBEDDING_SHARE = 0.33
+# A bare headline has few words to go by, so meaning counts for more. Squared, a loose likeness counts for little.
+HEADLINE_WORDS, HEADLINE_MEANING = 0.5, 0.8
 # The likeness that makes two headlines one story, and what is added for long texts, which share more by chance.
-BARS_WITH_EMBEDDINGS = (0.12, 0.2)
+BARS_WITH_EMBEDDINGS = (0.07, 0.25)
 BARS_BY_WORDS = (0.08, 0.13)
 # Two lone texts must clear their bar by this much: one shared word can lift two headlines over it.
 HEADLINE_MARGIN, LONG_MARGIN = 0.2, 0.06
@@ -87,9 +89,10 @@ class Texts:
         self._names = TermMatrix(len(texts), owners[is_name], self._terms[is_name], weights[is_name])
 
         low, rise = BARS_BY_WORDS if vectors is None else BARS_WITH_EMBEDDINGS
-        length = np.clip((self.words.lengths - HEADLINE_TERMS) / (LONG_TERMS - HEADLINE_TERMS), 0, 1)
-        self._bars = (low + rise * length).astype(np.float32)
-        self.margins: Matrix = (HEADLINE_MARGIN + (LONG_MARGIN - HEADLINE_MARGIN) * length).astype(np.float32)
+        length = (self.words.lengths - HEADLINE_TERMS) / (LONG_TERMS - HEADLINE_TERMS)
+        self._length = np.clip(length, 0, 1).astype(np.float32)
+        self.bars: Matrix = low + rise * self._length
+        self.margins: Matrix = HEADLINE_MARGIN + (LONG_MARGIN - HEADLINE_MARGIN) * self._length
 
     def likeness(self, rows: Indexes, columns: Indexes, embedding_share: float = EMBEDDING_SHARE) -> Matrix:
         """From 0 (nothing in common) to 1 (the same), for each of `rows` against each of `columns`."""
@@ -101,17 +104,25 @@ class Texts:
 
     def same_event(self, rows: Indexes, columns: Indexes) -> Matrix:
         """Above zero where two texts are more likely than not about the same event."""
-        alike = self.likeness(rows, columns)
+        alike = self.words.products(rows, columns)
+        if self.vectors is not None:
+            across = self.vectors[columns].T
+            for start in range(0, len(rows), ROWS_AT_ONCE):
+                some, words = rows[start : start + ROWS_AT_ONCE], alike[start : start + ROWS_AT_ONCE]
+                cosines, length = self.vectors[some] @ across, (self._length[some, None] + self._length[columns]) / 2
+                as_headlines = HEADLINE_WORDS * words + HEADLINE_MEANING * np.maximum(cosines, 0) ** 2
+                as_long_texts = (1 - EMBEDDING_SHARE) * words + EMBEDDING_SHARE * cosines
+                words[:] = (1 - length) * as_headlines + length * as_long_texts
         has_names = self._names.lengths > 0
         apart = (self._names.products(rows, columns) == 0) & has_names[rows, None] & has_names[columns]
         np.multiply(alike, OTHER_NAMES, out=alike, where=apart)
-        alike -= self._bars[rows, None] / 2
-        alike -= self._bars[columns] / 2
+        alike -= self.bars[rows, None] / 2
+        alike -= self.bars[columns] / 2
         return alike
 
     def covering(self, wanted: Sequence[str]) -> Weights:
         """For each text, the share of the wanted terms that it has."""
-        counts = np.bincount(self._owners[self._among(wanted)], minlength=len(self._bars))
+        counts = np.bincount(self._owners[self._among(wanted)], minlength=len(self.bars))
         return counts / np.float64(max(1, len(set(wanted))))
 
     def _among(self, wanted: Iterable[str]) -> NDArray[np.bool_]:

@@ -1,110 +1,138 @@
-"""One or two checked sentences for each top story, from the article itself."""
+"""Two or three checked sentences for each top story, from its articles."""
 
 import re
-from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
+from itertools import pairwise
 from threading import Lock
 
-from agents.digest.feed_fields import paragraphs
-from agents.digest.items import Item
-from agents.digest.passages import best_passage
+from agents.digest.passages import DEBRIS, Sentence, runs_of
 from agents.digest.pool import Candidate
-from tools.evidence.claims import is_supported
+from agents.digest.reading import Excerpt, read
+from agents.digest.report import Quotation
+from tools.evidence.claims import backing_quotes
+from tools.evidence.language import is_english
+from tools.evidence.passages import Document, Passage, word_count
+from tools.evidence.retelling import whole_sentences
 from tools.evidence.terms import terms
 from tools.model.client import Model
 from tools.model.errors import ModelError
 from tools.model.prompts import prompt
 from tools.model.small.catalog import RANKER
 from tools.run import Run
-from tools.text import one_line, sentences, shorten
-from tools.web.http import FetchError
+from tools.text import one_line, sentences
 
-ARTICLES_TRIED = 2
-WHOLE_ARTICLE = 1500  # characters; a feed that gives as much spares the request
-SHORT_ENOUGH = 170  # a passage this short is its own summary
-QUOTED_CHARS = 280
-REPLY_TOKENS = 70
-NEW_TERMS = 3  # a summary says at least this much that the headline does not
-_MEDIA = re.compile(r"\.(?:mp[34]|m4[av]|ogg|opus|wav|mov|webm|zip|jpe?g|png|gif)(?:\?|$)", re.IGNORECASE)
+SHORT_ENOUGH = 170  # characters; a passage this short is its own summary
+MOST_SENTENCES, ENOUGH_WORDS, MOST_WORDS = 3, 40, 75
+REPLY_TOKENS = 90
+TOKENS_SHARE = 0.8  # of the evidence for one answer: all that a story may cost, its checks included
+NEW_TERMS = 3  # a sentence says at least this much that the headline and the others do not
+REPEATS = 0.5  # the share of a quote's words that, said already, makes it a repeat
+_LIST_MARKS = re.compile(r"\*\*|^\s*(?:[-*•]|\d[.)]|\w+:)\s+", re.MULTILINE)
+_FINISHED = re.compile(r"[.!。][\"”’)]?$")
 
 
 @dataclass(frozen=True)
 class Summary:
     text: str = ""
-    quote: str = ""
-    url: str = ""
-
-
-@dataclass(frozen=True)
-class _Reading:
-    item: Item
-    passage: list[str]
-    failure: str = ""
+    quotes: list[Quotation] = field(default_factory=list)
 
 
 def summarise(run: Run, candidates: list[Candidate]) -> list[Summary]:
     """Later articles are fetched while the model works on the first."""
     summaries, unread = [], []
-    one_at_a_time = Lock()
-
-    def passage_of(item: Item, text: str, told: str) -> list[str]:
-        with one_at_a_time:  # Or each thread would load the ranker for itself.
-            return best_passage(text, item.title, item.gist, run.model, told)
-
     with ThreadPoolExecutor(8) as pool:
-        for reading in run.track(pool.map(partial(_read, passage_of), candidates), "Summarising", len(candidates)):
-            text = _condense(run.model, reading.item.title, reading.passage)
-            summaries.append(Summary(text, " ".join(reading.passage), reading.item.link if text else ""))
-            if reading.failure:
-                unread.append(reading.item.outlet)
+        readings = run.track(
+            pool.map(partial(read, model=run.model, models_lock=Lock()), candidates), "Summarising", len(candidates)
+        )
+        for reading, candidate in zip(readings, candidates, strict=True):
+            quotes = [
+                Quotation(text=text, url=one.item.link) for one in reading.excerpts for text in runs_of(one.sentences)
+            ]
+            text = _summary(run.model, candidate.lead.title, reading.excerpts) if quotes else ""
+            summaries.append(Summary(text, quotes))
+            unread += [reading.unread] if reading.unread else []
     if unread:
         run.hint(f"Articles from {', '.join(dict.fromkeys(unread))} could not be read, so the feed's words stand in.")
     return summaries
 
 
-def _read(passage_of: Callable[[Item, str, str], list[str]], candidate: Candidate) -> _Reading:
-    failure = ""
-    for item in candidate.items[:ARTICLES_TRIED]:
-        body = "\n".join(paragraphs(item.body))
-        try:
-            if passage := passage_of(item, _page_text(item) if len(body) < WHOLE_ARTICLE else body, candidate.told):
-                return _Reading(item, passage)
-        except FetchError as error:
-            failure = str(error)
-    for item in candidate.items[:10]:
-        if passage := passage_of(item, "\n".join(paragraphs(item.body)), candidate.told):
-            return _Reading(item, passage, failure)
-    lead = candidate.lead
-    blurb = lead.summary or shorten(" ".join(paragraphs(lead.body)), QUOTED_CHARS)
-    is_news = len(set(terms(blurb)) - set(terms(f"{lead.title} {candidate.told}"))) > 1
-    return _Reading(lead, [blurb] if is_news else [], failure)
-
-
-def _page_text(item: Item) -> str:
-    if not (item.link and item.has_page) or _MEDIA.search(item.link):
-        return ""
-    from tools.web.pages import fetch_page
-
-    return fetch_page(item.link, origin=item.origin).text
-
-
-def _condense(model: Model, title: str, passage: list[str]) -> str:
-    quote = " ".join(passage)
-    if len(quote) <= SHORT_ENOUGH:
-        return quote
-    own_words = " ".join(passage[:2]) if len(" ".join(passage[:2])) <= QUOTED_CHARS else passage[0]
-    if not model.small(RANKER):  # Without the small models, no rewording could pass the check.
-        return own_words
-    question = prompt(__file__, "summary", passage=quote)
+def _summary(model: Model, title: str, excerpts: list[Excerpt]) -> str:
+    source = "\n\n".join(excerpt.text for excerpt in excerpts)
+    # Without the small models, or in another language, hardly any rewording could pass the check.
+    if len(source) <= SHORT_ENOUGH or not (model.small(RANKER) and is_english(source)):
+        return _own_words(excerpts[0])
+    last_token = model.usage.tokens + TOKENS_SHARE * model.budget.evidence
     try:
-        reply = model.ask(question, max_tokens=REPLY_TOKENS, stop=["\n"])
+        reply = model.ask(prompt(__file__, "summary", title=title, text=source), max_tokens=REPLY_TOKENS)
     except ModelError:
-        return own_words
-    whole = [sentence for sentence in sentences(one_line(reply))[:2] if re.search(r"[.!。][\"”’)]?$", sentence)]
-    written = " ".join(whole)
-    says_more = len(set(terms(written)) - set(terms(title))) >= NEW_TERMS
-    is_kept = says_more and is_supported(written, f"{title}\n{quote}", model)
-    model.count(is_kept)
-    return written if is_kept else own_words
+        return _own_words(excerpts[0])
+    written = _telling([one_line(one) for one in sentences(_LIST_MARKS.sub("", reply))], title)
+    passed = _checked(written, excerpts, model, last_token)
+    for sentence in written:
+        model.count(sentence in passed)
+    return _mended(written, passed, title, excerpts[0]) if passed else _own_words(excerpts[0])
+
+
+def _telling(written: list[str], title: str) -> list[str]:
+    """The first few whole sentences that each add something."""
+    kept: list[str] = []
+    for sentence in filter(_FINISHED.search, written):
+        is_news = len(set(terms(sentence)) - set(terms(" ".join([title, *kept])))) >= NEW_TERMS
+        if is_news and (len(kept) < 2 or word_count(" ".join([*kept, sentence])) <= MOST_WORDS):
+            kept.append(sentence)
+    return kept[:MOST_SENTENCES]
+
+
+def _checked(written: list[str], excerpts: list[Excerpt], model: Model, last_token: float) -> set[str]:
+    """Those that pass. The tokens may not last for the chat model's opinion of each, so doubtful ones have it first."""
+    passages = [
+        # With the sentence before it, which says who "she" is.
+        Passage(" ".join(sentence.text for sentence in pair if sentence), Document(excerpt.item.title, excerpt.text))
+        for excerpt in excerpts
+        for pair in pairwise([None, *excerpt.sentences])
+    ]
+    doubtful_first = sorted(written, key=lambda one: bool(backing_quotes(one, passages, model, spare_tokens=0)))
+    return {one for one in doubtful_first if backing_quotes(one, passages, model, last_token - model.usage.tokens)}
+
+
+def _mended(written: list[str], passed: set[str], title: str, excerpt: Excerpt) -> str:
+    """A sentence that failed gives way to the article's own, in quotation marks, unless the others tell enough."""
+    told = {place: sentence for place, sentence in enumerate(written) if sentence in passed}
+    for place, sentence in enumerate(written):
+        so_far = " ".join(told.values())
+        is_needed = place == 0 or len(told) < 2 or word_count(so_far) < ENOUGH_WORDS
+        if place not in told and is_needed and (quote := _stand_in(sentence, excerpt, title, so_far)):
+            told[place] = f"“{quote}”"
+    # Without its opening, the rest would not say whom it is about.
+    return " ".join(told[place] for place in sorted(told)) if 0 in told else _own_words(excerpt)
+
+
+def _stand_in(failed: str, excerpt: Excerpt, title: str, told: str) -> str:
+    """The article's best sentence on what the failed one was about, among those that say something new."""
+    meant, said = set(terms(failed)), set(terms(told))
+
+    def fits(sentence: Sentence) -> bool:
+        own = set(terms(sentence.text))
+        is_whole = whole_sentences(Passage(sentence.text, Document("", ""))) and sentence.text[0] not in "\"“'‘"
+        is_new = len(own & said) < REPEATS * len(own) and len(own - said - set(terms(title))) >= NEW_TERMS
+        is_short = word_count(f"{told} {sentence.text}") <= MOST_WORDS
+        return bool(is_whole) and is_new and is_short and sentence.worth >= DEBRIS and len(own & meant) >= NEW_TERMS
+
+    def merit(sentence: Sentence) -> float:
+        return sentence.worth + len(meant.intersection(terms(sentence.text))) / len(meant)
+
+    best = max(filter(fits, excerpt.sentences), key=merit, default=None)
+    return best.text if best else ""
+
+
+def _own_words(excerpt: Excerpt) -> str:
+    """The passage's opening, as far as it runs on without a gap."""
+    opening = excerpt.sentences[:1]
+    for sentence in excerpt.sentences[1:MOST_SENTENCES]:
+        so_far = word_count(runs_of(opening)[0])
+        if sentence.worth < DEBRIS or so_far >= ENOUGH_WORDS or so_far + word_count(sentence.text) > MOST_WORDS:
+            break
+        opening.append(sentence)
+    return runs_of(opening)[0]

@@ -15,7 +15,7 @@ from tools.model.current import current_model
 from tools.model.errors import ModelError
 from tools.model.prompts import prompt
 from tools.model.small.catalog import ENTAILMENT
-from tools.model.tokens import estimate_tokens
+from tools.model.tokens import TEMPLATE_TOKENS, estimate_tokens
 from tools.text import sentences
 
 ENOUGH_SUPPORT = 0.5
@@ -48,8 +48,13 @@ def support(claim: str, source: str, model: Model | None = None) -> float:
     return weakest
 
 
-def backing_quotes(claim: str, passages: Sequence[Passage], model: Model) -> list[Passage]:
-    """The sentences that bear a one-sentence claim out, alone or amid their passage. Empty if none do."""
+def backing_quotes(
+    claim: str, passages: Sequence[Passage], model: Model, spare_tokens: float = math.inf
+) -> list[Passage]:
+    """The sentences that bear a one-sentence claim out, alone or amid their passage. Empty if none do.
+
+    Where the chat model's opinion would cost more than `spare_tokens`, the entailment model must be sure alone.
+    """
     quotes = closest_sentences(claim, passages, fewest_new=2)
     if not quotes:
         return []
@@ -60,7 +65,7 @@ def backing_quotes(claim: str, passages: Sequence[Passage], model: Model) -> lis
     ]
     if premises and not reworded_sentences(claim, premises[0]):
         return quotes
-    return quotes if _follows(claim, premises, model) >= ENOUGH_SUPPORT else []
+    return quotes if _follows(claim, premises, model, spare_tokens) >= ENOUGH_SUPPORT else []
 
 
 def agreement(
@@ -100,7 +105,7 @@ def log_odds(chance: float) -> float:
     return math.log((chance + 1e-5) / (1 - chance + 1e-5))
 
 
-def _follows(claim: str, premises: list[str], model: Model) -> float:
+def _follows(claim: str, premises: list[str], model: Model, spare_tokens: float = math.inf) -> float:
     """From the premise that suits it best."""
     if not premises or estimate_tokens(claim) > LONGEST_SENTENCE_TOKENS:
         return 0.0
@@ -110,10 +115,11 @@ def _follows(claim: str, premises: list[str], model: Model) -> float:
     (odds, _), premise = max(zip(judged, claims, strict=True))
     odds, said = odds if is_english(premise) else min(odds, FOREIGN_ODDS), set(terms(claims[premise]))
     total = odds - NEW_WORDS_COST * len(said - set(terms(premise))) / max(len(said), 1) - NEEDED
-    if odds > 0 and total + SUREST_YES >= 0:  # Else the slower model's opinion could change nothing.
+    question = prompt(__file__, "supported", premise=premise, claim=claim)
+    is_affordable = estimate_tokens(question) + TEMPLATE_TOKENS / 2 <= spare_tokens  # Both figures err high.
+    if is_affordable and odds > 0 and total + SUREST_YES >= 0:  # Else the slower model's opinion could change nothing.
         with suppress(ModelError):
-            yes = model.chance_of_yes(prompt(__file__, "supported", premise=premise, claim=claim))
-            total += min(SUREST_YES, log_odds(yes))
+            total += min(SUREST_YES, log_odds(model.chance_of_yes(question)))
     return 1 / (1 + math.exp(-total))
 
 

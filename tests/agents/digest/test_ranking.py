@@ -8,8 +8,11 @@ from hypothesis import strategies as st
 
 from agents.digest import grouping
 from agents.digest.items import Item
-from agents.digest.personal_matches import match_subjects
+from agents.digest.judging import Judge
+from agents.digest.personal_matches import Concerns
 from agents.digest.similarity import Texts
+from agents.runner.catalog import load_settings
+from tools.model.client import Model
 
 QUAKES = [
     "Earthquake of magnitude 6.1 strikes off Sumatra, Indonesia",
@@ -43,11 +46,12 @@ def test_real_embeddings_group_and_rank(desk, ollama):
     assert sorted(len(story["links"]) for story in data["stories"]) == [1, 1, 2, 2]
 
 
-def test_real_embeddings_put_an_advert_last(desk, ollama):
-    titles = ["This air fryer is on sale at a big discount", "EU strikes trade deals on steel and cars", *NEXT]
-    desk.publish(*[desk.entry(str(n), title) for n, title in enumerate(titles)])
-    assert desk.titles("--date", "2024-03-03")[0] == titles[0]
-    assert desk.titles(model=True)[-1] == titles[0]
+def test_two_close_knit_stories_are_not_joined_by_one_word():
+    stories = [[f"American {what} {word}" for word in "abcd"] for what in ("Eagle profit falls", "Airlines ends pact")]
+    same = np.array([[1, 0.3], [0.3, 1]], np.float32)
+    vectors = np.repeat(np.linalg.cholesky(same), 4, axis=0)
+    found = grouping.group(Texts(stories[0] + stories[1], vectors), 8)
+    assert sorted(map(sorted, found)) == [[0, 1, 2, 3], [4, 5, 6, 7]]
 
 
 @given(st.lists(st.lists(st.sampled_from(["Kew", "otter", "bridge", "the", "7", "河川"])).map(" ".join), min_size=1))
@@ -91,7 +95,6 @@ def test_topics_are_searched_and_private_texts_are_matched_locally(desk, site, h
         "Otters": "On your topic “otters”",
         "Zendesk": "Touches your task “Renew the secretive Zendesk contract”",
         "Chipmaker": "Touches your ticker NVDA",
-        "Bakery": "New in your feeds",
     }
     assert "secretive" not in str([(visit.query, visit.body) for visit in site.requests + scripted.site.requests])
 
@@ -99,10 +102,7 @@ def test_topics_are_searched_and_private_texts_are_matched_locally(desk, site, h
 def test_a_topic_is_known_by_its_initials(desk):
     desk.settings(digest={"topics": ["artificial intelligence"], "sources": []})
     publish(desk, ["Air fares rise again", "Lawmakers agree on AI rules"])
-    assert [story["why"] for story in desk.run()["stories"]] == [
-        "On your topic “artificial intelligence”",
-        "New in your feeds",
-    ]
+    assert [story["why"] for story in desk.run()["stories"]] == ["On your topic “artificial intelligence”"]
 
 
 def test_a_story_that_touches_todays_meeting_is_marked(desk, home):
@@ -127,7 +127,10 @@ def test_a_story_that_touches_todays_meeting_is_marked(desk, home):
     ],
 )
 def test_what_touches_a_task(subject, headline, touches):
-    assert bool(match_subjects([("your task", subject)], [Item(headline)])) is touches
+    concerns = Concerns([Item(headline)], [("your task", subject)], [])
+    judge, no_judge = (Judge(Model("digest", load_settings(), private=False, off=off)) for off in (False, True))
+    assert bool(concerns.confirmed(0, judge)) is touches
+    assert touches or not concerns.confirmed(0, no_judge)
 
 
 @pytest.mark.parametrize("rehearsed", [[], ["--date", str(TODAY)]])
@@ -136,7 +139,8 @@ def test_ticks_teach_the_next_run(desk, rehearsed):
     for story, kind in zip(desk.run(*rehearsed, day=TODAY)["stories"], ("more", "less"), strict=True):
         desk.tick(story, kind, "X")
     publish(desk, NEXT)
-    assert desk.titles(day=TODAY + timedelta(days=1)) == NEXT[::-1]
+    assert desk.titles("--all", "--date", TODAY + timedelta(days=1)) == NEXT[::-1]
+    assert desk.titles(day=TODAY + timedelta(days=1)) == NEXT[:0:-1]
 
 
 def test_rate_taste_and_reset(desk, cli):

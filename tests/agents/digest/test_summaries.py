@@ -1,10 +1,14 @@
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
-from agents.digest.passages import best_passage
+from agents.digest.items import Item
+from agents.digest.passages import best_passage, runs_of
 from agents.runner.catalog import load_settings
 from tools.model.client import Model
 from tools.model.small import encoder
 from tools.model.small.catalog import ENTAILMENT, RANKER
+from tools.text import one_line
 
 TITLE = "Harbour bridge to close for repairs"
 LEAD = "The harbour bridge will close on 12 May for six weeks of repairs to its rusted cables, the city council said."
@@ -12,23 +16,53 @@ SECOND = "Ferries will run every ten minutes while the bridge is shut, and buses
 PAGE = f"<html><article><h1>{TITLE}</h1><p>Sign up for our newsletter today.</p><p>{LEAD}</p><p>{SECOND}</p></article>"
 
 
+TRUE = "The harbour bridge will close on 12 May for six weeks, the city council said."
+FERRIES = "Ferries will run every ten minutes while the bridge is shut."
+
+
 @pytest.mark.parametrize(
-    ("reply", "kept"),
+    ("reply", "summary", "kept", "failed"),
     [
-        ("The harbour bridge will close on 12 May for six weeks, the city council said.", True),
-        ("The harbour bridge will close on 19 June for six weeks, the city council said.", False),
-        ("The harbour bridge will close for repairs.", False),
-        ("The harbour bridge will close on 12 May for six weeks of", False),
+        (f"{TRUE} {FERRIES}", f"{TRUE} {FERRIES}", 2, 0),
+        (f"Here it is:\n1. {TRUE}\n2. **{FERRIES}**", f"{TRUE} {FERRIES}", 2, 0),
+        (f"{TRUE.replace('12 May', '19 June')} {FERRIES}", f"“{LEAD}” {FERRIES}", 1, 1),
+        (f"{TRUE} Ferries and buses will not run while the bridge is shut.", f"{TRUE} “{SECOND}”", 1, 1),
+        (TRUE.replace("six", "nine"), f"{LEAD} {SECOND}", 0, 1),
+        ("The harbour bridge will close for repairs.", f"{LEAD} {SECOND}", 0, 0),
+        ("The harbour bridge will close on 12 May for six weeks of", f"{LEAD} {SECOND}", 0, 0),
     ],
 )
-def test_a_sentence_is_checked_against_the_article(desk, site, scripted, reply, kept):
+def test_each_sentence_is_checked_against_the_article(desk, site, scripted, reply, summary, kept, failed):
     site.add("/bridge", PAGE)
     desk.publish(desk.entry("bridge", TITLE))
     scripted.reply(reply)
     data = desk.run(model=True)
-    assert data["stories"][0]["summary"] == (reply if kept else f"{LEAD} {SECOND}")
-    assert data["stories"][0]["quote"] == f"{LEAD} {SECOND}"
-    assert (data["model"]["kept"], data["model"]["replaced"]) == (kept, not kept)
+    assert (data["stories"][0]["summary"], data["stories"][0]["quote"]) == (summary, f"{LEAD} {SECOND}")
+    assert (data["model"]["kept"], data["model"]["replaced"]) == (kept, failed)
+
+
+def test_no_opinion_is_asked_once_a_storys_tokens_are_spent(desk, scripted):
+    desk.publish(desk.entry("bridge", TITLE, f"{LEAD} {SECOND}"))
+    scripted.reply(scripted.events({"response": FERRIES}, {"done": True, "prompt_eval_count": 560, "eval_count": 20}))
+    data = desk.run(model=True)
+    assert (data["stories"][0]["summary"], scripted.opinions) == (FERRIES, [])
+
+
+def test_a_summary_tells_the_latest_state_from_two_articles(desk, site, scripted):
+    plan = "The city council may close the harbour bridge in spring if its rusted cables need repairs."
+    cost = "The repairs to the harbour bridge will cost 4 million euros, paid from tolls."
+    for name, text, day in [("old", plan, "01"), ("new", LEAD, "04"), ("cost", cost, "04")]:
+        site.add(f"/{name}", f"<article><p>{text}</p></article>")
+        desk.publish(desk.entry(name, f"{TITLE} ({name})", pubDate=f"2024-03-{day}"), outlet=name)
+    scripted.reply(f"{TRUE} The repairs will cost 4 million euros.")
+    (story,) = desk.run(model=True)["stories"]
+    assert story["summary"] == f"{TRUE} The repairs will cost 4 million euros."
+    assert {story["quote"], *(quote["text"] for quote in story["further_quotes"])} == {LEAD, cost}
+    assert "(old)" not in story["title"] and plan not in scripted.requests[0]["prompt"]
+
+
+def passage(text, model):
+    return [sentence.text for sentence in best_passage(text, Item(TITLE), model, 200)]
 
 
 def test_a_dead_model_is_named_and_the_digest_arrives(desk):
@@ -75,22 +109,34 @@ def test_a_feed_cannot_tick_a_box(desk, cli):
 )
 def test_the_passage_is_the_news_and_not_what_surrounds_it(scripted, off, debris):
     model = Model("digest", load_settings(), private=False, off=off)
-    assert best_passage(f"{debris}\n{LEAD}\n{SECOND}\n{debris}", TITLE, TITLE, model) == [LEAD, SECOND]
-    assert best_passage(debris, TITLE, TITLE, model) == []
+    assert passage(f"{debris}\n{LEAD}\n{SECOND}\n{debris}", model) == [LEAD, SECOND]
+    assert passage(debris, model) == []
 
 
-def test_the_passage_grows_with_the_budget(scripted, monkeypatch):
-    def length():
-        return len(
-            best_passage(
-                " ".join([LEAD, *[SECOND] * 20]), TITLE, TITLE, Model("digest", load_settings(), private=False)
-            )
-        )
+def test_a_features_passage_starts_at_its_point(scripted):
+    scene = "Gulls wheeled overhead as Ines Moreau unwrapped her sandwich.\nIt had been a long and chilly morning."
+    text = f"{scene}\n{LEAD}\n{SECOND}\nEngineers found that a third of the bridge's cables had rusted through."
+    assert passage(text, Model("digest", load_settings(), private=False))[:2] == [LEAD, SECOND]
 
-    monkeypatch.setenv("LLM_EVIDENCE_TOKENS", "750")
-    usual = length()
-    monkeypatch.setenv("LLM_EVIDENCE_TOKENS", "1500")
-    assert length() > usual > 1
+
+def test_the_passage_grows_with_the_budget(desk, site, scripted, monkeypatch):
+    more = "".join(f"<p>Cable {n} of the harbour bridge needs repairs before the winter.</p>" for n in range(40))
+    site.add("/bridge", PAGE.replace("</article>", more))
+    desk.publish(desk.entry("bridge", TITLE))
+    for tokens in ("750", "1500"):
+        monkeypatch.setenv("LLM_EVIDENCE_TOKENS", tokens)
+        desk.run("--date", "2024-03-04", model=True)
+    usual, larger = (len(request["prompt"]) for request in scripted.requests)
+    assert larger > 1.3 * usual
+
+
+@given(
+    st.lists(st.sampled_from([LEAD, SECOND, TRUE, FERRIES, "Advert", "Is it?", "\n", "Sign up today for free news."]))
+)
+def test_a_quote_stands_in_its_article_word_for_word(pieces):
+    text = " ".join(pieces)
+    found = best_passage(text, Item(TITLE), Model("digest", load_settings(), private=False, off=True), 100)
+    assert all(run in one_line(text) for run in runs_of(found))
 
 
 def test_the_checking_model_is_not_loaded_without_a_sentence_to_check(desk, scripted, monkeypatch):

@@ -1,0 +1,64 @@
+"""The small models' verdicts on the few stories that may be printed. Nothing here leaves this process."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from statistics import mean
+
+from agents.digest.items import Item
+from tools.evidence.classifier import classify
+from tools.evidence.language import is_english
+from tools.model.client import Model
+from tools.model.small.catalog import EMBEDDER, ENTAILMENT, RANKER, READER
+from tools.text import shorten
+
+HEADLINE_KINDS = Path(__file__).with_name("headline_kinds.txt")
+ADVERT = 0.6
+# In log odds. The ranker is sure where the words agree, and the entailment model knows that a striker is sport.
+SURELY_ABOUT, ABOUT = 2.0, -2.5
+RANKER_SHARE = 0.5
+TOUCHES, DENIED = -3.5, -3.0
+CLAIM_CHARS = 240  # of a story, for the slow entailment model
+
+
+class Judge:
+    """A verdict is None where the models can't give one: they are off or missing, or the text is not English."""
+
+    def __init__(self, model: Model) -> None:
+        self._model, self._ranker = model, model.small(RANKER)
+
+    @property
+    def is_present(self) -> bool:
+        return self._ranker is not None
+
+    def is_about(self, subject: str, item: Item) -> bool | None:
+        if (bears := self._bears(subject, item.gist)) is None:
+            return None
+        return bears >= SURELY_ABOUT or RANKER_SHARE * bears + self._entailed(subject, item) >= ABOUT
+
+    def touches(self, task: str, item: Item) -> bool | None:
+        if (bears := self._bears(task, item.gist)) is None:
+            return None
+        return bears >= TOUCHES and self._entailed(task, item) >= DENIED
+
+    def kinship(self, one: Item, other: Item) -> Iterator[float] | None:
+        """The log odds that each one's text is what the other's headline is about. The first often settles it."""
+        if not (self._ranker and is_english(one.gist) and is_english(other.gist)):
+            return None
+        return (self._bears(asked.title, read.gist) or 0.0 for asked, read in ((one, other), (other, one)))
+
+    def is_advert(self, item: Item) -> bool:
+        """The embedder sees what a headline is about, and the reader its tone. Either alone takes news for adverts."""
+        if not (self._ranker and is_english(item.gist)):
+            return False
+        views = (classify(item.title, HEADLINE_KINDS, self._model, by) for by in (EMBEDDER, READER))
+        return mean(view.get("advert", 0) for view in views) >= ADVERT
+
+    def _bears(self, query: str, text: str) -> float | None:
+        return float(self._ranker.logits([(query, text)])[0, 0]) if self._ranker and is_english(text) else None
+
+    def _entailed(self, subject: str, item: Item) -> float:
+        """Entailment against contradiction: that model calls most true subjects neutral."""
+        if not (checker := self._model.small(ENTAILMENT)):
+            return 0.0
+        [[no, _, yes]] = checker.logits([(shorten(item.gist, CLAIM_CHARS), f"This news is about {subject}.")])
+        return float(yes - no)

@@ -1,0 +1,124 @@
+"""Which stories earn a place, and under which heading. Only those that may be printed are judged."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from agents.digest.continuity import connect
+from agents.digest.judging import Judge
+from agents.digest.personal_matches import Concerns
+from agents.digest.pool import Candidate, StoryPool
+from agents.digest.ranking import CONCERN, TOPIC, VARIED, rank, varied
+from agents.digest.settling import settle
+from agents.digest.subjects import is_surely_near
+
+FOR_YOU, BIG_NEWS = "For you", "Big news"
+FURTHER_HEADLINES = 10
+SPARE = 1.5  # times the stories wanted are sought, to choose among
+MOST_MISSES = 30  # so many stories turn out to be on no topic before the search ends
+SUBJECTS_JUDGED = 2  # of the nearest to a story
+SECOND_SUBJECT = 0.3  # the nearness that any but the nearest needs
+CONFIRMED = 0.6  # the least nearness that a story counts as having, once it is judged to be on a topic
+MANY_OUTLETS, MANY_ITEMS = 3, 4
+# Of the places: what big news is sure of, and what it may fill.
+BIG_KEPT, BIG_MOST = 1 / 5, 1 / 3
+ENOUGH_LIKES = 3  # to know the user's taste by, where there are no topics
+
+
+@dataclass(frozen=True)
+class Selection:
+    top: list[Candidate]
+    further: list[Candidate]
+    """The further headlines, or every other story."""
+    rest: list[Candidate]
+
+
+def select(pool: StoryPool, concerns: Concerns, now: datetime, wanted: int, *, list_all: bool = False) -> Selection:
+    judge = Judge(pool.model)
+    candidates = pool.candidates()
+    if judge.is_present:
+        candidates = settle(pool, rank(pool, candidates, concerns, now), judge)
+    connect(pool, candidates, judge)
+    ranked = rank(pool, candidates, concerns, now)
+    editor = _Editor(pool, concerns, judge, [candidate for candidate in ranked if not candidate.is_repeat])
+    earned = editor.earned(len(ranked) if list_all else round(SPARE * wanted))
+    top = editor.with_big_news(earned, wanted)
+    others = [candidate for candidate in dict.fromkeys(earned + ranked) if candidate not in top]
+    further = editor.headlines(others)
+    if list_all:
+        return Selection(top, sorted(others, key=lambda one: (one.is_repeat, bool(one.muted), one.is_advert)), [])
+    return Selection(top, further, [candidate for candidate in others if candidate not in further])
+
+
+class _Editor:
+    def __init__(self, pool: StoryPool, concerns: Concerns, judge: Judge, news: list[Candidate]) -> None:
+        self._pool, self._concerns, self._judge, self._news = pool, concerns, judge, news
+        self._screened: set[Candidate] = set()
+        self._has_floor = bool(pool.topics) or sum(rating.kind != "less" for rating in pool.ratings) >= ENOUGH_LIKES
+
+    def earned(self, most: int) -> list[Candidate]:
+        """The stories that are for this reader, best first. Before we know the reader, that is any real news."""
+        earned: list[Candidate] = []
+        misses = 0
+        for candidate in self._news[:VARIED] if self._judge.is_present else self._news:
+            if len(earned) >= most:
+                break
+            if not (self._judge.is_present and misses >= MOST_MISSES):
+                self._find_reasons(candidate)
+            is_personal = candidate.follows or candidate.concern or candidate.topic or candidate.liked
+            if not is_personal and (self._has_floor or candidate.is_disliked):
+                misses += any(candidate.nearness.values())
+            elif self._is_printable(candidate):
+                candidate.section = candidate.topic or (FOR_YOU if self._has_floor else "")
+                earned.append(candidate)
+        return varied(self._pool, earned, by_topic=[candidate.topic for candidate in earned])
+
+    def with_big_news(self, earned: list[Candidate], wanted: int) -> list[Candidate]:
+        if not self._has_floor:
+            return earned[:wanted]
+        room = max(int(BIG_KEPT * wanted), min(wanted - len(earned), max(1, int(BIG_MOST * wanted))))
+        is_one_feed = len({candidate.lead.outlet for candidate in self._news}) == 1
+        covered = sorted(self._news, key=lambda one: (-len(one.outlets), -len(one.rows)))
+        big: list[Candidate] = []
+        for one in covered[:VARIED]:
+            is_big = len(one.rows) >= MANY_ITEMS if is_one_feed else len(one.outlets) >= MANY_OUTLETS
+            if len(big) < room and is_big and not one.section and not one.is_disliked and self._is_printable(one):
+                one.section = BIG_NEWS
+                big.append(one)
+        return earned[: wanted - len(big)] + big
+
+    def headlines(self, others: list[Candidate]) -> list[Candidate]:
+        """An advert has a place here only if it is on a topic: some people follow bargains."""
+        found: list[Candidate] = []
+        for one in others[:VARIED]:
+            is_wanted = one.section or not (one.is_repeat or one.is_disliked)
+            if len(found) < FURTHER_HEADLINES and is_wanted and (self._is_printable(one) or one.topic):
+                found += [] if one.muted else [one]
+        return found
+
+    def _find_reasons(self, candidate: Candidate) -> None:
+        """Put verdicts in place of what its score was hoped to be."""
+        if candidate.rows[0] in self._concerns:
+            candidate.concern = self._concerns.confirmed(candidate.rows[0], self._judge)
+            candidate.score -= CONCERN * (not candidate.concern)
+        if topic := self._subject(candidate, self._pool.topics, SECOND_SUBJECT):
+            hoped = max(candidate.nearness[one] for one in self._pool.topics)
+            candidate.topic = topic
+            candidate.score += TOPIC * (max(CONFIRMED, candidate.nearness[topic]) - hoped)
+
+    def _is_printable(self, candidate: Candidate) -> bool:
+        """Following a story overrules a mute."""
+        if candidate not in self._screened:
+            self._screened.add(candidate)
+            candidate.is_advert = self._judge.is_advert(candidate.lead)
+            candidate.muted = "" if candidate.follows else self._subject(candidate, self._pool.muted)
+        return not (candidate.is_advert or candidate.muted)
+
+    def _subject(self, candidate: Candidate, subjects: list[str], least_for_second: float = 0) -> str:
+        """The nearest of them that the story is about."""
+        nearest = sorted(subjects, key=lambda subject: -candidate.nearness[subject])[:SUBJECTS_JUDGED]
+        for place, subject in enumerate(nearest):
+            if (near := candidate.nearness[subject]) > place * least_for_second:
+                verdict = self._judge.is_about(subject, candidate.lead)
+                if verdict or (verdict is None and is_surely_near(self._pool.texts, near)):
+                    return subject
+        return ""

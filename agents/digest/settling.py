@@ -1,0 +1,51 @@
+"""The ranker's second look at the grouping of the stories that may be printed."""
+
+import numpy as np
+
+from agents.digest.judging import Judge
+from agents.digest.pool import Candidate, StoryPool
+
+SETTLED = 40  # of the best stories
+MEMBERS_DOUBTED = 4  # of each story's least typical
+SURE_MEMBER = 0.35
+TYPICAL_COMPARED = 3
+PAIRS_DOUBTED, NEAR_MISS = 40, -0.03
+STRANGER, TWIN = -10.5, 6.0  # the ranker's log odds
+
+
+def settle(pool: StoryPool, ranked: list[Candidate], judge: Judge) -> list[Candidate]:
+    """The stories in much the same order, with strangers put out and halves of one story joined."""
+    stories = [rows for candidate in ranked[:SETTLED] for rows in _without_strangers(pool, candidate.rows, judge)]
+    return [pool.candidate(rows) for rows in _joined(pool, stories, judge)] + ranked[SETTLED:]
+
+
+def _without_strangers(pool: StoryPool, rows: list[int], judge: Judge) -> list[list[int]]:
+    """The story, and each text that was put out of it. Shared names, or a site's stock phrase, can bring one in."""
+    if len(rows) == 1:
+        return [rows]
+    same_event = pool.texts.same_event(np.array(rows), np.array(rows))
+    typical = (same_event.sum(axis=1) - same_event.diagonal()) / (len(rows) - 1)
+    order = np.argsort(-typical, kind="stable").tolist()
+
+    def is_stranger(place: int) -> bool:
+        others = [other for other in order[: TYPICAL_COMPARED + 1] if other != place][:TYPICAL_COMPARED]
+        verdicts = (judge.kinship(pool.items[rows[place]], pool.items[rows[other]]) for other in others)
+        return typical[place] < SURE_MEMBER and all(odds and all(one < STRANGER for one in odds) for odds in verdicts)
+
+    strangers = [rows[place] for place in order[1:][-MEMBERS_DOUBTED:] if is_stranger(place)]
+    return [[rows[place] for place in order if rows[place] not in strangers], *([row] for row in strangers)]
+
+
+def _joined(pool: StoryPool, stories: list[list[int]], judge: Judge) -> list[list[int]]:
+    """Stories are compared by their most typical texts, and each joins one other at most, so that no chain forms."""
+    typical = np.array([rows[0] for rows in stories])
+    same_event = pool.texts.same_event(typical, typical)
+    near = sorted(np.argwhere(np.triu(same_event > NEAR_MISS, 1)).tolist(), key=lambda pair: -same_event[*pair])
+    joined = dict(enumerate(stories))
+    for one, other in near[:PAIRS_DOUBTED]:
+        if joined.get(one) is stories[one] and joined.get(other) is stories[other]:
+            odds = judge.kinship(pool.items[typical[one]], pool.items[typical[other]])
+            if odds and all(each >= TWIN for each in odds):
+                larger, smaller = sorted((joined[one], joined.pop(other)), key=len, reverse=True)
+                joined[one] = larger + smaller
+    return list(joined.values())

@@ -1,0 +1,61 @@
+"""Mornings of the news corpus in order, for a reader with five topics, some tasks and a muted subject.
+
+python -m benchmarks.digest_mornings [--since DAY] [--until DAY] [--every DAYS] [--write]
+
+It prints each story's reasons, to be read against the article. With --write, it prints the digests, summaries and all.
+"""
+
+import argparse
+import json
+from datetime import date, timedelta
+from pathlib import Path
+
+from benchmarks.as_on import morning_of
+from benchmarks.common import SHARED, corpus_web, scratch_home
+from benchmarks.digest_runs import NO_CHAT, digest_in_process
+
+TOPICS = ["AI regulation", "antitrust", "video games", "Premier League", "medical research"]
+TASKS = [
+    "Cancel Spotify subscription",
+    "Move our scripts to the new OpenAI API",
+    "Book ski holiday",
+    "Call Sam",
+    "Send Taylor the invoice",
+    "Return Amazon parcel",
+    "Review budget",
+    "Buy Christmas presents",
+    "Update Google Sheet with Q3 numbers",
+    "Prepare slides on the EU AI Act",
+    "Pick up kids from school",
+    "Decide whether to sell Tesla shares",
+]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--since", type=date.fromisoformat, default="2023-11-02", help="earlier days: development")
+    parser.add_argument("--until", type=date.fromisoformat, default="2023-12-26")
+    parser.add_argument("--every", type=int, default=2, help="days between mornings")
+    parser.add_argument("--stories", type=int, default=10)
+    parser.add_argument("--write", action="store_true")
+    options = parser.parse_args()
+    settings = f'[digest]\ntopics = {json.dumps(TOPICS)}\nmute = ["betting"]\nsources = []\nstories = {options.stories}'
+    with (
+        corpus_web(SHARED / "data/qa/news/corpus.jsonl") as url,
+        scratch_home(settings, **{} if options.write else NO_CHAT) as home,
+    ):
+        (home / "tasks.json").write_text(json.dumps([{"title": title} for title in TASKS]))
+        for passed in range(options.every, (options.until - options.since).days + 1, options.every):
+            day = options.since + timedelta(days=passed)
+            with morning_of(day):
+                data = digest_in_process("--feed", f"{url}/feeds.opml?since={options.since}&until={day}")
+            if options.write:
+                print(Path(data["file"]).read_text("utf-8"), flush=True)
+                continue
+            for place in ("stories", "headlines"):
+                for story in data[place]:
+                    print(day, place, story["why"], story["title"], sep=" | ", flush=True)
+
+
+if __name__ == "__main__":
+    main()
