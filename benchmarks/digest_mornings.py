@@ -1,6 +1,6 @@
 """Mornings of the news corpus in order, for a reader with five topics, some tasks and a muted subject.
 
-python -m benchmarks.digest_mornings [--since DAY] [--until DAY] [--every DAYS] [--write]
+python -m benchmarks.digest_mornings [--since DAY] [--until DAY] [--every DAYS] [--topics TOPIC …] [--write]
 
 It prints each story's reasons, to be read against the article. With --write, it prints the digests, summaries and all.
 """
@@ -36,10 +36,12 @@ def main() -> None:
     parser.add_argument("--since", type=date.fromisoformat, default="2023-11-02", help="earlier days: development")
     parser.add_argument("--until", type=date.fromisoformat, default="2023-12-26")
     parser.add_argument("--every", type=int, default=2, help="days between mornings")
+    parser.add_argument("--topics", nargs="+", default=TOPICS)
     parser.add_argument("--stories", type=int, default=10)
     parser.add_argument("--write", action="store_true")
     options = parser.parse_args()
-    settings = f'[digest]\ntopics = {json.dumps(TOPICS)}\nmute = ["betting"]\nsources = []\nstories = {options.stories}'
+    digest = {"topics": options.topics, "mute": ["betting"], "sources": [], "stories": options.stories}
+    settings = "".join(f"digest.{key} = {json.dumps(value)}\n" for key, value in digest.items())
     with (
         corpus_web(SHARED / "data/qa/news/corpus.jsonl") as url,
         scratch_home(settings, **{} if options.write else NO_CHAT) as home,

@@ -81,8 +81,9 @@ class _Editor:
         big: list[Candidate] = []
         for one in covered[:VARIED]:
             is_big = len(one.rows) >= MANY_ITEMS if is_one_feed else len(one.outlets) >= MANY_OUTLETS
-            if len(big) < room and is_big and not one.section and not one.is_disliked and self._is_printable(one):
-                one.section = BIG_NEWS
+            is_left = is_big and len(big) < room and one not in earned[:wanted]
+            if is_left and not one.is_disliked and self._is_printable(one):
+                one.section = one.section or BIG_NEWS
                 big.append(one)
         return earned[: wanted - len(big)] + big
 
