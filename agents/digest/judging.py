@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from statistics import mean
 
 from agents.digest.items import Item
 from tools.evidence.classifier import classify
@@ -12,7 +11,8 @@ from tools.model.small.catalog import EMBEDDER, ENTAILMENT, RANKER, READER
 from tools.text import shorten
 
 HEADLINE_KINDS = Path(__file__).with_name("headline_kinds.txt")
-ADVERT = 0.6
+SENTENCE_KINDS = Path(__file__).with_name("sentence_kinds.txt")
+MAYBE_OF_KIND, OF_KIND = 0.45, 0.62
 # In log odds. The ranker is sure where the words agree, and the entailment model knows that a striker is sport.
 SURELY_ABOUT, ABOUT = 2.0, -2.5
 RANKER_SHARE = 0.5
@@ -47,11 +47,19 @@ class Judge:
         return (self._bears(asked.title, read.gist) or 0.0 for asked, read in ((one, other), (other, one)))
 
     def is_advert(self, item: Item) -> bool:
-        """The embedder sees what a headline is about, and the reader its tone. Either alone takes news for adverts."""
-        if not (self._ranker and is_english(item.gist)):
-            return False
-        views = (classify(item.title, HEADLINE_KINDS, self._model, by) for by in (EMBEDDER, READER))
-        return mean(view.get("advert", 0) for view in views) >= ADVERT
+        return self.is_present and is_english(item.gist) and self._is_kind("advert", item.title, HEADLINE_KINDS)
+
+    def is_debris(self, sentence: str) -> bool:
+        """A caption, a teaser or another of the site's own lines."""
+        return self.is_present and is_english(sentence) and self._is_kind("debris", sentence, SENTENCE_KINDS)
+
+    def _is_kind(self, kind: str, text: str, examples: Path) -> bool:
+        """The embedder sees what a text is about, and the slower reader its form. Either alone errs too often."""
+        meaning = classify(text, examples, self._model, EMBEDDER).get(kind, 0)
+        return (
+            meaning >= MAYBE_OF_KIND
+            and meaning + classify(text, examples, self._model, READER).get(kind, 0) >= 2 * OF_KIND
+        )
 
     def _bears(self, query: str, text: str) -> float | None:
         return float(self._ranker.logits([(query, text)])[0, 0]) if self._ranker and is_english(text) else None

@@ -15,7 +15,7 @@ from tools.evidence.claims import backing_quotes
 from tools.evidence.language import is_english
 from tools.evidence.passages import Document, Passage, word_count
 from tools.evidence.retelling import whole_sentences
-from tools.evidence.terms import terms
+from tools.evidence.terms import names, terms
 from tools.model.client import Model
 from tools.model.errors import ModelError
 from tools.model.prompts import prompt
@@ -105,20 +105,22 @@ def _mended(written: list[str], passed: set[str], title: str, excerpt: Excerpt) 
         is_needed = place == 0 or len(told) < 2 or word_count(so_far) < ENOUGH_WORDS
         if place not in told and is_needed and (quote := _stand_in(sentence, excerpt, title, so_far)):
             told[place] = f"“{quote}”"
-    # Without its opening, the rest would not say whom it is about.
-    return " ".join(told[place] for place in sorted(told)) if 0 in told else _own_words(excerpt)
+    text = " ".join(told[place] for place in sorted(told))
+    # Without its opening, the rest may not say whom it is about.
+    return text if 0 in told or (len(told) > 1 and text.startswith(tuple(names(text)))) else _own_words(excerpt)
 
 
 def _stand_in(failed: str, excerpt: Excerpt, title: str, told: str) -> str:
     """The article's best sentence on what the failed one was about, among those that say something new."""
-    meant, said = set(terms(failed)), set(terms(told))
+    meant, said, is_short_of_two = set(terms(failed)), set(terms(told)), len(sentences(told)) < 2
 
     def fits(sentence: Sentence) -> bool:
         own = set(terms(sentence.text))
         is_whole = whole_sentences(Passage(sentence.text, Document("", ""))) and sentence.text[0] not in "\"“'‘"
         is_new = len(own & said) < REPEATS * len(own) and len(own - said - set(terms(title))) >= NEW_TERMS
         is_short = word_count(f"{told} {sentence.text}") <= MOST_WORDS
-        return bool(is_whole) and is_new and is_short and sentence.worth >= DEBRIS and len(own & meant) >= NEW_TERMS
+        is_apt = len(own & meant) >= NEW_TERMS or (is_short_of_two and sentence.worth >= 2 * DEBRIS)
+        return bool(is_whole) and is_new and is_short and is_apt and sentence.worth >= DEBRIS
 
     def merit(sentence: Sentence) -> float:
         return sentence.worth + len(meant.intersection(terms(sentence.text))) / len(meant)

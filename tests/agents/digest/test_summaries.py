@@ -113,6 +113,11 @@ def test_the_passage_is_the_news_and_not_what_surrounds_it(scripted, off, debris
     assert passage(debris, model) == []
 
 
+def test_a_caption_about_the_story_is_not_its_news(scripted):
+    caption = "A cyclist rides across the harbour bridge in Bristol, England, on March 2, 2024."
+    assert passage(f"{caption}\n{LEAD}\n{SECOND}", Model("digest", load_settings(), private=False)) == [LEAD, SECOND]
+
+
 def test_a_features_passage_starts_at_its_point(scripted):
     scene = "Gulls wheeled overhead as Ines Moreau unwrapped her sandwich.\nIt had been a long and chilly morning."
     text = f"{scene}\n{LEAD}\n{SECOND}\nEngineers found that a third of the bridge's cables had rusted through."
