@@ -17,6 +17,7 @@ from agents.digest.journal import commit_after_write, new_items
 from agents.digest.personal_matches import concerns_of
 from agents.digest.pool import StoryPool
 from agents.digest.ratings import current_ratings
+from agents.digest.reading import Articles
 from agents.digest.report import DigestReport, Story
 from agents.digest.selection import select
 from agents.digest.summaries import summarise
@@ -70,11 +71,12 @@ def digest(
 
     # Think
     pool = StoryPool(run, [one.item for one in new], ratings, topics, _distinct(settings.mute))
-    chosen = select(pool, concerns_of(run, pool.items), run.now, settings.stories, list_all=list_all)
+    articles = Articles(run.model)
+    chosen = select(pool, concerns_of(run, pool.items), articles, run.now, settings.stories, list_all=list_all)
 
     # Write
     printed: dict[Place, list[Story]] = {
-        "top": [story_of(run, *pair) for pair in zip(chosen.top, summarise(run, chosen.top), strict=True)],
+        "top": [story_of(run, *pair) for pair in zip(chosen.top, summarise(run, articles, chosen.top), strict=True)],
         "listed" if list_all else "headline": [story_of(run, candidate) for candidate in chosen.further],
     }
     commit_after_write(run, new, record_of(run, pool, chosen, printed))

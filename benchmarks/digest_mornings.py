@@ -14,7 +14,8 @@ from benchmarks.as_on import morning_of
 from benchmarks.common import SHARED, corpus_web, scratch_home
 from benchmarks.digest_runs import NO_CHAT, digest_in_process
 
-TOPICS = ["AI regulation", "antitrust", "video games", "Premier League", "medical research"]
+# The judge's thresholds were chosen on other topics.
+TOPICS = ["artificial intelligence", "stock markets", "music industry", "rugby", "social media"]
 TASKS = [
     "Cancel Spotify subscription",
     "Move our scripts to the new OpenAI API",
@@ -33,9 +34,9 @@ TASKS = [
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--since", type=date.fromisoformat, default="2023-11-02", help="earlier days: development")
+    parser.add_argument("--since", type=date.fromisoformat, default="2023-09-25")
     parser.add_argument("--until", type=date.fromisoformat, default="2023-12-26")
-    parser.add_argument("--every", type=int, default=2, help="days between mornings")
+    parser.add_argument("--every", type=int, default=4, help="days between mornings")
     parser.add_argument("--topics", nargs="+", default=TOPICS)
     parser.add_argument("--stories", type=int, default=10)
     parser.add_argument("--write", action="store_true")

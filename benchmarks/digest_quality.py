@@ -19,6 +19,7 @@ from agents.digest.feed_fields import summaries
 from agents.digest.items import Item
 from agents.digest.personal_matches import Concerns
 from agents.digest.pool import Candidate, StoryPool
+from agents.digest.reading import Articles
 from agents.digest.selection import select
 from agents.runner.catalog import load_settings
 from benchmarks.common import SHARED, print_table, read_rows, run_parts, scratch_home
@@ -54,7 +55,7 @@ def _field(rows: list[Row], ratings: list[Rating], *, embeddings: bool) -> Story
 
 def _every_story(field: StoryPool) -> list[Candidate]:
     """In the digest's order, the best of them settled by the ranker."""
-    chosen = select(field, Concerns(field.items, [], []), datetime.now(UTC), 20)
+    chosen = select(field, Concerns(field.items, [], []), Articles(field.model), datetime.now(UTC), 20)
     return chosen.top + chosen.further + chosen.rest
 
 

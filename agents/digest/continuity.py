@@ -39,8 +39,11 @@ def connect(pool: StoryPool, candidates: list[Candidate], judge: Judge) -> None:
 
 
 def _is_same_story(item: Item, story: StoredStory, judge: Judge) -> bool:
-    odds = sorted(judge.kinship(item, Item(story.title, summary=story.gist)) or [])
-    return not odds or (odds[0] >= SAME_STORY[0] and odds[1] >= SAME_STORY[1])
+    earlier = Item(story.title, summary=story.gist)
+    odds = sorted(judge.kinship(item, earlier) or [])
+    return not odds or (
+        odds[0] >= SAME_STORY[0] and odds[1] >= SAME_STORY[1] and not judge.are_look_alikes(item, earlier)
+    )
 
 
 def _continue(candidate: Candidate, delivered: list[StoredStory]) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from agents.digest.items import Item
+from tools.evidence.claims import entailment
 from tools.evidence.classifier import classify
 from tools.evidence.language import is_english
 from tools.model.client import Model
@@ -13,11 +14,12 @@ from tools.text import shorten
 HEADLINE_KINDS = Path(__file__).with_name("headline_kinds.txt")
 SENTENCE_KINDS = Path(__file__).with_name("sentence_kinds.txt")
 MAYBE_OF_KIND, OF_KIND = 0.45, 0.62
-# In log odds. The ranker is sure where the words agree, and the entailment model knows that a striker is sport.
-SURELY_ABOUT, ABOUT = 2.0, -2.5
-RANKER_SHARE = 0.5
+# In log odds.
+SURELY_BEARS, RANKER_SHARE = 2.0, 0.5
+CONTRADICTS = 2.4
+BLURB_CHARS = 240  # enough of a feed's text for the slow entailment model
 TOUCHES, DENIED = -3.5, -3.0
-CLAIM_CHARS = 240  # of a story, for the slow entailment model
+PREMISE_CHARS = 400  # and of an article
 
 
 class Judge:
@@ -30,15 +32,23 @@ class Judge:
     def is_present(self) -> bool:
         return self._ranker is not None
 
-    def is_about(self, subject: str, item: Item) -> bool | None:
-        if (bears := self._bears(subject, item.gist)) is None:
+    def aboutness(self, subject: str, text: str) -> float | None:
+        """Log odds. The ranker is sure where the words agree, and the entailment model knows that a goal is sport."""
+        if (bears := self._bears(subject, text)) is None:
             return None
-        return bears >= SURELY_ABOUT or RANKER_SHARE * bears + self._entailed(subject, item) >= ABOUT
+        return bears if bears >= SURELY_BEARS else RANKER_SHARE * bears + self._entailed(subject, text)
 
     def touches(self, task: str, item: Item) -> bool | None:
         if (bears := self._bears(task, item.gist)) is None:
             return None
-        return bears >= TOUCHES and self._entailed(task, item) >= DENIED
+        return bears >= TOUCHES and self._entailed(task, shorten(item.gist, BLURB_CHARS)) >= DENIED
+
+    def are_look_alikes(self, one: Item, other: Item) -> bool:
+        """Whether each headline denies the other, as those of two matches do when one pattern made both."""
+        if not (self.is_present and is_english(one.gist) and is_english(other.gist)):
+            return False
+        both_ways = (entailment([pair], self._model) for pair in ((one.title, other.title), (other.title, one.title)))
+        return all(odds and odds[0][1] >= CONTRADICTS for odds in both_ways)
 
     def kinship(self, one: Item, other: Item) -> Iterator[float] | None:
         """The log odds that each one's text is what the other's headline is about. The first often settles it."""
@@ -64,9 +74,9 @@ class Judge:
     def _bears(self, query: str, text: str) -> float | None:
         return float(self._ranker.logits([(query, text)])[0, 0]) if self._ranker and is_english(text) else None
 
-    def _entailed(self, subject: str, item: Item) -> float:
+    def _entailed(self, subject: str, text: str) -> float:
         """Entailment against contradiction: that model calls most true subjects neutral."""
         if not (checker := self._model.small(ENTAILMENT)):
             return 0.0
-        [[no, _, yes]] = checker.logits([(shorten(item.gist, CLAIM_CHARS), f"This news is about {subject}.")])
+        [[no, _, yes]] = checker.logits([(shorten(text, PREMISE_CHARS), f"This news is about {subject}.")])
         return float(yes - no)

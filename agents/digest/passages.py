@@ -37,15 +37,7 @@ class Sentence:
 
 def best_passage(text: str, item: Item, model: Model, tokens: float, told: str = "") -> list[Sentence]:
     """The sentences from where the news starts, less what is not the article's or what the reader was `told` before."""
-    lines = text[: SENTENCES_READ * LONGEST].splitlines()
-    found = [(sentence, number) for number, line in enumerate(lines) for sentence in sentences(line)]
-    known = set(terms(told))
-    usable = {
-        sentence: Sentence(sentence, place, line)
-        for place, (sentence, line) in reversed(list(enumerate(found)))
-        if _is_news(sentence, item.title, known)
-    }
-    in_order = sorted(usable.values(), key=lambda sentence: sentence.place)[:SENTENCES_READ]
+    in_order = news_sentences(text, item.title, told)
     weighed = in_order and (_by_meaning(in_order, item, model) or _by_words(in_order, item))
     kept = [sentence for sentence in weighed if sentence.worth >= DEBRIS]
     judge = Judge(model)
@@ -64,6 +56,18 @@ def best_passage(text: str, item: Item, model: Model, tokens: float, told: str =
             break
         passage.append(sentence)
     return passage
+
+
+def news_sentences(text: str, title: str, told: str = "") -> list[Sentence]:
+    """The article's first whole sentences that say something new, each once."""
+    lines = text[: SENTENCES_READ * LONGEST].splitlines()
+    found = [(sentence, number) for number, line in enumerate(lines) for sentence in sentences(line)]
+    known = set(terms(told))
+    usable: dict[str, Sentence] = {}
+    for place, (sentence, line) in enumerate(found):
+        if _is_news(sentence, title, known):
+            usable.setdefault(sentence, Sentence(sentence, place, line))
+    return list(usable.values())[:SENTENCES_READ]
 
 
 def runs_of(passage: list[Sentence]) -> list[str]:

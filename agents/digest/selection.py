@@ -1,22 +1,28 @@
 """Which stories earn a place, and under which heading. Only those that may be printed are judged."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
+from functools import partial
 
 from agents.digest.continuity import connect
-from agents.digest.judging import Judge
+from agents.digest.items import Item, gist
+from agents.digest.judging import BLURB_CHARS, Judge
 from agents.digest.personal_matches import Concerns
 from agents.digest.pool import Candidate, StoryPool
 from agents.digest.ranking import CONCERN, TOPIC, VARIED, rank, varied
+from agents.digest.reading import Articles
 from agents.digest.settling import settle
 from agents.digest.subjects import is_surely_near
+from tools.text import shorten
 
 FOR_YOU, BIG_NEWS = "For you", "Big news"
 FURTHER_HEADLINES = 10
 SPARE = 1.5  # times the stories wanted are sought, to choose among
 MOST_MISSES = 30  # so many stories turn out to be on no topic before the search ends
 SUBJECTS_JUDGED = 2  # of the nearest to a story
-SECOND_SUBJECT = 0.3  # the nearness that any but the nearest needs
+SECOND_SUBJECT = 0.15  # the nearness that any but the nearest needs
+ON_TOPIC, MUTED, DOUBTFUL = -1.25, -3.25, (-5.5, 1.0)  # the judge's log odds
 CONFIRMED = 0.6  # the least nearness that a story counts as having, once it is judged to be on a topic
 MANY_OUTLETS, MANY_ITEMS = 3, 4
 # Of the places: what big news is sure of, and what it may fill.
@@ -32,14 +38,16 @@ class Selection:
     rest: list[Candidate]
 
 
-def select(pool: StoryPool, concerns: Concerns, now: datetime, wanted: int, *, list_all: bool = False) -> Selection:
+def select(
+    pool: StoryPool, concerns: Concerns, articles: Articles, now: datetime, wanted: int, *, list_all: bool = False
+) -> Selection:
     judge = Judge(pool.model)
     candidates = pool.candidates()
     if judge.is_present:
         candidates = settle(pool, rank(pool, candidates, concerns, now), judge)
     connect(pool, candidates, judge)
     ranked = rank(pool, candidates, concerns, now)
-    editor = _Editor(pool, concerns, judge, [candidate for candidate in ranked if not candidate.is_repeat])
+    editor = _Editor(pool, concerns, articles, judge, [candidate for candidate in ranked if not candidate.is_repeat])
     earned = editor.earned(len(ranked) if list_all else round(SPARE * wanted))
     top = editor.with_big_news(earned, wanted)
     others = [candidate for candidate in dict.fromkeys(earned + ranked) if candidate not in top]
@@ -50,8 +58,11 @@ def select(pool: StoryPool, concerns: Concerns, now: datetime, wanted: int, *, l
 
 
 class _Editor:
-    def __init__(self, pool: StoryPool, concerns: Concerns, judge: Judge, news: list[Candidate]) -> None:
+    def __init__(
+        self, pool: StoryPool, concerns: Concerns, articles: Articles, judge: Judge, news: list[Candidate]
+    ) -> None:
         self._pool, self._concerns, self._judge, self._news = pool, concerns, judge, news
+        self._articles = articles
         self._screened: set[Candidate] = set()
         self._has_floor = bool(pool.topics) or sum(rating.kind != "less" for rating in pool.ratings) >= ENOUGH_LIKES
 
@@ -101,7 +112,7 @@ class _Editor:
         if candidate.rows[0] in self._concerns:
             candidate.concern = self._concerns.confirmed(candidate.rows[0], self._judge)
             candidate.score -= CONCERN * (not candidate.concern)
-        if topic := self._subject(candidate, self._pool.topics, SECOND_SUBJECT):
+        if topic := self._subject(candidate, self._pool.topics, partial(self._is_on_topic, candidate.lead)):
             hoped = max(candidate.nearness[one] for one in self._pool.topics)
             candidate.topic = topic
             candidate.score += TOPIC * (max(CONFIRMED, candidate.nearness[topic]) - hoped)
@@ -111,15 +122,22 @@ class _Editor:
         if candidate not in self._screened:
             self._screened.add(candidate)
             candidate.is_advert = self._judge.is_advert(candidate.lead)
-            candidate.muted = "" if candidate.follows else self._subject(candidate, self._pool.muted)
+            if not candidate.follows:
+                candidate.muted = self._subject(candidate, self._pool.muted, lambda _, odds: odds >= MUTED)
         return not (candidate.is_advert or candidate.muted)
 
-    def _subject(self, candidate: Candidate, subjects: list[str], least_for_second: float = 0) -> str:
-        """The nearest of them that the story is about."""
+    def _subject(self, candidate: Candidate, subjects: list[str], is_about: Callable[[str, float], bool]) -> str:
+        """The nearest of them that the story is about, by the judge's odds on its feed's text."""
         nearest = sorted(subjects, key=lambda subject: -candidate.nearness[subject])[:SUBJECTS_JUDGED]
         for place, subject in enumerate(nearest):
-            if (near := candidate.nearness[subject]) > place * least_for_second:
-                verdict = self._judge.is_about(subject, candidate.lead)
-                if verdict or (verdict is None and is_surely_near(self._pool.texts, near)):
+            if (near := candidate.nearness[subject]) > place * SECOND_SUBJECT:
+                odds = self._judge.aboutness(subject, shorten(candidate.lead.gist, BLURB_CHARS))
+                if is_surely_near(self._pool.texts, near) if odds is None else is_about(subject, odds):
                     return subject
         return ""
+
+    def _is_on_topic(self, item: Item, topic: str, odds: float) -> bool:
+        """Where the feed's text leaves it in doubt, the article decides: many take a while to name their subject."""
+        if DOUBTFUL[0] < odds < DOUBTFUL[1] and (opening := self._articles.opening(item)):
+            odds = self._judge.aboutness(topic, gist(item.title, opening)) or odds
+        return odds >= ON_TOPIC

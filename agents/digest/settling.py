@@ -7,7 +7,7 @@ from agents.digest.pool import Candidate, StoryPool
 
 SETTLED = 40  # of the best stories
 MEMBERS_DOUBTED = 4  # of each story's least typical
-SURE_MEMBER = 0.35
+WEAK_MEMBER, SURE_MEMBER = 0.15, 0.35
 TYPICAL_COMPARED = 3
 PAIRS_DOUBTED, NEAR_MISS = 40, -0.03
 STRANGER, TWIN = -10.5, 6.0  # the ranker's log odds
@@ -28,9 +28,13 @@ def _without_strangers(pool: StoryPool, rows: list[int], judge: Judge) -> list[l
     order = np.argsort(-typical, kind="stable").tolist()
 
     def is_stranger(place: int) -> bool:
-        others = [other for other in order[: TYPICAL_COMPARED + 1] if other != place][:TYPICAL_COMPARED]
-        verdicts = (judge.kinship(pool.items[rows[place]], pool.items[rows[other]]) for other in others)
-        return typical[place] < SURE_MEMBER and all(odds and all(one < STRANGER for one in odds) for odds in verdicts)
+        item = pool.items[rows[place]]
+        others = [pool.items[rows[other]] for other in order if other != place][:TYPICAL_COMPARED]
+        verdicts = (judge.kinship(item, other) for other in others)
+        if typical[place] < SURE_MEMBER and all(odds and all(one < STRANGER for one in odds) for odds in verdicts):
+            return True
+        is_weak = len(rows) <= TYPICAL_COMPARED and typical[place] < WEAK_MEMBER
+        return is_weak and all(judge.are_look_alikes(item, other) for other in others)
 
     strangers = [rows[place] for place in order[1:][-MEMBERS_DOUBTED:] if is_stranger(place)]
     return [[rows[place] for place in order if rows[place] not in strangers], *([row] for row in strangers)]
@@ -44,8 +48,12 @@ def _joined(pool: StoryPool, stories: list[list[int]], judge: Judge) -> list[lis
     joined = dict(enumerate(stories))
     for one, other in near[:PAIRS_DOUBTED]:
         if joined.get(one) is stories[one] and joined.get(other) is stories[other]:
-            odds = judge.kinship(pool.items[typical[one]], pool.items[typical[other]])
-            if odds and all(each >= TWIN for each in odds):
+            pair = pool.items[typical[one]], pool.items[typical[other]]
+            if (
+                (odds := judge.kinship(*pair))
+                and all(each >= TWIN for each in odds)
+                and not judge.are_look_alikes(*pair)
+            ):
                 larger, smaller = sorted((joined[one], joined.pop(other)), key=len, reverse=True)
                 joined[one] = larger + smaller
     return list(joined.values())

@@ -3,13 +3,11 @@
 import re
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from functools import partial
 from itertools import pairwise
-from threading import Lock
 
 from agents.digest.passages import DEBRIS, Sentence, runs_of
 from agents.digest.pool import Candidate
-from agents.digest.reading import Excerpt, read
+from agents.digest.reading import Articles, Excerpt
 from agents.digest.report import Quotation
 from tools.evidence.claims import backing_quotes
 from tools.evidence.language import is_english
@@ -39,13 +37,11 @@ class Summary:
     quotes: list[Quotation] = field(default_factory=list)
 
 
-def summarise(run: Run, candidates: list[Candidate]) -> list[Summary]:
+def summarise(run: Run, articles: Articles, candidates: list[Candidate]) -> list[Summary]:
     """Later articles are fetched while the model works on the first."""
     summaries, unread = [], []
     with ThreadPoolExecutor(8) as pool:
-        readings = run.track(
-            pool.map(partial(read, model=run.model, models_lock=Lock()), candidates), "Summarising", len(candidates)
-        )
+        readings = run.track(pool.map(articles.read, candidates), "Summarising", len(candidates))
         for reading, candidate in zip(readings, candidates, strict=True):
             quotes = [
                 Quotation(text=text, url=one.item.link) for one in reading.excerpts for text in runs_of(one.sentences)

@@ -96,6 +96,23 @@ def test_a_stock_phrase_makes_neither_a_story_nor_an_update(desk):
     assert [story["continues"] for story in desk.run(day=1, model=True)["stories"]] == [None]
 
 
+def test_the_article_settles_a_doubt_about_its_topic_and_is_fetched_once(desk, site):
+    desk.settings(digest={"topics": ["antitrust"], "sources": []})
+    text = "The landmark antitrust trial will decide whether the search company abused its monopoly to block rivals."
+    site.add("/trial", f"<article><p>{text}</p></article>")
+    desk.publish(desk.entry("trial", "Search company defends its deals with rivals in court"))
+    assert [story["section"] for story in desk.run(model=True)["stories"]] == ["antitrust"]
+    assert [visit.path for visit in site.requests].count("/trial") == 1
+
+
+def test_a_headline_from_the_same_pattern_is_no_update(desk):
+    pattern = "{} live score, updates, highlights from NFL 'Monday Night Football' game"
+    publish(desk, [pattern.format("Bears vs. Vikings")])
+    desk.run(model=True)
+    publish(desk, [pattern.format("Raiders vs. Lions")])
+    assert [story["continues"] for story in desk.run(day=1, model=True)["stories"]] == [None]
+
+
 def test_a_real_update_is_one(desk):
     publish(desk, ["Strong earthquake hits Sumatra in Indonesia"])
     desk.run(model=True)
