@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from agents.ask.kinds import kinds_of
 from agents.ask.look import look, translated
-from agents.ask.menu import CLOSE, picked
+from agents.ask.menu import CLOSE, picked, stands_by
 from agents.ask.registry import ANSWER, CALCULATOR, CHOICES, TABLE, TALK, TOOLS
 from agents.ask.session import Session, ToolCall
 from tools.evidence.language import ENGLISH, is_english
@@ -45,7 +45,10 @@ def _in_order(session: Session, likely: list[ToolCall]) -> list[ToolCall]:
     offered = [
         call for call in likely if not (call.name == TABLE and ANSWER in names)
     ]  # The look decides between them.
-    chosen = offered[picked(session, "What do they want?", [TOOLS[call.name].purpose for call in offered]) or 0]
+    question, purposes = "What do they want?", [TOOLS[call.name].purpose for call in offered]
+    chosen = offered[choice := picked(session, question, purposes) or 0]
+    if TOOLS[chosen.name].writes and not stands_by(session, question, purposes, choice):
+        chosen = next((call for call in offered if not TOOLS[call.name].writes), chosen)
     # Talk always has a reply, so it must not go first where the user's files may have the answer.
     if (
         chosen.name == TALK

@@ -16,3 +16,8 @@ def picked(session: Session, question: str, options: list[str]) -> int | None:
     asked = prompt(__file__, "menu", request=session.question, question=question, options=lettered)
     letter = session.run.model.ask(asked, max_tokens=2, temperature=0).lstrip("*( ")[:1]
     return list(lettered).index(letter) if letter in lettered else None
+
+
+def stands_by(session: Session, question: str, options: list[str], choice: int) -> bool:
+    """Whether it is picked from the reversed list too. A weak model favours a letter, whatever stands there."""
+    return picked(session, question, options[::-1]) == len(options) - 1 - choice

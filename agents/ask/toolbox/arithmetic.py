@@ -6,12 +6,15 @@ from typing import Annotated
 
 from pydantic import Field
 
+from agents.ask.look import look
 from agents.ask.result import ToolResult
 from agents.ask.session import Session
 from memory.errors import DaybreakError
 from tools.calculator import calculate, written
 from tools.evidence.details import figures_in
 from tools.evidence.passages import Passage
+from tools.evidence.ranking import BEARS
+from tools.model.prompts import prompt
 
 # Numbers that a sum may need though nobody typed them: small ones, and those that convert units.
 _UNITS = (
@@ -41,7 +44,16 @@ def calculator(session: Session, expression: Expression) -> ToolResult:
         if number not in known | CONSTANTS and holder is None:
             raise DaybreakError(f"{number} is in neither the request nor a source. Look it up first, or give it.")
         quotes |= {holder: ""} if holder and number not in CONSTANTS else {}
-    return ToolResult(f"{expression.strip()} = {value}", quotes)
+    result = f"{expression.strip()} = {value}"
+    # With no number from anyone, it converts units or it is made up.
+    return ToolResult(result, quotes) if known or quotes or _answers(session, result) else ToolResult(None)
+
+
+def _answers(session: Session, result: str) -> bool:
+    if session.run.model.off:
+        return True
+    asked = prompt(__file__, "answers", quotes=result, question=session.question)
+    return look(session).score < BEARS and session.run.model.chance_of_yes(asked) >= 0.5
 
 
 def lacks_numbers(session: Session) -> bool:

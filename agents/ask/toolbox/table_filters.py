@@ -16,7 +16,7 @@ from dateutil.relativedelta import relativedelta
 from pydantic import BaseModel, Field, create_model
 from rapidfuzz import fuzz
 
-from agents.ask.menu import picked
+from agents.ask.menu import picked, stands_by
 from agents.ask.session import Session
 from agents.ask.toolbox.days import When, named_time, span_of
 from tools.evidence.details import figures_in
@@ -129,8 +129,9 @@ def with_polarity(condition: Condition, table: DataTable, session: Session) -> C
     if table.columns[condition.column].kind is not str or condition.comparison != "=":
         return condition
     options = [f'those whose {condition.column} {test} "{condition.value}"' for test in _WORDS]
-    choice = picked(session, "Which rows do they mean?", options)
-    return condition if choice is None else replace(condition, comparison=list(_WORDS.values())[choice])
+    question = "Which rows do they mean?"
+    is_negated = picked(session, question, options) == 1 and stands_by(session, question, options, 1)
+    return replace(condition, comparison="!=") if is_negated else condition
 
 
 def nearest_values(column: Column, question: str) -> list[str]:
