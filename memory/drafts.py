@@ -1,5 +1,6 @@
 """Earlier drafts, and what was last read from their files."""
 
+import json
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
@@ -13,6 +14,8 @@ class StoredDraft:
     day: date
     topic: str
     title: str
+    notes: list[Path]
+    """The files that it was written from, if any."""
     has_text: bool
     complete: bool
     rehearsal: bool
@@ -28,7 +31,7 @@ def written() -> list[StoredDraft]:
     rows = connection().execute(
         "SELECT id, day, status, rehearsal, file, approved, ticked, edited,"
         " json_extract(unpacked(data), '$.topic') AS topic, json_extract(unpacked(data), '$.title') AS title,"
-        " json_extract(unpacked(data), '$.text') != '' AS has_text,"
+        " json_extract(unpacked(data), '$.text') != '' AS has_text, json_extract(unpacked(data), '$.notes') AS notes,"
         " id = max(id) OVER (PARTITION BY file) AS owns_file"
         " FROM interactions LEFT JOIN draft_reviews ON run = id"
         " WHERE agent = 'draft' AND status IN ('complete', 'degraded') ORDER BY id DESC"
@@ -39,6 +42,7 @@ def written() -> list[StoredDraft]:
             day=date.fromisoformat(row["day"]),
             topic=row["topic"],
             title=row["title"],
+            notes=list(map(Path, json.loads(row["notes"] or "[]"))),
             has_text=bool(row["has_text"]),
             complete=row["status"] == "complete",
             rehearsal=bool(row["rehearsal"]),

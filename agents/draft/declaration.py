@@ -10,13 +10,15 @@ from tools.settings import Settings, SettingsTable, Texts
 
 
 class DraftSettings(SettingsTable):
+    notes: str = ""
     topics: Texts = Field(default=[])
     voice: str = ""
     format: Literal["blog", "newsletter", "social"] = "blog"
 
 
-def _has_topics_and_no_time(settings: Settings) -> bool:
-    return bool(settings.of(DraftSettings).topics) and "draft" not in settings.schedule
+def _has_work_and_no_time(settings: Settings) -> bool:
+    own = settings.of(DraftSettings)
+    return bool(own.notes or own.topics) and "draft" not in settings.schedule
 
 
 def _push(run: Interaction) -> Push:
@@ -36,7 +38,7 @@ DECLARATION = Declaration(
     "draft",
     "content_drafter",
     DraftSettings,
-    in_morning=_has_topics_and_no_time,
+    in_morning=_has_work_and_no_time,
     push=_push,
     replaces=_replaces,
     has_page=True,

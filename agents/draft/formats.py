@@ -12,16 +12,22 @@ class Format:
     depth: int
     """The least depth of research that fills it."""
     sections: int
-    notes_per_section: int
+    """Beside the lead, in a draft on a topic."""
     most_words: int
     most_characters: int
 
+    @property
+    def is_brief(self) -> bool:
+        return not self.sections
+
 
 FORMATS = {
-    "blog": Format("blog", "blog post", 3, 5, 3, 800, 6000),
-    "newsletter": Format("newsletter", "newsletter", 2, 3, 3, 400, 3000),
-    "social": Format("social", "social media post", 1, 1, 1, 60, 280),
+    "blog": Format("blog", "blog post", 3, 4, 800, 6000),
+    "newsletter": Format("newsletter", "newsletter", 2, 2, 400, 3000),
+    "social": Format("social", "social media post", 1, 0, 60, 280),
 }
+BACKGROUND = Format("background", "blog post", 1, 1, 200, 1500)
+"""What --web adds to a post from notes."""
 
 
 def format_named(name: str) -> Format:

@@ -1,63 +1,96 @@
 """A draft's text while it is being made: sentences that know what they rest on."""
 
-from dataclasses import dataclass, field
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from datetime import date
 from typing import Literal
 
 from agents.draft.formats import Format
 from tools.evidence.passages import Passage, word_count
-from tools.text import shorten
+from tools.text import short_date, shorten
 
 CHECK_MARK = "(unverified)"
+SHORTEST_HEAD = 4
+_CLAUSE_END = re.compile(r"[,;] | [-–—] |—")
 
 
 @dataclass(frozen=True)
 class DraftSentence:
     words: str
-    notes: tuple[Passage, ...]
-    standing: Literal["checked", "unverified", "quoted"]
+    standing: Literal["checked", "unverified", "quoted", "remark", "as noted"]
+    quotes: tuple[Passage, ...] = ()
+    """What it cites. A sentence from the user's notes cites nothing."""
+    as_of: date | None = None
 
 
 @dataclass
-class DraftSection:
-    heading: str
+class DraftParagraph:
     sentences: list[DraftSentence]
+    heading: str = ""
+
+    @property
+    def words(self) -> str:
+        return " ".join(sentence.words for sentence in self.sentences)
 
 
 @dataclass
 class Piece:
     title: str
-    sections: list[DraftSection] = field(default_factory=list)
-    closing: str = ""
+    paragraphs: list[DraftParagraph] = field(default_factory=list)
 
     @property
     def sentences(self) -> list[DraftSentence]:
-        return [sentence for section in self.sections for sentence in section.sentences]
+        return [sentence for paragraph in self.paragraphs for sentence in paragraph.sentences]
+
+    @property
+    def said(self) -> list[str]:
+        return [sentence.words for sentence in self.sentences]
+
+    def add(self, sentences: list[DraftSentence], heading: str = "") -> None:
+        if sentences:
+            self.paragraphs.append(DraftParagraph(sentences, heading))
 
 
-def quoted(note: Passage, form: Format) -> DraftSentence:
-    room = form.most_characters - len(f"“” ({note.document.site}) [1]")
-    return DraftSentence(shorten(note.text, max(room, 80)), (note,), "quoted")
+def as_sentence(point: str) -> str:
+    """The user's own words, with a capital and a stop."""
+    first = point.split()[0]
+    text = point[0].upper() + point[1:] if first.islower() else point
+    return text if re.search(r"[.!?…。！？][\"”’)]?$", text) else f"{text.rstrip(',;:')}."
+
+
+def as_heading(text: str) -> str:
+    return text and as_sentence(text).removesuffix(".")
+
+
+def heads_and_tails(sentence: str) -> Iterator[tuple[str, str]]:
+    """The sentence whole, then cut before each clause from the last. A small model adds its inventions at the end."""
+    yield sentence, ""
+    for end in reversed(list(_CLAUSE_END.finditer(sentence))):
+        head, tail = sentence[: end.start()], sentence[end.end() :]
+        if word_count(head) >= max(SHORTEST_HEAD, word_count(sentence) // 3) and tail.strip():
+            yield f"{head}.", as_sentence(tail.strip())
 
 
 def fit(piece: Piece, form: Format) -> None:
     """Drop sentences from the end until the piece is within its format's length. One always stays."""
 
     def too_long() -> bool:
-        parts = [*(f"## {section.heading}" for section in piece.sections if section.heading), piece.closing]
-        parts += [printed(sentence, "[1]" * len(sentence.notes)) for sentence in piece.sentences]
-        text = "\n\n".join(filter(None, parts))
+        headings = [f"## {paragraph.heading}" for paragraph in piece.paragraphs if paragraph.heading]
+        text = "\n\n".join([*headings, *(printed(one, "[1]" * len(one.quotes)) for one in piece.sentences)])
         return word_count(text) > form.most_words or len(text) > form.most_characters
 
     while too_long() and len(piece.sentences) > 1:
-        piece.sections[-1].sentences.pop()
-        piece.sections = [section for section in piece.sections if section.sentences]
-    if too_long():
-        piece.sections[0].sentences = [quoted(piece.sentences[0].notes[0], form)]
+        piece.paragraphs[-1].sentences.pop()
+        piece.paragraphs = [paragraph for paragraph in piece.paragraphs if paragraph.sentences]
+    while too_long() and len((last := piece.sentences[0]).words) > 1:
+        piece.paragraphs[0].sentences = [replace(last, words=shorten(last.words, len(last.words) - 1))]
 
 
 def printed(sentence: DraftSentence, citation: str) -> str:
     """A source's words are always shown as a quotation, so that the author can't take them for their own."""
     if sentence.standing == "quoted":
-        inner = sentence.words.replace("“", "‘").replace("”", "’")
-        return f"“{inner}” ({sentence.notes[0].document.site}) {citation}"
-    return f"{sentence.words} {citation}{f' {CHECK_MARK}' * (sentence.standing == 'unverified')}"
+        inner, page = sentence.words.replace("“", "‘").replace("”", "’"), sentence.quotes[0].document
+        return f"“{inner}” ({page.site}{f', {short_date(page.published)}' if page.published else ''}) {citation}"
+    words = f"{sentence.words[:-1]} (as of {short_date(sentence.as_of)})." if sentence.as_of else sentence.words
+    return " ".join(filter(None, [words, citation, CHECK_MARK * (sentence.standing == "unverified")]))

@@ -11,7 +11,7 @@ from tools.text import one_line
 LONGEST_TEXT = 100_000
 SOURCES_HEADING, REVIEW_HEADING = "Sources", "Your review"
 _FRONT_MATTER = re.compile(r"\A\s*(---|\+\+\+)[ \t]*\n.*?\n\1[ \t]*$", re.DOTALL | re.MULTILINE)
-_APPARATUS = re.compile(rf" ?(?:\[\d{{1,3}}\]|{re.escape(CHECK_MARK)})")
+_APPARATUS = re.compile(rf" ?(?:“[^“”]*” \([^()]*\) (?=\[\d)|\[\d{{1,3}}\]|{re.escape(CHECK_MARK)})")
 # What Daybreak puts around a draft: notes, quotations, sources, boxes and the footer.
 _NOT_PROSE = re.compile(r"(?:Warning|Note): |“.*” \(.*\)$|\[.?\] |.* · [\d.]+ s$")
 

@@ -1,18 +1,19 @@
 """The draft as a report: its text, its sources, and what the author should look at."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import date
-from itertools import groupby
 
 from pydantic import Field
 
+from agents.draft.notes import Notes
 from agents.draft.piece import CHECK_MARK, DraftSentence, Piece, printed
 from agents.draft.prose import REVIEW_HEADING, SOURCES_HEADING
+from agents.draft.sourced import as_published
 from agents.draft.waiting import APPROVE, REJECT
 from agents.research.conclusion import Source
 from tools.evidence.findings import Citations
 from tools.evidence.passages import Document
-from tools.report.blocks import Block, Bullets, Checkbox, Heading, Line, Link, Paragraph, Quote, Report, Span, Strong
+from tools.report.blocks import Block, Bullets, Checkbox, Heading, Line, Link, Paragraph, Report, Span, Strong
 from tools.text import plural, slug
 from tools.web.addresses import link_to
 
@@ -24,6 +25,7 @@ class DraftReport(Report):
     text: str = ""
     sources: list[Source] = Field(default_factory=list)
     unverified: list[str] = Field(default_factory=list)
+    notes: list[str] = Field(default_factory=list)
     body: list[Block] = Field(default_factory=list, exclude=True)
 
     def file_name(self, day: date) -> str:
@@ -40,43 +42,39 @@ def no_draft(topic: str | None, form: str, why: str) -> DraftReport:
 
 
 def draft_report(
-    topic: str, form: str, piece: Piece, run_id: int, source_of: Callable[[Document, int], Source]
+    topic: str,
+    form: str,
+    piece: Piece,
+    run_id: int,
+    source_of: Callable[[Document, int], Source] | None = None,
+    notes: Notes | None = None,
 ) -> DraftReport:
     citations = Citations()
 
     def citation(sentence: DraftSentence) -> str:
-        return "".join(f"[{n}]" for n in sorted({citations.number(note.document) for note in sentence.notes}))
+        return "".join(f"[{n}]" for n in sorted({citations.number(quote.document) for quote in sentence.quotes}))
 
     body: list[Block] = []
-    paragraphs = []
-    for section in piece.sections:
-        if section.heading:
-            body.append(Heading(section.heading))
-            paragraphs.append(f"## {section.heading}")
-        for is_quote, group in groupby(section.sentences, lambda sentence: sentence.standing == "quoted"):
-            texts = [printed(sentence, citation(sentence)) for sentence in group]
-            for text in texts if is_quote else [" ".join(texts)]:
-                body.append(Quote(text) if is_quote else Paragraph(*_with_bold_marks(text)))
-                paragraphs.append(text)
-    if piece.closing:
-        body.append(Paragraph(piece.closing))
-        paragraphs.append(piece.closing)
+    texts = []
+    for paragraph in piece.paragraphs:
+        if paragraph.heading:
+            body.append(Heading(paragraph.heading))
+            texts.append(f"## {paragraph.heading}")
+        texts.append(" ".join(printed(sentence, citation(sentence)) for sentence in paragraph.sentences))
+        body.append(Paragraph(*_with_bold_marks(texts[-1])))
 
-    sources = [source_of(page, number) for number, page in citations.documents.items()]
-    doubtful = [sentence for sentence in piece.sentences if sentence.standing == "unverified"]
+    sources = [source_of(page, number) for number, page in citations.documents.items()] if source_of else []
+    if sources:
+        body += [Heading(SOURCES_HEADING), Bullets([_source(source) for source in sources])]
     return DraftReport(
         topic=topic,
         format=form,
         title=piece.title,
-        text="\n\n".join(paragraphs),
+        text="\n\n".join(texts),
         sources=sources,
-        unverified=[sentence.words for sentence in doubtful],
-        body=[
-            *body,
-            Heading(SOURCES_HEADING),
-            Bullets([_source(source) for source in sources]),
-            *_review(doubtful, run_id),
-        ],
+        unverified=[one.words for one in piece.sentences if one.standing == "unverified"],
+        notes=[str(file) for file in notes.files] if notes else [],
+        body=[*body, Heading(REVIEW_HEADING), *_to_check(piece, notes), *_verdict(run_id, has_sources=bool(sources))],
     )
 
 
@@ -90,25 +88,33 @@ def _source(source: Source) -> Line:
     return [f"[{source.n}] ", Link(source.title or source.url, source.url), f", {source.site}{dated}"]
 
 
-def _review(doubtful: list[DraftSentence], run_id: int) -> list[Block]:
-    blocks: list[Block] = [Heading(REVIEW_HEADING)]
-    if doubtful:
-        evidence = dict.fromkeys(note for sentence in doubtful for note in sentence.notes)
-        blocks += [
-            Paragraph(
-                f"Marked unverified: {plural(len(doubtful), 'sentence')} that may say more than the sources. These say:"
-            ),
-            Bullets(
-                [
-                    [f"“{note.text}” ", Link(note.document.site, link_to(note.document.url, note.text))]
-                    for note in evidence
-                ]
-            ),
-        ]
+def _to_check(piece: Piece, notes: Notes | None) -> list[Block]:
+    def standing(name: str) -> list[DraftSentence]:
+        return [one for one in piece.sentences if one.standing == name]
+
+    doubtful = standing("unverified")
+    evidence = dict.fromkeys(as_published(quote) for sentence in doubtful for quote in sentence.quotes)
+    lists: dict[str, Sequence[Line]] = {
+        f"Marked unverified: {plural(len(doubtful), 'sentence')} that may say more than the sources. These say:": [
+            [f"“{quote.text}” ", Link(quote.document.site, link_to(quote.document.url, quote.text))]
+            for quote in evidence
+        ],
+        "These stand as you noted them, since no rewording passed the check:": [
+            one.words for one in standing("as noted") if standing("checked")
+        ],
+        "These remarks were added. Keep those that you would say:": [one.words for one in standing("remark")],
+        "These are in your notes, and were left out:": notes.asides if notes else [],
+    }
+    names = ", ".join(file.name for file in notes.files) if notes else ""
+    blocks: list[Block] = [Paragraph(f"Written from {names}.")] if names else []
+    return blocks + [block for about, items in lists.items() if items for block in (Paragraph(about), Bullets(items))]
+
+
+def _verdict(run_id: int, *, has_sources: bool) -> list[Block]:
+    advice = "Cited sentences may stay close to their source's wording: make them yours before you publish. "
     return [
-        *blocks,
         Paragraph(
-            "Checked sentences stay close to their source's wording: make them yours before you publish. "
+            f"{advice * has_sources}"
             f"Edit this file, then tick a box, or run daybreak approve {run_id} or daybreak reject {run_id}."
         ),
         Checkbox("Approve: learn my voice from this text, as I have edited it", APPROVE),

@@ -15,9 +15,11 @@ SAME_TOPIC = 0.75
 
 
 def choose_topic(run: Run, given: str | None, reviews: list[Review]) -> str | None:
+    # The title of the user's notes is private, and a topic is searched for.
+    reviews = [review for review in reviews if not review.draft.notes]
     rejected = [review.draft.topic for review in reviews if review.verdict < 0] + drafts.rejected_topics()
     if given is not None:
-        topic = _usable(given, "The topic")
+        topic = usable_topic(given, "The topic")
         if any(_same(topic, other) for other in rejected):
             run.hint("You rejected an earlier draft on this topic. It is back only because you named it.")
         return topic
@@ -33,7 +35,7 @@ def choose_topic(run: Run, given: str | None, reviews: list[Review]) -> str | No
         if r.verdict or (not r.draft.rehearsal and (r.draft.has_text or r.draft.complete))
     ]
     for topic in (
-        _usable(text, "A topic under [draft]") for text in run.settings.of(DraftSettings).topics if text.strip()
+        usable_topic(text, "A topic under [draft]") for text in run.settings.of(DraftSettings).topics if text.strip()
     ):
         if not any(_same(topic, other, 1) for other in used) and not any(_same(topic, other) for other in rejected):
             return topic
@@ -44,7 +46,7 @@ def choose_topic(run: Run, given: str | None, reviews: list[Review]) -> str | No
     return None
 
 
-def _usable(text: str, what: str) -> str:
+def usable_topic(text: str, what: str) -> str:
     topic = one_line(text)
     if not re.search(r"\w", topic):
         raise UsageError(f'{what} has no words. Name one, as in: daybreak draft "heat pumps in old houses"')

@@ -35,14 +35,6 @@ def main_passages(topic: str, library: Library, count: int) -> list[Passage]:
     return _unlike(list(best_first(worth)))[:count]
 
 
-def key_sentences(topic: str, library: Library, count: int) -> list[Passage]:
-    """Whole sentences that bear on the topic without their page's title, and so stand alone. Best first."""
-    whole = [one for passage in main_passages(topic, library, 2 * count) for one in whole_sentences(passage)]
-    bare = {Passage(one.text, Document("", "")): one for one in reversed(whole)}
-    ranked = [bare[one] for one in rank(topic, list(bare), library.run.model, 2 * CANDIDATES)]
-    return _unlike([*ranked, *whole])[:count]
-
-
 def write_overview(library: Library) -> list[list[Told]]:
     """Its paragraphs, from the oldest sources to the newest."""
     question, run = library.inquiry.question, library.run

@@ -29,11 +29,9 @@ class Depth:
     """Further searches that the model may ask for, when it finds no answer."""
     planned: int
     """Searches that the model adds at the start."""
-    findings: int
-    """Quotes gathered for a draft."""
 
 
-DEPTHS = {1: Depth(8, 10, 1, 0, 8), 2: Depth(10, 16, 2, 2, 12), 3: Depth(15, 24, 3, 4, 18)}
+DEPTHS = {1: Depth(8, 10, 1, 0), 2: Depth(10, 16, 2, 2), 3: Depth(15, 24, 3, 4)}
 
 
 class Inquiry(BaseModel):

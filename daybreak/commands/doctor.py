@@ -134,7 +134,8 @@ def _tickers(run: Run) -> str | None:
 
 def _folders(run: Run) -> str | None:
     named = [("[documents] folders", folder) for folder in run.settings.documents.folders]
-    named += [("[draft] voice", run.settings.of(DraftSettings).voice)] if run.settings.of(DraftSettings).voice else []
+    draft = run.settings.of(DraftSettings)
+    named += [(f"[draft] {key}", folder) for key, folder in (("notes", draft.notes), ("voice", draft.voice)) if folder]
     for key, folder in named:
         if not os.access(run.settings.path(folder), os.R_OK):
             run.warn(f"{run.settings.path(folder)} is missing or unreadable. Mend {key} in daybreak.toml.")

@@ -19,8 +19,8 @@ def morning(day: DateOption = None, no_model: NoModelOption = False, as_json: Js
     """Run the configured agents, then the briefing.
 
     The inbox runs if it has mail accounts, the digest if it has feeds or topics, the market report if it has tickers,
-    and the drafter if it has topics and no time of its own under [schedule]. One agent's failure does not stop the
-    others.
+    and the drafter if it has notes or topics and no time of its own under [schedule]. One agent's failure does not stop
+    the others.
 
     \b
     Examples:

@@ -10,10 +10,10 @@ TRUE = "After 14 months of repairs, the harbour bridge reopened in March."
 
 def writes(scripted, prose, headline="Harbour bridge", question="What do you think?"):
     def reply(request):
-        asked = request["prompt"].splitlines()[-1]
+        asked = request["prompt"]
         if "format" in request:
-            return {"queries": ["harbour bridge"]}
-        return headline if "heading" in asked or "title" in asked else question if "question" in asked else prose
+            return {"queries": ["harbour bridge"], "subject": "harbour bridge", "affected": "shopkeepers"}
+        return headline if asked.startswith("Write a") else question if "close the post" in asked else prose
 
     scripted.reply(reply)
 
@@ -73,20 +73,23 @@ def test_a_sentence_that_leans_on_a_removed_one_goes_too(cli, web, scripted):
 
 
 def test_a_near_copy_is_shown_as_a_quotation(cli, web, scripted):
-    writes(scripted, "Engineers replaced 212 rusted cables on the harbour bridge during winter closure.")
+    writes(scripted, "The harbour bridge reopened in March after 14 months of repairs to its steel deck.")
     text = cli("draft", "harbour bridge", "--json").json["text"]
-    assert (
-        text.count("Engineers")
-        == text.count("“Engineers replaced 212 rusted cables on the harbour bridge during the")
-        == 1
-    )
+    assert text.count("reopened") == text.count("“The harbour bridge reopened in March") == 1
 
 
-def test_what_failed_is_revised_once(cli, web, scripted):
-    scripted.reply("The island ferry sank in 1999.", "In June, the island ferry switched to batteries.")
+def test_a_social_post_says_what_happened_without_the_invented_end_of_a_sentence(cli, web, scripted):
+    scripted.reply("In June, the island ferry switched to batteries, delighting the mayor.")
     draft = cli("draft", "island ferry batteries", "--format", "social", "--json").json
     assert draft["text"] == "In June, the island ferry switched to batteries. [1]"
-    assert (draft["model"]["calls"], draft["model"]["kept"], draft["model"]["replaced"]) == (3, 1, 1)
+
+
+def test_a_topic_with_an_angle_is_searched_for_by_its_subject_and_gets_a_section(cli, web, scripted):
+    writes(scripted, f"{TRUE} Trade fell by a third for shopkeepers near the harbour bridge.")
+    draft = cli("draft", "what the harbour bridge means for shopkeepers", "--json").json
+    assert web.requests[0].query["q"] == "harbour bridge"
+    assert draft["title"] == "What the harbour bridge means for shopkeepers"
+    assert "## What it means for shopkeepers" in draft["text"]
 
 
 def test_without_a_model_the_draft_is_made_of_quotations(cli, web):
@@ -112,7 +115,7 @@ def test_posts_set_the_voice_and_give_away_nothing(cli, web, scripted, home):
     )
     draft = cli("draft", "harbour bridge", "--json").json
     assert "You won't believe my divorce!" in prompts(scripted)
-    assert "Use contractions." in prompts(scripted)
+    assert "contractions" in prompts(scripted)
     assert "Hidden" not in prompts(scripted)
     assert "divorce" not in Path(draft["file"]).read_text()
     assert not any("divorce" in str(visit.query) for visit in web.requests)

@@ -1,0 +1,168 @@
+"""The user's rough notes as a title and points, in their order and under their headings."""
+
+import hashlib
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from agents.draft.note_files import SUFFIXES, NoteLine, read_lines
+from memory.errors import DaybreakError, UsageError
+from tools.evidence.passages import word_count
+from tools.files import read_limited
+from tools.outputs import is_own_output
+from tools.personal.documents.access import AllowedFiles
+from tools.personal.folders import original_of
+from tools.run import Run
+from tools.text import one_line, sentences, shorten
+
+LARGEST_FILE = 20_000_000
+MOST_FILES, MOST_WORDS = 50, 2000
+# In words.
+LONGEST_TITLE, LONGEST_LABEL, LONGEST_POINT = 12, 3, 40
+
+
+@dataclass
+class Part:
+    heading: str
+    points: list[str] = field(default_factory=list)
+
+
+@dataclass
+class Notes:
+    title: str
+    parts: list[Part]
+    files: list[Path]
+    asides: list[str]
+    """To-dos, links and code, which stay out of the draft."""
+
+    @property
+    def points(self) -> list[str]:
+        return [point for part in self.parts for point in part.points]
+
+    @property
+    def text(self) -> str:
+        return "\n".join([self.title, *(line for part in self.parts for line in (part.heading, *part.points) if line)])
+
+    @property
+    def fingerprint(self) -> str:
+        """The same for a file that was renamed, or saved again with the same points."""
+        return hashlib.sha256("\n".join(self.points).encode()).hexdigest()[:16]
+
+
+def read_notes(run: Run, paths: list[Path], *, may_be_empty: bool = False) -> Notes:
+    """One post's notes. Of several files, each is a section."""
+    files = list(dict.fromkeys(file for path in paths for file in _files(run, path)))
+    named = ", ".join(map(str, paths))
+    if len(files) > MOST_FILES:
+        raise UsageError(f"{named} holds {len(files):,} files, and the limit is {MOST_FILES}. Name those of one post.")
+    read = []
+    for file in files:
+        try:
+            read.append(notes_of(file))
+        except DaybreakError as error:
+            if len(files) == 1:
+                raise UsageError(f"The notes in {file} can't be read: {error}") from None
+            run.warn(f"The notes in {file.name} were left out: {error}")
+    if not (read := [one for one in read if one.points]):
+        if may_be_empty:
+            return Notes("", [], files, [])
+        raise UsageError(f"There are no notes in {named}. Write a point a line, in a file such as .md, .txt or .docx.")
+    notes = read[0] if len(read) == 1 else _together(read, paths)
+    if (count := word_count(" ".join(notes.points))) > MOST_WORDS:
+        raise UsageError(f"The notes in {named} have {count:,} words, and the limit is {MOST_WORDS:,}. Split them.")
+    return notes
+
+
+def notes_of(file: Path) -> Notes:
+    lines = read_lines(read_limited(file, LARGEST_FILE), file.suffix.lower())
+    # In a checklist, the boxes are the notes.
+    has_prose = sum(line.kind in ("bullet", "text") for line in lines) > 1
+    aside = ("aside", "task") if has_prose else ("aside",)
+    kept = [line for line in lines if line.kind not in (*aside, "gap")]
+    if len(kept) > 1 and kept[0].text == kept[1].text:  # a title given twice, as by front matter and a heading
+        kept.pop(0)
+    above_gap = bool(kept) and NoteLine("", "gap") in lines[lines.index(kept[0]) :][:2]
+    title = kept.pop(0).text.rstrip(":") if _opens_with_title(kept, above_gap=above_gap) else _name(file)
+    return Notes(shorten(title, 200), _parts(kept), [file], [line.text for line in lines if line.kind in aside])
+
+
+def _files(run: Run, path: Path) -> list[Path]:
+    if not path.exists():
+        raise UsageError(f"The notes at {path} do not exist. Check the path.")
+    allowed = AllowedFiles([path])
+    if not path.is_dir():
+        if not allowed.holds(path):
+            raise UsageError(f"{path} is hidden, or holds Daybreak's own settings. Name a file of notes.")
+        return [path]
+    files = [file for file in allowed.files(SUFFIXES) if not original_of(file)]
+    if others := [file.name for file in path.iterdir() if _is_unread(file, allowed)]:
+        run.hint(f"Not read as notes, in {path.name}: {shorten(', '.join(sorted(others)), 200)}.")
+    return sorted((file for file in files if not is_own_output(file)), key=_by_number)
+
+
+def _is_unread(file: Path, allowed: AllowedFiles) -> bool:
+    return file.suffix.lower() not in SUFFIXES and file.is_file() and allowed.holds(file)
+
+
+def _by_number(file: Path) -> str:
+    """So that 2 comes before 10."""
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(12), str(file).casefold())
+
+
+def _name(path: Path) -> str:
+    stem = re.sub(r"^\d{1,2}[-_. ]+(?=\D)", "", path.stem)
+    return one_line(stem if " " in stem else re.sub(r"[-_]+(?=\D)", " ", stem)) or "Notes"
+
+
+def _together(read: list[Notes], paths: list[Path]) -> Notes:
+    parts = [Part(part.heading or one.title, part.points) for one in read for part in one.parts]
+    title = _name(paths[0].resolve()) if len(paths) == 1 else read[0].title
+    return Notes(title, parts, [one.files[0] for one in read], [aside for one in read for aside in one.asides])
+
+
+def _opens_with_title(lines: list[NoteLine], *, above_gap: bool) -> bool:
+    if len(lines) < 2:
+        return False
+    first, second = lines[:2]
+    if first.kind == "heading":
+        return all(line.depth > first.depth for line in lines[1:] if line.kind == "heading")
+    is_short = word_count(first.text) <= LONGEST_TITLE and not first.text.endswith(".")
+    holds_the_rest = all(line.depth > first.depth for line in lines[1:])
+    stands_apart = first.kind == "text" and (
+        above_gap or second.kind != "text" or word_count(second.text) > 2 * LONGEST_TITLE
+    )
+    return is_short and (holds_the_rest or stands_apart)
+
+
+def _parts(lines: list[NoteLine]) -> list[Part]:
+    parts = [Part("")]
+    labels: list[NoteLine] = []
+    for line, following in zip(lines, [*lines[1:], None], strict=False):
+        labels = [label for label in labels if _is_under(line, label)]
+        if line.kind == "heading":
+            parts.append(Part(line.text))
+        elif following and _is_under(following, line) and _is_label(line):
+            labels.append(line)
+        else:
+            # "noisy" means little without the "cons:" above it.
+            above = "".join(f"{label.text.rstrip(':')}: " for label in labels[-1:])
+            parts[-1].points += [above + point for point in _points(line.text)]
+    return [part for part in parts if part.points]
+
+
+def _is_under(line: NoteLine, other: NoteLine) -> bool:
+    return line.kind != "heading" and (line.depth > other.depth or (other.kind, line.kind) == ("text", "bullet"))
+
+
+def _is_label(line: NoteLine) -> bool:
+    return line.text.endswith(":") or word_count(line.text) <= LONGEST_LABEL
+
+
+def _points(text: str) -> list[str]:
+    """Its sentences, also where they were typed without capitals or dictated without stops."""
+    points = []
+    for sentence in sentences(text):
+        for piece in re.split(r"(?<=[.!?]) ", sentence) if word_count(sentence) > LONGEST_POINT // 2 else [sentence]:
+            found = piece.split()
+            points += [" ".join(found[at : at + 2 * LONGEST_POINT]) for at in range(0, len(found), 2 * LONGEST_POINT)]
+    return points
