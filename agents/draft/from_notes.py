@@ -1,5 +1,6 @@
 """A post from the user's notes: a paragraph for every few of them, in their order, and none lost or turned round."""
 
+import re
 from itertools import pairwise
 
 from agents.draft.faithful import NotesCheck
@@ -67,7 +68,8 @@ class NotesWriter:
         """Shown a sample of the voice here, a small model starts to tell stories. So it gets only the habits."""
         tokens = 2 * estimate_tokens(" ".join(points)) + 12 * len(points)
         values = {"title": self._notes.title, "heading": heading, "points": points, "habits": self._voice.habits[1:]}
-        return self._pen.plainly("points", tokens, **values)
+        echoed = re.compile(rf"^{re.escape(self._notes.title)}(?: [-–—]|:) (?=\S)", re.IGNORECASE)
+        return [as_sentence(echoed.sub("", text)) for text in self._pen.plainly("points", tokens, **values)]
 
     def _sound(self, written: list[str], points: list[str]) -> dict[str, list[str]]:
         """What is kept of each sentence, with the notes that it is about."""

@@ -27,7 +27,7 @@ class Material:
     def __init__(self, subject: str, newest: date, fresh_for: timedelta, model: Model) -> None:
         self._subject, self._newest, self._fresh_for, self._model = subject, newest, fresh_for, model
         self._used: list[str] = []
-        self.latest: list[str] = []
+        self.latest: list[Passage] = []
         """Where a story stands. Older news that denies it is overtaken, whatever its tense."""
 
     def take(self, passages: list[Passage], *, is_past: bool = False, most: int = 6) -> list[Passage]:
@@ -52,7 +52,7 @@ class Material:
     def _held(self, sentence: Passage, *, is_past: bool) -> Passage | None:
         """As it can be told today, if it can."""
         kind, day = kind_of(sentence.text, self._model), sentence.document.published
-        if day and self._newest - day > OVERTAKEN and self._denies_latest(sentence):
+        if self._denies_latest(sentence):
             return None
         if kind is Kind.HAPPENED:
             return replace(sentence, text=with_dates(sentence.text, day)) if day else sentence
@@ -60,7 +60,9 @@ class Material:
         return sentence if is_current and not is_past else None
 
     def _denies_latest(self, sentence: Passage) -> bool:
-        odds = self.latest and entailment([(" ".join(self.latest), sentence.text)], self._model)
+        if not self.latest or not sentence.document.published or self.latest[0].day - sentence.day <= OVERTAKEN:
+            return False
+        odds = entailment([(" ".join(one.text for one in self.latest), sentence.text)], self._model)
         return any(denied >= DENIES for _, denied in odds or [])
 
     def _adds(self, sentence: Passage, used: list[str], *, follows_on: bool) -> bool:

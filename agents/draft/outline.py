@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import date, timedelta
+from pathlib import Path
 from typing import Literal
 
 from agents.draft.angles import Angle
@@ -10,19 +11,21 @@ from agents.draft.kinds import Kind, kind_of
 from agents.draft.material import Material, leans_back, speaks_as_author
 from agents.research.library import Library
 from agents.research.overview import main_passages
+from tools.evidence.classifier import classify
 from tools.evidence.passages import Document, Passage
-from tools.evidence.ranking import BEARS, CANDIDATES, rank
+from tools.evidence.ranking import BEARS, CANDIDATES, best_first, rank
 from tools.evidence.retelling import whole_sentences
 from tools.evidence.selection import OVERTAKEN, best_of_each_page, opening
 from tools.evidence.terms import terms
 from tools.model.small.catalog import RANKER
 
+ENDINGS, SETTLES = Path(__file__).with_name("endings.txt"), 0.5
 MAIN_PASSAGES, SAMPLED = 30, 8
 SAME_STAGE = timedelta(days=1)
 SQUARELY = 2.0  # the ranker's log odds from which a passage is about the subject, and does not just mention it
-OPENING_PASSAGES, BEST_PASSAGES = 3, 6
+OPENING_PASSAGES, BEST_PASSAGES = 3, 10
 FEWEST_SENTENCES = 2
-INTERVIEW = 0.6  # With fewer passages than this free of “I”, a page is someone's opinion after its opening.
+INTERVIEW = 0.5  # With fewer passages than this free of “I”, a page is someone's opinion after its opening.
 
 
 @dataclass(frozen=True)
@@ -53,7 +56,7 @@ class Outliner:
         lead = self._outcome() if self._reports else []
         if not (lead := lead or self._material.take(self._main, most=3)):
             return []
-        self._material.latest = [one.text for one in lead] if self._reports else []
+        self._material.latest = lead if self._reports else []
         angled = self._angled(self._form.sections // 2)
         count = self._form.sections - len(angled)
         body = self._story(count) if len(self._reports) > 1 else self._sides(count)
@@ -79,14 +82,24 @@ class Outliner:
 
     def _outcome(self) -> list[Passage]:
         """The newest news."""
-        newest = max(self._reports, key=_day)
-        last = next(page for page in self._reports if _day(newest) - _day(page) <= SAME_STAGE)
         subject = set(terms(self._angle.subject))
         for mention in sorted(self._sequels, key=lambda one: -self._scores[one]):
             told = [one for one in mention.sentences() if subject & set(terms(one.text)) or leans_back(one.text)]
-            if ending := self._material.take(told, most=2):
+            if self._ending(told) and (ending := self._material.take(told, most=2)):
                 return ending
-        return self._material.take(self._telling(last), most=3)
+        # A page that is kept up to date may have the end of a story under the date of its start.
+        newest = max(map(_day, self._reports))
+        recent = [page for page in self._reports if newest - _day(page) <= OVERTAKEN]
+        openings = [one for page in recent for passage in self._of(page)[:2] for one in whole_sentences(passage)]
+        last = next(page for page in recent if newest - _day(page) <= SAME_STAGE)
+        ending = self._ending([one for one in openings if subject & set(terms(one.text))])
+        return self._material.take([*ending, *self._telling(ending[0].document if ending else last)], most=3)
+
+    def _ending(self, sentences: list[Passage]) -> list[Passage]:
+        """The one that most clearly settles a story, if any does."""
+        past = [one for one in sentences if kind_of(one.text, self._model) is Kind.HAPPENED]
+        scores = {one: classify(one.text, ENDINGS, self._model).get("ending", 0) for one in past}
+        return [one for one in best_first(scores) if scores[one] >= SETTLES][:1]
 
     def _story(self, count: int) -> list[Section]:
         """The best report of each stage, the newest stage for certain, and then further reports."""
@@ -95,13 +108,18 @@ class Outliner:
             if all(abs(_day(page) - _day(other)) > SAME_STAGE for other in stages):
                 stages.append(page)
         sections: list[Section] = []
+        odd: list[Passage] = []
         for page in dict.fromkeys([max(stages, key=_day), *stages, *self._reports]):
             if len(sections) < count:
                 passages = self._telling(page)
                 is_past = self._material.is_old(passages[0])
                 if len(sentences := self._material.take(passages, is_past=is_past)) >= FEWEST_SENTENCES:
                     sections.append(Section("stage", sentences, page.published, is_past))
-        return sorted(sections, key=lambda section: section.day or date.min)
+                else:
+                    odd += sentences
+        if len(odd) >= FEWEST_SENTENCES and len(sections) < count:
+            sections.append(Section("stage", sorted(odd, key=lambda one: one.day), is_past=True))
+        return sorted(sections, key=lambda section: section.sentences[0].day)
 
     def _sides(self, count: int) -> list[Section]:
         """Each starts from the best passage that is left, and adds those most like it."""
