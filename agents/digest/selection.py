@@ -13,7 +13,7 @@ from agents.digest.pool import Candidate, StoryPool
 from agents.digest.ranking import CONCERN, TOPIC, VARIED, rank, varied
 from agents.digest.reading import Articles
 from agents.digest.settling import settle
-from agents.digest.subjects import is_surely_near
+from agents.digest.subjects import initials_in, is_surely_near
 from tools.text import shorten
 
 FOR_YOU, BIG_NEWS = "For you", "Big news"
@@ -131,10 +131,18 @@ class _Editor:
         nearest = sorted(subjects, key=lambda subject: -candidate.nearness[subject])[:SUBJECTS_JUDGED]
         for place, subject in enumerate(nearest):
             if (near := candidate.nearness[subject]) > place * SECOND_SUBJECT:
-                odds = self._judge.aboutness(subject, shorten(candidate.lead.gist, BLURB_CHARS))
+                odds = self._odds(subject, candidate.lead)
                 if is_surely_near(self._pool.texts, near) if odds is None else is_about(subject, odds):
                     return subject
         return ""
+
+    def _odds(self, subject: str, item: Item) -> float | None:
+        """Initials stand for many things, so they count only where the story may be about the subject anyway."""
+        blurb = shorten(item.gist, BLURB_CHARS)
+        odds, initials = self._judge.aboutness(subject, blurb), initials_in(item.title, subject)
+        if odds is not None and initials and odds > DOUBTFUL[0]:
+            return max(odds, self._judge.aboutness(initials, blurb) or odds)
+        return odds
 
     def _is_on_topic(self, item: Item, topic: str, odds: float) -> bool:
         """Where the feed's text leaves it in doubt, the article decides: many take a while to name their subject."""

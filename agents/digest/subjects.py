@@ -19,7 +19,7 @@ SURE_BY_WORDS, SURE_WITH_EMBEDDINGS = 0.3, 0.6
 def nearness(texts: Texts, items: list[Item], subject: str, row: int) -> Weights:
     """From 0 to 1 for each item. The items are the first of the texts, and the subject is the one at `row`."""
     near = texts.covering(terms(subject))[: len(items)] ** 2
-    by_initials = INITIALS * _has_initials(items, subject)
+    by_initials = INITIALS * np.array([bool(initials_in(item.title, subject)) for item in items])
     if texts.vectors is None:
         near = np.maximum(near, by_initials)
     else:
@@ -38,8 +38,7 @@ def is_surely_near(texts: Texts, near: float) -> bool:
     return near >= (SURE_BY_WORDS if texts.vectors is None else SURE_WITH_EMBEDDINGS)
 
 
-def _has_initials(items: list[Item], subject: str) -> Weights:
-    """Headlines write "AI" for artificial intelligence."""
+def initials_in(headline: str, subject: str) -> str:
+    """The subject's initials, if the headline has them: headlines write "AI" for artificial intelligence."""
     initials = "".join(word[0] for word in subject.upper().split() if word.isalpha())
-    pattern = re.compile(rf"\b{initials}s?\b")
-    return np.array([len(initials) > 1 and bool(pattern.search(item.title)) for item in items], dtype=np.float64)
+    return initials if len(initials) > 1 and initials in headline and re.search(rf"\b{initials}s?\b", headline) else ""

@@ -46,6 +46,13 @@ def test_only_stories_on_a_topic_and_big_news_earn_a_place(desk):
     assert (found[found.index("## Astronomy") + 1], found[4]) == (f"### {GALAXY}", "## Big news")
 
 
+def test_initials_count_only_where_they_stand_for_the_topic(desk):
+    desk.settings(digest={"topics": ["artificial intelligence", "music industry"], "sources": []})
+    titles = ["Firms are slow to adopt generative AI, survey finds", "MI beat Chennai by six wickets in cricket opener"]
+    publish(desk, titles)
+    assert desk.titles(model=True) == titles[:1]
+
+
 def test_big_news_keeps_a_place_on_a_full_day(desk):
     desk.settings(digest={"topics": ["otters"], "sources": [], "stories": 5})
     publish(desk, [f"{' '.join(letter * n for n in range(3, 12))} otters" for letter in "bcdfgh"])
