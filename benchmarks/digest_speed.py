@@ -100,7 +100,9 @@ def beside() -> None:
     table: list[list[object]] = [["checkout", "stories", "seconds", "processor seconds, with Ollama's", "peak MB"]]
     with served_feeds(2000) as feeds:
         for checkout in (Path(other), CHECKOUT):
-            with scratch_home(f"[digest]\ntopics = {json.dumps(TOPICS)}\nsources = []", PYTHONPATH="", **NO_CHAT):
+            with scratch_home(
+                f"[digest]\ntopics = {json.dumps(TOPICS)}\nsources = []", PYTHONPATH=str(checkout), **NO_CHAT
+            ):
                 before = _ollama_seconds()
                 data, wall, processor, peak = _digest(feeds, checkout=checkout)
             assert data["items_new"] == 2000 and not any("words alone" in hint for hint in data["hints"])

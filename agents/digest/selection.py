@@ -123,7 +123,7 @@ class _Editor:
             self._screened.add(candidate)
             candidate.is_advert = self._judge.is_advert(candidate.lead)
             if not candidate.follows:
-                candidate.muted = self._subject(candidate, self._pool.muted, lambda _, odds: odds >= MUTED)
+                candidate.muted = self._subject(candidate, self._pool.muted, partial(self._is_muted, candidate.lead))
         return not (candidate.is_advert or candidate.muted)
 
     def _subject(self, candidate: Candidate, subjects: list[str], is_about: Callable[[str, float], bool]) -> str:
@@ -143,6 +143,9 @@ class _Editor:
         if odds is not None and initials and odds > DOUBTFUL[0]:
             return max(odds, self._judge.aboutness(initials, blurb) or odds)
         return odds
+
+    def _is_muted(self, item: Item, subject: str, odds: float) -> bool:
+        return odds >= MUTED or self._is_on_topic(item, subject, odds)
 
     def _is_on_topic(self, item: Item, topic: str, odds: float) -> bool:
         """Where the feed's text leaves it in doubt, the article decides: many take a while to name their subject."""

@@ -18,7 +18,7 @@ SURE_BY_WORDS, SURE_WITH_EMBEDDINGS = 0.3, 0.6
 
 def nearness(texts: Texts, items: list[Item], subject: str, row: int) -> Weights:
     """From 0 to 1 for each item. The items are the first of the texts, and the subject is the one at `row`."""
-    near = texts.covering(terms(subject))[: len(items)] ** 2
+    near: Weights = texts.covering(terms(subject))[: len(items)] ** 2
     by_initials = INITIALS * np.array([bool(initials_in(item.title, subject)) for item in items])
     if texts.vectors is None:
         near = np.maximum(near, by_initials)
@@ -31,7 +31,8 @@ def nearness(texts: Texts, items: list[Item], subject: str, row: int) -> Weights
         near = 0.8 * np.maximum(near, meaning) + 0.2 * np.minimum(near, meaning)
     # A search engine has read more of its hits than we have.
     is_hit = np.array([item.topic == subject for item in items])
-    return np.where(is_hit, SEARCHED + (1 - SEARCHED) * near, near)
+    near[is_hit] += SEARCHED * (1 - near[is_hit])
+    return near
 
 
 def is_surely_near(texts: Texts, near: float) -> bool:
