@@ -46,7 +46,7 @@ def summarise(run: Run, articles: Articles, candidates: list[Candidate]) -> list
             quotes = [
                 Quotation(text=text, url=one.item.link) for one in reading.excerpts for text in runs_of(one.sentences)
             ]
-            text = _summary(run.model, candidate.lead.title, reading.excerpts) if quotes else ""
+            text = summary_of(run.model, candidate.lead.title, reading.excerpts) if quotes else ""
             summaries.append(Summary(text, quotes))
             unread += [reading.unread] if reading.unread else []
     if unread:
@@ -54,7 +54,7 @@ def summarise(run: Run, articles: Articles, candidates: list[Candidate]) -> list
     return summaries
 
 
-def _summary(model: Model, title: str, excerpts: list[Excerpt]) -> str:
+def summary_of(model: Model, title: str, excerpts: list[Excerpt]) -> str:
     source = "\n\n".join(excerpt.text for excerpt in excerpts)
     # Without the small models, or in another language, hardly any rewording could pass the check.
     if len(source) <= SHORT_ENOUGH or not (model.small(RANKER) and is_english(source)):

@@ -16,6 +16,10 @@ from agents.ask.session import Session
 from agents.briefing.facts import compute_facts
 from agents.briefing.focus import models_picks
 from agents.briefing.shortlist import shortlist
+from agents.digest.items import Item
+from agents.digest.passages import news_sentences
+from agents.digest.reading import Excerpt
+from agents.digest.summaries import summary_of
 from agents.inbox import judging
 from agents.research.plan import make_inquiry, plan_searches
 from agents.runner.catalog import all_settings
@@ -74,6 +78,7 @@ def _trials() -> list[tuple[str, Callable[[Run], bool]]]:
     return [
         *(("planning", partial(_plans, question)) for question in cases["plans"]),
         *(("evidence", partial(_answers, corpus, *case)) for case in cases["questions"].items()),
+        *(("sentences kept", partial(_summarises, *case)) for case in cases["news"].items()),
         *(
             ("checking", partial(_judges, claims, "supported", truth, premise=cases["corpus"][page], claim=claim))
             for page, made in cases["claims"].items()
@@ -96,6 +101,11 @@ def _answers(corpus: list[Passage], question: str, gold: str, run: Run) -> bool:
     if not gold:
         return answer is None
     return answer is not None and answer.standing == "checked" and gold.casefold() in answer.text.casefold()
+
+
+def _summarises(title: str, text: str, run: Run) -> bool:
+    """Its sentences count with those of the answers."""
+    return bool(summary_of(run.model, title, [Excerpt(Item(title), news_sentences(text, title))]))
 
 
 def _judges(asker: ModuleType, question: str, truth: bool, run: Run, **values: str) -> bool:
