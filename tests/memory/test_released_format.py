@@ -174,14 +174,18 @@ def test_an_approved_edit_outlasts_its_file(cli, home):
     assert [(draft.approved, OWN_WORDS in draft.edited) for draft in drafts.written() if draft.run == 7] == [(1, True)]
 
 
-def test_a_chat_goes_on(cli, monkeypatch):
+def test_a_chat_goes_on(cli, monkeypatch, scripted):
     assert re.search(r"2024-03-04 +2 turns +What is 12 \* 7\?", cli("chat", "--list").out)
+    scripted.reply(lambda body: {"expression": "168 * 10"} if "format" in body else "A")
     monkeypatch.setattr(sys, "stdin", io.StringIO("Multiply that by 10\n"))
-    assert re.search(r"168 \* 10 = 1,?680", cli("chat", "--resume", "--no-model").out)
+    # The calculator takes 168 only because the stored turn has it.
+    assert re.search(r"168 \* 10 = 1,?680", cli("chat", "--resume").out)
 
 
-def test_a_fact_is_recalled(cli):
-    assert "my bicycle is green" in cli("ask", "What do you remember about me?", "--no-model").out
+def test_a_fact_is_recalled(cli, monkeypatch):
+    assert "my bicycle is green" in cli("ask", "What colour is my bicycle?", "--no-model").out
+    monkeypatch.setattr(sys, "stdin", io.StringIO("/facts\n"))
+    assert "my bicycle is green" in cli("chat", "--no-model").out
 
 
 def test_documents_are_searched_without_being_indexed_again(cli, home, scripted):

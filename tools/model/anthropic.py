@@ -7,7 +7,7 @@ from tools.model.errors import ModelError
 from tools.model.provider import THINKING_TOKENS, Reply, Request, strict
 from tools.model.transport import Refused, Server
 
-# Its structured output refuses these; pydantic still checks them.
+# Its structured output refuses these. Pydantic still checks a field's own, but none from json_schema_extra.
 UNSUPPORTED = {"minLength", "maxLength", "minItems", "maxItems", "minimum", "maximum", "pattern"}
 
 
