@@ -32,7 +32,7 @@ def nearness(texts: Texts, items: list[Item], subject: str, row: int) -> Weights
     # A search engine has read more of its hits than we have.
     is_hit = np.array([item.topic == subject for item in items])
     near[is_hit] += SEARCHED * (1 - near[is_hit])
-    return near
+    return np.asarray(near)
 
 
 def is_surely_near(texts: Texts, near: float) -> bool:
