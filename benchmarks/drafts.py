@@ -56,7 +56,7 @@ def missing_details(markdown: str, articles: str, english: set[str]) -> tuple[in
                 for quote in re.findall(r'[“"]([^“”"]+)[”"]', text)
             ]
             for word in re.finditer(r"\b[A-Z][^\W\d_]+", text):
-                could_be_any_word = word.start() == 0 or line.startswith("#")
+                could_be_any_word = bool(re.search(r"(?:^|[.!?:] )\W*$", text[: word.start()])) or line.startswith("#")
                 if not (could_be_any_word and word[0].lower() in english):
                     details.append(word[0])
     known = plain(articles)

@@ -1,5 +1,6 @@
 """Holds sentences against their notes both ways: they say no more, and each note can be read back from them."""
 
+import re
 from contextlib import suppress
 
 from agents.draft.notes import Notes
@@ -12,9 +13,11 @@ from tools.evidence.terms import terms
 from tools.model.client import Model
 from tools.model.errors import ModelError
 from tools.model.prompts import prompt
+from tools.text import words
 
 FEW_NEW_WORDS = 0.25  # of a sentence's terms. The entailment model often can't read shorthand, but this little is safe.
 SURELY_NOT = -4.0  # in log odds
+_PERIOD = re.compile(r"\b(?:an?|per|each|every) (hour|day|week|month|year)\b")
 
 
 class NotesCheck:
@@ -40,7 +43,7 @@ class NotesCheck:
         return follows > 0 or (denied < -DENIES and not _share_new(point, text))
 
     def _rests_on(self, claim: str, premise: str) -> bool:
-        if unsupported_details(claim, self._notes.text) or self._remarks.leaks(claim):
+        if unsupported_details(claim, self._notes.text) or _adds_period(claim, premise) or self._remarks.leaks(claim):
             return False
         follows, denied = self._odds(premise, claim)
         is_close = _share_new(claim, f"{self._notes.title} {premise}") <= FEW_NEW_WORDS
@@ -59,3 +62,11 @@ class NotesCheck:
 def _share_new(text: str, known: str) -> float:
     stems = set(terms(text))
     return len(stems - set(terms(known))) / max(len(stems), 1)
+
+
+def _adds_period(claim: str, notes: str) -> bool:
+    """A period is part of its figure, and the entailment model takes "40 days a month" for "40 days"."""
+    noted = [word.lstrip("0123456789").removesuffix("s").replace("daily", "day") for word in words(notes)]
+    # Notes shorten it by leaving out letters, as in "yr" and "mo".
+    spellings = [re.compile(".*".join(map(re.escape, word.removesuffix("ly")))) for word in noted if len(word) > 1]
+    return any(not any(one.match(period) for one in spellings) for period in _PERIOD.findall(claim))

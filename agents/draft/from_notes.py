@@ -1,6 +1,5 @@
 """A post from the user's notes: a paragraph for every few of them, in their order, and none lost or turned round."""
 
-import re
 from itertools import pairwise
 
 from agents.draft.faithful import NotesCheck
@@ -21,7 +20,7 @@ from tools.text import sentences, shorten
 
 MOST_POINTS, MOST_WORDS = 4, 70  # of the notes for one paragraph
 BATCH_POINTS, BATCH_WORDS = 12, 160
-BRIEF_TOKENS = 500
+READ_TOKENS = 700
 
 
 class NotesWriter:
@@ -46,7 +45,7 @@ class NotesWriter:
                         self._piece.add(own, heading)
                         heading = ""
         if any(one.standing == "checked" for one in self._piece.sentences):
-            self._run.stage("Writing the opening, the transitions and the ending")
+            self._run.stage("Writing the opening and the ending")
             self._frame()
         return self._piece
 
@@ -66,10 +65,10 @@ class NotesWriter:
 
     def _spelt_out(self, points: list[str], heading: str) -> list[str]:
         """Shown a sample of the voice here, a small model starts to tell stories. So it gets only the habits."""
-        tokens = 2 * estimate_tokens(" ".join(points)) + 12 * len(points)
-        values = {"title": self._notes.title, "heading": heading, "points": points, "habits": self._voice.habits[1:]}
-        echoed = re.compile(rf"^{re.escape(self._notes.title)}(?: [-–—]|:) (?=\S)", re.IGNORECASE)
-        return [as_sentence(echoed.sub("", text)) for text in self._pen.plainly("points", tokens, **values)]
+        # It copies each note before its sentence, which keeps it from joining two notes into one false statement.
+        tokens = 3 * estimate_tokens(" ".join(points)) + 20 * len(points)
+        values = {"title": self._notes.title, "heading": heading, "points": points, "habits": self._voice.habits[1:2]}
+        return self._pen.labelled("points", tokens, **values)
 
     def _sound(self, written: list[str], points: list[str]) -> dict[str, list[str]]:
         """What is kept of each sentence, with the notes that it is about."""
@@ -93,25 +92,15 @@ class NotesWriter:
         return DraftSentence(as_sentence(point), "as noted")
 
     def _frame(self) -> None:
-        """The opening and the ending are written from the last paragraph, where notes tend to come to their point."""
-        piece, title = self._piece, self._notes.title
-        body, last = list(piece.paragraphs), piece.paragraphs[-1].words
-        opening = self._remarked("opening", 70, title=title, text=piece.said[-1])
-        piece.paragraphs[:0] = [DraftParagraph(opening)] * bool(opening)
-        turns = [(before, paragraph) for before, paragraph in pairwise(body) if not paragraph.heading]
-        for before, paragraph in turns[: 2 * self._form.sections]:
-            bridge = self._remarked("bridge", 20, before=before.sentences[-1].words, text=paragraph.words)
-            paragraph.sentences[:0] = bridge[:1]
-        piece.add(self._remarked("ending", 100, title=title, text=last))
-
-    def _remarked(self, template: str, tokens: int, **values: object) -> list[DraftSentence]:
-        return self._remarks.of(self._pen.sentences(template, tokens, **values), self._piece.said)
+        """Both parts speak of the reader: asked about the writer, a small model retells the post or invents a past."""
+        piece = self._piece
+        post = {"title": piece.title, "text": "\n\n".join(_ends([one.words for one in piece.paragraphs]))}
+        if opening := self._remarks.of(self._pen.sentences("remarks", 100, part="opening", **post), piece.said):
+            piece.paragraphs.insert(0, DraftParagraph(opening))
+        piece.add(self._remarks.of(self._pen.sentences("remarks", 130, part="ending", **post), piece.said))
 
     def _brief(self) -> list[DraftSentence]:
-        """Long notes are judged by how they start and end."""
-        points = list(self._notes.points)
-        while len(points) > 2 and estimate_tokens(" ".join(points)) > BRIEF_TOKENS:
-            del points[len(points) // 2]
+        points = _ends(self._notes.points)
         kept: list[DraftSentence] = []
         for text in self._pen.sentences("brief", 80, title=self._notes.title, points=points):
             facts = [DraftSentence(sound, "checked") for sound in self._sound([text], points)]
@@ -122,6 +111,14 @@ class NotesWriter:
             return kept
         own = " ".join(map(as_sentence, dict.fromkeys([points[0], points[-1]])))
         return [DraftSentence(shorten(own, self._form.most_characters), "as noted")]
+
+
+def _ends(texts: list[str]) -> list[str]:
+    """Long notes are judged by how they start and end."""
+    kept = list(texts)
+    while len(kept) > 2 and estimate_tokens(" ".join(kept)) > READ_TOKENS:
+        del kept[len(kept) // 2]
+    return kept
 
 
 def in_paragraphs(points: list[str], model: Model) -> list[list[str]]:

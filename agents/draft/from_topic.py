@@ -67,7 +67,7 @@ class TopicWriter:
             lead = piece.paragraphs[0].words
             if not self._angle.affected and (title := self._named("title", f"{piece.title}. {lead}")):
                 piece.title = title
-            ending = self._pen.sentences("ending", 70, title=piece.title, text=lead)
+            ending = self._pen.sentences("remarks", 70, part="outlook", title=piece.title, text=lead)
             piece.add(self._remarks.of(ending, piece.said))
         fit(piece, self._form)
         return piece

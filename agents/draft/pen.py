@@ -13,6 +13,7 @@ from tools.text import one_line, sentences
 _MARKUP = re.compile(r"^[ \t]*(?:[-*•>#]+|\d{1,2}[.)]) |\*+|`|\[[^\]]{0,20}\]|(?<!\S)#[^\W\d]\w*", re.MULTILINE)
 _LABEL = re.compile(r"^(?:heading|title|post|note): *", re.IGNORECASE | re.MULTILINE)
 _IN_QUOTES = re.compile(r'^["“]([^"“”\n]+)["”]?$', re.MULTILINE)
+_SENTENCE = re.compile(r"^Sentence: *(.+)", re.MULTILINE)
 _WHOLE = re.compile(r".*[.!?。！？][\"”’)]?")
 
 
@@ -26,9 +27,10 @@ class Pen:
     def sentences(self, template: str, tokens: int, **values: object) -> list[str]:
         return _whole(self._ask(template, tokens, self._system, values))
 
-    def plainly(self, template: str, tokens: int, **values: object) -> list[str]:
-        """Without the voice."""
-        return _whole(self._ask(template, tokens, "", values))
+    def labelled(self, template: str, tokens: int, **values: object) -> list[str]:
+        """Without the voice. Where lines start with "Sentence:", only they count."""
+        reply = self._ask(template, tokens, "", values)
+        return _whole("\n".join(_SENTENCE.findall(reply)) or reply)
 
     def line(self, template: str, tokens: int, **values: object) -> str:
         return one_line(self._ask(template, tokens, "", values).partition("\n")[0]).strip('"“” ')

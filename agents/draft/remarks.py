@@ -1,4 +1,4 @@
-"""Which sentences may stand without a source: transitions, questions and stance, that bring no fact and deny none."""
+"""Which sentences may stand without a source: questions, advice and stance that bring no fact and deny none."""
 
 from agents.draft.kinds import Kind, kind_of
 from agents.draft.piece import DraftSentence
@@ -13,10 +13,11 @@ from tools.model.client import Model
 from tools.model.errors import ModelError
 from tools.text import words
 
-LONGEST_REMARK = 30
+LONGEST_REMARK = 45
 DENIES = 1.5  # in log odds
 BORROWED_RUN = 5  # words
 REPEATS = 0.7  # the share of a sentence's terms that one earlier sentence has, for it to say nothing new
+_POINTS_BACK = frozenset("it they this that these those but and however because instead".split())  # noqa: SIM905
 
 
 class Remarks:
@@ -33,8 +34,10 @@ class Remarks:
     def of(self, written: list[str], said: list[str]) -> list[DraftSentence]:
         """Those of the sentences that may stand, and say something new."""
         kept: list[str] = []
+        fits = True
         for text in written:
-            self._model.count(fits := not repeats(text, [*said, *kept]) and self.allows(text))
+            dangles = not fits and bool(_POINTS_BACK.intersection(words(text)[:1]))
+            self._model.count(fits := not (dangles or repeats(text, [*said, *kept])) and self.allows(text))
             kept += [text] * fits
         return [DraftSentence(text, "remark") for text in kept]
 

@@ -48,7 +48,11 @@ def writes(scripted, told, remark=""):
     def reply(request):
         if "format" in request:
             return {"queries": ["harbour bridge"], "keywords": ["harbour"]}
-        return "\n".join(told) if "rough notes" in request["prompt"] and "4. " in request["prompt"] else remark
+        return (
+            "\n".join(told)
+            if request["prompt"].endswith("Note: buy the Nordal, avoid the Brisa") and "Note: paid" in request["prompt"]
+            else remark
+        )
 
     scripted.reply(reply)
 
@@ -58,7 +62,7 @@ def titles(cli, count):
 
 
 def test_notes_become_a_post_in_their_order_with_no_search(cli, web, scripted, notes):
-    writes(scripted, [f"{n}. {text}" for n, text in enumerate(reversed(TOLD), 1)], "Was it worth it?")
+    writes(scripted, [f"Note: a note.\nSentence: {text}" for text in reversed(TOLD)], "Was it worth it?")
     result = cli("draft", "--notes", notes, "--json")
     assert result.code == 0
     assert result.json["text"] == "Was it worth it?\n\n" + " ".join(TOLD)
@@ -75,6 +79,7 @@ def test_notes_become_a_post_in_their_order_with_no_search(cli, web, scripted, n
         (0, "I paid £45 for the Brisa kettle.", "Paid £40 for the Brisa kettle."),
         (0, "I paid £40 at Fabrikam for the Brisa kettle.", "Paid £40 for the Brisa kettle."),
         (0, "I paid for the Brisa kettle.", "Paid £40 for the Brisa kettle."),
+        (0, "I paid £40 a month for the Brisa kettle.", "Paid £40 for the Brisa kettle."),
         (1, "", "The Brisa leaked after a month."),
     ],
 )
