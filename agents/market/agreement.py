@@ -8,6 +8,8 @@ from tools.model.client import Model
 from tools.text import plural
 
 _NUMBER = re.compile(r"[+\-−]?\d(?:[\d,]*\d)?(?:\.\d+)?%?")
+# Any other joint may claim a cause, as "since" does, and the entailment model lets that through.
+_PLAIN_JOINT = re.compile(r"(?: ?[A-Z][A-Za-z]{2})?[,;]? (?:(?:and|but|while|whereas) )?")
 
 
 def period(days: int) -> str:
@@ -29,6 +31,8 @@ def truly_described(sentence: str, rows: list[StockRow], days: int, model: Model
     lead, *pieces = re.split(rf"(?<!\w)({names})(?!\w)", text)
     clauses = [(by_ticker[ticker], clause) for ticker, clause in zip(pieces[::2], pieces[1::2], strict=True)]
     if not clauses or _NUMBER.search(lead) or not all(_has_own_figures(row, clause) for row, clause in clauses):
+        return []
+    if not all(_PLAIN_JOINT.fullmatch(clause[len(_to_last_figure(clause)) - 1 :] or " ") for _, clause in clauses[:-1]):
         return []
     # Clause by clause first: beside all the facts, one ticker's rise could vouch for another's.
     claims = [(f"Over {period(days)}, {move(row)}", row.ticker + _to_last_figure(clause)) for row, clause in clauses]

@@ -94,6 +94,7 @@ def test_the_report_arrives_without_its_model(market):
         ("UP fell 10.00% to 110.00 USD, while DN rose 2.50% to 1,950.50.", set()),
         ("UP rose 10.00% to 1,950.50, while DN fell 2.50% to 110.00 USD.", set()),
         ("UP rose 10.00% to 110.00 USD because DN fell 2.50% to 1,950.50.", set()),
+        ("UP rose 10.00% to 110.00 USD, since DN fell 2.50% to 1,950.50.", set()),
     ],
 )
 def test_a_sentence_must_agree_with_the_table(model, sentence, described):
