@@ -26,6 +26,16 @@ DAYBREAK = [sys.executable, "-m", "daybreak"]
 DIGEST = [*DAYBREAK, "digest", "--all", "--no-model"]
 SETTINGS = "[digest]\nfeeds = 'feed.xml'\n"
 _FOOTER = re.compile(r"· [\d.]+ s\*\n\Z")
+NEWS = (
+    "The council voted on Tuesday to close the old harbour bridge to lorries for the next two years. A survey found "
+    "rust in 212 of its cables. The repairs will cost 14 million euros, and the city will pay for half of them.",
+    "The island school will reopen in March with 40 pupils, its head teacher said on Friday. A storm tore off its "
+    "roof last winter. Parents raised the money for a new one, and a builder from the mainland gave his time for free.",
+    "A city museum has bought a Viking sword that a farmer found in his field in May. It paid 9,000 pounds for the "
+    "weapon, which is about a thousand years old. Visitors will be able to see it from the start of next summer.",
+    "Hospital nurses ended their strike on Monday after the health service offered them a rise of 6 percent. The "
+    "walkout had lasted for eleven days. About 3,000 operations were put off, and will be made up by the autumn.",
+)
 
 
 class Feed:
@@ -35,11 +45,13 @@ class Feed:
         self.home, self.chance = home, random.Random(0)
         self.titles: dict[str, str] = {}
 
-    def grow(self, count: int) -> None:
+    def grow(self, count: int, text: str = "") -> None:
+        """Only an item with a text is summarised. It goes to the newest."""
         for _ in range(count):
             words = ("".join(self.chance.choices("bcdfghklmnprstaeiou", k=8)) for _ in range(6))
             self.titles[f"https://example.org/{len(self.titles)}.html"] = " ".join(words).capitalize()
-        items = (f"<item><title>{title}</title><link>{url}</link></item>" for url, title in self.titles.items())
+        items = [f"<item><title>{title}</title><link>{url}</link></item>" for url, title in self.titles.items()]
+        items[-1] = items[-1].replace("</item>", f"<description>{text}</description></item>")
         (self.home / "feed.xml").write_text(f"<rss><channel><title>News</title>{''.join(items)}</channel></rss>")
 
     def not_delivered_once(self) -> list[str]:
@@ -186,7 +198,7 @@ def model_fails(home: Path, count: int) -> list[str]:
     feed, found = Feed(home), []
     (home / "tasks.json").write_text(json.dumps(["Call the dentist", "Pay rent"]))
     for number in range(count):
-        feed.grow(4)
+        feed.grow(4, NEWS[number % len(NEWS)])
         hangs = bool(number % 2)
         with failing_model(hangs) as url, environment(OLLAMA_BASE_URL=url, LLM_STALL_SECONDS="0.3"):
             result = run([*DAYBREAK, "morning"])

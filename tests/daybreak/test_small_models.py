@@ -1,4 +1,4 @@
-from tools.model.small.catalog import RANKER
+from tools.model.small.catalog import RANKER, SMALL_MODELS
 
 
 def test_start_under_local_only_fetches_nothing_and_still_briefs(cli, scripted, no_small_models):
@@ -11,7 +11,7 @@ def test_doctor_names_a_missing_or_damaged_model(cli, scripted, no_small_models)
     RANKER.folder.mkdir(parents=True)
     (RANKER.folder / "model.bin").write_text("half a download")
     result = cli("doctor")
-    assert (result.code, result.out.count("is missing or damaged")) == (3, 3)
+    assert (result.code, result.out.count("is missing or damaged")) == (3, len(SMALL_MODELS))
 
 
 def test_doctor_passes_the_fetched_models(cli, scripted):

@@ -79,7 +79,7 @@ def test_notes_become_a_post_in_their_order_with_no_search(cli, web, scripted, n
         (0, "I paid £45 for the Brisa kettle.", "Paid £40 for the Brisa kettle."),
         (0, "I paid £40 at Fabrikam for the Brisa kettle.", "Paid £40 for the Brisa kettle."),
         (0, "I paid for the Brisa kettle.", "Paid £40 for the Brisa kettle."),
-        (0, "I paid £40 a month for the Brisa kettle.", "Paid £40 for the Brisa kettle."),
+        (0, "I paid £40 a year for the Brisa kettle.", "Paid £40 for the Brisa kettle."),
         (1, "", "The Brisa leaked after a month."),
     ],
 )
