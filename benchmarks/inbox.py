@@ -1,7 +1,6 @@
 """The inbox: one person's mail, requests as people labelled them, quote stripping, and a large account on Dovecot."""
 
 import json
-import random
 import re
 import subprocess
 import sys
@@ -24,7 +23,6 @@ from tools.run import Run
 from tools.text import one_line, sentences
 
 DAY, MAILBOXES = date(2027, 3, 17), Path(__file__).with_name("mailboxes")
-SCORED = 60
 ON_SERVER, RECENT, NEW = 50_000, 1_000, 100
 # Prints the processor seconds of the command after it, and its peak memory in kB.
 _PEAK = (
@@ -77,7 +75,8 @@ def _score(mail: Path, expected: dict[str, list[str]], zone: str) -> None:
 
 
 def asks() -> None:
-    rows = random.Random(0).sample(read_rows(SHARED / "data/reserved/mail/asks.jsonl"), SCORED)
+    """The prompt and the weights were chosen on the even rows."""
+    rows = read_rows(SHARED / "data/mail/asks.jsonl")[1::2]
     with scratch_home():
         settings, now = load_settings(), datetime.now(UTC)
         model = Model("inbox", settings, private=True)

@@ -19,9 +19,9 @@ from tools.text import one_line, shorten
 REQUESTS, DEADLINES = Path(__file__).with_name("requests.txt"), Path(__file__).with_name("deadlines.txt")
 SENTENCES, SENTENCE_CHARACTERS, SHOWN_CHARACTERS = 40, 300, 600
 # docs/benchmarks.md says what these were set on.
-ASKS, CHAT_WEIGHT, USUAL_LOG_ODDS, MOST_LOG_ODDS = 0.85, 0.1, 1.6, 5.0
-HOPELESS, STANDS_OUT, DOUBT, AS_LIKELY = 0.35, 0.5, 0.25, 0.1
-FIRM_YES, WAITS = 4.5, 0.8
+ASKS, HEAD_START, CHAT_WEIGHT, USUAL_LOG_ODDS, MOST_LOG_ODDS = 0.5, 0.2, 0.2, -0.9, 5.0
+HOPELESS, STANDS_OUT, DOUBT, AS_LIKELY = 0.35, 0.5, 0.35, 0.1
+SURE, WAITS = 0.85, 0.8
 UNSOLICITED, UNSURE, SETTLED, DUE = 0.55, 0.2, 0.6, 0.5
 GREETING_WORDS, SHORT_CHARACTERS = 4, 40
 SHARE_OF_DEADLINE = 0.5
@@ -72,17 +72,19 @@ class Judge:
         return bool(self._once(mail, ("due", sentence), judged))
 
     def _request(self, sentences: Sequence[str], is_likely: bool) -> str:
-        """The classifier finds the likeliest sentence, and the chat model's view of the whole raises or lowers it."""
+        """The classifier finds the likeliest sentences, and the chat model's view of them moves its score."""
         scores = [self._score(one) for one in sentences[:SENTENCES]]
-        at = max(range(len(scores)), key=lambda at: (scores[at], len(sentences[at])))
+        at, *others = sorted(range(len(scores)), key=lambda at: (scores[at], len(sentences[at])), reverse=True)
         if scores[at] < HOPELESS and self._is_whole and not is_likely:
             return ""
-        text = _shown(sentences, sentences[at])
-        view = self._log_odds("asks", text)
-        margin = scores[at] + CHAT_WEIGHT * view - ASKS
+        # Shown the whole message, a small model judges much worse.
+        text = " ".join(shorten(sentences[one], SENTENCE_CHARACTERS) for one in sorted([at, *others[:1]]))
+        margin = scores[at] + CHAT_WEIGHT * self._log_odds("asks", text) - ASKS
         # A request that is only implied falls short, but its sender is waiting for something.
-        may_be_implied = (margin > -DOUBT or is_likely) and self._is_whole
-        if margin < 0 and view < FIRM_YES and not (may_be_implied and self._is_waiting(text)):
+        may_be_implied = margin > -DOUBT and self._is_whole
+        if margin + HEAD_START * is_likely < 0 and not (
+            may_be_implied and self._is_waiting(_shown(sentences, sentences[at]))
+        ):
             return ""
         return _quote(sentences, scores, at)
 
@@ -98,9 +100,7 @@ class Judge:
         """Without the classifier a question passes, and anything else needs a firm yes from the chat model."""
         scores = classify(f'"{sentence[:SENTENCE_CHARACTERS]}"', REQUESTS, self._model)
         self._is_whole &= bool(scores)
-        return scores.get(
-            "asks", ASKS if sentence.endswith(("?", "？")) else ASKS - CHAT_WEIGHT * (USUAL_LOG_ODDS + 0.5)
-        )
+        return scores.get("asks", SURE if sentence.endswith(("?", "？")) else ASKS - CHAT_WEIGHT)
 
     def _chance(self, question: str, **values: str) -> float | None:
         self.ran_out_of_time = time.monotonic() > self._stops_at
@@ -123,7 +123,7 @@ class Judge:
 def _quote(sentences: Sequence[str], scores: Sequence[float], at: int) -> str:
     """With its neighbours where they ask too, or where it is as short as "Any thoughts?". If none stands out, all."""
     telling = [place for place, one in enumerate(sentences) if len(one.split()) > GREETING_WORDS]
-    floor = min(scores[at], ASKS) - AS_LIKELY
+    floor = min(scores[at], SURE) - AS_LIKELY
     near = [place for place, score in enumerate(scores) if abs(place - at) <= 1 and score >= floor]
     if scores[at] < STANDS_OUT and telling:
         near = telling
