@@ -57,7 +57,10 @@ def missing_details(markdown: str, articles: str, english: set[str]) -> tuple[in
             ]
             for word in re.finditer(r"\b[A-Z][^\W\d_]+", text):
                 could_be_any_word = bool(re.search(r"(?:^|[.!?:] )\W*$", text[: word.start()])) or line.startswith("#")
-                if not (could_be_any_word and word[0].lower() in english):
+                if not (
+                    could_be_any_word
+                    and {word[0].lower(), re.sub("e?s$", "", word[0].lower()), word[0].lower()[:-1]} & english
+                ):
                     details.append(word[0])
     known = plain(articles)
     return len(details), [detail for detail in details if plain(detail) not in known]
@@ -179,6 +182,7 @@ def main() -> None:
     for row in options.topics:
         write_on_topic(row, options.folder, plain=options.plain)
     english = {word for row in read_rows(CORPUS) for word in re.findall(r"\b[a-z]+\b", row["text"])}
+    english |= {word.removesuffix("ed") for word in english}
     judge_notes(options.folder, english)
     judge_topics(options.folder, english)
 

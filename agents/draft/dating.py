@@ -9,11 +9,12 @@ FURTHEST_BACK = 2  # days. An earlier weekday may as well be a later one, on a p
 QUOTED = re.compile(r'(“[^”]*”|"[^"]*")')
 # Not "on Monday, 3 May", "on Monday's show" or "on Sunday Night Football".
 _WEEKDAY = re.compile(
-    r"\b(?:([Oo])n|(?<=[a-z]ed )|(?<=said )) ?((?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day)"
+    r"\b(?:([Oo])n|late|early|(?<=[a-z]ed )|(?<=said )) ?((?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day)"
     r"(?: (?:morning|afternoon|evening|night))?\b(?!['’]s| [A-Z\d]|, (?:\d|[A-Z][a-z]+\.? \d))"
 )
 _RELATIVE = re.compile(
-    r"(?<!the )(?<!of )\b(?:(?:earlier |late )?(?:today|yesterday|(?:this|last) (?:week|month|year)))\b(?!['’]s)",
+    r"(?<!the )(?<!of )"
+    r"\b(?:(?:earlier |late )?(?:today|tonight|yesterday|(?:this|last) (?:week|month|year)))\b(?!['’]s)",
     re.IGNORECASE,
 )
 
@@ -30,6 +31,7 @@ def with_dates(sentence: str, published: date) -> str:
             return match[0]
         meant = {
             "today": f"on {spelt(published)}",
+            "tonight": f"on {spelt(published)}",
             "yesterday": f"on {spelt(published - timedelta(1))}",
             "this week": "that week",
             "last week": "the week before",

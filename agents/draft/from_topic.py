@@ -7,6 +7,7 @@ from agents.draft.angles import Angle, angle_of
 from agents.draft.dating import spelt
 from agents.draft.formats import Format
 from agents.draft.kinds import Kind, kind_of
+from agents.draft.material import leans_back
 from agents.draft.outline import Outliner, Section
 from agents.draft.pen import Pen
 from agents.draft.piece import DraftSentence, Piece, as_heading, fit
@@ -19,14 +20,18 @@ from agents.research.plan import make_inquiry
 from agents.research.pointed import ask_for_search
 from tools.evidence.details import tokens_of
 from tools.evidence.language import is_english, language_of
-from tools.evidence.passages import by_source, with_labels, word_count
+from tools.evidence.passages import Document, Passage, by_source, with_labels, word_count
+from tools.evidence.ranking import rank
+from tools.evidence.retelling import whole_sentences
 from tools.evidence.selection import OVERTAKEN
 from tools.evidence.terms import names, terms
 from tools.run import Run
 from tools.text import STOP_WORDS
 
+CREDITS = ("As {site} reported on {day},", "On {day}, {site} reported that")
 QUOTED_SHARE = 0.2
-MOST_SENTENCES, SECTION_TOKENS = 4, 130
+MOST_SENTENCES, SECTION_TOKENS = 5, 160
+ON_THE_SUBJECT = -4.0  # the ranker's log odds, for a paragraph
 
 
 def look_into(run: Run, topic: str, form: Format) -> tuple[Angle, Library]:
@@ -56,38 +61,75 @@ class TopicWriter:
     def write(self, *, framed: bool = True) -> Piece:
         """It has no paragraph if nothing was found."""
         piece = self._piece
+        told: list[tuple[Section, list[DraftSentence]]] = []
         for section in self._run.track(self._outline, "Writing sections", len(self._outline)):
-            if sentences := self._retold(section):
-                piece.add(self._dated(section, sentences), self._heading(section, sentences))
+            said = [one.words for _, own in told for one in own]
+            if len(told) <= self._form.sections and (sentences := self._retold(section, said)):
+                told.append((section, sentences))
+        last_day = None
+        for section, sentences in sorted(told, key=lambda pair: pair[0].place):
+            day, last_day = spelt(section.day) if section.day and section.day != last_day else "", section.day
+            heading = self._heading(section, sentences)
+            piece.add(self._dated(section, sentences) if heading else sentences, heading or day)
         self._thin_quotations()
         has_angle = any(paragraph.heading == self._angle_heading for paragraph in piece.paragraphs)
         if framed and self._angle.affected and piece.paragraphs and not (self._form.is_brief or has_angle):
             self._run.hint(f"The sources say too little about {self._angle.affected}: that part is yours to write.")
         if framed and piece.paragraphs and not self._form.is_brief:
-            lead = piece.paragraphs[0].words
-            if not self._angle.affected and (title := self._named("title", f"{piece.title}. {lead}")):
-                piece.title = title
-            ending = self._pen.sentences("remarks", 70, part="outlook", title=piece.title, text=lead)
+            ending = self._pen.sentences(
+                "remarks", 100, part="outlook", title=piece.title, text=piece.paragraphs[0].words
+            )
             piece.add(self._remarks.of(ending, piece.said))
         fit(piece, self._form)
         return piece
 
-    def _retold(self, section: Section) -> list[DraftSentence]:
+    def _retold(self, section: Section, said: list[str]) -> list[DraftSentence]:
         """Where nothing that the model wrote passes, the sources' own words."""
-        written = self._pen.sentences(
+        if not (fresh := [one for one in section.sentences if not self._check.says_again(one.text, said)]):
+            return []
+        written = self._written(section, fresh)
+        kept = self._check.sound(written, section, said)
+        whole = [one for one in fresh if whole_sentences(one) and not leans_back(one.text)]
+        if not written:
+            return list(map(as_quotation, whole[:3]))
+        if section.role != "lead":
+            return self._with_as_of(section, kept) if section.role == "angle" or self._earns_place(kept) else []
+        # The rest of a lead makes no sense without its first sentence.
+        is_headless = not kept or not written[0].startswith(kept[0].words[:-1])
+        if is_headless and whole and not (kept and self._form.is_brief):
+            quote = as_quotation(whole[0])
+            kept = [quote, *(one for one in kept if not self._check.says_again(one.words, [quote.words]))]
+        return self._with_as_of(section, kept)
+
+    def _written(self, section: Section, sentences: list[Passage]) -> list[str]:
+        # A headline says whom the text calls "he", but would take a lead's place.
+        sources = [
+            f"{own[0].document.title * (section.role != 'lead')}\n{' '.join(one.text for one in own)}".strip()
+            for own in by_source(sentences)
+        ]
+        return self._pen.sentences(
             "section",
             SECTION_TOKENS,
-            sources=[" ".join(one.text for one in own) for own in by_source(section.sentences)],
+            sources=sources,
             role="brief" if self._form.is_brief else section.role,
             topic=self._topic,
             affected=self._angle.affected,
             is_past=section.is_past,
-            count=min(len(section.sentences) + 1, MOST_SENTENCES),
+            count=min(len(sentences) + (section.role != "lead"), MOST_SENTENCES),
         )
-        if kept := self._check.sound(written, section, self._piece.said):
-            return list(map(self._as_of, kept))
-        fresh = [one for one in section.sentences if not self._check.says_again(one.text, self._piece.said)]
-        return list(map(as_quotation, fresh[: 1 if written else 3]))
+
+    def _earns_place(self, sentences: list[DraftSentence]) -> bool:
+        """A lone sentence or a digression is no section."""
+        text = Passage(" ".join(one.words for one in sentences), Document("", ""))
+        return (
+            sum(one.standing != "quoted" for one in sentences) > 1
+            and max(rank(self._topic, [text], self._run.model).values(), default=0) >= ON_THE_SUBJECT
+        )
+
+    def _with_as_of(self, section: Section, sentences: list[DraftSentence]) -> list[DraftSentence]:
+        """Once in a paragraph is enough, and a stage has its date anyway."""
+        marked = next((one for one in map(self._as_of, sentences) if one.as_of and not section.day), None)
+        return [marked if marked and marked.words == one.words else one for one in sentences]
 
     def _as_of(self, sentence: DraftSentence) -> DraftSentence:
         """What was still open when it was reported may be settled by now."""
@@ -102,9 +144,8 @@ class TopicWriter:
         if section.role == "lead":
             return ""
         if section.role == "angle":
-            heading = self._angle_heading
-            return "" if any(one.heading == heading for one in self._piece.paragraphs) else heading
-        return self._named("heading", " ".join(one.words for one in sentences))
+            return self._angle_heading
+        return self._named(" ".join(one.words for one in sentences))
 
     def _dated(self, section: Section, sentences: list[DraftSentence]) -> list[DraftSentence]:
         """A stage that names no day of its own gets that of its report."""
@@ -114,11 +155,12 @@ class TopicWriter:
             return sentences
         page = first.quotes[0].document
         said = first.words if _opens_with_name(first.words, page.text) else first.words[0].lower() + first.words[1:]
-        return [replace(first, words=f"As {page.site} reported on {spelt(section.day)}, {said}"), *rest]
+        credit = CREDITS[len(self._piece.paragraphs) % len(CREDITS)].format(site=page.site, day=spelt(section.day))
+        return [replace(first, words=f"{credit} {said}"), *rest]
 
-    def _named(self, template: str, text: str) -> str:
+    def _named(self, text: str) -> str:
         # Small models like to add a subtitle, and it is there that they claim too much.
-        name = self._pen.line(template, 20, text=text).partition(": ")[0].rstrip(".:")
+        name = self._pen.line("heading", 20, text=text).partition(": ")[0].rstrip(".:")
         earlier = [self._topic, *(paragraph.heading for paragraph in self._piece.paragraphs)]
         is_new = not any(set(terms(name)) <= set(terms(other)) for other in earlier)
         return name if is_new and self._check.allows_heading(name, text) else ""
@@ -141,6 +183,7 @@ class TopicWriter:
 
 
 def _opens_with_name(sentence: str, source: str) -> bool:
-    """Whether the source gives its first word a capital in mid-sentence too."""
+    """Whether the source always gives its first word a capital."""
     word = re.split(r"\W", sentence)[0]
-    return word.lower() not in STOP_WORDS and bool(re.search(rf"[a-z,] {word}\b", source))
+    is_always_so = word in source and not re.search(rf"(?<!\S){word.lower()}\b", source)
+    return word.lower() not in STOP_WORDS and (is_always_so or not word[1:].islower())

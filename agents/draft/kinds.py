@@ -3,13 +3,13 @@
 from enum import StrEnum
 from pathlib import Path
 
+from agents.draft.tenses import is_all_past
 from tools.evidence.classifier import classify
 from tools.evidence.language import is_english
-from tools.evidence.passages import first_words, word_count
 from tools.model.client import Model
 
 EXAMPLES = Path(__file__).with_name("sentence_kinds.txt")
-MAIN_CLAUSE = 12  # words
+SURELY = 0.55  # A reporter's long sentence nearly always has something open in it.
 CLEARLY = 0.45  # A fact that passes for a remark goes unchecked.
 
 
@@ -22,15 +22,13 @@ class Kind(StrEnum):
 
 def kind_of(sentence: str, model: Model) -> Kind:
     """LASTING where the classifier can't tell: such a sentence needs a source, and is not told as an event."""
-    kind = _likeliest(sentence, model)
-    # A long sentence nearly always has something past in it. Its tense is that of its start.
-    if kind is Kind.HAPPENED and word_count(sentence) > MAIN_CLAUSE:
-        return Kind.PENDING if _likeliest(first_words(sentence, MAIN_CLAUSE), model) is Kind.PENDING else kind
-    return kind
-
-
-def _likeliest(text: str, model: Model) -> Kind:
-    scores = classify(text, EXAMPLES, model) if is_english(text) else {}
-    if scores.get(Kind.REMARK, 0) < CLEARLY:
-        scores.pop(Kind.REMARK, None)
-    return Kind(next(iter(scores), Kind.LASTING))
+    if not (scores := classify(sentence, EXAMPLES, model) if is_english(sentence) else {}):
+        return Kind.LASTING
+    if next(iter(scores)) == Kind.REMARK and scores[Kind.REMARK] >= CLEARLY:
+        return Kind.REMARK
+    # The kinds' examples differ in too much else to teach tense.
+    if is_all_past(sentence, model):
+        return Kind.HAPPENED
+    if scores[Kind.PENDING] >= SURELY:
+        return Kind.PENDING
+    return Kind.LASTING if scores[Kind.LASTING] > max(scores[Kind.HAPPENED], scores[Kind.PENDING]) else Kind.HAPPENED

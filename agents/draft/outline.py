@@ -1,31 +1,34 @@
 """What a draft on a topic will say: its point, a story's stages by date or a subject's sides, and its angle."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
-from pathlib import Path
+from itertools import dropwhile, islice
 from typing import Literal
 
 from agents.draft.angles import Angle
 from agents.draft.formats import Format
 from agents.draft.kinds import Kind, kind_of
-from agents.draft.material import Material, leans_back, speaks_as_author
+from agents.draft.material import Material, is_prose, speaks_as_author
 from agents.research.library import Library
 from agents.research.overview import main_passages
-from tools.evidence.classifier import classify
 from tools.evidence.passages import Document, Passage
 from tools.evidence.ranking import BEARS, CANDIDATES, best_first, rank
 from tools.evidence.retelling import whole_sentences
-from tools.evidence.selection import OVERTAKEN, best_of_each_page, opening
+from tools.evidence.selection import OVERTAKEN, best_of_each_page
 from tools.evidence.terms import terms
-from tools.model.small.catalog import RANKER
+from tools.model.errors import ModelError
+from tools.model.prompts import prompt
 
-ENDINGS, SETTLES = Path(__file__).with_name("endings.txt"), 0.5
 MAIN_PASSAGES, SAMPLED = 30, 8
 SAME_STAGE = timedelta(days=1)
 SQUARELY = 2.0  # the ranker's log odds from which a passage is about the subject, and does not just mention it
-OPENING_PASSAGES, BEST_PASSAGES = 3, 10
+PAGES_WEIGHED, LEAD_REPORTS, OPENING_PASSAGES, ANGLE_PASSAGES = 10, 4, 6, 4
+ENDING_WITHIN, ENDINGS_WEIGHED, LEAD_SENTENCES = 12, 20, 3  # sentences
+SETTLES, MAY_SETTLE = 0.6, 0.25
+SPARE = 2  # sections
 FEWEST_SENTENCES = 2
-INTERVIEW = 0.5  # With fewer passages than this free of “I”, a page is someone's opinion after its opening.
 
 
 @dataclass(frozen=True)
@@ -33,9 +36,14 @@ class Section:
     role: Literal["lead", "stage", "side", "angle"]
     sentences: list[Passage]
     day: date | None = None
-    """Of a stage's report."""
+    """Of its report, in a story."""
     is_past: bool = False
     """Later reports may have overtaken all but what happened."""
+
+    @property
+    def place(self) -> tuple[int, date]:
+        """In the post. The outline has them in the order of their worth."""
+        return {"lead": 0, "angle": 2}.get(self.role, 1), self.day or date.min
 
 
 class Outliner:
@@ -46,21 +54,22 @@ class Outliner:
         self._scores = rank(angle.subject, self._passages, self._model, 2 * CANDIDATES)
         self._reports = self._news_reports() if self._is_story() else []
         self._sequels = self._later_mentions() if self._reports else []
-        days = [*map(_day, self._reports), *(one.day for one in self._sequels)] or [one.day for one in self._main]
+        days = list(map(_day, self._reports)) or [one.day for one in self._main]
         # In a story, a day can overtake what was expected.
         fresh_for = SAME_STAGE if self._reports else OVERTAKEN
-        self._material = Material(angle.subject, max(days, default=date.min), fresh_for, self._model)
+        self._material = Material(max(days, default=date.min), fresh_for, self._model)
 
     def outline(self) -> list[Section]:
-        """The lead first. Empty when nothing is on the subject."""
-        lead = self._outcome() if self._reports else []
-        if not (lead := lead or self._material.take(self._main, most=3)):
+        """The lead first. Empty when nothing is on the subject. It has sections to spare, since some will fail."""
+        sides = self._sides()
+        if not (lead := self._outcome() if self._reports else next(sides, None)) or not lead.sentences:
             return []
-        self._material.latest = lead if self._reports else []
-        angled = self._angled(self._form.sections // 2)
-        count = self._form.sections - len(angled)
-        body = self._story(count) if len(self._reports) > 1 else self._sides(count)
-        return [Section("lead", lead), *body, *angled]
+        body = self._story() if len(self._reports) > 1 else sides
+        return [
+            replace(lead, role="lead"),
+            *self._angled(),
+            *islice(body, self._form.sections and self._form.sections + SPARE),
+        ]
 
     def _is_story(self) -> bool:
         """Whether the best passages tell of events more than of how things are."""
@@ -68,90 +77,105 @@ class Outliner:
         return kinds.count(Kind.HAPPENED) + kinds.count(Kind.PENDING) > kinds.count(Kind.LASTING)
 
     def _news_reports(self) -> list[Document]:
-        """Dated pages that open with the subject, best first."""
+        """Dated pages whose headline and opening are on the subject, best first."""
         pages = best_of_each_page(one for one in self._scores if one.document.published)
-        scores = rank(self._angle.subject, [opening(one, self._passages) for one in pages.values()], self._model)
-        floor = max(BEARS, min(SQUARELY, max(scores.values(), default=0) - SQUARELY))
-        return [one.document for one, score in scores.items() if score >= floor]
+        weighed, subject = list(pages)[:PAGES_WEIGHED], self._angle.subject
+        starts = [Passage(" ".join(one.text for one in self._news(page)[:3]), page) for page in weighed]
+        headlines = [
+            Passage(page.title or start.text, Document("", "", page.url))
+            for page, start in zip(weighed, starts, strict=True)
+        ]
+        by_start, by_headline = (rank(subject, own, self._model) for own in (starts, headlines))
+        scores = {
+            one: (by_start.get(one, BEARS) + by_headline.get(headline, BEARS)) / 2
+            for one, headline in zip(starts, headlines, strict=True)
+        }
+        floor = max(BEARS, min(0, max(scores.values(), default=0) - SQUARELY))
+        return [one.document for one in best_first(scores) if scores[one] >= floor]
 
     def _later_mentions(self) -> list[Passage]:
-        """How a story ended is often told only in passing, by a later page on something else. Newest first."""
+        """How a story ended is often told only in passing, by a later page on something else. Best first."""
         last = max(map(_day, self._reports))
         later = [one for one, score in self._scores.items() if score >= SQUARELY and one.day - last > OVERTAKEN]
-        return sorted(best_of_each_page(later).values(), key=lambda one: one.day, reverse=True)[:3]
+        return list(best_of_each_page(later).values())[:3]
 
-    def _outcome(self) -> list[Passage]:
-        """The newest news."""
-        subject = set(terms(self._angle.subject))
-        for mention in sorted(self._sequels, key=lambda one: -self._scores[one]):
-            told = [one for one in mention.sentences() if subject & set(terms(one.text)) or leans_back(one.text)]
-            if self._ending(told) and (ending := self._material.take(told, most=2)):
-                return ending
-        # A page that is kept up to date may have the end of a story under the date of its start.
+    def _outcome(self) -> Section:
+        """The sentences that say how the story ended, or else the opening of the best of its recent reports."""
         newest = max(map(_day, self._reports))
-        recent = [page for page in self._reports if newest - _day(page) <= OVERTAKEN]
-        openings = [one for page in recent for passage in self._of(page)[:2] for one in whole_sentences(passage)]
-        last = next(page for page in recent if newest - _day(page) <= SAME_STAGE)
-        ending = self._ending([one for one in openings if subject & set(terms(one.text))])
-        return self._material.take([*ending, *self._telling(ending[0].document if ending else last)], most=3)
+        recent = [self._news(page) for page in self._reports if newest - _day(page) <= OVERTAKEN]
+        told = [*(mention.sentences() for mention in self._sequels), *recent[:LEAD_REPORTS]]
+        chances = self._chances_of_ending([one for own in told for one in own[:ENDING_WITHIN]])
+        last = max((one.day for one in chances if chances[one] >= SETTLES), default=None)
+        endings = [
+            one
+            for one in best_first(chances)
+            if last and chances[one] >= MAY_SETTLE and abs(one.day - last) <= SAME_STAGE
+        ]
+        pages = list(
+            dict.fromkeys(one.document for one in sorted(endings, key=lambda one: self._place_of(one.document)))
+        )
+        in_order = sorted((one for one in chances if one in endings), key=lambda one: pages.index(one.document))
+        self._material.newest = max(self._material.newest, last or date.min)
+        sentences = self._material.take(in_order)[:LEAD_SENTENCES] or self._material.take(recent[0])[:LEAD_SENTENCES]
+        return Section("lead", sentences, is_past=bool(sentences) and self._material.is_old(sentences[0]))
 
-    def _ending(self, sentences: list[Passage]) -> list[Passage]:
-        """The one that most clearly settles a story, if any does."""
-        past = [one for one in sentences if kind_of(one.text, self._model) is Kind.HAPPENED]
-        scores = {one: classify(one.text, ENDINGS, self._model).get("ending", 0) for one in past}
-        return [one for one in best_first(scores) if scores[one] >= SETTLES][:1]
+    def _place_of(self, page: Document) -> int:
+        return self._reports.index(page) if page in self._reports else -1
 
-    def _story(self, count: int) -> list[Section]:
+    def _chances_of_ending(self, sentences: list[Passage]) -> dict[Passage, float]:
+        """The chat model's, for those nearest to the subject. They keep their order."""
+        subject, chances = self._angle.subject, {}
+        prose = [Passage(one.text, Document("", "")) for one in sentences if is_prose(one, self._model)]
+        nearest = [one.text for one in rank(subject, prose, self._model)][:ENDINGS_WEIGHED]
+        with suppress(ModelError):
+            for one in (one for one in sentences if one.text in nearest):
+                chances[one] = self._model.chance_of_yes(prompt(__file__, "ending", subject=subject, sentence=one.text))
+        return chances
+
+    def _story(self) -> Iterator[Section]:
         """The best report of each stage, the newest stage for certain, and then further reports."""
         stages: list[Document] = []
         for page in self._reports:
             if all(abs(_day(page) - _day(other)) > SAME_STAGE for other in stages):
                 stages.append(page)
-        sections: list[Section] = []
-        odd: list[Passage] = []
         for page in dict.fromkeys([max(stages, key=_day), *stages, *self._reports]):
-            if len(sections) < count:
-                passages = self._telling(page)
-                is_past = self._material.is_old(passages[0])
-                if len(sentences := self._material.take(passages, is_past=is_past)) >= FEWEST_SENTENCES:
-                    sections.append(Section("stage", sentences, page.published, is_past))
-                else:
-                    odd += sentences
-        if len(odd) >= FEWEST_SENTENCES and len(sections) < count:
-            sections.append(Section("stage", sorted(odd, key=lambda one: one.day), is_past=True))
-        return sorted(sections, key=lambda section: section.sentences[0].day)
+            if len(sentences := self._material.take(self._news(page))) >= FEWEST_SENTENCES:
+                yield Section("stage", sentences, page.published, is_past=True)
 
-    def _sides(self, count: int) -> list[Section]:
-        """Each starts from the best passage that is left, and adds those most like it."""
-        sections: list[Section] = []
-        left = list(self._main)
-        while left and len(sections) < count:
-            seed = left.pop(0)
-            floor = BEARS if self._model.small(RANKER) else 0
-            alike = [one for one, score in rank(seed.text, left, self._model).items() if score >= floor]
-            if len(sentences := self._material.take([seed, *alike[:2]])) >= FEWEST_SENTENCES:
-                sections.append(Section("side", sentences))
-        return sections
+    def _sides(self) -> Iterator[Section]:
+        """Each starts from the best passage that is left."""
+        used: set[Passage] = set()
+        for seed in self._main:
+            if seed not in used:
+                own = [one for one in self._from(seed) if one not in used]
+                used.update(own)
+                if sentences := self._material.take(own):
+                    yield Section("side", sentences)
 
-    def _angled(self, count: int) -> list[Section]:
-        """From the passages on the subject that speak of whom it affects, the current ones first."""
+    def _angled(self) -> list[Section]:
+        """From the best passages on the subject that speak of whom it affects, the current ones first."""
         wanted = set(terms(self._angle.affected)) - set(terms(self._angle.subject))
         pages = {*self._reports, *(passage.document for passage in self._main)}
         held = {one: len(wanted & set(terms(one.text))) for one in self._passages if one.document in pages}
         fullest = max([1, *held.values()])
         near = [one for one in held if held[one] == fullest and not speaks_as_author(one.text)]
-        best = sorted(rank(self._topic, near, self._model) if count else [], key=self._material.is_old)
-        taken = [self._material.take(best[2 * at : 2 * at + 2]) for at in range(count)]
-        return [Section("angle", sentences) for sentences in taken if len(sentences) >= FEWEST_SENTENCES]
+        best = sorted(rank(self._topic, near, self._model), key=self._material.is_old)[:ANGLE_PASSAGES]
+        sentences = [one for passage in best for one in self._material.take([passage])]
+        return (
+            [Section("angle", sentences, is_past=all(map(self._material.is_old, sentences)))]
+            if sentences and self._form.sections
+            else []
+        )
 
-    def _telling(self, page: Document) -> list[Passage]:
-        """Its opening, where a report tells the most, and its best passages."""
-        own = self._of(page)
-        reported = [one for one in own if not speaks_as_author(one.text)]
-        if len(reported) < INTERVIEW * len(own):
-            return own[:1]
-        best = list(rank(self._angle.subject, reported, self._model, 2 * BEST_PASSAGES))[:BEST_PASSAGES]
-        return [passage for at, passage in enumerate(own) if at < OPENING_PASSAGES or passage in best]
+    def _news(self, page: Document) -> list[Passage]:
+        """The sentences of its opening, where a report tells the most."""
+        every = [one for passage in self._of(page)[:OPENING_PASSAGES] for one in passage.sentences()]
+        return list(dropwhile(lambda one: not is_prose(one, self._model), every))
+
+    def _from(self, passage: Passage) -> list[Passage]:
+        """With the one after it."""
+        own = self._of(passage.document)
+        return own[own.index(passage) :][:2]
 
     def _of(self, page: Document) -> list[Passage]:
         return [passage for passage in self._passages if passage.document is page]

@@ -8,10 +8,11 @@ from typing import Literal
 
 from agents.draft.formats import Format
 from tools.evidence.passages import Passage, word_count
-from tools.text import short_date, shorten
+from tools.text import STOP_WORDS, short_date, shorten, words
 
 CHECK_MARK = "(unverified)"
 SHORTEST_HEAD = 4
+_BEFORE_ITS_VERB = re.compile(r"[A-Z]\S*(?: [A-Z]\S*)*, [^,]+")  # as in "Ada Lovelace, a poet's daughter"
 _CLAUSE_END = re.compile(r"[,;] | [-–—] |—")
 
 
@@ -68,7 +69,8 @@ def heads_and_tails(sentence: str) -> Iterator[tuple[str, str]]:
     yield sentence, ""
     for end in reversed(list(_CLAUSE_END.finditer(sentence))):
         head, tail = sentence[: end.start()], sentence[end.end() :]
-        if word_count(head) >= max(SHORTEST_HEAD, word_count(sentence) // 3) and tail.strip():
+        is_long = word_count(head) >= max(SHORTEST_HEAD, word_count(sentence) // 3)
+        if is_long and tail.strip() and not (_BEFORE_ITS_VERB.fullmatch(head) and words(head)[0] not in STOP_WORDS):
             yield f"{head}.", as_sentence(tail.strip())
 
 
@@ -92,5 +94,5 @@ def printed(sentence: DraftSentence, citation: str) -> str:
     if sentence.standing == "quoted":
         inner, page = sentence.words.replace("“", "‘").replace("”", "’"), sentence.quotes[0].document
         return f"“{inner}” ({page.site}{f', {short_date(page.published)}' if page.published else ''}) {citation}"
-    words = f"{sentence.words[:-1]} (as of {short_date(sentence.as_of)})." if sentence.as_of else sentence.words
-    return " ".join(filter(None, [words, citation, CHECK_MARK * (sentence.standing == "unverified")]))
+    text = f"{sentence.words[:-1]} (as of {short_date(sentence.as_of)})." if sentence.as_of else sentence.words
+    return " ".join(filter(None, [text, citation, CHECK_MARK * (sentence.standing == "unverified")]))

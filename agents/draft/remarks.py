@@ -53,8 +53,8 @@ class Remarks:
         near = [one.text for one in closest_sentences(text, self._evidence, 2)]
         return all(denied < DENIES for _, denied in entailment([(one, text) for one in near], self._model) or [])
 
-    def leaks(self, text: str) -> bool:
-        """Whether it has a word that only a fact of the voice samples has, or copies from any of them."""
+    def leaks(self, text: str, by_chance: int = 0) -> bool:
+        """Whether it has words that only a fact of the voice samples has, or copies from any of them."""
         said = f" {' '.join(words(text))} "
         runs = (
             f" {' '.join(sample[at : at + BORROWED_RUN])} "
@@ -62,7 +62,11 @@ class Remarks:
             for at in range(max(1, len(sample) - BORROWED_RUN + 1))
         )
         stems = set(terms(text))
-        return bool(stems & self._private) or len(stems & self._borrowed) > 2 or any(run in said for run in runs)
+        return (
+            len(stems & self._private) > by_chance
+            or len(stems & self._borrowed) > 2
+            or any(run in said for run in runs)
+        )
 
 
 def likeness(text: str, others: list[str], model: Model) -> list[float]:

@@ -1,6 +1,7 @@
 """A linear classifier on a short text's words and a small model's view of it, fitted here from a file of examples."""
 
 import zlib
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from itertools import pairwise
@@ -52,16 +53,22 @@ def _features(texts: list[str], by: SmallModel, encoder: "Encoder") -> "Vectors"
 
 @cache
 def _weights(examples: Path, by: SmallModel, encoder: "Encoder") -> "Vectors":
-    """Ridge regression, with the bias in the last row. It takes seconds, so the result is kept beside the model."""
-    import numpy as np
+    def labelled() -> tuple["Vectors", list[list[bool]]]:
+        rows = _features([text for texts in groups.values() for text in texts], by, encoder)
+        return rows, [[kind == one for one in groups] for kind, texts in groups.items() for _ in texts]
 
     groups = groups_in(examples)
-    kept = by.folder / f"{examples.stem}-{zlib.crc32(f'{RIDGE}{groups}'.encode())}.npy"
+    return fitted(by.folder / f"{examples.stem}-{zlib.crc32(f'{RIDGE}{groups}'.encode())}.npy", labelled)
+
+
+def fitted(kept: Path, labelled: Callable[[], tuple["Vectors", list[list[bool]]]]) -> "Vectors":
+    """Ridge regression, with the bias in the last row. It takes seconds, so the result is kept in that file."""
+    import numpy as np
+
     with suppress(OSError, ValueError, EOFError):
         return np.asarray(np.load(kept))
-    rows = _features([text for texts in groups.values() for text in texts], by, encoder)
-    labels = np.array([[kind == one for one in groups] for kind, texts in groups.items() for _ in texts], float)
-    centred = rows - rows.mean(axis=0)
+    rows, marks = labelled()
+    centred, labels = rows - rows.mean(axis=0), np.array(marks, float)
     slopes = centred.T @ np.linalg.solve(centred @ centred.T + RIDGE * np.eye(len(rows)), labels - labels.mean(axis=0))
     weights = np.vstack([slopes, labels.mean(axis=0) - rows.mean(axis=0) @ slopes]).astype(np.float32)
     with suppress(OSError):

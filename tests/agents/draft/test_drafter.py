@@ -13,7 +13,7 @@ def writes(scripted, prose, headline="Harbour bridge", question="What do you thi
         asked = request["prompt"]
         if "format" in request:
             return {"queries": ["harbour bridge"], "subject": "harbour bridge", "affected": "shopkeepers"}
-        return headline if asked.startswith("Write a") else question if "close the post" in asked else prose
+        return headline if "subheading" in asked else question if "closing paragraph" in asked else prose
 
     scripted.reply(reply)
 
@@ -58,7 +58,7 @@ def test_an_invention_is_removed_wherever_it_stands(cli, web, scripted, inventio
 
 def test_a_loose_rewording_is_marked_and_shown_with_its_evidence(cli, web, scripted):
     loose = "The harbour bridge reopened after lengthy repairs."
-    scripted.agreement = 0.1
+    scripted.agreement = 0.35
     writes(scripted, loose)
     draft = cli("draft", "harbour bridge", "--json").json
     text, _, review = Path(draft["file"]).read_text().partition("## Your review")

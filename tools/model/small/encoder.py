@@ -49,6 +49,14 @@ class Encoder:
         """What it makes of each text as a whole, and of its first word."""
         return np.array([np.concatenate([one.mean(axis=0), one[1] / 2]) for one, _ in _each(self._states, texts)])
 
+    def at_words(self, text: str, ends: Sequence[int]) -> Vectors:
+        """What it makes of each word in its sentence. The words are given by where they end."""
+        states, _ = self._states(text)
+        lengths = (
+            len(self._tokenizer.encode(text[:end], encode_special_tokens=True, padding=None).ids) for end in ends
+        )
+        return states[[min(length, len(states)) - 2 for length in lengths]]
+
     def embed(self, texts: Sequence[str]) -> Vectors:
         """A row of unit length a text."""
         rows = np.array(_each(lambda text: self._states(text, EMBEDDED_TOKENS)[0].mean(axis=0), texts))
