@@ -30,8 +30,8 @@ from tools.text import STOP_WORDS
 
 CREDITS = ("As {site} reported on {day},", "On {day}, {site} reported that")
 QUOTED_SHARE = 0.2
-MOST_SENTENCES, SECTION_TOKENS = 5, 160
-ON_THE_SUBJECT = -4.0  # the ranker's log odds, for a paragraph
+ENOUGH_SENTENCES, MOST_SENTENCES, SECTION_TOKENS = 3, 5, 160
+ON_THE_SUBJECT = -8.0  # the ranker's log odds, for a paragraph
 
 
 def look_into(run: Run, topic: str, form: Format) -> tuple[Angle, Library]:
@@ -87,21 +87,23 @@ class TopicWriter:
         """Where nothing that the model wrote passes, the sources' own words."""
         if not (fresh := [one for one in section.sentences if not self._check.says_again(one.text, said)]):
             return []
-        written = self._written(section, fresh)
-        kept = self._check.sound(written, section, said)
-        whole = [one for one in fresh if whole_sentences(one) and not leans_back(one.text)]
-        if not written:
-            return list(map(as_quotation, whole[:3]))
-        if section.role != "lead":
-            return self._with_as_of(section, kept) if section.role == "angle" or self._earns_place(kept) else []
-        # The rest of a lead makes no sense without its first sentence.
-        is_headless = not kept or not written[0].startswith(kept[0].words[:-1])
-        if is_headless and whole and not (kept and self._form.is_brief):
-            quote = as_quotation(whole[0])
-            kept = [quote, *(one for one in kept if not self._check.says_again(one.words, [quote.words]))]
-        return self._with_as_of(section, kept)
+        quotations = [as_quotation(one) for one in fresh if whole_sentences(one) and not leans_back(one.text)]
+        if not (written := self._written(section, fresh, is_retry=False)):
+            return quotations[:3]
+        kept = self._sound(written, section, said)
+        if len(kept) < (1 if section.role == "lead" else ENOUGH_SENTENCES):
+            kept = max(kept, self._sound(self._written(section, fresh, is_retry=True), section, said), key=len)
+        if section.role == "lead" and not kept:
+            return quotations[:1]
+        return self._with_as_of(section, kept) if section.role in ("lead", "angle") or self._earns_place(kept) else []
 
-    def _written(self, section: Section, sentences: list[Passage]) -> list[str]:
+    def _sound(self, written: list[str], section: Section, said: list[str]) -> list[DraftSentence]:
+        """The rest of a lead makes no sense without its first sentence."""
+        kept = self._check.sound(written, section, said)
+        is_headless = section.role == "lead" and kept and not written[0].startswith(kept[0].words[:-1])
+        return [] if is_headless and not self._form.is_brief and kept[0].standing != "quoted" else kept
+
+    def _written(self, section: Section, sentences: list[Passage], *, is_retry: bool) -> list[str]:
         # A headline says whom the text calls "he", but would take a lead's place.
         sources = [
             f"{own[0].document.title * (section.role != 'lead')}\n{' '.join(one.text for one in own)}".strip()
@@ -115,6 +117,7 @@ class TopicWriter:
             topic=self._topic,
             affected=self._angle.affected,
             is_past=section.is_past,
+            is_retry=is_retry,
             count=min(len(sentences) + (section.role != "lead"), MOST_SENTENCES),
         )
 

@@ -25,12 +25,19 @@ class Material:
     def __init__(self, newest: date, fresh_for: timedelta, model: Model) -> None:
         self.newest, self._fresh_for, self._model = newest, fresh_for, model
 
-    def take(self, passages: list[Passage]) -> list[Passage]:
-        """Enough for one paragraph. After a gap, none is taken that needs the one before it."""
+    def take(self, passages: list[Passage], *, settled: bool = False) -> list[Passage]:
+        """Enough for one paragraph. After a gap, none is taken that needs the one before it.
+
+        `settled` ones are known to tell an outcome, whatever else they say.
+        """
         found: list[Passage] = []
         follows_on, tokens = False, self._model.budget.evidence * PARAGRAPH_SHARE
         for sentence in dict.fromkeys(one for passage in passages for one in passage.sentences()):
-            held = self._held(sentence, is_first=not found) if follows_on or not leans_back(sentence.text) else None
+            held = (
+                self._held(sentence, is_first=not found, settled=settled)
+                if follows_on or not leans_back(sentence.text)
+                else None
+            )
             follows_on = held is not None
             if held:
                 tokens -= estimate_tokens(held.text)
@@ -42,14 +49,15 @@ class Material:
     def is_old(self, passage: Passage) -> bool:
         return bool(passage.document.published) and self.newest - passage.day > self._fresh_for
 
-    def _held(self, sentence: Passage, *, is_first: bool) -> Passage | None:
+    def _held(self, sentence: Passage, *, is_first: bool, settled: bool) -> Passage | None:
         """As it can be told today, if it can. The first stays in any case, since it says what the rest is about."""
         if speaks_as_author(sentence.text) or not is_prose(sentence, self._model):
             return None
-        if kind_of(sentence.text, self._model) is Kind.PENDING:
-            return None if self.is_old(sentence) and not is_first else sentence
+        is_pending = not settled and kind_of(sentence.text, self._model) is Kind.PENDING
+        if is_pending and self.is_old(sentence) and not is_first:
+            return None
         day = sentence.document.published
-        return replace(sentence, text=with_dates(sentence.text, day)) if day else sentence
+        return replace(sentence, text=with_dates(sentence.text, day)) if day and not is_pending else sentence
 
 
 def is_prose(sentence: Passage, model: Model) -> bool:

@@ -27,7 +27,7 @@ SQUARELY = 2.0  # the ranker's log odds from which a passage is about the subjec
 PAGES_WEIGHED, LEAD_REPORTS, OPENING_PASSAGES, ANGLE_PASSAGES = 10, 4, 6, 4
 ENDING_WITHIN, ENDINGS_WEIGHED, LEAD_SENTENCES = 12, 20, 3  # sentences
 SETTLES, MAY_SETTLE = 0.6, 0.25
-SPARE = 2  # sections
+SPARE = 1  # sections
 FEWEST_SENTENCES = 2
 
 
@@ -116,7 +116,10 @@ class Outliner:
         )
         in_order = sorted((one for one in chances if one in endings), key=lambda one: pages.index(one.document))
         self._material.newest = max(self._material.newest, last or date.min)
-        sentences = self._material.take(in_order)[:LEAD_SENTENCES] or self._material.take(recent[0])[:LEAD_SENTENCES]
+        sentences = (
+            self._material.take(in_order, settled=True)[:LEAD_SENTENCES]
+            or self._material.take(recent[0])[:LEAD_SENTENCES]
+        )
         return Section("lead", sentences, is_past=bool(sentences) and self._material.is_old(sentences[0]))
 
     def _place_of(self, page: Document) -> int:
@@ -125,7 +128,11 @@ class Outliner:
     def _chances_of_ending(self, sentences: list[Passage]) -> dict[Passage, float]:
         """The chat model's, for those nearest to the subject. They keep their order."""
         subject, chances = self._angle.subject, {}
-        prose = [Passage(one.text, Document("", "")) for one in sentences if is_prose(one, self._model)]
+        prose = [
+            Passage(one.text, Document("", ""))
+            for one in sentences
+            if whole_sentences(one) and is_prose(one, self._model)
+        ]
         nearest = [one.text for one in rank(subject, prose, self._model)][:ENDINGS_WEIGHED]
         with suppress(ModelError):
             for one in (one for one in sentences if one.text in nearest):
