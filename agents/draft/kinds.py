@@ -21,12 +21,11 @@ class Kind(StrEnum):
 
 
 def kind_of(sentence: str, model: Model) -> Kind:
-    """LASTING where the classifier can't tell: such a sentence needs a source, and is not told as an event."""
+    """LASTING where the classifier can't tell: such a sentence needs a source."""
     if not (scores := classify(sentence, EXAMPLES, model) if is_english(sentence) else {}):
         return Kind.LASTING
     if next(iter(scores)) == Kind.REMARK and scores[Kind.REMARK] >= CLEARLY:
         return Kind.REMARK
-    # The kinds' examples differ in too much else to teach tense.
     if is_all_past(sentence, model):
         return Kind.HAPPENED
     if scores[Kind.PENDING] >= SURELY:

@@ -1,13 +1,13 @@
 """What a draft on a topic will say: its point, a story's stages by date or a subject's sides, and its angle."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass, replace
-from datetime import date, timedelta
+from datetime import date
 from itertools import dropwhile, islice
 from typing import Literal
 
 from agents.draft.angles import Angle
+from agents.draft.ending import SAME_STAGE, ending_of
 from agents.draft.formats import Format
 from agents.draft.kinds import Kind, kind_of
 from agents.draft.material import Material, is_prose, speaks_as_author
@@ -18,17 +18,12 @@ from tools.evidence.ranking import BEARS, CANDIDATES, best_first, rank
 from tools.evidence.retelling import whole_sentences
 from tools.evidence.selection import OVERTAKEN, best_of_each_page
 from tools.evidence.terms import terms
-from tools.model.errors import ModelError
-from tools.model.prompts import prompt
 
 MAIN_PASSAGES, SAMPLED = 30, 8
-SAME_STAGE = timedelta(days=1)
 SQUARELY = 2.0  # the ranker's log odds from which a passage is about the subject, and does not just mention it
 PAGES_WEIGHED, LEAD_REPORTS, OPENING_PASSAGES, ANGLE_PASSAGES = 10, 4, 6, 4
-ENDING_WITHIN, ENDINGS_WEIGHED, LEAD_SENTENCES = 12, 20, 3  # sentences
-SETTLES, MAY_SETTLE = 0.6, 0.25
 SPARE = 1  # sections
-FEWEST_SENTENCES = 2
+FEWEST_SENTENCES, LEAD_SENTENCES = 2, 3
 
 
 @dataclass(frozen=True)
@@ -49,7 +44,7 @@ class Section:
 class Outliner:
     def __init__(self, topic: str, angle: Angle, library: Library, form: Format) -> None:
         self._topic, self._angle, self._passages, self._form = topic, angle, library.passages, form
-        self._model = library.run.model
+        self._model, self._today = library.run.model, library.run.today
         self._main = main_passages(angle.subject, library, MAIN_PASSAGES)
         self._scores = rank(angle.subject, self._passages, self._model, 2 * CANDIDATES)
         self._reports = self._news_reports() if self._is_story() else []
@@ -65,11 +60,9 @@ class Outliner:
         if not (lead := self._outcome() if self._reports else next(sides, None)) or not lead.sentences:
             return []
         body = self._story() if len(self._reports) > 1 else sides
-        return [
-            replace(lead, role="lead"),
-            *self._angled(),
-            *islice(body, self._form.sections and self._form.sections + SPARE),
-        ]
+        if self._form.is_brief:
+            return [replace(lead, role="lead")]
+        return [replace(lead, role="lead"), *self._angled(), *islice(body, self._form.sections + SPARE)]
 
     def _is_story(self) -> bool:
         """Whether the best passages tell of events more than of how things are."""
@@ -104,40 +97,10 @@ class Outliner:
         newest = max(map(_day, self._reports))
         recent = [self._news(page) for page in self._reports if newest - _day(page) <= OVERTAKEN]
         told = [*(mention.sentences() for mention in self._sequels), *recent[:LEAD_REPORTS]]
-        chances = self._chances_of_ending([one for own in told for one in own[:ENDING_WITHIN]])
-        last = max((one.day for one in chances if chances[one] >= SETTLES), default=None)
-        endings = [
-            one
-            for one in best_first(chances)
-            if last and chances[one] >= MAY_SETTLE and abs(one.day - last) <= SAME_STAGE
-        ]
-        pages = list(
-            dict.fromkeys(one.document for one in sorted(endings, key=lambda one: self._place_of(one.document)))
-        )
-        in_order = sorted((one for one in chances if one in endings), key=lambda one: pages.index(one.document))
-        self._material.newest = max(self._material.newest, last or date.min)
-        sentences = (
-            self._material.take(in_order, settled=True)[:LEAD_SENTENCES]
-            or self._material.take(recent[0])[:LEAD_SENTENCES]
-        )
+        ending = ending_of(self._angle.subject, told, self._model)
+        self._material.newest = max([self._material.newest, *(one.day for one in ending)])
+        sentences = (self._material.take(ending, settled=True) or self._material.take(recent[0]))[:LEAD_SENTENCES]
         return Section("lead", sentences, is_past=bool(sentences) and self._material.is_old(sentences[0]))
-
-    def _place_of(self, page: Document) -> int:
-        return self._reports.index(page) if page in self._reports else -1
-
-    def _chances_of_ending(self, sentences: list[Passage]) -> dict[Passage, float]:
-        """The chat model's, for those nearest to the subject. They keep their order."""
-        subject, chances = self._angle.subject, {}
-        prose = [
-            Passage(one.text, Document("", ""))
-            for one in sentences
-            if whole_sentences(one) and is_prose(one, self._model)
-        ]
-        nearest = [one.text for one in rank(subject, prose, self._model)][:ENDINGS_WEIGHED]
-        with suppress(ModelError):
-            for one in (one for one in sentences if one.text in nearest):
-                chances[one] = self._model.chance_of_yes(prompt(__file__, "ending", subject=subject, sentence=one.text))
-        return chances
 
     def _story(self) -> Iterator[Section]:
         """The best report of each stage, the newest stage for certain, and then further reports."""
@@ -147,7 +110,8 @@ class Outliner:
                 stages.append(page)
         for page in dict.fromkeys([max(stages, key=_day), *stages, *self._reports]):
             if len(sentences := self._material.take(self._news(page))) >= FEWEST_SENTENCES:
-                yield Section("stage", sentences, page.published, is_past=True)
+                is_past = self._material.is_old(sentences[0]) or self._today - _day(page) > OVERTAKEN
+                yield Section("stage", sentences, page.published, is_past)
 
     def _sides(self) -> Iterator[Section]:
         """Each starts from the best passage that is left."""
@@ -168,11 +132,7 @@ class Outliner:
         near = [one for one in held if held[one] == fullest and not speaks_as_author(one.text)]
         best = sorted(rank(self._topic, near, self._model), key=self._material.is_old)[:ANGLE_PASSAGES]
         sentences = [one for passage in best for one in self._material.take([passage])]
-        return (
-            [Section("angle", sentences, is_past=all(map(self._material.is_old, sentences)))]
-            if sentences and self._form.sections
-            else []
-        )
+        return [Section("angle", sentences, is_past=all(map(self._material.is_old, sentences)))] if sentences else []
 
     def _news(self, page: Document) -> list[Passage]:
         """The sentences of its opening, where a report tells the most."""

@@ -77,6 +77,8 @@ class Judge:
         at, *others = sorted(range(len(scores)), key=lambda at: (scores[at], len(sentences[at])), reverse=True)
         if scores[at] < HOPELESS and self._is_whole and not is_likely:
             return ""
+        if scores[at] >= SURE and self._is_whole:
+            return _quote(sentences, scores, at)
         # Shown the whole message, a small model judges much worse.
         text = " ".join(shorten(sentences[one], SENTENCE_CHARACTERS) for one in sorted([at, *others[:1]]))
         margin = scores[at] + CHAT_WEIGHT * self._log_odds("asks", text) - ASKS

@@ -29,7 +29,7 @@ REPORTS = {
 
 def outline(reports):
     pages = [Document("Port strike", " ".join(text), f"/{day}", "A", day) for day, text in reports.items()]
-    run = SimpleNamespace(model=Model("draft", load_settings(), private=False))
+    run = SimpleNamespace(model=Model("draft", load_settings(), private=False), today=date(2024, 7, 1))
     library = SimpleNamespace(run=run, passages=[passage for page in pages for passage in passages_of(page)])
     return Outliner("port strike", Angle(subject="port strike", affected=""), library, FORMATS["blog"]).outline()
 
