@@ -44,7 +44,7 @@ def digests(rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rows", default="30:54", help="the first 30 are for development")
+    parser.add_argument("--rows", default="30:69", help="the first 30 are for development")
     parser.add_argument("--show", action="store_true")
     options = parser.parse_args()
     rows = read_rows(SHARED / "data/summaries/articles.jsonl")[slice(*map(int, options.rows.split(":")))]

@@ -134,6 +134,10 @@ class _Editor:
                 odds = self._odds(subject, candidate.lead)
                 if is_surely_near(self._pool.texts, near) if odds is None else is_about(subject, odds):
                     return subject
+                # Another outlet may name the subject that the lead only implies.
+                other = max(candidate.rows, key=self._pool.nearness[subject].__getitem__)
+                if other != candidate.rows[0] and (self._odds(subject, self._pool.items[other]) or 0) >= DOUBTFUL[1]:
+                    return subject
         return ""
 
     def _odds(self, subject: str, item: Item) -> float | None:

@@ -131,3 +131,10 @@ def test_a_sentence_in_several_of_a_feeds_items_is_left_out():
     plea = "Sign up for our free weekly newsletter."
     texts = [f"{plea} {title}." for title in QUAKE] + [f"{title}." for title in [*OTHERS, GALAXY, AI_LAW]]
     assert summaries(texts) == [text.removeprefix(f"{plea} ") for text in texts]
+
+
+def test_a_story_is_on_a_topic_that_only_one_of_its_outlets_names(desk):
+    desk.settings(digest={"topics": ["palm oil"], "sources": []})
+    for number, title in enumerate([*QUAKE, "Strong earthquake hits Sumatra palm oil mills"]):
+        publish(desk, [title], f"Wire{number}")
+    assert [story["section"] for story in desk.run(model=True)["stories"]] == ["palm oil"]
