@@ -4,10 +4,11 @@ from itertools import pairwise
 
 from agents.draft.faithful import NotesCheck
 from agents.draft.formats import Format
+from agents.draft.material import speaks_as_author
 from agents.draft.notes import Notes
 from agents.draft.pen import Pen
-from agents.draft.piece import DraftParagraph, DraftSentence, Piece, as_heading, as_sentence
-from agents.draft.remarks import Remarks
+from agents.draft.piece import DraftParagraph, DraftSentence, Piece, as_heading, as_sentence, heads_and_tails
+from agents.draft.remarks import Remarks, repeats
 from agents.draft.voice import Voice
 from tools.evidence.language import language_of
 from tools.evidence.passages import Document, Passage, word_count
@@ -21,6 +22,7 @@ from tools.text import sentences, shorten
 MOST_POINTS, MOST_WORDS = 4, 70  # of the notes for one paragraph
 BATCH_POINTS, BATCH_WORDS = 12, 160
 READ_TOKENS = 700
+FULL_POST = 210  # words
 
 
 class NotesWriter:
@@ -60,8 +62,14 @@ class NotesWriter:
             kept = {text: about for text, about in kept.items() if text not in garbled}
         told = {point: [self._alone(point, heading, may_retry=len(points) > 1)] for point in missed}
         for text, about in kept.items():
-            told.setdefault(about[0], []).append(DraftSentence(text, "checked"))
+            others = [other for other in kept if other != text]
+            told.setdefault(about[0], []).append(DraftSentence(self._without_echo(text, about[0], others), "checked"))
         return told
+
+    def _without_echo(self, text: str, point: str, others: list[str]) -> str:
+        """A sentence may run on into the next note, which has a sentence of its own."""
+        heads = [head for head, tail in heads_and_tails(text) if tail and repeats(tail, others)]
+        return next((head for head in heads if self._check.tells(head, point)), text)
 
     def _spelt_out(self, points: list[str], heading: str) -> list[str]:
         """Shown a sample of the voice here, a small model starts to tell stories. So it gets only the habits."""
@@ -92,12 +100,26 @@ class NotesWriter:
         return DraftSentence(as_sentence(point), "as noted")
 
     def _frame(self) -> None:
-        """Both parts speak of the reader: asked about the writer, a small model retells the post or invents a past."""
+        """Every part speaks of the reader: asked about the writer, a small model retells the post or invents a past."""
         piece = self._piece
         post = {"title": piece.title, "text": "\n\n".join(_ends([one.words for one in piece.paragraphs]))}
-        if opening := self._remarks.of(self._pen.sentences("remarks", 100, part="opening", **post), piece.said):
-            piece.paragraphs.insert(0, DraftParagraph(opening))
-        piece.add(self._remarks.of(self._pen.sentences("remarks", 130, part="ending", **post), piece.said))
+
+        def written(part: str, tokens: int, *, is_retry: bool = False) -> list[str]:
+            found = self._pen.sentences("remarks", tokens, part=part, is_retry=is_retry, **post)
+            return [text for text in found if not speaks_as_author(text)]
+
+        for is_retry in (False, True):
+            texts = written("opening", 100, is_retry=is_retry)
+            opening = self._remarks.of(texts, piece.said)
+            # A lone later sentence would start in the middle of a thought.
+            if len(opening) > 1 or (opening and opening[0].words == texts[0]):
+                piece.paragraphs.insert(0, DraftParagraph(opening))
+                break
+        ending = self._remarks.of(written("ending", 130), piece.said)
+        said = [*piece.said, *(one.words for one in ending)]
+        if word_count(" ".join(said)) < FULL_POST:
+            piece.add(self._remarks.of(written("choice", 100), said))
+        piece.add(ending)
 
     def _brief(self) -> list[DraftSentence]:
         points = _ends(self._notes.points)

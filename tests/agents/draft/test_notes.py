@@ -94,6 +94,11 @@ def test_an_invented_story_goes_from_a_sentence_and_from_the_remarks(cli, script
     assert cli("draft", "--notes", notes, "--json").json["text"] == " ".join(TOLD)
 
 
+def test_a_note_that_two_sentences_tell_is_told_once(cli, scripted, notes):
+    writes(scripted, [TOLD[0], "The Brisa leaked after a month, but the Nordal kettle still works.", *TOLD[2:]])
+    assert cli("draft", "--notes", notes, "--json").json["text"] == " ".join(TOLD)
+
+
 def test_a_social_post_from_notes_fits_and_keeps_to_them(cli, scripted, notes):
     scripted.reply(f"{TOLD[1]} I got my money back. {TOLD[3]} #kettles")
     assert cli("draft", "--notes", notes, "--format", "social", "--json").json["text"] == f"{TOLD[1]} {TOLD[3]}"
