@@ -17,11 +17,11 @@ from tools.run import Run
 from tools.text import one_line, shorten
 
 REQUESTS, DEADLINES = Path(__file__).with_name("requests.txt"), Path(__file__).with_name("deadlines.txt")
-SENTENCES, SENTENCE_CHARACTERS, SHOWN_CHARACTERS = 40, 300, 600
+SENTENCES, SENTENCE_CHARACTERS, SHOWN_CHARACTERS = 40, 300, 450
 # docs/benchmarks.md says what these were set on.
 ASKS, HEAD_START, CHAT_WEIGHT, USUAL_LOG_ODDS, MOST_LOG_ODDS = 0.5, 0.2, 0.2, -0.9, 5.0
-HOPELESS, STANDS_OUT, DOUBT, AS_LIKELY = 0.35, 0.5, 0.35, 0.1
-SURE, WAITS = 0.85, 0.8
+HOPELESS, STANDS_OUT, DOUBT, AS_LIKELY = 0.4, 0.5, 0.35, 0.1
+SURE, WAITS = 0.8, 0.8
 UNSOLICITED, UNSURE, SETTLED, DUE = 0.55, 0.2, 0.6, 0.5
 GREETING_WORDS, SHORT_CHARACTERS = 4, 40
 SHARE_OF_DEADLINE = 0.5

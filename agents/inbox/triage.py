@@ -29,6 +29,7 @@ class Triage:
         self._sent = [
             one for one in newest_first if one.outgoing and (one.text or not one.archived) and sentences_of(one)
         ]
+        self._genuine: set[str] = set()  # strangers with a message that is no pitch
         self._received = [
             one for one in newest_first if not (one.outgoing or one.archived or self._is_muted(one.sender))
         ]
@@ -90,7 +91,10 @@ class Triage:
     def _is_unsolicited(self, mail: Mail) -> bool:
         """The follow-up to a pitch sells nothing itself, so the first message decides."""
         first, is_suspect = self._history.opening(mail), self._history.is_namesake(mail.sender)
-        if self._is_known(mail) or not self._judge.is_unsolicited(first, is_suspect=is_suspect):
+        if self._is_known(mail) or mail.sender.address in self._genuine:
+            return False
+        if not self._judge.is_unsolicited(first, is_suspect=is_suspect):
+            self._genuine.add(mail.sender.address)
             return False
         if mail.kind == "personal":
             self.unsolicited[mail.sender.address] = self._item(first, "", None)
