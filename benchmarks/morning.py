@@ -1,13 +1,17 @@
-"""A whole morning's tokens, each agent's time outside the model, and how quickly `daybreak --help` starts.
+"""A whole morning's tokens, each agent's time outside the model, and how quickly `--help` and a tick are done.
 
 python -m benchmarks.morning [--only agents|startup]
+
+`startup` also times the checkout in OTHER_CHECKOUT.
 """
 
 import json
+import os
 import random
 import subprocess
 import sys
 import time
+from contextlib import ExitStack
 from datetime import date, timedelta
 from pathlib import Path
 from statistics import median
@@ -25,6 +29,7 @@ from benchmarks.common import (
     scratch_home,
 )
 from benchmarks.digest_speed import served_feeds
+from benchmarks.idle_tick import SETTINGS as IDLE
 from tests.support.mail import ME, letter
 
 DAYBREAK = str(Path(sys.executable).with_name("daybreak"))
@@ -88,16 +93,27 @@ def agents() -> None:
     print(f"\nThe morning: {sum(tokens for tokens, _ in morning):,} chat tokens")
 
 
-def _seconds(*command: str) -> float:
-    started = time.perf_counter()
-    subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
+def _seconds(checkout: Path, *arguments: str) -> float:
+    started, values = time.perf_counter(), os.environ | {"PYTHONPATH": str(checkout)}
+    subprocess.run([sys.executable, "-P", *arguments], stdout=subprocess.DEVNULL, check=True, env=values)
     return time.perf_counter() - started
 
 
 def startup() -> None:
-    pairs = [(_seconds(sys.executable, "-c", "pass"), _seconds(DAYBREAK, "--help")) for _ in range(21)]
-    bare, ours = map(median, zip(*pairs, strict=True))
-    print(f"python -c pass: {bare * 1000:.0f} ms; daybreak --help: {ours * 1000:.0f} ms; {ours / bare:.1f} times")
+    """The checkouts take turns, each in a home of its own."""
+    checkouts = [Path(__file__).parents[1], *map(Path, filter(None, [os.environ.get("OTHER_CHECKOUT")]))]
+    table: list[list[object]] = [["median ms", *(checkout.name for checkout in checkouts)]]
+    with ExitStack() as stack:
+        homes = [stack.enter_context(scratch_home(IDLE)) for _ in checkouts]
+        commands = {
+            "python -c pass": [["-c", "pass"]] * len(homes),
+            "daybreak --help": [["-m", "daybreak", "--help"]] * len(homes),
+            "an idle tick": [["-m", "daybreak", "catch-up", "--home", str(home)] for home in homes],
+        }
+        for name, own in commands.items():
+            turns = [[_seconds(one, *words) for one, words in zip(checkouts, own, strict=True)] for _ in range(21)]
+            table.append([name, *(round(1000 * median(times)) for times in zip(*turns, strict=True))])
+    print_table(table)
 
 
 if __name__ == "__main__":

@@ -207,3 +207,9 @@ def test_forget_leaves_no_mail(mailbox, scripted, cli, home, listed):
     cli("forget", "--agent", "inbox")
     database.close()
     assert b"zebra" not in (home / "agent.db").read_bytes() and listed() == ["plan"]
+
+
+def test_a_genuine_stranger_is_judged_once(mailbox, scripted, listed):
+    scripted.agreement = 0.1
+    mailbox(*(letter(name, ASKS, sender="di@example.net") for name in ("plan", "keys")))
+    assert len(listed()) == 2 and sum("sales pitch" in prompt for prompt in scripted.opinions) == 1
