@@ -25,6 +25,15 @@ from tools.text import sentences, shorten
 
 FEEDS = 100
 CHECKOUT = Path(__file__).parents[1]
+STOPPED = 77
+_STOPPED_AT_SUMMARIES = f"""
+import os, sys
+from agents.research_digest import AGENT
+for module in list(sys.modules.values()):
+    if "summarise" in getattr(module, "__dict__", ()):
+        module.summarise = lambda *_: os._exit({STOPPED})
+AGENT.run(feed=sys.argv[1:])
+"""
 
 
 @cache
@@ -93,21 +102,30 @@ def _ollama_seconds() -> float:
     return ticks / os.sysconf("SC_CLK_TCK")
 
 
+def _until_summaries(feeds: str) -> float:
+    started = time.monotonic()
+    assert subprocess.run([sys.executable, "-P", "-c", _STOPPED_AT_SUMMARIES, feeds]).returncode == STOPPED
+    return time.monotonic() - started
+
+
 def beside() -> None:
     """Reading, grouping and ranking 2,000 items for five topics. Neither side has a chat model to summarise with."""
     if not (other := os.environ.get("OTHER_CHECKOUT")):
         return
-    table: list[list[object]] = [["checkout", "stories", "seconds", "processor seconds, with Ollama's", "peak MB"]]
+    settings = f"[digest]\ntopics = {json.dumps(TOPICS)}\nsources = []"
+    table: list[list[object]] = [
+        ["checkout", "seconds until the summaries", "in all", "processor seconds, with Ollama's", "peak MB"]
+    ]
     with served_feeds(2000) as feeds:
         for checkout in (Path(other), CHECKOUT):
-            with scratch_home(
-                f"[digest]\ntopics = {json.dumps(TOPICS)}\nsources = []", PYTHONPATH=str(checkout), **NO_CHAT
-            ):
+            with scratch_home(settings, PYTHONPATH=str(checkout), **NO_CHAT):
                 before = _ollama_seconds()
                 data, wall, processor, peak = _digest(feeds, checkout=checkout)
             assert data["items_new"] == 2000 and not any("words alone" in hint for hint in data["hints"])
             processor += _ollama_seconds() - before
-            table.append([checkout.name, len(data["stories"]), round(wall, 1), round(processor, 1), round(peak)])
+            with scratch_home(settings, PYTHONPATH=str(checkout), **NO_CHAT):
+                chosen = _until_summaries(feeds)
+            table.append([checkout.name, round(chosen, 1), round(wall, 1), round(processor, 1), round(peak)])
     print_table(table)
 
 

@@ -7,6 +7,7 @@ from agents.digest.declaration import DigestSettings
 from agents.digest.feeds import read_feeds
 from agents.digest.items import SUMMARY_CHARS, Item, packed
 from agents.research.declaration import ResearchSettings
+from tools.model.small.catalog import SMALL_MODELS
 from tools.run import Run
 from tools.settings import Settings
 from tools.text import shorten
@@ -18,6 +19,8 @@ HITS_PER_SOURCE = 10
 def gather(run: Run, feeds: list[str], topics: list[str]) -> list[Item]:
     sources = _sources(run.settings)
     with ThreadPoolExecutor(4) as pool:
+        # The small models load while the feeds are awaited.
+        pool.submit(lambda: [run.model.small(one) for one in SMALL_MODELS if one.is_fetched and (feeds or topics)])
         searches = [pool.submit(_search, topic, sources) for topic in topics if sources]
         items = read_feeds(run, feeds)
         for search in searches:

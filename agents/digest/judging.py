@@ -14,6 +14,7 @@ from tools.text import shorten
 HEADLINE_KINDS = Path(__file__).with_name("headline_kinds.txt")
 SENTENCE_KINDS = Path(__file__).with_name("sentence_kinds.txt")
 MAYBE_OF_KIND, OF_KIND = 0.45, 0.62
+JUDGED_AT_ONCE = 4  # stories: one verdict keeps only one core busy
 # In log odds.
 SURELY_BEARS, RANKER_SHARE = 2.0, 0.5
 CONTRADICTS = 2.4

@@ -48,7 +48,7 @@ class Articles:
     def __init__(self, model: Model) -> None:
         self._model = model
         self._texts: dict[Item, str | None] = {}
-        self._models_lock = Lock()  # Or each thread would load the small models for itself.
+        self._models_lock = Lock()  # Or each thread would settle the budget, and fit the classifiers, for itself.
         self._seconds_waited = 0.0
 
     def opening(self, item: Item) -> str:

@@ -1,13 +1,14 @@
 """Which stories earn a place, and under which heading. Only those that may be printed are judged."""
 
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
 
 from agents.digest.continuity import connect
 from agents.digest.items import Item, gist
-from agents.digest.judging import BLURB_CHARS, Judge
+from agents.digest.judging import BLURB_CHARS, JUDGED_AT_ONCE, Judge
 from agents.digest.personal_matches import Concerns
 from agents.digest.pool import Candidate, StoryPool
 from agents.digest.ranking import CONCERN, TOPIC, VARIED, rank, varied
@@ -70,11 +71,15 @@ class _Editor:
         """The stories that are for this reader, best first. Before we know the reader, that is any real news."""
         earned: list[Candidate] = []
         misses = 0
-        for candidate in self._news[:VARIED] if self._judge.is_present else self._news:
+        news = self._news[:VARIED] if self._judge.is_present else self._news
+        for at, candidate in enumerate(news):
             if len(earned) >= most:
                 break
-            if not (self._judge.is_present and misses >= MOST_MISSES):
+            if not self._judge.is_present:
                 self._find_reasons(candidate)
+            elif misses < MOST_MISSES and at % JUDGED_AT_ONCE == 0:
+                with ThreadPoolExecutor(JUDGED_AT_ONCE) as threads:
+                    list(threads.map(self._find_reasons, news[at : at + JUDGED_AT_ONCE]))
             is_personal = candidate.follows or candidate.concern or candidate.topic or candidate.liked
             if not is_personal and (self._has_floor or candidate.is_disliked):
                 misses += any(candidate.nearness.values())

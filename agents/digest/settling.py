@@ -1,8 +1,10 @@
 """The ranker's second look at the grouping of the stories that may be printed."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 
-from agents.digest.judging import Judge
+from agents.digest.judging import JUDGED_AT_ONCE, Judge
 from agents.digest.pool import Candidate, StoryPool
 
 SETTLED = 40  # of the best stories
@@ -15,7 +17,9 @@ STRANGER, TWIN = -10.5, 6.0  # the ranker's log odds
 
 def settle(pool: StoryPool, ranked: list[Candidate], judge: Judge) -> list[Candidate]:
     """The stories in much the same order, with strangers put out and halves of one story joined."""
-    stories = [rows for candidate in ranked[:SETTLED] for rows in _without_strangers(pool, candidate.rows, judge)]
+    with ThreadPoolExecutor(JUDGED_AT_ONCE) as threads:
+        parts = threads.map(lambda candidate: _without_strangers(pool, candidate.rows, judge), ranked[:SETTLED])
+        stories = [rows for own in parts for rows in own]
     return [pool.candidate(rows) for rows in _joined(pool, stories, judge)] + ranked[SETTLED:]
 
 

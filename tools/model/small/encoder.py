@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache, lru_cache
 from pathlib import Path
+from threading import Lock
 from typing import TypeVar
 
 import ctranslate2
@@ -19,6 +20,7 @@ EMBEDDED_TOKENS = 256  # The embedder was trained on no more.
 WORKERS = min(os.cpu_count() or 1, 4)  # For short texts, a thread each is faster than sharing one text.
 LONGEST_SPAN = 30
 REMEMBERED = 1024
+_LOADING = Lock()
 
 # CTranslate2 uses AVX-512 only when told to. It is about a fifth faster.
 if {"X86_V4", "AVX512_SKX"} & set(np.show_config(mode="dicts")["SIMD Extensions"].get("found", ())):
@@ -92,8 +94,13 @@ def _each(job: Callable[[Given], T], inputs: Sequence[Given]) -> list[T]:
         return list(pool.map(job, inputs))
 
 
-@cache
 def load(folder: Path) -> Encoder:
+    with _LOADING:  # Or each thread would load it for itself.
+        return _loaded(folder)
+
+
+@cache
+def _loaded(folder: Path) -> Encoder:
     try:
         return Encoder(folder)
     except Exception as error:  # The three libraries raise anything from RuntimeError to a bare Exception.
