@@ -19,8 +19,8 @@ HITS_PER_SOURCE = 10
 def gather(run: Run, feeds: list[str], topics: list[str]) -> list[Item]:
     sources = _sources(run.settings)
     with ThreadPoolExecutor(4) as pool:
-        # The small models load while the feeds are awaited.
-        pool.submit(lambda: [run.model.small(one) for one in SMALL_MODELS if one.is_fetched and (feeds or topics)])
+        # Topics need all the small models, which can load while the feeds are awaited.
+        pool.submit(lambda: [run.model.small(one) for one in SMALL_MODELS if topics and one.is_fetched])
         searches = [pool.submit(_search, topic, sources) for topic in topics if sources]
         items = read_feeds(run, feeds)
         for search in searches:
