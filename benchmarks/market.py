@@ -112,7 +112,9 @@ def agrees(report: dict[str, Any]) -> bool:
             else "(fell|falling|lost|dropped|declined|decreased|down)"
         )
         claim = rf"{row['ticker']}\D*\b{verb}\D*{abs(row['change_percent']):.2f}%(\D*{row['price']:,.2f})?"
-        text, found = re.subn(claim if row["change_percent"] else rf"{row['ticker']} was unchanged at \S+", "", text)
+        text, found = re.subn(
+            claim if row["change_percent"] else rf"{row['ticker']} (?:was|remained) unchanged at \S+", "", text
+        )
         if found != 1:
             return False
     return not re.search(r"\d", text)
