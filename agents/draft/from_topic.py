@@ -131,7 +131,9 @@ class TopicWriter:
 
     def _with_as_of(self, section: Section, sentences: list[DraftSentence]) -> list[DraftSentence]:
         """Once in a paragraph is enough, and a stage has its date anyway."""
-        marked = next((one for one in map(self._as_of, sentences) if one.as_of and not section.day), None)
+        if section.day:
+            return sentences
+        marked = next((one for one in map(self._as_of, sentences) if one.as_of), None)
         return [marked if marked and marked.words == one.words else one for one in sentences]
 
     def _as_of(self, sentence: DraftSentence) -> DraftSentence:

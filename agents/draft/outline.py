@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import date
+from functools import cache
 from itertools import dropwhile, islice
 from typing import Literal
 
@@ -45,6 +46,7 @@ class Outliner:
     def __init__(self, topic: str, angle: Angle, library: Library, form: Format) -> None:
         self._topic, self._angle, self._passages, self._form = topic, angle, library.passages, form
         self._model, self._today = library.run.model, library.run.today
+        self._news = cache(self._opening_of)  # Weighing a report, the lead and its stage all read it.
         self._main = main_passages(angle.subject, library, MAIN_PASSAGES)
         self._scores = rank(angle.subject, self._passages, self._model, 2 * CANDIDATES)
         self._reports = self._news_reports() if self._is_story() else []
@@ -134,7 +136,7 @@ class Outliner:
         sentences = [one for passage in best for one in self._material.take([passage])]
         return [Section("angle", sentences, is_past=all(map(self._material.is_old, sentences)))] if sentences else []
 
-    def _news(self, page: Document) -> list[Passage]:
+    def _opening_of(self, page: Document) -> list[Passage]:
         """The sentences of its opening, where a report tells the most."""
         every = [one for passage in self._of(page)[:OPENING_PASSAGES] for one in passage.sentences()]
         return list(dropwhile(lambda one: not is_prose(one, self._model), every))

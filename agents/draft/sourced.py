@@ -86,10 +86,11 @@ class SourceCheck:
             for before, one in zip([None, *section.sentences], section.sentences, strict=False)
         ]
         for head, _ in islice(heads_and_tails(text), 2):
+            quotes = backing_quotes(head, pairs, self._model)
             # A rewording may share more words with another sentence than with its own.
-            alike = likeness(head, [one.text for one in section.sentences], self._model)
-            likest = [pairs[alike.index(max(alike))]] if alike else []
-            if quotes := backing_quotes(head, pairs, self._model) or backing_quotes(head, likest, self._model):
+            if not quotes and (alike := likeness(head, [one.text for one in section.sentences], self._model)):
+                quotes = backing_quotes(head, [pairs[alike.index(max(alike))]], self._model)
+            if quotes:
                 return DraftSentence(head, "checked", tuple(quotes))
         is_likely = not self._remarks.leaks(text) and support(text, with_labels(nearest), self._model) >= NEARLY
         return DraftSentence(text, "unverified", tuple(nearest)) if is_likely else None

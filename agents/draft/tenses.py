@@ -4,6 +4,7 @@ import re
 import zlib
 from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -12,8 +13,10 @@ from tools.evidence.classifier import fitted
 from tools.evidence.language import is_english
 from tools.model.client import Model
 from tools.model.small.catalog import EMBEDDER, READER
-from tools.model.small.encoder import Encoder
 from tools.model.vectors import Vectors
+
+if TYPE_CHECKING:
+    from tools.model.small.encoder import Encoder
 
 EXAMPLES = Path(__file__).with_name("tenses.txt")
 NOT_PAST = 0.36
@@ -29,13 +32,13 @@ def is_all_past(sentence: str, model: Model) -> bool:
     return bool((_features(own, reader, embedder) @ weights[:-1] + weights[-1]).max() < NOT_PAST)
 
 
-def _features(text: str, *encoders: Encoder) -> Vectors:
+def _features(text: str, *encoders: "Encoder") -> Vectors:
     ends = [word.end() for word in _WORD.finditer(text)]
     return np.hstack([encoder.at_words(text, ends) for encoder in encoders])
 
 
 @cache
-def _weights(*encoders: Encoder) -> Vectors:
+def _weights(*encoders: "Encoder") -> Vectors:
     def labelled() -> tuple[Vectors, list[list[bool]]]:
         rows = np.vstack([_features(line.replace("*", ""), *encoders) for line in text.splitlines()])
         return rows, [[word.startswith("*")] for word in _WORD.findall(text)]
