@@ -2,44 +2,14 @@
 
 import json
 from collections.abc import Collection, Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from datetime import UTC, datetime, timedelta
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from memory.database import connection, decoding, transaction
+from memory.message import Mail, mail_from_json
 
 KEEP = timedelta(days=30)
-Kind = Literal["personal", "list", "automatic", "invitation", "spam"]
-
-
-class Address(NamedTuple):
-    name: str
-    address: str
-
-    def __str__(self) -> str:
-        return self.name or self.address or "an unknown sender"
-
-
-@dataclass(frozen=True)
-class Mail:
-    id: str
-    sent: datetime
-    sender: Address
-    to: tuple[Address, ...]
-    cc: tuple[Address, ...]
-    reply_to: str
-    subject: str
-    text: str
-    """What it says itself, without quotes and signature."""
-    parents: tuple[str, ...]
-    """The ids of the earlier messages in its thread."""
-    kind: Kind
-    outgoing: bool
-    """Whether it lies among the sent mail."""
-    answered: bool
-    """As the user's mail program flagged it."""
-    archived: bool = False
-    """Whether it has left the inbox."""
 
 
 class Folder(NamedTuple):
@@ -96,7 +66,7 @@ def between(accounts: Collection[str], first: datetime, last: datetime) -> list[
         " WHERE account IN (SELECT value FROM json_each(?)) AND sent BETWEEN ? AND ? ORDER BY sent, place",
         [json.dumps(list(accounts)), _stamp(first), _stamp(last)],
     )
-    return [_mail(data, bool(answered)) for answered, data in rows]
+    return [mail_from_json(data, bool(answered)) for answered, data in rows]
 
 
 def verdicts() -> dict[str, str]:
@@ -144,13 +114,6 @@ def forget(before: datetime | None) -> None:
         db.execute("DELETE FROM mail WHERE ?1 IS NULL OR sent < ?1", [limit])
         db.execute("DELETE FROM mail_verdicts WHERE ?1 IS NULL OR sent < ?1", [limit])
         db.execute("UPDATE mail_folders SET stamp = ''" if before else "DELETE FROM mail_folders")
-
-
-def _mail(data: str, answered: bool) -> Mail:
-    fields = json.loads(data)
-    fields |= {name: tuple(Address(*one) for one in fields[name]) for name in ("to", "cc")}
-    fields |= {"sent": datetime.fromisoformat(fields["sent"]), "sender": Address(*fields["sender"])}
-    return Mail(**fields | {"parents": tuple(fields["parents"]), "answered": answered})
 
 
 def _now() -> str:

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 
 from agents.inbox.history import topic_of
-from memory.mail import Address, Mail
+from memory.message import Address, Mail
 from tools.personal.mail.accounts import Mailbox
 from tools.text import fold, sentences
 

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 
-from memory.mail import Address, Mail
+from memory.message import Address, Mail
 from tools.personal.mail.accounts import Mailbox
 from tools.text import fold
 

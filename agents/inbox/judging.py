@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from memory import mail as stored
-from memory.mail import Mail
+from memory.message import Mail
 from tools.evidence.classifier import classify
 from tools.model.errors import ModelError
 from tools.model.prompts import prompt

@@ -5,7 +5,8 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from memory.mail import KEEP, Address, Mail
+from memory.mail import KEEP
+from memory.message import Address, Mail
 from tools.personal.mail.folder import key_of
 from tools.report.blocks import Block, Bullets, Checkbox, Emphasis, Heading, Paragraph, Quote, Report
 from tools.report.wording import day_name, long_date

@@ -9,7 +9,7 @@ from agents.inbox.days import days_in, working_days
 from agents.inbox.history import History, topic_of
 from agents.inbox.judging import Judge
 from agents.inbox.report import Item, box_key, day_of
-from memory.mail import Address, Mail
+from memory.message import Address, Mail
 from tools.personal.mail.accounts import Mailbox
 from tools.run import Run
 from tools.text import sentences

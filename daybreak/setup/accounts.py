@@ -10,7 +10,7 @@ from memory.secrets import keep_secret, redact
 from tools.env import set_env
 from tools.personal.caldav import Account, Component
 from tools.personal.logins import Login
-from tools.personal.mail.imap import logged_in
+from tools.personal.mail.imap_login import logged_in
 from tools.personal.mail.providers import NO_OUTLOOK, is_outlook, provider_of
 from tools.personal.servers import TODOIST
 from tools.personal.tasks import todoist

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from memory import mail
 from memory.errors import DaybreakError
-from memory.mail import Mail
+from memory.message import Mail
 from tools.own.current import current_run
 from tools.personal import day
 from tools.personal.calendars.event import Event

@@ -5,7 +5,7 @@ from datetime import timedelta
 from agents.briefing.prep.people import people_of
 from agents.inbox.marks import current_marks, open_mail
 from agents.inbox.report import Item
-from memory.mail import Mail
+from memory.message import Mail
 from tools.personal.calendars.event import Event
 from tools.personal.mail.accounts import read_mailbox
 from tools.run import Run

@@ -11,7 +11,7 @@ from typing import Any
 
 from memory import mail
 from memory.errors import DaybreakError
-from memory.mail import Mail
+from memory.message import Mail
 from tools.files import typed_path
 from tools.personal.logins import Login
 from tools.personal.mail import stores
@@ -92,7 +92,7 @@ def _login(url: str, accounts: list[str]) -> Login:
 
 
 def _connected(url: str, accounts: list[str]) -> AbstractContextManager[Any]:
-    from tools.personal.mail.imap import logged_in
+    from tools.personal.mail.imap_login import logged_in
 
     return logged_in(_login(url, accounts), starttls=url.strip().lower().startswith("imap:"))
 

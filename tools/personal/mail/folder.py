@@ -8,7 +8,7 @@ from itertools import islice
 
 from memory import mail
 from memory.errors import DaybreakError
-from memory.mail import Mail
+from memory.message import Mail
 from tools.personal.mail.parsing import read_mail
 from tools.personal.mail.roles import Role
 from tools.run import Run

@@ -1,65 +1,18 @@
 """Reads an IMAP account. Folders are opened with EXAMINE and messages fetched with PEEK, so no flag can change."""
 
-import os
-import ssl
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
 from datetime import UTC, date, datetime
 from functools import partial
-from imaplib import IMAP4
 
 from imapclient import IMAPClient
-from imapclient.exceptions import LoginError
 
 from memory import mail
-from memory.errors import DaybreakError
-from tools.env import is_loopback, local_only
-from tools.outbound import CERTIFICATES, prepare_connections
 from tools.personal.logins import Login
 from tools.personal.mail.folder import MESSAGE_BYTES, Fetched, FolderCopy
-from tools.personal.mail.providers import NO_OUTLOOK, is_outlook
 from tools.personal.mail.roles import Role, role_by_name
 from tools.run import Run
 
-TIMEOUT_SECONDS = 30
 _FLAGS: dict[Role, set[bytes]] = {"sent": {rb"\sent"}, "archive": {rb"\archive", rb"\all"}}
-
-
-@contextmanager
-def logged_in(login: Login, *, starttls: bool, password: str = "") -> Iterator[IMAPClient]:
-    is_local = is_loopback(f"//[{login.host}]" if ":" in login.host else f"//{login.host}")
-    if is_outlook(login.host):
-        raise DaybreakError(NO_OUTLOOK)
-    if local_only() and not is_local:
-        raise DaybreakError(f"{login.host} was not contacted, because LOCAL_ONLY is set.")
-    password = password or login.password()
-    prepare_connections()
-    client = None
-    try:
-        context = ssl.create_default_context(cafile=_own_certificates())
-        client = IMAPClient(login.host, login.port, ssl=not starttls, ssl_context=context, timeout=TIMEOUT_SECONDS)
-        client.normalise_times = False
-        if starttls and client.has_capability("STARTTLS"):
-            client.starttls(context)
-        elif starttls and not is_local:
-            raise DaybreakError(f"{login.host} offers no encryption, so no password was sent. Use imaps://.")
-        (client.login if f"{login.user}{password}".isascii() else client.plain_login)(login.user, password)
-        yield client
-    except LoginError as error:
-        raise (_dropped(login) if isinstance(error.__context__, IMAP4.abort) else login.refusal()) from None
-    except ssl.SSLCertVerificationError as error:
-        raise DaybreakError(
-            f"The certificate of {login.host} is not trusted ({error.verify_message}), so no password was sent. "
-            "For a server of your own, name its certificate as SSL_CERT_FILE in .env."
-        ) from None
-    except (OSError, IMAP4.abort, UnicodeError) as error:
-        raise (_dropped(login) if client else _unreachable(login, error)) from None
-    except (IMAP4.error, ValueError) as error:
-        raise DaybreakError(f"{login.host} answered with an error ({str(error)[:120]}). Try again later.") from None
-    finally:
-        if client:
-            with suppress(OSError, IMAP4.error):
-                client.shutdown()
 
 
 def folders_of(client: IMAPClient) -> dict[str, Role]:
@@ -93,17 +46,3 @@ def _fetch(client: IMAPClient, places: Sequence[str]) -> Iterator[Fetched]:
         # One that was deleted meanwhile has no body.
         if uid in by_uid and (body := parts.get(b"BODY[]<0>") or parts.get(b"BODY[]")):
             yield by_uid[uid], body, parts.get(b"INTERNALDATE") or datetime.now(UTC)
-
-
-def _own_certificates() -> str | None:
-    return next(filter(os.path.isfile, (os.environ.get(name, "") for name in CERTIFICATES)), None)
-
-
-def _dropped(login: Login) -> DaybreakError:
-    return DaybreakError(f"The connection to {login.host} dropped. The next run goes on from there.")
-
-
-def _unreachable(login: Login, error: Exception) -> DaybreakError:
-    if isinstance(error, ssl.SSLError):
-        return DaybreakError(f"{login.host} does not speak TLS on that port. For STARTTLS, write imap://.")
-    return DaybreakError(f"{login.host} could not be reached. Check the network, and the server's name and port.")

@@ -13,7 +13,7 @@ from email.utils import getaddresses, parsedate_to_datetime
 from typing import cast
 
 from memory.errors import DaybreakError
-from memory.mail import Address, Kind, Mail
+from memory.message import Address, Kind, Mail
 from tools.html_text import html_lines
 from tools.personal.mail.quoting import new_text, text_of_html, unwrapped, without_signature
 from tools.personal.mail.roles import Role, role_by_labels

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from datetime import timedelta
 
-from memory.mail import Mail
+from memory.message import Mail
 from tools.evidence.passages import Document, Passage, passages_of
 from tools.evidence.ranking import by_words
 from tools.evidence.terms import terms
