@@ -16,6 +16,15 @@ class Address(NamedTuple):
         return self.name or self.address or "an unknown sender"
 
 
+class Attachment(NamedTuple):
+    """An attached document. Pictures and other files without text are not listed."""
+
+    name: str
+    text: str = ""
+    problem: str = ""
+    """Why some or all of it is unread, as a clause such as "it is larger than 10 MB"."""
+
+
 @dataclass(frozen=True)
 class Mail:
     id: str
@@ -36,10 +45,16 @@ class Mail:
     """As the user's mail program flagged it."""
     archived: bool = False
     """Whether it has left the inbox."""
+    forwarded: str = ""
+    """The message that it passes on, with that one's header lines. Its writer is not the sender."""
+    attachments: tuple[Attachment, ...] = ()
+    problem: str = ""
+    """Why some or all of its own text is unread, as a clause such as "it is encrypted"."""
 
 
 def mail_from_json(data: str, answered: bool) -> Mail:
     fields = json.loads(data)
-    fields |= {name: tuple(Address(*one) for one in fields[name]) for name in ("to", "cc")}
+    fields |= {name: tuple(Address(*pair) for pair in fields[name]) for name in ("to", "cc")}
+    fields["attachments"] = tuple(Attachment(*values) for values in fields.get("attachments", ()))
     fields |= {"sent": datetime.fromisoformat(fields["sent"]), "sender": Address(*fields["sender"])}
     return Mail(**fields | {"parents": tuple(fields["parents"]), "answered": answered})

@@ -19,6 +19,8 @@ from tools.personal.mail.quoting import new_text, text_of_html, unwrapped, witho
 from tools.personal.mail.roles import Role, role_by_labels
 from tools.text import decode, one_line, printable, shorten
 
+# Text may follow photos, so a message is needed whole. This holds 25 MB of files, which is what providers allow.
+MESSAGE_BYTES = 36_000_000
 KEPT_CHARACTERS = 4_000
 LONGEST_HEADER = 8_000
 MOST_RECIPIENTS = 50
