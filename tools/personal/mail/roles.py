@@ -1,29 +1,89 @@
-"""What a mail folder is for, by the names that mail programs give their own."""
+"""What a mail folder is for, by the flags and names that mail programs give their own."""
 
 import re
+from collections.abc import Collection, Iterable
+from functools import lru_cache
 from typing import Literal
 
 from tools.text import fold
 
-Role = Literal["inbox", "sent", "archive", "unwanted"]
+# "filed" is a folder of the user's own. "unwanted" is junk, and whatever else is not worth reading.
+Role = Literal["inbox", "filed", "sent", "archive", "trash", "drafts", "unwanted"]
 
-_NAMES: dict[Role, str] = {
-    "unwanted": "trash|bin|deleted( items| messages)?|junk( e-?mail)?|spam|bulk( mail)?|drafts?|templates|outbox"
-    "|unsent messages|papierkorb|entwurfe|corbeille|brouillons|papelera|borradores|cestino|bozze|prullenbak",
-    "sent": "sent([ _-]?(mail|items|messages))?|gesendet(e (elemente|objekte))?|(elements |messages )?envoyes"
-    "|(elementos |itens )?enviados|(posta )?inviata|verzonden( items)?|skickat|sendt|wyslane|отправленные",
-    "inbox": "inbox|posteingang|boite de reception|recibidos|bandeja de entrada|posta in arrivo|postvak in",
-    "archive": "archive[sd]?|archiv|all mail",
+_FLAGS: dict[str, Role] = {
+    r"\sent": "sent",
+    r"\drafts": "drafts",
+    r"\trash": "trash",
+    r"\archive": "archive",
+    r"\all": "archive",
+    r"\junk": "unwanted",
+    r"\flagged": "unwanted",
+    r"\important": "unwanted",
 }
+_NAMES: dict[Role, str] = {
+    "drafts": "drafts?|outbox|unsent messages|entwurfe?|postausgang|brouillons?|boite d.envoi|borrador(es)?|bozz[ae]"
+    "|rascunhos?|concept(en)?|utkast|kladder|luonnokset|(wersje|kopie) robocze|koncepty|taslaklar|черновики"
+    "|下書き|草稿箱?|임시보관함",
+    "unwanted": "junk( e?-?mail|-e-mail)?|spam|bulk( mail)?|templates|vorlagen|spamverdacht|(courrier )?indesirables?"
+    "|pourriel|(correo )?no deseado|posta indesiderata|lixo eletronico|ongewenste e-mail|skrappost|спам"
+    "|迷惑メール|垃圾邮件|垃圾郵件|스팸함",
+    "trash": "trash|bin|deleted( items| messages)?|papierkorb|geloscht(e (elemente|objekte))?|corbeille"
+    "|elements supprimes|papelera|(elementos|itens) (eliminados|excluidos)|cestino|posta eliminata|lixeira|lixo"
+    "|prullen(bak|mand)|verwijderde items|papperskorg(en)?|borttaget|papirkurv|slettet post|slettede elementer"
+    "|roskakori|kosz|elementy usuniete|kos|cop kutusu|корзина|удаленные"
+    "|ゴミ箱|削除済みアイテム|已删除(邮件)?|垃圾桶|휴지통",
+    "sent": "sent([ _-]?(mail|items|messages))?|gesendet(e (elemente|objekte))?|(elements |messages )?envoyes?"
+    "|(elementos |itens |e-mails |correio )?enviad[oa]s?|(posta )?inviat[ai]|verzonden( items| berichten)?|skickat"
+    "|sendt(e elementer| post| e-post)?|lahetetyt|(elementy )?wys[lł]ane|odeslan[ae]( posta)?|gonderilmis postalar"
+    "|отправленные|送信済み(メール|アイテム)?|已发(送|邮件|送邮件)|寄件備份|보낸편지함",
+    "inbox": "inbox|posteingang|boite de reception|recibidos|(bandeja|caixa) de entrada|posta in arrivo|postvak in"
+    "|inkorg(en)?|indbakke|innboks|postilaatikko|saapuneet|odebrane|dorucena posta|gelen kutusu|входящие"
+    "|受信トレイ|收件[箱匣]|받은편지함",
+    "archive": "archive[sd]?|archiv(iert|ados?|o|io|iat[io])?|arquiv(o|o morto|ad[oa]s?)|archief|gearchiveerd"
+    "|arkiv(erat|erade|eret|ert)?|arkisto(itu)?|archiwum|zarchiwizowane|архив(ированные)?|アーカイブ(済み)?|已归档"
+    "|all mail|alle (nachrichten|e-?mails?|berichten|e-post)|tous les messages|todos( os e-mails)?|todo o correio"
+    "|tutti i messaggi|all e-post|alla mail|kaikki viestit|wszystkie|vsechny zpravy|tum postalar|вся почта"
+    "|すべてのメール|所有邮件|全部郵件|전체보관함",
+}
+# Gmail's labels that say how a message is marked, not where it lies.
+_MARKS = re.compile(
+    r"important[ei]?s?|starred|opened|unread|snoozed|chats?|imap_.*|[ck]at[ei]gor.*|wichtig|markiert|geoffnet|ungelesen"
+    r"|suivis|ouverts?|non lus?|destacados?|abiertos?|no leidos?|speciali|apert[io]|da leggere|non lett[io]|com estrela"
+    r"|abert[oa]s?|nao lid[oa]s?|belangrijk|met ster|geopend|ongelezen|viktigt?|stjarnmarkt|oppnade|olasta?|wazne"
+    r"|otwarte|nieprzeczytane|важ[а-я]+|помеченные|открытые|непрочитанные|категория.*|重要|スター付き|開封済み|未読|カテゴリ.*"
+)
+_GMAIL = re.compile(r"\[(gmail|google mail)\]")
+_OF_OTHERS = re.compile(r"other users|#?(shared|public)( folders)?|#?users?|#news")
 
 
+def role_of_folder(name: str, flags: Collection[str] = ()) -> Role:
+    """The role of a folder, by its special-use flags or its whole name within the account, such as "INBOX.Sent"."""
+    if flagged := [_FLAGS[flag.lower()] for flag in flags if flag.lower() in _FLAGS]:
+        return flagged[0]
+    top, *below = re.split(r"[./]", fold(name).strip("./"))
+    if below and _GMAIL.fullmatch(top):
+        # Gmail allows only its own folders here, so an unknown one is a view of All Mail.
+        return "unwanted" if _MARKS.fullmatch(below[0]) else role_by_name(below[0]) or "archive"
+    if below and role_by_name(top) == "inbox":
+        top, *below = below
+    if below and _OF_OTHERS.fullmatch(top):
+        return "unwanted"
+    return role_by_name(top) or ("archive" if "archive" in map(role_by_name, below) else "filed")
+
+
+@lru_cache(maxsize=1024)
 def role_by_name(name: str) -> Role | None:
-    """Of a file or folder, such as "Sent Items.mbox", ".Sent" or "INBOX.Sent"."""
-    last = re.split(r"[./]", re.sub(r"\.(mbox|mbx|sbd)$", "", fold(name)))[-1]
-    return next((role for role, names in _NAMES.items() if re.fullmatch(names, last)), None)
+    """The role that mail programs mean by one level of a folder's name, such as "Sent Items"."""
+    return next((role for role, names in _NAMES.items() if re.fullmatch(names, fold(name))), None)
 
 
 def role_by_labels(labels: str) -> Role | None:
-    """Google Takeout puts every folder into one file."""
-    roles = {role_by_name(label) for label in labels.split(",")}
-    return next((role for role in _NAMES if role in roles), None)
+    """The role of a message by its X-Gmail-Labels header: Google Takeout puts every folder into one file."""
+    names = [name.strip(' "') for name in re.findall(r'\s*"[^"]*"|[^,]+', labels)]
+    return first_role(role_of_folder(name) for name in names if not _MARKS.fullmatch(fold(name))) if names else None
+
+
+def first_role(roles: Iterable[Role]) -> Role:
+    """The role that counts for a Gmail message that lies in several folders, or in All Mail alone."""
+    order: list[Role] = ["drafts", "unwanted", "trash", "sent", "inbox", "filed", "archive"]
+    return min(roles, key=order.index, default="archive")

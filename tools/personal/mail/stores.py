@@ -14,7 +14,7 @@ from memory import mail
 from memory.errors import DaybreakError
 from tools.personal.mail.folder import MESSAGE_BYTES, Fetched, FolderCopy, key_of
 from tools.personal.mail.parsing import sent_at
-from tools.personal.mail.roles import Role, role_by_name
+from tools.personal.mail.roles import Role, role_of_folder
 from tools.personal.problems import shown_path
 from tools.run import Run
 
@@ -81,6 +81,11 @@ def _walk(path: Path, role: Role | None) -> Iterator[tuple[Path, Role | None]]:
             # Apple Mail keeps a folder's messages several levels down; a folder under the inbox is another matter.
             inherited = None if is_maildir or (role == "inbox" and path.suffix == ".sbd") else role
             yield from _walk(one, role if role == "unwanted" else own or inherited)
+
+
+def role_by_name(name: str) -> Role | None:
+    role = role_of_folder(re.sub(r"\.(mbox|mbx|sbd)$", "", name))
+    return None if role == "filed" else "unwanted" if role in ("trash", "drafts") else role
 
 
 def _sent_beside(path: Path) -> dict[Path, Role]:
