@@ -2,7 +2,7 @@
 
 import json
 
-from tools.personal.documents import scans
+from tools.formats import scans
 
 
 def holds(report, key, expected):

@@ -7,8 +7,9 @@ from pathlib import Path
 from memory.errors import DaybreakError
 from memory.home import ensure_folder, home
 from tools.files import read_limited, typed_path, write_atomic
+from tools.formats.sections import OFFICE_SUFFIXES
 from tools.personal.documents.access import AllowedFiles, real
-from tools.personal.documents.reading import OFFICE_SUFFIXES, read_sections
+from tools.personal.documents.reading import read_sections
 from tools.settings import PersonalSources, Settings, read_settings
 from tools.tables import WORKBOOK_SUFFIXES
 from tools.text import decode, printable, shorten

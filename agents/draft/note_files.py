@@ -7,8 +7,9 @@ from itertools import groupby, pairwise
 from typing import Literal
 
 from memory.errors import DaybreakError
+from tools.formats.sections import OFFICE_SUFFIXES, TEXT_SUFFIXES
 from tools.html_text import plain_text
-from tools.personal.documents.reading import OFFICE_SUFFIXES, TEXT_SUFFIXES, read_sections
+from tools.personal.documents.reading import read_sections
 from tools.personal.notes.markup import without_comments, without_markup
 from tools.personal.notes.outline import front_matter_lines
 from tools.text import decode, printable

@@ -14,11 +14,12 @@ from tools.evidence.details import figures_in
 from tools.evidence.passages import word_count
 from tools.evidence.terms import names
 from tools.files import read_limited
+from tools.formats.sections import OFFICE_SUFFIXES, TEXT_SUFFIXES
 from tools.model.client import Model
 from tools.model.tokens import estimate_tokens
 from tools.outputs import is_own_output
 from tools.personal.documents.access import AllowedFiles
-from tools.personal.documents.reading import OFFICE_SUFFIXES, TEXT_SUFFIXES, read_sections
+from tools.personal.documents.reading import read_sections
 from tools.run import Run
 from tools.text import decode, sentences
 

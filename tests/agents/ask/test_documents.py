@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 from benchmarks.made_pdf import lines, make_pdf
 from memory import documents, model_calls
 from tests.agents.research.pages import BRIDGE, QUESTION
-from tools.personal.documents import indexing, scans
+from tools.formats import scans
+from tools.personal.documents import indexing
 from tools.personal.documents.reading import read_sections
 
 

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from benchmarks.made_pdf import lines, make_pdf
 from memory import documents
+from tools.formats.sections import read_document
 from tools.personal.documents import indexing
 from tools.personal.documents.reading import read_sections
 
@@ -190,3 +191,8 @@ def test_a_mail_stands_under_its_subject_sender_and_day():
     head = "From: a@example.org\nSubject: =?utf-8?q?Caf=C3=A9?=\nDate: Tue, 2 Mar 2027 10:00:00 +0000\n"
     section = read_sections(f"{head}Content-Type: text/html\n\n<h1>Hi</h1><p>At six.</p>".encode(), ".eml")[-1]
     assert (section.heading, section.prose) == ("Café, from a@example.org, 2027-03-02", "Hi\nAt six.")
+
+
+def test_a_document_is_read_by_its_name_up_to_a_page():
+    pdf = make_pdf([lines("The bill is 40 euros."), lines("Our terms follow.")])
+    assert [page.text for page in read_document(pdf, "Bill 3.2.PDF", most_pages=1)] == ["The bill is 40 euros."]

@@ -14,14 +14,15 @@ from memory.errors import DaybreakError
 from tools.evidence.passages import split_passages
 from tools.evidence.terms import terms
 from tools.files import read_limited
-from tools.personal.documents.reading import OFFICE_SUFFIXES, FileSection, read_sections
-from tools.personal.documents.scans import tesseract
+from tools.formats.scans import tesseract
+from tools.formats.sections import OFFICE_SUFFIXES, FileSection
+from tools.personal.documents.reading import read_sections
 from tools.run import Run
 from tools.text import shorten
 
 LARGEST_PDF = 200_000_000
 LARGEST_TEXT = 20_000_000
-READER = "4"  # raise it when files would be read differently: all are then read again
+READER = "5"  # raise it when files would be read differently: all are then read again
 # A short line without a full stop, between a sentence and a paragraph, heads a clause, though no markup says so.
 _PLAIN_HEADING = re.compile(r"(?<=[.!?)\d])\n(?=[^\W_][^\n:]{1,50}[^\W\d_]\n[^\n]{70})")
 BATCH = 64

@@ -1,97 +1,18 @@
-"""From a file's bytes to its passages and table rows."""
+"""The sections of a file among the user's documents: any document format, or a saved mail."""
 
-import re
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from itertools import chain, pairwise
+from tools.formats.sections import DOCUMENT_SUFFIXES, FileSection, letter_section, read_document
+from tools.text import one_line, shorten
 
-from memory.errors import DaybreakError
-from tools.html_text import html_blocks, plain_text
-from tools.personal.documents.rows import Row, html_rows, make_row
-from tools.personal.documents.scans import MOST_PAGES, scanned_text
-from tools.tables import WORKBOOK_SUFFIXES, NoHeaderError, any_rows
-from tools.text import decode, one_line, printable, shorten, words
-
-OFFICE_SUFFIXES = (".docx", ".odt")
-SHEET_SUFFIXES = (".csv", ".tsv", *sorted(WORKBOOK_SUFFIXES))
-TEXT_SUFFIXES = (".md", ".markdown", ".txt", ".text", ".rst", ".org", ".html", ".htm", ".xhtml")
-SUFFIXES = (".pdf", ".eml", *TEXT_SUFFIXES, *OFFICE_SUFFIXES, *SHEET_SUFFIXES)
-WRAPPED_LINE = 50  # a shorter line ends where its author meant it to
-_OWN_LINE = re.compile(r"[-*+•>] |\d{1,3}[.)] |[A-Z][\w ]{0,30}: ")
-_INLINE_MARKUP = re.compile(r"[*_`<&\[\\]")
-
-
-@dataclass(frozen=True)
-class FileSection:
-    page: int
-    heading: str
-    prose: str
-    """A paragraph a line."""
-    rows: list[Row]
-    is_scanned: bool = False
-    """And could not be read."""
-
-
-class _Heading(str):
-    """Among a file's paragraphs and rows, the start of a section."""
+SUFFIXES = (".eml", *DOCUMENT_SUFFIXES)
 
 
 def read_sections(data: bytes, suffix: str) -> list[FileSection]:
-    """Raises DaybreakError for a file that is locked or damaged."""
-    if suffix == ".pdf":
-        return _pdf(data)
-    if suffix in OFFICE_SUFFIXES:
-        from tools.personal.documents.office import office_html
-
-        return list(_sections(1, _html(office_html(data, suffix))))
-    if suffix in SHEET_SUFFIXES:
-        return _sheets(data, suffix)
-    if suffix == ".eml":
-        return _mail(data)
-    if "htm" in suffix:
-        return list(_sections(1, _html(decode(data))))
-    # Plain text reads as Markdown. A form feed starts a new page.
-    sections: list[FileSection] = []
-    for number, page in enumerate(decode(data).split("\f"), 1):
-        sections += _sections(number, _markdown(page), sections[-1].heading if sections else "")
-    return sections
+    """The file's sections. Raises DaybreakError for a file that is locked or damaged."""
+    return [_mail(data)] if suffix == ".eml" else read_document(data, suffix)
 
 
-def _pdf(data: bytes) -> list[FileSection]:
-    from tools.pdf import read_pdf
-    from tools.personal.documents.pdf_tables import pdf_rows
-
-    pdf, sections = read_pdf(data, may_be_scanned=True), []
-    # Where no page has a letter, each is a scan, whatever it is drawn with.
-    scanned = pdf.scanned if any(map(str.strip, pdf.pages)) else [True] * len(pdf.pages)
-    to_read = [number for number, is_scanned in enumerate(scanned, 1) if is_scanned][:MOST_PAGES]
-    for number, (text, is_scanned, rows) in enumerate(zip(pdf.pages, scanned, pdf_rows(data), strict=True), 1):
-        if number in to_read and (seen := scanned_text(data, number - 1)):
-            sections.append(FileSection(number, "", seen, []))
-            continue
-        # A row without its header would only offer the wrong number.
-        printed = {_squeezed(row.printed) for row in rows}
-        headers = {word for row in rows for header, _ in row.cells for word in words(header)}
-        kept = (line for line in text.splitlines() if _squeezed(line) not in printed and set(words(line)) - headers)
-        sections.append(FileSection(number, "", "\n".join(kept), rows, is_scanned))
-    return sections
-
-
-def _sheets(data: bytes, suffix: str) -> list[FileSection]:
-    try:
-        rows = any_rows(data, suffix)
-    except NoHeaderError:
-        if suffix in WORKBOOK_SUFFIXES:
-            raise DaybreakError("no sheet has a header row; put the columns' names above them") from None
-        return read_sections(data, ".txt")
-    if faulty := next((row for row in rows if row.fault), None):  # A total without that row would be wrong.
-        raise DaybreakError(f"line {faulty.line}: {faulty.fault}")
-    made = [make_row(row.sheet, list(row.titles), list(map(one_line, row.cells.values()))) for row in rows]
-    return [FileSection(1, "", "", made)]
-
-
-def _mail(data: bytes) -> list[FileSection]:
-    """One section, under its subject, sender and day."""
+def _mail(data: bytes) -> FileSection:
+    """One section, under the mail's subject, sender and day."""
     from tools.personal.mail.parsing import read_contents
 
     mail = read_contents(data)
@@ -99,82 +20,5 @@ def _mail(data: bytes) -> list[FileSection]:
     sender = f"{name} <{address}>" if name else address
     facts = [f"from {sender}" if sender else "", f"{mail.sent:%Y-%m-%d}" if mail.sent else ""]
     heading = one_line(", ".join(filter(None, [shorten(mail.subject, 100), *facts])))
-    attached = ", ".join(mail.attachments)
-    pieces = _html(mail.body) if mail.is_html else [_unwrapped(mail.body.splitlines())]
-    plain = [piece if isinstance(piece, Row) else "".join(piece) for piece in pieces]  # Its headings start nothing.
-    return list(_sections(1, [_Heading(heading), *plain, attached and f"Attached: {one_line(attached)}"]))
-
-
-def _squeezed(text: str) -> str:
-    return "".join(text.split())
-
-
-def _sections(page: int, pieces: Iterable[str | Row], heading: str = "") -> Iterator[FileSection]:
-    prose: list[str] = []
-    rows: list[Row] = []
-    bare = ""  # A heading with nothing under it may be all there is to find.
-    for piece in chain(pieces, [_Heading()]):
-        if isinstance(piece, _Heading):
-            yield FileSection(page, heading, "\n".join(prose) or ("" if rows else bare), rows)
-            heading = bare = piece[:200]
-            prose, rows = [], []
-        elif isinstance(piece, Row):
-            above = prose[-1].rpartition("\n")[2].strip("* ")[:200] if prose else ""
-            rows.append(Row(piece.title or heading or above, piece.cells))
-        elif piece:
-            prose.append(piece)
-
-
-def _markdown(text: str) -> Iterator[str | Row]:
-    """The parser finds headings and tables. Prose is taken from the file's own lines, to be quoted as it stands."""
-    from markdown_it import MarkdownIt
-
-    def shown(markup: str) -> str:
-        return plain_text(inline.renderInline(markup)) if _INLINE_MARKUP.search(markup) else one_line(markup)
-
-    lines = printable(text).splitlines()
-    inline = MarkdownIt("commonmark", {"html": False})
-    tokens = MarkdownIt().enable("table").disable(["inline", "html_block", "reference"]).parse("\n".join(lines))
-    done, header, cells = 0, list[str](), list[str]()
-    for token, following in pairwise(tokens):
-        start, end = token.map or (0, 0)
-        if token.type == "heading_open" and "\n" not in following.content:
-            yield from (_unwrapped(lines[done:start]), _Heading(shown(following.content)))
-            # What stands over a line of dashes may as well be a receipt's last item.
-            yield lines[start].strip() if token.markup == "-" else ""
-            done = end
-        elif token.type == "tr_open" and "|" in lines[start]:
-            yield _unwrapped(lines[done:start])
-            done, cells = end + (following.type == "th_open"), []
-        elif token.type in ("th_open", "td_open") and following.map and following.map[0] < done:
-            cells.append(shown(re.sub("<br ?/?>", " ", following.content)))
-        elif token.type == "thead_close":
-            header, cells = cells, []
-        if following.type == "tr_close" and token.type == "td_close" and any(cells):
-            yield make_row("", header, cells)
-            cells = []
-    yield _unwrapped(lines[done:])
-
-
-def _unwrapped(lines: list[str]) -> str:
-    parts, previous = [], ""
-    for line in map(one_line, lines):
-        runs_on = len(previous) >= WRAPPED_LINE or (line[:1].islower() and previous[-1:] not in ".!?")
-        if line:
-            parts += [" " if runs_on and not _OWN_LINE.match(line) else "\n", line]
-        previous = line
-    return "".join(parts).strip()
-
-
-def _html(html: str) -> list[str | Row]:
-    """All of the page: unlike on the web, a saved receipt or manual has no one article to pick out."""
-    pieces: list[str | Row] = []
-    blocks = html_blocks(html, ["nav"])
-    for at, block in enumerate(blocks):
-        if block.text:
-            pieces.append(_Heading(block.text) if block.is_heading else block.text)
-        elif block.lines:
-            first = blocks[at - block.lines]
-            if rows := html_rows(first.text[:200] if first.tag == "caption" else "", block.cells):
-                pieces[-block.lines :] = rows
-    return pieces
+    attached = one_line(", ".join(mail.attachments))
+    return letter_section(heading, mail.body, is_html=mail.is_html, last_line=attached and f"Attached: {attached}")

@@ -9,9 +9,9 @@ from itertools import pairwise
 
 import pypdfium2 as pdfium
 
+from tools.formats.pdf_layout import Cell, Line, may_have_columns, page_lines
+from tools.formats.rows import MOST_COLUMNS, Row, is_figure, make_row
 from tools.pdf import PDFIUM_LOCK, SOFT_HYPHEN
-from tools.personal.documents.pdf_layout import Cell, Line, may_have_columns, page_lines
-from tools.personal.documents.rows import MOST_COLUMNS, Row, is_figure, make_row
 from tools.text import sentences, shorten
 
 MOST_HEADER_LINES = 3
@@ -27,12 +27,12 @@ class Head:
     columns: list[Cell]
 
 
-def pdf_rows(data: bytes) -> list[list[Row]]:
-    """For each page of a PDF that is known to open, the rows of its tables."""
+def pdf_rows(data: bytes, page_count: int) -> list[list[Row]]:
+    """For each of the first pages of a PDF that is known to open, the rows of its tables."""
     pages: list[list[Row]] = []
     head = None
     with PDFIUM_LOCK, closing(pdfium.PdfDocument(data)) as document:
-        for number in range(len(document)):
+        for number in range(page_count):
             with closing(document[number]) as page, closing(page.get_textpage()) as text:
                 rows, head = _page_rows(page_lines(text) if may_have_columns(text) else [], head)
             pages.append(rows)
