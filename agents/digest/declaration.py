@@ -40,5 +40,6 @@ DECLARATION = Declaration(
     push=_push,
     # A real run's file holds the day's earlier stories too.
     replaces=lambda later, earlier: not later.rehearsal or says_all_of(later, earlier),
+    without_small_models="topics are matched by their words, and summaries only quote",
     has_page=True,
 )

@@ -42,6 +42,8 @@ class Declaration:
     push: Callable[[Interaction], Push] = lambda run: Push("ready")
     replaces: Callable[[Interaction, Interaction], bool] = says_all_of
     """Whether a later report may take the place of an earlier one of its day. If not, it gets a file of its own."""
+    without_small_models: str = "passages are ranked by words and only quoted"
+    """What its report lacks without the small models, as the end of a sentence."""
     has_page: bool = False
     """Whether its folder has a page.py, whose `part` gives its part of the day's page."""
     also_runs_as: Sequence[str] = ()

@@ -129,6 +129,8 @@ def _write(run: Run, report: Report, started: float, scheduled: ScheduledRun) ->
         run.warn(failure)
     for hint in run.model.hints:
         run.hint(hint)
+    if run.model.lacks_small_models:
+        run.hint(f"Without the small models, {declaration(run.agent).without_small_models}. Run `daybreak start`.")
     seconds = time.monotonic() - started
     frame = partial(framed, warnings=run.warnings, hints=run.hints, usage=run.model.usage, seconds=seconds)
     blocks = frame(report.blocks())

@@ -25,7 +25,7 @@ def compare(models: Annotated[list[str], typer.Argument(metavar="MODEL...", help
 
     \b
     Example:
-      daybreak compare qwen3.5:2b qwen3:4b
+      daybreak compare qwen3.5:2b qwen3:4b-instruct
     """
     load_settings()
     names, scores = list(dict.fromkeys(models)), []

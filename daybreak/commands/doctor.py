@@ -25,7 +25,7 @@ from memory import database
 from memory.errors import DaybreakError, UsageError
 from memory.home import database_path, ensure_folder, home
 from memory.secrets import redact
-from tools.model.client import Model
+from tools.model.client import QUESTION_WITH_NO, QUESTION_WITH_YES, Model
 from tools.model.ollama import ollama_server
 from tools.model.small.catalog import SMALL_MODELS, SmallModel
 from tools.personal.day import open_tasks, todays_events
@@ -46,8 +46,8 @@ class Greeting(BaseModel):
 def doctor() -> None:
     """Check the settings, inputs, server and models, and say how to mend each.
 
-    It reads your calendars, feeds and prices, logs in to your accounts, and sends each model one word. The status
-    is 0 when all is well, 2 for wrong settings, and 3 for any other fault.
+    It reads your calendars, feeds and prices, logs in to your accounts, and asks each model three short questions.
+    The status is 0 when all is well, 2 for wrong settings, and 3 for any other fault.
 
     \b
     Example:
@@ -180,7 +180,12 @@ def _chat(model: Model, run: Run) -> str:
             f"The server does not hold {model.name} to a JSON schema, so it is asked in words and fails more often. "
             "The Ollama from https://ollama.com/download does; Homebrew's own build does not."
         )
-    return f"{model.name} answers, with a context of {model.budget.context:,} tokens"
+    if model.chance_of_yes(QUESTION_WITH_YES) <= model.chance_of_yes(QUESTION_WITH_NO):
+        run.warn(f"{model.name} can't tell a plain yes from a plain no. Choose another model: see docs/models.md.")
+    if model.thinks:
+        run.hint(f"{model.name} thinks before each answer, which is slow. Its instruct build, if it has one, does not.")
+    odds = "with odds for yes and no" if model.gave_odds else "without odds, so yes counts as 0.9 and no as 0.1"
+    return f"{model.name} answers {odds}, and has a context of {model.budget.context:,} tokens"
 
 
 def _embedder(model: Model, run: Run) -> str:

@@ -6,6 +6,7 @@ import re
 import zlib
 
 from tests.support.site import Site
+from tools.model.client import QUESTION_WITH_NO, QUESTION_WITH_YES
 
 
 class Scripted:
@@ -42,6 +43,8 @@ class Scripted:
         return cls.events(piece, {"done": True, "done_reason": "length", "eval_count": 1})
 
     def _generate(self, visit):
+        if answer := {QUESTION_WITH_YES: "Yes", QUESTION_WITH_NO: "No"}.get(visit.json.get("prompt")):
+            return self.chances({answer: 0.99})
         if self.agreement is not None and visit.json.get("prompt", "").endswith("Answer Yes or No."):
             self.opinions.append(visit.json["prompt"])
             return self.chances({"Yes": self.agreement, "No": 1 - self.agreement})

@@ -12,6 +12,8 @@ UNSUPPORTED = {"minLength", "maxLength", "minItems", "maxItems", "minimum", "max
 
 
 class Anthropic:
+    may_think = False
+
     def __init__(self, name: str, server: Server) -> None:
         self.name, self.server = name, server
         self.budget = with_settings(HOSTED)

@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, replace
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar, overload
 
 from pydantic import BaseModel, ValidationError
@@ -51,6 +52,13 @@ Schema = TypeVar("Schema", bound=BaseModel)
 # Chat templates' own markers: in outside text they could end the user's turn and start another.
 _CONTROL_TOKEN = re.compile(r"<(?=\|[\w-]+\|>|/?(?:start_of_turn|end_of_turn|s)>)|\[(?=/?(?:INST|SYSTEM_PROMPT)\])")
 
+# Below this chance of yes and no together, the first token begins something else, such as a thought or bold type.
+LEAST_CHANCE_OF_AN_ANSWER = 0.1
+BARE_ANSWER_CHANCE = 0.9  # A word without odds is no certainty.
+YES_OR_NO_TOKENS = 16
+QUESTION_WITH_YES = "Is ice cold? Answer Yes or No."
+QUESTION_WITH_NO = "Is fire cold? Answer Yes or No."
+
 
 class Model:
     """One agent's chat and embedding models for one run."""
@@ -69,7 +77,9 @@ class Model:
         self._chat, self._embedder = choice.chat(deadline), choice.embedder(deadline)
         self._temperature = number_setting("LLM_TEMPERATURE", 0)
         self._floor = with_settings(FLOOR)
-        self._thinks = self._refuses_schemas = self.needs_schema_in_words = False
+        self._refuses_schemas = self.needs_schema_in_words = False
+        self.thinks = self._thinks_in_text = self._was_tried_for_thinking = False
+        self.gave_odds = self.lacks_small_models = False
         self._run = run
         self._unavailable: dict[str, ModelError] = {}
         self.off = off
@@ -83,6 +93,14 @@ class Model:
         """Whether a server did not answer, so that a later run may do better."""
         return any(isinstance(error, ModelDown) for error in self._unavailable.values())
 
+    @cached_property
+    def version(self) -> str:
+        """The name, and when Ollama last changed its weights. The name alone for a hosted model or one out of reach."""
+        with suppress(ModelError):
+            if isinstance(self._chat, Ollama) and not self.off:
+                return self._chat.version
+        return self.name
+
     @property
     def budget(self) -> Budget:
         """What this model, on this machine, can be given. The floor for one that is off or out of reach."""
@@ -95,9 +113,7 @@ class Model:
         if self.off:
             return None
         if not which.is_fetched:
-            self.hints.append(
-                "Without the small models, passages are ranked by words and only quoted. Run `daybreak start`."
-            )
+            self.lacks_small_models = True
             return None
         from tools.model.small.encoder import load
 
@@ -147,17 +163,23 @@ class Model:
         return text.strip()
 
     def chance_of_yes(self, prompt: str, system: str = "") -> float:
-        """P(yes) / (P(yes) + P(no)) for the first token; 1 or 0 from a server that tells no probabilities."""
-        request = self._request(_conversation(prompt, system), max_tokens=16, temperature=0)
+        """P(yes) / (P(yes) + P(no)) for the first token; 0.9 or 0.1 for an answer that comes without odds."""
+        request = self._request(_conversation(prompt, system), max_tokens=YES_OR_NO_TOKENS, temperature=0)
+        request = replace(request, wants_chances=True)
         with self._watched("chat"):
-            if isinstance(self._chat, Ollama) and not self._thinks:
-                reply = self._complete_once(replace(request, max_tokens=1, wants_chances=True))
-                chances = [] if reply.only_thought else reply.chances
-                if (chance := _share_of_yes(chances or [(reply.said, 1)])) is not None:
+            if isinstance(self._chat, Ollama) and not self.thinks:
+                first_token = self._complete_once(replace(request, max_tokens=1))
+                if (chance := self._chance_in(first_token)) is not None:
                     return chance
-            if (chance := _share_of_yes([(self._complete(request).said, 1)])) is None:
+            if (chance := self._chance_in(self._complete(request))) is None:
                 raise ModelError(f"{self.name} answered neither yes nor no.")
         return chance
+
+    def _chance_in(self, reply: Reply) -> float | None:
+        if not (self.thinks or reply.only_thought) and (chance := _share_of_yes(reply.chances)) is not None:
+            self.gave_odds = True
+            return chance
+        return {"yes": BARE_ANSWER_CHANCE, "no": 1 - BARE_ANSWER_CHANCE}.get(_first_word(reply.said))
 
     def embed(self, texts: Sequence[str], cache: bool = True) -> "Vectors":
         """One row of unit length a text."""
@@ -220,11 +242,38 @@ class Model:
         return self._complete_json(request)
 
     def _complete(self, request: Request) -> Reply:
-        reply = self._complete_once(request)
-        if reply.only_thought and not self._thinks:
-            self._thinks = True
-            return self._complete_once(request)
+        """A reply that is an answer, never a thought.
+
+        Where a chat template opens the thought, only its closing tag shows. A limit or a stop may come before that.
+        """
+        if (request.stop or request.on_text) and self._chat.may_think:
+            self._try_for_thinking()
+        if not self.thinks:
+            reply = self._complete_once(request)
+            self.thinks |= reply.only_thought
+            if reply.cut_short and not request.schema:
+                self._try_for_thinking()
+            if not (self.thinks and (reply.cut_short or reply.only_thought)):
+                return reply
+        held_back = request.on_text if self._thinks_in_text else None
+        reply = self._complete_once(replace(request, stop=(), on_text=None if held_back else request.on_text))
+        is_unclosed = self._thinks_in_text and reply.cut_short and not (reply.has_thought or request.schema)
+        if reply.only_thought or is_unclosed:
+            raise ModelError(f"{self.name} thought until its limit, and gave no answer. Choose a model that does not.")
+        if held_back:
+            held_back(reply.said)
         return reply
+
+    def _try_for_thinking(self) -> None:
+        """Find out, once a run, whether the model thinks before it gives a one-word answer."""
+        if self.thinks or self._was_tried_for_thinking:
+            return
+        self._was_tried_for_thinking = True
+        request = Request(_conversation(QUESTION_WITH_YES, ""), YES_OR_NO_TOKENS, temperature=0)
+        reply = self._complete_once(request)
+        self.thinks |= reply.only_thought
+        if reply.cut_short and not self.thinks and _first_word(reply.said) not in ("yes", "no"):
+            self._complete_once(replace(request, max_tokens=min(THINKING_TOKENS, self._chat.budget.context // 2)))
 
     def _complete_once(self, request: Request) -> Reply:
         prompt = "\n\n".join(message.text for message in request.messages)
@@ -236,9 +285,7 @@ class Model:
             )
         reply, failure, started = Reply(), None, time.monotonic()
         try:
-            reply = self._chat.complete(
-                replace(request, max_tokens=request.max_tokens + THINKING_TOKENS * self._thinks)
-            )
+            reply = self._chat.complete(replace(request, max_tokens=request.max_tokens + THINKING_TOKENS * self.thinks))
         except ModelError as error:
             failure = str(error)
             raise
@@ -248,6 +295,8 @@ class Model:
         finally:
             self._log(prompt, reply, time.monotonic() - started, failure)
         self.usage.calls += 1
+        if reply.has_thought:
+            self.thinks = self._thinks_in_text = True
         return reply
 
     def _log(self, prompt: str, reply: Reply, seconds: float, failure: str | None) -> None:
@@ -282,13 +331,18 @@ def _conversation(prompt: str, system: str) -> list[Message]:
     return [*([Message("system", system)] if system else []), Message("user", prompt)]
 
 
+def _first_word(text: str) -> str:
+    return word[0] if (word := re.search(r"[^\W_]+", text.lower())) else ""
+
+
 def _share_of_yes(chances: Iterable[tuple[str, float]]) -> float | None:
     """By each text's first word, so that `Yes`, ` yes` and `**YES**` add up."""
     sums = {"yes": 0.0, "no": 0.0}
     for text, chance in chances:
-        if (word := re.search(r"[^\W_]+", text.lower())) and word[0] in sums:
-            sums[word[0]] += chance
-    return sums["yes"] / total if (total := sum(sums.values())) else None
+        if (word := _first_word(text)) in sums:
+            sums[word] += chance
+    total = sum(sums.values())
+    return sums["yes"] / total if total >= LEAST_CHANCE_OF_AN_ANSWER else None
 
 
 def _validated(reply: Reply, schema: type[Schema]) -> Schema:

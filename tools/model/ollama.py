@@ -4,7 +4,7 @@ import math
 import re
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cached_property
 from typing import Any
 from urllib.parse import urlsplit
@@ -25,6 +25,9 @@ DEFAULT_EMBED_MODEL = "all-minilm"
 DEFAULT_PORT = 11434
 # A model's own penalties count the prompt's end, and so punish the copying of titles and figures.
 SAMPLING = {"presence_penalty": 0, "frequency_penalty": 0, "repeat_penalty": 1.0}
+# On Apple silicon, Ollama's MLX runner keeps up to 8 GB of old prompts. Only unloading the model frees them.
+CALLS_BETWEEN_WEIGHINGS = 25
+MOST_GROWTH_BYTES = 1e9
 
 
 def ollama_url() -> str:
@@ -55,6 +58,7 @@ class Ollama:
     def __init__(self, name: str, deadline: float, *, cloud_allowed: bool = False) -> None:
         self.name, self.deadline, self.cloud_allowed = name, deadline, cloud_allowed
         self._embed_tokens = 8192
+        self._calls_since_load, self._least_bytes = 0, math.inf
 
     @cached_property
     def _server(self) -> Server:
@@ -87,7 +91,11 @@ class Ollama:
     @property
     def version(self) -> str:
         """Changes when the name comes to stand for other weights."""
-        return f"{self._where} of {self._details.get('modified_at')}"
+        return f"{self.name} of {self._details.get('modified_at')}"
+
+    @property
+    def may_think(self) -> bool:
+        return "thinking" in self._details.get("capabilities", ()) or "<think>" in self._details.get("template", "")
 
     @property
     def _where(self) -> str:
@@ -95,20 +103,35 @@ class Ollama:
 
     def load(self) -> None:
         _ = self._details
-        in_memory = {model["name"].removesuffix(":latest") for model in self._server.call("/api/ps")["models"]}
-        if self.name.removesuffix(":latest") not in in_memory:
+        if self._bytes_in_memory() is None:
             # An empty prompt only loads. The settings are a real call's, or that would load the model again.
             with self._turn():
                 list(self._server.stream("/api/generate", self._body(Request([], max_tokens=1, temperature=0))))
 
+    def _bytes_in_memory(self) -> int | None:
+        loaded = self._server.call("/api/ps")["models"]
+        sizes = {model["name"].lower().removesuffix(":latest"): model.get("size", 0) for model in loaded}
+        return sizes.get(self.name.lower().removesuffix(":latest"))
+
+    def _has_outgrown_its_start(self) -> bool:
+        """Whether the loaded model has grown too much. It is weighed before the second call, and then now and again."""
+        self._calls_since_load += 1
+        with suppress(Refused, LookupError, TypeError):  # A proxy may not serve /api/ps.
+            if self._calls_since_load % CALLS_BETWEEN_WEIGHINGS == 2 and (size := self._bytes_in_memory()):
+                self._least_bytes = min(self._least_bytes, size)
+                return size - self._least_bytes >= MOST_GROWTH_BYTES
+        return False
+
     def complete(self, request: Request) -> Reply:
         reply = Reply()
         with self._turn():
-            for event in self._server.stream("/api/generate", self._body(request)):
+            body = self._body(request)
+            if self._has_outgrown_its_start():
+                body["keep_alive"] = 0
+                self._calls_since_load, self._least_bytes = 0, math.inf
+            for event in self._server.stream("/api/generate", body):
                 reply.add(event.get("response") or "", request)
-                if not reply.chances and (tokens := event.get("logprobs")):
-                    likeliest = tokens[0].get("top_logprobs") or ()
-                    reply.chances = [(token["token"], math.exp(token["logprob"])) for token in likeliest]
+                reply.add_chances(event.get("logprobs"))
                 if event.get("done"):
                     reply.cut_short = event.get("done_reason") == "length"
                     reply.tokens_read = event.get("prompt_eval_count", 0)

@@ -11,7 +11,7 @@ from tools.model.provider import THINKING_TOKENS, Reply, Request, strict
 from tools.model.transport import Refused, Server
 
 # Servers differ in which of these they take; one that is refused by name is left out from then on.
-OPTIONAL = ("stream_options", "reasoning_effort", "max_tokens", "temperature", "stop")
+OPTIONAL = ("stream_options", "reasoning_effort", "max_tokens", "temperature", "stop", "logprobs")
 # The least reasoning that a model takes: gpt-5 refuses the first, and the o-series the second too.
 EFFORTS = ("none", "minimal", "low")
 # How llama.cpp, Ollama and LM Studio sign their lists of models. Each starts with a small context.
@@ -19,6 +19,8 @@ SMALL_SERVERS = ("llamacpp", "library", "organization_owner")
 
 
 class OpenAI:
+    may_think = True
+
     def __init__(self, name: str, server: Server) -> None:
         self.name, self.server = name, server
         self.refused: set[str] = set()
@@ -38,8 +40,8 @@ class OpenAI:
             try:
                 return self._stream(request)
             except Refused as refusal:
-                named = [name for name in OPTIONAL if name in refusal.reason and name not in self.refused]
-                if refusal.status not in (400, 422) or not named:
+                named = [name for name in OPTIONAL if name in refusal.reason.lower() and name not in self.refused]
+                if refusal.status not in (400, 403, 422) or not named:
                     raise
                 if named[0] == "reasoning_effort" and self.effort + 1 < len(EFFORTS):
                     self.effort += 1
@@ -55,6 +57,7 @@ class OpenAI:
                 delta = choice.get("delta") or {}
                 finish = choice.get("finish_reason") or finish
                 reply.add(delta.get("content") or "", request)
+                reply.add_chances((choice.get("logprobs") or {}).get("content"))
         if finish is None:
             raise ModelError(f"{self.name} stopped in the middle of its reply.")
         reply.cut_short = finish == "length"
@@ -69,6 +72,8 @@ class OpenAI:
             "max_tokens": {"max_tokens": limit},
             "temperature": {"temperature": request.temperature},
             "stop": {"stop": list(request.stop)} if request.stop else {},
+            # Some servers give no more than five.
+            "logprobs": {"logprobs": True, "top_logprobs": 5} if request.wants_chances else {},
         }
         messages = [{"role": message.role, "content": message.text} for message in request.messages]
         body: dict[str, Any] = {"model": self.name, "stream": True, "messages": messages}

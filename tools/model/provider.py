@@ -1,6 +1,7 @@
 """What the client needs of a model server."""
 
 import json
+import math
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol
@@ -54,9 +55,19 @@ class Reply:
         return "" if after.startswith("<think>") or "<think>".startswith(after) else after
 
     @property
+    def has_thought(self) -> bool:
+        """Whether the text holds a finished thought that is not empty."""
+        return bool(self.text.rpartition("</think>")[0].replace("<think>", "").strip())
+
+    @property
     def only_thought(self) -> bool:
-        """Whether the limit was spent on thinking, shown or hidden, before any answer."""
-        return self.cut_short and not (self.said or self.text.isspace())
+        """Whether it ended during its thinking, shown or hidden, before any answer."""
+        return (self.cut_short or "<think>" in self.text) and not (self.said or self.text.isspace())
+
+    def add_chances(self, tokens: list[dict[str, Any]] | None) -> None:
+        """Take the log probabilities of the next tokens, as Ollama and OpenAI both send them."""
+        if tokens and not self.chances:
+            self.chances = [(top["token"], math.exp(top["logprob"])) for top in tokens[0].get("top_logprobs") or ()]
 
     def add(self, piece: str, request: Request) -> None:
         """Take the next piece of a streamed reply."""
@@ -71,6 +82,10 @@ class ChatProvider(Protocol):
 
     @property
     def budget(self) -> Budget: ...
+
+    @property
+    def may_think(self) -> bool:
+        """Whether a reply may begin inside a thought, which no tag then announces."""
 
     def complete(self, request: Request) -> Reply: ...
 

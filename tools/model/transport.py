@@ -89,11 +89,11 @@ class Server:
                 yield from self._lines(path, body, steady)
                 return
             except Refused as refusal:
-                if refusal.status in (401, 403) or "quota" in refusal.reason:
+                # OpenAI also answers 403 to a request for logprobs that a model does not give.
+                if (refusal.status in (401, 403) and "logprobs" not in refusal.reason) or "quota" in refusal.reason:
                     raise ModelUnavailable(f"{refusal} Check the key in .env, and the account.") from None
                 pause = attempt / 2 if refusal.retry_after is None else refusal.retry_after
-                # Ollama answers 500 to a tool call that it can't parse, and the model would only repeat it.
-                if refusal.status not in RETRIED or (refusal.status, path) == (500, "/api/chat"):
+                if refusal.status not in RETRIED:
                     raise
                 if attempt == TRIES or pause > LONGEST_PAUSE:
                     raise ModelDown(f"{refusal} Try again later, or see that server's log.") from None

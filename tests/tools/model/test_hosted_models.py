@@ -1,6 +1,7 @@
 """The replies here are written after the providers' API references, not recorded."""
 
 import json
+import math
 
 import pytest
 from pydantic import BaseModel, Field
@@ -87,7 +88,7 @@ def test_an_openai_model_that_must_reason_gets_room_to_answer(hosted, taken):
         return openai_says(content="Yes, it is.")
 
     hosted.add("/v1/chat/completions", reasoning_model)
-    assert named("openai").chance_of_yes("Is it?") == 1
+    assert named("openai").chance_of_yes("Is it?") == 0.9
     assert hosted.requests[-1].json.get("reasoning_effort") == next(iter(taken), None)
 
 
@@ -102,6 +103,25 @@ def test_an_anthropic_model_is_told_not_to_think_or_gets_room(hosted, can_stop):
 
     hosted.add("/v1/messages", thinker)
     assert named("anthropic").ask("Is it?", max_tokens=40) == "No"
+
+
+def test_an_openai_server_is_asked_for_odds(hosted):
+    top = [{"token": "Yes", "logprob": math.log(0.6)}, {"token": "No", "logprob": math.log(0.2)}]
+    choice = {"delta": {"content": "Yes"}, "logprobs": {"content": [{"top_logprobs": top}]}, "finish_reason": "stop"}
+    hosted.add("/v1/chat/completions", events({"choices": [choice]}))
+    model = named("openai")
+    assert model.chance_of_yes("Is it?") == pytest.approx(0.75) and model.gave_odds
+    assert hosted.requests[-1].json["logprobs"] and model.version == "big"
+
+
+@pytest.mark.parametrize(
+    ("status", "reason"), [(403, "You are not allowed to request logprobs"), (400, "Logprobs is not enabled")]
+)
+def test_a_server_that_refuses_odds_gives_a_bare_answer(hosted, status, reason):
+    refusal = status, {}, {"error": {"message": reason}}
+    hosted.add("/v1/chat/completions", lambda visit: refusal if "logprobs" in visit.json else openai_says(content="No"))
+    model = named("openai")
+    assert model.chance_of_yes("Is it?") == pytest.approx(0.1) and not model.gave_odds
 
 
 def test_an_empty_account_is_not_retried(hosted):

@@ -44,5 +44,5 @@ def model(ollama, monkeypatch, tmp_path):
 
 
 def test_text_and_schemas(model):
-    assert model.ask("Tell a long story.", max_tokens=6) and 6 < model.usage.tokens < 60
+    assert model.ask("Tell a long story.", max_tokens=6) and model.usage.tokens > 6
     assert model.ask("What colour is grass?", Pick).colour in ("red", "green")

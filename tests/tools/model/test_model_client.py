@@ -152,10 +152,10 @@ def test_the_chance_of_yes_sums_spellings_and_ignores_other_words(scripted):
     assert model.usage.calls == 1
 
 
-@pytest.mark.parametrize(("replies", "chance"), [(["Yes"], 1), (["no."], 0), (["**", "**Yes**, no doubt"], 1)])
+@pytest.mark.parametrize(("replies", "chance"), [(["Yes"], 0.9), (["no."], 0.1), (["**", "**Yes**, no doubt"], 0.9)])
 def test_without_probabilities_the_first_word_decides(scripted, replies, chance):
     scripted.reply(*replies)
-    assert current_model().chance_of_yes("Is it?") == chance
+    assert current_model().chance_of_yes("Is it?") == pytest.approx(chance)
 
 
 def test_neither_yes_nor_no_is_an_error(scripted):
@@ -172,7 +172,7 @@ def test_a_model_that_cannot_stop_thinking_gets_room_to_answer(scripted):
 
     scripted.reply(thinker)
     assert current_model().ask("Is it?", max_tokens=40) == "No"
-    assert current_model().chance_of_yes("Is it?") == 0
+    assert current_model().chance_of_yes("Is it?") == pytest.approx(0.1)
 
 
 def test_each_text_is_embedded_once(scripted):
