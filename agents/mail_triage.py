@@ -63,6 +63,7 @@ def inbox(run: Run, mail: Accounts = None, unmuted: Unmuted = None) -> InboxRepo
         dated=dated,
         unsolicited=list(triage.unsolicited.values()),
         muted=len({box_key("mute", one.sender.address) for one in mailbox.messages} & marks),
+        gaps=list(mailbox.gaps),
     )
 
 

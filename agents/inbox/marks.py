@@ -26,13 +26,24 @@ def unmute(address: str) -> None:
     mail.set_mark(key, holds=False)
 
 
-def open_mail(day: date) -> list[Item]:
-    """The requests and deadlines of that day's latest report, in its order."""
+def days_report(day: date) -> InboxReport | None:
+    """That day's report, if there is one."""
     runs = sorted(
         (run for run in interactions.written_on(day) if run.agent == "inbox"), key=lambda run: not run.rehearsal
     )
-    if not runs:
+    return InboxReport.model_validate(runs[-1].data) if runs else None
+
+
+def mail_gaps(day: date) -> list[str]:
+    """What that day's report says was not read. With any, an empty `open_mail` does not mean a quiet day."""
+    report = days_report(day)
+    return report.gaps if report else []
+
+
+def open_mail(day: date) -> list[Item]:
+    """The requests and deadlines of that day's report, in its order."""
+    if not (report := days_report(day)):
         return []
-    marks, sections = current_marks(), InboxReport.model_validate(runs[-1].data).sections()
+    marks, sections = current_marks(), report.sections()
     items = [*sections.get("Needs you", []), *sections.get("Dated", [])]
     return [item for item in items if not {item.done_box, item.mute_box} & marks]

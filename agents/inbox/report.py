@@ -74,6 +74,8 @@ class InboxReport(Report):
     dated: list[Item]
     unsolicited: list[Item]
     muted: int
+    gaps: list[str] = []
+    """A sentence for each part of the mail that was not read or not judged."""
 
     def file_name(self, day: dt.date) -> str:
         return f"inbox_{day:%Y%m%d}.md"

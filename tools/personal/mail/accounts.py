@@ -12,6 +12,7 @@ from typing import Any
 from memory import mail
 from memory.errors import DaybreakError
 from memory.message import Mail
+from memory.secrets import redact
 from tools.files import typed_path
 from tools.personal.logins import Login
 from tools.personal.mail import stores
@@ -31,13 +32,15 @@ class Mailbox:
     me: frozenset[str]
     was_read: bool
     """Whether any account could be read, now or earlier."""
+    gaps: tuple[str, ...] = ()
+    """A sentence for each account or folder that is unread, half read or out of date."""
 
 
 def read_mailbox(run: Run, named: list[str] | None = None, *, fresh_for: timedelta = timedelta()) -> Mailbox:
     """A server that was read within `fresh_for` is not asked again. One that fails gives its last copy."""
     places = named or run.settings.mail.accounts
     midnight = datetime.combine(run.today, time.min, run.settings.zone)
-    keys, me = [], {address.lower() for address in run.settings.me}
+    gaps, keys, me = [], [], {address.lower() for address in run.settings.me}
     for text in dict.fromkeys(places):
         place = text.strip() if "://" in text else typed_path(text).absolute() if named else run.settings.path(text)
         keys.append(key_of(str(place)))
@@ -49,10 +52,11 @@ def read_mailbox(run: Run, named: list[str] | None = None, *, fresh_for: timedel
             read_at = _last_read(keys[-1])
             copy = f" Its copy of {read_at.astimezone(run.settings.zone):%Y-%m-%d %H:%M} is used." if read_at else ""
             run.warn(f"{error}{copy}")
+            gaps.append(redact(f"{error}{copy}"))
     # A sender's clock may be ahead.
     found = mail.between(keys, midnight - mail.KEEP, midnight + timedelta(days=1 if run.rehearsal else 2))
     me = _own_addresses({address for address in me if "@" in address}, found)
-    return Mailbox(_each_once(found, me), frozenset(me), any(map(mail.folders, keys)))
+    return Mailbox(_each_once(found, me), frozenset(me), any(map(mail.folders, keys)), tuple(gaps))
 
 
 def check_account(text: str, run: Run) -> str:
