@@ -1,20 +1,21 @@
-"""The figures, dates, names and quotations of a claim that its source lacks. Entailment models are weak on these."""
+"""The figures, signs, dates, names and quotations of a claim that its source lacks. Models are weak on these."""
 
 import re
 import unicodedata
-from dataclasses import dataclass
 from decimal import Decimal
 from functools import lru_cache
-from typing import Literal
+from typing import Literal, NamedTuple
 
-from tools.evidence.figures import CALENDAR, LOOSE_NUMBERS, read_figure
+from tools.evidence.figures import CALENDAR, CURRENCY_SIGNS, LOOSE_NUMBERS, read_figure
+from tools.evidence.language import is_english
+from tools.evidence.signs import NO_SIGNS, SIGNS, Signs, signs_before, with_plain_signs
 from tools.evidence.terms import stem
 from tools.text import CJK, STOP_WORDS, fold, sentences
 
 _TOKEN = re.compile(
     rf"""\d{{1,3}}(?:[.,]\d{{3}}){{1,8}}(?:[.,]\d{{1,12}})?(?!\d) | \d{{1,30}}(?:[.,]\d{{1,12}})?
     | (?<![\d万亿千百])[零〇一二两三四五六七八九十][零〇一二两三四五六七八九十百千万亿]{{0,20}} | [{CJK}]
-    | [^\W\d_{CJK}]+ | [$€£%,;:()\-—–、]""",
+    | [^\W\d_{CJK}]+ | [{CURRENCY_SIGNS}{SIGNS}%‰,;:()\-—–、]""",
     re.VERBOSE,
 )
 _QUOTATION = re.compile(
@@ -25,17 +26,24 @@ _DOTTED = re.compile(r"\b(?:[A-Za-z]\.){2,6}")
 _SPACED_THOUSANDS = re.compile(r"(?<=\d)[\u00a0\u202f\u2009](?=\d{3}\b)|(?<=\d) (?=000\b)")
 _ISO_DATE = re.compile(r"\b(\d{4})-(0[1-9]|1[0-2])-(\d\d)\b")
 _ORDINAL = re.compile(r"(?<=\d)(?:st|nd|rd|th)\b")
+_POINT_OR_THOUSANDS = re.compile(r"[1-9]\d{0,2}\.\d{3}(?![\d.,])")
 _MONTHS = list(dict.fromkeys(CALENDAR.values()))
 # What a name may gain or lose and stay the same name: Romania's, Romanian, Romanians.
 _NAME_ENDINGS = ("", "s", "es", "n", "ns", "an", "ans", "ian", "ians", "ese", "i", "is", "e", "en", "er", "ity")
 
 
-@dataclass(frozen=True)
-class Token:
+class Token(NamedTuple):
     text: str  # as written
     key: str  # the same for other spellings of the word or figure
-    kind: Literal["figure", "date", "name", "word"]
+    kind: Literal["figure", "date", "name", "word", "sign"]
     unit: str = ""
+    signs: Signs = NO_SIGNS  # of a figure, whose key has none
+    next_word: str = ""  # after a figure
+
+    @property
+    def has_unclear_point(self) -> bool:
+        """1.250 is 1,250 in German, and not in English."""
+        return self.kind == "figure" and bool(_POINT_OR_THOUSANDS.match(self.text))
 
 
 class _Source:
@@ -43,20 +51,39 @@ class _Source:
         read = [tokens_of(sentence) for sentence in sentences(text)]
         tokens = [token for sentence in read for token in sentence]
         self.sentences, self.wording = set(map(_wording, read)), _wording(tokens)
+        self.signs: dict[str, list[tuple[list[str], set[str]]]] = {}
+        for sentence in read:
+            self.signs.setdefault(_bare_wording(sentence), []).append(_signs(sentence))
         self.words = {word for token in tokens for word in (token.key, fold(token.text))}
         self.stems = {stem(token.key) for token in tokens if token.text.islower()}
         # So that "United States" vouches for "US".
         self.initials = "".join(t.key[0] if t.text[0].isupper() else " " for t in tokens if t.key not in STOP_WORDS)
-        self.units: dict[str, set[str]] = {}
+        self.figures: dict[str, set[Token]] = {}
         for token in tokens:
             if token.kind == "figure" or token.key in LOOSE_NUMBERS:
-                self.units.setdefault(str(LOOSE_NUMBERS.get(token.key, token.key)), set()).add(token.unit)
+                self.figures.setdefault(str(LOOSE_NUMBERS.get(token.key, token.key)), set()).add(token)
+        self.text = text
+
+    def has_with_other_signs(self, sentence: list[Token]) -> bool:
+        """Whether the source has these very words, and only with other signs."""
+        signs = self.signs.get(_bare_wording(sentence))
+        return signs is not None and _signs(sentence) not in signs
+
+    def has_figure(self, figure: Token) -> bool:
+        alike = [
+            other for other in self.figures.get(figure.key, ()) if not figure.unit or other.unit in (figure.unit, "")
+        ]
+        # "5 March" does not vouch for "5 degrees" in a source that also has "-5 degrees".
+        nearest = [other for other in alike if other.next_word == figure.next_word] or alike
+        return any(figure.signs.agree_with(other.signs) and self._points_agree(figure, other) for other in nearest)
+
+    def _points_agree(self, figure: Token, other: Token) -> bool:
+        return figure.has_unclear_point == other.has_unclear_point or not is_english(self.text)
 
     def has(self, token: Token) -> bool:
         if token.kind == "figure":
-            units = self.units.get(token.key, set())
-            return bool(units and (not token.unit or units & {token.unit, ""}))
-        if token.kind == "word" or len(token.key) == 1 or {token.key, fold(token.text)} & self.words:
+            return self.has_figure(token)
+        if token.kind in ("word", "sign") or len(token.key) == 1 or {token.key, fold(token.text)} & self.words:
             return True
         if token.text.isupper():
             return token.key in self.initials
@@ -72,7 +99,11 @@ _read_source = lru_cache(maxsize=32)(_Source)
 def unsupported_details(claim: str, source: str) -> list[str]:
     """The figures, dates, names and quotations of `claim` that `source` does not have."""
     known, reworded = _read_source(source), reworded_sentences(claim, source)
-    missing = [token.text for sentence in reworded for token in tokens_of(sentence) if not known.has(token)]
+    missing: list[str] = []
+    for sentence in reworded:
+        tokens = tokens_of(sentence)
+        lacking = [token.signs.written + token.text for token in tokens if not known.has(token)]
+        missing += lacking or ([sentence] if known.has_with_other_signs(tokens) else [])
     for quotation in map("".join, _QUOTATION.findall(claim) if reworded else []):
         parts = filter(None, map(tokens_of, re.split(r"\.\.\.|…", quotation)))
         if any(_wording(part) not in known.wording for part in parts):
@@ -103,21 +134,26 @@ def with_figures_of(source: str, claim: str) -> str:
 
 def tokens_of(sentence: str) -> list[Token]:
     texts = _TOKEN.findall(_respell(sentence))
-    words = [fold(text) for text in texts]
+    words = [text if text in SIGNS else fold(text) for text in texts]
     tokens: list[Token] = []
     index = 0
     while index < len(texts):
         text, word = texts[index], words[index]
         if figure := read_figure(words, index):
             written = " ".join(texts[index : figure.end]).replace(" - ", "-")
-            tokens.append(Token(written, f"{figure.value.normalize():f}", "figure", figure.unit))
+            value, signs = f"{figure.value.normalize():f}", signs_before(words[max(0, index - 6) : index])
+            next_word = "".join(words[figure.end : figure.end + 1])
+            tokens.append(Token(written, value, "figure", figure.unit, signs, next_word))
             index = figure.end
             continue
-        opens, capital = not tokens or words[index - 1] == ":", text[0].isupper()
+        opens = all(token.kind == "sign" for token in tokens) or words[index - 1] == ":"
+        capital = text[0].isupper()
         following = texts[index + 1] if index + 1 < len(texts) else ""
         # "may", "march" and "mar" are months only with a capital; Spanish writes its months without one.
         if word in CALENDAR and ((capital and not (opens and word == "may")) or (len(word) > 3 and word != "march")):
             tokens.append(Token(text, CALENDAR[word], "date"))
+        elif text in SIGNS:
+            tokens.append(Token(text, text, "sign"))
         elif word.isalpha():
             # A lone capital at a sentence's start proves nothing. Whether that word is right is left to the model.
             is_name = text[1:] != text[1:].lower() or (capital and word not in STOP_WORDS and not opens)
@@ -132,9 +168,18 @@ def _respell(sentence: str) -> str:
     text = unicodedata.normalize("NFKC", _SPACED_THOUSANDS.sub("", sentence).replace("，", "、"))
     text = _DOTTED.sub(lambda match: match[0].replace(".", ""), text)
     text = _ISO_DATE.sub(lambda match: f"{match[3]} {_MONTHS[int(match[2]) - 1].title()} {match[1]}", text)
-    return _ORDINAL.sub("", text)
+    return with_plain_signs(_ORDINAL.sub("", text))
 
 
 def _wording(tokens: list[Token]) -> str:
-    """The words in order, whatever the case, punctuation and spelling of figures."""
-    return f" {' '.join(token.key + token.unit for token in tokens)} "
+    """The words and signs in order, whatever the case, other punctuation and spelling of figures."""
+    return f" {' '.join((token.text if token.has_unclear_point else token.key) + token.unit for token in tokens)} "
+
+
+def _bare_wording(tokens: list[Token]) -> str:
+    return " ".join(token.key for token in tokens if token.kind != "sign")
+
+
+def _signs(tokens: list[Token]) -> tuple[list[str], set[str]]:
+    """Each sign in its place, and the units in any: "5-10%" is "5%-10%"."""
+    return [token.key for token in tokens], {token.unit for token in tokens}

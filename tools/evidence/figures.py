@@ -17,10 +17,11 @@ NUMBER_WORDS: dict[str, int] = {
 LOOSE_NUMBERS: dict[str, int] = _NUMBERS["loose"]
 SCALES: dict[str, int] = {word: int(size) for size, row in _NUMBERS["scales"].items() for word in row.split()}
 UNITS: dict[str, str] = {word: unit for unit, row in _NUMBERS["units"].items() for word in row.split()}
+CURRENCY_SIGNS = "$€£¥¢₹₩₽₺₪₫₴₦₱฿₿"
+UNITS |= {sign: sign for sign in CURRENCY_SIGNS + "‰" if sign not in UNITS}
 HAN_DIGITS = {character: n for n, character in enumerate("零一二三四五六七八九")} | {"〇": 0, "两": 2}
 HAN_SCALES = {"十": 10, "百": 100, "千": 1000, "万": 10**4, "亿": 10**8}
 LETTER_SCALES = {"k": 10**3, "m": 10**6, "b": 10**9}
-CURRENCY_SIGNS = "$€£"
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}([.,])\d{3}(?:\1\d{3})*")
 
 
