@@ -1,0 +1,279 @@
+"""A database in memory for queries that a model writes. It is only read, and refuses a result that would mislead."""
+
+import fnmatch
+import re
+import resource
+import sqlite3
+import sys
+import time
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from decimal import Decimal, InvalidOperation
+from functools import cache, lru_cache, partial
+from typing import Any, Self
+
+from memory.errors import DaybreakError
+
+LONGEST_QUERY_SECONDS = 5  # of processor time
+LARGEST_GROWTH_BYTES = 200_000_000
+LARGEST_VALUE_BYTES = 100_000
+MOST_ROWS = 50
+MOST_COMPARED_ROWS = 100_000
+_FLOAT_NOISE = 5e-9  # what subtraction leaves of amounts up to tens of millions
+_FUNCTIONS = frozenset(
+    re.findall(
+        r"\w+",
+        """abs avg ceil ceiling char coalesce concat concat_ws count cume_dist date datetime dense_rank exp first_value
+        floor format glob group_concat ifnull iif instr julianday lag last_value lead length like ln log log10 lower
+        ltrim max min mod nth_value ntile nullif percent_rank pow power printf rank replace round row_number
+        rtrim sign sqrt strftime string_agg substr substring sum time timediff total trim trunc typeof unixepoch upper
+        current_date current_time current_timestamp""",
+    )
+)
+_QUOTED = re.compile(r"""(?s)'[^']*'|`[^`]*`|\[[^\]]*\]|--[^\n]*|/\*.*?\*/|"((?:[^"]|"")*)\"""")
+
+Value = str | int | float | None
+
+
+class QueryError(DaybreakError):
+    """A query that failed. The message can be shown to the model that wrote it."""
+
+
+class Refusal(QueryError):
+    """A valid query, whose result the table's cells can't support."""
+
+
+class Unreadable(str):
+    """A cell as it is written, with no certain value. A query that needs it is refused with `cause`."""
+
+    cause: str
+
+    def __new__(cls, text: str, cause: str) -> Self:
+        cell = super().__new__(cls, text)
+        cell.cause = cause
+        return cell
+
+
+@dataclass(frozen=True)
+class QueryResult:
+    columns: list[str]
+    rows: list[tuple[Value, ...]]
+    more: bool
+    """Whether rows were left off."""
+    read: set[tuple[str, str]]
+    """(table, column). The column is empty where rows were only counted."""
+
+
+class Scratch:
+    """Each table is a view of its stored cells, so that reading an unreadable cell stops the query."""
+
+    def __init__(self) -> None:
+        self._db = sqlite3.connect(":memory:", isolation_level=None, cached_statements=0)
+        self._db.execute("PRAGMA temp_store = MEMORY")
+        self._views: dict[str, str] = {}
+        self._unit_columns: dict[tuple[str, str], str] = {}
+        self._refusals: list[str] = []
+        self._db.create_function("refuse", 1, self._refuse)
+        # SQLite's own functions know the letter case of ASCII alone, add in binary, and take any text for 0.
+        self._db.create_collation("CASELESS", _compare_caseless)
+        self._db.create_function("like", 2, _like, deterministic=True)
+        self._db.create_function("lower", 1, lambda text: text.lower() if isinstance(text, str) else text)
+        self._db.create_function("upper", 1, lambda text: text.upper() if isinstance(text, str) else text)
+        for name in ("sum", "total", "avg"):
+            self._db.create_window_function(name, 1, partial(_ExactSum, name, self._refusals))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __contains__(self, table: str) -> bool:
+        return table in self._views
+
+    def close(self) -> None:
+        self._db.close()
+
+    def add(
+        self,
+        name: str,
+        columns: Sequence[tuple[str, str]],
+        rows: Iterable[Sequence[Value]],
+        unit_columns: Mapping[str, str] | None = None,
+    ) -> None:
+        """Add a table. `unit_columns` names, for each column of mixed units, the column that has each row's unit."""
+        stored = [[cell.cause.encode() if isinstance(cell, Unreadable) else cell for cell in row] for row in rows]
+        declared, shown = [], []
+        for at, (column, kind) in enumerate(columns):
+            cells, quoted = [row[at] for row in stored], _quoted(column)
+            collation = "NOCASE" if all(cell.isascii() for cell in cells if isinstance(cell, str)) else "CASELESS"
+            declared.append(f"{quoted} {kind} COLLATE {collation}")
+            checked = f"CAST(iif(typeof({quoted}) = 'blob', refuse({quoted}), {quoted}) AS {kind}) AS {quoted}"
+            shown.append(checked if any(isinstance(cell, bytes) for cell in cells) else quoted)
+        table = _quoted(f"{name} cells")
+        self._db.execute(f"CREATE TABLE {table} ({', '.join(declared)})")
+        self._db.executemany(f"INSERT INTO {table} VALUES ({', '.join('?' * len(columns))})", stored)
+        self._views[name] = f"SELECT {', '.join(shown)} FROM {table}"
+        self._unit_columns |= {(name, column): units for column, units in (unit_columns or {}).items()}
+        self._show(name)
+
+    def query(self, sql: str, most_rows: int = MOST_ROWS) -> QueryResult:
+        """The result of one SELECT. Raises QueryError."""
+        # SQLite takes an unknown name in double quotes for a string, but not one in backticks.
+        sql = _QUOTED.sub(lambda part: part[0] if part[1] is None else _quoted(part[1].replace('""', '"')), sql)
+        deadline = time.thread_time() + LONGEST_QUERY_SECONDS
+        result = self._run(sql, most_rows, deadline)
+        for table, column in sorted(result.read & self._unit_columns.keys()):
+            self._check_units(sql, table, column, deadline)
+        return result
+
+    def _check_units(self, sql: str, table: str, column: str, deadline: float) -> None:
+        """Refuse a result that differs from the results for each unit's rows alone, put together."""
+
+        def rows_where(condition: str) -> Counter[tuple[Value, ...]]:
+            self._show(table, condition)
+            return Counter(self._run(sql, MOST_COMPARED_ROWS, deadline).rows)
+
+        unit_column = self._unit_columns[table, column]
+        listing = f"SELECT DISTINCT {_quoted(unit_column)}, quote({_quoted(unit_column)}) FROM {_quoted(table)}"
+        units = dict(self._db.execute(listing).fetchall())
+        try:
+            of_no_rows = rows_where("0")
+            apart = [rows_where(f"{_quoted(unit_column)} IS {literal}") - of_no_rows for literal in units.values()]
+            is_sound = rows_where("1") - of_no_rows == sum(apart, Counter())
+        finally:
+            self._show(table)
+        if not is_sound:
+            names = " and ".join(sorted(unit or "amounts with no unit" for unit in units))
+            raise Refusal(
+                f"{column} in {table} mixes {names}, which can't be added or compared. "
+                f"Group by {unit_column}, or keep to one."
+            )
+
+    def _show(self, table: str, condition: str = "1") -> None:
+        self._db.execute(f"DROP VIEW IF EXISTS {_quoted(table)}")
+        self._db.execute(f"CREATE VIEW {_quoted(table)} AS {self._views[table]} WHERE {condition}")
+
+    def _run(self, sql: str, most_rows: int, deadline: float) -> QueryResult:
+        read: set[tuple[str, str]] = set()
+        most_bytes = _peak_bytes() + LARGEST_GROWTH_BYTES
+        self._refusals.clear()
+        self._db.set_authorizer(partial(self._authorize, read))
+        self._db.set_progress_handler(lambda: time.thread_time() > deadline or _peak_bytes() > most_bytes, 1000)
+        usual_limit = self._db.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, LARGEST_VALUE_BYTES)
+        try:
+            with closing(self._db.execute(sql)) as cursor:
+                if not cursor.description:
+                    raise QueryError("There is no query. Write one SELECT.")
+                columns, rows = [column[0] for column in cursor.description], cursor.fetchmany(most_rows + 1)
+        except (sqlite3.Error, ValueError) as error:
+            raise Refusal(self._refusals[0]) if self._refusals else QueryError(_explained(str(error))) from None
+        finally:
+            self._db.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, usual_limit)
+            self._db.set_progress_handler(None, 0)
+            self._db.set_authorizer(None)
+        read -= {(table, "") for table, column in read if column}
+        return QueryResult(columns, [tuple(map(_tidied, row)) for row in rows[:most_rows]], len(rows) > most_rows, read)
+
+    def _authorize(self, read: set[tuple[str, str]], action: int, *about: str | None) -> int:
+        table, name, _, view = about
+        if view in self._views:
+            read.add((view, ""))
+        if action == sqlite3.SQLITE_READ and table in self._views:
+            read.add((table, name or ""))
+        is_reading = action == sqlite3.SQLITE_READ and (table in self._views or view in self._views or not name)
+        is_harmless = action == sqlite3.SQLITE_FUNCTION and (name in _FUNCTIONS or (view and name == "refuse"))
+        is_selecting = action in (sqlite3.SQLITE_SELECT, sqlite3.SQLITE_RECURSIVE)
+        return sqlite3.SQLITE_OK if is_reading or is_harmless or is_selecting else sqlite3.SQLITE_DENY
+
+    def _refuse(self, cause: bytes) -> None:
+        self._refusals.append(cause.decode())
+        raise ValueError
+
+
+class _ExactSum:
+    """sum(), total() or avg() in decimal arithmetic."""
+
+    def __init__(self, function: str, refusals: list[str]) -> None:
+        self._function, self._refusals = function, refusals
+        self._sum, self._count = Decimal(), 0
+
+    def step(self, value: Value, direction: int = 1) -> None:
+        if value is None:
+            return
+        try:
+            self._sum += direction * Decimal(str(value))
+        except InvalidOperation:
+            self._refusals.append(f"“{str(value)[:60]}” is not a number, so {self._function}() can't take it.")
+            raise
+        self._count += direction
+
+    def inverse(self, value: Value) -> None:
+        self.step(value, -1)
+
+    def value(self) -> Any:
+        if not self._count:
+            return 0.0 if self._function == "total" else None
+        return float(self._sum / self._count if self._function == "avg" else self._sum)
+
+    finalize = value
+
+
+def sql_name(text: str) -> str:
+    """The text in snake case, as a name that needs no quotes. Empty for a text with no letter or digit."""
+    name = "_".join(re.findall(r"[^\W_]+", text.lower()))
+    if name[:1].isdigit() or name.startswith("sqlite"):
+        return f"_{name}"
+    return f"{name}_" if name.replace("_", "").isalpha() and _is_keyword(name) else name
+
+
+@cache
+def _is_keyword(word: str) -> bool:
+    with closing(sqlite3.connect(":memory:")) as db:
+        try:
+            return bool(db.execute(f"SELECT {word} != 7 FROM (SELECT 7 AS {word}) AS {word}").fetchone()[0])
+        except sqlite3.Error:
+            return True
+
+
+def _quoted(name: str) -> str:
+    return "`" + name.replace("`", "``") + "`"
+
+
+def _explained(error: str) -> str:
+    if error == "interrupted":
+        return "The query takes too much time or memory. Write a simpler one."
+    if error in ("not authorized", "authorization denied") or error.startswith("cannot modify"):
+        return "not authorized: the tables can only be read, with SELECT."
+    return error
+
+
+def _tidied(value: Value | bytes) -> Value:
+    """A result's value without the noise of binary fractions. A whole number is an int."""
+    if not isinstance(value, float):
+        return value.decode(errors="replace") if isinstance(value, bytes) else value
+    value = round(value, 2) if abs(value - round(value, 2)) < _FLOAT_NOISE else float(f"{value:.15g}")
+    return int(value) if value.is_integer() else value
+
+
+def _peak_bytes() -> int:
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+
+
+def _compare_caseless(left: str, right: str) -> int:
+    left, right = left.casefold(), right.casefold()
+    return (left > right) - (left < right)
+
+
+def _like(pattern: Value, text: Value) -> bool | None:
+    if pattern is None or text is None:
+        return None
+    return bool(_like_pattern(str(pattern)).match(str(_tidied(text)).casefold()))
+
+
+@lru_cache(64)
+def _like_pattern(pattern: str) -> re.Pattern[str]:
+    wildcards = str.maketrans({"%": "*", "_": "?", "*": "[*]", "?": "[?]", "[": "[[]"})
+    return re.compile(fnmatch.translate(pattern.casefold().translate(wildcards)))

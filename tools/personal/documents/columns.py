@@ -1,0 +1,224 @@
+"""A column's cells, read as numbers, dates or text. A cell with no certain value is marked, never guessed."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from decimal import Decimal
+from functools import cache
+from typing import Literal
+
+from memory.scratch import Unreadable
+from tools.dates import DateError, DateOrder, parse_date, settle_order
+from tools.numbers import CURRENCIES, SCALES, Number, currency, decimal_mark, read_number
+from tools.text import fold, shorten
+
+SAMPLED_CELLS = 200
+LEAST_SHARE_OF_KIND = 0.6
+MEASURES = frozenset(
+    re.findall(r"\S+", "% g kg mg t lb lbs oz l ml m cm mm km mi ft m2 m² m3 m³ h hr hrs min s kwh kw w °c °f pcs days")
+)
+_NO_VALUE = frozenset({"", "-", "--", "---", "–", "—", "n/a", "na", "n.a.", "null", "none", "nil", "nan"})
+_CENT_OF = {"p": ("GBP",), "c": ("$", "USD", "EUR", "AUD"), "¢": ("$", "USD", "CAD"), "ct": ("EUR",)}
+_CODE = re.compile(r"0\d+|\+?\d{16,}|\+\d{9,}")  # of an account or a telephone
+_DATE_LABEL = re.compile(r"date|datum|fecha|\bdat[ao]\b|\bday\b|tag\b|\bwhen\b")
+_DAY_NUMBER = re.compile(r"\d{5}(?:[.,]\d+)?|\d{8}")  # a spreadsheet's serial, or 20260302
+_THREE_DIGITS = re.compile(r"(?<![\d.,])[1-9]\d{0,2}([.,])(\d{3})(?![\d.,])")
+
+Kind = Literal["number", "date", "text"]
+Cell = Decimal | str | None
+"""A date is its ISO text."""
+
+
+@dataclass(frozen=True)
+class Spelling:
+    """What a table as a whole shows of how its cells are written."""
+
+    date_order: DateOrder | None = None
+    decimal_mark: str | None = None
+    is_continental: bool = False
+    """Whether it has semicolons between cells or dots in its dates, as countries with a decimal comma do."""
+
+
+@dataclass
+class Column:
+    label: str
+    kind: Kind
+    written: list[str]
+    values: list[Cell]
+    units: list[str] = field(default_factory=list)
+    """Each row's, in a column of numbers."""
+    note: str = ""
+    """What a query's writer needs to know of the values."""
+    name: str = ""
+    unit_column: "Column | None" = None
+    """The column that names each row's unit, where they differ."""
+
+    @property
+    def found_units(self) -> set[str]:
+        return {unit for unit, value in zip(self.units, self.values, strict=False) if isinstance(value, Decimal)}
+
+    @property
+    def unit(self) -> str:
+        """The unit that all its numbers have, or nothing."""
+        return min(units) if len(units := self.found_units) == 1 else ""
+
+    @property
+    def doubt(self) -> str:
+        """A sentence on the first cell that can't be computed on, or nothing."""
+        return next((value.cause for value in self.values if isinstance(value, Unreadable)), "")
+
+
+def read_column(label: str, cells: list[str], spelling: Spelling, unit: str = "") -> Column:
+    """The column as the kind that most of its cells are. `unit` is the one that stands below the label."""
+    filled = [cell for cell in cells if cell.lower() not in _NO_VALUE]
+    match kind_of(label, sample(filled)):
+        case "date":
+            return Column(label, "date", cells, _dates(label, cells, spelling.date_order))
+        case "number":
+            return _numbers(label, cells, spelling, unit or _unit_in(label))
+    return text_column(label, cells)
+
+
+def text_column(label: str, cells: list[str]) -> Column:
+    return Column(label, "text", cells, [cell or None for cell in cells])
+
+
+def sample(cells: list[str]) -> list[str]:
+    return cells[:: len(cells) // SAMPLED_CELLS + 1]
+
+
+def kind_of(label: str, cells: list[str]) -> Kind:
+    """The kind that most of these filled cells are."""
+    numbers = [cell for cell in cells if _is_number(cell)]
+    dates = sum(not _is_number(cell) and _is_date(cell) for cell in cells)
+    if dates or _DATE_LABEL.search(fold(label)):
+        dates += sum(bool(_DAY_NUMBER.fullmatch(cell)) and _is_date(cell) for cell in numbers)
+    if dates and dates >= len(cells) / 2:
+        return "date"
+    is_numeric = numbers and len(numbers) >= LEAST_SHARE_OF_KIND * len(cells)
+    return "number" if is_numeric and not any(map(_CODE.fullmatch, numbers)) else "text"
+
+
+def unit_named(text: str) -> str:
+    """The currency or measure that a cell is, with or without brackets, or nothing."""
+    bare = text.strip("()[] ").removeprefix("in ")
+    return currency(bare) or (bare if bare.lower() in MEASURES else "")
+
+
+def _unit_in(label: str) -> str:
+    """The unit of `Amount (EUR)`, `amount_gbp` or `Weight in kg`. A scale stays with it, as in `Sales (£m)`."""
+    if scaled := re.search(r"[$€£¥] ?(?:'?000s?|k|m|bn)\b", label):
+        return scaled[0]
+    words = re.findall(r"[A-Z]{0,2}[$€£¥₹%]|°?[^\W_]+", label)
+    named = [word for word in words if currency(word) and (not word.istitle() or word == "Euro")]
+    return unit_named(named[-1]) if named else unit_named(words[-1]) if words[1:] or words == ["%"] else ""
+
+
+def _is_number(cell: str) -> bool:
+    number = read_number(cell) or read_number(cell, ",")
+    if not number or not number.unit.isalpha():
+        return bool(number)
+    # Other letters after digits make a flat's number, an hour, a day or an address.
+    return number.unit in CURRENCIES or number.unit in _CENT_OF or number.unit.lower() in MEASURES
+
+
+def _is_date(cell: str) -> bool:
+    try:
+        return bool(parse_date(cell, "dmy"))
+    except DateError:
+        return False
+
+
+def _unreadable(label: str, cell: str, cause: str) -> Unreadable:
+    return Unreadable(cell, f"“{shorten(cell, 60)}” under “{label}” {cause}.")
+
+
+def _dates(label: str, cells: list[str], preferred: DateOrder | None) -> list[Cell]:
+    order = settle_order(cells, preferred)
+
+    @cache
+    def read(cell: str) -> Cell:
+        try:
+            return None if cell.lower() in _NO_VALUE else parse_date(cell, order).isoformat()
+        except DateError as error:
+            return _unreadable(label, cell, str(error).rpartition("” ")[2])
+
+    return list(map(read, cells))
+
+
+def _numbers(label: str, cells: list[str], spelling: Spelling, stated_unit: str) -> Column:
+    distinct = [cell for cell in dict.fromkeys(cells) if cell.lower() not in _NO_VALUE]
+    mark = decimal_mark(sample(distinct)) or spelling.decimal_mark or _likely_mark(distinct, spelling, stated_unit)
+    read = {cell: _number(label, cell, mark) for cell in distinct}
+    numbers = {cell: number for cell, number in read.items() if isinstance(number, Number)}
+    in_column = [numbers[cell] for cell in cells if cell in numbers]
+    with_unit, (signs, note) = _unit_settler(in_column, stated_unit), _signs_of_sides(in_column)
+    values: dict[str, Cell] = {cell: doubt for cell, doubt in read.items() if isinstance(doubt, Unreadable)}
+    units = {}
+    for cell, number in numbers.items():
+        value, units[cell], side = with_unit(number)
+        cause = "has neither CR nor DR, as the amounts beside it have; add one"
+        values[cell] = value * signs.get(side, 0) if side in signs or not value else _unreadable(label, cell, cause)
+    return Column(label, "number", cells, list(map(values.get, cells)), [units.get(cell, "") for cell in cells], note)
+
+
+def _number(label: str, cell: str, mark: str | None) -> Number | Unreadable:
+    if mark and (number := read_number(cell, mark)):
+        return number
+    readings = {number for either in ".," if (number := read_number(cell, either))}
+    if len(readings) > 1:
+        return _unreadable(label, cell, "could be thousands or decimals; write it without a thousands separator")
+    return readings.pop() if readings else _unreadable(label, cell, "is not a number; correct it or empty the cell")
+
+
+def _likely_mark(cells: list[str], spelling: Spelling, stated_unit: str) -> str | None:
+    """The decimal mark of a column in which no cell shows it, as 1.250 does not. None if both are likely."""
+    marked = [found for cell in cells if (found := _THREE_DIGITS.search(cell))]
+    marks = {found[1] for found in marked}
+    if marks <= {","} and not spelling.is_continental:
+        return "."
+    # Decimals are written on every number or else without a last zero, so 1.250 beside 90 is no fraction.
+    is_grouping = len(marks) == 1 and len(marked) < len(cells) and any(found[2].endswith("0") for found in marked)
+    if is_grouping and spelling.is_continental:
+        return "," if marks == {"."} else "."
+    units = {stated_unit, *(number.unit for cell in sample(cells) if (number := read_number(cell)))}
+    is_money = bool(units & (CURRENCIES - {"$", "GBP", "USD"}))
+    return None if is_grouping or is_money or spelling.is_continental or len(marks) > 1 else "."
+
+
+def _unit_settler(numbers: list[Number], stated_unit: str) -> Callable[[Number], Number]:
+    """A function that gives a number the unit that it has in this column: 85p among pounds is 0.85 GBP."""
+    units = {stated_unit, *(number.unit for number in numbers)} - {""}
+    bare = [number.value for number in numbers if not number.unit]
+    has_millions = bool(units & CURRENCIES) or (units == {"m"} and any(value >= SCALES["k"] for value in bare))
+    has_cents = any(value.as_tuple().exponent == -2 for value in bare)
+    main_units = units - _CENT_OF.keys() - ({"m"} if has_millions else set())
+    dollars = {unit for unit in main_units if unit in CURRENCIES and unit.endswith("D")}
+    # A unit on a few later cells marks them as the exceptions. On the first, or on most, it is the column's.
+    is_shared = len(main_units) == 1 and (len(bare) <= len(numbers) / 2 or numbers[0].unit in main_units)
+    usual = stated_unit or (min(main_units) if is_shared else "")
+
+    def settled(number: Number) -> Number:
+        value, unit, side = number
+        if unit == "m" and has_millions:
+            value, unit = value * SCALES["M"], usual
+        elif unit in _CENT_OF and (usual in _CENT_OF[unit] or (has_cents and not usual)):
+            value, unit = value / 100, usual
+        elif unit == "$" and stated_unit in dollars:
+            unit = stated_unit
+        return Number(value, unit or usual, side)
+
+    return settled
+
+
+def _signs_of_sides(numbers: list[Number]) -> tuple[dict[str, int], str]:
+    """The factor for CR, for DR and for neither, and a note on it. A lone side is the opposite of the usual amount."""
+    sides = {number.side for number in numbers if number.value}
+    if sides <= {""}:
+        return {"": 1}, ""
+    if sides >= {"CR", "DR"}:
+        return {"CR": 1, "DR": -1}, "debits (DR) are negative"
+    unmarked = [number.value for number in numbers if not number.side]
+    if "CR" in sides and sum(value > 0 for value in unmarked) > len(unmarked) / 2:
+        return {"": 1, "CR": -1}, "credits (CR) are negative"
+    return {"": 1, "CR": 1, "DR": -1}, "debits are negative"

@@ -1,0 +1,173 @@
+"""The tables of the indexed files, with SQL names and typed cells, as a person would read them."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from decimal import Decimal
+from functools import cached_property
+from itertools import count
+from pathlib import Path
+from typing import NamedTuple
+
+from memory import document_tables
+from memory.documents import IndexedFile, StoredPassage
+from memory.scratch import Scratch, Value, sql_name
+from tools.dates import DateOrder
+from tools.numbers import decimal_mark
+from tools.personal.documents.columns import Column, Spelling, read_column, sample, text_column, unit_named
+from tools.personal.documents.ledgers import apply_sides, link_units, net_column
+from tools.personal.documents.totals import total_rows
+from tools.tables import WORKBOOK_SUFFIXES
+from tools.text import fold, shorten
+
+LONGEST_NAME_CHARACTERS = 28
+_DOTTED_DATE = re.compile(r"\d\d?\.\d\d?\.\d\d(?:\d\d)?")
+_CLOCK = re.compile(r"(?<![\d:+-])\d\d?:\d\d(?::\d\d)?(?: ?[AaPp][Mm])?")
+
+
+class _Typed(NamedTuple):
+    columns: list[Column]
+    passage_ids: list[int]
+    left_out: list[str]
+
+
+class Sheet:
+    """A table. Its cells are read when `columns`, `rows`, `passage_ids` or `left_out` is first used."""
+
+    def __init__(self, name: str, first_row: StoredPassage, row_count: int, date_order: DateOrder | None) -> None:
+        self.name, self.row_count = name, row_count
+        self.path, self.page, self.heading = first_row.path, first_row.page, first_row.heading
+        self.labels = _labels(first_row)
+        self._first_row, self._date_order = first_row, date_order
+
+    @property
+    def columns(self) -> list[Column]:
+        return self._typed.columns
+
+    @cached_property
+    def rows(self) -> list[tuple[Value, ...]]:
+        """Numbers as ints or floats, dates as ISO text, empty cells as None."""
+        return list(zip(*(map(_sql_value, column.values) for column in self.columns), strict=True))
+
+    @property
+    def passage_ids(self) -> list[int]:
+        return self._typed.passage_ids
+
+    @property
+    def left_out(self) -> list[str]:
+        """A description of each row that is not among `rows`."""
+        return self._typed.left_out
+
+    def holds(self, passage: StoredPassage) -> bool:
+        return (passage.path, passage.heading, _labels(passage)) == (self.path, self.heading, self.labels)
+
+    def add_to(self, scratch: Scratch) -> None:
+        if self.name not in scratch:
+            # Whole numbers are REAL too, since SQLite divides integers without a remainder.
+            types = [(column.name, "REAL" if column.kind == "number" else "TEXT") for column in self.columns]
+            units = {column.name: column.unit_column.name for column in self.columns if column.unit_column}
+            scratch.add(self.name, types, self.rows, units)
+
+    @cached_property
+    def _typed(self) -> _Typed:
+        rows = document_tables.rows_with(self._first_row)
+        spelling, left_out = self._spelling(rows.values()), []
+        units = [""] * len(self.labels)
+        if len(rows) > 1 and _is_row_of_units(top := rows[min(rows)]):
+            units = [unit_named(cell) or cell.strip("()[]") for cell in rows.pop(min(rows))]
+            left_out.append(f"the row of units “{_shown(top)}”")
+
+        def read() -> list[Column]:
+            cells = [[row[at] for row in rows.values()] for at in range(len(self.labels))]
+            parts = zip(self.labels, cells, units, strict=True)
+            return [read_column(label, cells, spelling, unit) for label, cells, unit in parts if label or any(cells)]
+
+        columns, ids = read(), list(rows)
+        if totals := total_rows(columns) or total_rows(_signed(columns)):
+            left_out += [f"the row of totals “{_shown(rows.pop(ids[at]))}”" for at in sorted(totals)]
+            columns = read()  # A total's label or sign says nothing about its column.
+        columns = _signed(columns)
+        columns += link_units(columns) + net_column(columns) + _time_columns(columns)
+        names: set[str] = set()
+        for at, column in enumerate(columns, 1):
+            column.name = _unique(
+                _name(column.label.replace("%", " percent").replace("#", " no")) or f"column_{at}", names
+            )
+        return _Typed(columns, list(rows), left_out)
+
+    def _spelling(self, rows: Iterable[list[str]]) -> Spelling:
+        suffix = Path(self.path).suffix.lower()
+        if suffix in WORKBOOK_SUFFIXES:
+            return Spelling(self._date_order, ".")
+        cells = sample([cell for row in rows for cell in row if "." in cell or "," in cell])
+        is_continental = any(map(_DOTTED_DATE.fullmatch, cells)) or (suffix == ".csv" and _has_semicolons(self.path))
+        return Spelling(self._date_order, decimal_mark(cells), is_continental)
+
+
+def tables_in(files: Sequence[IndexedFile], date_order: DateOrder | None, taken: Collection[str] = ()) -> list[Sheet]:
+    """Every table of these files. None gets a name among `taken`."""
+    tables = document_tables.first_rows([file.id for file in files])
+    paths, names, sheets = Counter(first.path for first, _ in tables), set(taken), []
+    for first, row_count in tables:
+        parts = [_name(Path(first.path).stem), _name(first.heading) if paths[first.path] > 1 else ""]
+        name = sql_name(" ".join(dict.fromkeys(parts))) or "sheet"
+        sheets.append(Sheet(_unique(name, names), first, row_count, date_order))
+    return sheets
+
+
+def _labels(row: StoredPassage) -> list[str]:
+    return [label for label, _ in json.loads(row.table_row or "[]")]
+
+
+def _name(text: str) -> str:
+    """An SQL name from the first words of the text."""
+    name = sql_name(fold(text))
+    if len(name) <= LONGEST_NAME_CHARACTERS:
+        return name
+    return sql_name(name[: LONGEST_NAME_CHARACTERS + 1].rpartition("_")[0] or name[:LONGEST_NAME_CHARACTERS])
+
+
+def _unique(name: str, taken: set[str]) -> str:
+    """The name, with a number if it is taken. It is added to `taken`."""
+    unique = next(new for number in count(1) if (new := f"{name}_{number}" if number > 1 else name) not in taken)
+    taken.add(unique)
+    return unique
+
+
+def _has_semicolons(path: str) -> bool:
+    with suppress(OSError), Path(path).open("rb") as file:
+        start = file.read(4096)
+        return start.count(b";") > start.count(b",")
+    return False
+
+
+def _is_row_of_units(cells: list[str]) -> bool:
+    filled = [cell for cell in cells if cell.strip("-–")]
+    return any(map(unit_named, filled)) and all(unit_named(cell) or cell[0] in "([" for cell in filled)
+
+
+def _signed(columns: list[Column]) -> list[Column]:
+    apply_sides(copies := [replace(column) for column in columns])
+    return copies
+
+
+def _time_columns(columns: list[Column]) -> list[Column]:
+    """The times of day that stand with dates. They are kept apart, so that a range of days includes its last."""
+    dated = [column for column in columns if column.kind == "date" and any(":" in cell for cell in column.written)]
+    return [
+        text_column(f"{column.label} time", [found[0] if (found := _CLOCK.search(c)) else "" for c in column.written])
+        for column in dated
+    ]
+
+
+def _shown(cells: list[str]) -> str:
+    return shorten(", ".join(filter(None, cells)), 100)
+
+
+def _sql_value(value: Decimal | str | None) -> Value:
+    if not isinstance(value, Decimal):
+        return value
+    return int(value) if value == int(value) else float(value)
