@@ -7,22 +7,23 @@ from typing import Literal
 
 from tools.text import fold
 
-# "filed" is a folder of the user's own. "unwanted" is junk, and whatever else is not worth reading.
-Role = Literal["inbox", "filed", "sent", "archive", "trash", "drafts", "unwanted"]
+# "filed" is a folder of the user's own, and "all" repeats every other folder, as Gmail's All Mail does.
+# "unwanted" is junk, and whatever else is not worth reading.
+Role = Literal["inbox", "filed", "sent", "archive", "all", "trash", "drafts", "unwanted"]
 
 _FLAGS: dict[str, Role] = {
     r"\sent": "sent",
     r"\drafts": "drafts",
     r"\trash": "trash",
     r"\archive": "archive",
-    r"\all": "archive",
+    r"\all": "all",
     r"\junk": "unwanted",
     r"\flagged": "unwanted",
     r"\important": "unwanted",
 }
 _NAMES: dict[Role, str] = {
     "drafts": "drafts?|outbox|unsent messages|entwurfe?|postausgang|brouillons?|boite d.envoi|borrador(es)?|bozz[ae]"
-    "|rascunhos?|concept(en)?|utkast|kladder|luonnokset|(wersje|kopie) robocze|koncepty|taslaklar|черновики"
+    "|rascunhos?|concepten|utkast|kladder|luonnokset|(wersje|kopie) robocze|koncepty|taslaklar|черновики"
     "|下書き|草稿箱?|임시보관함",
     "unwanted": "junk( e?-?mail|-e-mail)?|spam|bulk( mail)?|templates|vorlagen|spamverdacht|(courrier )?indesirables?"
     "|pourriel|(correo )?no deseado|posta indesiderata|lixo eletronico|ongewenste e-mail|skrappost|спам"
@@ -40,20 +41,21 @@ _NAMES: dict[Role, str] = {
     "|inkorg(en)?|indbakke|innboks|postilaatikko|saapuneet|odebrane|dorucena posta|gelen kutusu|входящие"
     "|受信トレイ|收件[箱匣]|받은편지함",
     "archive": "archive[sd]?|archiv(iert|ados?|o|io|iat[io])?|arquiv(o|o morto|ad[oa]s?)|archief|gearchiveerd"
-    "|arkiv(erat|erade|eret|ert)?|arkisto(itu)?|archiwum|zarchiwizowane|архив(ированные)?|アーカイブ(済み)?|已归档"
-    "|all mail|alle (nachrichten|e-?mails?|berichten|e-post)|tous les messages|todos( os e-mails)?|todo o correio"
-    "|tutti i messaggi|all e-post|alla mail|kaikki viestit|wszystkie|vsechny zpravy|tum postalar|вся почта"
+    "|arkiv(erat|erade|eret|ert)?|arkisto(itu)?|archiwum|zarchiwizowane|архив(ированные)?|アーカイブ(済み)?|已归档",
+    "all": "all mail|alle (nachrichten|e-?mails?|berichten|e-post)|tous les messages|todos os e-mails|todo o correio"
+    "|tutti i messaggi|all e-post|alla mail|kaikki viestit|vsechny zpravy|tum postalar|вся почта"
     "|すべてのメール|所有邮件|全部郵件|전체보관함",
 }
 # Gmail's labels that say how a message is marked, not where it lies.
 _MARKS = re.compile(
-    r"important[ei]?s?|starred|opened|unread|snoozed|chats?|imap_.*|[ck]at[ei]gor.*|wichtig|markiert|geoffnet|ungelesen"
+    r"important[ei]?s?|starred|opened|unread|snoozed|chats?|imap_.*|[ck]at[ei]gor\w+\W.*|wichtig|markiert|geoffnet|ungelesen"
     r"|suivis|ouverts?|non lus?|destacados?|abiertos?|no leidos?|speciali|apert[io]|da leggere|non lett[io]|com estrela"
     r"|abert[oa]s?|nao lid[oa]s?|belangrijk|met ster|geopend|ongelezen|viktigt?|stjarnmarkt|oppnade|olasta?|wazne"
     r"|otwarte|nieprzeczytane|важ[а-я]+|помеченные|открытые|непрочитанные|категория.*|重要|スター付き|開封済み|未読|カテゴリ.*"
 )
 _GMAIL = re.compile(r"\[(gmail|google mail)\]")
-_OF_OTHERS = re.compile(r"other users|#?(shared|public)( folders)?|#?users?|#news")
+# The user may have a folder Shared/Family too, but Shared/bob/Sent is Bob's.
+_OF_OTHERS = re.compile(r"(other users|(shared|public) folders|#(shared|public|users?|news)|(shared|users?)/.+)/.+")
 
 
 def role_of_folder(name: str, flags: Collection[str] = ()) -> Role:
@@ -61,12 +63,12 @@ def role_of_folder(name: str, flags: Collection[str] = ()) -> Role:
     if flagged := [_FLAGS[flag.lower()] for flag in flags if flag.lower() in _FLAGS]:
         return flagged[0]
     top, *below = re.split(r"[./]", fold(name).strip("./"))
-    if below and _GMAIL.fullmatch(top):
+    if below and is_gmail(top):
         # Gmail allows only its own folders here, so an unknown one is a view of All Mail.
-        return "unwanted" if _MARKS.fullmatch(below[0]) else role_by_name(below[0]) or "archive"
+        return "unwanted" if _MARKS.fullmatch(below[0]) else role_by_name(below[0]) or "all"
     if below and role_by_name(top) == "inbox":
         top, *below = below
-    if below and _OF_OTHERS.fullmatch(top):
+    if _OF_OTHERS.fullmatch("/".join([top, *below])):
         return "unwanted"
     return role_by_name(top) or ("archive" if "archive" in map(role_by_name, below) else "filed")
 
@@ -80,10 +82,16 @@ def role_by_name(name: str) -> Role | None:
 def role_by_labels(labels: str) -> Role | None:
     """The role of a message by its X-Gmail-Labels header: Google Takeout puts every folder into one file."""
     names = [name.strip(' "') for name in re.findall(r'\s*"[^"]*"|[^,]+', labels)]
-    return first_role(role_of_folder(name) for name in names if not _MARKS.fullmatch(fold(name))) if names else None
+    return role_of_labelled(names) if names else None
 
 
-def first_role(roles: Iterable[Role]) -> Role:
-    """The role that counts for a Gmail message that lies in several folders, or in All Mail alone."""
-    order: list[Role] = ["drafts", "unwanted", "trash", "sent", "inbox", "filed", "archive"]
-    return min(roles, key=order.index, default="archive")
+def role_of_labelled(labels: Iterable[str]) -> Role:
+    """The role of a Gmail message that has these labels. One without any lies in All Mail alone."""
+    order: list[Role] = ["drafts", "unwanted", "trash", "sent", "inbox", "filed", "archive", "all"]
+    places = [label for label in labels if not _MARKS.fullmatch(_GMAIL.sub("", fold(label)).lstrip("/"))]
+    return min(map(role_of_folder, places), key=order.index, default="archive")
+
+
+def is_gmail(name: str) -> bool:
+    """Whether this is the folder that holds Gmail's own."""
+    return bool(_GMAIL.fullmatch(name.lower()))
