@@ -3,7 +3,7 @@
 import datetime as dt
 from typing import Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from memory.mail import KEEP
 from memory.message import Address, Mail
@@ -74,7 +74,7 @@ class InboxReport(Report):
     dated: list[Item]
     unsolicited: list[Item]
     muted: int
-    gaps: list[str] = []
+    gaps: list[str] = Field(default_factory=list)
     """A sentence for each part of the mail that was not read or not judged."""
 
     def file_name(self, day: dt.date) -> str:
