@@ -64,7 +64,7 @@ def _as_text(data: bytes, suffix: str) -> str:
 
 def _document(data: bytes, suffix: str) -> Iterator[str]:
     """A PDF's lines end with the page's width. Those of the others are whole paragraphs, and become items."""
-    for at, section in enumerate(read_sections(data, suffix)):
+    for at, section in enumerate(read_sections(data, suffix, body_only=True)):
         if section.heading and suffix != ".eml":
             yield f"# {section.heading}"
         for number, line in enumerate(section.prose.splitlines() if section.prose != section.heading else []):

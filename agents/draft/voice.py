@@ -112,5 +112,5 @@ def _posts(run: Run) -> list[str]:
 def _read_post(path: Path) -> str:
     data, suffix = read_limited(path, LARGEST_POST), path.suffix.lower()
     if suffix in (".pdf", ".eml", *OFFICE_SUFFIXES) or "htm" in suffix:
-        return "\n".join(section.prose for section in read_sections(data, suffix))
+        return "\n".join(section.prose for section in read_sections(data, suffix, body_only=True))
     return prose_of(decode(data))

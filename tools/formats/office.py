@@ -1,45 +1,73 @@
-"""Word and OpenDocument text as HTML, which one reader then takes apart."""
+"""What the Word and OpenDocument readers share: the archive of XML parts, and the HTML that both write."""
 
-import io
+import re
 import zipfile
+from collections.abc import Iterator
+from html import escape
+from typing import Any, TypeAlias
 
 from lxml import etree
 
 from memory.errors import DaybreakError
-from tools.tables import MAX_BYTES, ZIP_ERRORS
+from tools.tables import MAX_BYTES
 
-_TAGS = {"h": "h2", "p": "p", "table": "table", "table-row": "tr", "table-cell": "td"}
-_SPACES = ("s", "tab", "line-break")
-_UNSHOWN = ("{*}tracked-changes", "{*}annotation", "{*}note-citation")
-
-
-def office_html(data: bytes, suffix: str) -> str:
-    try:
-        with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            if sum(part.file_size for part in archive.infolist() if part.filename.endswith("xml")) > MAX_BYTES:
-                raise DaybreakError(f"its text unpacks to over {MAX_BYTES // 10**6} MB; split it")
-            return _odt(archive.read("content.xml")) if suffix == ".odt" else _docx(data)
-    except (*ZIP_ERRORS, LookupError, SyntaxError, AttributeError, TypeError, RecursionError):
-        raise DaybreakError("it is damaged or locked; save it again, without a password") from None
+Element: TypeAlias = Any  # lxml has no types
+TICKED, UNTICKED = "☒", "☐"
+LONGEST_HEADING_CHARACTERS = 150
+_SENTENCE_END = re.compile(r"[.;,。]\s*$")
 
 
-def _docx(data: bytes) -> str:
-    import mammoth
-
-    html: str = mammoth.convert_to_html(io.BytesIO(data), convert_image=lambda _: [], style_map="p.Title => h1").value
-    return html
+def name_of(element: Element) -> str:
+    """An element's name without its namespace."""
+    return str(element.tag).rpartition("}")[2]
 
 
-def _odt(content: bytes) -> str:
-    body = etree.fromstring(content, etree.XMLParser(resolve_entities=False, remove_comments=True)).find("{*}body")
-    etree.strip_elements(body, *_UNSHOWN, with_tail=False)
-    for element in body.iter(etree.Element):
-        name = etree.QName(element).localname
-        spans = {etree.QName(key).localname: value for key, value in element.attrib.items()}
-        element.attrib.clear()
-        element.tag = _TAGS.get(name, "span")
-        element.set("colspan", spans.get("number-columns-spanned", "1"))
-        element.set("rowspan", spans.get("number-rows-spanned", "1"))
-        if name in _SPACES:
-            element.text = " "
-    return str(etree.tostring(body, encoding="unicode", method="html"))
+def attributes_of(element: Element) -> dict[str, str]:
+    """An element's attributes by their names without namespaces. None has none."""
+    return {} if element is None else {key.rpartition("}")[2]: value for key, value in element.items()}
+
+
+def whole_part(archive: zipfile.ZipFile, name: str) -> Element:
+    """The root of an XML part, which is empty if the archive lacks the part."""
+    data = archive.read(_within_limit(archive, name)) if name in archive.NameToInfo else b"<none/>"
+    return etree.fromstring(data, etree.XMLParser(resolve_entities=False, remove_comments=True))
+
+
+def streamed_children(archive: zipfile.ZipFile, name: str, parents: tuple[str, ...]) -> Iterator[Element]:
+    """The children of a part's elements whose tags end so. Each is dropped after use, to keep memory small."""
+    with archive.open(_within_limit(archive, name)) as part:
+        for _, element in etree.iterparse(part, resolve_entities=False, remove_comments=True):
+            if (parent := element.getparent()) is not None and parent.tag.endswith(parents):
+                yield element
+                element.clear()
+                del parent[: parent.index(element)]
+
+
+def _within_limit(archive: zipfile.ZipFile, name: str) -> str:
+    """The part's name, if it and the other XML parts are small enough to read."""
+    if sum(part.file_size for part in archive.infolist() if part.filename.endswith(("xml", name))) > MAX_BYTES:
+        raise DaybreakError(f"its text unpacks to over {MAX_BYTES // 10**6} MB; split it")
+    return name
+
+
+def tick(is_ticked: bool) -> str:
+    return f" {TICKED if is_ticked else UNTICKED} "
+
+
+def paragraph_html(label: str, text: str, *, is_heading: bool) -> str:
+    """A paragraph with its number. Contracts give whole clauses a heading's style, and those stay paragraphs."""
+    if not (text := text.strip()):
+        return ""
+    html = escape(f"{label} {text}".lstrip(), quote=False)
+    if is_heading and len(text) <= LONGEST_HEADING_CHARACTERS and not _SENTENCE_END.search(text):
+        return f"<h2>{html}</h2>"
+    return "<p>" + html.replace("\n", "<br>") + "</p>"
+
+
+def cell_html(content: str, columns: int, rows: int, *, is_header: bool) -> str:
+    """A table's cell. Its only paragraph stays on the row's line, so that a form's value stays beside its label."""
+    content = content.replace("h2>", "p>")
+    if content.count("<p>") == 1 and content.startswith("<p>"):
+        content = content[3:].replace("</p>", "")
+    tag = "th" if is_header else "td"
+    return f'<{tag} colspan="{columns}" rowspan="{rows}">{content}</{tag}>'

@@ -1,6 +1,8 @@
 """From a file's bytes to its passages and table rows."""
 
+import io
 import re
+import zipfile
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, pairwise
@@ -9,7 +11,7 @@ from memory.errors import DaybreakError
 from tools.formats.rows import Row, html_rows, make_row
 from tools.formats.scans import MOST_PAGES, scanned_text
 from tools.html_text import html_blocks, plain_text
-from tools.tables import WORKBOOK_SUFFIXES, NoHeaderError, any_rows
+from tools.tables import WORKBOOK_SUFFIXES, ZIP_ERRORS, NoHeaderError, any_rows
 from tools.text import decode, one_line, printable, words
 
 OFFICE_SUFFIXES = (".docx", ".odt")
@@ -41,18 +43,19 @@ class _Heading(str):
     """Among a file's paragraphs and rows, the start of a section."""
 
 
-def read_document(data: bytes, name: str, *, most_pages: int | None = None, ocr: bool = True) -> list[FileSection]:
+def read_document(
+    data: bytes, name: str, *, most_pages: int | None = None, ocr: bool = True, body_only: bool = False
+) -> list[FileSection]:
     """The sections of a file, read by the ending of its name. Raises DaybreakError if it is locked or damaged.
 
     Of a PDF, only the first `most_pages` are read. Without `ocr`, its scanned pages stay empty.
+    With `body_only`, a word processor's headers, footers and automatic numbers are left out.
     """
     suffix = "." + name.lower().rpartition(".")[2]
     if suffix == ".pdf":
         return _pdf(data, most_pages, ocr)
     if suffix in OFFICE_SUFFIXES:
-        from tools.formats.office import office_html
-
-        return list(_sections(1, _html(office_html(data, suffix))))
+        return _office(data, suffix, body_only)
     if suffix in SHEET_SUFFIXES:
         return _sheets(data, suffix)
     if "htm" in suffix:
@@ -83,6 +86,20 @@ def _pdf(data: bytes, most_pages: int | None, ocr: bool) -> list[FileSection]:
         kept = (line for line in text.splitlines() if _squeezed(line) not in printed and set(words(line)) - headers)
         sections.append(FileSection(number, "", "\n".join(kept), rows, is_scanned))
     return sections
+
+
+def _office(data: bytes, suffix: str, body_only: bool) -> list[FileSection]:
+    from tools.formats.docx import docx_html
+    from tools.formats.odt import odt_html
+
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            read = odt_html if suffix == ".odt" else docx_html
+            headers, body, footers = read(archive, with_numbers=not body_only)
+    except (*ZIP_ERRORS, LookupError, SyntaxError):
+        raise DaybreakError("it is damaged or locked; save it again, without a password") from None
+    parts = [body] if body_only else filter(None, [headers, body, footers])
+    return [section for part in parts for section in _sections(1, _html(part))]
 
 
 def _sheets(data: bytes, suffix: str) -> list[FileSection]:

@@ -6,9 +6,9 @@ from tools.text import one_line, shorten
 SUFFIXES = (".eml", *DOCUMENT_SUFFIXES)
 
 
-def read_sections(data: bytes, suffix: str) -> list[FileSection]:
+def read_sections(data: bytes, suffix: str, *, body_only: bool = False) -> list[FileSection]:
     """The file's sections. Raises DaybreakError for a file that is locked or damaged."""
-    return [_mail(data)] if suffix == ".eml" else read_document(data, suffix)
+    return [_mail(data)] if suffix == ".eml" else read_document(data, suffix, body_only=body_only)
 
 
 def _mail(data: bytes) -> FileSection:

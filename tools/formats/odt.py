@@ -1,0 +1,202 @@
+"""An OpenDocument text as HTML: what Writer shows, with tracked changes accepted and without comments."""
+
+import zipfile
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+
+from tools.formats.numbering import Level, ListCounter
+from tools.formats.office import (
+    Element,
+    attributes_of,
+    cell_html,
+    name_of,
+    paragraph_html,
+    streamed_children,
+    tick,
+    whole_part,
+)
+
+_UNSHOWN = frozenset({"tracked-changes", "annotation", "note-citation", "number", "placeholder", "ruby-text"})
+_UNSHOWN |= {"page-number", "page-count", "binary-data", "desc", "script"}
+_CHARACTERS = {"s": " ", "tab": " ", "line-break": "\n"}
+_ASIDES = ("note", "frame", "custom-shape", "rect", "g")
+_CONTAINERS = ("office:1.0}text", "}body", "}automatic-styles")
+_MOST_REPEATS = 60  # of a cell
+
+
+@dataclass
+class _List:
+    """A list as it is at one depth. `label` waits for the first paragraph of the item that is being read."""
+
+    style: str = ""
+    counter: ListCounter = field(default_factory=ListCounter)
+    depth: int = -1
+    label: str = ""
+
+
+def odt_html(archive: zipfile.ZipFile, *, with_numbers: bool) -> tuple[str, str, str]:
+    """The HTML of the headers, the body and the footers."""
+    styles, reader = whole_part(archive, "styles.xml"), _OdtReader(with_numbers)
+    reader.learn(styles)
+    body = reader.blocks(streamed_children(archive, "content.xml", _CONTAINERS))
+    margins = styles.findall("{*}master-styles/{*}master-page/*")
+    headers, footers = (
+        "".join(dict.fromkeys(reader.blocks([part]) for part in margins if name_of(part).startswith(kind)))
+        for kind in ("header", "footer")
+    )
+    return headers, body, footers
+
+
+class _OdtReader:
+    def __init__(self, with_numbers: bool) -> None:
+        self._with_numbers = with_numbers
+        self._styles: dict[str, dict[str, str]] = {}
+        self._levels: dict[str | None, dict[int, Level]] = {}  # by list style; None is that of the headings
+        self._values: dict[str, str] = {}  # of a form's controls
+        self._outline = ListCounter()
+        self._lists: dict[str, ListCounter] = {}  # by their id, and the last one of each style
+
+    def learn(self, root: Element) -> None:
+        """Note the styles, and the values of a form, for the text that refers to them."""
+        for element in root.iter("{*}style", "{*}list-style", "{*}outline-style", "{*}form"):
+            about = attributes_of(element)
+            if (name := name_of(element)) == "style":
+                self._styles[about.get("name", "")] = attributes_of(element.find("{*}text-properties")) | about
+            elif name == "form":
+                self._values |= {attributes_of(control).get("id", ""): _value(control) for control in element}
+            else:
+                levels = {int(attributes_of(level).get("level", 1)) - 1: _level(level) for level in element}
+                self._levels[about.get("name", "")] = levels
+                if name == "outline-style":
+                    self._levels[None] = levels
+
+    def blocks(self, elements: Iterable[Element], within: _List | None = None) -> str:
+        html = []
+        for element in elements:
+            name, about = name_of(element), attributes_of(element)
+            if name in _UNSHOWN or about.get("display") in ("false", "none"):
+                continue
+            if name in ("p", "h"):
+                html.append(self._paragraph(element, within))
+            elif name in ("list", "numbered-paragraph"):
+                html.append(self._list(element, within))
+            elif name == "table-row":
+                html.append(f"<tr>{self._cells(element)}</tr>")
+            elif name == "table":
+                html.append(f"<table>{self.blocks(element)}</table>")
+            elif name in ("style", "list-style", "forms"):
+                self.learn(element)
+            elif name == "control":
+                html.append(paragraph_html("", self._values.get(about.get("control", ""), ""), is_heading=False))
+            else:
+                html.append(self.blocks(element))
+        return "".join(html)
+
+    def _paragraph(self, element: Element, within: _List | None) -> str:
+        about, asides, label = attributes_of(element), list[str](), ""
+        is_heading = name_of(element) == "h"
+        if within:
+            label, within.label = within.label, ""
+        elif is_heading and about.get("is-list-header") != "true" and self._style(element, "list-style-name") != "":
+            restart = int(about.get("start-value", 1)) if about.get("restart-numbering") == "true" else None
+            label = self._outline.next_label(
+                self._levels.get(None, {}), int(about.get("outline-level", 1)) - 1, restart
+            )
+        text = self._text(element, asides)
+        return paragraph_html(label if self._with_numbers else "", text, is_heading=is_heading) + "".join(asides)
+
+    def _text(self, element: Element, asides: list[str]) -> str:
+        """The text inside a paragraph. The HTML of its footnotes and frames is added to `asides`."""
+        texts = [(element.text or "").replace("\n", " ")]
+        for child in element:
+            name, about = name_of(child), attributes_of(child)
+            if name in _CHARACTERS:
+                texts.append(_CHARACTERS[name])
+            elif name in _ASIDES:
+                asides.append(self.blocks(child))
+            elif name == "control":
+                texts.append(f" {self._values.get(about.get('control', ''), '')} ")
+            elif name == "fieldmark":
+                texts.append(_form_choice(child))
+            elif name not in _UNSHOWN and "true" not in (about.get("showing-place-holder"), about.get("is-hidden")):
+                texts.append("" if self._style(child, "display") == "none" else self._text(child, asides))
+            texts.append((child.tail or "").replace("\n", " "))
+        return "".join(texts)
+
+    def _style(self, element: Element, key: str) -> str | None:
+        """A setting of the element's style, or of the nearest one that it is based on."""
+        name, seen = attributes_of(element).get("style-name"), set()
+        while name in self._styles and name not in seen:
+            seen.add(name)
+            if key in self._styles[name]:
+                return self._styles[name][key]
+            name = self._styles[name].get("parent-style-name")
+        return None
+
+    def _list(self, element: Element, within: _List | None) -> str:
+        about, is_list = attributes_of(element), name_of(element) == "list"
+        if within:
+            current = replace(within, depth=within.depth + 1, label="")
+        else:
+            first = next(element.iter("{*}p", "{*}h"), None)
+            style = about.get("style-name") or self._style(first, "list-style-name") or ""
+            earlier = about.get("continue-list") or about.get("list-id")
+            earlier = earlier or (style if about.get("continue-numbering") == "true" else None)
+            counter = self._lists.get(earlier or "") or ListCounter()
+            self._lists |= dict.fromkeys(filter(None, [style, about.get("id"), about.get("list-id")]), counter)
+            current = _List(style, counter, int(about.get("level", 1)) - 1)
+        html = []
+        for item in element if is_list else [element]:
+            # An item that only holds a deeper list goes on from the item before it.
+            if name_of(item) != "list-header" and {"p", "h"}.intersection(map(name_of, item)):
+                start = attributes_of(item).get("start-value")
+                levels = self._levels.get(current.style, {})
+                current.label = current.counter.next_label(levels, current.depth, int(start) if start else None)
+            html.append(self.blocks(item, current))
+        return "".join(html)
+
+    def _cells(self, row: Element) -> str:
+        html, is_header = [], name_of(row.getparent()) == "table-header-rows"
+        for cell in row.iterchildren("{*}table-cell"):
+            columns, rows, repeats = (
+                int(attributes_of(cell).get(f"number-{count}", 1))
+                for count in ("columns-spanned", "rows-spanned", "columns-repeated")
+            )
+            html.append(cell_html(self.blocks(cell), columns, rows, is_header=is_header) * min(repeats, _MOST_REPEATS))
+        return "".join(html)
+
+
+def _level(element: Element) -> Level:
+    about = attributes_of(element)
+    if not about.get("num-format"):
+        return Level()
+    depth = min(int(about.get("level", 1)), 10)
+    places = ".".join(f"%{at}" for at in range(max(1, depth + 1 - int(about.get("display-levels", 1))), depth + 1))
+    template = about.get("num-list-format") or about.get("num-prefix", "") + places + about.get("num-suffix", "")
+    style = about["num-format"].partition(",")[0]
+    return Level(template, style, int(about.get("start-value", 1)), is_all_digits=about.get("is-legal") == "true")
+
+
+def _value(control: Element) -> str:
+    """What a form's control shows: its tick and label, its chosen entries or its text."""
+    about = attributes_of(control)
+    if name_of(control) in ("checkbox", "radio"):
+        state = about.get("current-state") or about.get("current-selected") or about.get("state")
+        return tick(state in ("checked", "true")) + about.get("label", "")
+    if name_of(control) == "listbox":
+        options = [attributes_of(option) for option in control.iterchildren("{*}option")]
+        chosen = [option for option in options if option.get("current-selected") == "true"]
+        chosen = chosen or [option for option in options if option.get("selected") == "true"]
+        return ", ".join(option.get("label", "") for option in chosen)
+    if name_of(control) in ("password", "hidden", "button"):
+        return ""
+    return about.get("current-value") or about.get("value") or about.get("label", "")
+
+
+def _form_choice(mark: Element) -> str:
+    """The tick or the chosen entry of a field that came from a Word form."""
+    pairs = [(about.get("name"), about.get("value", "")) for about in map(attributes_of, mark)]
+    if attributes_of(mark).get("type", "").endswith("CHECKBOX"):
+        return tick(dict(pairs).get("Checkbox_Checked") == "true")
+    entries = [value for name, value in pairs if name == "Dropdown_ListEntry"]
+    return "".join(entries[int(dict(pairs).get("Dropdown_Selected", 0)) :][:1])
