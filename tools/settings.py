@@ -12,7 +12,7 @@ from pydantic_core import ErrorDetails
 
 from memory.errors import DaybreakError, UsageError
 from memory.home import home
-from memory.secrets import keep_secret
+from memory.secrets import is_address, keep_secret
 from tools.env import LARGEST_FILE, check_env_file, hide_secrets
 from tools.files import read_limited, typed_path
 from tools.text import decode, suggest
@@ -20,7 +20,7 @@ from tools.text import decode, suggest
 
 def _kept_secret(places: list[str]) -> list[str]:
     for place in places:
-        if "://" in place:
+        if is_address(place):
             keep_secret(place)
     return places
 
@@ -54,7 +54,7 @@ class DocumentSettings(SettingsTable):
 
 
 class MailSettings(SettingsTable):
-    accounts: Texts = []
+    accounts: Addresses = []
 
 
 class DeliverySettings(SettingsTable):

@@ -15,7 +15,7 @@ from agents.runner.execution import DEGRADED, Outcome, execute
 from agents.runner.schedule.ledger import SlotFilled, Trigger
 from memory import interactions
 from memory.errors import UsageError
-from memory.secrets import keep_secret
+from memory.secrets import is_address, keep_secret
 from tools import progress
 from tools.report import text
 from tools.report.blocks import Report
@@ -46,7 +46,8 @@ class Agent:
             # A private address, such as a calendar's, is its own password.
             for value in given.values():
                 for item in value if isinstance(value, list) else [value]:
-                    if isinstance(item, str) and "://" in item and " " not in item:
+                    # Sources come as lists. A single text with a space is a question.
+                    if isinstance(item, str) and is_address(item) and (isinstance(value, list) or " " not in item):
                         keep_secret(item)
         return execute(
             self.declaration.command,

@@ -28,7 +28,12 @@ _FEED = re.compile(rb"<(?:rss|feed|rdf:RDF)\b|jsonfeed\.org")
 
 
 def fetch(
-    url: str, *, origin: str | None = None, check: Callable[[HttpReply], object] | None = None, secret: bool = False
+    url: str,
+    *,
+    origin: str | None = None,
+    check: Callable[[HttpReply], object] | None = None,
+    secret: bool = False,
+    clean: Callable[[bytes], bytes] = lambda body: body,
 ) -> HttpReply:
     """Get `url`, or raise FetchError.
 
@@ -36,6 +41,7 @@ def fetch(
     configured source that supplied it ("" if none): the link then reaches only public addresses and that very server.
     `check` may raise to refuse new content, so that a login page doesn't replace the last good copy.
     `secret` is for a feed, which may repeat its private address: the copy is kept without the words of that address.
+    `clean` takes out of new content what must be neither kept nor returned.
     """
     check_url(url)
     key, now = _key(url, origin), datetime.now(UTC)
@@ -65,6 +71,7 @@ def fetch(
         raise FetchError("failed", f"{host_of(url)} answered without content (HTTP {reply.status})", reply)
     if check:
         check(reply)
+    reply = replace(reply, body=clean(reply.body))
     headers = {name: reply.headers[name] for name in KEPT_HEADERS if name in reply.headers}
     moved_to = reply.url if is_public and reply.url != url else ""
     if not secret:
