@@ -22,7 +22,7 @@ from agents.briefing.summary import summarise
 from agents.briefing.vault_copy import keep_copy
 from agents.briefing.weather import todays_weather
 from agents.draft.waiting import waiting_drafts
-from agents.inbox.marks import open_mail
+from agents.inbox.marks import mail_gaps, open_mail
 from agents.inbox.report import TOP
 from agents.runner.agent import Agent
 from agents.runner.schedule.incidents import untold_problems
@@ -53,6 +53,7 @@ def briefing(run: Run, tasks: Tasks = None, calendars: Calendars = None) -> Brie
       daybreak briefing --tasks ~/todo.txt --tasks ~/notes --calendar work.ics
     """
     run.stage("Reading tasks and calendars")
+    run.named_sources = [*(tasks or []), *(calendars or [])]
     lists = read_tasks(run, tasks)
     # `daybreak briefing` means the same in every folder; the script also serves a checkout with its own list.
     if not lists and __name__ == "__main__" and Path("tasks.json").is_file():
@@ -93,6 +94,9 @@ def briefing(run: Run, tasks: Tasks = None, calendars: Calendars = None) -> Brie
         weather=weather,
         left_out=facts.left_out,
         unreadable=facts.unreadable,
+        tasks_are_whole=facts.tasks_are_whole,
+        calendar_is_whole=facts.calendar_is_whole,
+        mail_gaps=mail_gaps(run.today),
         mail=open_mail(run.today)[:TOP],
         stories=[TopStory(title=story.title, url=story.url) for story in top_stories(run.today, TOP_STORIES)],
         drafts=[WaitingDraft(title=title, file=file.name) for title, file in waiting_drafts(run.today)],

@@ -31,6 +31,8 @@ class Run:
     replaces: int | None = None
     """In a retry by `catch-up`, the id of the run whose place this one takes."""
     on_stage: Callable[[str], None] = progress.say
+    named_sources: list[str] = field(default_factory=list)
+    """Tasks and calendars from the command line. Each account among them needs a password of its own."""
     warnings: list[str] = field(default_factory=list)
     hints: list[str] = field(default_factory=list)
     attachments: dict[str, str] = field(default_factory=dict)

@@ -16,7 +16,18 @@ def _push(run: Interaction) -> Push:
     live_first = sorted([*focus, *today, *overdue, *planned], key=lambda task: task.get("stale", False))
     tasks = dict.fromkeys(task["title"] for task in live_first)
     counts = [f"{len(overdue):,} overdue", f"{len(today):,} due today", *[f"{len(planned):,} planned"] * bool(planned)]
-    return Push(", ".join([*counts, plural(len(events), "event")]), private=meetings + list(tasks)[:MOST_PUSH_LINES])
+    parts = [
+        *_counts_or_caution(counts, "tasks", is_whole=run.data.get("tasks_are_whole", True)),
+        *_counts_or_caution(
+            [plural(len(events), "event")], "calendar", is_whole=run.data.get("calendar_is_whole", True)
+        ),
+    ]
+    return Push(", ".join(parts), private=meetings + list(tasks)[:MOST_PUSH_LINES])
+
+
+def _counts_or_caution(counts: list[str], source: str, *, is_whole: bool) -> list[str]:
+    """A zero from a source that failed would read as a quiet day."""
+    return counts if is_whole else [f"{source} not fully read", *(c for c in counts if not c.startswith("0 "))]
 
 
 def _replaces(later: Interaction, earlier: Interaction) -> bool:
@@ -33,5 +44,6 @@ DECLARATION = Declaration(
     leads=True,
     push=_push,
     replaces=_replaces,
+    without_small_models="meeting notes and tasks are matched by their words alone",
     has_page=True,
 )

@@ -7,6 +7,7 @@ from datetime import date, datetime, time, timedelta
 from agents.briefing.agenda import Gap, as_stretch, clock, free_stretches, gaps, rounded_up, with_intervals
 from agents.briefing.parts import LeftOut, Stretch, Upcoming
 from agents.briefing.todays_tasks import TodaysTasks
+from memory.secrets import redact
 from tools.personal.calendars.event import Event, merged
 from tools.personal.day import CalendarSource
 from tools.personal.tasks.files import TaskSource
@@ -70,7 +71,7 @@ def compute_facts(
         gaps=gaps(todays, max(start, begins), end) if not calendar_problems else [],
         coming_week=_coming_week(tasks, later, today),
         left_out=[LeftOut(folder=printable(name), tasks=count) for name, count in left_out.most_common()],
-        unreadable=list(map(str, task_problems + calendar_problems)),
+        unreadable=[redact(str(problem)) for problem in task_problems + calendar_problems],
         has_tasks=any(
             source.tasks or ((source.files_read or source.left_out) and not source.problems) for source in lists
         ),

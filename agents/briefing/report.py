@@ -73,6 +73,9 @@ class BriefingReport(Report):
     weather: Weather | None
     left_out: list[LeftOut] = Field(default_factory=list)
     unreadable: list[str]
+    tasks_are_whole: bool = True
+    calendar_is_whole: bool = True
+    mail_gaps: list[str] = Field(default_factory=list)  # what of the mail was not read
     mail: list[Item] = Field(default_factory=list)
     stories: list[TopStory]
     drafts: list[WaitingDraft]
@@ -95,7 +98,7 @@ class BriefingReport(Report):
         blocks += _section("Focus", self._focus_rows(address))
         blocks += _section("Agenda", self._agenda_rows(address))
         blocks += self._task_sections(address)
-        blocks += _section("Mail", self._mail_rows())
+        blocks += self._mail_section()
         blocks += _section("The coming week", self._week_rows())
         if self.changes_since:
             blocks += _section(f"Changed since {day_name(self.changes_since, self.date)}", self._change_rows())
@@ -188,12 +191,16 @@ class BriefingReport(Report):
             blocks += [Heading(f"{name} ({len(tasks):,})"), late if tasks[0].days_late else Bullets(lines)]
         return blocks
 
-    def _mail_rows(self) -> list[Row]:
+    def _mail_section(self) -> list[Block]:
         rows: list[Row] = []
         for item in self.mail:
             about = f"{shorten(item.subject, 50)} ({item.remarks(self.date)})"
             rows += [[shorten(item.who, 24), about], ["", f"“{shorten(item.quote, 2 * _LINE)}”"]]
-        return rows
+        blocks = _section("Mail", rows)
+        if self.mail_gaps:
+            caution = Paragraph("Not all of your mail was read, so more may need you.")
+            blocks[:1] = [Heading("Mail"), caution, Bullets(self.mail_gaps)]
+        return blocks
 
     def _week_rows(self) -> list[Row]:
         """Lines for each day, so that a busy Monday doesn't push Friday's deadline off the page."""
