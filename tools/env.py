@@ -69,7 +69,8 @@ def check_env_file() -> None:
     known = _known_names()
     # Each account's password has a name of its own, and a missing one is named when it is needed.
     for name in sorted(env_file().keys() - known):
-        if not re.search("PASSWORD|TODOIST", name) and (near := get_close_matches(name, known, n=1, cutoff=0.86)):
+        is_of_account = re.search("PASSWORD|TOKEN_COMMAND|TODOIST", name)
+        if not is_of_account and (near := get_close_matches(name, known, n=1, cutoff=0.86)):
             raise UsageError(f"{env_path()}: unknown key {name}. Did you mean {near[0]}?")
 
 

@@ -28,6 +28,7 @@ def listed_events(
             started_on=event.start.date() if event.start.date() < today else None,
             ends_on=event.last_day if event.last_day > today else None,
             location=event.location,
+            calendar=event.calendar,
             tentative=event.tentative,
             unanswered=event.unanswered,
             clashes_with=clashes.get(event, []),

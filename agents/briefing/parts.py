@@ -61,6 +61,7 @@ class ListedEvent(BaseModel):
     started_on: dt.date | None = None  # where that is an earlier day
     ends_on: dt.date | None = None  # where that is a later day
     location: str = ""
+    calendar: str = ""  # where that is someone else's, or takes no time
     tentative: bool = False
     unanswered: bool = False
     clashes_with: list[str] = []
@@ -93,7 +94,8 @@ class ListedEvent(BaseModel):
         until = f"until {day_name(self.ends_on, today)} {self.end or ''}".strip() if self.ends_on else ""
         place = without_addresses(self.location) if self.link else self.location
         answer = "not answered yet" if self.unanswered else "tentative" if self.tentative else ""
-        return list(filter(None, [shorten(place, 60), answer, until]))
+        calendar = f"in the calendar “{shorten(self.calendar, 40)}”" if self.calendar else ""
+        return list(filter(None, [calendar, shorten(place, 60), answer, until]))
 
     def prep_source(self, today: dt.date) -> str:
         note, day = self.prep[0].note, self.prep[0].day

@@ -44,7 +44,7 @@ def shortlist(facts: Facts, model: Model) -> list[Candidate]:
 
 def upcoming_meetings(facts: Facts) -> list[Event]:
     """Those still ahead that one could prepare for: a daily one needs nothing."""
-    return [e for e in facts.events if not e.all_day and e.start >= facts.begins and not e.is_daily]
+    return [e for e in facts.events if not (e.all_day or e.is_daily or e.calendar) and e.start >= facts.begins]
 
 
 def is_critical(task: Task, today: date) -> bool:

@@ -1,42 +1,52 @@
 """The accounts that `start` offers: mail, CalDAV and Todoist. Each login is tried before it is kept."""
 
 from collections.abc import Callable
-from urllib.parse import quote, urlsplit
+from urllib.parse import quote
 
 import typer
 
+from agents.runner.catalog import load_settings
+from daybreak.setup import sign_in
 from memory.errors import DaybreakError
-from memory.secrets import keep_secret, redact
+from memory.secrets import redact
 from tools.env import set_env
 from tools.personal.caldav import Account, Component
-from tools.personal.logins import Login
+from tools.personal.logins import Login, Secret
 from tools.personal.mail.imap_login import logged_in
-from tools.personal.mail.providers import NO_OUTLOOK, is_outlook, provider_of
-from tools.personal.servers import TODOIST
+from tools.personal.providers import GOOGLE_CALDAV, OUTLOOK_IMAP, is_outlook, provider_of, takes_only_tokens
+from tools.personal.servers import TODOIST, is_caldav
 from tools.personal.tasks import todoist
+from tools.settings import PersonalSources
 
 Ask = Callable[[str], str]
+LogIn = Callable[[Secret], object]
+
+_OUTLOOKS_CALENDAR = (
+    "Outlook has no CalDAV. On its website, publish the calendar under Settings, Calendar, Shared calendars, "
+    "and paste the ICS link here."
+)
+_GOOGLES_CALENDAR = (
+    "The simplest way to Google Calendar is its secret address: on its website, under Settings, your calendar, "
+    "Integrate calendar. Signing in reads all your calendars, but takes a Google Cloud project."
+)
 
 
 def mail_account(typed: str, ask: Ask) -> str | None:
     """From a mail address or an imaps:// address. None where it was given up."""
     url, domain = typed, typed.rpartition("@")[2]
     if "://" not in typed:
-        if is_outlook(domain):
-            raise DaybreakError(NO_OUTLOOK)
         known = provider_of(domain)
-        if not (host := known.imap if known else ask(f"Its IMAP server, such as imap.{domain}")):
+        host = OUTLOOK_IMAP if is_outlook(domain) else known and known.imap
+        if not (host := host or ask(f"Its IMAP server, such as imap.{domain}, or {OUTLOOK_IMAP} for Microsoft 365")):
             return None
-        url = f"imaps://{quote(typed, safe='')}@{host.rpartition('://')[2]}"
+        url = _with_user(typed, host, "imaps")
     login = Login.of("IMAP", url)
-    if is_outlook(login.host):
-        raise DaybreakError(NO_OUTLOOK)
 
-    def log_in(password: str) -> None:
-        with logged_in(login, starttls=url.lower().startswith("imap:"), password=password):
+    def log_in(secret: Secret) -> None:
+        with logged_in(login, starttls=url.lower().startswith("imap:"), secret=secret):
             pass
 
-    return url if _keep_if_it_works(login.setting, _advice(login), log_in) else None
+    return url if _set_up(login, sign_in.MICROSOFT, log_in, ask) else None
 
 
 def caldav_account(typed: str, component: Component, ask: Ask) -> str | None:
@@ -44,44 +54,68 @@ def caldav_account(typed: str, component: Component, ask: Ask) -> str | None:
     url, domain = typed, typed.rpartition("@")[2]
     if "://" not in typed:
         known = provider_of(domain)
-        if is_outlook(domain) or (known and not known.caldav):
-            raise DaybreakError(
-                f"{domain} has no CalDAV without OAuth. Give the calendar's secret .ics address instead."
-            )
-        if not (server := known.caldav if known else ask("Its CalDAV server, such as your Nextcloud's address")):
+        server = known.caldav if known else ""
+        if component == "VTODO" and (is_outlook(domain) or server == GOOGLE_CALDAV):
+            raise DaybreakError(f"{domain} does not serve tasks by CalDAV. Name an export of them instead.")
+        if is_outlook(domain):
+            raise DaybreakError(_OUTLOOKS_CALENDAR)
+        if server == GOOGLE_CALDAV:
+            print(_GOOGLES_CALENDAR)
+            if address := ask("Paste the secret address, or press Enter to sign in"):
+                return address
+        if not (host := server or ask("Its CalDAV server, such as your Nextcloud's address")):
             return None
-        address = urlsplit(server if "://" in server else f"https://{server}")
-        user = typed if known else ask(f"Your user name there, if it is not {typed}") or typed
-        url = address._replace(netloc=f"{quote(user, safe='')}@{address.netloc}").geturl()
-    login = Login.of("CALDAV", url)
+        url = _with_user(
+            typed if server else ask(f"Your user name there, if it is not {typed}") or typed, host, "https"
+        )
+    sources = load_settings().of(PersonalSources)
+    login = Login.of("CALDAV", url, filter(is_caldav, [*sources.calendars, *sources.tasks]))
 
-    def log_in(password: str) -> None:
-        print(f"Found: {', '.join(Account(url, login, password).collections(component).values())}")
+    def log_in(secret: Secret) -> None:
+        print(f"Found: {', '.join(found.title for found in Account(url, login, secret).collections(component))}")
 
-    return url if _keep_if_it_works(login.setting, _advice(login), log_in) else None
+    return url if _set_up(login, sign_in.GOOGLE, log_in, ask) else None
 
 
 def todoist_account() -> str | None:
-    works = _keep_if_it_works(todoist.TOKEN, f"Copy the API token from {todoist.WHERE_TOKEN_IS}.", todoist.as_json_list)
+    print(f"Copy the API token from {todoist.WHERE_TOKEN_IS}.")
+    works = _keep_if_it_works(todoist.TOKEN, _ask_unseen, lambda token: todoist.as_json_list(token.value))
     return TODOIST if works else None
 
 
-def _advice(login: Login) -> str:
-    known = provider_of(login.host)
-    where = known.app_password if known else "your provider's security settings"
-    return f"Daybreak needs an app password. Make one here: {where}."
+def _with_user(user: str, server: str, usual_scheme: str) -> str:
+    scheme, _, rest = server.rpartition("://")
+    return f"{scheme or usual_scheme}://{quote(user, safe='')}@{rest}"
 
 
-def _keep_if_it_works(setting: str, advice: str, log_in: Callable[[str], object]) -> bool:
-    print(advice)
-    while secret := str(typer.prompt("Paste it (it is not shown)", "", show_default=False, hide_input=True)).strip():
-        keep_secret(secret)
+def _set_up(login: Login, way: sign_in.SignIn, log_in: LogIn, ask: Ask) -> bool:
+    """Asks for the password, or walks through `way` where the server takes only tokens."""
+    if not takes_only_tokens(login.host):
+        known = provider_of(login.host)
+        where = known.app_password if known else "your provider's security settings"
+        print(f"Daybreak needs an app password. Make one here: {where}.")
+        return _keep_if_it_works(login.server_setting, _ask_unseen, log_in)
+
+    def ask_for_command() -> str:
+        answer = ask("When that is done, type “done”; or type another command that prints a token")
+        return sign_in.token_command(way) if answer.lower().strip("“”\"'") == "done" else answer
+
+    print(sign_in.steps(way))
+    return _keep_if_it_works(login.server_setting, ask_for_command, log_in)
+
+
+def _ask_unseen() -> str:
+    return str(typer.prompt("Paste it (it is not shown)", "", show_default=False, hide_input=True)).strip()
+
+
+def _keep_if_it_works(setting: str, ask: Callable[[], str], log_in: LogIn) -> bool:
+    while written := ask():
         try:
-            log_in(secret)
+            log_in(Secret.of(setting, written))
         except DaybreakError as error:
             print(f"{redact(str(error))}\nTry again, or press Enter to leave it.")
         else:
-            set_env(**{setting: secret})
+            set_env(**{setting: written})
             print(f"The login works, and is kept in .env as {setting}.")
             return True
     return False

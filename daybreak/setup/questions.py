@@ -11,8 +11,9 @@ from agents.digest.declaration import DigestSettings
 from daybreak.setup import accounts
 from daybreak.setup.home_files import set_setting
 from memory.errors import DaybreakError
+from memory.secrets import redact
 from tools.files import typed_path
-from tools.personal.servers import TODOIST, is_caldav
+from tools.personal.servers import TODOIST, is_caldav, is_feed
 from tools.settings import PersonalSources, Settings
 
 _MAIL_ADDRESS = re.compile(r"[^\s/@]+@[^\s/@]+\.[^\s/@]+")
@@ -34,7 +35,7 @@ def ask_for_inputs(settings: Settings) -> None:
             "briefing",
             "calendars",
             _places(
-                "Your calendar (an .ics file or its address, or your iCloud, Fastmail or Nextcloud mail address)",
+                "Your calendar (an .ics file or its address, or the mail address of its account)",
                 _calendar_account,
                 web=True,
             ),
@@ -57,6 +58,8 @@ def _task_account(answer: str) -> list[str | None]:
 
 
 def _calendar_account(answer: str) -> list[str | None]:
+    if is_caldav(answer) and is_feed(answer):
+        return [answer]
     return [accounts.caldav_account(answer, "VEVENT", _answer)] if _is_login(answer) else []
 
 
@@ -85,7 +88,7 @@ def _places(question: str, account: Callable[[str], list[str | None]] = lambda _
             if not _place(answer, web=False) and (found := account(answer)):
                 return list(filter(None, found))
         except DaybreakError as error:
-            print(error)
+            print(redact(str(error)))
             continue
         # A path with spaces as typed; else several places, or a path as a terminal quotes a dropped file.
         readings = [[answer]] if " " not in answer or "://" not in answer else []
@@ -95,7 +98,7 @@ def _places(question: str, account: Callable[[str], list[str | None]] = lambda _
             places = [place for text in reading if (place := _place(text, web=web))]
             if len(places) == len(reading):
                 return places
-        print(f"There is nothing at {answer}. Type a path{' or an https:// address' if web else ''}, or press Enter.")
+        print(f"There is nothing there. Type a path{' or an https:// address' if web else ''}, or press Enter.")
     return []
 
 

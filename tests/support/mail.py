@@ -37,10 +37,7 @@ first_valid_uid = 1
 default_internal_user = {user}
 default_internal_group = {group}
 default_login_user = {user}
-passdb {{
-  driver = static
-  args = password={password}
-}}
+{logins}
 userdb {{
   driver = static
   args = uid={user} gid={group} home={folder}/mail
@@ -66,6 +63,15 @@ service imap-login {{
   inet_listener imaps {{
     port = {port}
   }}
+}}
+"""
+_BY_PASSWORD = f"passdb {{\n  driver = static\n  args = password={PASSWORD}\n}}\n"
+_BY_TOKEN = """
+auth_mechanisms = plain xoauth2
+passdb {{
+  driver = oauth2
+  mechanisms = xoauth2
+  args = {folder}/oauth2.conf
 }}
 """
 SENT = "Postausgang-Alt"  # Only its flag says what it is.
@@ -124,7 +130,8 @@ def dovecot_program() -> str | None:
 
 
 @contextmanager
-def dovecot() -> Iterator[Dovecot]:
+def dovecot(token_check: str = "") -> Iterator[Dovecot]:
+    """With `token_check`, XOAUTH2 is offered too: that address, with a token added, gives the token's `email`."""
     user = "nobody" if os.getuid() == 0 else getpass.getuser()
     group = grp.getgrgid(pwd.getpwnam(user).pw_gid).gr_name
     with socket.create_server(("127.0.0.1", 0)) as first, socket.create_server(("127.0.0.1", 0)) as second:
@@ -137,7 +144,9 @@ def dovecot() -> Iterator[Dovecot]:
         certificate = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -days 2 -subj /CN=test"
         certificate += " -addext subjectAltName=IP:127.0.0.1 -keyout key.pem -out cert.pem"
         subprocess.run(["openssl", *certificate.split()], cwd=folder, check=True, capture_output=True)
-        values = {"user": user, "group": group, "password": PASSWORD, "port": port, "plain_port": plain_port}
+        (folder / "oauth2.conf").write_text(f"tokeninfo_url = {token_check}\nusername_attribute = email\n")
+        logins = (_BY_TOKEN.format(folder=folder) if token_check else "") + _BY_PASSWORD
+        values = {"user": user, "group": group, "logins": logins, "port": port, "plain_port": plain_port}
         (folder / "conf").write_text(_CONFIG.format(folder=folder, **values))
         with subprocess.Popen([str(dovecot_program()), "-F", "-c", folder / "conf"]) as server:
             try:

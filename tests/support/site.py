@@ -60,7 +60,7 @@ class Site:
                 for chunk in body:
                     self.wfile.write(chunk)
 
-            do_GET = do_POST = do_PUT = do_HEAD = do_PROPFIND = answer
+            do_GET = do_POST = do_PUT = do_HEAD = do_PROPFIND = do_REPORT = answer
 
             def log_message(self, *args):
                 pass

@@ -2,17 +2,20 @@
 
 import base64
 import re
+from contextlib import suppress
 from datetime import date
-from typing import Any, Literal
-from urllib.parse import urljoin, urlsplit
+from typing import Any, Literal, NamedTuple
+from urllib.parse import quote, unquote, urljoin, urlsplit
+from xml.sax.saxutils import escape
 
 from lxml import etree
 
 from memory.errors import DaybreakError
 from tools.env import is_loopback
-from tools.personal.logins import Login
-from tools.personal.mail.providers import provider_of
-from tools.text import one_line
+from tools.personal.calendars.event import ASIDE_HEADER
+from tools.personal.logins import Login, Secret
+from tools.personal.providers import GOOGLE_CALDAV, provider_of
+from tools.text import one_line, plural
 from tools.web.http import MAX_REDIRECTS, REDIRECTS, FetchError, host_of, request
 from tools.web.pacing import Pace
 
@@ -22,91 +25,193 @@ _PACE = Pace(10, 1)
 _NAMES = {"d": "DAV:", "c": "urn:ietf:params:xml:ns:caldav"}
 _XMLNS = " ".join(f'xmlns:{prefix}="{name}"' for prefix, name in _NAMES.items())
 _PROPFIND = (
-    f"<d:propfind {_XMLNS}><d:prop><d:resourcetype/><d:displayname/><d:current-user-principal/>"
-    "<c:calendar-home-set/><c:supported-calendar-component-set/></d:prop></d:propfind>"
+    f"<d:propfind {_XMLNS}><d:prop><d:resourcetype/><d:displayname/><d:current-user-principal/><d:owner/>"
+    "<c:calendar-home-set/><c:supported-calendar-component-set/><c:schedule-calendar-transp/></d:prop></d:propfind>"
 )
 _QUERY = (
     f"<c:calendar-query {_XMLNS}><d:prop><c:calendar-data/></d:prop><c:filter>"
     '<c:comp-filter name="VCALENDAR"><c:comp-filter name="{}">{}</c:comp-filter></c:comp-filter>'
     "</c:filter></c:calendar-query>"
 )
+_MULTIGET = f"<c:calendar-multiget {_XMLNS}><d:prop><c:calendar-data/></d:prop>{{}}</c:calendar-multiget>"
 _IS_CALENDAR = "d:response[.//d:resourcetype/c:calendar]"
+_PRINCIPAL, _HOME = "//d:current-user-principal/d:href", "//c:calendar-home-set/d:href"
+_DATA = ".//c:calendar-data[normalize-space()]"
+# A reply can hold failures of its own (RFC 4918, 13), such as 507 where the server cut it short.
+_FAILURE = "d:response/d:status[not(contains(., ' 20') or contains(., ' 404'))]/text()"
+
+
+class Collection(NamedTuple):
+    url: str
+    title: str
+    is_aside: bool
+    """It is someone else's, or is marked as not taking the user's time (RFC 6638, 9.1)."""
+
+
+class Contents(NamedTuple):
+    texts: dict[str, str]
+    """What was read of each collection, by its title."""
+    faults: dict[str, str]
+    """Why all or part of a collection is missing, by its title; under "", why collections may be."""
 
 
 class Account:
-    def __init__(self, url: str, login: Login, password: str = "") -> None:
+    def __init__(self, url: str, login: Login, secret: Secret | None = None) -> None:
         self._login, self._url = login, re.sub(r"(?<=://)[^/]*@", "", url.strip(), count=1)
-        self._key = base64.b64encode(f"{login.user}:{password or login.password()}".encode()).decode()
+        self._secret = secret or login.secret()
+        self._contents = Contents({}, {})
+        if login.host == GOOGLE_CALDAV and urlsplit(self._url).path.strip("/") in ("", "caldav/v2"):
+            self._url = urljoin(self._url, f"/caldav/v2/{quote(login.user, safe='')}/user")
 
-    def read(self, component: Component, span: tuple[date, date] | None = None) -> dict[str, str]:
-        """The iCalendar text of each collection, by its name. Repeats are not expanded."""
+    def read(self, component: Component, span: tuple[date, date] | None = None) -> Contents:
+        """The iCalendar text of the collections. One that fails costs no other. Repeats are not expanded."""
         limit = '<c:time-range start="{:%Y%m%d}T000000Z" end="{:%Y%m%d}T000000Z"/>'.format(*span) if span else ""
-        texts: dict[str, str] = {}
-        for url, name in self.collections(component).items():
-            found = _all(self._ask("REPORT", url, 1, _QUERY.format(component, limit))[1], "//c:calendar-data/text()")
-            texts[name] = texts.get(name, "") + "".join(f"{text.strip()}\n" for text in found)
-        return texts
+        texts, faults, outage = self._contents.texts, self._contents.faults, ""
+        for collection in self.collections(component):
+            try:
+                text, fault = ("", outage) if outage else self._entries(collection.url, _QUERY.format(component, limit))
+            except DaybreakError as error:
+                text, fault = "", str(error)
+                # Each further collection would wait as long in vain.
+                outage = fault if isinstance(error, FetchError) and error.kind == "unreachable" else ""
+            is_aside = collection.is_aside and component == "VEVENT"
+            title = f"{collection.title}, not your time" if is_aside else collection.title
+            header = f"{ASIDE_HEADER}:{collection.title}\n" if is_aside and text else ""
+            texts[title] = texts.get(title, "") + header + text
+            if fault:
+                faults[title] = fault
+        return self._contents
 
-    def collections(self, component: Component) -> dict[str, str]:
-        """Their names by their addresses: the one that the address names, or else all of the account's."""
+    def collections(self, component: Component) -> list[Collection]:
+        """The one that the address names, or else all of the account's."""
         if component == "VTODO" and self._login.host.endswith(".icloud.com"):
             raise DaybreakError("iCloud does not serve Reminders by CalDAV. Take that address out of `tasks`.")
         url, found = self._entrance()
+        principal = _first(found, _PRINCIPAL)
         if not _all(found, _IS_CALENDAR):
-            if not _all(found, "//c:calendar-home-set/d:href"):
-                url, found = self._ask("PROPFIND", self._link(url, found, "d:current-user-principal"), 0)
-            url, found = self._ask("PROPFIND", self._link(url, found, "c:calendar-home-set"), 1)
-        collections = {}
-        for one in _all(found, _IS_CALENDAR):
-            if component in (_all(one, ".//c:supported-calendar-component-set/c:comp/@name") or [component]):
-                address = urljoin(url, one.findtext("d:href", "", _NAMES).strip())
-                collections[address] = one_line(one.findtext(".//d:displayname", "", _NAMES)) or "calendar"
+            if not _all(found, _HOME):
+                url, found = self._ask("PROPFIND", self._link(url, found, _PRINCIPAL), 0)
+            url, found = self._ask("PROPFIND", self._link(url, found, _HOME), 1)
+        if failure := _first(found, _FAILURE):
+            self._contents.faults[""] = f"{self._login.host} did not list every collection ({one_line(failure)})"
+        collections = [
+            Collection(
+                _joined(url, _first(listed, "d:href")),
+                one_line(_first(listed, ".//d:displayname")) or "calendar",
+                self._is_aside(listed, principal),
+            )
+            for listed in _all(found, _IS_CALENDAR)
+            if component in (_all(listed, ".//c:supported-calendar-component-set/c:comp/@name") or [component])
+        ]
         if not 0 < len(collections) <= MOST_COLLECTIONS:
             kind = "calendars" if component == "VEVENT" else "task lists"
             raise DaybreakError(
-                f"{self._login} has {len(collections)} {kind}; 1 to {MOST_COLLECTIONS} are read. Name one's address."
+                f"There are {len(collections)} {kind} for {self._login}; 1 to {MOST_COLLECTIONS} are read. "
+                "Name one's address."
             )
         return collections
 
-    def _entrance(self) -> tuple[str, Any]:
-        """The address itself; for a site's front page, where RFC 6764 says to look."""
-        try:
-            url, found = self._ask("PROPFIND", self._url, 0)
-            if _all(found, f"{_IS_CALENDAR} | //d:current-user-principal/d:href"):
-                return url, found
-        except FetchError as error:
-            is_collection = error.http_status == 404 and urlsplit(self._url).path.strip("/")
-            if error.kind == "unreachable" or is_collection:
-                raise
-        return self._ask("PROPFIND", urljoin(self._url, "/.well-known/caldav"), 0)
+    def _is_aside(self, listed: Any, principal: str) -> bool:
+        # Google lists only the user's own calendars, and each has a principal of its own.
+        owner = "" if self._login.host == GOOGLE_CALDAV else _first(listed, ".//d:owner/d:href")
+        is_anothers = bool(owner and principal) and _path(owner) != _path(principal)
+        return is_anothers or bool(_all(listed, ".//c:schedule-calendar-transp/c:transparent"))
 
-    def _link(self, url: str, found: Any, name: str) -> str:
-        if not (links := _all(found, f"//{name}/d:href/text()")):
-            raise DaybreakError(f"{self._login.host} names no calendars for {self._login.user}. Check the address.")
-        return urljoin(url, str(links[0]).strip())
+    def _entries(self, url: str, query: str) -> tuple[str, str]:
+        """The text of a collection's entries, and why some are missing, if they are."""
+        url, found = self._ask("REPORT", url, 1, query)
+        texts, failure = _all(found, f"{_DATA}/text()"), _first(found, _FAILURE)
+        # iCloud lists the collection itself among its entries. Other servers give entries only when asked by name.
+        hrefs = (href.strip() for href in _all(found, f"d:response[not({_DATA})]/d:href/text()"))
+        lacking, later = [href for href in hrefs if _path(href) != _path(url)], []
+        if lacking:
+            with suppress(DaybreakError):
+                names = "".join(f"<d:href>{escape(href)}</d:href>" for href in lacking)
+                later = _all(self._ask("REPORT", url, 1, _MULTIGET.format(names))[1], f"{_DATA}/text()")
+        fault = f"{self._login.host} sent only a part of it ({one_line(failure)})" if failure else ""
+        if len(later) < len(lacking):
+            fault = f"{self._login.host} did not send {plural(len(lacking) - len(later), 'entry', 'entries')}"
+        return "".join(f"{text.strip()}\n" for text in texts + later), fault
+
+    def _entrance(self) -> tuple[str, Any]:
+        """The address itself; for a site's front page, where Nextcloud and RFC 6764 have the server."""
+        nextcloud = f"{self._url.rstrip('/')}/remote.php/dav/"
+        well_known = urljoin(self._url, "/.well-known/caldav")
+        has_path = bool(urlsplit(self._url).path.strip("/"))
+        errors: list[DaybreakError] = []
+        for place in [self._url, nextcloud, well_known] if has_path else [self._url, well_known, nextcloud]:
+            # A mistyped collection must not give the whole account in its place.
+            if has_path and place == well_known and errors and _status(errors[0]) == 404:
+                break
+            try:
+                url, found = self._ask("PROPFIND", place, 0)
+                if _all(found, f"{_IS_CALENDAR} | {_PRINCIPAL} | {_HOME}"):
+                    return url, found
+            except DaybreakError as error:
+                if _status(error) == 401 or (isinstance(error, FetchError) and error.kind == "unreachable"):
+                    raise
+                errors.append(error)
+        # Where the server points to says more than a page that is missing.
+        raise min(errors, key=lambda error: isinstance(error, FetchError), default=self._no_calendars())
+
+    def _link(self, url: str, found: Any, path: str) -> str:
+        if not (link := _first(found, path)):
+            raise self._no_calendars()
+        return _joined(url, link)
+
+    def _no_calendars(self) -> DaybreakError:
+        return DaybreakError(f"No calendars are named for {self._login}. Check the address.")
 
     def _ask(self, method: str, url: str, depth: int, body: str = _PROPFIND) -> tuple[str, Any]:
-        headers = {"Authorization": f"Basic {self._key}", "Depth": str(depth), "Content-Type": "application/xml"}
+        pair = base64.b64encode(f"{self._login.user}:{self._secret.value}".encode(errors="replace")).decode()
+        proof = f"Bearer {self._secret.value}" if self._secret.is_token else f"Basic {pair}"
+        headers = {"Authorization": proof, "Depth": str(depth), "Content-Type": "application/xml"}
         for _ in range(MAX_REDIRECTS):
-            self._check_may_see_password(url)
+            self._check_may_see_secret(url)
             try:
                 reply = request(
                     url, method=method, headers=headers, data=body.encode(), origin=self._url, pace=_PACE, follow=False
                 )
             except FetchError as error:
-                raise (self._login.refusal() if error.http_status == 401 else error) from None
+                raise self._explained(error) from None
             if reply.status not in REDIRECTS:
                 return url, _multistatus(reply.body, url)
-            url = urljoin(url, reply.headers.get("Location", ""))
+            url = _joined(url, reply.headers.get("Location", ""))
         raise FetchError("failed", f"{host_of(url)} redirects too many times")
 
-    def _check_may_see_password(self, url: str) -> None:
-        """iCloud keeps the data on another host of its own."""
-        host, own = host_of(url), host_of(self._url)
-        if host != own and not (provider_of(own) and host.endswith(own[own.index(".") :])):
-            raise DaybreakError(f"{own} points to {host}, which got no password. If you trust it, name that server.")
+    def _explained(self, error: FetchError) -> FetchError:
+        if error.http_status == 401:
+            return FetchError("blocked", self._login.refusal(self._secret), error.reply)
+        if error.http_status == 403 and self._login.host == GOOGLE_CALDAV:
+            advice = "Enable the CalDAV API in the Google Cloud project, and sign in with the calendar's scope."
+            return FetchError("blocked", f"{error}. {advice}", error.reply)
+        return error
+
+    def _check_may_see_secret(self, url: str) -> None:
+        """A password may go to another host of a known provider, as iCloud needs. A token stays with its host."""
+        host, named, kind = host_of(url), host_of(self._url), self._secret.kind
+        provider = provider_of(named)
+        domain = provider.caldav.partition(".")[2] if provider and provider.caldav != GOOGLE_CALDAV else ""
+        if host != named and (self._secret.is_token or not domain or not host.endswith(f".{domain}")):
+            raise DaybreakError(f"{named} points to {host}, which got no {kind}. If you trust it, name that server.")
         if not url.lower().startswith("https:") and not is_loopback(url):
-            raise DaybreakError(f"{host} would get the password unencrypted, so none was sent. Use https://.")
+            raise DaybreakError(f"{host} would get the {kind} unencrypted, so none was sent. Use https://.")
+
+
+def _joined(url: str, link: str) -> str:
+    """HTTP libraries end the host at a backslash, where urlsplit reads on."""
+    try:
+        return urljoin(url, link.replace("\\", "/"))
+    except ValueError:
+        raise FetchError("failed", f"{host_of(url)} points to an invalid address") from None
+
+
+def _path(href: str) -> str:
+    return unquote(re.sub(r"^\w+://[^/]*", "", href)).rstrip("/").lower()
+
+
+def _status(error: DaybreakError) -> int | None:
+    return error.http_status if isinstance(error, FetchError) else None
 
 
 def _multistatus(body: bytes, url: str) -> Any:
@@ -121,3 +226,7 @@ def _multistatus(body: bytes, url: str) -> Any:
 
 def _all(element: Any, path: str) -> list[Any]:
     return list(element.xpath(path, namespaces=_NAMES))
+
+
+def _first(element: Any, path: str) -> str:
+    return str(element.xpath(f"string({path})", namespaces=_NAMES)).strip()

@@ -1,21 +1,49 @@
-"""An account's address, and its password from .env or a command."""
+"""An account's address, and the password or token that .env holds for it and for no other."""
 
-import os
+import hashlib
 import re
 import shlex
 import subprocess
+import sys
 from collections.abc import Iterable
-from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from urllib.parse import unquote, urlsplit
 
 from memory.errors import DaybreakError
 from memory.home import home
-from memory.secrets import keep_secret
+from memory.secrets import is_address, keep_secret
 from tools.env import env, env_path
 from tools.files import typed_path
+from tools.personal.providers import takes_only_tokens
 
 COMMAND_SECONDS = 30
+PASSWORD, PASSWORD_COMMAND, TOKEN_COMMAND = "PASSWORD", "PASSWORD_COMMAND", "TOKEN_COMMAND"
+# The encrypted one comes first. A server's usual ports count as one server; any other port is another.
+_PORTS = {"IMAP": {"imaps": 993, "imap": 143}, "CALDAV": {"https": 443, "http": 80}}
+
+
+@dataclass(frozen=True)
+class Secret:
+    setting: str
+    """The name in .env that it comes from."""
+    value: str = field(repr=False)
+
+    @classmethod
+    def of(cls, setting: str, written: str) -> "Secret":
+        """The password as written, or what the written command prints."""
+        secret = cls(setting, _printed_by(setting, written) if setting.endswith("_COMMAND") else written)
+        keep_secret(secret.value)
+        if secret.is_token and not re.fullmatch(r"[!-~]+", secret.value):
+            raise DaybreakError(f"{setting} printed something other than a token on its first line.")
+        return secret
+
+    @property
+    def is_token(self) -> bool:
+        return self.setting.endswith(TOKEN_COMMAND)
+
+    @property
+    def kind(self) -> str:
+        return "token" if self.is_token else "password"
 
 
 @dataclass(frozen=True)
@@ -25,67 +53,126 @@ class Login:
     user: str
     host: str
     port: int | None
-    shares_setting: bool = True
-    """Whether IMAP_PASSWORD may be its password. Not beside other accounts, whose servers would then see it."""
+    contested: frozenset[str] = frozenset()
+    """Beginnings of names in .env that another account could claim, so that this one may not use them."""
 
     @classmethod
-    def of(cls, service: str, url: str, beside: Iterable[str] = ()) -> "Login":
-        """`beside` holds the addresses of all the accounts of that service."""
-        example = f"{'imaps' if service == 'IMAP' else 'https'}://ada%40example.org@server.example.org"
+    def of(cls, service: str, url: str, configured: Iterable[str] = (), named: Iterable[str] = ()) -> "Login":
+        """`configured` and `named` hold that service's accounts in the settings and on the command line.
+
+        .env was written for the configured accounts, so one on the command line takes no setting from them.
+        """
+        login = cls._parse(service, url)
+        example = f"{next(iter(_PORTS[service]))}://USER@SERVER, with %40 for an @ in the user name"
+        if re.match(r"(?s)[^:]*(?:://|(?!.*://))[^/:]*:.*@", url):
+            keep_secret(url)
+            raise DaybreakError(f"Take the password out of the account's address, and into .env. Write {example}.")
+        if url.strip().lower().partition("://")[0] not in _PORTS[service] or not (login.user and login.host):
+            raise DaybreakError(f"An account's address lacks its user or its server, or is mistyped. Write {example}.")
+        others = [cls._parse(service, place) for place in configured if is_address(place)]
+        if not any(map(login._is_same, others)):
+            others += [cls._parse(service, place) for place in named if is_address(place)]
+        contested = {prefix for other in others if not login._is_same(other) for prefix in other._prefixes()}
+        return replace(login, contested=frozenset(contested))
+
+    @classmethod
+    def _parse(cls, service: str, url: str) -> "Login":
         try:
             address = urlsplit(url.strip())
-            login = cls(service, unquote(address.username or ""), address.hostname or "", address.port)
+            return cls(service, unquote(address.username or ""), address.hostname or "", address.port)
         except ValueError:
-            raise DaybreakError(f"An account's address can't be read. Write it as {example}") from None
-        if not (login.user and login.host):
-            raise DaybreakError(f"An account's address lacks its user or its server. Write it as {example}")
-        if address.password is not None:
-            keep_secret(address.password)
-            raise DaybreakError(f"Take the password out of the address of {login}, and set {login.setting} in .env.")
-        others = set()
-        for other in beside:
-            with suppress(DaybreakError):
-                others.add(cls.of(service, other).setting)
-        return cls(service, login.user, login.host, login.port, others <= {login.setting})
+            return cls(service, "", "", None)
 
     def __str__(self) -> str:
-        return f"{self.user} at {self.host}"
+        return f"{'the account' if self.may_be_token else self.user} at {self.host}"
 
     @property
-    def setting(self) -> str:
-        who = self.user if "@" in self.user else f"{self.user} {self.host}"
-        return "_".join([self.service, *re.findall(r"[A-Z0-9]+", who.upper()), "PASSWORD"])
+    def may_be_token(self) -> bool:
+        """Whether the user name is never shown: some calendars' web addresses have a token in its place."""
+        return self.service == "CALDAV" and "@" not in self.user
 
-    def password(self) -> str:
-        names = [self.setting, *[f"{self.service}_PASSWORD"] * self.shares_setting]
-        for name in names:
-            if found := env(name) or _printed_by(f"{name}_COMMAND"):
-                keep_secret(found)
-                return found
-        raise DaybreakError(f"There is no password for {self}. Put an app password into {env_path()}, as {names[-1]}=…")
+    @property
+    def server_setting(self) -> str:
+        """The name in .env that holds its user and its server, and so still serves when accounts are added."""
+        digest, with_port, with_host = self._prefixes()[:3]
+        fitting = [with_host] * (self._server_port in _PORTS[self.service].values()) + [with_port, digest]
+        return f"{next(prefix for prefix in fitting if prefix not in self.contested)}_{self._usual_ending}"
 
-    def refusal(self) -> DaybreakError:
-        name = self.setting if env(self.setting) or not self.shares_setting else f"{self.service}_PASSWORD"
-        return DaybreakError(
-            f"{self.host} refused the password of {self.user}. Check {name} in .env: most providers want an app "
-            "password, not the one for their website."
-        )
+    @property
+    def has_own_setting(self) -> bool:
+        """Whether .env names this very account, and does not just hold a password for the only one."""
+        return not re.fullmatch(rf"|{self.service}_{PASSWORD}(?:_COMMAND)?", self.setting() or "")
+
+    def setting(self) -> str | None:
+        """The most exact of its names that is set."""
+        endings = [TOKEN_COMMAND] if takes_only_tokens(self.host) else [TOKEN_COMMAND, PASSWORD, PASSWORD_COMMAND]
+        return next(filter(env, (f"{prefix}_{end}" for prefix in self._own_prefixes() for end in endings)), None)
+
+    def secret(self) -> Secret:
+        if setting := self.setting():
+            return Secret.of(setting, env(setting))
+        shown = [p for p in self._own_prefixes() if not self.may_be_token or p in (self._prefixes()[0], self.service)]
+        place = f"{env_path()}, as {shown[-1]}_{self._usual_ending}=…"
+        if takes_only_tokens(self.host):
+            raise DaybreakError(
+                f"There is no token command for {self}, which takes no password. Put one into {place} "
+                "docs/accounts.md shows how to sign in."
+            )
+        raise DaybreakError(f"There is no password for {self}. Put an app password into {place}")
+
+    def refusal(self, secret: Secret) -> str:
+        advice = "most providers want an app password, not the one for their website"
+        if secret.is_token:
+            advice = "sign in again with the program that it runs, as that user"
+        whose = "" if self.may_be_token else f" of {self.user}"
+        return f"{self.host} refused the {secret.kind}{whose}. Check {secret.setting} in .env: {advice}."
+
+    @property
+    def _usual_ending(self) -> str:
+        return TOKEN_COMMAND if takes_only_tokens(self.host) else PASSWORD
+
+    @property
+    def _server_port(self) -> int:
+        usual = list(_PORTS[self.service].values())
+        return self.port if self.port and self.port not in usual else usual[0]
+
+    def _is_same(self, other: "Login") -> bool:
+        return self._prefixes()[0] == other._prefixes()[0]
+
+    def _prefixes(self) -> list[str]:
+        """How its names in .env may begin, the most exact first. The digest tells apart what capitals can't."""
+        user, host, port = self.user.lower(), self.host, self._server_port
+        digest = hashlib.sha256(f"{user} {host} {port}".encode(errors="replace")).hexdigest()[:8]
+        names = [f"{host} {digest}", f"{user} {host} {port}", f"{user} {host}", *[user] * ("@" in user), ""]
+        return ["_".join([self.service, *re.findall(r"[A-Z0-9]+", name.upper())]) for name in names]
+
+    def _own_prefixes(self) -> list[str]:
+        return [prefix for prefix in self._prefixes() if prefix not in self.contested]
 
 
-def _printed_by(setting: str) -> str:
-    """The command's first line. Nothing that it prints is shown, as that may be the password."""
-    if not (command := env(setting)):
-        return ""
+def _printed_by(setting: str, command: str) -> str:
+    """The command's first line. Nothing that it prints is shown, as that may be the secret."""
     try:
-        words = [
-            str(typed_path(word)) if word[:1] == "~" else word for word in shlex.split(command, posix=os.name != "nt")
-        ]
-        done = subprocess.run(words, stdin=subprocess.DEVNULL, capture_output=True, timeout=COMMAND_SECONDS, cwd=home())
+        done = subprocess.run(
+            _arguments(command),
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=COMMAND_SECONDS,
+            cwd=home(),
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+        )
     except subprocess.TimeoutExpired:
         raise DaybreakError(f"{setting} gave nothing in {COMMAND_SECONDS} s. It may wait to be unlocked.") from None
     except (OSError, ValueError):
         raise DaybreakError(f"{setting} can't be run. Give the program's whole path: cron has a short PATH.") from None
-    lines = done.stdout.decode(errors="replace").splitlines()
+    lines = done.stdout.decode("utf-8-sig", errors="replace").splitlines()
     if done.returncode or not any(lines[:1]):
-        raise DaybreakError(f"{setting} printed no password (status {done.returncode}). Try it in a terminal.")
+        raise DaybreakError(f"{setting} failed or printed nothing (status {done.returncode}). Try it in a terminal.")
     return lines[0]
+
+
+def _arguments(command: str) -> str | list[str]:
+    """A Windows program splits its own command line, so there it stays whole, with its quotes."""
+    if sys.platform == "win32":
+        return re.sub(r"(?<!\S)~\S*", lambda word: subprocess.list2cmdline([typed_path(word[0])]), command)
+    return [str(typed_path(word)) if word[:1] == "~" else word for word in shlex.split(command)]

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from memory import http_cache
 from memory.errors import DaybreakError
-from memory.secrets import keep_secret, redact
+from memory.secrets import has_unescaped_password, keep_secret, redact, tokens_in
 from tools.personal.logins import Login
 from tools.personal.problems import Problem
 from tools.personal.tasks.files import TaskSource
@@ -26,9 +26,13 @@ if TYPE_CHECKING:
     from tools.personal.caldav import Component
     from tools.web.http import HttpReply
 
+Titled = dict[str, str]
+"""Texts by the title of a calendar or a task list."""
+
 TODOIST = "todoist"
 # Every copy covers at least these days, whichever were asked for when it was made.
 BEFORE, AHEAD = timedelta(days=31), timedelta(days=125)
+OUTAGES = (500, 502, 503, 504)
 _CALDAV = re.compile(r"(?i)https?://[^/:@]+@(?!.*\.ics(?:\?|$))")
 
 
@@ -37,18 +41,29 @@ def is_caldav(url: str) -> bool:
     return bool(_CALDAV.match(url.strip()))
 
 
+def is_feed(url: str) -> bool:
+    """Whether an address that looks like CalDAV gives a calendar without a password: its "user" is then a token."""
+    from tools.web.http import FetchError
+
+    if not _feed_copy(url) and Login.of("CALDAV", url).may_be_token and re.match(r"\w+://[^/?]*[/?].", url):
+        try:
+            _fetch_calendar(url)
+        except DaybreakError as error:
+            if isinstance(error, FetchError) and (error.kind == "unreachable" or error.http_status in OUTAGES):
+                raise
+    return bool(_feed_copy(url))
+
+
 def web_address(place: str) -> str:
     return re.sub(r"(?i)^webcals?://", "https://", place.strip())
 
 
 def calendar_files(run: Run, url: str, name: str, last: date, problems: list[Problem]) -> list[tuple[str, bytes]]:
     """The name and the iCalendar data of each calendar there."""
-    if not is_caldav(url):
-        return [(name, _download(run, url, name, problems))]
     today = datetime.now(run.settings.zone).date()
     span = min(run.today, today) - BEFORE, max(last + timedelta(days=2), today + AHEAD)
-    texts = _or_last_copy(run, f"VEVENT {url}", partial(_from_caldav, run, url, "VEVENT", span), name, problems)
-    return [(f"{name} ({title})", text.encode()) for title, text in texts.items() if text]
+    found = _read_address(run, url, "VEVENT", span, name, problems)
+    return [(_titled(name, title), data) for title, data in found.items() if data]
 
 
 def own_addresses(run: Run, url: str) -> list[str]:
@@ -68,13 +83,12 @@ def task_source(run: Run, place: str, reader: Reader) -> TaskSource:
     source = TaskSource(Path(f"server {_hash(url)[:16]}"))
     try:
         if is_todoist:
-            texts = _or_last_copy(run, TODOIST, lambda: {"": as_json_list()}, name, source.problems)
-        elif is_caldav(url):
-            texts = _or_last_copy(run, f"VTODO {url}", partial(_from_caldav, run, url, "VTODO"), name, source.problems)
+            texts = _or_last_copy(run, TODOIST, lambda: ({"": as_json_list()}, {}), name, source.problems)
         else:
-            texts = {"": decode(_download(run, url, name, source.problems))}
+            found = _read_address(run, url, "VTODO", None, name, source.problems)
+            texts = {title: decode(data) for title, data in found.items()}
         for title, text in texts.items():
-            file = TaskFile("", f"{name} ({title})" if title else name, reader, reader.today, project=title)
+            file = TaskFile("", _titled(name, title), reader, reader.today, project=title)
             if text:
                 (read_json if is_todoist else read_vtodo)(text, file)
             source.take(Reading(True, file.tasks, file.problems))
@@ -83,37 +97,93 @@ def task_source(run: Run, place: str, reader: Reader) -> TaskSource:
     return source
 
 
-def _from_caldav(run: Run, url: str, component: "Component", span: tuple[date, date] | None = None) -> dict[str, str]:
+def _read_address(
+    run: Run, url: str, component: "Component", span: tuple[date, date] | None, name: str, problems: list[Problem]
+) -> dict[str, bytes]:
+    """The iCalendar data of a CalDAV account's collections by their titles, or under "" that of a feed."""
     from tools.personal.caldav import Account
 
-    own = run.settings.of(PersonalSources)
-    return Account(url, Login.of("CALDAV", url, filter(is_caldav, [*own.calendars, *own.tasks]))).read(component, span)
+    if has_unescaped_password(url) and not re.match(r"\w+://[^/@]*:\d+/", url):
+        raise DaybreakError("In an address's password, write / as %2F, ? as %3F, # as %23 and @ as %40.")
+    if not is_caldav(url):
+        return {"": _download(run, url, name, problems)}
+    login, what = _login(run, url), f"{component} {url}"
+    # An account that was read before is not tried without its password: servers count that as a failed login.
+    is_account = login.has_own_setting or http_cache.load(_hash(what))
+    if not is_account and is_feed(url):
+        return {"": _download(run, url, name, problems)}
+    texts = _or_last_copy(run, what, lambda: Account(url, login).read(component, span), name, problems)
+    return {title: text.encode() for title, text in texts.items()}
+
+
+def _login(run: Run, url: str) -> Login:
+    def accounts(places: list[str]) -> list[str]:
+        """An address that has answered as a feed claims no password."""
+        return [address for address in map(web_address, places) if is_caldav(address) and not _feed_copy(address)]
+
+    sources = run.settings.of(PersonalSources)
+    return Login.of("CALDAV", url, accounts([*sources.calendars, *sources.tasks]), accounts(run.named_sources))
 
 
 def _or_last_copy(
-    run: Run, what: str, read: Callable[[], dict[str, str]], name: str, problems: list[Problem]
-) -> dict[str, str]:
+    run: Run, what: str, read: Callable[[], tuple[Titled, Titled]], name: str, problems: list[Problem]
+) -> Titled:
+    """`read` gives the texts and the faults. Of a text that is older than its copy, the headers hold the date."""
+    copy = http_cache.load(_hash(what))
+    kept: Titled = json.loads(copy.body) if copy else {}
+    dates = {title: copy.headers.get(title, copy.checked_at.isoformat()) for title in kept} if copy else {}
     try:
-        texts = read()
+        texts, faults = read()
     except DaybreakError as error:
-        if not (copy := http_cache.load(_hash(what))):
+        if not dates:
             raise
-        problems.append(_stands_in(run, name, error, copy.checked_at))
-        return dict(json.loads(copy.body))
-    http_cache.save(_hash(what), http_cache.Copy("", {}, json.dumps(texts).encode(), datetime.now(UTC)))
+        problems.append(_stands_in(run, name, str(error), min(map(datetime.fromisoformat, dates.values()))))
+        return kept
+    unlisted = dict.fromkeys(kept.keys() - texts.keys(), faults[""]) if "" in faults else {}
+    standing_in = {}
+    for title, fault in (faults | unlisted).items():
+        if kept.get(title) and not texts.get(title):
+            texts[title], standing_in[title] = kept[title], dates[title]
+            problems.append(_stands_in(run, _titled(name, title), fault, datetime.fromisoformat(dates[title])))
+        else:
+            problems.append(Problem(_titled(name, title), 0, "", fault))
+    http_cache.save(_hash(what), http_cache.Copy("", standing_in, json.dumps(texts).encode(), datetime.now(UTC)))
     return texts
 
 
 def _download(run: Run, url: str, name: str, problems: list[Problem]) -> bytes:
-    from tools.web.fetch import fetch, last_copy
-
     try:
-        return fetch(url, check=_check_calendar).body
+        body = _fetch_calendar(url)
     except DaybreakError as error:
-        if not (copy := last_copy(url)):
+        if not (copy := _feed_copy(url)):
             raise
-        problems.append(_stands_in(run, name, error, copy[1]))
-        return copy[0].body
+        problems.append(_stands_in(run, name, str(error), copy[1]))
+        body = copy[0].body
+    return _without_tokens(url, body)  # A copy that an earlier release kept still has them.
+
+
+def _fetch_calendar(url: str) -> bytes:
+    from tools.web.fetch import fetch
+
+    return fetch(_as_requested(url), check=_check_calendar, clean=partial(_without_tokens, url)).body
+
+
+def _feed_copy(url: str) -> "tuple[HttpReply, datetime] | None":
+    from tools.web.fetch import last_copy
+
+    return last_copy(_as_requested(url))
+
+
+def _as_requested(url: str) -> str:
+    """requests drops a token that stands as the user, unless an empty password follows."""
+    return re.sub(r"^(\w+://[^/:@]+)@(?![^/]*@)", r"\1:@", url)
+
+
+def _without_tokens(url: str, calendar: bytes) -> bytes:
+    """A feed may repeat its private address, or the token in it, in an event's link or description."""
+    tokens = sorted(tokens_in(url), key=len, reverse=True)
+    folded = (rb"(?:\r?\n[ \t])?".join(re.escape(bytes([byte])) for byte in token.encode()) for token in tokens)
+    return re.sub(b"|".join(folded), b"...", calendar) if tokens else calendar
 
 
 def _check_calendar(reply: "HttpReply") -> None:
@@ -125,9 +195,13 @@ def _check_calendar(reply: "HttpReply") -> None:
         )
 
 
-def _stands_in(run: Run, name: str, error: DaybreakError, fetched: datetime) -> Problem:
+def _stands_in(run: Run, name: str, cause: str, fetched: datetime) -> Problem:
     when = f"{fetched.astimezone(run.settings.zone):%Y-%m-%d %H:%M}"
-    return Problem(name, 0, "", f"{str(error).rstrip('.')}. Its copy of {when} is used instead.")
+    return Problem(name, 0, "", f"{cause.rstrip('.')}. Its copy of {when} is used instead.")
+
+
+def _titled(name: str, title: str) -> str:
+    return f"{name} ({title})" if title else name
 
 
 def _hash(text: str) -> str:

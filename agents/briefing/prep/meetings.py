@@ -28,5 +28,5 @@ def prepare(facts: Facts, entries: list[Entry], reader: Reader, model: Model) ->
 
 
 def _needs_prep(event: Event) -> bool:
-    """Not the daily stand-up, nor the weekly swim or a birthday."""
-    return not event.is_daily and (bool(event.people) or not (event.all_day or event.is_weekly))
+    """Not the daily stand-up, nor the weekly swim, a birthday or someone else's meeting."""
+    return not (event.is_daily or event.calendar) and (bool(event.people) or not (event.all_day or event.is_weekly))

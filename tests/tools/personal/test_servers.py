@@ -4,10 +4,13 @@ import json
 import subprocess
 import sys
 from datetime import date
+from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 import requests
 
+from agents.briefing.declaration import DECLARATION
 from agents.runner.catalog import load_settings
 from daybreak.setup.questions import ask_for_inputs
 from tests.support.mail import PASSWORD, wait_for_port
@@ -88,7 +91,7 @@ def test_a_front_page_leads_to_the_server_but_not_to_another_host(radicale, cli,
     site.add("/dav/", "", 301, {"Location": radicale.plain.replace("127.0.0.1", "localhost")})
     _, warnings = briefing(cli, "--calendar", site.url.replace("//", "//ada@"))
     assert "points to localhost, which got no password" in warnings
-    assert [(visit.method, bool(visit.body)) for visit in site.requests] == [("PROPFIND", True)] * 3
+    assert [(visit.method, bool(visit.body)) for visit in site.requests] == [("PROPFIND", True)] * 4
 
 
 @pytest.fixture
@@ -133,3 +136,126 @@ def test_start_offers_both(radicale, todoist, cli, monkeypatch):
     monkeypatch.setattr("typer.prompt", lambda *_, **__: next(typed))
     ask_for_inputs(load_settings())
     assert briefing(cli) == (["Review", "Call Bo", "Mine"], "")
+
+
+def multistatus(*responses):
+    return (
+        207,
+        {},
+        f'<multistatus xmlns="DAV:" xmlns:c="urn:ietf:params:xml:ns:caldav">{"".join(responses)}</multistatus>',
+    )
+
+
+def response(href, properties="", status="200 OK"):
+    inner = f"<status>HTTP/1.1 {status}</status>"
+    inner = f"<propstat><prop>{properties}</prop>{inner}</propstat>" if properties else inner
+    return f"<response><href>{href}</href>{inner}</response>"
+
+
+def meeting(title, *lines):
+    data = ics("VEVENT", f"SUMMARY:{title}", f"DTSTART:{TODAY}T120000Z", f"DTEND:{TODAY}T130000Z", *lines).decode()
+    return response(f"/{title}.ics", f"<c:calendar-data>{data.replace('UID:1', f'UID:{title}')}</c:calendar-data>")
+
+
+@pytest.fixture
+def account(site, home, monkeypatch):
+    """Sets up a server with the calendars Boss and Mine, after RFC 4791. Boss gets the given properties and reply."""
+
+    def serve(properties="", reply=None, root="/"):
+        def calendar(name, more):
+            kind = f"<resourcetype><c:calendar/></resourcetype><displayname>{name}</displayname>"
+            return response(f"/home/{name}/", kind + more)
+
+        links = "<current-user-principal><href>/users/ada/</href></current-user-principal>"
+        links += "<c:calendar-home-set><href>/home/</href></c:calendar-home-set>"
+        mine = calendar("Mine", f"<owner><href>{site.url}/users/Ada</href></owner>")
+        site.add(root, lambda _: multistatus(response(root, links)))
+        site.add("/home/", lambda _: multistatus(calendar("Boss", properties), mine))
+        site.add("/home/Mine/", lambda _: multistatus(response("/home/Mine/", status="404 Not Found"), meeting("Mine")))
+        site.add("/home/Boss/", reply if callable(reply) else lambda _: reply or multistatus(meeting("Boss")))
+
+    monkeypatch.setenv("CALDAV_PASSWORD", PASSWORD)
+    (home / "daybreak.toml").write_text(f'me = "a@x.org"\n[briefing]\ncalendars = "{site.url.replace("//", "//ada@")}"')
+    return serve
+
+
+def written(cli):
+    return Path(cli("briefing", "--no-model", "--json").json["file"]).read_text()
+
+
+def push(report):
+    return DECLARATION.push(SimpleNamespace(data=report)).counts
+
+
+@pytest.mark.parametrize(
+    ("reply", "said"),
+    [
+        ((403, {}, "no"), "HTTP 403"),
+        ((200, {}, "<html>"), "did not answer as a CalDAV server"),
+        (multistatus(response("/home/Boss/1.ics", "<c:calendar-data/>", "404 Not Found")), "did not send 1 entry"),
+        (multistatus(response("/home/Boss/", status="507 Insufficient Storage")), "only a part of it"),
+    ],
+)
+def test_one_calendar_that_fails_is_named_and_costs_no_other(account, cli, reply, said):
+    account(reply=reply)
+    report = cli("briefing", "--no-model", "--json").json
+    assert [event["title"] for event in report["events"]] == ["Mine"] and "at least 1 event" in report["summary"]
+    assert "(Boss)" in report["warnings"][0] and said in report["warnings"][0] and not report["free"]
+    assert push(report).endswith("calendar not fully read, 1 event")
+    account()
+    assert briefing(cli) == (["Boss", "Mine"], "")
+    account(reply=reply)
+    for _ in range(2):
+        titles, warnings = briefing(cli)
+        assert titles == ["Boss", "Mine"] and "Its copy of 20" in warnings
+
+
+def test_entries_that_are_only_listed_are_asked_for_by_name(account, cli):
+    listed = response("/home/Boss/1.ics", "<getetag>1</getetag>")
+    account(reply=lambda visit: multistatus(meeting("Boss") if b"/home/Boss/1.ics" in visit.body else listed))
+    assert briefing(cli) == (["Boss", "Mine"], "")
+
+
+@pytest.mark.parametrize(
+    "mark",
+    [
+        "<owner><href>/users/boss/</href></owner>",
+        "<c:schedule-calendar-transp><c:transparent/></c:schedule-calendar-transp>",
+    ],
+)
+def test_a_shared_calendar_takes_no_time_unless_the_user_is_invited(account, cli, mark):
+    account(mark)
+    text = written(cli)
+    assert "Boss (in the calendar “Boss”)" in text and "CLASHES" not in text
+    account(mark, multistatus(meeting("Boss", "ATTENDEE;PARTSTAT=ACCEPTED:mailto:a@x.org")))
+    assert "CLASHES" in written(cli)
+
+
+@pytest.mark.parametrize("folder", ["", "/cloud"])
+@pytest.mark.parametrize("status", [200, 302, 404])
+def test_nextcloud_is_found_in_a_folder_and_behind_single_sign_on(account, site, cli, home, folder, status):
+    account(root=f"{folder}/remote.php/dav/")
+    site.add(folder or "/", "<html>", status, {"Location": site.url.replace("127.0.0.1", "localhost")})
+    assert briefing(cli, "--calendar", site.url.replace("//", "//ada@") + folder) == (["Boss", "Mine"], "")
+
+
+def test_a_mistyped_collection_does_not_give_the_whole_account(radicale, cli):
+    titles, warnings = briefing(cli, "--calendar", f"{radicale.url}/ada/wrok/")
+    assert not titles and "HTTP 404" in warnings
+
+
+def test_sources_that_were_never_read_do_not_look_quiet(radicale, todoist, cli, home, monkeypatch):
+    monkeypatch.setenv("CALDAV_PASSWORD", "not-the-password")
+    monkeypatch.setenv("TODOIST_API_TOKEN", "a-good-token")
+    todoist.add("/api/v1/projects", "down", 500)
+    report = cli("briefing", "--no-model", "--json", "--calendar", radicale.url, "--tasks", "todoist").json
+    assert push(report) == "tasks not fully read, calendar not fully read"
+    for text in (Path(report["file"]).read_text(), (home / "output/today.html").read_text()):
+        assert "Your tasks could not be read" in text and "could not be fully read" in " ".join(text.split())
+
+
+def test_mail_that_was_not_read_is_said_in_the_briefing(cli, closed_port, monkeypatch):
+    monkeypatch.setenv("IMAP_PASSWORD", PASSWORD)
+    cli("inbox", "--no-model", "--mail", f"imaps://ada@127.0.0.1:{closed_port}")
+    mail = " ".join(written(cli).partition("MAIL")[2].split())
+    assert "Not all of your mail was read" in mail and "could not be reached" in mail

@@ -5,6 +5,9 @@ from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from itertools import chain
 
+# A line before a calendar's text, with its name, where the server says that its events don't take the user's time.
+ASIDE_HEADER = "X-DAYBREAK-ASIDE"
+
 
 @dataclass(frozen=True, slots=True)
 class Event:
@@ -24,6 +27,7 @@ class Event:
     unanswered: bool = False
     every: float = 0  # for one of a series, the mean days between two
     moved: bool = False  # from its series' usual time
+    calendar: str = ""  # its calendar's name, where that is someone else's or takes no time; it is then not busy
 
     @property
     def last_day(self) -> date:
@@ -45,7 +49,10 @@ class Event:
 
 def merged(calendars: Iterable[list[Event]]) -> list[Event]:
     """In order of time. A meeting that stands in two calendars is one meeting."""
-    # The copy that comes last is kept: one that was not declined, and that knows most.
-    copies = sorted(chain(*calendars), key=lambda event: (not event.declined, len(event.people), bool(event.link)))
+    # The copy that comes last is kept: the user's own, one that was not declined, and that knows most.
+    copies = sorted(
+        chain(*calendars),
+        key=lambda event: (not event.calendar, not event.declined, len(event.people), bool(event.link)),
+    )
     unique = {(event.start, not event.all_day, event.end, event.title): event for event in copies}
     return [unique[key] for key in sorted(unique)]

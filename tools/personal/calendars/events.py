@@ -5,7 +5,7 @@ from collections.abc import Collection
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from typing import Any
 
-from tools.personal.calendars.event import Event
+from tools.personal.calendars.event import ASIDE_HEADER, Event
 from tools.personal.calendars.ical import CALL_PROPERTIES, READ_ERRORS, CalendarText, Entry
 from tools.personal.calendars.invitations import owners, read_invitation
 from tools.personal.calendars.links import join_link
@@ -27,7 +27,8 @@ def read_events(
     `me` holds the user's addresses. Without any, the calendar's owner is taken for the user.
     """
     calendar = CalendarText(text, name, zone)
-    me = {address.lower() for address in me} or owners(calendar)
+    aside = calendar.header.get(ASIDE_HEADER, "")
+    me = {address.lower() for address in me} or (set() if aside else owners(calendar))
     earliest, latest = first - _ZONE_MARGIN, last + _ZONE_MARGIN
     span = datetime.combine(earliest, time.min, zone), datetime.combine(latest, time.min, zone)
     stamps = f"{earliest:%Y%m%d}", f"{latest:%Y%m%d}"
@@ -39,7 +40,7 @@ def read_events(
             for series in _separate(calendar.parse(entries)):
                 repeating = any(name in part for part in series for name in ("RRULE", "RDATE", "RECURRENCE-ID"))
                 found = [repeat for repeat in calendar.repeats(series).between(*span) if not _is_cancelled(repeat)]
-                events += [_event(repeat, repeating, _interval(series), zone, me) for repeat in found]
+                events += [_event(repeat, repeating, _interval(series), zone, me, aside) for repeat in found]
         except READ_ERRORS as error:
             cause = "it has no start" if isinstance(error, KeyError) else error
             calendar.problems.append(Problem(name, entries[0].line, entries[0].title, f"left out, as {cause}"))
@@ -92,7 +93,7 @@ def _is_busy(component: Any) -> bool:
     return not marks & {"TRANSPARENT", "FREE"}
 
 
-def _event(component: Any, repeating: bool, every: float, zone: tzinfo, me: Collection[str]) -> Event:
+def _event(component: Any, repeating: bool, every: float, zone: tzinfo, me: Collection[str], aside: str) -> Event:
     start, end = component["DTSTART"].dt, component["DTEND"].dt
     marked_all_day = str(component.get("X-MICROSOFT-CDO-ALLDAYEVENT", "")).upper() == "TRUE"
     all_day = not isinstance(start, datetime) or (marked_all_day and start.time() == time.min)
@@ -109,6 +110,7 @@ def _event(component: Any, repeating: bool, every: float, zone: tzinfo, me: Coll
     renamed = title.startswith(("Declined: ", "Abgelehnt: ", "Refusé : ")) and not _is_busy(component)
     declined = renamed or invitation.answer in ("DECLINED", "DELEGATED")
     unanswered = invitation.answer == "NEEDS-ACTION"
+    aside = "" if invitation.answer else aside  # The user is invited, whoever keeps the calendar.
     marks = {invitation.answer, *(_text(component, name).upper() for name in ("STATUS", "X-MICROSOFT-CDO-BUSYSTATUS"))}
     return Event(
         title.partition(": ")[2] if renamed else title,
@@ -116,7 +118,7 @@ def _event(component: Any, repeating: bool, every: float, zone: tzinfo, me: Coll
         end,
         all_day,
         location,
-        busy=_is_busy(component) and not declined,
+        busy=_is_busy(component) and not declined and not aside,
         tentative="TENTATIVE" in marks and not unanswered,
         key=f"{key} {component['RECURRENCE-ID'].dt:%Y%m%d}" if repeating else key,
         people=invitation.people,
@@ -129,6 +131,7 @@ def _event(component: Any, repeating: bool, every: float, zone: tzinfo, me: Coll
         unanswered=unanswered,
         every=every,
         moved=repeating and component["RECURRENCE-ID"].dt != component["DTSTART"].dt,
+        calendar=aside,
     )
 
 

@@ -1,6 +1,7 @@
-"""Connects to an IMAP server and logs in."""
+"""Connects to an IMAP server and logs in, with a password or a token."""
 
 import os
+import re
 import ssl
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -10,53 +11,83 @@ from imapclient import IMAPClient
 from imapclient.exceptions import LoginError
 
 from memory.errors import DaybreakError
+from memory.secrets import HIDDEN
 from tools.env import is_loopback, local_only
 from tools.outbound import CERTIFICATES, prepare_connections
-from tools.personal.logins import Login
-from tools.personal.mail.providers import NO_OUTLOOK, is_outlook
+from tools.personal.logins import Login, Secret
+from tools.text import one_line, shorten
 
 TIMEOUT_SECONDS = 30
+# RFC 5530's codes for a refusal that another password would not mend.
+_NOT_THE_SECRET = re.compile(r"\[(?:UNAVAILABLE|INUSE|LIMIT|SERVERBUG|CONTACTADMIN|PRIVACYREQUIRED|OVERQUOTA)\]", re.I)
 
 
 @contextmanager
-def logged_in(login: Login, *, starttls: bool, password: str = "") -> Iterator[IMAPClient]:
+def logged_in(login: Login, *, starttls: bool, secret: Secret | None = None) -> Iterator[IMAPClient]:
     is_local = is_loopback(f"//[{login.host}]" if ":" in login.host else f"//{login.host}")
-    if is_outlook(login.host):
-        raise DaybreakError(NO_OUTLOOK)
     if local_only() and not is_local:
         raise DaybreakError(f"{login.host} was not contacted, because LOCAL_ONLY is set.")
-    password = password or login.password()
+    secret = secret or login.secret()
     prepare_connections()
     client = None
     try:
-        context = ssl.create_default_context(cafile=_own_certificates())
+        context = _tls_context(verifies=not is_local)
         client = IMAPClient(login.host, login.port, ssl=not starttls, ssl_context=context, timeout=TIMEOUT_SECONDS)
         client.normalise_times = False
         if starttls and client.has_capability("STARTTLS"):
             client.starttls(context)
         elif starttls and not is_local:
-            raise DaybreakError(f"{login.host} offers no encryption, so no password was sent. Use imaps://.")
-        (client.login if f"{login.user}{password}".isascii() else client.plain_login)(login.user, password)
+            raise DaybreakError(f"{login.host} offers no encryption, so no {secret.kind} was sent. Use imaps://.")
+        _log_in(client, login.user, secret)
         yield client
     except LoginError as error:
-        raise (_dropped(login) if isinstance(error.__context__, IMAP4.abort) else login.refusal()) from None
+        if isinstance(error.__context__, IMAP4.abort):
+            raise _dropped(login) from None
+        said = _servers_words(error, secret)
+        cause = f"{login.host} takes no login just now." if _NOT_THE_SECRET.search(said) else login.refusal(secret)
+        raise DaybreakError(f"{cause} It said: “{said}”.") from None
     except ssl.SSLCertVerificationError as error:
         raise DaybreakError(
-            f"The certificate of {login.host} is not trusted ({error.verify_message}), so no password was sent. "
+            f"The certificate of {login.host} is not trusted ({error.verify_message}), so no {secret.kind} was sent. "
             "For a server of your own, name its certificate as SSL_CERT_FILE in .env."
         ) from None
     except (OSError, IMAP4.abort, UnicodeError) as error:
         raise (_dropped(login) if client else _unreachable(login, error)) from None
     except (IMAP4.error, ValueError) as error:
-        raise DaybreakError(f"{login.host} answered with an error ({str(error)[:120]}). Try again later.") from None
+        said = _servers_words(error, secret)
+        raise DaybreakError(f"{login.host} answered with an error ({said}). Try again later.") from None
     finally:
         if client:
             with suppress(OSError, IMAP4.error):
                 client.shutdown()
 
 
-def _own_certificates() -> str | None:
-    return next(filter(os.path.isfile, (os.environ.get(name, "") for name in CERTIFICATES)), None)
+def _log_in(client: IMAPClient, user: str, secret: Secret) -> None:
+    if secret.is_token:
+        # A refusal comes as a second challenge, which wants an empty answer.
+        answers = iter([f"user={user}\1auth=Bearer {secret.value}\1\1"])
+        client.sasl_login("XOAUTH2", lambda _challenge: next(answers, ""))
+    elif f"{user}{secret.value}".isascii():
+        client.login(user, secret.value)
+    else:
+        client.plain_login(user, secret.value)
+
+
+def _tls_context(*, verifies: bool) -> ssl.SSLContext:
+    """A server on this machine may go without encryption, so its certificate, such as Proton Bridge's, may be any."""
+    certificates = next(filter(os.path.isfile, (os.environ.get(name, "") for name in CERTIFICATES)), None)
+    context = ssl.create_default_context(cafile=certificates)
+    if not verifies:
+        context.check_hostname = False
+        context.verify_mode = ssl.CERT_NONE
+    return context
+
+
+def _servers_words(error: Exception, secret: Secret) -> str:
+    """A server may repeat what it was sent, which is the secret, with backslashes or in base64."""
+    words = re.sub(r"(?s)^b(['\"])(.*)\1$", r"\2", str(error)).replace("\\", "")
+    words = words.replace(secret.value.replace("\\", "") or "\\", HIDDEN)
+    return shorten(one_line(re.sub(r"(?<![\w./])[A-Za-z0-9+/]{24,}=*", HIDDEN, words)), 200).rstrip(".")
 
 
 def _dropped(login: Login) -> DaybreakError:

@@ -3,11 +3,9 @@
 import re
 from typing import NamedTuple
 
-NO_OUTLOOK = (
-    "Outlook, Hotmail and Microsoft 365 need OAuth, which Daybreak does not support. "
-    "Let Thunderbird keep the account on this machine, and name its folder instead."
-)
-_OUTLOOK = re.compile(r"(?:.+\.)?(?:outlook|hotmail|live|msn|office365)\.(?:[a-z]{2,3}|com?\.[a-z]{2})")
+OUTLOOK_IMAP = "outlook.office365.com"
+GOOGLE_CALDAV = "apidata.googleusercontent.com"
+_OUTLOOK = re.compile(r"(?:.+\.)?(?:outlook|hotmail|live|msn|office|office365)\.(?:[a-z]{2,3}|com?\.[a-z]{2})")
 
 
 class Provider(NamedTuple):
@@ -23,6 +21,7 @@ _PROVIDERS = (
         "gmail.com googlemail.com",
         "imap.gmail.com",
         "https://myaccount.google.com/apppasswords, once 2-Step Verification is on",
+        GOOGLE_CALDAV,
     ),
     Provider(
         "icloud.com me.com mac.com",
@@ -36,17 +35,33 @@ _PROVIDERS = (
         "Fastmail's settings, under Privacy & Security, Manage app passwords",
         "caldav.fastmail.com",
     ),
-    Provider("yahoo.com yahoo.co.uk ymail.com", "imap.mail.yahoo.com", "Yahoo's Account Security page"),
+    Provider(
+        "yahoo.com yahoo.co.uk ymail.com",
+        "imap.mail.yahoo.com",
+        "Yahoo's Account Security page",
+        "caldav.calendar.yahoo.com",
+    ),
     Provider("aol.com", "imap.aol.com", "AOL's Account Security page"),
-    Provider("gmx.de gmx.net gmx.at gmx.ch", "imap.gmx.net", "GMX's security settings; switch IMAP on there too"),
+    Provider(
+        "gmx.de gmx.net gmx.at gmx.ch",
+        "imap.gmx.net",
+        "GMX's security settings; switch IMAP on there too",
+        "caldav.gmx.net",
+    ),
     Provider("web.de", "imap.web.de", "WEB.DE's security settings; switch IMAP on there too"),
 )
 
 
 def provider_of(domain_or_host: str) -> Provider | None:
     name = domain_or_host.lower()
-    return next((one for one in _PROVIDERS if name in (*one.domains.split(), one.imap, one.caldav or None)), None)
+    matches = (known for known in _PROVIDERS if name in (*known.domains.split(), known.imap, known.caldav or None))
+    return next(matches, None)
 
 
 def is_outlook(domain_or_host: str) -> bool:
     return bool(_OUTLOOK.fullmatch(domain_or_host.lower()))
+
+
+def takes_only_tokens(host: str) -> bool:
+    """Whether the server refuses every password, app passwords too."""
+    return is_outlook(host) or host.lower() == GOOGLE_CALDAV
