@@ -54,7 +54,7 @@ class _OdtReader:
         self._levels: dict[str | None, dict[int, Level]] = {}  # by list style; None is that of the headings
         self._values: dict[str, str] = {}  # of a form's controls
         self._outline = ListCounter()
-        self._lists: dict[str, ListCounter] = {}  # by their id, and the last one of each style
+        self._lists: dict[str, ListCounter] = {}  # by id; the latest of each style, and under "" of all
 
     def learn(self, root: Element) -> None:
         """Note the styles, and the values of a form, for the text that refers to them."""
@@ -142,8 +142,10 @@ class _OdtReader:
             style = about.get("style-name") or self._style(first, "list-style-name") or ""
             earlier = about.get("continue-list") or about.get("list-id")
             earlier = earlier or (style if about.get("continue-numbering") == "true" else None)
-            counter = self._lists.get(earlier or "") or ListCounter()
-            self._lists |= dict.fromkeys(filter(None, [style, about.get("id"), about.get("list-id")]), counter)
+            # Writer may name a list to go on from, and leave that id out of it.
+            latest = self._lists.get("") if "continue-list" in about else None
+            counter = (self._lists.get(earlier, latest) if earlier else None) or ListCounter()
+            self._lists |= dict.fromkeys(["", style, about.get("id", ""), about.get("list-id", "")], counter)
             current = _List(style, counter, int(about.get("level", 1)) - 1)
         html = []
         for item in element if is_list else [element]:

@@ -14,6 +14,7 @@ from tools.tables import MAX_BYTES
 Element: TypeAlias = Any  # lxml has no types
 TICKED, UNTICKED = "☒", "☐"
 LONGEST_HEADING_CHARACTERS = 150
+_WINGDINGS = str.maketrans("\uf0fe\uf0fd\uf0a8\uf0fc", f"{TICKED}{TICKED}{UNTICKED}✓")
 _SENTENCE_END = re.compile(r"[.;,。]\s*$")
 
 
@@ -56,7 +57,7 @@ def tick(is_ticked: bool) -> str:
 
 def paragraph_html(label: str, text: str, *, is_heading: bool) -> str:
     """A paragraph with its number. Contracts give whole clauses a heading's style, and those stay paragraphs."""
-    if not (text := text.strip()):
+    if not (text := text.strip().translate(_WINGDINGS)):
         return ""
     html = escape(f"{label} {text}".lstrip(), quote=False)
     if is_heading and len(text) <= LONGEST_HEADING_CHARACTERS and not _SENTENCE_END.search(text):

@@ -15,11 +15,12 @@ from rapidfuzz.distance import OSA
 from memory import documents
 from memory.documents import IndexedFile, StoredPassage
 from tools.evidence.passages import Document, Passage
-from tools.evidence.ranking import CANDIDATES
+from tools.evidence.ranking import CANDIDATES, by_words
 from tools.evidence.terms import terms
 from tools.model.errors import ModelError
 from tools.outputs import is_own_output
 from tools.personal.documents.access import AllowedFiles, real
+from tools.personal.documents.clauses import cited_number, clauses_numbered
 from tools.personal.documents.indexing import VECTOR_TYPE, index_meaning, index_words
 from tools.personal.documents.reading import SUFFIXES
 from tools.personal.folders import visible_files
@@ -29,6 +30,7 @@ from tools.text import one_line, printable
 GATHERED = CANDIDATES // 2  # by words, and as many by meaning, so that the ranker reads them all
 MOST_TERMS = 40
 MOST_NAMED = 5
+MOST_FILES_FOR_A_CLAUSE = 20
 SHORTEST_TYPO = 6  # Shorter words are often one slip from another.
 INDEXING_SECONDS = 60  # for one request
 _DAY = re.compile(r"(?<!\d)((?:19|20)\d\d)[-_.]?([01]\d)[-_.]?([0-3]\d)(?!\d)")
@@ -45,10 +47,10 @@ class DocumentIndex:
     @cached_property
     def documents(self) -> list[IndexedFile]:
         """Those inside the roots, with their words indexed as the files are now."""
-        named, output = set(map(real, self.roots)), real(self._run.settings.output_dir)
+        named = set(map(real, self.roots))
         files = [file for file in self._files if _is_storable(file)]
         # Daybreak's own reports are no evidence, unless the user points at one.
-        theirs = [file for file in files if file in named or not (file.is_relative_to(output) and is_own_output(file))]
+        theirs = [file for file in files if file in named or not is_own_output(file)]
         return index_words(self._run, theirs)
 
     def problems(self) -> list[str]:
@@ -95,6 +97,17 @@ class DocumentIndex:
         with suppress(ModelError):
             ids += self._nearest(question) if among else []
         return documents.passages(sorted(set(ids)))
+
+    def cited_clauses(self, question: str) -> list[Passage]:
+        """The clauses with the number that the question cites, those that share most words with it first."""
+        if not (number := cited_number(question)):
+            return []
+        matching = documents.matching(terms(question)[:MOST_TERMS], self._ids(question), GATHERED, rows=False)
+        paths = [passage.path for passage in documents.passages(matching)]
+        paths += [document.path for document in self.named_in(question) or self.documents]
+        likeliest = list(dict.fromkeys(paths))[:MOST_FILES_FOR_A_CLAUSE]
+        found = [clause for path in likeliest for clause in clauses_numbered(number, documents.of_file(path))]
+        return list(by_words(question, as_passages(found)))[:MOST_NAMED]
 
     def by_meaning(self, question: str) -> list[StoredPassage]:
         """The prose that is nearest in meaning, nearest first. Empty without an embedding model."""
