@@ -81,18 +81,19 @@ class Changes:
                 now["cancelled" if task.cancelled else "done"][task.title] += 1
             else:
                 now["open"].setdefault(task.title, []).append(task.due and str(task.due))
+        now["uncounted"] = {title: count for title, count in source.uncounted.items() if title in now["open"]}
         if not (earlier := self._advance(_portable(f"tasks {source.path}"), now)):
             return
         before = earlier[1]
         hidden = {task.title for task in source.tasks if task.hold == "hidden"}
         for title in before["open"] | now["open"]:
             if title not in hidden and before["open"].get(title) != now["open"].get(title):
-                self.found += self._changes_of(title, before, now)
+                self.found += self._changes_of(title, before, now, source.uncounted[title])
         if source.problems:  # What could not be read today is presumed to be as it was.
             closed = now["done"] | now["cancelled"]
             now["open"] = {title: dues for title, dues in before["open"].items() if title not in closed} | now["open"]
 
-    def _changes_of(self, title: str, before: Snapshot, now: Snapshot) -> list[Change]:
+    def _changes_of(self, title: str, before: Snapshot, now: Snapshot, uncounted: int) -> list[Change]:
         """Titles repeat, as a recurring task is ticked and written anew, so tasks of one title are counted."""
         was, remains = Counter(before["open"].get(title, [])), Counter(now["open"].get(title, []))
         gone, came = list((was - remains).elements()), list((remains - was).elements())
@@ -107,7 +108,9 @@ class Changes:
                 when = f"(now due {day_name(date.fromisoformat(new), self._today)})" if new else "(no date now)"
                 changes.append(Change(kind="rescheduled", title=title, detail=when))
         if now["whole"]:
-            changes += [Change(kind="removed", title=title) for _ in gone[len(came) :]]
+            # What is still written down, but is now left out or has a later copy, was not removed.
+            newly_uncounted = max(uncounted - before.get("uncounted", {}).get(title, 0), 0)
+            changes += [Change(kind="removed", title=title) for _ in gone[len(came) + newly_uncounted :]]
         return changes + [Change(kind="new", title=title) for _ in came[len(gone) :]]
 
     def _compare_events(self, calendar: CalendarSource) -> None:

@@ -4,9 +4,11 @@ import re
 from calendar import day_abbr, day_name
 from contextlib import suppress
 from datetime import date
-from pathlib import PurePath
+from functools import lru_cache
+from pathlib import Path, PurePath
 
 from tools.dates import TYPED_DATE, WEEKDAYS, DateError, DateOrder, parse_date
+from tools.personal.notes.obsidian import daily_note_format
 from tools.text import fold
 
 _IN_DIGITS = re.compile(r"(?<!\d)((?:19|20)\d\d)([-_. /]?)([01]\d)\2([0-3]\d)(?:T?\d{4}(?:\d\d)?)?(?!\d)")
@@ -14,6 +16,13 @@ _TYPED = re.compile(rf"(?<!\w){TYPED_DATE}")
 _YEARLESS = re.compile(r"(?<!\w)(?=(\d\d?(?:st|nd|rd|th|\.)? [^\W\d_]{3,10}|[^\W\d_]{3,10} \d\d?(?:st|nd|rd|th)?)\b)")
 _CLOCK = re.compile(r"\d\d?:\d\d(?:[-–]\d\d?:\d\d)?")
 _WEEKDAYS_WRITTEN = {name.lower() for name in (*day_name, *day_abbr)}
+# What the apps and their guides call daily notes and their folder.
+DIARY = re.compile(
+    r"[\W\d_]*(?:(?:daily|dailies|days|journals?|diary|log|periodic)(?:\W?notes?)?|notes?)?", re.IGNORECASE
+)
+_MOMENT_TOKEN = re.compile(r"\[([^\]]*)\]|Do|([A-Za-z])\2*|.")
+_MOMENT_PATTERNS = {"YYYY": r"\d{4}", "YY": r"\d\d", "MM": r"\d\d", "DD": r"\d\d", "M": r"\d\d?", "D": r"\d\d?"}
+_MOST_MOMENT_TOKENS = 40
 _AROUND = " ,.:;-–—_|·<>[]()"
 
 
@@ -36,7 +45,50 @@ def day_of_daily_note(path: PurePath, order: DateOrder | None) -> date | None:
     """For a file whose name is a day and nothing else, also one spread over folders as 2027/03/17."""
     name = "-".join([*path.parts[-3:-1], path.stem]) if len(path.stem) <= 2 else path.stem
     rest, day = split_day(name, order)
-    return None if rest or re.search(r"\d{9}", name) else day
+    is_plain = not rest or (rest[0].isalpha() and rest[-1].isalpha() and DIARY.fullmatch(rest))
+    return day if is_plain and not re.search(r"\d{9}", name) else None
+
+
+def day_of_note(path: Path, order: DateOrder | None) -> date | None:
+    """The day of a daily note, also of one whose name only its vault's settings explain."""
+    if not re.search(r"\d", path.stem):
+        return None
+    return _day_by_format(path, daily_note_format(path.parent)) or day_of_daily_note(path, order)
+
+
+def is_period(name: str) -> bool:
+    """Whether a name is that of a year, a month, a week or a day, as "2026", "03-March" and "W10" are."""
+    words = re.findall(r"[^\W\d_]+", name)
+    return bool(re.search(r"\d", name) or len(name) > 2) and all(map(_is_calendar_word, words))
+
+
+@lru_cache(maxsize=256)
+def _is_calendar_word(word: str) -> bool:
+    if word.lower() in ("q", "w", "kw", "week") or fold(word) in WEEKDAYS:
+        return True
+    with suppress(DateError):
+        return bool(parse_date(f"1 {word} 2000", None))
+    return False
+
+
+def _day_by_format(path: Path, moment: str) -> date | None:
+    tokens = list(_MOMENT_TOKEN.finditer(moment))[:_MOST_MOMENT_TOKENS]
+    name = "/".join(path.with_suffix("").parts[-1 - moment.count("/") :])
+    if not (match := re.fullmatch("".join(f"({_moment_pattern(token)})" for token in tokens), name)):
+        return None
+    parts = {token[0][0]: text for token, text in zip(tokens, match.groups(), strict=True)}
+    with suppress(DateError, KeyError):
+        day, month, year = re.sub(r"\D", "", parts["D"]), parts["M"], f"20{parts['Y']}"[-4:]
+        return parse_date(f"{year}-{month}-{day}" if month.isdigit() else f"{day} {month} {year}", None)
+    return None
+
+
+def _moment_pattern(token: re.Match[str]) -> str:
+    if token[0] == "Do":
+        return r"\d\d?+[^\W\d_]*+\.?"
+    if token[2]:
+        return _MOMENT_PATTERNS.get(token[0], r"[^\W\d_]++\.?|\d++")
+    return re.escape(token[0] if token[1] is None else token[1])
 
 
 def _without(text: str, start: int, end: int) -> str:

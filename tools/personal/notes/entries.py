@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from tools.dates import DateOrder
 from tools.evidence.terms import terms
-from tools.personal.notes.days import day_of_daily_note, split_day
+from tools.personal.notes.days import DIARY, day_of_daily_note, split_day
 from tools.personal.notes.markup import without_markup
 from tools.personal.notes.outline import BULLET, Part, front_matter_lines, outline
 from tools.text import one_line, shorten
@@ -28,10 +28,6 @@ _TASK = re.compile(r"\[.?\] |(?:TODO|DONE|LATER|NOW|DOING|WAITING) ")
 _LABEL = re.compile(r"^\W*[^\W\d][\w -]{0,20}[*_]*::?[*_]*(?: |$)|^with ", re.IGNORECASE)
 _PROSE = re.compile(r"[^.:(]{0,60}? [a-z]{2,} [a-z]{2,} [a-z]{2,}(?![^:]{0,12}:)")
 _BETWEEN_NAMES = re.compile(r"[,;&+/·]| (?:and|und|et|en|y|e) ")
-# What the apps and their guides call the folder of daily notes.
-_DIARY = re.compile(
-    r"[\W\d_]*(?:(?:daily|dailies|days|journals?|diary|log|periodic)(?:\W?notes?)?|notes?)?", re.IGNORECASE
-)
 _LAST_TAGS = re.compile(r"(?: #[^\W\d][\w/-]*)+$")
 _OPENING_LINES = 8
 _DEEPEST = 12
@@ -100,13 +96,13 @@ class _Note:
         if daily := day_of_daily_note(self.path, self.order):
             yield from self._of_a_day(top, daily, depth=0)
             # Its folder may say what it is about, as in Clients/Acme/2027-03-10.md.
-            if headed or not _DIARY.fullmatch(self.path.parent.name):
+            if headed or not DIARY.fullmatch(self.path.parent.name):
                 yield self._entry(headed or self.path.parent.name, daily, top, opening)
             return
         title = headed if named.lower() in headed.lower() else named
         if headed.lower() not in title.lower():
             title = f"{named}: {headed}"
-        context = "" if _DIARY.fullmatch(title) or title.lower() == "meetings" else title
+        context = "" if DIARY.fullmatch(title) or title.lower() == "meetings" else title
         dated = [entry for part in top.parts for entry in self._dated(part, context, depth=0)]
         day = day or self._stated_day(opening, is_log=bool(dated)) or headed_day
         yield from [self._entry(title, day, top, opening)] if day or not dated else dated

@@ -2,7 +2,8 @@
 
 import json
 from contextlib import suppress
-from functools import cache, lru_cache
+from functools import cache, lru_cache, reduce
+from operator import getitem
 from pathlib import Path
 from urllib.parse import quote
 
@@ -30,14 +31,20 @@ def global_filter(folder: Path) -> str:
     return _setting(folder, "plugins/obsidian-tasks-plugin/data.json", "globalFilter")
 
 
+def daily_note_format(folder: Path) -> str:
+    """How the vault names its daily notes, in the notation of Moment.js, such as "DD-MM-YYYY"."""
+    periodic = _setting(folder, "plugins/periodic-notes/data.json", "daily", "format")
+    return periodic or _setting(folder, "daily-notes.json", "format")
+
+
 def template_folders(folder: Path) -> list[Path]:
     places = [("templates.json", "folder"), ("plugins/templater-obsidian/data.json", "templates_folder")]
     names = [_setting(folder, *place).strip("/") for place in places]
     return [vault / name for name in names if name and (vault := vault_of(folder))]
 
 
-def _setting(folder: Path, file: str, key: str) -> str:
+def _setting(folder: Path, file: str, *keys: str) -> str:
     if vault := vault_of(folder):
         with suppress(OSError, ValueError, LookupError, TypeError):
-            return str(json.loads((vault / ".obsidian" / file).read_bytes())[key] or "")
+            return str(reduce(getitem, keys, json.loads((vault / ".obsidian" / file).read_bytes())) or "")
     return ""

@@ -66,3 +66,13 @@ def headings_above(root: Part) -> dict[int, list[str]]:
         above |= {part.start: chain for part in parent.parts}
         waiting += parent.parts
     return above
+
+
+def parent_bullets(root: Part) -> dict[int, Part]:
+    """For the line of each indented bullet, the bullet that it stands under."""
+    parents, waiting = {}, [root]
+    while waiting:
+        parent = waiting.pop()
+        parents |= {part.start: parent for part in parent.parts if parent.is_bullet}
+        waiting += parent.parts
+    return parents

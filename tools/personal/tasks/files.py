@@ -10,8 +10,9 @@ from pathlib import Path
 from tools.outputs import is_own_output
 from tools.personal.folders import original_of, visible_paths
 from tools.personal.notes.entries import Entry
-from tools.personal.notes.obsidian import global_filter
+from tools.personal.notes.obsidian import daily_note_format, global_filter
 from tools.personal.problems import Problem, shown_path
+from tools.personal.tasks.carried import without_old_copies
 from tools.personal.tasks.exclusions import Exclusions
 from tools.personal.tasks.formats import SUFFIXES, read_file
 from tools.personal.tasks.readings import KeptReadings, Reading
@@ -28,6 +29,7 @@ class TaskSource:
     notes: list[str] = field(default_factory=list)
     entries: list[Entry] = field(default_factory=list)
     left_out: Counter[str] = field(default_factory=Counter)  # the open tasks in each excluded folder or file
+    uncounted: Counter[str] = field(default_factory=Counter)  # the titles that stand open somewhere but don't count
     files_read: int = 0
 
     def take(self, reading: Reading) -> None:
@@ -36,6 +38,10 @@ class TaskSource:
         self.problems += reading.problems
         self.notes += reading.notes
         self.entries += reading.entries
+        self.uncounted.update(reading.uncounted)
+
+    def pass_over(self, tasks: list[Task]) -> None:
+        self.uncounted.update(task.title for task in tasks if not task.closed)
 
 
 def read_sources(paths: list[Path], reader: Reader, exclude: Sequence[str] | None = None) -> list[TaskSource]:
@@ -48,6 +54,8 @@ def read_sources(paths: list[Path], reader: Reader, exclude: Sequence[str] | Non
             _read_folder(source, reader, Exclusions(source.path, exclude), seen)
         elif _is_first_visit(str(source.path), _status(str(source.path)), seen):
             source.take(read_file(source.path, reader, named=True))
+        source.tasks, old_copies = without_old_copies(source.tasks, reader.today)
+        source.pass_over(old_copies)
         _mark_blocked(source.tasks)
     return sources
 
@@ -58,7 +66,7 @@ def _read_folder(source: TaskSource, reader: Reader, exclusions: Exclusions, see
 
     # Paths stay text here: for a large vault, making Path objects would cost more than all the rest.
     kept, root_length = KeptReadings(source.path, reader), len(str(source.path).rstrip(os.sep)) + 1
-    filter_in = cache(lambda folder: global_filter(source.path / folder))
+    settings_in = cache(lambda folder: (global_filter(source.path / folder), daily_note_format(source.path / folder)))
     is_shared = False
     for path in visible_paths(source.path, refuse):
         if not path.lower().endswith(SUFFIXES):
@@ -71,10 +79,12 @@ def _read_folder(source: TaskSource, reader: Reader, exclusions: Exclusions, see
             is_shared = True
             continue
         read = partial(_read_found, path, reader, in_root=not folder)
-        reading = kept.get(path, status, f"{bool(folder)} {filter_in(folder)}", read) if status else read()
+        reading = kept.get(path, status, f"{bool(folder)} {settings_in(folder)}", read) if status else read()
         if excluded:
             source.left_out[excluded] += sum(not task.closed for task in reading.tasks)
+            source.pass_over(reading.tasks)
         elif (reading.is_list or reading.entries) and (original := original_of(path)):
+            source.pass_over(reading.tasks)
             if not all(task.closed for task in reading.tasks):
                 copy = shown_path(Path(path))
                 source.notes.append(f"{copy} is left out as a copy of {original.name}; merge or rename it")

@@ -8,7 +8,7 @@ from pathlib import Path
 from memory.errors import DaybreakError
 from tools.files import read_limited
 from tools.outputs import without_own_lines
-from tools.personal.notes.days import day_of_daily_note
+from tools.personal.notes.days import day_of_note
 from tools.personal.notes.entries import entries_of
 from tools.personal.notes.obsidian import global_filter
 from tools.personal.problems import Problem, shown_path
@@ -36,7 +36,7 @@ def read_file(path: Path, reader: Reader, *, named: bool, in_root: bool = True) 
     file = TaskFile(str(path), shown_path(path), reader, reader.today)
     with suppress(OSError):  # reading names the cause
         file.saved_on = datetime.fromtimestamp(path.stat().st_mtime, reader.zone).date()
-    file.day = day_of_daily_note(path, reader.date_order)
+    file.day = day_of_note(path, reader.date_order)
     file.project = path.stem if names_a_project(path.stem) else "" if in_root else path.parent.name
     file.hold = "waiting" if is_on_hold(path.stem) else ""
     expected = named or bool(_NAMED_AS_TASKS.search(path.stem))
@@ -54,7 +54,9 @@ def read_file(path: Path, reader: Reader, *, named: bool, in_root: bool = True) 
     if file.undated_repeats:
         repeats = shorten(", ".join(file.undated_repeats), 1000)
         file.notes.append(f"{file.name} does not show when these repeat, so they may be due: {repeats}")
-    return Reading(is_list, file.tasks, file.problems, file.notes, entries, file.reads_the_same_tomorrow)
+    return Reading(
+        is_list, file.tasks, file.problems, file.notes, entries, file.uncounted, file.reads_the_same_tomorrow
+    )
 
 
 def note_text(path: Path) -> str:

@@ -2,17 +2,18 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache
 from itertools import takewhile
 from typing import Any
 
 from tools.dates import TYPED_DATE, settle_order
 from tools.personal.notes.markup import without_comments, without_markup
-from tools.personal.notes.outline import Part, headings_above, outline
+from tools.personal.notes.outline import Part, headings_above, outline, parent_bullets
 from tools.personal.tasks.phrases import undated_repeat
 from tools.personal.tasks.places import placed
 from tools.personal.tasks.priorities import UNMARKED, Priority, lettered, read_priority
-from tools.personal.tasks.task import NO_PLAN, Plan, TaskFile
+from tools.personal.tasks.task import Plan, TaskFile
 from tools.personal.tasks.titles import without_tags
 from tools.personal.tasks.vocabulary import KEYWORDS, is_on_hold, named_state
 
@@ -23,7 +24,8 @@ _PLANNING = re.compile(r"\s*+(?:(?:DEADLINE|SCHEDULED): ?<[^<>]*> ?)+")
 _KANBAN = re.compile(r"\s*---[ \t]*\n(?:(?!---).*\n)*?kanban-plugin:")
 _KANBAN_ARCHIVE = re.compile(r"^\*\*\*\s*\n## |^(?:---|\* \* \*|___)\s*\n## Archive? *$", re.MULTILINE)
 _KANBAN_DATE = re.compile(r"(?<!@)@(?:\{[^{}]*\}|\[\[[^\[\]]*\]\])")
-_OPEN = ("open", "waiting")
+_OPEN = ("open", "waiting", "moved")
+_STATES = {**dict.fromkeys("xX✓✔", "done"), "-": "cancelled", **dict.fromkeys("<>→←»➡↪", "moved")}
 _FENCE = re.compile("```|~~~")
 _INVISIBLE = re.compile("[\ufe0e\ufe0f\u200b]")
 _SIGNS = "📅📆🗓⏳⌛🛫➕✅❌🔁🆔⛔🏁🔺⏫🔼🔽⏬⏰"
@@ -82,17 +84,27 @@ def read_markdown(text: str, file: TaskFile, required: str) -> None:
     items = list(_items(lines, is_board, "" if is_board else required))
     days = [day for *_, body in items for day in (_split_due(body)[1], _found(_SCHEDULED, body), _found(_STARTS, body))]
     file.order = settle_order(days, file.reader.date_order)
+    parents, titles = parent_bullets(root), {}
     for line, state, whole in items:
         body, due = _split_due(whole)
-        words = without_markup(_FIELDS.sub(" ", _LETTER.sub("", _PRIORITY.sub(" ", body))))
-        plan = NO_PLAN
-        if state in _OPEN:
-            plan = placed(_plan(whole, file, is_due=bool(due), waits=state == "waiting"), above.get(line - 1, []), file)
-        title = without_tags(words, _TAG).rstrip(" ,—–-")
-        file.add(line, title, due, _priority(body), "open" if state in _OPEN else state, plan)
+        titles[line - 1] = _title(body)
+        plan = _plan(whole, state, file, is_due=bool(due)) if state in _OPEN else Plan()
+        if parent := parents.get(line - 1):
+            plan = replace(plan, parent=titles.get(parent.start) or without_markup(parent.heading[:200]))
+        plan = placed(plan, above.get(line - 1, []), file)
+        file.add(line, titles[line - 1], due, _priority(body), "open" if state in _OPEN else state, plan)
+    if required or is_board or "template::" in text:
+        every = _items(_INVISIBLE.sub("", text).split("\n"), False, "")
+        hidden = [whole for line, state, whole in every if state in _OPEN and line - 1 not in titles]
+        file.uncounted += [_title(_split_due(whole)[0]) for whole in hidden]
 
 
-def _plan(body: str, file: TaskFile, *, is_due: bool, waits: bool) -> Plan:
+def _title(body: str) -> str:
+    words = without_markup(_FIELDS.sub(" ", _LETTER.sub("", _PRIORITY.sub(" ", body))))
+    return without_tags(words, _TAG).rstrip(" ,—–-")
+
+
+def _plan(body: str, state: str, file: TaskFile, *, is_due: bool) -> Plan:
     scheduled: object = _found(_SCHEDULED, body)
     starts, repeat = _found(_STARTS, body), _REPEAT.search(body)
     if repeat and not (is_due or scheduled):
@@ -102,9 +114,10 @@ def _plan(body: str, file: TaskFile, *, is_due: bool, waits: bool) -> Plan:
         scheduled=scheduled,
         starts=starts,
         repeats=bool(repeat),
-        hold="waiting" if waits or any(map(is_on_hold, _TAG.findall(body))) else "",
+        hold="waiting" if state == "waiting" or any(map(is_on_hold, _TAG.findall(body))) else "",
         key=_found(_KEY, body) or "",
         needs=tuple((_found(_NEEDS, body) or "").replace(",", " ").split()),
+        moved=state == "moved",
     )
 
 
@@ -154,7 +167,7 @@ def _items(lines: list[str], is_board: bool, required: str) -> Iterator[tuple[in
         rest = map(lines.__getitem__, range(number, len(lines)))
         below = takewhile(lambda more: not more or _CONTINUATION.match(more), rest)
         if box := CHECKBOX.match(line):
-            state = {"x": "done", "✓": "done", "✔": "done", "-": "cancelled"}.get((box[1] or box[2] or "").lower())
+            state = _STATES.get(box[1] or box[2] or "")
             dates = _KANBAN_DATE.findall(" ".join(below)) if is_board and not _KANBAN_DATE.search(line) else []
             if required in line:
                 words = [word for word in box[3].split() if word != required]

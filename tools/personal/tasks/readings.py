@@ -19,7 +19,7 @@ from tools.personal.problems import Problem
 from tools.personal.tasks.task import Reader, Task
 
 _STORED = [one.name for one in fields(Task) if one.name != "file"]
-_DAYS = [_STORED.index(name) for name in ("due", "scheduled", "starts", "noted")]
+_DAYS = [_STORED.index(name) for name in ("due", "scheduled", "starts", "noted", "was_due")]
 _NEEDS = _STORED.index("needs")
 _SECOND = 10**9
 
@@ -31,6 +31,7 @@ class Reading:
     problems: list[Problem] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     entries: list[Entry] = field(default_factory=list)
+    uncounted: list[str] = field(default_factory=list)
     lasts: bool = True  # False where another day or another try could give something else
 
 
@@ -79,17 +80,18 @@ def _readers_version() -> int:
 def _encoded(reading: Reading) -> str:
     tasks, entries = map(attrgetter(*_STORED), reading.tasks), (entry[:-1] for entry in reading.entries)
     parts = [reading.is_list, list(tasks), list(map(astuple, reading.problems)), reading.notes, list(entries)]
-    return json.dumps(parts, default=date.toordinal, separators=(",", ":"))
+    return json.dumps([*parts, reading.uncounted], default=date.toordinal, separators=(",", ":"))
 
 
 def _decoded(text: str, path: str) -> Reading:
-    is_list, tasks, problems, notes, entries = json.loads(text)
+    is_list, tasks, problems, notes, entries, uncounted = json.loads(text)
     return Reading(
         is_list,
         [_task(values, path) for values in tasks],
         [Problem(*values) for values in problems],
         notes,
         [Entry._make([day and date.fromordinal(day), *rest, path]) for day, *rest in entries],
+        uncounted,
     )
 
 

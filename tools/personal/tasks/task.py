@@ -34,6 +34,9 @@ class Task:
     hold: Hold = ""
     key: str = ""  # by which other tasks name it
     needs: tuple[str, ...] = ()  # the keys of those that come first
+    parent: str = ""  # the task or bullet that it stands under
+    moved: bool = False  # marked as carried to another note
+    was_due: date | None = None  # of a closed one
     line: int = 0
     file: str = ""
 
@@ -55,6 +58,8 @@ class Plan:
     hold: Hold = ""
     key: str = ""
     needs: tuple[str, ...] = ()
+    parent: str = ""
+    moved: bool = False
 
 
 NO_PLAN = Plan()
@@ -84,6 +89,7 @@ class TaskFile:
     tasks: list[Task] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    uncounted: list[str] = field(default_factory=list)  # the titles of checkboxes that are no tasks
     undated_repeats: list[str] = field(default_factory=list)
     complete: int = 1  # what a column of percentages holds for a finished task: 1 or 100
     reads_the_same_tomorrow: bool = True
@@ -103,9 +109,12 @@ class TaskFile:
         plan: Plan = NO_PLAN,
     ) -> None:
         """Add a task. One whose date can't be read stays open, without that date, and is named."""
-        title, day = one_line(title), None
+        title, day, was_due = one_line(title), None, None
         if state != "open":
-            due, plan = None, NO_PLAN
+            # Only what tells which of an earlier note's tasks it closes is kept.
+            with suppress(DateError):
+                was_due = self._day(due) if plan.noted or self.day else None
+            due, plan = None, Plan(section=plan.section, noted=plan.noted, parent=plan.parent)
         if not title:
             if _is_given(due):
                 self.refuse(line, "", f"a task due {shorten(str(due), 30)} has no title")
@@ -131,6 +140,9 @@ class TaskFile:
                 hold=plan.hold or self.hold,
                 key=plan.key,
                 needs=plan.needs,
+                parent=plan.parent,
+                moved=plan.moved,
+                was_due=was_due,
                 line=line,
                 file=self.path,
             )
