@@ -46,7 +46,6 @@ _NAMES: dict[Role, str] = {
     "|tutti i messaggi|all e-post|alla mail|kaikki viestit|vsechny zpravy|tum postalar|вся почта"
     "|すべてのメール|所有邮件|全部郵件|전체보관함",
 }
-# Gmail's labels that say how a message is marked, not where it lies.
 _MARKS = re.compile(
     r"important[ei]?s?|starred|opened|unread|snoozed|chats?|imap_.*|[ck]at[ei]gor\w+\W.*|wichtig|markiert|geoffnet|ungelesen"
     r"|suivis|ouverts?|non lus?|destacados?|abiertos?|no leidos?|speciali|apert[io]|da leggere|non lett[io]|com estrela"
@@ -65,7 +64,7 @@ def role_of_folder(name: str, flags: Collection[str] = ()) -> Role:
     top, *below = re.split(r"[./]", fold(name).strip("./"))
     if below and is_gmail(top):
         # Gmail allows only its own folders here, so an unknown one is a view of All Mail.
-        return "unwanted" if _MARKS.fullmatch(below[0]) else role_by_name(below[0]) or "all"
+        return "unwanted" if is_mark(below[0]) else role_by_name(below[0]) or "all"
     if below and role_by_name(top) == "inbox":
         top, *below = below
     if _OF_OTHERS.fullmatch("/".join([top, *below])):
@@ -88,8 +87,13 @@ def role_by_labels(labels: str) -> Role | None:
 def role_of_labelled(labels: Iterable[str]) -> Role:
     """The role of a Gmail message that has these labels. One without any lies in All Mail alone."""
     order: list[Role] = ["drafts", "unwanted", "trash", "sent", "inbox", "filed", "archive", "all"]
-    places = [label for label in labels if not _MARKS.fullmatch(_GMAIL.sub("", fold(label)).lstrip("/"))]
+    places = [label for label in labels if not is_mark(label)]
     return min(map(role_of_folder, places), key=order.index, default="archive")
+
+
+def is_mark(label: str) -> bool:
+    """Whether this is a label such as Starred or [Gmail]/Important, which is no place for a message."""
+    return bool(_MARKS.fullmatch(_GMAIL.sub("", fold(label)).lstrip("/")))
 
 
 def is_gmail(name: str) -> bool:

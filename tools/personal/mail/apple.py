@@ -1,0 +1,131 @@
+"""Lists the recent messages of one of Apple Mail's mailboxes: .emlx files, and what its index says of them."""
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import UTC, datetime
+from email import encoders, message_from_bytes
+from email.message import Message
+from functools import partial
+from pathlib import Path
+from typing import cast
+from urllib.parse import unquote
+
+from memory.apple_mail import read_envelopes
+from memory.errors import DaybreakError
+from tools.personal.mail.roles import Role, role_of_labelled
+from tools.personal.mail.stored import HEAD_BYTES, SUFFIXES, Period, Stored, arrival, described, head_of, place_of
+from tools.personal.problems import shown_path
+
+_DELETED, _ANSWERED, _DRAFT = 1 << 1, 1 << 2, 1 << 6
+_NOTE = re.compile(rb"<key>(flags|date-received)</key>\s*<(?:integer|real)>(\d{1,18})")
+_LAST_SECOND = 2**34
+
+
+def files_in(mailbox: Path) -> Iterator[str]:
+    """The messages' files lie several levels down, beside their attachments and the mailboxes within."""
+    with os.scandir(mailbox) as entries:
+        for entry in entries:
+            if entry.name.endswith(SUFFIXES) and entry.name[0] != ".":
+                yield entry.path
+            elif entry.is_dir(follow_symlinks=False) and not entry.name.endswith((".mbox", "Attachments")):
+                yield from files_in(Path(entry.path))
+
+
+def in_mailbox(path: Path, role: Role, files: list[str], period: Period) -> list[Stored]:
+    """Gmail's messages all lie in All Mail, and only the index tells which of them are in the inbox."""
+    found = [message for file in files if (message := _recent(file, period))]
+    if not found:
+        return []
+    numbered = {int(number[0]): message for message in found if (number := re.match(r"\d{1,18}", message.place))}
+    holds_inbox = role == "all" and not any(path.parent.parent.glob("INBOX.mbox/**/*.emlx"))
+    indexes = (parent / "MailData" / "Envelope Index" for parent in path.parents)
+    try:
+        if not (index := next(filter(os.path.exists, indexes), None)):
+            raise DaybreakError("it is not there")
+        envelopes = read_envelopes(index, numbered)
+    except DaybreakError as error:
+        if holds_inbox:
+            raise DaybreakError(
+                f"Which messages of {shown_path(path)} are in the inbox stands in Apple Mail's MailData/Envelope Index,"
+                f" which can't be read: {error}. Name this account by its imaps:// address."
+            ) from None
+        return found
+    for number, envelope in envelopes.items():
+        if envelope.labels or holds_inbox:
+            numbered[number].role = role_of_labelled([unquote(url.split("/", 3)[-1]) for url in envelope.labels])
+        _apply_flags(numbered[number], envelope.flags | _DELETED * envelope.deleted)
+    return found
+
+
+def _recent(file: str, period: Period) -> Stored | None:
+    with suppress(FileNotFoundError):
+        name, saved = place_of(file), os.stat(file).st_mtime  # noqa: PTH116 (there are many)
+        if period.is_before(saved) and not period.known & {name, f"{name}+"}:
+            return None
+        data, notes = _parts_of(file, HEAD_BYTES)
+        head, noted = head_of(data), {key: int(value) for key, value in _NOTE.findall(notes)}
+        if 0 < (received := noted.get(b"date-received", 0)) < _LAST_SECOND:
+            arrived = datetime.fromtimestamp(received, UTC)
+        else:
+            arrived = arrival(head, period, partial(datetime.fromtimestamp, saved, UTC))
+        # Once its attachments are downloaded, it is read again.
+        place = f"{name}+" if _attachments(file) else name
+        if period.holds(place, arrived):
+            message = described(place, arrived, partial(_read, file), head)
+            _apply_flags(message, noted.get(b"flags", 0))
+            return message
+    return None
+
+
+def _apply_flags(message: Stored, flags: int) -> None:
+    message.answered |= bool(flags & _ANSWERED)
+    message.deleted |= bool(flags & _DELETED)
+    message.role = "drafts" if flags & _DRAFT and message.role != "sent" else message.role
+
+
+def _parts_of(file: str, most: int) -> tuple[bytes, bytes]:
+    """The message, and Mail's notes after it. The first line gives the message's length."""
+    with open(file, "rb") as opened:  # noqa: PTH123
+        if not (length := re.fullmatch(rb"(\d{1,12}) *\r?\n", opened.readline(100))):
+            opened.seek(0)
+            return opened.read(most), b""
+        end = opened.tell() + int(length[1])
+        data = opened.read(min(int(length[1]), most))
+        opened.seek(end)
+        return data, opened.read(HEAD_BYTES)
+
+
+def _attachments(file: str) -> dict[str, Path]:
+    """The files that Mail keeps apart from a message, by the number of their part, such as "1.2"."""
+    if not file.endswith(".partial.emlx"):
+        return {}
+    folder = Path(file).parent.parent / "Attachments" / Path(file).name.partition(".")[0]
+    return {found.parent.name: found for found in folder.glob("*/[!.]*") if found.is_file()}
+
+
+def _read(file: str, most: int) -> bytes:
+    data = _parts_of(file, most)[0]
+    if attachments := _attachments(file):
+        with suppress(ValueError, LookupError, TypeError, RecursionError):  # The parser names the damage.
+            message, room = message_from_bytes(data), most
+            for number, part in _numbered_parts(message):
+                if number in attachments and part.get_content_maintype() not in ("image", "video", "audio"):
+                    with attachments[number].open("rb") as opened:
+                        part.set_payload(content := opened.read(room))
+                    room -= len(content)
+                    del part["Content-Transfer-Encoding"]
+                    encoders.encode_base64(part)
+            return message.as_bytes()[:most]
+    return data
+
+
+def _numbered_parts(part: Message, number: str = "") -> Iterator[tuple[str, Message]]:
+    """The parts that were left empty, with their numbers as IMAP counts them."""
+    if "X-Apple-Content-Length" in part and not part.is_multipart():
+        yield number or "1", part
+    elif part.is_multipart():
+        is_enclosed = part.get_content_maintype() == "message"
+        for at, inner in enumerate(cast(list[Message], part.get_payload()), start=1):
+            yield from _numbered_parts(inner, number if is_enclosed else f"{number}.{at}".lstrip("."))

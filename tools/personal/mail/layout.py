@@ -1,0 +1,102 @@
+"""Finds the mail folders under a path, and the role of each."""
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from tools.personal.mail.roles import Role, is_gmail, role_by_name, role_of_folder
+from tools.personal.mail.stored import SUFFIXES, is_maildir, starts_as_mbox
+
+# Thunderbird numbers a file whose name was once taken: INBOX-1.
+_ENDING = re.compile(r"(-\d+)?(\.(mbox|mbx|sbd))?$")
+_HOLDS_SUBFOLDERS = (".sbd", ".mbox")
+
+
+def folders_under(path: Path) -> dict[Path, Role]:
+    """The role of each mbox file, Maildir, mailbox of Apple Mail and folder of message files."""
+    folders = {place: _named_part(place, path) for place in _walk(path)}
+    # An account is a Maildir at the top, or whatever holds an inbox.
+    accounts = {folder.parent for folder in folders.values() if role_by_name(_name(folder.name)) == "inbox"}
+    accounts |= {place for place in folders if place == path or place.name.lstrip(".").lower() == "maildir"}
+    accounts |= {place.parent for place in folders if place.name.startswith(".") and place != path}
+    accounts = {account for account in accounts if account.is_relative_to(path)}
+    return {place: _role(folder, path, accounts) for place, folder in folders.items()}
+
+
+def folders_beside(path: Path) -> dict[Path, Role]:
+    """The sent mail beside a folder and, beside Apple Mail's inbox, the All Mail that holds its messages."""
+    found: dict[Path, Role] = {}
+    with suppress(OSError):
+        for near in path.parent.iterdir():
+            name = _name(near.name)
+            if role_of_folder(name) in ("sent", "inbox") or is_gmail(name):
+                for place in _walk(near):
+                    role = _role(_named_part(place, near), path.parent, {path.parent})
+                    if role == "sent" or (role == "all" and near.suffix == ".mbox"):
+                        found[place] = role
+    return found
+
+
+def _walk(path: Path) -> Iterator[Path]:
+    if not path.is_dir():
+        if path.suffix.lower() in SUFFIXES or _is_mbox(path):
+            yield path
+        return
+    with os.scandir(path) as entries:
+        names = sorted(entry.name for entry in entries)
+    if path.suffix == ".mbox" and "mbox" not in names:
+        yield path
+        names = [name for name in names if name.endswith(".mbox")]
+    elif is_maildir(path):
+        yield path
+        names = [name for name in names if name not in ("cur", "new", "tmp")]
+    elif any(name.lower().endswith(SUFFIXES) for name in names):
+        yield path
+    for inner in (path / name for name in names if not name.lower().endswith(SUFFIXES)):
+        if not (inner.name.startswith(".") or inner.is_symlink()) or is_maildir(inner):
+            yield from _walk(inner)
+
+
+def _is_mbox(path: Path) -> bool:
+    """By its first line. An empty inbox is one too."""
+    if not path.is_file():
+        return False
+    return (
+        starts_as_mbox(path) if path.stat().st_size else path.suffix == ".mbox" or bool(role_by_name(_name(path.name)))
+    )
+
+
+def _named_part(place: Path, top: Path) -> Path:
+    """Apple Mail exports the folder Work as the file Work.mbox/mbox."""
+    return place.parent if place.name == "mbox" and place.parent.suffix == ".mbox" and place != top else place
+
+
+def _role(folder: Path, top: Path, accounts: set[Path]) -> Role:
+    above = [parent for parent in (folder, *folder.parents) if parent in accounts]
+    if folder == top or not above:
+        above = [next(parent for parent in folder.parents if not (parent.is_relative_to(top) and _is_folder(parent)))]
+    names = ["/".join(map(_name, folder.relative_to(account).parts)) for account in above]
+    outermost = role_of_folder(names[-1])
+    # One account may lie within another, but Archive/INBOX and Other Users/bob/INBOX begin none.
+    if outermost != "filed" or above[0].suffix in _HOLDS_SUBFOLDERS:
+        return outermost
+    return role_of_folder(names[0]) if names[0] else "inbox"
+
+
+def _is_folder(path: Path) -> bool:
+    """Whether it is a level of a mail folder's name, and not just where mail is kept."""
+    name = _name(path.name)
+    return path.suffix in _HOLDS_SUBFOLDERS or is_maildir(path) or is_gmail(name) or bool(role_by_name(name))
+
+
+def _name(file_name: str) -> str:
+    """A folder's name as the user sees it. On disk, it may be in IMAP's encoding."""
+    name = _ENDING.sub("", file_name)
+    if re.search(r"&[\w+,]{3,}-", name):
+        from imapclient import imap_utf7
+
+        with suppress(ValueError):
+            return str(imap_utf7.decode(name.encode()))
+    return name

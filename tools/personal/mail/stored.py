@@ -1,0 +1,186 @@
+"""Lists the recent messages of an mbox file, a Maildir or .eml files. The `mailbox` module would open them to write."""
+
+import hashlib
+import mmap
+import os
+import re
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from email.utils import parsedate_to_datetime
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from tools.personal.mail.roles import Role
+
+SUFFIXES = (".eml", ".emlx")
+HEAD_BYTES = 64_000
+_BOM = b"\xef\xbb\xbf"
+# A line of text that begins with "From " is not always escaped, but no header follows it.
+_SEPARATOR = re.compile(rb"From [^\n]*\d\d:\d\d[^\n]*\n(?=[!-9;-~]+:)|From (?:-|MAILER-DAEMON)? ?\r?\n(?=[!-9;-~]+:)")
+_HEAD_END = re.compile(rb"\n\r?\n")
+_RECEIVED = re.compile(rb"(?i)\nReceived:(.*(?:\n[ \t].*)*)")
+_DATE = re.compile(rb"(?i)\nDate:(.*(?:\n[ \t].*)*)")
+_MESSAGE_ID = re.compile(rb"(?i)\nMessage-ID:\s*<?([^<>\s]+)")
+_IDENTITY = re.compile(rb"(?i)\n((?:Message-ID|Date|From|Subject|X-Gmail-Labels):.*(?:\n[ \t].*)*)")
+_DELETED = re.compile(rb"(?i)\nX-(?:Mozilla-Status: \w{3}[89a-f]|Mozilla-Status2: \w\w[2367abef]|Status: [A-Z]*D)")
+_ANSWERED = re.compile(rb"(?i)\nX-(?:Mozilla-Status: \w{3}[2367abef]|Status: [A-Z]*A)")
+# Programs that copy mail from a server add U= or .eml, and their time is that of the copying.
+_DELIVERY_NAME = re.compile(r"(\d{9,10})\.(?!.*(?:,U=|\.eml$))")
+_CLOCK_AHEAD = timedelta(days=1)
+
+
+@dataclass(slots=True)
+class Stored:
+    """A message on disk, known by its headers alone."""
+
+    place: str
+    arrived: datetime
+    read: Callable[[int], bytes]  # gives up to that many bytes
+    id: bytes
+    answered: bool
+    deleted: bool
+    role: Role | None = None  # where it is not the folder's
+
+
+class Period(NamedTuple):
+    """Which messages are wanted: those since a time, and those that were read before, however old."""
+
+    since: datetime
+    now: datetime
+    known: frozenset[str] = frozenset()
+
+    def holds(self, place: str, arrived: datetime) -> bool:
+        return arrived >= self.since or place in self.known
+
+    def is_before(self, saved: float) -> bool:
+        """Whether a file was saved too long ago to hold recent mail. A rehearsal's `now` may lie ahead."""
+        return saved < min(self.since, datetime.now(UTC) - (self.now - self.since)).timestamp()
+
+
+def in_mbox(path: Path, period: Period) -> Iterator[Stored]:
+    status = path.stat()
+    if not status.st_size or (period.is_before(status.st_mtime) and not period.known):
+        return
+    saved = datetime.fromtimestamp(status.st_mtime, UTC)
+    for start, end, from_line, head in _mbox_messages(path):
+        # Without a sender, the line tells when a program wrote the file, not when the message came.
+        _, sender, time = [*from_line.split(None, 2), b"", b""][:3]
+        arrived = arrival(head, period, partial(_from_line_time, time, saved), is_delivery=b"@" in sender)
+        if period.holds(place := _mbox_place(head), arrived):
+            yield described(place, arrived, partial(_read_span, path, start, end), head)
+
+
+def in_files(files: Iterable[str], period: Period) -> Iterator[Stored]:
+    for file in files:
+        name, flags = [*re.split(r"[:;!]2,", place_of(file)), ""][:2]
+        with suppress(FileNotFoundError):  # A mail program renames a file when it is read.
+            delivery = _DELIVERY_NAME.match(name)
+            modified = os.stat(file).st_mtime  # noqa: PTH116 (there are many)
+            saved = int(delivery[1]) if delivery else modified
+            if period.is_before(max(saved, modified)) and name not in period.known:
+                continue
+            head = head_of(_read_file(file, HEAD_BYTES))
+            arrived = arrival(head, period, partial(datetime.fromtimestamp, saved, UTC), is_delivery=bool(delivery))
+            if period.holds(name, arrived):
+                message = described(name, arrived, partial(_read_file, file), head)
+                message.answered |= "R" in flags
+                message.deleted |= "T" in flags
+                message.role = "drafts" if "D" in flags else None
+                yield message
+
+
+def message_files(path: Path) -> list[str]:
+    if not path.is_dir():
+        return [str(path)]
+    has_any_name = is_maildir(path)
+    folders = [path / name for name in ("cur", "new") if (path / name).is_dir()] if has_any_name else [path]
+    return [
+        entry.path
+        for folder in folders
+        for entry in os.scandir(folder)
+        if entry.is_file() and entry.name[0] != "." and (has_any_name or entry.name.lower().endswith(SUFFIXES))
+    ]
+
+
+def place_of(file: str) -> str:
+    return os.path.basename(file).encode(errors="replace").decode()  # noqa: PTH119 (there are many)
+
+
+def is_maildir(path: Path) -> bool:
+    return os.path.isdir(path / "cur") or os.path.isdir(path / "new")  # noqa: PTH112 (never raises)
+
+
+def starts_as_mbox(path: Path) -> bool:
+    return bool(_SEPARATOR.match(_read_file(path, 1000)))
+
+
+def head_of(data: bytes) -> bytes:
+    """A message's headers, each after a line break."""
+    return b"\n" + _HEAD_END.split(data, 1)[0]
+
+
+def described(place: str, arrived: datetime, read: Callable[[int], bytes], head: bytes) -> Stored:
+    message_id = match[1] if (match := _MESSAGE_ID.search(head)) else b""
+    return Stored(place, arrived, read, message_id, bool(_ANSWERED.search(head)), bool(_DELETED.search(head)))
+
+
+def arrival(head: bytes, period: Period, saved: Callable[[], datetime], *, is_delivery: bool = False) -> datetime:
+    """When the last server took a message. Else its date, where the time of its saving does not speak against that."""
+    for line in _RECEIVED.finditer(head):
+        if received := _time(line[1].rpartition(b";")[2]):
+            return received
+    if not (sent := (date := _DATE.search(head)) and _time(date[1])):
+        return saved()
+    if sent > period.now + _CLOCK_AHEAD:
+        return min(sent, saved())
+    return max(sent, saved()) if is_delivery and sent < period.since else sent
+
+
+def _mbox_place(head: bytes) -> str:
+    """A message's offset changes when the file is compacted, and so may its other headers."""
+    return hashlib.sha256(b"".join(_IDENTITY.findall(head))).hexdigest()[:16]
+
+
+def _time(text: bytes) -> datetime | None:
+    try:
+        time = parsedate_to_datetime(text.decode("latin-1"))
+    except (ValueError, OverflowError, TypeError):
+        return None
+    return (time if time.tzinfo else time.replace(tzinfo=UTC)) if 1970 < time.year < 3000 else None
+
+
+def _from_line_time(text: bytes, default: datetime) -> datetime:
+    """Google Takeout puts a zone before the year, which the standard parser takes only after it."""
+    return _time(re.sub(rb"([+-]\d{4}) (\d{4})", rb"\2 \1", text)) or default
+
+
+def _mbox_messages(path: Path) -> Iterator[tuple[int, int, bytes, bytes]]:
+    """Where each begins and ends, its From line and its headers."""
+    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
+        start, from_line, at = 0, b"", data.find(b"From ")
+        while True:
+            separator = _SEPARATOR.match(data[at : at + 1000]) if at >= 0 else None
+            if start and (separator or at < 0):
+                end = at if separator else len(data)
+                limit = min(end, start + HEAD_BYTES)
+                head_end = _HEAD_END.search(data, start, limit)
+                yield start, end, from_line, data[start - 1 : head_end.start() if head_end else limit]
+            if at < 0:
+                return
+            if separator:
+                start, from_line = at + separator.end(), separator[0]
+            at = data.find(b"\nFrom ", at + 1) + 1 or -1
+
+
+def _read_span(path: Path, start: int, end: int, most: int) -> bytes:
+    with path.open("rb") as file:
+        file.seek(start)
+        return re.sub(rb"\n>(>*From )", rb"\n\1", file.read(min(end - start, most + HEAD_BYTES)))[:most]
+
+
+def _read_file(file: Path | str, most: int) -> bytes:
+    with open(file, "rb") as opened:  # noqa: PTH123
+        return opened.read(most + 1000).removeprefix(_BOM).lstrip()[:most]
