@@ -5,10 +5,13 @@ from functools import partial
 from pathlib import Path
 from typing import Annotated
 
-import typer
-
 if not __package__:  # Run as a script, it uses the packages beside it, whatever is installed.
     sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+    from agents.runner.script_guard import guard_script
+
+    guard_script("draft")
+
+import typer
 
 from agents.draft.declaration import DECLARATION, DraftSettings
 from agents.draft.formats import BACKGROUND, Format, format_named

@@ -4,10 +4,13 @@ import sys
 from pathlib import Path
 from typing import Annotated
 
-import typer
-
 if not __package__:  # Run as a script, it uses the packages beside it, whatever is installed.
     sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+    from agents.runner.script_guard import guard_script
+
+    guard_script("inbox")
+
+import typer
 
 from agents.inbox.declaration import DECLARATION
 from agents.inbox.judging import Judge

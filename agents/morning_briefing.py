@@ -5,10 +5,13 @@ from datetime import timedelta
 from pathlib import Path
 from typing import Annotated
 
-import typer
-
 if not __package__:  # Run as a script, it uses the packages beside it, whatever is installed.
     sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+    from agents.runner.script_guard import guard_script
+
+    guard_script("briefing")
+
+import typer
 
 from agents.briefing.agenda import listed_events
 from agents.briefing.changes import DAYS_WATCHED, Changes

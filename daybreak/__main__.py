@@ -5,10 +5,15 @@ import sys
 
 
 def main() -> None:
-    if not _is_idle_tick(sys.argv[1:]):
-        from daybreak import cli
+    try:
+        if not _is_idle_tick(sys.argv[1:]):
+            from daybreak import cli
 
-        cli.main()
+            cli.main()
+    except Exception as error:
+        from agents.runner.last_resort import end_with
+
+        end_with(error, sys.argv[1:])
 
 
 def _is_idle_tick(args: list[str]) -> bool:

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from memory import deliveries, incidents, interactions
 from memory.errors import DaybreakError
-from memory.home import home, home_folder
+from memory.home import home, home_folder, last_install
 
 _SCHEDULED_AT = "logs/scheduled-home"
 
@@ -43,12 +43,12 @@ def moved_from() -> Path | None:
 
 
 def settings_fingerprint() -> str:
-    """Changes with the settings, the user's own agents and the machine's zone."""
+    """Changes with the settings, the user's own agents, the machine's zone and the installed libraries."""
     settings = home() / "daybreak.toml"
     with suppress(OSError):
         content = settings.read_bytes() if settings.is_file() else None
         facts = content, sorted(home().glob("agents/*.py")), os.environ.get("TZ"), time.localtime().tm_gmtoff
-        return str(zlib.crc32(repr(facts).encode()))
+        return str(zlib.crc32(repr((facts, last_install())).encode()))
     return "unreadable"
 
 

@@ -1,6 +1,7 @@
 """Where everything lives."""
 
 import os
+import sys
 from pathlib import Path
 
 from memory.errors import DaybreakError
@@ -12,6 +13,12 @@ def home() -> Path:
 
 def database_path() -> Path:
     return home() / "agent.db"
+
+
+def last_install() -> float:
+    """The Unix time at which a library was last installed for this Python, or removed."""
+    folders = [Path(folder) for folder in sys.path if folder.endswith("-packages")]
+    return max((folder.stat().st_mtime for folder in folders if folder.exists()), default=0)
 
 
 def ensure_home() -> Path:

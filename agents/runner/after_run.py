@@ -8,7 +8,9 @@ from datetime import UTC, datetime
 
 from agents.runner.console import complain
 from agents.runner.delivery import outbox
+from agents.runner.libraries import as_library_fault
 from agents.runner.logbook import log
+from agents.runner.page.sealed_files import add_notice
 from memory import http_cache, interactions, load_memory, mail, research_runs, save_memory
 from memory.database import checkpoint, transaction
 from memory.errors import DaybreakError
@@ -31,9 +33,14 @@ def output_turn(settings: Settings) -> Iterator[None]:
 
 def refresh_page(settings: Settings) -> None:
     with _named("today.html was not refreshed"), output_turn(settings):
-        from agents.runner.page.publishing import refresh  # It imports every agent's report.
+        try:
+            from agents.runner.page.publishing import refresh  # It imports every agent's report.
 
-        refresh(settings)
+            refresh(settings)
+        except Exception as error:
+            if fault := as_library_fault(error, "catch-up"):
+                add_notice(str(fault))
+            raise
     checkpoint()
 
 
@@ -60,7 +67,7 @@ def _named(consequence: str) -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        expected = isinstance(error, DaybreakError)
-        log(f"{consequence}: {error if expected else traceback.format_exc()}")
+        cause = error if isinstance(error, DaybreakError) else as_library_fault(error, "catch-up")
+        log(f"{consequence}: {cause or traceback.format_exc()}")
         if not run_failed:
-            complain(f"Warning: {consequence}. {error if expected else 'logs/daybreak.log has the details.'}")
+            complain(f"Warning: {consequence}. {cause or 'logs/daybreak.log has the details.'}")

@@ -9,10 +9,12 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from agents.runner import libraries
 from agents.runner.after_run import deliver, output_turn, prune_caches, refresh_page
 from agents.runner.catalog import declaration, load_settings
 from agents.runner.deadline import deadline, leads_model_seconds
 from agents.runner.frame import framed
+from agents.runner.last_resort import RECORDED
 from agents.runner.logbook import log
 from agents.runner.reruns import write_report
 from agents.runner.schedule.ledger import Trigger
@@ -70,7 +72,7 @@ def execute(
         outputs.follow(settings.output_dir)
         started, now = time.monotonic(), datetime.now(settings.zone)
         scheduled = ScheduledRun.begin(agent, options, settings, now, trigger, rehearsal=day is not None)
-        model = None
+        model, command = None, _command_that_reruns(agent, trigger)
         try:
             model = Model(
                 agent,
@@ -83,12 +85,26 @@ def execute(
             now = datetime.combine(day or now.date(), now.timetz())
             run = Run(agent, scheduled.run, settings, now, model, rehearsal=day is not None, on_stage=on_stage)
             run.hints, run.replaces = scheduled.hints, scheduled.replaces
+            if advice := libraries.advice(command):  # The run may well do without them.
+                run.warn(advice)
             with using(model), deadline(agent, allowed):
                 report = work(run)
             return _write(run, report, started, scheduled)
         except BaseException as error:
-            _record_failure(error, scheduled, time.monotonic() - started, model_down=bool(model and model.down))
+            fault, model_down = libraries.as_library_fault(error, command), bool(model and model.down)
+            _record_failure(fault or error, scheduled, time.monotonic() - started, model_down=model_down)
+            if fault:
+                raise fault from error
+            error.add_note(RECORDED)
             raise
+
+
+def _command_that_reruns(agent: str, trigger: Trigger) -> str:
+    if trigger.by == "catch-up":
+        return "catch-up"
+    if declaration(agent).on_request:
+        return "status"  # Any command installs, and the question is the user's to repeat.
+    return "morning" if trigger.batch else f"run {agent}" if declaration(agent).is_own else agent
 
 
 def _settings_for(agent: str, options: dict[str, Any]) -> Settings:

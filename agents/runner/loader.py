@@ -2,19 +2,49 @@
 
 from functools import partial
 from importlib import import_module
+from typing import NoReturn
+
+import typer
 
 from agents import BUILT_IN
 from agents.runner.agent import Agent
 from agents.runner.catalog import declaration, own_agents
 from memory.errors import UsageError
 from memory.home import home
+from tools.run import Run
 from tools.text import suggest
+
+_ANY_ARGUMENTS = {"allow_extra_args": True, "ignore_unknown_options": True, "help_option_names": []}
+
+
+class _UnloadableAgent(Agent):
+    def app(self) -> typer.Typer:
+        """Its options are not known, so any are taken."""
+
+        def command(context: typer.Context) -> None:
+            self.run_as_command(None, no_model=True, as_json=False, with_arguments=bool(context.args))
+
+        app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
+        app.command(context_settings=_ANY_ARGUMENTS)(command)
+        return app
+
+
+def unloadable_agent(name: str, error: Exception) -> Agent:
+    """A stand-in whose run fails with the error, so that it is logged, shown and sent like any other failure."""
+
+    def fail(run: Run, **options: object) -> NoReturn:
+        raise error
+
+    return _UnloadableAgent(declaration(name), fail)
 
 
 def load_agent(name: str) -> Agent:
     """Any agent by its command, built in or the user's."""
     if name in BUILT_IN:
-        agent: Agent = import_module(f"agents.{declaration(name).script}").AGENT
+        try:
+            agent: Agent = import_module(f"agents.{declaration(name).script}").AGENT
+        except Exception as error:
+            return unloadable_agent(name, error)
         return agent
     scripts = own_agents()
     if name not in scripts:

@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from agents.runner import libraries
 from agents.runner.catalog import load_settings
 from agents.runner.console import print_json
 from agents.runner.schedule.incidents import sentences, standing_faults
@@ -30,6 +31,8 @@ def status(as_json: Annotated[bool, typer.Option("--json", help="Print one JSON 
     now = datetime.now(settings.zone)
     rows = overview(settings, now)
     current = [f"{row.agent}: {row.problem}" for row in rows if row.problem] + standing_faults(settings)
+    if (outdated := libraries.advice("catch-up")) and libraries.OUTDATED not in " ".join(current):
+        current.append(outdated)
     # The last run's own incident is said above.
     shown = {run.id for run in incidents.last_runs().values() if run.agent in {row.agent for row in rows}}
     others = [

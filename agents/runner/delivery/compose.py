@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from agents.runner.catalog import declaration
+from agents.runner.libraries import OUTDATED_IN_A_PUSH, were_lacking_in
 from memory.interactions import Interaction
 from tools.report import html
 from tools.report.blocks import Heading, Paragraph
@@ -40,7 +41,8 @@ def mail(runs: Sequence[Interaction]) -> str:
 def push(runs: Sequence[Interaction], *, titles: bool) -> str:
     """It passes through other people's servers and shows on a locked screen. So it quotes no warning either."""
     newest = {run.agent: run for run in runs}
-    return "\n\n".join("\n".join(_push_lines(run, titles)) for run in _reading_order(list(newest.values())))
+    parts = ["\n".join(_push_lines(run, titles)) for run in _reading_order(list(newest.values()))]
+    return "\n\n".join([*parts, *[OUTDATED_IN_A_PUSH] * any(map(were_lacking_in, newest.values()))])
 
 
 def _push_lines(run: Interaction, titles: bool) -> list[str]:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from agents import BUILT_IN
 from agents.runner.catalog import declaration
+from agents.runner.logbook import log
 from agents.runner.page.papers import Paper
 from agents.runner.reruns import standing_reports
 from memory import archive, interactions
@@ -102,7 +103,12 @@ def edition_of(day: date, today: date | None = None) -> Edition:
 def part_of(agent: str, runs: list[Interaction], today: date | None = None) -> PagePart:
     if not declaration(agent).has_page:
         return PagePart()
-    part: PagePart = import_module(f"agents.{agent}.page").part(runs, today)
+    try:
+        page = import_module(f"agents.{agent}.page")
+    except Exception as error:  # The page must still show the others, and that this one failed.
+        log(f"The page shows {agent}'s reports whole, as its part did not load: {error!r}")
+        return PagePart(on_desk=[Paper.of(run) for run in standing_reports(runs)])
+    part: PagePart = page.part(runs, today)
     return part
 
 

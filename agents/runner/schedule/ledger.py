@@ -1,14 +1,17 @@
 """Keeps the account of slots: which are due, which a run fills, and which have expired."""
 
 import math
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
 from typing import Literal
 
+from agents.runner import libraries
 from agents.runner.schedule.plan import Plan
 from agents.runner.slots import is_fresh, latest_slot, slots_after, slots_between, wall_clock
 from memory import incidents, interactions, slots
 from memory.database import transaction
+from memory.errors import UsageError
 from memory.slots import Slot, Watch
 
 # Held by `morning` and `catch-up`, so that the reports of one round go out together.
@@ -180,7 +183,13 @@ def _wants_run(agent: str, time: datetime, now: datetime, asked: datetime) -> bo
         return True
     # A slot that is still "running" when its lock is free was killed.
     unfinished = slot.state == "running" or (slot.retry and not _is_on_time(time, asked))
-    return unfinished and slot.attempts <= MOST_RETRIES
+    return (unfinished or _has_its_libraries_now(slot)) and slot.attempts <= MOST_RETRIES
+
+
+def _has_its_libraries_now(slot: Slot) -> bool:
+    with suppress(UsageError):  # The run has been forgotten.
+        return libraries.were_mended_since(interactions.get(slot.run or 0))
+    return False
 
 
 def _is_on_time(time: datetime, asked: datetime) -> bool:

@@ -1,0 +1,83 @@
+"""Tells of a crash that no run has recorded. The runner itself may be what can't be imported, so this needs no library.
+
+Each way of telling is tried by itself, since any of them may need what is missing.
+"""
+
+import sys
+import time
+import traceback
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import datetime
+from functools import partial
+from html import escape
+from typing import NoReturn
+
+from agents import BUILT_IN
+from agents.runner.libraries import OUTDATED, OUTDATED_IN_A_PUSH, as_library_fault
+from agents.runner.logbook import log
+from agents.runner.page.sealed_files import add_notice
+from memory import database, incidents, interactions
+from memory.errors import DaybreakError
+from memory.home import home_folder
+from memory.secrets import redact
+from tools.progress import at_terminal
+
+RECORDED = "This run is logged as failed."
+"""A note on an exception that the runner has dealt with."""
+ROUTINE = {"catch-up", "morning", "run", *BUILT_IN} - {"ask", "research"}
+QUIET_SECONDS = 23 * 3600  # A daily line tells each time, and a tick once a day.
+
+
+def was_recorded(error: Exception) -> bool:
+    return RECORDED in getattr(error, "__notes__", ())
+
+
+def end_with(error: Exception, args: list[str]) -> NoReturn:
+    """Print the cause and exit. For a routine command that nobody watches, also log it, show it and send it."""
+    is_routine = bool(ROUTINE.intersection(args[:1]))
+    command = " ".join(args[: 2 if args[0] == "run" else 1]) if is_routine else "status"
+    fault = as_library_fault(error, command)
+    cause = redact(str(fault) if fault else f"{error!r}. logs/daybreak.log has the details.")
+    details = redact("".join(traceback.format_exception(error)))
+    is_news = True
+    if is_routine and not at_terminal() and not was_recorded(error):
+        is_news = _once_a_day(command, "logged", partial(_record, command, cause, details))
+        with suppress(Exception):
+            _send(command, cause)
+    if is_news or command != "catch-up":  # Cron mails whatever a tick prints.
+        print(f"Error: {fault}" if fault else details, file=sys.stderr)
+    sys.exit(1)
+
+
+def _once_a_day(command: str, way: str, tell: Callable[[], None]) -> bool:
+    """Tell, unless that has been done lately. Returns whether it was due. What fails is tried again next time."""
+    with suppress(OSError, DaybreakError):
+        note = home_folder("logs") / f"failed-{command.replace(' ', '-')}-{way}"
+        if note.exists() and 0 <= time.time() - note.stat().st_mtime < QUIET_SECONDS:
+            return False
+        tell()
+        note.touch(mode=0o600)
+    return True
+
+
+def _record(command: str, cause: str, details: str) -> None:
+    log(f"{command} failed: {cause}\n{details}")
+    agent = command.split()[-1]
+    with suppress(Exception):
+        run = interactions.log_interaction(agent, {}, "")
+        interactions.finish(run, "failed", cause, seconds=0)
+        incidents.note(agent, "failed", datetime.now(), cause, run)
+    with suppress(Exception):
+        add_notice(cause)
+    database.close()
+
+
+def _send(command: str, cause: str) -> None:
+    from agents.runner.delivery.targets import targets
+
+    # The cause may be private, so a push does not quote it.
+    push = f"{command} failed. {OUTDATED_IN_A_PUSH if cause.startswith(OUTDATED) else 'logs/daybreak.log says why.'}"
+    for target in targets():
+        body = f"<p>{escape(cause)}</p>" if target.is_mail else push
+        _once_a_day(command, target.key, partial(target.send, f"Daybreak {datetime.now():%F}: {command} failed", body))
