@@ -8,7 +8,7 @@ from pathlib import Path
 
 from memory.errors import DaybreakError
 from memory.home import home
-from memory.secrets import keep_secret, redact
+from memory.secrets import is_address, keep_secret, redact
 from tools.files import read_limited, typed_path
 from tools.personal.calendars.event import Event, merged
 from tools.personal.folders import original_of, visible_files
@@ -61,7 +61,9 @@ def read_tasks(run: Run, named: list[str] | None = None) -> list[TaskSource]:
         text: _given_path(text) if named else settings.path(text)
         for text in named or settings.of(PersonalSources).tasks
     }
-    live = [text for text, path in places.items() if "://" in text or (text.lower() == TODOIST and not path.exists())]
+    live = [
+        text for text, path in places.items() if is_address(text) or (text.lower() == TODOIST and not path.exists())
+    ]
     paths = [path for text, path in places.items() if text not in live]
     own = settings.path("tasks.json")
     beside = [own] if not named and own not in paths and own.exists() else []
@@ -94,7 +96,7 @@ def read_calendars(run: Run, last: date, named: list[str] | None = None) -> list
     """The events from today to `last`, in the calendars `named` on the command line, else in those of the settings."""
     sources = []
     for place in dict.fromkeys(named or run.settings.of(PersonalSources).calendars):
-        if "://" in place:
+        if is_address(place):
             sources.append(_read_calendar(run, web_address(place), last))
         else:
             sources.append(_read_calendar(run, _given_path(place) if named else run.settings.path(place), last))
