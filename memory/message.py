@@ -50,6 +50,8 @@ class Mail:
     attachments: tuple[Attachment, ...] = ()
     problem: str = ""
     """Why some or all of its own text is unread, as a clause such as "it is encrypted"."""
+    reply_name: str = ""
+    """The name that goes with `reply_to`."""
 
 
 def mail_from_json(data: str, answered: bool) -> Mail:

@@ -1,6 +1,9 @@
 """Ordinary files that were once read wrongly, each through the command."""
 
 import json
+import re
+
+import pytest
 
 from tools.formats import scans
 
@@ -33,4 +36,38 @@ def test_reported_files(cli, shared_data, monkeypatch):
         for key in case["expect"]:
             if not holds(report, key, case["expect"][key]):
                 wrong[case["file"], key] = report.get(key)
+    assert wrong == {}
+
+
+def is_met(report, key, expected):
+    answer = report.get("answer") or ""
+    if key.endswith("_or_named"):
+        notes = " ".join(report["warnings"] + report["hints"])
+        return is_met(report, key.removesuffix("_or_named"), expected) or all(name in notes for name in expected)
+    if key in ("needs_reply", "waiting"):
+        return sorted(item["subject"] for item in report[key]) == sorted(expected)
+    if key == "quote":
+        return any(expected in item["quote"] for item in report["needs_reply"][:1])
+    if key == "answer_not":
+        return expected not in answer
+    if key == "answer_matches":
+        return bool(re.search(expected, answer, re.DOTALL))
+    return holds(report, key, expected)
+
+
+@pytest.mark.parametrize("suffixes", [(".mail",)])
+def test_misread_files(cli, shared_data, monkeypatch, tmp_path, suffixes):
+    wrong = {}
+    for case in json.loads((shared_data / "misread/cases.json").read_bytes()):
+        if case.get("model") or not case["file"].endswith(suffixes):
+            continue
+        file, home = shared_data / "misread" / case["file"], tmp_path / case["file"]
+        home.mkdir()
+        (home / "daybreak.toml").write_text(case.get("config", "").replace("{}", file.as_posix()))
+        monkeypatch.setenv("DAYBREAK_HOME", str(home))
+        monkeypatch.setenv("TZ", case["tz"])
+        report = cli(*(file if arg == "{}" else arg for arg in case["args"]), "--no-model", "--json").json
+        for key, expected in case["expect"].items():
+            if not is_met(report, key, expected):
+                wrong[case["file"], key] = report.get("answer") or report.get(key) or report["warnings"]
     assert wrong == {}

@@ -8,8 +8,9 @@ from hypothesis import strategies as st
 
 from memory.errors import DaybreakError
 from tests.support.mail import letter, mbox, my_letter
-from tools.personal.mail.parsing import read_contents, read_mail
-from tools.personal.mail.quoting import new_text, unwrapped
+from tools.formats.mime import read_contents
+from tools.personal.mail.parsing import read_mail
+from tools.personal.mail.quoting import new_text, text_of_html, unwrapped
 from tools.text import one_line
 
 ASKS = "Can you send me the plan?"
@@ -60,12 +61,15 @@ def test_what_is_no_mail_is_named(cli, tmp_path, name, said):
 
 def test_public_samples(shared_data):
     for name, expected in json.loads((shared_data / "mail/samples/expected.json").read_bytes()).items():
-        mail = read_contents((shared_data / "mail/samples" / name).read_bytes())
-        found = {"subject": mail.subject, "sender": mail.sender.address, "text": mail.text, "new_text": mail.new_text}
+        data = (shared_data / "mail/samples" / name).read_bytes()
+        mail = read_contents(data)
+        own = new_text(text_of_html(mail.body) if mail.is_html else mail.body)
+        text = " ".join(message.text for message in (mail, *mail.enclosed))
+        found = {"subject": mail.subject, "sender": mail.sender.address, "text": text, "new_text": own}
         for field in found.keys() & expected.keys():
             assert one_line(found[field]).lower() == one_line(expected[field]).lower(), (name, field)
-        assert mail.new_text.startswith(expected.get("new_text_starts", ""))
-        assert expected.get("text_contains", "") in one_line(mail.text)
+        assert own.startswith(expected.get("new_text_starts", ""))
+        assert expected.get("text_contains", "") in one_line(text)
 
 
 def test_answers_between_quotes_are_kept():

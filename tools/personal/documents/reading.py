@@ -1,24 +1,26 @@
 """The sections of a file among the user's documents: any document format, or a saved mail."""
 
 from tools.formats.sections import DOCUMENT_SUFFIXES, FileSection, letter_section, read_document
-from tools.text import one_line, shorten
 
 SUFFIXES = (".eml", *DOCUMENT_SUFFIXES)
 
 
 def read_sections(data: bytes, suffix: str, *, body_only: bool = False) -> list[FileSection]:
     """The file's sections. Raises DaybreakError for a file that is locked or damaged."""
-    return [_mail(data)] if suffix == ".eml" else read_document(data, suffix, body_only=body_only)
+    return _mail(data) if suffix == ".eml" else read_document(data, suffix, body_only=body_only)
 
 
-def _mail(data: bytes) -> FileSection:
-    """One section, under the mail's subject, sender and day."""
-    from tools.personal.mail.parsing import read_contents
+def _mail(data: bytes) -> list[FileSection]:
+    """A section for the mail and each mail in it, under subject, sender and day, and one for each attached document."""
+    from tools.formats.attachments import read_attachments
+    from tools.formats.mime import read_contents
 
     mail = read_contents(data)
-    name, address = mail.sender
-    sender = f"{name} <{address}>" if name else address
-    facts = [f"from {sender}" if sender else "", f"{mail.sent:%Y-%m-%d}" if mail.sent else ""]
-    heading = one_line(", ".join(filter(None, [shorten(mail.subject, 100), *facts])))
-    attached = one_line(", ".join(mail.attachments))
-    return letter_section(heading, mail.body, is_html=mail.is_html, last_line=attached and f"Attached: {attached}")
+    names = ", ".join(mail.attachments)
+    notes = [names and f"Attached: {names}", mail.problem and f"Not read in full: {mail.problem}."]
+    sections = [letter_section(mail.heading, mail.body, is_html=mail.is_html, last_line="\n".join(filter(None, notes)))]
+    sections += [letter_section(inner.heading, inner.body, is_html=inner.is_html) for inner in mail.enclosed]
+    for name, text, problem in read_attachments(mail.files):
+        lines = filter(None, [text, problem and f"Not read in full: {problem}."])
+        sections.append(FileSection(1, f"{name}, attached to {mail.heading}", "\n".join(lines), []))
+    return sections

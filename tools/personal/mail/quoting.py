@@ -1,47 +1,142 @@
-"""What a message says itself, without the earlier messages that it quotes."""
+"""What a message says itself, apart from the earlier messages that it quotes or forwards.
+
+Their headings are told by shape, which is the same in every language, and by the people and the subject they repeat.
+"""
 
 import re
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from itertools import takewhile
+from typing import NamedTuple
 
+from memory.message import Address
 from tools.html_text import html_lines
+from tools.text import words
 
-# The libraries' patterns are slow on long texts, and what is new stands at the top.
-LONGEST_TEXT, LONGEST_LINE = 12_000, 2_000
+LONGEST_TEXT, LONGEST_HEADING = 60_000, 300  # characters
+MOST_HEADER_LINES = 12
 _WRAPPED_AT = range(55, 82)
-# How mail programs mark the quoted part in HTML.
-_QUOTE_BEGINS = re.compile(
-    r"(?i)<\w+\s[^<>]{0,300}?(?:gmail_quote|yahoo_quoted|moz-cite-prefix|divRplyFwdMsg|OLK_SRC_BODY|name=.quote)"
-)
-_QUOTED_LINES = re.compile(r"(?m)(?:^>.*\n?)+")
-_YEAR = re.compile(r"\b(?:19|20)\d\d\b|\b\d{1,2}[./]\d{1,2}[./]\d\d\b")
-# In any language, the heading of a quote has a year, a time of day and an address, and no sentence ends with it.
-_ATTRIBUTION = re.compile(r"(?m)^(?=.*\b20\d\d\b)(?=.*\d:\d\d)(?=.*\w@\w).{20,200}(?:[:>]|--) *$")
-_SIGNATURE = re.compile(r"(?m)^-- ?$")
+
+_PREFIX = re.compile(r"\s*(?:\[[^\]]{1,40}\]\s*)?([^\W\d]{1,4}|doorst|továbbítás|válasz|пересл)\.?(?:\[\d+\])? ?[:：]")
+# What mail programs put before a forward's subject. Norwegian's VS is also Finnish for a reply, and so is left out.
+_FORWARD_PREFIXES = {"fw", "fwd", "wg", "tr", "rv", "enc", "vb", "vl", "i", "pd", "fs", "ilt", "doorst", "továbbítás"}
+_FORWARD_PREFIXES |= {"пересл", "πρθ", "转发", "轉寄", "転送", "전달"}
+
+# How mail programs mark up the earlier message in HTML. Each mark becomes a line of its own.
+_QUOTE_OPENS, _QUOTE_CLOSES, _INDENT_OPENS, _RULE, _EARLIER_BEGINS = (f"\ue000{name}" for name in "<>|-=")
+_HTML_MARKS = {
+    _EARLIER_BEGINS: r"<(?:div|span)\s[^<>]{0,300}?(?:yahoo_quoted|divRplyFwdMsg|OLK_SRC_BODY|name=.quote\b)",
+    _RULE: r"<hr\b|<div\s[^<>]{0,300}?border-top: ?solid",
+    _INDENT_OPENS: r"<blockquote\s(?![^<>]{0,300}?(?:cite|border-left))[^<>]{0,300}?border: ?none",
+    _QUOTE_OPENS: r"<blockquote\b",
+    _QUOTE_CLOSES: r"</blockquote\b",
+}
+_HTML_MARK = re.compile("|".join(f"({pattern})" for pattern in _HTML_MARKS.values()), re.IGNORECASE)
+
+# Direction marks, and the invisible letters that pad a newsletter's preview.
+_FILLER = re.compile(r"[\u200e\u200f]|(?<![^ ])[\u034f\u200b\u200c\xad]++ ?|[\u034f\u200c](?!\S)")
+_QUOTED = re.compile(r" {0,3}>(?!From )")  # An mbox escapes "From " in the same way.
+_RULE_LINE = re.compile(rf"\s*(?:[-_=*—─]{{5,}}|{_RULE})\s*")
+_TITLED_RULE = re.compile(r"\s*-{2,} ?[^-\s].{1,100}?-{2,}\s*")
+_ENGLISH_TITLE = re.compile(r"(?i)\*?-{2,} ?(?:original|forwarded|reply) message ?-{2,}\*?|begin forwarded message:")
+_ENGLISH_LABELS = {"from", "sent", "date", "to", "subject"}
+_HEADER_LINE = re.compile(r"[\s*]*([^\s\d:：>*][^\d:：]{0,24})[:：](?!//)[\s*]*(.*)")
+_YEAR = re.compile(r"(?<!\d)(?:19|20|25)\d\d(?!\d)|(?<!\d)\d{1,2}[./-]\d{1,2}[./-]\d\d(?!\d)")
+_TIME = re.compile(r"(?<![\d.])\d\d?(?:[:.h時]| h )\d\d(?!\d|\.\d{4})")
+_ADDRESS = re.compile(r"\w@\w")
+_BARE_ATTRIBUTION = re.compile(r"On .* wrote:?|\d+[-/.]\d.*<[^<>@]+@[^<>@]+>")
+_SIGNATURE = re.compile(r"(?m)^-- $")
+_BARE_SIGNATURE = re.compile(r"(?m)^--$")
 _LIST_ITEM = re.compile(r"\s*(?:[-*•]|\d{1,2}[.)])\s")
 
 
-def text_of_html(html: str) -> str:
-    if (quote := _QUOTE_BEGINS.search(html)) and (above := _lines(html[: quote.start()])):
-        return above
-    return _lines(html)
+@dataclass(frozen=True)
+class Envelope:
+    """What a message's headers say about the messages before it."""
+
+    subject: str = ""
+    sender: tuple[Address, ...] = ()
+    recipients: tuple[Address, ...] = ()
+    has_parents: bool = True
+    is_for_another: bool = False
+    """Whether Reply-To names someone else than the sender."""
+
+    @cached_property
+    def prefix(self) -> str:
+        found = _PREFIX.match(self.subject.replace("İ", "i").lower())
+        return found[1] if found else ""
+
+    @property
+    def is_in_thread(self) -> bool:
+        return self.has_parents or bool(self.prefix)
+
+    def has_subject(self, text: str) -> bool:
+        return bool(topic := _topic(text)) and topic == _topic(self.subject)
+
+    def has_person(self, text: str) -> bool:
+        return bool(_ADDRESS.search(text)) or _names_any(text, (*self.sender, *self.recipients))
+
+
+class Parts(NamedTuple):
+    own: str
+    forwarded: str
+
+
+def split_message(text: str, envelope: Envelope) -> Parts:
+    """Answers between and below quoted lines are its own. What a reply quotes is in neither part."""
+    lines = _FILLER.sub("", text[:LONGEST_TEXT]).splitlines()
+    if envelope.is_for_another and not envelope.is_in_thread:  # A web form's fields may look like a header block.
+        return Parts(_joined(lines), "")
+    pieces: list[list[str]] = [[]]  # of its own text, with a quote between each two
+    earlier: list[str] = []
+    headers: list[str] = []
+    at, has_text = 0, False
+    while at < len(lines):
+        is_quoted = bool(_QUOTED.match(lines[at]))
+        end = _quote_end(lines, at) if is_quoted else _unmarked_end(lines, at, envelope, is_first=not has_text)
+        if end == at:
+            pieces[-1].append(lines[at].removeprefix(">"))
+            has_text = has_text or bool(lines[at].strip())
+            at += 1
+            continue
+        quoted = [line.lstrip("> ") for line in lines[at:end]]
+        block = next(filter(None, (_header_block(quoted, start, envelope) for start in range(4))), [])
+        # Apple Mail, which quotes a forward or gives its seconds, puts a title above the header lines.
+        is_apples = is_quoted or any(re.search(r"\d:\d\d:\d\d", line) for line in block)
+        has_title = is_apples and bool(block) and block[0] == next(filter(None, quoted))
+        heading = _pop_heading(pieces[-1], envelope, has_title=has_title)
+        headers = headers if earlier else block
+        earlier += [*heading, *quoted]
+        pieces.append([])
+        at = end
+    *above, last = map(_joined, pieces)
+    own = "\n\n".join(filter(None, [*above, _before_signature(last) if any(above) else last]))
+    return Parts(own, _joined(earlier) if _is_forward(envelope, headers) else "")
 
 
 def new_text(text: str) -> str:
-    """Answers between and below quoted lines count too. A bare forward gives what was forwarded."""
-    import quotequail
-    from mailparser_reply import EmailReplyParser
-    from mailparser_reply.constants import MAIL_LANGUAGES
+    """The own text of a message whose headers are unknown, or else what it forwards."""
+    own, forwarded = split_message(text, Envelope())
+    return own or forwarded
 
-    text = "\n".join(line[:LONGEST_LINE] for line in text[:LONGEST_TEXT].splitlines())
-    text = re.sub(r"\n\s*\n", "\n\n", _without_quoted_lines(text))
-    parts = quotequail.unwrap(text) or {"text_top": text}
-    own = parts.get("text_top") or parts.get("text", "")
-    own = own[: heading.start()] if (heading := _ATTRIBUTION.search(own, 1)) else own
-    own = EmailReplyParser(languages=list(MAIL_LANGUAGES)).parse_reply(own) or own
-    return str(own).strip()
+
+def text_of_html(html: str) -> str:
+    """Its lines, with quotes marked as in plain text."""
+    marks, lines = list(_HTML_MARKS), []
+    marked = _HTML_MARK.sub(lambda tag: f"<br>{marks[(tag.lastindex or 1) - 1]}<br>{tag[0]}", html)
+    is_quoted = [False]  # at each depth of blockquotes
+    for line in html_lines(marked, skipped=["title"]):
+        if line in (_QUOTE_OPENS, _INDENT_OPENS):
+            is_quoted.append(is_quoted[-1] or line == _QUOTE_OPENS)
+        elif line == _QUOTE_CLOSES:
+            del is_quoted[max(1, len(is_quoted) - 1) :]
+        else:
+            lines.append(f"> {line}" if is_quoted[-1] else line)
+    return "\n".join(lines)
 
 
 def without_signature(text: str) -> str:
-    return _SIGNATURE.split(text)[0].strip() or text
+    return _before_signature(text) or text
 
 
 def unwrapped(text: str) -> str:
@@ -59,18 +154,133 @@ def unwrapped(text: str) -> str:
     return "\n".join(lines)
 
 
-def _without_quoted_lines(text: str) -> str:
-    """Each run of them goes with the heading above it, which may be wrapped. So does a signature below the last."""
-    kept: list[str] = []
-    *answered, last = _QUOTED_LINES.split(text)
-    for piece in answered:
-        *above, heading = piece.rstrip().split("\n")
-        if heading.endswith((":", "：")) and above and not _YEAR.search(heading) and _YEAR.search(above[-1]):
-            heading = f"{above.pop()} {heading}"
-        is_heading = heading.endswith((":", "：")) and (_YEAR.search(heading) or "@" in heading)
-        kept.append("\n".join(above) if is_heading else piece)
-    return "\n\n".join([*kept, _SIGNATURE.split(last)[0] if "".join(kept).strip() else last]).strip()
+def _is_forward(envelope: Envelope, headers: list[str]) -> bool:
+    """Whether the earlier message is new to the recipients. `headers` are its header lines, if it has any."""
+    if envelope.prefix in _FORWARD_PREFIXES or not envelope.is_in_thread:
+        return True
+    if envelope.prefix == "re":
+        return False
+    return not _names_any(" ".join(headers), envelope.recipients) if headers else not envelope.has_parents
 
 
-def _lines(html: str) -> str:
-    return "\n".join(html_lines(html, skipped=("blockquote", "title")))
+def _header_block(lines: list[str], start: int, envelope: Envelope) -> list[str]:
+    """The lines that give an earlier message's sender, date, recipients and subject, if such begin at `start`."""
+    if start >= len(lines) or not _HEADER_LINE.match(lines[start]):
+        return []
+    window = lines[start : start + 2 * MOST_HEADER_LINES]
+    is_spaced = not any(map(str.strip, window[1:6:2]))
+    block = list(takewhile(_may_be_header, window[::2] if is_spaced else window[:MOST_HEADER_LINES]))
+    fields = [found.groups() for line in block if (found := _HEADER_LINE.match(line))]
+    if len(fields) < 3:
+        return []
+    labels = [label.strip(" *").lower() for label, _ in fields]
+    dates = [_is_moment(value) for _, value in fields]
+    if not any(dates) and "subject" not in labels and not envelope.has_subject(fields[-1][1]):
+        return []
+    people = [envelope.has_person(value) for _, value in fields]
+    subjects = [envelope.has_subject(value) for _, value in fields]
+    above = next((line for line in reversed(lines[max(0, start - 2) : start]) if line.strip()), "")
+    is_ruled = _is_rule(above)
+    opens = people[0] or dates[0] or subjects[0] or labels[0] in ("from", "subject") or is_ruled
+    signs = [
+        any(dates),
+        any(subjects),
+        sum(people) > 1 or (people[0] and dates[1] and len(fields) > 3) or (is_ruled and any(people)),
+        {"from", "subject"} <= set(labels),
+    ]
+    is_sure = sum(signs) >= (2 if envelope.is_in_thread else 3) or len(_ENGLISH_LABELS.intersection(labels)) > 3
+    if not opens or not is_sure or (is_spaced and not any(dates)):
+        return []
+    return window[: 2 * len(block) - 1] if is_spaced else block
+
+
+def _may_be_header(line: str) -> bool:
+    """A long list of recipients runs over several lines."""
+    return bool(line.strip() and (_HEADER_LINE.match(line) or "@" in line or ";" in line or line[0].isspace()))
+
+
+def _quote_end(lines: list[str], start: int) -> int:
+    return next((end for end in range(start, len(lines)) if not _QUOTED.match(lines[end])), len(lines))
+
+
+def _unmarked_end(lines: list[str], start: int, envelope: Envelope, *, is_first: bool) -> int:
+    """Where an earlier message ends whose heading begins at `start`. Without a heading there, `start` itself."""
+    line = lines[start].strip()
+    if line == _EARLIER_BEGINS or _ENGLISH_TITLE.fullmatch(line):
+        end = start + 1
+    elif attribution := _attribution(lines[start : start + 2], envelope):
+        end = start + len(attribution)
+        # Some answer below a first line like this, and delete the quote.
+        is_known = envelope.prefix in _FORWARD_PREFIXES or _names_any(" ".join(attribution), envelope.recipients)
+        if is_first and not is_known:
+            return end
+    else:
+        end = start + len(_header_block(lines, start, envelope))
+    following = next((line for line in lines[end : end + 3] if line.strip()), "")
+    return end if end == start or _QUOTED.match(following) else len(lines)
+
+
+def _attribution(lines: list[str], envelope: Envelope) -> list[str]:
+    """The line, or the two, of "On 6 March 2026 at 14:02, Ada wrote:". They name a moment and a person."""
+    if not envelope.is_in_thread or len(lines[0]) > LONGEST_HEADING or not _YEAR.search(lines[0]):
+        return []
+    first, second = lines[0].strip(), "".join(lines[1:]).strip()[:LONGEST_HEADING]
+    for count, text in enumerate([first] if _YEAR.search(second) else [first, f"{first} {second}"], 1):
+        has_person = envelope.has_person(text) if count == 1 else _ADDRESS.search(text)
+        is_open = text.endswith((":", "：", "--"))
+        if (is_open and has_person and _TIME.search(text)) or _BARE_ATTRIBUTION.fullmatch(text):
+            return lines[:count]
+    return []
+
+
+def _pop_heading(own: list[str], envelope: Envelope, *, has_title: bool) -> list[str]:
+    """Takes off the last lines of `own` if they introduce the earlier message. They may be wrapped."""
+    while own and (not own[-1].strip() or _RULE_LINE.fullmatch(own[-1])):
+        own.pop()
+    last, before = (own[-1].strip() if own else ""), "".join(own[-2:-1])
+    has_colon = last.endswith((":", "："))
+    if has_colon and not _YEAR.search(last) and _YEAR.search(before) and not before.endswith((".", "?", "!")):
+        count = 2
+    else:
+        is_short = len(words(last)) <= 4  # as "Ada Lind wrote:" is
+        is_attribution = has_colon and (_YEAR.search(last) or "@" in last or (is_short and envelope.has_person(last)))
+        count = int(bool(is_attribution or _is_rule(last) or (has_colon and has_title)))
+    return [own.pop() for _ in range(count)][::-1]
+
+
+def _is_rule(line: str) -> bool:
+    return line == _EARLIER_BEGINS or bool(_RULE_LINE.fullmatch(line) or _TITLED_RULE.fullmatch(line))
+
+
+def _is_moment(text: str) -> bool:
+    return bool(_YEAR.search(text) and _TIME.search(text))
+
+
+def _names_any(text: str, people: tuple[Address, ...]) -> bool:
+    """Whether `text` has someone's address, or all words of their name in any order."""
+    lower, found = text.lower(), set(words(text))
+    return any(address in lower for _, address in people if address) or any(map(found.issuperset, _names(people)))
+
+
+@lru_cache(maxsize=4)
+def _names(people: tuple[Address, ...]) -> list[list[str]]:
+    return [name for person in people if (name := words(person.name))]
+
+
+def _topic(subject: str) -> list[str]:
+    subject, start = subject.lower(), 0
+    while prefix := _PREFIX.match(subject, start):
+        start = prefix.end()
+    return words(subject[start:])
+
+
+def _before_signature(text: str) -> str:
+    """Two dashes without their space mark a signature only if they stand once: else they part sections."""
+    pieces = _BARE_SIGNATURE.split(signed := _SIGNATURE.split(text)[0])
+    return (pieces[0] if len(pieces) == 2 else signed).strip()
+
+
+def _joined(lines: list[str]) -> str:
+    """The lines without indents, and with one empty line for each gap or rule."""
+    text = "\n".join("" if line == _EARLIER_BEGINS or _RULE_LINE.fullmatch(line) else line.lstrip() for line in lines)
+    return re.sub(r"\n{3,}", "\n\n", text).strip()

@@ -1,0 +1,273 @@
+"""A mail message's headers, text and files, as a mail program shows them."""
+
+import html
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from email import message_from_bytes
+from email.errors import HeaderParseError
+from email.header import decode_header
+from email.message import Message
+from email.parser import BytesFeedParser
+from email.utils import getaddresses, parsedate_to_datetime
+from itertools import pairwise
+from typing import NamedTuple, cast
+
+from memory.errors import DaybreakError
+from memory.message import Address
+from tools.formats.winmail import unpack_winmail
+from tools.html_text import html_lines
+from tools.text import decode, one_line, printable, shorten, words
+
+FEED_BYTES = 65_536  # Fed at once, the parser takes ten times a message's size in memory.
+LONGEST_HEADER = 8_000
+MOST_RECIPIENTS = 50
+LONGEST_PLACEHOLDER_CHARACTERS = 1_500
+SAME_TEXT_SHARE = 0.7  # of an HTML part's word pairs, which a plain part with the same text has too
+_ENCODED_WORD = r"=\?[^?\s]+\?[bBqQ]\?[^?]*\?="
+_ENCODED_WORDS = re.compile(rf"{_ENCODED_WORD}(?:\s*{_ENCODED_WORD})*")
+# A short text in one of these may be valid UTF-8 by chance.
+_DOUBLE_BYTE_CODECS = ("gbk", "gb18030", "big5hkscs", "cp949", "cp932", "euc_jp")
+# Exchange makes such an attachment of the text below a photo.
+_CONTINUATION = re.compile(r"ATT\d{5}\.(?:txt|htm)")
+_ENCRYPTED_TYPES = ("multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime")
+_DAMAGE = (RecursionError, ValueError, LookupError, TypeError)
+
+
+class AttachedFile(NamedTuple):
+    name: str
+    content_type: str
+    part: Message
+
+    @property
+    def data(self) -> bytes:
+        return _payload(self.part)
+
+
+class _Body(NamedTuple):
+    text: str
+    is_html: bool
+    is_from_winmail: bool = False
+
+
+class _Problem(str):
+    """Why a part's text is unread."""
+
+
+@dataclass(frozen=True)
+class Contents:
+    """A message as it is written, quotes and all. Its `repr` makes the id of a message that has none."""
+
+    subject: str
+    sender: Address
+    sent: datetime | None
+    body: str
+    is_html: bool
+    attachments: list[str]
+    """The names of all its files."""
+    files: list[AttachedFile] = field(repr=False)
+    """With those of the enclosed messages."""
+    enclosed: list["Contents"] = field(repr=False)
+    """Messages that are attached to it, at any depth."""
+    problem: str = field(repr=False)
+
+    @property
+    def text(self) -> str:
+        return "\n".join(html_lines(self.body, skipped=["title"])) if self.is_html else self.body
+
+    @property
+    def heading(self) -> str:
+        """Its subject, sender and day, on one line."""
+        name, address = self.sender
+        sender = f"{name} <{address}>" if name else address
+        facts = [f"from {sender}" if sender else "", f"{self.sent:%Y-%m-%d}" if self.sent else ""]
+        return one_line(", ".join(filter(None, [shorten(self.subject, 100), *facts])))
+
+
+def read_contents(data: bytes) -> Contents:
+    return contents_of(parse_message(data))
+
+
+def parse_message(data: bytes) -> Message:
+    # The older policy is several times faster, and raises on no header, however broken.
+    parser, data = BytesFeedParser(), data.removeprefix(b"\xef\xbb\xbf").lstrip()
+    try:
+        for start in range(0, len(data), FEED_BYTES):
+            parser.feed(data[start : start + FEED_BYTES])
+        message = parser.close()
+    except _DAMAGE:
+        raise DaybreakError("its parts are damaged; save the mail again") from None
+    if not _has_mail_headers(message):
+        raise DaybreakError("it has no mail headers; save the mail again, as .eml")
+    return message
+
+
+def contents_of(message: Message) -> Contents:
+    try:
+        pieces = list(_pieces(message))
+    except _DAMAGE:
+        raise DaybreakError("its parts are damaged; save the mail again") from None
+    bodies = [piece for piece in pieces if isinstance(piece, _Body)]
+    if packed := [body for body in bodies if body.is_from_winmail]:  # It often repeats the text beside it.
+        bodies = _best_version([packed, [body for body in bodies if not body.is_from_winmail]])
+    enclosed = [piece for piece in pieces if isinstance(piece, Contents)]
+    files = [piece for piece in pieces if isinstance(piece, AttachedFile)]
+    files += [file for inner in enclosed for file in inner.files]
+    is_html = any(body.is_html for body in bodies)
+    senders = addresses(message, "From") or addresses(message, "Sender")
+    return Contents(
+        subject=header(message, "Subject"),
+        sender=senders[0] if senders else Address("", ""),
+        sent=sent_at(message),
+        body="\n".join(_as_html(body) if is_html else body.text for body in bodies),
+        is_html=is_html,
+        attachments=[file.name for file in files if file.name],
+        files=files,
+        enclosed=[deeper for inner in enclosed for deeper in (inner, *inner.enclosed)],
+        problem=next((str(piece) for piece in pieces if isinstance(piece, _Problem)), ""),
+    )
+
+
+def sent_at(headers: Message) -> datetime | None:
+    with suppress(ValueError, OverflowError, TypeError):
+        sent = parsedate_to_datetime(raw_header(headers, "Date"))
+        if 1970 < sent.year < 3000:
+            return sent if sent.tzinfo else sent.replace(tzinfo=UTC)
+    return None
+
+
+def header(message: Message, name: str) -> str:
+    return _decoded(raw_header(message, name))
+
+
+def raw_header(message: Message, name: str) -> str:
+    """All headers of that name, with their encoded words as they stand."""
+    values = " , ".join(value for key, value in message.raw_items() if key.lower() == name.lower())
+    data, charset = values[:LONGEST_HEADER].encode(errors="surrogateescape"), None
+    try:
+        text = data.decode()
+    except ValueError:
+        # Older programs write a header in the charset of the body.
+        with suppress(*_DAMAGE):
+            charset = next(filter(None, message.get_charsets()), None)
+        text = _text(data, charset)
+    return re.sub(r"\r?\n", "", text)
+
+
+def addresses(message: Message, name: str) -> tuple[Address, ...]:
+    raw = raw_header(message, name)
+    with suppress(RecursionError):
+        if found := [Address(_decoded(who), one_line(at).lower()) for who, at in getaddresses([raw]) if "@" in at]:
+            return tuple(found[:MOST_RECIPIENTS])
+    # The standard parser gives nothing for a header with one slip in it.
+    return tuple(Address("", at.lower()) for at in re.findall(r"[\w.+=-]{1,64}@[\w.-]+", raw)[:MOST_RECIPIENTS])
+
+
+def _has_mail_headers(message: Message) -> bool:
+    return any(name in message for name in ("From", "Date", "Subject", "Message-ID"))
+
+
+def _pieces(part: Message) -> Iterator[_Body | AttachedFile | Contents | _Problem]:
+    content_type = part.get_content_type()
+    inner = cast(list[Message], part.get_payload()) if part.is_multipart() else []
+    name = "" if inner else _file_name(part)
+    is_shown = part.get_content_disposition() != "attachment" or _CONTINUATION.fullmatch(name)
+    if content_type in _ENCRYPTED_TYPES:
+        yield _Problem("it is encrypted, or sealed with S/MIME")
+    elif content_type in ("message/rfc822", "message/global") or name.lower().endswith(".eml"):
+        yield _enclosed(part, inner[0] if inner else None)
+    elif content_type == "multipart/alternative" and inner:
+        versions = [list(_pieces(version)) for version in inner]
+        yield from _best_version([[piece for piece in version if isinstance(piece, _Body)] for version in versions])
+        yield from (piece for version in versions for piece in version if not isinstance(piece, _Body))
+    elif part.is_multipart():
+        yield from (piece for child in inner for piece in _pieces(child))
+    elif part.get_content_maintype() == "multipart":
+        yield from [_Problem("its parts are damaged")] if _payload(part).strip() else []
+    elif content_type.endswith("ms-tnef") or name.lower() == "winmail.dat":
+        try:
+            for piece in _pieces(unpack_winmail(_payload(part))):
+                yield _Body(_as_html(piece), True, is_from_winmail=True) if isinstance(piece, _Body) else piece
+        except DaybreakError as error:
+            yield _Problem(error)
+    elif content_type not in ("text/plain", "text/html") or not is_shown:
+        yield AttachedFile(name, content_type, part)
+    elif (text := _shown_text(part)).lstrip().startswith("-----BEGIN PGP MESSAGE-----"):
+        yield _Problem("it is encrypted")
+    elif text.strip():
+        yield _Body(text, content_type == "text/html")
+
+
+def _enclosed(part: Message, message: Message | None) -> Contents:
+    if message is not None and not _has_mail_headers(message):
+        # Some programs encode an attached message, which the standard parser does not expect.
+        encoded, part = part, Message()
+        part["Content-Transfer-Encoding"] = raw_header(encoded, "Content-Transfer-Encoding").strip()
+        part.set_payload(_payload(message))
+        message = None
+    return contents_of(message or message_from_bytes(_payload(part)))
+
+
+def _best_version(versions: list[list[_Body]]) -> list[_Body]:
+    """Of a message's alternatives the plain one, unless it only stands in for the HTML."""
+    plain = next((bodies for bodies in versions if bodies and not any(body.is_html for body in bodies)), [])
+    rich = next((bodies for bodies in versions if any(body.is_html for body in bodies)), [])
+    text = re.sub(r"https?://\S+", "", "\n".join(body.text for body in plain))
+    if not plain or not rich or len(one_line(text)) > LONGEST_PLACEHOLDER_CHARACTERS:
+        return plain or rich
+    shown = words(" ".join(html_lines("\n".join(map(_as_html, rich)), skipped=["title"])))
+    pairs, plain_pairs = set(pairwise(["", *shown])), set(pairwise(["", *words(text)]))
+    return plain if len(pairs & plain_pairs) >= SAME_TEXT_SHARE * len(pairs) else rich
+
+
+def _as_html(body: _Body) -> str:
+    return body.text if body.is_html else "<br>".join(["", *html.escape(body.text).split("\n"), ""])
+
+
+def _shown_text(part: Message) -> str:
+    text = printable(_text(_payload(part), part.get_content_charset()).replace("\r\n", "\n"))
+    if str(part.get_param("format")).lower() == "flowed":
+        joint = "" if str(part.get_param("delsp")).lower() == "yes" else " "
+        return re.sub(r"(?m)^(?!>|-- $)(.*) \n(?=[^>\n])", rf"\1{joint}", text)
+    return text
+
+
+def _payload(part: Message) -> bytes:
+    return cast(bytes, part.get_payload(decode=True) or b"")
+
+
+def _file_name(part: Message) -> str:
+    # The standard parser garbles a name in 8-bit letters, so it gets the headers as text.
+    headers = Message()
+    for name in ("Content-Disposition", "Content-Type"):
+        headers[name] = raw_header(part, name)
+    value = headers.get_param("filename", header="Content-Disposition") or headers.get_param("name") or ""
+    return _decoded(value if isinstance(value, str) else _text(value[2].encode("raw-unicode-escape"), value[0]))
+
+
+def _decoded(text: str) -> str:
+    return one_line(_ENCODED_WORDS.sub(_decoded_words, text))
+
+
+def _decoded_words(run: re.Match[str]) -> str:
+    """Neighbouring words are decoded together, since programs split them within a letter."""
+    with suppress(HeaderParseError):
+        parts = decode_header(run[0])
+        return "".join(part if isinstance(part, str) else _text(part, charset) for part, charset in parts)
+    return run[0]
+
+
+def _text(data: bytes, charset: str | None) -> str:
+    """Programs label text as browsers read it: GBK as gb2312, for one, and CP949 as ks_c_5601-1987."""
+    import webencodings
+
+    label = (charset or "utf-8").partition("*")[0]  # A language may follow.
+    known = label.isascii() and webencodings.lookup(label)
+    codec = known.codec_info.name if known and known.name != "replacement" else label
+    # ISO-2022 and UTF-7 are valid UTF-8 too, so what the message declares comes first.
+    with suppress(ValueError, LookupError):
+        if data.isascii() or codec in ("utf-8", *_DOUBLE_BYTE_CODECS):
+            return data.decode({"gbk": "gb18030", "iso2022_jp": "iso2022_jp_ext"}.get(codec, codec))
+    return data.decode() if data.isascii() else decode(data, codec)
