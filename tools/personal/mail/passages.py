@@ -1,12 +1,12 @@
-"""Recent mail as evidence for a question."""
+"""Recent mail, with what it forwards and what is attached, as evidence for a question."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from datetime import timedelta
 
 from memory.message import Mail
 from tools.evidence.passages import Document, Passage, passages_of
 from tools.evidence.ranking import by_words
-from tools.evidence.terms import terms
 from tools.personal.mail.accounts import read_mailbox
 from tools.run import Run
 from tools.text import shorten
@@ -14,23 +14,38 @@ from tools.text import shorten
 MAIL = "mail"  # in place of a document's site
 FRESH_FOR = timedelta(minutes=15)
 MOST_PASSAGES = 15
+LIKELY_PASSAGES = 3  # The answer may be in the unread part of their sources.
+
+
+def mail_documents(run: Run) -> list[Document]:
+    """A document for each message's text, forward and attachment, the newest first. A failed account is a warning."""
+    return list(_documents_and_problems(run))
 
 
 def mail_passages(run: Run, question: str) -> list[Passage]:
-    """Those that share most words with it. An account that failed is a hint: the question may not be about mail."""
-    quiet = replace(run, warnings=[], hints=[])
-    messages = read_mailbox(quiet, fresh_for=FRESH_FOR).messages
-    for warning in quiet.warnings:
-        run.hint(warning)
-    passages = [passage for one in reversed(messages) for passage in passages_of(_document(one, run))]
-    # Asked about someone, another's mail is no answer, however well its words fit.
-    senders = {one.sender.name for one in messages if one.kind == "personal" and not one.outgoing}
-    if named := {term for name in senders for term in terms(name)[:1]}.intersection(terms(question)):
-        passages = [passage for passage in passages if named.intersection(passage.terms)]
-    return [passage for passage, score in by_words(question, passages).items() if score][:MOST_PASSAGES]
+    """The passages that share most words with the question. A likely source that is partly unread is named."""
+    problems = _documents_and_problems(run)
+    passages = [passage for document in problems for passage in passages_of(document)]
+    best = [passage for passage, score in by_words(question, passages).items() if score][:MOST_PASSAGES]
+    for document in (passage.document for passage in best[:LIKELY_PASSAGES]):
+        if problems[document]:
+            run.hint(f"{document.title} was not searched in full: {problems[document]}.")
+    return best
 
 
-def _document(mail: Mail, run: Run) -> Document:
+def _documents_and_problems(run: Run) -> dict[Document, str]:
+    # The hints about an account's folders are for the inbox.
+    messages = read_mailbox(replace(run, hints=[]), fresh_for=FRESH_FOR).messages
+    return dict(pair for mail in reversed(messages) for pair in _documents_of(mail, run))
+
+
+def _documents_of(mail: Mail, run: Run) -> Iterator[tuple[Document, str]]:
+    """Each with the reason why some of it is unread. One without any text says so, and is found by its title."""
     who = f"My mail to {mail.to[0]}" if mail.outgoing and mail.to else f"Mail from {mail.sender}"
-    day = mail.sent.astimezone(run.settings.zone).date()
-    return Document(f"{shorten(who, 50)}: {mail.subject}", mail.text, site=MAIL, published=day)
+    title, day = f"{shorten(who, 50)}: {mail.subject}", mail.sent.astimezone(run.settings.zone).date()
+    parts = [(title, mail.text, mail.problem), (f"{title} (forwarded)", mail.forwarded, "")]
+    # A passage's label is cut short, and must keep the file's name.
+    parts += [(f"{shorten(title, 65)} (attached: {name})", text, problem) for name, text, problem in mail.attachments]
+    for source, text, problem in parts:
+        if text or problem:
+            yield Document(source, text or f"Not read: {problem}.", site=MAIL, published=day), problem
