@@ -17,9 +17,10 @@ _HOLDS_SUBFOLDERS = (".sbd", ".mbox")
 def folders_under(path: Path) -> dict[Path, Role]:
     """The role of each mbox file, Maildir, mailbox of Apple Mail and folder of message files."""
     folders = {place: _named_part(place, path) for place in _walk(path)}
-    # An account is a Maildir at the top, or whatever holds an inbox.
+    # An account is what holds an inbox, the top of a Maildir, or `path` if mail lies right in it.
     accounts = {folder.parent for folder in folders.values() if role_by_name(_name(folder.name)) == "inbox"}
-    accounts |= {place for place in folders if place == path or place.name.lstrip(".").lower() == "maildir"}
+    accounts |= {place for place in folders if place.name.lstrip(".").lower() == "maildir"}
+    accounts |= {path for folder in folders.values() if path in (folder, folder.parent)}
     accounts |= {place.parent for place in folders if place.name.startswith(".") and place != path}
     accounts = {account for account in accounts if account.is_relative_to(path)}
     return {place: _role(folder, path, accounts) for place, folder in folders.items()}

@@ -46,8 +46,8 @@ _NAMES: dict[Role, str] = {
     "|tutti i messaggi|all e-post|alla mail|kaikki viestit|vsechny zpravy|tum postalar|вся почта"
     "|すべてのメール|所有邮件|全部郵件|전체보관함",
 }
-_MARKS = re.compile(
-    r"important[ei]?s?|starred|opened|unread|snoozed|chats?|imap_.*|[ck]at[ei]gor\w+\W.*|wichtig|markiert|geoffnet|ungelesen"
+_MARKS = fold(
+    r"important[ei]?s?|starred|opened|unread|snoozed|chats?|imap_.*|[ck]at[ei]gor[a-z]+[ :].*|wichtig|markiert|geoffnet|ungelesen"
     r"|suivis|ouverts?|non lus?|destacados?|abiertos?|no leidos?|speciali|apert[io]|da leggere|non lett[io]|com estrela"
     r"|abert[oa]s?|nao lid[oa]s?|belangrijk|met ster|geopend|ongelezen|viktigt?|stjarnmarkt|oppnade|olasta?|wazne"
     r"|otwarte|nieprzeczytane|важ[а-я]+|помеченные|открытые|непрочитанные|категория.*|重要|スター付き|開封済み|未読|カテゴリ.*"
@@ -75,7 +75,7 @@ def role_of_folder(name: str, flags: Collection[str] = ()) -> Role:
 @lru_cache(maxsize=1024)
 def role_by_name(name: str) -> Role | None:
     """The role that mail programs mean by one level of a folder's name, such as "Sent Items"."""
-    return next((role for role, names in _NAMES.items() if re.fullmatch(names, fold(name))), None)
+    return next((role for role, names in _NAMES.items() if re.fullmatch(fold(names), fold(name))), None)
 
 
 def role_by_labels(labels: str) -> Role | None:
@@ -91,9 +91,10 @@ def role_of_labelled(labels: Iterable[str]) -> Role:
     return min(map(role_of_folder, places), key=order.index, default="archive")
 
 
+@lru_cache(maxsize=1024)
 def is_mark(label: str) -> bool:
     """Whether this is a label such as Starred or [Gmail]/Important, which is no place for a message."""
-    return bool(_MARKS.fullmatch(_GMAIL.sub("", fold(label)).lstrip("/")))
+    return bool(re.fullmatch(_MARKS, _GMAIL.sub("", fold(label)).lstrip("/")))
 
 
 def is_gmail(name: str) -> bool:

@@ -122,9 +122,12 @@ def head_of(data: bytes) -> bytes:
     return b"\n" + _HEAD_END.split(data, 1)[0]
 
 
+def id_in(head: bytes) -> bytes:
+    return match[1] if (match := _MESSAGE_ID.search(head)) else b""
+
+
 def described(place: str, arrived: datetime, read: Callable[[int], bytes], head: bytes) -> Stored:
-    message_id = match[1] if (match := _MESSAGE_ID.search(head)) else b""
-    return Stored(place, arrived, read, message_id, bool(_ANSWERED.search(head)), bool(_DELETED.search(head)))
+    return Stored(place, arrived, read, id_in(head), bool(_ANSWERED.search(head)), bool(_DELETED.search(head)))
 
 
 def arrival(head: bytes, period: Period, saved: Callable[[], datetime], *, is_delivery: bool = False) -> datetime:

@@ -9,6 +9,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from tools.personal.mail.stored import id_in
+
 _CELL = rb"\((?:[^)\\]++|\\.)*+\)"
 _ROW = rb"\[(?P<anew>-?)(?P<row>\w+)(?::(?P<row_scope>\^?\w+))?(?:[^(\]]++|%s)*+\]" % _CELL
 _PART = re.compile(
@@ -39,7 +41,9 @@ def read_index(index: Path) -> dict[bytes, Listed] | None:
         if int(folder[b"numMsgs"], 16) == len(messages):
             flagged = ((row, int(row[b"flags"], 16)) for row in messages)
             return {
-                row[b"message-id"]: Listed(bool(flags & _ANSWERED), 0 if flags & _DOWNLOADED else int(row[b"date"], 16))
+                id_in(b"\nMessage-ID: " + row[b"message-id"]): Listed(
+                    bool(flags & _ANSWERED), 0 if flags & _DOWNLOADED else int(row[b"date"], 16)
+                )
                 for row, flags in flagged
                 if not flags & _DELETED
             }
