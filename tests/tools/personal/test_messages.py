@@ -72,6 +72,11 @@ def test_a_forward_is_kept_apart_from_its_note(block, prefix, note):
         assert mail.text == note and mail.forwarded.endswith(CODE) and "stay@cabins.example" in mail.forwarded
 
 
+def test_the_answers_in_a_forwarded_reply_are_not_the_senders():
+    mail = read(letter("Keys", f"FYI\n\n{HEADER_BLOCKS[1].format(SHOP, BO)}\n\n> Code?\n{CODE}", Subject="Fwd: Keys"))
+    assert mail.text == "FYI" and mail.forwarded.endswith(CODE)
+
+
 APPLE = f"Von: {SHOP}\nBetreff: Keys\nDatum: 8. März 2026 um 10:15:00 MEZ\nAn: bo@example.com\n\n{CODE}"
 TITLE = "Anfang der weitergeleiteten Nachricht:"
 
@@ -132,6 +137,7 @@ def test_an_html_reply_keeps_all_that_is_new(html):
     [
         f"Yes.\n\nAda Berg kirjoitti:\n> {OLD}\n\n{ASKS}",
         f"{HEADER_BLOCKS[1].format(ADA, BO)}\n\n> {OLD}\nYes.\n> And?\n{ASKS}",
+        f"Yes.\n-- \nBo Lund, builder\n\n{ADA} skrev:\n> {OLD}\n{ASKS}",
         f"Yes.\n{ASKS}\n\n2026年3月6日(金) 14:02 {ADA}:\n\n{OLD}",
     ],
 )
@@ -150,6 +156,7 @@ def test_a_plain_reply_keeps_all_that_is_new(text):
         "________________________________\nDate: 14 March 2026 14:00\nPlace: the hall\nBring: cake",
         "From: Berlin\nTo: Paris\nDate: 14 March 2026 14:00",
         "Event: the fair\nDate: 14 March 2026 14:00\nPlace: the hall\nContact: pia@example.com",
+        "Name: Bo Lund\nDate: 14 March 2026 14:00\nEmail: bo@example.com\nGuests: 4",
         ">From the station it is a short walk.",
         "The fair is on 14 March 2026 at 14:00, and these come:",
     ],
@@ -246,6 +253,8 @@ FORM = {"sender": "Bakery <no-reply@bakery.co.uk>"}
         (SIMPLE | {"List_Unsubscribe": "<mailto:unsubscribe@simplelogin.co?subject=1>"}, "personal"),
         ({"Veil_Original_From": BO, "List_Unsubscribe": "<https://veil.example/off>"}, "personal"),
         ({"sender": "bo=example.com@veil.example", "List_Unsubscribe": "<https://veil.example/off>"}, "personal"),
+        ({"sender": '"bo@example.com" <x1@mozmail.com>', "List_Unsubscribe": "<https://firefox.com/1>"}, "personal"),
+        ({"sender": '"news@shop.example" <x1@shop.example>', "List_Unsubscribe": "<https://shop.example/1>"}, "list"),
         (ADDY | {"List_Unsubscribe": "<https://news.shop.example/u>"}, "list"),
         (ADDY | {"List_Unsubscribe": "<https://app.addy.io/deactivate/1>", "List_Id": "<news.example>"}, "list"),
         ({"sender": "news=shop.example@mg.shop.example", "List_Unsubscribe": "<https://shop.example/u>"}, "list"),

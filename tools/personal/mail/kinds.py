@@ -15,6 +15,8 @@ _DESK = re.compile(r"(?:info|support|sales|marketing|help|service|contact|hello|
 _ALIAS_SERVICE_HEADER = re.compile(r"x-(?:anonaddy|simplelogin|icloud-hme)\b")
 _ORIGINAL_SENDER_HEADER = re.compile(r"(?:x-)?\w{2,}-(?:original|envelope)-(?:sender|from)")
 _WRAPPED_ADDRESS = re.compile(r"\w(?:=|_at_|\.at\.)[\w-]+[._][\w.-]+@")
+_ADDRESS_AS_NAME = re.compile(r"\w(?:@| at |\(a\))[\w-]+\.\w")
+_ALIAS_SERVICES = "addy.io simplelogin.io proton.me duckduckgo.com relay.firefox.com"
 _LINK_HOST = re.compile(r"(?:://|mailto:[^@>]*@)([\w.-]+)")
 
 
@@ -53,8 +55,9 @@ def _unsubscribes_alias(message: Message, sender: Address) -> bool:
     known = [name for name in names if _ALIAS_SERVICE_HEADER.match(name)]
     services = [*known, *filter(_ORIGINAL_SENDER_HEADER.fullmatch, names)]
     mailbox, _, domain = sender.address.partition("@")
-    if known or (_WRAPPED_ADDRESS.search(sender.address) and _organisation(domain) not in mailbox):
-        services.append(domain)
+    is_wrapped = _WRAPPED_ADDRESS.search(sender.address) or _ADDRESS_AS_NAME.search(sender.name)
+    if known or (is_wrapped and _organisation(domain) not in f"{mailbox} {sender.name.lower()}"):
+        services += [domain, _ALIAS_SERVICES]
     hosts = _LINK_HOST.findall(raw_header(message, "List-Unsubscribe").lower())
     return bool(hosts and services) and all(_organisation(host) in " ".join(services) for host in hosts)
 

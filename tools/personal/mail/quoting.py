@@ -86,7 +86,7 @@ def split_message(text: str, envelope: Envelope) -> Parts:
     """Answers between and below quoted lines are its own. What a reply quotes is in neither part."""
     lines = _FILLER.sub("", text[:LONGEST_TEXT]).splitlines()
     if envelope.is_for_another and not envelope.is_in_thread:  # A web form's fields may look like a header block.
-        return Parts(_joined(lines), "")
+        return Parts(_joined([line.lstrip("> ") for line in lines]), "")
     pieces: list[list[str]] = [[]]  # of its own text, with a quote between each two
     earlier: list[str] = []
     headers: list[str] = []
@@ -109,8 +109,8 @@ def split_message(text: str, envelope: Envelope) -> Parts:
         earlier += [*heading, *quoted]
         pieces.append([])
         at = end
-    *above, last = map(_joined, pieces)
-    own = "\n\n".join(filter(None, [*above, _before_signature(last) if any(above) else last]))
+    texts = list(filter(None, map(_joined, pieces)))
+    own = "\n\n".join(filter(None, map(_before_signature, texts) if len(texts) > 1 else texts))
     return Parts(own, _joined(earlier) if _is_forward(envelope, headers) else "")
 
 
@@ -181,11 +181,15 @@ def _header_block(lines: list[str], start: int, envelope: Envelope) -> list[str]
     subjects = [envelope.has_subject(value) for _, value in fields]
     above = next((line for line in reversed(lines[max(0, start - 2) : start]) if line.strip()), "")
     is_ruled = _is_rule(above)
-    opens = people[0] or dates[0] or subjects[0] or labels[0] in ("from", "subject") or is_ruled
+    is_fact = (people[0] or dates[0] or is_ruled) and not fields[0][1].endswith("?")
+    opens = is_fact or subjects[0] or labels[0] in ("from", "subject")
+    has_shape = sum(people) > 1 or (people[0] and dates[1] and len(fields) > 3) or is_ruled
+    # A list of the sender's own details has that shape too.
+    has_others = any(envelope.has_person(value) and not _names_any(value, envelope.sender) for _, value in fields)
     signs = [
         any(dates),
         any(subjects),
-        sum(people) > 1 or (people[0] and dates[1] and len(fields) > 3) or (is_ruled and any(people)),
+        has_shape and has_others,
         {"from", "subject"} <= set(labels),
     ]
     is_sure = sum(signs) >= (2 if envelope.is_in_thread else 3) or len(_ENGLISH_LABELS.intersection(labels)) > 3
@@ -216,6 +220,8 @@ def _unmarked_end(lines: list[str], start: int, envelope: Envelope, *, is_first:
             return end
     else:
         end = start + len(_header_block(lines, start, envelope))
+        if end > start and envelope.prefix in _FORWARD_PREFIXES:
+            return len(lines)
     following = next((line for line in lines[end : end + 3] if line.strip()), "")
     return end if end == start or _QUOTED.match(following) else len(lines)
 
