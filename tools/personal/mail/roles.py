@@ -47,7 +47,8 @@ _NAMES: dict[Role, str] = {
     "|すべてのメール|所有邮件|全部郵件|전체보관함",
 }
 _MARKS = fold(
-    r"important[ei]?s?|starred|opened|unread|snoozed|chats?|imap_.*|[ck]at[ei]gor[a-z]+[ :].*|wichtig|markiert|geoffnet|ungelesen"
+    r"important[ei]?s?|starred|opened|unread|snoozed|chats?|imap_.*|[ck]at[ei]gor[a-z]+[ :].*"
+    r"|wichtig|markiert|geoffnet|ungelesen"
     r"|suivis|ouverts?|non lus?|destacados?|abiertos?|no leidos?|speciali|apert[io]|da leggere|non lett[io]|com estrela"
     r"|abert[oa]s?|nao lid[oa]s?|belangrijk|met ster|geopend|ongelezen|viktigt?|stjarnmarkt|oppnade|olasta?|wazne"
     r"|otwarte|nieprzeczytane|важ[а-я]+|помеченные|открытые|непрочитанные|категория.*|重要|スター付き|開封済み|未読|カテゴリ.*"
