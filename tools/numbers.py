@@ -7,6 +7,8 @@ from collections.abc import Iterable
 from decimal import Decimal
 from typing import NamedTuple
 
+from memory.errors import DaybreakError
+
 LARGEST = 10**16
 SCALES = {
     **dict.fromkeys(["k", "K", "thousand", "Tsd"], 10**3),
@@ -33,6 +35,10 @@ _SPELLINGS = str.maketrans("−–—‐‑‒’", "------'", "\u200e\u200f")
 _GROUPED = re.compile(r"[1-9]\d{0,2}(,\d{3})+|[1-9]\d?(,\d\d)+,\d{3}")  # the second is India's way
 _SWAPPED_MARKS = str.maketrans(".,", ",.")
 _PLAIN = re.compile(r"-?\d{1,15}(?:\.\d{1,20})?")
+
+
+class NumberError(DaybreakError):
+    """A text that is not one particular number."""
 
 
 class Number(NamedTuple):
@@ -63,6 +69,16 @@ def read_number(text: str, mark: str = ".") -> Number | None:
         scale, unit = "", "m"
     value = Decimal(digits + (parts["exponent"] or "")) * SCALES.get("M" if scale == "m" else scale, 1)
     return Number(-value if signs.strip("+") else value, unit, side.upper()) if value < LARGEST else None
+
+
+def certain_number(text: str, mark: str | None) -> Number:
+    """`read_number` for a mark that may be unknown. Raises NumberError unless the text has exactly one reading."""
+    readings = {number for either in mark or ".," if (number := read_number(text, either))}
+    if len(readings) > 1:
+        raise NumberError(f"“{text}” could be thousands or decimals; save the file without thousands separators")
+    if not readings:
+        raise NumberError(f"“{text[:40]}” is not a number like the file's others")
+    return readings.pop()
 
 
 def currency(text: str) -> str:

@@ -5,10 +5,10 @@ from dataclasses import replace
 from datetime import UTC, date, datetime, timedelta
 from pathlib import Path
 
-from agents.market.amounts import currency_of, decimal_mark, parse_amount
 from agents.market.prices import DailyClose, PriceError, Prices, in_major_units
 from memory.errors import DaybreakError
 from tools.dates import DateOrder, parse_date, settle_order
+from tools.numbers import CURRENCIES, NumberError, certain_number, decimal_mark, read_number
 from tools.tables import WORKBOOK_SUFFIXES, NoHeaderError, SheetRow, column_name, read_rows
 
 SUFFIXES = {".csv", ".tsv", *WORKBOOK_SUFFIXES}
@@ -177,7 +177,12 @@ def _decimal_mark(rows: list[SheetRow], when: str, close: str) -> str | None:
 
 
 def _amount(text: str, mark: str | None) -> float | None:
-    return None if text.lower() in BLANK else parse_amount(text, mark)
+    if text.lower() in BLANK:
+        return None
+    number = certain_number(text, mark)
+    if number.value < 0 or number.side or (number.unit and number.unit not in CURRENCIES):
+        raise NumberError(f"“{text[:40]}” is not a number like the file's others")
+    return float(number.value)
 
 
 def _volume(text: str, mark: str | None) -> int | None:
@@ -191,8 +196,13 @@ def _split_ratio(text: str, mark: str | None) -> float | None:
     return ratio if ratio != 1 else None
 
 
+def _unit(text: str) -> str:
+    number = read_number(text) or read_number(text, ",")
+    return number.unit if number else ""
+
+
 def _currency(rows: list[SheetRow], close: str) -> str | None:
     in_header = UNIT_IN_HEADER.search(close)
-    stated = (row.cells.get("currency", "")[:3] or currency_of(row.cells[close]) for row in rows)
+    stated = (row.cells.get("currency", "")[:3] or _unit(row.cells[close]) for row in rows)
     currency = next(filter(None, stated), in_header[0] if in_header else None)
     return currency.upper() if currency and currency.islower() else currency

@@ -1,5 +1,6 @@
 """A ticker's daily closes, and the share splits that would distort their change."""
 
+import math
 from dataclasses import dataclass, field
 from datetime import date
 from itertools import pairwise
@@ -11,6 +12,11 @@ SUSPECT_FACTOR = 1.8
 NEAR_DAYS = 10  # sources put the jump and the split's mark on different days
 # A split multiplies the shares traded by about its ratio. News that halves a price does so many times over.
 NEWS_VOLUME = 4
+# New shares for one old share. A smaller split, such as 11-for-10, can't be told from a day's trading.
+SMALL_SPLITS = tuple(ratio**way for ratio in (5 / 4, 4 / 3, 3 / 2, 5 / 3) for way in (1, -1))
+SMALL_NEWS_VOLUME = 2
+LEAST_SPLIT_IN_USUAL_MOVES = 6
+LEAST_DAILY_MOVE = 0.01  # taken for a share that is quieter, or has no history
 
 
 @dataclass(frozen=True)
@@ -45,6 +51,7 @@ class Jump:
     before: DailyClose
     after: DailyClose
     marked_ratio: float | None  # if the source itself records a split that fits
+    likely_ratio: float | None = None  # if it records none, and the jump is that of a small split
 
 
 def unadjusted_splits(prices: Prices, window: list[DailyClose]) -> list[Jump]:
@@ -54,9 +61,23 @@ def unadjusted_splits(prices: Prices, window: list[DailyClose]) -> list[Jump]:
         near = (ratio for day, ratio in prices.splits.items() if abs((day - after.day).days) <= NEAR_DAYS)
         marked = next((ratio for ratio in near if _fits(fall, ratio)), None)
         factor = max(fall, 1 / fall)
-        if marked or (factor >= SUSPECT_FACTOR and not _traded_on_news(prices, after, factor)):
+        if marked or (factor >= SUSPECT_FACTOR and not _trades_more(prices, after, NEWS_VOLUME * factor)):
             jumps.append(Jump(before, after, marked))
+        elif likely := _small_split(prices, before, after):
+            jumps.append(Jump(before, after, None, likely))
     return jumps
+
+
+def _small_split(prices: Prices, before: DailyClose, after: DailyClose) -> float | None:
+    """The ratio that explains a jump but for an ordinary day's move, if the jump is rare and trading was quiet."""
+    fall = math.log(before.close / after.close)
+    ratio = min(SMALL_SPLITS, key=lambda ratio: abs(fall - math.log(ratio)))
+    if abs(fall) < abs(math.log(ratio)) / 2:
+        return None
+    month = [bar.close for bar in prices.bars if 0 <= (before.day - bar.day).days <= 31]
+    usual = max(LEAST_DAILY_MOVE, median([abs(math.log(new / old)) for old, new in pairwise(month)] or [0]))
+    fits = abs(fall - math.log(ratio)) <= 3 * usual and abs(fall) >= LEAST_SPLIT_IN_USUAL_MOVES * usual
+    return ratio if fits and not _trades_more(prices, after, SMALL_NEWS_VOLUME * ratio) else None
 
 
 def _fits(fall: float, ratio: float) -> bool:
@@ -70,9 +91,9 @@ def usual_volume(prices: Prices, bar: DailyClose) -> float | None:
     return median(volumes) if len(volumes) >= 5 else None
 
 
-def _traded_on_news(prices: Prices, bar: DailyClose, factor: float) -> bool:
+def _trades_more(prices: Prices, bar: DailyClose, times_usual: float) -> bool:
     usual = usual_volume(prices, bar)
-    return bool(usual and bar.volume and bar.volume > NEWS_VOLUME * factor * usual)
+    return bool(usual and bar.volume and bar.volume > times_usual * usual)
 
 
 class PriceError(DaybreakError):

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from datetime import date
+from fractions import Fraction
 from itertools import pairwise
 from pathlib import Path
 
@@ -161,9 +162,12 @@ def _missing_days(prices: Prices, window: list[DailyClose], today: date) -> list
 def _split_note(jumps: list[Jump], factor: float) -> str:
     jump = jumps[0]
     move = f"the close goes from {jump.before.close:,.2f} to {jump.after.close:,.2f} on {jump.after.day}"
-    if not jump.marked_ratio or len(jumps) > 1:
+    if not (ratio := jump.marked_ratio or jump.likely_ratio) or len(jumps) > 1:
         return f"no change is given, as {move}, which looks like an unadjusted split or a change of unit"
-    ratio = jump.marked_ratio
-    split = f"{ratio:g}-for-1" if ratio > 1 else f"1-for-{1 / ratio:.3g}"
+    shares = Fraction(ratio).limit_denominator(1000)
+    split = f"{shares.numerator}-for-{shares.denominator} split"
     adjusted = f"allowing for it, the change would be {_percent(factor * ratio):+.2f}%"
-    return f"no change is given, as the earlier prices are not adjusted for a {split} split ({move}); {adjusted}"
+    if jump.marked_ratio:
+        return f"no change is given, as the earlier prices are not adjusted for a {split} ({move}); {adjusted}"
+    unadjusted = f"{_percent(factor):+.2f}% if there was none"
+    return f"no change is given, as {move}, which looks like an unrecorded {split}; {adjusted}, and {unadjusted}"

@@ -7,7 +7,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agents.market.amounts import decimal_mark, parse_amount
 from agents.market.prices import DailyClose, Prices
 from agents.market.table import compute_row, read_tickers, stock_table
 from agents.runner.catalog import load_settings
@@ -134,12 +133,6 @@ def test_a_doubtful_file_gives_its_cause_and_no_price(from_file, text, cause):
     assert cause in row.notes[0]
 
 
-@given(st.integers(1, 10**12), st.sampled_from([",.", ".,", " ,", "'.", "\u202f,"]))
-def test_amounts_survive_any_local_spelling(cents, marks):
-    text = f"{cents / 100:,.2f}".translate(str.maketrans(",.", marks))
-    assert parse_amount(text, decimal_mark([text])) == cents / 100
-
-
 @pytest.mark.parametrize(("day", "days"), [(29, 1), (31, 5)])
 def test_an_unadjusted_split_is_flagged_and_a_repaired_one_is_not(shared_data, day, days):
     tickers = ["4063.T-split-unadjusted", "4063.T-split-repaired"]
@@ -158,6 +151,28 @@ def test_an_unmarked_split_is_told_from_a_crash_by_volume():
     closes = [100] * 9 + [49]
     assert "split" in compute_row("X", series(closes, 220), 5, DAY).notes[0]
     assert compute_row("X", series(closes, 3000), 5, DAY).change_percent == -51
+
+
+@pytest.mark.parametrize(
+    ("close", "volume", "split"),
+    [
+        *((66.67, 150, "3-for-2"), (67.5, None, "3-for-2"), (74.6, 140, "4-for-3"), (80.3, 120, "5-for-4")),
+        *((60, 170, "5-for-3"), (151, 70, "2-for-3"), (133, None, "3-for-4")),
+        *((66.67, 900, ""), (80, 400, ""), (150, 600, ""), (71, 100, ""), (85, None, ""), (118, None, "")),
+    ],
+)
+def test_a_small_unrecorded_split_is_told_by_its_ratio_and_quiet_trading(close, volume, split):
+    row = compute_row("X", series([100] * 9 + [close], volume), 5, DAY)
+    if split:
+        assert row.change_percent is None
+        assert f"{split} split" in row.notes[0]
+        assert f"{close - 100:+.2f}% if there was none" in row.notes[0]
+    else:
+        assert (row.change_percent, row.notes) == (round(close - 100, 2), [])
+
+
+def test_a_fall_by_a_fifth_is_no_split_in_a_share_that_often_leaps():
+    assert compute_row("X", series([100, 108] * 4 + [100, 80], None), 1, DAY).change_percent == -20
 
 
 def test_stale_short_and_gapped_data_are_stated():
