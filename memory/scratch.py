@@ -2,14 +2,13 @@
 
 import fnmatch
 import re
-import resource
 import sqlite3
-import sys
 import time
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass
+from datetime import date
 from decimal import Decimal, InvalidOperation
 from functools import cache, lru_cache, partial
 from typing import Any, Self
@@ -17,7 +16,7 @@ from typing import Any, Self
 from memory.errors import DaybreakError
 
 LONGEST_QUERY_SECONDS = 5  # of processor time
-LARGEST_GROWTH_BYTES = 200_000_000
+LARGEST_HEAP_BYTES = 500_000_000  # SQLite has one limit for all connections of a process
 LARGEST_VALUE_BYTES = 100_000
 MOST_ROWS = 50
 MOST_COMPARED_ROWS = 100_000
@@ -28,11 +27,15 @@ _FUNCTIONS = frozenset(
         """abs avg ceil ceiling char coalesce concat concat_ws count cume_dist date datetime dense_rank exp first_value
         floor format glob group_concat ifnull iif instr julianday lag last_value lead length like ln log log10 lower
         ltrim max min mod nth_value ntile nullif percent_rank pow power printf rank replace round row_number
-        rtrim sign sqrt strftime string_agg substr substring sum time timediff total trim trunc typeof unixepoch upper
-        current_date current_time current_timestamp""",
+        rtrim sign sqrt strftime string_agg substr substring sum time timediff total trim trunc typeof
+        unixepoch upper""",
     )
 )
-_QUOTED = re.compile(r"""(?s)'[^']*'|`[^`]*`|\[[^\]]*\]|--[^\n]*|/\*.*?\*/|"((?:[^"]|"")*)\"""")
+_TOKEN = re.compile(
+    r"""(?P<today>['"]now['"](?=\s*[,)]) | \bcurrent_(?:date|timestamp)\b | (?<=\bdate\()(?=\)))
+    | (?P<zone>['"]localtime['"]) | "(?P<name>(?:[^"]|"")*)" | '[^']*' | `[^`]*` | \[[^\]]*\] | --[^\n]* | /\*.*?\*/""",
+    re.VERBOSE | re.DOTALL | re.IGNORECASE,
+)
 
 Value = str | int | float | None
 
@@ -69,9 +72,11 @@ class QueryResult:
 class Scratch:
     """Each table is a view of its stored cells, so that reading an unreadable cell stops the query."""
 
-    def __init__(self) -> None:
+    def __init__(self, today: date | None = None) -> None:
+        self._today = today or date.today()
         self._db = sqlite3.connect(":memory:", isolation_level=None, cached_statements=0)
         self._db.execute("PRAGMA temp_store = MEMORY")
+        self._db.execute(f"PRAGMA hard_heap_limit = {LARGEST_HEAP_BYTES}")
         self._views: dict[str, str] = {}
         self._unit_columns: dict[tuple[str, str], str] = {}
         self._refusals: list[str] = []
@@ -121,13 +126,20 @@ class Scratch:
 
     def query(self, sql: str, most_rows: int = MOST_ROWS) -> QueryResult:
         """The result of one SELECT. Raises QueryError."""
-        # SQLite takes an unknown name in double quotes for a string, but not one in backticks.
-        sql = _QUOTED.sub(lambda part: part[0] if part[1] is None else _quoted(part[1].replace('""', '"')), sql)
+        sql = _TOKEN.sub(self._rewritten, sql)
         deadline = time.thread_time() + LONGEST_QUERY_SECONDS
         result = self._run(sql, most_rows, deadline)
         for table, column in sorted(result.read & self._unit_columns.keys()):
             self._check_units(sql, table, column, deadline)
         return result
+
+    def _rewritten(self, token: re.Match[str]) -> str:
+        if token["today"] is not None:
+            return f"'{self._today}'"
+        if token["zone"]:  # The tables' times are local already.
+            return "'+0 days'"
+        # SQLite takes an unknown name in double quotes for a string, but not one in backticks.
+        return token[0] if token["name"] is None else _quoted(token["name"].replace('""', '"'))
 
     def _check_units(self, sql: str, table: str, column: str, deadline: float) -> None:
         """Refuse a result that differs from the results for each unit's rows alone, put together."""
@@ -158,17 +170,16 @@ class Scratch:
 
     def _run(self, sql: str, most_rows: int, deadline: float) -> QueryResult:
         read: set[tuple[str, str]] = set()
-        most_bytes = _peak_bytes() + LARGEST_GROWTH_BYTES
         self._refusals.clear()
         self._db.set_authorizer(partial(self._authorize, read))
-        self._db.set_progress_handler(lambda: time.thread_time() > deadline or _peak_bytes() > most_bytes, 1000)
+        self._db.set_progress_handler(lambda: time.thread_time() > deadline, 1000)
         usual_limit = self._db.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, LARGEST_VALUE_BYTES)
         try:
             with closing(self._db.execute(sql)) as cursor:
                 if not cursor.description:
                     raise QueryError("There is no query. Write one SELECT.")
                 columns, rows = [column[0] for column in cursor.description], cursor.fetchmany(most_rows + 1)
-        except (sqlite3.Error, ValueError) as error:
+        except (sqlite3.Error, ValueError, MemoryError) as error:
             raise Refusal(self._refusals[0]) if self._refusals else QueryError(_explained(str(error))) from None
         finally:
             self._db.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, usual_limit)
@@ -243,7 +254,7 @@ def _quoted(name: str) -> str:
 
 
 def _explained(error: str) -> str:
-    if error == "interrupted":
+    if error in ("interrupted", ""):
         return "The query takes too much time or memory. Write a simpler one."
     if error in ("not authorized", "authorization denied") or error.startswith("cannot modify"):
         return "not authorized: the tables can only be read, with SELECT."
@@ -256,10 +267,6 @@ def _tidied(value: Value | bytes) -> Value:
         return value.decode(errors="replace") if isinstance(value, bytes) else value
     value = round(value, 2) if abs(value - round(value, 2)) < _FLOAT_NOISE else float(f"{value:.15g}")
     return int(value) if value.is_integer() else value
-
-
-def _peak_bytes() -> int:
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
 
 
 def _compare_caseless(left: str, right: str) -> int:

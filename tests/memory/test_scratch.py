@@ -1,3 +1,4 @@
+from datetime import date
 from decimal import Decimal
 
 import pytest
@@ -18,7 +19,7 @@ ROWS = [
 
 @pytest.fixture
 def scratch():
-    with Scratch() as scratch:
+    with Scratch(date(2026, 12, 30)) as scratch:
         scratch.add("spending", COLUMNS, ROWS[:3])
         scratch.add("trip", COLUMNS, ROWS, {"amount": "currency"})
         yield scratch
@@ -31,6 +32,7 @@ def scratch():
         ("SELECT amount / 2 FROM spending WHERE payee = 'müller'", [(3.5,)]),
         ("SELECT count(*) FROM spending WHERE payee LIKE '%mül_er%' AND lower(payee) = 'müller'", [(1,)]),
         ("WITH big AS (SELECT * FROM spending) SELECT max(amount) FROM (SELECT amount FROM big)", [(7,)]),
+        ("SELECT date('now', 'localtime', '-1 day'), CURRENT_DATE = date(), 'now'", [("2026-12-29", 1, "now")]),
         ("SELECT count(*) FROM spending GROUP BY payee", [(2,), (1,)]),
         ("SELECT 1000000.1 - 1000000, 0.00000005, sum(NULL), total(NULL)", [(0.1, 0.00000005, None, 0)]),
         ("SELECT sum(amount) OVER (ORDER BY day ROWS 1 PRECEDING) FROM spending", [(0.1,), (0.3,), (7.2,)]),
@@ -97,9 +99,15 @@ def test_a_failure_is_told_and_changes_nothing(scratch, sql, words):
     assert scratch.query("SELECT count(*) FROM spending").rows == [(3,)]
 
 
-@pytest.mark.parametrize("limit", ["LONGEST_QUERY_SECONDS", "LARGEST_GROWTH_BYTES"])
-def test_an_endless_query_is_stopped(scratch, monkeypatch, limit):
-    monkeypatch.setattr(module, limit, -1)
+def test_a_query_that_fills_the_memory_is_stopped(scratch):
+    sql = "WITH RECURSIVE t(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM t LIMIT 8000) SELECT {} FROM t ORDER BY 1"
+    with pytest.raises(QueryError, match="too much time or memory"):
+        scratch.query(sql.format("printf('%90000d', n)"))
+    assert scratch.query("SELECT count(*) FROM spending").rows == [(3,)]
+
+
+def test_an_endless_query_is_stopped(scratch, monkeypatch):
+    monkeypatch.setattr(module, "LONGEST_QUERY_SECONDS", -1)
     with pytest.raises(QueryError, match="too much time or memory"):
         scratch.query("WITH RECURSIVE t(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM t) SELECT max(n) FROM t")
 
