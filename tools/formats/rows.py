@@ -2,7 +2,9 @@
 
 import re
 from dataclasses import dataclass
+from itertools import pairwise
 
+from tools.cells import kind_of
 from tools.html_text import HtmlCell
 from tools.text import one_line
 
@@ -29,6 +31,14 @@ def is_figure(cell: str) -> bool:
     return bool(_FIGURE.fullmatch(cell))
 
 
+def is_label_when_merged(cells: list[str], at: int) -> bool:
+    """Whether a cell that is merged down holds for each of its rows, as a name or year does. An amount counts once."""
+    if kind_of("", [cells[at]]) != "number":
+        return True
+    leads_amounts = cells[at].isdecimal() and any(kind_of("", [cell]) == "number" for cell in cells[at + 1 :])
+    return leads_amounts and (not any(cells[:at]) or bool(re.fullmatch(r"19\d\d|20[0-4]\d", cells[at])))
+
+
 def make_row(title: str, header: list[str], values: list[str]) -> Row:
     return Row(title, list(zip(header, values, strict=False)))
 
@@ -45,9 +55,16 @@ def html_rows(title: str, table: list[list[HtmlCell]]) -> list[Row]:
     is_grouped = len(grid) > 2 and any(cell.columns > 1 for cell in top) and all(c.is_header for c in grid[1][1:])
     tiers = min(max(1 + is_grouped, *(cell.rows for cell in top)), 3)
     header = [" ".join(dict.fromkeys(filter(None, map(_text, cells)))) for cells in zip(*grid[:tiers], strict=False)]
-    # A label that runs across several columns, such as "Total", is no value of theirs.
-    body = (["" if at and cell is line[0] else _text(cell) for at, cell in enumerate(line)] for line in grid[tiers:])
+    body = (_values(line, above) for above, line in pairwise(grid[tiers - 1 :]))
     return [make_row(title, header, values) for values in body if any(values)]
+
+
+def _values(line: list[HtmlCell], above: list[HtmlCell]) -> list[str]:
+    """A row's texts, without a label such as "Total" in the columns that it runs across, or an amount from above."""
+    texts = list(map(_text, line))
+    merged_down = (at for at, (cell, upper) in enumerate(zip(line, above, strict=False)) if cell is upper)
+    counted = {at for at in merged_down if not is_label_when_merged(texts, at)}
+    return ["" if at in counted or (at and line[at] is line[0]) else text for at, text in enumerate(texts)]
 
 
 def _unmerged(table: list[list[HtmlCell]]) -> list[list[HtmlCell]]:

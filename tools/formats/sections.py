@@ -10,9 +10,11 @@ from itertools import chain, pairwise
 from memory.errors import DaybreakError
 from tools.formats.rows import Row, html_rows, make_row
 from tools.formats.scans import MOST_PAGES, scanned_text
+from tools.formats.spreadsheets import spreadsheet_pieces
 from tools.html_text import html_blocks, plain_text
-from tools.tables import WORKBOOK_SUFFIXES, ZIP_ERRORS, NoHeaderError, any_rows
+from tools.tables import WORKBOOK_SUFFIXES
 from tools.text import decode, one_line, printable, words
+from tools.workbooks import ZIP_ERRORS
 
 OFFICE_SUFFIXES = (".docx", ".odt")
 SHEET_SUFFIXES = (".csv", ".tsv", *sorted(WORKBOOK_SUFFIXES))
@@ -103,16 +105,11 @@ def _office(data: bytes, suffix: str, body_only: bool) -> list[FileSection]:
 
 
 def _sheets(data: bytes, suffix: str) -> list[FileSection]:
-    try:
-        rows = any_rows(data, suffix)
-    except NoHeaderError:
-        if suffix in WORKBOOK_SUFFIXES:
-            raise DaybreakError("no sheet has a header row; put the columns' names above them") from None
+    pieces = spreadsheet_pieces(data, suffix)
+    if not pieces and suffix not in WORKBOOK_SUFFIXES:
         return read_document(data, ".txt")
-    if faulty := next((row for row in rows if row.fault), None):  # A total without that row would be wrong.
-        raise DaybreakError(f"line {faulty.line}: {faulty.fault}")
-    made = [make_row(row.sheet, list(row.titles), list(map(one_line, row.cells.values()))) for row in rows]
-    return [FileSection(1, "", "", made)]
+    prose = "\n".join(piece for piece in pieces if isinstance(piece, str))
+    return [FileSection(1, "", prose, [piece for piece in pieces if isinstance(piece, Row)])]
 
 
 def letter_section(heading: str, body: str, *, is_html: bool, last_line: str = "") -> FileSection:

@@ -5,26 +5,17 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import cache
-from typing import Literal
 
 from memory.scratch import Unreadable
+from tools.cells import CENT_OF, Kind, kind_of, unit_named
 from tools.dates import DateError, DateOrder, parse_date, settle_order
-from tools.numbers import CURRENCIES, SCALES, Number, currency, decimal_mark, read_number
-from tools.text import fold, shorten
+from tools.numbers import CURRENCIES, SCALES, Number, NumberError, certain_number, currency, decimal_mark, read_number
+from tools.text import shorten
 
 SAMPLED_CELLS = 200
-LEAST_SHARE_OF_KIND = 0.6
-MEASURES = frozenset(
-    re.findall(r"\S+", "% g kg mg t lb lbs oz l ml m cm mm km mi ft m2 m² m3 m³ h hr hrs min s kwh kw w °c °f pcs days")
-)
 _NO_VALUE = frozenset({"", "-", "--", "---", "–", "—", "n/a", "na", "n.a.", "null", "none", "nil", "nan"})
-_CENT_OF = {"p": ("GBP",), "c": ("$", "USD", "EUR", "AUD"), "¢": ("$", "USD", "CAD"), "ct": ("EUR",)}
-_CODE = re.compile(r"0\d+|\+?\d{16,}|\+\d{9,}")  # of an account or a telephone
-_DATE_LABEL = re.compile(r"date|datum|fecha|\bdat[ao]\b|\bday\b|tag\b|\bwhen\b")
-_DAY_NUMBER = re.compile(r"\d{5}(?:[.,]\d+)?|\d{8}")  # a spreadsheet's serial, or 20260302
 _THREE_DIGITS = re.compile(r"(?<![\d.,])[1-9]\d{0,2}([.,])(\d{3})(?![\d.,])")
 
-Kind = Literal["number", "date", "text"]
 Cell = Decimal | str | None
 """A date is its ISO text."""
 
@@ -87,24 +78,6 @@ def sample(cells: list[str]) -> list[str]:
     return cells[:: len(cells) // SAMPLED_CELLS + 1]
 
 
-def kind_of(label: str, cells: list[str]) -> Kind:
-    """The kind that most of these filled cells are."""
-    numbers = [cell for cell in cells if _is_number(cell)]
-    dates = sum(not _is_number(cell) and _is_date(cell) for cell in cells)
-    if dates or _DATE_LABEL.search(fold(label)):
-        dates += sum(bool(_DAY_NUMBER.fullmatch(cell)) and _is_date(cell) for cell in numbers)
-    if dates and dates >= len(cells) / 2:
-        return "date"
-    is_numeric = numbers and len(numbers) >= LEAST_SHARE_OF_KIND * len(cells)
-    return "number" if is_numeric and not any(map(_CODE.fullmatch, numbers)) else "text"
-
-
-def unit_named(text: str) -> str:
-    """The currency or measure that a cell is, with or without brackets, or nothing."""
-    bare = text.strip("()[] ").removeprefix("in ")
-    return currency(bare) or (bare if bare.lower() in MEASURES else "")
-
-
 def _unit_in(label: str) -> str:
     """The unit of `Amount (EUR)`, `amount_gbp` or `Weight in kg`. A scale stays with it, as in `Sales (£m)`."""
     if scaled := re.search(r"[$€£¥] ?(?:'?000s?|k|m|bn)\b", label):
@@ -112,21 +85,6 @@ def _unit_in(label: str) -> str:
     words = re.findall(r"[A-Z]{0,2}[$€£¥₹%]|°?[^\W_]+", label)
     named = [word for word in words if currency(word) and (not word.istitle() or word == "Euro")]
     return unit_named(named[-1]) if named else unit_named(words[-1]) if words[1:] or words == ["%"] else ""
-
-
-def _is_number(cell: str) -> bool:
-    number = read_number(cell) or read_number(cell, ",")
-    if not number or not number.unit.isalpha():
-        return bool(number)
-    # Other letters after digits make a flat's number, an hour, a day or an address.
-    return number.unit in CURRENCIES or number.unit in _CENT_OF or number.unit.lower() in MEASURES
-
-
-def _is_date(cell: str) -> bool:
-    try:
-        return bool(parse_date(cell, "dmy"))
-    except DateError:
-        return False
 
 
 def _unreadable(label: str, cell: str, cause: str) -> Unreadable:
@@ -163,12 +121,10 @@ def _numbers(label: str, cells: list[str], spelling: Spelling, stated_unit: str)
 
 
 def _number(label: str, cell: str, mark: str | None) -> Number | Unreadable:
-    if mark and (number := read_number(cell, mark)):
-        return number
-    readings = {number for either in ".," if (number := read_number(cell, either))}
-    if len(readings) > 1:
-        return _unreadable(label, cell, "could be thousands or decimals; write it without a thousands separator")
-    return readings.pop() if readings else _unreadable(label, cell, "is not a number; correct it or empty the cell")
+    try:  # A cell that was typed in later may have the other mark.
+        return (read_number(cell, mark) if mark else None) or certain_number(cell, None)
+    except NumberError as error:
+        return _unreadable(label, cell, str(error).rpartition("” ")[2])
 
 
 def _likely_mark(cells: list[str], spelling: Spelling, stated_unit: str) -> str | None:
@@ -192,7 +148,7 @@ def _unit_settler(numbers: list[Number], stated_unit: str) -> Callable[[Number],
     bare = [number.value for number in numbers if not number.unit]
     has_millions = bool(units & CURRENCIES) or (units == {"m"} and any(value >= SCALES["k"] for value in bare))
     has_cents = any(value.as_tuple().exponent == -2 for value in bare)
-    main_units = units - _CENT_OF.keys() - ({"m"} if has_millions else set())
+    main_units = units - CENT_OF.keys() - ({"m"} if has_millions else set())
     dollars = {unit for unit in main_units if unit in CURRENCIES and unit.endswith("D")}
     # A unit on a few later cells marks them as the exceptions. On the first, or on most, it is the column's.
     is_shared = len(main_units) == 1 and (len(bare) <= len(numbers) / 2 or numbers[0].unit in main_units)
@@ -202,7 +158,7 @@ def _unit_settler(numbers: list[Number], stated_unit: str) -> Callable[[Number],
         value, unit, side = number
         if unit == "m" and has_millions:
             value, unit = value * SCALES["M"], usual
-        elif unit in _CENT_OF and (usual in _CENT_OF[unit] or (has_cents and not usual)):
+        elif unit in CENT_OF and (usual in CENT_OF[unit] or (has_cents and not usual)):
             value, unit = value / 100, usual
         elif unit == "$" and stated_unit in dollars:
             unit = stated_unit

@@ -3,8 +3,9 @@
 import re
 from decimal import Decimal
 
+from tools.cells import MEASURES, unit_named
 from tools.numbers import CURRENCIES
-from tools.personal.documents.columns import Cell, Column, text_column, unit_named
+from tools.personal.documents.columns import Cell, Column, text_column
 from tools.text import fold, words
 
 # (debit, credit), as banks' exports mark them
@@ -14,6 +15,8 @@ _SIDES = (
     *[("debe", "haber"), ("cargo", "abono"), ("dare", "avere"), ("addebiti", "accrediti"), ("out", "in")],
     *[("withdrawal", "deposit"), ("withdrawals", "deposits"), ("debits", "credits"), ("belastung", "gutschrift")],
 )
+_CURRENCY_LABEL = re.compile(r"\b(?:currency|ccy|cur|wahrung|waehrung|devise|moneda|moeda|divisa|valuta|waluta)\b")
+_CODE = re.compile(r"[A-Z]{3}")
 _CENTS = re.compile(r"[.,]\d\d(?!\d)")
 
 
@@ -25,8 +28,8 @@ def link_units(columns: list[Column]) -> list[Column]:
         if naming and column.found_units == {""}:
             shared = {other: len(set(words(column.label)) & set(words(columns[other].label))) for other in naming}
             nearest = max(naming, key=lambda other: (shared[other], -abs(other - at), other))
-            units = [unit_named(cell) for cell in columns[nearest].written]
-            if abs(nearest - at) == 1 or set(units) & CURRENCIES:
+            units = [unit_named(cell) or cell for cell in columns[nearest].written]
+            if abs(nearest - at) == 1 or not {unit.lower() for unit in units} & MEASURES:
                 column.units = units
                 column.unit_column = columns[nearest] if len(column.found_units) > 1 else None
         elif len(column.found_units) > 1:
@@ -77,8 +80,13 @@ def _net(debit: Cell, credit: Cell, debit_sign: int) -> Cell:
 
 
 def _names_units(column: Column) -> bool:
-    units = {cell: unit_named(cell) for cell in set(column.written) - {""}} if column.kind == "text" else {}
-    return bool(units) and all(units.values()) and any(len(cell) > 1 or not cell.isalpha() for cell in units)
+    cells = set(column.written) - {""} if column.kind == "text" else set()
+    if cells and _CURRENCY_LABEL.search(fold(column.label)):
+        return True
+    unknown = {cell for cell in cells if not unit_named(cell)}
+    # A lone letter is more often a size or a mark. Other codes beside a known currency's are currencies too.
+    is_known = any(len(cell) > 1 or not cell.isalpha() for cell in cells - unknown)
+    return is_known and len(unknown) <= len(cells & CURRENCIES) and all(map(_CODE.fullmatch, unknown))
 
 
 def _sides_in(column: Column) -> tuple[str, str] | None:

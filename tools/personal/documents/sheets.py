@@ -14,10 +14,11 @@ from typing import NamedTuple
 
 from memory import document_tables
 from memory.documents import IndexedFile, StoredPassage
-from memory.scratch import Scratch, Value, sql_name
+from memory.scratch import Scratch, Unreadable, Value, sql_name
+from tools.cells import kind_of, unit_named
 from tools.dates import DateOrder
 from tools.numbers import decimal_mark
-from tools.personal.documents.columns import Column, Spelling, read_column, sample, text_column, unit_named
+from tools.personal.documents.columns import Column, Spelling, read_column, sample, text_column
 from tools.personal.documents.ledgers import apply_sides, link_units, net_column
 from tools.personal.documents.totals import total_rows
 from tools.tables import WORKBOOK_SUFFIXES
@@ -76,8 +77,8 @@ class Sheet:
         rows = document_tables.rows_with(self._first_row)
         spelling, left_out = self._spelling(rows.values()), []
         units = [""] * len(self.labels)
-        if len(rows) > 1 and _is_row_of_units(top := rows[min(rows)]):
-            units = [unit_named(cell) or cell.strip("()[]") for cell in rows.pop(min(rows))]
+        if len(rows) > 1 and _is_row_of_units(top := rows[min(rows)], list(rows.values())[1]):
+            units = [unit_named(cell) or cell.strip("()[]-–") for cell in rows.pop(min(rows))]
             left_out.append(f"the row of units “{_shown(top)}”")
 
         def read() -> list[Column]:
@@ -86,8 +87,10 @@ class Sheet:
             return [read_column(label, cells, spelling, unit) for label, cells, unit in parts if label or any(cells)]
 
         columns, ids = read(), list(rows)
-        if totals := total_rows(columns) or total_rows(_signed(columns)):
-            left_out += [f"the row of totals “{_shown(rows.pop(ids[at]))}”" for at in sorted(totals)]
+        dropped = dict.fromkeys(_remarks(columns), "the remark")
+        dropped |= dict.fromkeys(total_rows(columns) or total_rows(_signed(columns)), "the row of totals")
+        left_out += [f"{kind} “{_shown(rows.pop(ids[at]))}”" for at, kind in sorted(dropped.items())]
+        if dropped:
             columns = read()  # A total's label or sign says nothing about its column.
         columns = _signed(columns)
         columns += link_units(columns) + net_column(columns) + _time_columns(columns)
@@ -144,9 +147,18 @@ def _has_semicolons(path: str) -> bool:
     return False
 
 
-def _is_row_of_units(cells: list[str]) -> bool:
-    filled = [cell for cell in cells if cell.strip("-–")]
-    return any(map(unit_named, filled)) and all(unit_named(cell) or cell[0] in "([" for cell in filled)
+def _is_row_of_units(cells: list[str], below: list[str]) -> bool:
+    over_numbers = [cell for cell, lower in zip(cells, below, strict=True) if kind_of("", [lower]) == "number"]
+    return any(map(unit_named, over_numbers)) and not any(kind_of("", [cell]) != "text" for cell in cells)
+
+
+def _remarks(columns: list[Column]) -> list[int]:
+    """The rows with nothing but words in a first column of dates or numbers, such as a month's heading or a footer."""
+    return [
+        row
+        for row, value in enumerate(columns[0].values if columns[1:] else [])
+        if isinstance(value, Unreadable) and not any(column.written[row] for column in columns[1:])
+    ]
 
 
 def _signed(columns: list[Column]) -> list[Column]:

@@ -1,7 +1,7 @@
 """Finds the rows of a table that add up other rows, and would count twice."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from decimal import Decimal
 
 from memory.scratch import Unreadable
@@ -9,6 +9,8 @@ from tools.personal.documents.columns import Column
 from tools.text import fold
 
 LEAST_TELLING_SUM = 20  # a smaller one is too often met by chance
+COMPARED_DECIMALS = 8  # A spreadsheet's own sum may differ beyond them.
+LAST_ROWS = 3  # where a total, an average and the like may stand without being an exact sum
 STALE_TOTAL_SHARE = Decimal("0.1")  # how far a typed total may be from the rows' sum
 _TOTAL = re.compile(
     r"\b(?:sub-?)?(?:tota(?:ls?|le|li|lt|al|ux)|summ?[ae]?|som(?:me|a)|razem|yhteensa)\b|gesamt|summe\b|合計|合计|小計|итого"
@@ -31,7 +33,7 @@ class _Tally:
             self.count += 1
 
     def start_group(self, row: int) -> None:
-        self._counts_at_starts[self.sum] = self.count
+        self._counts_at_starts[round(self.sum, COMPARED_DECIMALS)] = self.count
         if (value := self.values[row]) is not None:
             self._totals = [*self._totals[-1:], value]
 
@@ -41,7 +43,7 @@ class _Tally:
             return 0
         if self._totals[1:] and value == self._totals[0] - self._totals[1]:  # income less costs
             return self.count
-        return self.count - self._counts_at_starts.get(self.sum - value, self.count)
+        return self.count - self._counts_at_starts.get(round(self.sum - value, COMPARED_DECIMALS), self.count)
 
     def is_near(self, row: int, *, average: bool = False) -> bool:
         """Whether the row's value is about the sum, or the average, of all rows above."""
@@ -52,49 +54,67 @@ class _Tally:
 
 def total_rows(columns: Sequence[Column]) -> set[int]:
     """The rows of totals, subtotals and averages, whether they stand below their rows or above them."""
-    rows = range(len(columns[0].values)) if any(column.kind == "number" for column in columns) else range(0)
-    return _totals_after(columns, rows) or _totals_after(columns, rows[::-1], is_upwards=True)
+    rows = range(len(columns[0].values) if any(column.kind == "number" for column in columns) else 0)
+    scan = _Scan(columns, rows)
+    # A label that is also on a plain row is a payee's name.
+    if names := (scan.labels(scan.plain_rows) & scan.labels(scan.totals)):
+        scan = _Scan(columns, rows, names)
+    return scan.totals or _Scan(columns, rows[::-1], names).totals
 
 
-def _totals_after(columns: Sequence[Column], rows: range, *, is_upwards: bool = False) -> set[int]:
-    """A row can equal a sum by chance, so it needs a second sign: a gap, a label, or a telling sum in the last row."""
-    tallies = [_Tally(column) for column in columns if column.kind == "number"]
-    filled_in_a_row = [0] * len(columns)
-    found: set[int] = set()
-    with_numbers = [row for row in rows if any(tally.values[row] is not None for tally in tallies)]
-    last_rows, numbered = with_numbers[-3:], set(with_numbers)
-    for row in rows:
-        is_filled = [not (c.values[row] is None or isinstance(c.values[row], Unreadable)) for c in columns]
-        summed = [tally.rows_summed(row) for tally in tallies if tally.values[row]]
-        most, is_total = max(summed, default=0), False
-        if most or row in last_rows:
-            # A gap is an empty cell in a column that every summed row fills.
-            gaps = [c for at, c in enumerate(columns) if not is_filled[at] and filled_in_a_row[at] >= max(most, 2)]
-            has_gap = any(column.kind != "number" for column in gaps)
-            is_dated = any(column.kind == "date" and is_filled[at] for at, column in enumerate(columns))
-            is_labelled = _has_label(_TOTAL, columns, row)
-            if most > 1:
-                is_telling = not (is_dated or is_upwards) and row == last_rows[-1] and _is_telling(tallies, row)
-                is_total = is_labelled or (has_gap and (all(summed) or most > 2)) or is_telling
-            elif is_labelled and not is_dated:
-                is_total = bool(most and (found or not all(is_filled))) or any(t.is_near(row) for t in tallies)
-                is_total |= not is_upwards and any(column.kind == "date" for column in gaps) and row == last_rows[-1]
-            if not is_dated and _has_label(_AVERAGE, columns, row) and not is_upwards:
-                is_total |= any(tally.is_near(row, average=True) for tally in tallies) and (has_gap or bool(found))
-        if is_total:
-            found.add(row)
-        if is_total or row not in numbered:
-            for tally in tallies:
-                tally.start_group(row)
-        else:
-            filled_in_a_row = [(count + 1) * filled for count, filled in zip(filled_in_a_row, is_filled, strict=True)]
-            for tally in tallies:
-                tally.add(row)
-    return found
+class _Scan:
+    """One pass over the rows. A row can equal a sum by chance, so a total needs a second sign as well."""
+
+    def __init__(self, columns: Sequence[Column], rows: range, payees: Collection[str] = ()) -> None:
+        self._columns, self._payees, self._is_downwards = columns, payees, rows.step > 0
+        self._tallies = [_Tally(column) for column in columns if column.kind == "number"]
+        self._filled_in_a_row = [0] * len(columns)
+        numbered = [row for row in rows if any(tally.values[row] is not None for tally in self._tallies)]
+        self._last_rows = numbered[-LAST_ROWS:]
+        self.totals: set[int] = set()
+        self.plain_rows = set(numbered)
+        for row in rows:
+            if row in self.plain_rows and self._is_total(row):
+                self.plain_rows.remove(row)
+                self.totals.add(row)
+            if row in self.plain_rows:
+                counts = zip(self._filled_in_a_row, columns, strict=True)
+                self._filled_in_a_row = [count + 1 if _is_filled(column, row) else 0 for count, column in counts]
+            for tally in self._tallies:
+                (tally.add if row in self.plain_rows else tally.start_group)(row)
+
+    def labels(self, rows: Iterable[int], pattern: re.Pattern[str] = _TOTAL) -> set[str]:
+        """The cells of these rows that have a word for a total."""
+        cells = {column.written[row] for row in rows for column in self._columns if isinstance(column.values[row], str)}
+        return {cell for cell in cells if pattern.search(fold(cell)) and cell not in self._payees}
+
+    def _is_total(self, row: int) -> bool:
+        counts = [tally.rows_summed(row) for tally in self._tallies if tally.values[row]]
+        summed = max(counts, default=0)
+        if not summed and row not in self._last_rows:
+            return False
+        empty = [at for at, column in enumerate(self._columns) if not _is_filled(column, row)]
+        # A gap is an empty date or text in a column that all the summed rows fill.
+        gaps = {self._columns[at].kind for at in empty if self._filled_in_a_row[at] >= max(summed, 2)} - {"number"}
+        is_dated = any(column.kind == "date" and _is_filled(column, row) for column in self._columns)
+        is_last, labels = self._is_downwards and row == self._last_rows[-1], self.labels([row])
+        if summed > 1:
+            if gaps and (all(counts) or summed > 2):
+                return True
+            if is_dated:
+                return any(is_last or _TOTAL.fullmatch(fold(label)) for label in labels)
+            return bool(labels) or (is_last and _is_telling(self._tallies, row))
+        if is_dated:
+            return False
+        if labels:  # a group of one row, or a total that was rounded or not brought up to date
+            is_near = any(tally.is_near(row) for tally in self._tallies)
+            return is_near or bool(summed and (self.totals or empty)) or (is_last and "date" in gaps)
+        is_average = any(tally.is_near(row, average=True) for tally in self._tallies)
+        return is_average and bool(self.labels([row], _AVERAGE) and (gaps or self.totals))
 
 
-def _has_label(label: re.Pattern[str], columns: Iterable[Column], row: int) -> bool:
-    return any(label.search(fold(column.written[row])) for column in columns)
+def _is_filled(column: Column, row: int) -> bool:
+    return column.values[row] is not None and not isinstance(column.values[row], Unreadable)
 
 
 def _is_telling(tallies: list[_Tally], row: int) -> bool:

@@ -1,0 +1,178 @@
+"""A workbook's sheets as grids of text. calamine reads the values; number formats are read here, as it has none."""
+
+import io
+import re
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from datetime import datetime, time
+from decimal import Decimal
+from functools import partial
+from html import escape, unescape
+
+from memory.errors import DaybreakError
+
+ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, ValueError, RuntimeError, EOFError, OSError)
+LARGEST_UNPACKED_BYTES = 200_000_000
+_LONGEST_GAP_ROWS = 1000
+_PLACE = re.compile(rb'( r="[A-Z]{0,3})(\d{1,7})"')
+_ATTRIBUTE = re.compile(rb'([\w-]+)="([^"]*)"')
+_XLSX_NUMBER = re.compile(rb"<c ([^<>]*)>(?:<f[ />][^<]*(?:</f>)?)?<v>(-?[\d.]{1,30}(?:[eE][-+]?\d\d?)?)</v></c>")
+_ODS_AMOUNT = re.compile(rb'<table:table-cell ([^<>]*?)office:value-type="(percentage|currency)"([^<>]*?)(/?)>')
+_ODS_TAG = re.compile(rb"<table:(table|table-row|table-cell|covered-table-cell)((?: [^<>]*)?)/?>")
+_BUILT_IN_FORMATS = {b"9": "0%", b"10": "0.00%"}
+# Text, an escaped sign, a currency with its locale, or what shows nothing: a colour, padding, a fill.
+_FORMAT_LITERAL = re.compile(r'"([^"]*)"|\\(.)|\[\$([^\]-]*)[^\]]*\]|\[[^\]]*\]|[_*].|([$€£¥₹ ])')
+_FORMAT_DIGITS = re.compile(r"([#0?,]*[#0?])(?:\.(0*)[#?]*)?(%?)")
+
+Corner = tuple[int, int]
+"""(row, column), from 0."""
+
+
+@dataclass(frozen=True)
+class Grid:
+    name: str
+    rows: list[list[str]]
+    merges: list[tuple[Corner, Corner]] = field(default_factory=list)
+    """The first and last cell of each merged range."""
+
+
+def read_grids(data: bytes, *, as_shown: bool = False) -> list[Grid]:
+    """The visible sheets. With `as_shown`, a number has its percent sign, currency or unit."""
+    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+
+    try:
+        parts = _parts(data)
+        is_ods = "content.xml" in parts
+        ods_merges = _ods_merges(parts["content.xml"]) if is_ods else {}
+        workbook = CalamineWorkbook.from_filelike(_repacked(parts, as_shown=as_shown) if parts else io.BytesIO(data))
+        grids = []
+        for name in (sheet.name for sheet in workbook.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible):
+            sheet = workbook.get_sheet_by_name(name, load_merged_cells=not is_ods)
+            rows = [[_cell_text(value) for value in values] for values in sheet.to_python(skip_empty_area=False)]
+            grids.append(Grid(name, rows, ods_merges.get(name, []) if is_ods else sheet.merged_cell_ranges or []))
+    except (CalamineError, ArithmeticError, *ZIP_ERRORS) as error:
+        raise DaybreakError(f"the workbook cannot be opened ({error}); save it again, without a password") from error
+    return grids
+
+
+def _cell_text(value: object) -> str:
+    if isinstance(value, float):
+        return str(int(value)) if value.is_integer() else f"{value:.15g}"  # as many digits as a spreadsheet keeps
+    if isinstance(value, datetime) and value.time() == time.min:
+        return value.date().isoformat()
+    return str(value).strip()
+
+
+def _parts(data: bytes) -> dict[str, bytes]:
+    """The files inside a zipped workbook. An .xls has none."""
+    if not zipfile.is_zipfile(io.BytesIO(data)):
+        return {}
+    with zipfile.ZipFile(io.BytesIO(data)) as source:
+        if sum(part.file_size for part in source.infolist()) > LARGEST_UNPACKED_BYTES:
+            megabytes = LARGEST_UNPACKED_BYTES // 10**6
+            raise DaybreakError(f"the workbook unpacks to over {megabytes} MB; save the one sheet as CSV")
+        return {name: source.read(name) for name in source.namelist()}
+
+
+def _repacked(parts: dict[str, bytes], *, as_shown: bool) -> io.BytesIO:
+    formats = _xlsx_formats(parts.get("xl/styles.xml", b"")) if as_shown else {}
+    with zipfile.ZipFile(result := io.BytesIO(), "w") as target:
+        for name, content in parts.items():
+            if b"sheetData" in content:
+                shown = _XLSX_NUMBER.sub(partial(_xlsx_shown, formats), content) if formats else content
+                target.writestr(name, _without_void(shown))
+            else:
+                target.writestr(name, _ODS_AMOUNT.sub(_ods_shown, content) if as_shown else content)
+    result.seek(0)
+    return result
+
+
+def _without_void(sheet: bytes) -> bytes:
+    """An xlsx sheet without the void before a stray cell, as calamine takes memory for the whole rectangle."""
+    if b' r="ZZ' not in sheet:  # then no table reaches the columns beyond
+        sheet = re.sub(rb'(?s)<c [^<>]*?\br="[A-Z]{3}\d+"[^<>]*?(?:/>|>.*?(?:</c>|\Z))', b"", sheet)
+    moved, last = {}, 0
+    for row in sorted({int(number) for _, number in _PLACE.findall(sheet)}):
+        moved[row] = last = last + 1 if row > last + _LONGEST_GAP_ROWS else row
+    if all(row == new for row, new in moved.items()):
+        return sheet
+    return _PLACE.sub(lambda place: b'%b%d"' % (place[1], moved[int(place[2])]), sheet)
+
+
+def _tags(name: bytes, xml: bytes) -> Iterator[dict[bytes, bytes]]:
+    """The attributes of each tag of that name, without their prefixes."""
+    return (dict(_ATTRIBUTE.findall(tag)) for tag in re.findall(rb"<%b\b[^<>]*>" % name, xml))
+
+
+def _xlsx_formats(styles: bytes) -> dict[bytes, Callable[[Decimal], str]]:
+    """By style number, the function that writes a number of that style. Plain numbers and dates have none."""
+    own = {tag.get(b"numFmtId"): unescape(tag.get(b"formatCode", b"").decode()) for tag in _tags(b"numFmt", styles)}
+    cell_styles = _tags(b"xf", styles.partition(b"<cellXfs")[2].partition(b"</cellXfs")[0])
+    codes = (own.get(number := style.get(b"numFmtId", b""), _BUILT_IN_FORMATS.get(number, "")) for style in cell_styles)
+    return {b"%d" % at: writer for at, code in enumerate(codes) if (writer := _writer(code))}
+
+
+def _writer(code: str) -> Callable[[Decimal], str] | None:
+    positive = code.partition(";")[0]
+    if not (digits := _FORMAT_DIGITS.fullmatch(_FORMAT_LITERAL.sub("", positive))):
+        return None
+    whole, decimals = digits[1], len(digits[2] or "")
+    if digits[3]:
+        return partial(_percent, decimals)
+    start = _FORMAT_LITERAL.sub(lambda literal: " " * len(literal[0]), positive).index(whole)
+    before, after = ("".join(map("".join, _FORMAT_LITERAL.findall(p))) for p in (positive[:start], positive[start:]))
+    if (before + after).strip():
+        return partial(_amount, before.lstrip(), after.rstrip(), decimals)
+    return (lambda value: str(value).zfill(len(whole))) if whole.startswith("00") else None
+
+
+def _percent(decimals: int, value: Decimal) -> str:
+    """With the format's decimals, or with up to two where that is exact."""
+    exact = -int((value * 100).normalize().as_tuple().exponent)
+    return f"{value * 100:.{exact if decimals < exact <= 2 else decimals}f}%"
+
+
+def _amount(before: str, after: str, decimals: int, value: Decimal) -> str:
+    """With every decimal that the cell holds, so that sums agree with the sheet's own."""
+    decimals = max(decimals, -int(value.normalize().as_tuple().exponent))
+    return f"{'-' * (value < 0)}{before}{abs(value):,.{decimals}f}{after}"
+
+
+def _xlsx_shown(formats: dict[bytes, Callable[[Decimal], str]], cell: re.Match[bytes]) -> bytes:
+    attributes = dict(_ATTRIBUTE.findall(cell[1]))
+    if attributes.get(b"t", b"n") != b"n" or not (write := formats.get(attributes.get(b"s", b"0"))):
+        return cell[0]
+    text = escape(write(Decimal(_cell_text(float(cell[2])))))
+    return b'<c %b t="inlineStr"><is><t>%b</t></is></c>' % (cell[1].replace(b't="n"', b""), text.encode())
+
+
+def _ods_shown(cell: re.Match[bytes]) -> bytes:
+    attributes = dict(_ATTRIBUTE.findall(cell[1] + cell[3]))
+    value = Decimal(_cell_text(float(attributes.get(b"value", 0))))
+    if cell[2] == b"percentage":
+        text = f"{round(value * 100, 3).normalize():f}%"
+    else:
+        text = _amount("", " " + attributes.get(b"currency", b"").decode(), 2, value)
+    repeats = attributes.get(b"number-columns-repeated", b"1")
+    tag = b'<table:table-cell table:number-columns-repeated="%b" office:value-type="string" office:string-value="%b"%b>'
+    return tag % (repeats, text.encode(), cell[4])
+
+
+def _ods_merges(content: bytes) -> dict[str, list[tuple[Corner, Corner]]]:
+    """The merged ranges of an .ods file by sheet, which calamine does not give."""
+    merges: dict[str, list[tuple[Corner, Corner]]] = {}
+    name, row, next_row, column = "", 0, 0, 0
+    for tag in _ODS_TAG.finditer(content) if b"-spanned" in content else ():
+        attributes = dict(_ATTRIBUTE.findall(tag[2]))
+        if tag[1] == b"table":
+            name, next_row = unescape(attributes.get(b"name", b"").decode()), 0
+        elif tag[1] == b"table-row":
+            row, next_row, column = next_row, next_row + int(attributes.get(b"number-rows-repeated", 1)), 0
+        else:
+            down, across = (int(attributes.get(b"number-%b-spanned" % way, 1)) - 1 for way in (b"rows", b"columns"))
+            if down or across:
+                merges.setdefault(name, []).append(((row, column), (row + down, column + across)))
+            column += int(attributes.get(b"number-columns-repeated", 1))
+    return merges
