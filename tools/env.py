@@ -13,7 +13,7 @@ from dotenv.parser import parse_stream
 
 from memory.errors import UsageError
 from memory.home import home
-from memory.secrets import keep_secret
+from memory.secrets import keep_secret, tokens_in
 from tools.files import read_limited, write_atomic
 from tools.text import decode
 
@@ -77,7 +77,10 @@ def check_env_file() -> None:
 def hide_secrets() -> None:
     """Keep every key, token, password and delivery address out of the logs."""
     for name, value in [*env_file().items(), *os.environ.items()]:
-        if _SECRET_NAME.search(name):
+        if name.endswith("_URL") and name in _known_names():
+            for token in tokens_in(value):
+                keep_secret(token)
+        elif _SECRET_NAME.search(name):
             for secret in [value, *re.split(r"[\s,]+", value)]:
                 # Hiding another program's password "postgres" would alter, and give away, each use of that word.
                 if name in _known_names() or not (secret.isalpha() and len(secret) <= LONGEST_WORD):

@@ -22,7 +22,8 @@ class Summary(NamedTuple):
 
 def summarise(facts: Facts, model: Model) -> Summary:
     """The model chooses the focus, and writes none of the words."""
-    focus, events = choose_focus(facts, model), listed_events(facts.events, facts.today, {})
+    focus = choose_focus(facts, model)
+    events = listed_events([event for event in facts.events if not event.calendar], facts.today, {})
     if not facts.has_tasks:
         sentences = _without_tasks(facts)
     elif not facts.tasks_are_whole:
@@ -104,12 +105,17 @@ def _without_tasks(facts: Facts) -> list[str]:
 def _calendar(facts: Facts, events: list[ListedEvent], said: str) -> str:
     if not facts.has_calendar:
         return ""
+    if not events and not facts.calendar_is_whole:
+        return "Your calendar could not be fully read."
     if not events:
-        return "Your calendar is clear." if facts.calendar_is_whole else "Your calendar could not be fully read."
+        aside = f"Your calendars have {plural(len(facts.events), 'event')}, and none that takes your time."
+        return aside if facts.events else "Your calendar is clear."
     count = ("" if facts.calendar_is_whole else "at least ") + plural(len(events), "event")
     if len(events) == 1:
         return f"Your calendar has {count}: {quoted(events[0].title)}, {events[0].hours}."
-    timed = [event for event in facts.events if not event.all_day and event.start.date() == facts.today]
+    timed = [
+        event for event in facts.events if not (event.all_day or event.calendar) and event.start.date() == facts.today
+    ]
     start = ""
     if timed and (timed[0].is_daily or quoted(timed[0].title) in said):
         last = max(event.end for event in timed)

@@ -109,8 +109,10 @@ def _ask_unseen() -> str:
 
 
 def _keep_if_it_works(setting: str, ask: Callable[[], str], log_in: LogIn) -> bool:
-    while written := ask():
+    while True:
         try:
+            if not (written := ask()):
+                return False
             log_in(Secret.of(setting, written))
         except DaybreakError as error:
             print(f"{redact(str(error))}\nTry again, or press Enter to leave it.")
@@ -118,4 +120,3 @@ def _keep_if_it_works(setting: str, ask: Callable[[], str], log_in: LogIn) -> bo
             set_env(**{setting: written})
             print(f"The login works, and is kept in .env as {setting}.")
             return True
-    return False

@@ -16,7 +16,7 @@ from tools.files import typed_path
 from tools.personal.servers import TODOIST, is_caldav, is_feed
 from tools.settings import PersonalSources, Settings
 
-_MAIL_ADDRESS = re.compile(r"[^\s/@]+@[^\s/@]+\.[^\s/@]+")
+_MAIL_ADDRESS = re.compile(r"[^\s/@:]+@[^\s/@]+\.[^\s/@]+")
 
 
 def ask_for_inputs(settings: Settings) -> None:

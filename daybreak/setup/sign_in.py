@@ -6,6 +6,8 @@ import shutil
 import subprocess
 from typing import NamedTuple
 
+from memory.errors import DaybreakError
+
 
 class SignIn(NamedTuple):
     account: str
@@ -42,9 +44,12 @@ scopes = ["https://www.googleapis.com/auth/calendar.readonly"]""",
 
 def ortie_settings(sign_in: SignIn, *, windows: bool = os.name == "nt") -> str:
     """The tokens are kept in a file, since cron can't unlock a keyring."""
-    file = f"%USERPROFILE%\\.ortie-{sign_in.account}" if windows else f"~/.ortie-{sign_in.account}"
-    read, write = (f"type {file}", f'findstr "^" > {file}') if windows else (f"cat {file}", f"umask 077; cat > {file}")
-    storage = f"storage.read.command = '{read}'\nstorage.write.command = '{write}'"
+    file = f"~/.ortie-{sign_in.account}"
+    read, write = f"'cat {file}'", f"'umask 077; cat > {file}'"
+    if windows:
+        scripts = f"Get-Content {file}", f"$input | Set-Content {file}"
+        read, write = (f'["powershell", "-NoProfile", "-Command", "{script}"]' for script in scripts)
+    storage = f"storage.read.command = {read}\nstorage.write.command = {write}"
     return f"[accounts.{sign_in.account}]\n{sign_in.settings}\nauto-refresh = true\n{storage}"
 
 
@@ -60,5 +65,7 @@ def steps(sign_in: SignIn) -> str:
 
 def token_command(sign_in: SignIn) -> str:
     """With the program's whole path, as cron has a short PATH."""
-    words = [shutil.which("ortie") or "ortie", "token", "show", "-a", sign_in.account]
+    if not (program := shutil.which("ortie")):
+        raise DaybreakError(f"There is no ortie on this PATH. Type: /its/folder/ortie token show -a {sign_in.account}")
+    words = [program, "token", "show", "-a", sign_in.account]
     return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)

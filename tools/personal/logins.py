@@ -64,7 +64,8 @@ class Login:
         """
         login = cls._parse(service, url)
         example = f"{next(iter(_PORTS[service]))}://USER@SERVER, with %40 for an @ in the user name"
-        if re.match(r"(?s)[^:]*(?:://|(?!.*://))[^/:]*:.*@", url):
+        # Where no user could be read, a / in the password may be why.
+        if re.match(r"[^/]*:[^/]*@" if login.user else r"(?s).*:.*@", url.split("://", 1)[-1]):
             keep_secret(url)
             raise DaybreakError(f"Take the password out of the account's address, and into .env. Write {example}.")
         if url.strip().lower().partition("://")[0] not in _PORTS[service] or not (login.user and login.host):

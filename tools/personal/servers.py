@@ -103,7 +103,8 @@ def _read_address(
     """The iCalendar data of a CalDAV account's collections by their titles, or under "" that of a feed."""
     from tools.personal.caldav import Account
 
-    if has_unescaped_password(url) and not re.match(r"\w+://[^/@]*:\d+/", url):
+    has_port = re.match(r"\w+://[^/]*:\d+/", url)
+    if has_unescaped_password(url) and not has_port:
         raise DaybreakError("In an address's password, write / as %2F, ? as %3F, # as %23 and @ as %40.")
     if not is_caldav(url):
         return {"": _download(run, url, name, problems)}

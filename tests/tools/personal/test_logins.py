@@ -276,6 +276,19 @@ def test_a_password_in_an_address_is_written_nowhere(
     assert [result.code for result in results] == [3, 3] and "horse7" not in written and "staple9" not in written
 
 
+@pytest.mark.parametrize("host", ["127.0.0.1", "localhost"])
+def test_a_port_and_a_mail_address_in_the_path_are_no_password(site, cli, monkeypatch, host):
+    monkeypatch.setenv("CALDAV_PASSWORD", PASSWORD)
+    briefing(cli, "--calendar", site.url.replace("127.0.0.1", f"ada%40x.org@{host}") + "/ada@x.org/work/")
+    assert site.requests[0].path == "/ada@x.org/work/"
+
+
+def test_a_token_in_a_services_address_is_written_nowhere(cli, home, closed_port, monkeypatch):
+    monkeypatch.setenv("OLLAMA_BASE_URL", f"http://127.0.0.1:{closed_port}/Zq7xK2mPw9Lt")
+    written = everything_written(home, cli("ask", "hello there"))
+    assert "does not answer" in written and "zq7xk2" not in written
+
+
 def test_the_advice_for_an_address_keeps_its_user(cli):
     assert "imaps://USER@SERVER" in inbox(cli, "--mail", "imaps://server.example.org")[1]
 
@@ -294,7 +307,9 @@ def answering(monkeypatch, capsys, *answers):
 
 
 def test_start_tries_a_password_and_keeps_it_for_that_server(imap, cli, home, monkeypatch, capsys):
-    said = answering(monkeypatch, capsys, *[""] * 4, ME, f"127.0.0.1:{imap.port}", "mistyped", PASSWORD)
+    said = answering(
+        monkeypatch, capsys, *[""] * 4, "ada:pw@example.org", ME, f"127.0.0.1:{imap.port}", "mistyped", PASSWORD
+    )
     assert "app password" in said and "refused the password" in said and PASSWORD not in said
     assert f"IMAP_ADA_EXAMPLE_ORG_127_0_0_1_{imap.port}_PASSWORD=" in (home / ".env").read_text()
     assert inbox(cli) == (["plan"], "")

@@ -227,6 +227,7 @@ def test_a_shared_calendar_takes_no_time_unless_the_user_is_invited(account, cli
     account(mark)
     text = written(cli)
     assert "Boss (in the calendar “Boss”)" in text and "CLASHES" not in text
+    assert "Your calendar has 1 event: “Mine”" in " ".join(text.split())
     account(mark, multistatus(meeting("Boss", "ATTENDEE;PARTSTAT=ACCEPTED:mailto:a@x.org")))
     assert "CLASHES" in written(cli)
 
