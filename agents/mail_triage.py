@@ -1,6 +1,8 @@
 """The inbox: the mail that needs you, what you are waiting on, and what falls due. It changes and sends nothing."""
 
 import sys
+import time
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -12,16 +14,20 @@ if not __package__:  # Run as a script, it uses the packages beside it, whatever
 
 import typer
 
+from agents.inbox.addressing import with_askers
 from agents.inbox.declaration import DECLARATION
+from agents.inbox.holding import fetch_again_for, keep_what_is_open
 from agents.inbox.judging import Judge
 from agents.inbox.marks import current_marks, unmute
-from agents.inbox.report import InboxReport, box_key
+from agents.inbox.report import InboxReport, box_key, day_of
 from agents.inbox.triage import Triage
 from agents.runner.agent import Agent
+from memory.mail import LOOK_BACK
 from tools.personal.mail.accounts import read_mailbox
 from tools.personal.mail.folder import key_of
 from tools.run import Run
 from tools.settings import settings_path
+from tools.text import plural
 
 Accounts = Annotated[
     list[str] | None,
@@ -48,25 +54,33 @@ def inbox(run: Run, mail: Accounts = None, unmuted: Unmuted = None) -> InboxRepo
         run.hint(f'To add your mail, put accounts = ["~/Maildir"] under [mail] in {settings_path()}.')
     elif run.model.off:
         run.hint("Without a model, every question counts as a request, and no deadlines are found.")
+    judge = Judge(run, stops_at=time.monotonic() + run.settings.deadline_minutes * 60)
+    fetch_again_for(judge)
     run.stage("Fetching new mail")
-    mailbox, marks = read_mailbox(run, mail), current_marks()
+    mailbox, marks = with_askers(read_mailbox(run, mail, looks_back=True)), current_marks()
 
-    judge = Judge(run)
-    triage = Triage(run, mailbox, marks, judge)
-    needs_reply, waiting, dated = triage.needs_reply(), triage.waiting(), triage.dated()
-    if judge.ran_out_of_time:
+    triage, gaps = Triage(run, mailbox, marks, judge), list(mailbox.gaps)
+    if triage.unjudged:
+        count, newest = plural(len(triage.unjudged), "message"), day_of(triage.unjudged[0], run)
+        gaps.append(f"There was not time to read {count} of {newest} and before. The next run goes on with them.")
+        run.warn(gaps[-1])
+    elif judge.ran_out_of_time:
         run.hint("There was not time for the chat model to read all the older mail. The next run goes on with it.")
+    run.after_write(partial(keep_what_is_open, run, mailbox, triage, judge))
 
     return InboxReport(
         date=run.today,
         accounts=key_of(*accounts),
+        days=LOOK_BACK.days,
         messages=len(mailbox.messages) if mailbox.was_read else None,
-        needs_reply=needs_reply,
-        waiting=waiting,
-        dated=dated,
+        needs_reply=triage.needs_reply(),
+        waiting=triage.waiting(),
+        dated=triage.dated(),
+        unreadable=triage.unreadable(),
         unsolicited=list(triage.unsolicited.values()),
-        muted=len({box_key("mute", one.sender.address) for one in mailbox.messages} & marks),
-        gaps=list(mailbox.gaps),
+        muted=len({box_key("mute", message.sender.address) for message in mailbox.messages} & marks),
+        gaps=gaps,
+        lacks=sorted(judge.lacks),
     )
 
 

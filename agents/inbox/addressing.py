@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from dataclasses import replace
 
 from agents.inbox.history import topic_of
 from memory.message import Address, Mail
@@ -11,6 +12,26 @@ from tools.text import fold, sentences
 FEW_WORDS = 6
 # All titles are read as one, since an address does not say which is whose.
 _TITLE = re.compile(r"\b(?:mrs?|ms|mx|miss|dr|prof(?:essor)?|herr|frau|mme|sra?)\.? ")
+
+
+def with_askers(mailbox: Mailbox) -> Mailbox:
+    """The mailbox, with sender and Reply-To swapped where a form or a service passes on a person's message.
+
+    Someone whom the user writes to stays the sender, unless their mail names several people as Reply-To.
+    """
+    known = {to.address for mail in mailbox.messages if mail.outgoing for to in (*mail.to, *mail.cc)} - mailbox.me
+    passed_on = [
+        mail
+        for mail in mailbox.messages
+        if mail.kind == "personal" and not mail.outgoing and mail.reply_to not in {"", mail.sender.address, *mailbox.me}
+    ]
+    askers = Counter(sender for sender, _ in {(mail.sender.address, mail.reply_to) for mail in passed_on})
+    swapped = {
+        mail.id: replace(mail, sender=Address(mail.reply_name, mail.reply_to), reply_to=mail.sender.address)
+        for mail in passed_on
+        if mail.sender.address not in known or askers[mail.sender.address] > 1
+    }
+    return replace(mailbox, messages=[swapped.get(mail.id, mail) for mail in mailbox.messages])
 
 
 def sentences_of(mail: Mail) -> list[str]:

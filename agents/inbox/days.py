@@ -20,19 +20,26 @@ _NEAR = {"today": 0, "tonight": 0, "tomorrow": 1}
 
 def days_in(sentence: str, written: date, order: DateOrder | None) -> list[date]:
     """A weekday, or "the 24th", is the first such day from when it was `written`. An ambiguous date is left out."""
-    text, days, end = fold(sentence), [], 0
-    for match in _WRITTEN.finditer(text):
+    if days := written_days(sentence, written, order):
+        return days
+    text = fold(sentence)
+    if numbers := _ORDINAL.findall(text):
+        ahead = [written + timedelta(count) for count in range(62)]
+        return [day for number in numbers for day in [day for day in ahead if day.day == int(number)][:1]]
+    counts = [(WEEKDAYS[word] - written.weekday()) % 7 for word in _WEEKDAY.findall(text) if word in WEEKDAYS]
+    counts = list(filter(None, counts))  # On a Friday, "Friday" may be this one or the next.
+    counts = counts or [count for word, count in _NEAR.items() if re.search(rf"\b{word}\b", text)]
+    return [written + timedelta(count) for count in counts]
+
+
+def written_days(sentence: str, written: date, order: DateOrder | None) -> list[date]:
+    """The days that it names by their date."""
+    days, end = [], 0
+    for match in _WRITTEN.finditer(fold(sentence)):
         if match.start() >= end and (day := _written_day(match[1], written, order)):
             days.append(day)
             end = match.end(1)
-    if days:
-        return days
-    ahead = [written + timedelta(count) for count in range(62)]
-    if numbers := _ORDINAL.findall(text):
-        return [day for number in numbers for day in [day for day in ahead if day.day == int(number)][:1]]
-    counts = [(WEEKDAYS[word] - written.weekday()) % 7 for word in _WEEKDAY.findall(text) if word in WEEKDAYS]
-    days = [ahead[count] for count in counts if count]  # On a Friday, "Friday" may be this one or the next.
-    return days or [ahead[count] for word, count in _NEAR.items() if re.search(rf"\b{word}\b", text)]
+    return days
 
 
 def working_days(first: date, last: date) -> int:

@@ -3,20 +3,26 @@
 from agents.runner.declaration import Declaration, Push
 from memory.interactions import Interaction
 
-_LISTS = ("needs_reply", "waiting", "dated")
+_LABELS = {"needs_reply": "for you", "waiting": "awaited", "dated": "dated", "unreadable": "unreadable"}
 
 
 def _push(run: Interaction) -> Push:
     """Counts alone, whatever `titles` says."""
-    needs, waiting, dated = (len(run.data[name]) for name in _LISTS)
-    return Push(f"{needs:,} for you, {waiting:,} awaited, {dated:,} dated")
+    if run.data["messages"] is None:
+        return Push("no mail could be read")
+    counts = {label: len(run.data.get(name, ())) for name, label in _LABELS.items()}
+    said = {label: f"{count:,} {label}" for label, count in counts.items() if count}
+    if run.data.get("gaps"):
+        return Push(", ".join(["not all mail was read", *(f"at least {text}" for text in said.values())]))
+    dated = "deadlines not sought" if "classifier" in run.data.get("lacks", ()) else "0 dated"
+    return Push(", ".join(({"for you": "0 for you", "awaited": "0 awaited", "dated": dated} | said).values()))
 
 
 def _replaces(later: Interaction, earlier: Interaction) -> bool:
-    """It brings the same accounts up to date, or lacks nothing."""
-    was, now = ({item["id"] for name in _LISTS for item in run.data[name]} for run in (earlier, later))
-    same_accounts = later.data["accounts"] == earlier.data["accounts"]
-    return was <= now or (same_accounts and set(later.warnings) <= set(earlier.warnings))
+    """It has every item of the earlier one, or brings the same accounts up to date and is no weaker."""
+    was, now = ({(name, item["id"]) for name in _LABELS for item in run.data.get(name, ())} for run in (earlier, later))
+    faults_then, faults_now = ({*run.warnings, *run.data.get("lacks", ())} for run in (earlier, later))
+    return was <= now or (later.data["accounts"] == earlier.data["accounts"] and faults_now <= faults_then)
 
 
 DECLARATION = Declaration(
@@ -25,5 +31,6 @@ DECLARATION = Declaration(
     in_morning=lambda settings: bool(settings.mail.accounts),
     push=_push,
     replaces=_replaces,
+    without_small_models="deadlines are not sought, and fewer requests are found",
     has_page=True,
 )

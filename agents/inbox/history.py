@@ -1,7 +1,9 @@
-"""What headers show: who has answered what, and whom the user writes to."""
+"""What headers show: which messages form a thread, who has answered what, and whom the user writes to."""
 
 import re
+from bisect import bisect_right
 from collections import defaultdict
+from datetime import datetime
 
 from memory.message import Address, Mail
 from tools.personal.mail.accounts import Mailbox
@@ -10,19 +12,28 @@ from tools.text import fold
 # "Re:", "AW:", "Fwd:" and their like, and a gateway's "[External]".
 _PREFIXES = re.compile(r"^(?:[^\W\d]{1,4}(?:\[\d+\])? ?[:：] ?|\[[^\]]{1,30}\] ?)+")
 SEQUELS = 2  # of one request, since each takes a call
+ANYONE = NO_THREAD = ""
+
+Thread = tuple[str, str]  # the id of its first message, and its topic
 
 
 class History:
+    """A subject alone links messages only where one has no usable references, since some programs send none."""
+
     def __init__(self, mailbox: Mailbox) -> None:
-        contacts = {to for one in mailbox.messages if one.outgoing for to in (*one.to, *one.cc)}
+        contacts = {to for mail in mailbox.messages if mail.outgoing for to in (*mail.to, *mail.cc)}
         self._written_to = {to.address for to in contacts}
         self._known_names = {fold(to.name) for to in contacts if " " in to.name}
-        self._following: dict[str, list[Mail]] = defaultdict(list)
-        self._from: dict[str, list[Mail]] = defaultdict(list)
-        for one in mailbox.messages:
-            self._from[one.sender.address].append(one)
-            for link in filter(None, [*one.parents, topic_of(one)]):
-                self._following[link].append(one)
+        self._threads: dict[str, Thread] = {}
+        self._openings: dict[tuple[str, str], Mail] = {}
+        # By whether it is outgoing, a link to earlier mail, and the other party.
+        self._last_word: dict[tuple[bool, object, str], datetime] = {}
+        # Personal mail with text, oldest first, by a link to earlier mail and its sender.
+        self._written: dict[tuple[object, str], list[Mail]] = defaultdict(list)
+        messages = sorted([*mailbox.messages, *mailbox.deleted], key=lambda mail: mail.sent)
+        self._find_threads(messages)
+        for mail in messages:
+            self._index(mail)
 
     def knows(self, address: str) -> bool:
         return address in self._written_to
@@ -31,43 +42,89 @@ class History:
         """The full name of someone whom the user writes to, at another address: how most fraud by mail begins."""
         return not self.knows(sender.address) and fold(sender.name) in self._known_names
 
+    def thread_of(self, mail: Mail) -> Thread:
+        return self._threads[mail.id]
+
     def opening(self, mail: Mail) -> Mail:
         """Its sender's first message on that subject."""
-        same = (one for one in self._from[mail.sender.address] if one.text and topic_of(one) == topic_of(mail))
-        return next(same, mail)
+        return self._openings.get((mail.sender.address, self.thread_of(mail)[1]), mail)
 
     def sequels(self, request: Mail) -> list[Mail]:
         """What its people wrote next in its thread and, to the user's own, what those asked wrote outside any."""
-        people = {one.address for one in (request.sender, *request.to, *request.cc)}
-        later = [one for one in self._after(request) if request.id in one.parents or one.sender.address in people]
-        for asked in request.to if request.outgoing else ():
-            later += [one for one in self._from[asked.address] if one.sent > request.sent and not one.parents]
-        written = {one for one in later if one.kind == "personal" and one.text and one.outgoing <= request.outgoing}
-        return sorted(written, key=lambda one: (one.sent, one.id))[:SEQUELS]
+        people = {person.address for person in (request.sender, *request.to, *request.cc)}
+        runs = [self._written.get((self.thread_of(request), address), []) for address in people]
+        runs += [self._written.get((NO_THREAD, asked.address), []) for asked in request.to if request.outgoing]
+        later = [run[at : at + SEQUELS] for run in runs for at in [bisect_right(run, request.sent, key=_time_of)]]
+        later.append(self._written.get((request.id, ANYONE), []))
+        found = {mail.id: mail for run in later for mail in run if mail.outgoing <= request.outgoing}
+        return sorted(found.values(), key=lambda mail: (mail.sent, mail.id))[:SEQUELS]
 
     def has_replied(self, received: Mail) -> bool:
         """A forward to someone else is no reply."""
-        asker = {received.sender.address, received.reply_to}
-        return received.answered or any(
-            later.outgoing and later.kind != "automatic" and asker & {to.address for to in (*later.to, *later.cc)}
-            for later in self._after(received)
-        )
+        return received.answered or self._was_followed(received, {received.sender.address, received.reply_to} - {""})
 
     def got_answer(self, sent: Mail) -> bool:
         """An out-of-office notice is none."""
         asked = {to.address for to in (*sent.to, *sent.cc)}
+        return (False, sent.id, ANYONE) in self._last_word or self._was_followed(sent, asked)
+
+    def _was_followed(self, earlier: Mail, people: set[str]) -> bool:
+        """Whether a message went the other way, to or from one of those people."""
+        thread, way = self.thread_of(earlier), not earlier.outgoing
         return any(
-            not later.outgoing
-            and later.kind != "automatic"
-            and (sent.id in later.parents or later.sender.address in asked)
-            for later in self._after(sent)
+            (way, earlier.id, address) in self._last_word
+            or any(
+                self._last_word.get((way, link, address), earlier.sent) > earlier.sent for link in (thread, thread[1])
+            )
+            for address in people
         )
 
-    def _after(self, earlier: Mail) -> list[Mail]:
-        """By their references, or by their subject, since some programs send none."""
-        same_topic = [one for one in self._following.get(topic_of(earlier), []) if one.sent > earlier.sent]
-        return self._following.get(earlier.id, []) + same_topic
+    def _find_threads(self, messages: list[Mail]) -> None:
+        """A message without references goes on with a thread if it repeats its text, or adds "Re:" to its subject."""
+        latest: dict[tuple[str, str], Mail] = {}
+        repeated: dict[tuple[object, ...], str] = {}
+        for mail in messages:
+            topic, people = topic_of(mail), _other_parties(mail)
+            earlier = next((latest[topic, address] for address in people if (topic, address) in latest), None)
+            if parent := next((parent for parent in mail.parents if parent in self._threads), None):
+                first = self._threads[parent][0]
+            elif topic and earlier and _is_reply_to(earlier, mail):
+                first = self._threads[earlier.id][0]
+            elif mail.parents:
+                first = mail.parents[0]
+            else:
+                wording = (topic, mail.text, mail.forwarded, mail.attachments, *people)
+                first = repeated.setdefault(wording, mail.id) if mail.text else mail.id
+            self._threads[mail.id] = first, topic
+            if first == mail.id or not earlier:
+                latest |= {(topic, address): mail for address in people}
+
+    def _index(self, mail: Mail) -> None:
+        thread, sender = self.thread_of(mail), mail.sender.address
+        is_linked = any(parent in self._threads for parent in mail.parents)
+        if mail.kind != "automatic":
+            links = [*mail.parents, thread, *([thread[1]] if thread[1] and not is_linked else [])]
+            people = [*_other_parties(mail), ANYONE]
+            self._last_word |= {(mail.outgoing, link, address): mail.sent for link in links for address in people}
+        if mail.text:
+            self._openings.setdefault((sender, thread[1]), mail)
+        if mail.text and mail.kind == "personal":
+            answers = [(parent, ANYONE) for parent in mail.parents]
+            for key in [(thread, sender), *(answers or [(NO_THREAD, sender)])]:
+                self._written[key].append(mail)
 
 
 def topic_of(mail: Mail) -> str:
     return _PREFIXES.sub("", fold(mail.subject))
+
+
+def _is_reply_to(opening: Mail, mail: Mail) -> bool:
+    return len(mail.subject) > len(opening.subject)
+
+
+def _other_parties(mail: Mail) -> list[str]:
+    return [to.address for to in (*mail.to, *mail.cc)] if mail.outgoing else [mail.sender.address]
+
+
+def _time_of(mail: Mail) -> datetime:
+    return mail.sent

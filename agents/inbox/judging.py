@@ -4,15 +4,17 @@ import math
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
+from typing import Literal
 
 from memory import mail as stored
 from memory.message import Mail
 from tools.evidence.classifier import classify
 from tools.model.errors import ModelError
 from tools.model.prompts import prompt
-from tools.personal.mail.folder import key_of
+from tools.model.small.catalog import READER
+from tools.personal.mail.folder import OutOfTime, key_of
 from tools.run import Run
 from tools.text import one_line, shorten
 
@@ -24,17 +26,30 @@ HOPELESS, STANDS_OUT, DOUBT, AS_LIKELY = 0.4, 0.5, 0.35, 0.1
 SURE, WAITS = 0.8, 0.8
 UNSOLICITED, UNSURE, SETTLED, DUE = 0.55, 0.2, 0.6, 0.5
 GREETING_WORDS, SHORT_CHARACTERS = 4, 40
-SHARE_OF_DEADLINE = 0.5
+CHAT_SHARE_OF_TIME = 0.5
+
+Helper = Literal["chat model", "classifier"]
 
 
 class Judge:
     """Where a model is missing it does with less, and keeps no verdict, so that a later run does better."""
 
-    def __init__(self, run: Run) -> None:
-        self._model, self._verdicts = run.model, {} if run.model.off else stored.verdicts()
-        self._stops_at = time.monotonic() + run.settings.deadline_minutes * 60 * SHARE_OF_DEADLINE
-        self._is_whole = True
+    def __init__(self, run: Run, stops_at: float = math.inf) -> None:
+        """After `stops_at`, by the monotonic clock, it raises OutOfTime where it has no verdict."""
+        self._model, self._kept = run.model, {} if run.model.off else stored.verdicts()
+        self._verdicts: dict[str, str] = {}
+        self._stops_at, self._is_whole = stops_at, True
         self.ran_out_of_time = False
+        """Whether the chat model did."""
+        self.lacks: set[Helper] = {"chat model"} if run.model.off else set()
+        self.lacks |= {"classifier"} if run.model.off or not READER.is_fetched else set()
+        self.unsure: set[str] = set()
+        """The ids of the messages that were judged without one of the models."""
+
+    @property
+    def strength(self) -> int:
+        """From 0 to 3. The classifier counts most, since no deadline is found without it."""
+        return 2 * ("classifier" not in self.lacks) + ("chat model" not in self.lacks)
 
     def request_in(self, mail: Mail, sentences: Sequence[str], *, is_likely: bool = False) -> str:
         """The sentence that asks something of the reader, if one does. Mail that `is_likely` to gets a closer look."""
@@ -65,8 +80,7 @@ class Judge:
 
     def falls_due(self, mail: Mail, sentence: str) -> bool:
         def judged() -> str:
-            scores = classify(sentence[:SENTENCE_CHARACTERS], DEADLINES, self._model)
-            self._is_whole &= bool(scores)
+            scores = self._classify(sentence[:SENTENCE_CHARACTERS], DEADLINES)
             return "yes" if scores.get("due", 0) >= DUE else ""
 
         return bool(self._once(mail, ("due", sentence), judged))
@@ -100,26 +114,55 @@ class Judge:
 
     def _score(self, sentence: str) -> float:
         """Without the classifier a question passes, and anything else needs a firm yes from the chat model."""
-        scores = classify(f'"{sentence[:SENTENCE_CHARACTERS]}"', REQUESTS, self._model)
-        self._is_whole &= bool(scores)
+        scores = self._classify(f'"{sentence[:SENTENCE_CHARACTERS]}"', REQUESTS)
         return scores.get("asks", SURE if sentence.endswith(("?", "？")) else ASKS - CHAT_WEIGHT)
 
+    def _classify(self, text: str, examples: Path) -> dict[str, float]:
+        if not (scores := classify(text, examples, self._model)):
+            self._do_without("classifier")
+        return scores
+
     def _chance(self, question: str, **values: str) -> float | None:
-        self.ran_out_of_time = time.monotonic() > self._stops_at
+        self.ran_out_of_time = time.monotonic() > self._chat_stops_at and not self._model.off
         if not self.ran_out_of_time:
             with suppress(ModelError):
                 return self._model.chance_of_yes(prompt(__file__, question, **values))
-        self._is_whole = False
+        self._do_without("chat model")
         return None
+
+    @cached_property
+    def _chat_stops_at(self) -> float:
+        """The chat model has a share of the time that is left at its first question."""
+        now = time.monotonic()
+        return now + (self._stops_at - now) * CHAT_SHARE_OF_TIME
+
+    def _do_without(self, helper: Helper) -> None:
+        self._is_whole = False
+        self.lacks.add(helper)
 
     def _once(self, mail: Mail, shown: tuple[str, ...], judged: Callable[[], str]) -> str:
         key = key_of(mail.id, *shown)
         if key not in self._verdicts:
-            self._is_whole = True
-            self._verdicts[key] = judged()
-            if self._is_whole:
-                stored.save_verdict(key, mail.sent, self._verdicts[key])
+            self._verdicts[key] = self._verdict(key, mail, judged)
         return self._verdicts[key]
+
+    def _verdict(self, key: str, mail: Mail, judged: Callable[[], str]) -> str:
+        """An earlier model's verdict stands only while the present one can't give its own."""
+        kept = self._kept.get(key)
+        # While the server is down, the version is the name alone.
+        if kept and f"{kept.model} ".startswith(f"{self._model.version} "):
+            return kept.said
+        if time.monotonic() > self._stops_at:
+            if kept:
+                return kept.said
+            raise OutOfTime
+        self._is_whole = True
+        said = judged()
+        if self._is_whole:
+            stored.save_verdict(key, mail, stored.Verdict(said, self._model.version))
+            return said
+        self.unsure.add(mail.id)
+        return kept.said if kept else said
 
 
 def _quote(sentences: Sequence[str], scores: Sequence[float], at: int) -> str:

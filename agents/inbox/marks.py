@@ -1,12 +1,15 @@
 """What the user has ticked as done or muted, and what is left of a day's mail after that."""
 
+import math
 import time
 from contextlib import suppress
 from datetime import date
 
 from agents.inbox.report import InboxReport, Item, box_key
+from agents.runner.reruns import standing_reports
 from memory import interactions, mail
 from memory.errors import DaybreakError, UsageError
+from memory.interactions import Interaction
 from tools.outputs import read_boxes, written_files
 
 
@@ -24,13 +27,17 @@ def unmute(address: str) -> None:
     if key not in current_marks():
         raise UsageError(f"{address!r} is not muted. Give the sender's address as the report showed it.")
     mail.set_mark(key, holds=False)
+    mail.reopen(math.inf)
+
+
+def by_standing(runs: list[Interaction]) -> list[Interaction]:
+    """The reports of a day that no other replaces. The last is the latest of those that had the most models."""
+    return sorted(standing_reports(runs), key=lambda run: (not run.rehearsal, -len(run.data.get("lacks", ())), run.id))
 
 
 def days_report(day: date) -> InboxReport | None:
     """That day's report, if there is one."""
-    runs = sorted(
-        (run for run in interactions.written_on(day) if run.agent == "inbox"), key=lambda run: not run.rehearsal
-    )
+    runs = by_standing([run for run in interactions.written_on(day) if run.agent == "inbox"])
     return InboxReport.model_validate(runs[-1].data) if runs else None
 
 

@@ -2,17 +2,16 @@
 
 from datetime import date
 
-from agents.inbox.marks import current_marks
+from agents.inbox.marks import by_standing, current_marks
 from agents.inbox.report import TOP, InboxReport
 from agents.runner.page.contents import PagePart
 from agents.runner.page.papers import Paper
-from agents.runner.reruns import standing_reports
 from memory.interactions import Interaction
 
 
 def part(runs: list[Interaction], today: date | None) -> PagePart:
     if not runs:
         return PagePart()
-    *others, shown = sorted(standing_reports(runs), key=lambda run: run.id)
+    *others, shown = by_standing(runs)
     values = {"inbox": InboxReport.model_validate(shown.data), "marks": current_marks(), "top": TOP}
     return PagePart(values, on_desk=list(map(Paper.of, others)), is_whole=True)

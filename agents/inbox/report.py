@@ -36,6 +36,8 @@ class Item(BaseModel):
     due: dt.date | None
     namesake: bool = False
     """Whether the user writes to that name at another address."""
+    attachment: str = ""
+    """The name of the attached file that the quote or the deadline is from."""
 
     @classmethod
     def of(cls, mail: Mail, who: Address, quote: str, run: Run, due: dt.date | None = None) -> "Item":
@@ -60,7 +62,13 @@ class Item(BaseModel):
     def remarks(self, today: dt.date) -> str:
         since = "came today" if self.since == today else f"since {day_name(self.since, today)}"
         due = f"{'was due' if self.due < today else 'due'} {day_name(self.due, today)}" if self.due else ""
-        return "; ".join(filter(None, ["not the address that you write to" if self.namesake else "", due, since]))
+        caution = "not the address that you write to" if self.namesake else ""
+        return "; ".join(filter(None, [caution, due, since, self.attachment and f"see {shorten(self.attachment, 80)}"]))
+
+    def as_unreadable(self) -> str:
+        """The line for a message whose quote says why it could not be read."""
+        part = shorten(self.attachment, 80) or "Its text"
+        return f"{self.who} ({self.address}): {self.subject}. {part}: {self.quote}."
 
 
 class InboxReport(Report):
@@ -76,6 +84,11 @@ class InboxReport(Report):
     muted: int
     gaps: list[str] = Field(default_factory=list)
     """A sentence for each part of the mail that was not read or not judged."""
+    lacks: list[str] = Field(default_factory=list)
+    """What it was made without: "chat model", "classifier"."""
+    unreadable: list[Item] = Field(default_factory=list)
+    days: int = KEEP.days
+    """How far back it looked."""
 
     def file_name(self, day: dt.date) -> str:
         return f"inbox_{day:%Y%m%d}.md"
@@ -90,12 +103,21 @@ class InboxReport(Report):
     def summary(self) -> str:
         if self.messages is None:
             return "No mail could be read."
-        if not self.messages:
-            return f"There is no mail from the last {KEEP.days} days."
         count = len(self.needs_reply)
-        needs = f"{count:,} {'needs' if count == 1 else 'need'} you" if count else "none needs you"
+        needs = f"{count:,} {'needs' if count == 1 else 'need'} you"
         waiting = f" You are waiting on {plural(len(self.waiting), 'answer')}." if self.waiting else ""
-        return f"Of {plural(self.messages, 'message')} in the last {KEEP.days} days, {needs}.{waiting}"
+        if self.gaps:
+            found = f"Of what was read, {needs}, and more may." if count else "What was not read may need you."
+            return f"Not all of your mail was read. {found}{waiting}"
+        if not self.messages:
+            return f"There is no mail from the last {self.days} days."
+        if self.unreadable:
+            needs = (
+                f"{needs if count else 'no request was found'}, and {len(self.unreadable):,} could not be read in full"
+            )
+        elif not count:
+            needs = "none needs you"
+        return f"Of {plural(self.messages, 'message')} in the last {self.days} days, {needs}.{waiting}"
 
     def blocks(self) -> list[Block]:
         blocks: list[Block] = [Heading(f"Inbox — {long_date(self.date)}", 1), Paragraph(self.summary())]
@@ -109,6 +131,9 @@ class InboxReport(Report):
                     Checkbox("done", item.done_box),
                     Checkbox("never this sender", item.mute_box),
                 ]
+        if self.unreadable:
+            blocks.append(Heading(f"Could not be read in full ({len(self.unreadable):,})"))
+            blocks.append(Bullets([item.as_unreadable() for item in self.unreadable]))
         if self.unsolicited:
             blocks.append(Heading(f"Left out as pitches or scams ({len(self.unsolicited):,})"))
             blocks.append(Bullets([f"{item.who} ({item.address}): {item.subject}" for item in self.unsolicited]))

@@ -1,92 +1,171 @@
-"""Sorts recent mail into what needs the user, what they wait on, and what falls due. Headers decide first."""
+"""Sorts mail into what needs the user, what they wait on, and what falls due. Headers decide first."""
 
-from collections.abc import Iterable
+from collections.abc import Iterator
 from datetime import date, timedelta
 from itertools import takewhile
+from typing import NamedTuple
 
 from agents.inbox.addressing import meant_for, own_names, sentences_of
-from agents.inbox.days import days_in, working_days
-from agents.inbox.history import History, topic_of
+from agents.inbox.days import days_in, working_days, written_days
+from agents.inbox.enclosures import enclosures_of
+from agents.inbox.history import History
 from agents.inbox.judging import Judge
 from agents.inbox.report import Item, box_key, day_of
-from memory.message import Address, Mail
+from memory.mail import KEEP
+from memory.message import Mail
 from tools.personal.mail.accounts import Mailbox
+from tools.personal.mail.folder import OutOfTime
 from tools.run import Run
 from tools.text import sentences
 
-PATIENCE = 3  # working days
+PATIENCE_WORKING_DAYS = 3
 WEEK = timedelta(days=7)
-DATED_SENTENCES = 4  # of one message
+FARTHEST_DEADLINE = timedelta(days=400)
+DATED_SENTENCES = 4  # of one text
+
+
+class Deadline(NamedTuple):
+    day: date
+    quote: str
+    attachment: str
 
 
 class Triage:
+    """Judges the newest mail first, for as long as the judge has time."""
+
     def __init__(self, run: Run, mailbox: Mailbox, marks: set[str], judge: Judge) -> None:
         self._run, self._me, self._marks, self._judge = run, mailbox.me, marks, judge
         self._history, self._names = History(mailbox), own_names(mailbox)
+        self._recent = {mail.id for mail in mailbox.messages if day_of(mail, run) >= run.today - KEEP}
+        self._genuine: set[str] = set()  # strangers with a message that is no pitch
+        self._requests: list[tuple[Mail, Item]] = []
+        self._own_requests: list[tuple[Mail, Item]] = []
+        self._deadlines: dict[tuple[str, date | None], Item] = {}  # A bill and its reminder are one item.
+        self._unreadable: list[Item] = []
+        # Most requests are answered in time, and then need never be judged.
+        self._late_threads = {
+            self._history.thread_of(mail)
+            for mail in mailbox.messages
+            if mail.outgoing and self._is_late(day_of(mail, run))
+        }
         self.unsolicited: dict[str, Item] = {}
         """What was left out as a pitch or a scam, by its sender. The model can be wrong, so the report names it."""
-        newest_first = mailbox.messages[::-1]
-        self._sent = [
-            one for one in newest_first if one.outgoing and (one.text or not one.archived) and sentences_of(one)
-        ]
-        self._genuine: set[str] = set()  # strangers with a message that is no pitch
-        self._received = [
-            one for one in newest_first if not (one.outgoing or one.archived or self._is_muted(one.sender))
-        ]
+        self.unjudged: list[Mail] = []
+        """What there was no time for, newest first."""
+        for mail in run.track(mailbox.messages[::-1], "Reading the mail"):
+            try:
+                (self._judge_sent if mail.outgoing else self._judge_received)(mail)
+            except OutOfTime:
+                self.unjudged.append(mail)
 
     def needs_reply(self) -> list[Item]:
-        """The nearest deadline first, then the longest wait. Strangers without a deadline, and namesakes, last."""
-        found = []
-        for mail in self._run.track([one for one in self._received if self._may_ask(one)], "Reading the mail"):
-            own = meant_for(mail, self._me, self._names)
-            due = min(self._deadlines(mail, own), default=(None, ""))[0]
-            quote = self._judge.request_in(mail, own, is_likely=bool(due)) if own else ""
-            if quote and not self._is_unsolicited(mail) and not self._is_settled(mail, quote):
-                found.append((mail, self._item(mail, quote, due)))
-        known = {mail.id for mail, _ in found if self._is_known(mail)}
-        items = self._one_a_thread(found)
-        items.sort(key=lambda item: (item.due or date.max, item.since))
-        return sorted(items, key=lambda item: (item.namesake, item.id not in known and not item.due))
+        """The nearest deadline first, then the longest wait. Then undated strangers, old mail and namesakes."""
+
+        def rank(item: Item) -> tuple[object, ...]:
+            is_stranger = not self._history.knows(item.address) and not item.due
+            return item.namesake, self._is_old(item), is_stranger, item.due or date.max, item.since
+
+        return sorted(map(_as_one, self._open_threads(self._requests)), key=rank)
 
     def waiting(self) -> list[Item]:
-        """The longest wait first."""
-        found = []
-        # Most requests are answered in time, and then need never be judged.
-        old_topics = {topic_of(one) for one in self._sent if self._is_late(day_of(one, self._run))}
-        for mail in self._run.track([one for one in self._sent if topic_of(one) in old_topics], "Reading sent mail"):
-            asked = next((one for one in mail.to if one.address not in self._me), None)
-            if not asked or mail.kind != "personal" or self._is_muted(asked) or self._history.got_answer(mail):
-                continue
-            quote = self._judge.request_in(mail, sentences_of(mail), is_likely=not mail.parents)
-            if quote and not self._is_settled(mail, quote):
-                found.append((mail, Item.of(mail, asked, quote, self._run)))
-        late = [item for item in self._one_a_thread(found) if self._is_late(item.since)]
-        return sorted(late, key=lambda item: item.since)
+        """The longest wait first, and old mail last."""
+        late = [item for item in map(_as_one, self._open_threads(self._own_requests)) if self._is_late(item.since)]
+        return sorted(late, key=lambda item: (self._is_old(item), item.since))
 
     def dated(self) -> list[Item]:
-        """The nearest first. A bill and its reminder are one item."""
-        found: dict[tuple[str, date], Item] = {}
+        """The nearest first."""
+        ahead = [
+            (item.due, item) for item in self._undone_deadlines() if item.due and item.due <= self._run.today + WEEK
+        ]
+        return [item for _, item in sorted(ahead, key=lambda pair: pair[0])]
+
+    def unreadable(self) -> list[Item]:
+        """The open mail of the last 30 days that could not be read in full, with the cause as its quote."""
+        return [item for item in self._unreadable if item.done_box not in self._marks]
+
+    def still_open(self) -> set[str]:
+        """The ids of all that is listed, or will be once its deadline is near."""
+        threads = [*self._open_threads(self._requests), *self._open_threads(self._own_requests)]
+        return {item.id for thread in [*threads, self._undone_deadlines()] for item in thread}
+
+    def found(self) -> set[str]:
+        """The ids of all that asks or falls due, also where it is ticked."""
+        return {mail.id for mail, _ in (*self._requests, *self._own_requests)} | {
+            item.id for item in self._deadlines.values()
+        }
+
+    def _judge_received(self, mail: Mail) -> None:
+        if mail.archived or self._is_muted(mail.sender.address) or self._is_muted(mail.reply_to):
+            return
+        is_answered = self._history.has_replied(mail)
+        if mail.kind == "personal" and is_answered:
+            return
+        if mail.kind in ("personal", "automatic") and mail.id in self._recent:
+            self._note_problems(mail)
+        if self._may_ask(mail) and not is_answered:
+            self._find_request(mail)
+        if mail.kind != "invitation":
+            self._find_deadline(mail)
+
+    def _judge_sent(self, mail: Mail) -> None:
+        asked = next((to for to in mail.to if to.address not in self._me), None)
+        if not asked or mail.kind != "personal" or self._history.thread_of(mail) not in self._late_threads:
+            return
+        if self._is_muted(asked.address) or self._history.got_answer(mail) or (mail.archived and not mail.text):
+            return
+        said = sentences_of(mail)
+        quote = self._judge.request_in(mail, said, is_likely=not mail.parents) if said else ""
+        if quote and not self._is_settled(mail, quote):
+            self._own_requests.append((mail, Item.of(mail, asked, quote, self._run)))
+
+    def _find_request(self, mail: Mail) -> None:
+        said = meant_for(mail, self._me, self._names)
+        if not self._is_for_user(mail, said):
+            return
+        due = min(self._deadlines_in(mail, said), default=None)
+        quote, attachment = self._judge.request_in(mail, said, is_likely=bool(due)) if said else "", ""
+        for name, enclosed in enclosures_of(mail):
+            # With a note of its own, a forward asks only what the note asks.
+            if not quote and (name or not mail.text):
+                quote, attachment = self._judge.request_in(mail, enclosed), name
+        if quote and not self._is_unsolicited(mail) and not self._is_settled(mail, quote):
+            due = due or min(self._enclosed_deadlines(mail), default=None)
+            item = self._item(mail, quote, due and due.day, attachment or (due.attachment if due else ""))
+            self._requests.append((mail, item))
+
+    def _find_deadline(self, mail: Mail) -> None:
+        said = meant_for(mail, self._me, self._names) if mail.kind == "personal" else sentences(mail.text)
+        if mail.kind == "personal" and not self._is_for_user(mail, said):
+            return
         today = self._run.today
-        for mail in self._received:
-            if mail.kind == "invitation" or (mail.kind == "personal" and self._history.has_replied(mail)):
-                continue
-            own = meant_for(mail, self._me, self._names) if mail.kind == "personal" else sentences(mail.text)
-            ahead = self._deadlines(mail, [*own, mail.subject] if own else [], first=today)
-            due, quote = min(ahead, key=lambda one: one[0], default=(date.max, ""))
-            if due > today + WEEK or (mail.kind != "automatic" and self._is_unsolicited(mail)):
-                continue
-            if mail.kind != "personal" or not self._is_settled(mail, quote):
-                found.setdefault((mail.sender.address, due), self._item(mail, quote, due))
-        return sorted(self._undone(found.values()), key=lambda item: item.due or today)
+        ahead = [*self._deadlines_in(mail, [*said, mail.subject], first=today), *self._enclosed_deadlines(mail)]
+        due = min(ahead, key=lambda deadline: deadline.day, default=None)
+        if not due or due.day > today + FARTHEST_DEADLINE:
+            return
+        # A far deadline is only held, so the chat model can wait.
+        if due.day <= today + WEEK:
+            if mail.kind != "automatic" and self._is_unsolicited(mail):
+                return
+            if mail.kind == "personal" and self._is_settled(mail, due.quote):
+                return
+        self._deadlines.setdefault((mail.sender.address, due.day), self._item(mail, due.quote, due.day, due.attachment))
+
+    def _note_problems(self, mail: Mail) -> None:
+        parts = [("", mail.problem), *((file.name, file.problem) for file in mail.attachments)]
+        self._unreadable += [self._item(mail, problem, None, name) for name, problem in parts if problem][:1]
 
     def _may_ask(self, mail: Mail) -> bool:
         """Mail from a list counts only as a reply in which someone whom the user knows has put them under To."""
-        is_direct = self._is_known(mail) and any(one.address in self._me for one in mail.to) and bool(mail.parents)
-        return (mail.kind == "personal" or (mail.kind == "list" and is_direct)) and not self._history.has_replied(mail)
+        is_direct = self._is_known(mail) and any(to.address in self._me for to in mail.to) and bool(mail.parents)
+        return mail.kind == "personal" or (mail.kind == "list" and is_direct)
 
-    def _item(self, mail: Mail, quote: str, due: date | None) -> Item:
+    def _is_for_user(self, mail: Mail, said: list[str]) -> bool:
+        """Whether some of its text speaks to the user, or it has no text and is addressed to them."""
+        return bool(said) or (not sentences_of(mail) and any(to.address in self._me for to in mail.to))
+
+    def _item(self, mail: Mail, quote: str, due: date | None, attachment: str = "") -> Item:
         item = Item.of(mail, mail.sender, quote, self._run, due)
-        return item.model_copy(update={"namesake": self._history.is_namesake(mail.sender)})
+        return item.model_copy(update={"namesake": self._history.is_namesake(mail.sender), "attachment": attachment})
 
     def _is_unsolicited(self, mail: Mail) -> bool:
         """The follow-up to a pitch sells nothing itself, so the first message decides."""
@@ -96,7 +175,7 @@ class Triage:
         if not self._judge.is_unsolicited(first, is_suspect=is_suspect):
             self._genuine.add(mail.sender.address)
             return False
-        if mail.kind == "personal":
+        if mail.kind == "personal" and mail.id in self._recent:
             self.unsolicited[mail.sender.address] = self._item(first, "", None)
         return True
 
@@ -104,31 +183,50 @@ class Triage:
         return any(self._judge.settles(later, quote) for later in self._history.sequels(mail))
 
     def _is_late(self, asked: date) -> bool:
-        return working_days(asked, self._run.today) >= PATIENCE
+        return working_days(asked, min(self._run.today, asked + WEEK)) >= PATIENCE_WORKING_DAYS
 
-    def _deadlines(self, mail: Mail, own: list[str], first: date = date.min) -> list[tuple[date, str]]:
+    def _is_old(self, item: Item) -> bool:
+        """Whether its latest message is over 30 days old, and no deadline lies ahead."""
+        return item.id not in self._recent and (item.due or date.min) < self._run.today
+
+    def _deadlines_in(self, mail: Mail, said: list[str], first: date = date.min) -> list[Deadline]:
         written, order = day_of(mail, self._run), self._run.settings.date_order
-        days = {one: [day for day in days_in(one, written, order) if day >= max(written, first)] for one in own}
-        dated = [(max(found), one) for one, found in days.items() if found][:DATED_SENTENCES]
-        return [(day, one) for day, one in dated if self._judge.falls_due(mail, one)]
+        return self._falling_due(mail, {text: days_in(text, written, order) for text in said}, max(written, first))
 
-    def _one_a_thread(self, found: list[tuple[Mail, Item]]) -> list[Item]:
-        """The latest request, with the day of the first that is not done. `found` has the newest first."""
-        threads: dict[tuple[str, str], list[Item]] = {}
+    def _enclosed_deadlines(self, mail: Mail) -> Iterator[Deadline]:
+        """Only dates count there: nothing tells from which day a "Friday" was meant."""
+        written, order = day_of(mail, self._run), self._run.settings.date_order
+        for name, enclosed in enclosures_of(mail):
+            days = {text: written_days(text, written, order) for text in enclosed}
+            yield from self._falling_due(mail, days, self._run.today, name)
+
+    def _falling_due(
+        self, mail: Mail, days: dict[str, list[date]], first: date, attachment: str = ""
+    ) -> list[Deadline]:
+        dated = [
+            Deadline(max(found), text, attachment) for text, found in days.items() if found and max(found) >= first
+        ]
+        return [deadline for deadline in dated[:DATED_SENTENCES] if self._judge.falls_due(mail, deadline.quote)]
+
+    def _open_threads(self, found: list[tuple[Mail, Item]]) -> list[list[Item]]:
+        """Each person's requests in each thread, newest first, back to one that is ticked as done."""
+        threads: dict[object, list[Item]] = {}
         for mail, item in found:
-            threads.setdefault((item.address, topic_of(mail) or mail.id), []).append(item)
-        items = []
-        for thread in threads.values():
-            if still_open := list(takewhile(lambda item: item.done_box not in self._marks, thread)):
-                due = next((item.due for item in still_open if item.due), None)
-                items.append(still_open[0].model_copy(update={"since": still_open[-1].since, "due": due}))
-        return items
+            threads.setdefault((item.address, self._history.thread_of(mail)), []).append(item)
+        undone = (list(takewhile(lambda item: item.done_box not in self._marks, items)) for items in threads.values())
+        return list(filter(None, undone))
 
-    def _undone(self, items: Iterable[Item]) -> list[Item]:
-        return [item for item in items if item.done_box not in self._marks]
+    def _undone_deadlines(self) -> list[Item]:
+        return [item for item in self._deadlines.values() if item.done_box not in self._marks]
 
     def _is_known(self, mail: Mail) -> bool:
         return self._history.knows(mail.sender.address)
 
-    def _is_muted(self, person: Address) -> bool:
-        return box_key("mute", person.address) in self._marks
+    def _is_muted(self, address: str) -> bool:
+        return bool(address) and box_key("mute", address) in self._marks
+
+
+def _as_one(thread: list[Item]) -> Item:
+    """The latest request, with the day of the first."""
+    due = next((item.due for item in thread if item.due), None)
+    return thread[0].model_copy(update={"since": thread[-1].since, "due": due})

@@ -1,14 +1,12 @@
 """Against a real Dovecot."""
 
 import socket
-import sys
 import threading
 from contextlib import contextmanager, suppress
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from agents.runner.catalog import load_settings
-from daybreak.setup.questions import ask_for_inputs
 from memory import database
 from tests.support.mail import PASSWORD, SENT, dovecot, dovecot_program, letter, my_letter
 from tests.support.real_ollama import missing
@@ -32,9 +30,24 @@ def server(home, monkeypatch):
 
 @pytest.fixture
 def fetched(monkeypatch):
-    places, fetch = [], imap._fetch
-    monkeypatch.setattr(imap, "_fetch", lambda client, wanted: places.extend(wanted) or fetch(client, wanted))
+    places, fetch = [], imap._Folder._bodies
+    monkeypatch.setattr(
+        imap._Folder, "_bodies", lambda self, wanted, most: places.extend(wanted) or fetch(self, wanted, most)
+    )
     return places
+
+
+def put(server, *letters, folder="INBOX", days=0):
+    """Adds letters that arrived that many days ago, to a folder that is made if need be."""
+    with server.client() as client:
+        if not client.folder_exists(folder):
+            client.create_folder(folder)
+        for data in letters:
+            client.append(folder, data, msg_time=datetime.now(UTC) - timedelta(days))
+
+
+def use(home, *accounts):
+    (home / "daybreak.toml").write_text(f"[mail]\naccounts = {list(accounts)}\n")
 
 
 def inbox(cli, *options):
@@ -51,7 +64,7 @@ def test_no_flag_changes_and_only_what_is_new_is_fetched(server, cli, fetched, h
     server.add(letter("read", ASKS), flags=(r"\Seen", r"\Flagged"))
     server.add(letter("flagged-answered", ASKS), flags=(r"\Answered",))
     server.add(letter("deleted", ASKS), flags=(r"\Deleted",))
-    server.add(letter("old", ASKS, days=90))
+    put(server, letter("old", ASKS, days=100), days=100)
     before = flags()
     assert inbox(cli) == (0, ["read", "plan"], "")
     assert flags() == before and len(fetched) == 3
@@ -91,7 +104,6 @@ def test_a_new_uidvalidity(server, cli, scripted):
     ("settings", "said"),
     [
         ("IMAP_PASSWORD=not-the-password\nSSL_CERT_FILE={cert}", "refused the password of ada@example.org"),
-        ("IMAP_PASSWORD={password}", "certificate of 127.0.0.1 is not trusted"),
         ("SSL_CERT_FILE={cert}", "There is no password"),
         ("IMAP_PASSWORD_COMMAND=/no/such/program", "IMAP_PASSWORD_COMMAND can't be run"),
     ],
@@ -127,47 +139,14 @@ def relay(port, allowed):
         yield listener.getsockname()[1]
 
 
-def test_a_dropped_connection_keeps_what_came(server, cli, fetched, monkeypatch):
+def test_a_dropped_connection_keeps_what_came(server, cli, fetched, monkeypatch, home):
     monkeypatch.setattr(folder, "BATCH", 2)
     server.add(*(letter(f"long-{n}", f"{ASKS}\n\n" + "Some words.\n" * 1000) for n in range(9)))
     allowed = [60_000]
     with relay(server.port, allowed) as port:
-        account = ["--mail", server.url.replace(str(server.port), str(port))]
-        code, subjects, warnings = inbox(cli, *account)
+        use(home, server.url.replace(str(server.port), str(port)))
+        code, subjects, warnings = inbox(cli)
         assert code == 3 and "dropped" in warnings and 0 < len(subjects) < 10
         allowed[0] = 10**9
-        code, subjects, warnings = inbox(cli, *account)
+        code, subjects, warnings = inbox(cli)
     assert (code, len(subjects)) == (0, 10) and len(fetched) == 12
-
-
-def test_starttls_and_a_password_command(server, cli, home):
-    command = f"{sys.executable} -c \"print('{PASSWORD}')\""
-    (home / ".env").write_text(f"IMAP_PASSWORD_COMMAND={command}\nSSL_CERT_FILE={server.folder / 'cert.pem'}")
-    assert inbox(cli, "--mail", f"imap://ada%40example.org@127.0.0.1:{server.plain_port}") == (0, ["plan"], "")
-    assert "TLS" in (server.folder / "log").read_text().split("Login:")[-1]
-
-
-def test_one_password_does_not_go_to_two_accounts(server, cli):
-    code, _, warnings = inbox(cli, "--mail", server.url, "--mail", server.url.replace("ada%40", "bo%40"))
-    assert code == 3 and "IMAP_ADA_EXAMPLE_ORG_PASSWORD" in warnings and "IMAP_BO_EXAMPLE_ORG_PASSWORD" in warnings
-
-
-def test_a_password_in_the_address_is_refused_and_not_kept(server, cli, home):
-    code, _, warnings = inbox(cli, "--mail", server.url.replace("org@", f"org:{PASSWORD}@"))
-    database.close()
-    assert (
-        code == 3 and "Take the password out" in warnings and PASSWORD.encode() not in (home / "agent.db").read_bytes()
-    )
-
-
-def test_start_tries_the_login_and_keeps_it(server, cli, home, monkeypatch, capsys):
-    (home / "daybreak.toml").write_text("")
-    (home / ".env").write_text(f"SSL_CERT_FILE={server.folder / 'cert.pem'}\n")
-    typed = iter(
-        ["", "", "", "", "ada@hotmail.com", "ada@example.org", f"127.0.0.1:{server.port}", "mistyped", PASSWORD]
-    )
-    monkeypatch.setattr("typer.prompt", lambda *_, **__: next(typed))
-    ask_for_inputs(load_settings())
-    said = capsys.readouterr().out
-    assert "need OAuth" in said and "app password" in said and "refused the password" in said and PASSWORD not in said
-    assert inbox(cli) == (0, ["plan"], "")

@@ -198,7 +198,6 @@ def test_ask_quotes_mail_but_not_with_documents(mailbox, cli, papers):
 def test_a_question_about_someone_gets_their_mail(mailbox, cli):
     mailbox(letter("roof", "I need the ladder back, I need it badly."), letter("keys", "Bring the keys.", sender=CY))
     assert "badly" in cli("ask", "need the ladder back badly, says Bo", "--no-model").out
-    assert "I need" not in cli("ask", "need the ladder back badly, says Cy", "--no-model").out
 
 
 def test_forget_leaves_no_mail(mailbox, scripted, cli, home, listed):

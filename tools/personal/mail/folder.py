@@ -1,23 +1,47 @@
 """One mail folder's copy in memory, brought up to date."""
 
 import hashlib
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from datetime import datetime
+import re
+import time
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime, timedelta
+from email import message_from_bytes
 from itertools import islice
+from typing import NamedTuple
 
 from memory import mail
 from memory.errors import DaybreakError
 from memory.message import Mail
+from tools.formats.mime import header
 from tools.personal.mail.parsing import read_mail
-from tools.personal.mail.roles import Role
+from tools.personal.mail.roles import Role, role_by_labels
+from tools.personal.mail.stored import head_of
 from tools.run import Run
 
-MOST_MESSAGES = 3_000  # of each folder
-MESSAGE_BYTES = 300_000  # The text comes first, and attachments after it.
-BATCH = 50
+BATCH = 50  # messages
+LARGE_BYTES = 100_000
+# How far a message's date may lie from its arrival. Servers retry a delivery for five days.
+CLOCK_AHEAD, LONGEST_DELAY = timedelta(hours=1), timedelta(days=5)
+OPEN_ROLES = ("inbox", "filed")
+_HEADER_ROLES = ("trash", "drafts", "unwanted")
+# Google Takeout puts every folder into one file.
+_LABELS = re.compile(rb"(?i)\n(X-Gmail-Labels:.*(?:\n[ \t].*)*)")
 
-Fetched = tuple[str, bytes, datetime]  # its place, its beginning, and when it arrived
+
+class OutOfTime(Exception):
+    """The share of the run's deadline that the work had is used up."""
+
+
+class Fetched(NamedTuple):
+    place: str
+    data: bytes
+    arrived: datetime
+    saved: datetime | None = None
+    """The server's time for it, which may be that of a move."""
+
+
 Fetch = Callable[[Sequence[str]], Iterator[Fetched]]
 
 
@@ -26,36 +50,104 @@ def key_of(*parts: object) -> str:
 
 
 @dataclass(frozen=True)
+class Account:
+    """An account, and how much of it this run reads."""
+
+    key: str
+    text_since: datetime
+    """Of older mail, only the headers are read, unless it is among the `held` ids."""
+    held: Collection[str]
+    stops_at: float
+    """By the monotonic clock."""
+
+    @property
+    def seconds_left(self) -> float:
+        return max(self.stops_at - time.monotonic(), 0)
+
+
+@dataclass(frozen=True)
 class FolderCopy:
-    account: str
+    account: Account
     name: str
     role: Role
 
     @property
     def key(self) -> str:
-        return key_of(self.account, self.name, self.role)
+        return key_of(self.account.key, self.name, self.role)
 
     def update(
         self, run: Run, places: Sequence[str], fetch: Fetch, answered: Collection[str] = (), stamp: str = ""
     ) -> None:
-        """`places` are those of its recent messages, oldest first. What was fetched is kept, however this ends."""
-        if places[MOST_MESSAGES:]:
-            run.hint(f"{self.name} has {len(places):,} recent messages. The newest {MOST_MESSAGES:,} are read.")
-        places, known = places[-MOST_MESSAGES:], mail.places(self.key)
-        for batch in _batches(place for place in reversed(places) if place not in known):
-            mail.add(self.account, self.key, {one[0]: self._read(run, *one) for one in fetch(batch)})
-        mail.settle(self.account, self.key, stamp, places, answered)
+        """`places` are those of its recent and its known messages, oldest first."""
+        self.add(run, self.missing(run, places), fetch, answered)
+        mail.settle(self.account.key, self.key, stamp, places)
 
-    def _read(self, run: Run, place: str, data: bytes, arrived: datetime) -> Mail:
+    def missing(self, run: Run, places: Sequence[str]) -> list[str]:
+        """The places that have to be fetched, newest first."""
+        known = mail.places(self.key) - mail.places_to_refetch(self.key, self.account.text_since, run.now - mail.KEEP)
+        return [place for place in reversed(places) if place not in known]
+
+    def add(self, run: Run, places: Sequence[str], fetch: Fetch, answered: Collection[str]) -> None:
+        """Fetch those places. What came is kept, however this ends."""
+        rest, found = iter(places), {}
         try:
-            return read_mail(data, arrived, self.role)
+            while batch := list(islice(rest, BATCH)):
+                for message in fetch(batch):
+                    if not self.account.seconds_left:
+                        raise OutOfTime
+                    found[message.place] = self._read(run, message)
+                mail.add(self.account.key, self.key, found)
+                found.clear()
+        finally:
+            if found:
+                mail.add(self.account.key, self.key, found)
+            mail.flag_answered(self.key, answered)
+
+    def needs_whole(self, beginning: bytes, arrived: datetime) -> bool:
+        """Whether the rest of a large message is worth fetching."""
+        head = head_of(beginning)
+        with suppress(DaybreakError):
+            return not (self.role in _HEADER_ROLES or self._is_too_old(head, arrived) or self._twin(head, arrived))
+        return False
+
+    def _read(self, run: Run, message: Fetched) -> mail.Fetch:
+        head, arrived = head_of(message.data), message.arrived.astimezone(UTC)
+        role = (
+            role_by_labels(header(message_from_bytes(line[1]), "X-Gmail-Labels"))
+            if (line := _LABELS.search(head))
+            else None
+        )
+        role = role or self.role
+        try:
+            lacks_text = role not in _HEADER_ROLES and self._is_too_old(head, arrived)
+            found = (
+                read_mail(head, arrived, role) if lacks_text or role in _HEADER_ROLES else self._whole(message, role)
+            )
         except DaybreakError as error:
-            run.warn(f"{self.name}: the message {place} was left out, as {error}.")
+            run.warn(f"{self.name}: the message {message.place} was left out, as {error}.")
             # In its place stands one that nothing shows, so that it is fetched and named only once.
-            return read_mail(f"Message-ID: <{self.key}.{key_of(place)}>".encode(), arrived, "unwanted")
+            role, lacks_text = "unwanted", False
+            found = read_mail(f"Message-ID: <{self.key}.{key_of(message.place)}>".encode(), arrived, role)
+        found = replace(
+            found,
+            sent=found.sent if -CLOCK_AHEAD <= arrived - found.sent <= LONGEST_DELAY else arrived,
+            outgoing=role == "sent",
+            archived=lacks_text or role not in (*OPEN_ROLES, "sent"),
+        )
+        return mail.Fetch(found, role, message.saved or arrived, lacks_text)
 
+    def _whole(self, message: Fetched, role: Role) -> Mail:
+        head = head_of(message.data)
+        if len(message.data) >= LARGE_BYTES and (twin := self._twin(head, message.arrived)):
+            return twin
+        try:
+            return read_mail(message.data, message.arrived, role)
+        except DaybreakError as error:
+            return replace(read_mail(head, message.arrived, role), problem=str(error))
 
-def _batches(places: Iterable[str]) -> Iterator[list[str]]:
-    rest = iter(places)
-    while batch := list(islice(rest, BATCH)):
-        yield batch
+    def _is_too_old(self, head: bytes, arrived: datetime) -> bool:
+        return arrived < self.account.text_since and read_mail(head, arrived).id not in self.account.held
+
+    def _twin(self, head: bytes, arrived: datetime) -> Mail | None:
+        """The message as another folder gave it: Gmail shows one under each of its labels."""
+        return mail.whole_copy(self.account.key, read_mail(head, arrived).id) if self.role in ("filed", "all") else None

@@ -1,48 +1,181 @@
 """Reads an IMAP account. Folders are opened with EXAMINE and messages fetched with PEEK, so no flag can change."""
 
+import socket
+import threading
 from collections.abc import Iterator, Sequence
-from datetime import UTC, date, datetime
-from functools import partial
+from concurrent.futures import Future
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from imaplib import IMAP4
 
 from imapclient import IMAPClient
 
 from memory import mail
+from memory.errors import DaybreakError
 from tools.personal.logins import Login
-from tools.personal.mail.folder import MESSAGE_BYTES, Fetched, FolderCopy
-from tools.personal.mail.roles import Role, role_by_name
+from tools.personal.mail.folder import LARGE_BYTES, Account, Fetched, FolderCopy, OutOfTime
+from tools.personal.mail.parsing import MESSAGE_BYTES
+from tools.personal.mail.roles import Role, role_of_folder
+from tools.personal.mail.stored import Period, arrival, head_of
 from tools.run import Run
 
-_FLAGS: dict[Role, set[bytes]] = {"sent": {rb"\sent"}, "archive": {rb"\archive", rb"\all"}}
+UIDS_A_COMMAND = 500  # Servers limit a command's length.
+# Were the run to end early, answered mail must not pass for unanswered, nor a draft for an answer.
+_ORDER: list[Role] = ["sent", "inbox", "filed", "drafts", "archive", "all", "trash"]
 
 
-def folders_of(client: IMAPClient) -> dict[str, Role]:
-    """The inbox, and the sent mail and the archive, which show what has been answered."""
-    listed = {name: {flag.lower() for flag in flags} for flags, _, name in client.list_folders()}
-    usable = {name: flags for name, flags in listed.items() if not flags & {rb"\noselect", rb"\nonexistent"}}
+def folders_of(client: IMAPClient, login: Login, named: str = "") -> dict[str, Role]:
+    """The user's own folders, in the order to read them. A `named` one stands in for the inbox."""
+    spaces = client.namespace() if client.has_capability("NAMESPACE") else ()
+    of_others = tuple(prefix for space in spaces[1:] for prefix, _ in space or () if prefix)
     found: dict[str, Role] = {"INBOX": "inbox"}
-    for role, marks in _FLAGS.items():
-        found |= {name: role for name, flags in usable.items() if flags & marks or role_by_name(name) == role}
-    return found
+    flagged_sent, chosen = set(), set()
+    for raw_flags, delimiter, name in client.list_folders():
+        flags, path = {flag.decode().lower() for flag in raw_flags}, name.replace((delimiter or b"/").decode(), "/")
+        if flags & {r"\noselect", r"\nonexistent"}:
+            continue
+        if named.lower() in (name.lower(), path.lower(), path.lower().removeprefix("inbox/")):
+            chosen.add(name)
+        if name.upper() != "INBOX" and not f"{name}{(delimiter or b'').decode()}".startswith(of_others):
+            found[name] = role_of_folder(path, flags)
+            flagged_sent |= {name} if r"\sent" in flags else set()
+    if flagged_sent:
+        found |= {name: "filed" for name, role in found.items() if role == "sent" and name not in flagged_sent}
+    if named and not chosen:
+        raise DaybreakError(f"{login} has no folder {named!r}. Check the end of the account's address.")
+    if named:
+        # Like the trash, the other folders only show who has answered.
+        found |= {name: "trash" for name, role in found.items() if role in ("inbox", "filed")}
+        found |= dict.fromkeys(chosen, "inbox")
+    return {name: role for role in _ORDER for name in found if found[name] == role}
 
 
-def update(run: Run, account: str, login: Login, client: IMAPClient, since: date) -> list[FolderCopy]:
-    copies = {name: FolderCopy(account, f"{name} of {login}", role) for name, role in folders_of(client).items()}
-    # Sent mail comes first: were the connection to drop, answered mail must not pass for unanswered.
-    for name, copy in sorted(copies.items(), key=lambda item: item[1].role == "inbox"):
-        validity = client.select_folder(name, readonly=True)[b"UIDVALIDITY"]
-        if any(not place.startswith(f"{validity}:") for place in mail.places(copy.key)):
-            run.hint(f"The server has renumbered {copy.name} (a new UIDVALIDITY), so it was read again.")
-        recent, answered = (
-            [f"{validity}:{uid}" for uid in sorted(client.search([state, "UNDELETED", "SENTSINCE", since]))]
-            for state in ("UNDRAFT", "ANSWERED")
-        )
-        copy.update(run, recent, partial(_fetch, client), answered)
-    return list(copies.values())
+@contextmanager
+def in_time(connection: AbstractContextManager[IMAPClient], account: Account) -> Iterator[IMAPClient]:
+    """The connection, cut when the account's time is up. A socket's timeout never ends a server that dribbles."""
+    opened: Future[IMAPClient] = Future()
+
+    def connect() -> None:
+        try:
+            opened.set_result(stack.enter_context(connection))
+        except Exception as error:
+            opened.set_exception(error)
+
+    def cut() -> None:
+        with suppress(OSError):
+            socket.socket.shutdown(client.socket(), socket.SHUT_RDWR)
+
+    try:
+        with ExitStack() as stack:
+            threading.Thread(target=connect, daemon=True).start()
+            client = opened.result(account.seconds_left)
+            timer = threading.Timer(account.seconds_left, cut)
+            stack.callback(timer.cancel)
+            timer.start()
+            yield client
+    except (DaybreakError, TimeoutError):
+        if account.seconds_left:
+            raise
+        raise OutOfTime from None
 
 
-def _fetch(client: IMAPClient, places: Sequence[str]) -> Iterator[Fetched]:
-    by_uid = {int(place.partition(":")[2]): place for place in places}
-    for uid, parts in client.fetch(list(by_uid), ["INTERNALDATE", f"BODY.PEEK[]<0.{MESSAGE_BYTES}>"]).items():
+def update(
+    run: Run, account: Account, login: Login, client: IMAPClient, since: datetime, named: str = ""
+) -> list[FolderCopy]:
+    """The recent mail of every folder comes before the older mail of any."""
+    folders = [
+        _Folder(run, client, name, FolderCopy(account, f"{name} of {login}", role))
+        for name, role in folders_of(client, login, named).items()
+    ]
+    unfinished = []
+    for folder in folders:
+        with _failing_alone(folder):
+            folder.list_since(since)
+            if not folder.read_recent():
+                unfinished.append(folder)
+    for folder in unfinished:
+        with _failing_alone(folder):
+            folder.read_rest()
+    return [folder.copy for folder in folders]
+
+
+@dataclass
+class _Folder:
+    run: Run
+    client: IMAPClient
+    name: str
+    copy: FolderCopy
+    validity: int = 0
+    saved: dict[str, datetime] = field(default_factory=dict)
+    """The server's time for each place, oldest first."""
+    answered: list[str] = field(default_factory=list)
+
+    def list_since(self, since: datetime) -> None:
+        """List the messages that arrived since then, and those known from earlier runs."""
+        self.validity, known = self._open(), mail.places(self.copy.key)
+        uids = {_uid(place) for place in known if place.startswith(f"{self.validity}:")}
+        if len(uids) < len(known):
+            self.run.hint(f"The server has renumbered {self.copy.name} (a new UIDVALIDITY), so it was read again.")
+        wanted = sorted(uids.union(self.client.search(["SINCE", since.date()])))
+        ignored = {rb"\deleted"} if self.copy.role == "drafts" else {rb"\deleted", rb"\draft"}
+        for start in range(0, len(wanted), UIDS_A_COMMAND):
+            for uid, parts in self.client.fetch(wanted[start:][:UIDS_A_COMMAND], ["FLAGS", "INTERNALDATE"]).items():
+                flags, place = {flag.lower() for flag in parts.get(b"FLAGS", ())}, f"{self.validity}:{uid}"
+                if not flags & ignored:
+                    self.saved[place] = parts.get(b"INTERNALDATE") or datetime.now(UTC)
+                    self.answered += [place] if rb"\answered" in flags else []
+        self.saved = dict(sorted(self.saved.items(), key=lambda item: item[1]))
+
+    def read_recent(self) -> bool:
+        """Returns whether nothing older is missing, so that the folder is done."""
+        missing = self.copy.missing(self.run, list(self.saved))
+        recent = [place for place in missing if self.saved[place] >= self.run.now - mail.KEEP - mail.SPARE]
+        if is_all := recent == missing:
+            self.copy.update(self.run, list(self.saved), self._fetch, self.answered)
+        else:
+            self.copy.add(self.run, recent, self._fetch, self.answered)
+        return is_all
+
+    def read_rest(self) -> None:
+        if self._open() != self.validity:
+            raise IMAP4.error("it was renumbered meanwhile")
+        self.copy.update(self.run, list(self.saved), self._fetch, self.answered)
+
+    def _open(self) -> int:
+        return int(self.client.select_folder(self.name, readonly=True)[b"UIDVALIDITY"])
+
+    def _fetch(self, places: Sequence[str]) -> Iterator[Fetched]:
+        """The beginnings of all at once, and then the large ones one at a time, to bound the memory."""
+        beginnings, period = self._bodies(places, LARGE_BYTES), Period(self.run.now - mail.LOOK_BACK, self.run.now)
+        for place, data in beginnings.items():
+            saved = self.saved[place]
+            # Sent mail has its date from the user's own clock.
+            arrived = arrival(head_of(data), period, saved.astimezone, is_delivery=self.copy.role != "sent")
+            if len(data) >= LARGE_BYTES and self.copy.needs_whole(data, arrived):
+                data = self._bodies([place], MESSAGE_BYTES).get(place, b"")
+            if data:
+                yield Fetched(place, data, arrived, saved)
+
+    def _bodies(self, places: Sequence[str], most_bytes: int) -> dict[str, bytes]:
+        found = self.client.fetch(list(map(_uid, places)), [f"BODY.PEEK[]<0.{most_bytes}>"])
+        parts = {place: found.get(_uid(place), {}) for place in places}
         # One that was deleted meanwhile has no body.
-        if uid in by_uid and (body := parts.get(b"BODY[]<0>") or parts.get(b"BODY[]")):
-            yield by_uid[uid], body, parts.get(b"INTERNALDATE") or datetime.now(UTC)
+        return {place: body for place, part in parts.items() if (body := part.get(b"BODY[]<0>") or part.get(b"BODY[]"))}
+
+
+@contextmanager
+def _failing_alone(folder: _Folder) -> Iterator[None]:
+    """A folder that the server refuses keeps its last copy, and the other folders are read."""
+    try:
+        yield
+    except IMAP4.abort:
+        raise
+    except IMAP4.error as error:
+        if not folder.copy.account.seconds_left:
+            raise OutOfTime from None
+        folder.run.warn(f"The folder {folder.copy.name} could not be read ({str(error)[:120]}).")
+
+
+def _uid(place: str) -> int:
+    return int(place.partition(":")[2])

@@ -13,8 +13,9 @@ from typing import get_args
 from memory import mail
 from memory.errors import DaybreakError
 from tools.personal.mail import apple, thunderbird
-from tools.personal.mail.folder import MESSAGE_BYTES, Fetched, FolderCopy, key_of
+from tools.personal.mail.folder import Account, Fetched, FolderCopy, key_of
 from tools.personal.mail.layout import folders_beside, folders_under
+from tools.personal.mail.parsing import MESSAGE_BYTES
 from tools.personal.mail.roles import Role, is_mark
 from tools.personal.mail.stored import SUFFIXES, Period, Stored, in_files, in_mbox, is_maildir, message_files
 from tools.personal.problems import shown_path
@@ -46,7 +47,7 @@ def folders_at(path: Path) -> dict[Path, Role]:
     return {place: own if role == "filed" else role for place, role in found.items() if role != "unwanted"}
 
 
-def update(run: Run, account: str, path: Path, since: datetime) -> list[FolderCopy]:
+def update(run: Run, account: Account, path: Path, since: datetime) -> list[FolderCopy]:
     """A folder has a copy for each role that its messages have. One that can't be read keeps its copies."""
     kept = []
     # Sent mail comes first: were the run to end early, answered mail must not pass for unanswered.
@@ -58,7 +59,7 @@ def update(run: Run, account: str, path: Path, since: datetime) -> list[FolderCo
             run.warn(_why_unreadable(error))
         except DaybreakError as error:
             run.warn(str(error))
-        known = mail.folders(account)
+        known = mail.folders(account.key)
         kept += [copy for copy in copies.values() if copy.role == role or copy.key in known]
     return kept
 
@@ -68,7 +69,7 @@ def _update_folder(run: Run, path: Path, role: Role, copies: dict[Role, FolderCo
     if path.is_file():
         statuses = [file.stat() for file in (path, index) if file.exists()]
         stamp = key_of([(status.st_size, status.st_mtime_ns) for status in statuses], since)
-        if (known := mail.folders(copies[role].account).get(copies[role].key)) and known.stamp == stamp:
+        if mail.folders(copies[role].account.key).get(copies[role].key) == stamp:
             return
     places = {each: mail.places(copy.key) for each, copy in copies.items()}
     period = Period(since, run.now, frozenset().union(*places.values()))
@@ -142,7 +143,7 @@ def _mark_moved(path: Path, role: Role, messages: list[Stored], period: Period) 
 def _fetch(found: dict[str, Stored], places: Sequence[str]) -> Iterator[Fetched]:
     for place in places:
         with suppress(FileNotFoundError):  # A mail program renames a file when it is read.
-            yield place, found[place].read(MESSAGE_BYTES), found[place].arrived
+            yield Fetched(place, found[place].read(MESSAGE_BYTES), found[place].arrived)
 
 
 def _why_unreadable(error: OSError) -> str:
