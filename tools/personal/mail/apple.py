@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from datetime import UTC, datetime
 from email import encoders, message_from_bytes
 from email.message import Message
@@ -56,7 +57,8 @@ def in_mailbox(path: Path, role: Role, files: list[str], period: Period) -> list
         if envelope.labels or holds_inbox:
             numbered[number].role = role_of_labelled([unquote(url.split("/", 3)[-1]) for url in envelope.labels])
         _apply_flags(numbered[number], envelope.flags | _DELETED * envelope.deleted)
-    return found
+    # As by IMAP, a message under a label lies in All Mail too, which shows that one from the inbox was archived.
+    return found + [replace(message, role=None) for message in found if message.role == "filed"]
 
 
 def _recent(file: str, period: Period) -> Stored | None:
