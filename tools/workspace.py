@@ -1,5 +1,6 @@
 """An agent's files: the workspace to write in, and the document folders to read."""
 
+import mimetypes
 import shutil
 from collections.abc import Sequence
 from pathlib import Path
@@ -17,6 +18,9 @@ from tools.text import decode, printable, shorten
 LARGEST_FILE = 20_000_000
 LONGEST_NAME = 250
 VERSIONS_KEPT = 20
+SNIFFED_BYTES = 65_536
+_NOT_TEXT_SUFFIXES = {*OFFICE_SUFFIXES, *WORKBOOK_SUFFIXES, ".pdf", ".rtf", ".doc", ".ppt", ".pptx", ".odp", ".epub"}
+_NOT_TEXT_SUFFIXES |= {".pages", ".numbers", ".zip"}
 
 
 def workspace() -> Path:
@@ -49,8 +53,7 @@ def read_file(path: str | Path, folders: Sequence[Path] | None = None) -> str:
             parts = read_sections(data, file.suffix.lower())
         except DaybreakError as error:
             raise DaybreakError(f"{file.name}: {error}.") from None
-        lines = (line for part in parts for line in (part.heading, part.prose, *(row.labelled for row in part.rows)))
-        return "\n".join(filter(None, lines))
+        return "\n".join(filter(None, (part.text for part in parts)))
     text = decode(data)
     if "\0" in text:
         raise DaybreakError(f"{file.name} is not text. Name a text file or a PDF.")
@@ -117,7 +120,23 @@ def writable(path: str | Path) -> Path:
     file = real(workspace() / name)
     if not AllowedFiles([workspace()]).holds(file) or file == real(workspace()) or file.is_dir() or file.is_symlink():
         raise DaybreakError(f"{name} may not be written: only visible files in {workspace()} may.")
+    if not _is_plain_text(file):
+        raise DaybreakError(f"{name} is no plain text file, and writing text would spoil it. Name a .txt or .md file.")
     return file
+
+
+def _is_plain_text(file: Path) -> bool:
+    """Whether the file's name allows plain text, and so does what it holds."""
+    kind, compression = mimetypes.guess_type(file.name)
+    is_media = (kind or "").startswith(("image/", "audio/", "video/")) and file.suffix.lower() not in (".svg", ".ts")
+    if is_media or compression or file.suffix.lower() in _NOT_TEXT_SUFFIXES:
+        return False
+    try:
+        with file.open("rb") as opened:
+            start = opened.read(SNIFFED_BYTES)
+    except OSError:
+        return True  # It is new, or writing will name the fault.
+    return not start.startswith((b"%PDF-", b"{\\rtf")) and "\0" not in decode(start)
 
 
 def _name(path: str | Path) -> Path:

@@ -74,3 +74,29 @@ def test_a_file_is_not_replaced_unless_it_can_be_kept(home):
     with pytest.raises(DaybreakError):
         write_file(file, "other")
     assert file.read_text() == "mine"
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        *((name, None) for name in ("a.odt", "a.DOCX", "a.xlsx", "a.rtf", "a.pdf", "a.png", "a.txt.gz")),
+        ("letter.odt", b"PK\3\4\0\0"),
+        ("letter", b"PK\3\4\x14\0\0\0\x08\0\xb7\xac\xce\x34" + bytes(range(256))),
+        ("letter.txt", rb"{\rtf1 Dear Ada}"),
+        ("scan.dat", b"%PDF-1.4"),
+    ],
+)
+def test_text_is_never_written_to_a_file_of_another_kind(home, name, content):
+    file = write_file("first.txt", "x").with_name(name)
+    if content:
+        file.write_bytes(content)
+    with pytest.raises(DaybreakError, match="no plain text file"):
+        write_file(name, "Thanks.")
+    assert (file.read_bytes() if file.exists() else None) == content
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
+def test_a_long_text_file_in_any_encoding_may_be_written(home, encoding):
+    file = write_file("list.csv", "")
+    file.write_bytes(("thé, " * 20_000).encode(encoding))
+    assert write_file("list.csv", "tea").read_text() == "tea"
