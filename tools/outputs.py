@@ -22,6 +22,7 @@ _OWN_BOX = re.compile(r"<!-- (?:(?:more|less|follow|done|mute):[0-9a-f]{12}|draf
 # Around a copy that is written among the user's notes, where it may be renamed, edited or pasted into another.
 COPY_BEGINS, COPY_ENDS = "<!-- daybreak:begin -->", "<!-- daybreak:end -->"
 _COPY = re.compile(f"{COPY_BEGINS}(?:(?!{COPY_BEGINS}).)*?{COPY_ENDS}", re.DOTALL)
+_NOTE_SUFFIXES = (".md", ".markdown", ".mdx", ".txt", ".text", ".org")
 _DATED_NAME = re.compile(r"_\d{8}.*\.(md|txt)$")
 _FOOTER = re.compile(
     r"(?:Written without a language model|· [\d,]+ tokens?\b.{0,80})\s·\s[\d.]+\ss\*?\s*$", re.MULTILINE
@@ -102,6 +103,15 @@ def without_own_lines(text: str) -> str:
         return text
     text = _COPY.sub(lambda copy: "\n" * copy[0].count("\n"), text)
     return "\n".join("" if _OWN_BOX.search(line) else line for line in text.split("\n"))
+
+
+def without_own_text(path: Path, data: bytes) -> bytes:
+    """A note's bytes without Daybreak's copies in it. A report under its own name stays whole: the user named it."""
+    if path.suffix.lower() not in _NOTE_SUFFIXES:
+        return data
+    text = decode(data)
+    kept = without_own_lines(text)
+    return data if kept == text or is_own_output(path) else kept.encode(errors="replace")
 
 
 def read_output(path: Path) -> str:

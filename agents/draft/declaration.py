@@ -42,4 +42,5 @@ DECLARATION = Declaration(
     push=_push,
     replaces=_replaces,
     has_page=True,
+    without_small_models="a draft only quotes its notes or sources",
 )

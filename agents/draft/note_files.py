@@ -1,10 +1,12 @@
 """From a file of rough notes to its lines: headings, points, and what is no part of a post."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 from itertools import groupby, pairwise
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from memory.errors import DaybreakError
 from tools.formats.sections import OFFICE_SUFFIXES, TEXT_SUFFIXES
@@ -12,21 +14,31 @@ from tools.html_text import plain_text
 from tools.personal.documents.reading import read_sections
 from tools.personal.notes.markup import without_comments, without_markup
 from tools.personal.notes.outline import front_matter_lines
-from tools.text import decode, printable
+from tools.text import decode, printable, shorten, words
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
 
 SUFFIXES = (*TEXT_SUFFIXES, *OFFICE_SUFFIXES, ".mdx", ".pdf", ".eml", ".rtf", ".opml")
 WRAPPED = 55  # characters: no editor wraps a paragraph narrower
 TYPED_TITLE = 6  # words, of a first line that was not styled as a heading
-_BULLET = re.compile(r"(?:[-*+–—]\s+|[•◦▪‣·]\s*|-(?=[^\W\d])|\(?\d{1,2}[.)]\s+)")
+SHOWN_CODE_CHARACTERS = 200
+_BULLET = re.compile(r"(?:(?:[-*+]\s+)*[-*+–—]\s+|[•◦▪‣·]\s*|-(?=[^\W\d])|-$)")
+_NUMBER = re.compile(r"\(?(\d{1,2})[.)]\s+")
 _TITLE = re.compile(r"^(?:#\+)?title:[ \t]*[\"']?(.+?)[\"']?[ \t]*$", re.IGNORECASE | re.MULTILINE)
 _RULE = re.compile(r"([-=~*_^])(?: ?\1){2,}")
-_FENCE = re.compile(r"```|~~~[a-z]*$|#\+(?:begin|end)_(?:src|example)", re.IGNORECASE)
-# Properties of Logseq and Org, embedded files, and lines of tags.
-_APPARATUS = re.compile(r"[\w-]+:: .*|#\+.*|:\w+:.*|!\[.*[\])]|(?:#[^\s#]+\s*)+")
-_TRAILING = re.compile(r"(?:\s+#[^\W\d][\w/-]*)+$|\s+\^[\w-]+$|\s+:[\w@:]+:$")
-_BOX = re.compile(r"\[(.)\]\s+")
+_FENCE = re.compile(r"`{3,}[^`]*$|~~~[a-z]*$|#\+(?:begin|end)_(?:src|example)", re.IGNORECASE)
+# What Logseq, Obsidian and Org write for themselves: ids, keywords and drawers.
+_BOOKKEEPING = re.compile(r"^(?:id|collapsed):: .*|^#\+[A-Za-z_]+(?::.*| ?\w*)$|^:[A-Z_]+:.*|\s\^(?=\d*[a-z])\w{6}$")
+_MAY_HAVE_LINKS = re.compile(r"[\[\\&]")
+_FIRST_KEY = re.compile(r"\s*---\s+(?:#.*\s+)*[\w-]+:")  # Without one, dashes at the top are a rule, and not front matter.
+_PROPERTY = re.compile(r"[\w-]+:: .*")
+_LAST_TAGS = re.compile(r"(?:(?:^|\s)#[^\W\d][\w/-]*){1,20}$")
+_ORG_TAGS = re.compile(r"\s:[\w@:]+:$")
+_BOX = re.compile(r"\[([\WxX])\]\s+")
 _QUOTE_MARKS = re.compile(r"^(?:>\s+)+(?:\[!\w+\][-+]?\s*)?")
-_ADDRESS = re.compile(r"https?://[^\s<>()\[\]]+")
+# Addresses, embedded files and struck-out words.
+_SET_ASIDE = re.compile(r"\((https?://[^\s<>()]+)\)|<?(https?://[^\s<>()\[\]]+)>?|!\[\[([^\[\]]+)\]\]|~~([^~]+)~~")
 
 
 @dataclass(frozen=True)
@@ -40,7 +52,7 @@ class NoteLine:
 def read_lines(data: bytes, suffix: str) -> list[NoteLine]:
     """Raises DaybreakError for a file that is damaged or is not text."""
     text = without_comments("\n".join(printable(_as_text(data, suffix)).splitlines()))
-    lines, first = text.split("\n"), front_matter_lines(text)
+    lines, first = text.split("\n"), front_matter_lines(text) if _FIRST_KEY.match(text) else 0
     title = _TITLE.search(text if suffix == ".org" else "\n".join(lines[:first]))
     read = list(_unwrapped(list(_lines(lines[first:], is_org=suffix == ".org"))))
     if suffix == ".org":
@@ -88,42 +100,102 @@ def _opml(data: bytes) -> str:
 
 
 def _lines(lines: list[str], *, is_org: bool) -> Iterator[NoteLine]:
-    heading = re.compile(r"(\*+)\s+(.*)" if is_org else r"(#{1,6})\s+(.*?)[ #]*")
-    fenced = False
+    """Rough notes are read a line at a time: to Markdown, an indented line is code and a new line is a space."""
+    heading = re.compile(r"(\*+)\s+(.*)" if is_org else r"(#{1,6})\s+(.*?)(?: +#+)?")
+    lines = _with_rows_as_items(lines)
+    endings = Counter(tag for line in lines for tag in _last_tags(line.rstrip()).split())
+    filing_tags = {tag for tag, count in endings.items() if count > 1}
+    numbers = Counter(int(match[1]) for line in lines if (match := _NUMBER.match(line.lstrip("> \t"))))
+    code: list[str] | None = None
+    for line, following in zip(lines, [*lines[1:], ""], strict=True):
+        depth, text = len(line.expandtabs(4)) - len(line.expandtabs(4).lstrip()), line.strip()
+        if _FENCE.match(text.lstrip("- ")):
+            yield from [] if code is None else [_code(code), NoteLine("", "gap")]
+            code = [] if code is None else None
+        elif code is not None:
+            code.append(text)
+        elif not text or _RULE.fullmatch(text):
+            yield NoteLine("", "gap")
+        elif match := heading.fullmatch(line.rstrip() if is_org else text.removeprefix("- ")):
+            yield from _line(_ORG_TAGS.sub("", match[2]) if is_org else match[2], "heading", len(match[1]), filing_tags)
+        elif marker := _BULLET.match(text := _QUOTE_MARKS.sub("", text)) or _list_number(text, numbers):
+            yield from _line(text[marker.end() :], "bullet", depth, filing_tags)
+        elif _RULE.fullmatch(following.strip()) and abs(len(following.strip()) - len(text)) <= len(text) // 2:
+            yield from _line(text, "heading", 1 if following.strip()[0] == "=" else 2, filing_tags)
+        else:
+            yield from _line(text, "text", depth, filing_tags)
+    yield from [_code(code)] if code else []
+
+
+def _with_rows_as_items(lines: list[str]) -> list[str]:
+    """The lines with an item for each row of a table. A table that would lose a word that way stays as it is."""
+    found: list[str] = []
     for is_table, group in groupby(lines, lambda line: line.lstrip().startswith("|")):
-        own = list(group)
-        if is_table and not fenced:
-            table = "\n".join(own).replace("-+-", "-|-").encode()
-            own = [f"- {row.labelled}" for part in read_sections(table, ".md") for row in part.rows] or own
-        for line, following in zip(own, [*own[1:], ""], strict=True):
-            depth, text = len(line.expandtabs(4)) - len(line.expandtabs(4).lstrip()), line.strip()
-            if _FENCE.match(text.lstrip("- ")):
-                fenced = not fenced
-                yield NoteLine("a block of code", "aside") if fenced else NoteLine("", "gap")
-            elif fenced:
-                continue
-            elif not text or _RULE.fullmatch(text):
-                yield NoteLine("", "gap")
-            elif match := heading.fullmatch(line.rstrip() if is_org else text.removeprefix("- ")):
-                yield from _line(match[2], "heading", len(match[1]))
-            elif _BULLET.match(text := _QUOTE_MARKS.sub("", text)) or text == "-":
-                yield from _line(re.sub(rf"^(?:{_BULLET.pattern})+", "", text), "bullet", depth)
-            elif _RULE.fullmatch(following.strip()) and abs(len(following.strip()) - len(text)) <= len(text) // 2:
-                yield from _line(text, "heading", 1 if following.strip()[0] == "=" else 2)
-            else:
-                yield from _line(text, "text", depth)
+        block, items = list(group), []
+        if is_table:
+            table = "\n".join(block).replace("-+-", "-|-").encode()
+            items = [f"- {row.labelled}" for part in read_sections(table, ".md") for row in part.rows]
+        is_whole = items and set(words(without_markup(" ".join(block[1:])))) <= set(words(" ".join(items)))
+        found += items if is_whole else block
+    return found
 
 
-def _line(text: str, kind: Literal["heading", "bullet", "text"], depth: int) -> Iterator[NoteLine]:
-    if _APPARATUS.fullmatch(text):
-        return
+def _list_number(text: str, numbers: Counter[int]) -> re.Match[str] | None:
+    """The number that begins a line, if other lines count with it. Alone, it is a word, as in "3. March"."""
+    if not (match := _NUMBER.match(text)):
+        return None
+    number = int(match[1])
+    return match if numbers[number - 1] or numbers[number + 1] or (number == 1 and numbers[1] > 1) else None
+
+
+def _code(lines: list[str]) -> NoteLine:
+    return NoteLine(f"a block of code: {shorten(' '.join(lines), SHOWN_CODE_CHARACTERS)}", "aside")
+
+
+def _line(
+    text: str, kind: Literal["heading", "bullet", "text"], depth: int, filing_tags: set[str]
+) -> Iterator[NoteLine]:
+    """The line's words, and as asides whatever was taken out of them."""
+    text = _BOOKKEEPING.sub("", text)
     box = _BOX.match(text)
     is_task = (box and box[1] == " ") or text.startswith("TODO")
-    words = without_markup(_TRAILING.sub("", text[box.end() :] if box else text))
-    words = " ".join(re.sub(rf"[(<]?{_ADDRESS.pattern}[)>]?", "", words).split())
-    if any(map(str.isalnum, words)):
-        yield NoteLine(words, "task" if is_task else kind, depth)
-    yield from (NoteLine(address.rstrip(".,;"), "aside") for address in _ADDRESS.findall(text))
+    text, asides = _without_links(text[box.end() :] if box else text)
+    asides += ["".join(groups).rstrip(".,;") for groups in _SET_ASIDE.findall(text)]
+    text = without_markup(_SET_ASIDE.sub("", text))
+    # A tag is a word of its sentence, unless that has ended or other lines are filed under the tag too.
+    tags = text if _PROPERTY.fullmatch(text) else _last_tags(text)
+    before = text.removesuffix(tags)
+    if tags and (kind == "heading" or before[-1:] in ".!?" or filing_tags.issuperset(tags.split())):
+        text, asides = before, [*asides, tags.strip()]
+    if any(map(str.isalnum, text)):
+        yield NoteLine(text, "task" if is_task else kind, depth)
+    yield from (NoteLine(aside, "aside") for aside in asides if aside.strip())
+
+
+def _last_tags(text: str) -> str:
+    return match[0] if (match := _LAST_TAGS.search(text)) else ""
+
+
+def _without_links(text: str) -> tuple[str, list[str]]:
+    """The text with only the words of Markdown's links, and the addresses and images that it had."""
+    if not _MAY_HAVE_LINKS.search(text):
+        return text, []
+    kept, asides = [], []
+    for token in _link_parser().parseInline(text)[0].children or []:
+        if token.type == "image":
+            asides.append(f"an image: {token.content or token.attrs['src']}")
+        elif token.type == "link_open":
+            asides.append(f"{token.attrs['href']} {token.attrs.get('title', '')}".strip())
+        else:
+            kept.append(token.content)
+    return "".join(kept), asides
+
+
+@cache
+def _link_parser() -> "MarkdownIt":
+    from markdown_it import MarkdownIt
+
+    return MarkdownIt("zero").enable(["link", "image", "escape", "entity"])
 
 
 def _leaves_as_points(lines: list[NoteLine]) -> list[NoteLine]:

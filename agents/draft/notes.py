@@ -9,7 +9,7 @@ from agents.draft.note_files import SUFFIXES, NoteLine, read_lines
 from memory.errors import DaybreakError, UsageError
 from tools.evidence.passages import word_count
 from tools.files import read_limited
-from tools.outputs import is_own_output
+from tools.outputs import is_own_output, without_own_text
 from tools.personal.documents.access import AllowedFiles
 from tools.personal.folders import original_of
 from tools.run import Run
@@ -33,7 +33,7 @@ class Notes:
     parts: list[Part]
     files: list[Path]
     asides: list[str]
-    """To-dos, links and code, which stay out of the draft."""
+    """To-dos, links, images, tags, code and headings over nothing, which stay out of the draft."""
 
     @property
     def points(self) -> list[str]:
@@ -74,7 +74,7 @@ def read_notes(run: Run, paths: list[Path], *, may_be_empty: bool = False) -> No
 
 
 def notes_of(file: Path) -> Notes:
-    lines = read_lines(read_limited(file, LARGEST_FILE), file.suffix.lower())
+    lines = read_lines(without_own_text(file, read_limited(file, LARGEST_FILE)), file.suffix.lower())
     # In a checklist, the boxes are the notes.
     has_prose = sum(line.kind in ("bullet", "text") for line in lines) > 1
     aside = ("aside", "task") if has_prose else ("aside",)
@@ -83,7 +83,10 @@ def notes_of(file: Path) -> Notes:
         kept.pop(0)
     above_gap = bool(kept) and NoteLine("", "gap") in lines[lines.index(kept[0]) :][:2]
     title = kept.pop(0).text.rstrip(":") if _opens_with_title(kept, above_gap=above_gap) else _name(file)
-    return Notes(shorten(title, 200), _parts(kept), [file], [line.text for line in lines if line.kind in aside])
+    parts = _parts(kept)
+    asides = [line.text for line in lines if line.kind in aside] + [part.heading for part in parts if not part.points]
+    parts = [part for part in parts if part.points]
+    return Notes(shorten(title, 200), parts, [file], list(dict.fromkeys(filter(None, asides))))
 
 
 def _files(run: Run, path: Path) -> list[Path]:
@@ -115,7 +118,11 @@ def _name(path: Path) -> str:
 
 
 def _together(read: list[Notes], paths: list[Path]) -> Notes:
-    parts = [Part(part.heading or one.title, part.points) for one in read for part in one.parts]
+    parts = [
+        Part(part.heading if at else ": ".join(filter(None, [notes.title, part.heading])), part.points)
+        for notes in read
+        for at, part in enumerate(notes.parts)
+    ]
     title = _name(paths[0].resolve()) if len(paths) == 1 else read[0].title
     return Notes(title, parts, [one.files[0] for one in read], [aside for one in read for aside in one.asides])
 
@@ -137,17 +144,22 @@ def _opens_with_title(lines: list[NoteLine], *, above_gap: bool) -> bool:
 def _parts(lines: list[NoteLine]) -> list[Part]:
     parts = [Part("")]
     labels: list[NoteLine] = []
+    bare: list[NoteLine] = []  # headings with only deeper headings under them
     for line, following in zip(lines, [*lines[1:], None], strict=False):
         labels = [label for label in labels if _is_under(line, label)]
         if line.kind == "heading":
-            parts.append(Part(line.text))
+            bare = [heading for heading in bare if heading.depth < line.depth]
+            if following and following.kind == "heading" and following.depth > line.depth:
+                bare.append(line)
+            else:
+                parts.append(Part(": ".join(heading.text for heading in [*bare, line])))
         elif following and _is_under(following, line) and _is_label(line):
             labels.append(line)
         else:
             # "noisy" means little without the "cons:" above it.
-            above = "".join(f"{label.text.rstrip(':')}: " for label in labels[-1:])
+            above = "".join(f"{label.text.rstrip(':')}: " for label in labels)
             parts[-1].points += [above + point for point in _points(line.text)]
-    return [part for part in parts if part.points]
+    return parts
 
 
 def _is_under(line: NoteLine, other: NoteLine) -> bool:

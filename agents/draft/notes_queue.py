@@ -8,6 +8,7 @@ from agents.draft.notes import Notes, read_notes
 from agents.draft.reviews import Review
 from memory.errors import DaybreakError
 from memory.state import load_memory, save_memory
+from tools.model.small.catalog import ENTAILMENT
 from tools.outputs import is_own_output
 from tools.personal.documents.access import AllowedFiles, real
 from tools.personal.folders import original_of
@@ -22,7 +23,6 @@ def next_notes(run: Run, reviews: list[Review]) -> Notes | None:
         if review.draft.run == run.replaces:
             files = [file for file in review.draft.notes if file.exists()]
             return read_notes(run, list(dict.fromkeys(_post_of(run, file) for file in files))) if files else None
-    drafted = set(load_memory(run.agent).get("drafted", []))
     settled = {real(file) for review in reviews if review.verdict for file in review.draft.notes}
     for post in _posts(run):
         try:
@@ -32,16 +32,28 @@ def next_notes(run: Run, reviews: list[Review]) -> Notes | None:
             continue
         if len(notes.points) < FEWEST_POINTS:
             run.hint(f"{post.name} waits until it has {FEWEST_POINTS} points.")
-        elif notes.fingerprint not in drafted and not settled.issuperset(notes.files):
+        elif not (settled.issuperset(notes.files) or _is_done(run, notes)):
             return notes
     return None
 
 
 def mark_drafted(run: Run, notes: Notes) -> None:
-    """Apart from the log, so that `forget --older-than` brings none back. Notes that met a failure are tried again."""
+    """Note them as drafted, or as only copied where the models were missing. After a failure they come again.
+
+    This is kept apart from the log, so that `forget --older-than` brings none back.
+    """
+    kind = "drafted" if run.model.small(ENTAILMENT) else "copied"
     if not run.model.failures:
-        drafted = sorted({*load_memory(run.agent).get("drafted", []), notes.fingerprint})
-        run.after_write(lambda: save_memory(run.agent, {"drafted": drafted}))
+        memory = load_memory(run.agent)
+        marked = memory | {kind: sorted({*memory.get(kind, []), notes.fingerprint})}
+        run.after_write(lambda: save_memory(run.agent, marked))
+
+
+def _is_done(run: Run, notes: Notes) -> bool:
+    """Notes that were only copied make way for others until the models are there."""
+    memory = load_memory(run.agent)
+    is_copied = notes.fingerprint in memory.get("copied", [])
+    return notes.fingerprint in memory.get("drafted", []) or (is_copied and not run.model.small(ENTAILMENT))
 
 
 def _root(run: Run) -> Path | None:

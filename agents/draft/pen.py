@@ -10,7 +10,8 @@ from tools.model.prompts import prompt
 from tools.model.small.catalog import ENTAILMENT
 from tools.text import one_line, sentences
 
-_MARKUP = re.compile(r"^[ \t]*(?:[-*•>#]+|\d{1,2}[.)]) |\*+|`|\[[^\]]{0,20}\]|(?<!\S)#[^\W\d]\w*", re.MULTILINE)
+_MARKUP = re.compile(r"^[ \t]*(?:[-*•>#]+|\d{1,2}[.)]) |\*+|`|\[[^\]]{0,20}\]", re.MULTILINE)
+_TAG = re.compile(r"(?<!\S)#[^\W\d]\w*")
 _LABEL = re.compile(r"^(?:heading|title|post|note): *", re.IGNORECASE | re.MULTILINE)
 _IN_QUOTES = re.compile(r'^["“]([^"“”\n]+)["”]?$', re.MULTILINE)
 _SENTENCE = re.compile(r"^Sentence: *(.+)", re.MULTILINE)
@@ -43,6 +44,9 @@ class Pen:
             reply = self._model.ask(asked, system=system, max_tokens=tokens)
         except ModelError:
             return ""
+        reply = _TAG.sub(
+            lambda tag: tag[0] if tag[0] in asked else "", reply
+        )  # One from the notes is a word of theirs.
         return _IN_QUOTES.sub(r"\1", _LABEL.sub("", _MARKUP.sub("", reply)))
 
 

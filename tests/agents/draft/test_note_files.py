@@ -74,7 +74,7 @@ def test_to_dos_links_and_code_are_set_aside_and_a_table_is_read_by_row(tmp_path
     text = "- it hums https://a.test/x\n- [ ] find photo\n```\nrm -r\n```\n| fuel | cost |\n|---|---|\n| gas | 90 |\n"
     notes = read(tmp_path, text)
     assert notes.points == ["it hums", "fuel: gas; cost: 90"]
-    assert set(notes.asides) == {"https://a.test/x", "find photo", "a block of code"}
+    assert set(notes.asides) == {"https://a.test/x", "find photo", "a block of code: rm -r"}
 
 
 @given(st.text("ab1 \t\n#-*[]|>`:=_.é", max_size=60), st.sampled_from([".md", ".org", ".rtf", ".html"]))
@@ -88,3 +88,54 @@ def test_paragraphs_hold_every_point_in_order(sizes):
     paragraphs = in_paragraphs(points, Model("draft", load_settings(), private=True, off=True))
     assert [point for paragraph in paragraphs for point in paragraph] == points
     assert all(1 <= len(paragraph) <= 4 for paragraph in paragraphs)
+
+
+@pytest.mark.parametrize(
+    ("line", "point", "asides"),
+    [
+        ("- ![me](a.png) we paid 40 euros (cash)", "we paid 40 euros (cash)", ["an image: me"]),
+        ("- ![[a.png]] we paid [cash]", "we paid [cash]", ["a.png"]),
+        ("- 3. March we left", "3. March we left", []),
+        ("3. March we left", "3. March we left", []),
+        ("- best tag was #travel", "best tag was #travel", []),
+        ("- We left. #travel", "We left.", ["#travel"]),
+        ("- :smile: it went well :tada:", ":smile: it went well :tada:", []),
+        ("- [1] is the source", "[1] is the source", []),
+        ("- ```ls``` lists it", "``ls`` lists it", []),
+        ("- it cost ~~40~~ 50", "it cost 50", ["40"]),
+        ("- it was 2*3*4 or 2 ^10", "it was 2*3*4 or 2 ^10", []),
+        ("- see [the map](https://a.test/x_(y)) first", "see the map first", ["https://a.test/x_(y)"]),
+        ("- -5 degrees at night", "-5 degrees at night", []),
+        ("- it hums\n  cost:: 40 euros", "it hums", ["cost:: 40 euros"]),
+        ("- it hums\n## Never again", "it hums", ["Never again"]),
+    ],
+)
+def test_a_word_is_in_its_point_or_is_listed(tmp_path, line, point, asides):
+    notes = read(tmp_path, f"# Learning C#\n- it began in the spring\n{line}\n")
+    assert (notes.title, notes.points[1:], notes.asides) == ("Learning C#", [point], asides)
+
+
+def test_every_heading_and_label_over_a_point_goes_with_it(tmp_path):
+    notes = read(tmp_path, "# Shoes\n## Brooks\n### Good\n- light\n## Others\n- Asics\n  - pros\n    - cheap\n")
+    assert [(part.heading, part.points) for part in notes.parts] == [
+        ("Brooks: Good", ["light"]),
+        ("Others", ["Asics: pros: cheap"]),
+    ]
+
+
+def test_points_between_two_rules_are_no_front_matter(tmp_path):
+    assert read(tmp_path, "---\n- it hums\n---\n- it leaks\n").points == ["it hums", "it leaks"]
+
+
+STARTS = ["", "- ", "  - ", "    - ", "# ", "## ", "> ", "- [ ] ", "| ", "|---|\n| "]
+SHAPES = ["{}", "#{}", "![{}](a)", "[{}](a)", "({})", "**{}**", "[[{}]]", "~~{}~~", ":{}:", "{}::", "{}:", "`{}`"]
+
+
+@given(st.lists(st.tuples(st.sampled_from(STARTS), st.lists(st.sampled_from(SHAPES), max_size=4)), max_size=7))
+def test_no_word_of_any_notes_is_lost_unlisted(tmp_path_factory, rows):
+    written = [[f"w{row}x{at}" for at in range(len(shapes))] for row, (_, shapes) in enumerate(rows)]
+    lines = (
+        start + " ".join(map(str.format, shapes, names)) for (start, shapes), names in zip(rows, written, strict=True)
+    )
+    notes = read(tmp_path_factory.mktemp("notes"), "\n".join(lines))
+    assert [word for names in written for word in names if word not in f"{notes.text} {notes.asides}"] == []

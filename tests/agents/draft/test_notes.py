@@ -190,3 +190,13 @@ def test_a_real_model_writes_a_social_post_from_notes(cli, ollama, notes):
     assert result.code == 0
     assert "kettle" in model_calls.of_run(result.json["id"])[0].reply.lower()
     assert "Brisa" in result.json["text"]
+
+
+def test_notes_that_were_only_copied_come_back_with_the_models(cli, queue, scripted, monkeypatch, tmp_path):
+    queue("a.md", NOTES, age=20)
+    queue("b.md", BREAD, age=10)
+    with monkeypatch.context() as before_the_download:
+        before_the_download.setenv("DAYBREAK_CACHE", str(tmp_path / "empty"))
+        assert [cli("draft", "--json").json["topic"] for _ in range(3)] == ["Two kettles", "Bread", None]
+    writes(scripted, TOLD, "Was it worth it?")
+    assert [cli("draft", "--json").json["topic"] for _ in range(2)] == ["Two kettles", "Bread"]
