@@ -11,8 +11,10 @@ from memory.home import ensure_folder
 from tools.outputs import COPY_BEGINS, COPY_ENDS, write_output
 from tools.personal.notes.obsidian import vault_of
 from tools.report import markdown
+from tools.report.blocks import Paragraph
 from tools.run import Frame, Run
 from tools.settings import PersonalSources
+from tools.text import plural
 
 
 def keep_copy(run: Run, report: BriefingReport) -> None:
@@ -28,7 +30,12 @@ def keep_copy(run: Run, report: BriefingReport) -> None:
         return file.as_uri() if is_apart else quote(Path(os.path.relpath(file, folder)).as_posix())
 
     def write(file: Path, frame: Frame) -> None:
-        text = f"{COPY_BEGINS}\n{markdown.render(frame(report.sections(address)))}\n{COPY_ENDS}\n"
+        blocks = _without_mail(report).sections(address)
+        if report.mail:
+            blocks.append(
+                Paragraph(f"Mail is left out of this copy: {plural(len(report.mail), 'item')}, in {file.name}.")
+            )
+        text = f"{COPY_BEGINS}\n{markdown.render(frame(blocks))}\n{COPY_ENDS}\n"
         try:
             write_output(folder / f"{file.stem}.md", text, outputs.ATTACHMENT)
         except DaybreakError as error:
@@ -39,3 +46,9 @@ def keep_copy(run: Run, report: BriefingReport) -> None:
         run.copies.append(write)
     except DaybreakError as error:
         run.warn(f"No Markdown copy: {error}")
+
+
+def _without_mail(report: BriefingReport) -> BriefingReport:
+    """The briefing without any words from mail: a vault is synced to other machines, and kept for good."""
+    events = [event.model_copy(update={"mail": []}) for event in report.events]
+    return report.model_copy(update={"mail": [], "events": events})

@@ -17,7 +17,7 @@ from tools.files import read_limited
 from tools.formats.sections import OFFICE_SUFFIXES, TEXT_SUFFIXES
 from tools.model.client import Model
 from tools.model.tokens import estimate_tokens
-from tools.outputs import is_own_output
+from tools.outputs import is_own_output, without_own_text
 from tools.personal.documents.access import AllowedFiles
 from tools.personal.documents.reading import read_sections
 from tools.run import Run
@@ -110,7 +110,7 @@ def _posts(run: Run) -> list[str]:
 
 
 def _read_post(path: Path) -> str:
-    data, suffix = read_limited(path, LARGEST_POST), path.suffix.lower()
+    data, suffix = without_own_text(path, read_limited(path, LARGEST_POST)), path.suffix.lower()
     if suffix in (".pdf", ".eml", *OFFICE_SUFFIXES) or "htm" in suffix:
         return "\n".join(section.prose for section in read_sections(data, suffix, body_only=True))
     return prose_of(decode(data))

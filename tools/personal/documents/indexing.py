@@ -16,6 +16,7 @@ from tools.evidence.terms import terms
 from tools.files import read_limited
 from tools.formats.scans import tesseract
 from tools.formats.sections import OFFICE_SUFFIXES, FileSection
+from tools.outputs import without_own_text
 from tools.personal.documents.reading import read_sections
 from tools.run import Run
 from tools.text import shorten
@@ -30,10 +31,11 @@ VECTOR_TYPE = "float16"  # half the bytes to read, and the same order of results
 
 
 def index_words(run: Run, files: list[Path]) -> list[IndexedFile]:
-    """Read the files that are new or changed, and drop every file that no longer exists."""
+    """Read the files that are new or changed, and drop those that no longer exist or that an older reader read."""
     known = documents.known()
     stamps = {str(file): stamp for file in files if (stamp := _stamp(file))}
-    documents.remove([old.id for path, old in known.items() if path not in stamps and not _stamp(Path(path))])
+    others = [old for path, old in known.items() if path not in stamps]
+    documents.remove([old.id for old in others if not (old.stamp.startswith(READER) and _stamp(Path(old.path)))])
     changed = [path for path, stamp in stamps.items() if path not in known or known[path].stamp != stamp]
     if changed:
         for path in run.track(changed, "Reading documents", len(changed)):
@@ -80,7 +82,7 @@ def _read(file: Path, stamp: str, old: IndexedFile | None) -> None:
         if old and old.digest == digest:
             documents.restamp(old.id, stamp)
             return
-        sections = read_sections(data, suffix)
+        sections = read_sections(without_own_text(file, data), suffix)
         problem = _scanned_pages(file, sections)
     except DaybreakError as error:
         sections, problem = [], f"{file}: {error}." if digest else str(error)
