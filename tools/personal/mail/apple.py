@@ -39,7 +39,7 @@ def in_mailbox(path: Path, role: Role, files: list[str], period: Period) -> list
     found = [message for file in files if (message := _recent(file, period))]
     if not found:
         return []
-    numbered = {int(number[0]): message for message in found if (number := re.match(r"\d{1,18}", message.place))}
+    numbered = {int(digits[0]): message for message in found if (digits := re.match(r"\d{1,18}", message.place))}
     holds_inbox = role == "all" and not any(path.parent.parent.glob("INBOX.mbox/**/*.emlx"))
     indexes = (parent / "MailData" / "Envelope Index" for parent in path.parents)
     try:

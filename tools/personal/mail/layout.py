@@ -57,7 +57,10 @@ def _walk(path: Path) -> Iterator[Path]:
         yield path
     for inner in (path / name for name in names if not name.lower().endswith(SUFFIXES)):
         if not (inner.name.startswith(".") or inner.is_symlink()) or is_maildir(inner):
-            yield from _walk(inner)
+            try:
+                yield from _walk(inner)
+            except OSError:
+                yield inner  # Reading it names the cause, and the other folders are still read.
 
 
 def _is_mbox(path: Path) -> bool:

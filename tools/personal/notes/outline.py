@@ -70,7 +70,8 @@ def headings_above(root: Part) -> dict[int, list[str]]:
 
 def parent_bullets(root: Part) -> dict[int, Part]:
     """For the line of each indented bullet, the bullet that it stands under."""
-    parents, waiting = {}, [root]
+    parents: dict[int, Part] = {}
+    waiting = [root]
     while waiting:
         parent = waiting.pop()
         parents |= {part.start: parent for part in parent.parts if parent.is_bullet}
