@@ -107,6 +107,7 @@ def log_odds(chance: float) -> float:
 
 def _follows(claim: str, premises: list[str], model: Model, spare_tokens: float = math.inf) -> float:
     """From the premise that suits it best."""
+    premises = premises if "?" in claim else list(filter(None, map(_asserted, premises)))
     if not premises or estimate_tokens(claim) > LONGEST_SENTENCE_TOKENS:
         return 0.0
     claims = {premise: with_figures_of(premise, claim) for premise in premises}
@@ -121,6 +122,15 @@ def _follows(claim: str, premises: list[str], model: Model, spare_tokens: float 
         with suppress(ModelError):
             total += min(SUREST_YES, log_odds(model.chance_of_yes(question)))
     return 1 / (1 + math.exp(-total))
+
+
+def _asserted(premise: str) -> str:
+    """The premise without lines that are left unticked and a question at its end. Models take both for statements."""
+    lines = (line for line in premise.split("\n") if "☐" not in line or "☒" in line or "☑" in line)
+    text = "\n".join(lines).rstrip()
+    while text.endswith(("?", "？")):
+        text = text.removesuffix(sentences(text)[-1]).rstrip()
+    return text
 
 
 def _premise(claim: str, source: str) -> str:

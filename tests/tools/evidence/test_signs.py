@@ -84,6 +84,8 @@ def test_another_spelling_is_the_same_figure(wording, first, second):
         ("The zone is UTC+5.", "The zone is UTC-5."),
         ("Add 1-2 cups.", "Add 1/2 cups."),
         ("☒ Pets allowed", "☐ Pets allowed"),
+        ("This vaccine is safe.", "The vaccine is safe?"),
+        ("Pets are allowed.", "☐ Pets are allowed in the flat."),
     ],
 )
 def test_the_sources_words_with_other_signs_fail(claim, source):
