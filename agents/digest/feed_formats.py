@@ -17,6 +17,7 @@ from memory.errors import DaybreakError
 from tools.html_text import plain_text
 from tools.text import one_line, shorten
 from tools.web.addresses import endpoint
+from tools.web.private_links import tokens_in, with_public_links, without_credentials
 
 TITLE_CHARS = 250
 LINK_CHARS = 2000
@@ -58,18 +59,22 @@ def parse_feed(text: str, address: str, name: str = "") -> Feed | None:
     outlet = shorten((name or title).partition(" | ")[0] or (endpoint(base) or ("",))[0], 60)
     feed = hashlib.sha256(address.encode(errors="replace")).hexdigest()[:16]
     shown = summaries([entry.description or entry.content for entry in entries])
+    tokens = tokens_in(address) if endpoint(address) else []
+    links = [_resolved(entry.link, base, address) for entry in entries]
+    public_links = [without_credentials(link, tokens) for link in links]
     items = [
         Item(
-            title=shorten(entry.title or summary, TITLE_CHARS),
-            link=_resolved(entry.link, base, address),
+            title=shorten(with_public_links(entry.title, tokens) or summary, TITLE_CHARS),
+            link=public_link,
+            private_link="" if link == public_link else link,
             summary=summary,
             outlet=outlet,
             published=next(filter(None, map(feed_date, filter(None, entry.dates))), None),
             feed=feed,
             guid=entry.guid.strip()[:LINK_CHARS],
-            packed_body=packed(max(entry.content, entry.description, key=len)),
+            packed_body=packed(with_public_links(max(entry.content, entry.description, key=len)[:BODY_CHARS], tokens)),
         )
-        for entry, summary in zip(entries, shown, strict=True)
+        for entry, summary, link, public_link in zip(entries, shown, links, public_links, strict=True)
     ]
     return Feed(outlet, items, cut_short)
 

@@ -12,6 +12,7 @@ from agents.digest.items import Item
 from memory import items as memory
 from memory.items import Mark
 from tools.web.addresses import plain_link
+from tools.web.private_links import without_credentials
 
 ALIKE_TITLES = 75
 DELIBERATE_GUID = 16  # characters
@@ -62,7 +63,7 @@ def unseen(marked: list[MarkedItem]) -> tuple[list[MarkedItem], set[int]]:
             known[key].append((number, mark))
 
     for number, mark in sorted(memory.seen_with(key for one in marked for key in _keys(one.mark)).items()):
-        learn(number, mark)
+        learn(number, mark._replace(link=without_credentials(mark.link)))  # An earlier release kept them.
     new: list[MarkedItem] = []
     listed = set()
     for one in marked:

@@ -21,6 +21,7 @@ class Item:
     packed_body: bytes = b""
     origin: str = ""  # for the fetcher's address guard
     topic: str = ""  # the standing topic that a search found it for
+    private_link: str = ""  # the link with the credentials that the feed put in it: for fetching, and never kept
     has_page: bool = True  # false where the body is all there is to read
 
     @property

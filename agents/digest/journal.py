@@ -33,7 +33,7 @@ class DigestRecord:
 
 
 _MARKED_ITEMS = TypeAdapter(list[MarkedItem])
-_BODIES = {"__all__": {"item": {"packed_body"}}}
+_NOT_KEPT = {"__all__": {"item": {"packed_body", "private_link"}}}
 _EDITION = TypeAdapter(DigestRecord)
 
 
@@ -44,7 +44,7 @@ def new_items(run: Run, items: list[Item]) -> list[MarkedItem]:
     if not run.rehearsal:
         with transaction():
             memory.still_listed(listed, run.now)
-            memory.write_journal(items=_MARKED_ITEMS.dump_json(new, exclude=_BODIES) if new else None)
+            memory.write_journal(items=_MARKED_ITEMS.dump_json(new, exclude=_NOT_KEPT) if new else None)
     return new
 
 

@@ -16,6 +16,7 @@ from memory.ratings import Kind, Rating
 from tools.outputs import read_ticks, written_files
 from tools.text import shorten
 from tools.web.addresses import endpoint, plain_link
+from tools.web.private_links import without_credentials
 
 HALF_LIFE_DAYS = 60
 KEPT_DAYS = 365
@@ -45,7 +46,7 @@ def rate(url: str, kind: Kind) -> Rating:
         raise UsageError(f"{url!r} is not a web address. Give a story's link, starting with http:// or https://.")
     today = today_at_home()
     title, text = _seen_item(url) or _page(url)
-    rating = Rating(plain_link(url), kind, title, url, text, today)
+    rating = Rating(plain_link(url), kind, title, without_credentials(url), text, today)
     with transaction():
         ratings.replace_all(_with(_all_ratings(today), rating))
     checkpoint()
@@ -181,7 +182,7 @@ def _page(url: str) -> tuple[str, str]:
     from tools.web.pages import fetch_page
 
     try:
-        page = fetch_page(url, origin=None)
+        page = fetch_page(url, origin=None, secret=url != without_credentials(url))
     except DaybreakError as error:
         raise DaybreakError(
             f"No digest has had that link, and its page can't be read: {error}. Copy the link from a digest."

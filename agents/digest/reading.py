@@ -111,8 +111,9 @@ def _feed_text(item: Item) -> str:
 
 
 def _page_text(item: Item) -> str:
-    if not (item.link and item.has_page) or _MEDIA.search(item.link):
+    link = item.private_link or item.link
+    if not (link and item.has_page) or _MEDIA.search(link):
         return ""
     from tools.web.pages import fetch_page
 
-    return fetch_page(item.link, origin=item.origin).text
+    return fetch_page(link, origin=item.origin, secret=bool(item.private_link)).text

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 from urllib.parse import quote, unquote, urlsplit
 
+from tools.web.private_links import without_credentials
+
 DEFAULT_PORTS = {"http": 80, "https": 443}
 NAT64 = ip_network("64:ff9b::/96")
 GLOBAL_UNICAST = ip_network("2000::/3")
@@ -74,7 +76,7 @@ def link_to(url: str, quoted: str) -> str:
 
 def plain_link(url: str) -> str:
     """The link without what varies between spellings of one page."""
-    parts = urlsplit(url)
+    parts = urlsplit(without_credentials(url))
     query = "&".join(sorted(pair for pair in parts.query.split("&") if pair and not _TRACKING.match(pair)))
     fragment = "" if _TRACKING.match(parts.fragment) else parts.fragment
     page = parts.netloc.lower().removeprefix("www.") + unquote(parts.path).rstrip("/")

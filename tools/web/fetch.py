@@ -16,6 +16,7 @@ from memory import http_cache
 from memory.http_cache import Copy
 from tools.web.addresses import endpoint
 from tools.web.http import FetchError, HttpReply, check_url, host_of, request
+from tools.web.private_links import has_credentials
 
 DAY_SECONDS = 86_400
 ROBOTS_SECONDS = 8
@@ -78,7 +79,11 @@ def fetch(
         http_cache.save(key, Copy(moved_to, headers, reply.body, now))
     elif _FEED.search(reply.body[:2000]) and b"\0" not in reply.body:  # A page or list has other feeds' addresses.
         headers[BLANKED_FOR] = _key(reply.url, origin)
-        http_cache.save(key, Copy("", headers, _blanked(reply.body, _words_of(url, reply.url)), now))
+        # A credential in its links may be none of the address's words.
+        if has_credentials(reply.body.decode("latin-1")):
+            http_cache.drop(key)
+        else:
+            http_cache.save(key, Copy("", headers, _blanked(reply.body, _words_of(url, reply.url)), now))
     return reply
 
 

@@ -5,22 +5,25 @@ from tools.text import decode, shorten
 from tools.web.extract import Page, article
 from tools.web.fetch import fetch
 from tools.web.http import FetchError, HttpReply, host_of
+from tools.web.private_links import tokens_in, with_public_links
 
 WEB_SEARCH = "web search"
 MAX_PDF_PAGES = 100
 MAX_TEXT = 400_000
 
 
-def fetch_page(url: str, *, origin: str | None = WEB_SEARCH) -> Page:
+def fetch_page(url: str, *, origin: str | None = WEB_SEARCH, secret: bool = False) -> Page:
     """Fetch and read a page, or raise FetchError.
 
     `origin` is as for `fetch`. By default the link counts as a search result: public, or on the user's own SearXNG.
+    A `secret` link holds a credential, which its page may repeat. So the page is not cached, and its text is cleaned.
     """
-    reply = fetch(url, origin=env("SEARXNG_URL") if origin == WEB_SEARCH else origin)
+    reply = fetch(url, origin=env("SEARXNG_URL") if origin == WEB_SEARCH else origin, secret=secret)
     page = _read(reply)
     if not page.text.strip():
         raise FetchError("failed", f"the page at {host_of(url)} has no readable text; it may need JavaScript")
-    return Page(page.url, page.title, page.text[:MAX_TEXT], page.site, page.published)
+    text = with_public_links(page.text[:MAX_TEXT], tokens_in(url)) if secret else page.text[:MAX_TEXT]
+    return Page(page.url, page.title, text, page.site, page.published)
 
 
 def _read(reply: HttpReply) -> Page:

@@ -4,8 +4,11 @@ from contextlib import suppress
 from html import escape
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from memory import database
+from tools.web.private_links import without_credentials
 
 PRIVATE = "/users/pathSECRET/feed.xml"
 QUERY = "?feed_token=querySECRET&x=1"
@@ -73,13 +76,47 @@ def test_redaction_alters_neither_tasks_nor_links(cli, desk, site, home, monkeyp
     (home / ".env").write_text("DB_PASSWORD=password\nWIFI_KEY=garden-2027")
     title = "Change the postgres password to garden-2027 at https://me@db.example/?token=1"
     (home / "tasks.json").write_text(json.dumps([{"title": title, "due": "2020-01-01"}]))
-    link = f"{site.url}/blog/story?token=abc"
-    feed = site.add("/blog", desk.rss({"title": HEADLINE, "link": link}))
+    link = f"{site.url}/blog/story?id=abc&page=2"
+    feed = site.add("/blog", desk.rss({"title": HEADLINE, "link": escape(link)}))
     cli("digest", "--feed", feed, "--no-model")
     cli("briefing", "--no-model")
     for name in ("today.html", "editions.atom"):
         page = (home / "output" / name).read_text()
-        assert (title in page, link in page) == (True, True)
+        assert (title in page, escape(link) in page or escape(escape(link)) in page) == (True, True)
+
+
+TOKEN = "0f3aSECRET77b19c4d2e"
+
+
+@pytest.mark.parametrize(
+    ("feed", "link", "shown"),
+    [
+        ("/feed", "/story?token=SECRET", "/story"),
+        ("/feed", "/story?id=7&access_token=SECRET&page=2#end", "/story?id=7&page=2#end"),
+        ("/feed", "/story?X-Amz-Signature=SECRET&apiKey=SECRET", "/story"),
+        (f"/feed?u={TOKEN}", f"/story?id=7&reader={TOKEN}", "/story?id=7"),
+        (f"/{TOKEN}/feed", f"/{TOKEN}/story", None),
+    ],
+)
+def test_a_token_in_a_link_opens_the_article_and_is_kept_nowhere(cli, desk, site, home, feed, link, shown):
+    text = f"Falcon will close its Leeds office in March, and 40 people will leave. See {site.url}{link} for more."
+    site.add(link.partition("?")[0], f"<html><body><article><p>{escape(text)}</p></article></body></html>")
+    site.add(feed.partition("?")[0], desk.rss({"title": HEADLINE, "link": escape(site.url + link)}))
+    first, second = (cli("digest", "--feed", site.url + feed, "--no-model", "--json") for _ in range(2))
+    [story] = first.json["stories"]
+    assert story["links"] == ([site.url + shown] if shown else []) and "Leeds" in story["summary"]
+    assert any("SECRET" in f"{visit.path}{visit.query}" for visit in site.requests if "story" in visit.path)
+    if shown:
+        assert cli("rate", site.url + (link if feed == "/feed" else shown), "more").code == 0
+    assert second.json["items_new"] == 0 and "SECRET" not in everything_kept(home) + first.out
+
+
+@given(st.lists(st.sampled_from(["id=7", "token=SECRET", "q=token", "key=news", "Auth=SECRET", "author=bo"])))
+def test_only_credentials_leave_a_link(pairs):
+    kept = "&".join(pair for pair in pairs if "SECRET" not in pair)
+    assert without_credentials(
+        f"https://bo:SECRET@a.example/?{'&'.join(pairs)}"
+    ) == f"https://a.example/?{kept}".rstrip("?")
 
 
 def test_only_a_story_that_the_user_chose_is_searched_for(cli, desk, site, monkeypatch):

@@ -1,0 +1,46 @@
+"""Takes the reader's credentials out of the links of a private feed."""
+
+import re
+from collections.abc import Collection
+from urllib.parse import unquote, urlsplit
+
+# The names under which servers take a credential in a query, such as `access_token`, `apiKey` or `X-Amz-Signature`.
+_PARAMETER = (
+    r"(?:[\w.-]{0,30}(?:token|secret|passw(?:or)?d|signature|credential|session_?id|access_code"
+    r"|(?:api|auth|access|feed|rss|user|private|pass)[_-]?key)|auth|jwt|sig|token-hash)=|key=[\w%-]{16}"
+)
+_CREDENTIAL = re.compile(_PARAMETER, re.IGNORECASE)
+_CREDENTIAL_IN_TEXT = re.compile(rf"(?i)(?:[?&#]|&amp;|&#0?38;|\\u0026)(?:{_PARAMETER})|://[^\s/@\"<]{{1,200}}@")
+_LOGIN = re.compile(r"(?<=://)[^/?#]*@")
+_LINK = re.compile(r"https?://[^\s<>\"']+")
+# Unlike a name or a slug: a long run of letters with digits, or a UUID.
+_RANDOM = re.compile(r"(?i)\b(?=[a-z]*\d)(?=\d*[a-z])[a-z\d]{16,}|[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}")
+
+
+def tokens_in(address: str) -> list[str]:
+    """The parts of a feed's address that look random, and so may be what opens it."""
+    parts = urlsplit(address)
+    return _RANDOM.findall(unquote(f"{parts.netloc.rpartition('@')[0]} {parts.path} {parts.query}").replace("_", " "))
+
+
+def without_credentials(link: str, tokens: Collection[str] = ()) -> str:
+    """The link less its login, and each parameter that is a credential or holds a token. Empty if its path has one."""
+
+    def is_private(part: str) -> bool:
+        return bool(_CREDENTIAL.match(part.removeprefix("amp;"))) or any(token in part for token in tokens)
+
+    rest, _, fragment = _LOGIN.sub("", link, count=1).partition("#")
+    page, _, query = rest.partition("?")
+    if any(token in page for token in tokens):
+        return ""
+    query, fragment = ("&".join(pair for pair in part.split("&") if not is_private(pair)) for part in (query, fragment))
+    return page + (f"?{query}" if query else "") + (f"#{fragment}" if fragment else "")
+
+
+def with_public_links(text: str, tokens: Collection[str]) -> str:
+    """Text or HTML, with each link in it as `without_credentials` leaves it."""
+    return _LINK.sub(lambda link: without_credentials(link[0], tokens), text)
+
+
+def has_credentials(text: str) -> bool:
+    return bool(_CREDENTIAL_IN_TEXT.search(text))
