@@ -10,12 +10,14 @@ from agents.research.pointed import OFF_THE_SUBJECT, ask_for_search, find_answer
 from agents.research.reliability import reliability
 from tools.evidence.claims import agreement, unsupported_details
 from tools.evidence.findings import Citations, Finding
+from tools.evidence.language import is_english
 from tools.evidence.passages import ANSWER_WORDS, Document, Passage, first_words, word_count
 from tools.evidence.questions import Wanted, wanted_by
 from tools.evidence.ranking import Scores
-from tools.evidence.retelling import Told
+from tools.evidence.retelling import Told, leans_back, whole_sentences
 from tools.evidence.selection import best_of_each_page
-from tools.text import short_date
+from tools.model.small.catalog import READER
+from tools.text import one_line, short_date
 
 RELATED = 3
 
@@ -63,6 +65,8 @@ def conclude(library: Library) -> Conclusion:
     if answer is None:
         related = [citations.cite(passage) for passage in _related(scores)]
         return Conclusion(related=related, sources=_sources(library, citations))
+    if not library.run.model.small(READER):
+        return _without_models(library, answer.quotes[0])
     findings = [citations.cite(quote) for quote in answer.quotes]
     claim = answer.short if answer.standing == "checked" and wanted is not Wanted.VERDICT else None
     elsewhere = [passage for passage in scores if passage.document.site != answer.quotes[0].document.site]
@@ -96,18 +100,43 @@ def source_of(page: Document, number: int, library: Library, agreeing: int = 0, 
     )
 
 
-def _of_overview(library: Library, paragraphs: list[list[Told]]) -> Conclusion:
+def _without_models(library: Library, best: Passage) -> Conclusion:
+    """The best match, and a quoted overview: nothing can tell whether the question wants one fact."""
+    lead = _with_its_run_up(best)
+    return _of_overview(library, write_overview(library), lead).model_copy(
+        update={"answer": f"“{first_words(one_line(lead.text), ANSWER_WORDS - 2)}”", "standing": "best match"}
+    )
+
+
+def _with_its_run_up(sentence: Passage) -> Passage:
+    """The sentence, behind those that it leans on. Where they are too long, its page's opening stands in."""
+    page, room = sentence.document, ANSWER_WORDS - 2
+    start = page.text.find(sentence.text)
+    end, earlier = start + len(sentence.text), Passage(page.text[:start], page).sentences()
+    # Only an English sentence can be seen to lean, so any other gets the one before it.
+    if leans_back(sentence.text) or not is_english(sentence.text):
+        first = next((one for one in reversed(earlier) if not leans_back(one.text)), sentence)
+        start = page.text.rfind(first.text, 0, end)
+    if word_count(page.text[start:end]) <= room:
+        return Passage(page.text[start:end], page)
+    openings = (one for passage in earlier for one in whole_sentences(passage) if not leans_back(one.text))
+    return next(openings, sentence) if leans_back(sentence.text) else sentence
+
+
+def _of_overview(library: Library, paragraphs: list[list[Told]], lead: Passage | None = None) -> Conclusion:
     citations = Citations()
     told = [one for paragraph in paragraphs for one in paragraph]
+    quotes = dict.fromkeys([*filter(None, [lead]), *(one.quotes[0] for one in told)])
+    findings = [citations.cite(quote) for quote in quotes]
     summary = [citations.cite(one.quotes[0], one.text) for one in told]
     for finding, one in zip(summary, told, strict=True):
         finding.sources = list(dict.fromkeys(citations.number(quote.document) for quote in one.quotes))
     return Conclusion(
-        answer=_in_brief(paragraphs),
+        answer=_in_brief(paragraphs) if paragraphs else None,
         standing="quoted" if all(one.text.startswith("“") for one in told) else "checked",
         summary=summary,
         paragraph_starts=[told.index(paragraph[0]) for paragraph in paragraphs],
-        findings=[citations.cite(quote) for quote in dict.fromkeys(one.quotes[0] for one in told)],
+        findings=findings,
         sources=_sources(library, citations),
     )
 

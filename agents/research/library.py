@@ -70,8 +70,7 @@ class Library:
     def collect(self) -> None:
         """The first round, in every source."""
         self.run.model.load_meanwhile()
-        for module in ["trafilatura"] if self.run.model.off else ["trafilatura", "tools.model.small.encoder"]:
-            Thread(target=import_module, args=[module]).start()  # slow imports, while the search is under way
+        Thread(target=import_module, args=["trafilatura"]).start()  # a slow import, while the search is under way
         self.run.stage("Planning the searches")
         plan = self.stage("plan", Searches, partial(plan_searches, self.inquiry, self.run.model))
         self._go_round(plan.queries, self.inquiry.sources, self.inquiry.max_results)

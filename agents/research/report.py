@@ -58,6 +58,7 @@ class ResearchReport(Conclusion, Report):
                 cause = f"The {plural(self.searched.pages, 'page')} that the search led to did not answer this."
             return [Paragraph(Strong("Not found."), " ", cause)]
         cited = [one for one in self.summary if one.text in self.answer] if self.summary else self.findings
+        cited = self.findings[:1] if self.standing == "best match" else cited
         marks = [*map(self._mark, {finding.sources[0]: finding for finding in reversed(cited)}.values())][::-1]
         short = (self.short_answer or "") * self.answer.startswith(self.short_answer or "")
         lead: list[Span] = (

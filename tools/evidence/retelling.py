@@ -10,9 +10,11 @@ from tools.model.client import Model
 from tools.model.errors import ModelError
 from tools.model.prompts import prompt
 from tools.model.small.catalog import RANKER
-from tools.text import one_line, sentences
+from tools.text import STOP_WORDS, one_line, sentences, words
 
 _WHOLE = re.compile(r"[^\Wa-z].*[.。][\"”’»)]?")
+_LEANING = STOP_WORDS - {"the", "a", "an", "on", "in", "at", "by", "after", "during"}
+_PRONOUNS, PRONOUN_WITHIN = {"he", "she", "they", "his", "her", "their", "it", "its"}, 3
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,12 @@ def retell(question: str, part: list[Passage], model: Model, count: int, *, is_o
 
 def as_quote(sentence: Passage) -> Told:
     return Told(f"“{sentence.text}”", [sentence])
+
+
+def leans_back(text: str) -> bool:
+    """Whether it opens with a small word that needs the sentence before it, as "He" or "But" does."""
+    first = words(text)[:PRONOUN_WITHIN]
+    return bool(_LEANING.intersection(first[:1]) or _PRONOUNS.intersection(first))
 
 
 def whole_sentences(passage: Passage) -> list[Passage]:

@@ -48,6 +48,24 @@ def test_without_any_model_the_best_match_is_labelled(web, research):
     assert "*The best match, which may not answer:*" in written(result)
 
 
+def test_without_any_model_there_is_a_quoted_overview(web, research):
+    for number, text in enumerate(FLOOD):
+        web.add(f"Senn flood, part {number}", text)
+    report = research("What happened in the Senn flood?", "--no-model").json
+    assert len(report["summary"]) >= 3 and len(report["sources"]) == 2
+    assert all(finding["quote"] in "\n".join(FLOOD) for finding in report["summary"] + report["findings"])
+
+
+@pytest.mark.parametrize(
+    ("between", "answer"),
+    [("", "{0} It opened to traffic in 1932."), (f"It is {'very ' * 60}long. ", "{0}")],
+)
+def test_a_best_match_does_not_lean_on_a_missing_sentence(web, research, between, answer):
+    opening = "Marlow has one steel arch across the river Senn."
+    web.add("Marlow Bridge", f"{opening} {between}It opened to traffic in 1932.")
+    assert research(QUESTION, "--no-model").json["answer"] == f"“{answer.format(opening)}”"
+
+
 def test_without_the_small_models_it_quotes_and_says_how_to_get_them(web, scripted, research, no_small_models):
     web.add("Marlow Bridge", BRIDGE)
     scripted.reply(said(SENTENCE))
