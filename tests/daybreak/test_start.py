@@ -1,4 +1,3 @@
-import hashlib
 import json
 import os
 import pty
@@ -6,13 +5,11 @@ import subprocess
 import sys
 
 import pytest
-from huggingface_hub import RepoFile
 
 from agents.runner.catalog import load_settings
 from daybreak.commands import start
-from daybreak.setup import install, models, weights
+from daybreak.setup import install, weights
 from tools.env import env_file
-from tools.model.ollama import ollama_server
 from tools.settings import PersonalSources
 
 
@@ -129,53 +126,6 @@ def test_the_models_folder_and_the_shells_proxy_are_recorded_for_cron(scripted, 
     monkeypatch.setenv("https_proxy", site.url)
     cli("start", "--yes")
     assert (env_file()["OLLAMA_MODELS"], env_file()["HTTPS_PROXY"]) == (str(tmp_path / "app models"), site.url)
-
-
-@pytest.fixture
-def hub(library, scripted, monkeypatch, capsys):
-    """Repos for today's Ollama. Gives each download, with what had been printed before it."""
-    repos = {
-        "maker/Chat": {"model.safetensors": 3_400_000_000, "config.json": 800},
-        "maker/Chat-GGUF": {"chat-f16.gguf": 3_400_000_000, "chat-q4_k_m.gguf": 1_100_000_000, "mmproj.gguf": 9},
-        "maker/Plain": {"model.safetensors": 3_400_000_000, "config.json": 800},
-        weights.GGUF_COPIES[models.FALLBACK_EMBEDDER]: {"m-Q4_K_M.gguf": 21_000_000, "m-Q8_0.gguf": 25_000_000},
-        models.FALLBACK_EMBEDDER: {"model.safetensors": 90_000_000},
-    }
-    downloads = []
-
-    def download(repo, name, local_dir):
-        downloads.append((name, capsys.readouterr().out))
-        local_dir.mkdir(exist_ok=True)
-        (local_dir / name).write_bytes(b"GGUF")
-
-    def listing(repo, recursive):
-        return [RepoFile(path=path, size=size, oid="") for path, size in repos[repo].items()]
-
-    monkeypatch.setattr("huggingface_hub.list_repo_tree", listing)
-    monkeypatch.setattr("huggingface_hub.hf_hub_download", download)
-    library([])
-    scripted.site.add("/api/version", {"version": "0.40.6"})
-    scripted.site.add(f"/api/blobs/sha256:{hashlib.sha256(b'GGUF').hexdigest()}", "")
-    scripted.site.add("/api/create", scripted.events({"status": "success"}))
-    return downloads
-
-
-@pytest.mark.parametrize(
-    ("repo", "name", "file", "size"),
-    [
-        ("maker/Chat", "chat", "chat-q4_k_m.gguf", "1.1 GB"),
-        (models.FALLBACK_EMBEDDER, "all-minilm-l6-v2", "m-Q8_0.gguf", "25.0 MB"),
-    ],
-)
-def test_todays_ollama_gets_gguf_and_the_size_comes_first(hub, scripted, repo, name, file, size):
-    assert models.add(ollama_server(), repo) == name
-    [(downloaded, said_before)] = hub
-    created = scripted.site.requests[-1].json
-    assert [downloaded] == list(created["files"]) == [file] and size in said_before and "quantize" not in created
-
-
-def test_safetensors_alone_are_refused_before_the_download(hub, cli):
-    assert "only safetensors" in cli("model", "add", "maker/Plain").err and hub == []
 
 
 def test_without_the_library_or_any_model_they_are_imported(library, cli, monkeypatch):

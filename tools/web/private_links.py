@@ -10,7 +10,7 @@ _PARAMETER = (
     r"|(?:api|auth|access|feed|rss|user|private|pass)[_-]?key)|auth|jwt|sig|token-hash)=|key=[\w%-]{16}"
 )
 _CREDENTIAL = re.compile(_PARAMETER, re.IGNORECASE)
-_CREDENTIAL_IN_TEXT = re.compile(rf"(?i)(?:[?&#]|&amp;|&#0?38;|\\u0026)(?:{_PARAMETER})|://[^\s/@\"<]{{1,200}}@")
+_CREDENTIAL_IN_TEXT = re.compile(rf"(?i)(?:[?&#;]|\\u0026)(?:{_PARAMETER})|://[^\s/@\"<]{{1,200}}@")
 _LOGIN = re.compile(r"(?<=://)[^/?#]*@")
 _LINK = re.compile(r"https?://[^\s<>\"']+")
 # Unlike a name or a slug: a long run of letters with digits, or a UUID.

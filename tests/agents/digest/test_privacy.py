@@ -77,7 +77,7 @@ def test_redaction_alters_neither_tasks_nor_links(cli, desk, site, home, monkeyp
     title = "Change the postgres password to garden-2027 at https://me@db.example/?token=1"
     (home / "tasks.json").write_text(json.dumps([{"title": title, "due": "2020-01-01"}]))
     link = f"{site.url}/blog/story?id=abc&page=2"
-    feed = site.add("/blog", desk.rss({"title": HEADLINE, "link": escape(link)}))
+    feed = site.add("/blog", desk.rss({"title": HEADLINE, "link": link}))
     cli("digest", "--feed", feed, "--no-model")
     cli("briefing", "--no-model")
     for name in ("today.html", "editions.atom"):
@@ -101,7 +101,7 @@ TOKEN = "0f3aSECRET77b19c4d2e"
 def test_a_token_in_a_link_opens_the_article_and_is_kept_nowhere(cli, desk, site, home, feed, link, shown):
     text = f"Falcon will close its Leeds office in March, and 40 people will leave. See {site.url}{link} for more."
     site.add(link.partition("?")[0], f"<html><body><article><p>{escape(text)}</p></article></body></html>")
-    site.add(feed.partition("?")[0], desk.rss({"title": HEADLINE, "link": escape(site.url + link)}))
+    site.add(feed.partition("?")[0], desk.rss({"title": HEADLINE, "link": site.url + link}))
     first, second = (cli("digest", "--feed", site.url + feed, "--no-model", "--json") for _ in range(2))
     [story] = first.json["stories"]
     assert story["links"] == ([site.url + shown] if shown else []) and "Leeds" in story["summary"]
