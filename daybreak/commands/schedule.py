@@ -1,14 +1,17 @@
 """`daybreak schedule`: hands `[schedule]` to the machine's own scheduler."""
 
 import os
+import re
 import shutil
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from datetime import datetime
 from enum import StrEnum
+from ipaddress import ip_address
 from pathlib import Path
 from typing import Annotated, Protocol
+from urllib.parse import urlsplit
 
 import typer
 
@@ -24,7 +27,7 @@ from daybreak.setup.home_files import set_setting
 from memory import slots
 from memory.errors import DaybreakError, UsageError
 from memory.home import home
-from tools.env import env_file, env_path
+from tools.env import env, env_file, env_path, is_loopback
 from tools.settings import Settings, settings_path
 
 DEFAULT_MORNING = "0 8 * * *"
@@ -34,9 +37,30 @@ _GUARDED_ON_MACOS = (
     "Downloads",
     "Library/Mobile Documents",
     "Library/CloudStorage",
+    "Library/Mail",
     "/Volumes",
 )
-_ENV_PREFIXES = ("LLM_", "OLLAMA_", "OPENAI_", "ANTHROPIC_", "VOYAGE_", "SEARXNG_", "TAVILY_", "REDDIT_", "NOTIFY_")
+_ENV_PREFIXES = (
+    "LLM_",
+    "OLLAMA_",
+    "OPENAI_",
+    "ANTHROPIC_",
+    "VOYAGE_",
+    "SEARXNG_",
+    "TAVILY_",
+    "REDDIT_",
+    "NOTIFY_",
+    "IMAP_",
+    "CALDAV_",
+    "TODOIST_",
+    "DAYBREAK_CACHE",
+    "LOCAL_ONLY",
+    "CONTACT",
+    "WEB_BACKENDS",
+)
+_LOCAL_NAME = re.compile(r"[^.]+|.*\.(?:local|lan|home|internal|home\.arpa|fritz\.box)")
+_SERVER_SETTING = re.compile(r"(?:OLLAMA|OPENAI|ANTHROPIC|VOYAGE|SEARXNG|NOTIFY)_(?:BASE_URL|URLS?|HOST)")
+_SERVER_SCHEMES = ("", "http", "https", "imap", "imaps", "caldav", "caldavs", "webcal")
 
 
 class System(StrEnum):
@@ -103,6 +127,12 @@ def install(system: SystemOption = None) -> None:
             f"Warning: macOS keeps scheduled runs from reading {', '.join(map(str, guarded))}. Move them, or give "
             f"{program} Full Disk Access under System Settings > Privacy & Security."
         )
+    if system is System.launchd and (hosts := _on_the_local_network(settings)):
+        complain(
+            f"Warning: from macOS 15, scheduled runs may be kept from reaching {', '.join(hosts)}, even though this "
+            "terminal can. Allow Python under System Settings > Privacy & Security > Local Network, and look at "
+            "`daybreak status` after the first run."
+        )
 
 
 @app.command()
@@ -166,6 +196,25 @@ def _in_guarded_folders(settings: Settings) -> list[Path]:
     return sorted(path for path in found if found.isdisjoint(path.parents))
 
 
+def _on_the_local_network(settings: Settings) -> list[str]:
+    """The hosts, of those that a setting or .env names, whose address or name is one of a home network."""
+    servers = [env(name) for name in {*env_file(), *os.environ} if _SERVER_SETTING.fullmatch(name)]
+    addresses = [part if "://" in part else f"//{part}" for text in servers for part in re.split(r"[\s,]+", text)]
+    addresses += [text for text in _texts(settings.model_dump()) if "://" in text]
+    return sorted({host for address in addresses if not is_loopback(address) and (host := _local_host(address))})
+
+
+def _local_host(address: str) -> str:
+    with suppress(ValueError):
+        parts = urlsplit(address)
+        host = parts.hostname or ""
+        if re.fullmatch(r"[\d.]+|.*:.*", host):
+            return host if ip_address(host).is_private and not ip_address(host).is_unspecified else ""
+        # A bare word in a push service's address is a token or a topic.
+        return host if _LOCAL_NAME.fullmatch(host) and ("." in host or parts.scheme in _SERVER_SCHEMES) else ""
+    return ""
+
+
 def _texts(value: object) -> Iterator[str]:
     if isinstance(value, str):
         yield value
@@ -183,5 +232,5 @@ def _print_entries(plan: Plan, settings: Settings) -> None:
 
 def _only_in_this_shell() -> list[str]:
     saved = env_file()
-    ours = (name for name in os.environ if name.startswith(_ENV_PREFIXES) or name == "LOCAL_ONLY")
+    ours = (name for name in os.environ if name.startswith(_ENV_PREFIXES))
     return sorted(name for name in ours if os.environ[name] != saved.get(name, ""))

@@ -49,6 +49,7 @@ def property_list() -> str:
         # Unlike StartInterval, calendar times fire on waking.
         "StartCalendarInterval": [{"Minute": minute} for minute in range(0, 60, TICK_MINUTES)],
         "RunAtLoad": True,
+        "ProcessType": "Interactive",  # Or macOS throttles the job, and the Ollama that it starts.
     }
     return plistlib.dumps(job).decode()
 

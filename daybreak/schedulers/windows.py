@@ -1,13 +1,20 @@
 """The catch-up tick in the Windows Task Scheduler. Only its XML form can allow a start on battery."""
 
 import subprocess
+import sys
 import tempfile
 from collections.abc import Mapping
+from contextlib import suppress
 from html import escape
 from pathlib import Path
 
 from daybreak.schedulers.command import TICK_MINUTES, call, catch_up_command, job_name
 
+_HEADER_OFFSET_AT, _SUBSYSTEM_AT, _CONSOLE_SUBSYSTEM = 0x3C, 92, b"\3\0"
+_START_HIDDEN = (
+    "import subprocess as s, sys; "
+    "sys.exit(s.run(sys.argv[1:], input=b'', capture_output=True, creationflags=s.CREATE_NO_WINDOW).returncode)"
+)
 _TASK = """\
 <?xml version="1.0" encoding="UTF-16"?>
 <Task version="1.2" xmlns="http://schemas.microsoft.com/windows/2004/02/mit/task">
@@ -47,9 +54,21 @@ def remove(job: str) -> None:
     call("schtasks", "/Delete", "/F", "/TN", job)
 
 
+def _opens_a_console(program: Path) -> bool:
+    """By the subsystem that the program's PE header names."""
+    with suppress(OSError):
+        content = program.read_bytes()
+        header = int.from_bytes(content[_HEADER_OFFSET_AT:][:4], "little")
+        return content[header + _SUBSYSTEM_AT :][:2] == _CONSOLE_SUBSYSTEM
+    return False
+
+
 def task_xml() -> str:
     python, *arguments = catch_up_command()
     without_console = Path(python).with_name("pythonw.exe")
+    if _opens_a_console(without_console):  # As the one that uv 0.11 and 0.12 put into an environment does.
+        without_console = Path(sys.base_prefix, "pythonw.exe")
+        arguments = ["-I", "-c", _START_HIDDEN, python, *arguments]
     return _TASK.format(
         minutes=TICK_MINUTES,
         program=escape(str(without_console), quote=False),

@@ -182,6 +182,33 @@ def test_macos_still_finds_an_install_in_cron(home, cli, macos, crontab):
     assert crontab.read_text() == ""
 
 
+def test_servers_on_the_local_network_are_named_under_launchd(home, cli, macos, monkeypatch):
+    assert "Local Network" not in cli("schedule", "install").err
+    monkeypatch.setenv("OLLAMA_BASE_URL", "192.168.1.20:11434")
+    (home / ".env").write_text("NOTIFY_URLS=ntfy://secret-topic,gotify://push.lan/secret\nSEARXNG_URL=http://[fd00::5]")
+    calendars = ["caldavs://ada@nas.local", "https://calendar.example.org/secret", "http://localhost:5232/a"]
+    set_schedule(home, f'[briefing]\ncalendars = {calendars}\n[mail]\naccounts = ["imaps://ada@mailbox"]')
+    warned = cli("schedule", "install").err
+    assert "reaching 192.168.1.20, fd00::5, mailbox, nas.local, push.lan, even" in warned and "secret" not in warned
+    assert plistlib.loads(next(macos.iterdir()).read_bytes())["ProcessType"] == "Interactive"
+
+
+@pytest.mark.parametrize("name", ["IMAP_PASSWORD", "CALDAV_TOKEN_COMMAND", "TODOIST_API_TOKEN", "DAYBREAK_CACHE"])
+def test_a_login_that_only_the_shell_has_is_named(cli, crontab, monkeypatch, name):
+    monkeypatch.setenv(name, "only-here")
+    assert name in cli("schedule", "install").err
+
+
+@pytest.mark.parametrize(("subsystem", "is_wrapped"), [(2, False), (3, True)])
+def test_windows_gets_no_console_from_a_pythonw_that_has_one(tmp_path, monkeypatch, subsystem, is_wrapped):
+    header = b"PE\0\0".ljust(92, b"\0") + bytes([subsystem, 0])
+    (tmp_path / "pythonw.exe").write_bytes(b"MZ".ljust(60, b"\0") + bytes([64, 0, 0, 0]) + header)
+    monkeypatch.setattr(sys, "executable", str(tmp_path / "python.exe"))
+    task = ElementTree.fromstring(windows.task_xml().encode("utf-16"))
+    assert task.findtext(".//{*}Command") == f"{sys.base_prefix if is_wrapped else tmp_path}/pythonw.exe"
+    assert ("CREATE_NO_WINDOW" in task.findtext(".//{*}Arguments")) == is_wrapped
+
+
 def test_inputs_that_macos_guards_are_named(home, cli, macos, tmp_path):
     assert "Full Disk Access" not in cli("schedule", "install").err
     (tmp_path / "Documents" / "vault").mkdir(parents=True)
