@@ -14,7 +14,7 @@ from agents.runner.after_run import deliver, output_turn, prune_caches, refresh_
 from agents.runner.catalog import declaration, load_settings
 from agents.runner.deadline import deadline, leads_model_seconds
 from agents.runner.frame import framed
-from agents.runner.last_resort import RECORDED
+from agents.runner.last_resort import RECORDED, as_known_fault
 from agents.runner.logbook import log
 from agents.runner.reruns import write_report
 from agents.runner.schedule.ledger import Trigger
@@ -91,7 +91,7 @@ def execute(
                 report = work(run)
             return _write(run, report, started, scheduled)
         except BaseException as error:
-            fault, model_down = libraries.as_library_fault(error, command), bool(model and model.down)
+            fault, model_down = as_known_fault(error, command), bool(model and model.down)
             _record_failure(fault or error, scheduled, time.monotonic() - started, model_down=model_down)
             if fault:
                 raise fault from error

@@ -29,6 +29,13 @@ ROUTINE = {"catch-up", "morning", "run", *BUILT_IN} - {"ask", "research"}
 QUIET_SECONDS = 23 * 3600  # A daily line tells each time, and a tick once a day.
 
 
+def as_known_fault(error: BaseException, command: str) -> DaybreakError | None:
+    """The error in words, if its cause is too little memory or a library."""
+    if isinstance(error, MemoryError) or str(error) == "can't start new thread":
+        return DaybreakError("There was too little memory. Close other programs, or raise a limit such as `ulimit -v`.")
+    return as_library_fault(error, command)
+
+
 def was_recorded(error: Exception) -> bool:
     return RECORDED in getattr(error, "__notes__", ())
 
@@ -37,7 +44,7 @@ def end_with(error: Exception, args: list[str]) -> NoReturn:
     """Print the cause and exit. For a routine command that nobody watches, also log it, show it and send it."""
     is_routine = bool(ROUTINE.intersection(args[:1]))
     command = " ".join(args[: 2 if args[0] == "run" else 1]) if is_routine else "status"
-    fault = as_library_fault(error, command)
+    fault = as_known_fault(error, command)
     cause = redact(str(fault) if fault else f"{error!r}. logs/daybreak.log has the details.")
     details = redact("".join(traceback.format_exception(error)))
     is_news = True
