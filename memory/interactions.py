@@ -181,11 +181,24 @@ def set_approved(run: int, value: int) -> None:
         db.execute("UPDATE interactions SET approved = ? WHERE id = ?", [value, get(run).id])
 
 
-def forget(agent: str | None, before: datetime | None) -> int:
-    """Remove the matching runs, and count them."""
+def older(agent: str | None, before: datetime | None) -> list[Interaction]:
+    """The runs of that agent from before that time. None stands for any."""
+    rows = connection().execute(
+        "SELECT * FROM interactions WHERE (:agent IS NULL OR agent = :agent)"
+        " AND (:before IS NULL OR julianday(timestamp) < julianday(:before)) ORDER BY id",
+        {"agent": agent, "before": before and before.isoformat()},
+    )
+    return [from_row(row) for row in rows]
+
+
+def forget(runs: Sequence[Interaction]) -> None:
     with transaction() as db:
-        return db.execute(
-            "DELETE FROM interactions WHERE (:agent IS NULL OR agent = :agent)"
-            " AND (:before IS NULL OR julianday(timestamp) < julianday(:before))",
-            {"agent": agent, "before": before and before.isoformat()},
-        ).rowcount
+        db.executemany("DELETE FROM interactions WHERE id = ?", [[run.id] for run in runs])
+
+
+def rewrite(run: int, output: str, data: dict[str, Any], document: str) -> None:
+    """Replace a run's report, and drop its prompts and replies, which may hold what the report no longer does."""
+    with transaction() as db:
+        values = [_stored(output), packed(_stored(data)), _stored(document), run]
+        db.execute("UPDATE interactions SET output = ?, data = ?, document = ? WHERE id = ?", values)
+        db.execute("DELETE FROM model_calls WHERE run = ?", [run])

@@ -46,6 +46,12 @@ def follow(folder: Path) -> None:
         save_memory(_FOLDER, place)
 
 
+def with_attachments(reports: list[Path]) -> list[Path]:
+    """The reports' files, then the charts and copies that go with them."""
+    days = {_agent_and_day(path.name) for path in reports}
+    return [*reports, *(path for path in paths(ATTACHMENT) if _agent_and_day(path.name) in days)]
+
+
 def forget_unlogged() -> None:
     """A file's name can hold a question. Without its record, a file is never replaced."""
     with transaction() as db:

@@ -168,7 +168,7 @@ def test_a_forgotten_run_is_not_sent(cli, post):
 
     post.refusing = True
     cli("briefing", "--no-model")
-    interactions.forget("briefing", None)
+    interactions.forget(interactions.older("briefing", None))
     post.refusing = False
     assert (cli("catch-up").code, post.mails) == (0, [])
 
