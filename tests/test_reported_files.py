@@ -3,8 +3,6 @@
 import json
 import re
 
-import pytest
-
 from tools.formats import scans
 
 
@@ -55,11 +53,10 @@ def is_met(report, key, expected):
     return holds(report, key, expected)
 
 
-@pytest.mark.parametrize("suffixes", [(".mail",)])
-def test_misread_files(cli, shared_data, monkeypatch, tmp_path, suffixes):
+def test_misread_files(cli, shared_data, monkeypatch, tmp_path):
     wrong = {}
     for case in json.loads((shared_data / "misread/cases.json").read_bytes()):
-        if case.get("model") or not case["file"].endswith(suffixes):
+        if case.get("model"):
             continue
         file, home = shared_data / "misread" / case["file"], tmp_path / case["file"]
         home.mkdir()
