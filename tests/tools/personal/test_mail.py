@@ -32,7 +32,7 @@ def emlx(data):
         ("a.mbox", {"a.mbox": b"\xef\xbb\xbf" + mbox(OPEN, ANSWERED, REPLY).replace(b"\n", b"\r\n")}),
         ("all.mbox", {"all.mbox": mbox(OPEN, b"X-Gmail-Labels: Spam,Unread\n" + BINNED)}),
         ("", {"new/1": OPEN, "cur/2:2,S": ANSWERED, "cur/3:2,ST": BINNED, ".Sent/cur/4:2,S": REPLY}),
-        ("", {"cur/1:2,": OPEN, "cur/2:2,RS": ANSWERED, ".Junk/cur/3": BINNED, ".Receipts/cur/4": BINNED}),
+        ("", {"cur/1:2,": OPEN, "cur/2:2,RS": ANSWERED, ".Junk/cur/3": BINNED, ".Archive/cur/4": BINNED}),
         ("INBOX", {"INBOX/cur/1": OPEN, "INBOX/cur/2": ANSWERED, "Gesendet/cur/3": REPLY}),
         ("", {"a.eml": OPEN, "b.EML": ANSWERED, "Sent Items/c.eml": REPLY, "notes.txt": b"From me"}),
         ("a.eml", {"a.eml": OPEN}),

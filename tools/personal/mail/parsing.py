@@ -6,9 +6,7 @@ from datetime import UTC, datetime
 
 from memory.message import Mail
 from tools.formats.attachments import read_attachments
-from tools.formats.mime import addresses, contents_of, parse_message, raw_header
-from tools.formats.mime import header as header
-from tools.formats.mime import sent_at as sent_at
+from tools.formats.mime import addresses, contents_of, header, parse_message, raw_header
 from tools.personal.mail.kinds import kind_of
 from tools.personal.mail.quoting import Envelope, split_message, text_of_html, unwrapped, without_signature
 from tools.personal.mail.roles import Role, role_by_labels
