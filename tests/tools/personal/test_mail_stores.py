@@ -117,7 +117,10 @@ def store(cli, tmp_path):
         ("all", ["[Gmail]/All Mail", "[Gmail]/Todos", "[Gmail]/Semua Email", "Alle Nachrichten"]),
         ("trash", ["Gelöschte Elemente", "Éléments supprimés", "Trash/Work", "[Gmail]/ゴミ箱", "Удалённые"]),
         ("drafts", ["INBOX.Drafts", "[Gmail]/Entwürfe", "Черновики"]),
-        ("unwanted", ["Junk Email", "Other Users/bob/Sent", "shared.bob.Sent", "[Gmail]/Starred"]),
+        (
+            "unwanted",
+            ["Junk Email", "Sync Issues/Conflicts", "Other Users/bob/Sent", "shared.bob.Sent", "[Gmail]/Starred"],
+        ),
     ],
 )
 def test_roles_by_name(role, names):

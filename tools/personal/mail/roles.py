@@ -27,7 +27,7 @@ _NAMES: dict[Role, str] = {
     "|下書き|草稿箱?|임시보관함",
     "unwanted": "junk( e?-?mail|-e-mail)?|spam|bulk( mail)?|templates|vorlagen|spamverdacht|(courrier )?indesirables?"
     "|pourriel|(correo )?no deseado|posta indesiderata|lixo eletronico|ongewenste e-mail|skrappost|спам"
-    "|迷惑メール|垃圾邮件|垃圾郵件|스팸함",
+    "|sync issues|conversation history|rss (feeds|subscriptions)|迷惑メール|垃圾邮件|垃圾郵件|스팸함",
     "trash": "trash|bin|deleted( items| messages)?|papierkorb|geloscht(e (elemente|objekte))?|corbeille"
     "|elements supprimes|papelera|(elementos|itens) (eliminados|excluidos)|cestino|posta eliminata|lixeira|lixo"
     "|prullen(bak|mand)|verwijderde items|papperskorg(en)?|borttaget|papirkurv|slettet post|slettede elementer"
