@@ -87,6 +87,10 @@ def test_a_run_that_can_do_without_an_old_library_is_written_and_says_so(clone, 
     result = clone.run("catch-up", "--no-model")
     assert result.returncode == 3 and "too old: imapclient" in Path(result.stdout.strip()).read_text()
     assert "1 new story" in pushes(site)[0] and ADVICE in pushes(site)[0]
+    (clone.libraries / "imapclient-3.0.1.dist-info").rmdir()
+    clone.install()
+    assert [bool(clone.run("catch-up", "--no-model").stdout) for _ in range(2)] == [True, False]
+    assert "out of date" not in page(home)
 
 
 def test_a_library_that_is_missed_in_mid_run(clone, home):
@@ -133,3 +137,8 @@ def test_the_run_script_is_named_where_it_would_install(tmp_path, monkeypatch, h
     )
     (tmp_path / ".venv" / "requirements.txt.done").touch()
     assert " install " in libraries.advice("digest")
+
+
+def test_without_any_library_it_still_says_what_to_run(clone):
+    shutil.rmtree(clone.libraries)
+    assert all(ADVICE in clone.run(command).stderr for command in ("catch-up", "morning_briefing.py"))

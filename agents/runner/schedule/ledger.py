@@ -112,7 +112,7 @@ def claim(plan: Plan, agent: str, now: datetime, trigger: Trigger) -> Slot | Non
             raise SlotFilled(earlier.run)
         if trigger.by == "line" and on_time and earlier.caught_up and earlier.state == "done":
             raise SlotFilled(earlier.run)
-        if earlier.state == "done" and not earlier.retry:
+        if earlier.state == "done" and not (earlier.retry or _has_its_libraries_now(earlier)):
             return None
     if not is_fresh(time, clock):
         if caught_up and is_fresh(time, wall_clock(asked)):  # The machine fell asleep in the middle of a round.
