@@ -31,15 +31,15 @@ def read_limited(path: Path, max_bytes: int) -> bytes:
         raise DaybreakError(f"Can't read {path}: {error.strerror}. Check the path and its permissions.") from error
 
 
-def write_atomic(path: Path, text: str) -> None:
-    """The file holds the old text or the new, never a part. Only its owner can read it."""
+def write_atomic(path: Path, content: str | bytes) -> None:
+    """The file holds the old content or the new, never a part. Only its owner can read it."""
     path = path.resolve()  # A link stays a link.
     folder = ensure_folder(path.parent)
     try:
         handle, temporary = tempfile.mkstemp(dir=folder, prefix=".daybreak-", suffix=".tmp")
         try:
-            with os.fdopen(handle, "w", encoding="utf-8", errors="replace", newline="") as file:
-                file.write(text)
+            with os.fdopen(handle, "wb") as file:
+                file.write(content.encode(errors="replace") if isinstance(content, str) else content)
                 file.flush()
                 os.fsync(file.fileno())
             _replace(Path(temporary), path)

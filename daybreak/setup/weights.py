@@ -1,7 +1,6 @@
 """Imports a model's weights into Ollama, from a folder or from Hugging Face."""
 
 import hashlib
-import os
 import re
 import shutil
 from contextlib import suppress
@@ -10,12 +9,15 @@ from pathlib import Path
 import requests
 from rich.filesize import decimal
 
+from daybreak.setup import hub
+from daybreak.setup.hub import NoSuchRepo as NoSuchRepo
 from memory.errors import DaybreakError
 from memory.home import home_folder
 from tools import progress
 from tools.env import local_only
+from tools.locks import held
+from tools.model.small.catalog import HubFile
 from tools.model.transport import Server
-from tools.outbound import prepare_connections
 from tools.text import decode
 
 # The last Ollama known to turn safetensors into GGUF.
@@ -40,10 +42,6 @@ TEMPLATES = {
 }
 
 
-class NoSuchRepo(DaybreakError):
-    """Hugging Face does not give this repo out."""
-
-
 def model_name(source: str) -> str:
     return re.sub(r"[^a-z0-9._-]+", "-", Path(source).name.lower().removesuffix(".gguf")).strip("-._") or "imported"
 
@@ -52,23 +50,20 @@ def import_repo(server: Server, repo: str) -> str:
     """Download, import and remove the download. One that is interrupted resumes."""
     if local_only():
         raise DaybreakError(f"LOCAL_ONLY is set, so {repo} is not downloaded. Unset it for this one command.")
-    name, converts, sizes = model_name(repo), _converts(server), _listing(repo)
-    from huggingface_hub import hf_hub_download
-
-    if not converts and not _gguf(sizes):
+    name, converts, listed = model_name(repo), _converts(server), hub.listing(repo)
+    if not converts and not _gguf(_sizes(listed)):
         with suppress(NoSuchRepo):
             copy = GGUF_COPIES.get(repo, f"{repo}-GGUF")
-            sizes, repo = _listing(copy), copy
-    files = _needed(sizes, repo, converts)
-    print(f"Downloading {repo} from Hugging Face: {decimal(sum(sizes[file] for file in files))}.", flush=True)
-    folder = home_folder("downloads") / name
-    for file in files:
-        try:
-            hf_hub_download(repo, file, local_dir=folder)
-        except Exception as error:
-            raise DaybreakError(f"Can't download {file} of {repo}: {error}. Check the network and disk.") from None
-    _create(server, name, folder, files)
-    shutil.rmtree(folder)
+            listed, repo = hub.listing(copy), copy
+    files = [listed[file] for file in _needed(_sizes(listed), repo, converts)]
+    with held(f"download-{name}", 0, DaybreakError(f"Another command is downloading {repo}. Wait for it to end.")):
+        folder = home_folder("downloads") / name
+        hub.require_space(folder.parent, missing := hub.missing_bytes(files, folder))
+        print(f"Downloading {repo} from Hugging Face: {decimal(missing)}.", flush=True)
+        for file in files:
+            hub.download(file, folder)
+        _create(server, name, folder, [file.name for file in files])
+        shutil.rmtree(folder)
     return name
 
 
@@ -82,17 +77,8 @@ def import_folder(server: Server, source: Path) -> str:
     return name
 
 
-def _listing(repo: str) -> dict[str, int]:
-    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
-    prepare_connections()
-    from huggingface_hub import RepoFile, list_repo_tree
-
-    try:
-        return {file.path: file.size for file in list_repo_tree(repo, recursive=True) if isinstance(file, RepoFile)}
-    except Exception as error:  # The hub's errors share no narrower base.
-        raise NoSuchRepo(
-            f"Can't get {repo} from Hugging Face ({type(error).__name__}). Check the name and the network."
-        ) from None
+def _sizes(files: dict[str, HubFile]) -> dict[str, int]:
+    return {name: file.size for name, file in files.items()}
 
 
 def _converts(server: Server) -> bool:

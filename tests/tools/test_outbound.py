@@ -18,7 +18,7 @@ CLIENTS = {
     "hosted": "from tools.model.transport import Server; Server('Hosted', url).call('/')",
     "apprise": "from agents.runner.delivery.targets import targets;"
     "os.environ['NOTIFY_URLS'] = url.replace('http', 'json'); targets()[0].send('a', 'b')",
-    "hub": "from daybreak.setup import weights; os.environ['HF_ENDPOINT'] = url; weights._listing('a/b')",
+    "hub": "from daybreak.setup import hub; os.environ['HF_ENDPOINT'] = url; hub.listing('a/b')",
 }
 
 

@@ -1,13 +1,18 @@
 """A linear classifier on a short text's words and a small model's view of it, fitted here from a file of examples."""
 
+import inspect
 import zlib
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
+from io import BytesIO
 from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from memory.errors import DaybreakError
+from memory.home import home
+from tools.files import write_atomic
 from tools.model.client import Model
 from tools.model.small.catalog import EMBEDDER, READER, SmallModel
 from tools.text import words
@@ -58,19 +63,35 @@ def _weights(examples: Path, by: SmallModel, encoder: "Encoder") -> "Vectors":
         return rows, [[kind == one for one in groups] for kind, texts in groups.items() for _ in texts]
 
     groups = groups_in(examples)
-    return fitted(by.folder / f"{examples.stem}-{zlib.crc32(f'{RIDGE}{groups}'.encode())}.npy", labelled)
+    split = [words(text) for texts in groups.values() for text in texts]
+    return fitted(by.folder / f"{examples.stem}-{zlib.crc32(f'{groups}{split}'.encode())}", labelled)
 
 
 def fitted(kept: Path, labelled: Callable[[], tuple["Vectors", list[list[bool]]]]) -> "Vectors":
-    """Ridge regression, with the bias in the last row. It takes seconds, so the result is kept in that file."""
+    """A ridge regression's weights, with the bias in the last row.
+
+    Fitting takes seconds, so they are kept at that path, or in the home where it is read-only. The name gains a
+    checksum of the code that makes the features.
+    """
     import numpy as np
 
-    with suppress(OSError, ValueError, EOFError):
-        return np.asarray(np.load(kept))
+    from tools.model.small import encoder, network
+
+    sources = [__file__, inspect.getfile(labelled), inspect.getfile(encoder), inspect.getfile(network)]
+    name = f"{kept.stem}-{zlib.crc32(b''.join(Path(source).read_bytes() for source in sources))}.npz"
+    places = [kept.with_name(name), home() / "classifiers" / kept.parent.name / name]
+    for place in places:
+        # The archive has a checksum, and a damaged one raises errors of many kinds.
+        with suppress(Exception), place.open("rb") as file:
+            if (stored := np.load(file)["weights"]).any():
+                return np.asarray(stored)
     rows, marks = labelled()
     centred, labels = rows - rows.mean(axis=0), np.array(marks, float)
     slopes = centred.T @ np.linalg.solve(centred @ centred.T + RIDGE * np.eye(len(rows)), labels - labels.mean(axis=0))
     weights = np.vstack([slopes, labels.mean(axis=0) - rows.mean(axis=0) @ slopes]).astype(np.float32)
-    with suppress(OSError):
-        np.save(kept, weights)
+    np.savez(archive := BytesIO(), weights=weights)
+    for place in places:
+        with suppress(DaybreakError):
+            write_atomic(place, archive.getvalue())
+            break
     return weights

@@ -1,74 +1,80 @@
-"""Runs a small model with CTranslate2."""
+"""Runs a small model on texts."""
 
+import errno
 import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache, lru_cache
+from contextlib import suppress
+from functools import cache
+from itertools import accumulate
 from pathlib import Path
 from threading import Lock
 from typing import TypeVar
 
-import ctranslate2
 import numpy as np
-from tokenizers import Tokenizer, Truncation
 
 from tools.model.errors import ModelError
+from tools.model.small.network import Network, Tokens
 from tools.model.vectors import Vectors
 
 MOST_TOKENS = 384
 EMBEDDED_TOKENS = 256  # The embedder was trained on no more.
-WORKERS = min(os.cpu_count() or 1, 4)  # For short texts, a thread each is faster than sharing one text.
+BATCH_TOKENS = 256  # A larger batch is no faster.
+LEAST_BATCH_TOKENS = 64  # In a smaller one, widening the weights costs more than using them.
+WORKERS = min(os.cpu_count() or 1, 4)  # A thread a batch is faster than all threads on one.
 LONGEST_SPAN = 30
 REMEMBERED = 1024
+NO_MEMORY = "There is too little memory for the small models. Free some, raise `ulimit -v`, or use --no-model."
 _LOADING = Lock()
 
-# CTranslate2 uses AVX-512 only when told to. It is about a fifth faster.
-if {"X86_V4", "AVX512_SKX"} & set(np.show_config(mode="dicts")["SIMD Extensions"].get("found", ())):
-    os.environ.setdefault("CT2_FORCE_CPU_ISA", "AVX512")
-
 T = TypeVar("T")
-Given = TypeVar("Given")
 Pair = tuple[str, str]
+Readout = Callable[[Vectors, list[int]], T]
+"""Makes a text's result from its states and its token ids."""
+
+
+class Damaged(ModelError):
+    """A model's files are not whole."""
 
 
 class Encoder:
     def __init__(self, folder: Path) -> None:
+        from threadpoolctl import threadpool_limits
+        from tokenizers import Tokenizer
+
+        threadpool_limits(1, "blas")  # Its own threads would compete with ours.
+        self._network = Network(folder)
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json")).compile()
-        self._model = ctranslate2.Encoder(str(folder), compute_type="int8", inter_threads=WORKERS, intra_threads=1)
         self._head = dict(np.load(folder / "head.npz"))
-        # Ranking, reading and checking one question meet the same pairs again.
-        self._logits, self._span = lru_cache(REMEMBERED)(self._classify), lru_cache(REMEMBERED)(self._extract)
+        self._logits: dict[Pair, Vectors] = {}
+        self._spans: dict[Pair, tuple[str, float]] = {}
 
     def logits(self, pairs: Sequence[Pair]) -> Vectors:
         """A classifier's outputs, a row a pair."""
-        return np.array(_each(self._logits, pairs))
+        return np.array(self._remembered(self._logits, self._classify, pairs))
 
     def spans(self, pairs: Sequence[Pair]) -> list[tuple[str, float]]:
         """For each question and text, the words that answer best, and their log odds against there being no answer."""
-        return _each(self._span, pairs)
+        return self._remembered(self._spans, self._extract, pairs)
 
     def features(self, texts: Sequence[str]) -> Vectors:
         """What it makes of each text as a whole, and of its first word."""
-        return np.array([np.concatenate([one.mean(axis=0), one[1] / 2]) for one, _ in _each(self._states, texts)])
+        return np.array(self._read(lambda states, _: np.concatenate([states.mean(axis=0), states[1] / 2]), texts))
 
     def at_words(self, text: str, ends: Sequence[int]) -> Vectors:
         """What it makes of each word in its sentence. The words are given by where they end."""
-        states, _ = self._states(text)
-        lengths = (
-            len(self._tokenizer.encode(text[:end], encode_special_tokens=True, padding=None).ids) for end in ends
-        )
-        return states[[min(length, len(states)) - 2 for length in lengths]]
+        last_tokens = [len(self._tokens(text[:end], MOST_TOKENS)[0]) - 2 for end in ends]
+        return self._read(lambda states, _: states[last_tokens], [text])[0]
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         """A row of unit length a text."""
-        rows = np.array(_each(lambda text: self._states(text, EMBEDDED_TOKENS)[0].mean(axis=0), texts))
+        rows = np.array(self._read(lambda states, _: states.mean(axis=0), texts, EMBEDDED_TOKENS))
         return np.asarray(rows / np.linalg.norm(rows, axis=1, keepdims=True))
 
-    def _classify(self, pair: Pair) -> Vectors:
-        return self._linear("output", np.tanh(self._linear("pooler", self._states(pair)[0][0])))
+    def _classify(self, states: Vectors, ids: list[int]) -> Vectors:
+        return self._linear("output", np.tanh(self._linear("pooler", states[0])))
 
-    def _extract(self, pair: Pair) -> tuple[str, float]:
-        states, ids = self._states(pair)
+    def _extract(self, states: Vectors, ids: list[int]) -> tuple[str, float]:
         starts, ends = self._linear("output", states).T
         first = ids.index(ids[-1]) + 2  # The question ends with two separators, and the text with one.
         scores = starts[first:-1, None] + ends[None, first:-1]
@@ -82,16 +88,50 @@ class Encoder:
     def _linear(self, name: str, values: Vectors) -> Vectors:
         return np.asarray(values @ self._head[f"{name}.weight"].T + self._head[f"{name}.bias"])
 
-    def _states(self, text: str | Pair, most: int = MOST_TOKENS) -> tuple[Vectors, list[int]]:
+    def _remembered(self, known: dict[Pair, T], readout: Readout[T], pairs: Sequence[Pair]) -> list[T]:
+        """Each pair's result, computed once. Ranking, reading and checking one question meet the same pairs again."""
+        results = known.copy()  # Another thread may empty it.
+        new = [pair for pair in dict.fromkeys(pairs) if pair not in results]
+        results.update(zip(new, self._read(readout, new), strict=True))
+        if len(known) > REMEMBERED:
+            known.clear()
+        known.update((pair, results[pair]) for pair in pairs)
+        return [results[pair] for pair in pairs]
+
+    def _read(self, readout: Readout[T], texts: Sequence[str | Pair], most: int = MOST_TOKENS) -> list[T]:
+        def read_batch(batch: list[Tokens]) -> list[T]:
+            return [readout(states, ids) for states, (ids, _) in zip(self._network.states(batch), batch, strict=True)]
+
+        batches = _batches([self._tokens(text, most) for text in texts])
+        try:
+            return [result for results in _each(read_batch, batches) for result in results]
+        except MemoryError:
+            raise ModelError(NO_MEMORY) from None
+
+    def _tokens(self, text: str | Pair, most: int) -> Tokens:
+        from tokenizers import Truncation
+
         # A page's own "[SEP]" is text.
         tokens = self._tokenizer.encode(text, encode_special_tokens=True, padding=None, truncation=Truncation(most))
-        output = self._model.forward_batch([tokens.ids], token_type_ids=[tokens.type_ids])
-        return np.array(output.last_hidden_state)[0], tokens.ids
+        return tokens.ids, tokens.type_ids
 
 
-def _each(job: Callable[[Given], T], inputs: Sequence[Given]) -> list[T]:
-    with ThreadPoolExecutor(WORKERS) as pool:
-        return list(pool.map(job, inputs))
+def _batches(texts: list[Tokens]) -> list[list[Tokens]]:
+    """The texts in their order, in batches of about one size, and enough of those for all workers."""
+    *starts, total = accumulate((len(ids) for ids, _ in texts), initial=0)
+    size = min(max(total // WORKERS + 1, LEAST_BATCH_TOKENS), BATCH_TOKENS)
+    batches: dict[int, list[Tokens]] = {}
+    for start, text in zip(starts, texts, strict=True):
+        batches.setdefault(start // size, []).append(text)
+    return list(batches.values())
+
+
+def _each(job: Callable[[list[Tokens]], T], batches: list[list[Tokens]]) -> list[T]:
+    if len(batches) > 1:
+        # Under a limit on memory or processes, no thread may start.
+        with suppress(RuntimeError), ThreadPoolExecutor(WORKERS) as pool:
+            return list(pool.map(job, batches))
+    return list(map(job, batches))
 
 
 def load(folder: Path) -> Encoder:
@@ -103,5 +143,12 @@ def load(folder: Path) -> Encoder:
 def _loaded(folder: Path) -> Encoder:
     try:
         return Encoder(folder)
-    except Exception as error:  # The three libraries raise anything from RuntimeError to a bare Exception.
-        raise ModelError(f"The model in {folder} is damaged. Run `daybreak start` to fetch it again.") from error
+    except ImportError as error:
+        windows = ", and run `winget install Microsoft.VCRedist.2015+.x64`" if os.name == "nt" else ""
+        raise ModelError(
+            f"A library of the small models can't be loaded ({error}). Install Daybreak again{windows}."
+        ) from error
+    except Exception as error:  # The libraries raise anything from ValueError to a bare Exception.
+        if isinstance(error, MemoryError) or getattr(error, "errno", None) == errno.ENOMEM:
+            raise ModelError(NO_MEMORY) from error
+        raise Damaged(f"The model in {folder} is damaged. Run `daybreak start` to fetch it again.") from error

@@ -1,0 +1,165 @@
+"""Downloads from Hugging Face or a mirror, by plain HTTP. No token and no telemetry is sent."""
+
+import hashlib
+import shutil
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path, PureWindowsPath
+from urllib.parse import quote, urlsplit
+
+import requests
+from rich.filesize import decimal
+
+from memory.errors import DaybreakError
+from memory.home import ensure_folder
+from tools import progress
+from tools.env import base_url, env
+from tools.model.small.catalog import HubFile
+from tools.outbound import prepare_connections
+
+CHUNK_BYTES = 2**18
+CONNECT_SECONDS = 10
+STALL_SECONDS = 60
+PAUSE_SECONDS = (1, 4, 15)  # Before each further try, while the tries bring nothing.
+PASSING_STATUSES = {408, 429, 500, 502, 503, 504}
+
+
+class NoSuchRepo(DaybreakError):
+    """Hugging Face does not give this repo out."""
+
+
+class _Anonymous(requests.Session):
+    """A session that sends no login from ~/.netrc, which requests looks up for a request and each redirect."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.auth = lambda request: request
+
+    def rebuild_auth(self, prepared_request: requests.PreparedRequest, response: requests.Response) -> None:
+        pass
+
+
+def listing(repo: str) -> dict[str, HubFile]:
+    """The files of a repo's main branch, by name."""
+    url, files = f"{_endpoint()}/api/models/{repo}/tree/main?recursive=true", {}
+    try:
+        while url:
+            with _get(url) as response:
+                for entry in response.json():
+                    path = PureWindowsPath(name := entry["path"])  # Which knows both kinds of slash.
+                    if entry["type"] == "file" and not path.anchor and ".." not in path.parts:
+                        files[name] = HubFile(repo, "main", name, entry["size"], entry.get("lfs", entry)["oid"])
+                url = response.links.get("next", {}).get("url", "")
+    except (OSError, LookupError, TypeError) as error:
+        raise NoSuchRepo(
+            f"Can't get {repo} from Hugging Face: {_cause(error)}. Check the name and the network."
+        ) from None
+    return files
+
+
+def missing_bytes(files: Sequence[HubFile], folder: Path) -> int:
+    return sum(max(file.size - _size(folder / file.name), 0) for file in files)
+
+
+def require_space(folder: Path, needed_bytes: int) -> None:
+    if (free := shutil.disk_usage(ensure_folder(folder)).free) < needed_bytes:
+        raise DaybreakError(
+            f"The download needs {decimal(needed_bytes)} in {folder}, where {decimal(free)} is free. "
+            "Make room, and try again."
+        )
+
+
+def download(file: HubFile, folder: Path) -> None:
+    """Puts the file into the folder, verified. What an earlier call left there is continued."""
+    path = folder / file.name
+    ensure_folder(path.parent)
+    try:
+        for _ in range(2 if path.exists() else 1):  # What was left may be damaged, or of an older version.
+            _complete(file, path)
+            if _digest(path, file) == file.digest:
+                return
+            path.unlink()
+    except OSError as error:
+        raise DaybreakError(
+            f"Can't download {file.name} of {file.repo}: {_cause(error)}. "
+            "Check the network and the disk, and try again: the download will go on from there."
+        ) from None
+    raise DaybreakError(f"{file.name} of {file.repo} arrived with the wrong checksum. Check any proxy and HF_ENDPOINT.")
+
+
+def _complete(file: HubFile, path: Path) -> None:
+    at_first = furthest = _size(path)
+    pauses = list(PAUSE_SECONDS)
+    while True:
+        try:
+            return _append(file, path)
+        except requests.RequestException as error:
+            if _size(path) > furthest:
+                furthest, pauses = _size(path), list(PAUSE_SECONDS)
+                continue
+            unreachable = isinstance(error, requests.ConnectionError | ValueError) and furthest == at_first
+            refused = error.response is not None and error.response.status_code not in PASSING_STATUSES
+            if unreachable or refused or not pauses:
+                raise
+            time.sleep(pauses.pop(0))
+
+
+def _append(file: HubFile, path: Path) -> None:
+    url = f"{_endpoint()}/{file.repo}/resolve/{file.revision}/{quote(file.name)}"
+    with path.open("ab") as saved:
+        if saved.tell() >= file.size:
+            return
+        with _get(url, {"Range": f"bytes={saved.tell()}-", "Accept-Encoding": "identity"}) as response:
+            if response.status_code != 206:  # This server starts over.
+                saved.truncate(saved.seek(0))
+            chunks = (file.size - saved.tell()) // CHUNK_BYTES + 1
+            for chunk in progress.track(response.iter_content(CHUNK_BYTES), file.name, chunks):
+                saved.write(chunk)
+                if saved.tell() > file.size:
+                    return
+        if saved.tell() < file.size:
+            raise requests.exceptions.ChunkedEncodingError
+
+
+@contextmanager
+def _get(url: str, headers: dict[str, str] | None = None) -> Iterator[requests.Response]:
+    prepare_connections()
+    stall = env("HF_HUB_DOWNLOAD_TIMEOUT")
+    timeout = CONNECT_SECONDS, (stall.isdecimal() and int(stall)) or STALL_SECONDS
+    with _Anonymous() as session, session.get(url, headers=headers, stream=True, timeout=timeout) as response:
+        response.raise_for_status()
+        yield response
+
+
+def _endpoint() -> str:
+    return base_url("HF_ENDPOINT", "https://huggingface.co")
+
+
+def _size(path: Path) -> int:
+    return path.stat().st_size if path.exists() else 0
+
+
+def _digest(path: Path, file: HubFile) -> str:
+    """The file's SHA-256, or git's hash where the hub lists only that."""
+    hashed = hashlib.sha256() if len(file.digest) == 64 else hashlib.sha1(b"blob %d\0" % _size(path))
+    with path.open("rb") as saved:
+        return hashlib.file_digest(saved, lambda: hashed).hexdigest()
+
+
+def _cause(error: Exception) -> str:
+    """A fault in a few words. Those of requests hold whole addresses, with their signatures."""
+    match error:
+        case requests.HTTPError(response=requests.Response(status_code=status)):
+            return f"the server answered HTTP {status}"
+        case requests.exceptions.SSLError():
+            return "the server's certificate is not trusted (REQUESTS_CA_BUNDLE in .env names a company's own)"
+        case requests.exceptions.ProxyError():
+            return "the proxy could not be used"
+        case requests.JSONDecodeError() | LookupError() | TypeError():
+            return "the server sent no list of files"
+        case requests.RequestException() if isinstance(error, ValueError):
+            return "HF_ENDPOINT or the proxy is not an http:// or https:// address"
+        case requests.RequestException():
+            return f"the connection to {urlsplit(_endpoint()).hostname} failed"
+    return str(getattr(error, "strerror", None) or error)
