@@ -5,15 +5,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
-from filelock import FileLock
 from hypothesis import HealthCheck, settings
 
 from daybreak.cli import main
 from memory import database, secrets
-from memory.errors import DaybreakError
-from tests.support.real_ollama import CACHE, missing
 from tests.support.scripted import Scripted
 from tests.support.site import Site
+from tests.support.small_models import SUPPLY
 
 settings.register_profile(
     "seeded", derandomize=True, max_examples=60, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -31,30 +29,8 @@ def closed_port():
         yield reserved.getsockname()[1]
 
 
-@pytest.fixture(scope="session")
-def small_models():
-    """The folder with the real small models, fetched as `daybreak start` does."""
-    from daybreak.setup.small_models import ensure_small_models
-
-    CACHE.mkdir(parents=True, exist_ok=True)
-    with FileLock(CACHE / "small.lock"), pytest.MonkeyPatch.context() as patch:
-        patch.setenv("DAYBREAK_HOME", str(CACHE / "home"))
-        patch.setenv("DAYBREAK_CACHE", str(CACHE / "small"))
-        patch.delenv("LOCAL_ONLY", raising=False)
-        try:
-            ensure_small_models()
-        except DaybreakError as error:
-            missing(f"The small models can't be had: {error}")
-    return CACHE / "small"
-
-
-@pytest.fixture
-def no_small_models(monkeypatch, tmp_path):
-    monkeypatch.setenv("DAYBREAK_CACHE", str(tmp_path / "empty-cache"))
-
-
 @pytest.fixture(autouse=True)
-def home(tmp_path, monkeypatch, closed_port, small_models):
+def home(tmp_path, monkeypatch, closed_port, pytestconfig):
     """An empty home, none of the developer's settings, and no chat model within reach."""
     for name in list(os.environ):
         if name.startswith((*SETTINGS_PREFIXES, "IMAP_", "CALDAV_", "TODOIST_")) or name == "CONTACT":
@@ -62,7 +38,8 @@ def home(tmp_path, monkeypatch, closed_port, small_models):
     folder = tmp_path / "home"
     folder.mkdir(mode=0o700)
     monkeypatch.setenv("DAYBREAK_HOME", str(folder))
-    monkeypatch.setenv("DAYBREAK_CACHE", str(small_models))
+    monkeypatch.setenv("DAYBREAK_CACHE", str(pytestconfig.stash[SUPPLY].folder))
+    monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{closed_port}")
     monkeypatch.setenv("TZ", "UTC")
     monkeypatch.setenv("LOCAL_ONLY", "1")  # So that no test can reach a real service by accident.
     monkeypatch.setenv("OLLAMA_BASE_URL", f"http://127.0.0.1:{closed_port}")

@@ -15,7 +15,7 @@ from pathlib import Path
 import pytest
 from filelock import FileLock
 
-from daybreak.setup import models
+from daybreak.setup import hub, models
 from daybreak.setup.install import install, install_command
 from memory.errors import DaybreakError
 from tools.model.errors import ModelDown
@@ -81,6 +81,8 @@ def serving():
             with FileLock(CACHE / "setup.lock"), pytest.MonkeyPatch.context() as patch:
                 patch.setenv("DAYBREAK_HOME", str(CACHE / "home"))
                 patch.delenv("LOCAL_ONLY", raising=False)
+                if not any((CACHE / "models/manifests").glob("*")):
+                    hub.listing(CHAT_REPO)  # Offline, this fails at once, where conda and Ollama would keep trying.
                 program = _program()
                 with (CACHE / "ollama.log").open("w") as log:
                     process = subprocess.Popen(
