@@ -53,4 +53,4 @@ def _take_text(file: BinaryIO) -> str:
 
 
 def _text(text: str) -> bytes:
-    return struct.pack("<H", len(text) + 1) + text.encode() + b"\0"
+    return struct.pack("<H", len(text.encode()) + 1) + text.encode() + b"\0"
