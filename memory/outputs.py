@@ -25,6 +25,11 @@ def fingerprints(path: Path) -> set[str]:
     return {row[0] for row in connection().execute("SELECT fingerprint FROM outputs WHERE path = ?", [str(path)])}
 
 
+def is_recorded(fingerprint: str) -> bool:
+    """Whether a report with this text was written, under any name."""
+    return bool(connection().execute("SELECT 1 FROM outputs WHERE fingerprint = ?", [fingerprint]).fetchone())
+
+
 def paths(agent: str) -> list[Path]:
     """Oldest first."""
     rows = connection().execute("SELECT path FROM outputs WHERE agent = ? GROUP BY path ORDER BY max(rowid)", [agent])

@@ -98,7 +98,9 @@ def is_own_output(path: Path) -> bool:
 
 
 def without_own_lines(text: str) -> str:
-    """Daybreak's boxes and marked copies hold no tasks, wherever they were put. Their lines stay, empty."""
+    """The text with empty lines for Daybreak's boxes and marked copies, and empty if it is a renamed report."""
+    if _FOOTER.search(text) and outputs.is_recorded(fingerprint(text)):
+        return ""
     if "<!--" not in text:
         return text
     text = _COPY.sub(lambda copy: "\n" * copy[0].count("\n"), text)

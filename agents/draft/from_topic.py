@@ -7,7 +7,6 @@ from agents.draft.angles import Angle, angle_of
 from agents.draft.dating import spelt
 from agents.draft.formats import Format
 from agents.draft.kinds import Kind, kind_of
-from agents.draft.material import leans_back
 from agents.draft.outline import Outliner, Section
 from agents.draft.pen import Pen
 from agents.draft.piece import DraftSentence, Piece, as_heading, fit
@@ -22,7 +21,7 @@ from tools.evidence.details import tokens_of
 from tools.evidence.language import is_english, language_of
 from tools.evidence.passages import Document, Passage, by_source, with_labels, word_count
 from tools.evidence.ranking import rank
-from tools.evidence.retelling import whole_sentences
+from tools.evidence.retelling import leans_back, whole_sentences
 from tools.evidence.selection import OVERTAKEN
 from tools.evidence.terms import names, terms
 from tools.run import Run

@@ -9,13 +9,11 @@ from agents.digest.passages import news_sentences
 from agents.draft.dating import QUOTED, with_dates
 from agents.draft.kinds import Kind, kind_of
 from tools.evidence.passages import Passage
+from tools.evidence.retelling import leans_back
 from tools.model.client import Model
 from tools.model.tokens import estimate_tokens
-from tools.text import STOP_WORDS, words
 
 PARAGRAPH_SHARE = 0.55  # of the evidence for one answer
-_LEANING = STOP_WORDS - {"the", "a", "an", "on", "in", "at", "by", "after", "during"}
-_PRONOUNS, PRONOUN_WITHIN = {"he", "she", "they", "his", "her", "their", "it", "its"}, 3
 _SPEAKER = re.compile(r"\b(?:I|[Ww]e|[Mm]y|[Oo]ur|me|us)\b")
 
 
@@ -63,12 +61,6 @@ class Material:
 def is_prose(sentence: Passage, model: Model) -> bool:
     """Whether it is a whole sentence of the article, and no caption or plea to subscribe."""
     return bool(news_sentences(sentence.text, sentence.document.title)) and not Judge(model).is_debris(sentence.text)
-
-
-def leans_back(text: str) -> bool:
-    """Whether it opens with a small word that needs the sentence before it, as "He" or "But" does."""
-    first = words(text)[:PRONOUN_WITHIN]
-    return bool(_LEANING.intersection(first[:1]) or _PRONOUNS.intersection(first))
 
 
 def speaks_as_author(text: str) -> bool:

@@ -6,7 +6,7 @@ from itertools import islice
 
 from rapidfuzz.fuzz import partial_ratio
 
-from agents.draft.material import leans_back, speaks_as_author
+from agents.draft.material import speaks_as_author
 from agents.draft.outline import Section
 from agents.draft.piece import DraftSentence, heads_and_tails
 from agents.draft.remarks import DENIES, Remarks, likeness, repeats
@@ -14,6 +14,7 @@ from agents.draft.tenses import is_all_past
 from tools.evidence.claims import SURE, backing_quotes, entailment, support, unsupported_details
 from tools.evidence.passages import Passage, with_labels, word_count
 from tools.evidence.ranking import closest_sentences
+from tools.evidence.retelling import leans_back
 from tools.evidence.terms import names, terms
 from tools.model.client import Model
 

@@ -27,6 +27,7 @@ def indexed_text():
 
 def test_a_copy_is_not_searched_under_any_name_nor_inside_a_note(cli, day, copy):
     day.note("Renamed.md", copy.read_text("utf-8"))
+    day.note("Kept.txt", (day.home / "output/briefing_20260311.txt").read_text("utf-8"))
     diary = day.note("Diary.md", f"- the boiler hums\n{copy.read_text('utf-8')}\n- the roof leaks\n")
     assert "Passport" not in str(cli(*QUESTION).json["answer"])
     assert "Passport" not in indexed_text() and "roof leaks" in indexed_text()
