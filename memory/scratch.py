@@ -36,6 +36,8 @@ _TOKEN = re.compile(
     | (?P<zone>['"]localtime['"]) | "(?P<name>(?:[^"]|"")*)" | '[^']*' | `[^`]*` | \[[^\]]*\] | --[^\n]* | /\*.*?\*/""",
     re.VERBOSE | re.DOTALL | re.IGNORECASE,
 )
+_LISTING = re.compile(r"\s*select\s+(?:[\w.`*]+\s*,\s*)*[\w.`*]+\s+from\b(.*)", re.DOTALL | re.IGNORECASE)
+_UNNAMED_USE = re.compile(r"\b(?:select|natural)\b|\bby\b.*?(?<=[y,])[\s(]*\d", re.DOTALL | re.IGNORECASE)
 
 Value = str | int | float | None
 
@@ -49,7 +51,7 @@ class Refusal(QueryError):
 
 
 class Unreadable(str):
-    """A cell as it is written, with no certain value. A query that needs it is refused with `cause`."""
+    """A cell as it is written, with no certain value. A query may list it; any other use raises `cause`."""
 
     cause: str
 
@@ -77,7 +79,8 @@ class Scratch:
         self._db = sqlite3.connect(":memory:", isolation_level=None, cached_statements=0)
         self._db.execute("PRAGMA temp_store = MEMORY")
         self._db.execute(f"PRAGMA hard_heap_limit = {LARGEST_HEAP_BYTES}")
-        self._views: dict[str, str] = {}
+        self._columns: dict[str, Sequence[tuple[str, str]]] = {}
+        self._unreadable: set[tuple[str, str]] = set()
         self._unit_columns: dict[tuple[str, str], str] = {}
         self._refusals: list[str] = []
         self._db.create_function("refuse", 1, self._refuse)
@@ -96,7 +99,7 @@ class Scratch:
         self.close()
 
     def __contains__(self, table: str) -> bool:
-        return table in self._views
+        return table in self._columns
 
     def close(self) -> None:
         self._db.close()
@@ -109,28 +112,31 @@ class Scratch:
         unit_columns: Mapping[str, str] | None = None,
     ) -> None:
         """Add a table. `unit_columns` names, for each column of mixed units, the column that has each row's unit."""
-        stored = [[cell.cause.encode() if isinstance(cell, Unreadable) else cell for cell in row] for row in rows]
-        declared, shown = [], []
+        stored = [[_packed(cell) if isinstance(cell, Unreadable) else cell for cell in row] for row in rows]
+        declared = []
         for at, (column, kind) in enumerate(columns):
-            cells, quoted = [row[at] for row in stored], _quoted(column)
+            cells = [row[at] for row in stored]
             collation = "NOCASE" if all(cell.isascii() for cell in cells if isinstance(cell, str)) else "CASELESS"
-            declared.append(f"{quoted} {kind} COLLATE {collation}")
-            checked = f"CAST(iif(typeof({quoted}) = 'blob', refuse({quoted}), {quoted}) AS {kind}) AS {quoted}"
-            shown.append(checked if any(isinstance(cell, bytes) for cell in cells) else quoted)
+            declared.append(f"{_quoted(column)} {kind} COLLATE {collation}")
+            if any(isinstance(cell, bytes) for cell in cells):
+                self._unreadable.add((name, column))
         table = _quoted(f"{name} cells")
         self._db.execute(f"CREATE TABLE {table} ({', '.join(declared)})")
         self._db.executemany(f"INSERT INTO {table} VALUES ({', '.join('?' * len(columns))})", stored)
-        self._views[name] = f"SELECT {', '.join(shown)} FROM {table}"
+        self._columns[name] = columns
         self._unit_columns |= {(name, column): units for column, units in (unit_columns or {}).items()}
-        self._show(name)
+        self._define_view(name, "")
 
     def query(self, sql: str, most_rows: int = MOST_ROWS) -> QueryResult:
         """The result of one SELECT. Raises QueryError."""
         sql = _TOKEN.sub(self._rewritten, sql)
         deadline = time.thread_time() + LONGEST_QUERY_SECONDS
+        for table in {table for table, _ in self._unreadable}:
+            self._define_view(table, sql)
         result = self._run(sql, most_rows, deadline)
         for table, column in sorted(result.read & self._unit_columns.keys()):
-            self._check_units(sql, table, column, deadline)
+            if not _only_lists(sql, column):
+                self._check_units(sql, table, column, deadline)
         return result
 
     def _rewritten(self, token: re.Match[str]) -> str:
@@ -145,7 +151,7 @@ class Scratch:
         """Refuse a result that differs from the results for each unit's rows alone, put together."""
 
         def rows_where(condition: str) -> Counter[tuple[Value, ...]]:
-            self._show(table, condition)
+            self._define_view(table, sql, condition)
             return Counter(self._run(sql, MOST_COMPARED_ROWS, deadline).rows)
 
         unit_column = self._unit_columns[table, column]
@@ -156,7 +162,7 @@ class Scratch:
             apart = [rows_where(f"{_quoted(unit_column)} IS {literal}") - of_no_rows for literal in units.values()]
             is_sound = rows_where("1") - of_no_rows == sum(apart, Counter())
         finally:
-            self._show(table)
+            self._define_view(table, sql)
         if not is_sound:
             names = " and ".join(sorted(unit or "amounts with no unit" for unit in units))
             raise Refusal(
@@ -164,9 +170,17 @@ class Scratch:
                 f"Group by {unit_column}, or keep to one."
             )
 
-    def _show(self, table: str, condition: str = "1") -> None:
+    def _define_view(self, table: str, sql: str, condition: str = "1") -> None:
+        """Make the table's view for that query, with the rows that meet the condition."""
+        shown = []
+        for column, kind in self._columns[table]:
+            name = _quoted(column)
+            is_checked = (table, column) in self._unreadable and not _only_lists(sql, column)
+            checked = f"CAST(iif(typeof({name}) = 'blob', refuse({name}), {name}) AS {kind}) AS {name}"
+            shown.append(checked if is_checked else name)
+        select = f"SELECT {', '.join(shown)} FROM {_quoted(f'{table} cells')} WHERE {condition}"
         self._db.execute(f"DROP VIEW IF EXISTS {_quoted(table)}")
-        self._db.execute(f"CREATE VIEW {_quoted(table)} AS {self._views[table]} WHERE {condition}")
+        self._db.execute(f"CREATE VIEW {_quoted(table)} AS {select}")
 
     def _run(self, sql: str, most_rows: int, deadline: float) -> QueryResult:
         read: set[tuple[str, str]] = set()
@@ -190,17 +204,17 @@ class Scratch:
 
     def _authorize(self, read: set[tuple[str, str]], action: int, *about: str | None) -> int:
         table, name, _, view = about
-        if view in self._views:
+        if view in self._columns:
             read.add((view, ""))
-        if action == sqlite3.SQLITE_READ and table in self._views:
+        if action == sqlite3.SQLITE_READ and table in self._columns:
             read.add((table, name or ""))
-        is_reading = action == sqlite3.SQLITE_READ and (table in self._views or view in self._views or not name)
+        is_reading = action == sqlite3.SQLITE_READ and (table in self._columns or view in self._columns or not name)
         is_harmless = action == sqlite3.SQLITE_FUNCTION and (name in _FUNCTIONS or (view and name == "refuse"))
         is_selecting = action in (sqlite3.SQLITE_SELECT, sqlite3.SQLITE_RECURSIVE)
         return sqlite3.SQLITE_OK if is_reading or is_harmless or is_selecting else sqlite3.SQLITE_DENY
 
-    def _refuse(self, cause: bytes) -> None:
-        self._refusals.append(cause.decode())
+    def _refuse(self, cell: bytes) -> None:
+        self._refusals.append(cell.decode().rpartition("\0")[2])
         raise ValueError
 
 
@@ -253,6 +267,17 @@ def _quoted(name: str) -> str:
     return "`" + name.replace("`", "``") + "`"
 
 
+def _packed(cell: Unreadable) -> bytes:
+    """An unreadable cell is stored as a blob of its text and its cause."""
+    return f"{cell}\0{cell.cause}".encode()
+
+
+def _only_lists(sql: str, column: str) -> bool:
+    """Whether a query at most shows the column's cells, and neither computes, filters nor sorts by them."""
+    listing = _LISTING.fullmatch(sql)
+    return bool(listing and column.lower() not in listing[1].lower() and not _UNNAMED_USE.search(listing[1]))
+
+
 def _explained(error: str) -> str:
     if error in ("interrupted", ""):
         return "The query takes too much time or memory. Write a simpler one."
@@ -264,7 +289,7 @@ def _explained(error: str) -> str:
 def _tidied(value: Value | bytes) -> Value:
     """A result's value without the noise of binary fractions. A whole number is an int."""
     if not isinstance(value, float):
-        return value.decode(errors="replace") if isinstance(value, bytes) else value
+        return value.decode(errors="replace").partition("\0")[0] if isinstance(value, bytes) else value
     value = round(value, 2) if abs(value - round(value, 2)) < _FLOAT_NOISE else float(f"{value:.15g}")
     return int(value) if value.is_integer() else value
 

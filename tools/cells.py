@@ -14,7 +14,8 @@ MEASURES = frozenset(
 CENT_OF = {"p": ("GBP",), "c": ("$", "USD", "EUR", "AUD"), "¢": ("$", "USD", "CAD"), "ct": ("EUR",)}
 _CODE = re.compile(r"0\d+|\+?\d{16,}|\+\d{9,}")  # of an account or a telephone
 _DATE_LABEL = re.compile(r"date|datum|fecha|\bdat[ao]\b|\bday\b|tag\b|\bwhen\b")
-_DAY_NUMBER = re.compile(r"\d{5}(?:[.,]\d+)?|\d{8}")  # a spreadsheet's serial, or 20260302
+_COMPACT_DAY = re.compile(r"(?:19|20)\d{6}")
+_DAY_NUMBER = re.compile(rf"\d{{5}}(?:[.,]\d+)?|{_COMPACT_DAY.pattern}")  # The first is a spreadsheet's serial.
 
 Kind = Literal["number", "date", "text"]
 
@@ -23,7 +24,7 @@ def kind_of(label: str, cells: list[str]) -> Kind:
     """The kind that most of these filled cells are."""
     numbers = [cell for cell in cells if _is_number(cell)]
     dates = sum(not _is_number(cell) and _is_date(cell) for cell in cells)
-    if dates or _DATE_LABEL.search(fold(label)):
+    if dates or _DATE_LABEL.search(fold(label)) or (not label and all(map(_COMPACT_DAY.fullmatch, numbers))):
         dates += sum(bool(_DAY_NUMBER.fullmatch(cell)) and _is_date(cell) for cell in numbers)
     if dates and dates >= len(cells) / 2:
         return "date"

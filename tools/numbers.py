@@ -5,6 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 from decimal import Decimal
+from functools import lru_cache
 from typing import NamedTuple
 
 from memory.errors import DaybreakError
@@ -34,7 +35,7 @@ _NUMBER = re.compile(
 _SPELLINGS = str.maketrans("−–—‐‑‒’", "------'", "\u200e\u200f")
 _GROUPED = re.compile(r"[1-9]\d{0,2}(,\d{3})+|[1-9]\d?(,\d\d)+,\d{3}")  # the second is India's way
 _SWAPPED_MARKS = str.maketrans(".,", ",.")
-_PLAIN = re.compile(r"-?\d{1,15}(?:\.\d{1,20})?")
+_PLAIN = {mark: re.compile(rf"-?\d{{1,15}}(?:[{mark}]\d{{1,20}})?") for mark in ".,"}
 
 
 class NumberError(DaybreakError):
@@ -44,15 +45,15 @@ class NumberError(DaybreakError):
 class Number(NamedTuple):
     value: Decimal
     unit: str = ""
-    """A currency's code where the sign has only one, else as written. A lone `m` is a unit: it may be metres."""
+    """A currency's code where the sign has only one, else as written. 5m may be metres, and 4B a flat."""
     side: str = ""
     """CR or DR. Which of them is negative depends on the numbers beside it."""
 
 
 def read_number(text: str, mark: str = ".") -> Number | None:
     """The number that the whole text is, with `mark` before its decimals."""
-    if mark == "." and _PLAIN.fullmatch(text):
-        return Number(Decimal(text))
+    if _PLAIN[mark].fullmatch(text):
+        return Number(Decimal(text.replace(",", ".")))
     parts = _NUMBER.fullmatch(unicodedata.normalize("NFKC", text).translate(_SPELLINGS).strip().lstrip("'"))
     if not parts or not (digits := _plain_digits(parts["digits"], mark)):
         return None
@@ -65,8 +66,8 @@ def read_number(text: str, mark: str = ".") -> Number | None:
     if is_code or signs not in ("", "+", "-", "()", "(-)") or (before and after and after not in CURRENCIES):
         return None
     unit = after or before
-    if scale == "m" and not unit:
-        scale, unit = "", "m"
+    if not unit and (scale == "m" or (scale == "B" and parts["digits"].isdecimal())):
+        scale, unit = "", scale
     value = Decimal(digits + (parts["exponent"] or "")) * SCALES.get("M" if scale == "m" else scale, 1)
     return Number(-value if signs.strip("+") else value, unit, side.upper()) if value < LARGEST else None
 
@@ -81,19 +82,22 @@ def certain_number(text: str, mark: str | None) -> Number:
     return readings.pop()
 
 
+@lru_cache(256)
 def currency(text: str) -> str:
     """The currency that a sign or code stands for, or nothing."""
     return _CODE_OF_SIGN.get(text) or next((name for name in (text, text.upper()) if name in CURRENCIES), "")
 
 
+def shown_marks(texts: Iterable[str]) -> Counter[str]:
+    """For each decimal mark, how many of the numbers can only be read with it."""
+    readable = ([mark for mark in ".," if read_number(text, mark)] for text in texts if "." in text or "," in text)
+    return Counter(marks[0] for marks in readable if len(marks) == 1)
+
+
 def decimal_mark(texts: Iterable[str]) -> str | None:
-    """The mark that most of the numbers can only be read with; None if they don't tell."""
-    votes: Counter[str] = Counter()
-    for text in texts:
-        if "." in text or "," in text:
-            readable = [mark for mark in ".," if read_number(text, mark)]
-            votes.update(readable if len(readable) == 1 else [])
-    return max(".,", key=lambda mark: votes[mark]) if votes["."] != votes[","] else None
+    """The mark that most of the numbers show; None if they don't tell."""
+    shown = shown_marks(texts)
+    return shown.most_common(1)[0][0] if shown["."] != shown[","] else None
 
 
 def _plain_digits(digits: str, mark: str) -> str:

@@ -39,8 +39,8 @@ class Grid:
 
 
 def read_grids(data: bytes, *, as_shown: bool = False) -> list[Grid]:
-    """The visible sheets. With `as_shown`, a number has its percent sign, currency or unit."""
-    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+    """The visible sheets. With `as_shown`, a number has its percent sign, currency or unit, and #REF! is kept."""
+    from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetVisibleEnum
 
     try:
         parts = _parts(data)
@@ -50,7 +50,8 @@ def read_grids(data: bytes, *, as_shown: bool = False) -> list[Grid]:
         grids = []
         for name in (sheet.name for sheet in workbook.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible):
             sheet = workbook.get_sheet_by_name(name, load_merged_cells=not is_ods)
-            rows = [[_cell_text(value) for value in values] for values in sheet.to_python(skip_empty_area=False)]
+            values = sheet.to_python(skip_empty_area=False, preserve_errors=as_shown)
+            rows = [[_cell_text(cell.value if isinstance(cell, CellError) else cell) for cell in row] for row in values]
             grids.append(Grid(name, rows, ods_merges.get(name, []) if is_ods else sheet.merged_cell_ranges or []))
     except (CalamineError, ArithmeticError, *ZIP_ERRORS) as error:
         raise DaybreakError(f"the workbook cannot be opened ({error}); save it again, without a password") from error

@@ -41,6 +41,8 @@ def scratch():
         ("SELECT currency, sum(amount) FROM trip GROUP BY currency", [("EUR", 7.3), ("JPY", 5000)]),
         ("SELECT sum(amount) FROM trip WHERE payee = 'bakery'", [(0.3,)]),
         ("SELECT count(*) FROM trip WHERE currency = 'eur' AND day > '2026-12-03'", [(2,)]),
+        ("SELECT * FROM trip WHERE payee = 'ramen' ORDER BY payee LIMIT 1", [("24th", "Ramen", 5000, "JPY")]),
+        ("SELECT amount, currency FROM trip ORDER BY payee LIMIT 1", [(0.1, "EUR")]),
         ("SELECT payee, amount FROM trip WHERE amount > 1", [("MÜLLER", 7), ("Ramen", 5000)]),
     ],
 )
@@ -63,6 +65,9 @@ def test_a_result_says_what_was_read_and_left_off(scratch):
         ("SELECT currency, sum(amount) FROM trip", "mixes EUR and JPY"),
         ("SELECT payee FROM trip ORDER BY amount DESC LIMIT 1", "mixes EUR and JPY"),
         ("SELECT count(*) FROM trip WHERE day LIKE '2026-12%'", "“24th” is not a date"),
+        ("SELECT day FROM trip ORDER BY 1 DESC LIMIT 1", "“24th” is not a date"),
+        ("SELECT * FROM trip WHERE DAY < '2027'", "“24th” is not a date"),
+        ("SELECT last FROM (SELECT max(day) AS last FROM trip)", "“24th” is not a date"),
         ("SELECT sum(payee) FROM spending", "“Bakery” is not a number"),
     ],
 )

@@ -22,6 +22,8 @@ def xlsx(rows, merged=()):
     formats = ["General", *{cell[1]: None for row in rows for cell in row if isinstance(cell, tuple)}]
 
     def written(cell):
+        if isinstance(cell, str) and cell.startswith("#"):
+            return f'<c t="e"><v>{cell}</v></c>'
         if isinstance(cell, str):
             return f'<c t="inlineStr"><is><t>{escape(cell)}</t></is></c>'
         value, code = cell if isinstance(cell, tuple) else (cell, "General")

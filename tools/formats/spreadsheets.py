@@ -48,6 +48,8 @@ def _pieces(grid: Grid, title: str, lines: list[int] | None = None) -> Iterator[
     bounds = [0, *_later_tables(rows), len(rows)]
     for start, end in pairwise(bounds):
         top, body = _header_range(rows, start, end, merges)
+        if end < len(rows) and max(map(_fill, rows[start:end])) <= 2 and "number" not in _kinds(rows[body:end]):
+            top = body = end  # names and values, as above a bank's table
         above = [text for cells in rows[start:top] if (text := " ".join(filter(None, cells)))]
         yield from above
         header = _header(rows, top, body, merges) if top < body else _names_by_kind(rows[body:end])
@@ -58,7 +60,7 @@ def _pieces(grid: Grid, title: str, lines: list[int] | None = None) -> Iterator[
         for at, cells in enumerate(rows[body:end], body):
             if lines and any(cells[width:]):  # A total without that row would be wrong.
                 raise DaybreakError(f"line {lines[at]}: {OVERFLOW}")
-            if any(cells) and cells not in rows[top:body]:
+            if any(cell.strip("-–") for cell in cells) and cells not in rows[top:body]:
                 yield make_row(heading, header, cells + [""] * (width - len(cells)))
 
 
@@ -112,7 +114,7 @@ def _header_range(rows: list[Cells], start: int, end: int, merges: dict[Corner, 
         return _groups(rows[at], rows[at + 1], below(at + 1), is_merged=bool(ends), is_merged_down=is_merged_down)
 
     fills = [_fill(cells) for cells in rows[start : min(end, start + SAMPLED_ROWS)]]
-    usual = median_high([fill for fill in fills if fill > 1] or [0])
+    usual = median_high([fill for fill in fills if fill > 1 for _ in range(fill)] or [0])  # of the usual cell's row
     top = next((at for at, fill in enumerate(fills, start) if fill >= max(2, usual - (usual > 3))), end)
     body = min(top + 1, end)
     while top < end and _is_data(rows[top], below(top)):

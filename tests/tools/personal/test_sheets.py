@@ -56,7 +56,10 @@ def labelled(content, suffix):
         *((THREE + row, 100) for row in ["2026-12-31,Total,100.00", ",Total,90.00", ",Average,33.33"]),
         (THREE + ",Total,100.00\n,Average,33.33\nExported on a Friday,,", 100),
         (THREE + "2026-12-22,TOTAL,60.00", 160),
-        (THREE + "2026-12-22,Dentist,100.00", 200),
+        (THREE + "2026-12-22,Dentist,100.00\n2026-12-23,Shop,1.00", 201),
+        (THREE + "2026-12-31,Spent this month,100.00", 100),
+        (THREE.replace("10.00", "90.00"), 180),
+        ("Group,Item,Amount\nHome,Rent,900\nHome,Gas,60\nHome Total,,960\nCar,Oil,8\nCar Total,,8\nAll,,968", 968),
         (THREE + "2026-12-22,Total Fitness,100.00\n2026-12-23,Shop,1.00", 201),
         (THREE + ",Cash,55.00", 155),
         (THREE + ",December,100.00\n2027-01-02,Shop,5.00\n2027-01-03,Rail,7.00\n,January,12.00\n,Year,112.00", 112),
@@ -136,6 +139,8 @@ def test_debits_and_credits_in_columns_of_their_own(query):
         (amounts("1.125", "2.375", separator=";"), "“1.125” under “Amount” could be thousands or decimals"),
         (amounts("1.250", "90"), "could be thousands or decimals"),
         (amounts("40", "50", "about 12"), "“about 12” under “Amount” is not a number"),
+        (amounts("1.250", "4.50", "2.25", "3,50"), "“1.250” under “Amount” could be thousands or decimals"),
+        (amounts("12", "7", "4B"), "“4B” under “Amount” is not a number"),
         (amounts("40", "tbc"), "“tbc”"),
         (amounts("40 DR", "50 CR", "12"), "neither CR nor DR"),
     ],
@@ -143,6 +148,11 @@ def test_debits_and_credits_in_columns_of_their_own(query):
 def test_a_sum_that_could_be_wrong_is_refused(query, table, cause):
     with pytest.raises(Refusal, match=cause):
         query(table)
+
+
+def test_a_failed_formula_is_no_empty_cell(query):
+    with pytest.raises(Refusal, match="“#REF!” under “Amount”"):
+        query(xlsx([["Item", "Amount"], ["A", 40], ["B", "#REF!"], ["C", 7]]), name="t.xlsx")
 
 
 def test_currencies_are_summed_apart(query):
@@ -270,6 +280,8 @@ def test_a_header_of_two_rows(content, suffix):
             "Konto;123\nDatum;Text;Betrag;Saldo\n01.03.2026;Holm;8;9",
             "Datum: 01.03.2026; Text: Holm; Betrag: 8; Saldo: 9",
         ),
+        ("20260309\tHolm\t-8,50\n20260307\tBus\t-3,00", "Date: 20260309; Description: Holm; Amount: -8,50"),
+        ("Nr:;D1\nVon:;1.3.2026\nBis:;9.3.2026\n\nTag;Text;Betrag\n2.3.2026;A;8", "Tag: 2.3.2026; Text: A; Betrag: 8"),
         ("Item,2024,2025\nRent,900,950", "Item: Rent; 2024: 900; 2025: 950"),
         (",2024,2025\nRent,900,950", "Rent; 2024: 900; 2025: 950"),
         ("Item,2025\nRent,900", "Item: Rent; 2025: 900"),

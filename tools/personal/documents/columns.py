@@ -9,7 +9,7 @@ from functools import cache
 from memory.scratch import Unreadable
 from tools.cells import CENT_OF, Kind, kind_of, unit_named
 from tools.dates import DateError, DateOrder, parse_date, settle_order
-from tools.numbers import CURRENCIES, SCALES, Number, NumberError, certain_number, currency, decimal_mark, read_number
+from tools.numbers import CURRENCIES, SCALES, Number, NumberError, certain_number, currency, read_number, shown_marks
 from tools.text import shorten
 
 SAMPLED_CELLS = 200
@@ -106,7 +106,10 @@ def _dates(label: str, cells: list[str], preferred: DateOrder | None) -> list[Ce
 
 def _numbers(label: str, cells: list[str], spelling: Spelling, stated_unit: str) -> Column:
     distinct = [cell for cell in dict.fromkeys(cells) if cell.lower() not in _NO_VALUE]
-    mark = decimal_mark(sample(distinct)) or spelling.decimal_mark or _likely_mark(distinct, spelling, stated_unit)
+    if shown := shown_marks(sample(distinct)):
+        mark = min(shown) if len(shown) == 1 else None
+    else:
+        mark = spelling.decimal_mark or _likely_mark(distinct, spelling, stated_unit)
     read = {cell: _number(label, cell, mark) for cell in distinct}
     numbers = {cell: number for cell, number in read.items() if isinstance(number, Number)}
     in_column = [numbers[cell] for cell in cells if cell in numbers]
@@ -122,9 +125,13 @@ def _numbers(label: str, cells: list[str], spelling: Spelling, stated_unit: str)
 
 def _number(label: str, cell: str, mark: str | None) -> Number | Unreadable:
     try:  # A cell that was typed in later may have the other mark.
-        return (read_number(cell, mark) if mark else None) or certain_number(cell, None)
+        number = (read_number(cell, mark) if mark else None) or certain_number(cell, None)
     except NumberError as error:
         return _unreadable(label, cell, str(error).rpartition("” ")[2])
+    is_label = (
+        number.unit.isalpha() and cell.endswith(number.unit) and " " not in cell and kind_of("", [cell]) == "text"
+    )  # as 4B and 24th are
+    return _unreadable(label, cell, "is not a number") if is_label else number
 
 
 def _likely_mark(cells: list[str], spelling: Spelling, stated_unit: str) -> str | None:

@@ -39,8 +39,9 @@ def link_units(columns: list[Column]) -> list[Column]:
     return added
 
 
-def apply_sides(columns: list[Column]) -> None:
-    """Make an amount negative where a column of its own marks it as a debit."""
+def apply_sides(columns: list[Column]) -> bool:
+    """Make an amount negative where a column of its own marks it as a debit. Returns whether any was."""
+    is_applied = False
     amounts = [at for at, column in enumerate(columns) if column.kind == "number"]
     is_dated = any(column.kind == "date" for column in columns)
     for at, column in enumerate(columns):
@@ -55,6 +56,8 @@ def apply_sides(columns: list[Column]) -> None:
                 for value, side in zip(amount.values, column.written, strict=True)
             ]
             amount.note = f"debits, by “{column.label}”, are negative"
+            is_applied = True
+    return is_applied
 
 
 def net_column(columns: list[Column]) -> list[Column]:

@@ -5,7 +5,6 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from decimal import Decimal
 from functools import cached_property
 from itertools import count
@@ -24,7 +23,8 @@ from tools.personal.documents.totals import total_rows
 from tools.tables import WORKBOOK_SUFFIXES
 from tools.text import fold, shorten
 
-LONGEST_NAME_CHARACTERS = 28
+LONGEST_NAME_CHARACTERS = 32
+HEADING_WORDS = 3
 _DOTTED_DATE = re.compile(r"\d\d?\.\d\d?\.\d\d(?:\d\d)?")
 _CLOCK = re.compile(r"(?<![\d:+-])\d\d?:\d\d(?::\d\d)?(?: ?[AaPp][Mm])?")
 
@@ -88,11 +88,14 @@ class Sheet:
 
         columns, ids = read(), list(rows)
         dropped = dict.fromkeys(_remarks(columns), "the remark")
-        dropped |= dict.fromkeys(total_rows(columns) or total_rows(_signed(columns)), "the row of totals")
+        totals = total_rows(columns)
+        if apply_sides(columns):
+            totals |= total_rows(columns)
+        dropped |= dict.fromkeys(totals, "the row of totals")
         left_out += [f"{kind} “{_shown(rows.pop(ids[at]))}”" for at, kind in sorted(dropped.items())]
         if dropped:
             columns = read()  # A total's label or sign says nothing about its column.
-        columns = _signed(columns)
+            apply_sides(columns)
         columns += link_units(columns) + net_column(columns) + _time_columns(columns)
         names: set[str] = set()
         for at, column in enumerate(columns, 1):
@@ -115,7 +118,8 @@ def tables_in(files: Sequence[IndexedFile], date_order: DateOrder | None, taken:
     tables = document_tables.first_rows([file.id for file in files])
     paths, names, sheets = Counter(first.path for first, _ in tables), set(taken), []
     for first, row_count in tables:
-        parts = [_name(Path(first.path).stem), _name(first.heading) if paths[first.path] > 1 else ""]
+        heading = " ".join(first.heading.split()[:HEADING_WORDS]) if paths[first.path] > 1 else ""
+        parts = [_name(Path(first.path).stem), _name(heading)]
         name = sql_name(" ".join(dict.fromkeys(parts))) or "sheet"
         sheets.append(Sheet(_unique(name, names), first, row_count, date_order))
     return sheets
@@ -126,11 +130,13 @@ def _labels(row: StoredPassage) -> list[str]:
 
 
 def _name(text: str) -> str:
-    """An SQL name from the first words of the text."""
-    name = sql_name(fold(text))
-    if len(name) <= LONGEST_NAME_CHARACTERS:
-        return name
-    return sql_name(name[: LONGEST_NAME_CHARACTERS + 1].rpartition("_")[0] or name[:LONGEST_NAME_CHARACTERS])
+    """An SQL name from the text's first words and its last, which is often the year or number that sets it apart."""
+    words = re.findall(r"[^\W_]+", fold(text))
+    while words[2:] and len("_".join(words)) > LONGEST_NAME_CHARACTERS:
+        del words[-2]
+    if words[1:] and words[0].isdecimal() and words[-1].isalpha():  # "2025 Water" is water_2025
+        words.append(words.pop(0))
+    return sql_name(" ".join(words)[: 2 * LONGEST_NAME_CHARACTERS])
 
 
 def _unique(name: str, taken: set[str]) -> str:
@@ -159,11 +165,6 @@ def _remarks(columns: list[Column]) -> list[int]:
         for row, value in enumerate(columns[0].values if columns[1:] else [])
         if isinstance(value, Unreadable) and not any(column.written[row] for column in columns[1:])
     ]
-
-
-def _signed(columns: list[Column]) -> list[Column]:
-    apply_sides(copies := [replace(column) for column in columns])
-    return copies
 
 
 def _time_columns(columns: list[Column]) -> list[Column]:

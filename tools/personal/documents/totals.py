@@ -102,7 +102,8 @@ class _Scan:
             if gaps and (all(counts) or summed > 2):
                 return True
             if is_dated:
-                return any(is_last or _TOTAL.fullmatch(fold(label)) for label in labels)
+                is_named = any(is_last or _TOTAL.fullmatch(fold(label)) for label in labels)
+                return is_named or (is_last and summed > 2 and _is_telling(self._tallies, row))
             return bool(labels) or (is_last and _is_telling(self._tallies, row))
         if is_dated:
             return False
