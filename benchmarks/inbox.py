@@ -1,6 +1,7 @@
 """The inbox: one person's mail, requests as people labelled them, quote stripping, and a large account on Dovecot."""
 
 import json
+import os
 import re
 import subprocess
 import sys
@@ -111,9 +112,10 @@ def scale() -> None:
     with dovecot() as server, scratch_home(f'[mail]\naccounts = ["{server.url}"]', **server.settings, **models):
         server.add(my_letter("first", "Hello", days=9), folder=SENT)
         server.add(letter("second", "Hello"))
-        old = letter("NAME", texts[0], days=400)
+        old, arrived = letter("NAME", texts[0], days=400), time.time() - 400 * 86_400
         for n in range(ON_SERVER - RECENT - NEW):
-            (server.folder / f"mail/cur/{n}.old:2,S").write_bytes(old.replace(b"NAME", b"old%d" % n))
+            (file := server.folder / f"mail/cur/{n}.old:2,S").write_bytes(old.replace(b"NAME", b"old%d" % n))
+            os.utime(file, (arrived, arrived))
         for n in range(RECENT):
             recent = letter(f"recent{n}", texts[n % len(texts)], days=n % 29, List_Id="<list.example.com>")
             (server.folder / f"mail/cur/{n}.recent:2,S").write_bytes(recent)

@@ -119,7 +119,9 @@ def topic_of(mail: Mail) -> str:
 
 
 def _is_reply_to(opening: Mail, mail: Mail) -> bool:
-    return len(mail.subject) > len(opening.subject)
+    """Whether its subject has one more prefix such as "Re:"."""
+    before, after = (len(re.findall("[:：]", message.subject)) for message in (opening, mail))
+    return after > before
 
 
 def _other_parties(mail: Mail) -> list[str]:

@@ -1,5 +1,6 @@
 """Sorts mail into what needs the user, what they wait on, and what falls due. Headers decide first."""
 
+import re
 from collections.abc import Iterator
 from datetime import date, timedelta
 from itertools import takewhile
@@ -11,7 +12,7 @@ from agents.inbox.enclosures import enclosures_of
 from agents.inbox.history import History
 from agents.inbox.judging import Judge
 from agents.inbox.report import Item, box_key, day_of
-from memory.mail import KEEP
+from memory.mail import KEEP, held
 from memory.message import Mail
 from tools.personal.mail.accounts import Mailbox
 from tools.personal.mail.folder import OutOfTime
@@ -22,6 +23,7 @@ PATIENCE_WORKING_DAYS = 3
 WEEK = timedelta(days=7)
 FARTHEST_DEADLINE = timedelta(days=400)
 DATED_SENTENCES = 4  # of one text
+_AMOUNT = re.compile(r"(?<![\d.,])\d+(?:[.,]\d{3})*[.,]\d\d(?![.,]?\d)|(?<=[$€£¥₹])\d+(?![.,]?\d)")
 
 
 class Deadline(NamedTuple):
@@ -37,10 +39,12 @@ class Triage:
         self._run, self._me, self._marks, self._judge = run, mailbox.me, marks, judge
         self._history, self._names = History(mailbox), own_names(mailbox)
         self._recent = {mail.id for mail in mailbox.messages if day_of(mail, run) >= run.today - KEEP}
+        # The mail that showed their senders to be known may since have been dropped.
+        self._accepted = held().keys() - self._recent
         self._genuine: set[str] = set()  # strangers with a message that is no pitch
         self._requests: list[tuple[Mail, Item]] = []
         self._own_requests: list[tuple[Mail, Item]] = []
-        self._deadlines: dict[tuple[str, date | None], Item] = {}  # A bill and its reminder are one item.
+        self._deadlines: dict[tuple[str, date], list[Item]] = {}
         self._unreadable: list[Item] = []
         # Most requests are answered in time, and then need never be judged.
         self._late_threads = {
@@ -91,7 +95,7 @@ class Triage:
     def found(self) -> set[str]:
         """The ids of all that asks or falls due, also where it is ticked."""
         return {mail.id for mail, _ in (*self._requests, *self._own_requests)} | {
-            item.id for item in self._deadlines.values()
+            item.id for items in self._deadlines.values() for item in items
         }
 
     def _judge_received(self, mail: Mail) -> None:
@@ -102,7 +106,7 @@ class Triage:
             return
         if mail.kind in ("personal", "automatic") and mail.id in self._recent:
             self._note_problems(mail)
-        if self._may_ask(mail) and not is_answered:
+        if not is_answered and self._may_ask(mail):
             self._find_request(mail)
         if mail.kind != "invitation":
             self._find_deadline(mail)
@@ -128,7 +132,11 @@ class Triage:
             # With a note of its own, a forward asks only what the note asks.
             if not quote and (name or not mail.text):
                 quote, attachment = self._judge.request_in(mail, enclosed), name
-        if quote and not self._is_unsolicited(mail) and not self._is_settled(mail, quote):
+        if (
+            quote
+            and (mail.id in self._accepted or not self._is_unsolicited(mail))
+            and not self._is_settled(mail, quote)
+        ):
             due = due or min(self._enclosed_deadlines(mail), default=None)
             item = self._item(mail, quote, due and due.day, attachment or (due.attachment if due else ""))
             self._requests.append((mail, item))
@@ -148,7 +156,10 @@ class Triage:
                 return
             if mail.kind == "personal" and self._is_settled(mail, due.quote):
                 return
-        self._deadlines.setdefault((mail.sender.address, due.day), self._item(mail, due.quote, due.day, due.attachment))
+        item = self._item(mail, due.quote, due.day, due.attachment)
+        same_day = self._deadlines.setdefault((item.address, due.day), [])
+        if not any(_is_same_bill(item, newer) for newer in same_day):
+            same_day.append(item)
 
     def _note_problems(self, mail: Mail) -> None:
         parts = [("", mail.problem), *((file.name, file.problem) for file in mail.attachments)]
@@ -156,7 +167,8 @@ class Triage:
 
     def _may_ask(self, mail: Mail) -> bool:
         """Mail from a list counts only as a reply in which someone whom the user knows has put them under To."""
-        is_direct = self._is_known(mail) and any(to.address in self._me for to in mail.to) and bool(mail.parents)
+        is_known = self._is_known(mail) or mail.id in self._accepted
+        is_direct = is_known and any(to.address in self._me for to in mail.to) and bool(mail.parents)
         return mail.kind == "personal" or (mail.kind == "list" and is_direct)
 
     def _is_for_user(self, mail: Mail, said: list[str]) -> bool:
@@ -217,13 +229,20 @@ class Triage:
         return list(filter(None, undone))
 
     def _undone_deadlines(self) -> list[Item]:
-        return [item for item in self._deadlines.values() if item.done_box not in self._marks]
+        return [item for items in self._deadlines.values() for item in items if item.done_box not in self._marks]
 
     def _is_known(self, mail: Mail) -> bool:
         return self._history.knows(mail.sender.address)
 
     def _is_muted(self, address: str) -> bool:
         return bool(address) and box_key("mute", address) in self._marks
+
+
+def _is_same_bill(first: Item, second: Item) -> bool:
+    """Whether one may be the other's reminder: they do not name different sums or files."""
+    sums = [set(_AMOUNT.findall(item.quote)) for item in (first, second)]
+    files = [item.attachment for item in (first, second)]
+    return not (all(sums) and sums[0].isdisjoint(sums[1])) and not (all(files) and files[0] != files[1])
 
 
 def _as_one(thread: list[Item]) -> Item:

@@ -1,13 +1,20 @@
 """Against a real Dovecot."""
 
+import re
 import socket
 import threading
+import time
 from contextlib import contextmanager, suppress
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
+from email.utils import format_datetime
+from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
-from memory import database
+from agents.runner.delivery.compose import push
+from benchmarks.as_on import morning_of
+from memory import database, interactions, mail
 from tests.support.mail import PASSWORD, SENT, dovecot, dovecot_program, letter, my_letter
 from tests.support.real_ollama import missing
 from tools.personal.mail import folder, imap
@@ -150,3 +157,172 @@ def test_a_dropped_connection_keeps_what_came(server, cli, fetched, monkeypatch,
         allowed[0] = 10**9
         code, subjects, warnings = inbox(cli)
     assert (code, len(subjects)) == (0, 10) and len(fetched) == 12
+
+
+def report_of(cli, *options):
+    return cli("inbox", "--no-model", "--json", *options).json
+
+
+def move(server, subject, source, target=None):
+    with server.client() as client:
+        client.select_folder(source)
+        uids = client.search(["SUBJECT", subject])
+        if target:
+            client.copy(uids, target)
+        client.delete_messages(uids)
+        client.expunge()
+
+
+def test_a_draft_in_gmails_all_mail_is_no_answer(server, cli):
+    draft = my_letter("draft", "Hi Bo, I", days=0, In_Reply_To="<plan@test>")
+    put(server, letter("plan", ASKS), draft, folder="[Gmail].All Mail")
+    put(server, draft, folder="[Gmail].Drafts")
+    assert inbox(cli) == (0, ["plan"], "")
+    move(server, "draft", "[Gmail].Drafts")
+    move(server, "draft", "[Gmail].All Mail")
+    assert inbox(cli) == (0, ["plan"], "")
+    put(server, draft, folder=SENT)
+    assert inbox(cli) == (0, [], "")
+
+
+def test_a_draft_is_known_without_its_folder(server, cli):
+    put(server, my_letter("hello", "Thanks.", days=9), folder=SENT)
+    for name in ("[Gmail].All Mail", "Trash"):
+        put(server, my_letter(name[-4:], "Hi Bo, I", days=0, In_Reply_To="<plan@test>"), folder=name)
+    assert inbox(cli) == (0, ["plan"], "")
+
+
+def test_filed_mail_needs_you_and_any_answer_ends_a_wait(server, cli):
+    for name in ("Work", "Work.Clients", "Archive", "Trash", "Junk", "Drafts"):
+        put(server, letter(name, ASKS), folder=name)
+    put(server, *(my_letter(f"asked-{name}", ASKS, days=9) for name in ("Work", "Trash", "nobody")), folder=SENT)
+    for name in ("Work", "Trash"):
+        put(server, letter(f"answer-{name}", "A zebra.", In_Reply_To=f"<asked-{name}@test>"), folder=name)
+    move(server, "answer-Work", "Work", "Archive")
+    report = report_of(cli)
+    assert {item["subject"] for item in report["needs_reply"]} == {"plan", "Work", "Work.Clients"}
+    assert [item["subject"] for item in report["waiting"]] == ["asked-nobody"]
+    assert (
+        not database.connection().execute("SELECT 1 FROM mail WHERE role = 'trash' AND data LIKE '%zebra%'").fetchall()
+    )
+
+
+def test_gmails_labels_repeat_a_message_and_outlast_its_archiving(server, cli, fetched):
+    large = letter("large", f"{ASKS}\n\n" + "Some words.\n" * 10_000)
+    for name in ("INBOX", "Work", "[Gmail].All Mail", "[Gmail].Starred"):
+        put(server, large, folder=name)
+    assert sorted(inbox(cli)[1]) == ["large", "plan"] and len(fetched) == 5  # The whole of it comes once.
+    move(server, "large", "INBOX")
+    assert inbox(cli) == (0, ["plan"], "")
+
+
+def test_a_sent_folder_by_name_yields_to_the_flagged_one(server, cli):
+    put(server, letter("invoice", ASKS), folder="Sent")
+    assert sorted(inbox(cli)[1]) == ["invoice", "plan"]
+
+
+def test_other_users_folders_are_not_read():
+    folders = [((), b"/", name) for name in ("INBOX", "Work", "Kollegen/bob/Sent", "Kollegen/bob/INBOX", "Team/News")]
+    spaces = ((("", "/"),), (("Kollegen/", "/"),), (("Team/", "/"),))
+    client = SimpleNamespace(has_capability=bool, namespace=lambda: spaces, list_folders=lambda: folders)
+    assert imap.folders_of(client, None) == {"INBOX": "inbox", "Work": "filed"}
+
+
+def test_a_message_is_found_by_its_arrival(server, cli):
+    undated = re.sub(rb"Date: .*\n", b"", letter("undated", ASKS))
+    put(server, undated, letter("behind", ASKS, days=365), letter("ahead", ASKS, days=-5), days=2)
+    long_ago = format_datetime(datetime.now(UTC) - timedelta(400))
+    put(server, letter("moved", ASKS, days=400, Received=f"from a by b; {long_ago}"))
+    since = {item["subject"]: item["since"] for item in report_of(cli)["needs_reply"]}
+    assert since.pop("plan") and since == dict.fromkeys(
+        ["undated", "behind", "ahead"], str(date.today() - timedelta(2))
+    )
+
+
+def test_old_mail_with_a_new_time_is_fetched_once(server, cli, fetched):
+    put(server, letter("moved", ASKS, Received=f"by b; {format_datetime(datetime.now(UTC) - timedelta(400))}"))
+    assert inbox(cli) == inbox(cli) == (0, ["plan"], "") and len(fetched) == 2
+
+
+def test_a_folder_in_the_address_stands_for_the_inbox(server, cli, home):
+    put(server, letter("work", ASKS), folder="Work.Café")
+    use(home, f"{server.url}/Work/Caf%C3%A9")
+    assert inbox(cli) == (0, ["work"], "")
+    use(home, f"{server.url}/Wrok")
+    code, _, warnings = inbox(cli)
+    assert code == 3 and "has no folder 'Wrok'" in warnings
+
+
+def test_an_unreadable_folder_does_not_stop_the_account(server, cli):
+    put(server, my_letter("hello", "Thanks."), folder=SENT)
+    (server.folder / "mail" / f".{SENT}").chmod(0)
+    try:
+        code, subjects, warnings = inbox(cli)
+    finally:
+        (server.folder / "mail" / f".{SENT}").chmod(0o700)
+    assert (code, subjects) == (3, ["plan"]) and f"The folder {SENT} of" in warnings
+
+
+def test_a_half_read_account_never_looks_quiet(server, cli, home):
+    move(server, "plan", "INBOX")
+    put(server, my_letter("hello", "Thanks."), folder=SENT)
+    put(server, letter("roof", "The roofers charge 900 euros.\n\n" + "Some words.\n" * 5000))
+    allowed = [30_000]
+    with relay(server.port, allowed) as port:
+        use(home, server.url.replace(str(server.port), str(port)))
+        report = report_of(cli)
+        shown = [Path(report["file"]).read_text(), (home / "output/today.html").read_text()]
+        assert all("Not all of your mail was read" in text and "none needs" not in text for text in shown)
+        assert "Its copy" not in report["gaps"][0]
+        assert push(interactions.recent(limit=1), titles=False) == "Inbox: not all mail was read (1 warning)"
+        allowed[0] = 10**9
+        assert "900 euros" in cli("ask", "what do the roofers charge", "--no-model").out
+
+
+@pytest.mark.parametrize("stalls_at", [b"CAPABILITY", b"EXAMINE"])
+def test_a_dribbling_server_is_left_at_the_deadline(home, cli, mailbox, stalls_at):
+    def serve():
+        with suppress(OSError), listener.accept()[0] as near:
+            near.sendall(b"* OK\r\n")
+            for line in near.makefile("rb"):
+                while stalls_at in line:
+                    near.sendall(b"* OK still here\r\n")
+                    time.sleep(0.05)
+                data = b'* LIST () "/" INBOX' if b"LIST" in line else b"* CAPABILITY IMAP4rev1"
+                near.sendall(b"%s\r\n%s OK done\r\n" % (data, line.split()[0]))
+
+    mailbox(letter("plan", ASKS))
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        threading.Thread(target=serve, daemon=True).start()
+        accounts = ["mail/Inbox", f"imap://ada@127.0.0.1:{listener.getsockname()[1]}"]
+        (home / "daybreak.toml").write_text(f"deadline_minutes = 0.1\n[mail]\naccounts = {accounts}\n")
+        (home / ".env").write_text("IMAP_PASSWORD=anything-at-all\n")
+        code, subjects, warnings = inbox(cli)
+    assert (code, subjects) == (3, ["plan"]) and "not time to read all of ada at" in warnings
+
+
+def test_a_held_request_is_followed_into_another_folder(server, cli):
+    put(server, letter("other", "Thanks."), folder="Work")
+    put(server, letter("other", "Thanks."), folder="Archive")
+    inbox(cli)
+    with morning_of(date.today() + timedelta(60)):
+        inbox(cli)
+    with morning_of(date.today() + timedelta(120)):
+        move(server, "plan", "INBOX", "Work")
+        assert inbox(cli) == (0, ["plan"], "")
+        move(server, "plan", "Work", "Archive")
+        assert inbox(cli) == (0, [], "") and not mail.held()
+
+
+def test_an_account_on_the_command_line_gets_no_configured_password(server, cli):
+    code, _, warnings = inbox(cli, "--mail", server.url.replace("ada%40", "club%40"))
+    assert code == 3 and "There is no password for club" in warnings
+    assert "club" not in (server.folder / "log").read_text()
+
+
+def test_a_password_in_a_bare_address_is_kept_nowhere(cli, home):
+    code, _, warnings = inbox(cli, "--mail", f"ada:{PASSWORD}@127.0.0.1")
+    database.close()
+    assert code == 3 and "Take the password out" in warnings
+    assert not any(PASSWORD.encode() in file.read_bytes() for file in home.rglob("*") if file.is_file())
+    assert push(interactions.recent(limit=1), titles=False).startswith("Inbox: no mail could be read")

@@ -17,7 +17,7 @@ from tools.files import typed_path
 from tools.personal.logins import Login
 from tools.personal.mail import stores
 from tools.personal.mail.folder import OPEN_ROLES, Account, FolderCopy, OutOfTime, key_of
-from tools.personal.mail.merging import as_seen_by, messages_in, own_addresses
+from tools.personal.mail.merging import aliases_of, as_seen_by, likeliest_address, messages_in
 from tools.personal.problems import shown_path
 from tools.run import Run
 from tools.text import plural
@@ -153,14 +153,15 @@ def _update(run: Run, source: _Source, account: Account, since: datetime) -> lis
 
 def _merged(copies: list[mail.Copy], named: set[str]) -> Mailbox:
     found = messages_in(copies)
-    me = own_addresses({address for address in named if "@" in address}, found)
+    own = {address for address in named if "@" in address} or likeliest_address(found)
+    aliases = aliases_of(own, found)
     has_sent_folder = any(copy.role == "sent" for copy in copies)
     kept: list[Mail] = []
     deleted: list[Mail] = []
     for message in found:
-        if seen := as_seen_by(me, message, has_sent_folder=has_sent_folder):
+        if seen := as_seen_by(own, aliases, message, has_sent_folder=has_sent_folder):
             (deleted if message.lay_in == {"trash"} else kept).append(seen)
-    return Mailbox(kept, me, was_read=True, deleted=deleted)
+    return Mailbox(kept, frozenset(own | aliases), was_read=True, deleted=deleted)
 
 
 def _name_missing_folders(run: Run, source: _Source, folders: list[FolderCopy], copies: list[mail.Copy]) -> None:

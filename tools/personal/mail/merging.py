@@ -49,40 +49,45 @@ def messages_in(copies: list[Copy]) -> list[Message]:
     ]
 
 
-def own_addresses(named: set[str], messages: list[Message]) -> frozenset[str]:
-    """Those named, or else the one that most mail is to and sent from, and the other senders of the sent mail.
+def likeliest_address(messages: list[Message]) -> set[str]:
+    """The address that most personal mail is to or, in a folder of sent mail, from. Empty without mail."""
+    received = (message.mail for message in messages if message.lay_in != {"sent"} and message.mail.kind != "list")
+    uses = Counter(address for mail in received for address in _recipients(mail))
+    uses.update(message.mail.sender.address for message in messages if "sent" in message.lay_in)
+    return {address for address, _ in uses.most_common(1) if address}
 
-    Someone else's message may lie among the sent mail too. It is to the user, or its sender also writes to the user.
+
+def aliases_of(own: set[str], messages: list[Message]) -> set[str]:
+    """The further senders of the sent mail.
+
+    Someone else's message may lie there too. It is to the user, or its sender also writes to the user.
     """
-    sent = [message.mail for message in messages if "sent" in message.lay_in]
-    received = [
-        message.mail for message in messages if message.lay_in & {"inbox", "filed"} and "sent" not in message.lay_in
-    ]
-    uses = Counter(mail.sender.address for mail in sent)
-    uses.update(to.address for message in messages if "sent" not in message.lay_in for to in message.mail.to)
-    own = named or {address for address, _ in uses.most_common(1)}
-    to_others = Counter(mail.sender.address for mail in sent if not own & {to.address for to in (*mail.to, *mail.cc)})
-    # A contact form writes in the user's name, with the visitor as Reply-To.
-    to_user = Counter(mail.sender.address for mail in received if mail.reply_to in ("", mail.sender.address))
-    aliases = {address for address, count in to_others.items() if count > SENT_PER_RECEIVED * to_user[address]}
-    return frozenset(own | aliases) - {""}
+    sent = (message.mail for message in messages if "sent" in message.lay_in)
+    received = (message.mail for message in messages if "sent" not in message.lay_in)
+    to_others = Counter(mail.sender.address for mail in sent if not own & _recipients(mail))
+    to_user = Counter(mail.sender.address for mail in received if own & _recipients(mail) and not mail.reply_to)
+    return {address for address, count in to_others.items() if address and count > SENT_PER_RECEIVED * to_user[address]}
 
 
-def as_seen_by(me: frozenset[str], message: Message, *, has_sent_folder: bool) -> Mail | None:
+def as_seen_by(own: set[str], aliases: set[str], message: Message, *, has_sent_folder: bool) -> Mail | None:
     """The message, with `outgoing` and `archived` set. None for a draft."""
-    mail, lay_in = message.mail, message.lay_in
-    is_mine = mail.sender.address in me or ("sent" in lay_in and not mail.sender.address)
-    if "sent" not in lay_in:
+    mail, lay_in, me = message.mail, message.lay_in, own | aliases
+    # An alias is only inferred, so what it writes to the user is never hidden.
+    is_mine = mail.sender.address in (own if own & _recipients(mail) and "sent" not in lay_in else me)
+    if "sent" in lay_in:
+        is_mine |= not mail.sender.address
+    else:
         # Gmail keeps drafts in All Mail, unflagged, and any program may leave a discarded one in the trash.
         is_kept = bool(lay_in & {"inbox", "filed"}) or "archive" in message.lies_in
         is_kept |= "all" in message.lies_in and not has_sent_folder
         if (is_mine and ("drafts" in lay_in or not is_kept)) or lay_in == {"drafts"}:
             return None
-        is_from_form = mail.reply_to and mail.reply_to not in me and any(to.address in me for to in mail.to)
-        is_mine &= not is_from_form
+        # A contact form writes in the user's name, with the visitor as Reply-To.
+        is_mine &= not (mail.reply_to and mail.reply_to not in me and me & _recipients(mail))
     archived = mail.archived or not (is_mine or message.is_open)
-    return (
-        mail
-        if (is_mine, archived) == (mail.outgoing, mail.archived)
-        else replace(mail, outgoing=is_mine, archived=archived)
-    )
+    is_unchanged = (is_mine, archived) == (mail.outgoing, mail.archived)
+    return mail if is_unchanged else replace(mail, outgoing=is_mine, archived=archived)
+
+
+def _recipients(mail: Mail) -> set[str]:
+    return {to.address for to in (*mail.to, *mail.cc)}
