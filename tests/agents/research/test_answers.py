@@ -105,7 +105,7 @@ def test_the_model_may_ask_for_a_further_search(web, scripted, research):
     ],
 )
 def test_a_verdict_needs_a_deciding_quote_and_must_not_change(web, scripted, research, reply, agreement, opening):
-    web.add("Marlow Bridge", BRIDGE)
+    web.add("Marlow Bridge", BRIDGE.splitlines()[0])
     scripted.agreement = agreement
     scripted.reply(by_prompt(said(reply)))
     report = research("is the marlow bridge made of steel").json
