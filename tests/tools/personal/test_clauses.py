@@ -28,8 +28,6 @@ def test_a_clause_is_found_by_its_number(question, found):
     assert [clause.text for clause in clauses_numbered(cited_number(question), passages)] == found
 
 
-@pytest.mark.parametrize(
-    "question", ["Do I have 3 cats?", "Is it 1.2 km?", "Which part I ordered?", "Is the item a gift?"]
-)
+@pytest.mark.parametrize("question", ["Do I have 3 cats?", "Is it 1.2 km?", "Is the item a gift?"])
 def test_another_number_cites_nothing(question):
     assert cited_number(question) == ()

@@ -15,7 +15,7 @@ _PART = rf"(?i:\b(?:{'|'.join(VOCABULARY['document_parts'].split())})\.? |§ ?)"
 _BRACKETED = r"\((?:\d\d?|[a-zA-Z]|[ivx]{2,5})\)"
 _SIMPLE = r"(?:\d{1,3}|[IVX]{2,6}|[ivx]{2,6}|[a-zA-Z])"
 _NUMBER = rf"(?:{_SIMPLE}(?:\.{_SIMPLE}){{0,8}}(?!\w)|{_BRACKETED})(?: ?{_BRACKETED}){{0,8}}"
-_CITED = re.compile(rf"(?:{_PART}(?![aI] )|(?<!\S)(?=[\d.]+{_BRACKETED}))({_NUMBER})(?![.,]?\d)")
+_CITED = re.compile(rf"(?:{_PART}(?!a )|(?<!\S)(?=[\d.]+{_BRACKETED}))({_NUMBER})(?![.,]?\d)")
 # "3 eggs" and "A tenant" begin no clause.
 _OPENING = re.compile(rf"(?:{_PART}|(?!\d+ [^A-Z]|[a-zA-Z] ))({_NUMBER})[.):]?(?:\s|$)")
 
