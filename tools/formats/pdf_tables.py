@@ -14,8 +14,10 @@ from tools.formats.rows import MOST_COLUMNS, Row, is_figure, make_row
 from tools.pdf import PDFIUM_LOCK, SOFT_HYPHEN
 from tools.text import sentences, shorten
 
+LEAST_LINES = 3
 MOST_HEADER_LINES = 3
 LONGEST_HEADER = 60
+PAGE_FOOT_POINTS = 170  # a table that ends below this height may go on overleaf
 _CAPTION = re.compile(r"(?i)tab(?:le|elle|la|leau|\.) ?[A-Z]?[\dIVX]+(?:\.\d+)*[:. ]")
 _YEAR = re.compile(r"(?:19|20)\d\d(?:/\d\d)?")
 
@@ -25,6 +27,7 @@ class Head:
     title: str
     names: list[str]
     columns: list[Cell]
+    reaches_foot: bool = False
 
 
 def pdf_rows(data: bytes, page_count: int) -> list[list[Row]]:
@@ -34,28 +37,49 @@ def pdf_rows(data: bytes, page_count: int) -> list[list[Row]]:
     with PDFIUM_LOCK, closing(pdfium.PdfDocument(data)) as document:
         for number in range(page_count):
             with closing(document[number]) as page, closing(page.get_textpage()) as text:
-                rows, head = _page_rows(page_lines(text) if may_have_columns(text) else [], head)
+                may_have_rows = (head and head.reaches_foot) or may_have_columns(text)
+                rows, head = _page_rows(page_lines(text) if may_have_rows else [], head)
             pages.append(rows)
     return pages
 
 
 def _page_rows(lines: list[Line], carried: Head | None) -> tuple[list[Row], Head | None]:
-    """`carried` is the head of the previous page's last table, which may go on here without one."""
+    """`carried` is the head of the previous page's last table, which may go on here, with its header or without."""
     rows: list[Row] = []
     head = None
-    for run in _runs(lines):
+    runs = [run for run in _runs(lines) if len(run) >= LEAST_LINES]
+    if carried and carried.reaches_foot and not runs:
+        return [row for run in _runs(lines) for row in _last_rows(run, carried)], None
+    for run in runs:
+        continued = carried if carried and carried.reaches_foot and not rows else None
         count = _header_lines(run)
         if not (columns := _columns(run[count:])):
             continue
         if count:
             head = _head(run[:count], columns, run, lines)
+            if head and continued and head.names == continued.names and not _CAPTION.match(head.title):
+                head = replace(head, title=continued.title)
         elif carried and not rows and _same_columns(carried.columns, columns):
             head = carried
         else:
             continue
         if head:
             rows += [make_row(head.title, head.names, _spread(line, head.columns)) for line in run[count:]]
+            head = replace(head, reaches_foot=run[-1][0].bottom < PAGE_FOOT_POINTS)
     return rows, head
+
+
+def _last_rows(run: list[Line], head: Head) -> list[Row]:
+    """The rows of the previous page's table among lines that are too few to show columns of their own."""
+    fitting = (
+        line
+        for line in run
+        if len(line) >= max(min(3, len(head.columns)), len(head.columns) - 1)
+        and any(is_figure(cell.text) for cell in line)
+        and all(any(cell.overlap(column) > 0 for column in head.columns) for cell in line)
+    )
+    values = (_spread(line, head.columns) for line in fitting)
+    return [make_row(head.title, head.names, texts) for texts in values if texts != head.names]
 
 
 def _runs(lines: list[Line]) -> Iterator[list[Line]]:
@@ -64,7 +88,7 @@ def _runs(lines: list[Line]) -> Iterator[list[Line]]:
     for line in [*lines, []]:
         fits = 1 < len(line) <= MOST_COLUMNS
         if run and not (fits and _just_above(run[-1], line, 3)):
-            yield from [run] if len(run) > 2 else []
+            yield run
             run = []
         run += [line] if fits else []
 

@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from benchmarks.made_pdf import make_pdf
 from memory import documents
 from memory.scratch import Refusal, Scratch
 from tests.support.workbooks import ods, xlsx
@@ -61,6 +62,7 @@ def labelled(content, suffix):
         (THREE.replace("10.00", "90.00"), 180),
         ("Group,Item,Amount\nHome,Rent,900\nHome,Gas,60\nHome Total,,960\nCar,Oil,8\nCar Total,,8\nAll,,968", 968),
         (THREE + "2026-12-22,Total Fitness,100.00\n2026-12-23,Shop,1.00", 201),
+        (THREE + ",Carried forward,100.00\n,Brought forward,100.00\n2027-01-02,Shop,5.00", 105),
         (THREE + ",Cash,55.00", 155),
         (THREE + ",December,100.00\n2027-01-02,Shop,5.00\n2027-01-03,Rail,7.00\n,January,12.00\n,Year,112.00", 112),
         (THREE + ",Subtotal,100.00\n2027-01-02,Shop,5.00\n,Subtotal,5.00\n,Total,105.00", 105),
@@ -208,6 +210,25 @@ def test_each_table_of_a_file_is_a_sheet(sheets):
     ]
     stacked = "Income\nSource,Amount\nPay,2000\nRent,300\n\nCosts\nItem,Due,Cost\nGas,2026-01-02,60\n"
     assert [(sheet.name, sheet.row_count) for sheet in sheets(stacked)] == [("t_income", 2), ("t_costs", 1)]
+
+
+def page(title, count, top, has_header=True):
+    lines = [("Date", "Payee", "Amount")] * has_header + [("2026-03-02", "Shop", f"{at}.50") for at in range(count)]
+    cells = [
+        (x, top + 14 * at, text) for at, line in enumerate(lines) for x, text in zip((50, 200, 400), line, strict=True)
+    ]
+    return [(50, top - 20, title), *cells]
+
+
+@pytest.mark.parametrize(("count", "has_header"), [(4, True), (4, False), (1, True), (2, False), (1, False)])
+def test_a_table_that_runs_over_a_page_is_one_sheet(sheets, count, has_header):
+    pdf = make_pdf([page("Statement", 5, 680), page("Page 2", count, 80, has_header)])
+    assert [(sheet.heading, sheet.row_count) for sheet in sheets(pdf, "t.pdf")] == [("Statement", 5 + count)]
+
+
+def test_like_tables_on_pages_of_their_own_stay_apart(sheets):
+    pdf = make_pdf([page("Home", 5, 80), page("Office", 4, 80)])
+    assert [sheet.name for sheet in sheets(pdf, "t.pdf")] == ["t_home", "t_office"]
 
 
 def test_a_merged_amount_counts_once_and_a_merged_label_repeats(query):

@@ -26,6 +26,7 @@ class _Tally:
         self.sum, self.count = Decimal(), 0
         self._counts_at_starts = {self.sum: 0}
         self._totals: list[Decimal] = []
+        self._count_at_total = 0
 
     def add(self, row: int) -> None:
         if value := self.values[row]:
@@ -35,13 +36,15 @@ class _Tally:
     def start_group(self, row: int) -> None:
         self._counts_at_starts[round(self.sum, COMPARED_DECIMALS)] = self.count
         if (value := self.values[row]) is not None:
-            self._totals = [*self._totals[-1:], value]
+            self._totals, self._count_at_total = [*self._totals[-1:], value], self.count
 
     def rows_summed(self, row: int) -> int:
         """How many rows, from a group's start down to this row, add up to its value. 0 if none do."""
         if not (value := self.values[row]):
             return 0
         if self._totals[1:] and value == self._totals[0] - self._totals[1]:  # income less costs
+            return self.count
+        if self._totals[-1:] == [value] and self.count == self._count_at_total:  # a total brought forward
             return self.count
         return self.count - self._counts_at_starts.get(round(self.sum - value, COMPARED_DECIMALS), self.count)
 
