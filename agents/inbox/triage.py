@@ -128,16 +128,18 @@ class Triage:
             return
         due = min(self._deadlines_in(mail, said), default=None)
         quote, attachment = self._judge.request_in(mail, said, is_likely=bool(due)) if said else "", ""
+        enclosed_due = list(self._enclosed_deadlines(mail))
         for name, enclosed in enclosures_of(mail):
             # With a note of its own, a forward asks only what the note asks.
             if not quote and (name or not mail.text):
-                quote, attachment = self._judge.request_in(mail, enclosed), name
+                is_likely = any(deadline.attachment == name for deadline in enclosed_due)
+                quote, attachment = self._judge.request_in(mail, enclosed, is_likely=is_likely), name
         if (
             quote
             and (mail.id in self._accepted or not self._is_unsolicited(mail))
             and not self._is_settled(mail, quote)
         ):
-            due = due or min(self._enclosed_deadlines(mail), default=None)
+            due = due or min(enclosed_due, default=None)
             item = self._item(mail, quote, due and due.day, attachment or (due.attachment if due else ""))
             self._requests.append((mail, item))
 
