@@ -10,7 +10,7 @@ from typing import Literal
 
 from memory import mail as stored
 from memory.message import Mail
-from tools.evidence.classifier import classify
+from tools.evidence.classifier import classify_all
 from tools.model.errors import ModelError
 from tools.model.prompts import prompt
 from tools.model.small.catalog import READER
@@ -80,14 +80,14 @@ class Judge:
 
     def falls_due(self, mail: Mail, sentence: str) -> bool:
         def judged() -> str:
-            scores = self._classify(sentence[:SENTENCE_CHARACTERS], DEADLINES)
+            (scores,) = self._classify([sentence[:SENTENCE_CHARACTERS]], DEADLINES)
             return "yes" if scores.get("due", 0) >= DUE else ""
 
         return bool(self._once(mail, ("due", sentence), judged))
 
     def _request(self, sentences: Sequence[str], is_likely: bool) -> str:
         """The classifier finds the likeliest sentences, and the chat model's view of them moves its score."""
-        scores = [self._score(one) for one in sentences[:SENTENCES]]
+        scores = self._scores(sentences[:SENTENCES])
         at, *others = sorted(range(len(scores)), key=lambda at: (scores[at], len(sentences[at])), reverse=True)
         if scores[at] < HOPELESS and self._is_whole and not is_likely:
             return ""
@@ -112,15 +112,18 @@ class Judge:
             return USUAL_LOG_ODDS
         return min(max(math.log(max(chance, 1e-9) / max(1 - chance, 1e-9)), -MOST_LOG_ODDS), MOST_LOG_ODDS)
 
-    def _score(self, sentence: str) -> float:
+    def _scores(self, sentences: Sequence[str]) -> list[float]:
         """Without the classifier a question passes, and anything else needs a firm yes from the chat model."""
-        scores = self._classify(f'"{sentence[:SENTENCE_CHARACTERS]}"', REQUESTS)
-        return scores.get("asks", SURE if sentence.endswith(("?", "？")) else ASKS - CHAT_WEIGHT)
+        found = self._classify([f'"{sentence[:SENTENCE_CHARACTERS]}"' for sentence in sentences], REQUESTS)
+        return [
+            scores.get("asks", SURE if sentence.endswith(("?", "？")) else ASKS - CHAT_WEIGHT)
+            for sentence, scores in zip(sentences, found, strict=True)
+        ]
 
-    def _classify(self, text: str, examples: Path) -> dict[str, float]:
-        if not (scores := classify(text, examples, self._model)):
+    def _classify(self, texts: list[str], examples: Path) -> list[dict[str, float]]:
+        if not all(found := classify_all(texts, examples, self._model)):
             self._do_without("classifier")
-        return scores
+        return found
 
     def _chance(self, question: str, **values: str) -> float | None:
         self.ran_out_of_time = time.monotonic() > self._chat_stops_at and not self._model.off

@@ -263,6 +263,17 @@ def test_an_unreadable_folder_does_not_stop_the_account(server, cli):
     assert (code, subjects) == (3, ["plan"]) and f"The folder {SENT} of" in warnings
 
 
+def test_a_message_that_the_server_withholds_is_a_gap(server, cli, monkeypatch):
+    def without_bodies(client, uids, parts):
+        return {uid: found | {b"BODY[]<0>": None} for uid, found in fetch(client, uids, parts).items()}
+
+    fetch = imap.IMAPClient.fetch
+    with monkeypatch.context() as patched:
+        patched.setattr(imap.IMAPClient, "fetch", without_bodies)
+        assert "withheld" in report_of(cli)["gaps"][0]
+    assert inbox(cli) == (0, ["plan"], "")
+
+
 def test_a_half_read_account_never_looks_quiet(server, cli, home):
     move(server, "plan", "INBOX")
     put(server, my_letter("hello", "Thanks."), folder=SENT)

@@ -17,6 +17,7 @@ from benchmarks.as_on import morning_of
 from memory import database, mail
 from memory.message import Address, Attachment, Mail
 from tests.support.mail import ME, letter, mbox, my_letter
+from tools.evidence.classifier import classify_all
 from tools.personal.mail import folder
 from tools.personal.mail.accounts import Mailbox
 
@@ -29,11 +30,11 @@ KNOWN = [my_letter("hello", "Thanks for coming.", to=f"Bo Lund <bo@example.com>,
 def plain_classifier(monkeypatch):
     """Stands in for the small model: a question or a "please" asks, and "due" is a deadline."""
 
-    def classify(text, examples, model):
+    def classify(text, model):
         asks = "?" in text or "please" in text.lower()
         return {} if model.off else {"asks": 0.9 * asks, "due": 0.9 * ("due" in text.lower())}
 
-    monkeypatch.setattr(judging, "classify", classify)
+    monkeypatch.setattr(judging, "classify_all", lambda texts, _, model: [classify(text, model) for text in texts])
 
 
 @pytest.fixture
@@ -153,10 +154,8 @@ def test_a_weaker_run_keeps_the_days_report(mailbox, model, cli, home):
 
 
 def test_without_the_small_models_the_report_says_what_it_lacks(mailbox, model, cli, monkeypatch, tmp_path):
-    from tools.evidence.classifier import classify
-
     mailbox(letter("plan", ASKS), bill("water", due_in=3), sent=KNOWN)
-    monkeypatch.setattr(judging, "classify", classify)
+    monkeypatch.setattr(judging, "classify_all", classify_all)
     monkeypatch.setenv("DAYBREAK_CACHE", str(tmp_path / "empty"))
     report = cli("inbox", "--json").json
     assert report["lacks"] == ["classifier"] and "deadlines are not sought" in " ".join(report["hints"])

@@ -159,9 +159,12 @@ class _Folder:
 
     def _bodies(self, places: Sequence[str], most_bytes: int) -> dict[str, bytes]:
         found = self.client.fetch(list(map(_uid, places)), [f"BODY.PEEK[]<0.{most_bytes}>"])
-        parts = {place: found.get(_uid(place), {}) for place in places}
-        # One that was deleted meanwhile has no body.
-        return {place: body for place, part in parts.items() if (body := part.get(b"BODY[]<0>") or part.get(b"BODY[]"))}
+        # One that was deleted meanwhile is not in the reply.
+        parts = {place: found[_uid(place)] for place in places if _uid(place) in found}
+        bodies = {place: part.get(b"BODY[]<0>", part.get(b"BODY[]")) for place, part in parts.items()}
+        if None in bodies.values():
+            self.run.warn(f"The server withheld some messages of {self.copy.name}. The next run asks for them again.")
+        return {place: body for place, body in bodies.items() if body}
 
 
 @contextmanager
