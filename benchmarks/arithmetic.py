@@ -112,7 +112,9 @@ def main() -> None:
     parser.add_argument("--models", nargs="+", default=[model.job for model in SMALL_MODELS])
     parser.add_argument("--ctranslate2", action="store_true")
     options = parser.parse_args()
-    print("| model | arithmetic | mean stray | largest | between back ends | processor s | peak MB |\n" + "|---" * 7)
+    print(
+        "| model | arithmetic | mean stray | largest | between back ends | processor s | peak MB |\n" + "|---" * 7 + "|"
+    )
     for model in (model for model in SMALL_MODELS if model.job in options.models):
         for file in model.files:
             hub.download(file, options.downloads / model.job)
