@@ -29,19 +29,18 @@ def is_all_past(sentence: str, model: Model) -> bool:
     if not (reader and embedder and is_english(sentence) and _WORD.search(own)):
         return True
     weights = _weights(reader, embedder)
-    return bool((_features(own, reader, embedder) @ weights[:-1] + weights[-1]).max() < NOT_PAST)
+    return bool((_features([own], reader, embedder) @ weights[:-1] + weights[-1]).max() < NOT_PAST)
 
 
-def _features(text: str, *encoders: "Encoder") -> Vectors:
-    ends = [word.end() for word in _WORD.finditer(text)]
-    return np.hstack([encoder.at_words(text, ends) for encoder in encoders])
+def _features(texts: list[str], *encoders: "Encoder") -> Vectors:
+    return np.hstack([encoder.at_words(texts, _WORD) for encoder in encoders])
 
 
 @cache
 def _weights(*encoders: "Encoder") -> Vectors:
     def labelled() -> tuple[Vectors, list[list[bool]]]:
-        rows = np.vstack([_features(line.replace("*", ""), *encoders) for line in text.splitlines()])
+        rows = _features(text.replace("*", "").splitlines(), *encoders)
         return rows, [[word.startswith("*")] for word in _WORD.findall(text)]
 
     text = EXAMPLES.read_text("utf-8").partition("\n\n")[2]
-    return fitted(READER.folder / f"tenses-{zlib.crc32(f'{EMBEDDER.folder.name}{text}'.encode())}.npy", labelled)
+    return fitted(READER.folder / f"tenses-{zlib.crc32(f'{EMBEDDER.folder.name}{text}'.encode())}", labelled)

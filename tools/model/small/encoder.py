@@ -2,6 +2,7 @@
 
 import errno
 import os
+import re
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -61,10 +62,15 @@ class Encoder:
         """What it makes of each text as a whole, and of its first word."""
         return np.array(self._read(lambda states, _: np.concatenate([states.mean(axis=0), states[1] / 2]), texts))
 
-    def at_words(self, text: str, ends: Sequence[int]) -> Vectors:
-        """What it makes of each word in its sentence. The words are given by where they end."""
-        last_tokens = [len(self._tokens(text[:end], MOST_TOKENS)[0]) - 2 for end in ends]
-        return self._read(lambda states, _: states[last_tokens], [text])[0]
+    def at_words(self, texts: Sequence[str], word: re.Pattern[str]) -> Vectors:
+        """What it makes of each word in its sentence: a row for each match of the pattern, text after text."""
+        return np.array(
+            [
+                states[len(self._tokens(text[: found.end()], MOST_TOKENS)[0]) - 2]
+                for text, states in zip(texts, self._read(lambda states, _: states, texts), strict=True)
+                for found in word.finditer(text)
+            ]
+        )
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         """A row of unit length a text."""
