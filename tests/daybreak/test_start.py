@@ -159,6 +159,6 @@ def test_a_terminal_is_asked_for_its_inputs(scripted, tmp_path, home):
         screen = b""
         while b"Install the schedule, so" not in screen:
             screen += os.read(ours, 4096)
-    assert b"There is nothing at nowhere.txt" in screen and b"Renew the passport" in screen
+    assert b"There is nothing there" in screen and b"Renew the passport" in screen
     assert load_settings().of(PersonalSources).tasks == [str(tmp_path / "my todo.txt")]
     assert "# Files or folders" in (home / "daybreak.toml").read_text()

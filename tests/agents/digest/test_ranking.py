@@ -89,7 +89,9 @@ def test_topics_are_searched_and_private_texts_are_matched_locally(desk, site, h
     monkeypatch.setenv("SEARXNG_URL", site.url)
     desk.settings(digest={"topics": ["otters"]}, research={"sources": ["web"]}, market={"tickers": ["NVDA"]})
     (home / "tasks.json").write_text(json.dumps([{"title": "Renew the secretive Zendesk contract"}]))
-    publish(desk, ["Bakery wins bread prize", "Zendesk contract renewals will cost more", "Chipmaker NVDA beats forecasts"])
+    publish(
+        desk, ["Bakery wins bread prize", "Zendesk contract renewals will cost more", "Chipmaker NVDA beats forecasts"]
+    )
     whys = {story["title"].split()[0]: story["why"] for story in desk.run(model=True)["stories"]}
     assert whys == {
         "Otters": "On your topic “otters”",

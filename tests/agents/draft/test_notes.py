@@ -100,7 +100,7 @@ def test_a_note_that_two_sentences_tell_is_told_once(cli, scripted, notes):
 
 
 def test_a_social_post_from_notes_fits_and_keeps_to_them(cli, scripted, notes):
-    scripted.reply(f"{TOLD[1]} I got my money back. {TOLD[3]} #kettles")
+    scripted.reply(f"{TOLD[1]} The shop refunded 35 euros in May. {TOLD[3]} #kettles")
     assert cli("draft", "--notes", notes, "--format", "social", "--json").json["text"] == f"{TOLD[1]} {TOLD[3]}"
 
 
