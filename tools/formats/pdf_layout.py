@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise, takewhile
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
@@ -12,6 +13,7 @@ from tools.pdf import LIGATURES, SOFT_HYPHEN, UNSPACED
 from tools.text import one_line
 
 WIDE_GAP = 0.55  # of the letters' height: wider than a space, narrower than the margin between two columns
+MOST_WRAPPED_LINES = 5  # of a row's first cell
 FEWEST_GAPS = 3  # A table has a header and two rows.
 
 
@@ -64,6 +66,7 @@ def page_lines(page: pdfium.PdfTextPage) -> list[Line]:
     lines: list[Line] = []
     for cell in _cells(page):
         cell.text = one_line(cell.text.translate(LIGATURES))
+        _join_wrapped_first_cell(lines, cell)
         line = lines[-1] if lines else []
         if line and cell.left >= line[-1].right and any(map(cell.level_with, line[-8:])):
             line.append(cell)
@@ -72,6 +75,22 @@ def page_lines(page: pdfium.PdfTextPage) -> list[Line]:
         else:
             lines.append([cell])
     return lines
+
+
+def _join_wrapped_first_cell(lines: list[Line], following: Cell) -> None:
+    """Join the lone cells below a table's row into one, if the following cell stands beside their upper lines."""
+    last_lines = lines[-MOST_WRAPPED_LINES - 1 :]
+    parts = [line[0] for line in takewhile(lambda line: len(line) == 1, reversed(last_lines))][::-1]
+    if not 1 < len(parts) < len(last_lines) or not any(map(following.level_with, parts[:-1])):
+        return
+    next_column = lines[-len(parts) - 1][1]
+    is_in_first_column = all(part.right < min(following.left, next_column.right) for part in parts)
+    if is_in_first_column and all(
+        0 < upper.top - lower.top < 2 * lower.letter_height for upper, lower in pairwise(parts)
+    ):
+        for part in parts[1:]:
+            parts[0].absorb(part)
+            lines.pop()
 
 
 def _continues(line: Line, cell: Cell) -> bool:

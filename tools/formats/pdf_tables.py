@@ -9,6 +9,7 @@ from itertools import pairwise
 
 import pypdfium2 as pdfium
 
+from tools.cells import kind_of
 from tools.formats.pdf_layout import Cell, Line, may_have_columns, page_lines
 from tools.formats.rows import MOST_COLUMNS, Row, is_figure, make_row
 from tools.pdf import PDFIUM_LOCK, SOFT_HYPHEN
@@ -53,6 +54,11 @@ def _page_rows(lines: list[Line], carried: Head | None) -> tuple[list[Row], Head
     for run in runs:
         continued = carried if carried and carried.reaches_foot and not rows else None
         count = _header_lines(run)
+        if _is_names_and_values(run) and not (continued and _same_columns(continued.columns, _columns(run))):
+            title = _title(run, [line for line in lines if line not in run])
+            rows += [make_row(title, ["", ""], [cell.text for cell in line]) for line in run]
+            head = None
+            continue
         if not (columns := _columns(run[count:])):
             continue
         if count:
@@ -104,6 +110,16 @@ def _gap(upper: Line, lower: Line) -> float:
     return min(cell.bottom for cell in upper) - max(cell.top for cell in lower)
 
 
+def _is_names_and_values(run: list[Line]) -> bool:
+    """Whether the lines are pairs with no header: their names end in colons, or figures stand among other values."""
+    if any(len(line) != 2 for line in run) or not _columns(run):
+        return False
+    values = [value.text for _, value in run[1:]]
+    figures = sum(map(is_figure, values))
+    is_mixed = 0 < figures < len(values) / 2 and kind_of("", values) == "text"
+    return is_mixed or all(name.text.endswith(":") for name, _ in run)
+
+
 def _header_lines(run: list[Line]) -> int:
     has_figures = [any(is_figure(cell.text) and not _YEAR.fullmatch(cell.text) for cell in line) for line in run]
     if True not in has_figures:
@@ -122,11 +138,11 @@ def _columns(body: list[Line]) -> list[Cell]:
         replace(cells[0], left=min(cell.left for cell in cells), right=max(cell.right for cell in cells))
         for cells in zip(*full, strict=True)
     ]
-    return columns if all(one.right < two.left for one, two in pairwise(columns)) else []
+    return columns if all(first.right < second.left for first, second in pairwise(columns)) else []
 
 
-def _same_columns(ones: list[Cell], twos: list[Cell]) -> bool:
-    return len(ones) == len(twos) and all(one.overlap(two) > 0 for one, two in zip(ones, twos, strict=True))
+def _same_columns(earlier: list[Cell], later: list[Cell]) -> bool:
+    return len(earlier) == len(later) and all(old.overlap(new) > 0 for old, new in zip(earlier, later, strict=True))
 
 
 def _spread(line: Line, columns: list[Cell]) -> list[str]:
@@ -139,7 +155,7 @@ def _spread(line: Line, columns: list[Cell]) -> list[str]:
 
 
 def _head(header: list[Line], columns: list[Cell], run: list[Line], page: list[Line]) -> Head | None:
-    others = [line for line in page if not any(line is own for own in run)]
+    others = [line for line in page if line not in run]
     # A tier of the header may stand anywhere in the file's order.
     tiers = [line for line in others if len(line) > 1 and _just_above(line, header[0], 1)]
     main = max(reversed(header), key=len)
@@ -171,11 +187,11 @@ def _with_groups(names: list[str], tier: Line, columns: list[Cell]) -> list[str]
     """Put each cell of an upper tier before the names of the columns over which it is centred."""
     grouped = list(names)
     for cell in tier:
-        own = max(range(len(columns)), key=lambda index: cell.overlap(columns[index]))
+        nearest = max(range(len(columns)), key=lambda index: cell.overlap(columns[index]))
         spans = [
             range(first, last + 1)
-            for first in range(max(min(own, 1), own - 6), own + 1)
-            for last in range(own, min(len(columns), own + 7))
+            for first in range(max(min(nearest, 1), nearest - 6), nearest + 1)
+            for last in range(nearest, min(len(columns), nearest + 7))
             if len(set(names[first : last + 1])) == last + 1 - first
             and not any(
                 other is not cell and columns[first].left < other.middle < columns[last].right for other in tier

@@ -58,6 +58,8 @@ def labelled(content, suffix):
         (THREE + ",Total,100.00\n,Average,33.33\nExported on a Friday,,", 100),
         (THREE + "2026-12-22,TOTAL,60.00", 160),
         (THREE + "2026-12-22,Dentist,100.00\n2026-12-23,Shop,1.00", 201),
+        *((THREE + row, 200) for row in ["2026-12-22,Dentist,100.00", "2026-12-31,Shop,100.00"]),
+        (THREE.replace("10.00", "10.35") + "2026-12-22,Dentist,100.35", 200.7),
         (THREE + "2026-12-31,Spent this month,100.00", 100),
         (THREE.replace("10.00", "90.00"), 180),
         ("Group,Item,Amount\nHome,Rent,900\nHome,Gas,60\nHome Total,,960\nCar,Oil,8\nCar Total,,8\nAll,,968", 968),
@@ -224,6 +226,28 @@ def page(title, count, top, has_header=True):
 def test_a_table_that_runs_over_a_page_is_one_sheet(sheets, count, has_header):
     pdf = make_pdf([page("Statement", 5, 680), page("Page 2", count, 80, has_header)])
     assert [(sheet.heading, sheet.row_count) for sheet in sheets(pdf, "t.pdf")] == [("Statement", 5 + count)]
+
+
+@pytest.mark.parametrize(
+    "pairs",
+    [
+        [("Insured", "Acme Ltd"), ("Policy", "BPK-44"), ("Broker", "Helen Voigt"), ("Claims", "1800 975 709")],
+        [("Kunde", "Ada Holm"), ("Nummer", "4471"), ("Tarif", "Basis"), ("Zahlweise", "monatlich")],
+        [("Number", "4471"), ("Tenant", "Ada Holm"), ("Rent", "$900"), ("Agent", "Bo")],
+        [("Insured:", "Acme Ltd"), ("Broker:", "Helen Voigt"), ("Cover:", "Fire")],
+    ],
+)
+def test_each_pair_of_name_and_value_is_a_row(sheets, pairs):
+    cells = [(x, 80 + 14 * at, text) for at, pair in enumerate(pairs) for x, text in zip((50, 300), pair, strict=True)]
+    assert [sheet.rows for sheet in sheets(make_pdf([cells]), "t.pdf")] == [pairs]
+
+
+def test_a_row_whose_first_cell_wraps_stays_in_its_table(query):
+    cells = [(50, 80, "Item"), (300, 80, "Amount"), (50, 98, "Glass"), (300, 98, "10")]
+    cells += [(50, 116, "Spoilt stock in"), (50, 128, "a cold"), (50, 140, "room"), (300, 116, "25")]
+    cells += [(50, 158, "Theft"), (300, 158, "7")]
+    rows = query(make_pdf([cells]), "SELECT * FROM t", "t.pdf")
+    assert rows == [("Glass", 10), ("Spoilt stock in a cold room", 25), ("Theft", 7)]
 
 
 def test_like_tables_on_pages_of_their_own_stay_apart(sheets):

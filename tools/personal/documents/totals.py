@@ -1,7 +1,9 @@
 """Finds the rows of a table that add up other rows, and would count twice."""
 
 import re
+from calendar import monthrange
 from collections.abc import Collection, Iterable, Sequence
+from datetime import date
 from decimal import Decimal
 
 from memory.scratch import Unreadable
@@ -106,7 +108,8 @@ class _Scan:
                 return True
             if is_dated:
                 is_named = any(is_last or _TOTAL.fullmatch(fold(label)) for label in labels)
-                return is_named or (is_last and summed > 2 and _is_telling(self._tallies, row))
+                may_close_month = is_last and summed > 2 and _may_close_month(self._columns, row)
+                return is_named or (may_close_month and _is_telling(self._tallies, row))
             return bool(labels) or (is_last and _is_telling(self._tallies, row))
         if is_dated:
             return False
@@ -119,6 +122,14 @@ class _Scan:
 
 def _is_filled(column: Column, row: int) -> bool:
     return column.values[row] is not None and not isinstance(column.values[row], Unreadable)
+
+
+def _may_close_month(columns: Sequence[Column], row: int) -> bool:
+    """Whether the row has a month's last day, and no payee of the rows above."""
+    filled = [column for column in columns if _is_filled(column, row)]
+    days = [date.fromisoformat(str(column.values[row])) for column in filled if column.kind == "date"]
+    is_known = [column.written[row] in column.written[:row] for column in filled if column.kind == "text"]
+    return all(day.day == monthrange(day.year, day.month)[1] for day in days) and not (is_known and all(is_known))
 
 
 def _is_telling(tallies: list[_Tally], row: int) -> bool:
