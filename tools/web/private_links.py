@@ -15,10 +15,16 @@ _LOGIN = re.compile(r"(?<=://)[^/?#]*@")
 _LINK = re.compile(r"https?://[^\s<>\"']+")
 # Unlike a name or a slug: a long run of letters with digits, or a UUID.
 _RANDOM = re.compile(r"(?i)\b(?=[a-z]*\d)(?=\d*[a-z])[a-z\d]{16,}|[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}")
+# Mailchimp's and Acast's public feeds, whose random parts name the publisher and not the reader.
+_PUBLIC_FEED = re.compile(
+    r"https?://(?:[\w.-]+\.campaign-archive\d?\.com/feed/?\?|feeds\.acast\.com/public/shows/[\w-]+$)"
+)
 
 
 def tokens_in(address: str) -> list[str]:
     """The parts of a feed's address that look random, and so may be what opens it."""
+    if _PUBLIC_FEED.match(address):
+        return []
     parts = urlsplit(address)
     return _RANDOM.findall(unquote(f"{parts.netloc.rpartition('@')[0]} {parts.path} {parts.query}").replace("_", " "))
 

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support.stored import everything_kept
-from tools.web.private_links import without_credentials
+from tools.web.private_links import tokens_in, without_credentials
 
 PRIVATE = "/users/pathSECRET/feed.xml"
 QUERY = "?feed_token=querySECRET&x=1"
@@ -95,6 +95,22 @@ def test_a_token_in_a_link_opens_the_article_and_is_kept_nowhere(cli, desk, site
     if shown:
         assert cli("rate", site.url + (link if feed == "/feed" else shown), "more").code == 0
     assert second.json["items_new"] == 0 and "SECRET" not in everything_kept(home) + first.out
+
+
+@pytest.mark.parametrize(
+    ("feed", "link", "is_kept"),
+    [
+        (
+            f"https://us7.campaign-archive.com/feed?u={TOKEN}&id=1a",
+            f"https://us7.campaign-archive.com/?u={TOKEN}",
+            True,
+        ),
+        (f"https://feeds.acast.com/public/shows/{TOKEN}", f"https://shows.acast.com/{TOKEN}/episodes/7", True),
+        (f"https://a.example/us7.campaign-archive.com/feed?u={TOKEN}", f"https://a.example/?u={TOKEN}", False),
+    ],
+)
+def test_a_publishers_id_stays_in_a_link(feed, link, is_kept):
+    assert (without_credentials(link, tokens_in(feed)) == link) == is_kept
 
 
 @given(st.lists(st.sampled_from(["id=7", "token=SECRET", "q=token", "key=news", "Auth=SECRET", "author=bo"])))
