@@ -18,6 +18,6 @@ def without_comments(text: str) -> str:
 
 
 def without_markup(title: str) -> str:
-    for link in _LINKS:
+    for link in _LINKS if "[" in title else ():
         title = link.sub(r"\1", title)
     return " ".join(_EMPHASIS.sub(r"\2", title).split())

@@ -23,8 +23,10 @@ _MOST_ALIKE = 50  # open tasks of one title that a later copy is compared with
 
 def without_old_copies(tasks: list[Task], today: date) -> tuple[list[Task], list[Task]]:
     """The tasks that count, and the open ones for which a later copy stands."""
+    if not any(task.noted or task.moved for task in tasks):
+        return tasks, []
     alike: dict[str, list[Task]] = defaultdict(list)
-    for task in tasks if any(task.noted or task.moved for task in tasks) else ():
+    for task in tasks:
         alike[_words(task.title)].append(task)
     carrying = _Carrying(today)
     for copies in alike.values():

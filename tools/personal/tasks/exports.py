@@ -11,7 +11,7 @@ from tools.personal.tasks.phrases import UnknownRepeatError, todoist_day
 from tools.personal.tasks.priorities import UNMARKED, Priority
 from tools.personal.tasks.records import Record
 from tools.personal.tasks.task import TaskFile
-from tools.personal.tasks.titles import without_tags
+from tools.personal.tasks.vocabulary import without_tags
 from tools.tables import column_name
 from tools.text import shorten
 

@@ -13,9 +13,8 @@ from tools.personal.notes.outline import Part, headings_above, outline, parent_b
 from tools.personal.tasks.phrases import undated_repeat
 from tools.personal.tasks.places import placed
 from tools.personal.tasks.priorities import UNMARKED, Priority, lettered, read_priority
-from tools.personal.tasks.task import Plan, TaskFile
-from tools.personal.tasks.titles import without_tags
-from tools.personal.tasks.vocabulary import KEYWORDS, is_on_hold, named_state
+from tools.personal.tasks.task import NO_PLAN, Plan, TaskFile
+from tools.personal.tasks.vocabulary import KEYWORDS, is_on_hold, named_state, without_tags
 
 CHECKBOX = re.compile(r"^[ \t>]*+(?:(?:[-*+•]|\d{1,9}[.)])[ \t]*+\[(.?)\]|\[([ xX])\])(?![(\[:])(.*)", re.MULTILINE)
 _LOGSEQ = re.compile(rf"^[ \t]*+- (?:#{{1,6}} )?({KEYWORDS}) (.*)", re.MULTILINE)
@@ -81,14 +80,13 @@ def read_markdown(text: str, file: TaskFile, required: str) -> None:
     if "template::" in text:
         _blank_templates(root, lines)
     above = headings_above(root)
-    items = list(_items(lines, is_board, "" if is_board else required))
-    days = [day for *_, body in items for day in (_split_due(body)[1], _found(_SCHEDULED, body), _found(_STARTS, body))]
+    items = [(*item, *_split_due(item[2])) for item in _items(lines, is_board, "" if is_board else required)]
+    days = [day for *_, whole, _, due in items for day in (due, _found(_SCHEDULED, whole), _found(_STARTS, whole))]
     file.order = settle_order(days, file.reader.date_order)
     parents, titles = parent_bullets(root), {}
-    for line, state, whole in items:
-        body, due = _split_due(whole)
+    for line, state, whole, body, due in items:
         titles[line - 1] = _title(body)
-        plan = _plan(whole, state, file, is_due=bool(due)) if state in _OPEN else Plan()
+        plan = _plan(whole, state, file, is_due=bool(due)) if state in _OPEN else NO_PLAN
         if parent := parents.get(line - 1):
             plan = replace(plan, parent=titles.get(parent.start) or without_markup(parent.heading[:200]))
         plan = placed(plan, above.get(line - 1, []), file)

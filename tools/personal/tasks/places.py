@@ -2,10 +2,13 @@
 
 import re
 from dataclasses import replace
+from datetime import date
+from functools import lru_cache
 
+from tools.dates import DateOrder
 from tools.personal.notes.days import split_day
 from tools.personal.notes.markup import without_markup
-from tools.personal.tasks.task import Plan, TaskFile
+from tools.personal.tasks.task import Hold, Plan, TaskFile
 from tools.personal.tasks.vocabulary import KEYWORDS, is_on_hold, named_state, names_a_project
 from tools.text import shorten
 
@@ -13,20 +16,17 @@ _TASK_MARK = re.compile(rf"^(?:\[.?\]|{KEYWORDS}) ")
 
 
 def placed(plan: Plan, above: list[str], file: TaskFile) -> Plan:
-    """`above` has the nearest first. A heading that is a date makes what stands under it that day's note."""
-    split = [split_day(without_markup(_TASK_MARK.sub("", heading[:200])), file.reader.date_order) for heading in above]
-    section = next(
-        (
-            shorten(name, 60)
-            for name, _ in split
-            if re.search(r"[^\W\d]", name) and names_a_project(name) and not named_state(name)
-        ),
-        "",
-    )
-    return replace(
-        plan,
-        project=plan.project or file.project or section,
-        section=section,
-        noted=next((day for name, day in split if day and not name), None),
-        hold=plan.hold or ("waiting" if any(map(is_on_hold, above)) else ""),
-    )
+    """The plan with what the headings `above` its task say. The nearest heading comes first."""
+    section, noted, hold = _read_headings(tuple(above), file.reader.date_order)
+    project = plan.project or file.project or section
+    return replace(plan, project=project, section=section, noted=noted, hold=plan.hold or hold)
+
+
+@lru_cache(maxsize=256)
+def _read_headings(above: tuple[str, ...], order: DateOrder | None) -> tuple[str, date | None, Hold]:
+    """The section's name, the day of a heading that is only a date, and whether a heading puts its tasks on hold."""
+    split = [split_day(without_markup(_TASK_MARK.sub("", heading[:200])), order) for heading in above]
+    names = (name for name, _ in split if re.search(r"[^\W\d]", name))
+    section = next((name for name in names if names_a_project(name) and not named_state(name)), "")
+    noted = next((day for name, day in split if day and not name), None)
+    return shorten(section, 60), noted, "waiting" if any(map(is_on_hold, above)) else ""

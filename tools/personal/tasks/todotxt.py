@@ -6,8 +6,7 @@ from tools.dates import TYPED_DATE, settle_order
 from tools.personal.tasks.phrases import undated_repeat
 from tools.personal.tasks.priorities import UNMARKED, lettered
 from tools.personal.tasks.task import Plan, TaskFile
-from tools.personal.tasks.titles import without_tags
-from tools.personal.tasks.vocabulary import is_on_hold
+from tools.personal.tasks.vocabulary import is_on_hold, without_tags
 
 _DAY = r"(?:\d{4}-\d\d-\d\d +)?"
 _START = re.compile(rf"(?:[-*•] +)?(?P<done>x +)?{_DAY}{_DAY}(?:\((?P<letter>[A-Z])\) +)?{_DAY}")

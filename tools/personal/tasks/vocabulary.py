@@ -1,4 +1,4 @@
-"""The words that task lists use for their columns and states, in the languages that their apps export in."""
+"""The words that task lists use for their columns, states and titles, in the languages that their apps export in."""
 
 import re
 
@@ -135,6 +135,9 @@ _ANY_LIST = frozenset(
     )
     + TASK_COLUMNS
 )
+# After these words, a tag belongs to the title.
+_NEEDS_AN_OBJECT = frozenset({"a", "about", "and", "at", "for", "from", "in", "of", "on", "the", "to", "with"})
+_VERBS = frozenset({"ask", "call", "email", "meet", "pay", "phone", "ping", "text", "thank", "visit"})
 
 
 def is_on_hold(name: object) -> bool:
@@ -161,3 +164,14 @@ def read_state(value: object) -> str | None:
     if match := re.fullmatch(r"(\d{1,3})(?:[.,]\d+)? ?%", text):
         return "done" if int(match[1]) >= 100 else "open"
     return named_state(text)
+
+
+def without_tags(title: str, tag: re.Pattern[str]) -> str:
+    """Tags before and after the title go. Those that it is worded with stay: "Ask @landlord about +heating"."""
+    words = title.split()
+    plain = [at for at, word in enumerate(words) if not tag.fullmatch(word)]
+    if not plain:
+        return " ".join(words)
+    first, last = plain[0], plain[-1]
+    is_unfinished = words[last].lower() in _NEEDS_AN_OBJECT or (first == last and words[last].lower() in _VERBS)
+    return " ".join(words[first : last + 1 + is_unfinished])
