@@ -1,5 +1,6 @@
 """daybreak.toml, checked before anything runs."""
 
+import io
 import tomllib
 from datetime import time
 from functools import cached_property
@@ -126,7 +127,8 @@ def read_settings(kind: type[Settings] = Settings) -> Settings:
     check_env_file()
     path = settings_path()
     try:
-        settings = kind.model_validate(tomllib.loads(decode(read_limited(path, LARGEST_FILE))) if path.exists() else {})
+        text = decode(read_limited(path, LARGEST_FILE)) if path.exists() else ""
+        settings = kind.model_validate(tomllib.loads(io.StringIO(text, newline=None).read()))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise UsageError(
             f"{path} is not valid TOML: {error}. Text needs quotes, and a path with backslashes 'single' ones."

@@ -30,6 +30,12 @@ def test_a_mistake_is_named_with_its_cure(home, text, advice):
         load_settings()
 
 
+@pytest.mark.parametrize(("text", "place"), [(b"", ""), (b"\r", ""), (b'[briefing]\rweather = "Oslo"\r', "Oslo")])
+def test_settings_that_are_empty_or_have_only_carriage_returns(home, text, place):
+    (home / "daybreak.toml").write_bytes(text)
+    assert load_settings().of(PersonalSources).weather == place
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 def test_settings_as_windows_editors_save_them(home, encoding):
     (home / "daybreak.toml").write_bytes('[briefing]\r\nweather = "Köln"\r\ntasks = "~/a.txt"\r\n'.encode(encoding))

@@ -54,6 +54,8 @@ def read_document(
     With `body_only`, a word processor's headers, footers and automatic numbers are left out.
     """
     suffix = "." + name.lower().rpartition(".")[2]
+    if not data and suffix in (".pdf", *OFFICE_SUFFIXES, *WORKBOOK_SUFFIXES):
+        raise DaybreakError("it is empty; save or download it again")
     if suffix == ".pdf":
         return _pdf(data, most_pages, ocr)
     if suffix in OFFICE_SUFFIXES:

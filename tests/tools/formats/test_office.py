@@ -234,10 +234,16 @@ def test_opendocument_margins_notes_frames_and_forms():
 
 
 @pytest.mark.parametrize("name", ["a.docx", "a.odt"])
-@pytest.mark.parametrize("data", [b"", zipped({}), docx("<w:p>"), odt("<text:p>"), LEASE[:-40]], ids=range(5))
+@pytest.mark.parametrize("data", [b"\r", zipped({}), docx("<w:p>"), odt("<text:p>"), LEASE[:-40]], ids=range(5))
 def test_a_damaged_file_is_named_so(name, data):
     with pytest.raises(DaybreakError, match="damaged"):
         read_document(data, name)
+
+
+@pytest.mark.parametrize("name", ["a.docx", "a.pdf", "a.xlsx"])
+def test_an_empty_file_is_named_so(name):
+    with pytest.raises(DaybreakError, match="it is empty"):
+        read_document(b"", name)
 
 
 def test_the_shared_letters_forms_and_contracts_are_answered(cli, shared_data):

@@ -107,7 +107,7 @@ def _dates(label: str, cells: list[str], preferred: DateOrder | None) -> list[Ce
 def _numbers(label: str, cells: list[str], spelling: Spelling, stated_unit: str) -> Column:
     distinct = [cell for cell in dict.fromkeys(cells) if cell.lower() not in _NO_VALUE]
     if shown := shown_marks(sample(distinct)):
-        mark = min(shown) if len(shown) == 1 else None
+        mark = min(shown) if len(shown) == 1 and not _may_also_group(distinct, min(shown)) else None
     else:
         mark = spelling.decimal_mark or _likely_mark(distinct, spelling, stated_unit)
     read = {cell: _number(label, cell, mark) for cell in distinct}
@@ -132,6 +132,15 @@ def _number(label: str, cell: str, mark: str | None) -> Number | Unreadable:
         number.unit.isalpha() and cell.endswith(number.unit) and " " not in cell and kind_of("", [cell]) == "text"
     )  # as 4B and 24th are
     return _unreadable(label, cell, "is not a number") if is_label else number
+
+
+def _may_also_group(cells: list[str], mark: str) -> bool:
+    """Whether the decimal mark may part thousands in some cells, as in a 1.200 that was typed among 400.00 and 7.50."""
+    doubtful = {cell: found[2] for cell in cells if (found := _THREE_DIGITS.search(cell)) and found[1] == mark}
+    if not any(digits.endswith("0") for digits in doubtful.values()):
+        return False
+    decimals = (re.search(rf"[{mark}](\d+)", cell) for cell in cells if cell not in doubtful)
+    return {len(found[1]) for found in decimals if found} == {2}
 
 
 def _likely_mark(cells: list[str], spelling: Spelling, stated_unit: str) -> str | None:
