@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from agents.digest.items import SUMMARY_CHARS
 from tools.html_text import html_lines, plain_text
 from tools.text import one_line, sentences, shorten
-from tools.web.markup import timestamp
+from tools.web.timestamps import timestamp
 
 LANGUAGES = ["de", "fr", "es", "it", "pt", "nl", "sv", "pl", "ru"]
 FIRST_YEAR = 1990  # earlier dates are placeholders, such as the start of Unix time

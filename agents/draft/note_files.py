@@ -31,9 +31,8 @@ _FENCE = re.compile(r"`{3,}[^`]*$|~~~[a-z]*$|#\+(?:begin|end)_(?:src|example)", 
 # What Logseq, Obsidian and Org write for themselves: ids, keywords and drawers.
 _BOOKKEEPING = re.compile(r"^(?:id|collapsed):: .*|^#\+[A-Za-z_]+(?::.*| ?\w*)$|^:[A-Z_]+:.*|\s\^(?=\d*[a-z])\w{6}$")
 _MAY_HAVE_LINKS = re.compile(r"[\[\\&]")
-_FIRST_KEY = re.compile(
-    r"\s*---\s+(?:#.*\s+)*[\w-]+:"
-)  # Without one, dashes at the top are a rule, and not front matter.
+# Without a key below them, dashes at the top are a rule, and not front matter.
+_FIRST_KEY = re.compile(r"\s*---\s+(?:#.*\s+)*[\w-]+:")
 _PROPERTY = re.compile(r"[\w-]+:: .*")
 _LAST_TAGS = re.compile(r"(?:(?:^|\s)#[^\W\d][\w/-]*){1,20}$")
 _ORG_TAGS = re.compile(r"\s:[\w@:]+:$")

@@ -10,8 +10,8 @@ from agents.runner.console import complain
 from agents.runner.delivery import outbox
 from agents.runner.libraries import as_library_fault
 from agents.runner.logbook import log
-from agents.runner.page.sealed_files import add_notice
-from memory import http_cache, interactions, load_memory, mail, research_runs, save_memory
+from agents.runner.page.sealed_files import FEED, PAGE, add_notice, place_for, write_sealed
+from memory import http_cache, interactions, load_memory, mail, outputs, research_runs, save_memory
 from memory.database import checkpoint, transaction
 from memory.errors import DaybreakError
 from tools.locks import held
@@ -34,14 +34,23 @@ def output_turn(settings: Settings) -> Iterator[None]:
 def refresh_page(settings: Settings) -> None:
     with _named("today.html was not refreshed"), output_turn(settings):
         try:
-            from agents.runner.page.publishing import refresh  # It imports every agent's report.
-
-            refresh(settings)
+            _write_page_and_feed(settings)
         except Exception as error:
             if fault := as_library_fault(error, "catch-up"):
                 add_notice(str(fault))
             raise
     checkpoint()
+
+
+def _write_page_and_feed(settings: Settings) -> None:
+    # These import every agent's report.
+    from agents.runner.page.feed import atom_feed
+    from agents.runner.page.rendering import render
+
+    outputs.follow(settings.output_dir)
+    page, feed = (place_for(settings.output_dir / name) for name in (PAGE, FEED))
+    write_sealed(page, render(settings, feed_name=feed.name))
+    write_sealed(feed, atom_feed(settings, page.name))
 
 
 def prune_caches() -> None:

@@ -60,9 +60,8 @@ class _WordFile:
     def html(self) -> tuple[str, str, str]:
         body: list[str] = []
         shown: dict[str, list[str]] = {"headerReference": [], "footerReference": []}
-        current: dict[
-            tuple[str, str], str
-        ] = {}  # A section has the headers of the one before, unless it names its own.
+        # A section has the headers of the one before, unless it names its own.
+        current: dict[tuple[str, str], str] = {}
         has_even_pages = is_on(settings_of(self._part("settings")).get("evenAndOddHeaders"))
         for element in streamed_children(self._archive, self._main, ("}body",)):
             body.append(self._blocks([element]))

@@ -8,7 +8,7 @@ from lxml.html import HtmlElement, tostring
 from tools.html_text import html_lines
 from tools.text import decode, one_line
 from tools.web.http import host_of
-from tools.web.markup import timestamp
+from tools.web.timestamps import timestamp
 
 MAX_HTML_BYTES = 5_000_000
 SHORT_TEXT = 320

@@ -8,8 +8,8 @@ from tools.html_text import plain_text
 from tools.pdf import PdfError, pdf_pages, reflow
 from tools.web.extract import article
 from tools.web.http import FetchError
-from tools.web.markup import timestamp
 from tools.web.pages import fetch_page
+from tools.web.timestamps import timestamp
 
 URL = "https://www.example.org/a"
 

@@ -2,10 +2,10 @@
 
 from tools.env import base_url
 from tools.web.http import FetchError, request
-from tools.web.markup import timestamp
 from tools.web.pacing import Pace
 from tools.web.sources.base import Hit, Query
 from tools.web.sources.xml_feed import entries
+from tools.web.timestamps import timestamp
 
 PACE = Pace(1, 3.0)
 MAX_WORDS = 6

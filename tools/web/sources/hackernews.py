@@ -3,8 +3,8 @@
 from tools.env import base_url
 from tools.html_text import plain_text
 from tools.web.http import request
-from tools.web.markup import timestamp
 from tools.web.sources.base import Hit, Query
+from tools.web.timestamps import timestamp
 
 MIN_POINTS = 3
 

@@ -5,10 +5,10 @@ from urllib.parse import parse_qs, urlsplit
 from tools.env import base_url, env
 from tools.html_text import plain_text
 from tools.web.http import FetchError, request
-from tools.web.markup import timestamp
 from tools.web.sources import searxng
 from tools.web.sources.base import Hit, Query
 from tools.web.sources.xml_feed import entries
+from tools.web.timestamps import timestamp
 
 
 def search(query: Query) -> list[Hit]:

@@ -2,8 +2,8 @@
 
 from tools.env import base_url
 from tools.web.http import FetchError, request
-from tools.web.markup import timestamp
 from tools.web.sources.base import Hit, Query
+from tools.web.timestamps import timestamp
 
 
 def search(query: Query, source: str = "web") -> list[Hit]:

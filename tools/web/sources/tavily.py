@@ -2,8 +2,8 @@
 
 from tools.env import base_url, env
 from tools.web.http import FetchError, request
-from tools.web.markup import timestamp
 from tools.web.sources.base import Hit, Query
+from tools.web.timestamps import timestamp
 
 ADVICE = {401: "check TAVILY_API_KEY", 432: "the plan's limit is used up", 433: "the plan's limit is used up"}
 
