@@ -4,13 +4,14 @@ import re
 from collections.abc import Collection
 from urllib.parse import unquote, urlsplit
 
-# The names under which servers take a credential in a query, such as `access_token`, `apiKey` or `X-Amz-Signature`.
+# The names under which servers take a credential in a query, such as `access_token`, `apiKey` or `user[token]`.
 _PARAMETER = (
-    r"(?:[\w.-]{0,30}(?:token|secret|passw(?:or)?d|signature|credential|session_?id|access_code"
-    r"|(?:api|auth|access|feed|rss|user|private|pass)[_-]?key)|auth|jwt|sig|token-hash)=|key=[\w%-]{16}"
+    r"(?:[\w.%\[-]{0,30}(?:token|secret|passw(?:or)?d|signature|credential|session_?id|access_code"
+    r"|(?:api|auth|access|feed|rss|user|private|pass)[_-]?key)|auth|jwt|sig|token-hash)(?:\]|%5D)?(?:=|%3D)"
+    r"|key=[\w%-]{16}"
 )
-_CREDENTIAL = re.compile(_PARAMETER, re.IGNORECASE)
-_CREDENTIAL_IN_TEXT = re.compile(rf"(?i)(?:[?&#;]|\\u0026)(?:{_PARAMETER})|://[^\s/@\"<]{{1,200}}@")
+_CREDENTIAL = re.compile(rf"(?i)(?:[?&#;]|\\u0026|%3F|%26)(?:{_PARAMETER})|://[^\s/@\"<]{{1,200}}@")
+_SEPARATOR = re.compile(r"(&amp;|&#0?38;|[?&#;])")
 _LOGIN = re.compile(r"(?<=://)[^/?#]*@")
 _LINK = re.compile(r"https?://[^\s<>\"']+")
 # Unlike a name or a slug: a long run of letters with digits, or a UUID.
@@ -31,16 +32,16 @@ def tokens_in(address: str) -> list[str]:
 
 def without_credentials(link: str, tokens: Collection[str] = ()) -> str:
     """The link less its login, and each parameter that is a credential or holds a token. Empty if its path has one."""
-
-    def is_private(part: str) -> bool:
-        return bool(_CREDENTIAL.match(part.removeprefix("amp;"))) or any(token in part for token in tokens)
-
-    rest, _, fragment = _LOGIN.sub("", link, count=1).partition("#")
-    page, _, query = rest.partition("?")
-    if any(token in page for token in tokens):
+    public, *rest = _SEPARATOR.split(_LOGIN.sub("", link, count=1))
+    if any(token in public for token in tokens):
         return ""
-    query, fragment = ("&".join(pair for pair in part.split("&") if not is_private(pair)) for part in (query, fragment))
-    return page + (f"?{query}" if query else "") + (f"#{fragment}" if fragment else "")
+    opener = ""  # the ? or # of a parameter that was taken out, which the next one needs
+    for separator, part in zip(rest[::2], rest[1::2], strict=True):
+        opener = separator if separator in ("?", "#") else opener
+        if not (has_credentials(f"&{part}") or any(token in part for token in tokens)):
+            public += (opener or separator) + part
+            opener = ""
+    return public
 
 
 def with_public_links(text: str, tokens: Collection[str]) -> str:
@@ -49,4 +50,4 @@ def with_public_links(text: str, tokens: Collection[str]) -> str:
 
 
 def has_credentials(text: str) -> bool:
-    return bool(_CREDENTIAL_IN_TEXT.search(text))
+    return bool(_CREDENTIAL.search(text))

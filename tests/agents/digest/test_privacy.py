@@ -113,7 +113,24 @@ def test_a_publishers_id_stays_in_a_link(feed, link, is_kept):
     assert (without_credentials(link, tokens_in(feed)) == link) == is_kept
 
 
-@given(st.lists(st.sampled_from(["id=7", "token=SECRET", "q=token", "key=news", "Auth=SECRET", "author=bo"])))
+@pytest.mark.parametrize(
+    ("private", "public"),
+    [
+        ("p;jsessionid=SECRET?x=1", "p?x=1"),
+        ("p?token=SECRET;id=1#end", "p?id=1#end"),
+        ("#/p?token=SECRET", "#/p"),
+        ("p?user[token]=SECRET&access%5Ftoken=SECRET", "p"),
+        ("p?token=SECRET&amp;id=1&#038;sig=SECRET", "p?id=1"),
+        ("go?to=https%3A%2F%2Fb.example%2F%3Ftoken%3DSECRET&id=1", "go?id=1"),
+    ],
+)
+def test_a_credential_leaves_a_link_in_any_place_and_spelling(private, public):
+    assert without_credentials(f"https://a.example/{private}") == f"https://a.example/{public}"
+
+
+        (f"https://us7.campaign-archive.com/feed?u={TOKEN}", f"https://us7.campaign-archive.com/?u={TOKEN}", True),
+    st.lists(st.sampled_from(["id=7", "token=SECRET", "q=token", "key=news", "Auth=SECRET", "author=bo"]), min_size=1)
+)
 def test_only_credentials_leave_a_link(pairs):
     kept = "&".join(pair for pair in pairs if "SECRET" not in pair)
     assert without_credentials(
