@@ -34,6 +34,7 @@ _NUMBER = re.compile(
 )
 _SPELLINGS = str.maketrans("−–—‐‑‒’", "------'", "\u200e\u200f")
 _GROUPED = re.compile(r"[1-9]\d{0,2}(,\d{3})+|[1-9]\d?(,\d\d)+,\d{3}")  # the second is India's way
+_RAISED_DIGIT = re.compile(r"(?<![^\W\d])[⁰¹²³⁴-⁹]")  # a footnote's mark or a power, but not that of m²
 _SWAPPED_MARKS = str.maketrans(".,", ",.")
 _PLAIN = {mark: re.compile(rf"-?\d{{1,15}}(?:[{mark}]\d{{1,20}})?") for mark in ".,"}
 
@@ -54,6 +55,8 @@ def read_number(text: str, mark: str = ".") -> Number | None:
     """The number that the whole text is, with `mark` before its decimals."""
     if _PLAIN[mark].fullmatch(text):
         return Number(Decimal(text.replace(",", ".")))
+    if _RAISED_DIGIT.search(text):
+        return None
     parts = _NUMBER.fullmatch(unicodedata.normalize("NFKC", text).translate(_SPELLINGS).strip().lstrip("'"))
     if not parts or not (digits := _plain_digits(parts["digits"], mark)):
         return None

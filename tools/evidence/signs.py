@@ -36,12 +36,13 @@ _RESPELLINGS = [
         (rf"(?<!\d)(?<!\d )([{CURRENCY_SIGNS}]){_DASH}(?=\d)", rf"{MINUS}\1"),
         (rf"(?<![\d.,-])({_NUMBER}[.,]\d\d){_DASH}(?! ?\d|\w)", rf"{MINUS}\1"),  # as bank statements have it
         (rf"(?i)(?<!\d )(?<!\bal )(?<!\blo )(?:{'|'.join(_WORDS['minus'])}) ?(?={_AMOUNT})", MINUS),
+        (rf"(?i)\bminus (?=(?:{'|'.join(NUMBER_WORDS)})\b)", MINUS),
         (rf"\b([A-Z]{{1,3}}){_DASH}(?![^\s.,;)])", rf"\1{MINUS},"),  # a grade or a blood group
         (r"(?<!\w)\+(?= ?\d)|(?<= )\+(?= )", ""),
         (r"(?<![\d/])(\d{1,2})/(?=\d{1,2}(?![\d/]))", r"\1⁄"),
     ]
 ]
-_MAY_HAVE_SIGNS = re.compile(r"[\d<>=+]|[A-Z][-‐‒–−]")
+_MAY_HAVE_SIGNS = re.compile(r"[\d<>=+]|[A-Z][-‐‒–−]|(?i:minus)")
 _LOOSE_RANGE = re.compile(r"(?<![\w.,])(\d{1,9}) [-‐‒–](?=(\d{1,9})(?![.,]?\d))")
 _IN_BRACKETS = re.compile(
     rf"(?P<before>(?<!\w)\w+ |: ?|[{CURRENCY_SIGNS}] ?)\((?!(?:1[5-9]|20)\d\d\))"

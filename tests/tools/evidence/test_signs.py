@@ -6,6 +6,7 @@ from tools.evidence.claims import support, unsupported_details
 
 OTHER_FIGURES = [
     *(("5 degrees", f"{minus}5 degrees") for minus in ("-", "−", "–", "‑", "－", "− ", "minus ", "±", "+/-", ".")),
+    ("5 degrees", "minus five degrees"),
     ("3%", "−3%"),
     ("+3%", "-3%"),
     ("$5", "-$5"),
@@ -31,6 +32,7 @@ OTHER_FIGURES = [
 ]
 SAME_FIGURES = [
     ("-5 degrees", "minus 5 degrees"),
+    ("-5 degrees", "minus five degrees"),
     ("−5 degrees", "–5 degrees"),
     ("3%", "+3%"),
     ("-$5 million", "$(5) million"),

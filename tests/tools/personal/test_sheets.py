@@ -149,6 +149,7 @@ def test_debits_and_credits_in_columns_of_their_own(query):
         (amounts("$400.00", "1.200", "$0.00"), "“1.200” under “Amount” could be thousands or decimals"),
         (amounts("400,00", "1,200", separator=";"), "“1,200” under “Amount” could be thousands or decimals"),
         (amounts("12", "7", "4B"), "“4B” under “Amount” is not a number"),
+        (amounts("40", "50", "12¹"), "“12¹” under “Amount” is not a number"),
         (amounts("40", "tbc"), "“tbc”"),
         (amounts("40 DR", "50 CR", "12"), "neither CR nor DR"),
     ],
