@@ -128,9 +128,10 @@ def test_a_credential_leaves_a_link_in_any_place_and_spelling(private, public):
     assert without_credentials(f"https://a.example/{private}") == f"https://a.example/{public}"
 
 
-        (f"https://us7.campaign-archive.com/feed?u={TOKEN}", f"https://us7.campaign-archive.com/?u={TOKEN}", True),
-    st.lists(st.sampled_from(["id=7", "token=SECRET", "q=token", "key=news", "Auth=SECRET", "author=bo"]), min_size=1)
-)
+PARAMETERS = ["id=7", "token=SECRET", "q=token", "key=news", "Auth=SECRET", "author=bo"]
+
+
+@given(st.lists(st.sampled_from(PARAMETERS), min_size=1))
 def test_only_credentials_leave_a_link(pairs):
     kept = "&".join(pair for pair in pairs if "SECRET" not in pair)
     assert without_credentials(
