@@ -7,10 +7,9 @@ from datetime import datetime
 
 from memory.message import Address, Mail
 from tools.personal.mail.accounts import Mailbox
+from tools.personal.mail.quoting import without_prefixes
 from tools.text import fold
 
-# "Re:", "AW:", "Fwd:" and their like, and a gateway's "[External]".
-_PREFIXES = re.compile(r"^(?:[^\W\d]{1,4}(?:\[\d+\])? ?[:：] ?|\[[^\]]{1,30}\] ?)+")
 SEQUELS = 2  # of one request, since each takes a call
 ANYONE = NO_THREAD = ""
 
@@ -115,7 +114,7 @@ class History:
 
 
 def topic_of(mail: Mail) -> str:
-    return _PREFIXES.sub("", fold(mail.subject))
+    return fold(without_prefixes(mail.subject))
 
 
 def _is_reply_to(opening: Mail, mail: Mail) -> bool:

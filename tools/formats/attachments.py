@@ -10,20 +10,37 @@ import subprocess
 import sys
 import threading
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path, PurePath
+from typing import NamedTuple
 
+from memory.errors import DaybreakError
 from memory.message import Attachment
-from tools.formats.mime import AttachedFile
 from tools.text import shorten
 
 MOST_FILES = 10  # of one message
 LARGEST_BYTES = 10_000_000
 SECONDS_A_MESSAGE = 30
+WINMAIL = "winmail"  # in place of a suffix
 # Pictures, sound and video, and the parts that mail programs add for their own use.
 _NO_DOCUMENTS = ("image/", "audio/", "video/", "message/", "font/", "text/rfc822-headers", "text/calendar")
 _NO_DOCUMENT_ENDINGS = ("vcard", "/ics", "-signature", "pgp-keys", "applefile", "watch-html", "amp-html")
 _NO_DOCUMENT_SUFFIXES = (".ics", ".heic", ".webp", ".p7s", ".asc")
+
+
+class AttachedFile(NamedTuple):
+    name: str
+    content_type: str
+    read: Callable[[], bytes]
+
+
+def winmail_as_mime(data: bytes, deadline: float) -> bytes:
+    """A winmail.dat as the MIME message that it stands for. `deadline` is by the monotonic clock."""
+    text, problem = _READER.read(data, [WINMAIL], deadline - time.monotonic())
+    if problem:
+        raise DaybreakError(problem)
+    return text.encode("latin-1")
 
 
 def read_attachments(files: list[AttachedFile]) -> tuple[Attachment, ...]:
@@ -34,7 +51,7 @@ def read_attachments(files: list[AttachedFile]) -> tuple[Attachment, ...]:
         name = shorten(file.name, 120) or f"unnamed{type_suffix}"
         if len(found) >= MOST_FILES:
             found.append(Attachment(name, problem=f"only {MOST_FILES} files of a message are read"))
-        elif len(data := file.data) > LARGEST_BYTES:
+        elif len(data := file.read()) > LARGEST_BYTES:
             found.append(Attachment(name, problem=f"it is larger than {LARGEST_BYTES // 1_000_000} MB"))
         else:
             suffixes = [PurePath(file.name).suffix.lower(), type_suffix]

@@ -2,28 +2,32 @@
 
 import html
 import re
+import time
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from email import message_from_bytes
 from email.errors import HeaderParseError
 from email.header import decode_header
 from email.message import Message
 from email.parser import BytesFeedParser
 from email.utils import getaddresses, parsedate_to_datetime
+from functools import partial
 from itertools import pairwise
-from typing import NamedTuple, cast
+from typing import Any, NamedTuple, cast
 
 from memory.errors import DaybreakError
 from memory.message import Address
-from tools.formats.winmail import unpack_winmail
+from tools.formats.attachments import SECONDS_A_MESSAGE, AttachedFile, winmail_as_mime
 from tools.html_text import html_lines
 from tools.text import decode, one_line, printable, shorten, words
 
 FEED_BYTES = 65_536  # Fed at once, the parser takes ten times a message's size in memory.
-LONGEST_HEADER = 8_000
-MOST_RECIPIENTS = 50
+LONGEST_HEADER, LONGEST_NAME = 8_000, 300  # characters
+MOST_HEADERS, MOST_PARAMETERS, MOST_RECIPIENTS = 500, 30, 50
+MOST_PARTS, MOST_DEPTH = 200, 20
+MOST_LINE_CHECKS = 2_000_000  # The parser checks a line against each part around it. 25 MB of files take half of these.
+MOST_TEXT_CHARACTERS = 1_000_000  # with markup, but without embedded pictures
 LONGEST_PLACEHOLDER_CHARACTERS = 1_500
 SAME_TEXT_SHARE = 0.7  # of an HTML part's word pairs, which a plain part with the same text has too
 _ENCODED_WORD = r"=\?[^?\s]+\?[bBqQ]\?[^?]*\?="
@@ -33,17 +37,46 @@ _DOUBLE_BYTE_CODECS = ("gbk", "gb18030", "big5hkscs", "cp949", "cp932", "euc_jp"
 # Exchange makes such an attachment of the text below a photo.
 _CONTINUATION = re.compile(r"ATT\d{5}\.(?:txt|htm)")
 _ENCRYPTED_TYPES = ("multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime")
+_EMBEDDED_PICTURE = re.compile(r"(?<=;base64,)(?:[A-Za-z0-9+/=]{60,}+\s*+)++")
 _DAMAGE = (RecursionError, ValueError, LookupError, TypeError)
 
 
-class AttachedFile(NamedTuple):
-    name: str
-    content_type: str
-    part: Message
+@dataclass
+class _Budget:
+    """What is left for one message and all that it encloses, so that no sender can make its reading slow."""
+
+    parts: int = MOST_PARTS
+    line_checks: int = MOST_LINE_CHECKS
+    characters: int = MOST_TEXT_CHARACTERS
+    deadline: float = field(default_factory=lambda: time.monotonic() + SECONDS_A_MESSAGE)
+    depth: int = 0
+    """Of the part that is being parsed."""
 
     @property
-    def data(self) -> bytes:
-        return _payload(self.part)
+    def allows_parsing(self) -> bool:
+        return min(self.parts, self.line_checks) >= 0
+
+
+class Part(Message):
+    """A message or a part of one, which counts against a budget and keeps no oversized headers."""
+
+    def __init__(self, budget: _Budget, depth: int = 0) -> None:
+        super().__init__()
+        self.budget, self.depth = budget, depth
+
+    def attach(self, payload: Any) -> None:
+        payload.depth = self.budget.depth = self.depth + 1
+        if payload.depth > MOST_DEPTH:
+            raise RecursionError
+        self.budget.parts -= 1
+        if self.budget.parts >= 0:
+            super().attach(payload)
+
+    def set_raw(self, name: str, value: str) -> None:
+        if name.lower().startswith("content-"):
+            value = ";".join(value.split(";", MOST_PARAMETERS)[:MOST_PARAMETERS])
+        if len(self) < MOST_HEADERS:
+            super().set_raw(name, value[:LONGEST_HEADER])
 
 
 class _Body(NamedTuple):
@@ -90,13 +123,9 @@ def read_contents(data: bytes) -> Contents:
     return contents_of(parse_message(data))
 
 
-def parse_message(data: bytes) -> Message:
-    # The older policy is several times faster, and raises on no header, however broken.
-    parser, data = BytesFeedParser(), data.removeprefix(b"\xef\xbb\xbf").lstrip()
+def parse_message(data: bytes) -> Part:
     try:
-        for start in range(0, len(data), FEED_BYTES):
-            parser.feed(data[start : start + FEED_BYTES])
-        message = parser.close()
+        message = _parsed(data.removeprefix(b"\xef\xbb\xbf").lstrip(), _Budget(), depth=0)
     except _DAMAGE:
         raise DaybreakError("its parts are damaged; save the mail again") from None
     if not _has_mail_headers(message):
@@ -104,11 +133,13 @@ def parse_message(data: bytes) -> Message:
     return message
 
 
-def contents_of(message: Message) -> Contents:
+def contents_of(message: Part) -> Contents:
     try:
         pieces = list(_pieces(message))
     except _DAMAGE:
         raise DaybreakError("its parts are damaged; save the mail again") from None
+    if not message.budget.allows_parsing or message.budget.characters < 0:
+        pieces.append(_Problem("it has too many parts or too much text, so only its beginning was read"))
     bodies = [piece for piece in pieces if isinstance(piece, _Body)]
     if packed := [body for body in bodies if body.is_from_winmail]:  # It often repeats the text beside it.
         bodies = _best_version([packed, [body for body in bodies if not body.is_from_winmail]])
@@ -120,7 +151,7 @@ def contents_of(message: Message) -> Contents:
     return Contents(
         subject=header(message, "Subject"),
         sender=senders[0] if senders else Address("", ""),
-        sent=sent_at(message),
+        sent=parse_time(raw_header(message, "Date")),
         body="\n".join(_as_html(body) if is_html else body.text for body in bodies),
         is_html=is_html,
         attachments=[file.name for file in files if file.name],
@@ -130,9 +161,10 @@ def contents_of(message: Message) -> Contents:
     )
 
 
-def sent_at(headers: Message) -> datetime | None:
+def parse_time(text: str) -> datetime | None:
+    """The time that a header such as Date gives, unless it is malformed or absurd."""
     with suppress(ValueError, OverflowError, TypeError):
-        sent = parsedate_to_datetime(raw_header(headers, "Date"))
+        sent = parsedate_to_datetime(text)
         if 1970 < sent.year < 3000:
             return sent if sent.tzinfo else sent.replace(tzinfo=UTC)
     return None
@@ -159,19 +191,33 @@ def raw_header(message: Message, name: str) -> str:
 def addresses(message: Message, name: str) -> tuple[Address, ...]:
     raw = raw_header(message, name)
     with suppress(RecursionError):
-        if found := [Address(_decoded(who), one_line(at).lower()) for who, at in getaddresses([raw]) if "@" in at]:
-            return tuple(found[:MOST_RECIPIENTS])
+        pairs = [(name, at) for name, at in getaddresses([raw]) if "@" in at][:MOST_RECIPIENTS]
+        if pairs:
+            return tuple(Address(_decoded(name)[:LONGEST_NAME], one_line(at).lower()) for name, at in pairs)
     # The standard parser gives nothing for a header with one slip in it.
     return tuple(Address("", at.lower()) for at in re.findall(r"[\w.+=-]{1,64}@[\w.-]+", raw)[:MOST_RECIPIENTS])
+
+
+def _parsed(data: bytes, budget: _Budget, depth: int) -> Part:
+    """As much of the message as the budget allows. The older policy is faster, and raises on no header."""
+    if depth > MOST_DEPTH:
+        raise RecursionError
+    parser = BytesFeedParser(partial(Part, budget, depth))
+    for start in range(0, len(data), FEED_BYTES):
+        if not budget.allows_parsing:
+            break
+        parser.feed(chunk := data[start : start + FEED_BYTES])
+        budget.line_checks -= max(chunk.count(b"\n"), chunk.count(b"\r")) * max(budget.depth, 2)
+    return parser.close()
 
 
 def _has_mail_headers(message: Message) -> bool:
     return any(name in message for name in ("From", "Date", "Subject", "Message-ID"))
 
 
-def _pieces(part: Message) -> Iterator[_Body | AttachedFile | Contents | _Problem]:
+def _pieces(part: Part) -> Iterator[_Body | AttachedFile | Contents | _Problem]:
     content_type = part.get_content_type()
-    inner = cast(list[Message], part.get_payload()) if part.is_multipart() else []
+    inner = cast(list[Part], part.get_payload()) if part.is_multipart() else []
     name = "" if inner else _file_name(part)
     is_shown = part.get_content_disposition() != "attachment" or _CONTINUATION.fullmatch(name)
     if content_type in _ENCRYPTED_TYPES:
@@ -188,26 +234,29 @@ def _pieces(part: Message) -> Iterator[_Body | AttachedFile | Contents | _Proble
         yield from [_Problem("its parts are damaged")] if _payload(part).strip() else []
     elif content_type.endswith("ms-tnef") or name.lower() == "winmail.dat":
         try:
-            for piece in _pieces(unpack_winmail(_payload(part))):
+            unpacked = winmail_as_mime(_payload(part), part.budget.deadline)
+            for piece in _pieces(_parsed(unpacked, part.budget, part.depth + 1)):
                 yield _Body(_as_html(piece), True, is_from_winmail=True) if isinstance(piece, _Body) else piece
         except DaybreakError as error:
             yield _Problem(error)
     elif content_type not in ("text/plain", "text/html") or not is_shown:
-        yield AttachedFile(name, content_type, part)
+        yield AttachedFile(name, content_type, partial(_payload, part))
     elif (text := _shown_text(part)).lstrip().startswith("-----BEGIN PGP MESSAGE-----"):
         yield _Problem("it is encrypted")
     elif text.strip():
         yield _Body(text, content_type == "text/html")
 
 
-def _enclosed(part: Message, message: Message | None) -> Contents:
-    if message is not None and not _has_mail_headers(message):
+def _enclosed(part: Part, message: Part | None) -> Contents:
+    if message is not None and _has_mail_headers(message):
+        return contents_of(message)
+    encoded: Message = part
+    if message is not None:
         # Some programs encode an attached message, which the standard parser does not expect.
-        encoded, part = part, Message()
-        part["Content-Transfer-Encoding"] = raw_header(encoded, "Content-Transfer-Encoding").strip()
-        part.set_payload(_payload(message))
-        message = None
-    return contents_of(message or message_from_bytes(_payload(part)))
+        encoded = Message()
+        encoded["Content-Transfer-Encoding"] = raw_header(part, "Content-Transfer-Encoding").strip()
+        encoded.set_payload(_payload(message))
+    return contents_of(_parsed(_payload(encoded), part.budget, part.depth + 1))
 
 
 def _best_version(versions: list[list[_Body]]) -> list[_Body]:
@@ -226,8 +275,10 @@ def _as_html(body: _Body) -> str:
     return body.text if body.is_html else "<br>".join(["", *html.escape(body.text).split("\n"), ""])
 
 
-def _shown_text(part: Message) -> str:
-    text = printable(_text(_payload(part), part.get_content_charset()).replace("\r\n", "\n"))
+def _shown_text(part: Part) -> str:
+    whole = _EMBEDDED_PICTURE.sub("", _text(_payload(part), part.get_content_charset()))
+    text = printable(whole[: max(part.budget.characters, 0)].replace("\r\n", "\n"))
+    part.budget.characters -= len(whole)
     if str(part.get_param("format")).lower() == "flowed":
         joint = "" if str(part.get_param("delsp")).lower() == "yes" else " "
         return re.sub(r"(?m)^(?!>|-- $)(.*) \n(?=[^>\n])", rf"\1{joint}", text)

@@ -296,6 +296,25 @@ def test_a_message_that_could_not_be_read_is_named(mailbox, cli, home):
         assert "lease.pdf: " in text and "none needs you" not in text
 
 
+@pytest.mark.parametrize(("typed", "quotes"), [("Yes. Which day suits you?", ["Which day suits you?"]), ("", [])])
+def test_answers_typed_below_outlooks_header_lines(mailbox, cli, typed, quotes):
+    asked = "Hi Bo,\n\nCan you fix the roof? {}\nIs the gutter on our site{} yours too?\n\nThanks,\nAda"
+    block = f"From: Ada Berg <{ME}>\nSent: 6 March 2026 14:02\nTo: Bo Lund <bo@example.com>\nSubject: roof"
+    quoted = asked.format(typed, "<https://example.org/?a=b>")
+    text = f"My comments are in red below.\n\n{block}\n\nDo you trust this sender?\n\n{quoted}\n\nNeed a vet?"
+    reply = letter("reply", text, Subject="RE: roof", In_Reply_To="<roof@test>")
+    mailbox(reply, sent=[my_letter("roof", asked.format("", ""), days=2)])
+    assert [item["quote"] for item in cli("inbox", "--no-model", "--json").json["needs_reply"]] == quotes
+
+
+def test_a_deeply_nested_message_is_named_and_costs_no_other(mailbox, cli):
+    levels = b"".join(b"Content-Type: multipart/mixed; boundary=b%d\n\n--b%d\n" % (n, n) for n in range(300))
+    head = letter("nested", "").partition(b"Content-Type")[0]
+    mailbox(head + levels + b"\n" + b"x\n" * 300_000, letter("plan", ASKS))
+    report = cli("inbox", "--no-model", "--json").json
+    assert [item["subject"] for item in (*report["needs_reply"], *report["unreadable"])] == ["plan", "nested"]
+
+
 def message(n, *, outgoing=False, parents=(), subject="Question", **more):
     bo, ada = Address("", "bo@example.com"), Address("", ME)
     sender, to = (ada, bo) if outgoing else (bo, ada)

@@ -206,6 +206,45 @@ def test_a_message_past_a_limit_says_so(monkeypatch):
     assert "first 1 MB" in read(letter("Keys", "Some news.\n" * 100_000)[:1_000_000]).problem
 
 
+@pytest.mark.parametrize("headers", [{"sender": "noreply@bank.example"}, {"List_Unsubscribe": "<https://a.example>"}])
+def test_a_due_date_far_down_in_bulk_mail_is_kept(headers):
+    due = "Pay by 17 May 2027."
+    assert read(letter("Bill", "Some news.\n" * 1_000 + due, **headers)).text.endswith(due)
+    assert "characters" in read(letter("Bill", "Some news.\n" * 3_000, **headers)).problem
+
+
+def test_a_long_forward_says_that_it_was_cut():
+    text = f"FYI\n\n{HEADER_BLOCKS[0].format(SHOP, BO)}\n\n" + "Some news.\n" * 2_000
+    assert "of what it forwards" in read(letter("Keys", text, Subject="Fwd: Keys")).problem
+
+
+@pytest.mark.parametrize(
+    "rest",
+    [
+        b"--b\n\nx\n" * 300_000,
+        b"--b\nContent-Type: message/rfc822\n\nSubject: a\n\nx\n" * 20_000,
+        b"--b\nContent-Type: a/b\n\n" + b"\n" * 8_000_000,
+        b"--b\nContent-Type: text/plain\n\n" + b"word " * 2_000_000,
+    ],
+    ids=["parts", "messages", "lines", "text"],
+)
+def test_only_the_beginning_of_an_excessive_message_is_read(rest):
+    mail = read(b"From: bo@example.com\nContent-Type: multipart/mixed; boundary=b\n\n--b\n\nHello.\n" + rest)
+    assert mail.text.startswith("Hello.") and mail.problem.startswith(("it has too many", "only its first"))
+
+
+def test_excessive_headers_are_cut():
+    parents = b"".join(b"<%d>" % number for number in range(1_000))
+    head = b'From: bo@example.com\nReferences: %s\nContent-Type: text/plain; a="%s\n' % (parents, b";" * 500_000)
+    mail = read(head + b"A: b\n" * 9_000 + b"\nHello.")
+    assert (mail.text, mail.parents[0], mail.parents[-1], len(mail.parents)) == ("Hello.", "<0>", "<999>", 51)
+
+
+def test_a_picture_embedded_in_the_html_does_not_count_as_text():
+    mail = read(as_html(f'<img src="data:image/png;base64,{"A" * 1_100_000}">{ASKS}'))
+    assert (mail.text, mail.problem) == (ASKS, "")
+
+
 def winmail(*attributes):
     """Each attribute is its level, its id and its bytes."""
     records = (struct.pack("<BII", level, name, len(data)) + data + bytes(2) for level, name, data in attributes)
@@ -259,6 +298,7 @@ FORM = {"sender": "Bakery <no-reply@bakery.co.uk>"}
         (ADDY | {"List_Unsubscribe": "<https://app.addy.io/deactivate/1>", "List_Id": "<news.example>"}, "list"),
         ({"sender": "news=shop.example@mg.shop.example", "List_Unsubscribe": "<https://shop.example/u>"}, "list"),
         ({"X_Google_Original_From": BO, "List_Unsubscribe": "<https://example.com/u>"}, "list"),
+        (SIMPLE | {"X_SimpleLogin_Original_List_Unsubscribe": "<https://news.shop.example/u>"}, "list"),
         (SIMPLE | {"sender": "noreply_at_shop_example_xk@simplelogin.co"}, "automatic"),
         (FORM | {"Reply_To": "Pia <pia@farm.co.uk>"}, "personal"),
         (FORM | {"Reply_To": "info@farm.example", "Auto_Submitted": "auto-generated"}, "personal"),

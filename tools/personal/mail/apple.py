@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
-from email import encoders, message_from_bytes
+from email import encoders
 from email.message import Message
 from functools import partial
 from pathlib import Path
@@ -15,8 +15,9 @@ from urllib.parse import unquote
 
 from memory.apple_mail import read_envelopes
 from memory.errors import DaybreakError
+from tools.formats.mime import parse_message
 from tools.personal.mail.roles import Role, role_of_labelled
-from tools.personal.mail.stored import HEAD_BYTES, SUFFIXES, Period, Stored, arrival, described, head_of, place_of
+from tools.personal.mail.stored import HEAD_BYTES, SUFFIXES, Period, Stored, arrival, head_of, place_of, stored_message
 from tools.personal.problems import shown_path
 
 _DELETED, _ANSWERED, _DRAFT = 1 << 1, 1 << 2, 1 << 6
@@ -75,7 +76,7 @@ def _recent(file: str, period: Period) -> Stored | None:
         # Once its attachments are downloaded, it is read again.
         place = f"{name}+" if _attachments(file) else name
         if period.holds(place, arrived):
-            message = described(place, arrived, partial(_read, file), head)
+            message = stored_message(place, arrived, partial(_read, file), head)
             _apply_flags(message, noted.get(b"flags", 0))
             return message
     return None
@@ -110,8 +111,8 @@ def _attachments(file: str) -> dict[str, Path]:
 def _read(file: str, most: int) -> bytes:
     data = _parts_of(file, most)[0]
     if attachments := _attachments(file):
-        with suppress(ValueError, LookupError, TypeError, RecursionError):  # The parser names the damage.
-            message, room = message_from_bytes(data), most
+        with suppress(DaybreakError, ValueError, LookupError, TypeError):  # Reading the message names the damage.
+            message, room = parse_message(data), most
             for number, part in _numbered_parts(message):
                 if number in attachments and part.get_content_maintype() not in ("image", "video", "audio"):
                     with attachments[number].open("rb") as opened:
@@ -119,7 +120,8 @@ def _read(file: str, most: int) -> bytes:
                     room -= len(content)
                     del part["Content-Transfer-Encoding"]
                     encoders.encode_base64(part)
-            return message.as_bytes()[:most]
+            if message.budget.allows_parsing:
+                return message.as_bytes()[:most]
     return data
 
 

@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from email import message_from_bytes
+from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
@@ -78,7 +79,7 @@ class FolderCopy:
     def update(
         self, run: Run, places: Sequence[str], fetch: Fetch, answered: Collection[str] = (), stamp: str = ""
     ) -> None:
-        """`places` are those of its recent and its known messages, oldest first."""
+        """Bring the copy up to date. `places` are those of its recent and its known messages, oldest first."""
         self.add(run, self.missing(run, places), fetch, answered)
         mail.settle(self.account.key, self.key, stamp, places)
 
@@ -107,21 +108,21 @@ class FolderCopy:
         """Whether the rest of a large message is worth fetching."""
         head = head_of(beginning)
         with suppress(DaybreakError):
-            return not (self.role in _HEADER_ROLES or self._is_too_old(head, arrived) or self._twin(head, arrived))
+            return not (
+                self.role in _HEADER_ROLES or self._is_too_old(head, arrived) or self._other_copy(head, arrived)
+            )
         return False
 
     def _read(self, run: Run, message: Fetched) -> mail.Fetch:
         head, arrived = head_of(message.data), message.arrived.astimezone(UTC)
-        role = (
-            role_by_labels(header(message_from_bytes(line[1]), "X-Gmail-Labels"))
-            if (line := _LABELS.search(head))
-            else None
-        )
-        role = role or self.role
+        labels = header(message_from_bytes(line[1]), "X-Gmail-Labels") if (line := _LABELS.search(head)) else ""
+        role = role_by_labels(labels) or self.role
         try:
             lacks_text = role not in _HEADER_ROLES and self._is_too_old(head, arrived)
             found = (
-                read_mail(head, arrived, role) if lacks_text or role in _HEADER_ROLES else self._whole(message, role)
+                read_mail(head, arrived, role)
+                if lacks_text or role in _HEADER_ROLES
+                else self._read_whole(message, role)
             )
         except DaybreakError as error:
             run.warn(f"{self.name}: the message {message.place} was left out, as {error}.")
@@ -136,18 +137,18 @@ class FolderCopy:
         )
         return mail.Fetch(found, role, message.saved or arrived, lacks_text)
 
-    def _whole(self, message: Fetched, role: Role) -> Mail:
+    def _read_whole(self, message: Fetched, role: Role) -> Mail:
         head = head_of(message.data)
-        if len(message.data) >= LARGE_BYTES and (twin := self._twin(head, message.arrived)):
-            return twin
+        if len(message.data) >= LARGE_BYTES and (copy := self._other_copy(head, message.arrived)):
+            return copy
         try:
-            return read_mail(message.data, message.arrived, role)
+            return read_mail(message.data, message.arrived, role, partial(mail.whole_copy, self.account.key))
         except DaybreakError as error:
             return replace(read_mail(head, message.arrived, role), problem=str(error))
 
     def _is_too_old(self, head: bytes, arrived: datetime) -> bool:
         return arrived < self.account.text_since and read_mail(head, arrived).id not in self.account.held
 
-    def _twin(self, head: bytes, arrived: datetime) -> Mail | None:
+    def _other_copy(self, head: bytes, arrived: datetime) -> Mail | None:
         """The message as another folder gave it: Gmail shows one under each of its labels."""
         return mail.whole_copy(self.account.key, read_mail(head, arrived).id) if self.role in ("filed", "all") else None

@@ -7,6 +7,8 @@ from itertools import islice
 from memory.message import Address, Kind
 from tools.formats.mime import Contents, addresses, raw_header
 
+# An alias service may keep a list's headers under names of its own.
+_LIST_HEADER = re.compile(r"(?i)list-(?:id|post)|.+-original-list-(?:id|post|unsubscribe)")
 _AUTOMATIC_HEADERS = ("X-Autoreply", "X-Autorespond", "X-Failed-Recipients")
 # Mailboxes that by convention nobody reads, and those of a firm's desks (RFC 2142 and its like).
 _UNATTENDED = re.compile(r"(?:.*[-_.+])?(?:no[-_.]?reply|do[-_.]?not[-_.]?reply|mailer-daemon|postmaster)(?![a-z])")
@@ -21,11 +23,11 @@ _LINK_HOST = re.compile(r"(?:://|mailto:[^@>]*@)([\w.-]+)")
 
 
 def kind_of(message: Message, contents: Contents, text: str) -> Kind:
-    """`text` is what the message says itself."""
+    """The kind of a message whose own text, without quotes, is `text`."""
     if raw_header(message, "X-Spam-Flag").strip().lower() == "yes":
         return "spam"
     precedence = raw_header(message, "Precedence").strip().lower()
-    if "List-Id" in message or "List-Post" in message or precedence in ("bulk", "list", "junk"):
+    if any(map(_LIST_HEADER.fullmatch, message.keys())) or precedence in ("bulk", "list", "junk"):
         return "list"
     if "List-Unsubscribe" in message and not _unsubscribes_alias(message, contents.sender):
         return "list"

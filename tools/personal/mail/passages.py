@@ -43,7 +43,8 @@ def _documents_of(mail: Mail, run: Run) -> Iterator[tuple[Document, str]]:
     """Each with the reason why some of it is unread. One without any text says so, and is found by its title."""
     who = f"My mail to {mail.to[0]}" if mail.outgoing and mail.to else f"Mail from {mail.sender}"
     title, day = f"{shorten(who, 50)}: {mail.subject}", mail.sent.astimezone(run.settings.zone).date()
-    parts = [(title, mail.text, mail.problem), (f"{title} (forwarded)", mail.forwarded, "")]
+    parts = [(title, mail.text, mail.problem)] if mail.text or not mail.forwarded else []
+    parts += [(f"{title} (forwarded)", mail.forwarded, mail.problem)] if mail.forwarded else []
     # A passage's label is cut short, and must keep the file's name.
     parts += [(f"{shorten(title, 65)} (attached: {name})", text, problem) for name, text, problem in mail.attachments]
     for source, text, problem in parts:

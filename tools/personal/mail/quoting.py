@@ -5,6 +5,7 @@ Their headings are told by shape, which is the same in every language, and by th
 
 import re
 from dataclasses import dataclass
+from difflib import SequenceMatcher
 from functools import cached_property, lru_cache
 from itertools import takewhile
 from typing import NamedTuple
@@ -15,9 +16,12 @@ from tools.text import words
 
 LONGEST_TEXT, LONGEST_HEADING = 60_000, 300  # characters
 MOST_HEADER_LINES = 12
+COMPARED_WORDS = 1_000
+SAME_WORDS_SHARE = 0.8  # of a message's words, which a quote of it has too
 _WRAPPED_AT = range(55, 82)
 
 _PREFIX = re.compile(r"\s*(?:\[[^\]]{1,40}\]\s*)?([^\W\d]{1,4}|doorst|továbbítás|válasz|пересл)\.?(?:\[\d+\])? ?[:：]")
+_TAG = re.compile(r"\s*\[[^\]]{1,40}\]")  # such as a gateway's [External]
 # What mail programs put before a forward's subject. Norwegian's VS is also Finnish for a reply, and so is left out.
 _FORWARD_PREFIXES = {"fw", "fwd", "wg", "tr", "rv", "enc", "vb", "vl", "i", "pd", "fs", "ilt", "doorst", "továbbítás"}
 _FORWARD_PREFIXES |= {"пересл", "πρθ", "转发", "轉寄", "転送", "전달"}
@@ -47,6 +51,7 @@ _ADDRESS = re.compile(r"\w@\w")
 _BARE_ATTRIBUTION = re.compile(r"On .* wrote:?|\d+[-/.]\d.*<[^<>@]+@[^<>@]+>")
 _SIGNATURE = re.compile(r"(?m)^-- $")
 _BARE_SIGNATURE = re.compile(r"(?m)^--$")
+_ADDED_LINK = re.compile(r"<[^<>\s]+>|\[[^\[\]\n]{15,200}\]|https?://\S+")  # or a picture's description
 _LIST_ITEM = re.compile(r"\s*(?:[-*•]|\d{1,2}[.)])\s")
 
 
@@ -71,7 +76,7 @@ class Envelope:
         return self.has_parents or bool(self.prefix)
 
     def has_subject(self, text: str) -> bool:
-        return bool(topic := _topic(text)) and topic == _topic(self.subject)
+        return bool(topic := words(without_prefixes(text))) and topic == words(without_prefixes(self.subject))
 
     def has_person(self, text: str) -> bool:
         return bool(_ADDRESS.search(text)) or _names_any(text, (*self.sender, *self.recipients))
@@ -80,16 +85,19 @@ class Envelope:
 class Parts(NamedTuple):
     own: str
     forwarded: str
+    quoted: str = ""
+    """What a reply has below a block of header lines. No mark there tells old text from new."""
 
 
 def split_message(text: str, envelope: Envelope) -> Parts:
-    """Answers between and below quoted lines are its own. What a reply quotes is in neither part."""
+    """The message's own text, with its answers between and below quoted lines, and the earlier message."""
     lines = _FILLER.sub("", text[:LONGEST_TEXT]).splitlines()
     if envelope.is_for_another and not envelope.is_in_thread:  # A web form's fields may look like a header block.
         return Parts(_joined([line.lstrip("> ") for line in lines]), "")
     pieces: list[list[str]] = [[]]  # of its own text, with a quote between each two
     earlier: list[str] = []
     headers: list[str] = []
+    unmarked: list[str] = []
     at, has_text = 0, False
     while at < len(lines):
         is_quoted = bool(_QUOTED.match(lines[at]))
@@ -105,18 +113,48 @@ def split_message(text: str, envelope: Envelope) -> Parts:
         is_apples = is_quoted or any(re.search(r"\d:\d\d:\d\d", line) for line in block)
         has_title = is_apples and bool(block) and block[0] == next(filter(None, quoted))
         heading = _pop_heading(pieces[-1], envelope, has_title=has_title)
-        headers = headers if earlier else block
+        if not earlier:
+            headers = block
+            unmarked = quoted[quoted.index(block[0]) + len(block) :] if block and not is_quoted else []
         earlier += [*heading, *quoted]
         pieces.append([])
         at = end
     texts = list(filter(None, map(_joined, pieces)))
     own = "\n\n".join(filter(None, map(_before_signature, texts) if len(texts) > 1 else texts))
-    return Parts(own, _joined(earlier) if _is_forward(envelope, headers) else "")
+    return Parts(own, _joined(earlier)) if _is_forward(envelope, headers) else Parts(own, "", _joined(unmarked))
+
+
+def typed_into(quoted: str, original: str, older: str = "") -> list[str]:
+    """The passages that were typed into a quote of `original`, other than those of an `older` message.
+
+    What stands before or after the whole quote is left out: there, programs add banners and signatures.
+    """
+    quoted = _ADDED_LINK.sub("", quoted)
+    found = list(re.finditer(r"\w+", quoted))[: 2 * COMPARED_WORDS]
+    known = re.findall(r"\w+", _ADDED_LINK.sub("", original))[:COMPARED_WORDS]
+    matcher = SequenceMatcher(None, known, [word[0] for word in found], autojunk=False)
+    if sum(block.size for block in matcher.get_matching_blocks()) < SAME_WORDS_SHARE * len(known):
+        return []
+    typed = [
+        quoted[found[start].start() : found[end].start()].strip()
+        for change, _, _, start, end in matcher.get_opcodes()
+        if change == "insert" and start > 0 and end < len(found)
+    ]
+    old_words = " ".join(words(older))
+    return [text for text in typed if re.search(r"[^\W\d]{2}", text) and " ".join(words(text)) not in old_words]
+
+
+def without_prefixes(subject: str) -> str:
+    """The subject in small letters, without "Re:", "AW:", "Fwd:" and tags."""
+    subject, start = subject.lower(), 0
+    while prefix := _PREFIX.match(subject, start) or _TAG.match(subject, start):
+        start = prefix.end()
+    return subject[start:].strip()
 
 
 def new_text(text: str) -> str:
     """The own text of a message whose headers are unknown, or else what it forwards."""
-    own, forwarded = split_message(text, Envelope())
+    own, forwarded, _ = split_message(text, Envelope())
     return own or forwarded
 
 
@@ -271,13 +309,6 @@ def _names_any(text: str, people: tuple[Address, ...]) -> bool:
 @lru_cache(maxsize=4)
 def _names(people: tuple[Address, ...]) -> list[list[str]]:
     return [name for person in people if (name := words(person.name))]
-
-
-def _topic(subject: str) -> list[str]:
-    subject, start = subject.lower(), 0
-    while prefix := _PREFIX.match(subject, start):
-        start = prefix.end()
-    return words(subject[start:])
 
 
 def _before_signature(text: str) -> str:

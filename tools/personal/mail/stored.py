@@ -8,11 +8,11 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
-from email.utils import parsedate_to_datetime
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from tools.formats.mime import parse_time
 from tools.personal.mail.roles import Role
 
 SUFFIXES = (".eml", ".emlx")
@@ -70,7 +70,7 @@ def in_mbox(path: Path, period: Period) -> Iterator[Stored]:
         _, sender, time = [*from_line.split(None, 2), b"", b""][:3]
         arrived = arrival(head, period, partial(_from_line_time, time, saved), is_delivery=b"@" in sender)
         if period.holds(place := _mbox_place(head), arrived):
-            yield described(place, arrived, partial(_read_span, path, start, end), head)
+            yield stored_message(place, arrived, partial(_read_span, path, start, end), head)
 
 
 def in_files(files: Iterable[str], period: Period) -> Iterator[Stored]:
@@ -85,7 +85,7 @@ def in_files(files: Iterable[str], period: Period) -> Iterator[Stored]:
             head = head_of(_read_file(file, HEAD_BYTES))
             arrived = arrival(head, period, partial(datetime.fromtimestamp, saved, UTC), is_delivery=bool(delivery))
             if period.holds(name, arrived):
-                message = described(name, arrived, partial(_read_file, file), head)
+                message = stored_message(name, arrived, partial(_read_file, file), head)
                 message.answered |= "R" in flags
                 message.deleted |= "T" in flags
                 message.role = "drafts" if "D" in flags else None
@@ -119,14 +119,14 @@ def starts_as_mbox(path: Path) -> bool:
 
 def head_of(data: bytes) -> bytes:
     """A message's headers, each after a line break."""
-    return b"\n" + _HEAD_END.split(data, 1)[0]
+    return b"\n" + _HEAD_END.split(data[:HEAD_BYTES], 1)[0]
 
 
 def id_in(head: bytes) -> bytes:
     return match[1] if (match := _MESSAGE_ID.search(head)) else b""
 
 
-def described(place: str, arrived: datetime, read: Callable[[int], bytes], head: bytes) -> Stored:
+def stored_message(place: str, arrived: datetime, read: Callable[[int], bytes], head: bytes) -> Stored:
     return Stored(place, arrived, read, id_in(head), bool(_ANSWERED.search(head)), bool(_DELETED.search(head)))
 
 
@@ -148,11 +148,7 @@ def _mbox_place(head: bytes) -> str:
 
 
 def _time(text: bytes) -> datetime | None:
-    try:
-        time = parsedate_to_datetime(text.decode("latin-1"))
-    except (ValueError, OverflowError, TypeError):
-        return None
-    return (time if time.tzinfo else time.replace(tzinfo=UTC)) if 1970 < time.year < 3000 else None
+    return parse_time(text.decode("latin-1"))
 
 
 def _from_line_time(text: bytes, default: datetime) -> datetime:
