@@ -1,6 +1,5 @@
 """Writes a report's file without undoing what the user did to an earlier one."""
 
-import hashlib
 import re
 import time
 from collections.abc import Collection, Iterator
@@ -12,7 +11,7 @@ from pathlib import Path
 from memory import outputs
 from memory.errors import DaybreakError
 from tools.files import read_limited, write_atomic
-from tools.text import decode
+from tools.text import decode, sha256_of
 
 LARGEST_OUTPUT = 50_000_000
 _SETTLED_SECONDS = 3  # Sooner than this, a file could change again and keep its timestamp.
@@ -127,6 +126,4 @@ def _ticks(text: str) -> set[str]:
 def fingerprint(text: str) -> str:
     """Blind to ticks, and to the line endings and trailing spaces that editors change unasked."""
     unticked = _BOX.sub(lambda box: "- [ ]" + box.string[box.start("rest") : box.end()], text)
-    return hashlib.sha256(
-        "\n".join(map(str.rstrip, unticked.strip().splitlines())).encode(errors="replace")
-    ).hexdigest()
+    return sha256_of("\n".join(map(str.rstrip, unticked.strip().splitlines())))

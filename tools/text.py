@@ -53,6 +53,10 @@ def decode(data: bytes, charset: str | None = None) -> str:
     return text or ""
 
 
+def sha256_of(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()
+
+
 def printable(text: str) -> str:
     return _INVISIBLE.sub("", text)
 
@@ -85,7 +89,7 @@ def slug(text: str) -> str:
     whole = "-".join(re.findall(r"[^\W_]+", text))
     if whole and len(whole) <= SLUG_CHARACTERS and not re.search(r"[^\w\s.,:;?!¿¡'’\"？。，-]", text):
         return whole
-    return f"{whole[:SLUG_CHARACTERS].rstrip('-')}-{hashlib.sha256(text.encode()).hexdigest()[:6]}".lstrip("-")
+    return f"{whole[:SLUG_CHARACTERS].rstrip('-')}-{sha256_of(text)[:6]}".lstrip("-")
 
 
 def plural(count: int, noun: str, many: str = "") -> str:

@@ -1,6 +1,5 @@
 """RSS, Atom and JSON Feed, read into items."""
 
-import hashlib
 import io
 import json
 import re
@@ -15,7 +14,7 @@ from agents.digest.feed_fields import feed_date, summaries
 from agents.digest.items import BODY_CHARS, Item, packed
 from memory.errors import DaybreakError
 from tools.html_text import plain_text
-from tools.text import one_line, shorten
+from tools.text import one_line, sha256_of, shorten
 from tools.web.addresses import endpoint
 from tools.web.private_links import tokens_in, with_public_links, without_credentials
 
@@ -57,7 +56,7 @@ def parse_feed(text: str, address: str, name: str = "") -> Feed | None:
     base = _LOGIN.sub("", next((url for url in (address, *bases) if endpoint(url)), ""))
     title = "" if "://" in title else title  # An untitled feed may go by its own address.
     outlet = shorten((name or title).partition(" | ")[0] or (endpoint(base) or ("",))[0], 60)
-    feed = hashlib.sha256(address.encode(errors="replace")).hexdigest()[:16]
+    feed = sha256_of(address)[:16]
     shown = summaries([entry.description or entry.content for entry in entries])
     tokens = tokens_in(address) if endpoint(address) else []
     links = [_resolved(entry.link, base, address) for entry in entries]

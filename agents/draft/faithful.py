@@ -9,7 +9,7 @@ from agents.draft.remarks import DENIES, Remarks
 from tools.evidence.claims import entailment, log_odds, unsupported_details
 from tools.evidence.details import figures_in, with_figures_of
 from tools.evidence.language import is_english
-from tools.evidence.terms import terms
+from tools.evidence.terms import share_in, terms
 from tools.model.client import Model
 from tools.model.errors import ModelError
 from tools.model.prompts import prompt
@@ -40,13 +40,13 @@ class NotesCheck:
         if not text or not figures_in(point) <= figures_in(text):
             return False
         follows, denied = self._odds(text, as_sentence(point))
-        return follows > 0 or (denied < -DENIES and not _share_new(point, text))
+        return follows > 0 or (denied < -DENIES and share_in(point, text) == 1)
 
     def _rests_on(self, claim: str, premise: str) -> bool:
         if unsupported_details(claim, self._notes.text) or _adds_period(claim, premise) or self._remarks.leaks(claim):
             return False
         follows, denied = self._odds(premise, claim)
-        is_close = _share_new(claim, f"{self._notes.title} {premise}") <= FEW_NEW_WORDS
+        is_close = 1 - share_in(claim, f"{self._notes.title} {premise}") <= FEW_NEW_WORDS
         return follows > 0 or (is_close and follows > SURELY_NOT and denied < -DENIES and bool(terms(claim)))
 
     def _odds(self, premise: str, claim: str) -> tuple[float, float]:
@@ -57,11 +57,6 @@ class NotesCheck:
             odds = log_odds(self._model.chance_of_yes(prompt(__file__, "follows", premise=premise, claim=claim)))
             return odds, -odds
         return -1, 0
-
-
-def _share_new(text: str, known: str) -> float:
-    stems = set(terms(text))
-    return len(stems - set(terms(known))) / max(len(stems), 1)
 
 
 def _adds_period(claim: str, notes: str) -> bool:

@@ -1,6 +1,5 @@
 """The user's rough notes as a title and points, in their order and under their headings."""
 
-import hashlib
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -13,7 +12,7 @@ from tools.outputs import is_own_output, without_own_text
 from tools.personal.documents.access import AllowedFiles
 from tools.personal.folders import original_of
 from tools.run import Run
-from tools.text import one_line, sentences, shorten
+from tools.text import one_line, sentences, sha256_of, shorten
 
 LARGEST_FILE = 20_000_000
 MOST_FILES, MOST_WORDS = 50, 2000
@@ -46,7 +45,7 @@ class Notes:
     @property
     def fingerprint(self) -> str:
         """The same for a file that was renamed, or saved again with the same points."""
-        return hashlib.sha256("\n".join(self.points).encode()).hexdigest()[:16]
+        return sha256_of("\n".join(self.points))[:16]
 
 
 def read_notes(run: Run, paths: list[Path], *, may_be_empty: bool = False) -> Notes:

@@ -8,7 +8,7 @@ from tools.evidence.details import figures_in
 from tools.evidence.language import is_english
 from tools.evidence.passages import Passage, word_count
 from tools.evidence.ranking import closest_sentences
-from tools.evidence.terms import terms
+from tools.evidence.terms import share_in, terms
 from tools.model.client import Model
 from tools.model.errors import ModelError
 from tools.text import words
@@ -79,6 +79,4 @@ def likeness(text: str, others: list[str], model: Model) -> list[float]:
 
 
 def repeats(text: str, earlier: list[str]) -> bool:
-    if not (stems := set(terms(text))):
-        return text in earlier
-    return any(len(stems.intersection(terms(other))) >= REPEATS * len(stems) for other in earlier)
+    return any(share_in(text, other) >= REPEATS for other in earlier) if terms(text) else text in earlier

@@ -1,6 +1,5 @@
 """Searches and reads pages for one question. Each step is saved, so that an interrupted run can carry on."""
 
-import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
@@ -17,7 +16,7 @@ from memory.database import transaction
 from tools.evidence.passages import Document, Passage, passages_of
 from tools.evidence.web_pages import PagesRead, read_hits
 from tools.run import Run
-from tools.text import plural, shorten
+from tools.text import plural, sha256_of, shorten
 from tools.web.search import Hit, search
 
 FOLLOW_UP_HITS = 3
@@ -50,7 +49,7 @@ class Library:
 
     def __post_init__(self) -> None:
         run, asked = self.run, self.inquiry.model_dump_json()
-        self._key = hashlib.sha256(f"2 {run.agent} {run.model.off} {asked}".encode()).hexdigest()
+        self._key = sha256_of(f"2 {run.agent} {run.model.off} {asked}")
         earlier = research_runs.unfinished(self._key)
         self._saved = research_runs.stages(earlier) if earlier and earlier != run.id else {}
         if self._saved:

@@ -8,7 +8,7 @@ from tools.evidence.passages import Document, Passage, by_source, word_count
 from tools.evidence.ranking import CANDIDATES, Scores, best_first, rank
 from tools.evidence.retelling import Told, as_quote, retell, whole_sentences
 from tools.evidence.selection import OVERTAKEN, best_of_each_page, opening
-from tools.evidence.terms import terms
+from tools.evidence.terms import share_in
 from tools.model.small.catalog import RANKER
 
 PARAGRAPHS, PASSAGES_EACH, SENTENCES_EACH = 4, 4, 5
@@ -70,5 +70,4 @@ def _unlike(passages: list[Passage]) -> list[Passage]:
 
 
 def _repeats(text: str, earlier: list[str]) -> bool:
-    stems = set(terms(text))
-    return any(len(stems.intersection(terms(other))) >= REPEATS * len(stems) for other in earlier)
+    return any(share_in(text, other) >= REPEATS for other in earlier)

@@ -3,7 +3,6 @@
 import os
 from contextlib import suppress
 from datetime import date, datetime
-from hashlib import sha256
 from pathlib import Path
 from typing import Annotated, NoReturn
 
@@ -24,6 +23,7 @@ from memory.errors import DaybreakError, UsageError
 from tools import progress
 from tools.locks import held_if_free
 from tools.settings import Settings
+from tools.text import sha256_of
 
 FAULTS_TOLD = ".catch-up"  # No agent can have this name.
 
@@ -94,7 +94,7 @@ def _fail(error: DaybreakError, *, is_tick: bool) -> NoReturn:
 
 def _is_news_today(how: str, error: DaybreakError) -> bool:
     """Whether this fault has yet to be told in that way today. From now on it counts as told."""
-    told = sha256(f"{date.today()} {error}".encode(errors="replace")).hexdigest()
+    told = sha256_of(f"{date.today()} {error}")
     with suppress(DaybreakError), transaction():
         before = load_memory(FAULTS_TOLD)
         save_memory(FAULTS_TOLD, before | {how: told})

@@ -26,6 +26,12 @@ def terms(text: str) -> list[str]:
     return [stem(word) for word in words(text) if word not in STOP_WORDS or word in abbreviations]
 
 
+def share_in(text: str, other: str) -> float:
+    """The share of a text's terms that the other text has too. It is 1 for a text with no terms."""
+    stems = set(terms(text))
+    return len(stems.intersection(terms(other))) / len(stems) if stems else 1.0
+
+
 def names(text: str) -> list[str]:
     """Runs of capitalised words, such as "Bank of England", as they are written."""
     spans: list[tuple[int, int]] = []

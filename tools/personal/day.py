@@ -1,6 +1,5 @@
 """The user's tasks and events, from the sources that the settings or the command line name."""
 
-import hashlib
 import re
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime
@@ -21,7 +20,7 @@ from tools.personal.tasks.task import Reader, Task
 from tools.run import Run
 from tools.settings import PersonalSources
 from tools.tables import MAX_BYTES
-from tools.text import decode
+from tools.text import decode, sha256_of
 
 _NOTES_SHOWN = 3
 
@@ -142,7 +141,7 @@ def _read_calendar(run: Run, place: str | Path, last: date) -> CalendarSource:
 
 
 def _key(place: str | Path) -> str:
-    return hashlib.sha256(str(place).encode(errors="replace")).hexdigest()[:16]
+    return sha256_of(str(place))[:16]
 
 
 def _rejoined(data: bytes) -> bytes:

@@ -1,6 +1,5 @@
 """The one fetcher: a cached, conditional GET that obeys robots.txt on links from outside content."""
 
-import hashlib
 import re
 import threading
 from collections.abc import Callable
@@ -14,6 +13,7 @@ from requests.structures import CaseInsensitiveDict
 
 from memory import http_cache
 from memory.http_cache import Copy
+from tools.text import sha256_of
 from tools.web.addresses import endpoint
 from tools.web.http import FetchError, HttpReply, check_url, host_of, request
 from tools.web.private_links import has_credentials
@@ -96,7 +96,7 @@ def last_copy(url: str, *, origin: str | None = None) -> tuple[HttpReply, dateti
 def _key(url: str, origin: str | None) -> str:
     """Copies are kept apart by origin, or a link could read a private server's page from the cache."""
     scope = "named" if origin is None else endpoint(origin)
-    return hashlib.sha256(f"{scope} {url}".encode(errors="replace")).hexdigest()
+    return sha256_of(f"{scope} {url}")
 
 
 def _words_of(*urls: str) -> list[bytes]:

@@ -1,6 +1,5 @@
 """The addresses in NOTIFY_URLS. Each is a secret, so messages name it by its place and its service."""
 
-import hashlib
 import os
 import re
 from collections.abc import Iterator
@@ -14,6 +13,7 @@ from apprise.utils.parse import parse_urls
 from memory.errors import DaybreakError
 from tools.env import env, is_loopback, local_only
 from tools.outbound import prepare_connections
+from tools.text import sha256_of
 
 SEND_SECONDS = 60
 # By the name of apprise's plugin.
@@ -73,7 +73,7 @@ class Target:
 def targets() -> list[Target]:
     urls: list[str] = parse_urls(env("NOTIFY_URLS"))  # type: ignore[no-untyped-call]
     return [
-        Target(hashlib.sha256(url.encode()).hexdigest()[:12], place, Apprise.instantiate(url, asset=_ASSET))
+        Target(sha256_of(url)[:12], place, Apprise.instantiate(url, asset=_ASSET))
         for place, url in enumerate(urls, start=1)
     ]
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 BULLET = re.compile(r"([ \t]*)(?:[-*+•]|\d{1,9}[.)])(?:[ \t]+(.*)|$)")
 _MARKDOWN_HEADING = re.compile(r"(#{1,6})[ \t]+(.*)")
-_ORG_HEADING = re.compile(r"(\*+)[ \t]+(.*)")
+ORG_HEADING = re.compile(r"(\*+)[ \t]+(.*)")
 _ORG_TAGS = re.compile(r"\s:[\w@#%:]+:\s*$")
 _FRONT_MATTER = re.compile(r"\s*---[ \t]*\n.*?\n(?:---|\.\.\.)[ \t]*(?=\n|$)", re.DOTALL)
 _BULLET_LEVEL = 100  # below every heading
@@ -32,7 +32,7 @@ def front_matter_lines(text: str) -> int:
 
 def outline(lines: list[str], first: int, *, is_org: bool) -> Part:
     """`first` is the line after the front matter."""
-    heading = _ORG_HEADING if is_org else _MARKDOWN_HEADING
+    heading = ORG_HEADING if is_org else _MARKDOWN_HEADING
     opened = [Part("", 0, -1, len(lines))]
     fenced = False
     for number in range(first, len(lines)):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from tools.dates import TYPED_DATE, settle_order
 from tools.personal.notes.markup import without_markup
-from tools.personal.notes.outline import headings_above, outline
+from tools.personal.notes.outline import ORG_HEADING, headings_above, outline
 from tools.personal.tasks.places import placed
 from tools.personal.tasks.priorities import UNMARKED, Priority, lettered, read_priority
 from tools.personal.tasks.task import Plan, TaskFile
@@ -13,7 +13,6 @@ from tools.personal.tasks.vocabulary import KEYWORDS, is_on_hold, named_state, n
 from tools.text import shorten
 
 _KEYWORD_LINE = re.compile(r"^[ \t]*#\+(?:SEQ_|TYP_)?TODO:(.*)", re.IGNORECASE | re.MULTILINE)
-_HEADING = re.compile(r"(\*+)[ \t]+(.*)")
 _DEADLINE = re.compile(rf"\bDEADLINE:[ \t]*[<\[]?({TYPED_DATE}|[^>\]]*)")
 _SCHEDULED = re.compile(rf"\bSCHEDULED:[ \t]*[<\[]?({TYPED_DATE})")
 _PLANNING = re.compile(r"\s*(?:(?:DEADLINE|SCHEDULED|CLOSED):|<\d{4}-)")
@@ -92,7 +91,7 @@ def _keywords(text: str) -> dict[str, str]:
 
 def _headings(lines: list[str]) -> Iterator[tuple[int, str, str]]:
     """Line, text and planning of each heading outside commented and archived trees."""
-    starts = [(index, match) for index, line in enumerate(lines) if (match := _HEADING.match(line))]
+    starts = [(index, match) for index, line in enumerate(lines) if (match := ORG_HEADING.match(line))]
     hidden_below = 0
     for (index, match), end in zip(starts, [index for index, _ in starts[1:]] + [len(lines)], strict=False):
         level, heading = len(match[1]), " ".join(match[2].split())
