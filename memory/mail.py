@@ -112,7 +112,7 @@ def flag_answered(folder: str, answered: Iterable[str]) -> None:
 
 
 def settle(account: str, folder: str, stamp: str, present: Collection[str]) -> None:
-    """The folder was read whole. Of what has left it only the headers stay: a deleted reply still answered."""
+    """Record the folder as read whole. What has left it keeps its headers: a deleted reply still answered."""
     with transaction() as db:
         db.executemany(
             f"UPDATE OR REPLACE mail SET place = '/' || place, data = {_HEADERS_ALONE} WHERE folder = ? AND place = ?",
@@ -122,7 +122,7 @@ def settle(account: str, folder: str, stamp: str, present: Collection[str]) -> N
 
 
 def keep_folders(account: str, present: Collection[str]) -> None:
-    """The messages of the account's other folders have left them."""
+    """Forget the account's other folders, and record their messages as having left."""
     with transaction() as db:
         for folder in folders(account).keys() - set(present):
             settle(account, folder, "", ())
@@ -131,7 +131,7 @@ def keep_folders(account: str, present: Collection[str]) -> None:
 
 @decoding()
 def copies(accounts: Collection[str], since: datetime, *, with_held: bool = False) -> list[Copy]:
-    """Oldest first."""
+    """The accounts' copies of messages since that time, oldest first."""
     rows = connection().execute(
         f"SELECT data, answered, role, account, {_IS_PRESENT} FROM mail"
         f" WHERE account {_IN_LIST} AND (sent >= ? OR ? AND {_IS_HELD}) ORDER BY sent, place",
@@ -146,7 +146,7 @@ def copies(accounts: Collection[str], since: datetime, *, with_held: bool = Fals
 @decoding()
 def whole_copy(account: str, message_id: str) -> Mail | None:
     query = f"SELECT data FROM mail WHERE id = ? AND account = ? AND {_IS_PRESENT} AND {_HAS_TEXT}"
-    row = connection().execute(query, [message_id, account]).fetchone()
+    row = connection().execute(f"{query} ORDER BY role != 'sent'", [message_id, account]).fetchone()
     return row and mail_from_json(row[0], answered=False)
 
 
@@ -201,7 +201,7 @@ def marks() -> set[str]:
 
 
 def note_boxes(file: str, boxes: Mapping[str, bool]) -> None:
-    """A tick counts once, so that one which was taken back elsewhere does not return."""
+    """Record a file's boxes. A tick counts once, so that one which was taken back elsewhere does not return."""
     with transaction() as db:
         for key, ticked in boxes.items():
             if ticked:

@@ -53,6 +53,14 @@ class Mail:
     reply_name: str = ""
     """The name that goes with `reply_to`."""
 
+    @property
+    def recipients(self) -> tuple[Address, ...]:
+        return self.to + self.cc
+
+    @property
+    def recipient_addresses(self) -> set[str]:
+        return {recipient.address for recipient in self.recipients}
+
 
 def mail_from_json(data: str, answered: bool) -> Mail:
     fields = json.loads(data)

@@ -77,12 +77,12 @@ def _hide(secret: str, replacement: str, shortest: int) -> None:
 
 
 def without_secrets(text: str) -> str:
-    """For text that is not ours, such as a question or a prompt: only what is known to be a secret goes."""
+    """The text without the known secrets. For text that is not ours, such as a question or a prompt."""
     for secret in sorted(_replacements, key=len, reverse=True):
         text = text.replace(secret, _replacements[secret])
     return text
 
 
 def redact(text: str) -> str:
-    """For an error or a warning: what looks like an address's login or key goes too."""
+    """An error or warning without the known secrets, and without what looks like an address's login or key."""
     return _URL_KEY.sub(rf"\1{HIDDEN}", _URL_LOGIN.sub("", without_secrets(text)))

@@ -12,6 +12,8 @@ from tools.text import fold, sentences
 FEW_WORDS = 6
 # All titles are read as one, since an address does not say which is whose.
 _TITLE = re.compile(r"\b(?:mrs?|ms|mx|miss|dr|prof(?:essor)?|herr|frau|mme|sra?)\.? ")
+# A table or a form gives a label and its date a line each, and neither says anything alone.
+_LABEL_END = re.compile(r"(?m)^([^\d\n]{1,40}[^\d\n.?!])\n+(?=[^\n]{0,20}\d[^\n]{0,12}$)")
 
 
 def with_askers(mailbox: Mailbox) -> Mailbox:
@@ -19,7 +21,7 @@ def with_askers(mailbox: Mailbox) -> Mailbox:
 
     Someone whom the user writes to stays the sender, unless their mail names several people as Reply-To.
     """
-    known = {to.address for mail in mailbox.messages if mail.outgoing for to in (*mail.to, *mail.cc)} - mailbox.me
+    known = {contact.address for contact in mailbox.contacts} - mailbox.me
     passed_on = [
         mail
         for mail in mailbox.messages
@@ -35,9 +37,15 @@ def with_askers(mailbox: Mailbox) -> Mailbox:
 
 
 def sentences_of(mail: Mail) -> list[str]:
-    """Some people write it all into the subject, and leave the text to their signature."""
+    """The message's sentences, with its subject where the text is so short that the subject may say it all."""
     is_in_subject = len(mail.text.split()) < FEW_WORDS and topic_of(mail) == fold(mail.subject)
     return sentences(f"{mail.subject}\n{mail.text}" if is_in_subject else mail.text)
+
+
+def enclosures_of(mail: Mail) -> list[tuple[str, list[str]]]:
+    """Each attached file's name and sentences. What the message forwards has no name."""
+    texts = [("", mail.forwarded), *((file.name or "an attached file", file.text) for file in mail.attachments)]
+    return [(name, found) for name, text in texts if (found := sentences(_LABEL_END.sub(r"\1 ", text)))]
 
 
 def names_of(person: Address) -> frozenset[str]:
@@ -48,18 +56,18 @@ def names_of(person: Address) -> frozenset[str]:
 
 
 def own_names(mailbox: Mailbox) -> set[str]:
-    people = [one.sender for one in mailbox.messages if one.outgoing]
-    people += [to for one in mailbox.messages for to in (*one.to, *one.cc) if to.address in mailbox.me]
+    people = [mail.sender for mail in mailbox.messages if mail.outgoing]
+    people += [to for mail in mailbox.messages for to in mail.recipients if to.address in mailbox.me]
     names = Counter(map(names_of, people))
     return {name for found, _ in names.most_common(2) for name in found}
 
 
 def meant_for(mail: Mail, me: frozenset[str], names: set[str]) -> list[str]:
-    """A message speaks to those under To, until it calls one of its readers by name."""
-    to, copied = ({one.address for one in people} for people in (mail.to, mail.cc))
+    """The sentences for the user. A message speaks to those under To, until it calls a reader by name."""
+    to, copied = ({person.address for person in people} for people in (mail.to, mail.cc))
     # Mail that names the user nowhere came to an alias, or as a blind copy.
     is_mine = bool(to & me) or not (copied & me or mail.to[1:])
-    others = {name for one in (*mail.to, *mail.cc) if one.address not in me for name in names_of(one)}
+    others = {name for person in mail.recipients if person.address not in me for name in names_of(person)}
     mine = []
     for sentence in sentences_of(mail):
         if called := _called(_TITLE.sub("mx ", fold(sentence)), names | others):

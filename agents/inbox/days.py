@@ -19,7 +19,7 @@ _NEAR = {"today": 0, "tonight": 0, "tomorrow": 1}
 
 
 def days_in(sentence: str, written: date, order: DateOrder | None) -> list[date]:
-    """A weekday, or "the 24th", is the first such day from when it was `written`. An ambiguous date is left out."""
+    """The days that it names unambiguously. A weekday or "the 24th" is the next such day from `written`."""
     if days := written_days(sentence, written, order):
         return days
     text = fold(sentence)
@@ -43,7 +43,7 @@ def written_days(sentence: str, written: date, order: DateOrder | None) -> list[
 
 
 def working_days(first: date, last: date) -> int:
-    """After the first, up to the last."""
+    """The number of weekdays after `first`, up to and including `last`."""
     return sum((first + timedelta(count + 1)).weekday() < 5 for count in range((last - first).days))
 
 

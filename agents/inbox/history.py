@@ -17,10 +17,10 @@ Thread = tuple[str, str]  # the id of its first message, and its topic
 
 
 class History:
-    """A subject alone links messages only where one has no usable references, since some programs send none."""
+    """The mailbox's threads and answers. A subject links messages only where references are missing."""
 
     def __init__(self, mailbox: Mailbox) -> None:
-        contacts = {to for mail in mailbox.messages if mail.outgoing for to in (*mail.to, *mail.cc)}
+        contacts = mailbox.contacts
         self._written_to = {to.address for to in contacts}
         self._known_names = {fold(to.name) for to in contacts if " " in to.name}
         self._threads: dict[str, Thread] = {}
@@ -38,7 +38,7 @@ class History:
         return address in self._written_to
 
     def is_namesake(self, sender: Address) -> bool:
-        """The full name of someone whom the user writes to, at another address: how most fraud by mail begins."""
+        """Whether the sender has a contact's full name and another address, as in most fraud by mail."""
         return not self.knows(sender.address) and fold(sender.name) in self._known_names
 
     def thread_of(self, mail: Mail) -> Thread:
@@ -49,8 +49,8 @@ class History:
         return self._openings.get((mail.sender.address, self.thread_of(mail)[1]), mail)
 
     def sequels(self, request: Mail) -> list[Mail]:
-        """What its people wrote next in its thread and, to the user's own, what those asked wrote outside any."""
-        people = {person.address for person in (request.sender, *request.to, *request.cc)}
+        """The next messages of its thread. For the user's own request, also new threads by those who were asked."""
+        people = {request.sender.address, *request.recipient_addresses}
         runs = [self._written.get((self.thread_of(request), address), []) for address in people]
         runs += [self._written.get((NO_THREAD, asked.address), []) for asked in request.to if request.outgoing]
         later = [run[at : at + SEQUELS] for run in runs for at in [bisect_right(run, request.sent, key=_time_of)]]
@@ -59,13 +59,12 @@ class History:
         return sorted(found.values(), key=lambda mail: (mail.sent, mail.id))[:SEQUELS]
 
     def has_replied(self, received: Mail) -> bool:
-        """A forward to someone else is no reply."""
+        """Whether the user has replied to its sender. A forward to someone else is no reply."""
         return received.answered or self._was_followed(received, {received.sender.address, received.reply_to} - {""})
 
     def got_answer(self, sent: Mail) -> bool:
-        """An out-of-office notice is none."""
-        asked = {to.address for to in (*sent.to, *sent.cc)}
-        return (False, sent.id, ANYONE) in self._last_word or self._was_followed(sent, asked)
+        """Whether someone has answered the user's message. An out-of-office notice is no answer."""
+        return (False, sent.id, ANYONE) in self._last_word or self._was_followed(sent, sent.recipient_addresses)
 
     def _was_followed(self, earlier: Mail, people: set[str]) -> bool:
         """Whether a message went the other way, to or from one of those people."""
@@ -79,7 +78,7 @@ class History:
         )
 
     def _find_threads(self, messages: list[Mail]) -> None:
-        """A message without references goes on with a thread if it repeats its text, or adds "Re:" to its subject."""
+        """Give each message a thread. One without references joins a thread whose text it repeats or adds "Re:" to."""
         latest: dict[tuple[str, str], Mail] = {}
         repeated: dict[tuple[object, ...], str] = {}
         for mail in messages:
@@ -124,7 +123,7 @@ def _is_reply_to(opening: Mail, mail: Mail) -> bool:
 
 
 def _other_parties(mail: Mail) -> list[str]:
-    return [to.address for to in (*mail.to, *mail.cc)] if mail.outgoing else [mail.sender.address]
+    return [to.address for to in mail.recipients] if mail.outgoing else [mail.sender.address]
 
 
 def _time_of(mail: Mail) -> datetime:

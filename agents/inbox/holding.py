@@ -13,7 +13,7 @@ def fetch_again_for(judge: Judge) -> None:
 
 
 def keep_what_is_open(run: Run, mailbox: Mailbox, triage: Triage, judge: Judge) -> None:
-    """A run that was weak, short of time or missed some mail lets go of nothing that it could not judge."""
+    """Hold the open mail, and what was held and could not be judged. Drop the text of other old mail."""
     in_doubt = (judge.unsure - triage.found()) | {message.id for message in triage.unjudged}
     seen = [*mailbox.messages, *mailbox.deleted]
     in_doubt |= {message.id for message in seen if mailbox.gaps and message.archived}

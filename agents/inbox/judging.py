@@ -32,7 +32,7 @@ Helper = Literal["chat model", "classifier"]
 
 
 class Judge:
-    """Where a model is missing it does with less, and keeps no verdict, so that a later run does better."""
+    """Asks the models about messages. A verdict made without one of them is not kept, so a later run does better."""
 
     def __init__(self, run: Run, stops_at: float = math.inf) -> None:
         """After `stops_at`, by the monotonic clock, it raises OutOfTime where it has no verdict."""
@@ -40,7 +40,7 @@ class Judge:
         self._verdicts: dict[str, str] = {}
         self._stops_at, self._is_whole = stops_at, True
         self.ran_out_of_time = False
-        """Whether the chat model did."""
+        """Whether the chat model's share of the time ran out."""
         self.lacks: set[Helper] = {"chat model"} if run.model.off else set()
         self.lacks |= {"classifier"} if run.model.off or not READER.is_fetched else set()
         self.unsure: set[str] = set()
@@ -48,7 +48,7 @@ class Judge:
 
     @property
     def strength(self) -> int:
-        """From 0 to 3. The classifier counts most, since no deadline is found without it."""
+        """Its models as a rank from 0 to 3. The classifier counts most, since no deadline is found without it."""
         return 2 * ("classifier" not in self.lacks) + ("chat model" not in self.lacks)
 
     def request_in(self, mail: Mail, sentences: Sequence[str], *, is_likely: bool = False) -> str:
@@ -66,7 +66,7 @@ class Judge:
         return bool(self._once(later, ("settles", request), judged))
 
     def is_unsolicited(self, mail: Mail, *, is_suspect: bool = False) -> bool:
-        """A second wording, which is better at fraud and readier to say yes, decides the doubtful cases."""
+        """Whether it is a pitch or a scam. A second question, which is better at fraud, decides doubtful cases."""
 
         def judged() -> str:
             text = shorten(f"{mail.subject}. {mail.text}", SHOWN_CHARACTERS)
@@ -86,7 +86,7 @@ class Judge:
         return bool(self._once(mail, ("due", sentence), judged))
 
     def _request(self, sentences: Sequence[str], is_likely: bool) -> str:
-        """The classifier finds the likeliest sentences, and the chat model's view of them moves its score."""
+        """The quote that asks, or "". The classifier scores the sentences, and the chat model moves the best score."""
         scores = self._scores(sentences[:SENTENCES])
         at, *others = sorted(range(len(scores)), key=lambda at: (scores[at], len(sentences[at])), reverse=True)
         if scores[at] < HOPELESS and self._is_whole and not is_likely:
@@ -94,7 +94,7 @@ class Judge:
         if scores[at] >= SURE and self._is_whole:
             return _quote(sentences, scores, at)
         # Shown the whole message, a small model judges much worse.
-        text = " ".join(shorten(sentences[one], SENTENCE_CHARACTERS) for one in sorted([at, *others[:1]]))
+        text = " ".join(shorten(sentences[place], SENTENCE_CHARACTERS) for place in sorted([at, *others[:1]]))
         margin = scores[at] + CHAT_WEIGHT * self._log_odds("asks", text) - ASKS
         # A request that is only implied falls short, but its sender is waiting for something.
         may_be_implied = margin > -DOUBT and self._is_whole
@@ -113,7 +113,7 @@ class Judge:
         return min(max(math.log(max(chance, 1e-9) / max(1 - chance, 1e-9)), -MOST_LOG_ODDS), MOST_LOG_ODDS)
 
     def _scores(self, sentences: Sequence[str]) -> list[float]:
-        """Without the classifier a question passes, and anything else needs a firm yes from the chat model."""
+        """Each sentence's score as a request. Without the classifier, only a question scores high."""
         found = self._classify([f'"{sentence[:SENTENCE_CHARACTERS]}"' for sentence in sentences], REQUESTS)
         return [
             scores.get("asks", SURE if sentence.endswith(("?", "？")) else ASKS - CHAT_WEIGHT)
@@ -135,7 +135,7 @@ class Judge:
 
     @cached_property
     def _chat_stops_at(self) -> float:
-        """The chat model has a share of the time that is left at its first question."""
+        """The end of the chat model's share of the time that is left at its first question."""
         now = time.monotonic()
         return now + (self._stops_at - now) * CHAT_SHARE_OF_TIME
 
@@ -150,7 +150,7 @@ class Judge:
         return self._verdicts[key]
 
     def _verdict(self, key: str, mail: Mail, judged: Callable[[], str]) -> str:
-        """An earlier model's verdict stands only while the present one can't give its own."""
+        """The kept verdict, or a new one. Another model's verdict stands only while this one can't give its own."""
         kept = self._kept.get(key)
         # While the server is down, the version is the name alone.
         if kept and f"{kept.model} ".startswith(f"{self._model.version} "):
@@ -169,15 +169,15 @@ class Judge:
 
 
 def _quote(sentences: Sequence[str], scores: Sequence[float], at: int) -> str:
-    """With its neighbours where they ask too, or where it is as short as "Any thoughts?". If none stands out, all."""
-    telling = [place for place, one in enumerate(sentences) if len(one.split()) > GREETING_WORDS]
+    """The sentence `at`, with neighbours that ask too or that explain a short one. If none stands out, all."""
+    telling = [place for place, sentence in enumerate(sentences) if len(sentence.split()) > GREETING_WORDS]
     floor = min(scores[at], SURE) - AS_LIKELY
     near = [place for place, score in enumerate(scores) if abs(place - at) <= 1 and score >= floor]
     if scores[at] < STANDS_OUT and telling:
         near = telling
     elif near == [at] and len(sentences[at]) < SHORT_CHARACTERS and at - 1 in telling:
         near = [at - 1, at]
-    return " ".join(sentences[one] for one in near)
+    return " ".join(sentences[place] for place in near)
 
 
 def _shown(sentences: Sequence[str], quote: str) -> str:

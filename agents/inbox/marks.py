@@ -14,7 +14,7 @@ from tools.outputs import read_boxes, written_files
 
 
 def current_marks() -> set[str]:
-    """After counting the boxes that were ticked or cleared in the files."""
+    """The keys of all that is done or muted, with the boxes that were ticked or cleared in the files."""
     for path in written_files("inbox"):
         with suppress(DaybreakError, OSError):  # An old file that can't be read has changed nothing.
             if path.stat().st_mtime > time.time() - mail.KEEP.total_seconds():

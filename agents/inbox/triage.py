@@ -6,9 +6,8 @@ from datetime import date, timedelta
 from itertools import takewhile
 from typing import NamedTuple
 
-from agents.inbox.addressing import meant_for, own_names, sentences_of
+from agents.inbox.addressing import enclosures_of, meant_for, own_names, sentences_of
 from agents.inbox.days import days_in, working_days, written_days
-from agents.inbox.enclosures import enclosures_of
 from agents.inbox.history import History
 from agents.inbox.judging import Judge
 from agents.inbox.report import Item, box_key, day_of
@@ -63,21 +62,21 @@ class Triage:
                 self.unjudged.append(mail)
 
     def needs_reply(self) -> list[Item]:
-        """The nearest deadline first, then the longest wait. Then undated strangers, old mail and namesakes."""
+        """The requests to the user, by deadline, then by wait. Undated strangers, old mail and namesakes are last."""
 
         def rank(item: Item) -> tuple[object, ...]:
             is_stranger = not self._history.knows(item.address) and not item.due
             return item.namesake, self._is_old(item), is_stranger, item.due or date.max, item.since
 
-        return sorted(map(_as_one, self._open_threads(self._requests)), key=rank)
+        return sorted(map(_thread_item, self._open_threads(self._requests)), key=rank)
 
     def waiting(self) -> list[Item]:
-        """The longest wait first, and old mail last."""
-        late = [item for item in map(_as_one, self._open_threads(self._own_requests)) if self._is_late(item.since)]
+        """The user's unanswered requests, the longest wait first, and old mail last."""
+        late = [item for item in map(_thread_item, self._open_threads(self._own_requests)) if self._is_late(item.since)]
         return sorted(late, key=lambda item: (self._is_old(item), item.since))
 
     def dated(self) -> list[Item]:
-        """The nearest first."""
+        """The deadlines of the next week, the nearest first."""
         ahead = [
             (item.due, item) for item in self._undone_deadlines() if item.due and item.due <= self._run.today + WEEK
         ]
@@ -168,7 +167,7 @@ class Triage:
         self._unreadable += [self._item(mail, problem, None, name) for name, problem in parts if problem][:1]
 
     def _may_ask(self, mail: Mail) -> bool:
-        """Mail from a list counts only as a reply in which someone whom the user knows has put them under To."""
+        """Whether it is personal, or a reply on a list in which someone whom the user knows has put them under To."""
         is_known = self._is_known(mail) or mail.id in self._accepted
         is_direct = is_known and any(to.address in self._me for to in mail.to) and bool(mail.parents)
         return mail.kind == "personal" or (mail.kind == "list" and is_direct)
@@ -182,7 +181,7 @@ class Triage:
         return item.model_copy(update={"namesake": self._history.is_namesake(mail.sender), "attachment": attachment})
 
     def _is_unsolicited(self, mail: Mail) -> bool:
-        """The follow-up to a pitch sells nothing itself, so the first message decides."""
+        """Whether a stranger's first message on that subject is a pitch or scam. A follow-up sells nothing itself."""
         first, is_suspect = self._history.opening(mail), self._history.is_namesake(mail.sender)
         if self._is_known(mail) or mail.sender.address in self._genuine:
             return False
@@ -208,7 +207,7 @@ class Triage:
         return self._falling_due(mail, {text: days_in(text, written, order) for text in said}, max(written, first))
 
     def _enclosed_deadlines(self, mail: Mail) -> Iterator[Deadline]:
-        """Only dates count there: nothing tells from which day a "Friday" was meant."""
+        """The deadlines in its forward and files. Only dates count: nothing tells which "Friday" was meant."""
         written, order = day_of(mail, self._run), self._run.settings.date_order
         for name, enclosed in enclosures_of(mail):
             days = {text: written_days(text, written, order) for text in enclosed}
@@ -247,7 +246,7 @@ def _is_same_bill(first: Item, second: Item) -> bool:
     return not (all(sums) and sums[0].isdisjoint(sums[1])) and not (all(files) and files[0] != files[1])
 
 
-def _as_one(thread: list[Item]) -> Item:
+def _thread_item(thread: list[Item]) -> Item:
     """The latest request, with the day of the first."""
     due = next((item.due for item in thread if item.due), None)
     return thread[0].model_copy(update={"since": thread[-1].since, "due": due})

@@ -32,7 +32,7 @@ _GOOGLES_CALENDAR = (
 
 
 def mail_account(typed: str, ask: Ask) -> str | None:
-    """From a mail address or an imaps:// address. None where it was given up."""
+    """The account's address, made from a mail or imaps:// address and tried. None where the user gave up."""
     url, domain = typed, typed.rpartition("@")[2]
     if "://" not in typed:
         known = provider_of(domain)
@@ -43,14 +43,14 @@ def mail_account(typed: str, ask: Ask) -> str | None:
     login = Login.of("IMAP", url)
 
     def log_in(secret: Secret) -> None:
-        with logged_in(login, starttls=url.lower().startswith("imap:"), secret=secret):
+        with logged_in(login, secret):
             pass
 
     return url if _set_up(login, sign_in.MICROSOFT, log_in, ask) else None
 
 
 def caldav_account(typed: str, component: Component, ask: Ask) -> str | None:
-    """From a mail address, or a server's address with the user in it."""
+    """The account's address, made from a mail or server address and tried. None where the user gave up."""
     url, domain = typed, typed.rpartition("@")[2]
     if "://" not in typed:
         known = provider_of(domain)

@@ -12,7 +12,7 @@ from memory.errors import DaybreakError
 class SignIn(NamedTuple):
     account: str
     """Its name in Ortie's settings."""
-    client_id: str
+    client_id_note: str
     """Whose registration the provider sees, and what the user has to do for it."""
     settings: str
 
@@ -43,7 +43,7 @@ scopes = ["https://www.googleapis.com/auth/calendar.readonly"]""",
 
 
 def ortie_settings(sign_in: SignIn, *, windows: bool = os.name == "nt") -> str:
-    """The tokens are kept in a file, since cron can't unlock a keyring."""
+    """The account's block in Ortie's settings. It keeps the tokens in a file, since cron can't unlock a keyring."""
     file = f"~/.ortie-{sign_in.account}"
     read, write = f"'cat {file}'", f"'umask 077; cat > {file}'"
     if windows:
@@ -56,7 +56,7 @@ def ortie_settings(sign_in: SignIn, *, windows: bool = os.name == "nt") -> str:
 def steps(sign_in: SignIn) -> str:
     return (
         "This account takes no password. The program Ortie signs you in, and gives Daybreak a token for each run.\n"
-        f"{sign_in.client_id}\n\n"
+        f"{sign_in.client_id_note}\n\n"
         "1. In another terminal, install Ortie: https://github.com/pimalaya/ortie\n"
         f"2. Add this to ~/.config/ortie/config.toml:\n\n{ortie_settings(sign_in)}\n\n"
         f"3. Run `ortie auth get -a {sign_in.account}`, and sign in at the link that it prints.\n"
@@ -64,7 +64,7 @@ def steps(sign_in: SignIn) -> str:
 
 
 def token_command(sign_in: SignIn) -> str:
-    """With the program's whole path, as cron has a short PATH."""
+    """The command that prints a token. It has Ortie's whole path, as cron has a short PATH."""
     if not (program := shutil.which("ortie")):
         raise DaybreakError(f"There is no ortie on this PATH. Type: /its/folder/ortie token show -a {sign_in.account}")
     words = [program, "token", "show", "-a", sign_in.account]

@@ -303,7 +303,7 @@ def _decoded(text: str) -> str:
 
 
 def _decoded_words(run: re.Match[str]) -> str:
-    """Neighbouring words are decoded together, since programs split them within a letter."""
+    """The text of a run of encoded words. They are decoded together, since programs split them within a letter."""
     with suppress(HeaderParseError):
         parts = decode_header(run[0])
         return "".join(part if isinstance(part, str) else _text(part, charset) for part, charset in parts)
@@ -311,7 +311,7 @@ def _decoded_words(run: re.Match[str]) -> str:
 
 
 def _text(data: bytes, charset: str | None) -> str:
-    """Programs label text as browsers read it: GBK as gb2312, for one, and CP949 as ks_c_5601-1987."""
+    """The bytes as text. Programs label charsets as browsers read them, such as GBK as gb2312."""
     import webencodings
 
     label = (charset or "utf-8").partition("*")[0]  # A language may follow.

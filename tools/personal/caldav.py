@@ -83,7 +83,7 @@ class Account:
         return self._contents
 
     def collections(self, component: Component) -> list[Collection]:
-        """The one that the address names, or else all of the account's."""
+        """The collection that the address names, or else all of the account's."""
         if component == "VTODO" and self._login.host.endswith(".icloud.com"):
             raise DaybreakError("iCloud does not serve Reminders by CalDAV. Take that address out of `tasks`.")
         url, found = self._entrance()
@@ -134,7 +134,7 @@ class Account:
         return "".join(f"{text.strip()}\n" for text in texts + later), fault
 
     def _entrance(self) -> tuple[str, Any]:
-        """The address itself; for a site's front page, where Nextcloud and RFC 6764 have the server."""
+        """The first address that answers as CalDAV, and its reply: the given one, Nextcloud's or that of RFC 6764."""
         nextcloud = f"{self._url.rstrip('/')}/remote.php/dav/"
         well_known = urljoin(self._url, "/.well-known/caldav")
         has_path = bool(urlsplit(self._url).path.strip("/"))
@@ -188,7 +188,7 @@ class Account:
         return error
 
     def _check_may_see_secret(self, url: str) -> None:
-        """A password may go to another host of a known provider, as iCloud needs. A token stays with its host."""
+        """Refuse plain HTTP and other hosts. A password may go to another host of its provider, as iCloud needs."""
         host, named, kind = host_of(url), host_of(self._url), self._secret.kind
         provider = provider_of(named)
         domain = provider.caldav.partition(".")[2] if provider and provider.caldav != GOOGLE_CALDAV else ""
@@ -199,7 +199,7 @@ class Account:
 
 
 def _joined(url: str, link: str) -> str:
-    """HTTP libraries end the host at a backslash, where urlsplit reads on."""
+    """The link's whole address. Backslashes become slashes: HTTP libraries end the host at one, urlsplit does not."""
     try:
         return urljoin(url, link.replace("\\", "/"))
     except ValueError:

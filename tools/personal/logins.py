@@ -53,12 +53,13 @@ class Login:
     user: str
     host: str
     port: int | None
+    scheme: str = ""
     contested: frozenset[str] = frozenset()
     """Beginnings of names in .env that another account could claim, so that this one may not use them."""
 
     @classmethod
     def of(cls, service: str, url: str, configured: Iterable[str] = (), named: Iterable[str] = ()) -> "Login":
-        """`configured` and `named` hold that service's accounts in the settings and on the command line.
+        """The login of `url`. `configured` and `named` are the accounts of the settings and the command line.
 
         .env was written for the configured accounts, so one on the command line takes no setting from them.
         """
@@ -68,7 +69,7 @@ class Login:
         if re.match(r"[^/]*:[^/]*@" if login.user else r"(?s).*:.*@", url.split("://", 1)[-1]):
             keep_secret(url)
             raise DaybreakError(f"Take the password out of the account's address, and into .env. Write {example}.")
-        if url.strip().lower().partition("://")[0] not in _PORTS[service] or not (login.user and login.host):
+        if login.scheme not in _PORTS[service] or not (login.user and login.host):
             raise DaybreakError(f"An account's address lacks its user or its server, or is mistyped. Write {example}.")
         others = [cls._parse(service, place) for place in configured if is_address(place)]
         if not any(map(login._is_same, others)):
@@ -80,7 +81,7 @@ class Login:
     def _parse(cls, service: str, url: str) -> "Login":
         try:
             address = urlsplit(url.strip())
-            return cls(service, unquote(address.username or ""), address.hostname or "", address.port)
+            return cls(service, unquote(address.username or ""), address.hostname or "", address.port, address.scheme)
         except ValueError:
             return cls(service, "", "", None)
 
@@ -173,7 +174,7 @@ def _printed_by(setting: str, command: str) -> str:
 
 
 def _arguments(command: str) -> str | list[str]:
-    """A Windows program splits its own command line, so there it stays whole, with its quotes."""
+    """The command's words, with ~ expanded. On Windows it stays one string, which the program splits itself."""
     if sys.platform == "win32":
         return re.sub(r"(?<!\S)~\S*", lambda word: subprocess.list2cmdline([typed_path(word[0])]), command)
     return [str(typed_path(word)) if word[:1] == "~" else word for word in shlex.split(command)]

@@ -67,12 +67,12 @@ def calendar_files(run: Run, url: str, name: str, last: date, problems: list[Pro
 
 
 def own_addresses(run: Run, url: str) -> list[str]:
-    """Those of the settings, else the one that a CalDAV account is named by."""
+    """The user's mail addresses: those of the settings, else the one that a CalDAV account is named by."""
     return run.settings.me or [user for user in [Login.of("CALDAV", url).user if is_caldav(url) else ""] if "@" in user]
 
 
 def task_source(run: Run, place: str, reader: Reader) -> TaskSource:
-    """Of Todoist, a CalDAV account or an .ics address."""
+    """The tasks of Todoist, a CalDAV account or an .ics address."""
     from tools.personal.tasks.todoist import as_json_list
     from tools.personal.tasks.vtodo import read_vtodo
 
@@ -119,7 +119,7 @@ def _read_address(
 
 def _login(run: Run, url: str) -> Login:
     def accounts(places: list[str]) -> list[str]:
-        """An address that has answered as a feed claims no password."""
+        """The CalDAV addresses among them, less those that have answered as a feed."""
         return [address for address in map(web_address, places) if is_caldav(address) and not _feed_copy(address)]
 
     sources = run.settings.of(PersonalSources)
@@ -129,7 +129,7 @@ def _login(run: Run, url: str) -> Login:
 def _or_last_copy(
     run: Run, what: str, read: Callable[[], tuple[Titled, Titled]], name: str, problems: list[Problem]
 ) -> Titled:
-    """`read` gives the texts and the faults. Of a text that is older than its copy, the headers hold the date."""
+    """The texts that `read` gives, with the last copy of each that failed. The copy's headers date older texts."""
     copy = http_cache.load(_hash(what))
     kept: Titled = json.loads(copy.body) if copy else {}
     dates = {title: copy.headers.get(title, copy.checked_at.isoformat()) for title in kept} if copy else {}
@@ -176,19 +176,19 @@ def _feed_copy(url: str) -> "tuple[HttpReply, datetime] | None":
 
 
 def _as_requested(url: str) -> str:
-    """requests drops a token that stands as the user, unless an empty password follows."""
+    """The address with an empty password after a lone user name, which requests would otherwise drop."""
     return re.sub(r"^(\w+://[^/:@]+)@(?![^/]*@)", r"\1:@", url)
 
 
 def _without_tokens(url: str, calendar: bytes) -> bytes:
-    """A feed may repeat its private address, or the token in it, in an event's link or description."""
+    """The calendar without its address's tokens, which a feed may repeat in an event's link or description."""
     tokens = sorted(tokens_in(url), key=len, reverse=True)
     folded = (rb"(?:\r?\n[ \t])?".join(re.escape(bytes([byte])) for byte in token.encode()) for token in tokens)
     return re.sub(b"|".join(folded), b"...", calendar) if tokens else calendar
 
 
 def _check_calendar(reply: "HttpReply") -> None:
-    """A login page or half a download must not replace the last good copy."""
+    """Refuse a login page or half a download, which must not replace the last good copy."""
     if "END:VCALENDAR" not in decode(reply.body).upper():
         raise DaybreakError(
             "the answer was not a whole calendar; check that the address is the one ending in .ics, "

@@ -216,6 +216,12 @@ def test_gmails_labels_repeat_a_message_and_outlast_its_archiving(server, cli, f
     assert inbox(cli) == (0, ["plan"], "")
 
 
+def test_on_a_server_the_folder_counts_and_not_a_header_of_labels(server, cli):
+    put(server, letter("imported", ASKS, X_Gmail_Labels="Inbox"), folder="Archive")
+    put(server, letter("restored", ASKS, X_Gmail_Labels="Sent"))
+    assert sorted(inbox(cli)[1]) == ["plan", "restored"]
+
+
 def test_a_sent_folder_by_name_yields_to_the_flagged_one(server, cli):
     put(server, letter("invoice", ASKS), folder="Sent")
     assert sorted(inbox(cli)[1]) == ["invoice", "plan"]

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agents.inbox import judging
-from agents.inbox.enclosures import enclosures_of
+from agents.inbox.addressing import enclosures_of
 from agents.inbox.history import History
 from agents.inbox.marks import open_mail
 from agents.inbox.report import box_key

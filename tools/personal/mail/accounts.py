@@ -2,22 +2,20 @@
 
 import time
 from collections.abc import Collection, Sequence
-from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from pathlib import Path
-from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from memory import mail
 from memory.errors import DaybreakError
-from memory.message import Mail
+from memory.message import Address, Mail
 from memory.secrets import is_address
 from tools.files import typed_path
 from tools.personal.logins import Login
 from tools.personal.mail import stores
 from tools.personal.mail.folder import OPEN_ROLES, Account, FolderCopy, OutOfTime, key_of
-from tools.personal.mail.merging import aliases_of, as_seen_by, likeliest_address, messages_in
+from tools.personal.mail.merging import aliases_of, likeliest_address, messages_in, with_direction
 from tools.personal.problems import shown_path
 from tools.run import Run
 from tools.text import plural
@@ -38,7 +36,12 @@ class Mailbox:
     deleted: list[Mail] = field(default_factory=list)
     """The headers of what lies in the trash, which may have been an answer."""
     accounts: tuple[str, ...] = ()
-    """Their keys in memory."""
+    """The keys in memory of the accounts that it is from."""
+
+    @property
+    def contacts(self) -> set[Address]:
+        """The people whom the user has written to."""
+        return {recipient for message in self.messages if message.outgoing for recipient in message.recipients}
 
 
 @dataclass(frozen=True)
@@ -60,16 +63,11 @@ class _Source:
     def folder(self) -> str:
         return unquote(urlsplit(str(self.place)).path).strip("/")
 
-    def connection(self, login: Login) -> AbstractContextManager[Any]:
-        from tools.personal.mail.imap_login import logged_in
-
-        return logged_in(login, starttls=str(self.place).lower().startswith("imap:"))
-
     def update(self, run: Run, account: Account, since: datetime) -> list[FolderCopy]:
         if self.login:
             from tools.personal.mail import imap
 
-            with imap.in_time(self.connection(self.login), account) as client:
+            with imap.in_time(self.login, account) as client:
                 copies = imap.update(run, account, self.login, client, since, self.folder)
         else:
             copies = stores.update(run, account, Path(self.place), since)
@@ -122,12 +120,13 @@ def read_mailbox(
 
 
 def check_account(text: str, run: Run) -> str:
-    """What it holds, or why it can't be read. No message is fetched."""
+    """A line on the account and its folders, without fetching a message. Raises DaybreakError if it can't be read."""
     source = _Source.of(run, text.strip() if is_address(text) else run.settings.path(text))
     if source.login:
         from tools.personal.mail.imap import folders_of
+        from tools.personal.mail.imap_login import logged_in
 
-        with source.connection(source.login) as client:
+        with logged_in(source.login) as client:
             roles = list(folders_of(client, source.login, source.folder).values())
     else:
         roles = list(stores.folders_at(Path(source.place)).values())
@@ -136,7 +135,7 @@ def check_account(text: str, run: Run) -> str:
 
 
 def _update(run: Run, source: _Source, account: Account, since: datetime) -> list[FolderCopy]:
-    """The account counts as read only if no folder failed."""
+    """Update the account's folders, and record it as read if none failed."""
     earlier_gaps = len(run.warnings)
     mail.begin_reading(account.key)
     try:
@@ -159,8 +158,8 @@ def _merged(copies: list[mail.Copy], named: set[str]) -> Mailbox:
     kept: list[Mail] = []
     deleted: list[Mail] = []
     for message in found:
-        if seen := as_seen_by(own, aliases, message, has_sent_folder=has_sent_folder):
-            (deleted if message.lay_in == {"trash"} else kept).append(seen)
+        if seen := with_direction(own, aliases, message, has_sent_folder=has_sent_folder):
+            (deleted if message.roles_ever == {"trash"} else kept).append(seen)
     return Mailbox(kept, frozenset(own | aliases), was_read=True, deleted=deleted)
 
 

@@ -26,7 +26,7 @@ _LAST_SECOND = 2**34
 
 
 def files_in(mailbox: Path) -> Iterator[str]:
-    """The messages' files lie several levels down, beside their attachments and the mailboxes within."""
+    """The mailbox's message files, without their attachments and the mailboxes within it."""
     with os.scandir(mailbox) as entries:
         for entry in entries:
             if entry.name.endswith(SUFFIXES) and entry.name[0] != ".":
@@ -36,7 +36,7 @@ def files_in(mailbox: Path) -> Iterator[str]:
 
 
 def in_mailbox(path: Path, role: Role, files: list[str], period: Period) -> list[Stored]:
-    """Gmail's messages all lie in All Mail, and only the index tells which of them are in the inbox."""
+    """The mailbox's recent messages. Gmail's all lie in All Mail, and the index gives their roles."""
     found = [message for file in files if (message := _recent(file, period))]
     if not found:
         return []

@@ -1,13 +1,11 @@
 """One mail folder's copy in memory, brought up to date."""
 
 import hashlib
-import re
 import time
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
-from email import message_from_bytes
 from functools import partial
 from itertools import islice
 from typing import NamedTuple
@@ -15,9 +13,8 @@ from typing import NamedTuple
 from memory import mail
 from memory.errors import DaybreakError
 from memory.message import Mail
-from tools.formats.mime import header
 from tools.personal.mail.parsing import read_mail
-from tools.personal.mail.roles import Role, role_by_labels
+from tools.personal.mail.roles import Role
 from tools.personal.mail.stored import head_of
 from tools.run import Run
 
@@ -26,9 +23,7 @@ LARGE_BYTES = 100_000
 # How far a message's date may lie from its arrival. Servers retry a delivery for five days.
 CLOCK_AHEAD, LONGEST_DELAY = timedelta(hours=1), timedelta(days=5)
 OPEN_ROLES = ("inbox", "filed")
-_HEADER_ROLES = ("trash", "drafts", "unwanted")
-# Google Takeout puts every folder into one file.
-_LABELS = re.compile(rb"(?i)\n(X-Gmail-Labels:.*(?:\n[ \t].*)*)")
+_HEADER_ROLES = ("trash", "drafts")
 
 
 class OutOfTime(Exception):
@@ -59,7 +54,7 @@ class Account:
     """Of older mail, only the headers are read, unless it is among the `held` ids."""
     held: Collection[str]
     stops_at: float
-    """By the monotonic clock."""
+    """When its share of the time ends, by the monotonic clock."""
 
     @property
     def seconds_left(self) -> float:
@@ -114,16 +109,11 @@ class FolderCopy:
         return False
 
     def _read(self, run: Run, message: Fetched) -> mail.Fetch:
-        head, arrived = head_of(message.data), message.arrived.astimezone(UTC)
-        labels = header(message_from_bytes(line[1]), "X-Gmail-Labels") if (line := _LABELS.search(head)) else ""
-        role = role_by_labels(labels) or self.role
+        head, arrived, role = head_of(message.data), message.arrived.astimezone(UTC), self.role
         try:
             lacks_text = role not in _HEADER_ROLES and self._is_too_old(head, arrived)
-            found = (
-                read_mail(head, arrived, role)
-                if lacks_text or role in _HEADER_ROLES
-                else self._read_whole(message, role)
-            )
+            has_headers_only = lacks_text or role in _HEADER_ROLES
+            found = read_mail(head, arrived, role) if has_headers_only else self._read_whole(message, head)
         except DaybreakError as error:
             run.warn(f"{self.name}: the message {message.place} was left out, as {error}.")
             # In its place stands one that nothing shows, so that it is fetched and named only once.
@@ -137,14 +127,13 @@ class FolderCopy:
         )
         return mail.Fetch(found, role, message.saved or arrived, lacks_text)
 
-    def _read_whole(self, message: Fetched, role: Role) -> Mail:
-        head = head_of(message.data)
+    def _read_whole(self, message: Fetched, head: bytes) -> Mail:
         if len(message.data) >= LARGE_BYTES and (copy := self._other_copy(head, message.arrived)):
             return copy
         try:
-            return read_mail(message.data, message.arrived, role, partial(mail.whole_copy, self.account.key))
+            return read_mail(message.data, message.arrived, self.role, partial(mail.whole_copy, self.account.key))
         except DaybreakError as error:
-            return replace(read_mail(head, message.arrived, role), problem=str(error))
+            return replace(read_mail(head, message.arrived, self.role), problem=str(error))
 
     def _is_too_old(self, head: bytes, arrived: datetime) -> bool:
         return arrived < self.account.text_since and read_mail(head, arrived).id not in self.account.held

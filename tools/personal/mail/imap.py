@@ -4,7 +4,7 @@ import socket
 import threading
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future
-from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from imaplib import IMAP4
@@ -15,6 +15,7 @@ from memory import mail
 from memory.errors import DaybreakError
 from tools.personal.logins import Login
 from tools.personal.mail.folder import LARGE_BYTES, Account, Fetched, FolderCopy, OutOfTime
+from tools.personal.mail.imap_login import logged_in
 from tools.personal.mail.parsing import MESSAGE_BYTES
 from tools.personal.mail.roles import Role, role_of_folder
 from tools.personal.mail.stored import Period, arrival, head_of
@@ -52,13 +53,13 @@ def folders_of(client: IMAPClient, login: Login, named: str = "") -> dict[str, R
 
 
 @contextmanager
-def in_time(connection: AbstractContextManager[IMAPClient], account: Account) -> Iterator[IMAPClient]:
+def in_time(login: Login, account: Account) -> Iterator[IMAPClient]:
     """The connection, cut when the account's time is up. A socket's timeout never ends a server that dribbles."""
     opened: Future[IMAPClient] = Future()
 
     def connect() -> None:
         try:
-            opened.set_result(stack.enter_context(connection))
+            opened.set_result(stack.enter_context(logged_in(login)))
         except Exception as error:
             opened.set_exception(error)
 
@@ -83,19 +84,19 @@ def in_time(connection: AbstractContextManager[IMAPClient], account: Account) ->
 def update(
     run: Run, account: Account, login: Login, client: IMAPClient, since: datetime, named: str = ""
 ) -> list[FolderCopy]:
-    """The recent mail of every folder comes before the older mail of any."""
+    """Update and return the copies of the account's folders: first the recent mail of all, then the older."""
     folders = [
         _Folder(run, client, name, FolderCopy(account, f"{name} of {login}", role))
         for name, role in folders_of(client, login, named).items()
     ]
     unfinished = []
     for folder in folders:
-        with _failing_alone(folder):
+        with _warning_on_refusal(folder):
             folder.list_since(since)
             if not folder.read_recent():
                 unfinished.append(folder)
     for folder in unfinished:
-        with _failing_alone(folder):
+        with _warning_on_refusal(folder):
             folder.read_rest()
     return [folder.copy for folder in folders]
 
@@ -128,7 +129,7 @@ class _Folder:
         self.saved = dict(sorted(self.saved.items(), key=lambda item: item[1]))
 
     def read_recent(self) -> bool:
-        """Returns whether nothing older is missing, so that the folder is done."""
+        """Fetch the recent messages. Returns whether no older one is missing."""
         missing = self.copy.missing(self.run, list(self.saved))
         recent = [place for place in missing if self.saved[place] >= self.run.now - mail.KEEP - mail.SPARE]
         if is_all := recent == missing:
@@ -146,7 +147,7 @@ class _Folder:
         return int(self.client.select_folder(self.name, readonly=True)[b"UIDVALIDITY"])
 
     def _fetch(self, places: Sequence[str]) -> Iterator[Fetched]:
-        """The beginnings of all at once, and then the large ones one at a time, to bound the memory."""
+        """The messages at those places. Large ones are fetched one at a time, to bound the memory."""
         beginnings, period = self._bodies(places, LARGE_BYTES), Period(self.run.now - mail.LOOK_BACK, self.run.now)
         for place, data in beginnings.items():
             saved = self.saved[place]
@@ -168,8 +169,8 @@ class _Folder:
 
 
 @contextmanager
-def _failing_alone(folder: _Folder) -> Iterator[None]:
-    """A folder that the server refuses keeps its last copy, and the other folders are read."""
+def _warning_on_refusal(folder: _Folder) -> Iterator[None]:
+    """Turn the server's refusal of a folder into a warning, so that the other folders are read."""
     try:
         yield
     except IMAP4.abort:

@@ -23,13 +23,13 @@ _NOT_THE_SECRET = re.compile(r"\[(?:UNAVAILABLE|INUSE|LIMIT|SERVERBUG|CONTACTADM
 
 
 @contextmanager
-def logged_in(login: Login, *, starttls: bool, secret: Secret | None = None) -> Iterator[IMAPClient]:
+def logged_in(login: Login, secret: Secret | None = None) -> Iterator[IMAPClient]:
     is_local = is_loopback(f"//[{login.host}]" if ":" in login.host else f"//{login.host}")
     if local_only() and not is_local:
         raise DaybreakError(f"{login.host} was not contacted, because LOCAL_ONLY is set.")
     secret = secret or login.secret()
     prepare_connections()
-    client = None
+    client, starttls = None, login.scheme == "imap"
     try:
         context = _tls_context(verifies=not is_local)
         client = IMAPClient(login.host, login.port, ssl=not starttls, ssl_context=context, timeout=TIMEOUT_SECONDS)
@@ -74,7 +74,7 @@ def _log_in(client: IMAPClient, user: str, secret: Secret) -> None:
 
 
 def _tls_context(*, verifies: bool) -> ssl.SSLContext:
-    """A server on this machine may go without encryption, so its certificate, such as Proton Bridge's, may be any."""
+    """The TLS settings. A server on this machine, such as Proton Bridge, may go unencrypted, and so unverified."""
     certificates = next(filter(os.path.isfile, (os.environ.get(name, "") for name in CERTIFICATES)), None)
     context = ssl.create_default_context(cafile=certificates)
     if not verifies:
@@ -84,7 +84,7 @@ def _tls_context(*, verifies: bool) -> ssl.SSLContext:
 
 
 def _servers_words(error: Exception, secret: Secret) -> str:
-    """A server may repeat what it was sent, which is the secret, with backslashes or in base64."""
+    """The server's error text without the secret, which it may repeat with backslashes or in base64."""
     words = re.sub(r"(?s)^b(['\"])(.*)\1$", r"\2", str(error)).replace("\\", "")
     words = words.replace(secret.value.replace("\\", "") or "\\", HIDDEN)
     return shorten(one_line(re.sub(r"(?<![\w./])[A-Za-z0-9+/]{24,}=*", HIDDEN, words)), 200).rstrip(".")

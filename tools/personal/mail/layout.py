@@ -64,7 +64,7 @@ def _walk(path: Path) -> Iterator[Path]:
 
 
 def _is_mbox(path: Path) -> bool:
-    """By its first line. An empty inbox is one too."""
+    """Whether the file begins as an mbox does, or is empty and named as a mail folder."""
     if not path.is_file():
         return False
     return (
@@ -73,7 +73,7 @@ def _is_mbox(path: Path) -> bool:
 
 
 def _named_part(place: Path, top: Path) -> Path:
-    """Apple Mail exports the folder Work as the file Work.mbox/mbox."""
+    """The path that has the folder's name. Apple Mail exports the folder Work as the file Work.mbox/mbox."""
     return place.parent if place.name == "mbox" and place.parent.suffix == ".mbox" and place != top else place
 
 

@@ -16,8 +16,8 @@ class Message:
     """A message's fullest copy, and the roles of the folders that hold it or ever did."""
 
     mail: Mail
-    lies_in: frozenset[str]
-    lay_in: frozenset[str]
+    roles_now: frozenset[str]
+    roles_ever: frozenset[str]
 
     @classmethod
     def of(cls, copies: list[Copy]) -> "Message":
@@ -34,12 +34,12 @@ class Message:
     @property
     def is_open(self) -> bool:
         """Whether it lies in the inbox or where a rule may have filed it. In Gmail, archiving leaves its labels on."""
-        was_archived = "archive" in self.lies_in or ("all" in self.lies_in and "inbox" in self.lay_in)
-        return "inbox" in self.lies_in or ("filed" in self.lies_in and not was_archived)
+        was_archived = "archive" in self.roles_now or ("all" in self.roles_now and "inbox" in self.roles_ever)
+        return "inbox" in self.roles_now or ("filed" in self.roles_now and not was_archived)
 
 
 def messages_in(copies: list[Copy]) -> list[Message]:
-    """Oldest first, without spam and Daybreak's own reports."""
+    """The messages that the copies are of, oldest first, without spam and Daybreak's own reports."""
     by_id = defaultdict(list)
     for copy in copies:
         by_id[copy.mail.id].append(copy)
@@ -51,9 +51,9 @@ def messages_in(copies: list[Copy]) -> list[Message]:
 
 def likeliest_address(messages: list[Message]) -> set[str]:
     """The address that most personal mail is to or, in a folder of sent mail, from. Empty without mail."""
-    received = (message.mail for message in messages if message.lay_in != {"sent"} and message.mail.kind != "list")
-    uses = Counter(address for mail in received for address in _recipients(mail))
-    uses.update(message.mail.sender.address for message in messages if "sent" in message.lay_in)
+    received = (message.mail for message in messages if message.roles_ever != {"sent"} and message.mail.kind != "list")
+    uses = Counter(address for mail in received for address in mail.recipient_addresses)
+    uses.update(message.mail.sender.address for message in messages if "sent" in message.roles_ever)
     return {address for address, _ in uses.most_common(1) if address}
 
 
@@ -62,32 +62,28 @@ def aliases_of(own: set[str], messages: list[Message]) -> set[str]:
 
     Someone else's message may lie there too. It is to the user, or its sender also writes to the user.
     """
-    sent = (message.mail for message in messages if "sent" in message.lay_in)
-    received = (message.mail for message in messages if "sent" not in message.lay_in)
-    to_others = Counter(mail.sender.address for mail in sent if not own & _recipients(mail))
-    to_user = Counter(mail.sender.address for mail in received if own & _recipients(mail) and not mail.reply_to)
+    sent = (message.mail for message in messages if "sent" in message.roles_ever)
+    received = (message.mail for message in messages if "sent" not in message.roles_ever)
+    to_others = Counter(mail.sender.address for mail in sent if not own & mail.recipient_addresses)
+    to_user = Counter(mail.sender.address for mail in received if own & mail.recipient_addresses and not mail.reply_to)
     return {address for address, count in to_others.items() if address and count > SENT_PER_RECEIVED * to_user[address]}
 
 
-def as_seen_by(own: set[str], aliases: set[str], message: Message, *, has_sent_folder: bool) -> Mail | None:
+def with_direction(own: set[str], aliases: set[str], message: Message, *, has_sent_folder: bool) -> Mail | None:
     """The message, with `outgoing` and `archived` set. None for a draft."""
-    mail, lay_in, me = message.mail, message.lay_in, own | aliases
+    mail, roles_ever, me = message.mail, message.roles_ever, own | aliases
     # An alias is only inferred, so what it writes to the user is never hidden.
-    is_mine = mail.sender.address in (own if own & _recipients(mail) and "sent" not in lay_in else me)
-    if "sent" in lay_in:
+    is_mine = mail.sender.address in (own if own & mail.recipient_addresses and "sent" not in roles_ever else me)
+    if "sent" in roles_ever:
         is_mine |= not mail.sender.address
     else:
         # Gmail keeps drafts in All Mail, unflagged, and any program may leave a discarded one in the trash.
-        is_kept = bool(lay_in & {"inbox", "filed"}) or "archive" in message.lies_in
-        is_kept |= "all" in message.lies_in and not has_sent_folder
-        if (is_mine and ("drafts" in lay_in or not is_kept)) or lay_in == {"drafts"}:
+        is_kept = bool(roles_ever & {"inbox", "filed"}) or "archive" in message.roles_now
+        is_kept |= "all" in message.roles_now and not has_sent_folder
+        if (is_mine and ("drafts" in roles_ever or not is_kept)) or roles_ever == {"drafts"}:
             return None
         # A contact form writes in the user's name, with the visitor as Reply-To.
-        is_mine &= not (mail.reply_to and mail.reply_to not in me and me & _recipients(mail))
+        is_mine &= not (mail.reply_to and mail.reply_to not in me and me & mail.recipient_addresses)
     archived = mail.archived or not (is_mine or message.is_open)
     is_unchanged = (is_mine, archived) == (mail.outgoing, mail.archived)
     return mail if is_unchanged else replace(mail, outgoing=is_mine, archived=archived)
-
-
-def _recipients(mail: Mail) -> set[str]:
-    return {to.address for to in (*mail.to, *mail.cc)}

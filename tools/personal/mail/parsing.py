@@ -7,10 +7,10 @@ from datetime import UTC, datetime
 
 from memory.message import Mail
 from tools.formats.attachments import read_attachments
-from tools.formats.mime import addresses, contents_of, header, parse_message, raw_header
+from tools.formats.mime import addresses, contents_of, parse_message, raw_header
 from tools.personal.mail.kinds import kind_of
 from tools.personal.mail.quoting import Envelope, split_message, text_of_html, typed_into, unwrapped, without_signature
-from tools.personal.mail.roles import Role, role_by_labels
+from tools.personal.mail.roles import Role
 from tools.text import sentences, shorten
 
 # Text may follow photos, so a message is needed whole. This holds 25 MB of files, which is what providers allow.
@@ -29,7 +29,6 @@ def read_mail(
     contents = contents_of(message)
     ids = _MESSAGE_ID.findall(raw_header(message, "Message-ID"))
     parents = _MESSAGE_ID.findall(f"{raw_header(message, 'References')} {raw_header(message, 'In-Reply-To')}")
-    role = role_by_labels(header(message, "X-Gmail-Labels")) or role
     to, cc, reply_to = (addresses(message, name) for name in ("To", "Cc", "Reply-To"))
     is_for_another = any(person.address != contents.sender.address for person in reply_to)
     envelope = Envelope(contents.subject, (contents.sender,), to + cc, bool(parents), is_for_another)
@@ -68,7 +67,6 @@ def read_mail(
         kind=kind,
         outgoing=role == "sent",
         answered=False,
-        archived=role == "archive",
         forwarded=forwarded[:KEPT_CHARACTERS],
         attachments=() if kind == "spam" else read_attachments(contents.files),
         problem=problem,

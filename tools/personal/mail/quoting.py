@@ -178,7 +178,7 @@ def without_signature(text: str) -> str:
 
 
 def unwrapped(text: str) -> str:
-    """With the lines joined that a mail program broke, so that a sentence stands on one."""
+    """The text with the lines joined that a mail program broke, so that a sentence stands on one."""
     lines: list[str] = []
     previous = ""
     for line in map(str.rstrip, text.split("\n")):
@@ -237,7 +237,7 @@ def _header_block(lines: list[str], start: int, envelope: Envelope) -> list[str]
 
 
 def _may_be_header(line: str) -> bool:
-    """A long list of recipients runs over several lines."""
+    """Whether the line is a header line, or goes on with a long list of recipients."""
     return bool(line.strip() and (_HEADER_LINE.match(line) or "@" in line or ";" in line or line[0].isspace()))
 
 
@@ -312,7 +312,7 @@ def _names(people: tuple[Address, ...]) -> list[list[str]]:
 
 
 def _before_signature(text: str) -> str:
-    """Two dashes without their space mark a signature only if they stand once: else they part sections."""
+    """The text above its signature. Two dashes without their space mark one only if they stand once."""
     pieces = _BARE_SIGNATURE.split(signed := _SIGNATURE.split(text)[0])
     return (pieces[0] if len(pieces) == 2 else signed).strip()
 

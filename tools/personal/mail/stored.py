@@ -8,12 +8,13 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from email import message_from_bytes
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from tools.formats.mime import parse_time
-from tools.personal.mail.roles import Role
+from tools.formats.mime import header, parse_time
+from tools.personal.mail.roles import Role, role_by_labels
 
 SUFFIXES = (".eml", ".emlx")
 HEAD_BYTES = 64_000
@@ -25,6 +26,7 @@ _RECEIVED = re.compile(rb"(?i)\nReceived:(.*(?:\n[ \t].*)*)")
 _DATE = re.compile(rb"(?i)\nDate:(.*(?:\n[ \t].*)*)")
 _MESSAGE_ID = re.compile(rb"(?i)\nMessage-ID:\s*<?([^<>\s]+)")
 _IDENTITY = re.compile(rb"(?i)\n((?:Message-ID|Date|From|Subject|X-Gmail-Labels):.*(?:\n[ \t].*)*)")
+_LABELS = re.compile(rb"(?i)\n(X-Gmail-Labels:.*(?:\n[ \t].*)*)")  # Google Takeout puts every folder into one file.
 _DELETED = re.compile(rb"(?i)\nX-(?:Mozilla-Status: \w{3}[89a-f]|Mozilla-Status2: \w\w[2367abef]|Status: [A-Z]*D)")
 _ANSWERED = re.compile(rb"(?i)\nX-(?:Mozilla-Status: \w{3}[2367abef]|Status: [A-Z]*A)")
 # Programs that copy mail from a server add U= or .eml, and their time is that of the copying.
@@ -88,7 +90,7 @@ def in_files(files: Iterable[str], period: Period) -> Iterator[Stored]:
                 message = stored_message(name, arrived, partial(_read_file, file), head)
                 message.answered |= "R" in flags
                 message.deleted |= "T" in flags
-                message.role = "drafts" if "D" in flags else None
+                message.role = "drafts" if "D" in flags else message.role
                 yield message
 
 
@@ -127,11 +129,16 @@ def id_in(head: bytes) -> bytes:
 
 
 def stored_message(place: str, arrived: datetime, read: Callable[[int], bytes], head: bytes) -> Stored:
-    return Stored(place, arrived, read, id_in(head), bool(_ANSWERED.search(head)), bool(_DELETED.search(head)))
+    role = (
+        role_by_labels(header(message_from_bytes(line[1]), "X-Gmail-Labels"))
+        if (line := _LABELS.search(head))
+        else None
+    )
+    return Stored(place, arrived, read, id_in(head), bool(_ANSWERED.search(head)), bool(_DELETED.search(head)), role)
 
 
 def arrival(head: bytes, period: Period, saved: Callable[[], datetime], *, is_delivery: bool = False) -> datetime:
-    """When the last server took a message. Else its date, where the time of its saving does not speak against that."""
+    """A message's arrival: by its newest Received header, else its Date if plausible, else when it was saved."""
     for line in _RECEIVED.finditer(head):
         if received := _time(line[1].rpartition(b";")[2]):
             return received
@@ -143,7 +150,7 @@ def arrival(head: bytes, period: Period, saved: Callable[[], datetime], *, is_de
 
 
 def _mbox_place(head: bytes) -> str:
-    """A message's offset changes when the file is compacted, and so may its other headers."""
+    """A key from the headers that stay the same when the file is compacted, as a message's offset does not."""
     return hashlib.sha256(b"".join(_IDENTITY.findall(head))).hexdigest()[:16]
 
 
@@ -152,12 +159,12 @@ def _time(text: bytes) -> datetime | None:
 
 
 def _from_line_time(text: bytes, default: datetime) -> datetime:
-    """Google Takeout puts a zone before the year, which the standard parser takes only after it."""
+    """The time in an mbox's From line. Google Takeout puts the zone before the year, which the parser can't read."""
     return _time(re.sub(rb"([+-]\d{4}) (\d{4})", rb"\2 \1", text)) or default
 
 
 def _mbox_messages(path: Path) -> Iterator[tuple[int, int, bytes, bytes]]:
-    """Where each begins and ends, its From line and its headers."""
+    """Each message's start, end, From line and headers."""
     with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
         start, from_line, at = 0, b"", data.find(b"From ")
         while True:

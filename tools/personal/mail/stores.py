@@ -43,12 +43,12 @@ def folders_at(path: Path) -> dict[Path, Role]:
     if path in found and found[path] != "sent" and not (found[path] == "all" and _is_apple_mailbox(path)):
         found[path] = "inbox"
     # Without an inbox, as in an export, any folder may be it.
-    own: Role = "filed" if "inbox" in found.values() else "inbox"
-    return {place: own if role == "filed" else role for place, role in found.items() if role != "unwanted"}
+    role_of_filed: Role = "filed" if "inbox" in found.values() else "inbox"
+    return {place: role_of_filed if role == "filed" else role for place, role in found.items() if role != "unwanted"}
 
 
 def update(run: Run, account: Account, path: Path, since: datetime) -> list[FolderCopy]:
-    """A folder has a copy for each role that its messages have. One that can't be read keeps its copies."""
+    """Update and return the folders' copies, one for each role of their messages. A failed folder keeps its own."""
     kept = []
     # Sent mail comes first: were the run to end early, answered mail must not pass for unanswered.
     for place, role in sorted(folders_at(path).items(), key=lambda item: item[1] != "sent"):
@@ -78,10 +78,10 @@ def _update_folder(run: Run, path: Path, role: Role, copies: dict[Role, FolderCo
         stamp = ""
     by_role: dict[Role, dict[str, Stored]] = {each: {} for each in copies if places[each] or each == role}
     for message in sorted(messages, key=lambda message: message.arrived):
-        own = message.role or role
+        its_role = message.role or role
         # A deleted message may still have been an answer, but not so a deleted draft or its copy in All Mail.
-        if own != "unwanted" and not (message.deleted and own in ("drafts", "all")):
-            by_role.setdefault("trash" if message.deleted else own, {})[message.place] = message
+        if its_role != "unwanted" and not (message.deleted and its_role in ("drafts", "all")):
+            by_role.setdefault("trash" if message.deleted else its_role, {})[message.place] = message
     # The folder's own copy has the stamp, so it comes last.
     for each, found in sorted(by_role.items(), key=lambda item: (item[0] == role, item[0] != "sent")):
         answered = [place for place, message in found.items() if message.answered]
@@ -127,7 +127,7 @@ def _follow_index(run: Run, path: Path, role: Role, messages: list[Stored], peri
 
 
 def _mark_moved(path: Path, role: Role, messages: list[Stored], period: Period) -> None:
-    """Without an index, a copy in the archive, the trash or the junk shows that a message has left."""
+    """Mark as deleted the messages that also lie in the archive, the trash or the junk. For a folder without index."""
     if role not in ("inbox", "filed"):
         return
     account = Path(*path.parts[: path.parts.index("ImapMail") + 2])
