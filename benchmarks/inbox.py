@@ -15,11 +15,10 @@ from agents.inbox.judging import Judge
 from agents.mail_triage import AGENT
 from agents.runner.catalog import load_settings
 from benchmarks.common import SHARED, print_table, read_rows, run_parts, scratch_home
-from tests.support.mail import SENT, dovecot, letter, mbox, my_letter
+from tests.support.mail import SENT, dovecot, letter, mbox, my_letter, new_text
 from tests.support.scripted import Scripted
 from tools.model.client import Model
 from tools.personal.mail.parsing import read_mail
-from tools.personal.mail.quoting import new_text
 from tools.run import Run
 from tools.text import one_line, sentences
 

@@ -21,6 +21,8 @@ from typing import Any
 
 from imapclient import IMAPClient
 
+from tools.personal.mail.quoting import Envelope, split_message
+
 ME, PASSWORD = "ada@example.org", "correct-horse-7"
 _CONFIG = """
 base_dir = {folder}/run
@@ -92,6 +94,12 @@ def letter(
 
 def my_letter(name: str, text: str, to: str = "Bo Lund <bo@example.com>", **more: Any) -> bytes:
     return letter(name, text, sender=f"Ada Berg <{ME}>", to=to, **more)
+
+
+def new_text(text: str) -> str:
+    """The own text of a message whose headers are unknown, or else what it forwards."""
+    own, forwarded, _ = split_message(text, Envelope())
+    return own or forwarded
 
 
 def mbox(*letters: bytes) -> bytes:

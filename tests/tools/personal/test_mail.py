@@ -7,10 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from memory.errors import DaybreakError
-from tests.support.mail import letter, mbox, my_letter
+from tests.support.mail import letter, mbox, my_letter, new_text
 from tools.formats.mime import read_contents
 from tools.personal.mail.parsing import read_mail
-from tools.personal.mail.quoting import new_text, text_of_html, unwrapped
+from tools.personal.mail.quoting import text_of_html, unwrapped
 from tools.text import one_line
 
 ASKS = "Can you send me the plan?"

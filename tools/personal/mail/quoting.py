@@ -152,12 +152,6 @@ def without_prefixes(subject: str) -> str:
     return subject[start:].strip()
 
 
-def new_text(text: str) -> str:
-    """The own text of a message whose headers are unknown, or else what it forwards."""
-    own, forwarded, _ = split_message(text, Envelope())
-    return own or forwarded
-
-
 def text_of_html(html: str) -> str:
     """Its lines, with quotes marked as in plain text."""
     marks, lines = list(_HTML_MARKS), []
