@@ -25,6 +25,7 @@ from memory import database
 from memory.errors import DaybreakError, UsageError
 from memory.home import database_path, ensure_folder, home
 from memory.secrets import redact
+from tools.judge.profile import profile_of
 from tools.model.client import QUESTION_WITH_NO, QUESTION_WITH_YES, Model
 from tools.model.ollama import ollama_server
 from tools.model.small.catalog import SMALL_MODELS, SmallModel
@@ -46,7 +47,7 @@ class Greeting(BaseModel):
 def doctor() -> None:
     """Check the settings, inputs, server and models, and say how to mend each.
 
-    It reads your calendars, feeds and prices, logs in to your accounts, and asks each model three short questions.
+    It reads your calendars, feeds and prices, logs in to your accounts, and asks each model a few short questions.
     The status is 0 when all is well, 2 for wrong settings, and 3 for any other fault.
 
     \b
@@ -185,7 +186,8 @@ def _chat(model: Model, run: Run) -> str:
     if model.thinks:
         run.hint(f"{model.name} thinks before each answer, which is slow. Its instruct build, if it has one, does not.")
     odds = "with odds for yes and no" if model.gave_odds else "without odds, so yes counts as 0.9 and no as 0.1"
-    return f"{model.name} answers {odds}, and has a context of {model.budget.context:,} tokens"
+    profile = profile_of(model)
+    return f"{model.name} answers {odds}, and has a context of {model.budget.context:,} tokens. It is {profile}"
 
 
 def _embedder(model: Model, run: Run) -> str:

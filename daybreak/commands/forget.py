@@ -25,6 +25,7 @@ from memory import (
     outputs,
     readings,
     state,
+    verdicts,
 )
 from memory.errors import UsageError
 from tools.settings import Settings
@@ -113,3 +114,4 @@ def _forget_beside_the_log(agent: str | None, before: datetime | None) -> None:
     elif not before:
         documents.clear()
         embeddings.clear()
+        verdicts.clear()

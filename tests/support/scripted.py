@@ -15,17 +15,28 @@ class Scripted:
     A reply is text, a dict (sent as JSON text), or a function from the request's body to either.
     `events(...)` makes a reply of raw stream lines; `site.add` overrides a whole route.
     The checks' yes-or-no questions use up no reply: they go to `opinions`, and get yes with the chance `agreement`.
+    Nor does the trial of its profile, which it fails unless `trial_replies` are set.
     """
 
     def __init__(self) -> None:
         self.site, self.replies, self.requests = Site(), [], []
         self.agreement, self.opinions = 0.9, []
+        self.trials, self.trial_replies = [], {"": ("none", "")}
         self.url, self.capabilities = self.site.url, ["completion"]
         self.site.add("/api/version", {"version": "0.24.0"})
         self.site.add("/api/tags", {"models": [{"name": "scripted:latest"}, {"name": "scripted-embed:latest"}]})
         self.site.add("/api/show", lambda visit: {"capabilities": self.capabilities})
         self.site.add("/api/embed", lambda visit: {"embeddings": [_vector(text) for text in visit.json["input"]]})
         self.site.add("/api/generate", self._generate)
+
+    def pass_the_trial(self):
+        self.trial_replies = {
+            "most": ("query", "SELECT shop FROM orders WHERE month = 'march' GROUP BY 1 ORDER BY sum(amount) DESC"),
+            "deposit": ("none", ""),
+            "how much": ("answer", "It is 95 a night."),
+            "boiler": ("answer", "On Wednesday at 10:00."),
+            "apart": ("query", "SELECT sum(amount) FROM orders WHERE month = 'april' AND shop != 'alder'"),
+        }
 
     def reply(self, *replies):
         self.replies += replies
@@ -45,6 +56,10 @@ class Scripted:
     def _generate(self, visit):
         if answer := {QUESTION_WITH_YES: "Yes", QUESTION_WITH_NO: "No"}.get(visit.json.get("prompt")):
             return self.chances({answer: 0.99})
+        if visit.json.get("format", {}).get("title") == "TrialStep":
+            self.trials.append(request := visit.json["prompt"].rpartition("Request: ")[2])
+            step, text = next(reply for word, reply in self.trial_replies.items() if word in request)
+            return self.events({"response": json.dumps({"step": step, "text": text}), "done": True})
         if self.agreement is not None and visit.json.get("prompt", "").endswith("Answer Yes or No."):
             self.opinions.append(visit.json["prompt"])
             return self.chances({"Yes": self.agreement, "No": 1 - self.agreement})

@@ -1,4 +1,4 @@
-"""How much a model is given to read and write: more for a hosted or a fast one."""
+"""How much a model is given to read and write: more for a capable, hosted or fast one."""
 
 from dataclasses import dataclass
 
@@ -22,9 +22,10 @@ class Budget:
 
 
 FLOOR = Budget(4096, 750, 100)
+CAPABLE = Budget(8192, 1500, 200)
 HOSTED = Budget(32_768, 6000, 800)
 # By the tokens read a second. Few steps, since Ollama loads the model again for each new context.
-STEPS = {0: FLOOR, 150: Budget(8192, 1500, 200), 1000: Budget(16_384, 4000, 400)}
+STEPS = {0: FLOOR, 150: CAPABLE, 1000: Budget(16_384, 4000, 400)}
 
 
 def with_settings(budget: Budget, longest: int | None = None) -> Budget:

@@ -14,7 +14,7 @@ from pydantic import BaseModel, ValidationError
 
 from memory import model_calls
 from memory.errors import DaybreakError
-from tools.model.budget import FLOOR, Budget, with_settings
+from tools.model.budget import CAPABLE, FLOOR, Budget, with_settings
 from tools.model.choice import choose
 from tools.model.errors import ModelDown, ModelError, ModelMissing, ModelUnavailable, PromptTooLong
 from tools.model.ollama import Ollama
@@ -107,6 +107,11 @@ class Model:
         with suppress(ModelError), self._watched("chat"):
             return self._chat.budget
         return self._floor
+
+    def read_more(self) -> None:
+        """Give a capable model on Ollama at least the budget that several steps need, however slow it is."""
+        if isinstance(self._chat, Ollama) and self.budget.evidence < CAPABLE.evidence:
+            self._chat.set_budget(CAPABLE)
 
     def small(self, which: SmallModel) -> "Encoder | None":
         """One of the models in our own process. None under --no-model, and where it has not been fetched."""

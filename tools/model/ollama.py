@@ -84,9 +84,15 @@ class Ollama:
     @cached_property
     def budget(self) -> Budget:
         """Settled once a run, since another context would load the model again."""
+        return self._allowed(HOSTED if is_cloud(self.name, self._details) else measured_budget(self._where))
+
+    def set_budget(self, budget: Budget) -> None:
+        self.budget = self._allowed(budget)
+
+    def _allowed(self, budget: Budget) -> Budget:
+        """The budget with the user's settings, within the context that the model was trained for."""
         facts = self._details.get("model_info") or {}
-        trained = facts.get(f"{facts.get('general.architecture')}.context_length")
-        return with_settings(HOSTED if is_cloud(self.name, self._details) else measured_budget(self._where), trained)
+        return with_settings(budget, facts.get(f"{facts.get('general.architecture')}.context_length"))
 
     @property
     def version(self) -> str:
@@ -116,7 +122,7 @@ class Ollama:
     def _has_outgrown_its_start(self) -> bool:
         """Whether the loaded model has grown too much. It is weighed before the second call, and then now and again."""
         self._calls_since_load += 1
-        with suppress(Refused, LookupError, TypeError):  # A proxy may not serve /api/ps.
+        with suppress(ModelError, LookupError, TypeError):  # A proxy may not serve /api/ps.
             if self._calls_since_load % CALLS_BETWEEN_WEIGHINGS == 2 and (size := self._bytes_in_memory()):
                 self._least_bytes = min(self._least_bytes, size)
                 return size - self._least_bytes >= MOST_GROWTH_BYTES

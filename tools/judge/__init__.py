@@ -1,0 +1,1 @@
+"""Questions that the chat model decides, and the trial that finds how much help it needs."""
