@@ -16,8 +16,9 @@ from tools.model.ollama import DEFAULT_EMBED_MODEL, DEFAULT_MODEL
 from tools.model.ollama_process import is_cloud
 from tools.model.transport import Server
 
+LARGER_MODEL = "qwen3.5:4b"
 # Ollama tells a size only as the download begins.
-KNOWN_BYTES = {DEFAULT_MODEL: 2_700_000_000, DEFAULT_EMBED_MODEL: 46_000_000}
+KNOWN_BYTES = {DEFAULT_MODEL: 2_700_000_000, LARGER_MODEL: 3_400_000_000, DEFAULT_EMBED_MODEL: 46_000_000}
 # How Go words a request that got no answer, and the answers of a firewall, a proxy or a login page.
 NETWORK_FAILURE = re.compile(
     r'(Get|Head) "http|(dial|read|proxyconnect) tcp|no such host|i/o timeout|connection re(set|fused)|unexpected EOF'

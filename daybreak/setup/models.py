@@ -4,8 +4,10 @@ import math
 import os
 import re
 
+import psutil
+
 from daybreak.setup import library, weights
-from daybreak.setup.library import LibraryUnreachable
+from daybreak.setup.library import LARGER_MODEL, LibraryUnreachable
 from memory.errors import DaybreakError
 from memory.state import load_memory, save_memory
 from tools.env import env, is_loopback, set_env
@@ -19,6 +21,12 @@ FALLBACK_CHAT = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 FALLBACK_EMBEDDER = EMBEDDER.repo
 # Of several installed chat models, the one nearest in size to the default is taken.
 PREFERRED_BYTES = 2.5e9
+LARGER_MODEL_LEAST_GIGABYTES = 14  # A machine sold with 16 reports less.
+LARGER_MODEL_OLDEST_OLLAMA = (0, 30)
+WHAT_SIZE_ADDS = (
+    "A larger one, such as qwen3:8b, is slower. If it passes Daybreak's trial, the assistant can search again, join "
+    "sources and query several tables. `daybreak model add NAME --use` switches, and `daybreak doctor` runs the trial."
+)
 
 
 def add(server: Server, source: str) -> str:
@@ -61,7 +69,25 @@ def use(server: Server, name: str, in_place_of: str | None = None) -> None:
 
 
 def ensure_chat_model(server: Server) -> None:
-    _ensure(server, "OLLAMA_MODEL", DEFAULT_MODEL, FALLBACK_CHAT)
+    default = DEFAULT_MODEL
+    if not env("OLLAMA_MODEL"):
+        default, reason = _default_for(server)
+        print(f"{reason}\n{WHAT_SIZE_ADDS}", flush=True)
+    _ensure(server, "OLLAMA_MODEL", default, FALLBACK_CHAT)
+
+
+def _default_for(server: Server) -> tuple[str, str]:
+    """The chat model that suits this machine's memory, and why."""
+    if not is_loopback(server.url):
+        return DEFAULT_MODEL, f"The memory of Ollama's machine is not known, so the model is {DEFAULT_MODEL}."
+    gigabytes = psutil.virtual_memory().total / 2**30
+    has = f"This machine has {gigabytes:.0f} GB of memory"
+    if gigabytes < LARGER_MODEL_LEAST_GIGABYTES:
+        return DEFAULT_MODEL, f"{has}, so the model is {DEFAULT_MODEL}."
+    version = tuple(map(int, re.findall(r"\d+", server.call("/api/version").get("version", ""))[:2]))
+    if version < LARGER_MODEL_OLDEST_OLLAMA:
+        return DEFAULT_MODEL, f"{has}, but {LARGER_MODEL} needs a newer Ollama, so the model is {DEFAULT_MODEL}."
+    return LARGER_MODEL, f"{has}, so the model is {LARGER_MODEL}."
 
 
 def ensure_embedder(server: Server) -> None:
