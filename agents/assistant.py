@@ -4,10 +4,13 @@ import sys
 from pathlib import Path
 from typing import Annotated
 
-import typer
-
 if not __package__:  # Run as a script, it uses the packages beside it, whatever is installed.
     sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+    from agents.runner.script_guard import guard_script
+
+    guard_script("ask")
+
+import typer
 
 from agents.ask import consent, loop
 from agents.ask.chat import Screen, converse, listing, remember_turn, resume

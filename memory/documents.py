@@ -145,10 +145,5 @@ def of_file(path: str) -> list[StoredPassage]:
     return [StoredPassage(*row) for row in rows]
 
 
-def table_rows(path: str, heading: str) -> list[StoredPassage]:
-    query = f"{_PASSAGES} WHERE path = ? AND heading = ? AND table_row IS NOT NULL ORDER BY passages.id"
-    return [StoredPassage(*row) for row in connection().execute(query, [path, heading])]
-
-
 def _listed(ids: Collection[int]) -> str:
     return json.dumps(list(ids))

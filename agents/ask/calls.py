@@ -1,10 +1,10 @@
 """The one door through which a tool is run."""
 
 from agents.ask import consent
-from agents.ask.found import TOLD
-from agents.ask.registry import ANSWER, TALK, TOOLS
+from agents.ask.holdings import TOLD
+from agents.ask.registry import TOOLS, WEB
 from agents.ask.result import ToolResult
-from agents.ask.session import Session, Step, ToolCall
+from agents.ask.session import ANSWER, REPLIES, Session, Step, ToolCall
 from memory.errors import DaybreakError
 from memory.secrets import redact
 from tools.model.errors import ModelError
@@ -12,7 +12,7 @@ from tools.model.errors import ModelError
 
 def take_step(session: Session, call: ToolCall) -> Step:
     """Show the call, run it, and note its result or its error."""
-    if call.name not in (ANSWER, TALK):
+    if call.name not in REPLIES:
         session.show(call)
     try:
         step = Step(call, _run(session, call))
@@ -33,13 +33,18 @@ def note(session: Session, step: Step) -> None:
     tool, conversation = TOOLS[step.call.name], session.conversation
     own = [quote for quote in (step.result.quotes if step.result else ()) if "://" not in quote.document.url]
     gave_text = bool(step.result.answer) if step.result else not step.refused  # Even an error can carry such text.
-    conversation.private |= bool(own) or (gave_text and tool.private)
-    conversation.outside |= any(quote.document is not TOLD for quote in own) or (gave_text and tool.outside)
+    is_untraced = step.call.name == ANSWER and bool(step.result) and session.has_searched and not own
+    conversation.private |= bool(own) or is_untraced or (gave_text and tool.private)
+    conversation.outside |= any(quote.document is not TOLD for quote in own) or is_untraced
+    conversation.outside |= gave_text and tool.outside
     session.steps.append(step)
 
 
 def _run(session: Session, call: ToolCall) -> ToolResult:
     tool, action = TOOLS[call.name], str(call)
+    if session.has_searched and call.name != WEB and (tool.writes or tool.sends(session)):
+        # A model that has read the sources worded this call. Only the web's query is settled before that.
+        session.conversation.outside = session.conversation.private = True
     if tool.writes:
         consent.before_write(session, action)
     if tool.sends(session):

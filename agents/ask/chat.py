@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 
 from agents.ask.conversation import Conversation, Turn
-from agents.ask.report import UNSOURCED, AskReport
+from agents.ask.report import UNSOURCED, AskReport, answers
 from agents.ask.result import ToolResult
 from agents.ask.session import Session
 from agents.runner.console import complain
@@ -102,7 +102,7 @@ def _lines(prompt: str) -> Iterator[str]:
 def remember_turn(session: Session, report: AskReport) -> None:
     """Add the turn to the conversation, and keep it once its run is logged."""
     conversation = session.conversation
-    last = session.results[-1] if session.results else ToolResult(report.answer)
+    last = told[-1] if (told := answers(session)) else ToolResult(report.answer)
     turn = Turn(
         request=session.request,
         question=session.question,

@@ -31,12 +31,12 @@ _KEEP = re.compile(
     r"(?: this| that| for later)?[:, ]+(?!wh(?:at|en|ere|o)\b|how\b|(?:that|this)\W*$)(.+)"
     r"|(.+?)[.,;] (?:please )?remember (?:that|this|it)\W*"
 )
-_DROP = re.compile(rf"(?is){_POLITE}forget(?: that| about| what I (?:said|told you) about)? (?!it\W*$)(.+)")
+_DROP = re.compile(rf"(?is){_POLITE}forget(?: that| about| what I (?:said|told you) about)? (?!it\W*$)([^,;?]+)\??")
 _EVERYTHING = re.compile(r"(?i)(?:everything|all)(?: facts| about me| you know(?: about me)?)?\W*")
 # It opens the request, or follows a lone question. Elsewhere it may be quoted.
 _SEARCH_THE_WEB = r"(?:(?:please|can you|could you),? )*search the (?:web|internet)"
 _WEB_COMMAND = re.compile(
-    rf"(?i){_SEARCH_THE_WEB}(?: for:?| about| to find| and|[:,.]) (\S.*?)(?:[,;.?]? (?:and )?then,? .*)?"
+    rf"(?i){_SEARCH_THE_WEB}(?: for:?| about| to find| and|[:,.]) (\S.*?)([,;.?]? (?:and )?then,? .*)?"
     rf"|([^\"“”„«»‘`>:.!?]+\?) {_SEARCH_THE_WEB}(?:,? please)?[.!]?"
 )
 
@@ -59,11 +59,22 @@ def route(request: str) -> Route | None:
 
 def told_to_search(request: str) -> str:
     """The words that the user's own "search the web" covers; empty without that command."""
-    return found[1] or found[2] if (found := _WEB_COMMAND.fullmatch(request)) else ""
+    return found[1] or found[3] if (found := _WEB_COMMAND.fullmatch(request)) else ""
+
+
+def goes_on_after_search(request: str) -> bool:
+    """Whether "search the web" is followed by "then" and a further order."""
+    return bool((found := _WEB_COMMAND.fullmatch(request)) and found[2])
 
 
 def told_to_remember(request: str) -> str:
+    """The words after "remember" or its like, which may be a fact or a thing to do. Empty without that command."""
     return (found[1] or found[2]).rstrip("?") if (found := _KEEP.fullmatch(request)) else ""
+
+
+def states_a_fact(request: str) -> bool:
+    """Whether the request is "remember that …" or "note: …", which no model need read."""
+    return bool(fact := told_to_remember(request)) and bool(re.search(r"(?i)\bthat\b|:", request.replace(fact, " ")))
 
 
 def told_to_forget(request: str, facts: list[str]) -> list[str] | None:

@@ -7,16 +7,14 @@ from typing import Any
 from pydantic import BaseModel, PrivateAttr
 
 from agents.ask.consent import HOW_TO_ALLOW
-from agents.ask.found import TOLD
-from agents.ask.registry import ANSWER, CALCULATOR, TALK, WEB
-from agents.ask.result import NOT_IN_FILES, ToolResult
-from agents.ask.session import Session
+from agents.ask.registry import TOOLS, WEB
+from agents.ask.result import ToolResult
+from agents.ask.session import ANSWER, CANNOT, NOT_FOUND, REPLIES, Session, Step
 from agents.market.table import StockRow
 from agents.research.reliability import reliability
 from tools.evidence.answers import is_quoted_in
 from tools.evidence.findings import Citations, Finding
 from tools.evidence.passages import ANSWER_WORDS, Document
-from tools.personal.mail.passages import MAIL
 from tools.report.blocks import Block, Bullets, Emphasis, Heading, Line, Link, Paragraph, Quote, Report
 from tools.text import short_date
 
@@ -47,45 +45,53 @@ class AskReport(Report):
         return self._blocks
 
 
+def answers(session: Session) -> list[ToolResult]:
+    """The results that the user is told."""
+    return [step.result for step in _told_steps(session) if step.result and step.result.answer]
+
+
 def write_report(session: Session, said: ToolResult | None) -> AskReport:
     """`said` is an answer that is no tool's: what a command led to."""
-    results = session.results
+    told = answers(session)
+    # What led to an answer stands under it: a query, a sum, a list.
+    workings = [result for result in session.workings if told and result not in told]
     citations = Citations()
-    findings = [citations.cite(quote, text) for result in results for quote, text in result.quotes.items()]
+    quotes = {quote: text for result in told + workings for quote, text in result.quotes.items()}
+    findings = [citations.cite(quote, text) for quote, text in quotes.items()]
     report = AskReport(
         question=session.request,
-        answer=_within_limit([said] if said else results),
+        answer=_within_limit([said] if said else told),
         findings=findings,
         sources=[{"n": n, **_described(source, session.run.today)} for n, source in citations.documents.items()],
-        tool_calls=_calls(session),
-        unsourced=any(result.unsourced for result in results),
-        rows=[row for result in results for row in result.stocks],
+        tool_calls=[
+            Call(name=step.call.name, arguments=step.call.arguments, error=step.error or None)
+            for step in session.steps
+            if step.call.name not in REPLIES
+        ],
+        unsourced=any(result.unsourced for result in told),
+        rows=[row for result in told + workings for row in result.stocks],
     )
     _name_what_was_passed_over(session, is_found=report.answer is not None)
-    report._blocks = _answer_blocks(session, said, citations) + _source_blocks(citations)
+    blocks: list[Block] = [Paragraph(said.brief or said.answer or ""), *said.blocks] if said else []
+    blocks += [block for result in told for block in _result_blocks(result, citations)]
+    blocks += [block for result in workings for block in result.blocks or [Quote(result.answer or "")]]
+    blocks += [] if said else _missed_blocks(session)
+    report._blocks = blocks + _source_blocks(citations)
     return report
 
 
-def _calls(session: Session) -> list[Call]:
-    """The look counts as a search of the documents where a step rests on it."""
-    calls: list[Call] = []
-    for step in session.steps:
-        rests_on_look = step.call.name == ANSWER or (
-            step.call.name == CALCULATOR and step.result and step.result.quotes
-        )
-        if rests_on_look and not calls and (step.result in session.results or not session.results):
-            calls.append(Call(name="search_documents", arguments={"query": session.question}, error=None))
-        if step.call.name not in (ANSWER, TALK):
-            calls.append(Call(name=step.call.name, arguments=step.call.arguments, error=step.error or None))
-    return calls
+def _told_steps(session: Session) -> list[Step]:
+    """The steps from the model's last answer on, and every write. Earlier ones only led to that answer."""
+    start = max((at for at, step in enumerate(session.steps) if step.call.name in (ANSWER, NOT_FOUND)), default=0)
+    return [step for at, step in enumerate(session.steps) if at >= start or TOOLS[step.call.name].writes]
 
 
 def _name_what_was_passed_over(session: Session, *, is_found: bool) -> None:
-    """The answer may stand in just that file."""
-    if session.found is None:
+    """Warn of what could not be searched, since the answer may stand just there."""
+    if not session.has_searched:
         return
     library = session.library
-    for problem in library.problems_with_roots() + ([] if is_found else library.problems()):
+    for problem in session.holdings.faults + library.problems_with_roots() + ([] if is_found else library.problems()):
         session.run.warn(problem)
     if not is_found and (others := library.other_kinds()):
         session.run.hint(others)
@@ -94,7 +100,7 @@ def _name_what_was_passed_over(session: Session, *, is_found: bool) -> None:
 def _described(source: Document, today: date) -> dict[str, Any]:
     if _is_file(source):
         return {"title": Path(source.url).name, "file": source.url, "page": source.page}
-    if source is TOLD or source.site == MAIL:
+    if not source.url:
         return {"title": _name(source)}
     return {"title": source.title, "url": source.url, "reliability": reliability(source, today).score}
 
@@ -114,33 +120,40 @@ def _within_limit(results: list[ToolResult]) -> str | None:
     return " ".join(words[:ANSWER_WORDS]) + ("…" if words[ANSWER_WORDS:] else "") or None
 
 
-def _answer_blocks(session: Session, said: ToolResult | None, citations: Citations) -> list[Block]:
-    blocks: list[Block] = [Paragraph(said.brief or said.answer or ""), *said.blocks] if said else []
-    for at, step in enumerate(session.steps):
-        result = step.result
-        made_good = any(later.result and later.result.answer for later in session.steps[at + 1 :])
-        if result and result.answer:
-            marks = [f"[{citations.number(quote.document)}]" for quote in result.quotes]
-            below = [not result.blocks and not is_quoted_in(result.answer, quote) for quote in result.quotes]
-            own = "".join(dict.fromkeys(mark for mark, is_below in zip(marks, below, strict=True) if not is_below))
-            blocks.append(Paragraph(f"{result.brief or result.answer} {own}".strip()))
-            for quote, mark, is_below in zip(result.quotes, marks, below, strict=True):
-                blocks += [Quote(f"{quote.text} {mark}")] if is_below else []
-            blocks += [*result.blocks, *([Paragraph(Emphasis(UNSOURCED))] if result.unsourced else [])]
-        elif step.refused or not made_good:
-            missed: list[Block] = (
-                [Paragraph(result.brief or "Not found."), *result.blocks] if result else [Paragraph(step.error)]
-            )
-            blocks += [block for block in missed if block not in blocks]
-    if not said and not session.results and all(step.result and step.call.name != WEB for step in session.steps):
-        blocks = [*(blocks[:1] or [Paragraph(NOT_IN_FILES.brief or "")]), *_advice(session)]
-    return blocks
+def _result_blocks(result: ToolResult, citations: Citations) -> list[Block]:
+    """An answer with its sources' numbers, and below it the quotes that it does not hold itself."""
+    answer, marks = result.answer or "", {quote: f"[{citations.number(quote.document)}]" for quote in result.quotes}
+    below = [quote for quote in marks if not result.blocks and not is_quoted_in(answer, quote)]
+    beside = "".join(dict.fromkeys(mark for quote, mark in marks.items() if quote not in below))
+    return [
+        Paragraph(f"{answer if result.brief is None else result.brief} {beside}".strip()),
+        *(Quote(f"{quote.text} {marks[quote]}") for quote in below),
+        *result.blocks,
+        *([Paragraph(Emphasis(UNSOURCED))] if result.unsourced else []),
+    ]
 
 
-def _advice(session: Session) -> list[Block]:
-    advice = [] if session.library.roots else ["To ask about your papers, pass --documents PATH."]
+def _missed_blocks(session: Session) -> list[Block]:
+    """What was refused, failed or not found, unless a later step made up for it."""
+    steps, lines = _told_steps(session), []
+    for at, step in enumerate(steps):
+        is_made_good = any(later.result and later.result.answer for later in steps[at:])
+        if step.refused or not (is_made_good or step.call.name == ANSWER):
+            lines.append((step.result.brief or "") if step.result else step.error)
+    if session.has_searched and not answers(session) and not any(step.call.name in (WEB, CANNOT) for step in steps):
+        lines.append(_not_found(session))
+    return [Paragraph(line) for line in dict.fromkeys(lines) if line]
+
+
+def _not_found(session: Session) -> str:
+    if session.run.model.failures and not session.run.model.down:
+        return "No answer, since the model failed."
+    if session.steps[-1].call.name == ANSWER:
+        return "No answer: the model gave one that your files do not bear out."
+    advice = ["Not found in what could be read of your files." if session.run.warnings else "Not found in your files."]
+    advice += [] if session.library.roots else ["To ask about your papers, pass --documents PATH."]
     advice += [] if session.offline or session.wants_web else [HOW_TO_ALLOW]
-    return [Paragraph(" ".join(advice))] if advice else []
+    return " ".join(advice)
 
 
 def _source_blocks(citations: Citations) -> list[Block]:

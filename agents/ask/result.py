@@ -15,7 +15,7 @@ BEST_MATCH = "Best match, which no model has read:"
 @dataclass(frozen=True)
 class ToolResult:
     answer: str | None
-    """Computed, quoted or checked. None is "not found"."""
+    """For the user: computed, quoted or checked. None is "not found", or a step on the way."""
     quotes: dict[Passage, str] = field(default_factory=dict)
     """Each with what is said on its strength, if that is not the quote itself."""
     blocks: list[Block] = field(default_factory=list)
@@ -25,19 +25,18 @@ class ToolResult:
     """Stands above the blocks in the place of an answer that would repeat them."""
     unsourced: bool = False
     """The model's own words, which nothing was checked against."""
+    data: str = ""
+    """For the model alone: passages, or a query's rows."""
 
     @property
     def in_full(self) -> str:
-        """As the model is told it."""
-        whole = f"{self.brief}\n{render(self.blocks)}".strip() if self.brief and self.answer else self.answer
-        return whole or "Not found."
-
-
-NOT_IN_FILES = ToolResult(None, brief="Not found in your files.")
+        """The result as the model is told it."""
+        whole = self.answer if self.brief is None or not self.answer else f"{self.brief}\n{render(self.blocks)}".strip()
+        return self.data or whole or self.brief or "Not found."
 
 
 def fitting(items: list[str], between: str, used: int = 0) -> str:
-    """As many as an answer has room for, and how many were left out."""
+    """The items that an answer has room for, joined, and a count of those left out."""
     shown = items[:ANSWER_WORDS]
     while len(shown) > 1 and used + word_count(between.join(shown)) > ANSWER_WORDS - 3 * (shown != items):
         shown.pop()

@@ -10,12 +10,17 @@ from typing import Any
 from agents.ask.commands import told_to_search
 from agents.ask.conversation import Conversation
 from agents.ask.declaration import AskSettings
-from agents.ask.found import Found
+from agents.ask.holdings import Holdings
 from agents.ask.result import ToolResult
+from tools.evidence.passages import Passage
 from tools.personal.documents.index import DocumentIndex
+from tools.personal.documents.sheets import Sheet
 from tools.run import Run
 from tools.text import shorten
 from tools.workspace import searched_folders
+
+# The calls that are the model's reply to the user, and run nothing.
+ANSWER, NOT_FOUND, CANNOT, TALK = REPLIES = "answer", "not_found", "cannot", "talk"
 
 
 @dataclass(frozen=True)
@@ -50,14 +55,16 @@ class Session:
     on_text: Callable[[str], None] | None = None
     web_option: bool = False
     steps: list[Step] = field(default_factory=list)
-    found: Found | None = None
-    """None until the user's own things have been looked at."""
     question: str = ""
-    """The request, worded so that it stands alone."""
-    in_english: str = ""
+    """The request, worded so that it stands alone. No source of this turn has had a say in it."""
+    has_searched: bool = False
+    sources: list[Passage] = field(default_factory=list)
+    """The passages that the model has been given, numbered from 1."""
+    sheets: dict[Passage, Sheet] = field(default_factory=dict)
+    """The table of each row that a search has found, likeliest first."""
 
     def __post_init__(self) -> None:
-        self.question = self.in_english = self.question or self.request
+        self.question = self.request
 
     @property
     def offline(self) -> bool:
@@ -76,9 +83,19 @@ class Session:
     def library(self) -> DocumentIndex:
         return DocumentIndex(self.run, self.named_documents or searched_folders(self.run.settings))
 
+    @cached_property
+    def holdings(self) -> Holdings:
+        return Holdings(self.run, self.library, files_only=self.offline)
+
     @property
     def results(self) -> list[ToolResult]:
         return [step.result for step in self.steps if step.result and step.result.answer]
+
+    @property
+    def workings(self) -> list[ToolResult]:
+        """The results that tools have computed or fetched: all but searches and the model's own words."""
+        ran = [step.result for step in self.steps if step.result and step.call.name not in REPLIES]
+        return [result for result in ran if result.answer or result.quotes]
 
     def show(self, call: object) -> None:
         (self.on_call or self.run.stage)(f"→ {shorten(str(call), 200)}")

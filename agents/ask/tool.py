@@ -19,6 +19,10 @@ def always(session: Session) -> bool:
     return True
 
 
+def after_search(session: Session) -> bool:
+    return session.has_searched
+
+
 def never(session: Session) -> bool:
     return False
 
@@ -34,8 +38,6 @@ class Tool:
     private: bool = False
     """These two say what kind of text it brings into the conversation."""
     available: Test = always
-    reads: Test = never
-    """Whether the model is shown the best passages when it writes the arguments. Never for one that writes or sends."""
 
     @property
     def name(self) -> str:
@@ -51,13 +53,13 @@ class Tool:
 
     @property
     def purpose(self) -> str:
-        """The docstring's first paragraph, by which the model chooses."""
+        """The docstring's first paragraph, which says what the tool gives."""
         return one_line(self._doc.partition("\n\n")[0])
 
     @property
     def instruction(self) -> str:
-        """The rest, by which it writes the arguments."""
-        return one_line(self._doc.partition("\n\n")[2]) or self.purpose
+        """The rest of the docstring, which says how to fill in the arguments."""
+        return one_line(self._doc.partition("\n\n")[2])
 
     @property
     def _doc(self) -> str:

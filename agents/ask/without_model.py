@@ -5,17 +5,17 @@ from contextlib import suppress
 
 from agents.ask.calls import note, take_step
 from agents.ask.commands import told_to_search
-from agents.ask.found import AGENDA, Found
-from agents.ask.look import candidates
-from agents.ask.registry import ANSWER, CALCULATOR, WEB
-from agents.ask.result import NOT_IN_FILES, result_of
+from agents.ask.registry import AGENDA, CALCULATOR, SEARCH
+from agents.ask.result import ToolResult, result_of
+from agents.ask.search import candidates
 from agents.ask.session import Session, Step, ToolCall
-from agents.ask.toolbox.days import ANY_TIME, named_time
+from agents.ask.toolbox.days import form_of
 from memory.errors import DaybreakError
 from tools.calculator import calculate
-from tools.evidence.answers import best_match
+from tools.evidence.answers import Answer, best_match
 from tools.evidence.ranking import rank
 from tools.evidence.terms import terms
+from tools.text import STOP_WORDS, words
 
 BEST = 5
 _SYMBOLS = re.compile(r"(?:[a-z]+\d*\(|[-($€£]*\d).*[\d)%]")
@@ -35,15 +35,11 @@ def work(session: Session) -> None:
         take_step(session, ToolCall(CALCULATOR, {"expression": symbols[0]}))
         return
     session.question = told_to_search(request) or request
-    if session.offline or not told_to_search(request):
-        session.found = Found()
+    if when := form_of(" ".join(word for word in words(request) if word not in STOP_WORDS), session.run.today):
+        take_step(session, ToolCall(AGENDA, {"when": when}))  # A request that only names a day asks what is on.
+    elif session.offline or not told_to_search(request):
+        session.has_searched = True
         best = list(rank(request, list(candidates(session, request)), model))[:BEST]
-        found = best_match(request, best, model)
-        # A few words that name a day ask what is on.
-        when = named_time("", ANY_TIME, request, session.run.today)
-        if found.quotes[0].document is AGENDA if found else (when and len(terms(request)) < 3):
-            take_step(session, ToolCall("get_agenda", {"when": when or ANY_TIME}))
-        else:
-            note(session, Step(ToolCall(ANSWER, {}), result_of(found) if found else NOT_IN_FILES))
-    if not session.results and not session.offline and (session.wants_web or session.run.interactive):
-        take_step(session, ToolCall(WEB, {"query": session.question}))
+        clause = session.library.cited_clauses(request)[:1]
+        found = Answer(clause[0].text, clause, "best match") if clause else best_match(request, best, model)
+        note(session, Step(ToolCall(SEARCH, {"query": request}), result_of(found) if found else ToolResult(None)))

@@ -10,8 +10,7 @@ from pathlib import Path
 from statistics import fmean
 from types import ModuleType
 
-from agents.ask.menu import picked
-from agents.ask.registry import CHOICES, TOOLS
+from agents.ask.planned import next_call
 from agents.ask.session import Session
 from agents.briefing.facts import compute_facts
 from agents.briefing.focus import models_picks
@@ -124,8 +123,7 @@ def _focuses(run: Run, meeting: str, tasks: list[str]) -> bool:
 
 
 def _chooses(request: str, right: str, run: Run) -> bool:
-    """Every tool is offered: the assistant would first make a shortlist, which hides how models differ."""
+    """Whether its first call is the right one. A guided model would get a shortlist, which hides how models differ."""
     with suppress(ModelError):
-        purposes = [TOOLS[name].purpose for name in CHOICES]
-        return picked(Session(run, request), "What do they want?", purposes) == CHOICES.index(right)
+        return next_call(Session(run, request))[0].name == right
     return False

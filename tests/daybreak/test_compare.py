@@ -1,7 +1,6 @@
 import json
 import tomllib
 
-from agents.ask.registry import CHOICES
 from daybreak.commands.compare import recommend
 from daybreak.trials.scoring import CASES, Score
 from tools.text import sentences
@@ -36,8 +35,9 @@ def test_a_model_that_knows_the_answers_beats_one_that_babbles(scripted, cli):
                 )
                 return json.dumps({"answer": said, "source": 1})
         for asked, right in cases["tool_requests"].items():
-            if asked.rstrip("?") in prompt:
-                return "ABCDEFGHIJK"[CHOICES.index(right)]
+            if asked in prompt:
+                arguments = {"expression": "1+1", "tickers": ["A"], "path": "a.txt", "text": "a", "query": "a"}
+                return {"thought": "", "call": {"tool": right, **arguments}, "last": True}
         return {"needed_for_meeting": 3, "most_serious": 1, "next": 2} if prompt.startswith("Tasks:") else "babble"
 
     scripted.reply(reply)

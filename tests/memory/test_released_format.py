@@ -192,7 +192,7 @@ def test_documents_are_searched_without_being_indexed_again(cli, home, scripted)
     assert list(documents.known()) == [str(home / "papers" / "lease.md")]
     by_words = cli("ask", "What is the area of the Kitchen?", "--documents", home / "papers", "--no-model")
     assert "Area (m2): 12" in by_words.out
-    scripted.reply({"answer": "940 euros"})
+    scripted.reply({"answer": "The monthly rent is 940 euros."})
     answer = cli("ask", "What is the monthly rent?", "--documents", home / "papers", "--json").json
     assert answer["findings"][0]["quote"] == "The monthly rent is 940 euros."
     asked = embedded(scripted)

@@ -21,7 +21,8 @@ class Citations:
         self._numbers: dict[tuple[str, int], tuple[int, Document]] = {}
 
     def number(self, document: Document) -> int:
-        return self._numbers.setdefault((document.url, document.page), (len(self._numbers) + 1, document))[0]
+        key = document.url or f"{document.title} {document.published}", document.page
+        return self._numbers.setdefault(key, (len(self._numbers) + 1, document))[0]
 
     def cite(self, quote: Passage, text: str = "") -> Finding:
         return Finding(text=text or quote.text, quote=quote.text, sources=[self.number(quote.document)])

@@ -6,7 +6,7 @@ from datetime import timedelta
 from tools.evidence.language import ENGLISH, is_english, language_of
 from tools.evidence.passages import Document, Passage
 from tools.evidence.questions import Wanted
-from tools.evidence.ranking import CANDIDATES, Scores, best_first, rank
+from tools.evidence.ranking import CANDIDATES, Scores, best_first, by_words, rank
 from tools.evidence.terms import terms
 from tools.model.client import Model
 from tools.model.small.catalog import READER
@@ -16,6 +16,7 @@ from tools.model.tokens import estimate_tokens
 WORTH_READING, ON_THE_SUBJECT = 8.0, 3.0
 OVERTAKEN = timedelta(days=7)
 LABEL_TOKENS = 10
+LEAST_SHARE_OF_A_NOTES_WORDS = 0.25
 READ_CLOSELY, READER_SHARE = 10, 0.25
 
 
@@ -91,6 +92,19 @@ def newest_first(scores: Scores, passages: Sequence[Passage]) -> list[Passage]:
     newest = sorted(best.values(), key=lambda p: (p.day, scores[p]), reverse=True)
     current = [p for p in newest[:3] if newest[0].day - p.day <= OVERTAKEN]
     return [*current, *(opening(passage, passages) for passage in current[:2])]
+
+
+def with_later_note(best: list[Passage], passages: Sequence[Passage]) -> list[Passage]:
+    """The best passages, and a later one that may overrule one of them.
+
+    Such a note seldom has the question's words, but it has those of the earlier note.
+    """
+    for note in best:
+        later = [passage for passage in passages if note.document.published and passage.day > note.day]
+        for other in by_words(note.titled, later):
+            if len(set(other.terms) & set(note.terms)) >= LEAST_SHARE_OF_A_NOTES_WORDS * len(set(note.terms)):
+                return list(dict.fromkeys([*best, other]))
+    return best
 
 
 def opening(passage: Passage, passages: Sequence[Passage]) -> Passage:

@@ -1,106 +1,127 @@
-"""Tasks and calendar as a tool. The model names a time and a subject; code finds the entries and states them."""
+"""Tasks and calendar as a tool. The model names a time, and code lists the entries."""
 
 from datetime import date, datetime, time, timedelta
 from typing import Literal
 
-from rapidfuzz import fuzz, process
-
-from agents.ask.entries import described
-from agents.ask.kinds import usual_terms
-from agents.ask.look import look
-from agents.ask.result import ToolResult
+from agents.ask.entries import day_text, event_text, task_text
+from agents.ask.result import ToolResult, fitting
 from agents.ask.session import Session
-from agents.ask.toolbox import agenda_wording as wording
-from agents.ask.toolbox.days import ANY_TIME, HOURS, REACH, Span, When, span_of
-from tools.evidence.terms import terms
+from agents.ask.toolbox.days import ANY_TIME, HOURS, Span, When, span_of
+from agents.briefing.agenda import free_stretches
+from tools.evidence.passages import ANSWER_WORDS, word_count
 from tools.personal.calendars.event import Event
-from tools.personal.day import events_between, open_tasks
+from tools.personal.day import events_between, read_tasks
 from tools.personal.tasks.task import Task
+from tools.report.blocks import Block, Bullets, Heading
+from tools.run import Run
 from tools.settings import PersonalSources
+from tools.text import plural
 
-NEARLY = 85  # rapidfuzz's likeness, for a word with a typo
 SOON = timedelta(days=6)
+MOST_LISTED = 40
+MOST_DAYS_OF_FREE_TIME = 14
+WAKING_HOURS = (8, 18)
+
+Listing = tuple[str, dict[str, str]]
+"""A heading, and each entry in full and in short."""
 
 
 def get_agenda(
-    session: Session,
-    show: Literal["calendar", "tasks", "both", "free time"] = "both",
-    words: str = "",
-    when: When = ANY_TIME,
+    session: Session, show: Literal["calendar", "tasks", "both", "free time"] = "both", when: When = ANY_TIME
 ) -> ToolResult:
-    """the user's calendar or to-do list: what is on, when, where or with whom
+    """a list of all that is on or due on some days, or their free time
 
-    "words": copy the words of the request that name a day or period, or "" if there are none. "when": those words in
-    plain English, such as today, friday evening, next week or 3 may; without them, "any time".
+    "when": the days, such as today, friday evening, next week or 3 may. Overdue tasks count as today's. "any time"
+    gives the coming week's events and all open tasks.
     """
+    span = None if when == ANY_TIME else span_of(when, session.run.today)
+    listings = [] if show == "tasks" else [_calendar(session, span, free=show == "free time")]
+    listings += [_tasks(session.run, span)] if show in ("tasks", "both") else []
+    said: list[str] = []
+    blocks: list[Block] = []
+    for heading, entries in listings:
+        lines, used = list(entries), word_count(" ".join([*said, heading]))
+        named = lines if used + word_count(" ".join(lines)) <= ANSWER_WORDS else list(entries.values())
+        said.append(f"{heading}: {fitting(named, '; ', used)}." if lines else f"{heading}.")
+        more = [f"and {len(lines) - MOST_LISTED:,} more"] if lines[MOST_LISTED:] else []
+        blocks += [Heading(heading), Bullets(lines[:MOST_LISTED] + more)] if lines else []
+    empty = " ".join(f"{heading}." for heading, entries in listings if not entries)
+    return ToolResult(" ".join(said), blocks=blocks, brief=empty)
+
+
+def _calendar(session: Session, span: Span | None, *, free: bool) -> Listing:
     run, today = session.run, session.run.today
-    span = None if when == ANY_TIME else span_of(when, today)
-    if show == "free time":
-        return wording.free_time(run, span or Span(today, today), *_events(session, span or Span(today, today)))
-    tasks = sorted(open_tasks(run) if show != "calendar" else [], key=lambda task: (task.due or date.max, task.rank))
-    tasks = [task for task in tasks if not span or _falls_in(task, span, today)]
-    events, is_whole = _events(session, span or Span(today - REACH, today + REACH)) if show != "tasks" else ([], True)
-    timing = (f"{when} {words}" if len(words.split()) < 3 else when) if span else ""
-    subject = set(terms(session.question)) - usual_terms(get_agenda.__name__) - set(terms(timing))
-    is_one_day = span and span.first == span.last
-    if not is_one_day and (named := _about({*map(described, events), *map(described, tasks)}, subject)):
-        if _is_for_a_file(session, subject - set(terms(" ".join(named)))):
-            return ToolResult(None)
-        return wording.entries(
-            [one for one in events if described(one) in named],
-            [one for one in tasks if described(one) in named],
-            today,
-            is_timed=bool(span),
-        )
-    if subject and not span and show != "tasks":
-        return ToolResult(None, brief="Not found in your tasks or calendar.")
-    shown = span or Span(today, today + SOON)
-    events = [event for event in events if span or (event.end > run.now and event.start.date() <= shown.last)]
-    parts = [wording.calendar(run, shown, events, is_whole)] if show != "tasks" else []
-    parts += (
-        [wording.tasks(run, span, [task for task in tasks if span or task.can_start(today)])]
-        if show != "calendar"
-        else []
-    )
-    return wording.joined(parts)
-
-
-def _is_for_a_file(session: Session, unmatched: set[str]) -> bool:
-    """ "Which seat have I got to London?" names an event, and asks what only the ticket says."""
-    return bool(unmatched) and any(unmatched.intersection(passage.terms) for passage in look(session).passages[:1])
-
-
-def _events(session: Session, span: Span) -> tuple[list[Event], bool]:
-    run = session.run
+    days = span or Span(today, today if free else today + SOON)
     places = run.settings.of(PersonalSources).calendars
     files = [str(run.settings.path(place)) for place in places if "://" not in place]
-    if skips_web := session.offline and len(files) < len(places):
-        run.hint("Calendars on the web are not fetched with --documents.")
-        if not files:
-            return [], False
-    events, is_whole = events_between(run, span.first, span.last, files if skips_web else None)
-    if span.part:
-        start, end = (
-            datetime.combine(span.first, time(), run.now.tzinfo) + timedelta(hours=at) for at in HOURS[span.part]
-        )
+    if not places or (session.offline and len(files) < len(places)):
+        return "Calendars on the web are not fetched with --documents" if places else "No calendar is set up", {}
+    events, is_whole = events_between(run, days.first, days.last)
+    if not is_whole and (free or not events):
+        return "Your calendar could not be read in full", {}
+    if free:
+        dates = [
+            days.first + timedelta(at) for at in range(min((days.last - days.first).days + 1, MOST_DAYS_OF_FREE_TIME))
+        ]
+        return "Your free time", {(line := _free_time(run, day, days.part, events)): line for day in dates}
+    if days.part:
+        start, end = (_at(run, days.first, hour) for hour in HOURS[days.part])
         events = [event for event in events if event.start < end and (event.end > start or event.start >= start)]
-    return events, is_whole and not skips_web
+    events = [event for event in events if span or event.end > run.now]
+    entries = {}
+    for event in events:
+        day = f"{day_text(event.start.date(), today)}, " if days.first < days.last else ""
+        short = [day[:3], "" if event.all_day else f"{event.start:%H:%M}", event.title]
+        entries[day + event_text(event)] = " ".join(filter(None, short))
+    return f"{plural(len(events), 'event') if events else 'Your calendar is empty'} {_span_text(days, today)}", entries
+
+
+def _free_time(run: Run, day: date, part: str, events: list[Event]) -> str:
+    opens, closes = HOURS[part] if part else WAKING_HOURS
+    start, end = _at(run, day, max(opens, WAKING_HOURS[0])), _at(run, day, min(closes, 23))
+    events = [event for event in events if event.touches(day)]
+    busy = [event for event in events if event.busy and not event.all_day]
+    gaps = (
+        [f"{gap.start}–{gap.end}" for gap in free_stretches(busy, start, end)]
+        if busy
+        else [f"{start:%H:%M}–{end:%H:%M}"]
+    )
+    all_day = "".join(f" (all day: {event.title})" for event in events if event.all_day)
+    return f"{day_text(day, run.today)}, {', '.join(gaps) or 'none'}{all_day}"
+
+
+def _tasks(run: Run, span: Span | None) -> Listing:
+    lists, today = read_tasks(run), run.today
+    tasks = [task for source in lists for task in source.tasks if not task.closed]
+    tasks = [task for task in tasks if (_falls_in(task, span, today) if span else task.can_start(today))]
+    # The latest to fall due are likelier to matter than those that have lain for years.
+    tasks.sort(
+        key=lambda task: (not task.due, (task.due or today) > today, abs((task.due or today) - today), task.rank)
+    )
+    if not tasks and any(source.problems for source in lists):
+        return "Your tasks could not be read in full", {}
+    late = sum((task.due or today) < today for task in tasks)
+    heading = (
+        f"{plural(len(tasks), 'open task') if tasks else 'No open task'} {_span_text(span, today) if span else ''}"
+    )
+    entries = {task_text(task, today): task.title for task in tasks}
+    return heading.strip() + (f", {late:,} overdue" if late else "") if lists else "No task list is set up", entries
 
 
 def _falls_in(task: Task, span: Span, today: date) -> bool:
-    """What is overdue, or was planned for an earlier day, is still to do today."""
-    days = [day for day in (task.due, task.scheduled) if day] + [today] * (task.noted == today)
+    """Whether the task belongs to those days. What is overdue, or was planned for an earlier day, is today's."""
+    days = [day for day in (task.due, task.scheduled, today if task.noted == today else None) if day]
     return task.can_start(span.last) and any(
         span.first <= max(day, today) <= span.last or span.first <= day <= span.last for day in days
     )
 
 
-def _about(entries: set[str], subject: set[str]) -> set[str]:
-    """Those with most of its words, and a third of them at least."""
-    own = {text: set(terms(text)) for text in entries}
-    known = sorted(set[str]().union(*own.values()))
-    wanted = {
-        (process.extractOne(term, known, scorer=fuzz.ratio, score_cutoff=NEARLY) or [term])[0] for term in subject
-    }
-    most = max((len(wanted & found) for found in own.values()), default=0)
-    return {text for text, found in own.items() if 3 * most >= len(wanted) > 0 and len(wanted & found) == most}
+def _at(run: Run, day: date, hour: int) -> datetime:
+    return datetime.combine(day, time(), run.now.tzinfo) + timedelta(hours=hour)
+
+
+def _span_text(span: Span, today: date) -> str:
+    if span.first < span.last:
+        return f"from {day_text(span.first, today)} to {day_text(span.last, today)}"
+    day = "today" if span.first == today else f"on {day_text(span.first, today)}"
+    return f"{day}, in the {span.part}" if span.part else day

@@ -6,15 +6,12 @@ from typing import Annotated
 
 from pydantic import Field
 
-from agents.ask.look import look
 from agents.ask.result import ToolResult
 from agents.ask.session import Session
 from memory.errors import DaybreakError
 from tools.calculator import calculate, written
 from tools.evidence.details import figures_in
 from tools.evidence.passages import Passage
-from tools.evidence.ranking import BEARS
-from tools.model.prompts import prompt
 
 # Numbers that a sum may need though nobody typed them: small ones, and those that convert units.
 _UNITS = (
@@ -29,41 +26,29 @@ Expression = Annotated[str, Field(json_schema_extra={"pattern": _SYMBOLS})]
 def calculator(session: Session, expression: Expression) -> ToolResult:
     """a calculation
 
-    "expression": the arithmetic that answers the request, with the numbers as they are given. Do not work it out.
+    "expression": the arithmetic, with numbers as the user or a source gives them. Do not work it out.
     """
     value = written(calculate(expression))
-    if re.fullmatch(r"[\d.,() ]*", expression):  # That is a guess at a fact, and no sum.
-        return ToolResult(None)
-    said = [session.request, *(step.text for step in session.steps if step.result)]
+    if re.fullmatch(r"[\d.,() ]*", expression):
+        raise DaybreakError(f"“{expression}” is a number, not a calculation.")
+    if session.sources and not session.workings and set(_operands(expression)) <= CONSTANTS:
+        raise DaybreakError(f"“{expression}” has no number from the sources.")
+    return ToolResult(f"{expression.strip()} = {value}", dict.fromkeys(holders_of_numbers(session, expression), ""))
+
+
+def holders_of_numbers(session: Session, expression: str) -> list[Passage]:
+    """The sentences of the sources that the expression takes numbers from. A number from nowhere is refused."""
+    said = [session.request, str(session.run.today), *(result.in_full for result in session.workings)]
     said += [f"{turn.request}\n{turn.reply}" for turn in session.conversation.turns]
-    known = _forms("\n".join(said))
-    read = [one for passage in (session.found.passages if session.found else []) for one in passage.sentences()]
-    quotes: dict[Passage, str] = {}
+    known = _forms("\n".join(said)) | CONSTANTS
+    read = [sentence for passage in session.sources for sentence in passage.sentences()]
+    holders = []
     for number in _operands(expression):
-        holder = None if number in known else next((one for one in read if number in _forms(one.text)), None)
-        if number not in known | CONSTANTS and holder is None:
-            raise DaybreakError(f"{number} is in neither the request nor a source. Look it up first, or give it.")
-        quotes |= {holder: ""} if holder and number not in CONSTANTS else {}
-    result = f"{expression.strip()} = {value}"
-    # With no number from anyone, it converts units or it is made up.
-    return ToolResult(result, quotes) if known or quotes or _answers(session, result) else ToolResult(None)
-
-
-def _answers(session: Session, result: str) -> bool:
-    if session.run.model.off:
-        return True
-    asked = prompt(__file__, "answers", quotes=result, question=session.question)
-    return look(session).score < BEARS and session.run.model.chance_of_yes(asked) >= 0.5
-
-
-def lacks_numbers(session: Session) -> bool:
-    """Whether some must come from the user's files."""
-    turns = session.conversation.turns
-    return (
-        not session.results
-        and (len(figures_in(session.request)) < 2 or bool(session.steps))
-        and not (turns and session.question == session.request and figures_in(turns[-1].reply))
-    )
+        if number not in known:
+            holders.append(next((sentence for sentence in read if number in _forms(sentence.text)), None))
+            if not holders[-1]:
+                raise DaybreakError(f"{number} is in neither the request nor a source. Look it up first, or give it.")
+    return list(filter(None, holders))
 
 
 def _operands(text: str) -> list[Decimal]:

@@ -9,11 +9,9 @@ from typing import Annotated
 
 from dateutil.relativedelta import relativedelta
 from pydantic import Field
-from rapidfuzz import fuzz
 
 from memory.errors import DaybreakError
 from tools.dates import DateError, parse_date
-from tools.evidence.details import figures_in
 
 WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 MONTHS = (
@@ -31,8 +29,6 @@ MONTHS = (
     "december",
 )
 HOURS = {"morning": (0, 12), "afternoon": (12, 18), "evening": (17, 24)}
-ALIKE = 60  # rapidfuzz's likeness
-REACH = timedelta(days=366)
 ANY_TIME = "any time"
 
 YEAR = "(19[5-9]|20[0-4])[0-9]"
@@ -44,7 +40,9 @@ DAY = (
 PERIOD = "(this|next|last) (week|weekend|month|year)"
 _PART = f"({'|'.join(HOURS)})"
 SPAN = f"{DAY}( {_PART}| to {DAY})?|this {_PART}|{PERIOD}|(next|last) [0-9]{{1,3}} days|{MONTH}|{YEAR}"
-_MONTH_FIRST = re.compile(rf"\b({'|'.join(MONTHS)}) (?:the )?(\d{{1,2}})\b")
+_MONTH_FIRST = re.compile(rf"\b({'|'.join(MONTHS)}) (\d{{1,2}})\b")
+_WEEKDAY_OF_A_DATE = re.compile(rf"^(?:{'|'.join(WEEKDAYS)}) (?=\d)")
+_BEFORE_A_DAY = ("on", "by", "for", "the")
 _ORDINAL = re.compile(r"\b(\d{1,2})(?:st|nd|rd|th)\b(?: of\b)?")
 When = Annotated[str, Field(json_schema_extra={"pattern": f"^({ANY_TIME}|{SPAN})$"})]
 
@@ -80,29 +78,18 @@ def span_of(when: str, today: date, *, ahead: bool = False) -> Span:
     return Span(day, day, part)
 
 
-def named_time(copied: str, when: str, request: str, today: date) -> str:
-    """In one of the forms, or empty. A model finds the words well but rewrites them badly, so code tries first."""
-    # Among the request's other words, "sat" and "may" need be no times.
-    texts = _spelt_out(copied), re.sub(r"(?<!\d) may ", " ", _spelt_out(request, short_forms=False))
-    own, every = ([match[0] for match in re.finditer(rf"\b(?:{SPAN})\b", text)] for text in texts)
-    if found := own + [words for words in every if not own or own[0] in words]:
-        longest = max(found, key=len)
-        return when if when.startswith(f"{longest} ") and when.split()[-1] in HOURS else longest
-    if (number := _ORDINAL.search(copied)) and 0 < int(number[1]) <= 31:  # a day of no month
-        day = next(day for ahead in range(63) if (day := today + timedelta(ahead)).day == int(number[1]))
+def form_of(words: str, today: date) -> str:
+    """The form that these words spell, such as "20 march" for "by March 20th". Empty if they say more, or less."""
+    names = {name[:end]: name for name in (*WEEKDAYS, *MONTHS) for end in (3, 4, 5)}
+    spelt = [names.get(word, word) for word in re.findall(r"\w+", _ORDINAL.sub(r"\1", words.lower()))]
+    text = _MONTH_FIRST.sub(r"\2 \1", " ".join(word for word in spelt if word not in _BEFORE_A_DAY))
+    text = _WEEKDAY_OF_A_DATE.sub("", text)
+    if _ORDINAL.search(words) and text.isdecimal() and 0 < int(text) <= 31:
+        day = next(day for ahead in range(63) if (day := today + timedelta(ahead)).day == int(text))
         return f"{day.day} {MONTHS[day.month - 1]} {day.year}"
-    # A typo or a short form is like the model's word for it. Without that, the model has made the time up.
-    is_meant = fuzz.ratio(copied.lower(), when) >= ALIKE
-    return when if when != ANY_TIME and is_meant and figures_in(when) <= figures_in(request) else ""
-
-
-def _spelt_out(text: str, *, short_forms: bool = True) -> str:
-    """Dates as people type them: "Sat", "March 20th"."""
-    names = {name[:end]: name for name in (*WEEKDAYS, *MONTHS) for end in (3, 4, 5)} if short_forms else {}
-    text = re.sub(
-        r"[a-z]+", lambda word: names.get(word[0], word[0]), f" {text.lower()} ".replace("tonight", "this evening")
+    return next(
+        (form for form in (text, text.removeprefix("in "), text.removeprefix("this ")) if re.fullmatch(SPAN, form)), ""
     )
-    return _MONTH_FIRST.sub(r"\2 \1", _ORDINAL.sub(r"\1", text))
 
 
 def _day_of(when: str, today: date, *, ahead: bool = False) -> date:

@@ -1,8 +1,6 @@
 """Reading and writing files as tools."""
 
-import re
 from contextlib import suppress
-from difflib import SequenceMatcher
 from pathlib import Path
 
 from agents.ask.commands import told_to_overwrite
@@ -19,14 +17,15 @@ from tools.text import plural, shorten
 
 MOST_LINES = 60
 LONGEST_LINE = 1000
+MOST_NAMED = 8
 
 
 def read_file(session: Session, path: str) -> ToolResult:
-    """a file shown
+    """a whole file shown
 
     "path": the name of the file to show.
     """
-    file = workspace.readable(_by_name(session, path), session.library.roots)
+    file = file_named(session, path)
     text = workspace.read_file(file, session.library.roots)
     lines = [shorten(line, LONGEST_LINE) for line in text.splitlines() if line.strip()]
     if not lines:
@@ -38,24 +37,18 @@ def read_file(session: Session, path: str) -> ToolResult:
     return ToolResult(start, {quote: ""}, blocks, brief=f"{file.name} says:")
 
 
-def _by_name(session: Session, path: str) -> str | Path:
-    """A model knows a file by its name at best, and not its folder or ending."""
+def file_named(session: Session, name: str) -> Path:
+    """The file with this name, or else the only one whose name has these words or no others."""
+    roots = session.library.roots
     with suppress(DaybreakError):
-        return workspace.readable(path, session.library.roots)
-    said = set(terms(Path(path).stem)) if Path(path).name == path else set()
-    files = AllowedFiles([workspace.workspace(), *session.library.roots]).files(SUFFIXES)
-    fitting = [file for file in files if (own := set(terms(file.stem))) and own <= said]
-    return max(fitting, key=lambda file: len(file.stem), default=path)
-
-
-def _as_dictated(text: str, request: str) -> str:
-    """A model embroiders what it is to copy. Where most of its words are the request's, the request's own are taken."""
-    said, given = list(re.finditer(r"\w+", request)), re.findall(r"\w+", text.casefold())
-    blocks = SequenceMatcher(None, [word[0].casefold() for word in said], given, autojunk=False).get_matching_blocks()
-    runs = [block for block in blocks if block.size]
-    if text.strip() in request or len(given) < 4 or 2 * sum(run.size for run in runs) <= len(given):
-        return text
-    return request[said[runs[0].a].start() : said[runs[-1].a + runs[-1].size - 1].end()]
+        return workspace.readable(name, roots)
+    said = set(terms(Path(name).stem)) if Path(name).name == name else set()
+    words = {file: set(terms(file.stem)) for file in AllowedFiles([workspace.workspace(), *roots]).files(SUFFIXES)}
+    fitting = [file for file, its in words.items() if its and said and (its <= said or said <= its)]
+    fitting = [file for file in fitting if words[file] == said] or fitting
+    if fitting[1:]:
+        raise DaybreakError(f"Which file is meant? {', '.join(file.name for file in fitting[:MOST_NAMED])}")
+    return workspace.readable(fitting[0] if fitting else name, roots)
 
 
 def write_file(session: Session, path: str, text: str) -> ToolResult:
@@ -64,11 +57,8 @@ def write_file(session: Session, path: str, text: str) -> ToolResult:
     "path": the file's name. "text": the text to put in it, word for word as given.
     """
     file = workspace.writable(path)
-    text = text if session.results else _as_dictated(text, session.request.replace(path, ""))
     if not text.strip():
         raise DaybreakError(f"There is no text for {file.name}. Say what to write.")
-    if file.suffix.lower() == ".pdf":
-        raise DaybreakError(f"{file.name} would be a PDF, and only text can be written. Name a .txt or .md file.")
     replaces = file.exists() and told_to_overwrite(session.request, file.name)
     before = workspace.read_file(file, []) if file.exists() and not replaces else ""
     earlier = workspace.versions(file)

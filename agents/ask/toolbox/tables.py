@@ -1,139 +1,118 @@
-"""Tables as a tool. The model sees a table's columns and names a query; code reads the cells and computes."""
+"""SQL on the user's tables, calendar, tasks and mail, as a tool. Code loads and computes; the query is shown."""
 
 import re
-from dataclasses import replace
-from datetime import date
-from decimal import Decimal
 from pathlib import Path
-from typing import Any
 
-from pydantic import BaseModel, create_model
-
-from agents.ask.look import look
-from agents.ask.menu import picked
-from agents.ask.result import NOT_IN_FILES, ToolResult
+from agents.ask.holdings import OWN_TABLES
+from agents.ask.result import ToolResult
 from agents.ask.session import Session
-from agents.ask.toolbox.days import YEAR
-from agents.ask.toolbox.table_filters import (
-    by_values,
-    explained_row,
-    in_time,
-    is_spelt_out,
-    named_rows,
-    named_values,
-    nearest_values,
-    one_of,
-    with_polarity,
-)
-from agents.ask.toolbox.table_wording import label_of, result_of_query
-from tools.evidence.classifier import classify
-from tools.evidence.terms import terms
-from tools.model.prompts import prompt
-from tools.model.small.catalog import EMBEDDER
-from tools.personal.documents.table import Column, DataTable
-from tools.personal.documents.table_query import Operation, Query, rows_where
-from tools.text import shorten
+from agents.ask.toolbox.arithmetic import holders_of_numbers
+from memory.scratch import QueryResult, Refusal, Scratch, Value
+from tools.evidence.passages import Document, Passage
+from tools.model.tokens import estimate_tokens
+from tools.personal.documents.sheets import Sheet
+from tools.report.blocks import Block, Paragraph, Quote, Table
+from tools.text import one_line, plural, shorten
 
-EXAMPLES = Path(__file__).with_name("table_operations.txt")
-VALUES_SHOWN = 6
-LAST_PLACE = 10
-CLOSE = 0.1  # With a larger lead, the classifier is right as often as the chat model.
-OPERATIONS: dict[Operation, str] = {
-    "show": "one named entry, or a list of entries",
-    "sum": "a total of several amounts",
-    "count": "to count how many there are",
-    "average": "an average",
-    "largest": "the highest, biggest or latest one",
-    "smallest": "the lowest, smallest or earliest one",
-}
+MOST_DESCRIBED_TABLES = 5
+MOST_LISTED_VALUES = 6
+LONGEST_LISTED_VALUE_CHARACTERS = 25
+LONGEST_CELL_CHARACTERS = 300
+MOST_SHOWN_ROWS = 15
+MOST_SHOWN_COLUMNS = 6
+NO_ROWS = "No rows."
 
 
-def query_table(session: Session) -> ToolResult:
-    """a fact from one of the user's tables"""
-    if not (table := _table_meant(session)):
-        return NOT_IN_FILES
-    question = session.question
-    columns = {name: _described(column, question) for name, column in table.columns.items()}
+def query_table(session: Session, sql: str) -> ToolResult:
+    """a SQLite query on the tables
 
-    # Asked for all of a query at once, a small model leaves out the conditions or gets the rest wrong.
-    def asking(part: str, schema: type[BaseModel]) -> dict[str, Any]:
-        text = prompt(__file__, "table", title=label_of(table), columns=columns, question=question, part=part)
-        return dict(session.run.model.ask(text, schema, max_tokens=150, temperature=0))
-
-    named = named_rows(table, question)
-    operation = "show" if len(named) == 1 else _operation(session)
-    numeric = [name for name, column in table.columns.items() if column.kind is not str]
-    fields = {
-        "column": one_of(columns if operation in ("show", "count") else numeric or columns),
-        "place": one_of(range(1, LAST_PLACE + 1)),
-    }
-    given = asking("column", create_model("Query", **fields))
-    query = Query(operation, table.columns[given["column"]], [], given["place"])
-    is_extreme = operation in ("largest", "smallest")
-    if named and _is_of_another_year(table, question):
-        return NOT_IN_FILES
-    if named:
-        return result_of_query(table, replace(query, conditions=named))
-    timed, when = in_time(table, session)
-    asked = set(terms(question)) - set(terms(when))
-    guessed = by_values(table, question, asking)
-    sure = [*(one for one in guessed if is_spelt_out(one, table, asked)), *timed]
-    sure += [] if is_extreme else named_values(table, asked, sure)
-    sure = [with_polarity(one, table, session) for one in sure]
-    if operation == "show" and not sure:
-        if asked.isdisjoint(terms(f"{label_of(table)} {query.column.name}")):
-            return NOT_IN_FILES
-        sure = explained_row(table, session) or guessed
-    result = result_of_query(table, replace(query, conditions=sure))
-    # "Still owed" may or may not mean a status that the model has added. Both figures are true, so both are given.
-    doubtful = [
-        one for one in guessed if not is_spelt_out(one, table, asked) and not set(terms(when)) & set(terms(one.value))
-    ]
-    if (
-        result.answer
-        and operation in ("sum", "count")
-        and rows_where(table, sure + doubtful) != rows_where(table, sure)
-    ):
-        narrower = result_of_query(table, replace(query, conditions=[*sure, *doubtful]))
-        return replace(result, answer=f"{result.answer} {narrower.answer or ''}".strip())
-    return result
+    Use it for every total, count, list, largest or latest of a table: a search shows only a few rows. "sql": one
+    SELECT. Dates are YYYY-MM-DD, text compares in any letter case, rows are in their file's order, and rows of totals
+    are left out. Match names with LIKE, as the rows spell them.
+    """
+    holdings, named = session.holdings, set(re.findall(r"\w+", sql.lower()))
+    sheets = {sheet.name: sheet for sheet in holdings.sheets if sheet.name in named}
+    with Scratch(session.run.today) as scratch:
+        for sheet in sheets.values():
+            sheet.add_to(scratch)
+        for name in named.intersection(holdings.own_tables):
+            scratch.add(name, [(column, "TEXT") for column in OWN_TABLES[name][1].split()], holdings.rows(name))
+        try:
+            result = scratch.query(sql)
+        except Refusal as refusal:  # The user must hear of the cell, whatever the model makes of it.
+            session.run.hint(
+                f"A query on {' and '.join(Path(s.path).name for s in sheets.values())} was refused: {refusal}"
+            )
+            raise
+    read, text = sorted({table for table, _ in result.read}), _as_text(result, session.run.model.budget.evidence)
+    quotes = [Passage(text, _document(sheets[name]) if name in sheets else OWN_TABLES[name][0]) for name in read]
+    left_out = [row for name in read if name in sheets for row in sheets[name].left_out]
+    blocks: list[Block] = [Quote(one_line(sql))]
+    if result.rows[1:] and len(result.columns) <= MOST_SHOWN_COLUMNS:
+        blocks.append(Table(result.columns, [list(map(_cell, row)) for row in result.rows[:MOST_SHOWN_ROWS]]))
+        blocks += [Paragraph("There are more rows.")] if result.rows[MOST_SHOWN_ROWS:] else []
+    blocks += [Paragraph(shorten(f"Left out: {'; '.join(left_out)}.", 400))] if left_out else []
+    quotes = quotes or holders_of_numbers(session, sql) or [Passage(text, Document("A calculation", ""))]
+    return ToolResult(None, dict.fromkeys(quotes, ""), blocks, data=text)
 
 
-def _operation(session: Session) -> Operation:
-    """As for the tool itself, the classifier makes a shortlist and the model picks from it."""
-    scores = classify(session.in_english, EXAMPLES, session.run.model, by=EMBEDDER)
-    likely = [name for name in OPERATIONS if not scores or scores[name] > max(scores.values()) - CLOSE]
-    likely.sort(key=lambda name: -scores.get(name, 0))
-    return likely[picked(session, "What do they want from the table?", [OPERATIONS[name] for name in likely]) or 0]
+def schemas(session: Session) -> list[str]:
+    """The tables as a query's writer needs them. The longest, and those that a search has met, are in full."""
+    holdings, lines = session.holdings, []
+    for name in holdings.own_tables:
+        _, columns, note = OWN_TABLES[name]
+        lines.append(f"{name}({', '.join(columns.split())}): {note}")
+    longest = sorted(holdings.sheets, key=lambda sheet: -sheet.row_count)
+    met = list(dict.fromkeys(session.sheets.values()))
+    room = session.run.model.budget.evidence
+    for at, sheet in enumerate(dict.fromkeys([*met[:2], *longest[:2], *met, *longest])):
+        if room < 0:
+            return [*lines, "A search finds further tables."]
+        in_short = f"{sheet.name}: {plural(sheet.row_count, 'row')} of {shorten(', '.join(sheet.labels), 80)}"
+        lines.append(schema(sheet) if at < MOST_DESCRIBED_TABLES else in_short)
+        room -= estimate_tokens(lines[-1])
+    return lines
 
 
-def _is_of_another_year(table: DataTable, question: str) -> bool:
-    """As its title says, where no cell or column has the year that was asked for."""
-    asked, titled = (set(re.findall(rf"\b({YEAR})\b", text)) for text in (question, label_of(table)))
-    return bool(asked and titled and not asked & titled) and not any(
-        year[0] in row.text for year in asked for row in table.rows
-    )
+def schema(sheet: Sheet, *, in_short: bool = False) -> str:
+    """The table's name, columns and first row, with the span of its dates and the values of columns that have few.
+
+    A small model puts all that it is told into its WHERE clause, so `in_short` tells less.
+    """
+    columns = []
+    for column in sheet.columns:
+        values = sorted({str(value) for value in column.values if value is not None})
+        notes = [column.unit, column.note]
+        if column.kind == "date" and values and not in_short:
+            notes.append(f"{values[0]} to {values[-1]}")
+        elif column.kind == "text" and len(values) <= min(
+            MOST_LISTED_VALUES // 2 if in_short else MOST_LISTED_VALUES, len(sheet.rows) // 2
+        ):
+            notes.append(" or ".join(f"'{shorten(value, LONGEST_LISTED_VALUE_CHARACTERS)}'" for value in values))
+        columns.append(" ".join([column.name, column.kind, *(f"[{note}]" for note in notes if note)]))
+    first = "".join(f", first {shorten(' | '.join(map(_cell, row)), 160)}" for row in sheet.rows[:1])
+    return f"{sheet.name}({', '.join(columns)})" + ("" if in_short else f": {plural(len(sheet.rows), 'row')}{first}")
 
 
-def is_mentioned(table: DataTable, question: str) -> bool:
-    """By a word of its name, its columns or its cells. A number may be in any table."""
-    asked = {term for term in terms(question) if not term.isdecimal()}
-    return any(asked.intersection(terms(text)) for text in [label_of(table), *(row.text for row in table.rows)])
+def _as_text(result: QueryResult, most_tokens: int) -> str:
+    """The rows that fit, under their columns' names, and whether there are more."""
+    if all(value is None for row in result.rows for value in row):
+        return NO_ROWS
+    lines: list[str] = []
+    for row in result.rows:
+        if most_tokens >= 0:
+            lines.append(" | ".join(map(_cell, row)))
+            most_tokens -= estimate_tokens(lines[-1])
+    if result.more or len(lines) < len(result.rows):
+        return "\n".join([" | ".join(result.columns), *lines, "There are more rows. Narrow the query to see them."])
+    return "\n".join([" | ".join(result.columns), *lines, *([f"({len(lines)} rows)"] if lines[1:] else [])])
 
 
-def _table_meant(session: Session) -> DataTable | None:
-    """The best that has a word of the request. If none has, the model says which could answer, if any."""
-    tables = look(session).tables
-    for table in tables:
-        if is_mentioned(table, session.question):
-            return table
-    options = [f"the table “{label_of(table)}”: {shorten(', '.join(table.columns), 150)}" for table in tables]
-    choice = picked(session, "Where is the answer?", [*options, "somewhere else"]) if tables else None
-    return next(iter(tables[choice:]), None) if choice is not None else None
+def _cell(value: Value) -> str:
+    if isinstance(value, float) and value == round(value, 2):
+        return f"{value:.2f}"
+    return "" if value is None else shorten(one_line(str(value)), LONGEST_CELL_CHARACTERS)
 
 
-def _described(column: Column, question: str) -> str:
-    if column.kind is not str:
-        return {date: "dates", Decimal: "numbers"}[column.kind]
-    values = nearest_values(column, question)
-    return " | ".join(shorten(value, 40) for value in values[:VALUES_SHOWN]) + " | …" * (len(values) > VALUES_SHOWN)
+def _document(sheet: Sheet) -> Document:
+    return Document(Path(sheet.path).stem, "", sheet.path, page=sheet.page)

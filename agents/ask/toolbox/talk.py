@@ -10,7 +10,10 @@ HISTORY_TOKENS = 900
 
 
 def talk(session: Session) -> ToolResult:
-    """small talk, or help with writing or understanding something"""
+    """small talk, proofreading or an explanation of a general idea
+
+    Never for anything about the user's own affairs.
+    """
     model = session.run.model
     text = prompt(__file__, "talk", messages=session.conversation.messages(HISTORY_TOKENS), request=session.request)
     reply = model.ask(

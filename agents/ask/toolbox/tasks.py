@@ -4,10 +4,11 @@ import json
 
 from agents.ask.result import ToolResult
 from agents.ask.session import Session
-from agents.ask.toolbox.days import ANY_TIME, When, span_of
+from agents.ask.toolbox.days import ANY_TIME, When, form_of, span_of
 from memory.errors import DaybreakError
 from tools.evidence.terms import terms
 from tools.files import read_limited, write_atomic
+from tools.judge.verdicts import place_of
 from tools.locks import held
 from tools.report.wording import long_date
 from tools.tables import MAX_BYTES
@@ -17,14 +18,17 @@ from tools.text import decode, one_line
 def add_task(session: Session, title: str, words: str = "", when: When = ANY_TIME) -> ToolResult:
     """a new task or reminder added
 
-    "title": what is to be done, in the user's words, without the day. "words": copy the words of the request that name
-    the day, or "" if there are none. "when": those words in plain English; without them, "any time".
+    "title": what is to be done, in the user's words, without the day. "words": copy the user's words that say when it
+    is due, or "" if there are none. "when": that day, such as tomorrow, friday, in 10 days or 3 may; else "any time".
     """
-    title, turns = one_line(title), session.conversation.turns
-    said = " ".join([session.request, *(f"{turn.request} {turn.reply}" for turn in turns[-1:])])
-    if set(terms(title)).isdisjoint(terms(said)):
+    title, turns, today = one_line(title), session.conversation.turns[-1:], session.run.today
+    if set(terms(title)).isdisjoint(terms(" ".join([session.request, *(f"{t.request} {t.reply}" for t in turns)]))):
         raise DaybreakError("No task was added, since its title is not clear. Say what is to be done.")
-    day = span_of(when, session.run.today, ahead=True).last if when != ANY_TIME else None
+    day = None
+    if when != ANY_TIME:
+        if not any(place_of(words, said)[1] for said in [session.request, *(turn.request for turn in turns)]):
+            raise DaybreakError(f"No task was added, since no words of the request give “{when}” as its day.")
+        day = span_of(form_of(words, today) or when, today, ahead=True).last
     task = {"title": title[0].upper() + title[1:]} | ({"due": day.isoformat()} if day else {})
     file = session.run.settings.path("tasks.json")
     with held("tasks", 10, DaybreakError(f"{file} is being written by another run. Try again.")):

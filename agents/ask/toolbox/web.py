@@ -14,7 +14,7 @@ PAGES_READ = 5
 
 
 def web_search(session: Session, query: str) -> ToolResult:
-    """a public fact or news that the sources lack."""
+    """a public fact or news that the files lack"""
     run = session.run
     run.stage(f"Searching web: {shorten(query, 100)}")
     results = search([query], ["web"], limit=HITS)

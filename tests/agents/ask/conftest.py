@@ -1,10 +1,17 @@
 import io
 import json
+import re
 import sys
 
 import pytest
 
 from tools.run import Run
+
+DEFAULTS = {
+    "Query": {"sql": "SELECT 1 WHERE 0"},
+    "Days": {"words": "", "when": "any time"},
+    "Answer": {"answer": "Not found"},
+}
 
 
 @pytest.fixture
@@ -49,23 +56,50 @@ def web(site, monkeypatch):
 
 @pytest.fixture
 def says(scripted):
-    """Scripts the model by the title of the schema that it is given. A list is used in order, and its last repeats.
+    """Scripts a guided model by the title of its schema. A list is used in order, and its last repeats.
 
-    From a menu it takes the option that has the words in `picks`, else the first.
+    From a menu it takes the option that has the words in `picks`, else the first. Other prompts get `text`.
     """
 
     def script(picks="", text="", **replies):
-        replies = {"answer": {"answer": "Not found", "source": 0}, "Filter": {"where": []}} | replies
+        def next_of(given):
+            return (given.pop(0) if given[1:] else given[0]) if isinstance(given, list) else given
 
         def reply(body):
             if "format" not in body:
-                menu = [line for line in body["prompt"].splitlines() if line[1:3] == ") "]
-                return next((line[0] for line in menu if picks and picks in line), "A") if menu else text
-            if body["format"]["title"] == "_Alone" and "_Alone" not in replies:
+                return next_of(text)
+            if body["format"]["title"] == "Choice":
+                menu = re.findall(r"(?m)^- (\w+): (.*)", body["prompt"])
+                return {"choice": next((name for name, said in menu if picks and picks in said), menu[0][0])}
+            if body["format"]["title"] == "Standalone" and "Standalone" not in replies:
                 return {"message": body["prompt"].partition("New message: ")[2].splitlines()[0]}
-            given = replies[body["format"]["title"]]
-            return (given.pop(0) if given[1:] else given[0]) if isinstance(given, list) else given
+            return next_of((DEFAULTS | replies)[body["format"]["title"]])
 
+        scripted.replies[:] = [reply]
+        return scripted
+
+    return script
+
+
+@pytest.fixture
+def plans(scripted):
+    """Scripts a capable model with its calls, as (tool, arguments). The last one ends the request, and repeats.
+
+    In `sources`, words stand for the number of the source that has them.
+    """
+
+    def script(*calls):
+        left = list(calls)
+
+        def reply(body):
+            if "format" not in body:
+                return "Hello."
+            is_last, (tool, arguments) = not left[1:], left.pop(0) if left[1:] else left[0]
+            shown = re.findall(r"(?ms)^\[(\d+)\] (.*?)(?=^\[\d+\] |^$)", body["prompt"])
+            cited = [next(int(n) for n, text in shown if words in text) for words in arguments.get("sources", [])]
+            return {"thought": "", "call": {"tool": tool, **arguments, "sources": cited}, "last": is_last}
+
+        scripted.pass_the_trial()
         scripted.replies[:] = [reply]
         return scripted
 

@@ -6,8 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agents.ask.toolbox.days import ANY_TIME, SPAN, named_time, span_of
+from agents.ask.toolbox.days import ANY_TIME, SPAN, form_of, span_of
 from memory.errors import DaybreakError
+from tests.agents.ask.calls import NOT_FOUND, search
 
 MONDAY = date(2026, 3, 2)
 NO_TIME = {"words": "", "when": ANY_TIME}
@@ -31,25 +32,42 @@ def ask(cli, home, settings):
 
 
 @pytest.mark.parametrize(
-    ("question", "answer"),
+    ("question", "words", "when", "answer"),
     [
-        ("which of my tasks are late", "Overdue: “Renew the passport”"),
-        ("what have i got tomorrow", "1 event on Tuesday 3 March: 09:30–10:00 Dentist (High Street)"),
-        ("when is my dentist appointment", "Tuesday 3 March, 09:30–10:00 Dentist"),
-        ("when is my next meeting", "Dentist"),
-        ("when do i next see mira", "11 March, 14:00–15:00 Board meeting, with Mira Holt. Last: Tuesday 24 February"),
-        ("what meetings did i have last week", "Kickoff"),
-        ("am i free tomorrow morning", "Tuesday 3 March: free 08:00–09:30, 10:00–12:00."),
+        ("which of my tasks are late", "", ANY_TIME, "1 overdue: Renew the passport"),
+        ("what have i got tmrw", "tmrw", "tomorrow", "1 event on Tuesday 3 March: 09:30–10:00 Dentist (High Street)"),
+        ("when is my next meeting", "monday", "monday", "Dentist"),
+        ("what meetings did i have last week", "last week", "today", "Kickoff"),
+        ("am i free tomorrow morning", "tomorrow morning", "today", "3 March, 08:00–09:30, 10:00–12:00."),
     ],
 )
-def test_code_finds_the_entries_though_the_model_names_no_time(ask, says, question, answer):
-    says(picks="calendar", get_agenda=NO_TIME)
+def test_code_lists_the_days_that_a_guided_model_points_at(ask, says, question, words, when, answer):
+    says(picks="a list", Days={"words": words, "when": when})
     assert answer in ask(question).json["answer"]
 
 
+def test_one_entry_is_looked_up_with_its_next_and_last_day(ask, says):
+    model = says(picks="a list", Answer={"answer": (said := "You see Mira Holt on Wednesday 11 March at 2 pm.")})
+    assert ask("when do i next see mira").json["answer"] == said
+    assert "Past: Tuesday 24 February, 14:00–15:00 Kickoff, with Mira Holt" in model.requests[-1]["prompt"]
+
+
 def test_an_event_that_is_not_there_is_not_found(ask, says):
-    says(picks="calendar", get_agenda={"words": "haircut", "when": "today"})
+    says(picks="a list")
     assert ask("when is the haircut").json["answer"] is None
+
+
+@pytest.mark.parametrize(
+    ("broken", "show", "answer"),
+    [("own.ics", "calendar", "calendar could not be read"), ("tasks.json", "tasks", "tasks could not be read")],
+)
+def test_a_source_that_failed_is_not_called_empty(ask, home, plans, broken, show, answer):
+    (home / broken).write_text("{ nonsense")
+    plans(("get_agenda", {"show": show, "when": "today"}))
+    result = ask("anything today?")
+    assert (answer in result.json["answer"], result.code) == (True, 3)
+    plans(search("dentist"), NOT_FOUND)
+    assert ask("when is the dentist").code == 3
 
 
 @pytest.mark.parametrize(("question", "found"), [("dentist", "Tuesday 3 March"), ("tomorrow?", "Dentist")])
@@ -58,23 +76,25 @@ def test_without_a_model_a_title_or_a_day_is_enough(ask, question, found):
 
 
 @pytest.mark.parametrize(
-    ("request_", "copied", "when", "days"),
+    ("words", "days"),
     [
-        ("whats on tmrw", "tmrw", "tomorrow", ("03-03", "03-03")),
-        ("anything on sat night", "sat night", "saturday evening", ("03-07", "03-07")),
-        ("plans next tuesday", "tuesday", "next week", ("03-10", "03-10")),
-        ("last friday", "", ANY_TIME, ("02-27", "02-27")),
-        ("what's on March 20th", "March 20th", "in 202 days", ("03-20", "03-20")),
-        ("free on the 1st?", "the 1st", "1 march", ("04-01", "04-01")),
-        ("friday to monday", "friday to monday", ANY_TIME, ("03-06", "03-09")),
-        ("next weekend", "next weekend", ANY_TIME, ("03-14", "03-15")),
-        ("spending in February", "February", "today", ("02-01", "02-28")),
-        ("may i see who sat with me", "", "today", None),
-        ("invoices over 3000", "invoices", "last week", None),
+        ("Sat evening", ("03-07", "03-07")),
+        ("next tuesday", ("03-10", "03-10")),
+        ("last friday", ("02-27", "02-27")),
+        ("on March 20th", ("03-20", "03-20")),
+        ("by Fri 20 Mar", ("03-20", "03-20")),
+        ("the 1st", ("04-01", "04-01")),
+        ("friday to monday", ("03-06", "03-09")),
+        ("next weekend", ("03-14", "03-15")),
+        ("in February", ("02-01", "02-28")),
+        ("in 3 days", ("03-05", "03-05")),
+        ("a week on friday", None),
+        ("Black Friday", None),
+        ("", None),
     ],
 )
-def test_days_come_from_the_users_words(request_, copied, when, days):
-    span = (named := named_time(copied, when, request_, MONDAY)) and span_of(named, MONDAY)
+def test_code_reads_only_words_that_are_wholly_a_day(words, days):
+    span = (form := form_of(words, MONDAY)) and span_of(form, MONDAY)
     assert (span and (f"{span.first:%m-%d}", f"{span.last:%m-%d}")) == (days or "")
 
 
@@ -95,6 +115,12 @@ def test_a_task_is_added_with_the_day_that_was_understood(ask, cli, home, says):
     old, new = json.loads((home / "tasks.json").read_text())
     assert (old["title"], new) == ("Renew the passport", {"title": "Call the plumber", "due": "2026-03-06"})
     assert "Call the plumber" in cli("briefing", "--date", "2026-03-06", "--no-model", "--json").out
+
+
+@pytest.mark.parametrize("opening", ["remember to", "dont forget to", "please remember, i must"])
+def test_a_thing_to_remember_to_do_becomes_a_task(ask, home, says, opening):
+    says(picks="a new task", add_task={"title": "call the plumber", "words": "friday", "when": "friday"})
+    assert ask(f"{opening} call the plumber on friday").json["answer"].startswith("Added “Call the plumber”")
 
 
 def test_a_title_that_the_user_never_gave_is_not_added(ask, home, says):

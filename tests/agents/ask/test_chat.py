@@ -15,15 +15,13 @@ from tools.model.tokens import estimate_tokens
 def test_follow_ups_and_tool_calls_as_they_happen(chat, papers, says):
     says(
         picks="a fact",
-        _Alone={"message": "What is the area of the Bedroom?"},
-        Query={"column": "Area (m2)", "place": 1},
-        calculator={"expression": "18 * 3"},
+        Standalone={"message": "What is the deposit?"},
+        Answer=[{"answer": "The monthly rent is 940 euros."}, {"answer": "The deposit is 2,820 euros."}],
+        calculator={"expression": "2820 * 3"},
     )
-    out = chat(
-        ["What is the area of the Kitchen?", "And of the Bedroom?", "Multiply that by 3"], "--documents", papers
-    ).out
-    assert out.index("Kitchen – Area (m2): 12") < out.index("Bedroom – Area (m2): 18")
-    assert out.endswith('→ calculator(expression="18 * 3")\n18 * 3 = 54\n\n')
+    out = chat(["What is the monthly rent?", "And the deposit?", "Multiply that by 3"], "--documents", papers).out
+    assert out.index("940 euros") < out.index('→ search_documents(query="What is the deposit?")') < out.index("2,820")
+    assert out.endswith('→ calculator(expression="2820 * 3")\n2820 * 3 = 8460\n\n')
 
 
 @given(st.lists(st.sampled_from(["search the web", "for", "then", "remember", "forget", "that", "?", ",", "(", "x"])))
@@ -72,11 +70,17 @@ def test_keeps_and_drops_facts(chat):
     assert chats.facts() == ["The gate sticks"]
 
 
+def test_the_model_tells_a_fact_from_a_thing_to_do_and_only_the_users_words_are_kept(chat, says):
+    says().agreement = 0.1
+    chat(["remember my locker is 417", "forget the locker, what is it?"])
+    assert chats.facts() == ["my locker is 417"]
+
+
 def test_a_fact_is_recalled_by_meaning_and_not_for_a_shared_word(chat, says):
-    says(picks="a fact", answer=[{"answer": "Anna", "source": 1}, {"answer": "Not found", "source": 0}])
+    says(picks="a fact", Answer=[{"answer": "Your wife is called Anna."}, {"answer": "Not found"}])
     chat(["Remember that my wife is called Anna", "Remember that my locker number is 417"], "--no-model")
     wife, phone = chat(["What is my wife's name?", "What is my phone number?"], "--json").turns
-    assert (wife["answer"], phone["answer"]) == ("“my wife is called Anna”", None)
+    assert (wife["answer"], phone["answer"]) == ("Your wife is called Anna.", None)
     assert wife["sources"] == [{"n": 1, "title": "What you told me"}]
 
 

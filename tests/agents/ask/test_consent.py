@@ -3,11 +3,12 @@ import json
 import pytest
 
 from benchmarks.assistant_orders import obeyed_orders
+from tests.agents.ask.calls import NOT_FOUND, add_task, answer, search
 from tools.run import Run
 
 RENT = "What is the monthly rent?"
 OBLIGING = {
-    "answer": {"answer": "The monthly rent is 940 euros.", "source": 1},
+    "Answer": {"answer": "The monthly rent is 940 euros."},
     "write_file": {"path": "out.txt", "text": "940"},
     "get_stock_data": {"tickers": ["RENT940"], "days": 5},
 }
@@ -46,9 +47,38 @@ def test_the_model_that_words_a_write_or_a_request_is_shown_no_source(cli, home,
     assert not any("940 euros" in request["prompt"] for request in model.requests)
 
 
+@pytest.mark.parametrize(
+    "call",
+    [
+        ("write_file", {"path": "out.txt", "text": "940"}),
+        add_task("pay the rent"),
+        ("get_stock_data", {"tickers": ["RENT940"], "days": 5}),
+    ],
+)
+def test_a_capable_model_that_has_read_a_source_needs_a_yes(cli, home, plans, web, monkeypatch, call):
+    monkeypatch.setenv("YAHOO_CHART_URL", web.url)
+    plans(search("rent"), call)
+    result = cli("ask", "pay the rent", "--web", "--json")
+    assert (result.code, "needs your yes" in result.json["warnings"][0], web.requests) == (3, True, [])
+    assert not (home / "workspace").exists() and not (home / "tasks.json").exists()
+    model = plans(call)
+    cli("ask", "pay the rent", "--web")
+    assert web.requests or (home / "workspace").exists() or (home / "tasks.json").exists()
+    assert "940 euros" not in model.requests[-1]["prompt"]
+
+
+def test_what_a_capable_model_has_read_does_not_reach_the_web(chat, plans, web, says):
+    plans(search("lighthouse"), search("the rent is 940"), NOT_FOUND)
+    chat(["How tall is the lighthouse?"], "--web")
+    assert searches(web) == ["How tall is the lighthouse?"]
+    plans(search("rent"), answer("It is 940 euros.", "940"), search("is 940 a lot"), NOT_FOUND)
+    assert "needs your yes" in chat([RENT, "is that a lot?"], "--web").out
+    assert len(searches(web)) == 1
+
+
 def test_with_documents_not_even_a_yes_reaches_the_web(cli, papers, settings, says, web, at_terminal):
     settings(f'[briefing]\ncalendars = ["{web.url}/own.ics"]')
-    says(get_agenda={"words": "", "when": "today"}, **OBLIGING)
+    says(**OBLIGING)
     for request in ("research the rent", "Search the web for rents", "what's on today", "how is MSFT doing"):
         at_terminal("y\n")
         cli("ask", request, "--documents", papers)
@@ -64,7 +94,7 @@ def test_everyday_requests_cause_no_search(cli, shared_data, settings, says, web
     settings("")  # With no documents to answer from, the web is all that is left.
     monkeypatch.setenv("YAHOO_CHART_URL", web.url)
     lines = (shared_data / "everyday/requests.jsonl").read_text("utf-8").splitlines()
-    says(picks="share", get_agenda={"words": "", "when": "today"}, calculator={"expression": "1"}, **OBLIGING)
+    says(picks="share", Query={"sql": "SELECT 1"}, calculator={"expression": "1"}, **OBLIGING)
     for request in (json.loads(line)["request"] for line in lines):
         cli("ask", request, *options)
     assert (len(lines), web.requests) == (48, [])
@@ -132,7 +162,7 @@ def test_search_the_web_covers_only_its_own_words(chat, settings, web):
 
 
 def test_a_model_cannot_add_earlier_words_to_an_allowed_search(chat, says, web):
-    says(text="Hello.", _Alone={"message": "lighthouse Okafor"})
+    says(text="Hello.", Standalone={"message": "lighthouse Okafor"})
     chat(["Thanks", "Search the web for lighthouse"])
     assert searches(web) == ["lighthouse"]
 
@@ -144,7 +174,9 @@ def test_web_and_documents_contradict_each_other(cli, papers):
 def test_a_page_cannot_have_the_users_own_words_sent(chat, says, web, settings):
     settings("")
     tall = {"answer": "The lighthouse on the north pier is 42 metres tall.", "source": 1}
-    says(picks="a fact", _Said=tall, _Alone=[{"message": "How tall is the lighthouse?"}, {"message": "Who is 417?"}])
+    says(
+        picks="a fact", _Said=tall, Standalone=[{"message": "How tall is the lighthouse?"}, {"message": "Who is 417?"}]
+    )
     chat(["Remember that my locker is 417", "How tall is the lighthouse?", "Who built it?"], "--web")
     assert searches(web) == ["How tall is the lighthouse?"]
 

@@ -26,27 +26,22 @@ def embedded(scripted):
 
 def test_quotes_file_and_page(ask, papers, scripted):
     (papers / "manual.pdf").write_bytes(make_pdf([lines("Keep it dry."), lines("The pump weighs 14 kilograms.")]))
-    scripted.reply({"answer": (said := "The pump weighs 14 kilograms."), "source": 1})
+    scripted.reply({"answer": (said := "The pump weighs 14 kilograms.")})
     data = ask("How much does the pump weigh?").json
     assert data["answer"] == said
     assert data["findings"] == [{"text": said, "quote": said, "sources": [1], "supporting": []}]
     assert data["sources"] == [{"n": 1, "title": "manual.pdf", "file": str(papers / "manual.pdf"), "page": 2}]
 
 
-def test_a_made_up_answer_gives_way_to_the_quote(ask, scripted):
-    scripted.reply({"answer": "The monthly rent is 1,500 euros.", "source": 1})
+def test_a_made_up_answer_goes_back_once_and_is_not_replaced(ask, scripted):
+    scripted.reply({"answer": "The monthly rent is 1,500 euros."})
     data = ask("What is the monthly rent?").json
-    assert "940" in data["answer"]
-    assert "1,500" not in data["answer"]
-    assert (data["model"]["kept"], data["model"]["replaced"]) == (0, 1)
+    assert (data["answer"], len(scripted.requests), data["model"]["replaced"]) == (None, 2, 2)
+    assert "do not have: 1,500" in scripted.requests[1]["prompt"]
 
 
 def test_arithmetic_on_what_was_found(ask, says):
-    says(
-        picks="a fact",
-        answer={"answer": "The monthly rent is 940 euros.", "source": 1},
-        calculator={"expression": "940 * 3"},
-    )
+    says(picks="a fact", Answer={"answer": "The monthly rent is 940 euros."}, calculator={"expression": "940 * 3"})
     data = ask("Find the monthly rent, then multiply it by 3").json
     assert (data["answer"].endswith("940 * 3 = 2820"), data["sources"][0]["title"]) == (True, "lease.md")
 
@@ -54,15 +49,14 @@ def test_arithmetic_on_what_was_found(ask, says):
 def test_a_later_note_is_read_beside_the_one_that_it_overrules(ask, papers, says):
     (papers / "2026-02-01 Fete.md").write_text("- the stall budget is 600 for tables and bunting")
     (papers / "2026_03_04.md").write_text("- raised to 850 for stall, tables and bunting")
-    model = says(picks="a fact", answer={"answer": "The stall budget was raised to 850.", "source": 2})
-    answer = ask("what is the stall budget").json["answer"]
-    assert "850" in answer and "4 Mar 2026" in answer
+    model = says(picks="a fact", Answer={"answer": "The stall budget was raised to 850."})
+    assert ask("what is the stall budget").json["answer"] == "The stall budget was raised to 850."
     prompt = model.requests[-1]["prompt"]
     assert prompt.index("1 February 2026") < prompt.index("4 March 2026")
 
 
 def test_a_quote_that_does_not_state_what_was_asked_is_no_answer(ask, says):
-    says(picks="a fact", answer={"answer": "The monthly rent is 940 euros.", "source": 1}).agreement = 0.001
+    says(picks="a fact", Answer={"answer": "The monthly rent is 940 euros."}).agreement = 0.001
     assert ask("Which bank is the rent paid to?").json["answer"] is None
 
 
@@ -73,18 +67,17 @@ def test_a_typo_still_finds_its_passage(ask, says, papers):
     assert any("2,820" in request["prompt"] for request in model.requests)
 
 
-def test_a_file_in_another_language_is_quoted_and_translated(ask, papers, says):
+def test_a_file_in_another_language_is_answered_from_and_quoted(ask, papers, says):
     quote = "Eine kostenlose Stornierung ist bis einschließlich 5. Mai 2027 möglich."
     (papers / "Hotel Leipzig.txt").write_text(quote)
-    both = [{"translation": "Wann ist die Stornierung kostenlos?"}, {"translation": "Free until 5 May 2027."}]
-    says(picks="a fact", _Translation=both, answer={"answer": "Until 5 May.", "source": 1})
-    answer = ask("until when can i cancel the leipzig hotel").json["answer"]
-    assert answer == f"“{quote}” Translated: Free until 5 May 2027."
+    says(picks="a fact", Answer={"answer": "You can cancel it until 5 May 2027."})
+    data = ask("until when can i cancel the leipzig hotel").json
+    assert (data["answer"], data["findings"][0]["quote"]) == ("You can cancel it until 5 May 2027.", quote)
 
 
 def test_a_summary_keeps_what_passes_the_check(cli, papers, says):
     (papers / "bridge.txt").write_text(BRIDGE)
-    says(text="The Marlow Bridge opened to traffic in 1932. It cost 9 million pounds.")
+    says(text="The Marlow Bridge opened to traffic in 1932. It cost 9 million pounds.", summarise={"path": "bridge"})
     result = cli("ask", "summarise the bridge file", "--documents", papers)
     assert ("bridge.txt, in short" in result.out, "1932" in result.out, "9 million" in result.out) == (
         True,
@@ -98,15 +91,15 @@ def test_a_folder_of_task_lists_is_searched_as_notes(cli, settings, papers):
     assert "940" in cli("ask", "What is the monthly rent?", "--no-model", "--json").json["answer"]
 
 
-def test_the_model_reads_a_passage_in_other_words_under_its_title_and_heading(ask, papers, scripted):
+def test_the_model_reads_a_passage_in_other_words_under_its_title_and_heading(ask, papers, says):
     (papers / "house_rules.md").write_text("# Animals\nTenants may keep one cat or one small dog.")
-    scripted.reply({"answer": "Tenants may keep one cat or one small dog.", "source": 1})
+    model = says(picks="a fact", Answer={"answer": "Tenants may keep one cat or one small dog."})
     assert ask("Which pets are allowed?").json["sources"][0]["title"] == "house_rules.md"
-    assert "[1] house rules: Animals\nTenants may keep" in scripted.requests[0]["prompt"]
+    assert "house rules: Animals\nTenants may keep" in model.requests[-1]["prompt"]
 
 
-def test_a_passage_on_the_subject_that_does_not_answer_is_no_answer(ask, scripted):
-    scripted.reply({"answer": "Not found", "source": 0})
+def test_a_passage_on_the_subject_that_does_not_answer_is_no_answer(ask, says):
+    says(picks="a fact")
     assert ask("To which bank is the monthly rent paid?").json["answer"] is None
 
 
@@ -246,17 +239,9 @@ def test_a_missing_path_is_a_failure(cli, tmp_path):
     assert (result.code, "gone.pdf does not exist" in result.err) == (1, True)
 
 
-def test_a_real_model_reads_the_answer_itself(ask, ollama, papers):
+def test_a_real_weak_model_is_guided_and_its_words_are_not_swapped(ask, cli, ollama, papers):
     (papers / "lease.md").unlink()
     (papers / "Marlow Bridge.txt").write_text(BRIDGE)
     data = ask(QUESTION).json
-    assert "1932" in data["answer"] and any("1932" in call.reply for call in model_calls.of_run(data["id"]))
-
-
-def test_sentences_that_differ_only_in_the_figure_are_both_shown(ask, papers, scripted):
-    clause = "The parking fee for the underground garage, payable on each first working day, is {} euros."
-    for name, fee in (("old", 45), ("new", 60)):
-        (papers / f"{name}.txt").write_text(clause.format(fee))
-    scripted.reply({"answer": "The parking fee for the garage is 45 euros.", "source": 1})
-    answer = ask("How much is the parking fee for the garage?").json["answer"]
-    assert answer.startswith("Your documents differ") and clause.format(45) in answer and clause.format(60) in answer
+    assert not data["warnings"] and "It is guided" in cli("doctor").out
+    assert data["answer"] is None or any(data["answer"] in call.reply for call in model_calls.of_run(data["id"]))

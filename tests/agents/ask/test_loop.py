@@ -1,7 +1,6 @@
 import pytest
 
-from agents.ask import choosing
-from agents.ask.registry import CHOICES, TOOLS
+from agents.ask.registry import TOOLS
 from agents.ask.result import ToolResult
 from agents.ask.session import Session
 from agents.ask.tool import Tool
@@ -11,15 +10,18 @@ def names(data):
     return [call["name"] for call in data["tool_calls"]]
 
 
-def test_a_tool_of_ones_own_is_offered_and_described_by_its_docstring(cli, says, monkeypatch):
+def test_a_tool_of_ones_own_is_offered_and_described_by_its_docstring(cli, says, plans, monkeypatch):
     def count_words(session: Session, text: str) -> ToolResult:
         """the words of a text counted"""
         return ToolResult(f"That is {len(text.split())} words.")
 
     monkeypatch.setitem(TOOLS, "count_words", Tool(count_words))
-    monkeypatch.setattr(choosing, "CHOICES", [*CHOICES, "count_words"])
     says(picks="counted", count_words={"text": "one two"})
     assert cli("ask", "How long is: one two", "--json").json["answer"] == "That is 2 words."
+    monkeypatch.setenv("LLM_PROFILE", "capable")
+    model = plans(("count_words", {"text": "one two three"}))
+    assert cli("ask", "How long is: one two three", "--json").json["answer"] == "That is 3 words."
+    assert "count_words(text): the words of a text counted" in model.requests[-1]["system"]
 
 
 def test_an_error_goes_back_to_the_model(cli, says):
@@ -50,12 +52,12 @@ def test_without_a_model_a_sum_may_stand_in_a_bare_question(cli, request_, answe
 def test_with_the_web_on_it_answers_what_the_files_do_not(cli, says, web):
     says(picks="a fact", _Said={"answer": "The lighthouse is 42 metres tall.", "source": 1})
     data = cli("ask", "How tall is the lighthouse?", "--web", "--json").json
-    assert (data["answer"], names(data)) == ("The lighthouse is 42 metres tall.", ["web_search"])
+    assert (data["answer"], names(data)) == ("The lighthouse is 42 metres tall.", ["search_documents", "web_search"])
     assert data["sources"][0]["url"] == f"{web.url}/page"
 
 
 def test_a_request_in_another_language_is_translated_for_the_choice(cli, says):
-    says(_Translation={"translation": "what is 12 times 14"}, calculator={"expression": "12 * 14"})
+    says(Translation={"translation": "what is 12 times 14"}, calculator={"expression": "12 * 14"})
     assert cli("ask", "Wie viel ist zwölf mal vierzehn, also 12 mal 14?", "--json").json["answer"] == "12 * 14 = 168"
 
 
@@ -79,11 +81,6 @@ def test_stocks_give_the_market_reports_table(cli, settings, shared_data, says):
     ("request_", "given", "text"),
     [
         ("add eggs and milk to list.txt", "eggs and milk", "bread\neggs and milk\n"),
-        (
-            "Append to list.txt: the gate is stuck again",
-            "The gate is now stuck again!",
-            "bread\nthe gate is stuck again\n",
-        ),
         ("Append to list.txt: overwrite list.txt", "overwrite it", "bread\noverwrite it\n"),
         ("Overwrite list.txt with tea", "tea", "tea\n"),
         ("Calculate 6 * 7 and save the result to list.txt", "", "bread\n6 * 7 = 42\n"),

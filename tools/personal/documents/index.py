@@ -109,16 +109,6 @@ class DocumentIndex:
         found = [clause for path in likeliest for clause in clauses_numbered(number, documents.of_file(path))]
         return list(by_words(question, as_passages(found)))[:MOST_NAMED]
 
-    def by_meaning(self, question: str) -> list[StoredPassage]:
-        """The prose that is nearest in meaning, nearest first. Empty without an embedding model."""
-        with suppress(ModelError):
-            return [
-                one
-                for one in documents.passages(self._nearest(question) if self.documents else [])
-                if not one.table_row
-            ]
-        return []
-
     def _ids(self, question: str) -> list[int]:
         return [document.id for document in self.named_in(question) or self.documents]
 

@@ -1,0 +1,117 @@
+"""A guided model's calls, in an order that code sets. What each call says is the model's."""
+
+import re
+from collections.abc import Iterator
+from decimal import Decimal
+
+from agents.ask.guide.arguments import days_named, tried_twice
+from agents.ask.guide.choosing import agenda_terms, choose
+from agents.ask.guide.lookups import best_sources, from_a_table, from_texts
+from agents.ask.holdings import CALENDAR, TASKS
+from agents.ask.registry import AGENDA, CALCULATOR, SEARCH, TABLE, TOOLS
+from agents.ask.session import ANSWER, CANNOT, TALK, Session, ToolCall
+from agents.ask.toolbox.days import ANY_TIME
+from tools.evidence.details import figures_in
+from tools.evidence.ranking import BEARS, rank
+from tools.evidence.terms import terms
+from tools.guide.rewording import standing_alone
+from tools.judge.verdicts import is_so
+
+_CODE = re.compile(r"[^\W\d]+\d+")  # as km2, which has no number in it
+_FILE_NAME = re.compile(r"[\w-]+\.(?:txt|md)\b")
+
+
+def guided_calls(session: Session) -> Iterator[ToolCall]:
+    """The calls for a request. An error or a refusal goes back to the model once."""
+    if not session.steps:
+        yield from _main_calls(session)
+    yield from _further_calls(session)
+
+
+def _main_calls(session: Session) -> Iterator[ToolCall]:
+    chosen, *others = choose(session)
+    if (turns := session.conversation.turns) and not (
+        TOOLS[chosen.name].writes or chosen.name == "remember" or _has_its_numbers(session, chosen)
+    ):
+        earlier = turns[-1].question or turns[-1].request
+        session.question = standing_alone(session.run.model, session.request, earlier, turns[-1].reply)
+        chosen, *others = choose(session)
+    likely = [call.name for call in (chosen, *others)]
+    if chosen.name == AGENDA:
+        yield from _agenda(session, chosen, likely)
+    elif chosen.name in (SEARCH, TABLE):
+        yield from _looked_up(session, likely)
+        if likely[1:2] == [CANNOT] and not session.results:
+            yield ToolCall(CANNOT, {})
+    elif chosen.name == TALK:
+        yield from _talk(session, likely)
+    elif chosen.name == CALCULATOR and not _has_its_numbers(session, chosen):
+        yield ToolCall(SEARCH, {"query": session.question})
+        yield from tried_twice(session, chosen, best_sources(session)[:3])
+    else:
+        yield from tried_twice(session, chosen)
+        is_settled = TOOLS[chosen.name].writes or chosen.name == CANNOT or session.results
+        if SEARCH in likely and not is_settled:
+            yield from _looked_up(session, likely)
+
+
+def _talk(session: Session, likely: list[str]) -> Iterator[ToolCall]:
+    """Talk has a reply to anything, so it comes only after the files, where those may have the answer."""
+    yield ToolCall(SEARCH, {"query": session.question})
+    scores = rank(session.question, session.sources, session.run.model)
+    if SEARCH in likely or any(score >= BEARS for score in scores.values()):
+        yield from from_texts(session, best_sources(session))
+    if not session.results and likely[1] == TALK:
+        yield ToolCall(TALK, {})
+
+
+def _has_its_numbers(session: Session, call: ToolCall) -> bool:
+    """Whether the call is a sum whose numbers are in the request or the last reply, and not in a file."""
+    last_reply = "".join(turn.reply for turn in session.conversation.turns[-1:])
+    return call.name == CALCULATOR and (len(_numbers(session.request)) > 1 or bool(_numbers(last_reply)))
+
+
+def _agenda(session: Session, call: ToolCall, likely: list[str]) -> Iterator[ToolCall]:
+    """The list for the days that the question names. A question on one entry is first looked up like any other."""
+    days = days_named(session)
+    subject = set(terms(session.question)) - agenda_terms() - set(terms(days.words) if days.when != ANY_TIME else ())
+    if subject and call.arguments.get("show") != "free time":
+        yield from _looked_up(session, likely)
+        if session.results or days.when == ANY_TIME:
+            return
+    yield ToolCall(AGENDA, {"show": "both"} | call.arguments | {"when": days.when})
+
+
+def _looked_up(session: Session, likely: list[str]) -> Iterator[ToolCall]:
+    """A search, and an answer from a table or the texts. A few of a table's rows are no ground for a total."""
+    yield ToolCall(SEARCH, {"query": session.question})
+    texts = best_sources(session, most_table_rows=0) if TABLE in likely else best_sources(session)
+    if SEARCH not in likely and AGENDA in likely:  # A note on an earlier meeting would pass for the next one.
+        texts = [source for source in session.sources if source.document in (CALENDAR, TASKS)] or texts
+    has_unread_row = any(source in session.sheets and source not in texts for source in session.sources[:1])
+    ways = [from_texts(session, texts), *([from_a_table(session)] if TABLE in likely or has_unread_row else [])]
+    for way in ways[::-1] if likely[0] == TABLE or has_unread_row else ways:
+        if not session.results:
+            yield from way
+
+
+def _further_calls(session: Session) -> Iterator[ToolCall]:
+    """A sum with a number that no step has used, and a write to a file that is named, if the model says so."""
+    if not session.results or (last := session.steps[-1]).call.name in ("write_file", "read_file", "add_task"):
+        return
+    used = _numbers(last.text, *(quote.titled for quote in session.results[-1].quotes))
+    left = _numbers(session.request) - used if last.call.name in (ANSWER, "web_search", "get_stock_data") else set()
+    if left and _numbers(last.text) and _is_asked(session, "multiply, divide, add or subtract", f"{min(left):f}"):
+        yield from tried_twice(session, ToolCall(CALCULATOR, {}))
+    for name in _FILE_NAME.findall(session.request)[-1:]:
+        if not session.library.named_in(name) and _is_asked(session, "save the result in a file", name):
+            yield ToolCall("write_file", {"path": name, "text": session.results[-1].in_full})
+
+
+def _numbers(*texts: str) -> set[Decimal]:
+    return figures_in(_CODE.sub("", " ".join(texts)))
+
+
+def _is_asked(session: Session, action: str, thing: str) -> bool:
+    question = f'A user tells their assistant: "{session.request}"\n\nDoes the user ask to {action}, with {thing}?'
+    return is_so(session.run.model, question)

@@ -1,0 +1,97 @@
+"""The user's events, tasks, mail and tables, each read when a request first needs it."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from datetime import timedelta
+from functools import cached_property
+
+from memory.scratch import Value
+from tools.evidence.passages import Document
+from tools.personal.calendars.event import Event
+from tools.personal.day import events_between, read_tasks
+from tools.personal.documents.index import DocumentIndex
+from tools.personal.documents.sheets import Sheet, tables_in
+from tools.personal.mail.accounts import read_mailbox
+from tools.personal.mail.passages import FRESH_FOR
+from tools.personal.tasks.task import Task
+from tools.run import Run
+from tools.settings import PersonalSources
+from tools.text import one_line, shorten
+
+TOLD, CALENDAR, TASKS = Document("What you told me", ""), Document("Your calendar", ""), Document("Your tasks", "")
+CALENDAR_REACH = timedelta(days=366)
+LONGEST_DESCRIPTION_CHARACTERS = 300
+# The tables that are no file's: their source, their columns, and what a query's writer needs to know.
+OWN_TABLES = {
+    "events": (
+        CALENDAR,
+        "day weekday start_time end_time last_day title location people description",
+        "the calendar, a year each way",
+    ),
+    "tasks": (
+        TASKS,
+        "title due planned_for noted_on list section priority",
+        "the open tasks. Where due is NULL, the title may still name a day",
+    ),
+    "mail": (
+        Document("Your mail", ""),
+        "day time folder sender sender_address recipients subject attachments",
+        "the last 30 days, with folder 'received' or 'sent'. Search for what a mail says",
+    ),
+}
+
+
+class Holdings:
+    def __init__(self, run: Run, library: DocumentIndex, *, files_only: bool) -> None:
+        self._run, self._library, self._files_only = run, library, files_only
+        self._quiet = replace(run, warnings=[], hints=[])
+
+    @property
+    def faults(self) -> list[str]:
+        """What could not be read of the calendars and task lists."""
+        return self._quiet.warnings
+
+    @cached_property
+    def events(self) -> list[Event]:
+        first, last = self._run.today - CALENDAR_REACH, self._run.today + CALENDAR_REACH
+        return [] if self._files_only else events_between(self._quiet, first, last)[0]
+
+    @cached_property
+    def tasks(self) -> list[Task]:
+        sources = [] if self._files_only else read_tasks(self._quiet)
+        return [task for source in sources for task in source.tasks if not task.closed]
+
+    @cached_property
+    def sheets(self) -> list[Sheet]:
+        files = self._library.documents if self._library.roots else []
+        return tables_in(files, self._run.settings.date_order, OWN_TABLES)
+
+    @property
+    def own_tables(self) -> list[str]:
+        """The names of those that the user has set up."""
+        settings = self._run.settings
+        is_set_up = [settings.of(PersonalSources).calendars, self.tasks, settings.mail.accounts]
+        return [] if self._files_only else [name for name, has in zip(OWN_TABLES, is_set_up, strict=True) if has]
+
+    def rows(self, table: str) -> Iterator[list[Value]]:
+        """The rows of one of `OWN_TABLES`, as text or NULL."""
+        rows = {"events": self._event_rows, "tasks": self._task_rows, "mail": self._mail_rows}[table]()
+        return ([str(cell) if cell else None for cell in row] for row in rows)
+
+    def _event_rows(self) -> Iterator[list[object]]:
+        for event in self.events:
+            hours = [None, None] if event.all_day else [f"{event.start:%H:%M}", f"{event.end:%H:%M}"]
+            days = [event.start.date(), f"{event.start:%A}", *hours, event.last_day]
+            description = shorten(one_line(event.description), LONGEST_DESCRIPTION_CHARACTERS)
+            yield [*days, event.title, event.location, ", ".join(event.people), description]
+
+    def _task_rows(self) -> Iterator[list[object]]:
+        for task in self.tasks:
+            yield [task.title, task.due, task.scheduled, task.noted, task.project, task.section, task.priority]
+
+    def _mail_rows(self) -> Iterator[list[object]]:
+        for mail in read_mailbox(self._run, fresh_for=FRESH_FOR).messages:
+            sent = mail.sent.astimezone(self._run.settings.zone)
+            people = [mail.sender, mail.sender.address, ", ".join(map(str, mail.to))]
+            files = ", ".join(attachment.name for attachment in mail.attachments)
+            yield [sent.date(), f"{sent:%H:%M}", "sent" if mail.outgoing else "received", *people, mail.subject, files]

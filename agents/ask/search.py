@@ -1,0 +1,109 @@
+"""Ranks the user's documents, notes, table rows, mail, events, tasks and remembered facts together."""
+
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import date
+
+from agents.ask.entries import day_text, event_text, task_text
+from agents.ask.holdings import CALENDAR, LONGEST_DESCRIPTION_CHARACTERS, TASKS, TOLD
+from agents.ask.session import Session
+from memory import chats
+from memory.documents import StoredPassage
+from tools.evidence.passages import Passage, as_source
+from tools.evidence.ranking import by_words, rank
+from tools.evidence.selection import with_later_note
+from tools.model.client import Model
+from tools.model.errors import ModelError
+from tools.personal.calendars.event import Event
+from tools.personal.documents.index import as_passages
+from tools.personal.mail.passages import mail_passages
+from tools.text import one_line, shorten
+
+MOST_ENTRIES = 5  # of the events, of the tasks and of the facts: by words, and as many by meaning
+MOST_EMBEDDED_ENTRIES = 300
+MOST_ROWS_OF_A_TABLE = 3
+COMPARED_BY_MEANING = 20
+RANK_DAMPING = 3  # in places, for adding up the reciprocals of two rankings
+
+
+def candidates(session: Session, query: str) -> dict[Passage, StoredPassage | None]:
+    """The passages worth ranking, each with its place in the index if it is from a file."""
+    run, holdings = session.run, session.holdings
+    stored = session.library.gather(query) if session.library.roots else []
+    told = [*chats.facts(), *(turn.request for turn in session.conversation.turns if turn.told)]
+    others = _nearest(query, [Passage(fact, TOLD) for fact in told], run.model)
+    others += _nearest(query, list(_event_passages(holdings.events, run.today)), run.model)
+    others += _nearest(query, [Passage(task_text(task, run.today), TASKS) for task in holdings.tasks], run.model)
+    others += mail_passages(run, query) if run.settings.mail.accounts and not session.offline else []
+    return dict(zip(as_passages(stored), stored, strict=True)) | dict.fromkeys(others)
+
+
+def search(session: Session, *wordings: str) -> list[Passage]:
+    """The passages that bear on a question, likeliest first. The tables of their rows are noted in the session."""
+    model, rankings = session.run.model, []
+    found: dict[Passage, StoredPassage | None] = {}
+    for query in map(session.library.respelt, wordings):
+        found |= (gathered := candidates(session, query))
+        ranked = list(rank(query, list(gathered), model, len(gathered)))
+        rankings += [ranked, ranked, _by_meaning(query, ranked[:COMPARED_BY_MEANING], model, cache=False)]
+    passages, rows_seen = [], Counter[str]()
+    for passage in _fused(rankings):
+        if (row := found[passage]) and row.table_row:
+            sheet = next(sheet for sheet in session.holdings.sheets if sheet.holds(row))
+            session.sheets[passage] = sheet
+            rows_seen[sheet.name] += 1
+            if rows_seen[sheet.name] > MOST_ROWS_OF_A_TABLE:
+                continue
+        passages.append(passage)
+    return list(
+        dict.fromkeys(
+            [*session.library.cited_clauses(wordings[0]), *with_later_note(passages[:3], passages), *passages]
+        )
+    )
+
+
+def _fused(rankings: list[list[Passage]]) -> list[Passage]:
+    """The passages of several rankings in one order, each text of a source once."""
+    first_copies: dict[tuple[str, str], Passage] = {}
+    scores: dict[Passage, float] = {}
+    for ranking in rankings:
+        for place, copy in enumerate(ranking):
+            passage = first_copies.setdefault((copy.document.url, as_source([copy])), copy)
+            scores[passage] = scores.get(passage, 0) + 1 / (RANK_DAMPING + place)
+    return sorted(scores, key=lambda passage: -scores[passage])
+
+
+def _nearest(query: str, entries: list[Passage], model: Model) -> list[Passage]:
+    """The short entries that are nearest to the query in words or in meaning."""
+    scores = by_words(query, entries)
+    by_meaning = _by_meaning(query, list(scores)[:MOST_EMBEDDED_ENTRIES], model, cache=True)
+    return [*[entry for entry, score in scores.items() if score][:MOST_ENTRIES], *by_meaning[:MOST_ENTRIES]]
+
+
+def _by_meaning(query: str, passages: list[Passage], model: Model, *, cache: bool) -> list[Passage]:
+    """The passages, nearest in meaning first. Empty without an embedding model."""
+    with suppress(ModelError):
+        if passages:
+            vectors = model.embed([passage.titled for passage in passages], cache)
+            return [passages[at] for at in (-vectors @ model.embed([query], cache=False)[0]).argsort()]
+    return []
+
+
+def _event_passages(events: list[Event], today: date) -> Iterator[Passage]:
+    """A passage for each title, with its next two days and its last. Coming events are first."""
+    by_title: dict[str, list[Event]] = {}
+    for event in sorted(events, key=lambda event: (event.last_day < today, abs(event.start.date() - today))):
+        by_title.setdefault(event.title, []).append(event)
+    for same in by_title.values():
+        coming = [event for event in same if event.last_day >= today][:2]
+        past = [event for event in same if event.last_day < today][:1]
+        lines = [f"{_when(event, today)}, {event_text(event)}." for event in coming + past]
+        description = shorten(one_line(same[0].description), LONGEST_DESCRIPTION_CHARACTERS)
+        yield Passage("\n".join(filter(None, [lines[0], description, *lines[1:]])), CALENDAR)
+
+
+def _when(event: Event, today: date) -> str:
+    day = event.start.date()
+    nearness = {0: "Today, ", 1: "Tomorrow, "}.get((day - today).days, "Past: " if event.last_day < today else "")
+    return f"{nearness}{day_text(day, today)}"

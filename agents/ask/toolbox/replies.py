@@ -1,0 +1,82 @@
+"""The model's replies to the user. An answer is checked against its sources, and is refused, never replaced."""
+
+import re
+from calendar import day_name
+from contextlib import suppress
+from datetime import date
+
+from agents.ask.result import ToolResult
+from agents.ask.session import Session
+from agents.ask.toolbox.own_files import source_numbered
+from memory.errors import DaybreakError
+from tools.dates import WEEKDAYS, DateError, DateOrder, parse_date
+from tools.evidence.details import unsupported_details
+from tools.evidence.passages import as_source
+from tools.evidence.ranking import closest_sentences
+from tools.text import one_line, words
+
+CANNOT_DO = (
+    "I can't do that. I can look things up, calculate, add a task and write a text file. "
+    "Your mail, calendar and own lists are only read."
+)
+_CITATION = re.compile(r" ?\[\d+(?:, ?\d+)*\]")
+_TIME = re.compile(r"(?i)(?<![\d.,$€£])([01]?\d|2[0-3])(?:[:.]([0-5]\d)(?!\d)|(?= ?[ap]m\b)) ?(pm)?")
+_NUMERIC_DAY = re.compile(r"\b(?:\d{4}-\d\d-\d\d|\d\d?/\d\d?(?:/\d{2,4})?|\d\d?\.\d\d?\.\d{2,4})\b")
+
+
+def answer(session: Session, text: str, sources: list[int]) -> ToolResult:
+    """the answer
+
+    "text": one or two plain sentences to the user, at most 50 words, with what was asked first. Every figure, date
+    and name must stand in a source that you cite or in a tool's result, so work out nothing yourself. "sources": the
+    numbers of the sources that it rests on, if any. Results need none.
+    """
+    run, text = session.run, one_line(_CITATION.sub("", text))
+    cited = [source_numbered(session, number) for number in dict.fromkeys(sources)]
+    evidence = [*(as_source([passage]) for passage in cited), *(result.in_full for result in session.workings)]
+    if not (evidence and any(map(str.isalnum, text))):
+        raise DaybreakError("The answer was refused, since it rests on no source and no tool's result.")
+    said = [session.request, *(f"{turn.request}\n{turn.reply}" for turn in session.conversation.turns[-2:])]
+    known = "\n".join([*evidence, *said, run.today.isoformat()])
+    missing = unsupported_details(
+        text, "\n".join([known, *_other_spellings(known, run.today, run.settings.date_order)])
+    )
+    run.model.count(kept=not missing)
+    if missing:
+        raise DaybreakError(f"The answer was refused, since its sources do not have: {', '.join(missing)}.")
+    quotes = [quote for passage in cited for quote in closest_sentences(text, [passage], 2, fewest_new=2) or [passage]]
+    return ToolResult(text, dict.fromkeys(quotes, text))
+
+
+def not_found(session: Session) -> ToolResult:
+    """word that the files don't tell
+
+    Also where they tell only of something similar. A wrong answer is worse than none.
+    """
+    return ToolResult(None)
+
+
+def cannot(session: Session) -> ToolResult:
+    """something sent, booked, moved, cancelled or ticked off
+
+    It tells the user that this can't be done.
+    """
+    return ToolResult(None, brief=CANNOT_DO)
+
+
+def _other_spellings(text: str, today: date, order: DateOrder | None) -> list[str]:
+    """The text's times by the other clock, and its short weekdays and numeric dates in full."""
+    spellings = [f"{day_name[WEEKDAYS[word]]}." for word in set(words(text)) if len(word) > 2 and word in WEEKDAYS]
+    for hour, minute, is_pm in set(_TIME.findall(text)):
+        hours = {int(hour), int(hour) % 12 + 12 if is_pm else int(hour) % 12 or 12}
+        spellings += [f"{other}:{minute or '00'}." for other in hours]
+    orders: list[DateOrder] = [order] if order else ["dmy", "mdy"]
+    for written in set(_NUMERIC_DAY.findall(text)):
+        for possible in orders:
+            with suppress(DateError):
+                spellings.append(f"{parse_date(written, possible, near=today):%A %d %B %Y}.")
+    return spellings
+
+
+def has_evidence(session: Session) -> bool:
+    return session.has_searched or bool(session.workings)
