@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from agents.ask.registry import TABLE
 from agents.ask.session import ANSWER, Session, ToolCall
+from agents.ask.toolbox.replies import missing_details
 from agents.ask.toolbox.tables import NO_ROWS, schema
 from tools.evidence.passages import Passage
 from tools.guide.queries import state_result, write_query
@@ -40,7 +41,7 @@ def from_texts(session: Session, texts: list[Passage]) -> Iterator[ToolCall]:
             for text in texts
             if any(piece.text in text.text and piece.label == text.label for piece in reading.sources)
         ]
-        if not is_confirmed(model, question, reading, whole):
+        if not (missing_details(session, reading.text, whole) or is_confirmed(model, question, reading, whole)):
             return
         yield ToolCall(ANSWER, {"text": reading.text, "sources": [session.sources.index(text) + 1 for text in whole]})
         if refusal or not (refusal := session.steps[-1].error):

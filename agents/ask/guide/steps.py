@@ -11,6 +11,7 @@ from agents.ask.holdings import CALENDAR, TASKS
 from agents.ask.registry import AGENDA, CALCULATOR, SEARCH, TABLE, TOOLS
 from agents.ask.session import ANSWER, CANNOT, TALK, Session, ToolCall
 from agents.ask.toolbox.days import ANY_TIME
+from memory import chats
 from tools.evidence.details import figures_in
 from tools.evidence.ranking import BEARS, rank
 from tools.evidence.terms import terms
@@ -57,10 +58,11 @@ def _main_calls(session: Session) -> Iterator[ToolCall]:
 
 def _talk(session: Session, likely: list[str]) -> Iterator[ToolCall]:
     """Talk has a reply to anything, so it comes only after the files, where those may have the answer."""
-    yield ToolCall(SEARCH, {"query": session.question})
-    scores = rank(session.question, session.sources, session.run.model)
-    if SEARCH in likely or any(score >= BEARS for score in scores.values()):
-        yield from from_texts(session, best_sources(session))
+    if SEARCH in likely or chats.facts():
+        yield ToolCall(SEARCH, {"query": session.question})
+        scores = rank(session.question, session.sources, session.run.model)
+        if SEARCH in likely or any(score >= BEARS for score in scores.values()):
+            yield from from_texts(session, best_sources(session))
     if not session.results and likely[1] == TALK:
         yield ToolCall(TALK, {})
 
@@ -93,6 +95,8 @@ def _looked_up(session: Session, likely: list[str]) -> Iterator[ToolCall]:
     for way in ways[::-1] if likely[0] == TABLE or has_unread_row else ways:
         if not session.results:
             yield from way
+    if CALCULATOR in likely and session.steps[-1].call.name == ANSWER and not session.results:
+        yield from tried_twice(session, ToolCall(CALCULATOR, {}), texts[:3])  # It had worked a figure out by itself.
 
 
 def _further_calls(session: Session) -> Iterator[ToolCall]:

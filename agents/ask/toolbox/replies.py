@@ -11,7 +11,7 @@ from agents.ask.toolbox.own_files import source_numbered
 from memory.errors import DaybreakError
 from tools.dates import WEEKDAYS, DateError, DateOrder, parse_date
 from tools.evidence.details import unsupported_details
-from tools.evidence.passages import as_source
+from tools.evidence.passages import Passage, as_source
 from tools.evidence.ranking import closest_sentences
 from tools.text import one_line, words
 
@@ -31,21 +31,25 @@ def answer(session: Session, text: str, sources: list[int]) -> ToolResult:
     and name must stand in a source that you cite or in a tool's result, so work out nothing yourself. "sources": the
     numbers of the sources that it rests on, if any. Results need none.
     """
-    run, text = session.run, one_line(_CITATION.sub("", text))
+    text = one_line(_CITATION.sub("", text))
     cited = [source_numbered(session, number) for number in dict.fromkeys(sources)]
-    evidence = [*(as_source([passage]) for passage in cited), *(result.in_full for result in session.workings)]
-    if not (evidence and any(map(str.isalnum, text))):
+    if not ((cited or session.workings) and any(map(str.isalnum, text))):
         raise DaybreakError("The answer was refused, since it rests on no source and no tool's result.")
-    said = [session.request, *(f"{turn.request}\n{turn.reply}" for turn in session.conversation.turns[-2:])]
-    known = "\n".join([*evidence, *said, run.today.isoformat()])
-    missing = unsupported_details(
-        text, "\n".join([known, *_other_spellings(known, run.today, run.settings.date_order)])
-    )
-    run.model.count(kept=not missing)
+    missing = missing_details(session, text, cited)
+    session.run.model.count(kept=not missing)
     if missing:
         raise DaybreakError(f"The answer was refused, since its sources do not have: {', '.join(missing)}.")
     quotes = [quote for passage in cited for quote in closest_sentences(text, [passage], 2, fewest_new=2) or [passage]]
     return ToolResult(text, dict.fromkeys(quotes, text))
+
+
+def missing_details(session: Session, text: str, cited: list[Passage]) -> list[str]:
+    """The text's figures, dates and names that are in no cited source, no tool's result and not in the chat."""
+    run = session.run
+    evidence = [*(as_source([passage]) for passage in cited), *(result.in_full for result in session.workings)]
+    said = [session.request, *(f"{turn.request}\n{turn.reply}" for turn in session.conversation.turns[-2:])]
+    known = "\n".join([*evidence, *said, run.today.isoformat()])
+    return unsupported_details(text, "\n".join([known, *_other_spellings(known, run.today, run.settings.date_order)]))
 
 
 def not_found(session: Session) -> ToolResult:

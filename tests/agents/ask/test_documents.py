@@ -1,4 +1,5 @@
 import os
+import re
 import shutil
 
 import pytest
@@ -147,6 +148,7 @@ def test_every_cell_of_a_markdown_table_keeps_its_header(table):
 
 
 def test_only_changed_files_are_indexed_again_and_deleted_ones_leave(ask, papers, scripted):
+    scripted.reply(lambda body: {"answer": "".join(re.findall(r"The gate code is \d+\.", body["prompt"])[:1])})
     note = papers / "note.txt"
     note.write_text("# Gate\nThe gate code is 1111.")
     ask("What is the gate code?")
@@ -162,7 +164,8 @@ def test_only_changed_files_are_indexed_again_and_deleted_ones_leave(ask, papers
     assert list(documents.known()) == [str(papers / "lease.md")]
 
 
-def test_another_embedding_model_rebuilds_the_vectors(ask, scripted, monkeypatch):
+def test_another_embedding_model_rebuilds_the_vectors(ask, says, monkeypatch):
+    scripted = says(picks="a fact", Answer={"answer": "The monthly rent is 940 euros."})
     ask("What is the rent?")
     first = embedded(scripted)
     ask("What is the rent?")

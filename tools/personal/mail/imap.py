@@ -3,11 +3,11 @@
 import socket
 import threading
 from collections.abc import Iterator, Sequence
-from concurrent.futures import Future
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from imaplib import IMAP4
+from queue import Empty, SimpleQueue
 
 from imapclient import IMAPClient
 
@@ -55,27 +55,28 @@ def folders_of(client: IMAPClient, login: Login, named: str = "") -> dict[str, R
 @contextmanager
 def in_time(login: Login, account: Account) -> Iterator[IMAPClient]:
     """The connection, cut when the account's time is up. A socket's timeout never ends a server that dribbles."""
-    opened: Future[IMAPClient] = Future()
+    opened: SimpleQueue[IMAPClient | Exception] = SimpleQueue()
 
     def connect() -> None:
         try:
-            opened.set_result(stack.enter_context(logged_in(login)))
+            opened.put(stack.enter_context(logged_in(login)))
         except Exception as error:
-            opened.set_exception(error)
+            opened.put(error)
 
-    def cut() -> None:
+    def cut(client: IMAPClient) -> None:
         with suppress(OSError):
             socket.socket.shutdown(client.socket(), socket.SHUT_RDWR)
 
     try:
         with ExitStack() as stack:
             threading.Thread(target=connect, daemon=True).start()
-            client = opened.result(account.seconds_left)
-            timer = threading.Timer(account.seconds_left, cut)
+            if isinstance(client := opened.get(timeout=account.seconds_left), Exception):
+                raise client
+            timer = threading.Timer(account.seconds_left, cut, [client])
             stack.callback(timer.cancel)
             timer.start()
             yield client
-    except (DaybreakError, TimeoutError):
+    except (DaybreakError, Empty):
         if account.seconds_left:
             raise
         raise OutOfTime from None
