@@ -23,7 +23,6 @@ from tools.text import one_line, shorten
 MOST_ENTRIES = 5  # of the events, of the tasks and of the facts: by words, and as many by meaning
 MOST_EMBEDDED_ENTRIES = 300
 MOST_ROWS_OF_A_TABLE = 3
-COMPARED_BY_MEANING = 20
 RANK_DAMPING = 3  # in places, for adding up the reciprocals of two rankings
 
 
@@ -45,8 +44,7 @@ def search(session: Session, *wordings: str) -> list[Passage]:
     found: dict[Passage, StoredPassage | None] = {}
     for query in map(session.library.respelt, wordings):
         found |= (gathered := candidates(session, query))
-        ranked = list(rank(query, list(gathered), model, len(gathered)))
-        rankings += [ranked, ranked, _by_meaning(query, ranked[:COMPARED_BY_MEANING], model, cache=False)]
+        rankings.append(list(rank(query, list(gathered), model, len(gathered))))
     passages, rows_seen = [], Counter[str]()
     for passage in _fused(rankings):
         if (row := found[passage]) and row.table_row:
@@ -77,17 +75,13 @@ def _fused(rankings: list[list[Passage]]) -> list[Passage]:
 def _nearest(query: str, entries: list[Passage], model: Model) -> list[Passage]:
     """The short entries that are nearest to the query in words or in meaning."""
     scores = by_words(query, entries)
-    by_meaning = _by_meaning(query, list(scores)[:MOST_EMBEDDED_ENTRIES], model, cache=True)
-    return [*[entry for entry, score in scores.items() if score][:MOST_ENTRIES], *by_meaning[:MOST_ENTRIES]]
-
-
-def _by_meaning(query: str, passages: list[Passage], model: Model, *, cache: bool) -> list[Passage]:
-    """The passages, nearest in meaning first. Empty without an embedding model."""
+    nearest = [entry for entry, score in scores.items() if score][:MOST_ENTRIES]
+    embedded = list(scores)[:MOST_EMBEDDED_ENTRIES]
     with suppress(ModelError):
-        if passages:
-            vectors = model.embed([passage.titled for passage in passages], cache)
-            return [passages[at] for at in (-vectors @ model.embed([query], cache=False)[0]).argsort()]
-    return []
+        if embedded:
+            closeness = model.embed([entry.titled for entry in embedded]) @ model.embed([query], cache=False)[0]
+            nearest += [embedded[at] for at in (-closeness).argsort()[:MOST_ENTRIES]]
+    return nearest
 
 
 def _event_passages(events: list[Event], today: date) -> Iterator[Passage]:

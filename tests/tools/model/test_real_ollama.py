@@ -27,7 +27,8 @@ def test_text_streams_and_is_capped(ollama):
     model, pieces = current_model(), []
     text = model.ask("Tell a long story.", max_tokens=8, on_text=pieces.append)
     assert text and "".join(pieces).strip() == text
-    assert model.usage.calls == 1 and 8 < model.usage.tokens < 60
+    # A reply that is cut short costs one more call, which finds that the model does not think.
+    assert model.usage.calls == 2 and 8 < model.usage.tokens < 60
 
 
 def test_a_schema_is_enforced(ollama):
