@@ -24,6 +24,8 @@ def planned_calls(session: Session) -> Iterator[ToolCall]:
     steps_left, refusals = MOST_STEPS, 0
     while steps_left >= 0 and refusals < 2:
         call, is_last = next_call(session, only_replies=not steps_left)
+        if TOOLS[call.name].writes and any(step.call == call and step.result for step in session.steps):
+            return  # It has nothing left to do, and would write the same again.
         if call.name == SEARCH and session.conversation.turns and not session.steps:
             session.question = call.arguments["query"]
         yield call

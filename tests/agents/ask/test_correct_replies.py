@@ -132,6 +132,12 @@ def test_a_day_that_the_user_did_not_give_is_refused(ask, home, plans):
     assert "no words of the request give “tomorrow”" in model.requests[-1]["prompt"]
 
 
+def test_a_repeated_call_writes_once(ask, home, plans):
+    plans(add_task("call Bo"), add_task("call Bo"))
+    ask("add a task to call Bo")
+    assert (home / "tasks.json").read_text().count("Call Bo") == 1
+
+
 def test_forget_in_passing_is_no_command(ask, plans):
     ask("remember that the budget meeting is on thursday")
     plans(("get_agenda", {"show": "calendar", "when": "thursday"}))
