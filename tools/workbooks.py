@@ -16,6 +16,7 @@ from memory.errors import DaybreakError
 ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, ValueError, RuntimeError, EOFError, OSError)
 LARGEST_UNPACKED_BYTES = 200_000_000
 _LONGEST_GAP_ROWS = 1000
+_XLS_START = b"\xd0\xcf\x11\xe0"
 _PLACE = re.compile(rb'( r="[A-Z]{0,3})(\d{1,7})"')
 _ATTRIBUTE = re.compile(rb'([\w-]+)="([^"]*)"')
 _XLSX_NUMBER = re.compile(rb"<c ([^<>]*)>(?:<f[ />][^<]*(?:</f>)?)?<v>(-?[\d.]{1,30}(?:[eE][-+]?\d\d?)?)</v></c>")
@@ -47,7 +48,7 @@ def read_grids(data: bytes, *, as_shown: bool = False) -> list[Grid]:
         is_ods = "content.xml" in parts
         ods_merges = _ods_merges(parts["content.xml"]) if is_ods else {}
         workbook = CalamineWorkbook.from_filelike(_repacked(parts, as_shown=as_shown) if parts else io.BytesIO(data))
-        grids = []
+        grids, is_xls = [], data.startswith(_XLS_START)
         for name in (sheet.name for sheet in workbook.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible):
             sheet = workbook.get_sheet_by_name(name, load_merged_cells=not is_ods)
             values = sheet.to_python(skip_empty_area=False, preserve_errors=as_shown)
@@ -55,7 +56,25 @@ def read_grids(data: bytes, *, as_shown: bool = False) -> list[Grid]:
             grids.append(Grid(name, rows, ods_merges.get(name, []) if is_ods else sheet.merged_cell_ranges or []))
     except (CalamineError, ArithmeticError, *ZIP_ERRORS) as error:
         raise DaybreakError(f"the workbook cannot be opened ({error}); save it again, without a password") from error
+    if is_xls and as_shown:
+        _show_xls_formats(data, grids)
     return grids
+
+
+def _show_xls_formats(data: bytes, grids: list[Grid]) -> None:
+    """Write the numbers of an .xls file's grids in their formats."""
+    import xlrd
+
+    try:
+        book = xlrd.open_workbook(file_contents=data, formatting_info=True, ragged_rows=True, logfile=io.StringIO())
+        writers = [_writer(book.format_map[style.format_key].format_str or "") for style in book.xf_list]
+        for grid in grids:
+            for row, cells in zip(grid.rows, book.sheet_by_name(grid.name).get_rows(), strict=False):
+                for at, cell in enumerate(cells[: len(row)]):
+                    if cell.ctype == xlrd.XL_CELL_NUMBER and (write := writers[cell.xf_index]):
+                        row[at] = write(Decimal(_cell_text(cell.value)))
+    except Exception as error:  # xlrd raises errors of many kinds.
+        raise DaybreakError(f"the workbook's number formats cannot be read ({error}); save it as .xlsx") from error
 
 
 def _cell_text(value: object) -> str:

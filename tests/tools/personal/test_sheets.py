@@ -1,9 +1,11 @@
 """Tables as users save them, from the file through the index to a query's result."""
 
+import io
 from datetime import date, timedelta
 from types import SimpleNamespace
 
 import pytest
+import xlwt
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -292,6 +294,17 @@ def test_percents_and_currencies_of_an_open_document():
     rate = ("3,5 %", 'office:value-type="percentage" office:value="0.035"')
     fee = ("12,00 €", 'office:value-type="currency" office:currency="EUR" office:value="12"')
     assert labelled(ods([["Name", "Rate", "Fee"], ["A", rate, fee]]), ".ods") == ["Name: A; Rate: 3.5%; Fee: 12.00 EUR"]
+
+
+def test_percents_and_currencies_of_an_old_excel_file():
+    book, saved = xlwt.Workbook(), io.BytesIO()
+    sheet = book.add_sheet("Rates")
+    cells = [("A", "General"), (0.035, "0.0%"), (12, '"£"#,##0.00'), (7, "General")]
+    for at, (label, (value, code)) in enumerate(zip(["Name", "Rate", "Fee", "Days"], cells, strict=True), 1):
+        sheet.write(1, at, label)
+        sheet.write(2, at, value, xlwt.easyxf(num_format_str=code))
+    book.save(saved)
+    assert labelled(saved.getvalue(), ".xls") == ["Name: A; Rate: 3.5%; Fee: £12.00; Days: 7"]
 
 
 GROUPED = [["Flat", 2024, "", 2025, ""], ["", "Heat", "Water", "Heat", "Water"], ["Attic", 610, 140, 655, 152]]
