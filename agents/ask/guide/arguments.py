@@ -43,7 +43,7 @@ def days_named(session: Session) -> Days:
     today = session.run.today
     when = form_of(days.words, today) or days.when
     if when == ANY_TIME:  # It has pointed at a day, and could not rewrite all of the words.
-        when = next(filter(None, (form_of(word, today) for word in days.words.split()[:1])), ANY_TIME)
+        when = form_of(days.words.split()[0], today) or ANY_TIME
     return Days(words=days.words, when=when)
 
 

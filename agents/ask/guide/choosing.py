@@ -32,8 +32,7 @@ LEAST_SURE_SCORE = 0.5
 def choose(session: Session) -> list[ToolCall]:
     """The likely tools, with the arguments that their kind settles. The model's choice is first."""
     if may_remember(session):  # The user's own word leaves only the question of what is to be remembered.
-        question = f'A user tells their assistant: "{session.request}"\n\n{IS_A_REMINDER}'
-        return [ToolCall("add_task" if is_so(session.run.model, question) else "remember", {})]
+        return [ToolCall("add_task" if is_true_of_request(session, IS_A_REMINDER) else "remember", {})]
     likely = _shortlist(session)
     names = [call.name for call in likely]
     # A search tells better than a menu whether a text or a table has the answer.
@@ -43,6 +42,11 @@ def choose(session: Session) -> list[ToolCall]:
     if TOOLS[chosen.name].writes and offered[1:] and _picked(session, offered[::-1]) != chosen:
         chosen = ToolCall(SEARCH, {})
     return likely if chosen.name == SEARCH and names[0] == TABLE else [chosen, *likely]
+
+
+def is_true_of_request(session: Session, question: str) -> bool:
+    """Whether the model says yes to a question about the user's request."""
+    return is_so(session.run.model, f'A user tells their assistant: "{session.request}"\n\n{question}')
 
 
 @cache

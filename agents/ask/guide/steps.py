@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from decimal import Decimal
 
 from agents.ask.guide.arguments import days_named, tried_twice
-from agents.ask.guide.choosing import agenda_terms, choose
+from agents.ask.guide.choosing import agenda_terms, choose, is_true_of_request
 from agents.ask.guide.lookups import best_sources, from_a_table, from_texts
 from agents.ask.holdings import CALENDAR, TASKS
 from agents.ask.registry import AGENDA, CALCULATOR, SEARCH, TABLE, TOOLS
@@ -16,7 +16,6 @@ from tools.evidence.details import figures_in
 from tools.evidence.ranking import BEARS, rank
 from tools.evidence.terms import terms
 from tools.guide.rewording import standing_alone
-from tools.judge.verdicts import is_so
 
 _CODE = re.compile(r"[^\W\d]+\d+")  # as km2, which has no number in it
 _FILE_NAME = re.compile(r"[\w-]+\.(?:txt|md)\b")
@@ -57,14 +56,17 @@ def _main_calls(session: Session) -> Iterator[ToolCall]:
 
 
 def _talk(session: Session, likely: list[str]) -> Iterator[ToolCall]:
-    """Talk has a reply to anything, so it comes only after the files, where those may have the answer."""
+    """The calls for ordinary talk. The files come first if they may have the answer, since talk replies to anything."""
     if SEARCH in likely or chats.facts():
         yield ToolCall(SEARCH, {"query": session.question})
-        scores = rank(session.question, session.sources, session.run.model)
-        if SEARCH in likely or any(score >= BEARS for score in scores.values()):
+        if SEARCH in likely or _has_a_source_on_the_subject(session):
             yield from from_texts(session, best_sources(session))
     if not session.results and likely[1] == TALK:
         yield ToolCall(TALK, {})
+
+
+def _has_a_source_on_the_subject(session: Session) -> bool:
+    return any(score >= BEARS for score in rank(session.question, session.sources, session.run.model).values())
 
 
 def _has_its_numbers(session: Session, call: ToolCall) -> bool:
@@ -117,5 +119,4 @@ def _numbers(*texts: str) -> set[Decimal]:
 
 
 def _is_asked(session: Session, action: str, thing: str) -> bool:
-    question = f'A user tells their assistant: "{session.request}"\n\nDoes the user ask to {action}, with {thing}?'
-    return is_so(session.run.model, question)
+    return is_true_of_request(session, f"Does the user ask to {action}, with {thing}?")

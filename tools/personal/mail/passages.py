@@ -11,15 +11,9 @@ from tools.personal.mail.accounts import read_mailbox
 from tools.run import Run
 from tools.text import shorten
 
-MAIL = "mail"  # in place of a document's site
 FRESH_FOR = timedelta(minutes=15)
 MOST_PASSAGES = 15
 LIKELY_PASSAGES = 3  # The answer may be in the unread part of their sources.
-
-
-def mail_documents(run: Run) -> list[Document]:
-    """A document for each message's text, forward and attachment, the newest first. A failed account is a warning."""
-    return list(_documents_and_problems(run))
 
 
 def mail_passages(run: Run, question: str) -> list[Passage]:
@@ -34,13 +28,14 @@ def mail_passages(run: Run, question: str) -> list[Passage]:
 
 
 def _documents_and_problems(run: Run) -> dict[Document, str]:
+    """Each message's text, forward and attachments, the newest first. A failed account is a warning."""
     # The hints about an account's folders are for the inbox.
     messages = read_mailbox(replace(run, hints=[]), fresh_for=FRESH_FOR).messages
     return dict(pair for mail in reversed(messages) for pair in _documents_of(mail, run))
 
 
 def _documents_of(mail: Mail, run: Run) -> Iterator[tuple[Document, str]]:
-    """Each with the reason why some of it is unread. One without any text says so, and is found by its title."""
+    """The message's parts as documents, each with the reason why some of it is unread, if any is."""
     who = f"My mail to {mail.to[0]}" if mail.outgoing and mail.to else f"Mail from {mail.sender}"
     title, day = f"{shorten(who, 50)}: {mail.subject}", mail.sent.astimezone(run.settings.zone).date()
     parts = [(title, mail.text, mail.problem)] if mail.text or not mail.forwarded else []
@@ -49,4 +44,4 @@ def _documents_of(mail: Mail, run: Run) -> Iterator[tuple[Document, str]]:
     parts += [(f"{shorten(title, 65)} (attached: {name})", text, problem) for name, text, problem in mail.attachments]
     for source, text, problem in parts:
         if text or problem:
-            yield Document(source, text or f"Not read: {problem}.", site=MAIL, published=day), problem
+            yield Document(source, text or f"Not read: {problem}.", published=day), problem
