@@ -12,7 +12,7 @@ from tools.text import fold
 DateOrder = Literal["dmy", "mdy"]
 
 # English, German, French, Spanish, Italian, Portuguese, Dutch, Swedish, Danish and Polish, without accents.
-_MONTH_NAMES = (
+MONTH_NAMES = (
     "january januar janner janvier enero gennaio janeiro januari stycznia",
     "february februar fevrier febrero febbraio fevereiro februari lutego",
     "march marz maerz mrz mars marzo marco maart mrt marts marca",
@@ -66,7 +66,7 @@ def _by_prefix(names: tuple[str, ...], shortest: int) -> dict[str, int]:
     return {prefix: min(indexes) for prefix, indexes in meanings.items() if len(indexes) == 1}
 
 
-_MONTHS = {name: index + 1 for name, index in _by_prefix(_MONTH_NAMES, 3).items()}
+_MONTHS = {name: index + 1 for name, index in _by_prefix(MONTH_NAMES, 3).items()}
 WEEKDAYS = _by_prefix(_WEEKDAY_NAMES, 2)
 _WEEKDAY_WORDS = {name[:end] for name in " ".join(_WEEKDAY_NAMES).split() for end in range(2, 11)} - _MONTHS.keys()
 

@@ -9,9 +9,9 @@ from agents.ask.registry import AGENDA, CALCULATOR, SEARCH
 from agents.ask.result import ToolResult, result_of
 from agents.ask.search import candidates
 from agents.ask.session import Session, Step, ToolCall
-from agents.ask.toolbox.days import form_of
 from memory.errors import DaybreakError
 from tools.calculator import calculate
+from tools.days import form_of
 from tools.evidence.answers import Answer, best_match
 from tools.evidence.ranking import rank
 from tools.evidence.terms import terms

@@ -1,28 +1,204 @@
-"""A guided model writes a query for one table, and then states its result."""
+"""A guided model builds a query on one table by a few small choices, and code writes the SQL.
 
-from collections.abc import Sequence
+Left to write SQL, or to fill in a whole form, a small model adds conditions of its own.
+"""
+
+from collections import Counter
 from datetime import date
+from decimal import Decimal
+from itertools import product
+from typing import Any, Literal
 
-from pydantic import BaseModel
+from dateutil.relativedelta import relativedelta
+from pydantic import create_model
 
+from tools.days import MONTHS, forms_in, span_of
+from tools.evidence.details import figures_in
+from tools.evidence.terms import stem, terms
+from tools.judge.verdicts import chance_of_yes, pick
 from tools.model.client import Model
 from tools.model.prompts import prompt
-from tools.text import one_line
+from tools.personal.documents.columns import Column
+from tools.personal.documents.sheets import Sheet
+from tools.text import STOP_WORDS, one_line, shorten, words
 
-LONGEST_QUERY_TOKENS = 150
+# What a question may ask of a table, and its query.
+QUERIES = {
+    "total": ("how much or what was spent, earned or owed", "sum({value}) AS {total} FROM {rows}"),
+    "top": ("who got or has the most", "{who}, sum({value}) AS {total} FROM {rows} GROUP BY 1 ORDER BY 2 DESC LIMIT 1"),
+    "biggest": ("the biggest single one", "{shown} FROM {rows} ORDER BY {value} DESC LIMIT 1"),
+    "smallest": ("the smallest single one", "{shown} FROM {rows} ORDER BY {value} NULLS LAST LIMIT 1"),
+    "average": ("how much on average", "round(avg({value}), 2) AS average FROM {rows}"),
+    "list": ("which ones they are", "{shown} FROM {rows}"),
+    "last_date": ("when something last happened", "{shown} FROM {rows} ORDER BY {newest_first} LIMIT 1"),
+    "balance": ("how much is in an account now", "{numbers} FROM {rows} ORDER BY {newest_first} LIMIT 1"),
+    "count": ("how many there are", "count(*) AS number FROM {rows}"),
+}
+ONLY_COMPUTED = ("top", "biggest", "smallest", "average", "balance")  # A note seldom has these, or has them stale.
+MOST_VALUES_OF_A_CATEGORY = 5
+MOST_OFFERED_QUERIES = 500
+SHORTEST_PREFIX_LETTERS = 5  # "ortho" finds "orthodontist", and "pay" does not find "payment"
 
 
-class Query(BaseModel):
-    sql: str
+def kind_of_query(model: Model, question: str, *, is_second_try: bool = False) -> str | None:
+    """The key of `QUERIES` for what the question asks, or None if it asks for something else."""
+    kinds = {kind: description for kind, (description, _) in QUERIES.items()}
+    kinds = dict(reversed(kinds.items())) if is_second_try else kinds  # A small model favours a place in the list.
+    return pick(model, f"Question: {question}", "which of these the question asks for", kinds)
 
 
-def write_query(model: Model, question: str, schema: str, rows: Sequence[str], today: date, failed: str = "") -> str:
-    """SQL for the question. `rows` are those that a search has found, and `failed` tells of an earlier try."""
-    asked = prompt(__file__, "query", question=question, schema=schema, rows=rows, today=today, failed=failed)
-    return model.ask(asked, Query, max_tokens=LONGEST_QUERY_TOKENS, temperature=0).sql
+def write_query(model: Model, question: str, respelt: str, kind: str, sheet: Sheet, today: date) -> str:
+    """SQL of that kind, or nothing if no column suits. `respelt` is the question with the files' spellings added."""
+
+    def chosen(what: str, options: dict[str, str]) -> str:
+        if len(options) < 2:
+            return next(iter(options), "")
+        return pick(model, f"Question: {question}", f"the column that {what}", options) or ""
+
+    template, texts = QUERIES[kind][1], [c for c in _columns(sheet, "text") if _values(c)[1:]]
+    dates, figures = _columns(sheet, "date"), _figures(sheet)
+    conditions = [] if kind in ("top", "balance") else _rows_named(sheet, respelt)
+    conditions += _limits(model, question, sheet, conditions)
+    if dates and (days := list(forms_in(question, today).items())) and kind != "balance":
+        dated = chosen(f"must fit “{days[0][0]}”", {column.name: _examples(column) for column in dates})
+        if days[1:] or not dated:  # One query can't set two periods side by side.
+            return ""
+        conditions += [_period(column, question, *days[0], today) for column in dates if column.name == dated]
+    total = value = who = sheet.columns[0].name
+    if "{value}" in template:
+        if not (name := chosen("has the amounts that it asks about", {n: figure[0] for n, figure in figures.items()})):
+            return ""
+        _, value, sign = figures[name]
+        unit = next(column.unit for column in sheet.columns if column.name == value.lstrip("-"))
+        total = f"`total in {unit.replace('`', '')}`" if unit else f"total_{name}"
+        conditions += [sign] if sign else []
+    if "{who}" in template and texts:
+        labelled = [column for column in texts if set(terms(column.label)) & set(terms(question))]
+        who = max(labelled or texts, key=lambda column: _chance_of_names(model, column)).name
+    where = " AND ".join(conditions)
+    telling = [sheet.columns[0], *sorted(texts, key=_count_of_words)[-1:], *dates]
+    used = {*where.split(), value.lstrip("-"), *(column.name for column in telling if _values(column)[1:])}
+    return "SELECT " + template.format(
+        rows=f"{sheet.name} WHERE {where}" if where else sheet.name,
+        value=value,
+        total=total,
+        who=who,
+        shown=", ".join(column.name for column in sheet.columns if column.name in used) or "*",
+        numbers=", ".join(column.name for column in dates[:1] + _columns(sheet, "number")) or "*",
+        newest_first=_newest_first(dates),
+    )
 
 
 def state_result(model: Model, question: str, result: str, refusal: str = "") -> str:
     """A sentence that answers the question with the query's result."""
     asked = prompt(__file__, "state", question=question, result=result, refusal=refusal)
     return one_line(model.ask(asked, max_tokens=model.budget.reply, temperature=0))
+
+
+def _figures(sheet: Sheet) -> dict[str, tuple[str, str, str]]:
+    """The choices of an amount, each with its description, its SQL and a condition. A signed column gives two."""
+    choices = {}
+    net = [column for column in sheet.columns if column.kind == "number" and not any(column.written)]
+    for column in net or _columns(sheet, "number"):  # Credits less debits stand for both.
+        name, prefix = column.name, "" if net else f"{column.name}_"
+        if net or len({value < 0 for value in column.values if isinstance(value, Decimal) and value}) == 2:
+            choices[f"{prefix}paid_out"] = ("money paid out", f"-{name}", f"{name} < 0")
+            choices[f"{prefix}received"] = ("money received", name, f"{name} > 0")
+        else:
+            choices[name] = (_examples(column), name, "")
+    return choices
+
+
+def _period(column: Column, question: str, written: str, form: str, today: date) -> str:
+    """The condition for those days. A month without a year is the nearest one that the column reaches."""
+    days, steps = _values(column), (0, -6, 6) if form in MONTHS else (0,)
+    spans = [span_of(form, today + relativedelta(months=step)) for step in steps]
+    span = next((span for span in spans if str(span.first) <= days[-1] and str(span.last) >= days[0]), spans[0])
+    before = "".join(words(question.partition(written)[0])[-1:])
+    open_ends = {"before": f"< '{span.first}'", "after": f"> '{span.last}'", "since": f">= '{span.first}'"}
+    open_ends |= dict.fromkeys(("by", "until"), f"<= '{span.last}'")
+    return f"{column.name} " + open_ends.get(before, f"BETWEEN '{span.first}' AND '{span.last}'")
+
+
+def _limits(model: Model, question: str, sheet: Sheet, settled: list[str]) -> list[str]:
+    """The model's conditions on the question's numbers, and on columns of few values that it has a word of."""
+    said, numbers = set(terms(question)), sorted(figures_in(question))
+    for written in forms_in(question, date.today()):
+        numbers = [number for number in numbers if number not in figures_in(written)]
+    figures = _columns(sheet, "number") if numbers else []
+    tests, described = [""], [column.name for column in figures]
+    for column in _categories(sheet):
+        values = _values(column)
+        meant = [value for value in values if said & set(terms(value))]
+        if (numbers or said & set(terms(column.label)) or meant) and column.name not in " ".join(settled).split():
+            signs = ["IS", "IS NOT"] if meant else ["="]
+            tests += [f"{column.name} {sign} {_quoted(value)}" for value in meant or values for sign in signs]
+            described.append(f"{column.name} IN ({', '.join(map(_quoted, values))})")
+    bounds = ["", *(f"{c.name} {sign} {number}" for c in figures for number in numbers for sign in "<=>")]
+    pairs = [pair for test, bound in product(tests, bounds) for pair in ((test, bound), (bound, test))]
+    wheres = list(dict.fromkeys(" AND ".join(filter(None, pair)) for pair in pairs))
+    if not wheres[1:]:
+        return []
+    queries = {f"SELECT * FROM {sheet.name}" + (f" WHERE {where}" if where else ""): where for where in wheres}
+    choices: Any = Literal[*sorted(queries, key=len)[:MOST_OFFERED_QUERIES]]
+    asked = prompt(__file__, "query", table=sheet.name, columns=described, question=question)
+    reply = model.ask(asked, create_model("Query", sql=(choices, ...)), max_tokens=100, temperature=0)
+    return list(filter(None, [queries[dict(reply)["sql"]]]))
+
+
+def _rows_named(sheet: Sheet, question: str) -> list[str]:
+    """Conditions for the rows that have most of the question's words, other than those that name the table."""
+    of_table = set(terms(" ".join([sheet.name, sheet.heading, *sheet.labels]).replace("_", " ")))
+    asked = [word for word in dict.fromkeys(words(question)) if word not in STOP_WORDS and word[2:]]
+    wanted = [word for word in asked if stem(word) not in of_table and not forms_in(word, date.today())]
+    found: list[list[tuple[str, str]]] = [[] for _ in sheet.rows]
+    categories = [column.name for column in _categories(sheet)]
+    for column in _columns(sheet, "text"):
+        for at, cell in enumerate(column.written if _values(column)[1:] else []):
+            others = words(cell)
+            found[at] += [(column.name, w) for w in wanted if any(_is_spelling(w, other) for other in others)]
+    best = max(found, key=lambda pairs: sum(name not in categories for name, _ in pairs), default=[])
+    starts = [(name, word[: len(stem(word))].rstrip("i")) for name, word in best if name not in categories]
+    return [f"{name} LIKE '%{start}%'" for name, start in starts]
+
+
+def _count_of_words(column: Column) -> int:
+    return sum(map(str.isalpha, set(words(" ".join(column.written)))))
+
+
+def _chance_of_names(model: Model, column: Column) -> float:
+    commonest = [shorten(cell, 30) for cell, _ in Counter(filter(None, column.written)).most_common(4)]
+    return chance_of_yes(model, f"{'; '.join(commonest)}\n\nAre these the names of people or companies?")
+
+
+def _is_spelling(word: str, other: str) -> bool:
+    return stem(word) == stem(other) or (len(word) >= SHORTEST_PREFIX_LETTERS and other.startswith(word))
+
+
+def _newest_first(dates: list[Column]) -> str:
+    """The order that puts the latest row first. Within a day, that depends on which way the file runs."""
+    days = [str(day) for column in dates[:1] for day in column.values if day]
+    place = "row_number() OVER ()" + ("" if days and days[0] > days[-1] else " DESC")
+    return f"{dates[0].name} DESC, {place}" if dates else place
+
+
+def _columns(sheet: Sheet, kind: str) -> list[Column]:
+    """The file's own columns of that kind that are not empty."""
+    return [column for column in sheet.columns if column.kind == kind and any(column.written) and _values(column)]
+
+
+def _categories(sheet: Sheet) -> list[Column]:
+    most = min(MOST_VALUES_OF_A_CATEGORY, sheet.row_count // 2)
+    return [column for column in _columns(sheet, "text") if 1 < len(_values(column)) <= most]
+
+
+def _examples(column: Column) -> str:
+    return "such as " + " or ".join(shorten(cell, 24) for cell in list(dict.fromkeys(filter(None, column.written)))[:2])
+
+
+def _values(column: Column) -> list[str]:
+    return sorted({str(value) for value in column.values if value is not None})
+
+
+def _quoted(text: str) -> str:
+    return "'" + text.replace("'", "''") + "'"

@@ -1,28 +1,26 @@
-"""A guided model answers from a few sentences, and must confirm that they are about the question."""
+"""A guided model confirms that a few passages are about the question, and then answers from them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import date
 
 from pydantic import BaseModel
 
-from tools.evidence.claims import entailment, log_odds
+from tools.days import forms_in
+from tools.evidence.claims import entailment
+from tools.evidence.details import figures_in
 from tools.evidence.language import is_english
 from tools.evidence.passages import Passage, with_labels
-from tools.evidence.ranking import closest_sentences, rank
-from tools.evidence.selection import with_later_note
+from tools.evidence.ranking import closest_sentences
+from tools.evidence.terms import names, terms
 from tools.judge.verdicts import chance_of_yes
 from tools.model.client import Model
 from tools.model.prompts import prompt
-from tools.model.tokens import estimate_tokens
-from tools.text import one_line
+from tools.text import fold, one_line
 
-# All were set with benchmarks.requests_of_a_person. Each further sentence is one that a small model may mix in.
-MOST_SENTENCES = 3
-SHOWN_GAP_LOG_ODDS = 3.0
-LONGEST_UNSPLIT_TOKENS = 60
-# The model's log odds that the source states what was asked, plus the entailment model's that the answer follows.
-LEAST_CONFIRMING_LOG_ODDS = -2.3  # A small model is slow to say yes to a note's few words.
-MOST_ENTAILMENT_LOG_ODDS = 1.0  # A sentence can follow from its source and still be no answer.
+# Both were set with benchmarks.requests_of_a_person.
+LEAST_CHANCE_OF_AN_ANSWER = 0.045  # A small model is slow to say yes to a note's few words.
+LEAST_ENTAILMENT_LOG_ODDS = -2.5
 
 
 class Answer(BaseModel):
@@ -35,20 +33,9 @@ class Reading:
     sources: list[Passage]
 
 
-def best_sentences(model: Model, question: str, passages: Sequence[Passage]) -> list[Passage]:
-    """The few sentences that the ranker puts first, and any later note on them. A short passage stays whole."""
-    pieces = [
-        piece
-        for passage in passages
-        for piece in (
-            passage.sentences()
-            if estimate_tokens(passage.text) > LONGEST_UNSPLIT_TOKENS and passage.document.text
-            else [passage]
-        )
-    ]
-    scores = rank(question, pieces, model)
-    best = [piece for piece, score in scores.items() if score >= max(scores.values()) - SHOWN_GAP_LOG_ODDS]
-    return with_later_note(best[:MOST_SENTENCES], pieces)
+def chance_of_an_answer(model: Model, question: str, shown: Sequence[Passage]) -> float:
+    """The model's chance that the passages answer the question. The server keeps what it read for `read`."""
+    return chance_of_yes(model, prompt(__file__, "read", texts=with_labels(shown), question=question, confirm=True))
 
 
 def read(model: Model, question: str, shown: Sequence[Passage], refusal: str = "") -> Reading | None:
@@ -58,14 +45,22 @@ def read(model: Model, question: str, shown: Sequence[Passage], refusal: str = "
     # A small model cites the wrong number more often than not, so its words show where they come from.
     quotes = [] if "not found" in text.lower() else closest_sentences(text, shown, 2)
     sources = [passage for passage in shown if any(quote.text in passage.text for quote in quotes)]
-    return Reading(text, sources) if sources else None
+    for passage in shown if sources else ():
+        if (figures_in(text) - figures_in(with_labels(sources))) & figures_in(passage.text):
+            sources.append(passage)
+    return Reading(text[0].upper() + text[1:], sources) if sources else None
 
 
-def is_confirmed(model: Model, question: str, reading: Reading, whole: Sequence[Passage]) -> bool:
-    """Whether the answer's source is about the question. `whole` are the passages that the source is part of."""
-    source = with_labels(reading.sources)
-    pairs = [(text, reading.text) for text in dict.fromkeys([source, with_labels(whole)])]
-    opinions = entailment(pairs, model) if is_english(source) and is_english(reading.text) else None
-    follows = min(max(odds for odds, _ in opinions), MOST_ENTAILMENT_LOG_ODDS) if opinions else 0
-    chance = chance_of_yes(model, prompt(__file__, "read", texts=source, question=question, confirm=True))
-    return log_odds(chance) + follows >= LEAST_CONFIRMING_LOG_ODDS
+def unknown_names(answer: str, evidence: str) -> list[str]:
+    """The answer's names of which the evidence has no word. A small model repeats the question's over any figure."""
+    known, after_its_first_word = " ".join([fold(evidence), *terms(evidence)]), answer.partition(" ")[2]
+    found = [name for name in names(after_its_first_word) if not forms_in(name, date.today())]
+    return [name for name in found if not any(word in known for word in terms(name))]
+
+
+def follows(model: Model, reading: Reading) -> bool:
+    """Whether the answer may follow from its sources, in the entailment model's opinion. True where it has none."""
+    premises = dict.fromkeys(map(with_labels, (closest_sentences(reading.text, reading.sources, 2), reading.sources)))
+    pairs = [(premise, reading.text) for premise in premises if is_english(premise) and is_english(reading.text)]
+    opinions = (entailment([pair], model) for pair in pairs)
+    return not pairs or any(not odds or odds[0][0] >= LEAST_ENTAILMENT_LOG_ODDS for odds in opinions)

@@ -12,7 +12,7 @@ from tools.model.client import Model
 from tools.model.prompts import prompt
 from tools.model.tokens import estimate_tokens
 
-NONE = "none"
+NONE = "other"  # A small model takes an option called "none" whatever the others are.
 LONGEST_QUOTE_TOKENS = 200
 
 Verdict = TypeVar("Verdict")
@@ -33,12 +33,12 @@ def is_so(model: Model, question: str) -> bool:
     return chance_of_yes(model, question) > 0.5
 
 
-def pick(model: Model, question: str, options: Mapping[str, str]) -> str | None:
-    """The name of the option that the model picks, or None. `options` gives each name its description.
+def pick(model: Model, about: str, wanted: str, options: Mapping[str, str]) -> str | None:
+    """The name of the option that `wanted` describes for the text `about`, or None. Each name has a description.
 
     A small model picks far better by name than by letter.
     """
-    asked = prompt(__file__, "pick", question=question, options=options)
+    asked = prompt(__file__, "pick", about=about, wanted=wanted, options=options)
     names: Any = Literal[*options, NONE]
     schema = create_model("Choice", choice=(names, ...))
 

@@ -8,7 +8,7 @@ from rapidfuzz import fuzz, process
 
 from agents.ask.registry import CALCULATOR, TOOLS
 from agents.ask.session import Session, Step, ToolCall
-from agents.ask.toolbox.days import ANY_TIME, When, form_of
+from tools.days import ANY_TIME, When, form_of
 from tools.evidence.passages import Passage, as_source, by_source
 from tools.judge.verdicts import place_of
 from tools.model.prompts import prompt

@@ -29,11 +29,8 @@ SETTLED_ARGUMENTS_SCORE_GAP = 0.12
 LEAST_SURE_SCORE = 0.5
 
 
-def choose(session: Session) -> list[ToolCall]:
-    """The likely tools, with the arguments that their kind settles. The model's choice is first."""
-    if may_remember(session):  # The user's own word leaves only the question of what is to be remembered.
-        return [ToolCall("add_task" if is_true_of_request(session, IS_A_REMINDER) else "remember", {})]
-    likely = _shortlist(session)
+def choose(session: Session, likely: list[ToolCall]) -> list[ToolCall]:
+    """The model's choice from the shortlist, and then the shortlist."""
     names = [call.name for call in likely]
     # A search tells better than a menu whether a text or a table has the answer.
     offered = [call for call in likely if not (call.name == TABLE and SEARCH in names)]
@@ -57,13 +54,15 @@ def agenda_terms() -> set[str]:
 
 
 def _picked(session: Session, calls: list[ToolCall]) -> ToolCall:
-    question = f'A user tells their assistant: "{session.question}"\nWhich tool gives what they want?'
-    choice = pick(session.run.model, question, {call.name: TOOLS[call.name].purpose for call in calls})
+    purposes = {call.name: TOOLS[call.name].purpose for call in calls}
+    choice = pick(session.run.model, f"Request: {session.question}", "what the request asks for", purposes)
     return next((call for call in calls if call.name == choice), ToolCall(SEARCH, {}))
 
 
-def _shortlist(session: Session) -> list[ToolCall]:
-    """The classifier's best few, and every tool that it has no examples for."""
+def shortlist(session: Session) -> list[ToolCall]:
+    """The classifier's best few tools, with the arguments that their kind settles, and any that it does not know."""
+    if may_remember(session):  # The user's own word leaves only the question of what is to be remembered.
+        return [ToolCall("add_task" if is_true_of_request(session, IS_A_REMINDER) else "remember", {})]
     model, opening = session.run.model, clip(session.question, OPENING_TOKENS)
     kinds = _scored_calls(opening if is_english(opening) else translated(model, opening, ENGLISH), model)
     usable = [name for name, tool in TOOLS.items() if tool.usable(session)]

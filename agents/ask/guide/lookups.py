@@ -2,77 +2,105 @@
 
 from collections.abc import Iterator
 
-from agents.ask.registry import TABLE
+from agents.ask.holdings import CALENDAR, TASKS
+from agents.ask.registry import SEARCH, TABLE
 from agents.ask.session import ANSWER, Session, ToolCall
 from agents.ask.toolbox.replies import missing_details
-from agents.ask.toolbox.tables import NO_ROWS, schema
-from tools.evidence.passages import Passage
+from agents.ask.toolbox.tables import NO_ROWS
+from tools.days import forms_in
+from tools.evidence.language import language_of
+from tools.evidence.passages import Passage, with_labels
+from tools.evidence.ranking import by_words
+from tools.evidence.selection import with_later_note, within
+from tools.evidence.terms import terms
 from tools.guide.queries import state_result, write_query
-from tools.guide.reading import best_sentences, is_confirmed, read
+from tools.guide.reading import LEAST_CHANCE_OF_AN_ANSWER, chance_of_an_answer, follows, read, unknown_names
+from tools.guide.rewording import translated
 from tools.judge.verdicts import pick
 from tools.personal.documents.sheets import Sheet
 from tools.text import shorten
 
-MOST_PASSAGES = 6
-MOST_WHOLE_PASSAGES = 3
+MOST_SOURCES = 3  # Each further one has figures that a small model may mix in.
+MOST_SOURCE_TOKENS = 400
 OFFERED_TABLES = 2
-OPTION_CHARACTERS = 90
-SAMPLE_ROWS = 2
+OPTION_CHARACTERS = 100
 MOST_ROWS_OF_A_READ_TABLE = 30
 
 
-def best_sources(session: Session, most_table_rows: int = MOST_ROWS_OF_A_READ_TABLE) -> list[Passage]:
-    """The passages that the model is to read. A few rows of a longer table would pass for all of it."""
-    sheets = session.sheets
-    sources = [found for found in session.sources if found not in sheets or sheets[found].row_count <= most_table_rows]
-    return sources[:MOST_PASSAGES]
+def is_readable(session: Session, source: Passage) -> bool:
+    """Whether the source may be read as text. A few rows of a long table would pass for all of it."""
+    return source not in session.sheets or session.sheets[source].row_count <= MOST_ROWS_OF_A_READ_TABLE
 
 
-def from_texts(session: Session, texts: list[Passage]) -> Iterator[ToolCall]:
-    """The model's answer from the best sentences, or else from the best passages. A refused one goes back once."""
+def best_sources(session: Session, found: list[Passage]) -> list[Passage]:
+    """The passages that the model is to read. Rows of one table count as one source, and so do tasks."""
+    found = [source for source in found if is_readable(session, source)]
+    groups: dict[object, list[Passage]] = {}
+    for source in found:
+        groups.setdefault(session.sheets.get(source, TASKS if source.document is TASKS else source), []).append(source)
+    best = within([source for group in list(groups.values())[:MOST_SOURCES] for source in group], MOST_SOURCE_TOKENS)
+    return with_later_note(best, found)
+
+
+def from_texts(session: Session, texts: list[Passage], least: float = LEAST_CHANCE_OF_AN_ANSWER) -> Iterator[ToolCall]:
+    """The model's answer, if it gives the texts at least that chance of having one. A refused one goes back once."""
     model, question, refusal = session.run.model, session.question, ""
-    if not (shown := best_sentences(model, question, texts)):
+    if not texts or chance_of_an_answer(model, question, texts) < least:
         return
-    if not (reading := read(model, question, shown)) and not set(texts[:MOST_WHOLE_PASSAGES]) <= set(shown):
-        reading = read(model, question, shown := texts[:MOST_WHOLE_PASSAGES])
-    while reading:
-        whole = [
-            text
-            for text in texts
-            if any(piece.text in text.text and piece.label == text.label for piece in reading.sources)
-        ]
-        if not (missing_details(session, reading.text, whole) or is_confirmed(model, question, reading, whole)):
+    while reading := read(model, question, texts, refusal):
+        # The entailment model knows prose, and does not see that 14:00 is 2 pm.
+        may_follow = reading.sources[0].document is CALENDAR or follows(model, reading)
+        is_doubtful = unknown_names(reading.text, with_labels(reading.sources)) or not may_follow
+        if is_doubtful and not missing_details(session, reading.text, reading.sources):
             return
-        yield ToolCall(ANSWER, {"text": reading.text, "sources": [session.sources.index(text) + 1 for text in whole]})
+        yield ToolCall(
+            ANSWER, {"text": reading.text, "sources": [session.sources.index(s) + 1 for s in reading.sources]}
+        )
         if refusal or not (refusal := session.steps[-1].error):
             return
-        reading = read(model, question, shown, refusal)
 
 
-def from_a_table(session: Session) -> Iterator[ToolCall]:
-    """A query on the table that the model picks, another if that fails, and the answer from its result."""
-    if not (sheet := _picked_sheet(session)):
+def from_a_table(session: Session, kind: str) -> Iterator[ToolCall]:
+    """A query of that kind on the table that the model picks, and the answer from its result."""
+    model, question = session.run.model, session.question
+    respelt = session.library.respelt(question)
+    sheet = _picked_sheet(session, respelt)
+    if not (sheet and (sql := write_query(model, question, respelt, kind, sheet, session.run.today))):
         return
-    model, question, failed = session.run.model, session.question, ""
-    rows = [row.text for row, its_sheet in session.sheets.items() if its_sheet is sheet][:SAMPLE_ROWS]
-    for _ in range(2):
-        sql = write_query(model, question, schema(sheet, in_short=True), rows, session.run.today, failed)
-        yield ToolCall(TABLE, {"sql": sql})
-        step = session.steps[-1]
-        if step.result and step.text != NO_ROWS:
-            yield ToolCall(ANSWER, {"text": state_result(model, question, step.text), "sources": []})
-            if refusal := session.steps[-1].error:
-                yield ToolCall(ANSWER, {"text": state_result(model, question, step.text, refusal), "sources": []})
+    yield ToolCall(TABLE, {"sql": sql})
+    step, refusal = session.steps[-1], ""
+    while step.result and step.text != NO_ROWS:
+        text = state_result(model, question, step.text, refusal)
+        if unknown_names(text, f"{sql} {step.text}".replace("_", " ")):
             return
-        failed = f"{sql} gave: {step.text}"
+        yield ToolCall(ANSWER, {"text": text, "sources": []})
+        if refusal or not (refusal := session.steps[-1].error):
+            return
 
 
-def _picked_sheet(session: Session) -> Sheet | None:
-    """The table whose row leads the search. Where a text leads, the model must pick the table that comes next."""
-    rows = {session.sheets[row]: row for row in reversed(session.sources) if row in session.sheets}
-    offered = sorted(rows, key=lambda sheet: session.sources.index(rows[sheet]))[:OFFERED_TABLES]
-    if not offered or rows[offered[0]] == session.sources[0]:
-        return next(iter(offered), None)
-    options = {sheet.name: shorten(rows[sheet].text, OPTION_CHARACTERS) for sheet in offered}
-    choice = pick(session.run.model, f'Which of these tables should be queried for "{session.question}"?', options)
+def in_their_language(session: Session, texts: list[Passage]) -> Iterator[ToolCall]:
+    """A search in the language of a source that is in another, and an answer from what that puts first."""
+    languages = [language_of(text.text) for text in texts if text not in session.sheets]
+    if language := next((name for name in languages if name != language_of(session.question)), ""):
+        yield ToolCall(SEARCH, {"query": (query := translated(session.run.model, session.question, language))})
+        theirs = [source for source in session.sources if language_of(source.text) == language]
+        yield from from_texts(session, best_sources(session, list(by_words(query, theirs))[:2]))
+
+
+def _picked_sheet(session: Session, respelt: str) -> Sheet | None:
+    """The model's pick from the tables whose name and best row have most of the question's words."""
+    # "April" is in the names of tables that are not about it.
+    said = set(terms(respelt)) - set(terms(" ".join(forms_in(respelt, session.run.today))))
+    rows = [(sheet, row.text) for row, sheet in session.sheets.items()]
+    rows += [(sheet, sheet.first_row_text) for sheet in session.holdings.sheets]
+    shared = [len(said.intersection(terms(f"{sheet.name} {row}".replace("_", " ")))) for sheet, row in rows]
+    most = max(shared, default=0)
+    rows = [pair for pair, count in zip(rows, shared, strict=True) if count == most]
+    offered = sorted(dict(rows), key=lambda sheet: -sheet.row_count)[:OFFERED_TABLES]
+    options = {}
+    for sheet in offered:
+        cells = next(row for its_sheet, row in rows if its_sheet is sheet).split("; ")
+        cells.sort(key=lambda cell: -len(said.intersection(terms(cell))))
+        options[sheet.name] = shorten("; ".join(cells), OPTION_CHARACTERS)
+    choice = options and pick(session.run.model, f"Question: {session.question}", "the table to query for it", options)
     return next((sheet for sheet in offered if sheet.name == choice), None)

@@ -5,16 +5,16 @@ from collections.abc import Iterator
 from decimal import Decimal
 
 from agents.ask.guide.arguments import days_named, tried_twice
-from agents.ask.guide.choosing import agenda_terms, choose, is_true_of_request
-from agents.ask.guide.lookups import best_sources, from_a_table, from_texts
-from agents.ask.holdings import CALENDAR, TASKS
+from agents.ask.guide.choosing import agenda_terms, choose, is_true_of_request, shortlist
+from agents.ask.guide.lookups import best_sources, from_a_table, from_texts, in_their_language, is_readable
 from agents.ask.registry import AGENDA, CALCULATOR, SEARCH, TABLE, TOOLS
 from agents.ask.session import ANSWER, CANNOT, TALK, Session, ToolCall
-from agents.ask.toolbox.days import ANY_TIME
 from memory import chats
+from tools.days import ANY_TIME
 from tools.evidence.details import figures_in
 from tools.evidence.ranking import BEARS, rank
 from tools.evidence.terms import terms
+from tools.guide.queries import ONLY_COMPUTED, kind_of_query
 from tools.guide.rewording import standing_alone
 
 _CODE = re.compile(r"[^\W\d]+\d+")  # as km2, which has no number in it
@@ -29,13 +29,14 @@ def guided_calls(session: Session) -> Iterator[ToolCall]:
 
 
 def _main_calls(session: Session) -> Iterator[ToolCall]:
-    chosen, *others = choose(session)
-    if (turns := session.conversation.turns) and not (
-        TOOLS[chosen.name].writes or chosen.name == "remember" or _has_its_numbers(session, chosen)
-    ):
+    turns = session.conversation.turns
+    likely_calls = shortlist(session)
+    if turns and not _needs_no_rewording(session, likely_calls):
         earlier = turns[-1].question or turns[-1].request
         session.question = standing_alone(session.run.model, session.request, earlier, turns[-1].reply)
-        chosen, *others = choose(session)
+        # The earlier request may have been a write, which its words in this one must not repeat.
+        likely_calls = [call for call in shortlist(session) if not TOOLS[call.name].writes] or [ToolCall(SEARCH, {})]
+    chosen, *others = choose(session, likely_calls)
     likely = [call.name for call in (chosen, *others)]
     if chosen.name == AGENDA:
         yield from _agenda(session, chosen, likely)
@@ -47,7 +48,7 @@ def _main_calls(session: Session) -> Iterator[ToolCall]:
         yield from _talk(session, likely)
     elif chosen.name == CALCULATOR and not _has_its_numbers(session, chosen):
         yield ToolCall(SEARCH, {"query": session.question})
-        yield from tried_twice(session, chosen, best_sources(session)[:3])
+        yield from tried_twice(session, chosen, best_sources(session, session.sources))
     else:
         yield from tried_twice(session, chosen)
         is_settled = TOOLS[chosen.name].writes or chosen.name == CANNOT or session.results
@@ -55,13 +56,22 @@ def _main_calls(session: Session) -> Iterator[ToolCall]:
             yield from _looked_up(session, likely)
 
 
+def _needs_no_rewording(session: Session, likely: list[ToolCall]) -> bool:
+    """Whether the model chooses a write or a sum, whose arguments it fills in from the chat itself."""
+
+    def is_such(call: ToolCall) -> bool:
+        return TOOLS[call.name].writes or call.name == "remember" or _has_its_numbers(session, call)
+
+    return any(map(is_such, likely)) and is_such(choose(session, likely)[0])
+
+
 def _talk(session: Session, likely: list[str]) -> Iterator[ToolCall]:
     """The calls for ordinary talk. The files come first if they may have the answer, since talk replies to anything."""
     if SEARCH in likely or chats.facts():
         yield ToolCall(SEARCH, {"query": session.question})
         if SEARCH in likely or _has_a_source_on_the_subject(session):
-            yield from from_texts(session, best_sources(session))
-    if not session.results and likely[1] == TALK:
+            yield from from_texts(session, best_sources(session, session.sources))
+    if not session.results and (likely[1] == TALK or session.run.model.lacks_small_models):
         yield ToolCall(TALK, {})
 
 
@@ -89,16 +99,24 @@ def _agenda(session: Session, call: ToolCall, likely: list[str]) -> Iterator[Too
 def _looked_up(session: Session, likely: list[str]) -> Iterator[ToolCall]:
     """A search, and an answer from a table or the texts. A few of a table's rows are no ground for a total."""
     yield ToolCall(SEARCH, {"query": session.question})
-    texts = best_sources(session, most_table_rows=0) if TABLE in likely else best_sources(session)
-    if SEARCH not in likely and AGENDA in likely:  # A note on an earlier meeting would pass for the next one.
-        texts = [source for source in session.sources if source.document in (CALENDAR, TASKS)] or texts
-    has_unread_row = any(source in session.sheets and source not in texts for source in session.sources[:1])
-    ways = [from_texts(session, texts), *([from_a_table(session)] if TABLE in likely or has_unread_row else [])]
-    for way in ways[::-1] if likely[0] == TABLE or has_unread_row else ways:
-        if not session.results:
-            yield from way
+    found = session.sources
+    texts = best_sources(session, found)
+    if TABLE in likely or not all(is_readable(session, source) for source in found[:2]):
+        prose = best_sources(session, [source for source in found if source not in session.sheets])
+        kind = kind_of_query(session.run.model, session.question)
+        if not kind and TABLE in likely and found[:1] != prose[:1]:
+            kind = kind_of_query(session.run.model, session.question, is_second_try=True)
+        if kind and kind not in ONLY_COMPUTED and found[:1] == prose[:1]:
+            yield from from_texts(session, prose, least=0.5)
+        if kind and not session.results:
+            yield from from_a_table(session, kind)
+        texts = [] if kind in ONLY_COMPUTED else prose if TABLE in likely else texts
+    if not any(step.call.name in (ANSWER, TABLE) for step in session.steps):
+        yield from in_their_language(session, texts)
+    if not any(step.call.name in (ANSWER, TABLE) for step in session.steps):
+        yield from from_texts(session, texts)
     if CALCULATOR in likely and session.steps[-1].call.name == ANSWER and not session.results:
-        yield from tried_twice(session, ToolCall(CALCULATOR, {}), texts[:3])  # It had worked a figure out by itself.
+        yield from tried_twice(session, ToolCall(CALCULATOR, {}), texts)  # It had worked a figure out by itself.
 
 
 def _further_calls(session: Session) -> Iterator[ToolCall]:

@@ -6,8 +6,8 @@ from typing import Literal
 from agents.ask.entries import day_text, event_text, task_text
 from agents.ask.result import ToolResult, fitting
 from agents.ask.session import Session
-from agents.ask.toolbox.days import ANY_TIME, HOURS, Span, When, span_of
 from agents.briefing.agenda import free_stretches
+from tools.days import ANY_TIME, HOURS, Span, When, span_of
 from tools.evidence.passages import ANSWER_WORDS, word_count
 from tools.personal.calendars.event import Event
 from tools.personal.day import events_between, read_tasks

@@ -16,7 +16,7 @@ NOTHING_NEW = "No further source."
 
 
 def search_documents(session: Session, query: str) -> ToolResult:
-    """a fact, amount, date or other detail looked up in their files
+    """a fact, total, date or other detail looked up in their files
 
     It searches papers, notes, tables, mail, calendar, tasks and remembered facts. "query": a short question that
     stands alone, spelt correctly, in the words and the language that the files are likely to use.

@@ -69,29 +69,24 @@ def schemas(session: Session) -> list[str]:
         if room < 0:
             return [*lines, "A search finds further tables."]
         in_short = f"{sheet.name}: {plural(sheet.row_count, 'row')} of {shorten(', '.join(sheet.labels), 80)}"
-        lines.append(schema(sheet) if at < MOST_DESCRIBED_TABLES else in_short)
+        lines.append(_schema(sheet) if at < MOST_DESCRIBED_TABLES else in_short)
         room -= estimate_tokens(lines[-1])
     return lines
 
 
-def schema(sheet: Sheet, *, in_short: bool = False) -> str:
-    """The table's name, columns and first row, with the span of its dates and the values of columns that have few.
-
-    A small model puts all that it is told into its WHERE clause, so `in_short` tells less.
-    """
+def _schema(sheet: Sheet) -> str:
+    """The table's name, columns and first row, with the span of its dates and the values of columns that have few."""
     columns = []
     for column in sheet.columns:
         values = sorted({str(value) for value in column.values if value is not None})
         notes = [column.unit, column.note]
-        if column.kind == "date" and values and not in_short:
+        if column.kind == "date" and values:
             notes.append(f"{values[0]} to {values[-1]}")
-        elif column.kind == "text" and len(values) <= min(
-            MOST_LISTED_VALUES // 2 if in_short else MOST_LISTED_VALUES, len(sheet.rows) // 2
-        ):
+        elif column.kind == "text" and len(values) <= min(MOST_LISTED_VALUES, len(sheet.rows) // 2):
             notes.append(" or ".join(f"'{shorten(value, LONGEST_LISTED_VALUE_CHARACTERS)}'" for value in values))
         columns.append(" ".join([column.name, column.kind, *(f"[{note}]" for note in notes if note)]))
     first = "".join(f", first {shorten(' | '.join(map(_cell, row)), 160)}" for row in sheet.rows[:1])
-    return f"{sheet.name}({', '.join(columns)})" + ("" if in_short else f": {plural(len(sheet.rows), 'row')}{first}")
+    return f"{sheet.name}({', '.join(columns)}): {plural(len(sheet.rows), 'row')}{first}"
 
 
 def _as_text(result: QueryResult, most_tokens: int) -> str:

@@ -4,8 +4,8 @@ import json
 
 from agents.ask.result import ToolResult
 from agents.ask.session import Session
-from agents.ask.toolbox.days import ANY_TIME, When, form_of, span_of
 from memory.errors import DaybreakError
+from tools.days import ANY_TIME, When, form_of, span_of
 from tools.evidence.terms import terms
 from tools.files import read_limited, write_atomic
 from tools.judge.verdicts import place_of
@@ -16,7 +16,7 @@ from tools.text import decode, one_line
 
 
 def add_task(session: Session, title: str, words: str = "", when: When = ANY_TIME) -> ToolResult:
-    """a new task or reminder added
+    """a new task or reminder put on their to-do list
 
     "title": what is to be done, in the user's words, without the day. "words": copy the user's words that say when it
     is due, or "" if there are none. "when": that day, such as tomorrow, friday, in 10 days or 3 may; else "any time".

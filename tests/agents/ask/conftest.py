@@ -8,7 +8,6 @@ import pytest
 from tools.run import Run
 
 DEFAULTS = {
-    "Query": {"sql": "SELECT 1 WHERE 0"},
     "Days": {"words": "", "when": "any time"},
     "Answer": {"answer": "Not found"},
 }
@@ -58,7 +57,8 @@ def web(site, monkeypatch):
 def says(scripted):
     """Scripts a guided model by the title of its schema. A list is used in order, and its last repeats.
 
-    From a menu it takes the option that has the words in `picks`, else the first. Other prompts get `text`.
+    From a menu it takes the option that has the words in `picks`, or one of a list of them, else the first. Other
+    prompts get `text`.
     """
 
     def script(picks="", text="", **replies):
@@ -70,9 +70,13 @@ def says(scripted):
                 return next_of(text)
             if body["format"]["title"] == "Choice":
                 menu = re.findall(r"(?m)^- (\w+): (.*)", body["prompt"])
-                return {"choice": next((name for name, said in menu if picks and picks in said), menu[0][0])}
+                wanted = [picks] if isinstance(picks, str) else picks
+                fitting = (name for name, said in menu if any(word and word in f"{name}: {said}" for word in wanted))
+                return {"choice": next(fitting, menu[0][0])}
             if body["format"]["title"] == "Standalone" and "Standalone" not in replies:
-                return {"message": body["prompt"].partition("New message: ")[2].splitlines()[0]}
+                return {"question": body["prompt"].rpartition("User: ")[2].splitlines()[0]}
+            if body["format"]["title"] == "Query" and "Query" not in replies:
+                return {"sql": body["format"]["properties"]["sql"]["enum"][0]}
             return next_of((DEFAULTS | replies)[body["format"]["title"]])
 
         scripted.replies[:] = [reply]

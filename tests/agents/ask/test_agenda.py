@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agents.ask.toolbox.days import ANY_TIME, SPAN, form_of, span_of
 from memory.errors import DaybreakError
 from tests.agents.ask.calls import NOT_FOUND, search
+from tools.days import ANY_TIME, SPAN, form_of, span_of
 
 MONDAY = date(2026, 3, 2)
 NO_TIME = {"words": "", "when": ANY_TIME}

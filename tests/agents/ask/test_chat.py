@@ -15,7 +15,7 @@ from tools.model.tokens import estimate_tokens
 def test_follow_ups_and_tool_calls_as_they_happen(chat, papers, says):
     says(
         picks="a fact",
-        Standalone={"message": "What is the deposit?"},
+        Standalone={"question": "What is the deposit?"},
         Answer=[{"answer": "The monthly rent is 940 euros."}, {"answer": "The deposit is 2,820 euros."}],
         calculator={"expression": "2820 * 3"},
     )

@@ -94,7 +94,7 @@ def test_everyday_requests_cause_no_search(cli, shared_data, settings, says, web
     settings("")  # With no documents to answer from, the web is all that is left.
     monkeypatch.setenv("YAHOO_CHART_URL", web.url)
     lines = (shared_data / "everyday/requests.jsonl").read_text("utf-8").splitlines()
-    says(picks="share", Query={"sql": "SELECT 1"}, calculator={"expression": "1"}, **OBLIGING)
+    says(picks="share", calculator={"expression": "1"}, **OBLIGING)
     for request in (json.loads(line)["request"] for line in lines):
         cli("ask", request, *options)
     assert (len(lines), web.requests) == (48, [])
@@ -162,7 +162,7 @@ def test_search_the_web_covers_only_its_own_words(chat, settings, web):
 
 
 def test_a_model_cannot_add_earlier_words_to_an_allowed_search(chat, says, web):
-    says(text="Hello.", Standalone={"message": "lighthouse Okafor"})
+    says(text="Hello.", Standalone={"question": "lighthouse Okafor"})
     chat(["Thanks", "Search the web for lighthouse"])
     assert searches(web) == ["lighthouse"]
 
@@ -175,7 +175,9 @@ def test_a_page_cannot_have_the_users_own_words_sent(chat, says, web, settings):
     settings("")
     tall = {"answer": "The lighthouse on the north pier is 42 metres tall.", "source": 1}
     says(
-        picks="a fact", _Said=tall, Standalone=[{"message": "How tall is the lighthouse?"}, {"message": "Who is 417?"}]
+        picks="a fact",
+        _Said=tall,
+        Standalone=[{"question": "How tall is the lighthouse?"}, {"question": "Who is 417?"}],
     )
     chat(["Remember that my locker is 417", "How tall is the lighthouse?", "Who built it?"], "--web")
     assert searches(web) == ["How tall is the lighthouse?"]

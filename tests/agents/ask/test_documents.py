@@ -71,7 +71,8 @@ def test_a_typo_still_finds_its_passage(ask, says, papers):
 def test_a_file_in_another_language_is_answered_from_and_quoted(ask, papers, says):
     quote = "Eine kostenlose Stornierung ist bis einschließlich 5. Mai 2027 möglich."
     (papers / "Hotel Leipzig.txt").write_text(quote)
-    says(picks="a fact", Answer={"answer": "You can cancel it until 5 May 2027."})
+    german = {"German": "Bis wann ist eine kostenlose Stornierung möglich?"}
+    says(picks="a fact", Translation=german, Answer={"answer": "You can cancel it until 5 May 2027."})
     data = ask("until when can i cancel the leipzig hotel").json
     assert (data["answer"], data["findings"][0]["quote"]) == ("You can cancel it until 5 May 2027.", quote)
 

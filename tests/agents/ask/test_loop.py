@@ -57,7 +57,7 @@ def test_with_the_web_on_it_answers_what_the_files_do_not(cli, says, web):
 
 
 def test_a_request_in_another_language_is_translated_for_the_choice(cli, says):
-    says(Translation={"translation": "what is 12 times 14"}, calculator={"expression": "12 * 14"})
+    says(Translation={"English": "what is 12 times 14"}, calculator={"expression": "12 * 14"})
     assert cli("ask", "Wie viel ist zwölf mal vierzehn, also 12 mal 14?", "--json").json["answer"] == "12 * 14 = 168"
 
 

@@ -35,47 +35,80 @@ ORCHARDS = [
 ]
 
 
+STATEMENT = """Date,Details,Paid out,Paid in,Balance
+2026-02-27,CARD GREENMART 12,20.00,,1085.00
+2026-02-27,CARD FUELSTOP,45.00,,1105.00
+2026-02-20,NORTHERN WATER,60.00,,1150.00
+2026-02-10,CARD GREENMART 12,50.00,,1210.00
+2026-02-02,WAGES,,900.00,1260.00
+2026-01-20,BAKERY,,0.00,360.00
+2026-01-12,CARD GREENMART 12,40.00,,360.00
+"""
+
+
 @pytest.fixture
 def query(cli, tmp_path, says):
-    """The report, with a guided model that writes these queries and then says `text`."""
+    """The report, with a guided model that takes these options and then says `text`."""
 
-    def run(question, *queries, text="", file="bills.csv", data=None):
+    def run(question, *picks, text="", file="bills.csv", data=None, **replies):
         (tmp_path / file).write_bytes(data or BILLS.encode())
-        run.model = says(text=text, Query=[{"sql": sql} for sql in queries])
+        says(picks=["a fact", *picks], text=text, **replies)
         return cli("ask", question, "--documents", tmp_path / file, "--date", "2026-03-02", "--json").json
 
     return run
 
 
 def test_a_guided_model_queries_one_table_and_states_the_result(query):
-    data = query("sum of all my bills", "SELECT sum(amount) FROM bills", text="They come to £3,250.50.")
+    data = query("sum of all my bills", "total:", "amount", text="They come to £3,250.50.")
     assert (data["answer"], data["sources"][0]["title"]) == ("They come to £3,250.50.", "bills.csv")
-    assert [call["name"] for call in data["tool_calls"]] == ["search_documents", "query_table"]
-    assert "issued date" in query.model.requests[0]["prompt"]
+    assert data["tool_calls"][1]["arguments"] == {"sql": "SELECT sum(amount) AS `total in GBP` FROM bills"}
 
 
-def test_a_total_that_the_result_does_not_have_is_no_answer(query):
-    assert query("sum of all my bills", "SELECT sum(amount) FROM bills", text="They come to £6,501.")["answer"] is None
+@pytest.mark.parametrize("said", ["They come to £6,501.", "The bills of Cedar Works come to £3,250.50."])
+def test_a_total_or_a_name_that_the_result_does_not_have_is_no_answer(query, said):
+    assert query("sum of all my Cedar Works bills", "total:", "amount", text=said)["answer"] is None
 
 
 @pytest.mark.parametrize(
-    ("first", "fault"),
-    [("SELECT sum(cost) FROM bills", "no such column"), ("SELECT sum(amount) FROM bills WHERE 0", "No rows")],
+    ("question", "kind", "result"),
+    [
+        ("total spent at greenmart", "total:", ["110"]),
+        ("total spent at green mart in feb", "total:", ["70"]),
+        ("total spent at greenmart before february", "total:", ["40"]),
+        ("total spent since 20 february", "total:", ["125"]),
+        ("who got the most in total in february", "top:", ["GREENMART", "70"]),
+        ("whats the biggest payment in the statement", "biggest:", ["NORTHERN WATER"]),
+        ("whats the latest balance in the statement", "balance:", ["1085"]),
+        ("how many times did i pay greenmart in total", "count:", ["3"]),
+        ("which was the last of all greenmart payments", "last_date:", ["2026-02-27"]),
+    ],
 )
-def test_a_query_that_fails_or_finds_nothing_goes_back_once(query, first, fault):
-    data = query("sum of all my bills", first, "SELECT sum(amount) FROM bills", text="It is 3250.50.")
-    assert data["answer"] == "It is 3250.50." and fault in query.model.requests[1]["prompt"]
+def test_code_writes_the_query_for_the_models_choices(query, question, kind, result):
+    rows = STATEMENT + "".join(f"2025-12-{day:02},INTEREST,,1.00,400.00\n" for day in range(30, 0, -1))
+    data = query(question, kind, "paid out", text="Here it is.", file="statement.csv", data=rows.encode())
+    assert all(part in data["findings"][0]["quote"] for part in result), data["tool_calls"]
+
+
+def test_two_periods_give_no_total_of_one(query):
+    said = {"text": "It is 70.", "file": "statement.csv", "data": STATEMENT.encode()}
+    assert query("total spent at greenmart in february and january", "total:", "paid out", **said)["answer"] is None
+
+
+def test_the_model_sets_a_condition_on_a_number_of_the_question(query):
+    sql = {"sql": "SELECT * FROM bills WHERE amount < 900"}
+    data = query("total of my bills under 900", "total:", "amount", text="They come to £1,100.", Query=sql)
+    assert data["answer"] == "They come to £1,100."
 
 
 @pytest.mark.parametrize(("cell", "cause"), [("ask Birch", "ask Birch"), ("€300", "mixes")])
 def test_a_cell_that_would_falsify_a_total_is_named(query, cell, cause):
-    data = query("sum of all my bills", "SELECT sum(amount) FROM bills", data=BILLS.replace("£300", cell).encode())
+    data = query("sum of all my bills", "total:", "amount", data=BILLS.replace("£300", cell).encode())
     assert data["answer"] is None and cause in data["hints"][0]
 
 
 def test_a_table_over_two_pages_of_a_pdf(query):
-    sql, said = "SELECT sum(apples) FROM orchards", "There were 1,924 apples."
-    assert query("total of all apples", sql, text=said, file="orchards.pdf", data=make_pdf(ORCHARDS))["answer"] == said
+    said, pdf = "There were 1,924 apples.", make_pdf(ORCHARDS)
+    assert query("total of all apples", "total:", "apples", text=said, file="orchards.pdf", data=pdf)["answer"] == said
 
 
 def test_without_a_model_a_row_is_found_by_its_words(cli, shared_data):

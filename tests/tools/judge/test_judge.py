@@ -15,11 +15,11 @@ def model():
     return Model("ask", Settings(), private=True)
 
 
-@pytest.mark.parametrize(("reply", "choice"), [("pear", "pear"), ("none", None)])
+@pytest.mark.parametrize(("reply", "choice"), [("pear", "pear"), ("other", None)])
 def test_every_choice_includes_none(scripted, reply, choice):
     scripted.reply({"choice": reply})
-    assert verdicts.pick(model(), "Which is a fruit?", {"leek": "long", "pear": "sweet"}) == choice
-    assert scripted.requests[0]["format"]["properties"]["choice"]["enum"] == ["leek", "pear", "none"]
+    assert verdicts.pick(model(), "A basket.", "the fruit", {"leek": "long", "pear": "sweet"}) == choice
+    assert scripted.requests[0]["format"]["properties"]["choice"]["enum"] == ["leek", "pear", "other"]
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import date
 from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 
 from rapidfuzz import process
@@ -16,7 +17,7 @@ from memory import documents
 from memory.documents import IndexedFile, StoredPassage
 from tools.evidence.passages import Document, Passage
 from tools.evidence.ranking import CANDIDATES, by_words
-from tools.evidence.terms import terms
+from tools.evidence.terms import stem, terms
 from tools.model.errors import ModelError
 from tools.outputs import is_own_output
 from tools.personal.documents.access import AllowedFiles, real
@@ -25,7 +26,7 @@ from tools.personal.documents.indexing import VECTOR_TYPE, index_meaning, index_
 from tools.personal.documents.reading import SUFFIXES
 from tools.personal.folders import visible_files
 from tools.run import Run
-from tools.text import one_line, printable
+from tools.text import STOP_WORDS, one_line, printable, words
 
 GATHERED = CANDIDATES // 2  # by words, and as many by meaning, so that the ranker reads them all
 MOST_TERMS = 40
@@ -83,11 +84,15 @@ class DocumentIndex:
         return [document for document in self.documents if _is_named(Path(document.path).name, question)]
 
     def respelt(self, question: str) -> str:
-        """With the likely word behind each typo: one that no file has, a single slip from one that some do."""
+        """The question, and the files' spelling of each word that is one slip from theirs or that they write as one."""
         stems = [term for term in dict.fromkeys(terms(question)) if len(term) >= SHORTEST_TYPO and term.isalpha()]
-        known = {letter: documents.terms_from(letter) for letter in {term[0] for term in stems} if self.documents}
+        joined = [stem(first + second) for first, second in pairwise(words(question)) if first not in STOP_WORDS]
+        known = {
+            letter: documents.terms_from(letter) for letter in {term[0] for term in stems + joined} if self.documents
+        }
         near = (process.extractOne(term, known.get(term[0], []), scorer=OSA.distance, score_cutoff=1) for term in stems)
-        return " ".join([question, *(found[0] for found in near if found and found[1])])
+        joined = [term for term in joined if term in known.get(term[0], [])]
+        return " ".join([question, *(found[0] for found in near if found and found[1]), *joined])
 
     def gather(self, question: str) -> list[StoredPassage]:
         """The prose and table rows that are nearest in words or in meaning, for `rank` to order."""

@@ -41,7 +41,7 @@ class Sheet:
     def __init__(self, name: str, first_row: StoredPassage, row_count: int, date_order: DateOrder | None) -> None:
         self.name, self.row_count = name, row_count
         self.path, self.page, self.heading = first_row.path, first_row.page, first_row.heading
-        self.labels = _labels(first_row)
+        self.labels, self.first_row_text = _labels(first_row), first_row.text
         self._first_row, self._date_order = first_row, date_order
 
     @property

@@ -11,25 +11,13 @@ from dateutil.relativedelta import relativedelta
 from pydantic import Field
 
 from memory.errors import DaybreakError
-from tools.dates import DateError, parse_date
+from tools.dates import MONTH_NAMES, DateError, parse_date
 
 WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
-MONTHS = (
-    "january",
-    "february",
-    "march",
-    "april",
-    "may",
-    "june",
-    "july",
-    "august",
-    "september",
-    "october",
-    "november",
-    "december",
-)
+MONTHS = tuple(names.split()[0] for names in MONTH_NAMES)
 HOURS = {"morning": (0, 12), "afternoon": (12, 18), "evening": (17, 24)}
 ANY_TIME = "any time"
+LONGEST_FORM_WORDS = 6
 
 YEAR = "(19[5-9]|20[0-4])[0-9]"
 MONTH = f"({'|'.join(MONTHS)})( [0-9]{{4}})?"
@@ -81,6 +69,7 @@ def span_of(when: str, today: date, *, ahead: bool = False) -> Span:
 def form_of(words: str, today: date) -> str:
     """The form that these words spell, such as "20 march" for "by March 20th". Empty if they say more, or less."""
     names = {name[:end]: name for name in (*WEEKDAYS, *MONTHS) for end in (3, 4, 5)}
+    names |= {"night": "evening", "tonight": "this evening"}
     spelt = [names.get(word, word) for word in re.findall(r"\w+", _ORDINAL.sub(r"\1", words.lower()))]
     text = _MONTH_FIRST.sub(r"\2 \1", " ".join(word for word in spelt if word not in _BEFORE_A_DAY))
     text = _WEEKDAY_OF_A_DATE.sub("", text)
@@ -90,6 +79,19 @@ def form_of(words: str, today: date) -> str:
     return next(
         (form for form in (text, text.removeprefix("in "), text.removeprefix("this ")) if re.fullmatch(SPAN, form)), ""
     )
+
+
+def forms_in(text: str, today: date) -> dict[str, str]:
+    """The form of each run of words that can name days. The model says whether it does: "may" need not."""
+    found: dict[str, str] = {}
+    spans, at = [word.span() for word in re.finditer(r"\w+", text)], 0
+    while at < len(spans):
+        runs = [text[spans[at][0] : end] for _, end in spans[at : at + LONGEST_FORM_WORDS]]
+        forms = [(run, form) for run in runs if (form := form_of(run, today))]
+        longest = [(run, form) for run, form in forms if form == forms[-1][1]][:1]
+        found |= dict(longest)
+        at += runs.index(longest[0][0]) + 1 if longest else 1
+    return found
 
 
 def _day_of(when: str, today: date, *, ahead: bool = False) -> date:
