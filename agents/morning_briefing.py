@@ -30,7 +30,7 @@ from agents.inbox.report import TOP
 from agents.runner.agent import Agent
 from agents.runner.schedule.incidents import untold_problems
 from memory.items import top_stories
-from tools.personal.day import read_calendars, read_notes, read_tasks, reader_for
+from tools.personal.day import read_calendars, read_notes, read_tasks, reader_for, with_days_judged
 from tools.run import Run
 from tools.settings import settings_path
 
@@ -67,8 +67,9 @@ def briefing(run: Run, tasks: Tasks = None, calendars: Calendars = None) -> Brie
     notes = [entry for source in lists for entry in source.entries] + read_notes(run)
     weather = todays_weather(run)
 
+    changes = Changes(run.today, lists, agendas)  # before the model's days, so that a run without it changes nothing
+    lists = with_days_judged(run, lists)
     facts = compute_facts(lists, agendas, run.today, run.settings, None if run.rehearsal else run.now)
-    changes = Changes(run.today, lists, agendas)
     run.stage("Looking up the meetings' notes")
     prep = prepare(facts, notes, reader_for(run), run.model)
     events = listed_events(facts.events, run.today, prep, letters_for(facts.events, run))

@@ -1,10 +1,11 @@
-"""The few forms in which a model may name a time. It puts the user's words into one, and code finds the days."""
+"""The few forms in which days are named, such as "next friday", and the days that each form means."""
 
 import calendar
 import re
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, timedelta
+from itertools import islice
 from typing import Annotated
 
 from dateutil.relativedelta import relativedelta
@@ -30,7 +31,13 @@ _PART = f"({'|'.join(HOURS)})"
 SPAN = f"{DAY}( {_PART}| to {DAY})?|this {_PART}|{PERIOD}|(next|last) [0-9]{{1,3}} days|{MONTH}|{YEAR}"
 _MONTH_FIRST = re.compile(rf"\b({'|'.join(MONTHS)}) (\d{{1,2}})\b")
 _WEEKDAY_OF_A_DATE = re.compile(rf"^(?:{'|'.join(WEEKDAYS)}) (?=\d)")
+_IN_FULL = {name[:end]: name for name in (*WEEKDAYS, *MONTHS) for end in (3, 4, 5, None)}
+_IN_FULL |= {"weds": "wednesday", "night": "evening", "tonight": "this evening"}
+_FIRST_WORD = re.compile(
+    rf"\b(?:\d\w*|{'|'.join(_IN_FULL)}|today|tomorrow|yesterday|this|next|last|in(?= \d+ ))\b", re.IGNORECASE
+)
 _BEFORE_A_DAY = ("on", "by", "for", "the")
+_WORD = re.compile(r"\w+")
 _ORDINAL = re.compile(r"\b(\d{1,2})(?:st|nd|rd|th)\b(?: of\b)?")
 When = Annotated[str, Field(json_schema_extra={"pattern": f"^({ANY_TIME}|{SPAN})$"})]
 
@@ -68,9 +75,7 @@ def span_of(when: str, today: date, *, ahead: bool = False) -> Span:
 
 def form_of(words: str, today: date) -> str:
     """The form that these words spell, such as "20 march" for "by March 20th". Empty if they say more, or less."""
-    names = {name[:end]: name for name in (*WEEKDAYS, *MONTHS) for end in (3, 4, 5)}
-    names |= {"night": "evening", "tonight": "this evening"}
-    spelt = [names.get(word, word) for word in re.findall(r"\w+", _ORDINAL.sub(r"\1", words.lower()))]
+    spelt = [_IN_FULL.get(word, word) for word in _WORD.findall(_ORDINAL.sub(r"\1", words.lower()))]
     text = _MONTH_FIRST.sub(r"\2 \1", " ".join(word for word in spelt if word not in _BEFORE_A_DAY))
     text = _WEEKDAY_OF_A_DATE.sub("", text)
     if _ORDINAL.search(words) and text.isdecimal() and 0 < int(text) <= 31:
@@ -84,13 +89,13 @@ def form_of(words: str, today: date) -> str:
 def forms_in(text: str, today: date) -> dict[str, str]:
     """The form of each run of words that can name days. The model says whether it does: "may" need not."""
     found: dict[str, str] = {}
-    spans, at = [word.span() for word in re.finditer(r"\w+", text)], 0
-    while at < len(spans):
-        runs = [text[spans[at][0] : end] for _, end in spans[at : at + LONGEST_FORM_WORDS]]
-        forms = [(run, form) for run in runs if (form := form_of(run, today))]
-        longest = [(run, form) for run, form in forms if form == forms[-1][1]][:1]
-        found |= dict(longest)
-        at += runs.index(longest[0][0]) + 1 if longest else 1
+    end = 0
+    for first in _FIRST_WORD.finditer(text):
+        following = islice(_WORD.finditer(text, first.start()), LONGEST_FORM_WORDS if first.start() >= end else 0)
+        runs = [text[first.start() : word.end()] for word in following]
+        if forms := [(run, form) for run in runs if (form := form_of(run, today))]:
+            run, form = next(pair for pair in forms if pair[1] == forms[-1][1])
+            found[run], end = form, first.start() + len(run)
     return found
 
 

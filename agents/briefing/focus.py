@@ -75,7 +75,7 @@ def _line(candidate: Candidate, facts: Facts) -> str:
     task, meeting = candidate.task, candidate.meeting
     needed = f"for the meeting at {meeting.start:%H:%M}" if meeting else ""
     details = filter(None, [needed, _standing(task, facts.today), clip(facts.tasks.listed(task).mark, 4)])
-    return f"{clip(task.title, _TITLE_TOKENS)} ({', '.join(details) or 'no deadline'})"
+    return f"{clip(task.title, _TITLE_TOKENS)} ({', '.join(details) or 'open'})"
 
 
 def _take_slot(free: list[Gap], candidate: Candidate) -> Gap | None:
@@ -95,9 +95,7 @@ def _before(candidate: Candidate) -> str:
 
 def _why(candidate: Candidate, slot: Gap | None, facts: Facts) -> str:
     task = candidate.task
-    reason = (
-        ", ".join(filter(None, [_standing(task, facts.today), facts.tasks.listed(task).mark])) or "open, with no date"
-    )
+    reason = ", ".join(filter(None, [_standing(task, facts.today), facts.tasks.listed(task).mark])) or "still open"
     before = f"before {_before(candidate)}" if candidate.meeting else ""
     advice = f"Best done {before}." if before else ""
     if slot:

@@ -72,7 +72,7 @@ def _today(facts: Facts, others: list[Task]) -> str:
     example = next((task for task in others if task.due == facts.today), None)
     if not example:
         is_held = any(task.due == facts.today for task in facts.tasks.waiting)
-        nothing = f"Nothing{' else' if due else ''}{' that you can act on' if is_held else ''} is due today"
+        nothing = f"No{' other' if due else ''} task{' that you can act on' if is_held else ''} is due today"
         return f"{nothing}, but you have planned {plural(planned, 'task')}." if planned else f"{nothing}."
     which = ":" if len(due) == 1 else ", including"
     further = f", and {planned:,} more planned" if planned else ""

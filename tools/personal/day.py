@@ -15,12 +15,13 @@ from tools.personal.notes.entries import Entry
 from tools.personal.problems import Problem, describe, shown_path
 from tools.personal.servers import TODOIST, calendar_files, own_addresses, task_source, web_address
 from tools.personal.tasks.files import TaskSource, read_sources
+from tools.personal.tasks.prose import with_judged_days, with_plain_days
 from tools.personal.tasks.starter import GETTING_STARTED
 from tools.personal.tasks.task import Reader, Task
 from tools.run import Run
 from tools.settings import PersonalSources
 from tools.tables import MAX_BYTES
-from tools.text import decode, sha256_of
+from tools.text import decode, plural, sha256_of
 
 _NOTES_SHOWN = 3
 
@@ -72,6 +73,7 @@ def read_tasks(run: Run, named: list[str] | None = None) -> list[TaskSource]:
         starters = {title for title, _, _ in GETTING_STARTED}
         sources[-1].tasks = [task for task in sources[-1].tasks if task.title not in starters]
     for source in sources:
+        source.tasks = [with_plain_days(task, reader_for(run), source.notes) for task in source.tasks]
         for message in describe(source.problems):
             run.warn(message)
         for note in source.notes[:_NOTES_SHOWN]:
@@ -79,6 +81,15 @@ def read_tasks(run: Run, named: list[str] | None = None) -> list[TaskSource]:
         if rest := source.notes[_NOTES_SHOWN:]:
             run.hint(f"{shown_path(source.path)}: and {len(rest)} more like that")
     return sources
+
+
+def with_days_judged(run: Run, sources: list[TaskSource]) -> list[TaskSource]:
+    """Copies of the lists, in which the model has said what the other days in a title are."""
+    tasks = [task for source in sources for task in source.tasks]
+    judged, unread = with_judged_days(tasks, reader_for(run), run.model) if not run.model.off else ({}, 0)
+    if unread:
+        run.hint(f"The model has yet to read {plural(unread, 'day')} in your tasks' titles. The next run goes on.")
+    return [replace(source, tasks=[judged.get(task, task) for task in source.tasks]) for source in sources]
 
 
 def read_notes(run: Run) -> list[Entry]:

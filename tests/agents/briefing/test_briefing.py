@@ -23,7 +23,7 @@ TASKS = [
 ]
 BY_CODE = (
     "Start with “Pay rent”, due today. You have 1 task overdue: “Renew passport”, 12 days late. "
-    "Nothing else is due today."
+    "No other task is due today."
 )
 
 

@@ -30,7 +30,7 @@ def test_with_the_model_down_code_puts_what_a_meeting_needs_first(busy):
     report = busy.brief()
     assert "The model failed" in report["warnings"][0]
     assert [(task["title"], task["why"]) for task in report["focus"]] == [
-        (SLIDES, "Open, with no date. You are free 09:00–10:00, before “Onboarding workshop” at 10:00."),
+        (SLIDES, "Still open. You are free 09:00–10:00, before “Onboarding workshop” at 10:00."),
         ("Call the bank", "2 days late. You are free 12:00–13:00."),
         ("Sweep the yard", "10 days late. You are free 13:00–14:00."),
     ]

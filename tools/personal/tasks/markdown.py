@@ -49,6 +49,7 @@ _DUE = tuple(
         r"(?<!\S)due:(?::\s?)?([^\s:]+)",
     )
 )
+_VERB_BEFORE_DUE = re.compile(r"(?:\b(?:is|are|was|were|been|falls?|fell|not)|['’]s) $", re.IGNORECASE)
 _PRIORITY = re.compile(
     r"([🔺⏫🔼🔽⏬])|[\[(]priority ?::? ?([^\[\]()]{1,20})[\])]|@priority\((\w{1,20})\)", re.IGNORECASE
 )
@@ -181,8 +182,18 @@ def _items(lines: list[str], is_board: bool, required: str) -> Iterator[tuple[in
 def _split_due(body: str) -> tuple[str, str | None]:
     for pattern in _DUE:
         if match := pattern.search(body):
+            if _is_part_of_a_sentence(match):
+                return body, match[1].strip()
             return f"{body[: match.start()]} {body[match.end() :]}".strip(), match[1].strip()
     return body, None
+
+
+def _is_part_of_a_sentence(due: re.Match[str]) -> bool:
+    """Whether the title would be left in pieces without these words, as in "the licence was due 7 May"."""
+    if not re.match(r"(?i)due \w", due[0]):
+        return False
+    before, after = due.string[: due.start()], _title(due.string[due.end() :])
+    return bool(_VERB_BEFORE_DUE.search(before)) or any(map(str.isalpha, after.split()))
 
 
 def _priority(body: str) -> Priority:

@@ -1,0 +1,119 @@
+"""Days that stand in a task's own words, as in "pay the camp by Fri 14 May". The title stays whole."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from datetime import date
+from pathlib import Path
+from typing import Literal
+
+from memory.errors import DaybreakError
+from tools.dates import DateError, parse_date
+from tools.days import MONTHS, Span, forms_in, span_of
+from tools.judge.verdicts import is_so
+from tools.model.client import Model
+from tools.model.errors import ModelError
+from tools.personal.notes.days import split_day
+from tools.personal.tasks.task import Reader, Task
+
+LONGEST_TITLE_CHARACTERS = 300
+MOST_NEW_VERDICTS = 12  # in one run, at about 60 tokens each
+JUDGED_WITHIN_DAYS = 90
+
+_IN_DIGITS = re.compile(r"(?<![\w/.-])(?:\d{4}-\d\d-\d\d|\d\d?([/.])\d\d?\1(?:\d{4}|\d\d)|\d\d?/\d\d?)(?![\w/-]|\.\d)")
+_ORDINAL_ALONE = re.compile(r"\d+\w\w")
+_BEFORE_A_START = re.compile(r"\bnot (?:before|until|till?)(?: the)? $", re.IGNORECASE)
+_BEFORE_A_DEADLINE = re.compile(
+    r"\b(?:by|before|due|deadline)(?: on)?:?(?: (?:mon|tue|wed|thu|fri|sat|sun)\w*[.,]?)?(?: the)? $", re.IGNORECASE
+)
+
+Role = Literal["deadline", "start", ""]
+
+
+@dataclass(frozen=True)
+class NamedDay:
+    words: str
+    span: Span
+    role: Role
+    """Empty unless the words around it leave no doubt."""
+
+
+def with_plain_days(task: Task, reader: Reader, notes: list[str]) -> Task:
+    """The task with the days that its title plainly gives. A date that reads two ways is added to `notes`."""
+    try:
+        for day in list(_named_days(task, reader)):
+            task = _with_day(task, day.span, day.role)
+    except DateError as error:
+        notes.append(f"“{task.title[:60]}” has no due date: {error}")
+    return task
+
+
+def with_judged_days(tasks: list[Task], reader: Reader, model: Model) -> tuple[dict[Task, Task], int]:
+    """The tasks in which the model takes a day for the deadline, each with its dated copy, and the days left unread."""
+    named = []
+    for task in tasks:
+        with suppress(DateError):
+            named += [(task, day) for day in _named_days(task, reader)]
+    named = [(task, day) for task, day in named if abs(day.span.first - reader.today).days <= JUDGED_WITHIN_DAYS]
+    named.sort(key=lambda pair: abs(pair[1].span.first - reader.today))
+    judged: dict[Task, Task] = {}
+    most_calls = model.usage.calls + MOST_NEW_VERDICTS
+    for at, (task, day) in enumerate(named):
+        if model.usage.calls >= most_calls:
+            return judged, len(named) - at
+        # Given a menu, a small model calls every day a deadline, even that of "the letter of 3 May".
+        question = f"To-do item: {task.title}\n\nIs “{day.words}” the time when this is to be done?"
+        try:
+            if task not in judged and is_so(model, question):
+                judged[task] = replace(task, due=day.span.last)
+        except ModelError:  # The run's warning tells of it.
+            break
+    return judged, 0
+
+
+def _with_day(task: Task, span: Span, role: Role) -> Task:
+    if role == "deadline" and not task.due:
+        return replace(task, due=span.last)
+    return replace(task, starts=span.first) if role == "start" and not task.starts else task
+
+
+def _named_days(task: Task, reader: Reader) -> Iterator[NamedDay]:
+    """The days in the title of an open task that has none from its format."""
+    title = task.title[:LONGEST_TITLE_CHARACTERS]
+    if task.closed or task.due or task.scheduled or task.starts or task.repeats:
+        return
+    if not (forms_in(title, reader.today) or _IN_DIGITS.search(title)):
+        return
+    written = task.noted or split_day(Path(task.file).stem, reader.date_order)[1]
+    near = written or _last_saved(task, reader.today)
+    for match in _IN_DIGITS.finditer(title):
+        if role := _plain_role(title[: match.start()]):  # Elsewhere, 1/2 is more often a half.
+            day = parse_date(match[0], reader.date_order, near=near)
+            yield NamedDay(match[0], Span(day, day), role)
+    rest = _IN_DIGITS.sub(lambda match: "_" * len(match[0]), title)
+    for words, form in forms_in(rest, near).items():
+        before, _, after = rest.partition(words)
+        has_a_month = any(month in form for month in MONTHS) and not _ORDINAL_ALONE.fullmatch(words)
+        # "Friday" is no particular day in a list without a date, and "the 2025 return" names no day at all.
+        if form.isdecimal() or not (has_a_month or written):
+            continue
+        role = _plain_role(before)
+        if form in MONTHS and role == "deadline":  # "the book by April Smith"
+            role = ""
+        elif form in ("today", "tomorrow") and not any(map(str.isalnum, after)):
+            role = role or "deadline"
+        with suppress(DaybreakError):  # as "31 June"
+            yield NamedDay(words, span_of(form, near, ahead=role == "start" and form in MONTHS), role)
+
+
+def _plain_role(before: str) -> Role:
+    return "start" if _BEFORE_A_START.search(before) else "deadline" if _BEFORE_A_DEADLINE.search(before) else ""
+
+
+def _last_saved(task: Task, today: date) -> date:
+    """The day to count a date without a year from: today, unless nobody has saved its list for a year."""
+    with suppress(OSError, ValueError):
+        saved = date.fromtimestamp(Path(task.file).stat().st_mtime) if task.file else today
+        return saved if (today - saved).days > 365 else today
+    return today
