@@ -87,7 +87,8 @@ def _free_time(run: Run, day: date, part: str, events: list[Event]) -> str:
         else [f"{start:%H:%M}–{end:%H:%M}"]
     )
     all_day = "".join(f" (all day: {event.title})" for event in events if event.all_day)
-    return f"{day_text(day, run.today)}, {', '.join(gaps) or 'none'}{all_day}"
+    taken = ", ".join(f"{event.start:%H:%M} {event.title}" for event in busy if event.start < end and event.end > start)
+    return f"{day_text(day, run.today)}, {', '.join(gaps) or 'none'}{f' (busy: {taken})' if taken else ''}{all_day}"
 
 
 def _tasks(run: Run, span: Span | None) -> Listing:

@@ -38,7 +38,12 @@ def ask(cli, home, settings):
         ("what have i got tmrw", "tmrw", "tomorrow", "1 event on Tuesday 3 March: 09:30–10:00 Dentist (High Street)"),
         ("when is my next meeting", "monday", "monday", "Dentist"),
         ("what meetings did i have last week", "last week", "today", "Kickoff"),
-        ("am i free tomorrow morning", "tomorrow morning", "today", "3 March, 08:00–09:30, 10:00–12:00."),
+        (
+            "am i free tomorrow morning",
+            "tomorrow morning",
+            "today",
+            "3 March, 08:00–09:30, 10:00–12:00 (busy: 09:30 Dentist)",
+        ),
     ],
 )
 def test_code_lists_the_days_that_a_guided_model_points_at(ask, says, question, words, when, answer):
