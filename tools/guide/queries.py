@@ -57,6 +57,8 @@ def write_query(model: Model, question: str, respelt: str, kind: str, sheet: She
 
     template, texts = QUERIES[kind][1], [c for c in _columns(sheet, "text") if _values(c)[1:]]
     dates, figures = _columns(sheet, "date"), _figures(sheet)
+    if kind == "count" and any(set(terms(c.label)) & set(terms(question)) for c in _columns(sheet, "number")):
+        return ""  # "How many" may mean that column's figure, and a count of rows would pass for it.
     conditions = [] if kind in ("top", "balance") else _rows_named(sheet, respelt)
     conditions += _limits(model, question, sheet, conditions)
     if dates and (days := list(forms_in(question, today).items())) and kind != "balance":

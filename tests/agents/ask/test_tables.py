@@ -89,6 +89,12 @@ def test_code_writes_the_query_for_the_models_choices(query, question, kind, res
     assert all(part in data["findings"][0]["quote"] for part in result), data["tool_calls"]
 
 
+def test_a_count_of_rows_does_not_pass_for_a_columns_figure(query):
+    rows = "Orchard,Apples\n" + "".join(f"Plot{number},{100 + number}\n" for number in range(40))
+    data = query("how many apples did Plot7 have", "count:", text="It had 1.", file="crop.csv", data=rows.encode())
+    assert data["answer"] is None
+
+
 def test_two_periods_give_no_total_of_one(query):
     said = {"text": "It is 70.", "file": "statement.csv", "data": STATEMENT.encode()}
     assert query("total spent at greenmart in february and january", "total:", "paid out", **said)["answer"] is None
