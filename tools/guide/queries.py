@@ -55,7 +55,7 @@ def write_query(model: Model, question: str, respelt: str, kind: str, sheet: She
             return next(iter(options), "")
         return pick(model, f"Question: {question}", f"the column that {what}", options) or ""
 
-    template, texts = QUERIES[kind][1], [c for c in _columns(sheet, "text") if _values(c)[1:]]
+    template, texts = QUERIES[kind][1], [c for c in _columns(sheet, "text") if c.distinct[1:]]
     dates, figures = _columns(sheet, "date"), _figures(sheet)
     if kind == "count" and any(set(terms(c.label)) & set(terms(question)) for c in _columns(sheet, "number")):
         return ""  # "How many" may mean that column's figure, and a count of rows would pass for it.
@@ -79,7 +79,7 @@ def write_query(model: Model, question: str, respelt: str, kind: str, sheet: She
         who = max(labelled or texts, key=lambda column: _chance_of_names(model, column)).name
     where = " AND ".join(conditions)
     telling = [sheet.columns[0], *sorted(texts, key=_count_of_words)[-1:], *dates]
-    used = {*where.split(), value.lstrip("-"), *(column.name for column in telling if _values(column)[1:])}
+    used = {*where.split(), value.lstrip("-"), *(column.name for column in telling if column.distinct[1:])}
     return "SELECT " + template.format(
         rows=f"{sheet.name} WHERE {where}" if where else sheet.name,
         value=value,
@@ -113,7 +113,7 @@ def _figures(sheet: Sheet) -> dict[str, tuple[str, str, str]]:
 
 def _period(column: Column, question: str, written: str, form: str, today: date) -> str:
     """The condition for those days. A month without a year is the nearest one that the column reaches."""
-    days, steps = _values(column), (0, -6, 6) if form in MONTHS else (0,)
+    days, steps = column.distinct, (0, -6, 6) if form in MONTHS else (0,)
     spans = [span_of(form, today + relativedelta(months=step)) for step in steps]
     span = next((span for span in spans if str(span.first) <= days[-1] and str(span.last) >= days[0]), spans[0])
     before = "".join(words(question.partition(written)[0])[-1:])
@@ -123,14 +123,14 @@ def _period(column: Column, question: str, written: str, form: str, today: date)
 
 
 def _limits(model: Model, question: str, sheet: Sheet, settled: list[str]) -> list[str]:
-    """The model's conditions on the question's numbers, and on columns of few values that it has a word of."""
+    """The condition that the model picks: a bound from the question's numbers, a category's value, or both."""
     said, numbers = set(terms(question)), sorted(figures_in(question))
     for written in forms_in(question, date.today()):
         numbers = [number for number in numbers if number not in figures_in(written)]
     figures = _columns(sheet, "number") if numbers else []
     tests, described = [""], [column.name for column in figures]
     for column in _categories(sheet):
-        values = _values(column)
+        values = column.distinct
         meant = [value for value in values if said & set(terms(value))]
         if (numbers or said & set(terms(column.label)) or meant) and column.name not in " ".join(settled).split():
             signs = ["IS", "IS NOT"] if meant else ["="]
@@ -149,14 +149,14 @@ def _limits(model: Model, question: str, sheet: Sheet, settled: list[str]) -> li
 
 
 def _rows_named(sheet: Sheet, question: str) -> list[str]:
-    """Conditions for the rows that have most of the question's words, other than those that name the table."""
+    """LIKE conditions for the question's words that stand together in one row. Words of the header don't count."""
     of_table = set(terms(" ".join([sheet.name, sheet.heading, *sheet.labels]).replace("_", " ")))
     asked = [word for word in dict.fromkeys(words(question)) if word not in STOP_WORDS and word[2:]]
     wanted = [word for word in asked if stem(word) not in of_table and not forms_in(word, date.today())]
     found: list[list[tuple[str, str]]] = [[] for _ in sheet.rows]
     categories = [column.name for column in _categories(sheet)]
     for column in _columns(sheet, "text"):
-        for at, cell in enumerate(column.written if _values(column)[1:] else []):
+        for at, cell in enumerate(column.written if column.distinct[1:] else []):
             others = words(cell)
             found[at] += [(column.name, w) for w in wanted if any(_is_spelling(w, other) for other in others)]
     best = max(found, key=lambda pairs: sum(name not in categories for name, _ in pairs), default=[])
@@ -186,20 +186,16 @@ def _newest_first(dates: list[Column]) -> str:
 
 def _columns(sheet: Sheet, kind: str) -> list[Column]:
     """The file's own columns of that kind that are not empty."""
-    return [column for column in sheet.columns if column.kind == kind and any(column.written) and _values(column)]
+    return [column for column in sheet.columns if column.kind == kind and any(column.written) and column.distinct]
 
 
 def _categories(sheet: Sheet) -> list[Column]:
     most = min(MOST_VALUES_OF_A_CATEGORY, sheet.row_count // 2)
-    return [column for column in _columns(sheet, "text") if 1 < len(_values(column)) <= most]
+    return [column for column in _columns(sheet, "text") if 1 < len(column.distinct) <= most]
 
 
 def _examples(column: Column) -> str:
     return "such as " + " or ".join(shorten(cell, 24) for cell in list(dict.fromkeys(filter(None, column.written)))[:2])
-
-
-def _values(column: Column) -> list[str]:
-    return sorted({str(value) for value in column.values if value is not None})
 
 
 def _quoted(text: str) -> str:

@@ -18,7 +18,7 @@ from tools.model.client import Model
 from tools.model.prompts import prompt
 from tools.text import fold, one_line
 
-# Both were set with benchmarks.requests_of_a_person.
+# Both were chosen on about 45 tuning requests. benchmarks.requests_of_a_person measures their effect.
 LEAST_CHANCE_OF_AN_ANSWER = 0.045  # A small model is slow to say yes to a note's few words.
 LEAST_ENTAILMENT_LOG_ODDS = -2.5
 
@@ -52,7 +52,7 @@ def read(model: Model, question: str, shown: Sequence[Passage], refusal: str = "
 
 
 def unknown_names(answer: str, evidence: str) -> list[str]:
-    """The answer's names of which the evidence has no word. A small model repeats the question's over any figure."""
+    """The names in the answer that the evidence lacks. A small model puts the question's names beside any figure."""
     known, after_its_first_word = " ".join([fold(evidence), *terms(evidence)]), answer.partition(" ")[2]
     found = [name for name in names(after_its_first_word) if not forms_in(name, date.today())]
     return [name for name in found if not any(word in known for word in terms(name))]

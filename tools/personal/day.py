@@ -15,7 +15,7 @@ from tools.personal.notes.entries import Entry
 from tools.personal.problems import Problem, describe, shown_path
 from tools.personal.servers import TODOIST, calendar_files, own_addresses, task_source, web_address
 from tools.personal.tasks.files import TaskSource, read_sources
-from tools.personal.tasks.prose import with_judged_days, with_plain_days
+from tools.personal.tasks.prose import judged_deadlines, with_plain_days
 from tools.personal.tasks.starter import GETTING_STARTED
 from tools.personal.tasks.task import Reader, Task
 from tools.run import Run
@@ -67,13 +67,14 @@ def read_tasks(run: Run, named: list[str] | None = None) -> list[TaskSource]:
     paths = [path for text, path in places.items() if text not in live]
     own = settings.path("tasks.json")
     beside = [own] if not named and own not in paths and own.exists() else []
-    sources = [task_source(run, place, reader_for(run)) for place in live]
-    sources += read_sources(paths + beside, reader_for(run), settings.of(PersonalSources).exclude)
+    reader = reader_for(run)
+    sources = [task_source(run, place, reader) for place in live]
+    sources += read_sources(paths + beside, reader, settings.of(PersonalSources).exclude)
     if places and beside:  # Whoever has put their own lists in its place is done with these.
         starters = {title for title, _, _ in GETTING_STARTED}
         sources[-1].tasks = [task for task in sources[-1].tasks if task.title not in starters]
     for source in sources:
-        source.tasks = [with_plain_days(task, reader_for(run), source.notes) for task in source.tasks]
+        source.tasks = [with_plain_days(task, reader, source.notes) for task in source.tasks]
         for message in describe(source.problems):
             run.warn(message)
         for note in source.notes[:_NOTES_SHOWN]:
@@ -84,9 +85,9 @@ def read_tasks(run: Run, named: list[str] | None = None) -> list[TaskSource]:
 
 
 def with_days_judged(run: Run, sources: list[TaskSource]) -> list[TaskSource]:
-    """Copies of the lists, in which the model has said what the other days in a title are."""
+    """Copies of the lists, with the due dates that the model finds in the titles of undated tasks."""
     tasks = [task for source in sources for task in source.tasks]
-    judged, unread = with_judged_days(tasks, reader_for(run), run.model) if not run.model.off else ({}, 0)
+    judged, unread = judged_deadlines(tasks, reader_for(run), run.model) if not run.model.off else ({}, 0)
     if unread:
         run.hint(f"The model has yet to read {plural(unread, 'day')} in your tasks' titles. The next run goes on.")
     return [replace(source, tasks=[judged.get(task, task) for task in source.tasks]) for source in sources]

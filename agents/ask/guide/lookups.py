@@ -79,7 +79,7 @@ def from_a_table(session: Session, kind: str) -> Iterator[ToolCall]:
 
 
 def in_their_language(session: Session, texts: list[Passage]) -> Iterator[ToolCall]:
-    """A search in the language of a source that is in another, and an answer from what that puts first."""
+    """If a source is in another language than the question, search again in it and answer from the best two hits."""
     languages = [language_of(text.text) for text in texts if text not in session.sheets]
     if language := next((name for name in languages if name != language_of(session.question)), ""):
         yield ToolCall(SEARCH, {"query": (query := translated(session.run.model, session.question, language))})

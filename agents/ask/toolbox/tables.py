@@ -78,7 +78,7 @@ def _schema(sheet: Sheet) -> str:
     """The table's name, columns and first row, with the span of its dates and the values of columns that have few."""
     columns = []
     for column in sheet.columns:
-        values = sorted({str(value) for value in column.values if value is not None})
+        values = column.distinct
         notes = [column.unit, column.note]
         if column.kind == "date" and values:
             notes.append(f"{values[0]} to {values[-1]}")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from decimal import Decimal
-from functools import cache
+from functools import cache, cached_property
 
 from memory.scratch import Unreadable
 from tools.cells import CENT_OF, Kind, kind_of, unit_named
@@ -43,6 +43,11 @@ class Column:
     name: str = ""
     unit_column: "Column | None" = None
     """The column that names each row's unit, where they differ."""
+
+    @cached_property
+    def distinct(self) -> list[str]:
+        """The column's different values as text, sorted. Use it only once the table is loaded."""
+        return sorted({str(value) for value in self.values if value is not None})
 
     @property
     def found_units(self) -> set[str]:

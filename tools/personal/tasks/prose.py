@@ -49,8 +49,8 @@ def with_plain_days(task: Task, reader: Reader, notes: list[str]) -> Task:
     return task
 
 
-def with_judged_days(tasks: list[Task], reader: Reader, model: Model) -> tuple[dict[Task, Task], int]:
-    """The tasks in which the model takes a day for the deadline, each with its dated copy, and the days left unread."""
+def judged_deadlines(tasks: list[Task], reader: Reader, model: Model) -> tuple[dict[Task, Task], int]:
+    """A dated copy of each task whose deadline the model finds in its title, and the number of days not yet read."""
     named = []
     for task in tasks:
         with suppress(DateError):
