@@ -60,6 +60,17 @@ def from_texts(session: Session, texts: list[Passage], least: float = LEAST_CHAN
             return
 
 
+def from_one_row(session: Session) -> Iterator[ToolCall]:
+    """The model's answer from the best hit, if that is a long table's row and no other has as many of the words."""
+    if session.sources and not is_readable(session, row := session.sources[0]):
+        said = set(terms(session.question))
+        cells = zip(*(column.written for column in session.sheets[row].columns), strict=True)
+        shared = [said.intersection(terms(" ".join(its_cells))) for its_cells in cells]
+        best = max(shared, key=len)
+        if best and best <= set(terms(row.text)) and list(map(len, shared)).count(len(best)) == 1:
+            yield from from_texts(session, [row])
+
+
 def from_a_table(session: Session, kind: str) -> Iterator[ToolCall]:
     """A query of that kind on the table that the model picks, and the answer from its result."""
     model, question = session.run.model, session.question

@@ -6,7 +6,14 @@ from decimal import Decimal
 
 from agents.ask.guide.arguments import days_named, tried_twice
 from agents.ask.guide.choosing import agenda_terms, choose, is_true_of_request, shortlist
-from agents.ask.guide.lookups import best_sources, from_a_table, from_texts, in_their_language, is_readable
+from agents.ask.guide.lookups import (
+    best_sources,
+    from_a_table,
+    from_one_row,
+    from_texts,
+    in_their_language,
+    is_readable,
+)
 from agents.ask.registry import AGENDA, CALCULATOR, SEARCH, TABLE, TOOLS
 from agents.ask.session import ANSWER, CANNOT, TALK, Session, ToolCall
 from memory import chats
@@ -110,13 +117,19 @@ def _looked_up(session: Session, likely: list[str]) -> Iterator[ToolCall]:
             yield from from_texts(session, prose, least=0.5)
         if kind and not session.results:
             yield from from_a_table(session, kind)
+        if kind in (None, "count") and not _has_tried_to_answer(session):
+            yield from from_one_row(session)
         texts = [] if kind in ONLY_COMPUTED else prose if TABLE in likely else texts
-    if not any(step.call.name in (ANSWER, TABLE) for step in session.steps):
+    if not _has_tried_to_answer(session):
         yield from in_their_language(session, texts)
-    if not any(step.call.name in (ANSWER, TABLE) for step in session.steps):
+    if not _has_tried_to_answer(session):
         yield from from_texts(session, texts)
     if CALCULATOR in likely and session.steps[-1].call.name == ANSWER and not session.results:
         yield from tried_twice(session, ToolCall(CALCULATOR, {}), texts)  # It had worked a figure out by itself.
+
+
+def _has_tried_to_answer(session: Session) -> bool:
+    return any(step.call.name in (ANSWER, TABLE) for step in session.steps)
 
 
 def _further_calls(session: Session) -> Iterator[ToolCall]:

@@ -95,6 +95,14 @@ def test_a_count_of_rows_does_not_pass_for_a_columns_figure(query):
     assert data["answer"] is None
 
 
+@pytest.mark.parametrize(("more", "answer"), [("", "Plot7 had 107 apples."), ("Plot7,5\n", None)])
+def test_a_cell_of_a_long_table_is_read_if_one_row_is_meant(query, more, answer):
+    rows = "Orchard,Apples\n" + "".join(f"Plot{number},{100 + number}\n" for number in range(40)) + more
+    said = {"Answer": {"answer": "Plot7 had 107 apples."}}
+    data = query("how many apples did Plot7 have", "count:", file="crop.csv", data=rows.encode(), **said)
+    assert data["answer"] == answer
+
+
 def test_two_periods_give_no_total_of_one(query):
     said = {"text": "It is 70.", "file": "statement.csv", "data": STATEMENT.encode()}
     assert query("total spent at greenmart in february and january", "total:", "paid out", **said)["answer"] is None
