@@ -1,7 +1,7 @@
 """The inbox: the mail that needs you, what you are waiting on, and what falls due. It changes and sends nothing."""
 
 import sys
-import time
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Annotated
@@ -16,13 +16,14 @@ import typer
 
 from agents.inbox.addressing import with_askers
 from agents.inbox.declaration import DECLARATION
-from agents.inbox.holding import fetch_again_for, keep_what_is_open
+from agents.inbox.footers import without_footers
+from agents.inbox.holding import keep_what_is_open
 from agents.inbox.judging import Judge
-from agents.inbox.marks import current_marks, unmute
+from agents.inbox.marks import current_marks, last_report, unmute
 from agents.inbox.report import InboxReport, box_key, day_of
 from agents.inbox.triage import Triage
 from agents.runner.agent import Agent
-from memory.mail import LOOK_BACK
+from memory.mail import LOOK_BACK, reopen
 from tools.personal.mail.accounts import read_mailbox
 from tools.personal.mail.folder import key_of
 from tools.run import Run
@@ -39,7 +40,7 @@ Unmuted = Annotated[
 
 
 def inbox(run: Run, mail: Accounts = None, unmuted: Unmuted = None) -> InboxReport:
-    """List the mail that needs you, your own requests without an answer, and what falls due this week.
+    """List the mail that needs you, what falls due this week, what you promised or wait for, and the news.
 
     \b
     Examples:
@@ -53,19 +54,18 @@ def inbox(run: Run, mail: Accounts = None, unmuted: Unmuted = None) -> InboxRepo
     if not accounts:
         run.hint(f'To add your mail, put accounts = ["~/Maildir"] under [mail] in {settings_path()}.')
     elif run.model.off:
-        run.hint("Without a model, every question counts as a request, and no deadlines are found.")
-    judge = Judge(run, stops_at=time.monotonic() + run.settings.deadline_minutes * 60)
-    fetch_again_for(judge)
+        run.hint("Without a model, every question counts as a request, and nothing else is sought.")
+    if not run.model.off:
+        reopen()
     run.stage("Fetching new mail")
     mailbox, marks = with_askers(read_mailbox(run, mail, looks_back=True)), current_marks()
+    mailbox, judge = replace(mailbox, messages=without_footers(mailbox.messages)), Judge(run.model)
 
-    triage, gaps = Triage(run, mailbox, marks, judge), list(mailbox.gaps)
+    triage, gaps = Triage(run, mailbox, marks, judge, last_report(run.today)), list(mailbox.gaps)
     if triage.unjudged:
         count, newest = plural(len(triage.unjudged), "message"), day_of(triage.unjudged[0], run)
         gaps.append(f"There was not time to read {count} of {newest} and before. The next run goes on with them.")
         run.warn(gaps[-1])
-    elif judge.ran_out_of_time:
-        run.hint("There was not time for the chat model to read all the older mail. The next run goes on with it.")
     run.after_write(partial(keep_what_is_open, run, mailbox, triage, judge))
 
     return InboxReport(
@@ -76,11 +76,16 @@ def inbox(run: Run, mail: Accounts = None, unmuted: Unmuted = None) -> InboxRepo
         needs_reply=triage.needs_reply(),
         waiting=triage.waiting(),
         dated=triage.dated(),
+        promised=triage.promised(),
+        updates=triage.updates(),
+        new=sorted(triage.new),
+        others=triage.others(),
+        changes=triage.changes(),
         unreadable=triage.unreadable(),
         unsolicited=list(triage.unsolicited.values()),
         muted=len({box_key("mute", message.sender.address) for message in mailbox.messages} & marks),
         gaps=gaps,
-        lacks=sorted(judge.lacks),
+        lacks=["chat model"] if run.model.off or judge.unsure else [],
     )
 
 

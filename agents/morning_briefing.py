@@ -1,7 +1,9 @@
 """The morning briefing: what to focus on, the meetings with their prep, the day's tasks, and what changed."""
 
 import sys
+from dataclasses import replace
 from datetime import timedelta
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -16,8 +18,10 @@ import typer
 from agents.briefing.agenda import listed_events
 from agents.briefing.changes import DAYS_WATCHED, Changes
 from agents.briefing.declaration import DECLARATION
-from agents.briefing.facts import compute_facts
-from agents.briefing.parts import TopStory, WaitingDraft
+from agents.briefing.facts import WEEK, compute_facts
+from agents.briefing.focus import as_focus, ranked
+from agents.briefing.notices import find_notices
+from agents.briefing.parts import TopStory, Upcoming, WaitingDraft
 from agents.briefing.prep.letters import letters_for
 from agents.briefing.prep.meetings import prepare
 from agents.briefing.report import BriefingReport
@@ -25,12 +29,13 @@ from agents.briefing.summary import summarise
 from agents.briefing.vault_copy import keep_copy
 from agents.briefing.weather import todays_weather
 from agents.draft.waiting import waiting_drafts
-from agents.inbox.marks import mail_gaps, open_mail
+from agents.inbox.marks import days_report, open_mail, unmarked
 from agents.inbox.report import TOP
 from agents.runner.agent import Agent
 from agents.runner.schedule.incidents import untold_problems
 from memory.items import top_stories
 from tools.personal.day import read_calendars, read_notes, read_tasks, reader_for, with_days_judged
+from tools.personal.tasks.task import Task
 from tools.run import Run
 from tools.settings import settings_path
 
@@ -69,20 +74,36 @@ def briefing(run: Run, tasks: Tasks = None, calendars: Calendars = None) -> Brie
 
     changes = Changes(run.today, lists, agendas)  # before the model's days, so that a run without it changes nothing
     lists = with_days_judged(run, lists)
-    facts = compute_facts(lists, agendas, run.today, run.settings, None if run.rehearsal else run.now)
+    facts_with = partial(compute_facts, lists, agendas, run.today, run.settings, None if run.rehearsal else run.now)
+    facts, inbox, mail = facts_with(), days_report(run.today), open_mail(run.today)
+    run.stage("Choosing the focus")
+    on_mail = replace(run, model=run.model.for_inputs_of("inbox"))
+    if inbox and (notices := find_notices(facts, unmarked(inbox.changes), unmarked(inbox.updates), on_mail)):
+        facts = facts_with(notices)
+    promises = unmarked([item for item in inbox.promised if item.due]) if inbox else []
+    candidates = ranked(facts, mail + promises, run.model, on_mail.model)
+    focus = as_focus(candidates, facts, inbox)
+    tasks_alone = as_focus([one for one in candidates if isinstance(one.thing, Task)], facts, None)
     run.stage("Looking up the meetings' notes")
     prep = prepare(facts, notes, reader_for(run), run.model)
-    events = listed_events(facts.events, run.today, prep, letters_for(facts.events, run))
-    run.stage("Choosing the focus")
-    summary, focus = summarise(facts, run.model)
+    events = listed_events(facts.events, run.today, prep, letters_for(facts.events, run), facts.notices)
+    if run.model.is_out_of_time or on_mail.model.is_out_of_time:
+        run.hint("The model has yet to read some of your tasks, mail or notes. The next run goes on with them.")
+    dated_mail = [
+        Upcoming(day=item.due, title=item.subject, start=None, remark=item.who, id=item.id)
+        for item in mail + promises
+        if item.due and run.today < item.due <= run.today + WEEK
+    ]
 
     day = facts.tasks
     report = BriefingReport(
         date=run.today,
         time=f"{run.now:%H:%M}",
         trouble=untold_problems(run),
-        summary=summary,
+        summary=summarise(facts, focus, list(facts.notices)),
+        summary_without_mail=summarise(facts, tasks_alone, []),
         focus=focus,
+        notices=list(facts.notices),
         open=len(day.open),
         overdue=list(map(day.listed, day.overdue)),
         due_today=list(map(day.listed, day.due_today)),
@@ -90,9 +111,9 @@ def briefing(run: Run, tasks: Tasks = None, calendars: Calendars = None) -> Brie
         waiting=list(map(day.listed, day.waiting)),
         top=day.listed(day.doable[0]) if day.doable else None,
         events=events,
-        declined=listed_events(facts.declined, run.today, {}),
+        declined=listed_events(facts.declined, run.today, {}, {}, ()),
         free=facts.free,
-        coming_week=facts.coming_week,
+        coming_week=sorted(facts.coming_week + dated_mail, key=lambda item: item.day),
         changes=changes.found,
         changes_since=changes.since,
         weather=weather,
@@ -100,8 +121,9 @@ def briefing(run: Run, tasks: Tasks = None, calendars: Calendars = None) -> Brie
         unreadable=facts.unreadable,
         tasks_are_whole=facts.tasks_are_whole,
         calendar_is_whole=facts.calendar_is_whole,
-        mail_gaps=mail_gaps(run.today),
-        mail=open_mail(run.today)[:TOP],
+        mail_gaps=inbox.gaps if inbox else [],
+        mail=mail[:TOP],
+        more_mail=len(mail[TOP:]),
         stories=[TopStory(title=story.title, url=story.url) for story in top_stories(run.today, TOP_STORIES)],
         drafts=[WaitingDraft(title=title, file=file.name) for title, file in waiting_drafts(run.today)],
     )

@@ -19,7 +19,6 @@ from tests.support.mail import SENT, dovecot, letter, mbox, my_letter, new_text
 from tests.support.scripted import Scripted
 from tools.model.client import Model
 from tools.personal.mail.parsing import read_mail
-from tools.run import Run
 from tools.text import one_line, sentences
 
 DAY, MAILBOXES = date(2027, 3, 17), Path(__file__).with_name("mailboxes")
@@ -75,13 +74,13 @@ def _score(mail: Path, expected: dict[str, list[str]], zone: str) -> None:
 
 
 def asks() -> None:
-    """The prompt and the weights were chosen on the even rows."""
+    """The even rows are left for tuning."""
     rows = read_rows(SHARED / "data/mail/asks.jsonl")[1::2]
     with scratch_home():
         settings, now = load_settings(), datetime.now(UTC)
         model = Model("inbox", settings, private=True)
-        judge, mail = Judge(Run("inbox", 0, settings, now, model)), read_mail(letter("any", ""), now)
-        said = {"Daybreak": [bool(judge.request_in(mail, sentences(row["text"]))) for row in rows]}
+        judge, mail = Judge(model), read_mail(letter("any", ""), now)
+        said = {"Daybreak": [bool(judge.requests_in(mail, sentences(row["text"]))) for row in rows]}
     said["a question mark or “please”"] = [bool(re.search(r"(?i)\?|please", row["text"])) for row in rows]
     table: list[list[object]] = [[f"{len(rows)} messages", "requests found", "others left", "balanced accuracy"]]
     for name, verdicts in said.items():

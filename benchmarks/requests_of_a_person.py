@@ -77,6 +77,14 @@ class Assistant:
         return scored
 
 
+def settings_of(person: Path) -> str:
+    """The daybreak.toml that names the person's files."""
+    places = {"vault": "vault", "calendar": "calendar.ics", "papers": "papers", "mail": "mail"}
+    values = {key: str(person / name) for key, name in places.items()}
+    values["zone"] = json.loads((person / "expected.json").read_bytes())["tz"]
+    return SETTINGS.format(**{key: json.dumps(value) for key, value in values.items()})
+
+
 def summary(name: str, results: list[Scored]) -> list[object]:
     right, wrong = sum(result.is_right for result in results), sum(result.is_wrong for result in results)
     tokens, seconds = [result.tokens for result in results], [result.seconds for result in results]
@@ -95,8 +103,6 @@ def main() -> None:
 
     person = options.person.resolve()
     labels = json.loads((person / "expected.json").read_bytes())
-    places = {"vault": "vault", "calendar": "calendar.ics", "papers": "papers", "mail": "mail"}
-    values = {key: str(person / name) for key, name in places.items()} | {"zone": labels["tz"]}
     talks = [[row] for row in read_rows(person / "requests.jsonl")]
     talks += [row["turns"] for row in read_rows(chats)] if (chats := person / "chats.jsonl").exists() else []
     talks = [talk for talk in talks if not options.kind or talk[0].get("kind", "chat") in options.kind]
@@ -105,7 +111,7 @@ def main() -> None:
         assistants: list[Assistant] = []
         for code in filter(None, [ROOT, options.against]):
             (home := scratch / str(len(assistants))).mkdir()
-            (home / "daybreak.toml").write_text(SETTINGS.format(**{k: json.dumps(v) for k, v in values.items()}))
+            (home / "daybreak.toml").write_text(settings_of(person))
             assistants.append(Assistant(code.resolve(), home, labels["day"]))
             assistants[-1].chat(["what does my lease say"], home)  # Indexing and the model's trial are paid once.
         jobs = [

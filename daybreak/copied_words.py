@@ -55,7 +55,11 @@ def remove_from_briefings(agent: str, before: datetime | None) -> list[Interacti
     for run in (run for run in interactions.older("briefing", before) if run.data):
         data = {key: _emptied(key, value, IN_A_BRIEFING.get(agent, set())) for key, value in run.data.items()}
         data["trouble"] = [line for line in run.data["trouble"] if not on_its_runs.match(line)]
-        if data != run.data:
+        if agent == "inbox" and (report := BriefingReport.model_validate(data)) != report.without_mail():
+            data |= report.without_mail().model_dump(mode="json")
+        # The model may have been shown a mail that then stood nowhere in the report.
+        has_read_mail = agent == "inbox" and any(call.prompt.startswith("Email") for call in model_calls.of_run(run.id))
+        if data != run.data or has_read_mail:
             report, usage = BriefingReport.model_validate(data), Usage(**run.data["model"])
             blocks = framed(report.blocks(), run.warnings, run.data["hints"], usage, run.seconds)
             interactions.rewrite(run.id, text.render(blocks), data, html.render(blocks))

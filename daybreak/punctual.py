@@ -10,7 +10,7 @@ from datetime import datetime
 from types import TracebackType
 from typing import Any
 
-from agents.runner.deadline import LEADS_PATIENCE
+from agents.runner.deadline import LEADS_PATIENCE, PATIENCE_WITH_THE_AWAITED
 from agents.runner.loader import load_agent
 from agents.runner.schedule.ledger import Trigger
 
@@ -18,10 +18,11 @@ from agents.runner.schedule.ledger import Trigger
 class EarlyRun:
     """Runs the agent if the `with` block takes too long, and does not leave the block before that run ends."""
 
-    def __init__(self, agent: str, trigger: Trigger, deadline_minutes: float) -> None:
+    def __init__(self, agent: str, trigger: Trigger, deadline_minutes: float, *, is_patient: bool) -> None:
         self.happened = False
         self._command = [sys.executable, "-P", "-m", __name__, agent, trigger.by, trigger.at.isoformat()]
-        self._timer = threading.Timer(deadline_minutes * 60 * LEADS_PATIENCE, self._run)
+        share = PATIENCE_WITH_THE_AWAITED if is_patient else LEADS_PATIENCE
+        self._timer = threading.Timer(deadline_minutes * 60 * share, self._run)
 
     def __enter__(self) -> "EarlyRun":
         self._timer.start()

@@ -1,8 +1,10 @@
 """Several agents in a row, for `morning` and `catch-up`."""
 
 import traceback
+from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from datetime import date
+from itertools import groupby
 
 from agents.runner.agent import show, show_earlier
 from agents.runner.catalog import declaration, load_settings
@@ -30,10 +32,14 @@ class Round:
     ) -> None:
         if agents[1:] and declaration(agents[-1]).leads and not (day or no_model):
             *others, lead = agents
-            with EarlyRun(lead, trigger, load_settings().deadline_minutes) as early:
-                self._run_each(others, trigger, day, no_model, quiet)
+            happened = False
+            for is_awaited, group in groupby(others, lambda agent: declaration(agent).is_awaited):
+                early = EarlyRun(lead, trigger, load_settings().deadline_minutes, is_patient=is_awaited)
+                with nullcontext() if happened else early:
+                    self._run_each(list(group), trigger, day, no_model, quiet)
+                happened |= early.happened
             # Its slot is filled then, but its file still lacks what the others found.
-            agents, trigger = [lead], replace(trigger, by="request") if early.happened else trigger
+            agents, trigger = [lead], replace(trigger, by="request") if happened else trigger
         self._run_each(agents, trigger, day, no_model, quiet)
 
     def _run_each(self, agents: list[str], trigger: Trigger, day: date | None, no_model: bool, quiet: bool) -> None:

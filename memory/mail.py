@@ -1,4 +1,4 @@
-"""Recent mail, the older mail that is still open, what the models made of it, and what the user ticked."""
+"""Recent mail, the older mail that is still open, and what the user ticked."""
 
 import json
 from collections.abc import Collection, Iterable, Mapping
@@ -13,6 +13,7 @@ KEEP = timedelta(days=30)  # a message's text
 LOOK_BACK = timedelta(days=90)  # its headers
 SPARE = timedelta(days=2)  # Servers count whole days, in zones of their own.
 
+_BY_THE_MODEL = 3  # in `judged_with`
 _IS_PRESENT = "place NOT LIKE '/%'"
 _IS_HELD = "id IN (SELECT id FROM mail_held)"
 _HAS_TEXT = "NOT needs_fetch AND judged_with IS NULL AND role NOT IN ('trash', 'drafts')"
@@ -48,11 +49,6 @@ class Reading(NamedTuple):
     at: datetime
     is_current: bool
     """Whether no attempt has failed since."""
-
-
-class Verdict(NamedTuple):
-    said: str
-    model: str
 
 
 def last_reading(account: str) -> Reading | None:
@@ -168,32 +164,22 @@ def hold(still_open: Iterable[str], settled: Iterable[str], now: datetime) -> No
         db.executemany("INSERT OR REPLACE INTO mail_held VALUES (?, ?)", [[key, _stamp(now)] for key in still_open])
 
 
-def retire(accounts: Collection[str], before: datetime, strength: int) -> None:
-    """Drop the text of older mail that is not held. Only stronger models have it fetched again."""
+def retire(accounts: Collection[str], before: datetime, *, was_judged: bool) -> None:
+    """Drop the text of older mail that is not held."""
     with transaction() as db:
         db.execute(
             f"UPDATE mail SET data = {_HEADERS_ALONE}, judged_with = ?"
             f" WHERE account {_IN_LIST} AND sent < ? AND {_HAS_TEXT} AND NOT {_IS_HELD}",
-            [strength, json.dumps(list(accounts)), _stamp(before)],
+            [_BY_THE_MODEL * was_judged, json.dumps(list(accounts)), _stamp(before)],
         )
 
 
-def reopen(strength: float) -> None:
-    """Have the mail that weaker models were done with fetched again."""
+def reopen(*, judged_too: bool = False) -> None:
+    """Have the older mail that no model has judged fetched again."""
+    query = "UPDATE mail SET needs_fetch = 1, judged_with = NULL WHERE judged_with < ?"
     with transaction() as db:
-        if db.execute("UPDATE mail SET needs_fetch = 1, judged_with = NULL WHERE judged_with < ?", [strength]).rowcount:
+        if db.execute(query, [_BY_THE_MODEL + judged_too]).rowcount:
             db.execute("UPDATE mail_folders SET stamp = ''")
-
-
-def verdicts() -> dict[str, Verdict]:
-    rows = connection().execute("SELECT key, verdict, model FROM mail_verdicts")
-    return {key: Verdict(said, model) for key, said, model in rows}
-
-
-def save_verdict(key: str, about: Mail, verdict: Verdict) -> None:
-    with transaction() as db:
-        row = [key, _stamp(about.sent), verdict.said, about.id, verdict.model]
-        db.execute("INSERT OR REPLACE INTO mail_verdicts VALUES (?, ?, ?, ?, ?)", row)
 
 
 def marks() -> set[str]:
@@ -234,10 +220,6 @@ def prune(now: datetime) -> None:
             " AND judged_with IS NULL AND role NOT IN ('trash', 'drafts')",
             limits,
         )
-        # Any other verdict is a quote.
-        db.execute(
-            f"DELETE FROM mail_verdicts WHERE {is_stale} AND (sent < :headers OR verdict NOT IN ('', 'yes'))", limits
-        )
         db.execute("UPDATE mail_folders SET stamp = ''")
 
 
@@ -245,7 +227,6 @@ def forget(before: datetime | None) -> None:
     with transaction() as db:
         limit = before and _stamp(before)
         db.execute("DELETE FROM mail WHERE ?1 IS NULL OR sent < ?1", [limit])
-        db.execute("DELETE FROM mail_verdicts WHERE ?1 IS NULL OR sent < ?1", [limit])
         db.execute("DELETE FROM mail_held WHERE id NOT IN (SELECT id FROM mail)")
         db.execute("UPDATE mail_folders SET stamp = ''" if before else "DELETE FROM mail_folders")
         db.execute("UPDATE mail_accounts SET is_current = 0" if before else "DELETE FROM mail_accounts")

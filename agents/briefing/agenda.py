@@ -1,25 +1,34 @@
 """Today's events with their clashes, and the free stretches between them."""
 
+import re
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date, datetime, timedelta
 from heapq import heappop, heappush
 
-from agents.briefing.parts import ALL_DAY, ListedEvent, Quotation, Stretch
+from agents.briefing.parts import ALL_DAY, ListedEvent, Notice, Quotation, Stretch
 from agents.inbox.report import Item
 from tools.personal.calendars.event import Event
+from tools.text import shorten
 
 _SHORTEST_STRETCH = 45  # minutes
 _CLASHES_NAMED = 3
 _FEWEST_REPEATS = 4
+_DESCRIPTION_CHARACTERS = 200
 
 Gap = tuple[datetime, datetime]
 
 
 def listed_events(
-    events: list[Event], today: date, prep: dict[Event, list[Quotation]], mail: dict[Event, list[Item]] | None = None
+    events: list[Event],
+    today: date,
+    prep: dict[Event, list[Quotation]],
+    mail: dict[Event, list[Item]],
+    notices: Sequence[Notice],
 ) -> list[ListedEvent]:
-    """`events` are today's, in order of time."""
-    clashes = _clashes([event for event in events if _takes_time(event)])
+    """`events` are today's, in order of time. They clash as the notices have them."""
+    found = clashes(as_told(events, notices))
+    clashing = {event: found.get(told, []) for event in events for told in as_told([event], notices)}
     return [
         ListedEvent(
             title=event.title,
@@ -31,12 +40,13 @@ def listed_events(
             calendar=event.calendar,
             tentative=event.tentative,
             unanswered=event.unanswered,
-            clashes_with=clashes.get(event, []),
+            clashes_with=clashing.get(event, []),
             people=list(event.people),
             absent=list(event.absent),
             link=event.link,
+            description=purpose(event),
             prep=prep.get(event, []),
-            mail=(mail or {}).get(event, []),
+            mail=mail.get(event, []),
         )
         for event in events
     ]
@@ -44,6 +54,25 @@ def listed_events(
 
 def clock(event: Event) -> str:
     return ALL_DAY if event.all_day else f"{event.start:%H:%M}"
+
+
+def purpose(event: Event) -> str:
+    """What the organiser wrote, without the instructions that a call service adds below a rule or around its link."""
+    written = re.split(r"[_~:=─-]{6}|[^\n.]*https?://", event.description[: 2 * _DESCRIPTION_CHARACTERS])[0]
+    return shorten(written, _DESCRIPTION_CHARACTERS).rstrip(" -")
+
+
+def as_told(events: list[Event], notices: Sequence[Notice]) -> list[Event]:
+    """The events as mail has them: at their new times, and without those that have none."""
+    told, found = {(notice.about, notice.day, notice.start): notice for notice in notices}, []
+    for event in events:
+        notice = told.get((event.title, event.start.date(), clock(event)))
+        if notice and notice.new_start:
+            start = datetime.combine(event.start.date(), notice.new_start, event.start.tzinfo)
+            found.append(replace(event, start=start, end=start + (event.end - event.start)))
+        elif not notice:
+            found.append(event)
+    return sorted(found, key=lambda event: event.start)
 
 
 def gaps(events: list[Event], start: datetime, end: datetime) -> list[Gap]:
@@ -100,7 +129,9 @@ def _takes_time(event: Event) -> bool:
     return event.busy and not event.all_day and timedelta(0) < event.end - event.start < timedelta(days=1)
 
 
-def _clashes(events: list[Event]) -> dict[Event, list[str]]:
+def clashes(events: list[Event]) -> dict[Event, list[str]]:
+    """The titles that each event overlaps with. They are in order of time."""
+    events = [event for event in events if _takes_time(event)]
     found: dict[Event, list[str]] = {event: [] for event in events}
     going_on: list[tuple[datetime, int]] = []
     for index, event in enumerate(events):

@@ -10,11 +10,16 @@ _LISTS = ("overdue", "due_today", "planned", "events", "coming_week")
 
 def _push(run: Interaction) -> Push:
     overdue, today, events = run.data["overdue"], run.data["due_today"], run.data["events"]
-    meetings = [f"{event['start']} {event['title']}" for event in events[:MOST_PUSH_LINES]]
+    told = {(one["about"], one["day"]) for one in run.data.get("notices", [])}
+    meetings = [
+        f"{event['start']} {event['title']}" + " (changed by mail)" * ((event["title"], run.data["date"]) in told)
+        for event in events[:MOST_PUSH_LINES]
+    ]
     # A message may have waited since before an upgrade, and then lacks the newer keys.
     focus, planned = run.data.get("focus", []), run.data.get("planned", [])
     live_first = sorted([*focus, *today, *overdue, *planned], key=lambda task: task.get("stale", False))
-    tasks = dict.fromkeys(task["title"] for task in live_first)
+    # No words of mail go into a push.
+    tasks = dict.fromkeys("A mail that needs you" if task.get("id") else task["title"] for task in live_first)
     counts = [f"{len(overdue):,} overdue", f"{len(today):,} due today", *[f"{len(planned):,} planned"] * bool(planned)]
     parts = [
         *_counts_or_caution(counts, "tasks", is_whole=run.data.get("tasks_are_whole", True)),
@@ -44,6 +49,6 @@ DECLARATION = Declaration(
     leads=True,
     push=_push,
     replaces=_replaces,
-    without_small_models="meeting notes and tasks are matched by their words alone",
+    without_small_models="of a long meeting note, the last lines are quoted",
     has_page=True,
 )

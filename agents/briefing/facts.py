@@ -1,11 +1,22 @@
 """The state of the day, computed from the tasks and calendars that were read."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 
-from agents.briefing.agenda import Gap, as_stretch, clock, free_stretches, gaps, rounded_up, with_intervals
-from agents.briefing.parts import LeftOut, Stretch, Upcoming
+from agents.briefing.agenda import (
+    Gap,
+    as_stretch,
+    as_told,
+    clashes,
+    clock,
+    free_stretches,
+    gaps,
+    rounded_up,
+    with_intervals,
+)
+from agents.briefing.parts import LeftOut, Notice, Stretch, Upcoming
 from agents.briefing.todays_tasks import TodaysTasks
 from memory.secrets import redact
 from tools.personal.calendars.event import Event, merged
@@ -14,7 +25,7 @@ from tools.personal.tasks.files import TaskSource
 from tools.settings import PersonalSources, Settings
 from tools.text import printable
 
-_WEEK = timedelta(days=7)
+WEEK = timedelta(days=7)
 
 
 @dataclass(frozen=True)
@@ -22,12 +33,16 @@ class Facts:
     today: date
     tasks: TodaysTasks
     events: list[Event]  # today's, without the declined
+    notices: Sequence[Notice]
+    as_told: list[Event]  # today's, as the notices have them
+    tomorrow: list[Event]  # likewise
     declined: list[Event]
     later_events: list[Event]
     free: list[Stretch]
     begins: datetime  # what is still to come of the day
     is_over: bool  # the working day
-    gaps: list[Gap]  # of the working day from then on, however short; none where a calendar is not whole
+    gaps: list[Gap]  # of the working day from then on, however short; none unless it `knows_free_time`
+    knows_free_time: bool  # every calendar was read, and no event of today is moved to an unknown time
     coming_week: list[Upcoming]
     left_out: list[LeftOut]
     unreadable: list[str]
@@ -47,6 +62,7 @@ def compute_facts(
     today: date,
     settings: Settings,
     now: datetime | None = None,
+    notices: Sequence[Notice] = (),
 ) -> Facts:
     """Without `now`, the whole day lies ahead."""
     tasks = TodaysTasks((task for source in lists for task in source.tasks), today)
@@ -59,17 +75,25 @@ def compute_facts(
     task_problems = [problem for source in lists for problem in source.problems]
     calendar_problems = [problem for calendar in calendars for problem in calendar.problems]
     left_out = sum((source.left_out for source in lists), Counter[str]())
+    actual = as_told(todays, notices)
+    is_adrift = any(one.day == today and one.change == "moved" and not one.new_start for one in notices)
+    knows_free_time = not (calendar_problems or is_adrift)
+    tomorrow = as_told([event for event in later if event.start.date() == today + timedelta(1)], notices)
     return Facts(
         today=today,
         tasks=tasks,
         events=todays,
+        notices=notices,
+        as_told=actual,
+        tomorrow=tomorrow,
+        knows_free_time=knows_free_time,
         declined=[event for event in everything if event.declined and event.touches(today)],
         later_events=later,
-        free=free_stretches(todays, start, end) if not calendar_problems else [],
+        free=free_stretches(actual, start, end) if knows_free_time else [],
         begins=begins,
         is_over=begins >= end,
-        gaps=gaps(todays, max(start, begins), end) if not calendar_problems else [],
-        coming_week=_coming_week(tasks, later, today),
+        gaps=gaps(actual, max(start, begins), end) if knows_free_time else [],
+        coming_week=_coming_week(tasks, later, clashes(tomorrow), today),
         left_out=[LeftOut(folder=printable(name), tasks=count) for name, count in left_out.most_common()],
         unreadable=[redact(str(problem)) for problem in task_problems + calendar_problems],
         has_tasks=any(
@@ -81,18 +105,21 @@ def compute_facts(
     )
 
 
-def _coming_week(tasks: TodaysTasks, events: list[Event], today: date) -> list[Upcoming]:
+def _coming_week(
+    tasks: TodaysTasks, events: list[Event], clashing: dict[Event, list[str]], today: date
+) -> list[Upcoming]:
     """By day, and within it what is unusual first."""
-    due = (task for task in tasks.startable if task.due and today < task.due <= today + _WEEK)
+    due = (task for task in tasks.startable if task.due and today < task.due <= today + WEEK)
     week = [Upcoming(day=task.due, title=task.title, start=None) for task in due]
     week += [
         Upcoming(
             day=event.start.date(),
             title=event.title,
             start=clock(event),
-            routine=event.is_weekly and not event.moved,
+            routine=event.is_weekly and not (event.moved or clashing.get(event)),
+            remark="clashes" if clashing.get(event) else "not answered yet" if event.unanswered else "",
         )
         for event in events
-        if event.start.date() <= today + _WEEK
+        if event.start.date() <= today + WEEK
     ]
     return sorted(week, key=lambda item: (item.day, item.routine, item.start is None))

@@ -1,43 +1,94 @@
-"""What to do first. The model chooses by number; code says why, and when there is time for it."""
+"""The day's list. The model says how serious each thing is; code says why it is there, and when there is time."""
 
+from contextlib import suppress
 from datetime import date, timedelta
-from typing import Any, Literal
-
-from pydantic import create_model
 
 from agents.briefing.agenda import Gap, meetings, rounded_up
 from agents.briefing.facts import Facts
 from agents.briefing.parts import Focus
-from agents.briefing.shortlist import MOST_CHOSEN, Candidate, is_critical, shortlist, upcoming_meetings
+from agents.briefing.shortlist import CAN_WAIT, LATE, NOW, SOON, TITLE_CHARACTERS, Candidate, shortlist
+from agents.inbox.report import InboxReport, Item
+from tools.judge.verdicts import chances
 from tools.model.client import Model
 from tools.model.errors import ModelError
-from tools.model.prompts import prompt
-from tools.model.tokens import clip
+from tools.personal.tasks.priorities import HIGH
 from tools.personal.tasks.task import Task
 from tools.report.wording import day_name, lateness, quoted
+from tools.text import shorten
 
-# With these, the prompt has the same bound whatever the lists hold.
-_MEETINGS_SHOWN = 5
-_TITLE_TOKENS = 14
-_REPLY_TOKENS = 60
+MOST_CHOSEN = 5
+IMPORTANCE = {"critical": 1.0, "normal": 0.25, "trivial": 0.0}
+UNJUDGED = IMPORTANCE["normal"]
+# The share of its seriousness that counts today.
+WEIGHTS = {NOW: 1.0, LATE: 0.8, SOON: 0.5, CAN_WAIT: 0.1}
 _SHORTEST_SLOT, _LONGEST_SLOT = timedelta(minutes=30), timedelta(hours=1)
 
 
-def choose_focus(facts: Facts, model: Model) -> list[Focus]:
-    candidates = shortlist(facts, model)
-    picks = models_picks(candidates, facts, model) if len(candidates) > 1 else []
-    chosen = list(dict.fromkeys(picks + candidates))[:MOST_CHOSEN]
-    # The model names a task for the meetings even where they need none, so a guess must not lead over a deadline.
-    needed = chosen[0] if chosen and chosen[0].meeting else None
-    chosen.sort(key=lambda one: (one != needed, not is_critical(one.task, facts.today)))
-    # What a meeting waits for gets its time first.
+def ranked(facts: Facts, mail: list[Item], model: Model, mail_model: Model) -> list[Candidate]:
+    """The shortlist in order. What a meeting needs, and a deadline that the user marked as important, come first."""
+    candidates = shortlist(facts, mail, model)
+
+    def rank(one: Candidate) -> tuple[bool, float]:
+        is_marked = isinstance(one.thing, Task) and one.urgency == NOW and one.thing.rank <= HIGH.rank
+        judge = model if isinstance(one.thing, Task) else mail_model
+        return not (is_marked or one.meeting), -WEIGHTS[one.urgency] * seriousness(one.thing, judge)
+
+    return sorted(candidates, key=rank) if candidates[1:] else candidates
+
+
+def seriousness(thing: Task | Item, model: Model) -> float:
+    """How important the model finds it, from 0 to 1."""
+    if isinstance(thing, Task):
+        shown = f"To-do item: {shorten(thing.title, TITLE_CHARACTERS)}"
+    else:
+        shown = f"Email to answer: {shorten(thing.subject, TITLE_CHARACTERS)}. “{shorten(thing.said, 200)}”"
+    with suppress(ModelError):  # The run's warning tells of it.
+        answers = chances(model, f"{shown}\n\nHow important is this?", dict.fromkeys(IMPORTANCE, ""))
+        return sum(IMPORTANCE[answer] * chance for answer, chance in answers.items())
+    return UNJUDGED
+
+
+def as_focus(candidates: list[Candidate], facts: Facts, inbox: InboxReport | None) -> list[Focus]:
+    """The first five, each with its reason. Each task gets a free time, first those that a meeting waits for."""
+    chosen = candidates[:MOST_CHOSEN]
     free = list(facts.gaps) if meetings(facts.events) else []
-    by_need = sorted(chosen, key=lambda one: one.meeting.start.timestamp() if one.meeting else float("inf"))
-    slots = {candidate: _take_slot(free, candidate) for candidate in by_need}
+    tasks = [one for one in chosen if isinstance(one.thing, Task)]
+    tasks.sort(key=lambda one: one.meeting.start.timestamp() if one.meeting else float("inf"))
+    slots = {one.thing: _take_slot(free, one) for one in tasks}
     return [
-        Focus(**dict(facts.tasks.listed(one.task)), why=_why(one, slots[one], facts), before=_before(one))
+        _of_task(one.thing, one, slots[one.thing], facts)
+        if isinstance(one.thing, Task)
+        else _of_mail(one.thing, inbox, facts.today)
         for one in chosen
     ]
+
+
+def _of_task(task: Task, candidate: Candidate, slot: Gap | None, facts: Facts) -> Focus:
+    listed, meeting = facts.tasks.listed(task), candidate.meeting
+    reason = ", ".join(filter(None, [_standing(task, facts.today), listed.mark])) or "still open"
+    before = f"{quoted(meeting.title)} at {meeting.start:%H:%M}" if meeting else ""
+    advice = f"Best done before {before}." if before else ""
+    if slot:
+        advice = f"You are free {slot[0]:%H:%M}–{slot[1]:%H:%M}{f', before {before}' if before else ''}."
+    return Focus(**dict(listed), why=f"{reason[0].upper()}{reason[1:]}. {advice}".strip(), before=before)
+
+
+def _of_mail(item: Item, inbox: InboxReport | None, today: date) -> Focus:
+    is_request, is_promise = (item in inbox.needs_reply, item in inbox.promised) if inbox else (False, False)
+    source = f"your mail to {item.who}" if is_promise else f"mail from {item.who}"
+    reason = item.remarks(today)
+    return Focus(
+        kind="mail",
+        id=item.id,
+        title=item.subject,
+        due=item.due,
+        priority=None,
+        days_late=max((today - item.due).days, 0) if item.due else 0,
+        place=source,
+        why=f"{reason[0].upper()}{reason[1:]}: “{shorten(item.said, 300)}”",
+        before="",
+        asker=item.who if is_request else "",
+    )
 
 
 def _standing(task: Task, today: date) -> str:
@@ -51,33 +102,6 @@ def _standing(task: Task, today: date) -> str:
     return " and ".join(filter(None, [meant, due]))
 
 
-def models_picks(candidates: list[Candidate], facts: Facts, model: Model) -> list[Candidate]:
-    """Asked for the best three, a small model copies the first three. So each of them is a question of its own."""
-    ahead, served = upcoming_meetings(facts), [candidate.meeting for candidate in candidates]
-    shown = sorted(ahead, key=lambda event: event not in served)[:_MEETINGS_SHOWN]
-    text = prompt(
-        __file__,
-        "focus",
-        meetings=[f"{event.start:%H:%M} {clip(event.title, _TITLE_TOKENS)}" for event in ahead if event in shown],
-        tasks=[_line(candidate, facts) for candidate in candidates],
-    )
-    literal: Any = Literal
-    roles = [*["needed_for_meeting"] * bool(shown), "most_serious", "next"]
-    fields: dict[str, Any] = dict.fromkeys(roles, (literal[tuple(range(1, len(candidates) + 1))], ...))
-    try:
-        reply = model.ask(text, create_model("Focus", **fields), max_tokens=_REPLY_TOKENS, temperature=0)
-    except ModelError:
-        return []
-    return [candidates[number - 1] for _, number in reply]
-
-
-def _line(candidate: Candidate, facts: Facts) -> str:
-    task, meeting = candidate.task, candidate.meeting
-    needed = f"for the meeting at {meeting.start:%H:%M}" if meeting else ""
-    details = filter(None, [needed, _standing(task, facts.today), clip(facts.tasks.listed(task).mark, 4)])
-    return f"{clip(task.title, _TITLE_TOKENS)} ({', '.join(details) or 'open'})"
-
-
 def _take_slot(free: list[Gap], candidate: Candidate) -> Gap | None:
     """The first free hour, or half of one, that ends before the task's meeting."""
     for at, (opens, end) in enumerate(free):
@@ -87,17 +111,3 @@ def _take_slot(free: list[Gap], candidate: Candidate) -> Gap | None:
             free[at] = until, end
             return start, until
     return None
-
-
-def _before(candidate: Candidate) -> str:
-    return f"{quoted(meeting.title)} at {meeting.start:%H:%M}" if (meeting := candidate.meeting) else ""
-
-
-def _why(candidate: Candidate, slot: Gap | None, facts: Facts) -> str:
-    task = candidate.task
-    reason = ", ".join(filter(None, [_standing(task, facts.today), facts.tasks.listed(task).mark])) or "still open"
-    before = f"before {_before(candidate)}" if candidate.meeting else ""
-    advice = f"Best done {before}." if before else ""
-    if slot:
-        advice = f"You are free {slot[0]:%H:%M}–{slot[1]:%H:%M}{', ' if before else ''}{before}."
-    return f"{reason[0].upper()}{reason[1:]}. {advice}".strip()

@@ -42,6 +42,36 @@ class ListedTask(BaseModel):
 class Focus(ListedTask):
     why: str
     before: str  # the meeting that it is for, with its time
+    kind: Literal["task", "mail"] = "task"
+    id: str = ""  # of a mail, whose subject is the title
+    asker: str = ""  # who waits for an answer to it
+
+
+class Notice(BaseModel):
+    """A mail that changes an event or a task."""
+
+    id: str
+    about: str  # that one's title
+    quote: str
+    who: str
+    since: dt.date
+    change: Literal["moved", "cancelled", "postponed", "sooner", "done"]
+    day: dt.date | None = None  # of an event, as the calendar has it
+    start: str = ""  # likewise
+    new_start: dt.time | None = None  # where it is moved within today
+
+    @property
+    def is_in_the_calendar(self) -> bool:
+        """Whether the calendar has the new time already."""
+        return self.new_start is not None and f"{self.new_start:%H:%M}" == self.start
+
+    @property
+    def wording(self) -> str:
+        return {"sooner": "wanted sooner", "done": "settled"}.get(self.change, self.change)
+
+    def line(self, today: dt.date) -> str:
+        moved = f"Now at {self.new_start:%H:%M}. " if self.new_start and not self.is_in_the_calendar else ""
+        return f"{moved}{self.who} wrote, {day_name(self.since, today)}: “{self.quote}”"
 
 
 class Quotation(BaseModel):
@@ -68,6 +98,7 @@ class ListedEvent(BaseModel):
     people: list[str] = []
     absent: list[str] = []  # those of them who declined
     link: str = ""
+    description: str = ""
     prep: list[Quotation] = []
     mail: list[Item] = []  # from its people
 
@@ -127,8 +158,10 @@ class Stretch(BaseModel):
 class Upcoming(BaseModel):
     day: dt.date
     title: str
-    start: str | None  # None for a task that is due
+    start: str | None  # None for what is due
     routine: bool = False
+    remark: str = ""
+    id: str = ""  # of a mail with a deadline
 
 
 class LeftOut(BaseModel):

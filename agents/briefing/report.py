@@ -15,6 +15,7 @@ from agents.briefing.parts import (
     LeftOut,
     ListedEvent,
     ListedTask,
+    Notice,
     Stretch,
     TopStory,
     Upcoming,
@@ -57,7 +58,9 @@ class BriefingReport(Report):
     time: str
     trouble: list[str]
     summary: str
+    summary_without_mail: str = ""
     focus: list[Focus] = Field(default_factory=list)
+    notices: list[Notice] = Field(default_factory=list)
     open: int
     overdue: list[ListedTask]
     due_today: list[ListedTask]
@@ -77,6 +80,7 @@ class BriefingReport(Report):
     calendar_is_whole: bool = True
     mail_gaps: list[str] = Field(default_factory=list)  # what of the mail was not read
     mail: list[Item] = Field(default_factory=list)
+    more_mail: int = 0
     stories: list[TopStory]
     drafts: list[WaitingDraft]
 
@@ -108,11 +112,31 @@ class BriefingReport(Report):
             blocks += [Heading("Waiting for your review"), Bullets([f"{d.title} ({d.file})" for d in self.drafts[:5]])]
         return blocks + [Paragraph(Emphasis(line)) for line in self._closing_lines()]
 
+    def without_mail(self) -> "BriefingReport":
+        """The briefing without any words from mail."""
+        kept = {
+            "summary": self.summary_without_mail or self.summary,
+            "focus": [item for item in self.focus if item.kind == "task"],
+            "events": [event.model_copy(update={"mail": []}) for event in self.events],
+            "coming_week": [item for item in self.coming_week if not item.id],
+        }
+        return self.model_copy(update=kept | {"mail": [], "more_mail": 0, "notices": []})
+
+    def notices_on(self, title: str, day: dt.date | None = None, start: str | None = "") -> list[str]:
+        """The lines to stand beside that event or, without a start, that task."""
+        key = (title, day, start) if start else (title, None, "")
+        return [one.line(self.date) for one in self.notices if (one.about, one.day, one.start) == key]
+
     def agenda(self) -> list[ListedEvent | Stretch]:
         """Events and free stretches in order, after what lasts all day or goes on from yesterday."""
         standing = [event for event in self.events if event.started_on or event.start == ALL_DAY]
         timed: list[ListedEvent | Stretch] = [e for e in self.events if not e.started_on and e.start != ALL_DAY]
-        return [*standing, *sorted([*timed, *self.free], key=lambda item: item.start)]
+        moved = {(one.about, one.start): f"{one.new_start:%H:%M}" for one in self.notices if one.new_start}
+
+        def start(item: ListedEvent | Stretch) -> str:
+            return moved.get((item.title, item.start), item.start) if isinstance(item, ListedEvent) else item.start
+
+        return [*standing, *sorted([*timed, *self.free], key=start)]
 
     def urged(self) -> dict[str, list[ListedTask]]:
         overdue = self.overdue
@@ -131,12 +155,14 @@ class BriefingReport(Report):
         return {name: tasks for name, tasks in lists.items() if tasks}
 
     def unusual_week(self) -> list[Upcoming]:
-        return [item for item in self.coming_week if not item.routine]
+        return [
+            item for item in self.coming_week if not item.routine or self.notices_on(item.title, item.day, item.start)
+        ]
 
     def usual_week(self) -> list[str]:
         days: dict[str, list[str]] = {}
         for item in self.coming_week:
-            if item.routine:
+            if item.routine and not self.notices_on(item.title, item.day, item.start):
                 days.setdefault(shorten(item.title, 44), []).append(f"{item.day:%a}")
         return [f"{title} ({', '.join(on) if len(on) <= 3 else f'{len(on)} times'})" for title, on in days.items()]
 
@@ -164,7 +190,8 @@ class BriefingReport(Report):
             if item.clashes_with:
                 remarks.append(f"CLASHES with {', '.join(shorten(title, 30) for title in item.clashes_with)}")
             rows.append([item.hours, shorten(item.title, _TITLE) + _bracketed(remarks)])
-            below: list[Line] = [item.company] if item.company else []
+            said = [*self.notices_on(item.title, self.date, item.start), item.company, item.description]
+            below: list[Line] = list(filter(None, said))
             below += [[f"{item.link_label}: ", Link(item.link, item.link)]] if item.link else []
             if item.prep:
                 source = FileLink(item.prep_source(self.date), address(item.prep[0].file))
@@ -184,7 +211,11 @@ class BriefingReport(Report):
     def _task_sections(self, address: Address) -> list[Block]:
         urged, blocks = self.urged(), list[Block]()
         for (name, tasks), room in zip(urged.items(), _shares(list(map(len, urged.values()))), strict=True):
-            lines = [_task_line(task, task.remarks(self.date), address) for task in tasks[:room]]
+            length = _TITLE if len(tasks) > _LONG_LIST else 3 * _TITLE
+            lines = [
+                _task_line(task, [*task.remarks(self.date), *self.notices_on(task.title)], address, length)
+                for task in tasks[:room]
+            ]
             lines += [_more(len(tasks) - room)] * (len(tasks) > room)
             labels = [lateness(task.days_late) for task in tasks[:room]] + [""]
             late = Table(["", ""], [list(row) for row in zip(labels, lines, strict=False)])
@@ -193,9 +224,10 @@ class BriefingReport(Report):
 
     def _mail_section(self) -> list[Block]:
         rows: list[Row] = []
-        for item in self.mail:
+        for item in (item for item in self.mail if item.id not in {one.id for one in self.focus}):
             about = f"{shorten(item.subject, 50)} ({item.remarks(self.date)})"
-            rows += [[shorten(item.who, 24), about], ["", f"“{shorten(item.quote, 2 * _LINE)}”"]]
+            rows += [[shorten(item.who, 24), about], ["", f"“{shorten(item.said, 5 * _LINE)}”"]]
+        rows += [["", f"… and {self.more_mail:,} more, in the inbox’s report"]] * bool(self.more_mail)
         blocks = _section("Mail", rows)
         if self.mail_gaps:
             caution = Paragraph("Not all of your mail was read, so more may need you.")
@@ -204,14 +236,13 @@ class BriefingReport(Report):
 
     def _week_rows(self) -> list[Row]:
         """Lines for each day, so that a busy Monday doesn't push Friday's deadline off the page."""
-        days: dict[dt.date, tuple[list[str], list[str]]] = {}
-        for item in self.unusual_week():
-            when = "" if item.start in (None, ALL_DAY) else f"{item.start} "
-            days.setdefault(item.day, ([], []))[item.start is None].append(when + shorten(item.title, 44))
         rows: list[Row] = []
-        for day, (events, due) in days.items():
-            lines = filter(None, [_fitted(events, width=2 * _LINE), f"due: {_fitted(due)}" if due else ""])
-            rows += [["" if at else f"{day:%a} {day.day}", line] for at, line in enumerate(lines)]
+        for day, its_items in groupby(self.unusual_week(), lambda item: item.day):
+            items = list(its_items)
+            events, due = ([_upcoming(item) for item in items if bool(item.start) == timed] for timed in (True, False))
+            lines = [_fitted(events, width=2 * _LINE), f"due: {_fitted(due, width=4 * _LINE)}" if due else ""]
+            lines += [f"{i.title}: {line}" for i in items for line in self.notices_on(i.title, day, i.start)]
+            rows += [["" if at else f"{day:%a} {day.day}", line] for at, line in enumerate(filter(None, lines))]
         return [*rows, ["as usual", _fitted(usual)]] if (usual := self.usual_week()) else rows
 
     def _change_rows(self) -> list[Row]:
@@ -231,11 +262,16 @@ class BriefingReport(Report):
         return [*lines, self.left_out_line()] if self.left_out else lines
 
 
-def _task_line(task: ListedTask, remarks: list[str], address: Address) -> Line:
-    title: Span = shorten(task.title, _TITLE)
+def _task_line(task: ListedTask, remarks: list[str], address: Address, length: int = 3 * _TITLE) -> Line:
+    title: Span = shorten(task.title, length)
     if task.file:
-        title = FileLink(shorten(task.title, _TITLE), address(task.file))
+        title = FileLink(shorten(task.title, length), address(task.file))
     return [title, _bracketed(remarks)]
+
+
+def _upcoming(item: Upcoming) -> str:
+    when = "" if item.start in (None, ALL_DAY) else f"{item.start} "
+    return when + shorten(item.title, _TITLE) + _bracketed([item.remark])
 
 
 def _bracketed(remarks: list[str]) -> str:

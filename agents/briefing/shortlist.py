@@ -1,100 +1,100 @@
-"""The few tasks that today's focus is chosen from, in the order that code would choose them."""
+"""The tasks and mail that the day's list is chosen from, the most pressing first."""
 
-import re
+from contextlib import suppress
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, timedelta
 
+from agents.briefing.agenda import purpose
 from agents.briefing.facts import Facts
-from tools.evidence.passages import Document, Passage
-from tools.evidence.ranking import rank
+from agents.inbox.report import Item
+from memory.mail import KEEP
+from tools.judge.verdicts import chance_of_yes
 from tools.model.client import Model
+from tools.model.errors import ModelError
 from tools.personal.calendars.event import Event
 from tools.personal.notes.entries import subject_terms
 from tools.personal.tasks.priorities import HIGH, UNMARKED
 from tools.personal.tasks.task import Task
+from tools.text import shorten
 
-MOST_CHOSEN = 3
-_LONGEST = 8
-_SHORT_LIST = 30
-_SOON_DAYS = 3
-_CAN_WAIT = 4  # the last group of `_urgency`
-_DESCRIPTION = 200
-_MOST_RANKED = 12
-# The ranker's log odds, above which one shared word has the same sense in a task and in a meeting.
-_SAME_SENSE = -7.5
+MOST_TASKS, MOST_MAILS, FEWEST_TASKS = 10, 10, 3
+MOST_TIES_ASKED = 4
+TIE_CHANCE = 0.7  # Set on smol3:3b with benchmarks.briefing_focus.
+SHORT_LIST_TASKS = 30
+SOON_DAYS = 3
+TITLE_CHARACTERS = 120
+# How pressing a thing is, by its day alone.
+NOW, LATE, SOON, CAN_WAIT = range(4)
 
 
 @dataclass(frozen=True)
 class Candidate:
-    task: Task
-    meeting: Event | None = None  # one of today's that the task's words point to
+    thing: Task | Item
+    urgency: int
+    meeting: Event | None = None
+    """The one of today's that the task is needed for."""
 
 
-def shortlist(facts: Facts, model: Model) -> list[Candidate]:
-    """What is pressing or serves a meeting. Other tasks only make up a list of fewer than three."""
-    ordered = sorted(facts.tasks.doable, key=lambda task: _urgency(task, facts))
+def shortlist(facts: Facts, mail: list[Item], model: Model) -> list[Candidate]:
+    """What is pressing or is needed for a meeting. Other tasks only make up a list of fewer than three."""
+    put_off = {notice.about for notice in facts.notices if not notice.day and notice.change not in ("sooner", "moved")}
+    ordered = sorted((t for t in facts.tasks.doable if t.title not in put_off), key=lambda t: _order(t, facts))
     served = _meetings_served(ordered, facts, model)
-    pressing = [task for task in ordered[:_LONGEST] if _urgency(task, facts)[0] < _CAN_WAIT]
-    tasks = list(dict.fromkeys([*served, *pressing]))
+    tasks = [*served, *(t for t in ordered[:MOST_TASKS] if _urgency(t, facts) < CAN_WAIT and t not in served)]
+    found = [Candidate(t, NOW if t in served else _urgency(t, facts), served.get(t)) for t in tasks[:MOST_TASKS]]
     # Among hundreds of checkboxes with neither date nor priority, any choice would be arbitrary.
-    others = [task for task in ordered if task.due or task.rank < UNMARKED.rank or len(ordered) <= _SHORT_LIST]
-    tasks += [task for task in others[:_LONGEST] if task not in tasks][: max(MOST_CHOSEN - len(tasks), 0)]
-    return [Candidate(task, served.get(task)) for task in tasks[:_LONGEST]]
+    others = [t for t in ordered if t.due or t.rank < UNMARKED.rank or len(ordered) <= SHORT_LIST_TASKS]
+    letters = [Candidate(item, _urgency_of_mail(item, facts.today)) for item in mail if not item.namesake]
+    found += sorted((one for one in letters if one.urgency < CAN_WAIT), key=lambda one: one.urgency)[:MOST_MAILS]
+    spare = [Candidate(task, CAN_WAIT) for task in others[:MOST_TASKS] if task not in tasks]
+    return sorted(found + spare[: max(FEWEST_TASKS - len(found), 0)], key=lambda one: (not one.meeting, one.urgency))
 
 
-def upcoming_meetings(facts: Facts) -> list[Event]:
-    """Those still ahead that one could prepare for: a daily one needs nothing."""
-    return [e for e in facts.events if not (e.all_day or e.is_daily or e.calendar) and e.start >= facts.begins]
-
-
-def is_critical(task: Task, today: date) -> bool:
-    return task.due is not None and task.due <= today and task.rank <= HIGH.rank
-
-
-def _urgency(task: Task, facts: Facts) -> tuple[int, int, int]:
+def _order(task: Task, facts: Facts) -> tuple[int, int, int]:
     """A deadline that can still be met comes before one that is missed, and a fresh miss before an old one."""
+    return _urgency(task, facts), task.rank, abs((task.due - facts.today).days) if task.due else 10**6
+
+
+def _urgency(task: Task, facts: Facts) -> int:
     ahead = (task.due - facts.today).days if task.due else 10**6
     is_important = task.rank <= HIGH.rank
     if ahead <= 0:
-        group = 0 if is_important else 1 if ahead == 0 else 2 if task.rank <= UNMARKED.rank else 3
-    elif facts.tasks.is_planned(task) or ahead <= _SOON_DAYS:
-        group = 2 if is_important else 3
-    else:
-        group = 3 if is_important and not task.due else _CAN_WAIT
-    return group, task.rank, abs(ahead)
+        return NOW if is_important or ahead == 0 else LATE if task.rank <= UNMARKED.rank else SOON
+    if any(notice.about == task.title and notice.change == "sooner" for notice in facts.notices):
+        return NOW
+    if facts.tasks.is_planned(task) or ahead <= SOON_DAYS:
+        return LATE if is_important else SOON
+    return SOON if is_important and not task.due else CAN_WAIT
+
+
+def _urgency_of_mail(item: Item, today: date) -> int:
+    """A request without a day is most pressing when it is new. A stranger's request gives way to what is due."""
+    if item.due == today and item.stranger:
+        return LATE
+    if item.due and item.due >= today:
+        return NOW if item.due == today else SOON if (item.due - today).days <= SOON_DAYS else CAN_WAIT
+    if today - item.since > KEEP:
+        return CAN_WAIT
+    return LATE if item.due or today - item.since <= timedelta(1) else SOON
 
 
 def _meetings_served(tasks: list[Task], facts: Facts, model: Model) -> dict[Task, Event]:
-    """Shared words tie a task to a meeting: three, two if one is in its title, or that one if the ranker agrees."""
-    meetings = upcoming_meetings(facts)[:_MOST_RANKED]
-    titled = {event: _subject(event.title) for event in meetings}
-    described = {event: titled[event] | _subject(_purpose(event)) for event in meetings}
+    """The tasks that share a word with a meeting still ahead, and that the model says are needed for it."""
+    ahead = [e for e in facts.as_told if not (e.all_day or e.is_daily or e.calendar) and e.start >= facts.begins]
+    subjects = {event: set(subject_terms(f"{event.title} {purpose(event)}")) for event in ahead[:12]}
     # Stemming every task of a large vault would be slow, and a stem begins as its word does.
-    hint = re.compile("|".join(re.escape(term[:4]) for found in described.values() for term in found) or r"(?!)")
+    starts = {term[:4] for found in subjects.values() for term in found}
+    likely = [task for task in tasks if any(start in task.title.lower() for start in starts)][:200]
+    pairs = [(len(s.intersection(subject_terms(t.title))), t, event) for t in likely for event, s in subjects.items()]
     served: dict[Task, Event] = {}
-    chances = _MOST_RANKED
-    for task in (task for task in tasks if hint.search(task.title.lower())):
-        # A task begins with its verb, and "Call the bank" has nothing to do with a call.
-        own = _subject(task.title.partition(" ")[2] or task.title)
-        for event in meetings:
-            shared = own & described[event]
-            in_title = (own | _subject(task.project)) & titled[event]
-            is_served = bool(shared) and len(shared | in_title) >= (2 if in_title else 3)
-            if not is_served and own & titled[event] and (chances := chances - 1) >= 0:
-                scores = rank(task.title, [Passage(event.title, Document("", ""))], model)
-                is_served = any(score >= _SAME_SENSE for score in scores.values())
-            if is_served:
+    with suppress(ModelError):  # The run's warning tells of it.
+        for shared, task, event in sorted(pairs, key=lambda pair: -pair[0])[:MOST_TIES_ASKED]:
+            if shared and task not in served and _chance_of_a_tie(task, event, model) >= TIE_CHANCE:
                 served[task] = event
-                break
-        if len(served) == _LONGEST // 2:
-            break
     return served
 
 
-def _purpose(event: Event) -> str:
-    """What the organiser wrote, without the instructions that a call service adds below a rule or around its link."""
-    return re.split(r"[_~:=─-]{6}|https?://", event.description[:_DESCRIPTION])[0]
-
-
-def _subject(text: str) -> set[str]:
-    return set(subject_terms(text))
+def _chance_of_a_tie(task: Task, event: Event, model: Model) -> float:
+    meeting = ". ".join(filter(None, [shorten(event.title, TITLE_CHARACTERS), purpose(event)]))
+    shown = f"Calendar entry: {meeting}\nTo-do item: {shorten(task.title, TITLE_CHARACTERS)}"
+    return chance_of_yes(model, f"{shown}\n\nIs the to-do item preparation for this calendar entry?")

@@ -36,6 +36,11 @@ class TodaysTasks:
             self._alike[task.title].append(task)
         self._has_places = len({(task.project, task.file) for task in self.open}) > 1
 
+    def shown_until(self, last: date) -> list[Task]:
+        """Those that the briefing lists for today, or as due by that day."""
+        due = [task for task in self.startable if task.due and task.due <= last]
+        return [task for task in due + self.planned if not self.is_stale(task)]
+
     def is_due(self, task: Task) -> bool:
         return task.due is not None and task.due <= self.today
 

@@ -30,11 +30,9 @@ def keep_copy(run: Run, report: BriefingReport) -> None:
         return file.as_uri() if is_apart else quote(Path(os.path.relpath(file, folder)).as_posix())
 
     def write(file: Path, frame: Frame) -> None:
-        blocks = _without_mail(report).sections(address)
-        if report.mail:
-            blocks.append(
-                Paragraph(f"Mail is left out of this copy: {plural(len(report.mail), 'item')}, in {file.name}.")
-            )
+        blocks = report.without_mail().sections(address)  # A vault is synced to other machines, and kept for good.
+        if count := len(report.mail) + report.more_mail:
+            blocks.append(Paragraph(f"Mail is left out of this copy: {plural(count, 'item')}, in {file.name}."))
         text = f"{COPY_BEGINS}\n{markdown.render(frame(blocks))}\n{COPY_ENDS}\n"
         try:
             write_output(folder / f"{file.stem}.md", text, outputs.ATTACHMENT)
@@ -46,9 +44,3 @@ def keep_copy(run: Run, report: BriefingReport) -> None:
         run.copies.append(write)
     except DaybreakError as error:
         run.warn(f"No Markdown copy: {error}")
-
-
-def _without_mail(report: BriefingReport) -> BriefingReport:
-    """The briefing without any words from mail: a vault is synced to other machines, and kept for good."""
-    events = [event.model_copy(update={"mail": []}) for event in report.events]
-    return report.model_copy(update={"mail": [], "events": events})

@@ -14,31 +14,31 @@ _WRITTEN = re.compile(
     rf"(?<![\w/.:-])(?=({TYPED_DATE}|{_SLASHED}|{_DAY} (?:of |de )?{_MONTH}|{_MONTH} {_DAY}(?![\d:])))"
 )
 _ORDINAL = re.compile(r"\b(\d{1,2})(?:st|nd|rd|th)\b(?! of)")
-_WEEKDAY = re.compile(r"(?<!next )(?<!last )\b(?:[a-z]{6,}|tues|weds|thurs?|fri)\b(?! week| next| last)")
+_WEEKDAY = re.compile(
+    r"(?<!next )(?<!last )\b(?:[a-z]{6,}|tues|weds|thurs?|fri)\b(?! week| next| last|,? \(?(?:the )?[\d_])"
+)
 _NEAR = {"today": 0, "tonight": 0, "tomorrow": 1}
 
 
-def days_in(sentence: str, written: date, order: DateOrder | None) -> list[date]:
-    """The days that it names unambiguously. A weekday or "the 24th" is the next such day from `written`."""
-    if days := written_days(sentence, written, order):
-        return days
-    text = fold(sentence)
-    if numbers := _ORDINAL.findall(text):
-        ahead = [written + timedelta(count) for count in range(62)]
-        return [day for number in numbers for day in [day for day in ahead if day.day == int(number)][:1]]
-    counts = [(WEEKDAYS[word] - written.weekday()) % 7 for word in _WEEKDAY.findall(text) if word in WEEKDAYS]
-    counts = list(filter(None, counts))  # On a Friday, "Friday" may be this one or the next.
-    counts = counts or [count for word, count in _NEAR.items() if re.search(rf"\b{word}\b", text)]
-    return [written + timedelta(count) for count in counts]
+def days_in(sentence: str, written: date, order: DateOrder | None) -> dict[str, date]:
+    """The days that it names unambiguously, by their words. A weekday or "the 24th" is the next one from `written`."""
+    days, text = written_days(sentence, written, order), fold(sentence)
+    for words in days:
+        text = text.replace(words, "_")
+    ahead = [written + timedelta(count) for count in range(62)]
+    by_number = {day.day: day for day in reversed(ahead)}
+    days |= {match[0]: by_number[int(match[1])] for match in _ORDINAL.finditer(text) if int(match[1]) in by_number}
+    by_weekday = {day.weekday(): day for day in ahead[1:7]}  # On a Friday, "Friday" may be this one or the next.
+    days |= {word: by_weekday[WEEKDAYS[word]] for word in _WEEKDAY.findall(text) if WEEKDAYS.get(word) in by_weekday}
+    return days | {word: ahead[count] for word, count in _NEAR.items() if re.search(rf"\b{word}\b", text)}
 
 
-def written_days(sentence: str, written: date, order: DateOrder | None) -> list[date]:
-    """The days that it names by their date."""
-    days, end = [], 0
+def written_days(sentence: str, written: date, order: DateOrder | None) -> dict[str, date]:
+    """The days that it names by their date, by their words."""
+    days, end = {}, 0
     for match in _WRITTEN.finditer(fold(sentence)):
         if match.start() >= end and (day := _written_day(match[1], written, order)):
-            days.append(day)
-            end = match.end(1)
+            days[match[1]], end = day, match.end(1)
     return days
 
 

@@ -3,7 +3,13 @@
 from agents.runner.declaration import Declaration, Push
 from memory.interactions import Interaction
 
-_LABELS = {"needs_reply": "for you", "waiting": "awaited", "dated": "dated", "unreadable": "unreadable"}
+_LABELS = {
+    "needs_reply": "for you",
+    "waiting": "awaited",
+    "dated": "dated",
+    "promised": "promised",
+    "unreadable": "unreadable",
+}
 
 
 def _push(run: Interaction) -> Push:
@@ -14,7 +20,7 @@ def _push(run: Interaction) -> Push:
     said = {label: f"{count:,} {label}" for label, count in counts.items() if count}
     if run.data.get("gaps"):
         return Push(", ".join(["not all mail was read", *(f"at least {text}" for text in said.values())]))
-    dated = "deadlines not sought" if "classifier" in run.data.get("lacks", ()) else "0 dated"
+    dated = "deadlines not sought" if run.data.get("lacks") else "0 dated"
     return Push(", ".join(({"for you": "0 for you", "awaited": "0 awaited", "dated": dated} | said).values()))
 
 
@@ -29,8 +35,8 @@ DECLARATION = Declaration(
     "inbox",
     "mail_triage",
     in_morning=lambda settings: bool(settings.mail.accounts),
+    is_awaited=True,
     push=_push,
     replaces=_replaces,
-    without_small_models="deadlines are not sought, and fewer requests are found",
     has_page=True,
 )

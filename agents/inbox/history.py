@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 from collections import defaultdict
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from memory.message import Address, Mail
 from tools.personal.mail.accounts import Mailbox
@@ -11,7 +11,8 @@ from tools.personal.mail.quoting import without_prefixes
 from tools.text import fold
 
 SEQUELS = 2  # of one request, since each takes a call
-ANYONE = NO_THREAD = ""
+AFTERTHOUGHT = timedelta(days=3)
+ANYONE = ""
 
 Thread = tuple[str, str]  # the id of its first message, and its topic
 
@@ -26,10 +27,13 @@ class History:
         self._threads: dict[str, Thread] = {}
         self._openings: dict[tuple[str, str], Mail] = {}
         # By whether it is outgoing, a link to earlier mail, and the other party.
-        self._last_word: dict[tuple[bool, object, str], datetime] = {}
+        self._last_word: dict[tuple[bool, object, str], Mail] = {}
         # Personal mail with text, oldest first, by a link to earlier mail and its sender.
         self._written: dict[tuple[object, str], list[Mail]] = defaultdict(list)
+        # Mail with text, oldest first, by whether it is outgoing and the other party.
+        self._exchanged: dict[tuple[bool, str], list[Mail]] = defaultdict(list)
         messages = sorted([*mailbox.messages, *mailbox.deleted], key=lambda mail: mail.sent)
+        self._by_id = {mail.id: mail for mail in messages}
         self._find_threads(messages)
         for mail in messages:
             self._index(mail)
@@ -48,34 +52,38 @@ class History:
         """Its sender's first message on that subject."""
         return self._openings.get((mail.sender.address, self.thread_of(mail)[1]), mail)
 
+    def answered_by(self, mail: Mail) -> Mail | None:
+        """The other party's message that it replies to, if its text is still here."""
+        parents = [self._by_id[parent] for parent in mail.parents if parent in self._by_id]
+        parent = max(parents, key=_time_of, default=None)
+        return parent if parent and parent.text and parent.outgoing != mail.outgoing else None
+
     def sequels(self, request: Mail) -> list[Mail]:
-        """The next messages of its thread. For the user's own request, also new threads by those who were asked."""
+        """What may settle a request: the next messages of its thread, and the next new thread each way."""
         people = {request.sender.address, *request.recipient_addresses}
-        runs = [self._written.get((self.thread_of(request), address), []) for address in people]
-        runs += [self._written.get((NO_THREAD, asked.address), []) for asked in request.to if request.outgoing]
-        later = [run[at : at + SEQUELS] for run in runs for at in [bisect_right(run, request.sent, key=_time_of)]]
-        later.append(self._written.get((request.id, ANYONE), []))
-        found = {mail.id: mail for run in later for mail in run if mail.outgoing <= request.outgoing}
-        return sorted(found.values(), key=lambda mail: (mail.sent, mail.id))[:SEQUELS]
+        runs = [_after(request, self._written.get((self.thread_of(request), address), [])) for address in people]
+        runs.append(self._written.get((request.id, ANYONE), []))
+        found = {mail.id: mail for run in runs for mail in run if mail.outgoing <= request.outgoing}
+        sequels = sorted(found.values(), key=lambda mail: (mail.sent, mail.id))[:SEQUELS]
+        if request.outgoing:
+            return sequels + [mail for mail in self.later(request, outgoing=False) if not mail.parents]
+        near = [*self.later(request, outgoing=False)[:1], *self.later(request, outgoing=True)[:1]]
+        return sequels + [mail for mail in near if not mail.parents and mail.sent - request.sent <= AFTERTHOUGHT]
 
-    def has_replied(self, received: Mail) -> bool:
-        """Whether the user has replied to its sender. A forward to someone else is no reply."""
-        return received.answered or self._was_followed(received, {received.sender.address, received.reply_to} - {""})
+    def later(self, mail: Mail, *, outgoing: bool) -> list[Mail]:
+        """The next messages, on any subject, to or from its other party."""
+        runs = [self._exchanged.get((outgoing, address), []) for address in _other_parties(mail)[:SEQUELS]]
+        return [later for run in runs for later in _after(mail, run)]
 
-    def got_answer(self, sent: Mail) -> bool:
-        """Whether someone has answered the user's message. An out-of-office notice is no answer."""
-        return (False, sent.id, ANYONE) in self._last_word or self._was_followed(sent, sent.recipient_addresses)
-
-    def _was_followed(self, earlier: Mail, people: set[str]) -> bool:
-        """Whether a message went the other way, to or from one of those people."""
+    def answer_to(self, earlier: Mail) -> Mail | None:
+        """The latest answer. A forward to someone else is none, and neither is an out-of-office notice."""
         thread, way = self.thread_of(earlier), not earlier.outgoing
-        return any(
-            (way, earlier.id, address) in self._last_word
-            or any(
-                self._last_word.get((way, link, address), earlier.sent) > earlier.sent for link in (thread, thread[1])
-            )
-            for address in people
-        )
+        people = earlier.recipient_addresses if earlier.outgoing else {earlier.sender.address, earlier.reply_to} - {""}
+        by_reference = [(way, earlier.id, address) for address in ({ANYONE} if earlier.outgoing else people)]
+        by_thread = [(way, link, address) for address in people for link in (thread, thread[1])]
+        answers = [mail for key in by_reference if (mail := self._last_word.get(key))]
+        answers += [mail for key in by_thread if (mail := self._last_word.get(key)) and mail.sent > earlier.sent]
+        return max(answers, key=_time_of, default=None)
 
     def _find_threads(self, messages: list[Mail]) -> None:
         """Give each message a thread. One without references joins a thread whose text it repeats or adds "Re:" to."""
@@ -103,12 +111,13 @@ class History:
         if mail.kind != "automatic":
             links = [*mail.parents, thread, *([thread[1]] if thread[1] and not is_linked else [])]
             people = [*_other_parties(mail), ANYONE]
-            self._last_word |= {(mail.outgoing, link, address): mail.sent for link in links for address in people}
+            self._last_word |= {(mail.outgoing, link, address): mail for link in links for address in people}
         if mail.text:
             self._openings.setdefault((sender, thread[1]), mail)
+            for address in _other_parties(mail):
+                self._exchanged[mail.outgoing, address].append(mail)
         if mail.text and mail.kind == "personal":
-            answers = [(parent, ANYONE) for parent in mail.parents]
-            for key in [(thread, sender), *(answers or [(NO_THREAD, sender)])]:
+            for key in [(thread, sender), *((parent, ANYONE) for parent in mail.parents)]:
                 self._written[key].append(mail)
 
 
@@ -124,6 +133,11 @@ def _is_reply_to(opening: Mail, mail: Mail) -> bool:
 
 def _other_parties(mail: Mail) -> list[str]:
     return [to.address for to in mail.recipients] if mail.outgoing else [mail.sender.address]
+
+
+def _after(mail: Mail, run: list[Mail]) -> list[Mail]:
+    at = bisect_right(run, mail.sent, key=_time_of)
+    return run[at : at + SEQUELS]
 
 
 def _time_of(mail: Mail) -> datetime:

@@ -7,11 +7,6 @@ from tools.personal.mail.accounts import Mailbox
 from tools.run import Run
 
 
-def fetch_again_for(judge: Judge) -> None:
-    """Ask for the old mail that the classifier has not seen. Whether the chat model is there shows only later."""
-    mail.reopen(judge.strength - 1)
-
-
 def keep_what_is_open(run: Run, mailbox: Mailbox, triage: Triage, judge: Judge) -> None:
     """Hold the open mail, and what was held and could not be judged. Drop the text of other old mail."""
     in_doubt = (judge.unsure - triage.found()) | {message.id for message in triage.unjudged}
@@ -19,8 +14,6 @@ def keep_what_is_open(run: Run, mailbox: Mailbox, triage: Triage, judge: Judge) 
     in_doubt |= {message.id for message in seen if mailbox.gaps and message.archived}
     still_open = triage.still_open() | (in_doubt & mail.held().keys())
     mail.hold(still_open, {message.id for message in seen} - still_open, run.now)
-    if not (triage.unjudged or judge.ran_out_of_time):
+    if run.model.off or not (triage.unjudged or judge.unsure):
         midnight = run.now.replace(hour=0, minute=0, second=0)
-        mail.retire(mailbox.accounts, midnight - mail.KEEP, judge.strength)
-    if run.model.usage.calls:
-        mail.reopen(judge.strength)
+        mail.retire(mailbox.accounts, midnight - mail.KEEP, was_judged=not run.model.off)

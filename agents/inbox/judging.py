@@ -1,186 +1,185 @@
-"""What the models make of a message's new text. Each verdict is kept, so nothing is judged twice."""
+"""The questions that the model is asked about mail, and the chance of a yes that each needs."""
 
-import math
-import time
 from collections.abc import Callable, Sequence
-from contextlib import suppress
-from functools import cached_property, partial
-from pathlib import Path
-from typing import Literal
+from itertools import accumulate, groupby
+from typing import TypeVar
 
-from memory import mail as stored
 from memory.message import Mail
-from tools.evidence.classifier import classify_all
-from tools.model.errors import ModelError
-from tools.model.prompts import prompt
-from tools.model.small.catalog import READER
-from tools.personal.mail.folder import OutOfTime, key_of
-from tools.run import Run
+from tools.judge.verdicts import chance_of_yes, chances, point_at
+from tools.model.client import Model
+from tools.model.errors import ModelError, NoTimeLeft
 from tools.text import one_line, shorten
 
-REQUESTS, DEADLINES = Path(__file__).with_name("requests.txt"), Path(__file__).with_name("deadlines.txt")
-SENTENCES, SENTENCE_CHARACTERS, SHOWN_CHARACTERS = 40, 300, 450
-# docs/benchmarks.md says what these were set on.
-ASKS, HEAD_START, CHAT_WEIGHT, USUAL_LOG_ODDS, MOST_LOG_ODDS = 0.5, 0.2, 0.2, -0.9, 5.0
-HOPELESS, STANDS_OUT, DOUBT, AS_LIKELY = 0.4, 0.5, 0.35, 0.1
-SURE, WAITS = 0.8, 0.8
-UNSOLICITED, UNSURE, SETTLED, DUE = 0.55, 0.2, 0.6, 0.5
-GREETING_WORDS, SHORT_CHARACTERS = 4, 40
-CHAT_SHARE_OF_TIME = 0.5
+KINDS = {
+    "request": "a person wants an answer or a decision",
+    "bill": "something to pay or renew",
+    "change": "a time or deadline is moved or cancelled",
+    "news": "something has happened or will happen",
+    "thanks": "",
+    "automated": "",
+    "advert": "",
+}
+DAYS = {"deadline": "to pay, renew, hand in or reply", "appointment": "", "offer": "", "other": ""}
+# Set on smol3:3b with benchmarks.day_of_a_person. A stronger model answers far from all of them.
+REQUEST_CHANCE, DOUBTFUL_REQUEST_CHANCE, WAITING_CHANCE = 0.4, 0.1, 0.82
+NEW_REQUEST_CHANCE, OWN_REQUEST_CHANCE = 0.55, 0.7
+PITCH_CHANCE, DEADLINE_CHANCE, PROMISE_CHANCE = 0.85, 0.8, 0.72
+SETTLED_CHANCE, POSTPONED_CHANCE, KEPT_CHANCE = 0.72, 0.6, 0.5
+CHANGE_CHANCE, NEWS_CHANCE = 0.3, 0.5
+MOST_SENTENCES, SENTENCE_CHARACTERS = 60, 300
+PART_CHARACTERS, MOST_PARTS = 900, 3
+EXCERPT_CHARACTERS = 330
+GREETING_WORDS = 3
+SHORT_QUOTE_CHARACTERS, WHOLE_QUOTE_CHARACTERS = 50, 160
 
-Helper = Literal["chat model", "classifier"]
+Verdict = TypeVar("Verdict")
 
 
 class Judge:
-    """Asks the models about messages. A verdict made without one of them is not kept, so a later run does better."""
+    """Asks the model about messages. Raises NoTimeLeft where it has no verdict and no time for one."""
 
-    def __init__(self, run: Run, stops_at: float = math.inf) -> None:
-        """After `stops_at`, by the monotonic clock, it raises OutOfTime where it has no verdict."""
-        self._model, self._kept = run.model, {} if run.model.off else stored.verdicts()
-        self._verdicts: dict[str, str] = {}
-        self._stops_at, self._is_whole = stops_at, True
-        self.ran_out_of_time = False
-        """Whether the chat model's share of the time ran out."""
-        self.lacks: set[Helper] = {"chat model"} if run.model.off else set()
-        self.lacks |= {"classifier"} if run.model.off or not READER.is_fetched else set()
+    def __init__(self, model: Model) -> None:
+        self._model = model
         self.unsure: set[str] = set()
-        """The ids of the messages that were judged without one of the models."""
+        """The ids of the messages on which the model gave no verdict, being off or down."""
 
-    @property
-    def strength(self) -> int:
-        """Its models as a rank from 0 to 3. The classifier counts most, since no deadline is found without it."""
-        return 2 * ("classifier" not in self.lacks) + ("chat model" not in self.lacks)
+    def requests_in(self, mail: Mail, said: Sequence[str], earlier: Mail | None = None) -> list[str]:
+        """A quote for each thing that these sentences of it ask. Without the model, for each question.
 
-    def request_in(self, mail: Mail, sentences: Sequence[str], *, is_likely: bool = False) -> str:
-        """The sentence that asks something of the reader, if one does. Mail that `is_likely` to gets a closer look."""
-        return self._once(mail, ("asks", *sentences), lambda: self._request(sentences, is_likely))
+        `earlier` is the message that it replies to.
+        """
 
-    def settles(self, later: Mail, request: str) -> bool:
-        """Whether it withdraws the request, or shows that someone has seen to it."""
+        def judged() -> list[str]:
+            asking = [part for part in _parts(said) if self._asks(mail, part, earlier)]
+            wanted = "ask the reader a question or ask for something"
+            return [quote for part in asking for quote in self._quotes(mail, part, wanted)]
 
-        def judged() -> str:
-            shown = {"request": request, "text": one_line(later.text)}
-            chance = self._chance("settled", **{key: shorten(text, SENTENCE_CHARACTERS) for key, text in shown.items()})
-            return "yes" if (chance or 0) >= SETTLED else ""
+        telling = without_greeting(said[:MOST_SENTENCES])
+        questions = [at for at, sentence in enumerate(telling) if sentence.endswith(("?", "？"))]
+        return self._or(_joined(telling, questions), mail, judged)
 
-        return bool(self._once(later, ("settles", request), judged))
+    def promises_in(self, mail: Mail, said: Sequence[str]) -> list[str]:
+        """A quote for each thing that its sender says they will do."""
 
-    def is_unsolicited(self, mail: Mail, *, is_suspect: bool = False) -> bool:
-        """Whether it is a pitch or a scam. A second question, which is better at fraud, decides doubtful cases."""
+        def judged() -> list[str]:
+            question = "Does the sender promise to do or send something later?"
+            parts = [p for p in _parts(said) if self._chance(_shown(mail, p), question) >= PROMISE_CHANCE]
+            return [quote for part in parts for quote in self._quotes(mail, part, "say what the sender will do")]
 
-        def judged() -> str:
-            text = shorten(f"{mail.subject}. {mail.text}", SHOWN_CHARACTERS)
-            chance_of = partial(self._chance, sender=shorten(mail.sender.address, 80), text=text)
-            chance = UNSOLICITED if is_suspect else chance_of("unsolicited")
-            if chance is not None and abs(chance - UNSOLICITED) < UNSURE:
-                chance = chance_of("spam")
-            return "yes" if (mail.kind == "list" if chance is None else chance >= UNSOLICITED) else ""
+        return self._or([], mail, judged)
 
-        return bool(self._once(mail, ("unsolicited", mail.text), judged))
+    def tidings(self, mail: Mail, said: Sequence[str], *, may_change: bool) -> tuple[bool, bool]:
+        """Whether it changes a plan, and whether it has a change or news of any kind."""
+        kinds = self._or(dict.fromkeys(KINDS, 0.0), mail, lambda: self._kinds(_shown(mail, _parts(said)[0])))
+        change = kinds["change"] * may_change
+        return change >= CHANGE_CHANCE, change >= CHANGE_CHANCE or change + kinds["news"] >= NEWS_CHANCE
 
-    def falls_due(self, mail: Mail, sentence: str) -> bool:
-        def judged() -> str:
-            (scores,) = self._classify([sentence[:SENTENCE_CHARACTERS]], DEADLINES)
-            return "yes" if scores.get("due", 0) >= DUE else ""
+    def is_pitch(self, mail: Mail, said: Sequence[str]) -> bool:
+        """Whether it is a sales pitch or a scam."""
 
-        return bool(self._once(mail, ("due", sentence), judged))
+        def judged() -> bool:
+            shown = _shown(mail, _parts(said)[0])
+            is_advert = self._kinds(shown)["advert"] >= PITCH_CHANCE
+            question = "Is the sender trying to sell something to the reader, or to trick them?"
+            return is_advert or self._chance(shown, question) >= PITCH_CHANCE
 
-    def _request(self, sentences: Sequence[str], is_likely: bool) -> str:
-        """The quote that asks, or "". The classifier scores the sentences, and the chat model moves the best score."""
-        scores = self._scores(sentences[:SENTENCES])
-        at, *others = sorted(range(len(scores)), key=lambda at: (scores[at], len(sentences[at])), reverse=True)
-        if scores[at] < HOPELESS and self._is_whole and not is_likely:
-            return ""
-        if scores[at] >= SURE and self._is_whole:
-            return _quote(sentences, scores, at)
-        # Shown the whole message, a small model judges much worse.
-        text = " ".join(shorten(sentences[place], SENTENCE_CHARACTERS) for place in sorted([at, *others[:1]]))
-        margin = scores[at] + CHAT_WEIGHT * self._log_odds("asks", text) - ASKS
-        # A request that is only implied falls short, but its sender is waiting for something.
-        may_be_implied = margin > -DOUBT and self._is_whole
-        if margin + HEAD_START * is_likely < 0 and not (
-            may_be_implied and self._is_waiting(_shown(sentences, sentences[at]))
-        ):
-            return ""
-        return _quote(sentences, scores, at)
+        return self._or(False, mail, judged)
 
-    def _is_waiting(self, text: str) -> bool:
-        return (self._chance("waits", text=text) or 0) >= WAITS
+    def is_deadline(self, mail: Mail, sentence: str, day: str) -> bool:
+        """Whether the words `day` name a deadline in that sentence of it."""
+        shown = f'Subject: {shorten(mail.subject, 100)}\nFrom the email: "{shorten(sentence, SENTENCE_CHARACTERS)}"'
+        question = f"{shown}\n\nWhat is “{day}” in this sentence?"
+        return self._or(False, mail, lambda: chances(self._model, question, DAYS)["deadline"] >= DEADLINE_CHANCE)
 
-    def _log_odds(self, question: str, text: str) -> float:
-        if (chance := self._chance(question, text=text)) is None:
-            return USUAL_LOG_ODDS
-        return min(max(math.log(max(chance, 1e-9) / max(1 - chance, 1e-9)), -MOST_LOG_ODDS), MOST_LOG_ODDS)
+    def settles(self, later: Mail, earlier: Mail) -> bool:
+        """Whether the later message withdraws the earlier one, or shows that someone has seen to it."""
+        question = "Does the later email show that the first has been dealt with or is no longer needed?"
+        return self._or(False, earlier, lambda: self._chance(_pair(earlier, later), question) >= SETTLED_CHANCE)
 
-    def _scores(self, sentences: Sequence[str]) -> list[float]:
-        """Each sentence's score as a request. Without the classifier, only a question scores high."""
-        found = self._classify([f'"{sentence[:SENTENCE_CHARACTERS]}"' for sentence in sentences], REQUESTS)
-        return [
-            scores.get("asks", SURE if sentence.endswith(("?", "？")) else ASKS - CHAT_WEIGHT)
-            for sentence, scores in zip(sentences, found, strict=True)
-        ]
+    def keeps(self, later: Mail, promise: Mail) -> bool:
+        """Whether the later message delivers what was promised."""
+        question = "Does the later email deliver what the first one promised?"
+        return self._or(False, promise, lambda: self._chance(_pair(promise, later), question) >= KEPT_CHANCE)
 
-    def _classify(self, texts: list[str], examples: Path) -> list[dict[str, float]]:
-        if not all(found := classify_all(texts, examples, self._model)):
-            self._do_without("classifier")
-        return found
+    def postpones(self, reply: Mail, request: Mail) -> bool:
+        """Whether the reply only says "later"."""
+        shown = f"Message: {_excerpt(request)}\nReply: {_excerpt(reply)}"
+        question = "Does the reply only say that the answer will come later?"
 
-    def _chance(self, question: str, **values: str) -> float | None:
-        self.ran_out_of_time = time.monotonic() > self._chat_stops_at and not self._model.off
-        if not self.ran_out_of_time:
-            with suppress(ModelError):
-                return self._model.chance_of_yes(prompt(__file__, question, **values))
-        self._do_without("chat model")
-        return None
+        def judged() -> bool:
+            is_put_off = self._chance(shown, question) >= POSTPONED_CHANCE
+            return is_put_off and self._chance(shown, "Does the reply answer the question?") < 0.5
 
-    @cached_property
-    def _chat_stops_at(self) -> float:
-        """The end of the chat model's share of the time that is left at its first question."""
-        now = time.monotonic()
-        return now + (self._stops_at - now) * CHAT_SHARE_OF_TIME
+        return self._or(False, request, judged)
 
-    def _do_without(self, helper: Helper) -> None:
-        self._is_whole = False
-        self.lacks.add(helper)
+    def _asks(self, mail: Mail, part: list[str], earlier: Mail | None) -> bool:
+        shown = _shown(mail, part)
+        chance = self._kinds(shown)["request"]
+        if chance < (OWN_REQUEST_CHANCE if mail.outgoing and not earlier else DOUBTFUL_REQUEST_CHANCE):
+            return False
+        if earlier:  # Alone, an answer such as "put me down" reads as a request.
+            pair = f"First email: {_excerpt(earlier)}\nReply: {' '.join(part)}"
+            least = OWN_REQUEST_CHANCE if mail.outgoing else NEW_REQUEST_CHANCE
+            return self._chance(pair, "Does the reply ask a new question, or ask for something?") >= least
+        # A request that is only implied gets a low chance, but its sender is waiting.
+        return chance >= REQUEST_CHANCE or self._chance(shown, "Is the sender waiting for a reply?") >= WAITING_CHANCE
 
-    def _once(self, mail: Mail, shown: tuple[str, ...], judged: Callable[[], str]) -> str:
-        key = key_of(mail.id, *shown)
-        if key not in self._verdicts:
-            self._verdicts[key] = self._verdict(key, mail, judged)
-        return self._verdicts[key]
+    def _kinds(self, shown: str) -> dict[str, float]:
+        return chances(self._model, f"{shown}\n\nWhat kind of email is this?", KINDS)
 
-    def _verdict(self, key: str, mail: Mail, judged: Callable[[], str]) -> str:
-        """The kept verdict, or a new one. Another model's verdict stands only while this one can't give its own."""
-        kept = self._kept.get(key)
-        # While the server is down, the version is the name alone.
-        if kept and f"{kept.model} ".startswith(f"{self._model.version} "):
-            return kept.said
-        if time.monotonic() > self._stops_at:
-            if kept:
-                return kept.said
-            raise OutOfTime
-        self._is_whole = True
-        said = judged()
-        if self._is_whole:
-            stored.save_verdict(key, mail, stored.Verdict(said, self._model.version))
-            return said
-        self.unsure.add(mail.id)
-        return kept.said if kept else said
+    def _chance(self, shown: str, question: str) -> float:
+        return chance_of_yes(self._model, f"{shown}\n\n{question}")
+
+    def _quotes(self, mail: Mail, part: list[str], wanted: str) -> list[str]:
+        telling = without_greeting(part)
+        if len(whole := " ".join(telling)) <= WHOLE_QUOTE_CHARACTERS and "?" not in whole[:-1]:
+            return [whole]
+        return _joined(telling, point_at(self._model, _shown(mail, part), telling, wanted))
+
+    def _or(self, without_model: Verdict, mail: Mail, judged: Callable[[], Verdict]) -> Verdict:
+        try:
+            return judged()
+        except NoTimeLeft:
+            raise
+        except ModelError:  # The run's warning tells of it.
+            self.unsure.add(mail.id)
+            return without_model
 
 
-def _quote(sentences: Sequence[str], scores: Sequence[float], at: int) -> str:
-    """The sentence `at`, with neighbours that ask too or that explain a short one. If none stands out, all."""
-    telling = [place for place, sentence in enumerate(sentences) if len(sentence.split()) > GREETING_WORDS]
-    floor = min(scores[at], SURE) - AS_LIKELY
-    near = [place for place, score in enumerate(scores) if abs(place - at) <= 1 and score >= floor]
-    if scores[at] < STANDS_OUT and telling:
-        near = telling
-    elif near == [at] and len(sentences[at]) < SHORT_CHARACTERS and at - 1 in telling:
-        near = [at - 1, at]
-    return " ".join(sentences[place] for place in near)
+def without_greeting(said: Sequence[str]) -> list[str]:
+    """The sentences after a short first one such as "Hi Ada,"."""
+    has_one = said[1:] and len(said[0].split()) <= GREETING_WORDS and not said[0].endswith(("?", "？", "."))
+    return list(said[1:] if has_one else said)
 
 
-def _shown(sentences: Sequence[str], quote: str) -> str:
-    """The opening, and the likeliest sentence where that lies beyond it."""
-    opening = shorten(" ".join(sentences), SHOWN_CHARACTERS)
-    return opening if one_line(quote)[:40] in opening else f"{opening} {shorten(quote, SENTENCE_CHARACTERS)}"
+def _joined(said: Sequence[str], places: list[int]) -> list[str]:
+    """A quote for each run of those sentences, which a question ends. A short one has the sentence before it."""
+    runs: list[list[int]] = []
+    for at in places:
+        if runs and runs[-1][-1] == at - 1 and not said[at - 1].endswith(("?", "？")):
+            runs[-1].append(at)
+        else:
+            needs_context = at and len(said[at]) < SHORT_QUOTE_CHARACTERS and at - 1 not in places
+            runs.append([at - 1, at] if needs_context else [at])
+    return [" ".join(said[at] for at in run) for run in runs]
+
+
+def _parts(said: Sequence[str]) -> list[list[str]]:
+    """The sentences in runs that a small model can judge at once."""
+    cut = [shorten(sentence, SENTENCE_CHARACTERS) for sentence in said[:MOST_SENTENCES]]
+    starts = accumulate(map(len, cut), initial=0)
+    runs = groupby(zip(cut, starts, strict=False), lambda pair: pair[1] // PART_CHARACTERS)
+    return [[sentence for sentence, _ in run] for _, run in runs][:MOST_PARTS] or [[]]
+
+
+def _shown(mail: Mail, part: Sequence[str]) -> str:
+    text = " ".join(part[1:] if part[1:] and part[0] == mail.subject else part)
+    return f"Email from {shorten(str(mail.sender), 60)}\nSubject: {shorten(mail.subject, 100)}\n{text}"
+
+
+def _pair(earlier: Mail, later: Mail) -> str:
+    return f"First email: {_excerpt(earlier)}\nLater email: {_excerpt(later)}"
+
+
+def _excerpt(mail: Mail) -> str:
+    return shorten(one_line(mail.text) or mail.subject, EXCERPT_CHARACTERS)

@@ -1,9 +1,8 @@
 """What the user has ticked as done or muted, and what is left of a day's mail after that."""
 
-import math
 import time
 from contextlib import suppress
-from datetime import date
+from datetime import date, timedelta
 
 from agents.inbox.report import InboxReport, Item, box_key
 from agents.runner.reruns import standing_reports
@@ -27,7 +26,7 @@ def unmute(address: str) -> None:
     if key not in current_marks():
         raise UsageError(f"{address!r} is not muted. Give the sender's address as the report showed it.")
     mail.set_mark(key, holds=False)
-    mail.reopen(math.inf)
+    mail.reopen(judged_too=True)
 
 
 def by_standing(runs: list[Interaction]) -> list[Interaction]:
@@ -41,16 +40,20 @@ def days_report(day: date) -> InboxReport | None:
     return InboxReport.model_validate(runs[-1].data) if runs else None
 
 
-def mail_gaps(day: date) -> list[str]:
-    """What that day's report says was not read. With any, an empty `open_mail` does not mean a quiet day."""
-    report = days_report(day)
-    return report.gaps if report else []
-
-
 def open_mail(day: date) -> list[Item]:
     """The requests and deadlines of that day's report, in its order."""
     if not (report := days_report(day)):
         return []
-    marks, sections = current_marks(), report.sections()
-    items = [*sections.get("Needs you", []), *sections.get("Dated", [])]
+    sections = report.sections()
+    return unmarked([*sections.get("Needs you", []), *sections.get("Dated", [])])
+
+
+def unmarked(items: list[Item]) -> list[Item]:
+    """Those that the user has neither ticked nor muted."""
+    marks = current_marks() if items else set()
     return [item for item in items if not {item.done_box, item.mute_box} & marks]
+
+
+def last_report(today: date) -> InboxReport | None:
+    """The latest report of the seven days before."""
+    return next(filter(None, (days_report(today - timedelta(days)) for days in range(1, 8))), None)

@@ -38,15 +38,20 @@ class Item(BaseModel):
     """Whether the user writes to that name at another address."""
     attachment: str = ""
     """The name of the attached file that the quote or the deadline is from."""
+    quotes: list[str] = Field(default_factory=list)
+    """One for each request. The first is `quote`."""
+    stranger: bool = False
+    """Whether the user has not written to that address."""
 
     @classmethod
-    def of(cls, mail: Mail, who: Address, quote: str, run: Run, due: dt.date | None = None) -> "Item":
+    def of(cls, mail: Mail, who: Address, quotes: list[str], run: Run, due: dt.date | None = None) -> "Item":
         return cls(
             id=mail.id,
             who=shorten(str(who), 80),
             address=who.address,
             subject=mail.subject or "(no subject)",
-            quote=shorten(quote, LONGEST_QUOTE),
+            quote=shorten("".join(quotes[:1]), LONGEST_QUOTE),
+            quotes=[shorten(quote, LONGEST_QUOTE) for quote in quotes],
             since=day_of(mail, run),
             due=due,
         )
@@ -58,6 +63,11 @@ class Item(BaseModel):
     @property
     def mute_box(self) -> str:
         return box_key("mute", self.address)
+
+    @property
+    def said(self) -> str:
+        """All of its quotes as one."""
+        return " … ".join(self.quotes) or self.quote
 
     def remarks(self, today: dt.date) -> str:
         since = "came today" if self.since == today else f"since {day_name(self.since, today)}"
@@ -80,12 +90,20 @@ class InboxReport(Report):
     needs_reply: list[Item]
     waiting: list[Item]
     dated: list[Item]
+    promised: list[Item] = Field(default_factory=list)
+    updates: list[Item] = Field(default_factory=list)
+    new: list[str] = Field(default_factory=list)
+    """The ids of the mail that came since the report of an earlier day."""
+    others: int = 0
+    """How many of those are in no list."""
+    changes: list[Item] = Field(default_factory=list)
+    """Recent mail that moves or cancels something. The briefing finds out what."""
     unsolicited: list[Item]
     muted: int
     gaps: list[str] = Field(default_factory=list)
     """A sentence for each part of the mail that was not read or not judged."""
     lacks: list[str] = Field(default_factory=list)
-    """What it was made without: "chat model", "classifier"."""
+    """What it was made without: "chat model"."""
     unreadable: list[Item] = Field(default_factory=list)
     days: int = KEEP.days
     """How far back it looked."""
@@ -97,8 +115,18 @@ class InboxReport(Report):
         """A request with a deadline stands once, among the requests."""
         requests = {item.id for item in self.needs_reply}
         dated = [item for item in self.dated if item.id not in requests]
-        found = {"Needs you": self.needs_reply, "Dated": dated, "Waiting on": self.waiting}
+        found = {
+            "Needs you": self.needs_reply,
+            "Dated": dated,
+            "You promised": self.promised,
+            "Waiting on": self.waiting,
+        }
         return {name: items for name, items in found.items() if items}
+
+    def others_line(self) -> str:
+        """The count of the new mail that is in no list."""
+        count = plural(self.others, "other new message")
+        return f"{count} {'is' if self.others == 1 else 'are'} not listed." if self.others else ""
 
     def summary(self) -> str:
         if self.messages is None:
@@ -126,11 +154,16 @@ class InboxReport(Report):
             for item in items:
                 blocks += [
                     Heading(f"{item.who}: {item.subject}", 3),
-                    Quote(item.quote),
+                    *map(Quote, item.quotes or [item.quote]),
                     Paragraph(Emphasis(f"{item.address} · {item.remarks(self.date)}")),
                     Checkbox("done", item.done_box),
                     Checkbox("never this sender", item.mute_box),
                 ]
+        if self.updates:
+            lines = [f"{item.who}, {item.subject}: “{item.quote}”" for item in self.updates]
+            blocks += [Heading(f"Updates ({len(lines):,})"), Bullets(lines)]
+        if self.others:
+            blocks.append(Paragraph(Emphasis(self.others_line())))
         if self.unreadable:
             blocks.append(Heading(f"Could not be read in full ({len(self.unreadable):,})"))
             blocks.append(Bullets([item.as_unreadable() for item in self.unreadable]))

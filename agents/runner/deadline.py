@@ -14,7 +14,8 @@ from memory.errors import DaybreakError
 GRACE_SECONDS = 30.0
 # Of the deadline, how long the report that is read first waits for other agents, and then for the model.
 LEADS_PATIENCE = 0.1
-LEAST_MODEL_SECONDS = 180.0
+PATIENCE_WITH_THE_AWAITED = 1 / 3
+LEAST_MODEL_SECONDS = 300.0
 
 
 def leads_model_seconds(allowed: float) -> float:

@@ -39,6 +39,8 @@ class Declaration:
     writes_file: bool = True
     leads: bool = False
     """It reports on the others, so it runs last and is read first."""
+    is_awaited: bool = False
+    """The leading report is built on it, and so waits longer for it."""
     push: Callable[[Interaction], Push] = lambda run: Push("ready")
     replaces: Callable[[Interaction, Interaction], bool] = says_all_of
     """Whether a later report may take the place of an earlier one of its day. If not, it gets a file of its own."""

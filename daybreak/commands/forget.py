@@ -107,6 +107,7 @@ def _forget_beside_the_log(agent: str | None, before: datetime | None) -> None:
         if agent and not before:
             mail.drop_marks()
             embeddings.clear()  # Some are of mail, and nothing tells which.
+            verdicts.clear()
     if agent is None:
         http_cache.forget(before)
     if agent and not before:

@@ -4,24 +4,22 @@ import tomllib
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import datetime, time, timedelta
+from datetime import datetime
 from functools import partial
 from pathlib import Path
 from statistics import fmean
-from types import ModuleType
 
 from agents.ask.planned import next_call
 from agents.ask.session import Session
-from agents.briefing.facts import compute_facts
-from agents.briefing.focus import models_picks
-from agents.briefing.shortlist import shortlist
+from agents.briefing.focus import seriousness
 from agents.digest.items import Item
 from agents.digest.passages import news_sentences
 from agents.digest.reading import Excerpt
 from agents.digest.summaries import summary_of
-from agents.inbox import judging
+from agents.inbox.judging import Judge
 from agents.research.plan import make_inquiry, plan_searches
 from agents.runner.catalog import all_settings
+from memory.message import Address, Mail
 from tools.evidence import claims
 from tools.evidence.answering import answer_question
 from tools.evidence.passages import Document, Passage, passages_of
@@ -29,11 +27,9 @@ from tools.model.client import Model, Usage
 from tools.model.current import using
 from tools.model.errors import ModelError
 from tools.model.prompts import prompt
-from tools.personal.calendars.event import Event
-from tools.personal.day import CalendarSource
-from tools.personal.tasks.files import TaskSource
 from tools.personal.tasks.task import Task
 from tools.run import Run
+from tools.text import sentences
 
 CASES = Path(__file__).with_name("cases.toml")
 MEASURES = ("planning", "tool choice", "valid JSON", "evidence", "sentences kept", "checking", "mail", "focus")
@@ -79,12 +75,12 @@ def _trials() -> list[tuple[str, Callable[[Run], bool]]]:
         *(("evidence", partial(_answers, corpus, *case)) for case in cases["questions"].items()),
         *(("sentences kept", partial(_summarises, *case)) for case in cases["news"].items()),
         *(
-            ("checking", partial(_judges, claims, "supported", truth, premise=cases["corpus"][page], claim=claim))
+            ("checking", partial(_judges, cases["corpus"][page], claim, truth))
             for page, made in cases["claims"].items()
             for claim, truth in made.items()
         ),
-        *(("mail", partial(_judges, judging, "asks", truth, text=text)) for text, truth in cases["mails"].items()),
-        *(("focus", partial(_focuses, **day)) for day in cases["days"]),
+        *(("mail", partial(_finds_a_request, text, truth)) for text, truth in cases["mails"].items()),
+        *(("focus", partial(_ranks, tasks)) for tasks in cases["days"]),
         *(("tool choice", partial(_chooses, *case)) for case in cases["tool_requests"].items()),
     ]
 
@@ -107,19 +103,23 @@ def _summarises(title: str, text: str, run: Run) -> bool:
     return bool(summary_of(run.model, title, [Excerpt(Item(title), news_sentences(text, title))]))
 
 
-def _judges(asker: ModuleType, question: str, truth: bool, run: Run, **values: str) -> bool:
+def _judges(premise: str, claim: str, truth: bool, run: Run) -> bool:
     """The chat model's view alone. The agents weigh it against a small model's, which hides how models differ."""
     with suppress(ModelError):
-        return (run.model.chance_of_yes(prompt(str(asker.__file__), question, **values)) > 0.5) == truth
+        question = prompt(claims.__file__, "supported", premise=premise, claim=claim)
+        return (run.model.chance_of_yes(question) > 0.5) == truth
     return False
 
 
-def _focuses(run: Run, meeting: str, tasks: list[str]) -> bool:
-    noon = datetime.combine(run.today, time(12), run.settings.zone)
-    listed = TaskSource(CASES, [Task(title, due=run.today) for title in tasks])
-    calendar = CalendarSource("", events=[Event(meeting, noon, noon + timedelta(hours=1))])
-    facts = compute_facts([listed], [calendar], run.today, run.settings)
-    return [pick.task.title for pick in models_picks(shortlist(facts, run.model), facts, run.model)[:1]] == tasks[-1:]
+def _finds_a_request(text: str, truth: bool, run: Run) -> bool:
+    mail = Mail("", run.now, Address("A neighbour", ""), (), (), "", "Hello", text, (), "personal", False, False)
+    judge = Judge(run.model)
+    return bool(judge.requests_in(mail, sentences(text))) == truth and not judge.unsure
+
+
+def _ranks(tasks: list[str], run: Run) -> bool:
+    """Whether it takes the last task for the most serious."""
+    return max(tasks, key=lambda title: seriousness(Task(title), run.model)) == tasks[-1]
 
 
 def _chooses(request: str, right: str, run: Run) -> bool:

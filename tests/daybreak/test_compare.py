@@ -38,7 +38,7 @@ def test_a_model_that_knows_the_answers_beats_one_that_babbles(scripted, cli):
             if asked in prompt:
                 arguments = {"expression": "1+1", "tickers": ["A"], "path": "a.txt", "text": "a", "query": "a"}
                 return {"thought": "", "call": {"tool": right, **arguments}, "last": True}
-        return {"needed_for_meeting": 3, "most_serious": 1, "next": 2} if prompt.startswith("Tasks:") else "babble"
+        return "babble"
 
     scripted.reply(reply)
     result = cli("compare", "bad", "good")

@@ -15,12 +15,15 @@ class Scripted:
     A reply is text, a dict (sent as JSON text), or a function from the request's body to either.
     `events(...)` makes a reply of raw stream lines; `site.add` overrides a whole route.
     The checks' yes-or-no questions use up no reply: they go to `opinions`, and get yes with the chance `agreement`.
+    `agreements` has other chances for the questions with certain words. Nor do questions for one word, which
+    `word(question, answers)` answers, and requests to point at sentences, which get those that `points_at` accepts.
     Nor does the trial of its profile, which it fails unless `trial_replies` are set.
     """
 
     def __init__(self) -> None:
         self.site, self.replies, self.requests = Site(), [], []
         self.agreement, self.opinions = 0.9, []
+        self.agreements, self.word, self.points_at = {}, lambda question, answers: answers[0], None
         self.trials, self.trial_replies = [], {"": ("none", "")}
         self.url, self.capabilities = self.site.url, ["completion"]
         self.site.add("/api/version", {"version": "0.24.0"})
@@ -62,7 +65,16 @@ class Scripted:
             return self.events({"response": json.dumps({"step": step, "text": text}), "done": True})
         if self.agreement is not None and visit.json.get("prompt", "").endswith("Answer Yes or No."):
             self.opinions.append(visit.json["prompt"])
-            return self.chances({"Yes": self.agreement, "No": 1 - self.agreement})
+            chance = next((c for words, c in self.agreements.items() if words in self.opinions[-1]), self.agreement)
+            return self.chances({"Yes": chance, "No": 1 - chance})
+        question, _, answers = visit.json.get("prompt", "").partition(" Answer with one word:\n")
+        if answers:
+            self.opinions.append(question)
+            return self.chances({self.word(question, re.findall(r"(?m)^\w+", answers)): 0.99})
+        if self.points_at and visit.json.get("format", {}).get("title") == "Sentences":
+            offered = visit.json["format"]["properties"]["sentences"]["items"]["enum"]
+            chosen = list(filter(self.points_at, offered)) or offered[:1]
+            return self.events({"response": json.dumps({"sentences": chosen}), "done": True})
         self.requests.append(visit.json)
         reply = self.replies[min(len(self.requests), len(self.replies)) - 1] if self.replies else ""
         if not self.replies and visit.json.get("format", {}).get("title") == "Greeting":  # What `doctor` asks.

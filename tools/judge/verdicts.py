@@ -1,25 +1,27 @@
-"""The judge: "yes or no?", "which of these, or none?" and "quote the words that…". Each verdict is kept."""
+"""The judge: "yes or no?", "which of these, or none?" and "which sentences…?". Each verdict is kept."""
 
 import hashlib
 import re
-from collections.abc import Callable, Mapping
+import time
+from collections.abc import Callable, Mapping, Sequence
+from datetime import time as clock_time
 from typing import Any, Literal, TypeVar
 
-from pydantic import BaseModel, create_model
+from pydantic import BaseModel, Field, create_model
 
 from memory import verdicts
 from tools.model.client import Model
+from tools.model.errors import NoTimeLeft
 from tools.model.prompts import prompt
 from tools.model.tokens import estimate_tokens
 
 NONE = "other"  # A small model takes an option called "none" whatever the others are.
-LONGEST_QUOTE_TOKENS = 200
 
 Verdict = TypeVar("Verdict")
 
 
-class Quotation(BaseModel):
-    quote: str
+class TimeOfDay(BaseModel):
+    time: str = Field(pattern="^(([01][0-9]|2[0-3]):[0-5][0-9])?$")
 
 
 def chance_of_yes(model: Model, question: str) -> float:
@@ -31,6 +33,12 @@ def chance_of_yes(model: Model, question: str) -> float:
 def is_so(model: Model, question: str) -> bool:
     """Whether the model answers the question with yes."""
     return chance_of_yes(model, question) > 0.5
+
+
+def chances(model: Model, question: str, answers: Mapping[str, str]) -> dict[str, float]:
+    """The model's chance of each one-word answer. An answer may have a description."""
+    asked = prompt(__file__, "one_word", question=question, answers=answers)
+    return _kept(model, asked, lambda: model.chances(asked, list(answers)))
 
 
 def pick(model: Model, about: str, wanted: str, options: Mapping[str, str]) -> str | None:
@@ -49,16 +57,28 @@ def pick(model: Model, about: str, wanted: str, options: Mapping[str, str]) -> s
     return choice if (choice := _kept(model, asked, decide)) in options else None
 
 
-def quote(model: Model, text: str, wanted: str) -> str:
-    """The words of the text that `wanted` describes. Empty if the model finds none, or makes them up."""
-    asked = prompt(__file__, "quote", text=text, wanted=wanted)
+def point_at(model: Model, text: str, sentences: Sequence[str], wanted: str) -> list[int]:
+    """The places of those of the text's sentences that `wanted` describes: at least one, in order."""
+    if not sentences[1:]:
+        return [0]
+    asked = prompt(__file__, "point", text=text, wanted=wanted)
+    # Not every server escapes these rightly in a schema's grammar.
+    sentences = [sentence.replace('"', "'").replace("\\", "/") for sentence in sentences]
+    one_of: Any = Literal[*sentences]
 
-    def place() -> list[int]:
-        limit = 20 + min(estimate_tokens(text), LONGEST_QUOTE_TOKENS)
-        return list(place_of(model.ask(asked, Quotation, max_tokens=limit, temperature=0).quote, text))
+    def places() -> list[int]:
+        schema = create_model("Sentences", sentences=(list[one_of], Field(min_length=1, max_length=len(sentences))))
+        reply = model.ask(asked, schema, max_tokens=30 + estimate_tokens(text), temperature=0)
+        return sorted(set(map(sentences.index, dict(reply)["sentences"])))
 
-    start, end = _kept(model, asked, place)
-    return text[start:end]
+    return _kept(model, "\0".join([asked, *sentences]), places)
+
+
+def time_in(model: Model, text: str, wanted: str) -> clock_time | None:
+    """The time of day that `wanted` describes in the text, if it gives one."""
+    asked = prompt(__file__, "time", text=text, wanted=wanted)
+    said = _kept(model, asked, lambda: model.ask(asked, TimeOfDay, max_tokens=20, temperature=0).time)
+    return clock_time.fromisoformat(said) if said else None
 
 
 def place_of(words: str, text: str) -> tuple[int, int]:
@@ -69,9 +89,17 @@ def place_of(words: str, text: str) -> tuple[int, int]:
 
 
 def _kept(model: Model, asked: str, decide: Callable[[], Verdict]) -> Verdict:
-    """The verdict that this model has given on this prompt before, or else a new one."""
-    key = hashlib.blake2b(f"{model.version}\0{asked}".encode(errors="replace"), digest_size=16).digest()
-    verdict: Verdict | None = None if model.off else verdicts.load(key)
-    if verdict is None:
-        verdicts.save(key, verdict := decide())
+    """The verdict that this model has given on this prompt before, or else a new one. Raises ModelError.
+
+    That of the model's earlier weights stands only while the server is down or time is up.
+    """
+    key = hashlib.blake2b(f"{model.name}\0{asked}".encode(errors="replace"), digest_size=16).digest()
+    kept: tuple[str, Verdict] | None = None if model.off else verdicts.load(key)
+    is_late = time.monotonic() > model.verdicts_until
+    if kept and (is_late or model.version in (kept[0], model.name)):
+        return kept[1]
+    if is_late and not model.off:
+        model.is_out_of_time = True
+        raise NoTimeLeft("There was no time left to ask the model.")
+    verdicts.save(key, [model.version, verdict := decide()])
     return verdict

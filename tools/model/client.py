@@ -52,10 +52,11 @@ Schema = TypeVar("Schema", bound=BaseModel)
 # Chat templates' own markers: in outside text they could end the user's turn and start another.
 _CONTROL_TOKEN = re.compile(r"<(?=\|[\w-]+\|>|/?(?:start_of_turn|end_of_turn|s)>)|\[(?=/?(?:INST|SYSTEM_PROMPT)\])")
 
-# Below this chance of yes and no together, the first token begins something else, such as a thought or bold type.
+# Below this chance of all answers together, the first token begins something else, such as a thought or bold type.
 LEAST_CHANCE_OF_AN_ANSWER = 0.1
 BARE_ANSWER_CHANCE = 0.9  # A word without odds is no certainty.
-YES_OR_NO_TOKENS = 16
+ONE_WORD_TOKENS = 16
+SHARE_OF_TIME_FOR_VERDICTS = 0.9  # The rest is for the call that is under way, and for the report.
 QUESTION_WITH_YES = "Is ice cold? Answer Yes or No."
 QUESTION_WITH_NO = "Is fire cold? Answer Yes or No."
 
@@ -73,20 +74,32 @@ class Model:
         run: int | None = None,
         deadline: float = math.inf,
     ) -> None:
-        choice = choose(settings.models.get(agent), private=private)
+        self._named, self._settings, self._deadline = settings.models.get(agent), settings, deadline
+        choice = choose(self._named, private=private)
         self._chat, self._embedder = choice.chat(deadline), choice.embedder(deadline)
         self._temperature = number_setting("LLM_TEMPERATURE", 0)
         self._floor = with_settings(FLOOR)
         self._refuses_schemas = self.needs_schema_in_words = False
         self.thinks = self._thinks_in_text = self._was_tried_for_thinking = False
-        self.gave_odds = self.lacks_small_models = False
+        self.gave_odds = self.is_out_of_time = self.lacks_small_models = False
         self._run = run
         self._unavailable: dict[str, ModelError] = {}
         self.off = off
+        now = time.monotonic()
+        self.verdicts_until = now + (deadline - now) * SHARE_OF_TIME_FOR_VERDICTS
+        """By the monotonic clock, when the judge stops putting new questions."""
         self.name, self.embed_name = self._chat.name, self._embedder.name
         self.usage = Usage(None if off else self.name)
         self.failures: list[str] = []
         self.hints: list[str] = []
+
+    def for_inputs_of(self, agent: str) -> "Model":
+        """The model that may read that agent's private inputs: this one if both are named alike, else the local one."""
+        if not self._named or self._named == self._settings.models.get(agent):
+            return self
+        local = Model("", self._settings, private=True, off=self.off, run=self._run, deadline=self._deadline)
+        local.usage, local.failures = self.usage, self.failures
+        return local
 
     @property
     def down(self) -> bool:
@@ -169,22 +182,28 @@ class Model:
 
     def chance_of_yes(self, prompt: str, system: str = "") -> float:
         """P(yes) / (P(yes) + P(no)) for the first token; 0.9 or 0.1 for an answer that comes without odds."""
-        request = self._request(_conversation(prompt, system), max_tokens=YES_OR_NO_TOKENS, temperature=0)
+        return self.chances(prompt, ("yes", "no"), system)["yes"]
+
+    def chances(self, prompt: str, answers: Sequence[str], system: str = "") -> dict[str, float]:
+        """The chance of each one-word answer, by the first token. One that comes without odds gets 0.9."""
+        request = self._request(_conversation(prompt, system), max_tokens=ONE_WORD_TOKENS, temperature=0)
         request = replace(request, wants_chances=True)
         with self._watched("chat"):
             if isinstance(self._chat, Ollama) and not self.thinks:
                 first_token = self._complete_once(replace(request, max_tokens=1))
-                if (chance := self._chance_in(first_token)) is not None:
-                    return chance
-            if (chance := self._chance_in(self._complete(request))) is None:
-                raise ModelError(f"{self.name} answered neither yes nor no.")
-        return chance
+                if chances := self._chances_in(first_token, answers):
+                    return chances
+            if not (chances := self._chances_in(self._complete(request), answers)):
+                raise ModelError(f"{self.name} answered neither {' nor '.join(answers)}.")
+        return chances
 
-    def _chance_in(self, reply: Reply) -> float | None:
-        if not (self.thinks or reply.only_thought) and (chance := _share_of_yes(reply.chances)) is not None:
+    def _chances_in(self, reply: Reply, answers: Sequence[str]) -> dict[str, float]:
+        if not (self.thinks or reply.only_thought) and (shares := _shares(reply.chances, answers)):
             self.gave_odds = True
-            return chance
-        return {"yes": BARE_ANSWER_CHANCE, "no": 1 - BARE_ANSWER_CHANCE}.get(_first_word(reply.said))
+            return shares
+        if (said := _first_word(reply.said)) not in answers:
+            return {}
+        return dict.fromkeys(answers, (1 - BARE_ANSWER_CHANCE) / (len(answers) - 1)) | {said: BARE_ANSWER_CHANCE}
 
     def embed(self, texts: Sequence[str], cache: bool = True) -> "Vectors":
         """One row of unit length a text."""
@@ -274,7 +293,7 @@ class Model:
         if self.thinks or self._was_tried_for_thinking:
             return
         self._was_tried_for_thinking = True
-        request = Request(_conversation(QUESTION_WITH_YES, ""), YES_OR_NO_TOKENS, temperature=0)
+        request = Request(_conversation(QUESTION_WITH_YES, ""), ONE_WORD_TOKENS, temperature=0)
         reply = self._complete_once(request)
         self.thinks |= reply.only_thought
         if reply.cut_short and not self.thinks and _first_word(reply.said) not in ("yes", "no"):
@@ -340,14 +359,15 @@ def _first_word(text: str) -> str:
     return word[0] if (word := re.search(r"[^\W_]+", text.lower())) else ""
 
 
-def _share_of_yes(chances: Iterable[tuple[str, float]]) -> float | None:
-    """By each text's first word, so that `Yes`, ` yes` and `**YES**` add up."""
-    sums = {"yes": 0.0, "no": 0.0}
+def _shares(chances: Iterable[tuple[str, float]], answers: Sequence[str]) -> dict[str, float]:
+    """By each token's first word, so that `Yes`, ` yes` and `**YES**` add up. A token may be a long word's start."""
+    sums = dict.fromkeys(answers, 0.0)
     for text, chance in chances:
-        if (word := _first_word(text)) in sums:
-            sums[word] += chance
+        word = _first_word(text)
+        if word[1:] and (answer := next((answer for answer in answers if answer.startswith(word)), "")):
+            sums[answer] += chance
     total = sum(sums.values())
-    return sums["yes"] / total if total >= LEAST_CHANCE_OF_AN_ANSWER else None
+    return {answer: chance / total for answer, chance in sums.items()} if total >= LEAST_CHANCE_OF_AN_ANSWER else {}
 
 
 def _validated(reply: Reply, schema: type[Schema]) -> Schema:

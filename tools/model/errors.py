@@ -19,5 +19,9 @@ class ModelMissing(ModelUnavailable):
     """The server does not have the model."""
 
 
+class NoTimeLeft(ModelError):
+    """The run's deadline is too near for a new verdict. A later run goes on."""
+
+
 class PromptTooLong(ModelError):
     """The prompt does not fit the context, and is never cut to make it."""

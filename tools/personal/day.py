@@ -15,7 +15,7 @@ from tools.personal.notes.entries import Entry
 from tools.personal.problems import Problem, describe, shown_path
 from tools.personal.servers import TODOIST, calendar_files, own_addresses, task_source, web_address
 from tools.personal.tasks.files import TaskSource, read_sources
-from tools.personal.tasks.prose import judged_deadlines, with_plain_days
+from tools.personal.tasks.prose import judged_deadlines, with_plain_days, with_their_order
 from tools.personal.tasks.starter import GETTING_STARTED
 from tools.personal.tasks.task import Reader, Task
 from tools.run import Run
@@ -74,7 +74,8 @@ def read_tasks(run: Run, named: list[str] | None = None) -> list[TaskSource]:
         starters = {title for title, _, _ in GETTING_STARTED}
         sources[-1].tasks = [task for task in sources[-1].tasks if task.title not in starters]
     for source in sources:
-        source.tasks = [with_plain_days(task, reader, source.notes) for task in source.tasks]
+        its_reader = with_their_order(reader, source.tasks)
+        source.tasks = [with_plain_days(task, its_reader, source.notes) for task in source.tasks]
         for message in describe(source.problems):
             run.warn(message)
         for note in source.notes[:_NOTES_SHOWN]:
@@ -87,7 +88,8 @@ def read_tasks(run: Run, named: list[str] | None = None) -> list[TaskSource]:
 def with_days_judged(run: Run, sources: list[TaskSource]) -> list[TaskSource]:
     """Copies of the lists, with the due dates that the model finds in the titles of undated tasks."""
     tasks = [task for source in sources for task in source.tasks]
-    judged, unread = judged_deadlines(tasks, reader_for(run), run.model) if not run.model.off else ({}, 0)
+    reader = with_their_order(reader_for(run), tasks)
+    judged, unread = judged_deadlines(tasks, reader, run.model) if not run.model.off else ({}, 0)
     if unread:
         run.hint(f"The model has yet to read {plural(unread, 'day')} in your tasks' titles. The next run goes on.")
     return [replace(source, tasks=[judged.get(task, task) for task in source.tasks]) for source in sources]

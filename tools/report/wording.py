@@ -20,7 +20,7 @@ def long_date(day: date) -> str:
 
 
 def quoted(title: str) -> str:
-    return f"“{shorten(title, 80)}”"
+    return f"“{shorten(title, 120)}”"
 
 
 def lateness(days: int) -> str:

@@ -23,7 +23,7 @@ def letters_for(events: list[Event], run: Run) -> dict[Event, list[Item]]:
         return {}
     mailbox = read_mailbox(run, fresh_for=FRESH_FOR)
     recent = [
-        Item.of(one, one.sender, _opening(one), run)
+        Item.of(one, one.sender, [_opening(one)], run)
         for one in reversed(mailbox.messages)
         if one.kind == "personal" and one.text and not one.outgoing and run.now - one.sent <= RECENT
         if any(to.address in mailbox.me for to in one.to)

@@ -9,6 +9,7 @@ from agents.briefing.prep.quotes import quotations
 from agents.briefing.prep.search import NoteSearch
 from memory.errors import DaybreakError
 from tools.model.client import Model
+from tools.model.errors import ModelError
 from tools.personal.calendars.event import Event
 from tools.personal.notes.entries import Entry
 from tools.personal.tasks.task import Reader
@@ -17,16 +18,18 @@ _MOST_MEETINGS = 12
 
 
 def prepare(facts: Facts, entries: list[Entry], reader: Reader, model: Model) -> dict[Event, list[Quotation]]:
-    acquaintances = {name for event in facts.events + facts.later_events for name in event.people}
-    search = NoteSearch(entries, facts.today, acquaintances, model)
-    prep = {}
-    for event in [event for event in facts.events if _needs_prep(event)][:_MOST_MEETINGS]:
-        if entry := search.note_for(event):
-            with suppress(DaybreakError):  # It was there a moment ago.
-                prep[event] = quotations(entry, people_of(event), reader, model)
+    search, prep = NoteSearch(entries, facts.today, model), {}
+    off = {one.about for one in facts.notices if one.day == facts.today and one.change != "moved"}
+    for event in [event for event in facts.events if _needs_prep(event) and event.title not in off][:_MOST_MEETINGS]:
+        try:
+            entry = search.note_for(event)
+        except ModelError:  # The run's warning tells of it.
+            entry = search.note_with_its_title(event)
+        with suppress(DaybreakError):  # It was there a moment ago.
+            prep[event] = quotations(entry, people_of(event), reader, model) if entry else []
     return prep
 
 
 def _needs_prep(event: Event) -> bool:
-    """Not the daily stand-up, nor the weekly swim, a birthday or someone else's meeting."""
-    return not (event.is_daily or event.calendar) and (bool(event.people) or not (event.all_day or event.is_weekly))
+    """Not the daily stand-up, a birthday or someone else's meeting."""
+    return not (event.is_daily or event.calendar) and (bool(event.people) or not event.all_day)

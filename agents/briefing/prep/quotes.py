@@ -25,7 +25,7 @@ _MOST_TASKS = 4
 _MOST_CHARACTERS = 560
 _MOST_RANKED = 12
 _RANKED_CHARACTERS = 120
-_LONGEST = 200
+_LONGEST = 400
 _WRAPPED_AT = 55
 _QUESTIONS = ("decisions: what was decided and agreed?", "actions: what are the next steps?")
 _TICKED = re.compile(r"\[[^ /]\] ")
@@ -53,7 +53,7 @@ def quotations(entry: Entry, people: list[Person], reader: Reader, model: Model)
             quote=line.quote,
             file=printable(entry.file),
             line=line.number,
-            note=entry.title or printable(path.stem),
+            note=entry.title or printable(path.parent.name),
             day=entry.day,
             heading=shorten(line.heading, 30),
             text=_shown(line, reader.today),

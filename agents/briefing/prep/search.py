@@ -1,126 +1,120 @@
-"""Finds the last note that belongs to a meeting.
-
-Titles and lists of names, which are kept for every note, narrow a vault to a few entries. Only those are read.
-"""
+"""Finds the last note that belongs to a meeting. Shared words narrow a vault to a few notes, and the model decides."""
 
 import math
 import re
 from collections import Counter
 from contextlib import suppress
 from datetime import date, timedelta
+from functools import cache
 from heapq import nlargest
+from itertools import groupby
 from pathlib import Path
-from typing import NamedTuple
 
-from agents.briefing.prep.belonging import BY_PEOPLE, BY_SUBJECT, BY_TITLE, OPENING, Lead, closeness
-from agents.briefing.prep.people import Person, name_words, people_of
+from agents.briefing.prep.people import people_of
 from memory.errors import DaybreakError
-from tools.evidence.passages import Document, Passage
-from tools.evidence.ranking import rank
-from tools.evidence.terms import stem
+from tools.evidence.terms import stem, terms
+from tools.judge.verdicts import chance_of_yes
 from tools.model.client import Model
-from tools.model.small.catalog import RANKER
 from tools.personal.calendars.event import Event
+from tools.personal.notes.days import split_day
 from tools.personal.notes.entries import Entry, subject_terms
-from tools.personal.notes.markup import without_markup
+from tools.personal.notes.markup import without_comments, without_markup
 from tools.personal.tasks.formats import note_text
+from tools.text import shorten
 
-_READ_OF_EACH_KIND = 3
-_LONGEST_READ = 20_000
-_OLDEST = timedelta(days=400)
-_OLDEST_BY_PEOPLE = timedelta(days=120)
-# A note that is closer by one step wins over one that is this much newer.
-_STEP = timedelta(days=30)
-
-
-class _Found(NamedTuple):
-    lead: Lead
-    level: int
-
-    @property
-    def worth(self) -> tuple[date, int]:
-        """Of a section and one inside it, the narrower is the better."""
-        return self.lead.day + _STEP * self.level, self.lead.entry.start - self.lead.entry.end
+OLDEST = timedelta(days=400)
+NEWEST_NOTES_READ = 100  # Older ones are found by their titles and lists of names.
+MOST_ASKED = 3
+LEAST_SHARE_OF_THE_BEST = 0.35
+# Either will do. The chance that each needs was set on smol3:3b with benchmarks.briefing_prep.
+QUESTIONS = {
+    "Are these the notes from the last such meeting?": 0.6,
+    "Is the note about the same meeting, project or client as the calendar entry?": 0.68,
+}
+OPENING_CHARACTERS, LONGEST_READ_CHARACTERS = 300, 2000
 
 
 class NoteSearch:
-    def __init__(self, entries: list[Entry], today: date, acquaintances: set[str], model: Model) -> None:
-        """`acquaintances` are all the people in the calendar, among whom a first name may occur twice."""
-        self._entries = [entry for entry in entries if not entry.day or today - _OLDEST <= entry.day < today]
-        self._today, self._acquaintances, self._model = today, acquaintances, model
+    def __init__(self, entries: list[Entry], today: date, model: Model) -> None:
+        self._entries = [entry for entry in entries if not entry.day or today - OLDEST <= entry.day < today]
+        self._today, self._model, self._lines = today, model, cache(_lines_of)
+        self._terms = cache(lambda entry: set(terms(self._text(entry))))
 
     def note_for(self, event: Event) -> Entry | None:
-        subject = set(subject_terms(event.title))
-        people = people_of(event)
-        leads = self._leads(subject, people)
-        names = {name for lead in leads if lead.listed or lead.strangers for name in re.split("[,;]", lead.entry.names)}
-        twice = {person for person in people if person.has_namesake(names | self._acquaintances)}
-        head = next(iter(subject_terms(event.title)), "")
-        has_own_notes = any(head in lead.shared for lead in leads)
-        topic = subject - {stem(word) for person in people for word in person.words}
-        best: _Found | None = None
-        for lead in sorted(_likeliest(leads, people), key=lambda lead: lead.day, reverse=True):
-            # A page without a date gives way to any record of a meeting, unless that only had the same people.
-            outdoes = best and best.level == BY_PEOPLE and not lead.entry.day and len(lead.shared & topic) > 1
-            reach = _Found(lead, BY_TITLE if subject <= lead.title else BY_SUBJECT)
-            if (best and not outdoes and reach.worth < best.worth) or not (text := _text_of(lead.entry)):
-                continue
-            level = closeness(event, lead, f"{lead.entry.title}\n{text}", self._score(event, lead, text), twice)
-            # The same colleagues' "Acme review" is not for the "Bolt review", where Bolt has notes of its own.
-            is_parallel = has_own_notes and len(people) > 1 and lead.shared and head not in lead.shared
-            if level is None or (level == BY_PEOPLE and (is_parallel or lead.day < self._today - _OLDEST_BY_PEOPLE)):
-                continue
-            if not best or outdoes or _Found(lead, level).worth > best.worth:
-                best = _Found(lead, level)
-        return best.lead.entry if best else None
+        """The newest likely note that the model takes for a record of that meeting. Raises ModelError."""
+        return next((entry for entry in self._likeliest(event) if self._belongs(entry, event)), None)
 
-    def _score(self, event: Event, lead: Lead, text: str) -> float | None:
-        if not (lead.shared or lead.present) or not self._model.small(RANKER):
-            return None
-        passage = Passage(without_markup(text[:OPENING]), Document(lead.entry.title, ""))
-        return rank(event.title, [passage], self._model)[passage]
+    def note_with_its_title(self, event: Event) -> Entry | None:
+        """The newest dated note whose title is the meeting's, unless it lists names and none of its people."""
+        subject, people = subject_terms(event.title), {stem(person.first) for person in people_of(event)}
+        titled = [entry for entry in self._entries if entry.day and subject and entry.terms.split() == subject]
+        titled = [entry for entry in titled if not (people and "," in entry.names) or people & set(terms(entry.names))]
+        return next(filter(self._text, sorted(titled, key=_age, reverse=True)), None)
 
-    def _leads(self, subject: set[str], people: list[Person]) -> list[Lead]:
-        wanted = subject | {stem(person.first) for person in people}
-        names = {word for person in people for word in person.words}
-        leads = []
-        for entry in self._entries:
-            own = entry.terms.split()
-            is_listed = bool(entry.names) and not names.isdisjoint(name_words(entry.names))
-            if is_listed or not wanted.isdisjoint(own):
-                lists = [line.split(",") for line in entry.names.split(";")]
-                listed = [
-                    p for p in people if is_listed and any(p.is_written_as(name) for line in lists for name in line)
-                ]
-                titled = [p for p in people if stem(p.first) in own and p.is_mentioned(entry.title)]
-                longest = max(lists, key=len)
-                strangers = max(sum(map(bool, longest)) - len(listed), 0) if longest[1:] else 0
-                leads.append(Lead(entry, set(own), subject.intersection(own), listed, titled, strangers))
-        return leads
+    def _likeliest(self, event: Event) -> list[Entry]:
+        """Those with the rarest of its words and names, the newest first. A title counts double."""
+        subject, people = subject_terms(event.title), {stem(person.first) for person in people_of(event)}
+        wanted, telling = {*subject, *people}, {*subject[:1], *people}
+        heads = {
+            entry: wanted.intersection([*entry.terms.split(), *(terms(entry.names) if entry.names else ())])
+            for entry in self._entries
+            if entry.title
+        }
+        newest = nlargest(NEWEST_NOTES_READ, (entry for entry in self._entries if entry.day), key=_age)
+        read = [part for entry in newest for part in ([entry] if entry.title else self._paragraphs(entry))]
+        read += nlargest(4 * MOST_ASKED, filter(heads.get, heads), key=lambda entry: (len(heads[entry]), _age(entry)))
+        read = [entry if entry.day else self._dated(entry) for entry in read]
+        heads |= {entry: heads[entry._replace(day=None)] for entry in read if entry._replace(day=None) in heads}
+        shared = {entry: heads.get(entry, set()) | (wanted & self._terms(entry)) for entry in read if self._text(entry)}
+        holders = Counter(term for found in shared.values() for term in found)
+        worth = {term: math.log(1 + len(shared) / count) for term, count in holders.items()}
+        scores = {
+            entry: sum(worth[term] * (1 + (term in heads.get(entry, ()))) for term in sorted(found))
+            for entry, found in shared.items()
+            if len(found if entry.day else heads[entry]) > 1 or _is_headed_by(entry, heads.get(entry, set()), telling)
+        }
+        least = LEAST_SHARE_OF_THE_BEST * max(scores.values(), default=0)
+        return nlargest(MOST_ASKED, (entry for entry, score in scores.items() if score and score >= least), key=_age)
+
+    def _belongs(self, entry: Entry, event: Event) -> bool:
+        people = f" (with {shorten(', '.join(event.people), 100)})" if event.people else ""
+        note = ": ".join(filter(None, [entry.title, shorten(self._text(entry), OPENING_CHARACTERS)]))
+        shown = f"Calendar entry: {shorten(event.title, 100)}{people}\nNote: {note}"
+        return any(chance_of_yes(self._model, f"{shown}\n\n{text}") >= least for text, least in QUESTIONS.items())
+
+    def _dated(self, entry: Entry) -> Entry:
+        """The entry with the day of its first line, as in "Staff meeting Tues 4 May", if that is a past one."""
+        day = split_day(self._text(entry).partition("\n")[0][:60], None, self._today)[1]
+        return entry._replace(day=day) if day and self._today - OLDEST <= day < self._today else entry
+
+    def _paragraphs(self, diary: Entry) -> list[Entry]:
+        """A day's prose is about many things."""
+        lines = self._lines(diary.file)
+        places = range(diary.start, min(diary.end, len(lines)))
+        runs = [list(run) for has_text, run in groupby(places, lambda at: bool(lines[at].strip())) if has_text]
+        return [
+            diary._replace(start=run[0], end=run[-1] + 1)
+            for run in runs
+            if not re.match(r"\s*[-*+] \[", lines[run[-1]])
+        ]
+
+    def _text(self, entry: Entry) -> str:
+        text = "\n".join(self._lines(entry.file)[entry.start : entry.end]).strip()
+        return without_markup(text[:LONGEST_READ_CHARACTERS])
 
 
-def _text_of(entry: Entry) -> str:
-    """Empty for a bare heading, and for a file that has gone since the folder was read."""
+def _is_headed_by(entry: Entry, shared: set[str], telling: set[str]) -> bool:
+    """Whether one word in common is more than chance: it is a dated note's whole title, or a telling word in it."""
+    return bool(entry.day and shared) and bool(shared & telling or shared >= set(entry.terms.split()))
+
+
+def _age(entry: Entry) -> tuple[date, int]:
+    """Greater for a newer one. Of a section and one inside it, the narrower is the better."""
+    return entry.day or date.min, entry.start - entry.end
+
+
+def _lines_of(file: str) -> list[str]:
+    """None for a file that has gone since the folder was read."""
     with suppress(DaybreakError):
-        return "\n".join(note_text(Path(entry.file)).split("\n")[entry.start : entry.end]).strip()[:_LONGEST_READ]
-    return ""
-
-
-def _likeliest(leads: list[Lead], people: list[Person]) -> list[Lead]:
-    """The newest few by each way of belonging, and those that share the rarest words."""
-    holders = Counter(term for lead in leads for term in lead.shared)
-    rarest = min(sorted(holders), key=holders.__getitem__, default=None)
-    on_subject = [lead for lead in leads if lead.shared]
-
-    def weight(lead: Lead) -> tuple[float, date]:
-        return sum(math.log(1 + len(leads) / holders[term]) for term in sorted(lead.shared)), lead.day
-
-    kinds = [
-        [lead for lead in leads if lead.present],
-        [lead for lead in on_subject if lead.present],
-        [lead for lead in on_subject if rarest in lead.shared],
-        [lead for lead in leads if lead.is_company(len(lead.present), people)],
-    ]
-    chosen = nlargest(_READ_OF_EACH_KIND, on_subject, key=weight)
-    chosen += [lead for kind in kinds for lead in nlargest(_READ_OF_EACH_KIND, kind, key=lambda lead: lead.day)]
-    return list({lead.entry: lead for lead in chosen}.values())
+        return without_comments(note_text(Path(file))).split("\n")
+    return []

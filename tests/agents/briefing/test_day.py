@@ -49,7 +49,7 @@ def test_what_cannot_be_begun_is_never_urged_and_only_its_deadline_is_named(day)
     report = day.brief("--no-model")
     assert (report["open"], report["overdue"], report["due_today"], report["top"]["title"]) == (4, [], [], "Rent")
     assert (day.titles("focus"), day.titles("waiting")) == (["Rent"], ["Reply"])
-    assert "Nothing that you can act on is overdue." in report["summary"]
+    assert report["summary"].startswith("Start with “Rent”.")
     assert "Reply" in day.text and "Reply" in day.page
     assert not any(title in day.text + day.page for title in ("Early", "Secret"))
 
@@ -61,7 +61,6 @@ def test_a_long_stale_task_is_one_line_at_the_end(day):
     report = day.brief("--no-model")
     assert [task["title"] for task in report["overdue"] if task["stale"]] == ["Abandoned"]
     assert "Abandoned" not in report["summary"] + str(report["focus"]) + str(report["top"])
-    assert "3 tasks overdue (1 long stale), including" in report["summary"]
     assert day.text.count("Abandoned") == 1 and day.text.split("\n\n")[-2] == "Over 90 days behind: Abandoned"
 
 
@@ -123,7 +122,7 @@ def test_invitations(day):
     assert report["events"][0].items() >= {"people": ["Bo Lund"], "link": LINK, "clashes_with": []}.items()
     assert "Review (Attic; not answered yet)" in day.text and "Drinks (tentative)" in day.text
     assert day.text.count("Pitch") == day.text.count(LINK) == 1 and f'href="{LINK}"' in day.page
-    assert report["summary"].endswith("The invitation to “Review” still needs your answer.")
+    assert report["summary"].endswith("The invitation to “Review” today still needs your answer.")
 
 
 def test_the_week_shows_what_is_unusual_first(day):

@@ -97,15 +97,21 @@ def test_a_list_that_nobody_has_saved_for_a_year_counts_from_then(day):
 
 @pytest.mark.parametrize(("agreement", "overdue"), [(0.9, 1), (0.1, 0)])
 def test_the_model_says_once_whether_any_other_day_is_the_deadline(day, scripted, agreement, overdue):
-    scripted.agreement = agreement
+    scripted.agreement, scripted.word = agreement, lambda question, answers: "other"
     day.note("list.md", "- [ ] Renew the plates.. should have been done March 5\n")
     assert [len(day.brief()["overdue"]) for _ in range(2)] == [overdue] * 2
-    assert len(scripted.opinions) == 1 and "no date" not in day.text
+    assert len(scripted.opinions) == 2 and "no date" not in day.text
+
+
+def test_other_titles_settle_the_order_of_day_and_month_and_a_notes_name_needs_no_year(day):
+    day.note("list.md", "- [ ] Tax by 10/3\n- [ ] Rent by 25/3/26")
+    day.note("Mon 9 March.md", "- [ ] Ring the lab by Weds")
+    day.brief("--no-model")
+    assert (day.titles("overdue"), day.titles("due_today")) == (["Tax by 10/3"], ["Ring the lab by Weds"])
 
 
 def test_a_long_list_is_read_nearest_first_and_says_what_is_left(day, scripted):
-    scripted.replies[:] = [lambda body: {"most_serious": 1, "next": 2}]
     day.note("list.md", "".join(f"- [ ] Ring buyer, {number} March\n" for number in range(31, 10, -1)))
     report = day.brief()
     assert day.titles("due_today") == ["Ring buyer, 11 March"]
-    assert any(f"yet to read {21 - MOST_NEW_VERDICTS} days" in hint for hint in report["hints"])
+    assert any(f"yet to read {21 - MOST_NEW_VERDICTS} day" in hint for hint in report["hints"])

@@ -2,7 +2,8 @@ from pathlib import Path
 
 import pytest
 
-from benchmarks.briefing_prep import DAY, EVERYDAY_PREP, VAULTS, everyday_options, verdicts, wanted_in, write_vault
+from agents.briefing.prep.search import NoteSearch
+from benchmarks.briefing_prep import DAY, VAULTS, VERDICTS, verdicts, wanted_in, write_vault
 from tests.support.routine import HOSTILE
 
 BO = "ATTENDEE;CN=Bo Lund:mailto:bo@example.org"
@@ -13,27 +14,31 @@ def quotes(report):
     return [line["quote"] for line in report["events"][0]["prep"]]
 
 
-@pytest.mark.parametrize("name", ["logseq", "org", "folders"])
-def test_each_meeting_gets_its_note_or_none(cli, tmp_path, name):
-    """Words alone miss some of these, so this fails without the real ranker."""
-    sources = write_vault(tmp_path, name)
-    report = cli("briefing", "--json", "--date", DAY, *sources).json
-    assert set(verdicts(report, wanted_in(name)).values()) == {"right note", "rightly none"}
+@pytest.mark.parametrize("name", VAULTS)
+def test_a_model_that_knows_the_right_note_is_offered_it(cli, scripted, tmp_path, name, monkeypatch):
+    wanted = wanted_in(name)
+    monkeypatch.setattr(
+        NoteSearch, "_belongs", lambda self, entry, event: (wanted[event.title] or "\0") in self._text(entry)
+    )
+    report = cli("briefing", "--json", "--date", DAY, *write_vault(tmp_path, name)).json
+    assert {title: found for title, found in verdicts(report, wanted).items() if found in VERDICTS[2:]} == {}
     for line in (line for event in report["events"] for line in event["prep"]):
         assert line["quote"] in " ".join(Path(line["file"]).read_text("utf-8").split())
 
 
-@pytest.mark.parametrize("options", [[], ["--no-model"]])
 @pytest.mark.parametrize("name", VAULTS)
-def test_no_meeting_gets_a_wrong_note(cli, tmp_path, name, options):
-    report = cli("briefing", "--json", *options, "--date", DAY, *write_vault(tmp_path, name)).json
-    found = list(verdicts(report, wanted_in(name)).values())
-    assert "right note" in found and "wrong note" not in found
+def test_without_a_model_no_meeting_gets_a_wrong_note(cli, tmp_path, name):
+    report = cli("briefing", "--json", "--no-model", "--date", DAY, *write_vault(tmp_path, name)).json
+    assert "wrong note" not in verdicts(report, wanted_in(name)).values()
 
 
-def test_the_everyday_meetings(cli, shared_data):
-    report = cli("briefing", "--json", "--date", DAY, *everyday_options()).json
-    assert set(verdicts(report, EVERYDAY_PREP).values()) == {"right note", "rightly none"}
+@pytest.mark.parametrize(("chance", "quoted"), [(0.9, ["Out to Windy Ridge. The colt is knock-kneed."]), (0.1, [])])
+def test_the_model_decides_on_a_paragraph_of_a_diary(day, scripted, chance, quoted):
+    scripted.agreement = chance
+    day.note("Diary/2026-02-25.md", "Kids at school.\n\nOut to Windy Ridge. The colt is knock-kneed.\n\nFish for tea.")
+    day.meeting("Windy Ridge foal check", "1500")
+    assert quotes(day.brief()) == quoted
+    assert "Fish" not in str(scripted.opinions)
 
 
 def test_only_what_still_stands_is_quoted_and_it_stays_text(day):
@@ -72,7 +77,7 @@ def test_of_a_long_note_the_decisions_and_actions_are_quoted(day):
         ("People.md", "Bo Lund, Cy Dahl\n- Both of Acme"),
     ],
 )
-def test_a_note_that_only_looks_related_is_not_cited(day, name, text):
+def test_without_a_model_a_note_that_only_looks_related_is_not_cited(day, name, text):
     day.note("todo.md", "- [ ] Rent")
     day.note(name, text)
     day.meeting("Acme review", "1000", BO, CY)

@@ -73,7 +73,7 @@ def test_no_flag_changes_and_only_what_is_new_is_fetched(server, cli, fetched, h
     server.add(letter("deleted", ASKS), flags=(r"\Deleted",))
     put(server, letter("old", ASKS, days=100), days=100)
     before = flags()
-    assert inbox(cli) == (0, ["read", "plan"], "")
+    assert inbox(cli) == (0, ["plan", "read"], "")
     assert flags() == before and len(fetched) == 3
     server.add(my_letter("reply", "Here it is.", days=0, In_Reply_To="<plan@test>"), folder=SENT)
     assert inbox(cli) == (0, ["read"], "") and len(fetched) == 4

@@ -8,7 +8,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agents.inbox import judging
 from agents.inbox.addressing import enclosures_of
 from agents.inbox.history import History
 from agents.inbox.marks import open_mail
@@ -17,30 +16,13 @@ from benchmarks.as_on import morning_of
 from memory import database, mail
 from memory.message import Address, Attachment, Mail
 from tests.support.mail import ME, letter, mbox, my_letter
-from tools.evidence.classifier import classify_all
+from tools.model.client import Model
 from tools.personal.mail import folder
 from tools.personal.mail.accounts import Mailbox
 
 ASKS = "Can you send me the plan?"
 CY = "Cy Moss <cy@example.com>"
 KNOWN = [my_letter("hello", "Thanks for coming.", to=f"Bo Lund <bo@example.com>, {CY}", days=20)]
-
-
-@pytest.fixture(autouse=True)
-def plain_classifier(monkeypatch):
-    """Stands in for the small model: a question or a "please" asks, and "due" is a deadline."""
-
-    def classify(text, model):
-        asks = "?" in text or "please" in text.lower()
-        return {} if model.off else {"asks": 0.9 * asks, "due": 0.9 * ("due" in text.lower())}
-
-    monkeypatch.setattr(judging, "classify_all", lambda texts, _, model: [classify(text, model) for text in texts])
-
-
-@pytest.fixture
-def model(scripted):
-    scripted.agreement = 0.01
-    return scripted
 
 
 def later(days):
@@ -57,7 +39,7 @@ def bill(name, *, due_in, days=1):
 
 
 def is_stored(word):
-    query = "SELECT data FROM mail WHERE data LIKE ?1 UNION SELECT verdict FROM mail_verdicts WHERE verdict LIKE ?1"
+    query = "SELECT data FROM mail WHERE data LIKE ?1 UNION SELECT verdict FROM verdicts WHERE verdict LIKE ?1"
     return bool(database.connection().execute(query, [f"%{word}%"]).fetchall())
 
 
@@ -92,9 +74,10 @@ def test_what_is_open_is_held_and_watched_however_old(mailbox, model, listed):
     assert set(mail.held()) == {"<keys@test>", "<domain@test>"}
 
 
-def test_a_held_request_stays_when_its_sender_is_no_longer_known(mailbox, scripted, listed):
+def test_a_held_request_stays_when_its_sender_is_no_longer_known(mailbox, model, listed):
     mailbox(letter("plan", ASKS), sent=KNOWN)
     assert listed() == ["plan"]
+    model.agreements = {"sell something": 0.99}
     with later(80):
         assert listed() == ["plan"]
 
@@ -153,12 +136,11 @@ def test_a_weaker_run_keeps_the_days_report(mailbox, model, cli, home):
     assert [item.subject for item in open_mail(date.today())] == ["sign", "water"]
 
 
-def test_without_the_small_models_the_report_says_what_it_lacks(mailbox, model, cli, monkeypatch, tmp_path):
-    mailbox(letter("plan", ASKS), bill("water", due_in=3), sent=KNOWN)
-    monkeypatch.setattr(judging, "classify_all", classify_all)
-    monkeypatch.setenv("DAYBREAK_CACHE", str(tmp_path / "empty"))
-    report = cli("inbox", "--json").json
-    assert report["lacks"] == ["classifier"] and "deadlines are not sought" in " ".join(report["hints"])
+def test_with_the_server_down_the_kept_verdicts_stand(mailbox, model, listed, monkeypatch):
+    mailbox(letter("sign", "Please sign the form."), bill("water", due_in=3), sent=KNOWN)
+    assert listed() == ["sign"]
+    model.site.add("/api/show", "", status=500)
+    assert (listed(), listed(part="dated")) == (["sign"], ["water"])
 
 
 def test_another_model_judges_again(mailbox, model, listed):
@@ -171,14 +153,15 @@ def test_another_model_judges_again(mailbox, model, listed):
 
 
 def test_at_the_deadline_the_newest_are_reported_and_the_rest_named(mailbox, model, cli, monkeypatch):
-    def stopping(judge, *arguments):
-        judge._stops_at = 0 if judge._verdicts else judge._stops_at
-        return verdict(judge, *arguments)
+    def last_verdict(self, *arguments):
+        self.verdicts_until = 0
+        return chances(self, *arguments)
 
-    mailbox(*(letter(f"day{days}", ASKS, days=days) for days in (1, 2, 40)), sent=[my_letter("hello", "Hi.", days=0)])
-    verdict = judging.Judge._verdict
+    mailbox(*(letter(f"day{days}", ASKS, days=days) for days in (1, 2, 40)), sent=[my_letter("hello", "Hi.", days=99)])
+    chances = Model.chances
     with monkeypatch.context() as patched:
-        patched.setattr(judging.Judge, "_verdict", stopping)
+        patched.setattr(History, "knows", lambda *_: True)
+        patched.setattr(Model, "chances", last_verdict)
         result = cli("inbox", "--json")
     assert result.code == 3 and [item["subject"] for item in result.json["needs_reply"]] == ["day1"]
     assert f"2 messages of {date.today() - timedelta(2)} and before" in result.json["gaps"][0]
@@ -296,7 +279,7 @@ def test_a_message_that_could_not_be_read_is_named(mailbox, cli, home):
         assert "lease.pdf: " in text and "none needs you" not in text
 
 
-@pytest.mark.parametrize(("typed", "quotes"), [("Yes. Which day suits you?", ["Which day suits you?"]), ("", [])])
+@pytest.mark.parametrize(("typed", "quotes"), [("Yes. Which day suits you?", ["Yes. Which day suits you?"]), ("", [])])
 def test_answers_typed_below_outlooks_header_lines(mailbox, cli, typed, quotes):
     asked = "Hi Bo,\n\nCan you fix the roof? {}\nIs the gutter on our site{} yours too?\n\nThanks,\nAda"
     block = f"From: Ada Berg <{ME}>\nSent: 6 March 2026 14:02\nTo: Bo Lund <bo@example.com>\nSubject: roof"
@@ -334,7 +317,7 @@ def test_a_reply_by_reference_settles_only_its_own_thread(replies):
         roots[each.id] = roots[each.parents[0]] if each.parents else each.id
     history = History(Mailbox(messages, frozenset([ME]), was_read=True))
     for first in messages[:2]:
-        assert history.has_replied(first) == any(each.outgoing and roots[each.id] == first.id for each in messages)
+        assert bool(history.answer_to(first)) == any(one.outgoing and roots[one.id] == first.id for one in messages)
 
 
 @given(st.text("ab 19:.\n"))

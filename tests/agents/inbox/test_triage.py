@@ -56,15 +56,16 @@ def test_waiting_takes_three_working_days_and_a_real_answer(mailbox, listed):
     assert listed("--no-model", "--date", "2027-03-16", part="waiting") == ["thursday"]
 
 
-def test_each_message_is_judged_once_and_its_request_quoted(mailbox, scripted, cli):
-    mailbox(letter("plan", f"Hi Ada,\n\nThe builders were here. {ASKS} It is cold.\n\nBo"), sent=KNOWN)
+def test_each_message_is_judged_once_and_its_request_quoted(mailbox, model, cli):
+    asks = "Can you send me the plan of the kitchen that they drew?"
+    mailbox(letter("plan", f"Hi Ada,\n\nThe builders were here. {asks} It is cold.\n\nBo"), sent=KNOWN)
     first = cli("inbox", "--json").json
-    assert [(item["who"], item["quote"]) for item in first["needs_reply"]] == [("Bo Lund", ASKS)]
+    assert [(item["who"], item["quote"]) for item in first["needs_reply"]] == [("Bo Lund", asks)]
     again = cli("inbox", "--json").json
     assert first["model"]["calls"] and not again["model"]["calls"] and again["needs_reply"] == first["needs_reply"]
 
 
-def test_a_short_request_is_quoted_with_what_it_is_about(mailbox, scripted, cli):
+def test_a_short_request_is_quoted_with_what_it_is_about(mailbox, model, cli):
     text = "The builders have left their ladder in the yard. Can you move it?"
     mailbox(letter("ladder", f"Hi Ada,\n\n{text} It is cold."), sent=KNOWN)
     assert [item["quote"] for item in cli("inbox", "--json").json["needs_reply"]] == [text]
@@ -74,26 +75,28 @@ def test_without_the_chat_model_the_file_arrives_and_a_later_run_judges(mailbox,
     mailbox(letter("plan", ASKS), letter("thanks", "Thank you very much."), sent=KNOWN)
     result = cli("inbox", "--json")
     assert result.code == 3 and [item["subject"] for item in result.json["needs_reply"]] == ["plan"]
-    request.getfixturevalue("scripted")
+    request.getfixturevalue("model")
     assert cli("inbox", "--json").json["model"]["calls"] and not cli("inbox", "--json").json["model"]["calls"]
 
 
-def test_a_strangers_pitch_is_left_out_and_named(mailbox, scripted, listed):
+def test_a_strangers_pitch_is_left_out_and_named(mailbox, model, listed):
+    model.agreements = {"sell something": 0.99}
     mailbox(letter("pitch", ASKS, sender="sales@example.net"), letter("plan", ASKS), sent=KNOWN)
-    assert listed() == ["plan"] and sum("sales pitch" in prompt for prompt in scripted.opinions) == 1
+    assert listed() == ["plan"] and sum("sell something" in prompt for prompt in model.opinions) == 1
     assert listed(part="unsolicited") == ["pitch"]
 
 
-def test_a_follow_up_is_judged_by_the_pitch(mailbox, scripted, listed):
+def test_a_follow_up_is_judged_by_the_pitch(mailbox, model, listed):
+    model.agreements = {"sell something": 0.99}
     seller = {"sender": "sales@example.net", "Subject": "Widgets"}
     mailbox(letter("pitch", f"Our widgets are best. {ASKS}", days=5, **seller), letter("again", ASKS, **seller))
     assert listed() == []
-    assert ["widgets are best" in prompt for prompt in scripted.opinions if "sales pitch" in prompt] == [True]
+    assert ["widgets are best" in prompt for prompt in model.opinions if "sell something" in prompt] == [True]
 
 
 @pytest.mark.parametrize(("agreement", "left"), [(0.9, []), (0.5, ["plan", "keys"])])
-def test_a_later_message_can_settle_a_request(mailbox, scripted, listed, agreement, left):
-    scripted.agreement = agreement
+def test_a_later_message_can_settle_a_request(mailbox, model, listed, agreement, left):
+    model.agreements = {"dealt with": agreement}
     mailbox(
         letter("plan", ASKS, days=3),
         letter("found", "Never mind, I have found it.", In_Reply_To="<plan@test>"),
@@ -102,7 +105,7 @@ def test_a_later_message_can_settle_a_request(mailbox, scripted, listed, agreeme
         sent=[*KNOWN, my_letter("keys", "Can you send me the keys?", to=CY, days=9)],
     )
     assert listed() + listed(part="waiting") == left
-    assert not any("weather" in prompt for prompt in scripted.opinions if "Later message" in prompt)
+    assert not any("weather" in prompt for prompt in model.opinions if "Later email" in prompt)
 
 
 def test_a_known_name_at_another_address_is_marked_and_last(mailbox, cli):
@@ -112,7 +115,7 @@ def test_a_known_name_at_another_address_is_marked_and_last(mailbox, cli):
     assert Path(report["file"]).read_text().count("not the address that you write to") == 1
 
 
-def test_what_falls_due_this_week(mailbox, scripted, cli):
+def test_what_falls_due_this_week(mailbox, model, cli):
     def notice(name, text, days):
         day = date.today() + timedelta(days)
         return letter(name, text.format(f"{day.day} {day:%B %Y}"), sender=f"noreply@{name}.example")
@@ -133,6 +136,8 @@ def test_what_falls_due_this_week(mailbox, scripted, cli):
         ("due by March 22nd, 2027", "03-22"),
         ("Fällig am 22.03.2027.", "03-22"),
         ("by Friday lunchtime", "03-12"),
+        ("by Friday 26 March", "03-26"),
+        ("by Friday (19th)", "03-19"),
         ("before the 2nd", "04-02"),
         ("by tomorrow", "03-11"),
         ("by 3/22.", "03-22"),
@@ -144,12 +149,14 @@ def test_what_falls_due_this_week(mailbox, scripted, cli):
     ],
 )
 def test_days_are_read_by_code(sentence, day):
-    assert days_in(sentence, date(2027, 3, 10), None) == ([date.fromisoformat(f"2027-{day}")] if day else [])
+    assert list(days_in(sentence, date(2027, 3, 10), None).values()) == (
+        [date.fromisoformat(f"2027-{day}")] if day else []
+    )
 
 
 @given(st.lists(st.sampled_from([*"0139./-, ", "th", "March", "friday", "2027", "31"])).map("".join))
 def test_any_text_gives_days_or_none(text):
-    assert all(isinstance(day, date) for day in days_in(text, date(2027, 3, 10), "dmy"))
+    assert all(isinstance(day, date) for day in days_in(text, date(2027, 3, 10), "dmy").values())
 
 
 @given(st.dates(date(2020, 1, 1), date(2030, 1, 1)))
@@ -200,7 +207,7 @@ def test_a_question_about_someone_gets_their_mail(mailbox, cli):
     assert "badly" in cli("ask", "need the ladder back badly, says Bo", "--no-model").out
 
 
-def test_forget_leaves_no_mail(mailbox, scripted, cli, home, listed):
+def test_forget_leaves_no_mail(mailbox, model, cli, home, listed):
     mailbox(letter("plan", "Can you send me the zebra?"), sent=KNOWN)
     cli("inbox")
     cli("forget", "--agent", "inbox")
@@ -208,7 +215,6 @@ def test_forget_leaves_no_mail(mailbox, scripted, cli, home, listed):
     assert b"zebra" not in (home / "agent.db").read_bytes() and listed() == ["plan"]
 
 
-def test_a_genuine_stranger_is_judged_once(mailbox, scripted, listed):
-    scripted.agreement = 0.1
+def test_a_genuine_stranger_is_judged_once(mailbox, model, listed):
     mailbox(*(letter(name, ASKS, sender="di@example.net") for name in ("plan", "keys")))
-    assert len(listed()) == 2 and sum("sales pitch" in prompt for prompt in scripted.opinions) == 1
+    assert len(listed()) == 2 and sum("sell something" in prompt for prompt in model.opinions) == 1

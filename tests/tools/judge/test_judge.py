@@ -22,12 +22,10 @@ def test_every_choice_includes_none(scripted, reply, choice):
     assert scripted.requests[0]["format"]["properties"]["choice"]["enum"] == ["leek", "pear", "other"]
 
 
-@pytest.mark.parametrize(
-    ("reply", "found"), [("by friday 14 may", "by Friday, 14 May"), ("by Monday", ""), ("", ""), ("day", "")]
-)
-def test_a_quote_is_the_texts_own_words_or_nothing(scripted, reply, found):
-    scripted.reply({"quote": reply})
-    assert verdicts.quote(model(), "Pay the zebra keeper by Friday, 14 May.", "name a day") == found
+def test_the_model_can_point_only_at_the_texts_sentences_and_no_words_are_kept(scripted):
+    said = ["It is cold.", "Pay the zebra keeper.", "Ring me."]
+    scripted.reply({"sentences": ["Pay the lion keeper."]}, {"sentences": [said[2], said[1], said[2]]})
+    assert verdicts.point_at(model(), " ".join(said), said, "ask for something") == [1, 2]
     assert not any(b"zebra" in file.read_bytes() for file in database_path().parent.glob("agent.db*"))
 
 

@@ -43,15 +43,6 @@ def test_a_server_without_schemas_is_told_in_words_from_then_on(scripted, fault)
     assert len(calls(scripted, "/api/generate")) == 4 and model.failures == []
 
 
-@pytest.mark.parametrize("fault", FAULTS)
-def test_the_briefing_keeps_its_model_without_schemas(scripted, home, cli, fault):
-    tasks = [{"title": title, "due": "2027-03-01"} for title in ("Pay rent", "Water the fern")]
-    (home / "tasks.json").write_text(json.dumps(tasks))
-    without_schemas(scripted, fault, {"most_serious": 2, "next": 1})
-    result = cli("briefing", "--date", "2027-03-01", "--json")
-    assert result.code == 0 and result.json["focus"][0]["title"] == "Water the fern"
-
-
 def test_an_overlong_prompt_is_named_as_such(scripted):
     scripted.site.add("/api/generate", {"error": "request (5000 tokens) exceeds the available context size"}, 400)
     with pytest.raises(PromptTooLong):

@@ -199,7 +199,7 @@ def push(report):
 def test_one_calendar_that_fails_is_named_and_costs_no_other(account, cli, reply, said):
     account(reply=reply)
     report = cli("briefing", "--no-model", "--json").json
-    assert [event["title"] for event in report["events"]] == ["Mine"] and "at least 1 event" in report["summary"]
+    assert [event["title"] for event in report["events"]] == ["Mine"] and "could not be fully read" in report["summary"]
     assert "(Boss)" in report["warnings"][0] and said in report["warnings"][0] and not report["free"]
     assert push(report).endswith("calendar not fully read, 1 event")
     account()
@@ -227,7 +227,7 @@ def test_a_shared_calendar_takes_no_time_unless_the_user_is_invited(account, cli
     account(mark)
     text = written(cli)
     assert "Boss (in the calendar “Boss”)" in text and "CLASHES" not in text
-    assert "Your calendar has 1 event: “Mine”" in " ".join(text.split())
+    assert "“Boss” is at" not in " ".join(text.split())
     account(mark, multistatus(meeting("Boss", "ATTENDEE;PARTSTAT=ACCEPTED:mailto:a@x.org")))
     assert "CLASHES" in written(cli)
 

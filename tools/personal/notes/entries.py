@@ -1,6 +1,7 @@
 """The parts of a note that can be the record of a meeting, each with its day, its title and who was there.
 
-That is the note itself, each dated section of a running log, and each section or outlined block of a daily note.
+That is the note itself, each dated section of a running log, and each section or outlined block of a daily note. What
+stands above the first section of a daily note has no title.
 """
 
 import re
@@ -98,6 +99,8 @@ class _Note:
             # Its folder may say what it is about, as in Clients/Acme/2027-03-10.md.
             if headed or not DIARY.fullmatch(self.path.parent.name):
                 yield self._entry(headed or self.path.parent.name, daily, top, opening)
+            elif prose_end := next((part.start for part in top.parts if not part.is_bullet), top.end):
+                yield Entry(daily, "", "", "", max(top.start + 1, self.first), prose_end, str(self.path))
             return
         title = headed if named.lower() in headed.lower() else named
         if headed.lower() not in title.lower():

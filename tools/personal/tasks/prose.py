@@ -2,24 +2,26 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
 from typing import Literal
 
 from memory.errors import DaybreakError
-from tools.dates import DateError, parse_date
+from tools.dates import DateError, parse_date, settle_order
 from tools.days import MONTHS, Span, forms_in, span_of
-from tools.judge.verdicts import is_so
+from tools.judge.verdicts import chances, is_so
 from tools.model.client import Model
 from tools.model.errors import ModelError
 from tools.personal.notes.days import split_day
 from tools.personal.tasks.task import Reader, Task
 
 LONGEST_TITLE_CHARACTERS = 300
-MOST_NEW_VERDICTS = 12  # in one run, at about 60 tokens each
+MOST_NEW_VERDICTS = 20  # in one run, at about 90 tokens each
 JUDGED_WITHIN_DAYS = 90
+ROLES = {"deadline": "when it is or was to be done", "subject": "part of what it is about", "other": ""}
+DEADLINE_CHANCE = 0.88  # A small model leans to it even for "the letter of 3 May".
 
 _IN_DIGITS = re.compile(r"(?<![\w/.-])(?:\d{4}-\d\d-\d\d|\d\d?([/.])\d\d?\1(?:\d{4}|\d\d)|\d\d?/\d\d?)(?![\w/-]|\.\d)")
 _ORDINAL_ALONE = re.compile(r"\d+\w\w")
@@ -37,6 +39,13 @@ class NamedDay:
     span: Span
     role: Role
     """Empty unless the words around it leave no doubt."""
+
+
+def with_their_order(reader: Reader, tasks: list[Task]) -> Reader:
+    """The reader, with the order of day and month that the whole dates in the titles show, if they show one."""
+    titles = "\n".join(task.title[:LONGEST_TITLE_CHARACTERS] for task in tasks if "/" in task.title)
+    dates = [match[0] for match in _IN_DIGITS.finditer(titles) if match[1]]
+    return replace(reader, date_order=settle_order(dates, reader.date_order))
 
 
 def with_plain_days(task: Task, reader: Reader, notes: list[str]) -> Task:
@@ -62,14 +71,19 @@ def judged_deadlines(tasks: list[Task], reader: Reader, model: Model) -> tuple[d
     for at, (task, day) in enumerate(named):
         if model.usage.calls >= most_calls:
             return judged, len(named) - at
-        # Given a menu, a small model calls every day a deadline, even that of "the letter of 3 May".
-        question = f"To-do item: {task.title}\n\nIs “{day.words}” the time when this is to be done?"
         try:
-            if task not in judged and is_so(model, question):
+            if task not in judged and _is_its_deadline(day.words, task, model):
                 judged[task] = replace(task, due=day.span.last)
         except ModelError:  # The run's warning tells of it.
             break
     return judged, 0
+
+
+def _is_its_deadline(words: str, task: Task, model: Model) -> bool:
+    """A small model sees a missed day by the first question, and a planned one by the second."""
+    shown = f"To-do item: {task.title}\n\n"
+    is_due = chances(model, f"{shown}What is “{words}” here?", ROLES)["deadline"] >= DEADLINE_CHANCE
+    return is_due or is_so(model, f"{shown}Is “{words}” the time when this is to be done?")
 
 
 def _with_day(task: Task, span: Span, role: Role) -> Task:
@@ -85,10 +99,12 @@ def _named_days(task: Task, reader: Reader) -> Iterator[NamedDay]:
         return
     if not (forms_in(title, reader.today) or _IN_DIGITS.search(title)):
         return
-    written = task.noted or split_day(Path(task.file).stem, reader.date_order)[1]
-    near = written or _last_saved(task, reader.today)
+    saved = _last_saved(task, reader.today)
+    written = task.noted or split_day(Path(task.file).stem, reader.date_order, saved)[1]
+    near = written or saved
     for match in _IN_DIGITS.finditer(title):
-        if role := _plain_role(title[: match.start()]):  # Elsewhere, 1/2 is more often a half.
+        role = _plain_role(title[: match.start()])
+        with nullcontext() if role else suppress(DateError):  # Elsewhere, 1/2 is more often a half.
             day = parse_date(match[0], reader.date_order, near=near)
             yield NamedDay(match[0], Span(day, day), role)
     rest = _IN_DIGITS.sub(lambda match: "_" * len(match[0]), title)

@@ -53,6 +53,15 @@ def test_a_morning_is_one_mail_with_html_and_text_and_is_not_sent_again(home, cl
     assert "Ferry returns to service" in text
 
 
+def test_the_briefing_waits_longer_for_the_inbox(home, cli, post, monkeypatch):
+    monkeypatch.setattr(punctual, "LEADS_PATIENCE", 0)
+    monkeypatch.setattr(punctual.EarlyRun, "_run", lambda self: early.append(self))
+    early = []
+    (home / "Inbox").write_text("")
+    (home / "daybreak.toml").write_text('[mail]\naccounts = ["Inbox"]')
+    assert list(cli("morning", "--json").json["reports"]) == ["inbox", "briefing"] and not early
+
+
 def test_the_briefing_does_not_wait_for_a_slow_agent(home, cli, post, monkeypatch):
     monkeypatch.setattr(punctual, "LEADS_PATIENCE", 0)
     add_agent(
