@@ -89,8 +89,9 @@ def briefing(run: Run, tasks: Tasks = None, calendars: Calendars = None) -> Brie
     events = listed_events(facts.events, run.today, prep, letters_for(facts.events, run), facts.notices)
     if run.model.is_out_of_time or on_mail.model.is_out_of_time:
         run.hint("The model has yet to read some of your tasks, mail or notes. The next run goes on with them.")
+    remarks = {item.id: item.who for item in mail} | {item.id: f"promised to {item.who}" for item in promises}
     dated_mail = [
-        Upcoming(day=item.due, title=item.subject, start=None, remark=item.who, id=item.id)
+        Upcoming(day=item.due, title=item.subject, start=None, remark=remarks[item.id], id=item.id)
         for item in mail + promises
         if item.due and run.today < item.due <= run.today + WEEK
     ]

@@ -1,4 +1,4 @@
-"""Whether each meeting gets the right note or none, with the ranker and by words alone.
+"""Whether each meeting gets the right note or none, with the model and without.
 
 python -m benchmarks.briefing_prep
 """
@@ -72,7 +72,7 @@ def everyday_options() -> list[str]:
 
 def main() -> None:
     rows: list[list[object]] = [["", *VERDICTS]]
-    for mode, options in (("ranker", []), ("words alone", ["--no-model"])):
+    for mode, options in (("model", []), ("no model", ["--no-model"])):
         for name in ["everyday", *VAULTS]:
             with scratch_home('timezone = "Europe/London"') as home:
                 sources = everyday_options() if name == "everyday" else write_vault(home, name)

@@ -7,7 +7,7 @@ import subprocess
 import sys
 import time
 import tomllib
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, timedelta
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -28,12 +28,6 @@ _PEAK = (
     "import resource as r, subprocess as s, sys; s.run(sys.argv[1:]); used = r.getrusage(r.RUSAGE_CHILDREN);"
     "print(used.ru_utime + used.ru_stime, used.ru_maxrss)"
 )
-
-
-def everyday() -> None:
-    person = SHARED / "data/everyday"
-    expected = json.loads((person / "expected.json").read_bytes())
-    _score(person / "mail", expected, expected["tz"])
 
 
 def teacher() -> None:
@@ -102,6 +96,23 @@ def quotes() -> None:
     print_table([["replies", "exact", "over 100 characters left", "opening lost"], [len(rows), exact, left, lost]])
 
 
+def first_run() -> None:
+    """Whether a first morning on 1,000 mails and 500 tasks arrives by a deadline of two minutes for each agent."""
+    texts = [row["text"] for row in read_rows(SHARED / "data/mail/asks.jsonl")]
+    with scratch_home('deadline_minutes = 2\n[mail]\naccounts = ["Inbox"]') as home:
+        letters = (letter(f"m{n}", f"{texts[n % len(texts)]} ({n})", days=n % 60) for n in range(RECENT))
+        (home / "Inbox").write_bytes(mbox(*letters))
+        days = (date.today() + timedelta(n % 80 - 20) for n in range(500))
+        tasks = [{"title": f"Send form {n}, promised for {day.day} {day:%B}"} for n, day in enumerate(days)]
+        (home / "tasks.json").write_text(json.dumps(tasks))
+        for agent in ("inbox", "briefing"):
+            command, started = [sys.executable, "-m", "daybreak", agent, "--json"], time.monotonic()
+            data = json.loads(subprocess.run(command, capture_output=True).stdout)
+            print(
+                agent, f"{time.monotonic() - started:.0f} s", data["model"], *data["warnings"], *data["hints"], sep="\n"
+            )
+
+
 def scale() -> None:
     texts = [row["text"] for row in read_rows(SHARED / "data/mail/asks.jsonl")]
     # The chat model's time does not count, so one that answers at once stands in for it.
@@ -144,4 +155,4 @@ def _timed(name: str, *options: str) -> list[object]:
 
 
 if __name__ == "__main__":
-    run_parts(__doc__, everyday, teacher, baker, asks, quotes, scale)
+    run_parts(__doc__, teacher, baker, asks, quotes, first_run, scale)

@@ -23,6 +23,7 @@ def part(runs: list[Interaction], today: date | None) -> PagePart:
         dateline = [f"{weather.place}: {weather.outlook}"]
         dateline += [f"Daylight {weather.sunrise}–{weather.sunset}"] if weather.sunrise and weather.sunset else []
         credits = [("Weather by", Link("Open-Meteo.com", "https://open-meteo.com/"))]
-    values: dict[str, object] = {"briefing": briefing, "timeline": lay_out(briefing.events), "address": address_of}
+    timeline = lay_out(briefing.events, [notice for notice in briefing.notices if notice.day == briefing.date])
+    values: dict[str, object] = {"briefing": briefing, "timeline": timeline, "address": address_of}
     values["prepared"] = [event for event in briefing.events if event.prep or event.mail]
     return PagePart(values, dateline, credits, briefing.trouble, on_desk=list(map(Paper.of, others)))

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from agents.briefing.parts import ALL_DAY, ListedEvent
+from agents.briefing.parts import ALL_DAY, ListedEvent, Notice
 
 _USUAL_HOURS = (8, 18)
 _MOST_LANES = 4
@@ -30,8 +30,16 @@ class Timeline:
         return round(max(min(later, default=100) - bar.left - bar.width, 0), 2)
 
 
-def lay_out(events: list[ListedEvent]) -> Timeline | None:
-    spans = [(*_hours(event), event) for event in events if event.start != ALL_DAY]
+def lay_out(events: list[ListedEvent], notices: list[Notice]) -> Timeline | None:
+    """`notices` are those on the day's events. One that they cancel, or move to an unknown time, is left out."""
+    new_starts, spans = {(notice.about, notice.start): notice.new_start for notice in notices}, []
+    for event in (event for event in events if event.start != ALL_DAY):
+        start, end = _hours(event)
+        if new_start := new_starts.get((event.title, event.start)):
+            moved = _in_hours(f"{new_start:%H:%M}")
+            spans.append((moved, min(moved + end - start, 24), event))
+        elif (event.title, event.start) not in new_starts:
+            spans.append((start, end, event))
     if not spans:
         return None
     first = min(_USUAL_HOURS[0], math.floor(min(start for start, _, _ in spans)))

@@ -87,7 +87,7 @@ def test_a_notice_stands_beside_its_event_and_free_time_allows_for_it(day, morni
     ]
     assert [f"{stretch['start']}–{stretch['end']}" for stretch in report["free"]] == free
     assert "Your mail says that “Reading group” is" in report["summary"]
-    assert "Bo Lund wrote, yesterday" in day.text and 'class="notice"' in day.page
+    assert "Bo Lund wrote, yesterday" in day.text and 'class="told"' in day.page
 
 
 def test_a_model_that_is_named_for_the_briefing_alone_reads_no_mail(day, morning):

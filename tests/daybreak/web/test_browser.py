@@ -15,6 +15,8 @@ from playwright.sync_api import expect
 
 from benchmarks.as_on import morning_of
 from memory import interactions, ratings
+from tests.agents.briefing.conftest import day  # noqa: F401
+from tests.agents.briefing.test_mail_in_the_day import model, morning  # noqa: F401
 from tests.support import sample_day
 from tests.support.routine import HOSTILE
 from tools.pdf import pdf_pages
@@ -221,6 +223,21 @@ def test_a_question_that_is_too_long_or_empty_stays_in_the_box_with_the_reason(v
         expect(page.get_by_role("alert")).to_contain_text(reason)
         expect(page.get_by_role("textbox")).to_have_value(typed)
     assert interactions.recent() == []
+
+
+def test_a_phones_first_screen_has_the_list_and_a_notice_keeps_to_its_width(day, morning, page, home):  # noqa: F811
+    day.note("a.md", "".join(f"- [ ] Send form {n} to the council 📅 2026-03-11\n" for n in range(6)))
+    day.meeting("Reading group", "1300", day=12)
+    morning(
+        zebra="Please sign the claim.", group=f"A change: Thursday's reading group is cancelled. {'So sorry. ' * 20}"
+    )
+    page.set_viewport_size(PHONE)
+    page.goto((home / "output/today.html").as_uri())
+    page.evaluate("document.querySelectorAll('.notice').forEach(one => one.remove())")  # that it is a rehearsal
+    box = page.locator("#focus").bounding_box()
+    assert (page.locator("#focus li").count(), page.locator(".told").count()) == (5, 1)
+    assert box["y"] + box["height"] <= PHONE["height"]
+    assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
 
 
 def test_a_long_question_does_not_fill_a_phone(web, run, visit, page):

@@ -115,7 +115,7 @@ def test_a_failed_run_is_at_the_top(edition):
     st.lists(st.lists(st.times().map("{:%H:%M}".format), min_size=2, max_size=2).map(sorted), min_size=1, max_size=8)
 )
 def test_bars_stay_on_the_strip_and_off_each_other(spans):
-    bars = lay_out([ListedEvent(title="A", start=start, end=end) for start, end in spans]).bars
+    bars = lay_out([ListedEvent(title="A", start=start, end=end) for start, end in spans], []).bars
     for index, bar in enumerate(bars):
         assert 0 <= bar.left < bar.left + bar.width <= 100.02
         assert all(later.left >= bar.left + bar.width - 0.02 for later in bars[index + 1 :] if later.lane == bar.lane)
