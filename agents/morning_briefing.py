@@ -78,7 +78,7 @@ def briefing(run: Run, tasks: Tasks = None, calendars: Calendars = None) -> Brie
     facts, inbox, mail = facts_with(), days_report(run.today), open_mail(run.today)
     run.stage("Choosing the focus")
     on_mail = replace(run, model=run.model.for_inputs_of("inbox"))
-    if inbox and (notices := find_notices(facts, unmarked(inbox.changes), unmarked(inbox.updates), on_mail)):
+    if inbox and (notices := find_notices(facts, inbox, on_mail)):
         facts = facts_with(notices)
     promises = unmarked([item for item in inbox.promised if item.due]) if inbox else []
     candidates = ranked(facts, mail + promises, run.model, on_mail.model)

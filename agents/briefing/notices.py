@@ -9,7 +9,8 @@ from agents.briefing.agenda import clock
 from agents.briefing.facts import WEEK, Facts
 from agents.briefing.parts import ALL_DAY, Notice
 from agents.inbox.days import days_in
-from agents.inbox.report import Item
+from agents.inbox.marks import unmarked
+from agents.inbox.report import InboxReport, Item
 from tools.evidence.terms import terms
 from tools.judge.verdicts import chance_of_yes, chances, time_in
 from tools.model.errors import ModelError
@@ -19,7 +20,7 @@ from tools.personal.notes.entries import subject_terms
 from tools.run import Run
 from tools.text import shorten
 
-MOST_MAILS, MOST_OFFERED = 12, 2
+MOST_MAILS, MOST_OFFERED = 30, 2
 FRESH_FOR = timedelta(days=3)  # A mail that names no day is about a series' next meeting for this long.
 # Set on smol3:3b with benchmarks.day_of_a_person. It is lukewarm on the right entry, and picks badly from a menu.
 CHANCE_WITH_TWO_SIGNS, CHANCE_WITH_ONE_SIGN = 0.2, 0.75
@@ -36,11 +37,13 @@ class _Entry(NamedTuple):
     event: Event | None
 
 
-def find_notices(facts: Facts, changes: list[Item], news: list[Item], run: Run) -> list[Notice]:
-    """The newest mail about each event and task. Both lists have the newest first."""
+def find_notices(facts: Facts, inbox: InboxReport, run: Run) -> list[Notice]:
+    """The newest mail about each event and task."""
     notices: dict[object, Notice] = {}
-    changing = {item.id for item in changes}
-    for item in [*changes, *(item for item in news if item.id not in changing)][:MOST_MAILS]:
+    # A request often leans to "change" as well, and so needs as much proof as mere news.
+    changing = {item.id for item in inbox.changes} - {item.id for item in inbox.needs_reply}
+    mail = {item.id: item for item in [*inbox.changes, *inbox.updates, *inbox.changes]}
+    for item in unmarked(list(mail.values()))[:MOST_MAILS]:
         named = days_in(f"{item.subject}. {item.quote}", item.since, run.settings.date_order)
         with suppress(ModelError):  # The run's warning tells of it.
             for entry in _likely_entries(item, named, facts):

@@ -52,6 +52,7 @@ class Triage:
         self._held = held().keys() - self._recent
         self._genuine: set[str] = set()  # strangers with a message that is no pitch
         self._postponing: set[str] = set()  # the replies that only say "later"
+        self._asking: set[str] = set()  # also those that are settled, or pitches
         self._requests: Found = []
         self._own_requests: Found = []
         self._promises: Found = []
@@ -145,13 +146,17 @@ class Triage:
         if is_open and mail.kind in ("personal", "automatic") and mail.id in self._recent:
             self._note_problems(mail)
         days = self._days_in(mail, [*said, mail.subject])
-        is_asking = not is_answered and self._may_ask(mail) and self._find_request(mail, said, days)
+        if not is_answered and self._may_ask(mail):
+            self._find_request(mail, said, days)
+        if mail.kind == "invitation":
+            return
         # Newsletters are many and long, so only what one says of this week is read.
         said = said if mail.kind != "list" else [day.sentence for day in days if self._is_this_week(day)]
         # A machine's "change" is of its terms, unless it names a day that is near.
         may_change = is_open and (mail.kind == "personal" or any(map(self._is_this_week, days)))
-        is_change = not is_asking and mail.kind != "invitation" and self._find_tidings(mail, said, may_change)
-        if is_open and not is_change and mail.kind != "invitation":
+        if self._find_tidings(mail, said, may_change):
+            days = sorted(days)[-1:]  # An earlier day is the one that no longer holds.
+        if is_open:
             self._find_deadline(mail, days)
 
     def _judge_sent(self, mail: Mail) -> None:
@@ -168,8 +173,7 @@ class Triage:
             days = days_in(" ".join(quotes), day_of(mail, self._run), self._run.settings.date_order).values()
             self._promises.append((mail, Item.of(mail, other, quotes, self._run, min(days, default=None))))
 
-    def _find_request(self, mail: Mail, said: list[str], days: list[NamedDay]) -> bool:
-        """Note its requests, if they are open and no pitch. Returns whether it asks anything."""
+    def _find_request(self, mail: Mail, said: list[str], days: list[NamedDay]) -> None:
         quotes, attachment = self._judge.requests_in(mail, said, self._history.answered_by(mail)) if said else [], ""
         for name, enclosed in enclosures_of(mail):
             # With a note of its own, a forward asks only what the note asks.
@@ -179,7 +183,7 @@ class Triage:
             due = self._deadline_among(mail, days)
             item = self._item(mail, quotes, due and due.day, attachment or (due.attachment if due else ""))
             self._requests.append((mail, item))
-        return bool(quotes)
+        self._asking |= {mail.id} if quotes else set()
 
     def _find_tidings(self, mail: Mail, said: list[str], may_change: bool) -> bool:
         """Note its change or news. Returns whether it changes something."""
@@ -188,11 +192,12 @@ class Triage:
             return False
         is_change, is_news = self._judge.tidings(mail, said, may_change=may_change)
         text = " ".join(without_greeting([sentence for sentence in said if sentence != mail.subject]))
-        if is_change:
+        if is_change and mail.sender.address not in self.unsolicited:
             self._changes.append((mail, self._item(mail, [text or mail.subject], None)))
-        if mail.id in self.new and (is_change or (is_news and mail.kind != "list")):
+        is_told = is_change or (is_news and mail.kind != "list")
+        if is_told and mail.id in self.new and mail.id not in self._asking:
             self._news.append((mail, self._item(mail, [shorten(text or mail.subject, UPDATE_CHARACTERS)], None)))
-        return is_change
+        return is_change and mail.id not in self._asking
 
     def _find_deadline(self, mail: Mail, days: list[NamedDay]) -> None:
         # A day that comes while the text is kept anyway is judged when it is near.

@@ -100,6 +100,12 @@ def test_a_receipt_takes_its_bill_off_the_list(mailbox, model, listed):
     assert listed(part="dated") == ["b"]
 
 
+def test_a_moved_deadline_counts_at_its_new_day_alone(mailbox, model, cli):
+    text = f"A change: it is no longer due on {written(1)}. It is now due on {written(4)}."
+    mailbox(letter("fee", text, sender="noreply@club.example"))
+    assert [item["due"] for item in cli("inbox", "--json").json["dated"]] == [str(date.today() + timedelta(4))]
+
+
 def test_news_are_told_once_and_the_rest_is_counted(mailbox, model, cli, home):
     mailbox(
         letter("paper", "Hi Ada,\n\nGood news: your paper is accepted.", days=0),
