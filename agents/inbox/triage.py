@@ -92,8 +92,7 @@ class Triage:
 
     def promised(self) -> list[Item]:
         """What the user said they would do and has not, by its day and then by age."""
-        items = [item for item in self._undone(self._promises) if item.id not in self._postponing]
-        return sorted(items, key=lambda item: (item.due or date.max, item.since))
+        return sorted(self._undone(self._promises), key=lambda item: (item.due or date.max, item.since))
 
     def dated(self) -> list[Item]:
         """The deadlines of the next week, the nearest first. A bill and its reminder are one."""

@@ -25,6 +25,7 @@ from memory import database
 from memory.errors import DaybreakError, UsageError
 from memory.home import database_path, ensure_folder, home
 from memory.secrets import redact
+from tools.guide.reading import can_decline
 from tools.judge.profile import profile_of
 from tools.model.client import QUESTION_WITH_NO, QUESTION_WITH_YES, Model
 from tools.model.ollama import ollama_server
@@ -187,6 +188,8 @@ def _chat(model: Model, run: Run) -> str:
         run.hint(f"{model.name} thinks before each answer, which is slow. Its instruct build, if it has one, does not.")
     odds = "with odds for yes and no" if model.gave_odds else "without odds, so yes counts as 0.9 and no as 0.1"
     profile = profile_of(model)
+    if not (profile.is_capable or can_decline(model)):
+        run.hint(f"{model.name} finds an answer in any text, so the assistant takes none from it. Choose a larger one.")
     return f"{model.name} answers {odds}, and has a context of {model.budget.context:,} tokens. It is {profile}"
 
 

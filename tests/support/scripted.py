@@ -6,6 +6,7 @@ import re
 import zlib
 
 from tests.support.site import Site
+from tools.guide.reading import UNRELATED_QUESTION
 from tools.model.client import QUESTION_WITH_NO, QUESTION_WITH_YES
 
 
@@ -24,7 +25,7 @@ class Scripted:
         self.site, self.replies, self.requests = Site(), [], []
         self.agreement, self.opinions = 0.9, []
         self.agreements, self.word, self.points_at = {}, lambda question, answers: answers[0], None
-        self.trials, self.trial_replies = [], {"": ("none", "")}
+        self.trials, self.trial_replies, self.can_decline = [], {"": ("none", "")}, True
         self.url, self.capabilities = self.site.url, ["completion"]
         self.site.add("/api/version", {"version": "0.24.0"})
         self.site.add("/api/tags", {"models": [{"name": "scripted:latest"}, {"name": "scripted-embed:latest"}]})
@@ -57,6 +58,8 @@ class Scripted:
         return cls.events(piece, {"done": True, "done_reason": "length", "eval_count": 1})
 
     def _generate(self, visit):
+        if f"boiler.\n\nQuestion: {UNRELATED_QUESTION}" in visit.json.get("prompt", ""):
+            return self.chances({"No" if self.can_decline else "Yes": 0.99})
         if answer := {QUESTION_WITH_YES: "Yes", QUESTION_WITH_NO: "No"}.get(visit.json.get("prompt")):
             return self.chances({answer: 0.99})
         if visit.json.get("format", {}).get("title") == "TrialStep":

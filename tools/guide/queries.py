@@ -15,7 +15,7 @@ from pydantic import create_model
 from tools.days import MONTHS, forms_in, span_of
 from tools.evidence.details import figures_in
 from tools.evidence.terms import stem, terms
-from tools.judge.verdicts import chance_of_yes, pick
+from tools.judge.verdicts import chance_of_yes, chances, pick
 from tools.model.client import Model
 from tools.model.prompts import prompt
 from tools.personal.documents.columns import Column
@@ -37,6 +37,7 @@ QUERIES = {
 ONLY_COMPUTED = ("top", "biggest", "smallest", "average", "balance")  # A note seldom has these, or has them stale.
 MOST_VALUES_OF_A_CATEGORY = 5
 MOST_OFFERED_QUERIES = 500
+EXCLUSION_CHANCE = 0.7  # A small model gives a word that is to be kept up to 0.4.
 SHORTEST_PREFIX_LETTERS = 5  # "ortho" finds "orthodontist", and "pay" does not find "payment"
 
 
@@ -59,7 +60,8 @@ def write_query(model: Model, question: str, respelt: str, kind: str, sheet: She
     dates, figures = _columns(sheet, "date"), _figures(sheet)
     if kind == "count" and any(set(terms(c.label)) & set(terms(question)) for c in _columns(sheet, "number")):
         return ""  # "How many" may mean that column's figure, and a count of rows would pass for it.
-    conditions = [] if kind in ("top", "balance") else _rows_named(sheet, respelt)
+    if (conditions := [] if kind in ("top", "balance") else _rows_named(model, sheet, question, respelt)) is None:
+        return ""
     conditions += _limits(model, question, sheet, conditions)
     if dates and (days := list(forms_in(question, today).items())) and kind != "balance":
         dated = chosen(f"must fit “{days[0][0]}”", {column.name: _examples(column) for column in dates})
@@ -148,10 +150,13 @@ def _limits(model: Model, question: str, sheet: Sheet, settled: list[str]) -> li
     return list(filter(None, [queries[dict(reply)["sql"]]]))
 
 
-def _rows_named(sheet: Sheet, question: str) -> list[str]:
-    """LIKE conditions for the question's words that stand together in one row. Words of the header don't count."""
+def _rows_named(model: Model, sheet: Sheet, question: str, respelt: str) -> list[str] | None:
+    """Conditions for the question's words that stand together in one row, or for the rows that it leaves out.
+
+    None if it names some rows to keep and some to leave out. Words of the header don't count.
+    """
     of_table = set(terms(" ".join([sheet.name, sheet.heading, *sheet.labels]).replace("_", " ")))
-    asked = [word for word in dict.fromkeys(words(question)) if word not in STOP_WORDS and word[2:]]
+    asked = [word for word in dict.fromkeys(words(respelt)) if word not in STOP_WORDS and word[2:]]
     wanted = [word for word in asked if stem(word) not in of_table and not forms_in(word, date.today())]
     found: list[list[tuple[str, str]]] = [[] for _ in sheet.rows]
     categories = [column.name for column in _categories(sheet)]
@@ -160,8 +165,22 @@ def _rows_named(sheet: Sheet, question: str) -> list[str]:
             others = words(cell)
             found[at] += [(column.name, w) for w in wanted if any(_is_spelling(w, other) for other in others)]
     best = max(found, key=lambda pairs: sum(name not in categories for name, _ in pairs), default=[])
-    starts = [(name, word[: len(stem(word))].rstrip("i")) for name, word in best if name not in categories]
-    return [f"{name} LIKE '%{start}%'" for name, start in starts]
+    named = [(name, word) for name, word in best if name not in categories]
+    if named and _is_left_out(model, question, named[0][1]):
+        named = list(dict.fromkeys(pair for pairs in found for pair in pairs if pair[0] not in categories))
+        if not all(_is_left_out(model, question, word) for _, word in named):
+            return None
+        return [f"ifnull({name}, '') NOT LIKE {_pattern(word)}" for name, word in named]
+    return [f"{name} LIKE {_pattern(word)}" for name, word in named]
+
+
+def _is_left_out(model: Model, question: str, word: str) -> bool:
+    asked = f"Question: {question}\n\nWhat is to be done with “{word}”?"
+    return chances(model, asked, {"include": "", "exclude": ""})["exclude"] >= EXCLUSION_CHANCE
+
+
+def _pattern(word: str) -> str:
+    return f"'%{word[: len(stem(word))].rstrip('i')}%'"
 
 
 def _count_of_words(column: Column) -> int:

@@ -10,7 +10,7 @@ from tools.days import forms_in
 from tools.evidence.claims import entailment
 from tools.evidence.details import figures_in
 from tools.evidence.language import is_english
-from tools.evidence.passages import Passage, with_labels
+from tools.evidence.passages import Document, Passage, with_labels
 from tools.evidence.ranking import closest_sentences
 from tools.evidence.terms import names, terms
 from tools.judge.verdicts import chance_of_yes
@@ -21,6 +21,8 @@ from tools.text import fold, one_line
 # Both were chosen on about 45 tuning requests. benchmarks.requests_of_a_person measures their effect.
 LEAST_CHANCE_OF_AN_ANSWER = 0.045  # A small model is slow to say yes to a note's few words.
 LEAST_ENTAILMENT_LOG_ODDS = -2.5
+UNRELATED_QUESTION = "when is my dentist appointment"
+MOST_CHANCE_FOR_THE_UNRELATED = 0.15  # Just above what a "No" without odds gets.
 
 
 class Answer(BaseModel):
@@ -36,6 +38,12 @@ class Reading:
 def chance_of_an_answer(model: Model, question: str, shown: Sequence[Passage]) -> float:
     """The model's chance that the passages answer the question. The server keeps what it read for `read`."""
     return chance_of_yes(model, prompt(__file__, "read", texts=with_labels(shown), question=question, confirm=True))
+
+
+def can_decline(model: Model) -> bool:
+    """Whether the model sees that a text on something else has no answer. One that does not would answer anything."""
+    note = Passage("The hall costs 80 a night. Paul fitted its boiler.", Document("Note of 3 March", ""))
+    return chance_of_an_answer(model, UNRELATED_QUESTION, [note]) < MOST_CHANCE_FOR_THE_UNRELATED
 
 
 def read(model: Model, question: str, shown: Sequence[Passage], refusal: str = "") -> Reading | None:

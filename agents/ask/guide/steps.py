@@ -22,6 +22,7 @@ from tools.evidence.details import figures_in
 from tools.evidence.ranking import BEARS, rank
 from tools.evidence.terms import terms
 from tools.guide.queries import ONLY_COMPUTED, kind_of_query
+from tools.guide.reading import can_decline
 from tools.guide.rewording import standing_alone
 
 _CODE = re.compile(r"[^\W\d]+\d+")  # as km2, which has no number in it
@@ -76,7 +77,7 @@ def _talk(session: Session, likely: list[str]) -> Iterator[ToolCall]:
     """The calls for ordinary talk. The files come first if they may have the answer, since talk replies to anything."""
     if SEARCH in likely or chats.facts():
         yield ToolCall(SEARCH, {"query": session.question})
-        if SEARCH in likely or _has_a_source_on_the_subject(session):
+        if (SEARCH in likely or _has_a_source_on_the_subject(session)) and _may_read(session):
             yield from from_texts(session, best_sources(session, session.sources))
     if not session.results and (likely[1] == TALK or session.run.model.lacks_small_models):
         yield ToolCall(TALK, {})
@@ -106,6 +107,8 @@ def _agenda(session: Session, call: ToolCall, likely: list[str]) -> Iterator[Too
 def _looked_up(session: Session, likely: list[str]) -> Iterator[ToolCall]:
     """A search, and an answer from a table or the texts. A few of a table's rows are no ground for a total."""
     yield ToolCall(SEARCH, {"query": session.question})
+    if not _may_read(session):
+        return
     found = session.sources
     texts = best_sources(session, found)
     if TABLE in likely or not all(is_readable(session, source) for source in found[:2]):
@@ -126,6 +129,16 @@ def _looked_up(session: Session, likely: list[str]) -> Iterator[ToolCall]:
         yield from from_texts(session, texts)
     if CALCULATOR in likely and session.steps[-1].call.name == ANSWER and not session.results:
         yield from tried_twice(session, ToolCall(CALCULATOR, {}), texts)  # It had worked a figure out by itself.
+
+
+def _may_read(session: Session) -> bool:
+    model = session.run.model
+    if not (may_read := can_decline(model)):
+        session.run.hint(
+            f"{model.name} can't tell whether a passage answers a question, so it gives no answers from your files. "
+            "Choose a model of 3 billion parameters or more, or add --no-model to get the closest quotes."
+        )
+    return may_read
 
 
 def _has_tried_to_answer(session: Session) -> bool:

@@ -103,6 +103,22 @@ def test_a_cell_of_a_long_table_is_read_if_one_row_is_meant(query, more, answer)
     assert data["answer"] == answer
 
 
+@pytest.mark.parametrize(("left_out", "answer"), [(["rent", "gas"], "It is 65."), (["rent"], None)])
+def test_rows_that_the_question_leaves_out(query, scripted, left_out, answer):
+    scripted.word = lambda question, _: "exclude" if any(f"“{word}”" in question for word in left_out) else "include"
+    rows = b"Item,Amount\nRent,900\nGas,80\nMilk,5\nShoes,60\n"
+    data = query(
+        "total of my costs except rent and gas", "total:", "amount", text="It is 65.", file="costs.csv", data=rows
+    )
+    assert data["answer"] == answer
+
+
+def test_a_model_that_finds_an_answer_in_any_text_gives_none(query, scripted):
+    scripted.can_decline = False
+    data = query("sum of all my bills", "total:", "amount", text="They come to £3,250.50.")
+    assert data["answer"] is None and "gives no answers from your files" in data["hints"][0]
+
+
 def test_two_periods_give_no_total_of_one(query):
     said = {"text": "It is 70.", "file": "statement.csv", "data": STATEMENT.encode()}
     assert query("total spent at greenmart in february and january", "total:", "paid out", **said)["answer"] is None
