@@ -68,14 +68,15 @@ def _urgency(task: Task, facts: Facts) -> int:
 
 
 def _urgency_of_mail(item: Item, today: date) -> int:
-    """A request without a day is most pressing when it is new. A stranger's request gives way to what is due."""
-    if item.due == today and item.stranger:
-        return LATE
-    if item.due and item.due >= today:
-        return NOW if item.due == today else SOON if (item.due - today).days <= SOON_DAYS else CAN_WAIT
-    if today - item.since > KEEP:
+    """A request is pressing when it is new or its day is near. A stranger's gives way to what else is due."""
+    ahead = (item.due - today).days if item.due else None
+    if ahead == 0 and not item.stranger:
+        return NOW
+    if ahead is not None and ahead > SOON_DAYS:
         return CAN_WAIT
-    return LATE if item.due or today - item.since <= timedelta(1) else SOON
+    if (ahead is None or ahead < 0) and today - item.since > KEEP:
+        return CAN_WAIT
+    return LATE if (ahead is not None and ahead <= 1) or today - item.since <= timedelta(1) else SOON
 
 
 def _meetings_served(tasks: list[Task], facts: Facts, model: Model) -> dict[Task, Event]:

@@ -23,9 +23,10 @@ DAYS = {"deadline": "to pay, renew, hand in or reply", "appointment": "", "offer
 # Set on smol3:3b with benchmarks.day_of_a_person. A stronger model answers far from all of them.
 REQUEST_CHANCE, DOUBTFUL_REQUEST_CHANCE, WAITING_CHANCE = 0.4, 0.1, 0.82
 NEW_REQUEST_CHANCE, OWN_REQUEST_CHANCE = 0.55, 0.7
-PITCH_CHANCE, DEADLINE_CHANCE, PROMISE_CHANCE = 0.85, 0.8, 0.72
+PITCH_CHANCE, DOUBTFUL_PITCH_CHANCE = 0.85, 0.7
+DEADLINE_CHANCE, PROMISE_CHANCE = 0.65, 0.72
 SETTLED_CHANCE, POSTPONED_CHANCE, KEPT_CHANCE = 0.72, 0.6, 0.5
-CHANGE_CHANCE, NEWS_CHANCE = 0.3, 0.5
+CHANGE_CHANCE, NEWS_CHANCE = 0.3, 0.35
 MOST_SENTENCES, SENTENCE_CHARACTERS = 60, 300
 PART_CHARACTERS, MOST_PARTS = 900, 3
 EXCERPT_CHARACTERS = 330
@@ -68,20 +69,20 @@ class Judge:
 
         return self._or([], mail, judged)
 
-    def tidings(self, mail: Mail, said: Sequence[str], *, may_change: bool) -> tuple[bool, bool]:
-        """Whether it changes a plan, and whether it has a change or news of any kind."""
+    def tidings(self, mail: Mail, said: Sequence[str]) -> tuple[bool, bool]:
+        """Whether it changes a plan, and whether it has news."""
         kinds = self._or(dict.fromkeys(KINDS, 0.0), mail, lambda: self._kinds(_shown(mail, _parts(said)[0])))
-        change = kinds["change"] * may_change
-        return change >= CHANGE_CHANCE, change >= CHANGE_CHANCE or change + kinds["news"] >= NEWS_CHANCE
+        return kinds["change"] >= CHANGE_CHANCE, kinds["news"] >= NEWS_CHANCE
 
     def is_pitch(self, mail: Mail, said: Sequence[str]) -> bool:
         """Whether it is a sales pitch or a scam."""
 
         def judged() -> bool:
             shown = _shown(mail, _parts(said)[0])
-            is_advert = self._kinds(shown)["advert"] >= PITCH_CHANCE
-            question = "Is the sender trying to sell something to the reader, or to trick them?"
-            return is_advert or self._chance(shown, question) >= PITCH_CHANCE
+            chance = self._chance(shown, "Is the sender trying to sell something to the reader, or to trick them?")
+            if DOUBTFUL_PITCH_CHANCE <= chance < PITCH_CHANCE:
+                chance = self._chance(shown, "Is the sender trying to sell something to the reader?")
+            return chance >= PITCH_CHANCE or self._kinds(shown)["advert"] >= PITCH_CHANCE
 
         return self._or(False, mail, judged)
 

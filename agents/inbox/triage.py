@@ -50,7 +50,6 @@ class Triage:
         """The ids of the mail that came since the last report."""
         # The mail that showed their senders to be known may since have been dropped.
         self._held = held().keys() - self._recent
-        self._genuine: set[str] = set()  # strangers with a message that is no pitch
         self._postponing: set[str] = set()  # the replies that only say "later"
         self._asking: set[str] = set()  # also those that are settled, or pitches
         self._requests: Found = []
@@ -151,9 +150,7 @@ class Triage:
             return
         # Newsletters are many and long, so only what one says of this week is read.
         said = said if mail.kind != "list" else [day.sentence for day in days if self._is_this_week(day)]
-        # A machine's "change" is of its terms, unless it names a day that is near.
-        may_change = is_open and (mail.kind == "personal" or any(map(self._is_this_week, days)))
-        if self._find_tidings(mail, said, may_change):
+        if self._find_tidings(mail, said, is_open=is_open, is_near=any(map(self._is_this_week, days))):
             days = sorted(days)[-1:]  # An earlier day is the one that no longer holds.
         if is_open:
             self._find_deadline(mail, days)
@@ -178,22 +175,26 @@ class Triage:
             # With a note of its own, a forward asks only what the note asks.
             if not quotes and (name or not mail.text):
                 quotes, attachment = self._judge.requests_in(mail, enclosed), name
-        if quotes and (mail.id in self._held or not self._is_unsolicited(mail)) and not self._is_settled(mail):
+        first = self._history.introduction(mail)
+        if quotes and (mail.id in self._held or not self._is_unsolicited(mail, first)) and not self._is_settled(mail):
             due = self._deadline_among(mail, days)
             item = self._item(mail, quotes, due and due.day, attachment or (due.attachment if due else ""))
             self._requests.append((mail, item))
         self._asking |= {mail.id} if quotes else set()
 
-    def _find_tidings(self, mail: Mail, said: list[str], may_change: bool) -> bool:
-        """Note its change or news. Returns whether it changes something."""
+    def _find_tidings(self, mail: Mail, said: list[str], *, is_open: bool, is_near: bool) -> bool:
+        """Note its change or news. Returns whether it only changes something."""
+        # A firm's "change" is of its terms, unless it names a day that is near.
+        may_change = is_open and (mail.kind == "personal" or is_near)
         may_change &= day_of(mail, self._run) >= self._run.today - CHANGES_COUNT_FOR
         if not said or not (may_change or mail.id in self.new):
             return False
-        is_change, is_news = self._judge.tidings(mail, said, may_change=may_change)
+        is_change, is_news = self._judge.tidings(mail, said)
+        is_change &= may_change
         text = " ".join(without_greeting([sentence for sentence in said if sentence != mail.subject]))
         if is_change and mail.sender.address not in self.unsolicited:
             self._changes.append((mail, self._item(mail, [text or mail.subject], None)))
-        is_told = is_change or (is_news and mail.kind != "list")
+        is_told = (is_change and (is_near or self._is_known(mail))) or (is_news and mail.kind != "list")
         if is_told and mail.id in self.new and mail.id not in self._asking:
             self._news.append((mail, self._item(mail, [shorten(text or mail.subject, UPDATE_CHARACTERS)], None)))
         return is_change and mail.id not in self._asking
@@ -204,10 +205,11 @@ class Triage:
         ahead = [day for day in days if self._is_this_week(day) or day.day > max(is_kept_until, self._run.today)]
         if not (due := self._deadline_among(mail, ahead)):
             return
-        if self._is_this_week(due) and (
-            (mail.kind != "automatic" and self._is_unsolicited(mail)) or self._is_paid(mail)
-        ):
-            return
+        if self._is_this_week(due):
+            # A firm's bill stands, whatever else the firm has sent.
+            first = self._history.introduction(mail) if mail.id in self._asking else self._history.opening(mail)
+            if (mail.kind != "automatic" and self._is_unsolicited(mail, first)) or self._is_paid(mail):
+                return
         if not (mail.kind == "personal" and self._is_known(mail) and self._is_settled(mail)):
             self._deadlines.append((mail, self._item(mail, [due.sentence], due.day, due.attachment)))
 
@@ -229,13 +231,9 @@ class Triage:
         sender = {"namesake": self._history.is_namesake(mail.sender), "stranger": not self._is_known(mail)}
         return Item.of(mail, mail.sender, quotes, self._run, due).model_copy(update=sender | {"attachment": attachment})
 
-    def _is_unsolicited(self, mail: Mail) -> bool:
-        """Whether a stranger's first message on that subject is a pitch or scam. A follow-up sells nothing itself."""
-        first = self._history.opening(mail)
-        if self._is_known(mail) or mail.sender.address in self._genuine:
-            return False
-        if not self._judge.is_pitch(first, sentences_of(first)):
-            self._genuine.add(mail.sender.address)
+    def _is_unsolicited(self, mail: Mail, first: Mail) -> bool:
+        """Whether it is from a stranger whose message `first` is a pitch or scam. A follow-up sells nothing itself."""
+        if self._is_known(mail) or not self._judge.is_pitch(first, sentences_of(first)):
             return False
         if mail.kind == "personal" and mail.id in self._recent:
             self.unsolicited[mail.sender.address] = self._item(first, [], None)

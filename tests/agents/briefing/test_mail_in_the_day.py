@@ -51,6 +51,12 @@ def test_mail_and_tasks_are_one_list_and_dated_mail_is_in_the_week(day, morning)
     assert "A mail that needs you\n• Water plants" in push(interactions.recent("briefing"), titles=True)
 
 
+def test_a_new_request_that_is_due_tomorrow_comes_before_a_chore_of_today(day, morning):
+    day.note("a.md", "- [ ] Water plants 📅 2026-03-11")
+    morning(zebra="Please sign. It is due on 12 March 2026.", okapi="Please ring me.")
+    assert day.titles("focus") == ["zebra", "Water plants", "okapi"]
+
+
 def test_no_word_of_mail_is_in_the_push_the_vault_or_a_log_that_forgot_the_inbox(day, morning, cli, home, tmp_path):
     day.note("a.md", "- [ ] Water plants 📅 2026-03-11")
     day.settings = f"markdown = '{tmp_path}/copy'"

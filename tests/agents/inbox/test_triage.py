@@ -89,7 +89,10 @@ def test_a_strangers_pitch_is_left_out_and_named(mailbox, model, listed):
 def test_a_follow_up_is_judged_by_the_pitch(mailbox, model, listed):
     model.agreements = {"sell something": 0.99}
     seller = {"sender": "sales@example.net", "Subject": "Widgets"}
-    mailbox(letter("pitch", f"Our widgets are best. {ASKS}", days=5, **seller), letter("again", ASKS, **seller))
+    mailbox(
+        letter("pitch", f"Our widgets are best. {ASKS}", days=5, **seller),
+        letter("again", ASKS, sender=seller["sender"]),
+    )
     assert listed() == []
     assert ["widgets are best" in prompt for prompt in model.opinions if "sell something" in prompt] == [True]
 

@@ -21,7 +21,8 @@ LONGEST_TITLE_CHARACTERS = 300
 MOST_NEW_VERDICTS = 20  # in one run, at about 90 tokens each
 JUDGED_WITHIN_DAYS = 90
 ROLES = {"deadline": "when it is or was to be done", "subject": "part of what it is about", "other": ""}
-DEADLINE_CHANCE = 0.88  # A small model leans to it even for "the letter of 3 May".
+COMING_DEADLINE_CHANCE = 0.7
+MISSED_DEADLINE_CHANCE = 0.88  # A small model leans to it even for "the letter of 3 May".
 
 _IN_DIGITS = re.compile(r"(?<![\w/.-])(?:\d{4}-\d\d-\d\d|\d\d?([/.])\d\d?\1(?:\d{4}|\d\d)|\d\d?/\d\d?)(?![\w/-]|\.\d)")
 _ORDINAL_ALONE = re.compile(r"\d+\w\w")
@@ -72,18 +73,19 @@ def judged_deadlines(tasks: list[Task], reader: Reader, model: Model) -> tuple[d
         if model.usage.calls >= most_calls:
             return judged, len(named) - at
         try:
-            if task not in judged and _is_its_deadline(day.words, task, model):
+            if task not in judged and _is_its_deadline(day, task, reader.today, model):
                 judged[task] = replace(task, due=day.span.last)
         except ModelError:  # The run's warning tells of it.
             break
     return judged, 0
 
 
-def _is_its_deadline(words: str, task: Task, model: Model) -> bool:
+def _is_its_deadline(day: NamedDay, task: Task, today: date, model: Model) -> bool:
     """A small model sees a missed day by the first question, and a planned one by the second."""
     shown = f"To-do item: {task.title}\n\n"
-    is_due = chances(model, f"{shown}What is “{words}” here?", ROLES)["deadline"] >= DEADLINE_CHANCE
-    return is_due or is_so(model, f"{shown}Is “{words}” the time when this is to be done?")
+    least = MISSED_DEADLINE_CHANCE if day.span.last < today else COMING_DEADLINE_CHANCE
+    is_due = chances(model, f"{shown}What is “{day.words}” here?", ROLES)["deadline"] >= least
+    return is_due or is_so(model, f"{shown}Is “{day.words}” the time when this is to be done?")
 
 
 def _with_day(task: Task, span: Span, role: Role) -> Task:
