@@ -166,17 +166,17 @@ def _rows_named(model: Model, sheet: Sheet, question: str, respelt: str) -> list
             found[at] += [(column.name, w) for w in wanted if any(_is_spelling(w, other) for other in others)]
     best = max(found, key=lambda pairs: sum(name not in categories for name, _ in pairs), default=[])
     named = [(name, word) for name, word in best if name not in categories]
-    if named and _is_left_out(model, question, named[0][1]):
+    if named and _chance_of_exclusion(model, question, named[0][1]) >= EXCLUSION_CHANCE:
         named = list(dict.fromkeys(pair for pairs in found for pair in pairs if pair[0] not in categories))
-        if not all(_is_left_out(model, question, word) for _, word in named):
+        if not all(_chance_of_exclusion(model, question, word) > 0.5 for _, word in named):
             return None
         return [f"ifnull({name}, '') NOT LIKE {_pattern(word)}" for name, word in named]
     return [f"{name} LIKE {_pattern(word)}" for name, word in named]
 
 
-def _is_left_out(model: Model, question: str, word: str) -> bool:
+def _chance_of_exclusion(model: Model, question: str, word: str) -> float:
     asked = f"Question: {question}\n\nWhat is to be done with “{word}”?"
-    return chances(model, asked, {"include": "", "exclude": ""})["exclude"] >= EXCLUSION_CHANCE
+    return chances(model, asked, {"include": "", "exclude": ""})["exclude"]
 
 
 def _pattern(word: str) -> str:
