@@ -42,7 +42,8 @@ def find_notices(facts: Facts, inbox: InboxReport, run: Run) -> list[Notice]:
     notices: dict[object, Notice] = {}
     # A request often leans to "change" as well, and so needs as much proof as mere news.
     changing = {item.id for item in inbox.changes} - {item.id for item in inbox.needs_reply}
-    mail = {item.id: item for item in [*inbox.changes, *inbox.updates, *inbox.changes]}
+    # A change is in both lists, and has its longer quote in the first.
+    mail = {item.id: item for item in [*inbox.changes, *inbox.updates, *inbox.changes] if not item.namesake}
     for item in unmarked(list(mail.values()))[:MOST_MAILS]:
         named = days_in(f"{item.subject}. {item.quote}", item.since, run.settings.date_order)
         with suppress(ModelError):  # The run's warning tells of it.

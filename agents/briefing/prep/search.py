@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from contextlib import suppress
 from datetime import date, timedelta
-from functools import cache
+from functools import cache, cached_property
 from heapq import nlargest
 from itertools import groupby
 from pathlib import Path
@@ -40,6 +40,12 @@ class NoteSearch:
         self._today, self._model, self._lines = today, model, cache(_lines_of)
         self._terms = cache(lambda entry: set(terms(self._text(entry))))
 
+    @cached_property
+    def _heads(self) -> dict[Entry, set[str]]:
+        """The terms of each titled note's title and list of names."""
+        of_names = cache(terms)
+        return {entry: {*entry.terms.split(), *of_names(entry.names)} for entry in self._entries if entry.title}
+
     def note_for(self, event: Event) -> Entry | None:
         """The newest likely note that the model takes for a record of that meeting. Raises ModelError."""
         return next((entry for entry in self._likeliest(event) if self._belongs(entry, event)), None)
@@ -55,14 +61,10 @@ class NoteSearch:
         """Those with the rarest of its words and names, the newest first. A title counts double."""
         subject, people = subject_terms(event.title), {stem(person.first) for person in people_of(event)}
         wanted, telling = {*subject, *people}, {*subject[:1], *people}
-        heads = {
-            entry: wanted.intersection([*entry.terms.split(), *(terms(entry.names) if entry.names else ())])
-            for entry in self._entries
-            if entry.title
-        }
+        heads = {entry: wanted & found for entry, found in self._heads.items() if not wanted.isdisjoint(found)}
         newest = nlargest(NEWEST_NOTES_READ, (entry for entry in self._entries if entry.day), key=_age)
         read = [part for entry in newest for part in ([entry] if entry.title else self._paragraphs(entry))]
-        read += nlargest(4 * MOST_ASKED, filter(heads.get, heads), key=lambda entry: (len(heads[entry]), _age(entry)))
+        read += nlargest(4 * MOST_ASKED, heads, key=lambda entry: (len(heads[entry]), _age(entry)))
         read = [entry if entry.day else self._dated(entry) for entry in read]
         heads |= {entry: heads[entry._replace(day=None)] for entry in read if entry._replace(day=None) in heads}
         shared = {entry: heads.get(entry, set()) | (wanted & self._terms(entry)) for entry in read if self._text(entry)}
