@@ -74,8 +74,7 @@ def _of_task(task: Task, candidate: Candidate, slot: Gap | None, facts: Facts) -
 
 
 def _of_mail(item: Item, inbox: InboxReport | None, today: date) -> Focus:
-    is_request, is_promise = (item in inbox.needs_reply, item in inbox.promised) if inbox else (False, False)
-    source = f"your mail to {item.who}" if is_promise else f"mail from {item.who}"
+    source = f"your mail to {item.who}" if inbox and item in inbox.promised else f"mail from {item.who}"
     reason = item.remarks(today)
     return Focus(
         kind="mail",
@@ -87,7 +86,7 @@ def _of_mail(item: Item, inbox: InboxReport | None, today: date) -> Focus:
         place=source,
         why=f"{reason[0].upper()}{reason[1:]}: “{shorten(item.said, 300)}”",
         before="",
-        asker=item.who if is_request else "",
+        asker=item.who if item.asks else "",
     )
 
 

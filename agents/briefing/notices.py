@@ -48,7 +48,8 @@ def find_notices(facts: Facts, inbox: InboxReport, run: Run) -> list[Notice]:
         named = days_in(f"{item.subject}. {item.quote}", item.since, run.settings.date_order)
         with suppress(ModelError):  # The run's warning tells of it.
             for entry in _likely_entries(item, named, facts):
-                is_likely = entry.signs > 1 and item.id in changing
+                is_on_its_day = not (entry.event and named) or entry.day in named.values()
+                is_likely = entry.signs > 1 and item.id in changing and is_on_its_day
                 if (entry.signs > 1 or item.id in changing) and _is_about(item, entry, is_likely, run):
                     if notice := _notice(item, entry, {day for day in named.values() if day >= run.today}, run):
                         notices.setdefault((notice.about, notice.day, notice.start), notice)

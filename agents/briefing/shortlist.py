@@ -44,7 +44,9 @@ def shortlist(facts: Facts, mail: list[Item], model: Model) -> list[Candidate]:
     found = [Candidate(t, NOW if t in served else _urgency(t, facts), served.get(t)) for t in tasks[:MOST_TASKS]]
     # Among hundreds of checkboxes with neither date nor priority, any choice would be arbitrary.
     others = [t for t in ordered if t.due or t.rank < UNMARKED.rank or len(ordered) <= SHORT_LIST_TASKS]
-    letters = [Candidate(item, _urgency_of_mail(item, facts.today)) for item in mail if not item.namesake]
+    letters = [
+        Candidate(item, _urgency_of_mail(item, facts.today)) for item in mail if not (item.namesake or item.doubtful)
+    ]
     found += sorted((one for one in letters if one.urgency < CAN_WAIT), key=lambda one: one.urgency)[:MOST_MAILS]
     spare = [Candidate(task, CAN_WAIT) for task in others[:MOST_TASKS] if task not in tasks]
     return sorted(found + spare[: max(FEWEST_TASKS - len(found), 0)], key=lambda one: (not one.meeting, one.urgency))
@@ -76,6 +78,8 @@ def _urgency_of_mail(item: Item, today: date) -> int:
         return CAN_WAIT
     if (ahead is None or ahead < 0) and today - item.since > KEEP:
         return CAN_WAIT
+    if ahead and not item.asks:  # A bill takes minutes on its day.
+        return SOON
     return LATE if (ahead is not None and ahead <= 1) or today - item.since <= timedelta(1) else SOON
 
 

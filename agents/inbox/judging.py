@@ -74,17 +74,17 @@ class Judge:
         kinds = self._or(dict.fromkeys(KINDS, 0.0), mail, lambda: self._kinds(_shown(mail, _parts(said)[0])))
         return kinds["change"] >= CHANGE_CHANCE, kinds["news"] >= NEWS_CHANCE
 
-    def is_pitch(self, mail: Mail, said: Sequence[str]) -> bool:
-        """Whether it is a sales pitch or a scam."""
+    def chance_of_a_pitch(self, mail: Mail, said: Sequence[str]) -> float:
+        """The chance that it is a sales pitch or a scam."""
 
-        def judged() -> bool:
+        def judged() -> float:
             shown = _shown(mail, _parts(said)[0])
             chance = self._chance(shown, "Is the sender trying to sell something to the reader, or to trick them?")
             if DOUBTFUL_PITCH_CHANCE <= chance < PITCH_CHANCE:
                 chance = self._chance(shown, "Is the sender trying to sell something to the reader?")
-            return chance >= PITCH_CHANCE or self._kinds(shown)["advert"] >= PITCH_CHANCE
+            return max(chance, self._kinds(shown)["advert"])
 
-        return self._or(False, mail, judged)
+        return self._or(0.0, mail, judged)
 
     def is_deadline(self, mail: Mail, sentence: str, day: str) -> bool:
         """Whether the words `day` name a deadline in that sentence of it."""

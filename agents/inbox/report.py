@@ -42,6 +42,10 @@ class Item(BaseModel):
     """One for each request. The first is `quote`."""
     stranger: bool = False
     """Whether the user has not written to that address."""
+    doubtful: bool = False
+    """Whether it may well be a pitch."""
+    asks: bool = False
+    """Whether its sender wants an answer."""
 
     @classmethod
     def of(cls, mail: Mail, who: Address, quotes: list[str], run: Run, due: dt.date | None = None) -> "Item":

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from agents.inbox.addressing import enclosures_of, meant_for, own_names, sentences_of
 from agents.inbox.days import days_in, working_days, written_days
 from agents.inbox.history import History
-from agents.inbox.judging import Judge, without_greeting
+from agents.inbox.judging import PITCH_CHANCE, Judge, without_greeting
 from agents.inbox.report import InboxReport, Item, box_key, day_of
 from memory.mail import KEEP, held
 from memory.message import Mail
@@ -52,6 +52,7 @@ class Triage:
         self._held = held().keys() - self._recent
         self._postponing: set[str] = set()  # the replies that only say "later"
         self._asking: set[str] = set()  # also those that are settled, or pitches
+        self._doubtful: set[str] = set()  # more likely a pitch than not, but not surely enough to leave out
         self._requests: Found = []
         self._own_requests: Found = []
         self._promises: Found = []
@@ -175,12 +176,12 @@ class Triage:
             # With a note of its own, a forward asks only what the note asks.
             if not quotes and (name or not mail.text):
                 quotes, attachment = self._judge.requests_in(mail, enclosed), name
+        self._asking |= {mail.id} if quotes else set()
         first = self._history.introduction(mail)
         if quotes and (mail.id in self._held or not self._is_unsolicited(mail, first)) and not self._is_settled(mail):
             due = self._deadline_among(mail, days)
             item = self._item(mail, quotes, due and due.day, attachment or (due.attachment if due else ""))
             self._requests.append((mail, item))
-        self._asking |= {mail.id} if quotes else set()
 
     def _find_tidings(self, mail: Mail, said: list[str], *, is_open: bool, is_near: bool) -> bool:
         """Note its change or news. Returns whether it only changes something."""
@@ -229,11 +230,14 @@ class Triage:
 
     def _item(self, mail: Mail, quotes: list[str], due: date | None, attachment: str = "") -> Item:
         sender = {"namesake": self._history.is_namesake(mail.sender), "stranger": not self._is_known(mail)}
-        return Item.of(mail, mail.sender, quotes, self._run, due).model_copy(update=sender | {"attachment": attachment})
+        more = {"attachment": attachment, "doubtful": mail.id in self._doubtful, "asks": mail.id in self._asking}
+        return Item.of(mail, mail.sender, quotes, self._run, due).model_copy(update=sender | more)
 
     def _is_unsolicited(self, mail: Mail, first: Mail) -> bool:
         """Whether it is from a stranger whose message `first` is a pitch or scam. A follow-up sells nothing itself."""
-        if self._is_known(mail) or not self._judge.is_pitch(first, sentences_of(first)):
+        chance = 0 if self._is_known(mail) else self._judge.chance_of_a_pitch(first, sentences_of(first))
+        if chance < PITCH_CHANCE:
+            self._doubtful |= {mail.id} if chance > 0.5 else set()
             return False
         if mail.kind == "personal" and mail.id in self._recent:
             self.unsolicited[mail.sender.address] = self._item(first, [], None)

@@ -4,6 +4,7 @@ from datetime import UTC, datetime
 
 import pytest
 
+from agents.inbox.history import History
 from agents.runner.delivery.compose import push
 from memory import database, interactions
 from tests.agents.inbox.conftest import model  # noqa: F401
@@ -55,6 +56,22 @@ def test_a_new_request_that_is_due_tomorrow_comes_before_a_chore_of_today(day, m
     day.note("a.md", "- [ ] Water plants 📅 2026-03-11")
     morning(zebra="Please sign. It is due on 12 March 2026.", okapi="Please ring me.")
     assert day.titles("focus") == ["zebra", "Water plants", "okapi"]
+
+
+@pytest.mark.parametrize(("chance", "focus"), [(0.6, []), (0.1, ["zebra"])])
+def test_a_strangers_request_that_may_be_a_pitch_is_listed_but_not_in_the_focus(
+    day, morning, monkeypatch, chance, focus
+):
+    monkeypatch.setattr(History, "knows", lambda *_: False)
+    morning.model.agreements = {"sell something": chance}
+    report = morning(zebra="Please confirm your place.")
+    assert (day.titles("focus"), len(report["mail"])) == (focus, 1)
+
+
+def test_a_lukewarm_yes_ties_no_mail_about_another_day_to_an_event(day, morning):
+    day.meeting("Reading group", "1300")
+    morning.model.agreements = {"about this diary": 0.4}
+    assert morning(group="A change: the reading room's bins are moved to Friday.")["notices"] == []
 
 
 def test_no_word_of_mail_is_in_the_push_the_vault_or_a_log_that_forgot_the_inbox(day, morning, cli, home, tmp_path):
