@@ -63,6 +63,7 @@ def test_a_strangers_request_that_may_be_a_pitch_is_listed_but_not_in_the_focus(
     day, morning, monkeypatch, chance, focus
 ):
     monkeypatch.setattr(History, "knows", lambda *_: False)
+    monkeypatch.setattr(History, "is_namesake", lambda *_: False)
     morning.model.agreements = {"sell something": chance}
     report = morning(zebra="Please confirm your place.")
     assert (day.titles("focus"), len(report["mail"])) == (focus, 1)
