@@ -103,7 +103,10 @@ def _notice(item: Item, entry: _Entry, days: set[date], run: Run) -> Notice | No
     notice.day, notice.start = entry.day, clock(entry.event)
     if change == "moved" and entry.day == run.today and notice.start != ALL_DAY and not other_days:
         start = time_in(run.model, _shown(item, entry), "the new time that the email gives for it")
-        notice.new_start = start if start and _is_written(start, item.quote) else None
+        if start and _is_written(start, item.quote):
+            # "3:30, not 1:30" of an afternoon's event is not at night.
+            is_afternoon = 0 < start.hour < 6 and entry.event.start.hour > start.hour + 6
+            notice.new_start = start.replace(hour=start.hour + 12) if is_afternoon else start
     return notice
 
 

@@ -98,6 +98,7 @@ def test_no_word_of_mail_is_in_the_push_the_vault_or_a_log_that_forgot_the_inbox
     ("text", "time", "free"),
     [
         ("A change: tomorrow's reading group has moved to 3pm.", "15:00", ["09:00–15:00", "16:00–18:00"]),
+        ("A change: tomorrow's reading group has moved to 3:00.", "03:00", ["09:00–15:00", "16:00–18:00"]),
         ("A change: tomorrow's reading group has moved a little.", "15:00", []),
         ("A change: tomorrow's reading group is cancelled.", "", []),
     ],
