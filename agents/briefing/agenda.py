@@ -26,7 +26,7 @@ def listed_events(
     mail: dict[Event, list[Item]],
     notices: Sequence[Notice],
 ) -> list[ListedEvent]:
-    """`events` are today's, in order of time. They clash as the notices have them."""
+    """Today's events, given in order of time, as the report lists them. Clashes allow for the notices."""
     found = clashes(as_told(events, notices))
     clashing = {event: found.get(told, []) for event in events for told in as_told([event], notices)}
     return [
@@ -63,7 +63,7 @@ def purpose(event: Event) -> str:
 
 
 def as_told(events: list[Event], notices: Sequence[Notice]) -> list[Event]:
-    """The events as mail has them: at their new times, and without those that have none."""
+    """The events after the notices: a moved one at its new time, and none that is cancelled or has no known time."""
     told, found = {(notice.about, notice.day, notice.start): notice for notice in notices}, []
     for event in events:
         notice = told.get((event.title, event.start.date(), clock(event)))

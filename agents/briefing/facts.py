@@ -34,7 +34,7 @@ class Facts:
     tasks: TodaysTasks
     events: list[Event]  # today's, without the declined
     notices: Sequence[Notice]
-    as_told: list[Event]  # today's, as the notices have them
+    as_told: list[Event]  # today's, after the moves and cancellations in the notices
     tomorrow: list[Event]  # likewise
     declined: list[Event]
     later_events: list[Event]
@@ -50,6 +50,11 @@ class Facts:
     tasks_are_whole: bool  # and every task in every list
     has_calendar: bool
     calendar_is_whole: bool
+
+    @property
+    def meetings_ahead(self) -> list[Event]:
+        """The user's own timed events that are still to come today, without the daily ones."""
+        return [e for e in self.as_told if not (e.all_day or e.is_daily or e.calendar) and e.start >= self.begins]
 
     @property
     def free_minutes(self) -> int:

@@ -31,7 +31,7 @@ class _Entry(NamedTuple):
     """An event or task that a mail may be about."""
 
     signs: int
-    """The words that they share, and the day."""
+    """The number of words that it shares with the mail, plus one if the mail names its day."""
     title: str
     day: date | None
     event: Event | None
@@ -89,7 +89,7 @@ def _is_about(item: Item, entry: _Entry, is_likely: bool, run: Run) -> bool:
 
 
 def _notice(item: Item, entry: _Entry, days: set[date], run: Run) -> Notice | None:
-    """What the mail does to the entry. `days` are the coming ones that it names."""
+    """The notice for the entry, or None if the mail changes nothing. `days` are the coming days that it names."""
     answers = chances(run.model, f"{_shown(item, entry)}\n\nWhat does the email say about that entry?", CHANGES)
     change: Any = max(answers, key=answers.__getitem__)
     if change == "nothing":

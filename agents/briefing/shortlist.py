@@ -19,7 +19,7 @@ from tools.text import shorten
 
 MOST_TASKS, MOST_MAILS, FEWEST_TASKS = 10, 10, 3
 MOST_TIES_ASKED = 4
-TIE_CHANCE = 0.7  # Set on smol3:3b with benchmarks.briefing_focus.
+TIE_CHANCE = 0.7  # smol3:3b gives a false tie about 0.3, and a true one 0.8 or more.
 SHORT_LIST_TASKS = 30
 SOON_DAYS = 3
 TITLE_CHARACTERS = 120
@@ -32,11 +32,11 @@ class Candidate:
     thing: Task | Item
     urgency: int
     meeting: Event | None = None
-    """The one of today's that the task is needed for."""
+    """The meeting of today that the task is needed for."""
 
 
 def shortlist(facts: Facts, mail: list[Item], model: Model) -> list[Candidate]:
-    """What is pressing or is needed for a meeting. Other tasks only make up a list of fewer than three."""
+    """The tasks and mail that are pressing or needed for a meeting, filled up to three with other tasks."""
     put_off = {notice.about for notice in facts.notices if not notice.day and notice.change not in ("sooner", "moved")}
     ordered = sorted((t for t in facts.tasks.doable if t.title not in put_off), key=lambda t: _order(t, facts))
     served = _meetings_served(ordered, facts, model)
@@ -70,7 +70,7 @@ def _urgency(task: Task, facts: Facts) -> int:
 
 
 def _urgency_of_mail(item: Item, today: date) -> int:
-    """A request is pressing when it is new or its day is near. A stranger's gives way to what else is due."""
+    """The mail's urgency, by its deadline and its age. A stranger's mail is never `NOW`."""
     ahead = (item.due - today).days if item.due else None
     if ahead == 0 and not item.stranger:
         return NOW
@@ -85,12 +85,12 @@ def _urgency_of_mail(item: Item, today: date) -> int:
 
 def _meetings_served(tasks: list[Task], facts: Facts, model: Model) -> dict[Task, Event]:
     """The tasks that share a word with a meeting still ahead, and that the model says are needed for it."""
-    ahead = [e for e in facts.as_told if not (e.all_day or e.is_daily or e.calendar) and e.start >= facts.begins]
-    subjects = {event: set(subject_terms(f"{event.title} {purpose(event)}")) for event in ahead[:12]}
+    subjects = {event: set(subject_terms(f"{event.title} {purpose(event)}")) for event in facts.meetings_ahead[:12]}
     # Stemming every task of a large vault would be slow, and a stem begins as its word does.
     starts = {term[:4] for found in subjects.values() for term in found}
     likely = [task for task in tasks if any(start in task.title.lower() for start in starts)][:200]
-    pairs = [(len(s.intersection(subject_terms(t.title))), t, event) for t in likely for event, s in subjects.items()]
+    titles = [(task, set(subject_terms(task.title))) for task in likely]
+    pairs = [(len(title & subject), task, event) for task, title in titles for event, subject in subjects.items()]
     served: dict[Task, Event] = {}
     with suppress(ModelError):  # The run's warning tells of it.
         for shared, task, event in sorted(pairs, key=lambda pair: -pair[0])[:MOST_TIES_ASKED]:

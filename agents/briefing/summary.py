@@ -41,7 +41,7 @@ def _first(facts: Facts, focus: list[Focus]) -> str:
 
 
 def _second(focus: list[Focus], today: date) -> str:
-    """The next thing, if it can't wait either."""
+    """A sentence on the second item of the focus, if it is due, is for a meeting or awaits an answer."""
     pressing = [item for item in focus[1:2] if item.before or item.asker or (item.due or date.max) <= today]
     return f"Then comes {_named(pressing[0], today)}." if pressing else ""
 
@@ -93,7 +93,6 @@ def _overfull(facts: Facts) -> str:
 
 
 def _calendar(facts: Facts) -> str:
-    ahead = [e for e in facts.as_told if not (e.all_day or e.calendar or e.is_daily) and e.start >= facts.begins]
-    if ahead:
+    if ahead := facts.meetings_ahead:
         return f"{quoted(ahead[0].title)} is at {ahead[0].start:%H:%M}."
     return "Your calendar is clear." if facts.has_calendar and facts.calendar_is_whole and not facts.events else ""

@@ -31,7 +31,7 @@ class Timeline:
 
 
 def lay_out(events: list[ListedEvent], notices: list[Notice]) -> Timeline | None:
-    """`notices` are those on the day's events. One that they cancel, or move to an unknown time, is left out."""
+    """The day's timeline. An event that the day's notices cancel, or move to an unknown time, is left out."""
     new_starts, spans = {(notice.about, notice.start): notice.new_start for notice in notices}, []
     for event in (event for event in events if event.start != ALL_DAY):
         start, end = _hours(event)

@@ -3,6 +3,7 @@
 import re
 from contextlib import suppress
 from datetime import date, timedelta
+from functools import lru_cache
 
 from tools.dates import TYPED_DATE, WEEKDAYS, DateError, DateOrder, parse_date
 from tools.text import fold
@@ -25,12 +26,10 @@ def days_in(sentence: str, written: date, order: DateOrder | None) -> dict[str, 
     days, text = written_days(sentence, written, order), fold(sentence)
     for words in days:
         text = text.replace(words, "_")
-    ahead = [written + timedelta(count) for count in range(62)]
-    by_number = {day.day: day for day in reversed(ahead)}
+    by_number, by_weekday = _days_after(written)
     days |= {match[0]: by_number[int(match[1])] for match in _ORDINAL.finditer(text) if int(match[1]) in by_number}
-    by_weekday = {day.weekday(): day for day in ahead[1:7]}  # On a Friday, "Friday" may be this one or the next.
     days |= {word: by_weekday[WEEKDAYS[word]] for word in _WEEKDAY.findall(text) if WEEKDAYS.get(word) in by_weekday}
-    return days | {word: ahead[count] for word, count in _NEAR.items() if re.search(rf"\b{word}\b", text)}
+    return days | {word: written + timedelta(count) for word, count in _NEAR.items() if re.search(rf"\b{word}\b", text)}
 
 
 def written_days(sentence: str, written: date, order: DateOrder | None) -> dict[str, date]:
@@ -45,6 +44,14 @@ def written_days(sentence: str, written: date, order: DateOrder | None) -> dict[
 def working_days(first: date, last: date) -> int:
     """The number of weekdays after `first`, up to and including `last`."""
     return sum((first + timedelta(count + 1)).weekday() < 5 for count in range((last - first).days))
+
+
+@lru_cache(maxsize=128)
+def _days_after(written: date) -> tuple[dict[int, date], dict[int, date]]:
+    """The next day with each number of the month, and the next with each weekday."""
+    ahead = [written + timedelta(count) for count in range(62)]
+    # On a Friday, "Friday" may be this one or the next.
+    return {day.day: day for day in reversed(ahead)}, {day.weekday(): day for day in ahead[1:7]}
 
 
 def _written_day(text: str, written: date, order: DateOrder | None) -> date | None:

@@ -56,7 +56,7 @@ class History:
         """Its sender's first message on any subject."""
         return next(iter(self._exchanged.get((False, mail.sender.address), [])), mail)
 
-    def answered_by(self, mail: Mail) -> Mail | None:
+    def parent_of(self, mail: Mail) -> Mail | None:
         """The other party's message that it replies to, if its text is still here."""
         parents = [self._by_id[parent] for parent in mail.parents if parent in self._by_id]
         parent = max(parents, key=_time_of, default=None)

@@ -69,7 +69,7 @@ class Judge:
 
         return self._or([], mail, judged)
 
-    def tidings(self, mail: Mail, said: Sequence[str]) -> tuple[bool, bool]:
+    def has_change_and_news(self, mail: Mail, said: Sequence[str]) -> tuple[bool, bool]:
         """Whether it changes a plan, and whether it has news."""
         kinds = self._or(dict.fromkeys(KINDS, 0.0), mail, lambda: self._kinds(_shown(mail, _parts(said)[0])))
         return kinds["change"] >= CHANGE_CHANCE, kinds["news"] >= NEWS_CHANCE
@@ -154,7 +154,7 @@ def without_greeting(said: Sequence[str]) -> list[str]:
 
 
 def _joined(said: Sequence[str], places: list[int]) -> list[str]:
-    """A quote for each run of those sentences, which a question ends. A short one has the sentence before it."""
+    """The sentences at those places, with neighbours joined up to a question. A short one gets the one before it."""
     runs: list[list[int]] = []
     for at in places:
         if runs and runs[-1][-1] == at - 1 and not said[at - 1].endswith(("?", "？")):

@@ -97,7 +97,7 @@ class Triage:
     def dated(self) -> list[Item]:
         """The deadlines of the next week, the nearest first. A bill and its reminder are one."""
         days: dict[tuple[date, str], list[Item]] = {}
-        for item in _newest_first(self._deadlines):
+        for _, item in _newest_first(self._deadlines):
             if item.due and item.due <= self._run.today + WEEK:
                 same_day = days.setdefault((item.due, item.address), [])
                 same_day += [] if any(_is_same_bill(item, newer) for newer in same_day) else [item]
@@ -151,7 +151,7 @@ class Triage:
             return
         # Newsletters are many and long, so only what one says of this week is read.
         said = said if mail.kind != "list" else [day.sentence for day in days if self._is_this_week(day)]
-        if self._find_tidings(mail, said, is_open=is_open, is_near=any(map(self._is_this_week, days))):
+        if self._find_change_or_news(mail, said, is_open=is_open, is_near=any(map(self._is_this_week, days))):
             days = sorted(days)[-1:]  # An earlier day is the one that no longer holds.
         if is_open:
             self._find_deadline(mail, days)
@@ -162,7 +162,7 @@ class Triage:
             return
         said = sentences_of(mail)
         if said and self._history.thread_of(mail) in self._late_threads and not self._is_answered(mail):
-            quotes = self._judge.requests_in(mail, said, self._history.answered_by(mail))
+            quotes = self._judge.requests_in(mail, said, self._history.parent_of(mail))
             if quotes and not self._is_settled(mail):
                 self._own_requests.append((mail, Item.of(mail, other, quotes, self._run)))
         quotes = self._judge.promises_in(mail, said) if said and mail.id in self._recent else []
@@ -171,7 +171,7 @@ class Triage:
             self._promises.append((mail, Item.of(mail, other, quotes, self._run, min(days, default=None))))
 
     def _find_request(self, mail: Mail, said: list[str], days: list[NamedDay]) -> None:
-        quotes, attachment = self._judge.requests_in(mail, said, self._history.answered_by(mail)) if said else [], ""
+        quotes, attachment = self._judge.requests_in(mail, said, self._history.parent_of(mail)) if said else [], ""
         for name, enclosed in enclosures_of(mail):
             # With a note of its own, a forward asks only what the note asks.
             if not quotes and (name or not mail.text):
@@ -183,14 +183,14 @@ class Triage:
             item = self._item(mail, quotes, due and due.day, attachment or (due.attachment if due else ""))
             self._requests.append((mail, item))
 
-    def _find_tidings(self, mail: Mail, said: list[str], *, is_open: bool, is_near: bool) -> bool:
-        """Note its change or news. Returns whether it only changes something."""
+    def _find_change_or_news(self, mail: Mail, said: list[str], *, is_open: bool, is_near: bool) -> bool:
+        """Note its change or news. Returns whether it changes something and asks nothing."""
         # A firm's "change" is of its terms, unless it names a day that is near.
         may_change = is_open and (mail.kind == "personal" or is_near)
         may_change &= day_of(mail, self._run) >= self._run.today - CHANGES_COUNT_FOR
         if not said or not (may_change or mail.id in self.new):
             return False
-        is_change, is_news = self._judge.tidings(mail, said)
+        is_change, is_news = self._judge.has_change_and_news(mail, said)
         is_change &= may_change
         text = " ".join(without_greeting([sentence for sentence in said if sentence != mail.subject]))
         if is_change and mail.sender.address not in self.unsolicited:
@@ -298,13 +298,13 @@ class Triage:
     def _open_threads(self, found: Found) -> list[list[Item]]:
         """Each person's requests in each thread, newest first, back to one that is ticked as done."""
         threads: dict[object, list[Item]] = {}
-        for mail, item in sorted(found, key=lambda pair: pair[0].sent, reverse=True):
+        for mail, item in _newest_first(found):
             threads.setdefault((item.address, self._history.thread_of(mail)), []).append(item)
         undone = (list(takewhile(lambda item: item.done_box not in self._marks, items)) for items in threads.values())
         return list(filter(None, undone))
 
     def _undone(self, found: Found) -> list[Item]:
-        return [item for item in _newest_first(found) if item.done_box not in self._marks]
+        return [item for _, item in _newest_first(found) if item.done_box not in self._marks]
 
     def _is_known(self, mail: Mail) -> bool:
         return self._history.knows(mail.sender.address)
@@ -313,8 +313,8 @@ class Triage:
         return bool(address) and box_key("mute", address) in self._marks
 
 
-def _newest_first(found: Found) -> list[Item]:
-    return [item for _, item in sorted(found, key=lambda pair: pair[0].sent, reverse=True)]
+def _newest_first(found: Found) -> Found:
+    return sorted(found, key=lambda pair: pair[0].sent, reverse=True)
 
 
 def _is_same_bill(first: Item, second: Item) -> bool:

@@ -14,7 +14,7 @@ from memory.errors import DaybreakError
 GRACE_SECONDS = 30.0
 # Of the deadline, how long the report that is read first waits for other agents, and then for the model.
 LEADS_PATIENCE = 0.1
-PATIENCE_WITH_THE_AWAITED = 1 / 3
+PATIENCE_WITH_THE_AWAITED = 1 / 3  # for an agent that `is_awaited`
 LEAST_MODEL_SECONDS = 300.0
 
 

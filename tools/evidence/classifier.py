@@ -31,16 +31,11 @@ def classify(text: str, examples: Path, model: Model, by: SmallModel = READER) -
 
     The reader sees best what form a request has, and the embedder what its words mean.
     """
-    return classify_all([text], examples, model, by)[0]
-
-
-def classify_all(texts: list[str], examples: Path, model: Model, by: SmallModel = READER) -> list[dict[str, float]]:
-    """The scores of each text, in half the time that they take one by one."""
-    if not texts or not (encoder := model.small(by)):
-        return [{} for _ in texts]
+    if not (encoder := model.small(by)):
+        return {}
     weights = _weights(examples, by, encoder)
-    rows = (_features(texts, by, encoder) @ weights[:-1] + weights[-1]).tolist()
-    return [dict(sorted(zip(groups_in(examples), row, strict=True), key=lambda item: -item[1])) for row in rows]
+    (scores,) = (_features([text], by, encoder) @ weights[:-1] + weights[-1]).tolist()
+    return dict(sorted(zip(groups_in(examples), scores, strict=True), key=lambda item: -item[1]))
 
 
 @cache

@@ -91,7 +91,7 @@ def place_of(words: str, text: str) -> tuple[int, int]:
 def _kept(model: Model, asked: str, decide: Callable[[], Verdict]) -> Verdict:
     """The verdict that this model has given on this prompt before, or else a new one. Raises ModelError.
 
-    That of the model's earlier weights stands only while the server is down or time is up.
+    A verdict by an earlier version of the model is used only while the server is down or time is up.
     """
     key = hashlib.blake2b(f"{model.name}\0{asked}".encode(errors="replace"), digest_size=16).digest()
     kept: tuple[str, Verdict] | None = None if model.off else verdicts.load(key)

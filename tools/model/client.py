@@ -94,7 +94,7 @@ class Model:
         self.hints: list[str] = []
 
     def for_inputs_of(self, agent: str) -> "Model":
-        """The model that may read that agent's private inputs: this one if both are named alike, else the local one."""
+        """The model that may read that agent's inputs: the local one, unless [models] names this one for it too."""
         if not self._named or self._named == self._settings.models.get(agent):
             return self
         local = Model("", self._settings, private=True, off=self.off, run=self._run, deadline=self._deadline)

@@ -58,7 +58,7 @@ class NoteSearch:
         return next(filter(self._text, sorted(titled, key=_age, reverse=True)), None)
 
     def _likeliest(self, event: Event) -> list[Entry]:
-        """Those with the rarest of its words and names, the newest first. A title counts double."""
+        """Up to three notes that share the event's rarest words and names, the newest first. Titles count double."""
         subject, people = subject_terms(event.title), {stem(person.first) for person in people_of(event)}
         wanted, telling = {*subject, *people}, {*subject[:1], *people}
         heads = {entry: wanted & found for entry, found in self._heads.items() if not wanted.isdisjoint(found)}
@@ -90,7 +90,7 @@ class NoteSearch:
         return entry._replace(day=day) if day and self._today - OLDEST <= day < self._today else entry
 
     def _paragraphs(self, diary: Entry) -> list[Entry]:
-        """A day's prose is about many things."""
+        """An entry for each paragraph of a daily note's prose, since each may be about another thing."""
         lines = self._lines(diary.file)
         places = range(diary.start, min(diary.end, len(lines)))
         runs = [list(run) for has_text, run in groupby(places, lambda at: bool(lines[at].strip())) if has_text]
@@ -111,12 +111,12 @@ def _is_headed_by(entry: Entry, shared: set[str], telling: set[str]) -> bool:
 
 
 def _age(entry: Entry) -> tuple[date, int]:
-    """Greater for a newer one. Of a section and one inside it, the narrower is the better."""
+    """A sort key that is greater for a newer entry and, within a day, for a shorter one."""
     return entry.day or date.min, entry.start - entry.end
 
 
 def _lines_of(file: str) -> list[str]:
-    """None for a file that has gone since the folder was read."""
+    """The note's lines without comments. Empty for a file that has gone since the folder was read."""
     with suppress(DaybreakError):
         return without_comments(note_text(Path(file))).split("\n")
     return []

@@ -81,7 +81,7 @@ def judged_deadlines(tasks: list[Task], reader: Reader, model: Model) -> tuple[d
 
 
 def _is_its_deadline(day: NamedDay, task: Task, today: date, model: Model) -> bool:
-    """A small model sees a missed day by the first question, and a planned one by the second."""
+    """Whether the model takes the day for the task's deadline. A small model needs both questions to see it."""
     shown = f"To-do item: {task.title}\n\n"
     least = MISSED_DEADLINE_CHANCE if day.span.last < today else COMING_DEADLINE_CHANCE
     is_due = chances(model, f"{shown}What is “{day.words}” here?", ROLES)["deadline"] >= least
