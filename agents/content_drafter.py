@@ -14,33 +14,39 @@ if not __package__:  # Run as a script, it uses the packages beside it, whatever
 import typer
 
 from agents.draft.declaration import DECLARATION, DraftSettings
-from agents.draft.formats import BACKGROUND, Format, format_named
-from agents.draft.from_notes import NotesWriter
-from agents.draft.from_topic import TopicWriter, look_into
+from agents.draft.formats import BACKGROUND, FORMATS, SOCIAL, format_named
+from agents.draft.from_notes import write_from_notes
+from agents.draft.from_topic import look_into, write_on_topic
 from agents.draft.notes import Notes, read_notes
 from agents.draft.notes_queue import mark_drafted, next_notes
+from agents.draft.piece import Piece, as_heading
 from agents.draft.report import DraftReport, draft_report, no_draft
-from agents.draft.reviews import read_reviews
+from agents.draft.reviews import Review, read_reviews
+from agents.draft.revising import earlier_draft, revised
 from agents.draft.topics import choose_topic, usable_topic
-from agents.draft.voice import Voice, learn_voice
+from agents.draft.voice import learn_voice
 from agents.research.conclusion import source_of
 from agents.runner.agent import Agent
 from memory.errors import UsageError
+from tools.evidence.language import language_of
 from tools.files import typed_path
 from tools.run import Run
+from tools.writer.piece import Paragraph, sentences_of
+from tools.writer.writing import Writer
 
 
 def draft(
     run: Run,
     topic: Annotated[
         str | None,
-        typer.Argument(help="With --notes, the title. By default the next notes or topic in the settings."),
+        typer.Argument(help="With --notes the title, with --revise the change. By default the next notes or topic."),
     ] = None,
     notes: Annotated[
         list[str] | None, typer.Option(metavar="PATH", help="A file or folder of your notes. Repeat it for several.")
     ] = None,
     web: Annotated[bool, typer.Option("--web", help="With --notes, search for the title and add background.")] = False,
     format: Annotated[str | None, typer.Option(metavar="blog|newsletter|social", help="The kind of piece.")] = None,
+    revise: Annotated[int | None, typer.Option(metavar="ID", help="Write a new version of that draft.")] = None,
 ) -> DraftReport:
     """Draft a blog post, newsletter or social post in your voice, from your notes or from sources.
 
@@ -49,9 +55,15 @@ def draft(
       daybreak draft --notes ~/notes/allotment.md
       daybreak draft "what the rail strike means for commuters"
       daybreak draft --format social
+      daybreak draft --revise 12 "shorter"
     """
     form = format_named(run.settings.of(DraftSettings).format if format is None else format)
     reviews = read_reviews(run)
+    if revise is not None:
+        if topic is None or notes or web or format:
+            raise UsageError(f'Give --revise the change and no other option, as in: --revise {revise} "shorter"')
+        earlier, text = earlier_draft(revise, reviews)
+        return revised(run, earlier, text, usable_topic(topic, "The change"), _writer(run, reviews, text))
     if notes:
         if not all(path.strip() for path in notes):
             raise UsageError("--notes is empty. Give it a file or a folder.")
@@ -60,34 +72,37 @@ def draft(
         own = next_notes(run, reviews) if topic is None else None
     if own:
         own.title = own.title if topic is None else usable_topic(topic, "The title")
-        return _from_notes(run, own, form, learn_voice(run, reviews), web=web)
+        return _from_notes(run, own, form, _writer(run, reviews, own.text), web=web)
 
     if (topic := choose_topic(run, topic, reviews)) is None:
         run.hint("Give notes (daybreak draft --notes FILE) or a topic, or set `notes` or `topics` under [draft].")
-        return no_draft(None, form.name, "There are no new notes, no unused topic, and no story that you liked.")
-    angle, library = look_into(run, topic, form)
-    piece = TopicWriter(topic, angle, library, form, learn_voice(run, reviews)).write()
-    if not piece.paragraphs:
+        return no_draft(None, form, "There are no new notes, no unused topic, and no story that you liked.")
+    writer, library = _writer(run, reviews, topic), look_into(run, topic)
+    if not (paragraphs := write_on_topic(library, FORMATS[form], writer)):
         searched = ", ".join(library.inquiry.sources)
-        return no_draft(
-            topic, form.name, f"Nothing to write from was found in: {searched}. Try other words or sources."
-        )
-    return draft_report(topic, form.name, piece, run.id, partial(source_of, library=library))
+        return no_draft(topic, form, f"Nothing on this topic was found in: {searched}. Try other words or sources.")
+    return draft_report(topic, form, Piece(as_heading(topic), paragraphs), run.id, partial(source_of, library=library))
 
 
-def _from_notes(run: Run, notes: Notes, form: Format, voice: Voice, *, web: bool) -> DraftReport:
-    if web and form.is_brief:
+def _writer(run: Run, reviews: list[Review], in_language_of: str) -> Writer:
+    writer = Writer(run.model, language_of(in_language_of), keeps_doubtful=True)
+    writer.voice = learn_voice(run, reviews, with_sample=writer.is_capable)
+    return writer
+
+
+def _from_notes(run: Run, notes: Notes, form: str, writer: Writer, *, web: bool) -> DraftReport:
+    if web and FORMATS[form] is SOCIAL:
         raise UsageError("A social post has no room for background. Leave out --web, or choose another format.")
-    piece, sources = NotesWriter(run, notes, form, voice).write(), None
+    piece, sources = write_from_notes(run, notes, FORMATS[form], writer), None
     if web:
-        angle, library = look_into(run, notes.title, BACKGROUND)
+        library = look_into(run, notes.title)
         sources = partial(source_of, library=library)
-        if found := TopicWriter(notes.title, angle, library, BACKGROUND, voice).write(framed=False).sentences:
-            piece.add(found, "Background")
+        if found := sentences_of(write_on_topic(library, BACKGROUND, writer)):
+            piece.paragraphs.append(Paragraph(found, "Background"))
         else:
             run.hint(f"No background on “{notes.title}” was found. Give the words to search for as the topic.")
     mark_drafted(run, notes)
-    return draft_report(notes.title, form.name, piece, run.id, sources, notes)
+    return draft_report(notes.title, form, piece, run.id, sources, list(map(str, notes.files)))
 
 
 AGENT = Agent(DECLARATION, draft)

@@ -57,8 +57,7 @@ def market(
         headlines = not folder or bool(env("SEARXNG_URL"))
     news = read_news(run, table) if headlines else None
 
-    run.stage("Writing the outlook")
-    outlook = write_outlook(table, news or [], run.model)
+    outlook = write_outlook(table, news or [])
 
     source = f"the folder “{folder.resolve().name}”" if folder else "Yahoo Finance"
     report = MarketReport(date=run.today, days=days, source=source, rows=table.rows, outlook=outlook, headlines=news)

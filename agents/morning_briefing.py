@@ -125,7 +125,10 @@ def briefing(run: Run, tasks: Tasks = None, calendars: Calendars = None) -> Brie
         mail_gaps=inbox.gaps if inbox else [],
         mail=mail[:TOP],
         more_mail=len(mail[TOP:]),
-        stories=[TopStory(title=story.title, url=story.url) for story in top_stories(run.today, TOP_STORIES)],
+        stories=[
+            TopStory(title=story.title, url=story.url, is_newsletter=story.has_newsletter)
+            for story in top_stories(run.today, TOP_STORIES)
+        ],
         drafts=[WaitingDraft(title=title, file=file.name) for title, file in waiting_drafts(run.today)],
     )
     run.after_write(changes.remember)

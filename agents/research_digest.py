@@ -44,7 +44,7 @@ def digest(
         bool, typer.Option("--all", help="List every new story, not only those that earned a place.")
     ] = False,
 ) -> DigestReport:
-    """Write the new stories that matter, from your feeds and topics. Tick its boxes to teach it.
+    """Write the new stories that matter, from your feeds, newsletters and topics. Tick its boxes to teach it.
 
     \b
     Examples:
@@ -67,6 +67,7 @@ def digest(
         time=f"{run.now:%H:%M}",
         items_read=len(items),
         items_new=len(new),
+        newsletter_items=sum(one.item.is_newsletter for one in new),
         earlier=earlier_parts(run.today),
     )
     if not new:

@@ -40,12 +40,13 @@ def main() -> None:
     parser.add_argument("--topics", nargs="+", default=TOPICS)
     parser.add_argument("--stories", type=int, default=10)
     parser.add_argument("--write", action="store_true")
+    parser.add_argument("--without-chat", action="store_true", help="leave the choice to the small models")
     options = parser.parse_args()
     digest = {"topics": options.topics, "mute": ["betting"], "sources": [], "stories": options.stories}
     settings = "".join(f"digest.{key} = {json.dumps(value)}\n" for key, value in digest.items())
     with (
         corpus_web(SHARED / "data/qa/news/corpus.jsonl") as url,
-        scratch_home(settings, **{} if options.write else NO_CHAT) as home,
+        scratch_home(settings, **NO_CHAT if options.without_chat else {}) as home,
     ):
         (home / "tasks.json").write_text(json.dumps([{"title": title} for title in TASKS]))
         for passed in range(options.every, (options.until - options.since).days + 1, options.every):

@@ -20,9 +20,9 @@ from typing import Any
 
 from agents.runner.catalog import load_settings
 from benchmarks.common import SHARED, corpus_web, print_table, read_rows, scratch_home
-from tools.evidence.answering import answer_question
 from tools.evidence.passages import Document, passages_of
 from tools.model.client import Model
+from tools.writer.answering import answer_question
 
 DATA = SHARED / "data"
 CORPORA = {"everyday": "news", "wiki": "wiki", "passages": "wiki", "languages": "multilingual"}
@@ -32,10 +32,10 @@ SEED = 7
 Row = dict[str, Any]
 
 
-def questions(name: str, sample: int, *, reserved: bool) -> list[Row]:
+def questions(name: str, sample: int, *, reserved: bool, own: Path | None = None) -> list[Row]:
     """A seeded sample of each group. Thresholds were chosen on even rows, so only odd or reserved ones are taken."""
     if name == "everyday":
-        rows = read_rows(DATA / "everyday/questions.jsonl")
+        rows = read_rows(own or DATA / "everyday/questions.jsonl")
         return [row | {"id": row["request"], "question": row["request"], "group": "all"} for row in rows]
     if name == "languages":
         rows = [row | {"group": row["lang"]} for row in read_rows(DATA / "qa/multilingual/questions.jsonl")[1::2]]
@@ -127,6 +127,7 @@ def main() -> None:
     parser.add_argument("--sample", type=int, default=20, help="how many of each group")
     parser.add_argument("--reserved", action="store_true", help="take wiki's questions from the reserved rows")
     parser.add_argument("--checkout", type=Path, default=Path(__file__).parents[1], help="another Daybreak to measure")
+    parser.add_argument("--questions", type=Path, help="other questions like everyday's, on the same corpus")
     parser.add_argument("--save", type=Path, help="keep each result in this file")
     options = parser.parse_args()
 
@@ -134,7 +135,7 @@ def main() -> None:
     texts = {row["id"]: row["text"] for row in read_rows(corpus)}
     results = {row["id"]: row for row in read_rows(options.save)} if options.save and options.save.exists() else {}
     with corpus_web(corpus) as url:
-        for row in questions(options.set, options.sample, reserved=options.reserved):
+        for row in questions(options.set, options.sample, reserved=options.reserved, own=options.questions):
             if row["id"] in results:
                 continue
             with scratch_home(SEARXNG_URL=url):

@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from datetime import datetime
+from typing import Any
 
 from agents.briefing.report import BriefingReport
 from agents.runner.catalog import declaration
@@ -29,7 +30,10 @@ FEWEST_WORDS, MOST_WORDS = 4, 8  # of a sentence's opening, by which a quote of 
 
 
 def runs_that_quote(agent: str, forgotten: list[Interaction], before: datetime | None) -> list[Interaction]:
-    """The assistant's runs and those of the user's agents, of the same age, whose report or prompts quote it."""
+    """The assistant's runs and those of the user's agents, of the same age, whose report or prompts quote it.
+
+    For the inbox, also the digests that read newsletters.
+    """
     texts = [found for run in forgotten for found in _texts(run.data, QUOTABLE.get(agent, set()))]
     if agent == "inbox":
         texts += mail_texts()
@@ -45,7 +49,9 @@ def runs_that_quote(agent: str, forgotten: list[Interaction], before: datetime |
         return any(said[at : at + len(opening)] == opening for at, found in candidates for opening in found)
 
     readers = [name for name in interactions.agents() if declaration(name).is_own or not declaration(name).writes_file]
-    return [run for name in readers if openings for run in interactions.older(name, before) if quotes(run)]
+    quoting = [run for name in readers if openings for run in interactions.older(name, before) if quotes(run)]
+    digests = interactions.older("digest", before) if agent == "inbox" else []
+    return quoting + [run for run in digests if run.data.get("newsletter_items")]
 
 
 def remove_from_briefings(agent: str, before: datetime | None) -> list[Interaction]:
@@ -53,7 +59,11 @@ def remove_from_briefings(agent: str, before: datetime | None) -> list[Interacti
     changed = []
     on_its_runs = re.compile(rf"\S+ {re.escape(agent)} runs? ")
     for run in (run for run in interactions.older("briefing", before) if run.data):
-        data = {key: _emptied(key, value, IN_A_BRIEFING.get(agent, set())) for key, value in run.data.items()}
+        data: dict[str, Any] = {
+            key: _emptied(key, value, IN_A_BRIEFING.get(agent, set())) for key, value in run.data.items()
+        }
+        if agent == "inbox":
+            data["stories"] = [story for story in data["stories"] if not story.get("is_newsletter")]
         data["trouble"] = [line for line in run.data["trouble"] if not on_its_runs.match(line)]
         if agent == "inbox" and (report := BriefingReport.model_validate(data)) != report.without_mail():
             data |= report.without_mail().model_dump(mode="json")

@@ -13,11 +13,13 @@ from memory.database import connection, transaction
 # "listed" is in the file without a summary, "headline" under the further headlines; "passed" was not printed.
 Place = Literal["top", "listed", "headline", "passed"]
 
+NEWSLETTER_FEED = "mail:"  # how the name of a newsletter's feed begins
 PASSED_DAYS = 3
 CONTINUING_DAYS = 14
 STORY_DAYS = 90
 UNDELIVERED_DAYS = 45  # counted from when a feed last had the item
 DELIVERED_ITEMS = 60_000  # kept beyond that time
+_NEWSLETTER_MARK = '"is_newsletter":true'  # in a story's JSON
 _WEEK = 7 * 86_400
 _COLUMNS = "key, day, added, place, title, url, summary, gist, story, embedder, vector"
 
@@ -50,6 +52,11 @@ class StoredStory:
     """JSON of a `agents.digest.report.Story`."""
     embedder: str = ""
     vector: bytes = field(default=b"", repr=False)
+
+    @property
+    def has_newsletter(self) -> bool:
+        """Whether any of its items came by mail, which makes it private."""
+        return _NEWSLETTER_MARK in self.story
 
 
 def seen_with(keys: Iterable[int]) -> dict[int, Mark]:
@@ -121,12 +128,15 @@ def story_with(key: str) -> StoredStory | None:
 
 
 def best_liked_recent(today: date | None = None, days: int = CONTINUING_DAYS) -> list[tuple[str, str]]:
-    """Title and URL of the stories lately rated "more" or "follow", the last one first."""
+    """Title and URL of the stories lately rated "more" or "follow", the last one first.
+
+    A newsletter's story is private. Its rating has no URL, and is left out.
+    """
     today = today or date.today()
     rated = [rating for rating in reversed(ratings.load()) if 0 <= (today - rating.day).days <= days]
-    disliked = {rating.url or rating.title for rating in rated if rating.kind == "less"}
+    disliked = {rating.url for rating in rated if rating.kind == "less"}
     best = dict.fromkeys((rating.title, rating.url) for rating in rated)
-    return [(title, url) for title, url in best if (url or title) not in disliked]
+    return [(title, url) for title, url in best if url and url not in disliked]
 
 
 def journal() -> dict[str, bytes]:
@@ -159,14 +169,16 @@ def trim(now: datetime) -> None:
 
 
 def forget(agent: str | None, before: datetime | None) -> None:
-    """Forgotten items count as new again."""
-    if agent not in (None, "digest"):
+    """Forgotten items count as new again. Those of newsletters go with the inbox's runs too."""
+    if agent not in (None, "digest", "inbox"):
         return
     limit = {"time": before and before.timestamp(), "day": before and before.date().isoformat()}
+    limit |= {"all": agent != "inbox", "feed": f"{NEWSLETTER_FEED}%", "story": f"%{_NEWSLETTER_MARK}%"}
+    is_old, is_old_item = "(:day IS NULL OR day < :day)", "(:time IS NULL OR last_seen < :time)"
     with transaction() as db:
-        db.execute("DELETE FROM seen_items WHERE :time IS NULL OR last_seen < :time", limit)
-        db.execute("DELETE FROM stories WHERE :day IS NULL OR day < :day", limit)
-        db.execute("DELETE FROM ratings WHERE :day IS NULL OR day < :day", limit)
+        db.execute(f"DELETE FROM seen_items WHERE {is_old_item} AND (:all OR feed LIKE :feed)", limit)
+        db.execute(f"DELETE FROM stories WHERE {is_old} AND (:all OR story LIKE :story)", limit)
+        db.execute(f"DELETE FROM ratings WHERE {is_old} AND (:all OR url = '')", limit)
         db.execute("DELETE FROM digest_journal WHERE :day IS NULL", limit)
 
 

@@ -19,8 +19,8 @@ _IS_HELD = "id IN (SELECT id FROM mail_held)"
 _HAS_TEXT = "NOT needs_fetch AND judged_with IS NULL AND role NOT IN ('trash', 'drafts')"
 _IN_LIST = "IN (SELECT value FROM json_each(?))"
 _HEADERS_ALONE = (
-    "json_set(data, '$.text', '', '$.forwarded', '', '$.problem', '', '$.attachments', json('[]'),"
-    " '$.archived', json('true'))"
+    "json_set(json_remove(data, '$.items'), '$.text', '', '$.forwarded', '', '$.problem', '',"
+    " '$.attachments', json('[]'), '$.archived', json('true'))"
 )
 
 

@@ -25,6 +25,16 @@ class Attachment(NamedTuple):
     """Why some or all of it is unread, as a clause such as "it is larger than 10 MB"."""
 
 
+class ListItem(NamedTuple):
+    """A part of a newsletter, which may be news, an advert or a footer."""
+
+    title: str
+    text: str
+    link: str = ""
+    label: str = ""
+    """The small heading above it, such as "Sponsored"."""
+
+
 @dataclass(frozen=True)
 class Mail:
     id: str
@@ -52,6 +62,8 @@ class Mail:
     """Why some or all of its own text is unread, as a clause such as "it is encrypted"."""
     reply_name: str = ""
     """The name that goes with `reply_to`."""
+    items: tuple[ListItem, ...] = ()
+    """Of a list's mail that answers no other."""
 
     @property
     def recipients(self) -> tuple[Address, ...]:
@@ -66,5 +78,6 @@ def mail_from_json(data: str, answered: bool) -> Mail:
     fields = json.loads(data)
     fields |= {name: tuple(Address(*pair) for pair in fields[name]) for name in ("to", "cc")}
     fields["attachments"] = tuple(Attachment(*values) for values in fields.get("attachments", ()))
+    fields["items"] = tuple(ListItem(*values) for values in fields.get("items", ()))
     fields |= {"sent": datetime.fromisoformat(fields["sent"]), "sender": Address(*fields["sender"])}
     return Mail(**fields | {"parents": tuple(fields["parents"]), "answered": answered})

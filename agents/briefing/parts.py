@@ -184,6 +184,7 @@ class Change(BaseModel):
 class TopStory(BaseModel):
     title: str
     url: str
+    is_newsletter: bool = False
 
 
 class WaitingDraft(BaseModel):

@@ -19,6 +19,7 @@ class DigestSettings(SettingsTable):
     mute: Texts = Field(default=[])
     stories: int = Field(default=10, ge=1, le=100)
     sources: Texts | None = None
+    newsletters: bool = True
 
 
 def _has_inputs(settings: Settings) -> bool:
@@ -27,8 +28,9 @@ def _has_inputs(settings: Settings) -> bool:
 
 def _push(run: Interaction) -> Push:
     # The whole day's, since a retry's own report has only what it added.
-    headlines = [story.title for story in top_stories(date.fromisoformat(run.data["date"]), ALL_STORIES)]
-    return Push(plural(len(headlines), "new story", "new stories"), private=headlines[:MOST_PUSH_LINES])
+    stories = top_stories(date.fromisoformat(run.data["date"]), ALL_STORIES)
+    headlines = [story.title for story in stories if not story.has_newsletter]
+    return Push(plural(len(stories), "new story", "new stories"), private=headlines[:MOST_PUSH_LINES])
 
 
 DECLARATION = Declaration(

@@ -1,7 +1,8 @@
 """Turn ranked candidates into the stories of the file, and into what is remembered of them."""
 
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from itertools import groupby
+from typing import TypeGuard
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from agents.digest.summaries import Summary
 from memory import items as memory
 from memory.items import Place, StoredStory
 from tools.run import Run
-from tools.text import short_date, shorten
+from tools.text import shorten
 
 REASONS = 3
 
@@ -35,6 +36,7 @@ def story_of(run: Run, candidate: Candidate, summary: Summary | None = None) -> 
         links=list(dict.fromkeys(article.url for article in articles if article.url)),
         articles=articles,
         follows=candidate.follows,
+        published=lead.published.astimezone(run.now.tzinfo).date() if _is_past(lead.published, run.now) else None,
         continues=candidate.continues.day if candidate.continues else None,
     )
 
@@ -57,7 +59,7 @@ def record_of(run: Run, pool: StoryPool, chosen: Selection, printed: dict[Place,
             summary=story.summary,
             gist=candidate.lead.gist,
             story=story.model_dump_json(),
-            embedder=run.model.embed_name,
+            embedder=pool.embedder.embed_name,
             vector=b"" if vectors is None else vectors[candidate.rows[0]].astype(np.float16).tobytes(),
         )
         for candidate, (place, story) in zip(ranked, placed, strict=True)
@@ -82,7 +84,7 @@ def _why(candidate: Candidate, now: datetime) -> str:
     if earlier := candidate.continues:
         since = "earlier today" if earlier.day == now.date() else f"{earlier.day.day} {earlier.day:%b}"
         reasons = [f"nothing new since {since}"] if candidate.is_repeat else [*reasons, f"update since {since}"]
-    why = " · ".join(reasons) or _age(candidate.lead.published, now)
+    why = " · ".join(reasons) or ("new in your newsletters" if candidate.lead.is_newsletter else "new in your feeds")
     return why[0].upper() + why[1:]
 
 
@@ -102,10 +104,6 @@ def _reasons(candidate: Candidate) -> list[str]:
     return [reason for reason, holds in reasons.items() if holds]
 
 
-def _age(published: datetime | None, now: datetime) -> str:
-    day = published.astimezone(now.tzinfo).date() if published and published <= now else None
-    if day is None:
-        return "new in your feeds"
-    return {0: "published today", 1: "published yesterday"}.get(
-        (now.date() - day).days, f"new to you, published {short_date(day)}"
-    )
+def _is_past(published: datetime | None, now: datetime) -> TypeGuard[datetime]:
+    """Whether a feed's time can be believed. A day's leeway allows for zones that it got wrong."""
+    return published is not None and published - now < timedelta(days=1)

@@ -1,4 +1,4 @@
-"""Feeds and standing topics, read at the same time."""
+"""Feeds, newsletters and standing topics, read at the same time."""
 
 from concurrent.futures import ThreadPoolExecutor
 from html import escape
@@ -6,6 +6,7 @@ from html import escape
 from agents.digest.declaration import DigestSettings
 from agents.digest.feeds import read_feeds
 from agents.digest.items import SUMMARY_CHARS, Item, packed
+from agents.digest.newsletters import newsletter_items
 from agents.research.declaration import ResearchSettings
 from tools.model.small.catalog import SMALL_MODELS
 from tools.run import Run
@@ -22,7 +23,7 @@ def gather(run: Run, feeds: list[str], topics: list[str]) -> list[Item]:
         # Topics need all the small models, which can load while the feeds are awaited.
         pool.submit(lambda: [run.model.small(one) for one in SMALL_MODELS if topics and one.is_fetched])
         searches = [pool.submit(_search, topic, sources) for topic in topics if sources]
-        items = read_feeds(run, feeds)
+        items = read_feeds(run, feeds) + newsletter_items(run)
         for search in searches:
             found, warnings = search.result()
             items += found

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from html import escape
 
+from memory.items import NEWSLETTER_FEED
+
 SUMMARY_CHARS = 300
 BODY_CHARS = 6000
 
@@ -23,6 +25,11 @@ class Item:
     topic: str = ""  # the standing topic that a search found it for
     private_link: str = ""  # the link with the credentials that the feed put in it: for fetching, and never kept
     has_page: bool = True  # false where the body is all there is to read
+    label: str = ""  # the small heading above a newsletter's item
+
+    @property
+    def is_newsletter(self) -> bool:
+        return self.feed.startswith(NEWSLETTER_FEED)
 
     @property
     def gist(self) -> str:

@@ -1,19 +1,14 @@
-"""The small models' verdicts on the few stories that may be printed. Nothing here leaves this process."""
+"""The small models' opinions of the stories that may be printed. Nothing here leaves this process."""
 
 from collections.abc import Iterator
-from pathlib import Path
 
 from agents.digest.items import Item
 from tools.evidence.claims import entailment
-from tools.evidence.classifier import classify
 from tools.evidence.language import is_english
 from tools.model.client import Model
-from tools.model.small.catalog import EMBEDDER, ENTAILMENT, RANKER, READER
+from tools.model.small.catalog import ENTAILMENT, RANKER
 from tools.text import shorten
 
-HEADLINE_KINDS = Path(__file__).with_name("headline_kinds.txt")
-SENTENCE_KINDS = Path(__file__).with_name("sentence_kinds.txt")
-MAYBE_OF_KIND, OF_KIND = 0.45, 0.62
 JUDGED_AT_ONCE = 4  # stories: one verdict keeps only one core busy
 # In log odds.
 SURELY_BEARS, RANKER_SHARE = 2.0, 0.5
@@ -56,21 +51,6 @@ class Judge:
         if not (self._ranker and is_english(one.gist) and is_english(other.gist)):
             return None
         return (self._bears(asked.title, read.gist) or 0.0 for asked, read in ((one, other), (other, one)))
-
-    def is_advert(self, item: Item) -> bool:
-        return self.is_present and is_english(item.gist) and self._is_kind("advert", item.title, HEADLINE_KINDS)
-
-    def is_debris(self, sentence: str) -> bool:
-        """A caption, a teaser or another of the site's own lines."""
-        return self.is_present and is_english(sentence) and self._is_kind("debris", sentence, SENTENCE_KINDS)
-
-    def _is_kind(self, kind: str, text: str, examples: Path) -> bool:
-        """The embedder sees what a text is about, and the slower reader its form. Either alone errs too often."""
-        meaning = classify(text, examples, self._model, EMBEDDER).get(kind, 0)
-        return (
-            meaning >= MAYBE_OF_KIND
-            and meaning + classify(text, examples, self._model, READER).get(kind, 0) >= 2 * OF_KIND
-        )
 
     def _bears(self, query: str, text: str) -> float | None:
         return float(self._ranker.logits([(query, text)])[0, 0]) if self._ranker and is_english(text) else None

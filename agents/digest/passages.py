@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from agents.digest.items import Item
-from agents.digest.judging import Judge
 from tools.evidence.language import is_english
 from tools.evidence.terms import terms
 from tools.model.client import Model
@@ -40,17 +39,12 @@ def best_passage(text: str, item: Item, model: Model, tokens: float, told: str =
     in_order = news_sentences(text, item.title, told)
     weighed = in_order and (_by_meaning(in_order, item, model) or _by_words(in_order, item))
     kept = [sentence for sentence in weighed if sentence.worth >= DEBRIS]
-    judge = Judge(model)
-    while kept and judge.is_debris(kept[_start(kept)].text):
-        del kept[_start(kept)]
     if not kept:
         return []
     # A paragraph is kept whole, or its "he" would point to someone else.
     start, own_lines = weighed.index(kept[_start(kept)]), {sentence.line for sentence in kept}
     passage: list[Sentence] = []
     for sentence in (sentence for sentence in weighed[start:] if sentence.line in own_lines):
-        if passage and judge.is_debris(sentence.text):
-            continue
         tokens -= estimate_tokens(sentence.text)
         if passage and tokens < 0:
             break

@@ -60,7 +60,14 @@ class Candidate:
 
     @property
     def articles(self) -> list[Article]:
-        return [Article(outlet=item.outlet, title=item.title, url=item.link) for item in self.items] + self.earlier
+        return [
+            Article(outlet=item.outlet, title=item.title, url=item.link, is_newsletter=item.is_newsletter)
+            for item in self.items
+        ] + self.earlier
+
+    @property
+    def has_newsletter(self) -> bool:
+        return any(item.is_newsletter for item in self.items)
 
     @property
     def outlets(self) -> set[str]:
@@ -77,6 +84,8 @@ class StoryPool:
         self.topics, self.muted, subjects = list(topics), list(muted), [*topics, *muted]
         self.past = memory.recently_delivered(run.today, DELIVERED_COMPARED)
         self.past += memory.recently_passed(run.today, PASSED_COMPARED)
+        is_private = any(item.is_newsletter for item in items) or any(story.has_newsletter for story in self.past)
+        self.embedder = run.model.local if is_private or not all(rating.url for rating in ratings) else run.model
         parts = [[one.gist for one in part] for part in (items, self.past, ratings)] + [subjects]
         ends = np.cumsum([len(part) for part in parts])
         self.past_rows, self.rating_rows, subject_rows = (np.arange(*ends[at : at + 2]) for at in range(3))
@@ -84,7 +93,7 @@ class StoryPool:
         vectors = None
         if len(items) <= MOST_EMBEDDED:
             with suppress(ModelError):
-                vectors = self._embed(run, parts[0], parts[2] + parts[3])
+                vectors = self._embed(parts[0], parts[2] + parts[3])
         elif not run.model.off:
             run.hint(f"With more than {MOST_EMBEDDED:,} new items, stories were grouped and ranked by words alone.")
         self.texts = Texts([text for part in parts for text in part], vectors)
@@ -117,21 +126,21 @@ class StoryPool:
         latest = [row for row in typical if newest - times.get(row, newest) <= SAME_STATE][:TYPICAL]
         return min(latest, key=lambda row: (self.items[row].title.endswith(("...", "…")), not self.items[row].link))
 
-    def _embed(self, run: Run, gists: list[str], standing: list[str]) -> Matrix:
+    def _embed(self, gists: list[str], standing: list[str]) -> Matrix:
         """Only ratings and topics are worth caching. Recent stories bring their own vectors."""
-        fresh = run.model.embed([shorten(gist, EMBEDDED_CHARS) for gist in gists], cache=False)
+        fresh = self.embedder.embed([shorten(gist, EMBEDDED_CHARS) for gist in gists], cache=False)
         past = np.zeros((len(self.past), fresh.shape[1]), dtype=np.float32)
         missing = []
         for row, story in enumerate(self.past):
-            if story.embedder == run.model.embed_name and len(story.vector) == 2 * fresh.shape[1]:
+            if story.embedder == self.embedder.embed_name and len(story.vector) == 2 * fresh.shape[1]:
                 past[row] = np.frombuffer(story.vector, dtype=np.float16)
             else:
                 missing.append(row)
         if missing:
-            past[missing] = run.model.embed([self.past[row].gist for row in missing])
-        kept = run.model.embed(standing) if standing else fresh[:0]
+            past[missing] = self.embedder.embed([self.past[row].gist for row in missing])
+        kept = self.embedder.embed(standing) if standing else fresh[:0]
         if kept.shape[1] != fresh.shape[1]:  # the embedder's name now stands for another model
-            kept = run.model.embed(standing, cache=False)
+            kept = self.embedder.embed(standing, cache=False)
         return np.vstack([fresh, past, kept])
 
 

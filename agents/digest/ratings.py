@@ -45,8 +45,10 @@ def rate(url: str, kind: Kind) -> Rating:
     if not endpoint(url):
         raise UsageError(f"{url!r} is not a web address. Give a story's link, starting with http:// or https://.")
     today = today_at_home()
-    title, text = _seen_item(url) or _page(url)
-    rating = Rating(plain_link(url), kind, title, without_credentials(url), text, today)
+    mark = _seen_item(url)
+    title, text = (mark.title, gist(mark.title, mark.summary)) if mark else _page(url)
+    is_private = mark and mark.feed.startswith(items.NEWSLETTER_FEED)
+    rating = Rating(plain_link(url), kind, title, "" if is_private else without_credentials(url), text, today)
     with transaction():
         ratings.replace_all(_with(_all_ratings(today), rating))
     checkpoint()
@@ -155,12 +157,13 @@ def _rating_of(box: str, day: str, today: date) -> Rating | None:
     label, _, key = box.partition(":")
     kind = next((kind for kind in BOXES if kind == label), None)
     if stored := items.story_with(key):
-        title, url, text = stored.title, stored.url, stored.gist
+        title, url, text, is_private = stored.title, stored.url, stored.gist, stored.has_newsletter
     elif logged := _logged_story(key, date.fromisoformat(day)):
         title, url, text = logged.title, logged.url, gist(logged.title, logged.summary)
+        is_private = logged.has_newsletter
     else:
         return None
-    return kind and Rating(plain_link(url) or key, kind, title, url, text, today)
+    return kind and Rating(plain_link(url) or key, kind, title, "" if is_private else url, text, today)
 
 
 def _logged_story(key: str, day: date) -> Story | None:
@@ -172,10 +175,9 @@ def _logged_story(key: str, day: date) -> Story | None:
     return None
 
 
-def _seen_item(url: str) -> tuple[str, str] | None:
+def _seen_item(url: str) -> items.Mark | None:
     marks = items.seen_with([key_of(plain_link(url))])
-    mark = marks[max(marks)] if marks else None
-    return (mark.title, gist(mark.title, mark.summary)) if mark else None
+    return marks[max(marks)] if marks else None
 
 
 def _page(url: str) -> tuple[str, str]:

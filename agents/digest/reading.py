@@ -13,12 +13,12 @@ from agents.digest.pool import SAME_STATE, Candidate
 from tools.evidence.terms import terms
 from tools.model.client import Model
 from tools.model.tokens import estimate_tokens
-from tools.text import shorten
+from tools.text import sentences, shorten
 from tools.web.http import FetchError
 
 PAGES_TRIED, FEED_TEXTS_TRIED = 3, 10
 WHOLE_ARTICLE = 1500  # characters; a feed that gives as much spares the request
-BUDGET_SHARE = 0.35  # of the evidence for one answer, since a digest has many stories
+BUDGET_SHARE = 0.55  # of the evidence for one answer, since a digest has many stories
 SECOND_SHARE = 0.3  # of that, for what a second article adds
 BLURB_CHARS = 280
 OPENINGS_READ, OPENINGS_SECONDS, OPENING_CHARS = 20, 60, 1100
@@ -48,7 +48,7 @@ class Articles:
     def __init__(self, model: Model) -> None:
         self._model = model
         self._texts: dict[Item, str | None] = {}
-        self._models_lock = Lock()  # Or each thread would settle the budget, and fit the classifiers, for itself.
+        self._models_lock = Lock()  # Or each thread would settle the budget for itself.
         self._seconds_waited = 0.0
 
     def opening(self, item: Item) -> str:
@@ -62,6 +62,11 @@ class Articles:
     def read(self, candidate: Candidate) -> Reading:
         """What to summarise. Several threads may call this at once."""
         pages, told = candidate.items[:PAGES_TRIED], candidate.told
+        if candidate.lead.is_newsletter and not told:  # Its editor has already cut it down to the news.
+            own = sentences(_feed_text(candidate.lead))
+            return Reading(
+                [Excerpt(candidate.lead, [Sentence(text, at, 0) for at, text in enumerate(own)])] if own else []
+            )
         for place, item in enumerate(pages):
             second = next((other for other in pages[place + 1 :] if _tells_same_state(item, other)), None)
             if first := self._excerpt(item, self._text(item), 1 - SECOND_SHARE * bool(second), told):

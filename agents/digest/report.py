@@ -6,7 +6,7 @@ from pydantic import BaseModel, Field
 
 from memory.ratings import Kind
 from tools.report.blocks import Block, Bullets, Checkbox, Emphasis, Heading, Link, Paragraph, Quote, Report, Span
-from tools.text import plural
+from tools.text import plural, short_date
 
 BOXES: dict[Kind, str] = {"more": "more like this", "less": "less like this", "follow": "follow this story"}
 OUTLETS_NAMED, LINKS_SHOWN = 6, 15
@@ -17,6 +17,7 @@ class Article(BaseModel):
     outlet: str
     title: str
     url: str
+    is_newsletter: bool = False
 
 
 class Quotation(BaseModel):
@@ -39,6 +40,7 @@ class Story(BaseModel):
     links: list[str]
     articles: list[Article]
     """The one that gave the title comes first."""
+    published: datetime.date | None = None
     continues: datetime.date | None = None
     """The day of the digest that last had this story."""
     follows: list[str] = []
@@ -47,6 +49,15 @@ class Story(BaseModel):
     @property
     def url(self) -> str:
         return self.articles[0].url
+
+    @property
+    def dated(self) -> str:
+        """Its date, to follow the name of its outlet."""
+        return f" · {short_date(self.published)}" if self.published else ""
+
+    @property
+    def has_newsletter(self) -> bool:
+        return any(article.is_newsletter for article in self.articles)
 
 
 class Part(BaseModel):
@@ -62,6 +73,8 @@ class DigestReport(Report):
     time: str
     items_read: int
     items_new: int
+    newsletter_items: int = 0
+    """Of the new items, those that came by mail."""
     stories_found: int = 0
     stories: list[Story] = Field(default_factory=list)
     headlines: list[Story] = Field(default_factory=list)
@@ -125,7 +138,7 @@ def _story_blocks(story: Story, level: int) -> list[Block]:
     # Other headlines add angles, and show up an item that does not belong.
     angles = list({other.title: other for other in others if other.title != lead.title}.values())[:ANGLES_SHOWN]
     rest = [other for other in others if other not in angles]
-    blocks.append(Paragraph(Emphasis(story.why), " — ", *_links([lead, *rest])))
+    blocks.append(Paragraph(Emphasis(story.why), " — ", *_links([lead, *rest]), story.dated))
     for angle in angles:
         blocks.append(Paragraph("Also: ", Link(angle.title, angle.url), f" — {angle.outlet}"))
     return blocks + [Checkbox(label, f"{kind}:{story.key}") for kind, label in BOXES.items()]
@@ -135,7 +148,7 @@ def _headline(story: Story) -> list[Span]:
     lead, *others = story.articles
     update = " (update)" if story.continues else ""
     also = ["; also ", *_links(others)] if others else []
-    return [Link(story.title, lead.url), f"{update} — {lead.outlet}", *also]
+    return [Link(story.title, lead.url), f"{update} — {lead.outlet}{story.dated}", *also]
 
 
 def _links(articles: list[Article]) -> list[Span]:

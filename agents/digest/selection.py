@@ -2,9 +2,10 @@
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
-from functools import partial
+from functools import cache
 
 from agents.digest.continuity import connect
 from agents.digest.items import Item, gist
@@ -15,6 +16,8 @@ from agents.digest.ranking import CONCERN, TOPIC, VARIED, rank, varied
 from agents.digest.reading import Articles
 from agents.digest.settling import settle
 from agents.digest.subjects import initials_in, is_surely_near
+from tools.judge.verdicts import chances
+from tools.model.errors import ModelError
 from tools.text import shorten
 
 FOR_YOU, BIG_NEWS = "For you", "Big news"
@@ -23,7 +26,16 @@ SPARE = 1.5  # times the stories wanted are sought, to choose among
 MOST_MISSES = 30  # so many stories turn out to be on no topic before the search ends
 SUBJECTS_JUDGED = 2  # of the nearest to a story
 SECOND_SUBJECT = 0.15  # the nearness that any but the nearest needs
-ON_TOPIC, MUTED, DOUBTFUL = -1.25, -3.25, (-5.5, 1.0)  # the judge's log odds
+ON_TOPIC, MUTED, DOUBTFUL = -1.25, -3.25, (-5.5, 1.0)  # the small models' log odds
+MOST_STORIES_PUT_TO_THE_MODEL = 48
+LEAST_NEARNESS_OF_A_HEADLINE = 0.3
+# The model is sure of a sponsor's message, and hesitates over a headline about a bargain.
+LEAST_CHANCE_OF_A_SPONSOR, LEAST_CHANCE_OF_AN_ADVERT_IN_A_FEED = 0.5, 0.2
+YES_OR_NO = {"yes": "", "no": ""}
+KINDS = {
+    "news": "a report, analysis, opinion or review",
+    "other": "a greeting, a footer, or a message about the reader's account",
+}
 CONFIRMED = 0.6  # the least nearness that a story counts as having, once it is judged to be on a topic
 MANY_OUTLETS, MANY_ITEMS = 3, 4
 # Of the places: what big news is sure of, and what it may fill.
@@ -65,6 +77,8 @@ class _Editor:
         self._pool, self._concerns, self._judge, self._news = pool, concerns, judge, news
         self._articles = articles
         self._screened: set[Candidate] = set()
+        self._put_to_the_model: set[Candidate] = set()
+        self._odds = cache(self._small_models_odds)
         self._has_floor = bool(pool.topics) or sum(rating.kind != "less" for rating in pool.ratings) >= ENOUGH_LIKES
 
     def earned(self, most: int) -> list[Candidate]:
@@ -75,11 +89,11 @@ class _Editor:
         for at, candidate in enumerate(news):
             if len(earned) >= most:
                 break
-            if not self._judge.is_present:
-                self._find_reasons(candidate)
-            elif misses < MOST_MISSES and at % JUDGED_AT_ONCE == 0:
+            if self._judge.is_present and misses < MOST_MISSES and at % JUDGED_AT_ONCE == 0:
                 with ThreadPoolExecutor(JUDGED_AT_ONCE) as threads:
-                    list(threads.map(self._find_reasons, news[at : at + JUDGED_AT_ONCE]))
+                    list(threads.map(self._weigh_ahead, news[at : at + JUDGED_AT_ONCE]))
+            if misses < MOST_MISSES or not self._judge.is_present:
+                self._find_reasons(candidate)
             is_personal = candidate.follows or candidate.concern or candidate.topic or candidate.liked
             if not is_personal and (self._has_floor or candidate.is_disliked):
                 misses += any(candidate.nearness.values())
@@ -104,20 +118,26 @@ class _Editor:
         return earned[: wanted - len(big)] + big
 
     def headlines(self, others: list[Candidate]) -> list[Candidate]:
-        """An advert has a place here only if it is on a topic: some people follow bargains."""
+        """Those that earned a place or are near a topic. A feed's advert on a topic counts: some follow bargains."""
         found: list[Candidate] = []
         for one in others[:VARIED]:
-            is_wanted = one.section or not (one.is_repeat or one.is_disliked)
-            if len(found) < FURTHER_HEADLINES and is_wanted and (self._is_printable(one) or one.topic):
-                found += [] if one.muted else [one]
+            is_near = any(one.nearness[topic] >= LEAST_NEARNESS_OF_A_HEADLINE for topic in self._pool.topics)
+            is_new = not (one.is_repeat or one.is_disliked) and (is_near or one.liked or not self._has_floor)
+            if len(found) < FURTHER_HEADLINES and (one.section or is_new):
+                is_fit = self._is_printable(one) or (one.topic and not one.lead.is_newsletter)
+                found += [one] if is_fit and not one.muted else []
         return found
+
+    def _weigh_ahead(self, candidate: Candidate) -> None:
+        for topic in self._nearest(candidate, self._pool.topics)[:1]:
+            self._odds(topic, candidate.lead)
 
     def _find_reasons(self, candidate: Candidate) -> None:
         """Put verdicts in place of what its score was hoped to be."""
         if candidate.rows[0] in self._concerns:
             candidate.concern = self._concerns.confirmed(candidate.rows[0], self._judge)
             candidate.score -= CONCERN * (not candidate.concern)
-        if topic := self._subject(candidate, self._pool.topics, partial(self._is_on_topic, candidate.lead)):
+        if topic := self._subject(candidate, self._pool.topics, self._is_on_topic):
             hoped = max(candidate.nearness[one] for one in self._pool.topics)
             candidate.topic = topic
             candidate.score += TOPIC * (max(CONFIRMED, candidate.nearness[topic]) - hoped)
@@ -126,26 +146,60 @@ class _Editor:
         """Following a story overrules a mute."""
         if candidate not in self._screened:
             self._screened.add(candidate)
-            candidate.is_advert = self._judge.is_advert(candidate.lead)
+            candidate.is_advert = self._is_advert(candidate)
             if not candidate.follows:
-                candidate.muted = self._subject(candidate, self._pool.muted, partial(self._is_muted, candidate.lead))
+                candidate.muted = self._subject(candidate, self._pool.muted, self._is_muted)
         return not (candidate.is_advert or candidate.muted)
 
-    def _subject(self, candidate: Candidate, subjects: list[str], is_about: Callable[[str, float], bool]) -> str:
-        """The nearest of them that the story is about, by the judge's odds on its feed's text."""
+    def _is_advert(self, candidate: Candidate) -> bool:
+        """A newsletter's item counts as one until the model clears it, since sponsors and footers look like news."""
+        found = self._chances(candidate, "Is this an advertisement or a sponsor's message?", YES_OR_NO)
+        if not candidate.lead.is_newsletter:
+            return found.get("yes", 0) >= LEAST_CHANCE_OF_AN_ADVERT_IN_A_FEED
+        if found.get("yes", 1) >= LEAST_CHANCE_OF_A_SPONSOR:
+            return True
+        kinds = {"news": 1.0} if candidate.topic else self._chances(candidate, "What kind of item is this?", KINDS)
+        return kinds.get("news", 0) <= 0.5
+
+    def _nearest(self, candidate: Candidate, subjects: list[str]) -> list[str]:
         nearest = sorted(subjects, key=lambda subject: -candidate.nearness[subject])[:SUBJECTS_JUDGED]
-        for place, subject in enumerate(nearest):
-            if (near := candidate.nearness[subject]) > place * SECOND_SUBJECT:
-                odds = self._odds(subject, candidate.lead)
-                if is_surely_near(self._pool.texts, near) if odds is None else is_about(subject, odds):
-                    return subject
-                # Another outlet may name the subject that the lead only implies.
-                other = max(candidate.rows, key=self._pool.nearness[subject].__getitem__)
-                if other != candidate.rows[0] and (self._odds(subject, self._pool.items[other]) or 0) >= DOUBTFUL[1]:
-                    return subject
+        return [
+            subject for place, subject in enumerate(nearest) if candidate.nearness[subject] > place * SECOND_SUBJECT
+        ]
+
+    def _subject(self, candidate: Candidate, subjects: list[str], is_about: Callable[[Item, str, float], bool]) -> str:
+        """The nearest of them that the story is about. The small models shortlist, and the chat model decides.
+
+        Where that gives no verdict, `is_about` decides by the small models' odds, or else nearness does.
+        """
+        for subject in self._nearest(candidate, subjects):
+            # Another outlet may name the subject that the lead only implies.
+            other = self._pool.items[max(candidate.rows, key=self._pool.nearness[subject].__getitem__)]
+            odds, other_odds = self._odds(subject, candidate.lead), self._odds(subject, other)
+            if odds is not None and max(odds, other_odds or odds) <= DOUBTFUL[0]:
+                continue
+            if found := self._chances(candidate, f'Is this about "{subject}"?', YES_OR_NO):
+                is_so = found["yes"] > found["no"]
+            elif odds is None:
+                is_so = is_surely_near(self._pool.texts, candidate.nearness[subject])
+            else:
+                is_so = is_about(candidate.lead, subject, odds) or (other_odds or 0) >= DOUBTFUL[1]
+            if is_so:
+                return subject
         return ""
 
-    def _odds(self, subject: str, item: Item) -> float | None:
+    def _chances(self, candidate: Candidate, question: str, answers: dict[str, str]) -> dict[str, float]:
+        """The chat model's chance of each answer on the story. Empty if it fails, or has read enough for one run."""
+        if len(self._put_to_the_model | {candidate}) > MOST_STORIES_PUT_TO_THE_MODEL:
+            return {}
+        self._put_to_the_model.add(candidate)
+        lead, model = candidate.lead, self._pool.model.local if candidate.has_newsletter else self._pool.model
+        text = "\n".join(filter(None, [f"From {lead.outlet}:", lead.label, shorten(lead.gist, 2 * BLURB_CHARS)]))
+        with suppress(ModelError):
+            return chances(model, f"{text}\n\n{question}", answers)
+        return {}
+
+    def _small_models_odds(self, subject: str, item: Item) -> float | None:
         """Initials stand for many things, so they count only where the story may be about the subject anyway."""
         blurb = shorten(item.gist, BLURB_CHARS)
         odds, initials = self._judge.aboutness(subject, blurb), initials_in(item.title, subject)

@@ -1,149 +1,154 @@
-"""A post from the user's notes: a paragraph for every few of them, in their order, and none lost or turned round."""
+"""A post from the user's notes: their points in their order, without what they only said to themselves."""
 
-from itertools import pairwise
+import re
+from contextlib import suppress
+from dataclasses import replace
+from itertools import groupby, pairwise
 
-from agents.draft.faithful import NotesCheck
-from agents.draft.formats import Format
-from agents.draft.material import speaks_as_author
-from agents.draft.notes import Notes
-from agents.draft.pen import Pen
-from agents.draft.piece import DraftParagraph, DraftSentence, Piece, as_heading, as_sentence, heads_and_tails
-from agents.draft.remarks import Remarks, repeats
-from agents.draft.voice import Voice
-from tools.evidence.language import language_of
+from pydantic import BaseModel
+
+from agents.draft.formats import SOCIAL
+from agents.draft.notes import LONGEST_POINT, Notes, Part
+from agents.draft.piece import Piece, as_heading, as_sentence, as_social_post
+from agents.research.overview import Shape
+from tools.evidence.details import figures_in
 from tools.evidence.passages import Document, Passage, word_count
-from tools.evidence.terms import terms
+from tools.evidence.terms import share_in
+from tools.judge.verdicts import chances, place_of
 from tools.model.client import Model
 from tools.model.errors import ModelError
-from tools.model.tokens import estimate_tokens
+from tools.model.prompts import prompt
+from tools.model.tokens import clip, estimate_tokens
 from tools.run import Run
-from tools.text import sentences, shorten
+from tools.writer.piece import Paragraph, Sentence, sentences_of
+from tools.writer.writing import Writer
 
-MOST_POINTS, MOST_WORDS = 4, 70  # of the notes for one paragraph
-BATCH_POINTS, BATCH_WORDS = 12, 160
-READ_TOKENS = 700
-FULL_POST = 210  # words
-
-
-class NotesWriter:
-    def __init__(self, run: Run, notes: Notes, form: Format, voice: Voice) -> None:
-        self._run, self._notes, self._form, self._voice = run, notes, form, voice
-        self._pen = Pen(run.model, form, voice, language_of(" ".join(notes.points)), is_own=True)
-        evidence = [Passage(as_sentence(point), Document("", "")) for point in notes.points]
-        self._remarks = Remarks(evidence, notes.text, voice, run.model)
-        self._check = NotesCheck(notes, self._remarks, run.model)
-        self._piece = Piece(as_heading(notes.title))
-
-    def write(self) -> Piece:
-        if self._form.is_brief:
-            self._piece.add(self._brief())
-            return self._piece
-        for part in self._run.track(self._notes.parts, "Writing from the notes", len(self._notes.parts)):
-            heading = as_heading(part.heading)
-            for paragraphs in _batches(in_paragraphs(part.points, self._run.model)):
-                told = self._told([point for points in paragraphs for point in points], part.heading)
-                for points in paragraphs:
-                    if own := [sentence for point in points for sentence in told.pop(point, [])]:
-                        self._piece.add(own, heading)
-                        heading = ""
-        if any(one.standing == "checked" for one in self._piece.sentences):
-            self._run.stage("Writing the opening and the ending")
-            self._frame()
-        return self._piece
-
-    def _told(self, points: list[str], heading: str) -> dict[str, list[DraftSentence]]:
-        """The sentences, each under the first note that it tells. A note that none tells is tried alone."""
-        kept = self._sound(self._spelt_out(points, heading), points)
-        # A sentence that garbles one note goes, and may take another's telling with it.
-        while True:
-            missed = [point for point in points if not self._is_told(point, kept)]
-            if not (garbled := [text for text, about in kept.items() if set(about) & set(missed)]):
-                break
-            kept = {text: about for text, about in kept.items() if text not in garbled}
-        told = {point: [self._alone(point, heading, may_retry=len(points) > 1)] for point in missed}
-        for text, about in kept.items():
-            others = [other for other in kept if other != text]
-            told.setdefault(about[0], []).append(DraftSentence(self._without_echo(text, about[0], others), "checked"))
-        return told
-
-    def _without_echo(self, text: str, point: str, others: list[str]) -> str:
-        """A sentence may run on into the next note, which has a sentence of its own."""
-        heads = [head for head, tail in heads_and_tails(text) if tail and repeats(tail, others)]
-        return next((head for head in heads if self._check.tells(head, point)), text)
-
-    def _spelt_out(self, points: list[str], heading: str) -> list[str]:
-        """Shown a sample of the voice here, a small model starts to tell stories. So it gets only the habits."""
-        # It copies each note before its sentence, which keeps it from joining two notes into one false statement.
-        tokens = 3 * estimate_tokens(" ".join(points)) + 20 * len(points)
-        values = {"title": self._notes.title, "heading": heading, "points": points, "habits": self._voice.habits[1:2]}
-        return self._pen.labelled("points", tokens, **values)
-
-    def _sound(self, written: list[str], points: list[str]) -> dict[str, list[str]]:
-        """What is kept of each sentence, with the notes that it is about."""
-        kept = {}
-        for text in written:
-            about = _about(text, points)
-            sound = self._check.sound_part(text, about, points) if about else ""
-            self._run.model.count(bool(sound))
-            if sound:
-                kept[sound] = _about(sound, points) or about
-        return kept
-
-    def _is_told(self, point: str, kept: dict[str, list[str]]) -> bool:
-        return self._check.tells(" ".join(text for text, about in kept.items() if point in about), point)
-
-    def _alone(self, point: str, heading: str, *, may_retry: bool) -> DraftSentence:
-        """Failing that, the user's own words."""
-        kept = self._sound(self._spelt_out([point], heading)[: len(sentences(point))], [point]) if may_retry else {}
-        if self._is_told(point, kept):
-            return DraftSentence(" ".join(kept), "checked")
-        return DraftSentence(as_sentence(point), "as noted")
-
-    def _frame(self) -> None:
-        """Every part speaks of the reader: asked about the writer, a small model retells the post or invents a past."""
-        piece = self._piece
-        post = {"title": piece.title, "text": "\n\n".join(_ends([one.words for one in piece.paragraphs]))}
-
-        def written(part: str, tokens: int, *, is_retry: bool = False) -> list[str]:
-            found = self._pen.sentences("remarks", tokens, part=part, is_retry=is_retry, **post)
-            return [text for text in found if not speaks_as_author(text)]
-
-        for is_retry in (False, True):
-            texts = written("opening", 100, is_retry=is_retry)
-            opening = self._remarks.of(texts, piece.said)
-            # A lone later sentence would start in the middle of a thought.
-            if len(opening) > 1 or (opening and opening[0].words == texts[0]):
-                piece.paragraphs.insert(0, DraftParagraph(opening))
-                break
-        ending = self._remarks.of(written("ending", 130), piece.said)
-        said = [*piece.said, *(one.words for one in ending)]
-        if word_count(" ".join(said)) < FULL_POST:
-            piece.add(self._remarks.of(written("choice", 100), said))
-        piece.add(ending)
-
-    def _brief(self) -> list[DraftSentence]:
-        points = _ends(self._notes.points)
-        kept: list[DraftSentence] = []
-        for text in self._pen.sentences("brief", 80, title=self._notes.title, points=points):
-            facts = [DraftSentence(sound, "checked") for sound in self._sound([text], points)]
-            for one in facts or self._remarks.of([text], []):
-                if len(" ".join(other.words for other in [*kept, one])) <= self._form.most_characters:
-                    kept.append(one)
-        if any(one.standing == "checked" for one in kept):
-            return kept
-        own = " ".join(map(as_sentence, dict.fromkeys([points[0], points[-1]])))
-        return [DraftSentence(shorten(own, self._form.most_characters), "as noted")]
+MOST_WORDS_OF_A_PARAGRAPH = 110  # of the notes
+MOST_WORDS_OF_A_CLAUSE = 30
+CONTEXT_TOKENS = 500
+# benchmarks.writing measures the effect of both.
+MOST_CHANCE_OF_AN_ASIDE, LEAST_SHARE_OF_TERMS_TOLD = 0.35, 0.3
+KINDS_OF_WORDS = {
+    "subject": "a fact, story, opinion or advice on the subject of the post",
+    "writing": "how to write, check or edit the post",
+    "recording": "the dictation itself",
+    "errand": "a chore, or something else that is off the subject",
+}
 
 
-def _ends(texts: list[str]) -> list[str]:
-    """Long notes are judged by how they start and end."""
-    kept = list(texts)
-    while len(kept) > 2 and estimate_tokens(" ".join(kept)) > READ_TOKENS:
-        del kept[len(kept) // 2]
-    return kept
+class LeftOut(BaseModel):
+    left_out: list[str]
 
 
-def in_paragraphs(points: list[str], model: Model) -> list[list[str]]:
+def write_from_notes(run: Run, notes: Notes, shape: Shape, writer: Writer) -> Piece:
+    """Where the model fails, the notes stand in the user's own words."""
+    piece = Piece(as_heading(notes.title), [], list(notes.asides))
+    if writer.is_capable:
+        run.stage("Writing from the notes")
+        piece.paragraphs = _whole_post(notes, shape, writer)
+        piece.left_out += _left_out(notes, piece.paragraphs, run.model) if piece.paragraphs else []
+    for part in [] if piece.paragraphs else run.track(notes.parts, "Writing from the notes", len(notes.parts)):
+        points, asides = _without_asides(part, notes.title, writer)
+        piece.left_out += asides
+        for at, own in enumerate(in_paragraphs(points, part.nested, run.model) if points else []):
+            if shape is not SOCIAL or not piece.paragraphs:
+                piece.paragraphs.append(Paragraph(_retold(own, writer), as_heading(part.heading) * (not at)))
+    if shape is SOCIAL:
+        piece.paragraphs = as_social_post(sentences_of(piece.paragraphs))
+    return piece
+
+
+def written_from(title: str, lines: list[str], task: str, words: int, writer: Writer) -> list[Paragraph]:
+    """The model's checked text from the user's own lines, which it does not cite."""
+    document = Document(title, "\n".join(lines))
+    paragraphs = writer.write(task, [Passage(line, document) for line in lines], words)
+    return [replace(own, sentences=[replace(one, quotes=()) for one in own.sentences]) for own in paragraphs]
+
+
+def _whole_post(notes: Notes, shape: Shape, writer: Writer) -> list[Paragraph]:
+    lines = []
+    for part in notes.parts:
+        lines += [f"## {part.heading}"] if part.heading else []
+        lines += [f"{'- - ' if point in part.nested else '- '}{point}" for point in part.points]
+    task = prompt(__file__, "post", shape=shape, is_social=shape is SOCIAL)
+    return written_from(notes.title, lines, task, 150 + word_count(notes.text), writer)
+
+
+def _left_out(notes: Notes, paragraphs: list[Paragraph], model: Model) -> list[str]:
+    """The words of the notes that the model says are not in its post."""
+    with suppress(ModelError):
+        asked = prompt(__file__, "left_out", notes=notes.text, paragraphs=paragraphs)
+        named = model.ask(asked, LeftOut, max_tokens=50 + estimate_tokens(notes.text), temperature=0).left_out
+        return [words for words in named if any(place_of(words, notes.text))]
+    return []
+
+
+def _without_asides(part: Part, title: str, writer: Writer) -> tuple[list[str], list[str]]:
+    """The part's clauses that are meant for the readers, and the others."""
+    if not writer.can_write:
+        return part.points, []
+    every, kept, asides = _clauses(part.points), list[str](), list[str]()
+    start = 0
+    for at, clause in enumerate(every):
+        # The text stays the same for many questions, so that the server reads it once.
+        start = start if estimate_tokens("\n".join(every[start : at + 1])) <= CONTEXT_TOKENS else at
+        text = clip("\n".join([title, *every[start:]]), CONTEXT_TOKENS + estimate_tokens(title))
+        (asides if _is_aside(clause, text, writer.model) else kept).append(clause)
+    return kept, asides
+
+
+def _is_aside(clause: str, text: str, model: Model) -> bool:
+    with suppress(ModelError):
+        question = f'Rough notes for a blog post:\n\n{text}\n\nWhat are the words "{_unlabelled(clause)}" about?'
+        # A long clause, or one with a figure, costs too much to lose by mistake. The writer may still leave words out.
+        may_go = word_count(clause) <= MOST_WORDS_OF_A_CLAUSE and not figures_in(clause)
+        return may_go and 1 - chances(model, question, KINDS_OF_WORDS)["subject"] > MOST_CHANCE_OF_AN_ASIDE
+    return False
+
+
+def _clauses(points: list[str]) -> list[str]:
+    """The points, with a long one cut at its commas and brackets. Dictation that was cut by length is joined first."""
+    texts: list[str] = []
+    for before, point in pairwise(["", *points]):
+        texts.append(f"{texts.pop()} {point}" if len(before.split()) == 2 * LONGEST_POINT else point)
+    pieces = (re.split(r", | \(|\) ", text) if word_count(text) > MOST_WORDS_OF_A_CLAUSE else [text] for text in texts)
+    return [clause for own in pieces for clause in own if any(map(str.isalnum, clause))]
+
+
+def _retold(points: list[str], writer: Writer) -> list[Sentence]:
+    """A paragraph. Points that it loses stand as they were noted: alone, a guided model makes a story of each."""
+    text, task = " ".join(_as_sentences(points)), prompt(__file__, "paragraph")
+    written = sentences_of(written_from("", [text], task, 5 + word_count(text), writer))
+    told, place = list(written), 0
+    for is_told, run in groupby(points, lambda point: _is_told(point, written)):
+        *_, last = own = list(run)
+        if is_told:
+            place = 1 + max(range(len(told)), key=lambda at: (share_in(_unlabelled(last), told[at].text), at))
+        else:
+            told[place:place] = [Sentence(text, is_copied=True) for text in _as_sentences(own)]
+    return told
+
+
+def _as_sentences(points: list[str]) -> list[str]:
+    """The points with a capital and a stop. Those under one label share a sentence, and the label."""
+    groups = groupby(points, lambda point: point.removesuffix(_unlabelled(point)) or point)
+    return [as_sentence("; ".join([first, *map(_unlabelled, rest)])) for _, (first, *rest) in groups]
+
+
+def _is_told(point: str, sentences: list[Sentence]) -> bool:
+    """Whether the sentences have the point's figures or, if it has none, enough of its words."""
+    text = Paragraph(sentences).text
+    if figures := figures_in(_unlabelled(point)):
+        return figures <= figures_in(text)
+    return bool(text) and share_in(_unlabelled(point), text) >= LEAST_SHARE_OF_TERMS_TOLD
+
+
+def _unlabelled(point: str) -> str:
+    """The point without the labels of the lines that it is nested under."""
+    return point.rpartition(": ")[2]
+
+
+def in_paragraphs(points: list[str], nested: set[str], model: Model) -> list[list[str]]:
     """The points in their order, cut where the subject changes most until each run is short enough."""
     try:
         vectors = model.embed(points, cache=False)
@@ -153,33 +158,11 @@ def in_paragraphs(points: list[str], model: Model) -> list[list[str]]:
 
     def cut(start: int, end: int) -> list[list[str]]:
         own = points[start:end]
-        if len(own) == 1 or (len(own) <= MOST_POINTS and word_count(" ".join(own)) <= MOST_WORDS):
+        if len(own) == 1 or word_count(" ".join(own)) <= MOST_WORDS_OF_A_PARAGRAPH:
             return [own]
-        places = range(start + 2, end - 1) or range(start + 1, end)
-        at = min(places, key=lambda at: (ties[at - 1], abs(2 * at - start - end)))
+        margin = max(1, len(own) // 4)
+        places = range(start + margin, end - margin + 1)
+        at = min(places, key=lambda at: (points[at] in nested, ties[at - 1], abs(2 * at - start - end)))
         return [*cut(start, at), *cut(at, end)]
 
     return cut(0, len(points))
-
-
-def _batches(paragraphs: list[list[str]]) -> list[list[list[str]]]:
-    """As many as the model spells out in one go."""
-    batches: list[list[list[str]]] = []
-    for points in paragraphs:
-        together = [point for own in [*batches[-1], points] for point in own] if batches else []
-        if together and len(together) <= BATCH_POINTS and word_count(" ".join(together)) <= BATCH_WORDS:
-            batches[-1].append(points)
-        else:
-            batches.append([points])
-    return batches
-
-
-def _about(sentence: str, points: list[str]) -> list[str]:
-    """The note that has most of the sentence's words, and any that it shares half of its other words with."""
-    left, about = set(terms(sentence)), list[str]()
-    stems = {point: set(terms(point)) for point in points}
-    for point in sorted(points, key=lambda point: -len(left & stems[point])):
-        own = stems[point].difference(*(stems[other] for other in about))
-        if own & left and (not about or 2 * len(own & left) >= len(own)):
-            about.append(point)
-    return [point for point in points if point in about]

@@ -24,6 +24,8 @@ LONGEST_TITLE, LONGEST_LABEL, LONGEST_POINT = 12, 3, 40
 class Part:
     heading: str
     points: list[str] = field(default_factory=list)
+    nested: set[str] = field(default_factory=set)
+    """Those of the points that are indented under another."""
 
 
 @dataclass
@@ -118,7 +120,7 @@ def _name(path: Path) -> str:
 
 def _together(read: list[Notes], paths: list[Path]) -> Notes:
     parts = [
-        Part(part.heading if at else ": ".join(filter(None, [notes.title, part.heading])), part.points)
+        Part(part.heading if at else ": ".join(filter(None, [notes.title, part.heading])), part.points, part.nested)
         for notes in read
         for at, part in enumerate(notes.parts)
     ]
@@ -143,6 +145,7 @@ def _opens_with_title(lines: list[NoteLine], *, above_gap: bool) -> bool:
 def _parts(lines: list[NoteLine]) -> list[Part]:
     parts = [Part("")]
     labels: list[NoteLine] = []
+    parent: NoteLine | None = None
     bare: list[NoteLine] = []  # headings with only deeper headings under them
     for line, following in zip(lines, [*lines[1:], None], strict=False):
         labels = [label for label in labels if _is_under(line, label)]
@@ -157,7 +160,12 @@ def _parts(lines: list[NoteLine]) -> list[Part]:
         else:
             # "noisy" means little without the "cons:" above it.
             above = "".join(f"{label.text.rstrip(':')}: " for label in labels)
-            parts[-1].points += [above + point for point in _points(line.text)]
+            points = [above + point for point in _points(line.text)]
+            parts[-1].points += points
+            if parent and line.depth > parent.depth and not labels:
+                parts[-1].nested.update(points)
+            else:
+                parent = line
     return parts
 
 

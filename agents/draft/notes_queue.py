@@ -43,10 +43,13 @@ def mark_drafted(run: Run, notes: Notes) -> None:
     This is kept apart from the log, so that `forget --older-than` brings none back.
     """
     kind = "drafted" if run.model.small(ENTAILMENT) else "copied"
-    if not run.model.failures:
+
+    def mark() -> None:
         memory = load_memory(run.agent)
-        marked = memory | {kind: sorted({*memory.get(kind, []), notes.fingerprint})}
-        run.after_write(lambda: save_memory(run.agent, marked))
+        save_memory(run.agent, memory | {kind: sorted({*memory.get(kind, []), notes.fingerprint})})
+
+    if not run.model.failures:
+        run.after_write(mark)
 
 
 def _is_done(run: Run, notes: Notes) -> bool:

@@ -1,56 +1,21 @@
-"""A draft's text while it is being made: sentences that know what they rest on."""
+"""A draft's text, and how its sentences are printed."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from datetime import date
-from typing import Literal
 
-from agents.draft.formats import Format
-from tools.evidence.passages import Passage, word_count
-from tools.text import STOP_WORDS, short_date, shorten, words
+from agents.draft.formats import SOCIAL_CHARACTERS
+from tools.text import short_date, shorten
+from tools.writer.piece import Paragraph, Sentence
 
 CHECK_MARK = "(unverified)"
-SHORTEST_HEAD = 4
-_BEFORE_ITS_VERB = re.compile(r"[A-Z]\S*(?: [A-Z]\S*)*, [^,]+")  # as in "Ada Lovelace, a poet's daughter"
-_CLAUSE_END = re.compile(r"[,;] | [-–—] |—")
-
-
-@dataclass(frozen=True)
-class DraftSentence:
-    words: str
-    standing: Literal["checked", "unverified", "quoted", "remark", "as noted"]
-    quotes: tuple[Passage, ...] = ()
-    """What it cites. A sentence from the user's notes cites nothing."""
-    as_of: date | None = None
-
-
-@dataclass
-class DraftParagraph:
-    sentences: list[DraftSentence]
-    heading: str = ""
-
-    @property
-    def words(self) -> str:
-        return " ".join(sentence.words for sentence in self.sentences)
 
 
 @dataclass
 class Piece:
     title: str
-    paragraphs: list[DraftParagraph] = field(default_factory=list)
-
-    @property
-    def sentences(self) -> list[DraftSentence]:
-        return [sentence for paragraph in self.paragraphs for sentence in paragraph.sentences]
-
-    @property
-    def said(self) -> list[str]:
-        return [sentence.words for sentence in self.sentences]
-
-    def add(self, sentences: list[DraftSentence], heading: str = "") -> None:
-        if sentences:
-            self.paragraphs.append(DraftParagraph(sentences, heading))
+    paragraphs: list[Paragraph]
+    left_out: list[str] = field(default_factory=list)
+    """The words of the notes that are not in it."""
 
 
 def as_sentence(point: str) -> str:
@@ -64,35 +29,24 @@ def as_heading(text: str) -> str:
     return text and as_sentence(text).removesuffix(".")
 
 
-def heads_and_tails(sentence: str) -> Iterator[tuple[str, str]]:
-    """The sentence whole, then cut before each clause from the last. A small model adds its inventions at the end."""
-    yield sentence, ""
-    for end in reversed(list(_CLAUSE_END.finditer(sentence))):
-        head, tail = sentence[: end.start()], sentence[end.end() :]
-        is_long = word_count(head) >= max(SHORTEST_HEAD, word_count(sentence) // 3)
-        if is_long and tail.strip() and not (_BEFORE_ITS_VERB.fullmatch(head) and words(head)[0] not in STOP_WORDS):
-            yield f"{head}.", as_sentence(tail.strip())
+def as_social_post(sentences: list[Sentence]) -> list[Paragraph]:
+    """As many of the first sentences as fit the limit with their citations. A first that is too long is cut short."""
+
+    def excess(kept: list[Sentence]) -> int:
+        citations = ("[1]" * len({quote.document for quote in one.quotes}) for one in kept)
+        return len(" ".join(map(printed, kept, citations))) - SOCIAL_CHARACTERS
+
+    kept = list(sentences)
+    while kept[1:] and excess(kept) > 0:
+        kept.pop()
+    if excess(kept) > 0:
+        kept = [replace(kept[0], text=shorten(kept[0].text, max(len(kept[0].text) - excess(kept), 2)))]
+    return [Paragraph(kept)] if kept else []
 
 
-def fit(piece: Piece, form: Format) -> None:
-    """Drop sentences from the end until the piece is within its format's length. One always stays."""
-
-    def too_long() -> bool:
-        headings = [f"## {paragraph.heading}" for paragraph in piece.paragraphs if paragraph.heading]
-        text = "\n\n".join([*headings, *(printed(one, "[1]" * len(one.quotes)) for one in piece.sentences)])
-        return word_count(text) > form.most_words or len(text) > form.most_characters
-
-    while too_long() and len(piece.sentences) > 1:
-        piece.paragraphs[-1].sentences.pop()
-        piece.paragraphs = [paragraph for paragraph in piece.paragraphs if paragraph.sentences]
-    while too_long() and len((last := piece.sentences[0]).words) > 1:
-        piece.paragraphs[0].sentences = [replace(last, words=shorten(last.words, len(last.words) - 1))]
-
-
-def printed(sentence: DraftSentence, citation: str) -> str:
-    """A source's words are always shown as a quotation, so that the author can't take them for their own."""
-    if sentence.standing == "quoted":
-        inner, page = sentence.words.replace("“", "‘").replace("”", "’"), sentence.quotes[0].document
-        return f"“{inner}” ({page.site}{f', {short_date(page.published)}' if page.published else ''}) {citation}"
-    text = f"{sentence.words[:-1]} (as of {short_date(sentence.as_of)})." if sentence.as_of else sentence.words
-    return " ".join(filter(None, [text, citation, CHECK_MARK * (sentence.standing == "unverified")]))
+def printed(sentence: Sentence, citation: str) -> str:
+    """A source's own words are shown with their publisher, so that the author can't take them for their own."""
+    if sentence.is_copied and sentence.quotes:
+        page = sentence.quotes[0].document
+        return f"{sentence.text} ({page.site}{f', {short_date(page.published)}' if page.published else ''}) {citation}"
+    return " ".join(filter(None, [sentence.text, citation, CHECK_MARK * bool(sentence.fault)]))

@@ -16,8 +16,8 @@ _APPARATUS = re.compile(rf" ?(?:“[^“”]*” \([^()]*\) (?=\[\d)|\[\d{{1,3}}
 _NOT_PROSE = re.compile(r"(?:Warning|Note): |“.*” \(.*\)$|\[.?\] |.* · [\d.]+ s$")
 
 
-def prose_of(markdown: str) -> str:
-    """A paragraph a line. Front matter, headings, code, block quotes and citations are left out."""
+def prose_of(markdown: str, *, with_headings: bool = False) -> str:
+    """A paragraph a line. Front matter, the title, code, block quotes and citations are left out."""
     text = _FRONT_MATTER.sub("", "\n".join(markdown[:LONGEST_TEXT].splitlines()))
     tokens = MarkdownIt().enable("table").parse(text)
     paragraphs, quoting, apparatus = [], 0, False
@@ -25,6 +25,7 @@ def prose_of(markdown: str) -> str:
         quoting += {"blockquote_open": 1, "blockquote_close": -1}.get(before.type, 0)
         if before.type == "heading_open":
             apparatus = token.content in (SOURCES_HEADING, REVIEW_HEADING)
+            paragraphs += [f"## {token.content}"] if with_headings and before.tag != "h1" and not apparatus else []
         elif before.type == "paragraph_open" and not quoting and not apparatus:
             parts = (
                 " " if child.type.endswith("break") else child.content

@@ -2,20 +2,19 @@
 
 from collections.abc import Callable, Sequence
 from datetime import date
+from pathlib import Path
 
 from pydantic import Field
 
-from agents.draft.notes import Notes
-from agents.draft.piece import CHECK_MARK, DraftSentence, Piece, printed
+from agents.draft.piece import CHECK_MARK, Piece, printed
 from agents.draft.prose import REVIEW_HEADING, SOURCES_HEADING
-from agents.draft.sourced import as_published
 from agents.draft.waiting import APPROVE, REJECT
 from agents.research.conclusion import Source
 from tools.evidence.findings import Citations
 from tools.evidence.passages import Document
 from tools.report.blocks import Block, Bullets, Checkbox, Heading, Line, Link, Paragraph, Report, Span, Strong
-from tools.text import plural, slug
-from tools.web.addresses import link_to
+from tools.text import slug
+from tools.writer.piece import Sentence, sentences_of
 
 
 class DraftReport(Report):
@@ -47,11 +46,11 @@ def draft_report(
     piece: Piece,
     run_id: int,
     source_of: Callable[[Document, int], Source] | None = None,
-    notes: Notes | None = None,
+    notes: Sequence[str] = (),
 ) -> DraftReport:
     citations = Citations()
 
-    def citation(sentence: DraftSentence) -> str:
+    def citation(sentence: Sentence) -> str:
         return "".join(f"[{n}]" for n in sorted({citations.number(quote.document) for quote in sentence.quotes}))
 
     body: list[Block] = []
@@ -72,8 +71,8 @@ def draft_report(
         title=piece.title,
         text="\n\n".join(texts),
         sources=sources,
-        unverified=[one.words for one in piece.sentences if one.standing == "unverified"],
-        notes=[str(file) for file in notes.files] if notes else [],
+        unverified=[one.text for one in sentences_of(piece.paragraphs) if one.fault],
+        notes=list(notes),
         body=[*body, Heading(REVIEW_HEADING), *_to_check(piece, notes), *_verdict(run_id, has_sources=bool(sources))],
     )
 
@@ -88,24 +87,15 @@ def _source(source: Source) -> Line:
     return [f"[{source.n}] ", Link(source.title or source.url, source.url), f", {source.site}{dated}"]
 
 
-def _to_check(piece: Piece, notes: Notes | None) -> list[Block]:
-    def standing(name: str) -> list[DraftSentence]:
-        return [one for one in piece.sentences if one.standing == name]
-
-    doubtful = standing("unverified")
-    evidence = dict.fromkeys(as_published(quote) for sentence in doubtful for quote in sentence.quotes)
-    lists: dict[str, Sequence[Line]] = {
-        f"Marked unverified: {plural(len(doubtful), 'sentence')} that may say more than the sources. These say:": [
-            [f"“{quote.text}” ", Link(quote.document.site, link_to(quote.document.url, quote.text))]
-            for quote in evidence
-        ],
-        "These stand as you noted them, since no rewording passed the check:": [
-            one.words for one in standing("as noted") if standing("checked")
-        ],
-        "These remarks were added. Keep those that you would say:": [one.words for one in standing("remark")],
-        "These are in your notes, and were left out:": notes.asides if notes else [],
+def _to_check(piece: Piece, notes: Sequence[str]) -> list[Block]:
+    every = sentences_of(piece.paragraphs)
+    as_noted = [one.text for one in every if one.is_copied and not one.quotes]
+    lists = {
+        "These are marked unverified:": [f"“{one.text}”: {one.fault}" for one in every if one.fault],
+        "These stand as you noted them, since no rewording passed the check:": as_noted * (len(as_noted) < len(every)),
+        "These are in your notes, and were left out:": list(dict.fromkeys(piece.left_out)),
     }
-    names = ", ".join(file.name for file in notes.files) if notes else ""
+    names = ", ".join(Path(file).name for file in notes)
     blocks: list[Block] = [Paragraph(f"Written from {names}.")] if names else []
     return blocks + [block for about, items in lists.items() if items for block in (Paragraph(about), Bullets(items))]
 
@@ -115,7 +105,8 @@ def _verdict(run_id: int, *, has_sources: bool) -> list[Block]:
     return [
         Paragraph(
             f"{advice * has_sources}"
-            f"Edit this file, then tick a box, or run daybreak approve {run_id} or daybreak reject {run_id}."
+            f"Edit this file, then tick a box, or run daybreak approve {run_id} or daybreak reject {run_id}. "
+            f'For a new version, run daybreak draft --revise {run_id} "what to change".'
         ),
         Checkbox("Approve: learn my voice from this text, as I have edited it", APPROVE),
         Checkbox("Reject: don't bring this topic back", REJECT),

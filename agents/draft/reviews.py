@@ -43,11 +43,12 @@ def _review(run: Run, draft: StoredDraft) -> Review:
     text = first_text = ""
     if verdict > 0:
         first_text = prose_of(interactions.get(draft.run).output)
-        text = _edited(draft.file) or draft.edited or first_text
+        text = prose_of(text_of_file(draft.file)) or draft.edited or first_text
     if (ticked, verdict, text) != (draft.ticked, draft.approved, draft.edited):
         run.after_write(lambda: drafts.record_review(draft, verdict, ticked, text))
     return Review(draft, verdict, text, first_text)
 
 
-def _edited(file: Path | None) -> str:
-    return prose_of(decode(read_limited(file, LARGEST_OUTPUT))) if file and file.is_file() else ""
+def text_of_file(file: Path | None) -> str:
+    """Empty for a file that is gone."""
+    return decode(read_limited(file, LARGEST_OUTPUT)) if file and file.is_file() else ""

@@ -31,5 +31,5 @@ DECLARATION = Declaration(
     push=lambda run: Push(plural(len(run.data["rows"]), "ticker")),
     replaces=_replaces,
     has_page=True,
-    without_small_models="headlines get no tone, and the outlook is written by code",
+    without_small_models="headlines get no tone",
 )

@@ -1,14 +1,8 @@
 """The one-paragraph outlook: where each ticker stands. It explains nothing and predicts nothing."""
 
-from contextlib import suppress
-
-from agents.market.agreement import move, period, truly_described
 from agents.market.headlines import Headline
 from agents.market.table import StockRow, StockTable
-from tools.model.client import Model
-from tools.model.errors import ModelError
-from tools.model.prompts import prompt
-from tools.text import sentences
+from tools.text import plural
 
 MAX_DESCRIBED = 4
 HEAVY_VOLUME = 1.5
@@ -19,15 +13,15 @@ GOOD_NEWS = "Headlines on {} lean positive."
 BAD_NEWS = "Headlines on {} lean negative."
 
 
-def write_outlook(table: StockTable, headlines: list[Headline], model: Model) -> str:
+def write_outlook(table: StockTable, headlines: list[Headline]) -> str:
     changed = [row for row in table.rows if row.change_percent is not None]
     current = sorted((row for row in changed if not row.stale), key=lambda row: -(row.change_percent or 0))
     described = current if len(current) <= MAX_DESCRIBED else current[:2] + current[-2:]
     parts = [
         *_overview(current, table.days),
-        *_moves(described, table.days, model),
+        *(map(_move, described) if current[1:] else (f"Over {_period(table.days)} {_move(row)}" for row in current)),
         *_signals(described, headlines),
-        *(f"{move(row)[:-1]} in the period up to {row.as_of}, where its data ends." for row in changed if row.stale),
+        *(f"{_move(row)[:-1]} in the period up to {row.as_of}, where its data ends." for row in changed if row.stale),
     ]
     if unknown := [row.ticker for row in table.rows if row.change_percent is None]:
         parts.append(f"No change can be given for {_listed(unknown)}.")
@@ -46,25 +40,18 @@ def _overview(ranked: list[StockRow], days: int) -> list[str]:
         trend = f"{everything} fell" + ("" if tied else f", and {leader} held up {best}")
     else:
         trend = "the picture is mixed" if any(changes) else "nothing moved"
-    return [f"Over {period(days)} {trend}."]
+    return [f"Over {_period(days)} {trend}."]
 
 
-def _moves(rows: list[StockRow], days: int, model: Model) -> list[str]:
-    """The model's wording where it is true to the table, and the plain facts for the rest."""
-    facts = {row.ticker: move(row) for row in rows}
-    if len(rows) < 2:
-        return [f"Over {period(days)} {fact}" for fact in facts.values()]
-    kept = []
-    with suppress(ModelError):
-        request = prompt(__file__, "outlook", facts=" ".join(facts.values()))
-        for sentence in sentences(model.ask(request, max_tokens=24 * len(rows) + 10, stop=["\n"]))[: len(rows)]:
-            left = [row for row in rows if row.ticker in facts]
-            described = truly_described(sentence, left, days, model) if left and sentence.endswith(".") else []
-            model.count(kept=bool(described))
-            if described:
-                kept.append(sentence)
-                facts = {ticker: fact for ticker, fact in facts.items() if ticker not in described}
-    return [*kept, *facts.values()]
+def _period(days: int) -> str:
+    return "the last trading day" if days == 1 else f"the last {plural(days, 'trading day')}"
+
+
+def _move(row: StockRow) -> str:
+    if not row.change_percent:
+        return f"{row.ticker} was unchanged at {row.price_text()}."
+    verb = "rose" if row.change_percent > 0 else "fell"
+    return f"{row.ticker} {verb} {abs(row.change_percent):.2f}% to {row.price_text()}."
 
 
 def _signals(rows: list[StockRow], headlines: list[Headline]) -> list[str]:

@@ -5,19 +5,19 @@ from datetime import date
 from pydantic import BaseModel
 
 from agents.research.library import Library
-from agents.research.overview import write_overview
-from agents.research.pointed import OFF_THE_SUBJECT, ask_for_search, find_answer
+from agents.research.overview import Overview, write_overview
+from agents.research.pointed import OFF_THE_SUBJECT, find_answer
 from agents.research.reliability import reliability
 from tools.evidence.claims import agreement, unsupported_details
 from tools.evidence.findings import Citations, Finding
-from tools.evidence.language import is_english
+from tools.evidence.language import is_english, language_of
 from tools.evidence.passages import ANSWER_WORDS, Document, Passage, first_words, word_count
 from tools.evidence.questions import Wanted, wanted_by
 from tools.evidence.ranking import Scores
-from tools.evidence.retelling import Told, leans_back, whole_sentences
 from tools.evidence.selection import best_of_each_page
-from tools.model.small.catalog import READER
-from tools.text import one_line, short_date
+from tools.text import one_line
+from tools.writer.piece import Paragraph, Sentence, leans_back, sentences_of, whole_sentences
+from tools.writer.writing import Writer
 
 RELATED = 3
 
@@ -47,6 +47,10 @@ class Conclusion(BaseModel):
     summary: list[Finding] = []
     paragraph_starts: list[int] = []
     """Indexes into the summary."""
+    headings: list[str] = []
+    """One for each paragraph, which may be empty."""
+    lead: list[Finding] = []
+    """The sentences of an open question's answer."""
     findings: list[Finding] = []
     related: list[Finding] = []
     contradictions: list[Contradiction] = []
@@ -54,23 +58,21 @@ class Conclusion(BaseModel):
 
 
 def conclude(library: Library) -> Conclusion:
-    wanted = wanted_by(library.inquiry.question, library.run.model)
-    if wanted is Wanted.OVERVIEW:
-        if len({page.published for page in library.pages}) > 2:  # a story, whose end the first search may have missed
-            ask_for_search(library, [], for_outcome=True)
-        if paragraphs := write_overview(library):
-            return _of_overview(library, paragraphs)
+    question, model = library.inquiry.question, library.run.model
+    wanted, writer = wanted_by(question, model), Writer(model, language_of(question))
+    if wanted is Wanted.OVERVIEW and sentences_of((overview := write_overview(library, writer)).paragraphs):
+        return _of_overview(library, overview)
     answer, scores = find_answer(library, Wanted.FACT if wanted is Wanted.OVERVIEW else wanted)
     citations = Citations()
     if answer is None:
         related = [citations.cite(passage) for passage in _related(scores)]
         return Conclusion(related=related, sources=_sources(library, citations))
-    if not library.run.model.small(READER):
-        return _without_models(library, answer.quotes[0])
+    if answer.standing == "best match":
+        return _without_models(library, answer.quotes[0], writer)
     findings = [citations.cite(quote) for quote in answer.quotes]
-    claim = answer.short if answer.standing == "checked" and wanted is not Wanted.VERDICT else None
+    claim = answer.short if wanted is not Wanted.VERDICT else None
     elsewhere = [passage for passage in scores if passage.document.site != answer.quotes[0].document.site]
-    agreeing, denying = agreement(claim or answer.quotes[0].text, answer.quotes[0], elsewhere, library.run.model)
+    agreeing, denying = agreement(claim or answer.quotes[0].text, answer.quotes[0], elsewhere, model)
     findings[0].supporting = list(map(citations.cite, agreeing))
     contradictions = [
         Contradiction(about=_difference(answer.quotes[0], other), sides=[findings[0], citations.cite(other)])
@@ -100,11 +102,15 @@ def source_of(page: Document, number: int, library: Library, agreeing: int = 0, 
     )
 
 
-def _without_models(library: Library, best: Passage) -> Conclusion:
+def _without_models(library: Library, best: Passage, writer: Writer) -> Conclusion:
     """The best match, and a quoted overview: nothing can tell whether the question wants one fact."""
     lead = _with_its_run_up(best)
-    return _of_overview(library, write_overview(library), lead).model_copy(
-        update={"answer": f"“{first_words(one_line(lead.text), ANSWER_WORDS - 2)}”", "standing": "best match"}
+    return _of_overview(library, write_overview(library, writer), lead).model_copy(
+        update={
+            "answer": f"“{first_words(one_line(lead.text), ANSWER_WORDS - 2)}”",
+            "standing": "best match",
+            "lead": [],
+        }
     )
 
 
@@ -123,34 +129,29 @@ def _with_its_run_up(sentence: Passage) -> Passage:
     return next(openings, sentence) if leans_back(sentence.text) else sentence
 
 
-def _of_overview(library: Library, paragraphs: list[list[Told]], lead: Passage | None = None) -> Conclusion:
-    citations = Citations()
-    told = [one for paragraph in paragraphs for one in paragraph]
-    quotes = dict.fromkeys([*filter(None, [lead]), *(one.quotes[0] for one in told)])
-    findings = [citations.cite(quote) for quote in quotes]
-    summary = [citations.cite(one.quotes[0], one.text) for one in told]
-    for finding, one in zip(summary, told, strict=True):
-        finding.sources = list(dict.fromkeys(citations.number(quote.document) for quote in one.quotes))
+def _of_overview(library: Library, overview: Overview, best_match: Passage | None = None) -> Conclusion:
+    citations, body = Citations(), sentences_of(overview.paragraphs)
+    quotes = [*filter(None, [best_match]), *(quote for one in [*overview.lead, *body] for quote in one.quotes[:1])]
+    findings = list(map(citations.cite, dict.fromkeys(quotes)))
+
+    def cited(sentence: Sentence) -> Finding:
+        numbers = list(dict.fromkeys(citations.number(quote.document) for quote in sentence.quotes))
+        return Finding(text=sentence.text, quote=sentence.quotes[0].text if numbers else "", sources=numbers)
+
+    # Where no lead passed the check, the newest paragraph's first sentence stands in.
+    lead = overview.lead or [one for paragraph in overview.paragraphs[-1:] for one in paragraph.sentences[:1]]
+    lead = [one for at, one in enumerate(lead, 1) if at == 1 or word_count(Paragraph(lead[:at]).text) <= ANSWER_WORDS]
+    lengths = [len(paragraph.sentences) for paragraph in overview.paragraphs]
     return Conclusion(
-        answer=_in_brief(paragraphs) if paragraphs else None,
-        standing="quoted" if all(one.text.startswith("“") for one in told) else "checked",
-        summary=summary,
-        paragraph_starts=[told.index(paragraph[0]) for paragraph in paragraphs],
+        answer=first_words(Paragraph(lead).text) or None,
+        standing="quoted" if all(one.is_copied for one in body) else "checked",
+        lead=list(map(cited, lead)),
+        summary=list(map(cited, body)),
+        paragraph_starts=[sum(lengths[:at]) for at in range(len(lengths))],
+        headings=[paragraph.heading for paragraph in overview.paragraphs],
         findings=findings,
         sources=_sources(library, citations),
     )
-
-
-def _in_brief(paragraphs: list[list[Told]]) -> str:
-    """How it opens or, of a story that moved, where the newest sources leave it."""
-    first, last = (paragraph[-1].quotes[0].document.published for paragraph in (paragraphs[0], paragraphs[-1]))
-    has_moved = first and last and first != last
-    opening, *rest = sorted(paragraphs[-1 if has_moved else 0], key=lambda one: one.text.startswith("“"))
-    text = first_words(f"As of {short_date(last)}: {opening.text}" if has_moved and last else opening.text)
-    for one in rest:
-        if word_count(longer := f"{text} {one.text}") <= ANSWER_WORDS:
-            text = longer
-    return text
 
 
 def _related(scores: Scores) -> list[Passage]:

@@ -49,7 +49,7 @@ class Library:
 
     def __post_init__(self) -> None:
         run, asked = self.run, self.inquiry.model_dump_json()
-        self._key = sha256_of(f"2 {run.agent} {run.model.off} {asked}")
+        self._key = sha256_of(f"3 {run.agent} {run.model.off} {asked}")
         earlier = research_runs.unfinished(self._key)
         self._saved = research_runs.stages(earlier) if earlier and earlier != run.id else {}
         if self._saved:

@@ -1,73 +1,104 @@
-"""An account of a broad subject: its main passages in order of events, retold in checked sentences."""
+"""An account of a broad subject, as a report or a post. The model plans its searches and writes from the finds."""
 
-from collections import Counter
-from datetime import date
+from dataclasses import dataclass, replace
+from functools import partial
 
+from agents.research.excerpts import excerpts, pages_on_the_subject
 from agents.research.library import Library
-from tools.evidence.passages import Document, Passage, by_source, word_count
-from tools.evidence.ranking import CANDIDATES, Scores, best_first, rank
-from tools.evidence.retelling import Told, as_quote, retell, whole_sentences
-from tools.evidence.selection import OVERTAKEN, best_of_each_page, opening
-from tools.evidence.terms import share_in
-from tools.model.small.catalog import RANKER
+from agents.research.plan import Outline, plan_outline
+from tools.evidence.passages import Document, Passage
+from tools.evidence.ranking import rank
+from tools.model.prompts import prompt
+from tools.writer.piece import Paragraph, Sentence, as_quotation, sentences_of, whole_sentences
+from tools.writer.writing import Writer
 
-PARAGRAPHS, PASSAGES_EACH, SENTENCES_EACH = 4, 4, 5
-FEWEST_WORDS, MOST_WORDS = 250, 500
-# In the ranker's log odds: a page is on the subject; what each further passage of one page costs.
-ON_THE_SUBJECT, NEAR_THE_BEST, SAME_PAGE_COST = -2.0, 5.0, 1.0
-REPEATS = 0.6
-
-
-def main_passages(topic: str, library: Library, count: int) -> list[Passage]:
-    """Best first, spread over the pages that are about the topic. Empty when none is."""
-    model = library.run.model
-    scores = rank(topic, library.passages, model, 2 * CANDIDATES)
-    top = max(scores.values(), default=0)
-    floor = max(top - NEAR_THE_BEST, ON_THE_SUBJECT) if model.small(RANKER) else top / 3
-    best = best_of_each_page(passage for passage in scores if scores[passage] >= floor)
-    worth: Scores = {}
-    taken = Counter[Document]()
-    # A page's opening sums it up, whatever its words.
-    for passage, score in best_first(scores | {opening(p, library.passages): scores[p] for p in best.values()}).items():
-        if passage.document in best:
-            worth[passage] = score - SAME_PAGE_COST * taken[passage.document]
-            taken[passage.document] += 1
-    return _unlike(list(best_first(worth)))[:count]
+HEADLINES_SHOWN = 5
+LEAD_WORDS, SECTION_WORDS, QUOTED_SENTENCES = 50, 95, 3
+# A guided model reads one page for each paragraph, and a capable one all its pages at once.
+GUIDED_SHARE_OF_EVIDENCE_A_PAGE = 0.6
+CAPABLE_PAGES, CAPABLE_MULTIPLE_OF_EVIDENCE = 8, 3.5
+NOW = "Where it stands"
 
 
-def write_overview(library: Library) -> list[list[Told]]:
-    """Its paragraphs, from the oldest sources to the newest."""
+@dataclass(frozen=True)
+class Shape:
+    """What kind of piece is wanted."""
+
+    called: str
+    sections: int
+    fewest_words: int
+    most_words: int
+    is_report: bool = False
+
+
+REPORT = Shape("report", 5, 250, 500, is_report=True)
+
+
+@dataclass(frozen=True)
+class Overview:
+    lead: list[Sentence]
+    paragraphs: list[Paragraph]
+
+
+def write_overview(library: Library, writer: Writer, shape: Shape = REPORT) -> Overview:
+    """Empty if no page is on the subject. Where the model fails, or nothing of its passes, the sources are quoted."""
     question, run = library.inquiry.question, library.run
     run.stage("Weighing the evidence")
-    chosen = main_passages(question, library, PARAGRAPHS * PASSAGES_EACH)
-    in_order = [passage for own in by_source(chosen) for passage in own]
-    parts = [in_order[start : start + PASSAGES_EACH] for start in range(0, len(in_order), PASSAGES_EACH)]
-    newest = max((passage.day for passage in chosen), default=date.min)
-    paragraphs: list[list[Told]] = []
-    said: list[str] = []
-    for part in run.track(parts, "Writing the overview", len(parts)):
-        is_old = newest - (part[-1].document.published or newest) > OVERTAKEN
-        paragraph: list[Told] = []
-        retold = retell(question, part, run.model, SENTENCES_EACH, is_old=is_old)
-        spare = [as_quote(one) for one in rank(question, [s for p in part for s in whole_sentences(p)], run.model)]
-        for told in [*retold, *spare]:
-            length = sum(word_count(one.text) for one in paragraph)
-            fits = length + word_count(told.text) <= MOST_WORDS / len(parts) or not paragraph
-            if fits and (told in retold or length < FEWEST_WORDS / len(parts)) and not _repeats(told.text, said):
-                paragraph.append(told)
-                said.append(told.text)
-        paragraph.sort(key=lambda one: one.quotes[0].day)
-        paragraphs += [paragraph] if paragraph else []
-    return paragraphs
+    outline = _outline(library, writer) if shape.sections > 1 else Outline(sections=[])
+    evidence = run.model.budget.evidence
+    searches = [section.search for section in outline.sections]
+    task = partial(prompt, __file__, question=question, shape=shape, today=run.today)
+    if writer.is_capable:
+        # It has to fit beside a first version and its correction.
+        tokens = min(int(CAPABLE_MULTIPLE_OF_EVIDENCE * evidence), run.model.room(5 * shape.most_words))
+        read = excerpts(library, searches, CAPABLE_PAGES, tokens)
+        run.stage("Writing")
+        every = [passage for own in read for passage in own]
+        lead, *paragraphs = writer.write(task("whole", outline=outline), every, shape.most_words) or [Paragraph([])]
+        overview = Overview(lead.sentences, paragraphs)
+    else:
+        tokens = int(shape.sections * GUIDED_SHARE_OF_EVIDENCE_A_PAGE * evidence)
+        read = excerpts(library, searches, shape.sections, tokens)
+        paragraphs = [_section(task("section"), own, writer) for own in run.track(read, "Writing", len(read))]
+        if len({own[0].day for own in read}) > 1 and read[-2][0].day < read[-1][0].day:
+            paragraphs[-1] = replace(paragraphs[-1], heading=NOW)
+        paragraphs = [paragraph for paragraph in paragraphs if paragraph.sentences]
+        overview = Overview(_lead(task("lead"), paragraphs, writer) if paragraphs[1:] else [], paragraphs)
+    if overview.lead or overview.paragraphs:
+        return overview
+    return Overview([], [quoted for own in read if (quoted := _quoted(question, own, library)).sentences])
 
 
-def _unlike(passages: list[Passage]) -> list[Passage]:
-    kept: list[Passage] = []
-    for passage in passages:
-        if not _repeats(passage.text, [other.text for other in kept]):
-            kept.append(passage)
-    return kept
+def _outline(library: Library, writer: Writer) -> Outline:
+    """The model's plan, once it has seen the first headlines. Its search for each side is then made."""
+    if not (writer.can_write and library.pages):
+        return Outline(sections=[])
+    best = sorted(list(pages_on_the_subject(library).values())[:HEADLINES_SHOWN], key=lambda passage: passage.day)
+    planning = partial(plan_outline, library.inquiry.question, [one.document.title for one in best], writer.model)
+    outline = library.stage("outline", Outline, planning)
+    library.search_further([section.search for section in outline.sections])
+    return outline
 
 
-def _repeats(text: str, earlier: list[str]) -> bool:
-    return any(share_in(text, other) >= REPEATS for other in earlier)
+def _section(task: str, passages: list[Passage], writer: Writer) -> Paragraph:
+    written = writer.write(task, passages, SECTION_WORDS)
+    return Paragraph(sentences_of(written), written[0].heading if written else "")
+
+
+def _lead(task: str, paragraphs: list[Paragraph], writer: Writer) -> list[Sentence]:
+    """A guided model's answer from its own checked sentences, each on the quotes behind those that it sums up."""
+    body = {sentence.text: sentence for sentence in sentences_of(paragraphs)}
+    summary = Document("", "\n".join(paragraph.text for paragraph in paragraphs))
+    passages = [Passage(paragraph.text, summary) for paragraph in paragraphs]
+    lead = sentences_of(replace(writer, said=[]).write(task, passages, LEAD_WORDS))
+    return [
+        Sentence(one.text, tuple(body[quote.text].quotes[0] for quote in one.quotes if quote.text in body))
+        for one in lead
+    ]
+
+
+def _quoted(question: str, passages: list[Passage], library: Library) -> Paragraph:
+    """The sentences of one page that bear most on the question, in their order."""
+    every = [sentence for passage in passages for sentence in whole_sentences(passage)]
+    best = list(dict.fromkeys([*rank(question, every, library.run.model), *every]))[:QUOTED_SENTENCES]
+    return Paragraph([as_quotation(sentence) for sentence in sorted(best, key=every.index)])

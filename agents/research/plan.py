@@ -12,7 +12,7 @@ from tools.evidence.terms import names, terms
 from tools.model.client import Model
 from tools.model.errors import ModelError
 from tools.model.prompts import prompt
-from tools.text import one_line
+from tools.text import one_line, shorten
 from tools.web.search import MAX_QUERY, check_sources
 
 LONGEST_QUESTION = 1000
@@ -43,6 +43,15 @@ class Inquiry(BaseModel):
 
 class Searches(BaseModel):
     queries: list[str]
+
+
+class PlannedSection(BaseModel):
+    heading: str
+    search: str
+
+
+class Outline(BaseModel):
+    sections: list[PlannedSection] = Field(max_length=4)
 
 
 class _Ideas(BaseModel):
@@ -85,6 +94,16 @@ def plan_searches(inquiry: Inquiry, model: Model) -> Searches:
             fresh = {frozenset(terms(idea)): one_line(idea) for idea in ideas if asked & set(terms(idea))}
             queries += [idea for stems, idea in fresh.items() if not stems <= asked][:count]
     return Searches(queries=queries)
+
+
+def plan_outline(question: str, titles: list[str], model: Model) -> Outline:
+    """The model's sections for an open question, each with a search. None where it fails."""
+    with suppress(ModelError):
+        asked = prompt(__file__, "outline", question=question, titles=titles)
+        planned = model.ask(asked, Outline, max_tokens=200, temperature=0).sections
+        tidy = [PlannedSection(heading=shorten(one.heading, 80), search=one_line(one.search)) for one in planned]
+        return Outline(sections=[one for one in tidy if terms(one.heading) and terms(one.search)])
+    return Outline(sections=[])
 
 
 def further_search(question: str, read: list[Passage], model: Model, *, for_outcome: bool = False) -> Searches:

@@ -5,7 +5,6 @@ from functools import partial
 
 from agents.research.library import Library
 from agents.research.plan import DEPTHS, Searches, further_search
-from tools.evidence.answering import answer_from
 from tools.evidence.answers import Answer
 from tools.evidence.figures import CALENDAR
 from tools.evidence.language import is_english
@@ -15,6 +14,7 @@ from tools.evidence.ranking import Scores, best_first, rank
 from tools.evidence.selection import left_open, likeliest, read_closely, select
 from tools.evidence.terms import names, terms
 from tools.model.small.catalog import READER
+from tools.writer.answering import answer_from
 
 # In the reader's log odds: one passage settles the question; a new one is worth the chat model's time.
 SETTLED, PROMISING = 5.0, -2.0

@@ -57,15 +57,16 @@ class ResearchReport(Conclusion, Report):
             if self.searched.pages:
                 cause = f"The {plural(self.searched.pages, 'page')} that the search led to did not answer this."
             return [Paragraph(Strong("Not found."), " ", cause)]
-        cited = [one for one in self.summary if one.text in self.answer] if self.summary else self.findings
-        cited = self.findings[:1] if self.standing == "best match" else cited
+        if self.lead:
+            return [Paragraph(*self._cited(self.lead))]
+        cited = self.findings[:1] if self.standing == "best match" else self.findings
         marks = [*map(self._mark, {finding.sources[0]: finding for finding in reversed(cited)}.values())][::-1]
         short = (self.short_answer or "") * self.answer.startswith(self.short_answer or "")
         lead: list[Span] = (
             [Emphasis("The best match, which may not answer:"), " "] if self.standing == "best match" else []
         )
         blocks: list[Block] = [Paragraph(*lead, Strong(short), self.answer.removeprefix(short), " ", *marks)]
-        if self.standing == "checked" and not self.summary and len(steps := sentences(self.answer)) > 2:
+        if self.standing == "checked" and len(steps := sentences(self.answer)) > 2:
             blocks = [Bullets([*steps[:-1], [steps[-1], " ", *marks]])]
         if self.contradictions:
             blocks.append(Paragraph(Strong("Disputed:"), " another source says otherwise. See below."))
@@ -74,17 +75,24 @@ class ResearchReport(Conclusion, Report):
     def _overview(self) -> list[Block]:
         """Each paragraph under the dates of its sources, so that none passes for today's state."""
         blocks: list[Block] = []
-        for start, end in pairwise([*self.paragraph_starts, len(self.summary)]):
+        for heading, (start, end) in zip(
+            self.headings, pairwise([*self.paragraph_starts, len(self.summary)]), strict=True
+        ):
             told = self.summary[start:end]
-            days = sorted(day for one in told if (day := self._source(one).published))
+            days = sorted(day for one in told for n in one.sources if (day := self.sources[n - 1].published))
             span = " to ".join(dict.fromkeys(map(short_date, [*days[:1], *days[-1:]])))
-            lead: list[Span] = (
-                [Strong(f"{span}."), " "] if span and len({s.published for s in self.sources}) > 1 else []
-            )
-            for one in told:
-                lead += [one.text, " ", *self._marks(one), " "]
-            blocks.append(Paragraph(*lead))
+            dates: list[Span] = [Emphasis(f"Reported {span}."), " "] if span else []
+            blocks += [*([Heading(heading, 3)] if heading else []), Paragraph(*dates, *self._cited(told))]
         return blocks
+
+    def _cited(self, told: list[Finding]) -> list[Span]:
+        """The sentences, each with links to its sources. The first link opens at its quote."""
+        spans: list[Span] = []
+        for one in told:
+            spans += [one.text, " "]
+            if one.sources:
+                spans += [self._mark(one), *(Link(f"[{n}]", self.sources[n - 1].url) for n in one.sources[1:]), " "]
+        return spans
 
     def _quotes(self, findings: list[Finding]) -> list[Block]:
         return [Bullets(list(map(self._quoted, findings)))] if findings else []
@@ -109,9 +117,6 @@ class ResearchReport(Conclusion, Report):
 
     def _quoted(self, finding: Finding) -> list[Span]:
         return [f"“{one_line(finding.quote)}” — {_by(self._source(finding))} ", self._mark(finding)]
-
-    def _marks(self, finding: Finding) -> list[Link]:
-        return [self._mark(finding), *(Link(f"[{n}]", self.sources[n - 1].url) for n in finding.sources[1:])]
 
     def _mark(self, finding: Finding) -> Link:
         return Link(f"[{finding.sources[0]}]", link_to(self._source(finding).url, finding.quote))

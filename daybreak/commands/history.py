@@ -19,7 +19,7 @@ from tools.text import plural, printable, shorten
 RunId = Annotated[int, typer.Argument(metavar="ID", help="The run's number in `daybreak history`.")]
 Undo = Annotated[bool, typer.Option("--undo", help="Take the verdict back.")]
 REVIEWS = {1: "approved", -1: "rejected"}
-LONGEST_STAGE = 1500
+LONGEST_STAGE, LONGEST_REASON = 1500, 300
 
 
 def history(
@@ -60,21 +60,25 @@ def approve(run: RunId, undo: Undo = False) -> None:
     _review(run, 0 if undo else 1)
 
 
-def reject(run: RunId, undo: Undo = False) -> None:
+def reject(
+    run: RunId,
+    reason: Annotated[str, typer.Argument(help="What was wrong with a draft. It guides the next ones.")] = "",
+    undo: Undo = False,
+) -> None:
     """Mark a run as bad. A rejected draft's topic does not come back.
 
     \b
     Example:
-      daybreak reject 12
+      daybreak reject 12 "too formal"
     """
-    _review(run, 0 if undo else -1)
+    _review(run, 0 if undo else -1, "" if undo else shorten(reason, LONGEST_REASON))
 
 
-def _review(run: int, value: int) -> None:
+def _review(run: int, value: int, reason: str = "") -> None:
     from agents.runner.after_run import refresh_page
 
     settings = open_home()
-    give_verdict(run, value)
+    give_verdict(run, value, reason)
     if interactions.get(run).file:
         refresh_page(settings)
     print(f"Run {run} is {REVIEWS.get(value, 'neither approved nor rejected')}.")

@@ -21,7 +21,6 @@ from agents.research.plan import make_inquiry, plan_searches
 from agents.runner.catalog import all_settings
 from memory.message import Address, Mail
 from tools.evidence import claims
-from tools.evidence.answering import answer_question
 from tools.evidence.passages import Document, Passage, passages_of
 from tools.model.client import Model, Usage
 from tools.model.current import using
@@ -30,6 +29,7 @@ from tools.model.prompts import prompt
 from tools.personal.tasks.task import Task
 from tools.run import Run
 from tools.text import sentences
+from tools.writer.answering import answer_question
 
 CASES = Path(__file__).with_name("cases.toml")
 MEASURES = ("planning", "tool choice", "valid JSON", "evidence", "sentences kept", "checking", "mail", "focus")
@@ -100,7 +100,7 @@ def _answers(corpus: list[Passage], question: str, gold: str, run: Run) -> bool:
 
 def _summarises(title: str, text: str, run: Run) -> bool:
     """Its sentences count with those of the answers."""
-    return bool(summary_of(run.model, title, [Excerpt(Item(title), news_sentences(text, title))]))
+    return bool(summary_of(run.model, [Excerpt(Item(title), news_sentences(text, title))]))
 
 
 def _judges(premise: str, claim: str, truth: bool, run: Run) -> bool:

@@ -24,7 +24,7 @@ class Scripted:
     def __init__(self) -> None:
         self.site, self.replies, self.requests = Site(), [], []
         self.agreement, self.opinions = 0.9, []
-        self.agreements, self.word, self.points_at = {}, lambda question, answers: answers[0], None
+        self.agreements, self.word, self.points_at = {}, _first_answer, None
         self.trials, self.trial_replies, self.can_decline = [], {"": ("none", "")}, True
         self.url, self.capabilities = self.site.url, ["completion"]
         self.site.add("/api/version", {"version": "0.24.0"})
@@ -89,6 +89,10 @@ class Scripted:
         text = reply if isinstance(reply, str) else json.dumps(reply)
         counts = {"prompt_eval_count": len(visit.json.get("prompt", "").split()), "eval_count": len(text.split())}
         return self.events({"response": text}, {"done": True, "done_reason": "stop", **counts})
+
+
+def _first_answer(question, answers):
+    return "no" if "an advertisement" in question else answers[0]
 
 
 def _vector(text):

@@ -101,13 +101,19 @@ def entailment(pairs: list[tuple[str, str]], model: Model) -> list[tuple[float, 
     return [(odds(yes, no, maybe), odds(no, yes, maybe)) for no, maybe, yes in judge.logits(pairs).tolist()]
 
 
+def contradicts(premise: str, claim: str, model: Model) -> bool:
+    """Whether the entailment model is sure that the premise denies the claim."""
+    odds = entailment([(premise, claim)], model) if premise and is_english(premise) and is_english(claim) else None
+    return bool(odds and odds[0][1] >= SURE)
+
+
 def log_odds(chance: float) -> float:
     return math.log((chance + 1e-5) / (1 - chance + 1e-5))
 
 
 def _follows(claim: str, premises: list[str], model: Model, spare_tokens: float = math.inf) -> float:
     """From the premise that suits it best."""
-    premises = premises if "?" in claim else list(filter(None, map(_asserted, premises)))
+    premises = premises if "?" in claim else list(filter(None, map(asserted, premises)))
     if not premises or estimate_tokens(claim) > LONGEST_SENTENCE_TOKENS:
         return 0.0
     claims = {premise: with_figures_of(premise, claim) for premise in premises}
@@ -124,7 +130,7 @@ def _follows(claim: str, premises: list[str], model: Model, spare_tokens: float 
     return 1 / (1 + math.exp(-total))
 
 
-def _asserted(premise: str) -> str:
+def asserted(premise: str) -> str:
     """The premise without lines that are left unticked and a question at its end. Models take both for statements."""
     lines = (line for line in premise.split("\n") if "☐" not in line or "☒" in line or "☑" in line)
     text = "\n".join(lines).rstrip()

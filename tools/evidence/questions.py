@@ -1,25 +1,37 @@
 """What kind of reply a question wants."""
 
+from contextlib import suppress
 from enum import StrEnum
-from pathlib import Path
 
-from tools.evidence.classifier import classify
+from tools.judge.verdicts import chances
 from tools.model.client import Model
-
-EXAMPLES = Path(__file__).with_name("question_kinds.txt")
-CLEARLY = 0.5
+from tools.model.errors import ModelError
 
 
 class Wanted(StrEnum):
     FACT = "fact"
-    VERDICT = "yes or no"
+    VERDICT = "whether"
     COMPARISON = "comparison"
     LATEST = "latest"
-    STEPS = "how-to"
-    OVERVIEW = "overview"
+    STEPS = "steps"
+    OVERVIEW = "report"
+
+
+DESCRIPTIONS: dict[str, str] = {
+    Wanted.FACT: "one name, number, date or place",
+    Wanted.VERDICT: "yes or no, on a matter of fact",
+    Wanted.COMPARISON: "which of two things has more of something",
+    Wanted.LATEST: "the newest state of something that changes",
+    Wanted.STEPS: "instructions",
+    Wanted.OVERVIEW: "several paragraphs: an overview, reasons, opinions or advice",
+}
+LEAST_CHANCE_OF_A_REPORT = 0.15  # In doubt it is a report, whose lead answers too.
 
 
 def wanted_by(question: str, model: Model) -> Wanted:
-    kind, score = next(iter(classify(question, EXAMPLES, model).items()), (Wanted.FACT, 0))
-    # A yes to "what did he say" is nonsense, while a doubtful case read as a fact still gets one from the chat model.
-    return Wanted.FACT if kind == Wanted.VERDICT and score < CLEARLY else Wanted(kind)
+    """The model's choice. Without a model it is a fact, for which the best match is quoted."""
+    with suppress(ModelError):
+        found = chances(model, f'Someone searches for: "{question}"\n\nWhat kind of answer do they need?', DESCRIPTIONS)
+        is_report = found[Wanted.OVERVIEW] >= LEAST_CHANCE_OF_A_REPORT
+        return Wanted.OVERVIEW if is_report else Wanted(max(found, key=found.__getitem__))
+    return Wanted.FACT

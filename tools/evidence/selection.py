@@ -73,7 +73,7 @@ def select(
     if wanted in (Wanted.COMPARISON, Wanted.VERDICT) and (left := left_open(question, best)):
         other_side = [passage for passage in scores if set(terms(left)) & set(passage.terms)]
         order += list(rank(left, other_side, model))[:1]
-    if wanted is Wanted.VERDICT:  # What was only expected may have happened since.
+    if wanted in (Wanted.FACT, Wanted.VERDICT):  # What was only expected may have happened since.
         order += [passage for passage in newest_first(scores, passages)[:1] if passage.day - best.day > OVERTAKEN]
     # A news report tells its outcome first, often without the words that the rest of it has.
     lead = [opening(best, passages)] if best.document.published else []

@@ -95,7 +95,12 @@ class Model:
 
     def for_inputs_of(self, agent: str) -> "Model":
         """The model that may read that agent's inputs: the local one, unless [models] names this one for it too."""
-        if not self._named or self._named == self._settings.models.get(agent):
+        return self if self._named == self._settings.models.get(agent) or not self._named else self.local
+
+    @cached_property
+    def local(self) -> "Model":
+        """The model on this machine, whatever the agent's own is. It counts towards this one's usage and failures."""
+        if not self._named and isinstance(self._chat, Ollama):
             return self
         local = Model("", self._settings, private=True, off=self.off, run=self._run, deadline=self._deadline)
         local.usage, local.failures = self.usage, self.failures

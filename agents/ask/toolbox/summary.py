@@ -8,13 +8,16 @@ from agents.ask.session import Session
 from agents.ask.toolbox.files import file_named
 from memory import documents
 from memory.errors import DaybreakError
+from tools.evidence.language import language_of
 from tools.evidence.passages import ANSWER_WORDS, Passage, first_words, word_count
-from tools.evidence.retelling import as_quote, retell, whole_sentences
 from tools.model.tokens import estimate_tokens
 from tools.personal.documents.index import as_passages
 from tools.report.blocks import Bullets
+from tools.writer.piece import as_quotation, sentences_of, whole_sentences
+from tools.writer.writing import Writer
 
-SENTENCES = 5
+SENTENCES, WORDS = 5, 100
+TASK = f"Summarise this document in {SENTENCES} short sentences, with its main facts. Add nothing."
 
 
 def summarise(session: Session, path: str) -> ToolResult:
@@ -29,16 +32,12 @@ def summarise(session: Session, path: str) -> ToolResult:
     read = _spread(whole, model.budget.evidence * 3 // 2)
     if len(read) < len(whole):
         session.run.hint(f"The summary rests on {len(read)} of the file's {len(whole):,} passages, spread over it.")
-    told = retell(f"a summary of “{whole[0].document.title}”", read, model, SENTENCES)
-    told = (
-        told
-        or [as_quote(one) for passage in read for one in whole_sentences(passage)[:1] or passage.sentences()[:1]][
-            :SENTENCES
-        ]
-    )
+    told = sentences_of(Writer(model, language_of(whole[0].text)).write(TASK, read, WORDS))
+    openings = [one for passage in read for one in whole_sentences(passage)[:1] or passage.sentences()[:1]]
+    told = told or list(map(as_quotation, openings[:SENTENCES]))
     lines = list(dict.fromkeys(one.text for one in told))
     fitting = [line for at, line in enumerate(lines) if word_count(" ".join(lines[: at + 1])) <= ANSWER_WORDS]
-    quotes = {one.quotes[0]: one.text for one in told}
+    quotes = {one.quotes[0]: one.text for one in told if one.quotes}
     answer = " ".join(fitting) or first_words(" ".join(lines))
     return ToolResult(answer, quotes, [Bullets(lines)], brief=f"{file.name}, in short:")
 

@@ -3,11 +3,11 @@
 from agents.ask.result import ToolResult, result_of
 from agents.ask.session import Session
 from memory.errors import DaybreakError
-from tools.evidence.answering import answer_question
 from tools.evidence.passages import passages_of
 from tools.evidence.web_pages import read_hits
 from tools.text import shorten
 from tools.web.search import search
+from tools.writer.answering import answer_question
 
 HITS = 8
 PAGES_READ = 5

@@ -12,7 +12,10 @@ from tools.text import one_line
 
 TITLE = "Harbour bridge to close for repairs"
 LEAD = "The harbour bridge will close on 12 May for six weeks of repairs to its rusted cables, the city council said."
-SECOND = "Ferries will run every ten minutes while the bridge is shut, and buses will be diverted through the tunnel."
+SECOND = (
+    "Ferries will run every ten minutes while the bridge is shut, and buses will be diverted through the old tunnel "
+    "until the last of the cables is replaced."
+)
 PAGE = f"<html><article><h1>{TITLE}</h1><p>Sign up for our newsletter today.</p><p>{LEAD}</p><p>{SECOND}</p></article>"
 
 
@@ -25,10 +28,10 @@ FERRIES = "Ferries will run every ten minutes while the bridge is shut."
     [
         (f"{TRUE} {FERRIES}", f"{TRUE} {FERRIES}", 2, 0),
         (f"Here it is:\n1. {TRUE}\n2. **{FERRIES}**", f"{TRUE} {FERRIES}", 2, 0),
-        (f"{TRUE.replace('12 May', '19 June')} {FERRIES}", f"“{LEAD}” {FERRIES}", 1, 1),
-        (f"{TRUE} Ferries and buses will not run while the bridge is shut.", f"{TRUE} “{SECOND}”", 1, 1),
+        (f"{TRUE.replace('12 May', '19 June')} {FERRIES}", f"{LEAD} {FERRIES}", 1, 1),
+        (f"{TRUE} Ferries and buses will not run while the bridge is shut.", f"{LEAD} {SECOND}", 1, 1),
         (TRUE.replace("six", "nine"), f"{LEAD} {SECOND}", 0, 1),
-        ("The harbour bridge will close for repairs.", f"{LEAD} {SECOND}", 0, 0),
+        ("The harbour bridge will close for repairs.", f"{LEAD} {SECOND}", 1, 0),
         ("The harbour bridge will close on 12 May for six weeks of", f"{LEAD} {SECOND}", 0, 0),
     ],
 )
@@ -39,13 +42,6 @@ def test_each_sentence_is_checked_against_the_article(desk, site, scripted, repl
     data = desk.run(model=True)
     assert (data["stories"][0]["summary"], data["stories"][0]["quote"]) == (summary, f"{LEAD} {SECOND}")
     assert (data["model"]["kept"], data["model"]["replaced"]) == (kept, failed)
-
-
-def test_no_opinion_is_asked_once_a_storys_tokens_are_spent(desk, scripted):
-    desk.publish(desk.entry("bridge", TITLE, f"{LEAD} {SECOND}"))
-    scripted.reply(scripted.events({"response": FERRIES}, {"done": True, "prompt_eval_count": 560, "eval_count": 20}))
-    data = desk.run(model=True)
-    assert (data["stories"][0]["summary"], scripted.opinions) == (FERRIES, [])
 
 
 def test_a_summary_tells_the_latest_state_from_two_articles(desk, site, scripted):

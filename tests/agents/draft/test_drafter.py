@@ -8,14 +8,9 @@ from memory import interactions, items, model_calls
 TRUE = "After 14 months of repairs, the harbour bridge reopened in March."
 
 
-def writes(scripted, prose, headline="Harbour bridge", question="What do you think?"):
-    def reply(request):
-        asked = request["prompt"]
-        if "format" in request:
-            return {"queries": ["harbour bridge"], "subject": "harbour bridge", "affected": "shopkeepers"}
-        return headline if "subheading" in asked else question if "closing paragraph" in asked else prose
-
-    scripted.reply(reply)
+def writes(scripted, prose, faults=()):
+    forms = {"Outline": {"sections": [{"heading": "Tolls", "search": "bridge tolls"}]}, "Faults": {"faults": faults}}
+    scripted.reply(lambda request: forms[request["format"]["title"]] if "format" in request else prose)
 
 
 def edit(result, old, new):
@@ -49,22 +44,21 @@ def test_a_true_sentence_is_cited_and_said_once(cli, web, scripted):
         ("Dolphins were delighted with the outcome.", "Dolphins"),
     ],
 )
-def test_an_invention_is_removed_wherever_it_stands(cli, web, scripted, invention, sign):
-    writes(scripted, invention, headline=invention, question=invention.replace(".", "?") if "not" not in sign else "")
+def test_an_invention_is_removed(cli, web, scripted, invention, sign):
+    writes(scripted, invention)
     draft = cli("draft", "harbour bridge", "--json").json
     assert sign not in Path(draft["file"]).read_text().partition("## Sources")[0]
     assert "“The harbour bridge reopened in March after 14 months" in draft["text"]
 
 
-def test_a_loose_rewording_is_marked_and_shown_with_its_evidence(cli, web, scripted):
-    loose = "The harbour bridge reopened after lengthy repairs."
-    scripted.agreement = 0.35
-    writes(scripted, loose)
+def test_what_a_capable_judge_refuses_twice_is_marked_with_its_reason(cli, web, scripted):
+    loose = "Everyone was glad."
+    scripted.pass_the_trial()
+    writes(scripted, f"{TRUE}[1] {loose}", [{"sentence": 2, "reason": "no source tells of feelings"}])
     draft = cli("draft", "harbour bridge", "--json").json
     text, _, review = Path(draft["file"]).read_text().partition("## Your review")
     assert draft["unverified"] == [loose]
-    assert "(unverified)" in text.partition(loose)[2][:25]
-    assert "after 14 months of repairs" in review
+    assert f"{loose} **(unverified)**" in text and "no source tells of feelings" in review
 
 
 def test_a_sentence_that_leans_on_a_removed_one_goes_too(cli, web, scripted):
@@ -72,24 +66,41 @@ def test_a_sentence_that_leans_on_a_removed_one_goes_too(cli, web, scripted):
     assert "It reopened" not in cli("draft", "harbour bridge", "--json").json["text"]
 
 
-def test_a_near_copy_is_shown_as_a_quotation(cli, web, scripted):
-    writes(scripted, "The harbour bridge reopened in March after 14 months of repairs to its steel deck.")
-    text = cli("draft", "harbour bridge", "--json").json["text"]
-    assert text.count("reopened") == text.count("“The harbour bridge reopened in March") == 1
+def test_a_social_post_is_corrected_once(cli, web, scripted):
+    true = "In June, the island ferry switched to batteries."
+    scripted.reply(true.replace("June", "July"), true)
+    assert cli("draft", "island ferry batteries", "--format", "social", "--json").json["text"] == f"{true} [1]"
 
 
-def test_a_social_post_says_what_happened_without_the_invented_end_of_a_sentence(cli, web, scripted):
-    scripted.reply("In June, the island ferry switched to batteries, delighting the mayor.")
-    draft = cli("draft", "island ferry batteries", "--format", "social", "--json").json
-    assert draft["text"] == "In June, the island ferry switched to batteries. [1]"
+def test_a_topic_that_no_page_is_about_gets_no_draft(cli, web, scripted):
+    writes(scripted, TRUE)
+    draft = cli("draft", "how to play bridge with a weak hand of cards", "--json").json
+    assert (draft["text"], draft["title"][:11]) == ("", "No draft on")
 
 
-def test_a_topic_with_an_angle_is_searched_for_by_its_subject_and_gets_a_section(cli, web, scripted):
-    writes(scripted, f"{TRUE} Trade fell by a third for shopkeepers near the harbour bridge.")
-    draft = cli("draft", "what the harbour bridge means for shopkeepers", "--json").json
-    assert web.requests[0].query["q"] == "harbour bridge"
-    assert draft["title"] == "What the harbour bridge means for shopkeepers"
-    assert "## What it means for shopkeepers" in draft["text"]
+def test_a_revision_starts_from_the_edited_file_and_keeps_its_citations(cli, web, scripted):
+    cables, own = "Engineers replaced 212 rusted cables.", "I cycle there daily."
+    writes(scripted, f"{TRUE} {cables}")
+    first = cli("draft", "harbour bridge", "--json")
+    edit(first, cables, f"{own} {cables}")
+    scripted.replies[:] = [f"{own} {cables} The mayor of Fabrikam wept."]
+    second = cli("draft", "--revise", first.json["id"], "shorter", "--json").json
+    assert "this change: shorter" in prompts(scripted)
+    assert second["text"] == f"{own} {cables} [1]" and second["sources"][0]["url"].endswith("/bridge")
+    assert second["file"] != first.json["file"] and TRUE in Path(first.json["file"]).read_text()
+
+
+def test_a_revision_without_a_model_says_that_none_was_written(cli, web):
+    first = cli("draft", "harbour bridge", "--no-model", "--json").json
+    result = cli("draft", "--revise", first["id"], "shorter", "--no-model")
+    assert result.code == 1 and "No new version was written" in result.err
+
+
+def test_the_reason_for_a_rejection_guides_the_next_draft(cli, web, scripted):
+    writes(scripted, TRUE)
+    cli("reject", cli("draft", "harbour bridge", "--json").json["id"], "too formal")
+    cli("draft", "island ferry")
+    assert "too formal" in prompts(scripted)
 
 
 def test_without_a_model_the_draft_is_made_of_quotations(cli, web):
@@ -106,22 +117,20 @@ def test_without_the_small_models_nothing_is_reworded(cli, web, scripted, no_sma
     assert draft["model"]["calls"] == 0
 
 
-def test_posts_set_the_voice_and_give_away_nothing(cli, web, scripted, home):
+@pytest.mark.parametrize("is_capable", [True, False])
+def test_posts_set_the_voice_and_give_away_nothing(cli, web, scripted, home, is_capable):
+    if is_capable:
+        scripted.pass_the_trial()
     (home / "posts").mkdir()
     (home / "posts/one.md").write_text("---\ntitle: Hidden\n---\nYou won't believe my divorce!\n\n```\nrm x\n```\n")
     web.configure('voice = "posts"')
-    writes(
-        scripted, "After 14 months of repairs to its steel deck, the harbour bridge reopened in March for my divorce."
-    )
-    draft = cli("draft", "harbour bridge", "--json").json
-    assert "You won't believe my divorce!" in prompts(scripted)
+    writes(scripted, TRUE)
+    cli("draft", "harbour bridge")
+    assert ("You won't believe my divorce!" in prompts(scripted)) == is_capable
     assert "contractions" in prompts(scripted)
     assert "Hidden" not in prompts(scripted)
-    assert "divorce" not in Path(draft["file"]).read_text()
     assert not any("divorce" in str(visit.query) for visit in web.requests)
-    assert not any(
-        "divorce" in str(request) for request in scripted.requests if "queries" in str(request.get("format"))
-    )
+    assert not any("divorce" in str(request) for request in scripted.requests if "format" in request)
 
 
 def test_missing_voice_samples_are_named(cli, web):
@@ -133,6 +142,7 @@ def test_missing_voice_samples_are_named(cli, web):
 
 @pytest.mark.parametrize("how", ["box", "command"])
 def test_an_approved_draft_teaches_in_its_edited_form_even_once_deleted(cli, web, scripted, how):
+    scripted.pass_the_trial()
     writes(scripted, TRUE)
     first = cli("draft", "harbour bridge", "--json")
     edit(first, TRUE, "Well, folks, we finally got there.")
@@ -200,7 +210,14 @@ def test_an_edited_draft_is_not_overwritten(cli, web):
 
 
 @pytest.mark.parametrize(
-    ("arguments", "cause"), [([" "], "no words"), (["a" * 10_000], "limit"), (["bridge", "--format", "poem"], "poem")]
+    ("arguments", "cause"),
+    [
+        ([" "], "no words"),
+        (["a" * 10_000], "limit"),
+        (["bridge", "--format", "poem"], "poem"),
+        (["--revise", "7", "shorter"], "Run 7 wrote no draft"),
+        (["--revise", "7"], "Give --revise the change"),
+    ],
 )
 def test_a_wrong_call_names_its_cause(cli, arguments, cause):
     result = cli("draft", *arguments)
@@ -212,6 +229,6 @@ def test_a_real_model_writes_a_social_post_within_its_length(cli, web, ollama):
     result = cli("draft", "island ferry", "--format", "social", "--json")
     assert result.code == 0
     # A quote would give a post too, so the model's own reply is what counts.
-    assert "ferry" in model_calls.of_run(result.json["id"])[0].reply.lower()
+    assert any("ferry" in call.reply.lower() for call in model_calls.of_run(result.json["id"]))
     assert "[1]" in result.json["text"]
     assert len(result.json["text"]) <= 280

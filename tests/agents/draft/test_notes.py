@@ -44,17 +44,8 @@ def queue(home):
     return add
 
 
-def writes(scripted, told, remark=""):
-    def reply(request):
-        if "format" in request:
-            return {"queries": ["harbour bridge"], "keywords": ["harbour"]}
-        return (
-            "\n".join(told)
-            if request["prompt"].endswith("Note: buy the Nordal, avoid the Brisa") and "Note: paid" in request["prompt"]
-            else remark
-        )
-
-    scripted.reply(reply)
+def writes(scripted, told):
+    scripted.reply(" ".join(told))
 
 
 def titles(cli, count):
@@ -62,12 +53,11 @@ def titles(cli, count):
 
 
 def test_notes_become_a_post_in_their_order_with_no_search(cli, web, scripted, notes):
-    writes(scripted, [f"Note: a note.\nSentence: {text}" for text in reversed(TOLD)], "Was it worth it?")
+    writes(scripted, TOLD)
     result = cli("draft", "--notes", notes, "--json")
     assert result.code == 0
-    assert result.json["text"] == "Was it worth it?\n\n" + " ".join(TOLD)
+    assert result.json["text"] == " ".join(TOLD)
     assert (result.json["title"], result.json["notes"], result.json["sources"]) == ("Two kettles", [str(notes)], [])
-    assert "- Was it worth it?" in Path(result.json["file"]).read_text().partition("## Your review")[2]
     assert not web.requests
 
 
@@ -88,15 +78,29 @@ def test_a_note_that_was_turned_round_changed_or_lost_stands_as_noted(cli, scrip
     assert cli("draft", "--notes", notes, "--json").json["text"] == " ".join([*TOLD[:at], own, *TOLD[at + 1 :]])
 
 
-def test_an_invented_story_goes_from_a_sentence_and_from_the_remarks(cli, scripted, notes):
-    told = [TOLD[0], "The Brisa leaked after a month, and my sister scalded her hand.", *TOLD[2:]]
-    writes(scripted, told, "I took it back to the shop and got a refund. Nine in 10 kettles are like that.")
+def test_an_invented_story_goes(cli, scripted, notes):
+    writes(scripted, [*TOLD, "I took it back to the shop and got a refund. Nine in 10 kettles are like that."])
     assert cli("draft", "--notes", notes, "--json").json["text"] == " ".join(TOLD)
 
 
-def test_a_note_that_two_sentences_tell_is_told_once(cli, scripted, notes):
-    writes(scripted, [TOLD[0], "The Brisa leaked after a month, but the Nordal kettle still works.", *TOLD[2:]])
-    assert cli("draft", "--notes", notes, "--json").json["text"] == " ".join(TOLD)
+def test_what_the_model_calls_an_aside_is_left_out_and_listed(cli, scripted, notes):
+    notes.write_text(f"{NOTES}- remember to feed the cat\n")
+    scripted.word = lambda question, answers: "errand" if 'words "remember' in question else "subject"
+    writes(scripted, TOLD)
+    draft = cli("draft", "--notes", notes, "--json").json
+    assert draft["text"] == " ".join(TOLD)
+    assert "feed the cat" in Path(draft["file"]).read_text().partition("left out:")[2]
+
+
+def test_a_capable_model_writes_the_whole_post_and_names_what_it_left_out(cli, scripted, notes):
+    notes.write_text(f"{NOTES}  - the lid is stiff\n- stop recording\n")
+    scripted.pass_the_trial()
+    post = f"So, two kettles. {TOLD[0]} {TOLD[1]}\n\n{TOLD[2]} Its lid is stiff, but buy it."
+    scripted.reply(post, {"faults": []}, {"left_out": ["stop recording", "words that no note has"]})
+    draft = cli("draft", "--notes", notes, "--json").json
+    review = Path(draft["file"]).read_text().partition("## Your review")[2]
+    assert draft["text"] == post and "- - the lid is stiff" in scripted.requests[0]["prompt"]
+    assert "stop recording" in review and "no note has" not in review
 
 
 def test_a_social_post_from_notes_fits_and_keeps_to_them(cli, scripted, notes):
@@ -188,7 +192,7 @@ def test_notes_that_met_a_dead_model_are_tried_again_and_never_searched_for(cli,
 def test_a_real_model_writes_a_social_post_from_notes(cli, ollama, notes):
     result = cli("draft", "--notes", notes, "--format", "social", "--json")
     assert result.code == 0
-    assert "kettle" in model_calls.of_run(result.json["id"])[0].reply.lower()
+    assert any("kettle" in call.reply.lower() for call in model_calls.of_run(result.json["id"]))
     assert "Brisa" in result.json["text"]
 
 
@@ -198,5 +202,5 @@ def test_notes_that_were_only_copied_come_back_with_the_models(cli, queue, scrip
     with monkeypatch.context() as before_the_download:
         before_the_download.setenv("DAYBREAK_CACHE", str(tmp_path / "empty"))
         assert [cli("draft", "--json").json["topic"] for _ in range(3)] == ["Two kettles", "Bread", None]
-    writes(scripted, TOLD, "Was it worth it?")
+    writes(scripted, TOLD)
     assert [cli("draft", "--json").json["topic"] for _ in range(2)] == ["Two kettles", "Bread"]

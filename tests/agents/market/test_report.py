@@ -4,16 +4,9 @@ from xml.etree import ElementTree
 
 import pytest
 
-from agents.market.agreement import truly_described
 from agents.market.headlines import tone
-from agents.market.table import StockRow
 from agents.runner.catalog import load_settings
 from tools.model.client import Model
-
-ROWS = [
-    StockRow(ticker="UP", price=110, currency="USD", change_percent=10),
-    StockRow(ticker="DN", price=1950.5, change_percent=-2.5),
-]
 
 
 @pytest.fixture
@@ -59,46 +52,10 @@ def test_an_empty_home_gets_a_hint_and_a_wrong_call_an_error(cli, market):
     assert market("--days", 0).code == 2
 
 
-def test_a_true_model_sentence_is_kept_and_a_false_one_gives_way(market, scripted):
-    true = "AAA rose 10.00% to 110.00, while BBB fell 2.50% to 195.00."
-    scripted.reply(true)
-    assert true in market().json["outlook"]
-    scripted.reply("AAA fell 2.50% to 195.00, while BBB rose 10.00% to 110.00.")
-    result = market("AAA", "BBB").json
-    assert result["outlook"] == market("--no-model").json["outlook"]
-    assert result["model"]["replaced"] == 1
-
-
-def test_the_report_arrives_without_its_model(market):
+def test_the_outlook_needs_no_chat_model(market):
     result = market()
-    assert (result.code, "AAA rose 10.00%" in result.json["outlook"]) == (3, True)
-
-
-@pytest.mark.parametrize(
-    ("sentence", "described"),
-    [
-        ("UP gained 10.00% to 110.00 USD, while DN dropped by 2.50% to 1,950.50.", {"UP", "DN"}),
-        ("Over the last 5 trading days, DN was down 2.50%.", {"DN"}),
-        ("UP fell 10.00%.", set()),
-        ("UP rose 2.50%.", set()),
-        ("UP rose -10.00%.", set()),
-        ("UP rose by 110.00, or 10.00%.", set()),
-        ("UP rose 10.00% to 110.00 EUR.", set()),
-        ("UP rose 10.00% over 6 days.", set()),
-        ("UP and DN fell 2.50%.", set()),
-        ("UP has not risen 10.00%.", set()),
-        ("UP rose 10.00% on strong earnings.", set()),
-        ("UP will rise 10.00%.", set()),
-        ("MSFT and UP rose 10.00%.", set()),
-        ("UP rose 10.00% from 110.00 USD.", set()),
-        ("UP fell 10.00% to 110.00 USD, while DN rose 2.50% to 1,950.50.", set()),
-        ("UP rose 10.00% to 1,950.50, while DN fell 2.50% to 110.00 USD.", set()),
-        ("UP rose 10.00% to 110.00 USD because DN fell 2.50% to 1,950.50.", set()),
-        ("UP rose 10.00% to 110.00 USD, since DN fell 2.50% to 1,950.50.", set()),
-    ],
-)
-def test_a_sentence_must_agree_with_the_table(model, sentence, described):
-    assert set(truly_described(sentence, ROWS, 5, model)) == described
+    assert (result.code, result.json["model"]["calls"]) == (0, 0)
+    assert result.json["outlook"] == market("--no-model").json["outlook"]
 
 
 def test_headlines_are_recent_and_name_the_ticker(market, site, monkeypatch):

@@ -13,9 +13,5 @@ FLOOD = [
 ]
 
 
-def said(answer, source=1):
-    return {"answer": answer, "source": source}
-
-
 def written(result):
     return Path(result.json["file"]).read_text(encoding="utf-8")

@@ -5,7 +5,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from agents.runner.catalog import load_settings
-from tools.evidence.answering import answer_question
 from tools.evidence.language import is_english, language_of
 from tools.evidence.passages import Document, Passage, first_words, passages_of, split_passages, word_count
 from tools.evidence.questions import Wanted, wanted_by
@@ -14,6 +13,7 @@ from tools.evidence.selection import likeliest
 from tools.evidence.terms import names, terms
 from tools.model.client import Model
 from tools.web.addresses import link_to
+from tools.writer.answering import answer_question
 
 PIECES = [
     "Senn",
@@ -69,10 +69,10 @@ def test_any_best_match_is_short_and_quotes_verbatim(question, text):
 
 
 @settings(max_examples=15)
-@given(st.lists(st.sampled_from(["Yes, ", "No", "No. ", "[9]", *PIECES[:-1]]), max_size=8).map("".join), st.integers())
-def test_any_reply_gives_a_short_answer_with_verbatim_quotes_or_none(scripted, reply, source):
+@given(st.lists(st.sampled_from(["Yes, ", "No", "No. ", "[9]", *PIECES[:-1]]), max_size=8).map("".join))
+def test_any_reply_gives_a_short_answer_with_verbatim_quotes_or_none(scripted, reply):
     text = "The Senn bridge opened in 1932. He crossed it twice."
-    scripted.replies[:] = [{"answer": reply, "source": source}]
+    scripted.replies[:] = [reply]
     answer = answer_question("when did the senn bridge open", passages_of(Document("Senn", text)), model())
     assert answer is None or (word_count(answer.text) <= 60 and all(quote.text in text for quote in answer.quotes))
 
@@ -113,20 +113,15 @@ def test_meaning_outranks_shared_words(question, right, wrong):
     assert next(iter(rank(question, passages, model()))).text == right
 
 
-@pytest.mark.parametrize(
-    ("question", "wanted"),
-    [
-        ("how many piers does the marlow bridge have", Wanted.FACT),
-        ("did the council approve the dam", Wanted.VERDICT),
-        ("which is cheaper the ferry or the train", Wanted.COMPARISON),
-        ("senn ferry strike whats the latest", Wanted.LATEST),
-        ("how do i renew a ferry pass", Wanted.STEPS),
-        ("What happened at the Senn summit?", Wanted.OVERVIEW),
-        ("tidal power", Wanted.OVERVIEW),
-    ],
-)
-def test_the_kind_of_reply_that_a_question_wants(question, wanted):
-    assert wanted_by(question, model()) is wanted
+@pytest.mark.parametrize("wanted", Wanted)
+def test_the_model_says_what_kind_of_reply_a_question_wants(scripted, wanted):
+    scripted.word = lambda question, answers: wanted.value
+    assert wanted_by("senn ferry strike", model()) is wanted
+
+
+def test_in_doubt_a_question_wants_a_report(scripted):
+    scripted.site.add("/api/generate", lambda visit: scripted.chances({"fact": 0.7, "report": 0.3}))
+    assert wanted_by("tidal power", model()) is Wanted.OVERVIEW
 
 
 def test_a_german_question_is_answered_from_german_pages():

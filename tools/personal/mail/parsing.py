@@ -9,6 +9,7 @@ from memory.message import Mail
 from tools.formats.attachments import read_attachments
 from tools.formats.mime import addresses, contents_of, parse_message, raw_header
 from tools.personal.mail.kinds import kind_of
+from tools.personal.mail.newsletters import items_in
 from tools.personal.mail.quoting import Envelope, split_message, text_of_html, typed_into, unwrapped, without_signature
 from tools.personal.mail.roles import Role
 from tools.text import sentences, shorten
@@ -71,6 +72,7 @@ def read_mail(
         attachments=() if kind == "spam" else read_attachments(contents.files),
         problem=problem,
         reply_name=reply_to[0].name if reply_to else "",
+        items=items_in(contents.body, is_html=contents.is_html) if kind == "list" and not parents else (),
     )
 
 

@@ -1,0 +1,65 @@
+"""Which pages an account of a broad subject is written from, and which of their passages."""
+
+from collections import Counter
+
+from agents.research.library import Library
+from tools.evidence.passages import Document, Passage
+from tools.evidence.ranking import CANDIDATES, rank
+from tools.evidence.selection import best_of_each_page, within
+from tools.model.small.catalog import RANKER
+
+# Of the ranker, for a page's best passage. benchmarks.writing measures the effect of these three.
+LEAST_LOG_ODDS_ON_THE_SUBJECT, MOST_LOG_ODDS_BEHIND_THE_BEST = -3.0, 5.0
+DISCOUNT_PER_PASSAGE_DOWN_THE_PAGE = 0.1
+MOST_PASSAGES_OF_A_PAGE = 12
+
+
+def pages_on_the_subject(library: Library) -> dict[Document, Passage]:
+    """Each page that is about the question, with its best passage. The best comes first."""
+    model = library.run.model
+    scores = rank(library.inquiry.question, library.passages, model, CANDIDATES * 3 // 2)
+    top = max(scores.values(), default=0)
+    floor = max(top - MOST_LOG_ODDS_BEHIND_THE_BEST, LEAST_LOG_ODDS_ON_THE_SUBJECT) if model.small(RANKER) else top / 3
+    return best_of_each_page(passage for passage, score in scores.items() if score >= floor)
+
+
+def excerpts(library: Library, searches: list[str], count: int, tokens: int) -> list[list[Passage]]:
+    """Passages of up to `count` pages, `tokens` in all: the newest page, one for each search, and then the best."""
+    best = pages_on_the_subject(library)
+    passages = [passage for passage in library.passages if passage.document in best]
+    chosen = {page.document: page for page in sorted(best.values(), key=lambda page: page.day, reverse=True)[:1]}
+    for search in searches:
+        unused = [passage for passage in passages if passage.document not in chosen]
+        chosen |= {one.document: one for one in list(rank(search, unused, library.run.model, CANDIDATES // 4))[:1]}
+    firsts = list((chosen | {page: one for page, one in best.items() if page not in chosen}).values())[:count]
+    pages_with = Counter(term for page in best for term in _terms([one for one in passages if one.document == page]))
+    found: list[list[Passage]] = []
+    for first in firsts:
+        own = [passage for passage in passages if passage.document == first.document]
+        # A page's opening says what it is about, whatever its words.
+        order = _by_new_substance(own, [own[0], first], pages_with, _terms([one for done in found for one in done]))
+        found.append(sorted(within(order, tokens // max(len(firsts), count - 2)), key=own.index))
+    return sorted(found, key=lambda own: own[0].day)
+
+
+def _by_new_substance(
+    own: list[Passage], first: list[Passage], pages_with: Counter[str], told: set[str]
+) -> list[Passage]:
+    """`first`, and then in turn the passage that has most of what other pages tell too, and none has told yet."""
+    order = list(dict.fromkeys(first))
+    left = {passage: at for at, passage in enumerate(own) if passage not in order}
+    told = told | _terms(order)
+
+    def substance(passage: Passage) -> float:
+        shared = sum(pages_with[term] - 1 for term in set(passage.terms) - told)
+        return (1 + shared) / (1 + DISCOUNT_PER_PASSAGE_DOWN_THE_PAGE * left[passage])
+
+    while left and len(order) < MOST_PASSAGES_OF_A_PAGE:
+        order.append(max(left, key=substance))
+        told.update(order[-1].terms)
+        del left[order[-1]]
+    return order
+
+
+def _terms(passages: list[Passage]) -> set[str]:
+    return {term for passage in passages for term in passage.terms}

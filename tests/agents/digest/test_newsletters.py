@@ -1,0 +1,70 @@
+"""Newsletters in the user's mail, as stories of the digest."""
+
+from datetime import UTC, datetime
+
+import pytest
+
+from tests.support.mail import ME, letter, mbox
+from tests.support.stored import everything_kept
+
+NEWS = "Telescope spots the most distant galaxy yet"
+ADVERT = "The telescope every stargazer needs"
+
+
+@pytest.fixture
+def newsletter(desk, site, home, scripted, monkeypatch):
+    monkeypatch.delenv("OLLAMA_EMBED_MODEL")
+    text = (
+        f"{NEWS}\nAstronomers say its light left it 300 million years after the Big Bang.\n{site.url}/galaxy\n\n"
+        f"SPONSORED\n{ADVERT}\nSee the rings of Saturn from your garden, at half price.\n{site.url}/shop\n\n"
+        "You get this letter because you signed up for it on our site.\n"
+    )
+    sent, sender = datetime(2024, 3, 3, tzinfo=UTC), "Sky Weekly <news@sky.example>"
+    mail = letter("Issue 12", text, sender=sender, sent=sent, List_Unsubscribe="<https://sky.example/off>")
+    (home / "mail.mbox").write_bytes(mbox(mail))
+
+    def word(question, answers):
+        if "advertisement" in question:
+            return "yes" if "SPONSORED" in question else "no"
+        return {False: answers[0], True: answers[-1]}["signed up" in question]
+
+    def configure(**digest):
+        desk.settings(digest={"topics": ["astronomy"], "sources": [], **digest}, mail={"accounts": ["mail.mbox"]})
+        (home / "daybreak.toml").write_text(f"me = ['{ME}']\n{(home / 'daybreak.toml').read_text()}")
+
+    scripted.word = word
+    configure()
+    return configure
+
+
+def test_an_item_is_a_dated_story_once_without_its_sponsor_and_no_link_is_fetched(newsletter, desk, site):
+    data = desk.run(model=True)
+    assert [(story["title"], story["links"]) for story in data["stories"]] == [(NEWS, [f"{site.url}/galaxy"])]
+    assert (data["headlines"], site.requests) == ([], [])
+    assert all(words in desk.file.read_text() for words in ("Sky Weekly", "3 Mar"))
+    assert desk.titles(day=1, model=True) == []
+
+
+def test_items_wait_for_a_run_with_the_model(newsletter, desk):
+    assert desk.titles() == []
+    assert desk.titles(day=1, model=True) == [NEWS]
+
+
+def test_the_setting_keeps_mail_out(newsletter, desk, scripted):
+    newsletter(newsletters=False)
+    assert (desk.titles(model=True), scripted.opinions) == ([], [])
+
+
+def test_a_hosted_model_reads_no_newsletter(newsletter, desk, site, monkeypatch):
+    for name, value in {"LLM_PROVIDER": "openai", "OPENAI_MODEL": "big", "OPENAI_BASE_URL": site.url}.items():
+        monkeypatch.setenv(name, value)
+    assert desk.titles(model=True) == [NEWS]
+    assert not [visit for visit in site.requests if b"galaxy" in visit.body or b"Saturn" in visit.body]
+
+
+def test_forgetting_mail_forgets_its_stories(newsletter, desk, cli, home):
+    assert desk.titles(model=True) == [NEWS]
+    cli("briefing", "--no-model", "--date", "2024-03-04")
+    (home / "mail.mbox").unlink()
+    assert cli("forget", "--agent", "inbox").code == 0
+    assert "distant galaxy" not in everything_kept(home)

@@ -1,0 +1,149 @@
+"""Has the model write from passages, and holds each sentence against them. docs/checking.md explains it."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from pydantic import BaseModel
+
+from tools.evidence.claims import contradicts
+from tools.evidence.details import unsupported_details
+from tools.evidence.language import ENGLISH
+from tools.evidence.passages import Passage, as_source, by_source, with_labels
+from tools.evidence.ranking import closest_sentences
+from tools.evidence.terms import share_in
+from tools.guide.writing import corrected, is_borne_out
+from tools.judge.profile import profile_of
+from tools.model.client import Model
+from tools.model.errors import ModelError
+from tools.model.prompts import prompt
+from tools.model.small.catalog import ENTAILMENT
+from tools.writer.piece import Paragraph, Sentence, read_reply, repeats, sentences_of, without_faults
+
+TOKENS_PER_WORD = 2  # with room for citations, and for a piece that runs a little long
+JUDGE_TOKENS = 400
+LEAST_SHARE_OF_TERMS_IN_A_CORRECTION = 0.5
+NOT_BORNE_OUT = "the text does not say this"
+
+
+class Fault(BaseModel):
+    sentence: int
+    reason: str
+
+
+class Faults(BaseModel):
+    faults: list[Fault]
+
+
+def _is_a_correction(second: str, first: str) -> bool:
+    """Whether the second try is new, and still on the first one's point."""
+    return second != first and share_in(second, first) >= LEAST_SHARE_OF_TERMS_IN_A_CORRECTION
+
+
+@dataclass
+class Writer:
+    """Writes one piece, in one call or in several."""
+
+    model: Model
+    language: str = ENGLISH
+    voice: str = ""
+    """How to write, as a system prompt."""
+    question: str = ""
+    """A pointed question that the piece answers, on which the reader can give a further opinion."""
+    keeps_doubtful: bool = False
+    """Whether a sentence that a capable judge refuses twice stays, with its fault, for the author to look at."""
+    said: list[str] = field(default_factory=list)
+    """The piece's sentences so far, which a guided model tends to repeat."""
+
+    @cached_property
+    def is_capable(self) -> bool:
+        with suppress(ModelError):
+            return not self.model.off and profile_of(self.model).is_capable
+        return False
+
+    @property
+    def can_write(self) -> bool:
+        """Whether anything can check the model's sentences."""
+        return self.is_capable or bool(self.model.small(ENTAILMENT))
+
+    def write(self, task: str, passages: Sequence[Passage], words: int) -> list[Paragraph]:
+        """What passes the check of a text of at most about that many words. Empty if the model fails."""
+        with suppress(ModelError):
+            if passages and self.can_write:
+                return self.mended(self.draft(task, passages, words), task, passages, words)
+        return []
+
+    def draft(self, task: str, passages: Sequence[Passage], words: int) -> list[Paragraph]:
+        """The model's text, unchecked. Raises ModelError."""
+        sources = list(map(as_source, by_source(passages)))
+        # A guided model cites the wrong number more often than not, so its words show where they come from.
+        is_numbered = self.is_capable and len(sources) > 1
+        asked = prompt(__file__, "write", sources=sources, is_numbered=is_numbered, task=task, language=self.language)
+        return read_reply(self.model.ask(asked, system=self.voice, max_tokens=TOKENS_PER_WORD * words))
+
+    def mended(self, draft: list[Paragraph], task: str, passages: Sequence[Passage], words: int) -> list[Paragraph]:
+        """The draft after its failures have gone back once, without what still fails. Raises ModelError."""
+        if self.is_capable:
+            draft = self._judged(draft, task, passages)
+            if any(sentence.fault for sentence in sentences_of(draft)):
+                again = prompt(__file__, "again", task=task, draft=draft)
+                draft = self._judged(self.draft(again, passages, words), task, passages)
+        else:
+            draft = [replace(one, sentences=self._mended_singly(one.sentences, passages)) for one in draft]
+        draft = [replace(one, heading="") if self._lacks_details(one.heading, passages) else one for one in draft]
+        for sentence in sentences_of(draft):
+            self.model.count(kept=not sentence.fault)
+        if self.keeps_doubtful and self.is_capable:
+            return draft
+        return without_faults(draft)
+
+    def _mended_singly(self, written: list[Sentence], passages: Sequence[Passage]) -> list[Sentence]:
+        """A guided model's sentences, each checked and, if refused, corrected by itself."""
+        mended = []
+        for sentence in written:
+            if repeats(sentence.text, self.said):
+                continue
+            sentence = self._checked(sentence, passages)
+            if sentence.fault and sentence.quotes:
+                again = sentences_of(read_reply(corrected(self.model, sentence.text, sentence.fault, passages)))[:1]
+                if again and _is_a_correction(again[0].text, sentence.text) and not repeats(again[0].text, self.said):
+                    sentence = self._checked(again[0], passages)
+            mended.append(sentence)
+            self.said += [] if sentence.fault else [sentence.text]
+        return mended
+
+    def _checked(self, sentence: Sentence, passages: Sequence[Passage]) -> Sentence:
+        quotes = tuple(closest_sentences(sentence.text, passages, fewest_new=2))
+        fault = self._missing_details(sentence.text, passages)
+        if not (fault or (quotes and is_borne_out(self.model, sentence.text, passages, self.question))):
+            fault = NOT_BORNE_OUT
+        return replace(sentence, quotes=quotes, fault=fault)
+
+    def _judged(self, draft: list[Paragraph], task: str, passages: Sequence[Passage]) -> list[Paragraph]:
+        """A capable model's draft with its faults. Code finds missing details, and the model judges the rest."""
+        sources = by_source(passages)
+        every = [self._with_quotes(sentence, sources) for sentence in sentences_of(draft)]
+        if not every:
+            return []
+        doubted = [n for n, one in enumerate(every, 1) if contradicts(with_labels(one.quotes), one.text, self.model)]
+        asked = prompt(__file__, "judge", sources=map(as_source, sources), every=every, task=task, doubted=doubted)
+        found = self.model.ask(asked, Faults, max_tokens=JUDGE_TOKENS, temperature=0).faults
+        reasons = {fault.sentence: fault.reason or NOT_BORNE_OUT for fault in found}
+        judged = (replace(one, fault=one.fault or reasons.get(n, "")) for n, one in enumerate(every, 1))
+        return [replace(paragraph, sentences=[next(judged) for _ in paragraph.sentences]) for paragraph in draft]
+
+    def _with_quotes(self, sentence: Sentence, sources: list[list[Passage]]) -> Sentence:
+        """The sentence with the closest words of each source that it cites, and a fault if they lack a detail."""
+        cited = [sources[n - 1] for n in sentence.cited if 0 < n <= len(sources)] if sources[1:] else sources
+        quotes = [quote for own in cited for quote in closest_sentences(sentence.text, own, 2, 2) or own[:1]]
+        fault = self._missing_details(sentence.text, [passage for own in cited or sources for passage in own])
+        return replace(sentence, quotes=tuple(quotes), fault=fault)
+
+    def _lacks_details(self, heading: str, passages: Sequence[Passage]) -> bool:
+        """Whether the heading has a figure that the passages lack. Its capitals tell nothing of names."""
+        return bool(self._missing_details(heading.lower(), passages))
+
+    def _missing_details(self, text: str, passages: Sequence[Passage]) -> str:
+        missing = unsupported_details(text, with_labels(passages))
+        return f"its source does not have “{'”, “'.join(missing)}”" if missing else ""
