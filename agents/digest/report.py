@@ -85,9 +85,10 @@ class DigestReport(Report):
 
     def blocks(self) -> list[Block]:
         blocks: list[Block] = [Heading(f"Digest for {self.date:%A}, {self.date.day} {self.date:%B %Y}", 1)]
-        if self.headlines and not self.stories:
+        if self.stories_found and not self.stories:
             new = f"{plural(self.items_new, 'new item')}{f' at {self.time}' if self.earlier else ''}"
-            blocks.append(Paragraph(f"No story for you among {new}. The nearest headlines are below."))
+            nearest = " The nearest headlines are below." if self.headlines else ""
+            blocks.append(Paragraph(f"No story for you among {new}.{nearest}"))
         elif not self.stories:
             again = f" at {self.time}" if self.earlier else ""
             blocks.append(Paragraph(f"Nothing new{again}. {self._nothing_because()}"))
@@ -110,8 +111,6 @@ class DigestReport(Report):
         return blocks
 
     def _nothing_because(self) -> str:
-        if self.stories_found:
-            return f"{plural(self.items_new, 'item')} had only adverts, or what you muted or disliked."
         if self.items_new:
             return f"{plural(self.items_new, 'item')} only repeated earlier stories."
         return f"{plural(self.items_read, 'item')} read, all seen before." if self.items_read else "No items were read."

@@ -13,18 +13,18 @@ from agents.draft.piece import Piece, as_heading, as_sentence, as_social_post
 from agents.research.overview import Shape
 from tools.evidence.details import figures_in
 from tools.evidence.passages import Document, Passage, word_count
-from tools.evidence.terms import share_in
+from tools.evidence.terms import share_in, terms
 from tools.judge.verdicts import chances, place_of
 from tools.model.client import Model
 from tools.model.errors import ModelError
 from tools.model.prompts import prompt
 from tools.model.tokens import clip, estimate_tokens
 from tools.run import Run
-from tools.writer.piece import Paragraph, Sentence, sentences_of
+from tools.writer.piece import Paragraph, Sentence, repeats, sentences_of
 from tools.writer.writing import Writer
 
 MOST_WORDS_OF_A_PARAGRAPH = 110  # of the notes
-MOST_WORDS_OF_A_CLAUSE = 30
+MOST_WORDS_OF_A_CLAUSE, MOST_WORDS_OF_A_CLOSING_ASIDE = 30, 4
 CONTEXT_TOKENS = 500
 # benchmarks.writing measures the effect of both.
 MOST_CHANCE_OF_AN_ASIDE, LEAST_SHARE_OF_TERMS_TOLD = 0.35, 0.3
@@ -43,16 +43,19 @@ class LeftOut(BaseModel):
 def write_from_notes(run: Run, notes: Notes, shape: Shape, writer: Writer) -> Piece:
     """Where the model fails, the notes stand in the user's own words."""
     piece = Piece(as_heading(notes.title), [], list(notes.asides))
-    if writer.is_capable:
+    if writer.is_capable or shape is SOCIAL:
         run.stage("Writing from the notes")
         piece.paragraphs = _whole_post(notes, shape, writer)
-        piece.left_out += _left_out(notes, piece.paragraphs, run.model) if piece.paragraphs else []
+        piece.left_out += (
+            _left_out(notes, piece.paragraphs, run.model) if piece.paragraphs and shape is not SOCIAL else []
+        )
     for part in [] if piece.paragraphs else run.track(notes.parts, "Writing from the notes", len(notes.parts)):
         points, asides = _without_asides(part, notes.title, writer)
         piece.left_out += asides
         for at, own in enumerate(in_paragraphs(points, part.nested, run.model) if points else []):
             if shape is not SOCIAL or not piece.paragraphs:
-                piece.paragraphs.append(Paragraph(_retold(own, writer), as_heading(part.heading) * (not at)))
+                told = _without_closing_asides(_retold(own, writer), notes.title, writer, piece.left_out)
+                piece.paragraphs += [Paragraph(told, as_heading(part.heading) * (not at))] if told else []
     if shape is SOCIAL:
         piece.paragraphs = as_social_post(sentences_of(piece.paragraphs))
     return piece
@@ -97,6 +100,19 @@ def _without_asides(part: Part, title: str, writer: Writer) -> tuple[list[str], 
     return kept, asides
 
 
+def _without_closing_asides(told: list[Sentence], title: str, writer: Writer, left_out: list[str]) -> list[Sentence]:
+    """The sentences less the short asides that they end with, which show only once the model has set the commas."""
+    text, kept = f"{title}\n{Paragraph(told).text}", []
+    for sentence in told:
+        clauses = sentence.text.split(", ")
+        while clauses and word_count(last := clauses[-1]) <= MOST_WORDS_OF_A_CLOSING_ASIDE and writer.can_write:
+            if not _is_aside(last, text, writer.model):
+                break
+            left_out.append(clauses.pop())
+        kept += [replace(sentence, text=as_sentence(", ".join(clauses)))] if clauses else []
+    return kept
+
+
 def _is_aside(clause: str, text: str, model: Model) -> bool:
     with suppress(ModelError):
         question = f'Rough notes for a blog post:\n\n{text}\n\nWhat are the words "{_unlabelled(clause)}" about?'
@@ -119,8 +135,11 @@ def _retold(points: list[str], writer: Writer) -> list[Sentence]:
     """A paragraph. Points that it loses stand as they were noted: alone, a guided model makes a story of each."""
     text, task = " ".join(_as_sentences(points)), prompt(__file__, "paragraph")
     written = sentences_of(written_from("", [text], task, 5 + word_count(text), writer))
+    lost = [_unlabelled(point) for point in points if not _is_told(point, points, written)]
+    # A sentence that has dropped its point's figure would stand beside that point.
+    written = [one for one in written if not any(repeats(one.text, [point]) for point in lost)]
     told, place = list(written), 0
-    for is_told, run in groupby(points, lambda point: _is_told(point, written)):
+    for is_told, run in groupby(points, lambda point: _is_told(point, points, written)):
         *_, last = own = list(run)
         if is_told:
             place = 1 + max(range(len(told)), key=lambda at: (share_in(_unlabelled(last), told[at].text), at))
@@ -135,12 +154,13 @@ def _as_sentences(points: list[str]) -> list[str]:
     return [as_sentence("; ".join([first, *map(_unlabelled, rest)])) for _, (first, *rest) in groups]
 
 
-def _is_told(point: str, sentences: list[Sentence]) -> bool:
-    """Whether the sentences have the point's figures or, if it has none, enough of its words."""
-    text = Paragraph(sentences).text
-    if figures := figures_in(_unlabelled(point)):
+def _is_told(point: str, points: list[str], sentences: list[Sentence]) -> bool:
+    """Whether the sentences have the point's figures or, if it has none, enough of the words that only it has."""
+    text, own = Paragraph(sentences).text, _unlabelled(point)
+    if figures := figures_in(own):
         return figures <= figures_in(text)
-    return bool(text) and share_in(_unlabelled(point), text) >= LEAST_SHARE_OF_TERMS_TOLD
+    telling = set(terms(own)).difference(*(terms(other) for other in points if other != point)) or set(terms(own))
+    return bool(text) and len(telling.intersection(terms(text))) >= LEAST_SHARE_OF_TERMS_TOLD * len(telling)
 
 
 def _unlabelled(point: str) -> str:

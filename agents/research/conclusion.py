@@ -51,6 +51,8 @@ class Conclusion(BaseModel):
     """One for each paragraph, which may be empty."""
     lead: list[Finding] = []
     """The sentences of an open question's answer."""
+    left_open: list[str] = []
+    """Sides of an open question on which too little was found."""
     findings: list[Finding] = []
     related: list[Finding] = []
     contradictions: list[Contradiction] = []
@@ -149,6 +151,7 @@ def _of_overview(library: Library, overview: Overview, best_match: Passage | Non
         summary=list(map(cited, body)),
         paragraph_starts=[sum(lengths[:at]) for at in range(len(lengths))],
         headings=[paragraph.heading for paragraph in overview.paragraphs],
+        left_open=overview.left_open,
         findings=findings,
         sources=_sources(library, citations),
     )

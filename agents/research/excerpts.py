@@ -1,17 +1,23 @@
 """Which pages an account of a broad subject is written from, and which of their passages."""
 
 from collections import Counter
+from contextlib import suppress
 
 from agents.research.library import Library
 from tools.evidence.passages import Document, Passage
 from tools.evidence.ranking import CANDIDATES, rank
 from tools.evidence.selection import best_of_each_page, within
+from tools.judge.verdicts import chances
+from tools.model.errors import ModelError
 from tools.model.small.catalog import RANKER
+from tools.text import shorten
 
 # Of the ranker, for a page's best passage. benchmarks.writing measures the effect of these three.
 LEAST_LOG_ODDS_ON_THE_SUBJECT, MOST_LOG_ODDS_BEHIND_THE_BEST = -3.0, 5.0
 DISCOUNT_PER_PASSAGE_DOWN_THE_PAGE = 0.1
 MOST_PASSAGES_OF_A_PAGE = 12
+MOST_PAGES_JUDGED, FEWEST_PAGES, LEAST_CHANCE_ON_THE_SUBJECT = 10, 4, 0.1
+IS_ON_THE_SUBJECT = "Is this article on the subject of the question?"
 
 
 def pages_on_the_subject(library: Library) -> dict[Document, Passage]:
@@ -25,7 +31,7 @@ def pages_on_the_subject(library: Library) -> dict[Document, Passage]:
 
 def excerpts(library: Library, searches: list[str], count: int, tokens: int) -> list[list[Passage]]:
     """Passages of up to `count` pages, `tokens` in all: the newest page, one for each search, and then the best."""
-    best = pages_on_the_subject(library)
+    best = _without_strays(pages_on_the_subject(library), library)
     passages = [passage for passage in library.passages if passage.document in best]
     chosen = {page.document: page for page in sorted(best.values(), key=lambda page: page.day, reverse=True)[:1]}
     for search in searches:
@@ -40,6 +46,21 @@ def excerpts(library: Library, searches: list[str], count: int, tokens: int) -> 
         order = _by_new_substance(own, [own[0], first], pages_with, _terms([one for done in found for one in done]))
         found.append(sorted(within(order, tokens // max(len(firsts), count - 2)), key=own.index))
     return sorted(found, key=lambda own: own[0].day)
+
+
+def _without_strays(best: dict[Document, Passage], library: Library) -> dict[Document, Passage]:
+    """The pages less those whose headline the model finds beside the subject, as long as a few remain."""
+
+    def is_a_stray(page: Document) -> bool:
+        asked = f"Question: {library.inquiry.question}\n\nHeadline: {shorten(page.title, 200)}\n\n{IS_ON_THE_SUBJECT}"
+        with suppress(ModelError):
+            return chances(library.run.model, asked, {"yes": "", "no": ""})["yes"] < LEAST_CHANCE_ON_THE_SUBJECT
+        return False
+
+    judged = list(best)[:MOST_PAGES_JUDGED]
+    strays = list(filter(is_a_stray, judged)) if judged[FEWEST_PAGES:] else []
+    kept = [page for page in judged if page not in strays]
+    return {page: best[page] for page in [*kept, *strays[: max(FEWEST_PAGES - len(kept), 0)]]}
 
 
 def _by_new_substance(

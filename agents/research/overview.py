@@ -1,6 +1,7 @@
 """An account of a broad subject, as a report or a post. The model plans its searches and writes from the finds."""
 
-from dataclasses import dataclass, replace
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 from agents.research.excerpts import excerpts, pages_on_the_subject
@@ -8,6 +9,8 @@ from agents.research.library import Library
 from agents.research.plan import Outline, plan_outline
 from tools.evidence.passages import Document, Passage
 from tools.evidence.ranking import rank
+from tools.judge.verdicts import is_so
+from tools.model.errors import ModelError
 from tools.model.prompts import prompt
 from tools.writer.piece import Paragraph, Sentence, as_quotation, sentences_of, whole_sentences
 from tools.writer.writing import Writer
@@ -17,7 +20,6 @@ LEAD_WORDS, SECTION_WORDS, QUOTED_SENTENCES = 50, 95, 3
 # A guided model reads one page for each paragraph, and a capable one all its pages at once.
 GUIDED_SHARE_OF_EVIDENCE_A_PAGE = 0.6
 CAPABLE_PAGES, CAPABLE_MULTIPLE_OF_EVIDENCE = 8, 3.5
-NOW = "Where it stands"
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,8 @@ REPORT = Shape("report", 5, 250, 500, is_report=True)
 class Overview:
     lead: list[Sentence]
     paragraphs: list[Paragraph]
+    left_open: list[str] = field(default_factory=list)
+    """The headings of a guided model's plan that it found too little on. A capable model says that itself."""
 
 
 def write_overview(library: Library, writer: Writer, shape: Shape = REPORT) -> Overview:
@@ -60,10 +64,11 @@ def write_overview(library: Library, writer: Writer, shape: Shape = REPORT) -> O
         tokens = int(shape.sections * GUIDED_SHARE_OF_EVIDENCE_A_PAGE * evidence)
         read = excerpts(library, searches, shape.sections, tokens)
         paragraphs = [_section(task("section"), own, writer) for own in run.track(read, "Writing", len(read))]
-        if len({own[0].day for own in read}) > 1 and read[-2][0].day < read[-1][0].day:
-            paragraphs[-1] = replace(paragraphs[-1], heading=NOW)
+        if shape.is_report and read[1:] and read[-2][0].day < read[-1][0].day:
+            paragraphs[-1] = replace(paragraphs[-1], heading=f"Latest: {paragraphs[-1].heading}".rstrip(": "))
         paragraphs = [paragraph for paragraph in paragraphs if paragraph.sentences]
-        overview = Overview(_lead(task("lead"), paragraphs, writer) if paragraphs[1:] else [], paragraphs)
+        opening = _lead(task("lead"), paragraphs, writer) if paragraphs[1:] else []
+        overview = Overview(opening, paragraphs, _left_open(outline, paragraphs, writer) if shape.is_report else [])
     if overview.lead or overview.paragraphs:
         return overview
     return Overview([], [quoted for own in read if (quoted := _quoted(question, own, library)).sentences])
@@ -95,6 +100,13 @@ def _lead(task: str, paragraphs: list[Paragraph], writer: Writer) -> list[Senten
         Sentence(one.text, tuple(body[quote.text].quotes[0] for quote in one.quotes if quote.text in body))
         for one in lead
     ]
+
+
+def _left_open(outline: Outline, paragraphs: list[Paragraph], writer: Writer) -> list[str]:
+    text, planned = "\n".join(one.text for one in paragraphs), [section.heading for section in outline.sections]
+    with suppress(ModelError):
+        return [one for one in planned if not is_so(writer.model, f'{text}\n\nDoes this text say anything on "{one}"?')]
+    return []
 
 
 def _quoted(question: str, passages: list[Passage], library: Library) -> Paragraph:

@@ -143,6 +143,8 @@ def _limitations(library: Library, conclusion: Conclusion) -> list[str]:
         notes.append("Not finding an answer does not show that there is none. Try other words, sources or --depth 2.")
     elif not conclusion.summary and not conclusion.findings[0].supporting:
         notes.append("No second source was found that says the same.")
+    if conclusion.left_open:
+        notes.append(f"Too little was found on: {'; '.join(conclusion.left_open)}.")
     if conclusion.contradictions:
         notes.append("Where sources disagree, both are shown. The report does not settle which is right.")
     dates = [source.published for source in conclusion.sources]

@@ -46,7 +46,7 @@ def sentences_of(paragraphs: list[Paragraph]) -> list[Sentence]:
 
 
 def read_reply(reply: str) -> list[Paragraph]:
-    """The reply's paragraphs, without markup and without a last sentence that the limit on tokens cut short."""
+    """The reply's paragraphs, without markup, a preamble, or a last sentence that the limit on tokens cut short."""
     reply = _CITATION.sub(lambda found: "".join(f"[{n.strip()}]" for n in found[1].split(",")), reply)
     paragraphs, heading = [], ""
     lines = list(filter(None, map(one_line, reply.splitlines())))
@@ -55,7 +55,8 @@ def read_reply(reply: str) -> list[Paragraph]:
             heading = _MARKUP.sub("", _CITATION.sub("", found[1] or found[2]))
             continue
         texts = sentences(_MARKUP.sub("", line))
-        if at == len(lines) and texts and not _FINISHED.search(texts[-1]):
+        is_preamble = at == 1 and line.endswith(":")
+        if texts and (is_preamble or (at == len(lines) and not _FINISHED.search(texts[-1]))):
             texts.pop()
         own = [Sentence(_CITATION.sub("", text), cited=tuple(map(int, _CITATION.findall(text)))) for text in texts]
         if own := [sentence for sentence in own if any(map(str.isalnum, sentence.text))]:

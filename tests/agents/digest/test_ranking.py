@@ -42,7 +42,7 @@ def test_real_embeddings_group_and_rank(desk, ollama):
     titles = [*QUAKES, "Bakery wins bread prize", "Telescope spots a distant galaxy"]
     desk.publish(*[desk.entry(str(n), title) for n, title in enumerate(titles)])
     data = desk.run("--all", model=True)
-    assert data["stories"][0]["why"] == "On your topic “astronomy”"
+    assert data["stories"][0]["title"] == titles[-1]
     assert sorted(len(story["links"]) for story in data["stories"]) == [1, 1, 2, 2]
 
 
@@ -79,8 +79,12 @@ def test_coverage_and_freshness_rank_and_a_bad_date_is_not_today(desk):
         desk.entry("quake", QUAKES[0], pubDate="2024-03-03"),
     )
     desk.publish(desk.entry("quake2", QUAKES[1], pubDate="2024-03-03"), outlet="Wire")
-    whys = [story["why"] for story in desk.run()["stories"]]
-    assert whys == ["Covered by 2 outlets", "Published today", "New in your feeds"]
+    told = [(story["why"], story["published"]) for story in desk.run()["stories"]]
+    assert told == [
+        ("Covered by 2 outlets", "2024-03-03"),
+        ("New in your feeds", "2024-03-04"),
+        ("New in your feeds", None),
+    ]
 
 
 def test_topics_are_searched_and_private_texts_are_matched_locally(desk, site, home, scripted, monkeypatch):

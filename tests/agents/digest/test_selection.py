@@ -46,6 +46,13 @@ def test_only_stories_on_a_topic_and_big_news_earn_a_place(desk):
     assert (found[found.index("## Astronomy") + 1], found[4]) == (f"### {GALAXY}", "## Big news")
 
 
+def test_the_chat_model_has_the_last_word_on_a_topic(desk, scripted):
+    desk.settings(digest={"topics": ["AI regulation", "astronomy"], "sources": []})
+    scripted.word = lambda question, answers: "yes" if 'about "astronomy"' in question else "no"
+    publish(desk, [AI_LAW, GALAXY])
+    assert desk.titles(model=True) == [GALAXY]
+
+
 def test_initials_count_only_where_they_stand_for_the_topic(desk):
     desk.settings(digest={"topics": ["artificial intelligence", "music industry"], "sources": []})
     titles = ["Firms are slow to adopt generative AI, survey finds", "MI beat Chennai by six wickets in cricket opener"]
@@ -66,19 +73,22 @@ def test_a_day_with_nothing_on_a_topic_says_so_and_all_lists_it(desk):
     publish(desk, OTHERS)
     assert sorted(desk.titles("--all", "--date", "2024-03-03")) == sorted(OTHERS)
     data = desk.run()
-    assert (data["stories"], len(data["headlines"])) == ([], 3)
+    assert (data["stories"], data["headlines"]) == ([], [])
     assert "No story for you among 3 new items" in desk.file.read_text()
 
 
 def test_headlines_that_a_killed_run_wrote_do_not_come_again(desk):
-    desk.settings(digest={"topics": ["astronomy"], "sources": []})
+    desk.settings(digest={"stories": 1})
     publish(desk, OTHERS)
     killed = command(date(2024, 3, 4), "digest", "--no-model", "--feed", desk.feeds["Gazette"], kill="after-write")
     assert subprocess.run(killed, cwd=Path(__file__).parents[3], check=False).returncode < 0
     assert desk.run(day=1)["items_new"] == 0
 
 
-def test_mute_works_by_meaning_and_an_advert_never_leads(desk):
+def test_mute_works_by_meaning_and_an_advert_never_leads(desk, scripted):
+    scripted.word = lambda question, answers: (
+        "yes" if (ADVERT if "an advert" in question else BOOKMAKER) in question else "no"
+    )
     desk.settings(digest={"mute": ["betting"]})
     news = ["EU strikes trade deals on steel and cars", GALAXY]
     publish(desk, [ADVERT, BOOKMAKER, *news])

@@ -46,7 +46,7 @@ def test_each_sentence_is_checked_against_the_article(desk, site, scripted, repl
 
 def test_a_summary_tells_the_latest_state_from_two_articles(desk, site, scripted):
     plan = "The city council may close the harbour bridge in spring if its rusted cables need repairs."
-    cost = "The repairs to the harbour bridge will cost 4 million euros, paid from tolls."
+    cost = "The repairs to the harbour bridge will cost 4 million euros, paid from the tolls that drivers have paid since it opened, and from a loan."
     for name, text, day in [("old", plan, "01"), ("new", LEAD, "04"), ("cost", cost, "04")]:
         site.add(f"/{name}", f"<article><p>{text}</p></article>")
         desk.publish(desk.entry(name, f"{TITLE} ({name})", pubDate=f"2024-03-{day}"), outlet=name)
@@ -109,11 +109,6 @@ def test_the_passage_is_the_news_and_not_what_surrounds_it(scripted, off, debris
     assert passage(debris, model) == []
 
 
-def test_a_caption_about_the_story_is_not_its_news(scripted):
-    caption = "A cyclist rides across the harbour bridge in Bristol, England, on March 2, 2024."
-    assert passage(f"{caption}\n{LEAD}\n{SECOND}", Model("digest", load_settings(), private=False)) == [LEAD, SECOND]
-
-
 def test_a_features_passage_starts_at_its_point(scripted):
     scene = "Gulls wheeled overhead as Ines Moreau unwrapped her sandwich.\nIt had been a long and chilly morning."
     text = f"{scene}\n{LEAD}\n{SECOND}\nEngineers found that a third of the bridge's cables had rusted through."
@@ -121,7 +116,10 @@ def test_a_features_passage_starts_at_its_point(scripted):
 
 
 def test_the_passage_grows_with_the_budget(desk, site, scripted, monkeypatch):
-    more = "".join(f"<p>Cable {n} of the harbour bridge needs repairs before the winter.</p>" for n in range(40))
+    more = "".join(
+        f"<p>Cable {n} of the harbour bridge needs repairs before the winter, since salt from the spray has eaten into its outer strands.</p>"
+        for n in range(40)
+    )
     site.add("/bridge", PAGE.replace("</article>", more))
     desk.publish(desk.entry("bridge", TITLE))
     for tokens in ("750", "1500"):

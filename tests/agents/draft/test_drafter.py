@@ -114,7 +114,7 @@ def test_without_the_small_models_nothing_is_reworded(cli, web, scripted, no_sma
     writes(scripted, TRUE)
     draft = cli("draft", "island ferry", "--format", "social", "--json").json
     assert draft["text"].startswith("“")
-    assert draft["model"]["calls"] == 0
+    assert not scripted.requests
 
 
 @pytest.mark.parametrize("is_capable", [True, False])

@@ -85,9 +85,9 @@ def test_any_text_gives_lines_with_words(text, suffix):
 @given(st.lists(st.integers(1, 80), min_size=1, max_size=30))
 def test_paragraphs_hold_every_point_in_order(sizes):
     points = [f"{n} " * size for n, size in enumerate(sizes)]
-    paragraphs = in_paragraphs(points, Model("draft", load_settings(), private=True, off=True))
+    paragraphs = in_paragraphs(points, set(), Model("draft", load_settings(), private=True, off=True))
     assert [point for paragraph in paragraphs for point in paragraph] == points
-    assert all(1 <= len(paragraph) <= 4 for paragraph in paragraphs)
+    assert all(len(paragraph) == 1 or len("".join(paragraph).split()) <= 110 for paragraph in paragraphs)
 
 
 @pytest.mark.parametrize(

@@ -92,6 +92,13 @@ def test_what_the_model_calls_an_aside_is_left_out_and_listed(cli, scripted, not
     assert "feed the cat" in Path(draft["file"]).read_text().partition("left out:")[2]
 
 
+def test_dictation_at_the_end_of_a_point_with_a_figure_is_left_out(cli, scripted, notes):
+    notes.write_text(NOTES.replace("Brisa kettle", "Brisa kettle stop recording"))
+    scripted.word = lambda question, answers: "recording" if 'words "stop' in question else "subject"
+    writes(scripted, ["I paid £40 for the Brisa kettle, stop recording.", *TOLD[1:]])
+    assert cli("draft", "--notes", notes, "--json").json["text"] == " ".join(TOLD)
+
+
 def test_a_capable_model_writes_the_whole_post_and_names_what_it_left_out(cli, scripted, notes):
     notes.write_text(f"{NOTES}  - the lid is stiff\n- stop recording\n")
     scripted.pass_the_trial()

@@ -176,7 +176,7 @@ def test_a_guided_models_report_is_checked_and_in_order_of_events(flood, web, sc
     result = research("What happened in the Senn flood?")
     report = result.json
     assert [line["text"] for line in report["summary"]] == [LEFT, COST]
-    assert report["headings"] == ["Homes", "Where it stands"] and "Senn flood repairs" in web.queries
+    assert report["headings"] == ["Homes", "Latest: Homes"] and "Senn flood repairs" in web.queries
     assert report["answer"] == f"{LEFT} {COST}"
     assert not [bad for bad in ("Paris", "Trout") if bad in written(result)]
 

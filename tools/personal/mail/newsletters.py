@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from typing import NamedTuple
 
 from lxml import etree
@@ -52,10 +53,11 @@ def items_in(body: str, *, is_html: bool) -> tuple[ListItem, ...]:
 
 def _boxes(lines: Iterable[Line]) -> list[Box]:
     boxes, is_at_edge = [Box()], False
-    for line in lines:
+    for line, following in pairwise([*lines, Line()]):
         box = boxes[-1]
+        opens_text = (is_at_edge or line.is_bold) and following.text and not following.is_heading
         is_button = line.link and line.is_heading and len(line.text.split()) <= MOST_WORDS_OF_A_BUTTON
-        if is_button and box.body and not (is_at_edge and line.is_bold):
+        if is_button and box.body and not (opens_text or (is_at_edge and line.is_bold)):
             box.body.append(Line(link=line.link))
         elif line.text:
             if box.body and (is_at_edge or line.is_heading):
