@@ -42,6 +42,8 @@ class Contestant:
 
 def _daybreak(servers: Servers) -> dict[str, str]:
     models = {"OLLAMA_MODEL": MODEL, "OLLAMA_EMBED_MODEL": EMBEDDER, "DAYBREAK_CACHE": str(RANKER.folder.parent)}
+    # Each question has an empty home, so LLM_PROFILE stands in for the trial that a user's home makes once.
+    models |= {name: value for name, value in os.environ.items() if name.startswith("LLM_")}
     return models | {"SEARXNG_URL": servers.corpus, "LOCAL_ONLY": "1"}
 
 

@@ -29,11 +29,11 @@ SECOND_SUBJECT = 0.15  # the nearness that any but the nearest needs
 ON_TOPIC, MUTED, DOUBTFUL = -1.25, -3.25, (-5.5, 1.0)  # the small models' log odds
 MOST_STORIES_PUT_TO_THE_MODEL = 48
 LEAST_NEARNESS_OF_A_HEADLINE = 0.3
-# The model is sure of a sponsor's message, and hesitates over a headline about a bargain.
-LEAST_CHANCE_OF_A_SPONSOR, LEAST_CHANCE_OF_AN_ADVERT_IN_A_FEED = 0.5, 0.2
+LEAST_CHANCE_OF_AN_ADVERT_IN_A_FEED = 0.2  # The model hesitates over a headline about a bargain.
 YES_OR_NO = {"yes": "", "no": ""}
 KINDS = {
     "news": "a report, analysis, opinion or review",
+    "advertisement": "",
     "other": "a greeting, a footer, or a message about the reader's account",
 }
 CONFIRMED = 0.6  # the least nearness that a story counts as having, once it is judged to be on a topic
@@ -153,13 +153,10 @@ class _Editor:
 
     def _is_advert(self, candidate: Candidate) -> bool:
         """A newsletter's item counts as one until the model clears it, since sponsors and footers look like news."""
+        if candidate.lead.is_newsletter:
+            return self._chances(candidate, "What kind of item is this?", KINDS).get("news", 0) <= 0.5
         found = self._chances(candidate, "Is this an advertisement or a sponsor's message?", YES_OR_NO)
-        if not candidate.lead.is_newsletter:
-            return found.get("yes", 0) >= LEAST_CHANCE_OF_AN_ADVERT_IN_A_FEED
-        if found.get("yes", 1) >= LEAST_CHANCE_OF_A_SPONSOR:
-            return True
-        kinds = {"news": 1.0} if candidate.topic else self._chances(candidate, "What kind of item is this?", KINDS)
-        return kinds.get("news", 0) <= 0.5
+        return found.get("yes", 0) >= LEAST_CHANCE_OF_AN_ADVERT_IN_A_FEED
 
     def _nearest(self, candidate: Candidate, subjects: list[str]) -> list[str]:
         nearest = sorted(subjects, key=lambda subject: -candidate.nearness[subject])[:SUBJECTS_JUDGED]
@@ -178,7 +175,7 @@ class _Editor:
             odds, other_odds = self._odds(subject, candidate.lead), self._odds(subject, other)
             if odds is not None and max(odds, other_odds or odds) <= DOUBTFUL[0]:
                 continue
-            if found := self._chances(candidate, f'Is this about "{subject}"?', YES_OR_NO):
+            if found := self._chances(candidate, f'Does this touch on the topic "{subject}"?', YES_OR_NO):
                 is_so = found["yes"] > found["no"]
             elif odds is None:
                 is_so = is_surely_near(self._pool.texts, candidate.nearness[subject])

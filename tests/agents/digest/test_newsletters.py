@@ -25,9 +25,9 @@ def newsletter(desk, site, home, scripted, monkeypatch):
     (home / "mail.mbox").write_bytes(mbox(mail))
 
     def word(question, answers):
-        if "advertisement" in question:
-            return "yes" if "SPONSORED" in question else "no"
-        return {False: answers[0], True: answers[-1]}["signed up" in question]
+        if "news" in answers and "SPONSORED" in question:
+            return "advertisement"
+        return answers[-1] if "signed up" in question else answers[0]
 
     def configure(**digest):
         desk.settings(digest={"topics": ["astronomy"], "sources": [], **digest}, mail={"accounts": ["mail.mbox"]})

@@ -48,7 +48,7 @@ def test_only_stories_on_a_topic_and_big_news_earn_a_place(desk):
 
 def test_the_chat_model_has_the_last_word_on_a_topic(desk, scripted):
     desk.settings(digest={"topics": ["AI regulation", "astronomy"], "sources": []})
-    scripted.word = lambda question, answers: "yes" if 'about "astronomy"' in question else "no"
+    scripted.word = lambda question, answers: "yes" if 'topic "astronomy"' in question else "no"
     publish(desk, [AI_LAW, GALAXY])
     assert desk.titles(model=True) == [GALAXY]
 
