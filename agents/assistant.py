@@ -1,8 +1,9 @@
 """The assistant: `ask` answers one request with tools and your documents, and `chat` holds a conversation."""
 
 import sys
+from datetime import date
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 if not __package__:  # Run as a script, it uses the packages beside it, whatever is installed.
     sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
@@ -54,7 +55,7 @@ def ask(
       daybreak ask "which invoices havent been paid"
       daybreak ask "add a task to call the plumber on friday"
     """
-    return answer(Session(run, _request(question), named_documents=_paths(documents, web), web_option=web))
+    return answer(Session(run, usable_request(question), named_documents=_paths(documents, web), web_option=web))
 
 
 def answer(session: Session) -> AskReport:
@@ -107,18 +108,27 @@ def chat(
     paths, rehearsed, screen = _paths(documents, web), parse_day(day), Screen(as_json=as_json)
 
     def take_turn(line: str, conversation: Conversation) -> Outcome:
-        def turn(run: Run, question: str) -> AskReport:
-            session = Session(run, _request(question), conversation, paths, screen.call, screen.text, web)
-            report = answer(session)
-            remember_turn(session, report)
-            return report
-
-        return Agent(declaration("chat"), turn).run(rehearsed, no_model, question=line)
+        options = {"named_documents": paths, "on_call": screen.call, "on_text": screen.text, "web_option": web}
+        return chat_turn(line, conversation, rehearsed, no_model, **options)
 
     raise typer.Exit(converse(resume(number) if last or number else Conversation(), screen, take_turn))
 
 
-def _request(text: str) -> str:
+def chat_turn(
+    line: str, conversation: Conversation, day: date | None = None, no_model: bool = False, **options: Any
+) -> Outcome:
+    """Answer one line of a chat, as a logged run. The options are those of `Session`."""
+
+    def turn(run: Run, question: str) -> AskReport:
+        session = Session(run, usable_request(question), conversation, **options)
+        report = answer(session)
+        remember_turn(session, report)
+        return report
+
+    return Agent(declaration("chat"), turn).run(day, no_model, question=line)
+
+
+def usable_request(text: str) -> str:
     if not (request := one_line(text)):
         raise UsageError('The question is empty. Put it in quotes: daybreak ask "What is 15% of 240?"')
     if len(request) > LONGEST_REQUEST:

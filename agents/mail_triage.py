@@ -67,6 +67,7 @@ def inbox(run: Run, mail: Accounts = None, unmuted: Unmuted = None) -> InboxRepo
         gaps.append(f"There was not time to read {count} of {newest} and before. The next run goes on with them.")
         run.warn(gaps[-1])
     run.after_write(partial(keep_what_is_open, run, mailbox, triage, judge))
+    muted = sorted({one.sender.address for one in mailbox.messages if box_key("mute", one.sender.address) in marks})
 
     return InboxReport(
         date=run.today,
@@ -83,7 +84,8 @@ def inbox(run: Run, mail: Accounts = None, unmuted: Unmuted = None) -> InboxRepo
         changes=triage.changes(),
         unreadable=triage.unreadable(),
         unsolicited=list(triage.unsolicited.values()),
-        muted=len({box_key("mute", message.sender.address) for message in mailbox.messages} & marks),
+        muted=len(muted),
+        muted_senders=muted,
         gaps=gaps,
         lacks=["chat model"] if run.model.off or judge.unsure else [],
     )

@@ -20,6 +20,7 @@ from agents.briefing.changes import DAYS_WATCHED, Changes
 from agents.briefing.declaration import DECLARATION
 from agents.briefing.facts import WEEK, compute_facts
 from agents.briefing.focus import as_focus, ranked
+from agents.briefing.marking import drop_spent_marks
 from agents.briefing.notices import find_notices
 from agents.briefing.parts import TopStory, Upcoming, WaitingDraft
 from agents.briefing.prep.letters import letters_for
@@ -80,7 +81,7 @@ def briefing(run: Run, tasks: Tasks = None, calendars: Calendars = None) -> Brie
     on_mail = replace(run, model=run.model.for_inputs_of("inbox"))
     if inbox and (notices := find_notices(facts, inbox, on_mail)):
         facts = facts_with(notices)
-    promises = unmarked([item for item in inbox.promised if item.due]) if inbox else []
+    promises = unmarked([item for item in inbox.promised if item.due], run.today) if inbox else []
     candidates = ranked(facts, mail + promises, run.model, on_mail.model)
     focus = as_focus(candidates, facts, inbox)
     tasks_alone = as_focus([one for one in candidates if isinstance(one.thing, Task)], facts, None)
@@ -91,12 +92,12 @@ def briefing(run: Run, tasks: Tasks = None, calendars: Calendars = None) -> Brie
         run.hint("The model has yet to read some of your tasks, mail or notes. The next run goes on with them.")
     remarks = {item.id: item.who for item in mail} | {item.id: f"promised to {item.who}" for item in promises}
     dated_mail = [
-        Upcoming(day=item.due, title=item.subject, start=None, remark=remarks[item.id], id=item.id)
+        Upcoming(day=item.due, title=item.subject, start=None, remark=remarks[item.id], id=item.id, key=item.done_box)
         for item in mail + promises
         if item.due and run.today < item.due <= run.today + WEEK
     ]
 
-    day = facts.tasks
+    day, marked = facts.tasks, [task for source in lists for task in source.tasks if task.is_marked]
     report = BriefingReport(
         date=run.today,
         time=f"{run.now:%H:%M}",
@@ -110,6 +111,7 @@ def briefing(run: Run, tasks: Tasks = None, calendars: Calendars = None) -> Brie
         due_today=list(map(day.listed, day.due_today)),
         planned=list(map(day.listed, day.planned)),
         waiting=list(map(day.listed, day.waiting)),
+        marked=list(map(day.listed, marked)),
         top=day.listed(day.doable[0]) if day.doable else None,
         events=events,
         declined=listed_events(facts.declined, run.today, {}, {}, ()),
@@ -132,6 +134,8 @@ def briefing(run: Run, tasks: Tasks = None, calendars: Calendars = None) -> Brie
         drafts=[WaitingDraft(title=title, file=file.name) for title, file in waiting_drafts(run.today)],
     )
     run.after_write(changes.remember)
+    if lists and not tasks and facts.tasks_are_whole:
+        run.after_write(partial(drop_spent_marks, marked, run.today))
     keep_copy(run, report)
     return report
 

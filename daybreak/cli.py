@@ -12,11 +12,14 @@ from agents.runner.console import app_of, new_app, run_app
 
 # name: (module:attribute, what it is for)
 COMMANDS = {
-    "start": ("daybreak.commands.start:start", "Set everything up, and write the first briefing."),
+    "start": ("daybreak.commands.start:start", "Set everything up, and write the first edition."),
     "morning": ("daybreak.commands.morning:morning", "Run the configured agents, then the briefing."),
     **{name: ("agents.runner.loader:load_agent", summary) for name, summary in BUILT_IN.items()},
     "chat": ("agents.assistant:chat", "A conversation with the assistant."),
-    "serve": ("daybreak.commands.serve:serve", "Read, search and rate editions in a browser."),
+    "serve": ("daybreak.commands.serve:serve", "Read your morning and act on it in a browser."),
+    "done": ("daybreak.commands.marks:done", "Mark a task or a mail as done."),
+    "not-today": ("daybreak.commands.marks:not_today", "Put a task or a mail off until tomorrow."),
+    "reply": ("daybreak.commands.marks:reply", "Draft a reply to a mail from a few words."),
     "rate": ("daybreak.commands.ratings:rate", "Ask for more or less of a story, or follow it."),
     "taste": ("daybreak.commands.ratings:taste", "See or reset what the digest has learnt."),
     "history": ("daybreak.commands.history:history", "List, search and show past runs."),

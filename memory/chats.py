@@ -49,3 +49,8 @@ def add_fact(text: str) -> None:
 def remove_facts(texts: list[str]) -> None:
     with transaction() as db:
         db.executemany("DELETE FROM facts WHERE text = ?", [[text] for text in texts])
+
+
+def runs_of(chat: int) -> list[int]:
+    """Oldest first."""
+    return [row[0] for row in connection().execute("SELECT run FROM chat_turns WHERE chat = ? ORDER BY run", [chat])]

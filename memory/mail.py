@@ -182,31 +182,6 @@ def reopen(*, judged_too: bool = False) -> None:
             db.execute("UPDATE mail_folders SET stamp = ''")
 
 
-def marks() -> set[str]:
-    return {row[0] for row in connection().execute("SELECT key FROM mail_marks WHERE holds")}
-
-
-def note_boxes(file: str, boxes: Mapping[str, bool]) -> None:
-    """Record a file's boxes. A tick counts once, so that one which was taken back elsewhere does not return."""
-    with transaction() as db:
-        for key, ticked in boxes.items():
-            if ticked:
-                db.execute("INSERT OR IGNORE INTO mail_marks VALUES (?, ?, 1)", [key, file])
-            else:
-                db.execute("DELETE FROM mail_marks WHERE key = ? AND file = ?", [key, file])
-
-
-def set_mark(key: str, *, holds: bool) -> None:
-    with transaction() as db:
-        db.execute("INSERT OR IGNORE INTO mail_marks VALUES (?, '', 1)", [key])
-        db.execute("UPDATE mail_marks SET holds = ? WHERE key = ?", [holds, key])
-
-
-def drop_marks() -> None:
-    with transaction() as db:
-        db.execute("UPDATE mail_marks SET holds = 0")
-
-
 def prune(now: datetime) -> None:
     """Drop old text and older headers. A held message keeps its text only while runs go on finding it open."""
     limits = {"text": _stamp(now - KEEP - SPARE), "headers": _stamp(now - LOOK_BACK - SPARE)}

@@ -64,6 +64,8 @@ class Mail:
     """The name that goes with `reply_to`."""
     items: tuple[ListItem, ...] = ()
     """Of a list's mail that answers no other."""
+    is_passed_on: bool = False
+    """Whether `sender` and `reply_to` have changed places, since a form or a service sent it for that person."""
 
     @property
     def recipients(self) -> tuple[Address, ...]:

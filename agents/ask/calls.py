@@ -18,7 +18,7 @@ def take_step(session: Session, call: ToolCall) -> Step:
         step = Step(call, _run(session, call))
     except consent.NoConsent as refusal:
         step = Step(call, None, str(refusal), refused=True)
-        if not session.run.interactive:
+        if not session.is_attended:
             session.run.warn(f"{call.name} was not run. {refusal}")
     except ModelError:
         raise

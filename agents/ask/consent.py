@@ -44,9 +44,13 @@ def _was_told_to_send(session: Session, sent: str) -> bool:
 
 
 def _obtain(session: Session, action: str, reason: str, advice: str = "") -> None:
-    if not session.run.interactive:
+    if not session.is_attended:
         raise NoConsent(f"Refused: {reason}, so this needs your yes at a terminal.{advice}")
+    if not (session.asks_consent or _ask_at_terminal)(reason, action):
+        raise NoConsent("Not done, as you said no.")
+
+
+def _ask_at_terminal(reason: str, action: str) -> bool:
     print(printable(f"Since {reason}, this needs your yes:\n  {action}\nAllow it? [y/N] "), end="", file=sys.stderr)
     sys.stderr.flush()
-    if sys.stdin.readline().strip().lower() not in ("y", "yes"):
-        raise NoConsent("Not done, as you said no.")
+    return sys.stdin.readline().strip().lower() in ("y", "yes")

@@ -31,7 +31,7 @@ def use_tools(session: Session) -> None:
         if isinstance(error, ModelUnavailable) and not session.results:
             without_model.work(session)
     has_ended = any(step.refused or step.call.name in (CANNOT, WEB) for step in session.steps)
-    may_search = not session.offline and (session.wants_web or session.run.interactive)
+    may_search = not session.offline and (session.wants_web or session.is_attended)
     if session.has_searched and may_search and not has_ended and not answers(session):
         take_step(session, ToolCall(WEB, {"query": session.question}))
 

@@ -11,6 +11,7 @@ _TOOLS = [
     Tool(agenda.get_agenda, outside=True, private=True),
     Tool(arithmetic.calculator),
     Tool(tasks.add_task, writes=True),
+    Tool(tasks.mark_item, writes=True, outside=True, private=True),
     Tool(facts.remember, available=facts.may_remember),
     Tool(files.write_file, writes=True),
     Tool(files.read_file, outside=True, private=True),

@@ -20,6 +20,8 @@ from tools.text import short_date
 
 UNSOURCED = "The model's own words, not from your files."
 
+LONGEST_SOURCE_CHARACTERS = 4000  # of a mail, which is kept with the answer so that the reader can show it
+
 
 class Call(BaseModel):
     name: str
@@ -101,7 +103,7 @@ def _described(source: Document, today: date) -> dict[str, Any]:
     if _is_file(source):
         return {"title": Path(source.url).name, "file": source.url, "page": source.page}
     if not source.url:
-        return {"title": _name(source)}
+        return {"title": _name(source), "text": source.text[:LONGEST_SOURCE_CHARACTERS]}
     return {"title": source.title, "url": source.url, "reliability": reliability(source, today).score}
 
 

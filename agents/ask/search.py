@@ -1,4 +1,4 @@
-"""Ranks the user's documents, notes, table rows, mail, events, tasks and remembered facts together."""
+"""Ranks the user's documents, notes, table rows, mail, events, tasks, remembered facts and the day's page."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -8,6 +8,7 @@ from datetime import date
 from agents.ask.entries import day_text, event_text, task_text
 from agents.ask.holdings import CALENDAR, LONGEST_DESCRIPTION_CHARACTERS, TASKS, TOLD
 from agents.ask.session import Session
+from agents.ask.todays_page import page_passages
 from memory import chats
 from memory.documents import StoredPassage
 from tools.evidence.passages import Passage, as_source
@@ -35,6 +36,7 @@ def candidates(session: Session, query: str) -> dict[Passage, StoredPassage | No
     others += _nearest(query, list(_event_passages(holdings.events, run.today)), run.model)
     others += _nearest(query, [Passage(task_text(task, run.today), TASKS) for task in holdings.tasks], run.model)
     others += mail_passages(run, query) if run.settings.mail.accounts and not session.offline else []
+    others += [] if session.offline else _nearest(query, list(page_passages(run.today)), run.model)
     return dict(zip(as_passages(stored), stored, strict=True)) | dict.fromkeys(others)
 
 

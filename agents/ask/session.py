@@ -54,6 +54,8 @@ class Session:
     on_call: Callable[[str], None] | None = None
     on_text: Callable[[str], None] | None = None
     web_option: bool = False
+    asks_consent: Callable[[str, str], bool] | None = None
+    """Puts a reason and an action to the user, where they are not at a terminal."""
     steps: list[Step] = field(default_factory=list)
     question: str = ""
     """The request, worded so that it stands alone. No source of this turn has had a say in it."""
@@ -70,6 +72,11 @@ class Session:
     def offline(self) -> bool:
         """With --documents, nothing is sent to the web."""
         return bool(self.named_documents)
+
+    @property
+    def is_attended(self) -> bool:
+        """Whether someone is there to say yes."""
+        return bool(self.asks_consent) or self.run.interactive
 
     @property
     def web_is_on(self) -> bool:

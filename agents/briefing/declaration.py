@@ -1,7 +1,10 @@
 """What the runner knows of `daybreak briefing`."""
 
+from datetime import date
+
 from agents.runner.declaration import MOST_PUSH_LINES, Declaration, Push
 from memory.interactions import Interaction
+from memory.marks import state_of
 from tools.settings import PersonalSources
 from tools.text import plural
 
@@ -9,14 +12,19 @@ _LISTS = ("overdue", "due_today", "planned", "events", "coming_week")
 
 
 def _push(run: Interaction) -> Push:
-    overdue, today, events = run.data["overdue"], run.data["due_today"], run.data["events"]
+    from agents.inbox.marks import current_marks
+
+    marks, day, events = current_marks(), date.fromisoformat(run.data["date"]), run.data["events"]
+    # A message may have waited since before an upgrade, and then lacks the newer keys.
+    focus, overdue, today, planned = (
+        [task for task in run.data.get(name, []) if not state_of(task.get("key", ""), marks, day)]
+        for name in ("focus", "overdue", "due_today", "planned")
+    )
     told = {(one["about"], one["day"]) for one in run.data.get("notices", [])}
     meetings = [
         f"{event['start']} {event['title']}" + " (changed by mail)" * ((event["title"], run.data["date"]) in told)
         for event in events[:MOST_PUSH_LINES]
     ]
-    # A message may have waited since before an upgrade, and then lacks the newer keys.
-    focus, planned = run.data.get("focus", []), run.data.get("planned", [])
     live_first = sorted([*focus, *today, *overdue, *planned], key=lambda task: task.get("stale", False))
     # No words of mail go into a push.
     tasks = dict.fromkeys("A mail that needs you" if task.get("id") else task["title"] for task in live_first)

@@ -115,7 +115,7 @@ def _coming_week(
 ) -> list[Upcoming]:
     """By day, and within it what is unusual first."""
     due = (task for task in tasks.startable if task.due and today < task.due <= today + WEEK)
-    week = [Upcoming(day=task.due, title=task.title, start=None) for task in due]
+    week = [Upcoming(day=task.due, title=task.title, start=None, key=task.done_key) for task in due]
     week += [
         Upcoming(
             day=event.start.date(),

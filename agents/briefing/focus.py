@@ -87,6 +87,8 @@ def _of_mail(item: Item, inbox: InboxReport | None, today: date) -> Focus:
         why=f"{reason[0].upper()}{reason[1:]}: “{shorten(item.said, 300)}”",
         before="",
         asker=item.who if item.asks else "",
+        key=item.done_box,
+        letter=item,
     )
 
 

@@ -9,7 +9,7 @@ from agents.briefing.agenda import clock
 from agents.briefing.facts import WEEK, Facts
 from agents.briefing.parts import ALL_DAY, Notice
 from agents.inbox.days import days_in
-from agents.inbox.marks import unmarked
+from agents.inbox.marks import current_marks
 from agents.inbox.report import InboxReport, Item
 from tools.evidence.terms import terms
 from tools.judge.verdicts import chance_of_yes, chances, time_in
@@ -44,7 +44,9 @@ def find_notices(facts: Facts, inbox: InboxReport, run: Run) -> list[Notice]:
     changing = {item.id for item in inbox.changes} - {item.id for item in inbox.needs_reply}
     # A change is in both lists, and has its longer quote in the first.
     mail = {item.id: item for item in [*inbox.changes, *inbox.updates, *inbox.changes] if not item.namesake}
-    for item in unmarked(list(mail.values()))[:MOST_MAILS]:
+    marks = current_marks()
+    # What is put off still changes the day.
+    for item in [item for item in mail.values() if item.state(marks, run.today) in ("", "not today")][:MOST_MAILS]:
         named = days_in(f"{item.subject}. {item.quote}", item.since, run.settings.date_order)
         with suppress(ModelError):  # The run's warning tells of it.
             for entry in _likely_entries(item, named, facts):

@@ -1,11 +1,14 @@
 """The things that a briefing lists. A field that earlier releases did not log has a default."""
 
 import datetime as dt
+from collections.abc import Collection
+from itertools import groupby
 from typing import Literal
 
 from pydantic import BaseModel
 
 from agents.inbox.report import Item
+from memory.marks import state_of
 from tools.personal.calendars.links import is_call, without_addresses
 from tools.report.wording import day_name
 from tools.text import shorten
@@ -26,6 +29,7 @@ class ListedTask(BaseModel):
     stale: bool = False
     file: str = ""
     line: int = 0
+    key: str = ""  # of the mark that says that it is done
 
     @property
     def mark(self) -> str:
@@ -45,6 +49,11 @@ class Focus(ListedTask):
     kind: Literal["task", "mail"] = "task"
     id: str = ""  # of a mail, whose subject is the title
     asker: str = ""  # who waits for an answer to it
+    letter: Item | None = None
+
+    def state(self, marks: Collection[str], day: dt.date) -> str:
+        """What the user has done with it, if anything."""
+        return self.letter.state(marks, day) if self.letter else state_of(self.key, marks, day)
 
 
 class Notice(BaseModel):
@@ -132,12 +141,11 @@ class ListedEvent(BaseModel):
         note, day = self.prep[0].note, self.prep[0].day
         return f"{note}, {day_name(day, today)}" if day else note
 
-    def prep_by_heading(self) -> dict[str, str]:
-        groups: dict[str, str] = {}
-        for quotation in self.prep:
-            so_far = groups.get(quotation.heading, "")
-            between = "" if not so_far else " " if so_far.endswith((".", "!", "?")) else " · "
-            groups[quotation.heading] = so_far + between + quotation.text
+    def prep_by_heading(self) -> dict[str, list[str]]:
+        """The quotes under each heading, joined where they stand in one line of the note."""
+        groups: dict[str, list[str]] = {}
+        for (heading, _), same in groupby(self.prep, lambda quotation: (quotation.heading, quotation.line)):
+            groups.setdefault(heading, []).append(" ".join(quotation.text for quotation in same))
         return groups
 
 
@@ -162,6 +170,7 @@ class Upcoming(BaseModel):
     routine: bool = False
     remark: str = ""
     id: str = ""  # of a mail with a deadline
+    key: str = ""  # of the mark that says that it is done
 
 
 class LeftOut(BaseModel):

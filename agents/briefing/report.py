@@ -49,6 +49,8 @@ _CHANGE_LINES = 8
 _TITLE = 72
 _LINE = 84
 
+MARKED = "Done or put off, and still open in your lists"
+
 Address = Callable[[str], str]
 Row = list[Line]
 
@@ -66,6 +68,7 @@ class BriefingReport(Report):
     due_today: list[ListedTask]
     planned: list[ListedTask] = Field(default_factory=list)
     waiting: list[ListedTask] = Field(default_factory=list)
+    marked: list[ListedTask] = Field(default_factory=list)  # as done or put off, and still open in their lists
     top: ListedTask | None
     events: list[ListedEvent]
     declined: list[ListedEvent] = Field(default_factory=list)
@@ -196,8 +199,8 @@ class BriefingReport(Report):
             if item.prep:
                 source = FileLink(item.prep_source(self.date), address(item.prep[0].file))
                 below.append(["From your note “", source, "”, as above" if item.prep in quoted else "”:"])
-                for heading, text in item.prep_by_heading().items() if item.prep not in quoted else ():
-                    below.append([Strong(f"{heading}: " if heading else ""), text])
+                for heading, (first, *rest) in item.prep_by_heading().items() if item.prep not in quoted else ():
+                    below += [[Strong(f"{heading}: " if heading else ""), first], *rest]
                 quoted.append(item.prep)
             for letter in item.mail:
                 about = f"{day_name(letter.since, self.date)}, {shorten(letter.subject, 40)}"
@@ -257,7 +260,8 @@ class BriefingReport(Report):
     def _closing_lines(self) -> list[str]:
         lines = [
             f"{label}: {_fitted([shorten(task.title, _LINE) for task in tasks], width=_LINE - len(label))}"
-            for label, tasks in self.not_urged().items()
+            for label, tasks in (self.not_urged() | {MARKED: self.marked}).items()
+            if tasks
         ]
         return [*lines, self.left_out_line()] if self.left_out else lines
 

@@ -22,6 +22,19 @@ def summarise(facts: Facts, focus: list[Focus], notices: list[Notice]) -> str:
     return " ".join(filter(None, [*_cautions(facts), *said, "" if said[1:] else _calendar(facts)]))
 
 
+def without_what_is_dealt_with(summary: str, focus: list[Focus], left: list[Focus], today: date) -> str:
+    """The summary with its sentences on the focus said of what is `left` of it."""
+    if left == focus:
+        return summary
+    opening = f"Next is {_named(left[0], today)}." if left else "You have dealt with the day’s list."
+    if left[:1] != focus[:1]:
+        for with_place in (False, True):
+            summary = summary.replace(f"Start with {_named(focus[0], today, with_place=with_place)}.", opening)
+    if left[:2] != focus[:2] and (second := _second(focus, today)):
+        summary = summary.replace(f" {second}", "")
+    return summary
+
+
 def _cautions(facts: Facts) -> list[str]:
     cautions = []
     if not facts.tasks_are_whole:

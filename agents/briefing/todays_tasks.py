@@ -66,6 +66,7 @@ class TodaysTasks:
             stale=self.is_stale(task),
             file=printable(task.file),
             line=task.line,
+            key=task.done_key,
         )
 
     def _place(self, task: Task) -> str:

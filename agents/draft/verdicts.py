@@ -21,6 +21,13 @@ def give_verdict(run: int, verdict: int, reason: str = "") -> None:
         interactions.set_approved(run, verdict)
 
 
+def count_ticks() -> None:
+    """Log the verdicts that were ticked in files since the drafter last read them."""
+    for draft in drafts.written():
+        if (ticked := _ticked(draft)) != draft.ticked:
+            drafts.record_review(draft, verdict_on(draft, ticked), ticked, draft.edited)
+
+
 def reasons_for_rejections() -> dict[int, str]:
     """What the user said with `reject`, by the draft's run."""
     return dict(load_memory("draft").get("reasons", []))

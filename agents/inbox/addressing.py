@@ -29,7 +29,9 @@ def with_askers(mailbox: Mailbox) -> Mailbox:
     ]
     askers = Counter(sender for sender, _ in {(mail.sender.address, mail.reply_to) for mail in passed_on})
     swapped = {
-        mail.id: replace(mail, sender=Address(mail.reply_name, mail.reply_to), reply_to=mail.sender.address)
+        mail.id: replace(
+            mail, sender=Address(mail.reply_name, mail.reply_to), reply_to=mail.sender.address, is_passed_on=True
+        )
         for mail in passed_on
         if mail.sender.address not in known or askers[mail.sender.address] > 1
     }

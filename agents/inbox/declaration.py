@@ -1,5 +1,7 @@
 """What the runner knows of `daybreak inbox`."""
 
+from datetime import date
+
 from agents.runner.declaration import Declaration, Push
 from memory.interactions import Interaction
 
@@ -16,7 +18,11 @@ def _push(run: Interaction) -> Push:
     """Counts alone, whatever `titles` says."""
     if run.data["messages"] is None:
         return Push("no mail could be read")
-    counts = {label: len(run.data.get(name, ())) for name, label in _LABELS.items()}
+    from agents.inbox.marks import unmarked
+    from agents.inbox.report import Item
+
+    lists = {label: list(map(Item.model_validate, run.data.get(name, ()))) for name, label in _LABELS.items()}
+    counts = {label: len(unmarked(items, date.fromisoformat(run.data["date"]))) for label, items in lists.items()}
     said = {label: f"{count:,} {label}" for label, count in counts.items() if count}
     if run.data.get("gaps"):
         return Push(", ".join(["not all mail was read", *(f"at least {text}" for text in said.values())]))

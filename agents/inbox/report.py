@@ -1,20 +1,25 @@
 """The day's mail, and how it reads."""
 
 import datetime as dt
+import platform
+from collections.abc import Collection
 from typing import Literal
+from urllib.parse import quote, urlencode
 
 from pydantic import BaseModel, Field
 
 from memory.mail import KEEP
+from memory.marks import state_of
 from memory.message import Address, Mail
 from tools.personal.mail.folder import key_of
-from tools.report.blocks import Block, Bullets, Checkbox, Emphasis, Heading, Paragraph, Quote, Report
+from tools.report.blocks import Block, Bullets, Checkbox, Emphasis, FileLink, Heading, Paragraph, Quote, Report, Span
 from tools.report.wording import day_name, long_date
 from tools.run import Run
-from tools.text import plural, shorten
+from tools.text import one_line, plural, shorten
 
 TOP = 5
 LONGEST_QUOTE = 300
+OWN_MAIL = ("You promised", "Waiting on")  # the sections whose messages the user wrote
 
 
 def day_of(mail: Mail, run: Run) -> dt.date:
@@ -46,6 +51,8 @@ class Item(BaseModel):
     """Whether it may well be a pitch."""
     asks: bool = False
     """Whether its sender wants an answer."""
+    reply_to: str = ""
+    """Where the sender wants an answer, if not at `address`."""
 
     @classmethod
     def of(cls, mail: Mail, who: Address, quotes: list[str], run: Run, due: dt.date | None = None) -> "Item":
@@ -55,9 +62,10 @@ class Item(BaseModel):
             address=who.address,
             subject=mail.subject or "(no subject)",
             quote=shorten("".join(quotes[:1]), LONGEST_QUOTE),
-            quotes=[shorten(quote, LONGEST_QUOTE) for quote in quotes],
+            quotes=[shorten(text, LONGEST_QUOTE) for text in quotes],
             since=day_of(mail, run),
             due=due,
+            reply_to="" if mail.outgoing or mail.is_passed_on else mail.reply_to,
         )
 
     @property
@@ -69,14 +77,34 @@ class Item(BaseModel):
         return box_key("mute", self.address)
 
     @property
+    def message_link(self) -> str:
+        """Opens the message in Apple Mail on a Mac, and elsewhere in a program that knows mid:, as Thunderbird does."""
+        if not self.id.startswith("<"):
+            return ""
+        is_mac = platform.system() == "Darwin"
+        return f"message:{quote(self.id, safe='@')}" if is_mac else f"mid:{quote(self.id.strip('<>'), safe='@')}"
+
+    def reply_link(self, text: str = "") -> str:
+        """Opens a reply in the user's mail program."""
+        subject = self.subject if self.subject.lower().startswith("re:") else f"Re: {self.subject}"
+        fields = {"subject": one_line(subject), "In-Reply-To": one_line(self.id) * self.id.startswith("<")}
+        fields["body"] = "\r\n".join(text.splitlines())
+        query = urlencode({name: value for name, value in fields.items() if value}, quote_via=quote)
+        return f"mailto:{quote(self.reply_to or self.address, safe='@')}?{query}"
+
+    def state(self, marks: Collection[str], day: dt.date) -> str:
+        """What the user has done with it, if anything."""
+        return state_of(self.done_box, marks, day) or ("sender muted" if self.mute_box in marks else "")
+
+    @property
     def said(self) -> str:
         """All of its quotes as one."""
         return " … ".join(self.quotes) or self.quote
 
-    def remarks(self, today: dt.date) -> str:
+    def remarks(self, today: dt.date, with_caution: bool = True) -> str:
         since = "came today" if self.since == today else f"since {day_name(self.since, today)}"
         due = f"{'was due' if self.due < today else 'due'} {day_name(self.due, today)}" if self.due else ""
-        caution = "not the address that you write to" if self.namesake else ""
+        caution = "not the address that you write to" if self.namesake and with_caution else ""
         return "; ".join(filter(None, [caution, due, since, self.attachment and f"see {shorten(self.attachment, 80)}"]))
 
     def as_unreadable(self) -> str:
@@ -104,6 +132,8 @@ class InboxReport(Report):
     """Recent mail that moves or cancels something. The briefing finds out what."""
     unsolicited: list[Item]
     muted: int
+    muted_senders: list[str] = Field(default_factory=list)
+    """The addresses of those who have written lately."""
     gaps: list[str] = Field(default_factory=list)
     """A sentence for each part of the mail that was not read or not judged."""
     lacks: list[str] = Field(default_factory=list)
@@ -159,9 +189,9 @@ class InboxReport(Report):
                 blocks += [
                     Heading(f"{item.who}: {item.subject}", 3),
                     *map(Quote, item.quotes or [item.quote]),
-                    Paragraph(Emphasis(f"{item.address} · {item.remarks(self.date)}")),
+                    Paragraph(Emphasis(f"{item.address} · {item.remarks(self.date)}"), *_reply(item)),
                     Checkbox("done", item.done_box),
-                    Checkbox("never this sender", item.mute_box),
+                    *([] if name in OWN_MAIL else [Checkbox("never this sender", item.mute_box)]),
                 ]
         if self.updates:
             lines = [f"{item.who}, {item.subject}: “{item.quote}”" for item in self.updates]
@@ -178,3 +208,7 @@ class InboxReport(Report):
             undo = "To bring one back: daybreak inbox --unmute ADDRESS"
             blocks.append(Paragraph(Emphasis(f"Left out: {plural(self.muted, 'muted sender')}. {undo}")))
         return blocks
+
+
+def _reply(item: Item) -> list[Span]:
+    return [" · ", FileLink("Reply", item.reply_link())] if item.asks else []

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable
-from datetime import datetime
+from dataclasses import replace
 from functools import partial
 from typing import Literal
 
@@ -11,7 +11,6 @@ from pydantic import BaseModel
 
 from agents import BUILT_IN
 from agents.digest.declaration import DigestSettings
-from agents.digest.feeds import locate, read_feeds
 from agents.draft.declaration import DraftSettings
 from agents.market.declaration import MarketSettings
 from agents.market.table import stock_table
@@ -20,6 +19,7 @@ from agents.runner.catalog import declaration, load_settings
 from agents.runner.delivery.targets import targets
 from agents.runner.execution import DEGRADED
 from agents.runner.schedule.plan import read_plan
+from daybreak.checks import events_found, items_found, plain_run, tasks_found
 from daybreak.setup.small_models import works
 from memory import database
 from memory.errors import DaybreakError, UsageError
@@ -30,10 +30,9 @@ from tools.judge.profile import profile_of
 from tools.model.client import QUESTION_WITH_NO, QUESTION_WITH_YES, Model
 from tools.model.ollama import ollama_server
 from tools.model.small.catalog import SMALL_MODELS, SmallModel
-from tools.personal.day import open_tasks, todays_events
 from tools.personal.mail.accounts import check_account
 from tools.run import Run
-from tools.settings import PersonalSources, Settings, settings_path
+from tools.settings import Settings, settings_path
 from tools.text import one_line, plural
 from tools.web.search import check_sources
 
@@ -57,7 +56,7 @@ def doctor() -> None:
     """
     try:
         settings = load_settings()
-        now, model = datetime.now(settings.zone), Model("", settings, private=True, off=True)
+        run = replace(plain_run(settings), rehearsal=True)
         models = _model_checks(settings)
     except UsageError as error:
         _say("FAIL", "settings", str(error))
@@ -65,10 +64,10 @@ def doctor() -> None:
     checks: list[tuple[str, Check]] = [
         ("settings", _settings),
         ("home", _home),
-        ("tasks", lambda run: plural(len(open_tasks(run)), "open task")),
-        ("calendars", _calendars),
+        ("tasks", tasks_found),
+        ("calendars", events_found),
         *(("mail", partial(check_account, account)) for account in settings.mail.accounts),
-        ("feeds", _feeds),
+        ("feeds", items_found),
         ("tickers", _tickers),
         ("folders", _folders),
         ("delivery", _delivery),
@@ -76,7 +75,7 @@ def doctor() -> None:
         *models,
         *((model.job, partial(_small_model, model)) for model in SMALL_MODELS),
     ]
-    passed = [_passes(name, check, Run("doctor", 0, settings, now, model, rehearsal=True)) for name, check in checks]
+    passed = [_passes(name, check, replace(run, warnings=[], hints=[])) for name, check in checks]
     raise typer.Exit(0 if all(passed) else DEGRADED)
 
 
@@ -114,15 +113,6 @@ def _home(run: Run) -> str:
     if os.name == "posix" and home().stat().st_mode & 0o077:
         run.hint(f"Other users can look into {home()}. `chmod 700` on it stops that.")
     return f"{home()}, with a database of {database_path().stat().st_size / 1e6:.1f} MB"
-
-
-def _calendars(run: Run) -> str | None:
-    return f"{plural(len(todays_events(run)), 'event')} today" if run.settings.of(PersonalSources).calendars else None
-
-
-def _feeds(run: Run) -> str | None:
-    feeds = [locate(feed, home()) for feed in run.settings.of(DigestSettings).feeds]
-    return plural(len(read_feeds(run, feeds)), "item") if feeds else None
 
 
 def _tickers(run: Run) -> str | None:

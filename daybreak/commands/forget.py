@@ -22,6 +22,7 @@ from memory import (
     interactions,
     items,
     mail,
+    marks,
     outputs,
     readings,
     state,
@@ -102,10 +103,13 @@ def _forget_beside_the_log(agent: str | None, before: datetime | None) -> None:
         forget_snapshots(before and before.date())
         if not before:
             readings.clear()
+        if agent and not before:
+            marks.drop("task")
     if agent in (None, "inbox"):
         mail.forget(before)
         if agent and not before:
-            mail.drop_marks()
+            marks.drop("done")
+            marks.drop("mute")
             embeddings.clear()  # Some are of mail, and nothing tells which.
             verdicts.clear()
     if agent is None:

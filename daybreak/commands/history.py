@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 
 import typer
 
-from agents.draft.verdicts import give_verdict
+from agents.draft.verdicts import count_ticks, give_verdict
 from agents.runner.catalog import open_home
 from agents.runner.console import print_json
 from memory import interactions, model_calls, research_runs
@@ -37,6 +37,7 @@ def history(
       daybreak history 12
     """
     zone = open_home().zone
+    count_ticks()
     if run is not None and as_json:
         print_json(_whole(interactions.get(run)))
     elif run is not None:

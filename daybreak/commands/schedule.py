@@ -4,7 +4,7 @@ import os
 import re
 import shutil
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime
 from enum import StrEnum
@@ -20,9 +20,9 @@ from agents.runner.console import complain, new_app
 from agents.runner.schedule import ledger
 from agents.runner.schedule.plan import MORNING, Plan, read_plan
 from agents.runner.slots import describe, slots_after, wall_clock
-from daybreak import heartbeat
+from daybreak import heartbeat, kept_reader
 from daybreak.schedulers import cron, launchd, systemd, windows
-from daybreak.schedulers.command import TICK_MINUTES, job_name
+from daybreak.schedulers.command import TICK_MINUTES, Job, job_name, reader_job, reader_job_name, tick_job
 from daybreak.setup.home_files import set_setting
 from memory import slots
 from memory.errors import DaybreakError, UsageError
@@ -31,6 +31,7 @@ from tools.env import env, env_file, env_path, is_loopback
 from tools.settings import Settings, settings_path
 
 DEFAULT_MORNING = "0 8 * * *"
+_KEEP_READER = "Keep the reader running too, so that your page has its buttons?"
 _GUARDED_ON_MACOS = (
     "Documents",
     "Desktop",
@@ -71,7 +72,7 @@ class System(StrEnum):
 
 
 class Scheduler(Protocol):
-    def install(self, schedule: Mapping[str, str]) -> None: ...
+    def install(self, job: Job) -> None: ...
     def installed(self, job: str) -> str: ...
     def remove(self, job: str) -> None: ...
 
@@ -95,7 +96,12 @@ app = new_app(
 
 
 @app.command()
-def install(system: SystemOption = None) -> None:
+def install(
+    system: SystemOption = None,
+    reader: Annotated[
+        bool | None, typer.Option(help="Keep the reader running too, or stop that. Default: ask at a terminal.")
+    ] = None,
+) -> None:
     """Install or update the schedule. Lines that are not Daybreak's stay as they are."""
     in_use, settings = _in_use(job_name()), load_settings()
     system = system or next(iter(in_use), _usual_system())
@@ -105,7 +111,7 @@ def install(system: SystemOption = None) -> None:
     plan = read_plan(settings)
     if plan.faults:
         raise UsageError(f"{settings_path()}: {' '.join(plan.faults)}")
-    SCHEDULERS[system].install(plan.entries)
+    SCHEDULERS[system].install(tick_job(plan.entries))
     heartbeat.note_scheduled_home()
     for other in in_use:
         if other is not system:
@@ -117,6 +123,11 @@ def install(system: SystemOption = None) -> None:
     print(f"Installed with {system}. Every {TICK_MINUTES} minutes, catch-up runs whatever was missed.")
     _print_entries(plan, settings)
     print(f"Change the times under [schedule] in {settings_path()}.")
+    if reader is None:
+        reader = bool(kept_reader.port()) or (
+            not in_use and sys.stdin.isatty() and typer.confirm(_KEEP_READER, default=True)
+        )
+    _keep_reader(system if reader else None)
     if system is System.systemd:
         print("To have it run while you are logged out: loginctl enable-linger")
     if unseen := _only_in_this_shell():
@@ -142,7 +153,7 @@ def show(system: SystemOption = None) -> None:
     plan = read_plan(settings)
     _print_entries(plan, settings)
     if installed := SCHEDULERS[system].installed(job_name()):
-        print(f"Installed with {system}:\n{installed.rstrip()}")
+        print(f"Installed with {system}:\n{installed}{SCHEDULERS[system].installed(reader_job_name())}".rstrip())
     else:
         print(f"Nothing is installed with {system}. `daybreak schedule install` does that.")
     if plan.faults:
@@ -155,6 +166,7 @@ def remove(system: SystemOption = None) -> None:
     for one in [system] if system else _in_use(job_name()) or [_usual_system()]:
         if SCHEDULERS[one].installed(job_name()):
             SCHEDULERS[one].remove(job_name())
+            _keep_reader(None)
             slots.unwatch(slots.watches())
             print(f"Removed from {one}.")
         else:
@@ -165,12 +177,28 @@ def follow_move(old_home: Path) -> None:
     """Point what was installed for the home's old path at its new one. If that fails, the next command tries again."""
     try:
         for system in _in_use(job_name(old_home)):
-            SCHEDULERS[system].install(read_plan(load_settings()).entries)
+            SCHEDULERS[system].install(tick_job(read_plan(load_settings()).entries))
+            if SCHEDULERS[system].installed(reader_job_name(old_home)):
+                SCHEDULERS[system].install(reader_job())
+                SCHEDULERS[system].remove(reader_job_name(old_home))
             SCHEDULERS[system].remove(job_name(old_home))
             complain(f"Note: the home has moved from {old_home}. Its schedule in {system} now runs it at {home()}.")
         heartbeat.note_scheduled_home()
     except DaybreakError as error:
         complain(f"Warning: the schedule still looks for the home at {old_home}. {error}")
+
+
+def _keep_reader(system: System | None) -> None:
+    """Have that scheduler keep the reader running, and no other."""
+    for other in _in_use(reader_job_name()):
+        if other is not system:
+            SCHEDULERS[other].remove(reader_job_name())
+    if not system:
+        kept_reader.stop_keeping()
+        return
+    link = kept_reader.keep()
+    SCHEDULERS[system].install(reader_job())
+    print(f"The reader starts within {TICK_MINUTES} minutes. Bookmark its link, and keep it to yourself: {link}")
 
 
 def _in_use(job: str) -> list[System]:

@@ -1,4 +1,4 @@
-"""`daybreak start`: from nothing to the first briefing."""
+"""`daybreak start`: from nothing to the first edition."""
 
 import shlex
 import sys
@@ -9,14 +9,19 @@ from typing import Annotated
 import typer
 
 from agents import morning_briefing
-from agents.runner.catalog import load_settings
+from agents.runner.catalog import declaration, load_settings
 from agents.runner.console import complain
+from agents.runner.page.sealed_files import PAGE, place_for
+from agents.runner.schedule.ledger import Trigger
+from agents.runner.schedule.plan import morning_agents
 from daybreak.commands import schedule
+from daybreak.rounds import Round
 from daybreak.setup import models
 from daybreak.setup.home_files import create_home
 from daybreak.setup.install import OFFICIAL_STEP, install, install_command
 from daybreak.setup.questions import ask_for_inputs
 from daybreak.setup.small_models import ensure_small_models
+from memory import interactions
 from memory.errors import DaybreakError
 from memory.home import home
 from tools.env import env, env_file, local_only, set_env
@@ -33,7 +38,7 @@ def start(
         str | None, typer.Option(help="An Ollama tag, a Hugging Face repo or a folder of weights.")
     ] = None,
 ) -> None:
-    """Create the home, get a model, and write the first briefing. Running it again loses nothing.
+    """Create the home, get a model, and write the first edition. Running it again loses nothing.
 
     \b
     Examples:
@@ -63,16 +68,35 @@ def start(
         with _carrying_on():
             models.ensure_embedder(server)
 
-    if asking and load_settings().mail.accounts:
-        print("`daybreak inbox` reads your mail now; so does every morning's run.")
-    outcome = morning_briefing.AGENT.run()
-    print(f"\n{text.render(outcome.blocks)}\nWritten to {outcome.file}")
+    status = _write_first_edition()
     if asking and typer.confirm("Install the schedule, so that tomorrow's edition arrives?", default=True):
         with _carrying_on():
             schedule.install()
     else:
         print("For an edition every morning, run `daybreak schedule install`.")
-    raise typer.Exit(outcome.status)
+    raise typer.Exit(status)
+
+
+def _write_first_edition() -> int:
+    """The briefing first, to read meanwhile; then the morning's other agents, and the briefing with their news."""
+    outcome = morning_briefing.AGENT.run()
+    print(f"\n{text.render(outcome.blocks)}\nWritten to {outcome.file}", flush=True)
+    settings, rest = load_settings(), Round()
+    *others, lead = morning_agents(settings)
+    if others:
+        print(f"\nThe rest of the edition follows: {', '.join(others)}. The first time, that takes some minutes.")
+        for agent in [*others, lead]:
+            rest.run([agent], Trigger(batch=True), no_model=False, quiet=True)
+            if agent != lead and (done := rest.outcomes.get(agent)):
+                print(
+                    f"  {agent.capitalize()}: {declaration(agent).push(interactions.get(done.id)).counts}", flush=True
+                )
+                for warning in done.warnings:
+                    complain(f"Warning: {warning}")
+        if whole := rest.outcomes.get(lead):
+            print(f"\n{whole.data['summary']}")
+    print(f"\nYour page is {place_for(settings.output_dir / PAGE)}. `daybreak serve` shows it with buttons.")
+    return rest.status if others else outcome.status
 
 
 def _record_network_settings() -> None:

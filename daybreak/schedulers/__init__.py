@@ -1,1 +1,1 @@
-"""One module a system scheduler, each with install(schedule), installed(job) and remove(job)."""
+"""One module a system scheduler, each with install(job), installed(name) and remove(name)."""

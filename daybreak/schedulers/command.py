@@ -4,6 +4,8 @@ import hashlib
 import os
 import subprocess
 import sys
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from memory.errors import DaybreakError
@@ -12,9 +14,32 @@ from memory.home import home
 TICK_MINUTES = 5
 
 
+@dataclass(frozen=True)
+class Job:
+    """A command that is started every few minutes, unless it is still running."""
+
+    name: str
+    command: list[str]
+    purpose: str
+    at_times: Mapping[str, str] = field(default_factory=dict)
+    """The entries of [schedule], which cron also starts at their very minute."""
+
+
+def tick_job(schedule: Mapping[str, str]) -> Job:
+    return Job(job_name(), catch_up_command(), "run the agents that are due", schedule)
+
+
+def reader_job() -> Job:
+    return Job(reader_job_name(), _python_command("daybreak.kept_reader", str(home())), "keep the reader running")
+
+
 def catch_up_command(*names: str) -> list[str]:
+    return _python_command("daybreak", "catch-up", *names, "--home", str(home()))
+
+
+def _python_command(*arguments: str) -> list[str]:
     # -P keeps the working directory off the import path: a folder ~/tools must not stand in for ours.
-    command = [sys.executable, "-P", "-m", "daybreak", "catch-up", *names, "--home", str(home())]
+    command = [sys.executable, "-P", "-m", *arguments]
     for part in command:
         if not part.isprintable():
             raise DaybreakError(f"A scheduler cannot be given the path {part!r}. Rename it without control characters.")
@@ -24,6 +49,10 @@ def catch_up_command(*names: str) -> list[str]:
 def job_name(of_home: Path | None = None) -> str:
     """Names a home's job, so that two homes of one user keep out of each other's way."""
     return f"daybreak-{hashlib.sha256(os.fsencode(of_home or home())).hexdigest()[:8]}"
+
+
+def reader_job_name(of_home: Path | None = None) -> str:
+    return f"{job_name(of_home)}-reader"
 
 
 def call(*command: str, stdin: bytes = b"", check: bool = True) -> subprocess.CompletedProcess[bytes]:

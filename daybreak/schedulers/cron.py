@@ -3,9 +3,8 @@
 import os
 import re
 import shlex
-from collections.abc import Mapping
 
-from daybreak.schedulers.command import TICK_MINUTES, call, catch_up_command, job_name, refusal
+from daybreak.schedulers.command import TICK_MINUTES, Job, call, catch_up_command, refusal
 from memory.errors import DaybreakError
 
 LONGEST_LINE = 990  # Debian's cron refuses more.
@@ -15,8 +14,8 @@ _TERM = rf"(?:(?:\*|{_VALUE}-{_VALUE})(?:/\d+)?|{_VALUE})"
 _PLAIN_FIELD = re.compile(rf"{_TERM}(?:,{_TERM})*", re.ASCII)
 
 
-def install(schedule: Mapping[str, str]) -> None:
-    _write(with_our_lines(_read(), our_lines(schedule)))
+def install(job: Job) -> None:
+    _write(with_our_lines(_read(), our_lines(job), job.name))
 
 
 def installed(job: str) -> str:
@@ -27,29 +26,29 @@ def remove(job: str) -> None:
     _write(b"".join(line for line in _split(_read()) if not _is_ours(line, job)))
 
 
-def our_lines(schedule: Mapping[str, str]) -> list[str]:
+def our_lines(job: Job) -> list[str]:
     """A line for each entry, and the tick, which also serves times that cron cannot spell (such as `L`, last day)."""
     fixed = [
-        _line(expression, catch_up_command(name))
-        for name, expression in schedule.items()
+        _line(expression, catch_up_command(name), job.name)
+        for name, expression in job.at_times.items()
         if all(_PLAIN_FIELD.fullmatch(field) for field in expression.split())
     ]
-    return [*fixed, _line(f"*/{TICK_MINUTES} * * * *", catch_up_command())]
+    return [*fixed, _line(f"*/{TICK_MINUTES} * * * *", job.command, job.name)]
 
 
-def with_our_lines(crontab: bytes, lines: list[str]) -> bytes:
+def with_our_lines(crontab: bytes, lines: list[str], job: str) -> bytes:
     """`crontab` with `lines` in place of our earlier ones, or else at its end."""
     old = _split(crontab)
-    place = next((number for number, line in enumerate(old) if _is_ours(line, job_name())), len(old))
+    place = next((number for number, line in enumerate(old) if _is_ours(line, job)), len(old))
     before = b"".join(old[:place])
     if lines and before and not before.endswith(b"\n"):
         before += b"\n"
-    after = b"".join(line for line in old[place:] if not _is_ours(line, job_name()))
+    after = b"".join(line for line in old[place:] if not _is_ours(line, job))
     return before + b"".join(os.fsencode(line) + b"\n" for line in lines) + after
 
 
-def _line(expression: str, command: list[str]) -> str:
-    line = f"{expression} {' '.join(map(_quote, command))} >/dev/null # {job_name()}"
+def _line(expression: str, command: list[str], job: str) -> str:
+    line = f"{expression} {' '.join(map(_quote, command))} >/dev/null # {job}"
     if len(os.fsencode(line)) > LONGEST_LINE:
         raise DaybreakError("The paths of Python and the home are too long for a crontab line. Move one of them.")
     return line

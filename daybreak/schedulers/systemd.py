@@ -1,24 +1,23 @@
-"""The catch-up tick as a systemd user timer."""
+"""A job as a systemd user timer."""
 
-from collections.abc import Mapping
 from pathlib import Path
 
-from daybreak.schedulers.command import TICK_MINUTES, call, catch_up_command, job_name
+from daybreak.schedulers.command import TICK_MINUTES, Job, call
 from memory.errors import DaybreakError
 from tools.env import env
 from tools.files import write_atomic
 
 
-def install(schedule: Mapping[str, str]) -> None:
+def install(job: Job) -> None:
     call("systemctl", "--user", "show-environment")  # Fails, before anything is written, where no user manager runs.
-    for path, text in units().items():
+    for path, text in units(job).items():
         path.parent.mkdir(parents=True, exist_ok=True)
         write_atomic(path, text)
     try:
         call("systemctl", "--user", "daemon-reload")
-        call("systemctl", "--user", "enable", "--now", f"{job_name()}.timer")
+        call("systemctl", "--user", "enable", "--now", f"{job.name}.timer")
     except DaybreakError:
-        remove(job_name())
+        remove(job.name)
         raise
 
 
@@ -38,19 +37,19 @@ def _paths(job: str) -> list[Path]:
     return [folder / f"{job}.service", folder / f"{job}.timer"]
 
 
-def units() -> dict[Path, str]:
+def units(job: Job) -> dict[Path, str]:
     service = (
-        "[Unit]\nDescription=Daybreak: run the agents that are due\n\n"
+        f"[Unit]\nDescription=Daybreak: {job.purpose}\n\n"
         "[Service]\nType=oneshot\n"
-        f"ExecStart=:{' '.join(map(_quote, catch_up_command()))}\n"  # The colon keeps $ from being expanded.
+        f"ExecStart=:{' '.join(map(_quote, job.command))}\n"  # The colon keeps $ from being expanded.
         "SuccessExitStatus=3\n"
     )
     timer = (
-        f"[Unit]\nDescription=Daybreak: look for agents that are due, every {TICK_MINUTES} minutes\n\n"
+        f"[Unit]\nDescription=Daybreak: {job.purpose}, every {TICK_MINUTES} minutes\n\n"
         f"[Timer]\nOnCalendar=*:0/{TICK_MINUTES}\nAccuracySec=1s\nPersistent=true\n\n"
         "[Install]\nWantedBy=timers.target\n"
     )
-    return dict(zip(_paths(job_name()), (service, timer), strict=True))
+    return dict(zip(_paths(job.name), (service, timer), strict=True))
 
 
 def _quote(word: str) -> str:

@@ -1,14 +1,13 @@
-"""The catch-up tick in the Windows Task Scheduler. Only its XML form can allow a start on battery."""
+"""A job in the Windows Task Scheduler. Only its XML form can allow a start on battery."""
 
 import subprocess
 import sys
 import tempfile
-from collections.abc import Mapping
 from contextlib import suppress
 from html import escape
 from pathlib import Path
 
-from daybreak.schedulers.command import TICK_MINUTES, call, catch_up_command, job_name
+from daybreak.schedulers.command import TICK_MINUTES, Job, call
 
 _HEADER_OFFSET_AT, _SUBSYSTEM_AT, _CONSOLE_SUBSYSTEM = 0x3C, 92, b"\3\0"
 _START_HIDDEN = (
@@ -18,7 +17,7 @@ _START_HIDDEN = (
 _TASK = """\
 <?xml version="1.0" encoding="UTF-16"?>
 <Task version="1.2" xmlns="http://schemas.microsoft.com/windows/2004/02/mit/task">
-  <RegistrationInfo><Description>Daybreak: run the agents that are due</Description></RegistrationInfo>
+  <RegistrationInfo><Description>Daybreak: {purpose}</Description></RegistrationInfo>
   <Triggers>
     <TimeTrigger>
       <Repetition><Interval>PT{minutes}M</Interval></Repetition>
@@ -38,11 +37,11 @@ _TASK = """\
 """
 
 
-def install(schedule: Mapping[str, str]) -> None:
+def install(job: Job) -> None:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "task.xml")
-        path.write_text(task_xml(), encoding="utf-16")
-        call("schtasks", "/Create", "/F", "/TN", job_name(), "/XML", str(path))
+        path.write_text(task_xml(job), encoding="utf-16")
+        call("schtasks", "/Create", "/F", "/TN", job.name, "/XML", str(path))
 
 
 def installed(job: str) -> str:
@@ -63,13 +62,14 @@ def _opens_a_console(program: Path) -> bool:
     return False
 
 
-def task_xml() -> str:
-    python, *arguments = catch_up_command()
+def task_xml(job: Job) -> str:
+    python, *arguments = job.command
     without_console = Path(python).with_name("pythonw.exe")
     if _opens_a_console(without_console):  # As the one that uv 0.11 and 0.12 put into an environment does.
         without_console = Path(sys.base_prefix, "pythonw.exe")
         arguments = ["-I", "-c", _START_HIDDEN, python, *arguments]
     return _TASK.format(
+        purpose=job.purpose,
         minutes=TICK_MINUTES,
         program=escape(str(without_console), quote=False),
         arguments=escape(subprocess.list2cmdline(arguments), quote=False),

@@ -10,6 +10,8 @@ from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 from agents.research.plan import LONGEST_QUESTION, MOST_RESULTS, make_inquiry
 from agents.research.report import ResearchReport
+from agents.runner.execution import Outcome
+from agents.runner.loader import load_agent
 from daybreak.web import guests
 from daybreak.web.jobs import MOST_UNFINISHED, Job, Jobs
 from memory.errors import UsageError
@@ -46,12 +48,14 @@ class ResearchRequest(BaseModel):
 
     def submit(self, request: Request) -> Job:
         jobs: Jobs = request.app.state.jobs
-        return jobs.submit(
-            by_guest=request.state.is_guest,
-            question=self.question,
-            source=self.include_sources,
-            max_results=self.max_results_per_source,
-        )
+        is_guest = request.state.is_guest
+
+        def work(job: Job) -> Outcome:
+            agent = guests.unfiled(load_agent("research")) if is_guest else load_agent("research")
+            options: dict[str, Any] = {"source": self.include_sources, "max_results": self.max_results_per_source}
+            return agent.run(on_stage=job.stages.append, question=self.question, **options)
+
+        return jobs.submit(Job(self.question, work, by_guest=is_guest))
 
 
 class ResearchReply(ResearchReport):

@@ -10,7 +10,7 @@ from fastapi.responses import JSONResponse
 from pydantic import ValidationError
 from starlette.exceptions import HTTPException
 
-from daybreak.web import api, asking, buttons, guests, reader
+from daybreak.web import api, asking, buttons, chatting, guests, reader, sources
 from daybreak.web.guard import Guard
 from daybreak.web.jobs import Jobs
 from daybreak.web.views import is_from_a_person, problem, view
@@ -24,7 +24,7 @@ def create_app(guard: Guard) -> FastAPI:
     app = FastAPI(title="Daybreak", version=version("daybreak"), docs_url=None, redoc_url=None)
     app.state.jobs = Jobs()
     app.middleware("http")(guard.check)
-    for router in (api.router, reader.router, buttons.router, asking.router):
+    for router in (api.router, reader.router, buttons.router, asking.router, chatting.router, sources.router):
         app.include_router(router)
 
     @app.get("/docs", include_in_schema=False)

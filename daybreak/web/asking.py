@@ -1,4 +1,4 @@
-"""The research box. Its progress page reloads itself, so that no page of the server needs a script."""
+"""The research box, and the progress page of any job. That reloads itself, so that no page needs a script."""
 
 import re
 
@@ -10,7 +10,7 @@ from agents.research.plan import make_inquiry
 from agents.runner.catalog import load_settings
 from daybreak.web.api import ResearchRequest
 from daybreak.web.buttons import Form
-from daybreak.web.jobs import Jobs
+from daybreak.web.jobs import Job, Jobs
 from daybreak.web.views import view
 from memory.errors import UsageError
 
@@ -37,13 +37,28 @@ async def ask(fields: Form, request: Request) -> Response:
 
 @router.get("/ask/{name}")
 async def progress(name: str, request: Request) -> Response:
+    job, unfinished = _job(name, request), request.app.state.jobs.unfinished()
+    if job in unfinished:
+        return view("progress", job=job, question=job.question, ahead=unfinished.index(job))
+    return RedirectResponse(job.place_of(job.outcome.result()), 303)
+
+
+@router.post("/ask/{name}")
+async def consent(name: str, fields: Form, request: Request) -> Response:
+    job = _job(name, request)
+    if (question := job.question) and fields.get("question") == question.id:
+        job.question = None
+        question.answer.put(fields.get("answer") == "yes")
+    return RedirectResponse(f"/ask/{job.id}", 303)
+
+
+def _job(name: str, request: Request) -> Job:
     jobs: Jobs = request.app.state.jobs
     if name not in jobs.by_id:
-        raise HTTPException(404, "The server no longer knows that question. If it was answered, it is in the archive.")
-    job, unfinished = jobs.by_id[name], jobs.unfinished()
-    if job in unfinished:
-        return view("progress", job=job, ahead=unfinished.index(job))
-    return RedirectResponse(f"/runs/{job.outcome.result().id}", 303)
+        raise HTTPException(
+            404, "The server no longer knows that question. Its answer may be in the archive or a chat."
+        )
+    return jobs.by_id[name]
 
 
 def _box(request: Request, typed: str = "", problem: str = "") -> Response:

@@ -1,4 +1,4 @@
-"""What the buttons on stories, mail and drafts do. Each sends `set` or `undo`, with its value."""
+"""What the buttons on stories, tasks, mail and drafts do. Each sends `set` or `undo`, with its value."""
 
 import re
 from datetime import date
@@ -11,10 +11,9 @@ from pydantic import AliasChoices, BaseModel, Field
 
 from agents.digest.ratings import rate_story
 from agents.draft.verdicts import give_verdict
-from agents.inbox.marks import current_marks
+from agents.inbox.marks import change_mark
 from agents.runner.after_run import refresh_page
 from agents.runner.catalog import open_home
-from memory import mail
 from memory.ratings import Kind
 
 _EITHER = AliasChoices("set", "undo")
@@ -36,7 +35,9 @@ class RateForm(BaseModel):
 
 
 class MarkForm(BaseModel):
-    box: str = Field(validation_alias=_EITHER, pattern=r"^(done|mute):[0-9a-f]{12}$")
+    box: str = Field(
+        validation_alias=_EITHER, pattern=r"^((done|mute|task):[0-9a-f]{12}|later:[0-9a-f]{12}:[0-9-]{10})$"
+    )
     anchor: str = "mail"
 
 
@@ -53,10 +54,9 @@ def rate(fields: Form, request: Request) -> Response:
 
 
 @router.post("/mark")
-def mark_mail(fields: Form, request: Request) -> Response:
+def mark(fields: Form, request: Request) -> Response:
     form, settings = MarkForm.model_validate(fields), open_home()
-    current_marks()  # A tick that is counted later would undo this press.
-    mail.set_mark(form.box, holds="set" in fields)
+    change_mark(form.box, holds="set" in fields)
     refresh_page(settings)
     return _back(request, form.anchor)
 

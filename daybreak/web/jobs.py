@@ -1,32 +1,54 @@
-"""Research requests, worked through one at a time: the model can do no more."""
+"""Questions and drafts, worked through one at a time: the model can do no more."""
 
 import queue
 import secrets
 import threading
 import traceback
+from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import dataclass, field
-from typing import Any
 
 from fastapi import HTTPException
 
 from agents.runner.execution import Outcome
-from agents.runner.loader import load_agent
 from agents.runner.logbook import log
-from daybreak.web import guests
 from memory.errors import DaybreakError
 
 MOST_UNFINISHED = 8
 MOST_REMEMBERED = 50
+CONSENT_SECONDS = 300
+
+
+@dataclass
+class ConsentQuestion:
+    reason: str
+    action: str
+    id: str = field(default_factory=lambda: secrets.token_urlsafe(8))
+    """Sent back with the answer, so that a page left open can't allow a later action."""
+    answer: queue.SimpleQueue[bool] = field(default_factory=queue.SimpleQueue)
 
 
 @dataclass
 class Job:
-    options: dict[str, Any]
-    by_guest: bool
+    title: str
+    work: Callable[["Job"], Outcome]
+    place_of: Callable[[Outcome], str] = lambda outcome: f"/runs/{outcome.id}"
+    """The address of the page that shows its outcome."""
+    by_guest: bool = False
     id: str = field(default_factory=lambda: secrets.token_urlsafe(8))
     stages: list[str] = field(default_factory=list)
+    question: ConsentQuestion | None = None
     outcome: Future[Outcome] = field(default_factory=Future)
+
+    def ask_consent(self, reason: str, action: str) -> bool:
+        """Wait for the user's answer on the progress page. Silence is a no."""
+        self.question = question = ConsentQuestion(reason, action)
+        try:
+            return question.answer.get(timeout=CONSENT_SECONDS)
+        except queue.Empty:
+            return False
+        finally:
+            self.question = None
 
 
 class Jobs:
@@ -41,11 +63,10 @@ class Jobs:
     def unfinished(self) -> list[Job]:
         return [job for job in self.by_id.values() if not job.outcome.done()]
 
-    def submit(self, *, by_guest: bool, **options: Any) -> Job:
+    def submit(self, job: Job) -> Job:
         if len(self.unfinished()) >= MOST_UNFINISHED:
             message = f"{MOST_UNFINISHED} questions are waiting already. Ask again when one is answered."
             raise HTTPException(429, message, headers={"Retry-After": "30"})
-        job = Job(options, by_guest)
         self.by_id = dict([*self.by_id.items(), (job.id, job)][-MOST_REMEMBERED:])
         self._waiting.put(job)
         return job
@@ -56,10 +77,9 @@ class Jobs:
             if not job.outcome.set_running_or_notify_cancel():
                 continue
             try:
-                agent = guests.unfiled(load_agent("research")) if job.by_guest else load_agent("research")
-                job.outcome.set_result(agent.run(on_stage=job.stages.append, **job.options))
+                job.outcome.set_result(job.work(job))
             except DaybreakError as error:
                 job.outcome.set_exception(error)
             except Exception:
-                log(f"research crashed: {traceback.format_exc()}")
-                job.outcome.set_exception(DaybreakError("The research crashed. logs/daybreak.log has the details."))
+                log(f"a job of the server crashed: {traceback.format_exc()}")
+                job.outcome.set_exception(DaybreakError("That crashed. logs/daybreak.log has the details."))

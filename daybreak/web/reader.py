@@ -15,6 +15,7 @@ from daybreak.web.search import MOST_MATCHES, Query, find, searchable_reports, w
 from daybreak.web.views import view
 from memory import archive, interactions
 from memory.errors import DaybreakError, UsageError
+from memory.interactions import Interaction
 from tools.files import read_limited
 from tools.outputs import LARGEST_OUTPUT, is_own_output
 from tools.report.wording import long_date, quoted
@@ -58,13 +59,17 @@ def search(q: str = "") -> Response:
     return view("archive", typed=q, matches=matches, more=len(matches) == MOST_MATCHES)
 
 
-@router.get("/runs/{number}")
-def report(number: str, q: str = "") -> Response:
+def logged_run(number: str) -> Interaction:
     open_home()
     try:
-        run = interactions.get(int(number))
+        return interactions.get(int(number))
     except (UsageError, ValueError):
         raise HTTPException(404, "There is no such report. It may have been forgotten. Try the archive.") from None
+
+
+@router.get("/runs/{number}")
+def report(number: str, q: str = "") -> Response:
+    run = logged_run(number)
     paper, section = None, ""
     if run.day:
         part, paper = part_of(run.agent, [run]), paper_of(run)

@@ -68,6 +68,10 @@ class Query:
     def is_in(self, text: str) -> bool:
         return self.count_in(text) == len(self.terms)
 
+    def stands_in(self, *texts: str) -> bool:
+        """Whether one of the texts has the words side by side."""
+        return any(_searchable(self.typed).rstrip() in _searchable(text) for text in texts)
+
     def excerpt(self, text: str) -> str:
         words, firsts = text.split(), [term.split()[0] for term in self.terms]
         at = next((at for at, word in enumerate(words) if any(first in _searchable(word) for first in firsts)), 0)
@@ -76,9 +80,11 @@ class Query:
 
 
 def find(query: Query) -> list[Match]:
-    """The newest, and of those first the ones whose title has the words."""
+    """The newest. First are those that have the words as they were typed, and then those with them in the title."""
     newest = islice(_each_once(query), MOST_MATCHES if query.terms else 0)
-    return sorted(newest, key=lambda match: not query.is_in(match.title))
+    return sorted(
+        newest, key=lambda match: (not query.stands_in(match.title, match.excerpt), not query.is_in(match.title))
+    )
 
 
 def with_found_line(document: str, query: Query) -> str:
@@ -137,9 +143,10 @@ def _best_line(document: str, query: Query) -> tuple[int, str] | None:
     ends = [*(start.start() for start in starts[1:]), len(document)]
     best, most = None, 0
     for start, end in zip(starts, ends, strict=False):
-        if (count := query.count_in(text := _plain(document[start.start() : end]))) > most:
+        text = _plain(document[start.start() : end])
+        if (count := query.count_in(text) + query.stands_in(text)) > most:
             best, most = (start.end(), one_line(text)), count
-            if most == len(query.terms):
+            if most > len(query.terms):
                 break
     return best
 

@@ -3,12 +3,14 @@ import os
 import pty
 import subprocess
 import sys
+from datetime import date
 
 import pytest
 
 from agents.runner.catalog import load_settings
 from daybreak.commands import start
 from daybreak.setup import install, weights
+from tests.support import sample_day
 from tools.env import env_file
 from tools.settings import PersonalSources
 
@@ -150,15 +152,26 @@ def test_starting_again_loses_nothing(scripted, cli, home):
     assert "Mine" in (home / "tasks.json").read_text() and (home / "daybreak.toml").read_text() == "# mine\n"
 
 
-def test_a_terminal_is_asked_for_its_inputs(scripted, tmp_path, home):
+def test_a_terminal_is_asked_for_its_inputs(scripted, tmp_path, home, papers):
     (tmp_path / "my todo.txt").write_text("(A) Renew the passport due:2020-01-01\n")
     ours, theirs = pty.openpty()
     terminal = {"stdin": theirs, "stdout": theirs, "stderr": subprocess.DEVNULL}
     with subprocess.Popen([sys.executable, "-m", "daybreak", "start"], cwd=tmp_path, **terminal):
-        os.write(ours, b"nowhere.txt\nmy todo.txt\n\n\n\n\nn\n")
+        os.write(ours, b"nowhere.txt\nmy todo.txt\n\n\n\n\npapers\n\n\n\nn\n")
         screen = b""
         while b"Install the schedule, so" not in screen:
             screen += os.read(ours, 4096)
     assert b"There is nothing there" in screen and b"Renew the passport" in screen
+    assert b"Found 1 open task." in screen and b"Found 1 file to read." in screen
+    assert load_settings().documents.folders == [str(papers)]
     assert load_settings().of(PersonalSources).tasks == [str(tmp_path / "my todo.txt")]
     assert "# Files or folders" in (home / "daybreak.toml").read_text()
+
+
+def test_the_first_edition_is_whole_and_its_briefing_comes_first(scripted, cli, home):
+    sample_day.set_out(home, date.today())
+    out = cli("start", "--yes").out
+    assert out.index("MORNING BRIEFING") < out.index("Inbox: ") < out.index("Digest: ") < out.index("Your page is")
+    page = (home / "output/today.html").read_text()
+    assert all(words in page for words in ("Harbour Hall", "Night trains", "<code>daybreak serve</code>"))
+    assert "Night trains" in next((home / "output").glob("briefing_*")).read_text()

@@ -46,7 +46,7 @@ def next_report(cli):
 
 def test_every_row_is_kept_and_the_old_reports_open():
     database.check()
-    counts = {"mail": 6, "mail_folders": 2, "mail_marks": 2, "interactions": 2}
+    counts = {"mail": 6, "mail_folders": 2, "marks": 2, "interactions": 2}
     assert {
         name: database.connection().execute(f"SELECT count(*) FROM {name}").fetchone()[0] for name in counts
     } == counts

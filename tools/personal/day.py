@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from datetime import date, datetime
 from pathlib import Path
 
+from memory import marks
 from memory.errors import DaybreakError
 from memory.home import home
 from memory.secrets import is_address, keep_secret, redact
@@ -73,9 +74,11 @@ def read_tasks(run: Run, named: list[str] | None = None) -> list[TaskSource]:
     if places and beside:  # Whoever has put their own lists in its place is done with these.
         starters = {title for title, _, _ in GETTING_STARTED}
         sources[-1].tasks = [task for task in sources[-1].tasks if task.title not in starters]
+    marked = {key for key in marks.holding() if key.startswith(("task:", "later:"))}
     for source in sources:
         its_reader = with_their_order(reader, source.tasks)
         source.tasks = [with_plain_days(task, its_reader, source.notes) for task in source.tasks]
+        source.tasks = [_as_marked(task, marked, run.today) for task in source.tasks] if marked else source.tasks
         for message in describe(source.problems):
             run.warn(message)
         for note in source.notes[:_NOTES_SHOWN]:
@@ -83,6 +86,15 @@ def read_tasks(run: Run, named: list[str] | None = None) -> list[TaskSource]:
         if rest := source.notes[_NOTES_SHOWN:]:
             run.hint(f"{shown_path(source.path)}: and {len(rest)} more like that")
     return sources
+
+
+def _as_marked(task: Task, marked: set[str], today: date) -> Task:
+    """The task closed if the user has marked it as done, and hidden if they have put it off."""
+    if task.closed or not (state := marks.state_of(task.done_key, marked, today)):
+        return task
+    return (
+        replace(task, closed=True, is_marked=True) if state == "done" else replace(task, hold="hidden", is_marked=True)
+    )
 
 
 def with_days_judged(run: Run, sources: list[TaskSource]) -> list[TaskSource]:

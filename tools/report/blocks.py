@@ -27,7 +27,7 @@ class Link:
 
 @dataclass(frozen=True)
 class FileLink(Link):
-    """To one of the user's own files. Only code makes its address, from the file's path, and has quoted it."""
+    """To one of the user's own files, or their mail program. Only code makes its address, and has quoted it."""
 
     @property
     def target(self) -> str:

@@ -147,7 +147,12 @@ def _has_tried_to_answer(session: Session) -> bool:
 
 def _further_calls(session: Session) -> Iterator[ToolCall]:
     """A sum with a number that no step has used, and a write to a file that is named, if the model says so."""
-    if not session.results or (last := session.steps[-1]).call.name in ("write_file", "read_file", "add_task"):
+    if not session.results or (last := session.steps[-1]).call.name in (
+        "write_file",
+        "read_file",
+        "add_task",
+        "mark_item",
+    ):
         return
     used = _numbers(last.text, *(quote.titled for quote in session.results[-1].quotes))
     left = _numbers(session.request) - used if last.call.name in (ANSWER, "web_search", "get_stock_data") else set()

@@ -16,7 +16,7 @@ from tools.evidence.ranking import closest_sentences
 from tools.text import one_line, words
 
 CANNOT_DO = (
-    "I can't do that. I can look things up, calculate, add a task and write a text file. "
+    "I can't do that. I can look things up, calculate, add a task, mark one as done and write a text file. "
     "Your mail, calendar and own lists are only read."
 )
 _CITATION = re.compile(r" ?\[\d+(?:, ?\d+)*\]")
@@ -61,7 +61,7 @@ def not_found(session: Session) -> ToolResult:
 
 
 def cannot(session: Session) -> ToolResult:
-    """something sent, booked, moved, cancelled or ticked off
+    """something sent, booked, moved, cancelled or deleted
 
     It tells the user that this can't be done.
     """

@@ -1,18 +1,22 @@
-"""Adds a task to the home's own tasks.json, the only list that Daybreak writes."""
+"""Adds a task to the home's own tasks.json, the only list that Daybreak writes, and marks one as done."""
 
 import json
 
 from agents.ask.result import ToolResult
 from agents.ask.session import Session
+from agents.briefing.marking import Choice, mark, markables
 from memory.errors import DaybreakError
 from tools.days import ANY_TIME, When, form_of, span_of
-from tools.evidence.terms import terms
+from tools.evidence.terms import share_in, terms
 from tools.files import read_limited, write_atomic
-from tools.judge.verdicts import place_of
+from tools.judge.verdicts import is_so, place_of
 from tools.locks import held
-from tools.report.wording import long_date
+from tools.report.wording import long_date, quoted
 from tools.tables import MAX_BYTES
 from tools.text import decode, one_line
+
+MOST_OFFERED = 3
+IS_MEANT = "Is that the item that they mean?"
 
 
 def add_task(session: Session, title: str, words: str = "", when: When = ANY_TIME) -> ToolResult:
@@ -43,3 +47,25 @@ def add_task(session: Session, title: str, words: str = "", when: When = ANY_TIM
             ) from None
         write_atomic(file, json.dumps(kept, indent=2, ensure_ascii=False) + "\n")
     return ToolResult(f"Added “{task['title']}” to {file.name}, {f'due {long_date(day)}' if day else 'with no date'}.")
+
+
+def mark_item(session: Session, title: str, choice: Choice = "done") -> ToolResult:
+    """a task or mail that they have marked as done or ticked off, put off until tomorrow, or opened again
+
+    "title": the user's words for the task or mail. "choice": done, not today, or undo to open it again.
+    """
+    run, said = session.run, " ".join(f"{turn.request} {turn.reply}" for turn in session.conversation.turns[-1:])
+    if set(terms(title)).isdisjoint(terms(f"{session.request} {said}")):
+        raise DaybreakError("Nothing was marked, since it is not clear what is meant. Name the task or the mail.")
+    shares = {item: share_in(title, str(item)) for item in markables(run, choice)}
+    best = max(shares.values(), default=0)
+    nearest = [item for item, share in shares.items() if share == best > 0]
+    told = f'A user tells their assistant: "{session.request}"'
+    meant = [
+        item for item in nearest[:MOST_OFFERED] if is_so(run.model, f"{told}\n\nOn their list: {item}\n\n{IS_MEANT}")
+    ]
+    if not meant:
+        raise DaybreakError(f"Nothing was marked, since no task or mail is {quoted(title)}.")
+    if meant[1:] or nearest[MOST_OFFERED:]:
+        raise DaybreakError(f"Nothing was marked, since several fit: {'; '.join(map(str, nearest[:5]))}. Say which.")
+    return ToolResult("A rehearsal marks nothing." if run.rehearsal else mark(run, meant[0], choice))

@@ -3,7 +3,7 @@
 from datetime import timedelta
 
 from agents.briefing.prep.people import people_of
-from agents.inbox.marks import current_marks, open_mail
+from agents.inbox.marks import open_mail, unmarked
 from agents.inbox.report import Item
 from memory.message import Mail
 from tools.personal.calendars.event import Event
@@ -28,8 +28,7 @@ def letters_for(events: list[Event], run: Run) -> dict[Event, list[Item]]:
         if one.kind == "personal" and one.text and not one.outgoing and run.now - one.sent <= RECENT
         if any(to.address in mailbox.me for to in one.to)
     ]
-    marks = current_marks()
-    items = [*open_mail(run.today), *(item for item in recent if item.mute_box not in marks)]
+    items = [*open_mail(run.today), *unmarked(recent, run.today)]
     letters = {}
     for event in meetings:
         people, latest = people_of(event), dict[str, Item]()

@@ -51,8 +51,9 @@ class Edition:
 
     @property
     def warnings(self) -> list[str]:
-        """Those of a run that was repeated no longer hold."""
-        return list(dict.fromkeys(warning for run in standing_reports(self.runs) for warning in run.warnings))
+        """Those of a run that was repeated no longer hold, and those of a question stand beside it."""
+        runs = [run for run in standing_reports(self.runs) if not declaration(run.agent).on_request]
+        return list(dict.fromkeys(warning for run in runs for warning in run.warnings))
 
     @property
     def hints(self) -> list[str]:

@@ -42,6 +42,10 @@ class Paper:
         return "your agent" if declaration(self.run.agent).is_own else self.run.agent
 
     @property
+    def is_on_request(self) -> bool:
+        return declaration(self.run.agent).on_request
+
+    @property
     def state(self) -> str:
         return {1: "approved", -1: "rejected"}.get(self.verdict, "waiting for your review" * self.is_for_review)
 

@@ -12,6 +12,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from agents.runner.page.contents import AGENTS, Edition, edition_of, front_page
 from agents.runner.schedule.overview import AgentStatus, overview
 from memory import outputs
+from memory.marks import later_key
 from tools.report.blocks import Link
 from tools.report.wording import day_name, duration, lateness, long_date
 from tools.settings import Settings
@@ -27,7 +28,7 @@ def environment(*further_folders: Path) -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.globals |= {"plural": plural, "day_name": day_name}
+    templates.globals |= {"plural": plural, "day_name": day_name, "later_key": later_key}
     templates.filters |= {"duration": duration, "lateness": lateness, "long_date": long_date, "with_code": _with_code}
     templates.filters |= {"target": lambda url: Link("", url).target, "name": lambda file: Path(file).name}
     templates.filters |= {"as_day": lambda day: long_date(date.fromisoformat(day))}

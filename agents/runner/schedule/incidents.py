@@ -80,20 +80,24 @@ def standing_faults(settings: Settings) -> list[str]:
 
 
 def sentences(found: list[Incident], now: datetime) -> list[str]:
-    """One for each agent and kind, so that a month away is a line and not thirty."""
+    """One for each agent and kind, so that a month away is a line and not thirty. A missed morning is one line."""
     groups: dict[tuple[str, str], list[Incident]] = defaultdict(list)
     for incident in found:
         groups[incident.agent, incident.kind].append(incident)
-    return [_sentence(group, wall_clock(now)) for group in groups.values()]
+    alike: dict[object, list[list[Incident]]] = defaultdict(list)
+    for (agent, kind), group in groups.items():
+        alike[tuple(one.at for one in group) if kind == "missed" else (agent, kind)].append(group)
+    return [_sentence(same[0], [group[0].agent for group in same], wall_clock(now)) for same in alike.values()]
 
 
-def _sentence(group: list[Incident], clock: datetime) -> str:
+def _sentence(group: list[Incident], agents: list[str], clock: datetime) -> str:
     first, last = group[0], group[-1]
     what, when = _WHAT_HAPPENED[last.kind], describe(last.at, clock)
+    who = " and ".join(filter(None, [", ".join(agents[:-1]), agents[-1]]))
     if len(group) == 1:
-        said = f"The {last.agent} run of {when} {what}"
+        said = f"The {who} run of {when} {what}"
     else:
-        many = plural(len(group), f"{last.agent} run")
+        many = plural(len(group), f"{who} run")
         said = f"{many} {what.replace('was ', 'were ')}, from {describe(first.at, clock)} to {when}"
     if last.kind == "missed":
         return f"{said}: the machine was off or asleep, or its scheduler was not running."

@@ -46,7 +46,8 @@ def test_each_sentence_is_checked_against_the_article(desk, site, scripted, repl
 
 def test_a_summary_tells_the_latest_state_from_two_articles(desk, site, scripted):
     plan = "The city council may close the harbour bridge in spring if its rusted cables need repairs."
-    cost = "The repairs to the harbour bridge will cost 4 million euros, paid from the tolls that drivers have paid since it opened, and from a loan."
+    cost = "The repairs to the harbour bridge will cost 4 million euros, paid from the tolls that drivers have paid "
+    cost += "since it opened, and from a loan."
     for name, text, day in [("old", plan, "01"), ("new", LEAD, "04"), ("cost", cost, "04")]:
         site.add(f"/{name}", f"<article><p>{text}</p></article>")
         desk.publish(desk.entry(name, f"{TITLE} ({name})", pubDate=f"2024-03-{day}"), outlet=name)
@@ -117,7 +118,8 @@ def test_a_features_passage_starts_at_its_point(scripted):
 
 def test_the_passage_grows_with_the_budget(desk, site, scripted, monkeypatch):
     more = "".join(
-        f"<p>Cable {n} of the harbour bridge needs repairs before the winter, since salt from the spray has eaten into its outer strands.</p>"
+        f"<p>Cable {n} of the harbour bridge needs repairs before the winter, since salt from the spray has "
+        "eaten into its outer strands.</p>"
         for n in range(40)
     )
     site.add("/bridge", PAGE.replace("</article>", more))

@@ -14,6 +14,7 @@ from agents.inbox.marks import open_mail
 from agents.inbox.report import box_key
 from benchmarks.as_on import morning_of
 from memory import database, mail
+from memory.marks import set_mark
 from memory.message import Address, Attachment, Mail
 from tests.support.mail import ME, letter, mbox, my_letter
 from tools.model.client import Model
@@ -109,7 +110,7 @@ def test_old_text_leaves_unless_it_is_held_and_is_not_fetched_again(mailbox, mod
     mail.prune(datetime.now(UTC))
     monkeypatch.setattr(folder, "read_mail", None)
     assert listed() == listed("--no-model") == ["plan"]
-    mail.set_mark(box_key("done", "<plan@test>"), holds=True)
+    set_mark(box_key("done", "<plan@test>"), holds=True)
     assert listed() == []
     mail.prune(datetime.now(UTC))
     assert not is_stored("okapi")
@@ -124,7 +125,7 @@ def test_a_weak_run_lets_go_of_nothing(mailbox, model, listed):
 
 def test_unmuting_brings_old_mail_back(mailbox, model, listed):
     mailbox(letter("plan", ASKS, days=40), sent=KNOWN)
-    mail.set_mark(box_key("mute", "bo@example.com"), holds=True)
+    set_mark(box_key("mute", "bo@example.com"), holds=True)
     assert listed() == [] and listed("--unmute", "bo@example.com") == ["plan"]
 
 
@@ -192,7 +193,7 @@ def test_requests_with_one_subject_are_settled_one_by_one(mailbox, listed):
     questions = [letter(f"q{n}", f"Can you lend me tool {n}?", days=9 - n, Subject="Question") for n in range(4)]
     mailbox(*questions)
     assert listed("--no-model") == ["q0", "q1", "q2", "q3"]
-    mail.set_mark(box_key("done", "<q3@test>"), holds=True)
+    set_mark(box_key("done", "<q3@test>"), holds=True)
     mailbox(*questions, sent=[my_letter("reply", "Yes.", days=0, Subject="Re: Question", In_Reply_To="<q1@test>")])
     assert listed("--no-model") == ["q0", "q2"]
 

@@ -2,15 +2,17 @@ import json
 import socket
 import threading
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import UTC, date, datetime, timedelta
 from html import escape
 
 import pytest
 import requests
 import uvicorn
 
+from benchmarks.as_on import morning_of
 from daybreak.web.app import create_app
 from daybreak.web.guard import Guard
+from tests.support import sample_day
 from tests.support.browser import chromium
 from tests.support.routine import HOSTILE
 
@@ -76,5 +78,36 @@ def browser():
 @pytest.fixture
 def page(browser):
     with browser.new_context() as context:
-        context.set_default_timeout(60_000)
+        context.set_default_timeout(int(__import__("os").environ.get("PWT", 60_000)))
         yield context.new_page()
+
+
+def days_ago(days):
+    return datetime.now(UTC).date() - timedelta(days)
+
+
+@pytest.fixture
+def run(cli):
+    def run(*args, ago=0):
+        with morning_of(days_ago(ago)):
+            result = cli(*args, "--no-model", "--json")
+        assert result.code in (0, 3), result.err
+        return result.json
+
+    return run
+
+
+@pytest.fixture
+def sample(home, web):
+    sample_day.set_out(home, days_ago(0))
+
+
+@pytest.fixture
+def visit(server, page):
+    page.goto(f"{server.url}/docs?token={server.guard.token}")
+    return lambda path="/": page.goto(server.url + path)
+
+
+def press(place, label):
+    with place.page.expect_navigation():
+        place.get_by_role("button", name=label, exact=True).click()

@@ -6,54 +6,22 @@ import subprocess
 import sys
 import threading
 from contextlib import contextmanager
-from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
 from playwright.sync_api import expect
 
-from benchmarks.as_on import morning_of
 from memory import interactions, ratings
 from tests.agents.briefing.conftest import day  # noqa: F401
 from tests.agents.briefing.test_mail_in_the_day import model, morning  # noqa: F401
+from tests.daybreak.web.conftest import days_ago, press
 from tests.support import sample_day
 from tests.support.routine import HOSTILE
 from tools.pdf import pdf_pages
 
 QUESTION = "When was the harbour ferry built?"
 PHONE = {"width": 320, "height": 640}
-
-
-def days_ago(days):
-    return datetime.now(UTC).date() - timedelta(days)
-
-
-@pytest.fixture
-def run(cli):
-    def run(*args, ago=0):
-        with morning_of(days_ago(ago)):
-            result = cli(*args, "--no-model", "--json")
-        assert result.code in (0, 3), result.err
-        return result.json
-
-    return run
-
-
-@pytest.fixture
-def sample(home, web):
-    sample_day.set_out(home, days_ago(0))
-
-
-@pytest.fixture
-def visit(server, page):
-    page.goto(f"{server.url}/docs?token={server.guard.token}")
-    return lambda path="/": page.goto(server.url + path)
-
-
-def press(place, label):
-    with place.page.expect_navigation():
-        place.get_by_role("button", name=label, exact=True).click()
 
 
 def shows_lit(place, *labels):
@@ -316,13 +284,12 @@ def test_a_draft_shows_its_true_verdict_and_text(sample, run, visit, page, cli, 
     shows_lit(page, "Reject")
 
 
-def test_mail_that_is_ticked_in_the_file_is_lit_and_can_be_taken_back(sample, run, visit, page):
+def test_mail_that_is_ticked_in_the_file_is_struck_out_and_can_be_taken_back(sample, run, visit, page):
     inbox = run("inbox")
     tick(inbox["file"], re.search(r"done:\w+", Path(inbox["file"]).read_text())[0])
     visit()
-    shows_lit(page, "Done")
-    press(page.locator(".mail .marked"), "Done")
-    shows_lit(page)
+    press(page.locator(".mail .marked", has_text="Done"), "Undo")
+    expect(page.locator(".marked")).to_have_count(0)
     assert run("inbox")["needs_reply"] == inbox["needs_reply"]
 
 

@@ -74,7 +74,7 @@ def judged_deadlines(tasks: list[Task], reader: Reader, model: Model) -> tuple[d
             return judged, len(named) - at
         try:
             if task not in judged and _is_its_deadline(day, task, reader.today, model):
-                judged[task] = replace(task, due=day.span.last)
+                judged[task] = replace(task, due=day.span.last, is_due_by_title=True)
         except ModelError:  # The run's warning tells of it.
             break
     return judged, 0
@@ -90,7 +90,7 @@ def _is_its_deadline(day: NamedDay, task: Task, today: date, model: Model) -> bo
 
 def _with_day(task: Task, span: Span, role: Role) -> Task:
     if role == "deadline" and not task.due:
-        return replace(task, due=span.last)
+        return replace(task, due=span.last, is_due_by_title=True)
     return replace(task, starts=span.first) if role == "start" and not task.starts else task
 
 

@@ -10,7 +10,7 @@ from tools.dates import DateError, DateOrder, parse_date
 from tools.personal.problems import Problem
 from tools.personal.tasks.priorities import UNMARKED, Priority
 from tools.personal.tasks.vocabulary import NO_DATE
-from tools.text import fold, one_line, shorten
+from tools.text import fold, one_line, sha256_of, shorten
 
 _NEVER = 4000  # Outlook writes "no date" as the year 4501
 
@@ -38,7 +38,15 @@ class Task:
     moved: bool = False  # marked as carried to another note
     was_due: date | None = None  # of a closed one
     line: int = 0
+    is_due_by_title: bool = False  # its list gives no due date, and its words do
+    is_marked: bool = False  # as done or put off in Daybreak, while its list has it open
     file: str = ""
+
+    @property
+    def done_key(self) -> str:
+        """The key of its mark. A task that comes again with another date has another."""
+        due = None if self.is_due_by_title else self.due
+        return f"task:{sha256_of(repr((self.title, self.project, self.noted, due)))[:12]}"
 
     def can_start(self, today: date) -> bool:
         """False for one that its own app hides on that day, or shows as waiting."""

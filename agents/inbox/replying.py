@@ -1,0 +1,116 @@
+"""Drafts a reply from a mail and a few words of the user's. It promises nothing more, and nothing is sent."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import date, timedelta
+
+from agents.inbox.history import History
+from agents.inbox.report import Item, box_key
+from agents.runner.agent import Agent
+from agents.runner.catalog import declaration
+from agents.runner.execution import Outcome
+from memory.errors import UsageError
+from memory.message import Mail
+from tools import progress
+from tools.evidence.details import figures_in, unsupported_details
+from tools.judge.verdicts import chances
+from tools.model.client import Model
+from tools.model.errors import ModelError
+from tools.model.prompts import prompt
+from tools.model.tokens import clip
+from tools.personal.mail.accounts import read_mailbox
+from tools.report.blocks import Block, Emphasis, FileLink, Heading, Paragraph, Report
+from tools.run import Run
+from tools.text import one_line
+from tools.writer.piece import read_reply, sentences_of
+
+LONGEST_WORDS_CHARACTERS = 1000
+FRESH_FOR = timedelta(hours=12)
+REPLY_TOKENS = 100  # besides the user's words
+MOST_CHANCE_OF_AN_ADDITION = 0.5
+ROLES = {
+    "same": "it says what my note says",
+    "courtesy": "it only thanks, greets or regrets",
+    "more": "it adds a promise, an offer, a reason or an answer that my note does not have",
+}
+
+
+class ReplyReport(Report):
+    title: str
+    to: str
+    text: str
+    link: str
+    is_as_typed: bool
+    """Whether the user's own words stand in, since no draft passed the check."""
+
+    def file_name(self, day: date) -> None:
+        return None
+
+    def blocks(self) -> list[Block]:
+        note = "No draft passed the check, so these are your own words. " * self.is_as_typed
+        return [
+            Heading(self.title, 1),
+            *map(Paragraph, filter(None, self.text.splitlines())),
+            Paragraph(FileLink("Open it in your mail program", self.link)),
+            Paragraph(Emphasis(f"{note}It is addressed to {self.to}. Read it before you send it.")),
+        ]
+
+
+def draft_reply(
+    key: str, words: str, *, no_model: bool = False, on_stage: Callable[[str], None] = progress.say
+) -> Outcome:
+    """`key` is the mail's done_box. It is logged as a run of the assistant."""
+
+    def work(run: Run, question: str) -> ReplyReport:
+        run.stage("Reading the thread")
+        mailbox = read_mailbox(run, fresh_for=FRESH_FOR, looks_back=True)
+        if not (mail := next((one for one in mailbox.messages if box_key("done", one.id) == key), None)):
+            raise UsageError("That mail is no longer among your recent mail. Run `daybreak inbox` for today's.")
+        item = Item.of(mail, mail.to[0] if mail.outgoing and mail.to else mail.sender, [], run)
+        run.stage("Writing the reply")
+        written = _written(mail, History(mailbox).parent_of(mail), question, run.model.for_inputs_of("inbox"))
+        text = written or question[0].upper() + question[1:]
+        return ReplyReport(
+            title=f"Reply to {item.who}: {item.subject}",
+            to=item.reply_to or item.address,
+            text=text,
+            link=item.reply_link(text),
+            is_as_typed=not written,
+        )
+
+    return Agent(declaration("ask"), work).run(None, no_model, on_stage, question=usable_words(words))
+
+
+def usable_words(words: str) -> str:
+    if not any(map(str.isalnum, words := one_line(words))):
+        raise UsageError("Say what you want to answer, such as “yes, but Friday”.")
+    if len(words) > LONGEST_WORDS_CHARACTERS:
+        raise UsageError(f"That is over {LONGEST_WORDS_CHARACTERS:,} characters. Write it in your mail program.")
+    return words
+
+
+def _written(mail: Mail, earlier: Mail | None, words: str, model: Model) -> str:
+    """The model's draft, without the sentences that it is refused twice. Empty if the user's point is lost."""
+    with suppress(ModelError):
+        share = model.budget.evidence // 3
+        texts = [(earlier, clip(earlier.text, share))] if earlier else []
+        thread = prompt(__file__, "thread", texts=[*texts, (mail, clip(mail.text or mail.forwarded, 2 * share))])
+        refused: list[str] = []
+        for _ in range(2):
+            asked = prompt(__file__, "reply", thread=thread, words=words, refused=refused)
+            reply = model.ask(asked, max_tokens=REPLY_TOKENS + len(words), temperature=0)
+            roles = {one.text: _role(one.text, thread, words, model) for one in sentences_of(read_reply(reply))}
+            refused = [sentence for sentence, role in roles.items() if role == "more"]
+            kept = " ".join(sentence for sentence in roles if sentence not in refused)
+            if "same" in roles.values() and figures_in(words) <= figures_in(kept):
+                return kept
+    return ""
+
+
+def _role(sentence: str, thread: str, words: str, model: Model) -> str:
+    """One of `ROLES`. A figure, date or name from nowhere counts as "more"."""
+    if unsupported_details(sentence, f"{thread}\n{words}"):
+        return "more"
+    asked = f"{thread}\n\nMy note for the reply: {words}\n\nA sentence of the reply: {sentence}\n\nWhat does it do?"
+    found = chances(model, asked, ROLES)
+    return "more" if found["more"] > MOST_CHANCE_OF_AN_ADDITION else max(("same", "courtesy"), key=found.__getitem__)

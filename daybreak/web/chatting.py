@@ -1,0 +1,91 @@
+"""Chats with the assistant, and drafts of replies to mail."""
+
+import re
+from datetime import datetime
+
+from fastapi import APIRouter, HTTPException, Request, Response
+from fastapi.responses import RedirectResponse
+
+from agents.ask.conversation import Conversation, Turn
+from agents.assistant import chat_turn, usable_request
+from agents.inbox.marks import recently_listed
+from agents.inbox.replying import draft_reply, usable_words
+from agents.inbox.report import Item
+from agents.runner.catalog import open_home
+from agents.runner.execution import Outcome
+from agents.runner.page.papers import Paper
+from daybreak.web.buttons import Form
+from daybreak.web.jobs import Job
+from daybreak.web.sources import source_links
+from daybreak.web.views import view
+from memory import chats, interactions
+from memory.errors import UsageError
+
+TURNS_SHOWN, CHATS_LISTED = 50, 10
+# The page lists the sources itself, with links.
+_SOURCES_AND_FOOTER = re.compile(r"(?s)<h2>Sources</h2>\s*<ul>(?:(?!</ul>).)*</ul>|<p><em>[^<]*</em></p>\s*$")
+
+router = APIRouter(include_in_schema=False)
+
+
+@router.get("/chat")
+@router.get("/chat/{chat}")
+def conversation(chat: int = 0) -> Response:
+    return _chat_page(chat)
+
+
+@router.post("/chat")
+@router.post("/chat/{chat}")
+async def take_turn(fields: Form, request: Request, chat: int = 0) -> Response:
+    typed = fields.get("question", "")
+    try:
+        line = usable_request(typed)
+    except UsageError as error:
+        return _chat_page(chat, typed, str(error) if typed.strip() else "Type a question first.")
+
+    def work(job: Job) -> Outcome:
+        job.stages.append("Reading your question")
+        # Read only now: a turn that waited behind another must know what has entered the chat.
+        so_far = Conversation.resumed(chat) if chat else Conversation()
+        return chat_turn(line, so_far, on_call=job.stages.append, asks_consent=job.ask_consent)
+
+    return _submit(request, Job(line, work, lambda outcome: f"/chat/{chat or outcome.id}#turn-{outcome.id}"))
+
+
+@router.get("/reply/{key}")
+def reply_box(key: str) -> Response:
+    return view("reply", mail=_listed_mail(key), typed="", problem="")
+
+
+@router.post("/reply/{key}")
+async def reply(key: str, fields: Form, request: Request) -> Response:
+    mail, typed = _listed_mail(key), fields.get("words", "")
+    try:
+        words = usable_words(typed)
+    except UsageError as error:
+        return view("reply", 422, mail=mail, typed=typed, problem=str(error))
+    return _submit(
+        request, Job(f"Reply to {mail.who}", lambda job: draft_reply(key, words, on_stage=job.stages.append))
+    )
+
+
+def _submit(request: Request, job: Job) -> Response:
+    request.app.state.jobs.submit(job)
+    return RedirectResponse(f"/ask/{job.id}", 303)
+
+
+def _chat_page(chat: int, typed: str = "", problem: str = "") -> Response:
+    open_home()
+    runs = list(map(interactions.get, chats.runs_of(chat)[-TURNS_SHOWN:])) if 0 < chat < 2**53 else []
+    if chat and not runs:
+        raise HTTPException(404, "There is no such chat. It may have been forgotten.")
+    turns = [(run, _SOURCES_AND_FOOTER.sub("", Paper.of(run).html(served=True)), source_links(run)) for run in runs]
+    earlier = [] if chat else [(one, Turn.model_validate_json(one.first_turn)) for one in chats.recent(CHATS_LISTED)]
+    return view("chat", 422 if problem else 200, chat=chat, turns=turns, earlier=earlier, typed=typed, problem=problem)
+
+
+def _listed_mail(key: str) -> Item:
+    listed = (item for item in recently_listed(datetime.now(open_home().zone).date()) if item.done_box == key)
+    if not (mail := next(listed, None)):
+        raise HTTPException(404, "That mail is in no recent edition.")
+    return mail

@@ -1,0 +1,2 @@
+-- Tasks can be marked too.
+ALTER TABLE mail_marks RENAME TO marks;
