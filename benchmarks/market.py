@@ -16,7 +16,6 @@ from datetime import date, datetime, timedelta
 from fractions import Fraction
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
-from statistics import median
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -128,13 +127,8 @@ def outlooks(count: int) -> None:
             day = date(2014, 1, 1) + timedelta(chance.randrange(1400))
             reports.append(AGENT.run(day, tickers=tickers, days=chance.choice([1, 5, 20]), prices=PRICES).data)
             print(reports[-1]["outlook"])
-    kept, replaced = (sum(report["model"][key] for report in reports) for key in ("kept", "replaced"))
-    tokens = [report["model"]["tokens"] for report in reports]
-    header = ["outlooks", "agree with the table", "model sentences kept", "tokens, median", "tokens, most"]
     print()
-    print_table(
-        [header, [count, sum(map(agrees, reports)), f"{kept} of {kept + replaced}", median(tokens), max(tokens)]]
-    )
+    print_table([["outlooks", "agree with the table"], [count, sum(map(agrees, reports))]])
 
 
 def tones() -> None:
@@ -151,7 +145,7 @@ def tones() -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--outlooks", type=int, default=12, help="reports to write with the model")
+    parser.add_argument("--outlooks", type=int, default=12, help="reports to write")
     count = parser.parse_args().outlooks
     figures()
     print()

@@ -13,6 +13,8 @@ from memory.errors import UsageError
 from memory.message import Mail
 from tools import progress
 from tools.evidence.details import figures_in, unsupported_details
+from tools.evidence.terms import share_in, terms
+from tools.judge.profile import profile_of
 from tools.judge.verdicts import chances
 from tools.model.client import Model
 from tools.model.errors import ModelError
@@ -22,12 +24,14 @@ from tools.personal.mail.accounts import read_mailbox
 from tools.report.blocks import Block, Emphasis, FileLink, Heading, Paragraph, Report
 from tools.run import Run
 from tools.text import one_line
+from tools.text import words as words_in
 from tools.writer.piece import read_reply, sentences_of
 
 LONGEST_WORDS_CHARACTERS = 1000
 FRESH_FOR = timedelta(hours=12)
 REPLY_TOKENS = 100  # besides the user's words
-MOST_CHANCE_OF_AN_ADDITION = 0.5
+# A guided model can't tell a promise from a rewording. It makes one by saying the mail's request back.
+MOST_TERMS_FROM_THE_MAIL, LEAST_SHARE_OF_TERMS_KEPT = 1, 0.7
 ROLES = {
     "same": "it says what my note says",
     "courtesy": "it only thanks, greets or regrets",
@@ -95,22 +99,41 @@ def _written(mail: Mail, earlier: Mail | None, words: str, model: Model) -> str:
         share = model.budget.evidence // 3
         texts = [(earlier, clip(earlier.text, share))] if earlier else []
         thread = prompt(__file__, "thread", texts=[*texts, (mail, clip(mail.text or mail.forwarded, 2 * share))])
-        refused: list[str] = []
-        for _ in range(2):
-            asked = prompt(__file__, "reply", thread=thread, words=words, refused=refused)
-            reply = model.ask(asked, max_tokens=REPLY_TOKENS + len(words), temperature=0)
-            roles = {one.text: _role(one.text, thread, words, model) for one in sentences_of(read_reply(reply))}
+        refused, is_capable = list[str](), profile_of(model).is_capable
+        # Without the mail, a guided model has no request to say back.
+        for shown in (thread, thread if is_capable else ""):
+            asked = prompt(__file__, "reply", thread=shown, words=words, refused=refused)
+            reply = sentences_of(read_reply(model.ask(asked, max_tokens=REPLY_TOKENS + len(words), temperature=0)))
+            roles = {
+                one.text: _role(one.text, thread, words, model) if is_capable else _role_by_words(one.text, mail, words)
+                for one in reply
+            }
             refused = [sentence for sentence, role in roles.items() if role == "more"]
             kept = " ".join(sentence for sentence in roles if sentence not in refused)
-            if "same" in roles.values() and figures_in(words) <= figures_in(kept):
+            is_whole = is_capable or (
+                share_in(words, kept) >= LEAST_SHARE_OF_TERMS_KEPT and not unsupported_details(words, kept)
+            )
+            if is_whole and "same" in roles.values() and figures_in(words) <= figures_in(kept):
                 return kept
     return ""
 
 
 def _role(sentence: str, thread: str, words: str, model: Model) -> str:
-    """One of `ROLES`. A figure, date or name from nowhere counts as "more"."""
+    """One of `ROLES`, by the model. A figure, date or name from nowhere counts as "more"."""
     if unsupported_details(sentence, f"{thread}\n{words}"):
         return "more"
     asked = f"{thread}\n\nMy note for the reply: {words}\n\nA sentence of the reply: {sentence}\n\nWhat does it do?"
     found = chances(model, asked, ROLES)
-    return "more" if found["more"] > MOST_CHANCE_OF_AN_ADDITION else max(("same", "courtesy"), key=found.__getitem__)
+    return max(found, key=found.__getitem__)
+
+
+def _role_by_words(sentence: str, mail: Mail, words: str) -> str:
+    """A guided model's sentence must have a word of the user's, and next to nothing of the mail's."""
+    allowed = f"{words} {mail.sender}"
+    from_the_mail = set(terms(sentence)) & set(terms(mail.text)) - set(terms(allowed))
+    is_theirs = not set(terms(words)).isdisjoint(terms(sentence)) or words_in(sentence)[:1] == words_in(words)[:1]
+    adds = (
+        unsupported_details(sentence[0].lower() + sentence[1:], allowed)
+        or len(from_the_mail) > MOST_TERMS_FROM_THE_MAIL
+    )
+    return "same" if is_theirs and not adds else "more"

@@ -75,8 +75,8 @@ def test_a_guided_model_marks_what_it_confirms(morning, cli, says, agreement, an
 @pytest.mark.parametrize(
     ("replies", "text"),
     [
-        (["The 14th suits us. We will be 30."], "The 14th suits us. We will be 30."),
-        (["The 14th suits us.", "Yes, and we will be 30."], "Yes, and we will be 30."),
+        (["Yes, we will be 30. We will pay today."], "Yes, we will be 30."),
+        (["Yes, the small hall suits 30 of us.", "Yes, and we will be 30."], "Yes, and we will be 30."),
         (["Yes, we will be 50."], "Yes, 30 of us"),
     ],
 )

@@ -116,6 +116,7 @@ def test_a_reply_opens_in_the_mail_program_with_a_draft_that_promises_nothing_mo
     fields = {"subject": ["Re: Lunch &bcc=x@bad.test"], "In-Reply-To": ["<lunch@example.net>"]}
     assert (link.scheme, link.path, parse_qs(link.query)) == ("mailto", "desk@example.net", fields)
 
+    scripted.pass_the_trial()
     scripted.reply("Yes, Friday suits me. I will pay for both of us. Shall we say 13:00?")
     scripted.word = lambda question, answers: "more" if "reply: I will pay" in question else "same"
     in_mail(page, "Lunch").get_by_role("link", name="Draft a reply").click()
