@@ -97,7 +97,7 @@ def briefing(run: Run, tasks: Tasks = None, calendars: Calendars = None) -> Brie
         if item.due and run.today < item.due <= run.today + WEEK
     ]
 
-    day, marked = facts.tasks, [task for source in lists for task in source.tasks if task.is_marked]
+    day, every_task = facts.tasks, [task for source in lists for task in source.tasks]
     report = BriefingReport(
         date=run.today,
         time=f"{run.now:%H:%M}",
@@ -111,7 +111,7 @@ def briefing(run: Run, tasks: Tasks = None, calendars: Calendars = None) -> Brie
         due_today=list(map(day.listed, day.due_today)),
         planned=list(map(day.listed, day.planned)),
         waiting=list(map(day.listed, day.waiting)),
-        marked=list(map(day.listed, marked)),
+        marked=[day.listed(task) for task in every_task if task.is_marked],
         top=day.listed(day.doable[0]) if day.doable else None,
         events=events,
         declined=listed_events(facts.declined, run.today, {}, {}, ()),
@@ -135,7 +135,7 @@ def briefing(run: Run, tasks: Tasks = None, calendars: Calendars = None) -> Brie
     )
     run.after_write(changes.remember)
     if lists and not tasks and facts.tasks_are_whole:
-        run.after_write(partial(drop_spent_marks, marked, run.today))
+        run.after_write(partial(drop_spent_marks, every_task, run.today))
     keep_copy(run, report)
     return report
 

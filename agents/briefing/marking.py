@@ -87,9 +87,10 @@ def mark(run: Run, item: Markable, choice: Choice) -> str:
     }[choice]
 
 
-def drop_spent_marks(marked: list[Task], today: date) -> None:
-    """Drop past days' marks, and those of tasks that have left their lists: one written again later is new."""
-    marks.drop("task", keep=[task.done_key for task in marked])
+def drop_spent_marks(tasks: list[Task], today: date) -> None:
+    """Drop past days' marks, and those of tasks that are no longer open: one that is written again later is new."""
+    if any(key.startswith("task:") for key in marks.holding()):
+        marks.drop("task", keep=[task.done_key for task in tasks if task.is_marked or not task.closed])
     marks.drop("later", keep=[key for key in marks.holding() if key.endswith(f":{today}")])
 
 

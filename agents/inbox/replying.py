@@ -132,8 +132,6 @@ def _role_by_words(sentence: str, mail: Mail, words: str) -> str:
     allowed = f"{words} {mail.sender}"
     from_the_mail = set(terms(sentence)) & set(terms(mail.text)) - set(terms(allowed))
     is_theirs = not set(terms(words)).isdisjoint(terms(sentence)) or words_in(sentence)[:1] == words_in(words)[:1]
-    adds = (
-        unsupported_details(sentence[0].lower() + sentence[1:], allowed)
-        or len(from_the_mail) > MOST_TERMS_FROM_THE_MAIL
-    )
+    new_details = unsupported_details(sentence[0].lower() + sentence[1:], allowed)  # Its first capital makes no name.
+    adds = new_details or len(from_the_mail) > MOST_TERMS_FROM_THE_MAIL
     return "same" if is_theirs and not adds else "more"

@@ -21,7 +21,7 @@ from typing import Any
 
 import requests
 
-FLAGS = "-c 8192 -np 1 --no-repack -fa off --load-mode none --spec-type ngram-simple"
+FLAGS = "-c 8192 -np 1 --cache-ram 1024 --no-repack -fa off --load-mode none --spec-type ngram-simple"
 FLAGS += " --spec-ngram-simple-size-n 2 --spec-ngram-simple-size-m 5"
 SAMPLING = {"top_k": 40, "top_p": 0.9, "min_p": 0}  # Ollama's defaults
 

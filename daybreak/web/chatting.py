@@ -38,6 +38,7 @@ def conversation(chat: int = 0) -> Response:
 @router.post("/chat/{chat}")
 async def take_turn(fields: Form, request: Request, chat: int = 0) -> Response:
     typed = fields.get("question", "")
+    _runs_of(chat)
     try:
         line = usable_request(typed)
     except UsageError as error:
@@ -74,11 +75,17 @@ def _submit(request: Request, job: Job) -> Response:
     return RedirectResponse(f"/ask/{job.id}", 303)
 
 
-def _chat_page(chat: int, typed: str = "", problem: str = "") -> Response:
+def _runs_of(chat: int) -> list[int]:
+    """Empty for a new chat, which is 0. Raises HTTPException for an unknown one."""
     open_home()
-    runs = list(map(interactions.get, chats.runs_of(chat)[-TURNS_SHOWN:])) if 0 < chat < 2**53 else []
+    runs = chats.runs_of(chat) if 0 < chat < 2**53 else []
     if chat and not runs:
         raise HTTPException(404, "There is no such chat. It may have been forgotten.")
+    return runs
+
+
+def _chat_page(chat: int, typed: str = "", problem: str = "") -> Response:
+    runs = list(map(interactions.get, _runs_of(chat)[-TURNS_SHOWN:]))
     turns = [(run, _SOURCES_AND_FOOTER.sub("", Paper.of(run).html(served=True)), source_links(run)) for run in runs]
     earlier = [] if chat else [(one, Turn.model_validate_json(one.first_turn)) for one in chats.recent(CHATS_LISTED)]
     return view("chat", 422 if problem else 200, chat=chat, turns=turns, earlier=earlier, typed=typed, problem=problem)

@@ -1,13 +1,13 @@
 """The check that every model-written sentence must pass: does the source say this? docs/checking.md explains it."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from contextlib import suppress
 
 from tools.evidence.details import reworded_sentences, with_figures_of
 from tools.evidence.details import unsupported_details as unsupported_details
 from tools.evidence.language import is_english
-from tools.evidence.passages import Document, Passage, with_labels
+from tools.evidence.passages import Document, Passage
 from tools.evidence.ranking import closest_sentences
 from tools.evidence.terms import terms
 from tools.model.client import Model
@@ -15,7 +15,7 @@ from tools.model.current import current_model
 from tools.model.errors import ModelError
 from tools.model.prompts import prompt
 from tools.model.small.catalog import ENTAILMENT
-from tools.model.tokens import TEMPLATE_TOKENS, estimate_tokens
+from tools.model.tokens import estimate_tokens
 from tools.text import sentences
 
 ENOUGH_SUPPORT = 0.5
@@ -44,28 +44,8 @@ def support(claim: str, source: str, model: Model | None = None) -> float:
     for sentence in reworded_sentences(claim, source):
         if weakest >= ENOUGH_SUPPORT:
             model = model or current_model()
-            weakest = min(weakest, _follows(sentence, [_premise(sentence, source)], model))
+            weakest = min(weakest, _follows(sentence, _premise(sentence, source), model))
     return weakest
-
-
-def backing_quotes(
-    claim: str, passages: Sequence[Passage], model: Model, spare_tokens: float = math.inf
-) -> list[Passage]:
-    """The sentences that bear a one-sentence claim out, alone or amid their passage. Empty if none do.
-
-    Where the chat model's opinion would cost more than `spare_tokens`, the entailment model must be sure alone.
-    """
-    quotes = closest_sentences(claim, passages, fewest_new=2)
-    if not quotes:
-        return []
-    home = next(passage for passage in passages if quotes[0].text in passage.text)
-    amid = [home, *(quote for quote in quotes if quote.text not in home.text)]
-    premises = [
-        text for text in dict.fromkeys(map(with_labels, (quotes, amid))) if not unsupported_details(claim, text)
-    ]
-    if premises and not reworded_sentences(claim, premises[0]):
-        return quotes
-    return quotes if _follows(claim, premises, model, spare_tokens) >= ENOUGH_SUPPORT else []
 
 
 def agreement(
@@ -111,20 +91,17 @@ def log_odds(chance: float) -> float:
     return math.log((chance + 1e-5) / (1 - chance + 1e-5))
 
 
-def _follows(claim: str, premises: list[str], model: Model, spare_tokens: float = math.inf) -> float:
-    """From the premise that suits it best."""
-    premises = premises if "?" in claim else list(filter(None, map(asserted, premises)))
-    if not premises or estimate_tokens(claim) > LONGEST_SENTENCE_TOKENS:
+def _follows(claim: str, premise: str, model: Model) -> float:
+    """The score, from 0 to 1, that the claim follows from the premise."""
+    premise = premise if "?" in claim else asserted(premise)
+    if not premise or estimate_tokens(claim) > LONGEST_SENTENCE_TOKENS:
         return 0.0
-    claims = {premise: with_figures_of(premise, claim) for premise in premises}
-    if not (judged := entailment(list(claims.items()), model)):
+    if not (judged := entailment([(premise, respelt := with_figures_of(premise, claim))], model)):
         return 0.0
-    (odds, _), premise = max(zip(judged, claims, strict=True))
-    odds, said = odds if is_english(premise) else min(odds, FOREIGN_ODDS), set(terms(claims[premise]))
+    odds, said = judged[0][0] if is_english(premise) else min(judged[0][0], FOREIGN_ODDS), set(terms(respelt))
     total = odds - NEW_WORDS_COST * len(said - set(terms(premise))) / max(len(said), 1) - NEEDED
     question = prompt(__file__, "supported", premise=premise, claim=claim)
-    is_affordable = estimate_tokens(question) + TEMPLATE_TOKENS / 2 <= spare_tokens  # Both figures err high.
-    if is_affordable and odds > 0 and total + SUREST_YES >= 0:  # Else the slower model's opinion could change nothing.
+    if odds > 0 and total + SUREST_YES >= 0:  # Else the slower model's opinion could change nothing.
         with suppress(ModelError):
             total += min(SUREST_YES, log_odds(model.chance_of_yes(question)))
     return 1 / (1 + math.exp(-total))

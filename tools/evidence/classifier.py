@@ -14,7 +14,7 @@ from memory.errors import DaybreakError
 from memory.home import home
 from tools.files import write_atomic
 from tools.model.client import Model
-from tools.model.small.catalog import EMBEDDER, READER, SmallModel
+from tools.model.small.catalog import READER
 from tools.text import words
 
 if TYPE_CHECKING:
@@ -23,18 +23,14 @@ if TYPE_CHECKING:
 
 RIDGE = 30.0
 WORD_SLOTS = 4096
-EMBEDDING_WEIGHT = 10  # It has unit length, and would count for little beside the words.
 
 
-def classify(text: str, examples: Path, model: Model, by: SmallModel = READER) -> dict[str, float]:
-    """Each `[kind]` of the file with a score from about 0 to 1, best first. Empty without the small models.
-
-    The reader sees best what form a request has, and the embedder what its words mean.
-    """
-    if not (encoder := model.small(by)):
+def classify(text: str, examples: Path, model: Model) -> dict[str, float]:
+    """Each `[kind]` of the file with a score from about 0 to 1, best first. Empty without the small models."""
+    if not (encoder := model.small(READER)):
         return {}
-    weights = _weights(examples, by, encoder)
-    (scores,) = (_features([text], by, encoder) @ weights[:-1] + weights[-1]).tolist()
+    weights = _weights(examples, encoder)
+    (scores,) = (_features([text], encoder) @ weights[:-1] + weights[-1]).tolist()
     return dict(sorted(zip(groups_in(examples), scores, strict=True), key=lambda item: -item[1]))
 
 
@@ -44,7 +40,7 @@ def groups_in(examples: Path) -> dict[str, list[str]]:
     return {kind.removesuffix("]"): texts for kind, *texts in groups}
 
 
-def _features(texts: list[str], by: SmallModel, encoder: "Encoder") -> "Vectors":
+def _features(texts: list[str], encoder: "Encoder") -> "Vectors":
     import numpy as np
 
     # Capitals and a question mark tell how much of a hurry someone was in, and nothing else.
@@ -53,18 +49,18 @@ def _features(texts: list[str], by: SmallModel, encoder: "Encoder") -> "Vectors"
     for row, text in zip(present, plain, strict=True):
         run = ["^", *words(text), "$"]
         row[[zlib.crc32(gram.encode()) % WORD_SLOTS for gram in [*run, *map(" ".join, pairwise(run))]]] = 2
-    return np.hstack([encoder.embed(plain) * EMBEDDING_WEIGHT if by is EMBEDDER else encoder.features(plain), present])
+    return np.hstack([encoder.features(plain), present])
 
 
 @cache
-def _weights(examples: Path, by: SmallModel, encoder: "Encoder") -> "Vectors":
+def _weights(examples: Path, encoder: "Encoder") -> "Vectors":
     def labelled() -> tuple["Vectors", list[list[bool]]]:
-        rows = _features([text for texts in groups.values() for text in texts], by, encoder)
+        rows = _features([text for texts in groups.values() for text in texts], encoder)
         return rows, [[kind == one for one in groups] for kind, texts in groups.items() for _ in texts]
 
     groups = groups_in(examples)
     split = [words(text) for texts in groups.values() for text in texts]
-    return fitted(by.folder / f"{examples.stem}-{zlib.crc32(f'{groups}{split}'.encode())}", labelled)
+    return fitted(READER.folder / f"{examples.stem}-{zlib.crc32(f'{groups}{split}'.encode())}", labelled)
 
 
 def fitted(kept: Path, labelled: Callable[[], tuple["Vectors", list[list[bool]]]]) -> "Vectors":

@@ -78,7 +78,7 @@ def browser():
 @pytest.fixture
 def page(browser):
     with browser.new_context() as context:
-        context.set_default_timeout(int(__import__("os").environ.get("PWT", 60_000)))
+        context.set_default_timeout(60_000)
         yield context.new_page()
 
 

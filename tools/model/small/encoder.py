@@ -2,7 +2,6 @@
 
 import errno
 import os
-import re
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -61,16 +60,6 @@ class Encoder:
     def features(self, texts: Sequence[str]) -> Vectors:
         """What it makes of each text as a whole, and of its first word."""
         return np.array(self._read(lambda states, _: np.concatenate([states.mean(axis=0), states[1] / 2]), texts))
-
-    def at_words(self, texts: Sequence[str], word: re.Pattern[str]) -> Vectors:
-        """What it makes of each word in its sentence: a row for each match of the pattern, text after text."""
-        return np.array(
-            [
-                states[len(self._tokens(text[: found.end()], MOST_TOKENS)[0]) - 2]
-                for text, states in zip(texts, self._read(lambda states, _: states, texts), strict=True)
-                for found in word.finditer(text)
-            ]
-        )
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         """A row of unit length a text."""
