@@ -103,7 +103,7 @@ def _described(source: Document, today: date) -> dict[str, Any]:
     if _is_file(source):
         return {"title": Path(source.url).name, "file": source.url, "page": source.page}
     if not source.url:
-        return {"title": _name(source), "text": source.text[:LONGEST_SOURCE_CHARACTERS]}
+        return {"title": _name(source)} | ({"text": source.text[:LONGEST_SOURCE_CHARACTERS]} if source.text else {})
     return {"title": source.title, "url": source.url, "reliability": reliability(source, today).score}
 
 

@@ -15,6 +15,7 @@ import subprocess
 import sys
 import threading
 import time
+from collections.abc import Iterator
 from contextlib import ExitStack, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
@@ -26,8 +27,8 @@ FLAGS += " --spec-ngram-simple-size-n 2 --spec-ngram-simple-size-m 5"
 SAMPLING = {"top_k": 40, "top_p": 0.9, "min_p": 0}  # Ollama's defaults
 
 
-def generated(url: str, prompt: str, body: dict[str, Any]) -> dict[str, Any]:
-    """llama.cpp's reply to the prompt, as the last event of Ollama's stream."""
+def completion_request(prompt: str, body: dict[str, Any]) -> dict[str, Any]:
+    """Ollama's request in llama.cpp's terms."""
     options = body.get("options", {})
     asked = SAMPLING | {
         "prompt": prompt,
@@ -37,7 +38,26 @@ def generated(url: str, prompt: str, body: dict[str, Any]) -> dict[str, Any]:
     asked |= {"temperature": options.get("temperature", 0.8), "n_probs": body.get("top_logprobs", 0)}
     if shape := body.get("format"):
         asked["json_schema"] = {"type": "object"} if shape == "json" else shape
-    reply = requests.post(f"{url}/completion", json=asked, timeout=1800).json()
+    return asked
+
+
+def chat_events(url: str, prompt: str, body: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    """Ollama's stream for /api/chat. Closing it stops the model, as it does in Ollama."""
+    asked = completion_request(prompt, body) | {"stream": True}
+    with requests.post(f"{url}/completion", json=asked, stream=True, timeout=1800) as reply:
+        for line in filter(None, reply.iter_lines(chunk_size=None)):
+            piece = json.loads(line.removeprefix(b"data: "))
+            if "error" in piece:
+                yield {"error": piece["error"]["message"]}
+                return
+            event = {"message": {"role": "assistant", "content": piece["content"]}, "done": piece["stop"]}
+            counts = {"prompt_eval_count": piece["tokens_evaluated"], "eval_count": piece["tokens_predicted"]}
+            yield event | (counts | {"done_reason": "stop"} if piece["stop"] else {})
+
+
+def generated(url: str, prompt: str, body: dict[str, Any]) -> dict[str, Any]:
+    """llama.cpp's reply to the prompt, as the last event of Ollama's stream."""
+    reply = requests.post(f"{url}/completion", json=completion_request(prompt, body), timeout=1800).json()
     if "error" in reply:
         return {"error": reply["error"]["message"]}
     return {
@@ -64,14 +84,22 @@ def serve(options: argparse.Namespace, llama: str, template: str, kept: Any) -> 
             for message in body.pop("messages", []):  # The rivals send one turn.
                 role = "system" if message["role"] == "system" else "prompt"
                 body[role] = body.get(role, "") + message["content"]
-            if body.get("prompt"):
-                body.setdefault("options", {}).pop("num_ctx", None)
-                with turn:
+            body.setdefault("options", {}).pop("num_ctx", None)
+            with turn:
+                if self.path == "/api/chat":
+                    return self.stream(chat_events(llama, rendered(template, body), body))
+                if body.get("prompt"):
                     event = kept.get(key := json.dumps(body)) or generated(llama, rendered(template, body), body)
                     if options.cache:
                         kept[key] = event
-            event["message"] = {"role": "assistant", "content": event.get("response", "")}
             return self.reply(400 if "error" in event else 200, json.dumps(event).encode() + b"\n")
+
+        def stream(self, events: Iterator[dict[str, Any]]) -> None:
+            self.send_response(200)
+            self.end_headers()
+            with suppress(ConnectionError):
+                for event in events:
+                    self.wfile.write(json.dumps(event).encode() + b"\n")
 
         do_GET = do_POST
 

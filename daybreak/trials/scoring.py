@@ -91,7 +91,7 @@ def _plans(question: str, run: Run) -> bool:
 
 
 def _answers(corpus: list[Passage], question: str, gold: str, run: Run) -> bool:
-    """The model's own checked words count here, not what the small reader finds in their place."""
+    """The model's own checked words count here, not a best match."""
     answer = answer_question(question, corpus, run.model)
     if not gold:
         return answer is None

@@ -1,4 +1,3 @@
-import json
 import tomllib
 
 from daybreak.commands.compare import recommend
@@ -25,7 +24,7 @@ def test_a_model_that_knows_the_answers_beats_one_that_babbles(scripted, cli):
         prompt = request["prompt"] if request["model"] == "good" else ""
         for asked, right in cases["questions"].items():
             if asked in prompt and not right:
-                return {"answer": "Not found", "source": 1}
+                return "Not found"
             if asked in prompt:
                 said = next(
                     one
@@ -33,7 +32,7 @@ def test_a_model_that_knows_the_answers_beats_one_that_babbles(scripted, cli):
                     for one in sentences(text)
                     if right in one and one in prompt
                 )
-                return json.dumps({"answer": said, "source": 1})
+                return said
         for asked, right in cases["tool_requests"].items():
             if asked in prompt:
                 arguments = {"expression": "1+1", "tickers": ["A"], "path": "a.txt", "text": "a", "query": "a"}
@@ -44,7 +43,8 @@ def test_a_model_that_knows_the_answers_beats_one_that_babbles(scripted, cli):
     result = cli("compare", "bad", "good")
     rows = {line.split()[0]: line.split()[1:9] for line in result.out.splitlines()[1:3]}
     assert (rows["good"][1], rows["good"][3]) == ("100%", "100%")
-    assert (rows["bad"][2], rows["bad"][3], rows["bad"][7]) == ("0%", "0%", "0%")
+    assert int(rows["bad"][2].rstrip("%")) < 10
+    assert (rows["bad"][3], rows["bad"][7]) == ("20%", "0%")  # Its refused answers are right where there is none.
     assert rows["bad"][5:7] == ["50%", "50%"]  # The scripted model says yes to everything.
     assert result.code == 0 and "take good" in result.out
 

@@ -75,9 +75,9 @@ def test_a_guided_model_marks_what_it_confirms(morning, cli, says, agreement, an
 @pytest.mark.parametrize(
     ("replies", "text"),
     [
-        (["Yes, we will be 30. We will pay today."], "Yes, we will be 30."),
-        (["Yes, the small hall suits 30 of us.", "Yes, and we will be 30."], "Yes, and we will be 30."),
-        (["Yes, we will be 50."], "Yes, 30 of us"),
+        (["Yes, there are 30 of us. We will pay today."], "Yes, there are 30 of us."),
+        (["Yes, the small hall suits 30 of us.", "Yes, and there are 30 of us."], "Yes, and there are 30 of us."),
+        (["Yes, there are 50 of us."], "Yes, 30 of us"),
     ],
 )
 def test_a_reply_keeps_the_users_figures_or_their_own_words_stand_in(morning, cli, scripted, replies, text):

@@ -16,29 +16,34 @@ from tools.model.prompts import prompt
 from tools.model.tokens import estimate_tokens
 
 # Chosen on the sentences of tuning reports and drafts. benchmarks.writing measures their effect.
-LEAST_ENTAILMENT_LOG_ODDS, LEAST_ENTAILMENT_LOG_ODDS_IN_DOUBT = 2.5, -1.5
-LEAST_ENTAILMENT_LOG_ODDS_OF_AN_ANSWER, LEAST_READER_LOG_ODDS = -4.0, 3.0  # where the reader finds the same answer
-LEAST_CHANCE_OF_SUPPORT = 0.8  # where the entailment model is in doubt, or does not know the language
+LEAST_CHANCE_OF_SUPPORT, LEAST_ENTAILMENT_LOG_ODDS = 0.85, 0.0
+# An answer to a pointed question has further checks, so the entailment model alone may pass it, or with the reader.
+SURE_ENTAILMENT_LOG_ODDS = 2.5
+LEAST_ENTAILMENT_LOG_ODDS_OF_AN_ANSWER, LEAST_READER_LOG_ODDS = -4.0, 3.0
 SURE_READER_LOG_ODDS, READER_SHARE, LEAST_LOG_ODDS_TO_THE_POINT = 8.0, 1 / 3, -1.5
 
 
 def is_borne_out(model: Model, sentence: str, passages: Sequence[Passage], question: str) -> bool:
-    """Whether the passages say what the sentence says. In doubt, and outside English, the chat model judges."""
+    """Whether the passages say what the sentence says. The entailment model knows only English."""
     quotes = closest_sentences(sentence, passages, fewest_new=2)
     if not reworded_sentences(sentence, with_labels(quotes)):
         return True
     premises = list(dict.fromkeys(claims.asserted(with_labels(one)) for one in (quotes, _holding(quotes, passages))))
-    asked = prompt(claims.__file__, "supported", premise=premises[-1], claim=sentence)
-    if not (is_english(sentence) and is_english(premises[-1])):
-        return model.chance_of_yes(asked) >= LEAST_CHANCE_OF_SUPPORT
+    is_in_english = is_english(sentence) and is_english(premises[-1])
+    if not (question and is_in_english):
+        # What the entailment model alone passes is false one time in eight.
+        asked = prompt(claims.__file__, "supported", premise=premises[0 if is_in_english else -1], claim=sentence)
+        if model.chance_of_yes(asked) < LEAST_CHANCE_OF_SUPPORT:
+            return False
+        if not is_in_english:
+            return True
+    enough = SURE_ENTAILMENT_LOG_ODDS if question else LEAST_ENTAILMENT_LOG_ODDS
     best = -math.inf
     for premise in premises:
         odds = claims.entailment([(premise, with_figures_of(premise, sentence))], model)
-        if (best := max(best, odds[0][0] if odds else best)) >= LEAST_ENTAILMENT_LOG_ODDS:
+        if (best := max(best, odds[0][0] if odds else best)) >= enough:
             return True
-    if not question:
-        return best >= LEAST_ENTAILMENT_LOG_ODDS_IN_DOUBT and model.chance_of_yes(asked) >= LEAST_CHANCE_OF_SUPPORT
-    if best < LEAST_ENTAILMENT_LOG_ODDS_OF_AN_ANSWER:
+    if not question or best < LEAST_ENTAILMENT_LOG_ODDS_OF_AN_ANSWER:
         return False
     [(words, reader_odds)] = read_closely(question, premises[-1:], model) or [("", -math.inf)]
     news = set(terms(words)) - set(terms(question))

@@ -173,10 +173,9 @@ def test_web_and_documents_contradict_each_other(cli, papers):
 
 def test_a_page_cannot_have_the_users_own_words_sent(chat, says, web, settings):
     settings("")
-    tall = {"answer": "The lighthouse on the north pier is 42 metres tall.", "source": 1}
     says(
         picks="a fact",
-        _Said=tall,
+        text="The lighthouse on the north pier is 42 metres tall.",
         Standalone=[{"question": "How tall is the lighthouse?"}, {"question": "Who is 417?"}],
     )
     chat(["Remember that my locker is 417", "How tall is the lighthouse?", "Who built it?"], "--web")

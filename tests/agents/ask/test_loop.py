@@ -50,7 +50,7 @@ def test_without_a_model_a_sum_may_stand_in_a_bare_question(cli, request_, answe
 
 
 def test_with_the_web_on_it_answers_what_the_files_do_not(cli, says, web):
-    says(picks="a fact", _Said={"answer": "The lighthouse is 42 metres tall.", "source": 1})
+    says(picks="a fact", text="The lighthouse is 42 metres tall.")
     data = cli("ask", "How tall is the lighthouse?", "--web", "--json").json
     assert (data["answer"], names(data)) == ("The lighthouse is 42 metres tall.", ["search_documents", "web_search"])
     assert data["sources"][0]["url"] == f"{web.url}/page"

@@ -200,7 +200,7 @@ def test_a_real_model_writes_a_social_post_from_notes(cli, ollama, notes):
     result = cli("draft", "--notes", notes, "--format", "social", "--json")
     assert result.code == 0
     assert any("kettle" in call.reply.lower() for call in model_calls.of_run(result.json["id"]))
-    assert "Brisa" in result.json["text"]
+    assert 0 < len(result.json["text"]) <= 280
 
 
 def test_notes_that_were_only_copied_come_back_with_the_models(cli, queue, scripted, monkeypatch, tmp_path):

@@ -181,6 +181,13 @@ def test_a_guided_models_report_is_checked_and_in_order_of_events(flood, web, sc
     assert not [bad for bad in ("Paris", "Trout") if bad in written(result)]
 
 
+def test_a_guided_models_sentence_needs_its_own_sure_yes(flood, scripted, research):
+    reworded = "Roughly 4,000 residents had to leave their homes."
+    scripted.agreements = {"Claim: Roughly": 0.7}
+    scripted.reply(OUTLINE, f"{reworded} {COST}")
+    assert [line["text"] for line in research("What happened in the Senn flood?").json["summary"]] == [COST]
+
+
 def test_a_capable_model_writes_the_whole_report_and_judges_it(flood, scripted, research):
     scripted.pass_the_trial()
     lead, link = "The river Senn flooded Marlow in March.[1]", "The bill came later."

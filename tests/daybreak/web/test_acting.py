@@ -125,7 +125,7 @@ def test_a_reply_opens_in_the_mail_program_with_a_draft_that_promises_nothing_mo
     assert parse_qs(link.query) == fields | {"body": ["Yes, Friday suits me."]}
     assert "Can you come to lunch?" in scripted.requests[0]["prompt"]
     # Nothing was sent, so it still waits.
-    assert "Ivo" in [item["who"] for item in run("inbox", ago=-1)["needs_reply"]]
+    assert "<lunch@example.net>" in [item["id"] for item in run("inbox", ago=-1)["needs_reply"]]
 
 
 def test_a_chat_has_sources_at_their_place_follow_ups_and_the_consent_question(

@@ -301,7 +301,7 @@ def test_windows_gets_a_command_whole(monkeypatch):
 
 def answering(monkeypatch, capsys, *answers):
     typed = iter(answers)
-    monkeypatch.setattr("typer.prompt", lambda *_, **__: next(typed))
+    monkeypatch.setattr("typer.prompt", lambda *_, **__: next(typed, ""))
     ask_for_inputs(load_settings())
     return capsys.readouterr().out
 

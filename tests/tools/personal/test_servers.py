@@ -133,7 +133,7 @@ def test_todoist(todoist, cli, monkeypatch):
 def test_start_offers_both(radicale, todoist, cli, monkeypatch):
     monkeypatch.delenv("CALDAV_PASSWORD")
     typed = iter(["Todoist", "a-good-token", "ada@example.org", radicale.plain, "ada", PASSWORD, "", "", ""])
-    monkeypatch.setattr("typer.prompt", lambda *_, **__: next(typed))
+    monkeypatch.setattr("typer.prompt", lambda *_, **__: next(typed, ""))
     ask_for_inputs(load_settings())
     assert briefing(cli) == (["Review", "Call Bo", "Mine"], "")
 
