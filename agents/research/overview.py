@@ -86,7 +86,7 @@ def _outline(library: Library, writer: Writer) -> Outline:
 
 
 def _section(task: str, passages: list[Passage], writer: Writer) -> Paragraph:
-    written = writer.write(task, passages, SECTION_WORDS)
+    written = replace(writer, quotes_refused=True).write(task, passages, SECTION_WORDS)
     return Paragraph(sentences_of(written), written[0].heading if written else "")
 
 

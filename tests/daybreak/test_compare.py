@@ -26,13 +26,12 @@ def test_a_model_that_knows_the_answers_beats_one_that_babbles(scripted, cli):
             if asked in prompt and not right:
                 return "Not found"
             if asked in prompt:
-                said = next(
+                return next(
                     one
                     for text in cases["corpus"].values()
                     for one in sentences(text)
                     if right in one and one in prompt
                 )
-                return said
         for asked, right in cases["tool_requests"].items():
             if asked in prompt:
                 arguments = {"expression": "1+1", "tickers": ["A"], "path": "a.txt", "text": "a", "query": "a"}

@@ -16,7 +16,7 @@ from tools.model.prompts import prompt
 from tools.model.tokens import estimate_tokens
 
 # Chosen on the sentences of tuning reports and drafts. benchmarks.writing measures their effect.
-LEAST_CHANCE_OF_SUPPORT, LEAST_ENTAILMENT_LOG_ODDS = 0.85, 0.0
+LEAST_CHANCE_OF_SUPPORT, LEAST_ENTAILMENT_LOG_ODDS = 0.8, 0.0
 # An answer to a pointed question has further checks, so the entailment model alone may pass it, or with the reader.
 SURE_ENTAILMENT_LOG_ODDS = 2.5
 LEAST_ENTAILMENT_LOG_ODDS_OF_AN_ANSWER, LEAST_READER_LOG_ODDS = -4.0, 3.0
@@ -29,25 +29,25 @@ def is_borne_out(model: Model, sentence: str, passages: Sequence[Passage], quest
     if not reworded_sentences(sentence, with_labels(quotes)):
         return True
     premises = list(dict.fromkeys(claims.asserted(with_labels(one)) for one in (quotes, _holding(quotes, passages))))
-    is_in_english = is_english(sentence) and is_english(premises[-1])
-    if not (question and is_in_english):
-        # What the entailment model alone passes is false one time in eight.
-        asked = prompt(claims.__file__, "supported", premise=premises[0 if is_in_english else -1], claim=sentence)
-        if model.chance_of_yes(asked) < LEAST_CHANCE_OF_SUPPORT:
-            return False
-        if not is_in_english:
-            return True
+    if not (is_english(sentence) and is_english(premises[-1])):
+        return _is_sure_of(model, sentence, premises[-1])
     enough = SURE_ENTAILMENT_LOG_ODDS if question else LEAST_ENTAILMENT_LOG_ODDS
     best = -math.inf
     for premise in premises:
         odds = claims.entailment([(premise, with_figures_of(premise, sentence))], model)
         if (best := max(best, odds[0][0] if odds else best)) >= enough:
-            return True
+            # In a longer piece, what the entailment model alone passes is false one time in eight.
+            return bool(question) or _is_sure_of(model, sentence, premises[0])
     if not question or best < LEAST_ENTAILMENT_LOG_ODDS_OF_AN_ANSWER:
         return False
     [(words, reader_odds)] = read_closely(question, premises[-1:], model) or [("", -math.inf)]
     news = set(terms(words)) - set(terms(question))
     return reader_odds >= LEAST_READER_LOG_ODDS and bool(news) and news <= set(terms(sentence))
+
+
+def _is_sure_of(model: Model, sentence: str, premise: str) -> bool:
+    asked = prompt(claims.__file__, "supported", premise=premise, claim=sentence)
+    return model.chance_of_yes(asked) >= LEAST_CHANCE_OF_SUPPORT
 
 
 def corrected(model: Model, sentence: str, fault: str, passages: Sequence[Passage]) -> str:

@@ -19,11 +19,21 @@ from tools.model.client import Model
 from tools.model.errors import ModelError
 from tools.model.prompts import prompt
 from tools.model.small.catalog import ENTAILMENT
-from tools.writer.piece import Paragraph, Sentence, read_reply, repeats, sentences_of, without_faults
+from tools.writer.piece import (
+    Paragraph,
+    Sentence,
+    as_quotation,
+    has_early_pronoun,
+    read_reply,
+    repeats,
+    sentences_of,
+    whole_sentences,
+    without_faults,
+)
 
 TOKENS_PER_WORD = 2  # with room for citations, and for a piece that runs a little long
 JUDGE_TOKENS = 400
-LEAST_SHARE_OF_TERMS_IN_A_CORRECTION = 0.5
+LEAST_SHARE_OF_TERMS_IN_A_CORRECTION, LEAST_SHARE_OF_TERMS_IN_A_QUOTATION = 0.5, 0.25
 NOT_BORNE_OUT = "the text does not say this"
 
 
@@ -53,6 +63,8 @@ class Writer:
     """A pointed question that the piece answers, on which the reader can give a further opinion."""
     keeps_doubtful: bool = False
     """Whether a sentence that a capable judge refuses twice stays, with its fault, for the author to look at."""
+    quotes_refused: bool = False
+    """Whether the source's own sentence is quoted where a guided model's is refused twice."""
     said: list[str] = field(default_factory=list)
     """The piece's sentences so far, which a guided model tends to repeat."""
 
@@ -93,7 +105,7 @@ class Writer:
             draft = [replace(one, sentences=self._mended_singly(one.sentences, passages)) for one in draft]
         draft = [replace(one, heading="") if self._lacks_details(one.heading, passages) else one for one in draft]
         for sentence in sentences_of(draft):
-            self.model.count(kept=not sentence.fault)
+            self.model.count(kept=not (sentence.fault or sentence.is_copied))
         if self.keeps_doubtful and self.is_capable:
             return draft
         return without_faults(draft)
@@ -109,9 +121,20 @@ class Writer:
                 again = sentences_of(read_reply(corrected(self.model, sentence.text, sentence.fault, passages)))[:1]
                 if again and _is_a_correction(again[0].text, sentence.text) and not repeats(again[0].text, self.said):
                     sentence = self._checked(again[0], passages)
+            if sentence.fault and self.quotes_refused:
+                sentence = self._quotation_for(sentence)
             mended.append(sentence)
             self.said += [] if sentence.fault else [sentence.text]
         return mended
+
+    def _quotation_for(self, refused: Sentence) -> Sentence:
+        """The closest sentence of the sources that stands alone and is new, or else the refused one."""
+        for quote in sorted(refused.quotes, key=lambda quote: -share_in(refused.text, quote.text)):
+            is_new = not (repeats(quote.text, self.said) or any(repeats(text, [quote.text]) for text in self.said))
+            is_on_its_point = share_in(refused.text, quote.text) >= LEAST_SHARE_OF_TERMS_IN_A_QUOTATION
+            if is_new and is_on_its_point and whole_sentences(quote) and not has_early_pronoun(quote.text):
+                return as_quotation(quote)
+        return refused
 
     def _checked(self, sentence: Sentence, passages: Sequence[Passage]) -> Sentence:
         quotes = tuple(closest_sentences(sentence.text, passages, fewest_new=2))

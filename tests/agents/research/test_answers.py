@@ -172,7 +172,7 @@ def flood(web, scripted):
 
 
 def test_a_guided_models_report_is_checked_and_in_order_of_events(flood, web, scripted, research):
-    scripted.reply(OUTLINE, f"## Homes\n{LEFT} The flood killed 300 residents of Paris. {COST}")
+    scripted.reply(OUTLINE, f"## Homes\n{LEFT} Storms killed 300 people in Paris. {COST}")
     result = research("What happened in the Senn flood?")
     report = result.json
     assert [line["text"] for line in report["summary"]] == [LEFT, COST]
@@ -181,11 +181,12 @@ def test_a_guided_models_report_is_checked_and_in_order_of_events(flood, web, sc
     assert not [bad for bad in ("Paris", "Trout") if bad in written(result)]
 
 
-def test_a_guided_models_sentence_needs_its_own_sure_yes(flood, scripted, research):
+def test_a_sentence_that_a_guided_model_is_not_sure_of_gives_way_to_its_quote(flood, scripted, research):
     reworded = "Roughly 4,000 residents had to leave their homes."
     scripted.agreements = {"Claim: Roughly": 0.7}
     scripted.reply(OUTLINE, f"{reworded} {COST}")
-    assert [line["text"] for line in research("What happened in the Senn flood?").json["summary"]] == [COST]
+    told = [line["text"] for line in research("What happened in the Senn flood?").json["summary"]]
+    assert f"“{FLOOD[0].splitlines()[1]}”" in told and COST in told and reworded not in told
 
 
 def test_a_capable_model_writes_the_whole_report_and_judges_it(flood, scripted, research):
