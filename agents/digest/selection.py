@@ -29,7 +29,7 @@ SECOND_SUBJECT = 0.15  # the nearness that any but the nearest needs
 ON_TOPIC, MUTED, DOUBTFUL = -1.25, -3.25, (-5.5, 1.0)  # the small models' log odds
 MOST_STORIES_PUT_TO_THE_MODEL = 48
 LEAST_NEARNESS_OF_A_HEADLINE = 0.3
-LEAST_CHANCE_OF_AN_ADVERT_IN_A_FEED = 0.2  # The model hesitates over a headline about a bargain.
+LEAST_CHANCE_OF_AN_ADVERT_IN_A_FEED = 0.8  # smol3:3b gives news of a show or a festival up to 0.7.
 YES_OR_NO = {"yes": "", "no": ""}
 KINDS = {
     "news": "a report, analysis, opinion or review",
