@@ -65,11 +65,11 @@ def test_a_mark_outlasts_an_unreadable_list_and_forgotten_mail(cli, home):
     assert listed(cli, home, task) == []
 
 
-@pytest.mark.parametrize(("agreement", "answer"), [(0.9, "Marked “Renew passport”"), (0.1, "Nothing was marked")])
-def test_a_guided_model_marks_what_it_confirms(morning, cli, says, agreement, answer):  # noqa: F811
-    says("mark_item", mark_item={"title": "passport", "choice": "done"}).agreement = agreement
+@pytest.mark.parametrize(("verdict", "answer"), [("yes", "Marked “Renew passport”"), ("no", "Nothing was marked")])
+def test_a_guided_model_marks_what_it_confirms(morning, cli, says, verdict, answer):  # noqa: F811
+    says("mark_item", mark_item={"title": "passport", "choice": "done"}).word = lambda *_: verdict
     assert answer in cli("ask", "mark the passport as done").out
-    assert ("Renew passport" in morning()) == (agreement < 0.5)
+    assert ("Renew passport" in morning()) == (verdict == "no")
 
 
 @pytest.mark.parametrize(

@@ -4,19 +4,19 @@ import json
 
 from agents.ask.result import ToolResult
 from agents.ask.session import Session
-from agents.briefing.marking import Choice, mark, markables
+from agents.briefing.marking import Choice, Markable, mark, markables
 from memory.errors import DaybreakError
 from tools.days import ANY_TIME, When, form_of, span_of
 from tools.evidence.terms import share_in, terms
 from tools.files import read_limited, write_atomic
-from tools.judge.verdicts import is_so, place_of
+from tools.judge.verdicts import chances, place_of
 from tools.locks import held
 from tools.report.wording import long_date, quoted
 from tools.tables import MAX_BYTES
 from tools.text import decode, one_line
 
 MOST_OFFERED = 3
-IS_MEANT = "Is that the item that they mean?"
+LEAST_CHANCE_OF_THE_SAME = 0.12  # smol3:3b gives the right item 0.15 or more, and one with a word in common under 0.1.
 
 
 def add_task(session: Session, title: str, words: str = "", when: When = ANY_TIME) -> ToolResult:
@@ -60,12 +60,15 @@ def mark_item(session: Session, title: str, choice: Choice = "done") -> ToolResu
     shares = {item: share_in(title, str(item)) for item in markables(run, choice)}
     best = max(shares.values(), default=0)
     nearest = [item for item, share in shares.items() if share == best > 0]
-    told = f'A user tells their assistant: "{session.request}"'
-    meant = [
-        item for item in nearest[:MOST_OFFERED] if is_so(run.model, f"{told}\n\nOn their list: {item}\n\n{IS_MEANT}")
-    ]
+    meant = [item for item in nearest[:MOST_OFFERED] if _is_meant(session, item)]
     if not meant:
         raise DaybreakError(f"Nothing was marked, since no task or mail is {quoted(title)}.")
     if meant[1:] or nearest[MOST_OFFERED:]:
         raise DaybreakError(f"Nothing was marked, since several fit: {'; '.join(map(str, nearest[:5]))}. Say which.")
     return ToolResult("A rehearsal marks nothing." if run.rehearsal else mark(run, meant[0], choice))
+
+
+def _is_meant(session: Session, item: Markable) -> bool:
+    listed = f"{item.title} ({item.detail})" if item.key.startswith("done:") else item.title
+    asked = f'Request: "{session.request}"\nTo-do item: {listed}\n\nDo both name the same thing?'
+    return chances(session.run.model, asked, {"yes": "", "no": ""})["yes"] >= LEAST_CHANCE_OF_THE_SAME
