@@ -3,9 +3,10 @@
 import hashlib
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from datetime import date
 from difflib import get_close_matches
+from itertools import pairwise
 
 # Chinese and Japanese characters, for use inside a regular expression's brackets.
 CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff"
@@ -28,6 +29,9 @@ _GERMAN_MONTH = re.compile(
 )
 _NEXT_LETTER = re.compile(r"[ \t]*(.?)")
 SLUG_CHARACTERS = 50
+# Editors and mail programs wrap near 72 columns. A shorter or longer line ends where its writer meant it to.
+WRAPPED_LINE_CHARACTERS, NARROWEST_MARGIN_CHARACTERS = range(55, 82), 65
+_LIST_ITEM = re.compile(r"\s*(?:[-*•]|\d{1,2}[.)])\s")
 # English only: another language's would be English words too, as "die" and "MIT" are.
 _STOP_WORDS = """
 a about after again all also am an and another any are as at be because been before being between both but by can
@@ -118,6 +122,26 @@ def sentences(text: str) -> list[str]:
         found.append(text[start:end].strip())
         start = end
     return [sentence for sentence in [*found, text[start:].strip()] if sentence]
+
+
+def is_wrapped(line: str, following: str) -> bool:
+    """Whether a program broke the text between two lines, because the next word did not fit on the first."""
+    if len(line) not in WRAPPED_LINE_CHARACTERS or not following.strip() or _LIST_ITEM.match(following):
+        return False
+    return len(f"{line} {following.split()[0]}") > NARROWEST_MARGIN_CHARACTERS
+
+
+def unwrapped(text: str, joint: Callable[[str, str], str] | None = None) -> str:
+    """The text with its wrapped lines joined, so that a sentence stands on one line.
+
+    A format with a rule of its own passes `joint`, which gives what stands between two lines: "", " " or a line break.
+    """
+    lines = [line.rstrip() for line in text.split("\n")]
+    pieces = lines[:1]
+    for line, following in pairwise(lines):
+        between = joint(line, following) if joint else " " if is_wrapped(line, following) else "\n"
+        pieces += [between, following if between == "\n" else following.lstrip()]
+    return "".join(pieces)
 
 
 def words(text: str) -> list[str]:

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tools.html_text import html_lines, plain_text
-from tools.text import decode
+from tools.text import decode, unwrapped
 
 
 @pytest.mark.parametrize(
@@ -33,6 +33,20 @@ def test_text_in_a_legacy_encoding(encoding, text):
 @given(st.text(st.characters(codec="utf-8", exclude_characters="\0\ufeff"), min_size=1), st.sampled_from(["8", "16"]))
 def test_unicode_is_never_guessed_at(text, bits):
     assert decode(text.encode(f"utf-{bits}"), "gbk") == text
+
+
+@pytest.mark.parametrize(
+    ("characters", "following", "is_joined"),
+    [(70, "goes on", True), (54, "extraordinarily so", False), (60, "a word", False), (82, "goes on", False)]
+    + [(70, following, False) for following in ("", "- an item", " 2. an item")],
+)
+def test_a_line_is_joined_to_the_next_only_if_it_was_full(characters, following, is_joined):
+    line = "x" * characters
+    assert unwrapped(f"{line} \n{following}") == line + (" " if is_joined else "\n") + following
+
+
+def test_a_format_can_join_lines_by_its_own_rule():
+    assert unwrapped("a-\n  b\n  c", lambda line, _: "" if line.endswith("-") else "\n") == "a-b\n  c"
 
 
 def test_html_gives_what_a_reader_sees():

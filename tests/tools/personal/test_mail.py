@@ -10,8 +10,8 @@ from memory.errors import DaybreakError
 from tests.support.mail import letter, mbox, my_letter, new_text
 from tools.formats.mime import read_contents
 from tools.personal.mail.parsing import read_mail
-from tools.personal.mail.quoting import text_of_html, unwrapped
-from tools.text import one_line
+from tools.personal.mail.quoting import text_of_html
+from tools.text import one_line, unwrapped
 
 ASKS = "Can you send me the plan?"
 OPEN, ANSWERED = letter("open", ASKS), letter("answered", ASKS)

@@ -10,9 +10,9 @@ from tools.formats.attachments import read_attachments
 from tools.formats.mime import addresses, contents_of, parse_message, raw_header
 from tools.personal.mail.kinds import kind_of
 from tools.personal.mail.newsletters import items_in
-from tools.personal.mail.quoting import Envelope, split_message, text_of_html, typed_into, unwrapped, without_signature
+from tools.personal.mail.quoting import Envelope, split_message, text_of_html, typed_into, without_signature
 from tools.personal.mail.roles import Role
-from tools.text import sentences, shorten
+from tools.text import sentences, shorten, unwrapped
 
 # Text may follow photos, so a message is needed whole. This holds 25 MB of files, which is what providers allow.
 MESSAGE_BYTES = 36_000_000

@@ -18,7 +18,6 @@ LONGEST_TEXT, LONGEST_HEADING = 60_000, 300  # characters
 MOST_HEADER_LINES = 12
 COMPARED_WORDS = 1_000
 SAME_WORDS_SHARE = 0.8  # of a message's words, which a quote of it has too
-_WRAPPED_AT = range(55, 82)
 
 _PREFIX = re.compile(r"\s*(?:\[[^\]]{1,40}\]\s*)?([^\W\d]{1,4}|doorst|továbbítás|válasz|пересл)\.?(?:\[\d+\])? ?[:：]")
 _TAG = re.compile(r"\s*\[[^\]]{1,40}\]")  # such as a gateway's [External]
@@ -52,7 +51,6 @@ _BARE_ATTRIBUTION = re.compile(r"On .* wrote:?|\d+[-/.]\d.*<[^<>@]+@[^<>@]+>")
 _SIGNATURE = re.compile(r"(?m)^-- $")
 _BARE_SIGNATURE = re.compile(r"(?m)^--$")
 _ADDED_LINK = re.compile(r"<[^<>\s]+>|\[[^\[\]\n]{15,200}\]|https?://\S+")  # or a picture's description
-_LIST_ITEM = re.compile(r"\s*(?:[-*•]|\d{1,2}[.)])\s")
 
 
 @dataclass(frozen=True)
@@ -169,21 +167,6 @@ def text_of_html(html: str) -> str:
 
 def without_signature(text: str) -> str:
     return _before_signature(text) or text
-
-
-def unwrapped(text: str) -> str:
-    """The text with the lines joined that a mail program broke, so that a sentence stands on one."""
-    lines: list[str] = []
-    previous = ""
-    for line in map(str.rstrip, text.split("\n")):
-        next_word = line.split()[:1]
-        was_full = next_word and len(previous) < _WRAPPED_AT.stop and len(f"{previous} {next_word[0]}") > 65
-        if was_full and len(previous) in _WRAPPED_AT and not _LIST_ITEM.match(line):
-            lines[-1] += f" {line.strip()}"
-        else:
-            lines.append(line)
-        previous = line
-    return "\n".join(lines)
 
 
 def _is_forward(envelope: Envelope, headers: list[str]) -> bool:
