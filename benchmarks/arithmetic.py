@@ -60,7 +60,7 @@ class CTranslate2Network:
 
         self._model = ctranslate2.Encoder(str(folder), compute_type=numbers, intra_threads=1)
 
-    def states(self, batch: list[Tokens]) -> list[Vectors]:
+    def states(self, batch: list[Tokens], first_token_only: bool) -> list[Vectors]:
         outputs = (self._model.forward_batch([ids], token_type_ids=[parts]) for ids, parts in batch)
         return [np.array(output.last_hidden_state)[0] for output in outputs]
 

@@ -12,20 +12,21 @@ from tools.text import printable
 
 Vectors = NDArray[np.float32]
 
-BATCH = 128
-LONGEST_TEXT = 4000
+TEXTS_PER_BATCH = 128
+LONGEST_TEXT_CHARS = 4000
 
 
 def embed_all(
     texts: Sequence[str], model: str, embed: Callable[[list[str]], list[list[float]]], *, cache: bool
 ) -> Vectors:
+    """A row of unit length a text, from `embed`. With `cache`, rows are kept in the database under `model`."""
     # Servers refuse an empty text.
-    texts = [printable(text[:LONGEST_TEXT]).strip() or "." for text in texts]
+    texts = [printable(text[:LONGEST_TEXT_CHARS]).strip() or "." for text in texts]
     keys = {text: hashlib.blake2b(f"{model}\0{text}".encode(), digest_size=16).digest() for text in texts}
     known = embeddings.load(keys.values()) if cache else {}
     missing = [text for text, key in keys.items() if key not in known]
-    for start in range(0, len(missing), BATCH):
-        batch = missing[start : start + BATCH]
+    for start in range(0, len(missing), TEXTS_PER_BATCH):
+        batch = missing[start : start + TEXTS_PER_BATCH]
         rows = np.asarray(embed(batch), dtype=np.float32)
         if rows.ndim != 2 or len(rows) != len(batch):
             raise ModelError(f"{model} did not return one vector a text. Is it an embedding model?")

@@ -54,6 +54,13 @@ def test_a_text_scores_the_same_alone_among_others_and_where_no_thread_can_start
     assert model.embed(texts) == alone
 
 
+def test_pairs_in_one_batch_get_the_logits_that_each_gets_alone():
+    pairs = [*PAIRS, (QUESTION, ""), (RENT, BRIDGE * 3), ("Rent?", RENT)]
+    one_by_one, together = encoder.Encoder(RANKER.folder), encoder.Encoder(RANKER.folder)
+    alone = np.vstack([one_by_one.logits([pair]) for pair in pairs])
+    assert together.logits(pairs) == pytest.approx(alone, abs=1e-4)
+
+
 def test_a_library_that_does_not_load_is_named_and_the_briefing_arrives(cli, scripted, no_small_models, monkeypatch):
     RANKER.folder.mkdir(parents=True)
     monkeypatch.setitem(sys.modules, "tokenizers", None)

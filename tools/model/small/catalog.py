@@ -9,6 +9,8 @@ from tools.files import typed_path
 
 @dataclass(frozen=True)
 class HubFile:
+    """A file on Hugging Face, pinned to one revision."""
+
     repo: str
     revision: str
     name: str
@@ -19,6 +21,8 @@ class HubFile:
 
 @dataclass(frozen=True)
 class SmallModel:
+    """A model's pinned files on Hugging Face, and its folder on this machine."""
+
     job: str
     repo: str
     revision: str
@@ -30,6 +34,8 @@ class SmallModel:
 
     @property
     def files(self) -> list[HubFile]:
+        """The tokenizer, configuration and weights to download."""
+
         def pinned(name: str, pin: tuple[int, str]) -> HubFile:
             return HubFile(self.repo, self.revision, name, *pin)
 
@@ -39,6 +45,7 @@ class SmallModel:
 
     @property
     def folder(self) -> Path:
+        """The folder that holds the converted model once it is fetched."""
         return cache_folder() / f"{self.repo.rpartition('/')[2]}-{self.revision[:12]}"
 
     @property

@@ -14,16 +14,19 @@ if TYPE_CHECKING:
 
 # Plain words, since Ollama splits some punctuation and accents in a way of its own.
 PROBE = "the council voted to repair the old bridge before winter"
-SAME_WEIGHTS = 0.98  # Cosine. Rounding to 8 bits costs under 0.01, and another training far more.
+LEAST_COSINE_OF_SAME_WEIGHTS = 0.98  # Rounding to 8 bits costs under 0.01, and another training far more.
 
 
 def is_built_in(name: str) -> bool:
-    """Whether this name needs no model in Ollama."""
+    """Whether the embedding model of that name runs in our own process, and so needs no copy in Ollama."""
     return name.removesuffix(":latest") == DEFAULT_EMBED_MODEL and EMBEDDER.is_fetched
 
 
 class LocalEmbedder:
-    """It keeps Ollama's name for the model, so that vectors stored under that name stay in use."""
+    """Embeds with the small embedder if it has the weights of Ollama's model, and else through Ollama.
+
+    It keeps Ollama's name for the model, so that vectors stored under that name stay in use.
+    """
 
     def __init__(self, served: Ollama) -> None:
         self._served, self.name = served, served.name
@@ -33,6 +36,7 @@ class LocalEmbedder:
 
     @cached_property
     def _encoder(self) -> "Encoder | None":
+        """The small embedder, or None if it is missing or its vectors differ from those of Ollama's model."""
         from tools.model.small.encoder import load
         from tools.model.vectors import embed_all
 
@@ -41,6 +45,7 @@ class LocalEmbedder:
             ours = load(EMBEDDER.folder) if EMBEDDER.is_fetched else None
         if ours is None or is_built_in(self.name):
             return ours
-        [theirs] = embed_all([PROBE], self._served.version, self._served.embed, cache=True)
-        [mine] = ours.embed([PROBE])
-        return ours if theirs.shape == mine.shape and theirs @ mine > SAME_WEIGHTS else None
+        [served_vector] = embed_all([PROBE], self._served.version, self._served.embed, cache=True)
+        [our_vector] = ours.embed([PROBE])
+        is_same = served_vector.shape == our_vector.shape and served_vector @ our_vector > LEAST_COSINE_OF_SAME_WEIGHTS
+        return ours if is_same else None

@@ -5,11 +5,11 @@ import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from itertools import accumulate
 from pathlib import Path
 from threading import Lock
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 
@@ -17,15 +17,20 @@ from tools.model.errors import ModelError
 from tools.model.small.network import Network, Tokens
 from tools.model.vectors import Vectors
 
+if TYPE_CHECKING:
+    from tokenizers import CompiledTokenizer
+
 MOST_TOKENS = 384
 EMBEDDED_TOKENS = 256  # The embedder was trained on no more.
-BATCH_TOKENS = 256  # A larger batch is no faster.
+MOST_BATCH_TOKENS = 512  # A larger batch is no faster.
 LEAST_BATCH_TOKENS = 64  # In a smaller one, widening the weights costs more than using them.
 WORKERS = min(os.cpu_count() or 1, 4)  # A thread a batch is faster than all threads on one.
-LONGEST_SPAN = 30
-REMEMBERED = 1024
+LONGEST_SPAN_TOKENS = 30
+REMEMBERED_PAIRS = 1024
 NO_MEMORY = "There is too little memory for the small models. Free some, raise `ulimit -v`, or use --no-model."
 _LOADING = Lock()
+# By their JSON. Compiling one is most of a model's loading, and two models have the same.
+_TOKENIZERS: dict[str, "CompiledTokenizer"] = {}
 
 T = TypeVar("T")
 Pair = tuple[str, str]
@@ -38,90 +43,112 @@ class Damaged(ModelError):
 
 
 class Encoder:
+    """One small model with its tokenizer. Threads may share it."""
+
     def __init__(self, folder: Path) -> None:
-        from threadpoolctl import threadpool_limits
         from tokenizers import Tokenizer
 
-        threadpool_limits(1, "blas")  # Its own threads would compete with ours.
+        _keep_blas_to_one_thread()
         self._network = Network(folder)
-        self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json")).compile()
+        if (description := (folder / "tokenizer.json").read_text("utf-8")) not in _TOKENIZERS:
+            _TOKENIZERS[description] = Tokenizer.from_str(description).compile()
+        self._tokenizer = _TOKENIZERS[description]
         self._head = dict(np.load(folder / "head.npz"))
         self._logits: dict[Pair, Vectors] = {}
         self._spans: dict[Pair, tuple[str, float]] = {}
 
     def logits(self, pairs: Sequence[Pair]) -> Vectors:
         """A classifier's outputs, a row a pair."""
-        return np.array(self._remembered(self._logits, self._classify, pairs))
+        classify = partial(self._read, self._class_logits, first_token_only=True)
+        return np.array(_remembered(self._logits, classify, pairs))
 
     def spans(self, pairs: Sequence[Pair]) -> list[tuple[str, float]]:
         """For each question and text, the words that answer best, and their log odds against there being no answer."""
-        return self._remembered(self._spans, self._extract, pairs)
+        return _remembered(self._spans, partial(self._read, self._best_span), pairs)
 
     def features(self, texts: Sequence[str]) -> Vectors:
-        """What it makes of each text as a whole, and of its first word."""
+        """A row a text to fit a classifier on: the mean of its tokens' states, then its first word's state."""
         return np.array(self._read(lambda states, _: np.concatenate([states.mean(axis=0), states[1] / 2]), texts))
 
     def embed(self, texts: Sequence[str]) -> Vectors:
-        """A row of unit length a text."""
+        """Each text's embedding, as a row of unit length."""
         rows = np.array(self._read(lambda states, _: states.mean(axis=0), texts, EMBEDDED_TOKENS))
         return np.asarray(rows / np.linalg.norm(rows, axis=1, keepdims=True))
 
-    def _classify(self, states: Vectors, ids: list[int]) -> Vectors:
-        return self._linear("output", np.tanh(self._linear("pooler", states[0])))
+    def _class_logits(self, states: Vectors, ids: list[int]) -> Vectors:
+        return self._head_layer("output", np.tanh(self._head_layer("pooler", states[0])))
 
-    def _extract(self, states: Vectors, ids: list[int]) -> tuple[str, float]:
-        starts, ends = self._linear("output", states).T
+    def _best_span(self, states: Vectors, ids: list[int]) -> tuple[str, float]:
+        """The words of a pair's text that answer its question best, and their log odds."""
+        starts, ends = self._head_layer("output", states).T
         first = ids.index(ids[-1]) + 2  # The question ends with two separators, and the text with one.
         scores = starts[first:-1, None] + ends[None, first:-1]
-        scores[~np.triu(np.tril(np.ones(scores.shape, bool), LONGEST_SPAN))] = -np.inf
+        scores[~np.triu(np.tril(np.ones(scores.shape, bool), LONGEST_SPAN_TOKENS))] = -np.inf
         if not scores.size:
             return "", -np.inf
         start, end = np.unravel_index(scores.argmax(), scores.shape)
         words = self._tokenizer.decode(ids[first + start : first + end + 1]).strip()
         return words, float(scores.max() - starts[0] - ends[0])
 
-    def _linear(self, name: str, values: Vectors) -> Vectors:
+    def _head_layer(self, name: str, values: Vectors) -> Vectors:
+        """The outputs of one of the linear layers on top of the encoder."""
         return np.asarray(values @ self._head[f"{name}.weight"].T + self._head[f"{name}.bias"])
 
-    def _remembered(self, known: dict[Pair, T], readout: Readout[T], pairs: Sequence[Pair]) -> list[T]:
-        """Each pair's result, computed once. Ranking, reading and checking one question meet the same pairs again."""
-        results = known.copy()  # Another thread may empty it.
-        new = [pair for pair in dict.fromkeys(pairs) if pair not in results]
-        results.update(zip(new, self._read(readout, new), strict=True))
-        if len(known) > REMEMBERED:
-            known.clear()
-        known.update((pair, results[pair]) for pair in pairs)
-        return [results[pair] for pair in pairs]
+    def _read(
+        self,
+        readout: Readout[T],
+        texts: Sequence[str | Pair],
+        most_tokens: int = MOST_TOKENS,
+        first_token_only: bool = False,
+    ) -> list[T]:
+        """Runs the network on the texts, in batches on several threads, and returns each one's `readout`."""
+        from tokenizers import Truncation
 
-    def _read(self, readout: Readout[T], texts: Sequence[str | Pair], most: int = MOST_TOKENS) -> list[T]:
         def read_batch(batch: list[Tokens]) -> list[T]:
-            return [readout(states, ids) for states, (ids, _) in zip(self._network.states(batch), batch, strict=True)]
+            outputs = self._network.states(batch, first_token_only)
+            return [readout(states, ids) for states, (ids, _) in zip(outputs, batch, strict=True)]
 
-        batches = _batches([self._tokens(text, most) for text in texts])
+        # A page's own "[SEP]" is text.
+        encode = partial(self._tokenizer.encode, encode_special_tokens=True, padding=None)
+        encoded = (encode(text, truncation=Truncation(most_tokens)) for text in texts)
+        batches = _batches([(tokens.ids, tokens.type_ids) for tokens in encoded])
         try:
-            return [result for results in _each(read_batch, batches) for result in results]
+            return [result for results in _map_on_threads(read_batch, batches) for result in results]
         except MemoryError:
             raise ModelError(NO_MEMORY) from None
 
-    def _tokens(self, text: str | Pair, most: int) -> Tokens:
-        from tokenizers import Truncation
 
-        # A page's own "[SEP]" is text.
-        tokens = self._tokenizer.encode(text, encode_special_tokens=True, padding=None, truncation=Truncation(most))
-        return tokens.ids, tokens.type_ids
+@cache
+def _keep_blas_to_one_thread() -> None:
+    """Turns off the threads of numpy's matrix library, which would compete with ours."""
+    from threadpoolctl import threadpool_limits
+
+    threadpool_limits(1, "blas")
+
+
+def _remembered(known: dict[Pair, T], compute: Callable[[list[Pair]], list[T]], pairs: Sequence[Pair]) -> list[T]:
+    """Each pair's result, computed only if it is not `known`. The steps of one answer meet the same pairs again."""
+    results = known.copy()  # Another thread may empty it.
+    new = [pair for pair in dict.fromkeys(pairs) if pair not in results]
+    results.update(zip(new, compute(new), strict=True))
+    if len(known) > REMEMBERED_PAIRS:
+        known.clear()
+    known.update((pair, results[pair]) for pair in pairs)
+    return [results[pair] for pair in pairs]
 
 
 def _batches(texts: list[Tokens]) -> list[list[Tokens]]:
     """The texts in their order, in batches of about one size, and enough of those for all workers."""
     *starts, total = accumulate((len(ids) for ids, _ in texts), initial=0)
-    size = min(max(total // WORKERS + 1, LEAST_BATCH_TOKENS), BATCH_TOKENS)
+    rounds = total // (WORKERS * MOST_BATCH_TOKENS) + 1
+    size = max(total // (WORKERS * rounds) + 1, LEAST_BATCH_TOKENS)
     batches: dict[int, list[Tokens]] = {}
     for start, text in zip(starts, texts, strict=True):
-        batches.setdefault(start // size, []).append(text)
+        batches.setdefault((start + len(text[0]) // 2) // size, []).append(text)
     return list(batches.values())
 
 
-def _each(job: Callable[[list[Tokens]], T], batches: list[list[Tokens]]) -> list[T]:
+def _map_on_threads(job: Callable[[list[Tokens]], T], batches: list[list[Tokens]]) -> list[T]:
     if len(batches) > 1:
         # Under a limit on memory or processes, no thread may start.
         with suppress(RuntimeError), ThreadPoolExecutor(WORKERS) as pool:
@@ -130,6 +157,7 @@ def _each(job: Callable[[list[Tokens]], T], batches: list[list[Tokens]]) -> list
 
 
 def load(folder: Path) -> Encoder:
+    """The model in that folder, loaded once a process. Raises ModelError."""
     with _LOADING:  # Or each thread would load it for itself.
         return _loaded(folder)
 
