@@ -1,6 +1,7 @@
 """Which files Daybreak wrote, and with what content."""
 
 import os
+from functools import lru_cache
 from pathlib import Path, PureWindowsPath
 
 from memory.database import connection, transaction
@@ -9,6 +10,8 @@ from memory.state import load_memory, save_memory
 # In place of an agent's name: the day's page and the feed, and a file that goes with a report.
 EDITION, ATTACHMENT = "edition", "attachment"
 _FOLDER = ".output"  # No agent can have this name.
+# A server lists a year's files for every page, and parsing their paths took longer than the query.
+_parsed_path = lru_cache(maxsize=8192)(Path)
 
 
 def record(path: Path, fingerprint: str, agent: str) -> None:
@@ -33,7 +36,7 @@ def is_recorded(fingerprint: str) -> bool:
 def paths(agent: str) -> list[Path]:
     """Oldest first."""
     rows = connection().execute("SELECT path FROM outputs WHERE agent = ? GROUP BY path ORDER BY max(rowid)", [agent])
-    return [Path(row[0]) for row in rows]
+    return [_parsed_path(row[0]) for row in rows.fetchall()]
 
 
 def follow(folder: Path) -> None:

@@ -1,5 +1,6 @@
 """Writes a report's file without undoing what the user did to an earlier one."""
 
+import os
 import re
 import time
 from collections.abc import Collection, Iterator
@@ -7,6 +8,7 @@ from contextlib import suppress
 from functools import lru_cache
 from itertools import count
 from pathlib import Path
+from typing import NamedTuple
 
 from memory import outputs
 from memory.errors import DaybreakError
@@ -33,12 +35,12 @@ def write_output(path: Path, text: str, agent: str, keep: Collection[str] = (), 
 
     The names in `keep` are passed over, and a file named in `add_to` gets the text at its end.
     """
-    ticked: set[str] = set()
+    ticked: frozenset[str] = frozenset()
     for target in (target for target in numbered(path) if target.name not in keep):
         if not target.exists():
             break
         old = read_output(target)
-        ticked = _ticks(old)
+        ticked = _parse_boxes(old).ticked
         if is_as_written(target, old):
             text = f"{old}\n{text}" if target.name in add_to else text
             break
@@ -60,30 +62,46 @@ def numbered(path: Path) -> Iterator[Path]:
 
 
 def read_ticks(path: Path) -> set[str]:
-    """The keys of the ticked boxes. A file that is gone has none."""
-    if not path.is_file():
-        return set()
-    status = path.stat()
-    if time.time() - max(status.st_ctime, status.st_mtime) < _SETTLED_SECONDS:
-        return _ticks(read_output(path))
-    return set(_settled_ticks(path, status.st_ctime_ns, status.st_mtime_ns, status.st_size))
-
-
-@lru_cache(maxsize=1024)
-def _settled_ticks(path: Path, *stamp: int) -> set[str]:
-    """A server asks at every page, and few files change."""
-    return _ticks(read_output(path))
+    """The keys of the file's ticked boxes. A file that is gone has none."""
+    return set(_current_boxes(path).ticked)
 
 
 def read_boxes(path: Path) -> dict[str, bool]:
-    """Each box's key, and whether it is ticked."""
-    text = read_output(path)
-    return {box["key"]: False for box in _BOX.finditer(text)} | dict.fromkeys(_ticks(text), True)
+    """The key of each box in the file, and whether it is ticked. A file that is gone has none."""
+    boxes = _current_boxes(path)
+    return {key: key in boxes.ticked for key in boxes.keys}
+
+
+class _Boxes(NamedTuple):
+    keys: tuple[str, ...] = ()
+    ticked: frozenset[str] = frozenset()
+
+
+def _current_boxes(path: Path) -> _Boxes:
+    """The file's boxes, parsed again only if it has changed: a server asks for every page."""
+    try:
+        status = path.stat()
+    except (FileNotFoundError, NotADirectoryError):
+        return _Boxes()
+    if time.time() - max(status.st_ctime, status.st_mtime) < _SETTLED_SECONDS:
+        return _parse_boxes(read_output(path))
+    return _cached_boxes(path, status.st_ctime_ns, status.st_mtime_ns, status.st_size)
+
+
+@lru_cache(maxsize=1024)
+def _cached_boxes(path: Path, *times_and_size: int) -> _Boxes:
+    return _parse_boxes(read_output(path))
+
+
+def _parse_boxes(text: str) -> _Boxes:
+    found = list(_BOX.finditer(text))
+    ticked = frozenset(box["key"] for box in found if box["mark"].strip() not in ("", "-"))
+    return _Boxes(tuple(box["key"] for box in found), ticked)
 
 
 def written_files(agent: str) -> list[Path]:
     """The agent's files that still exist, oldest first."""
-    return [path for path in outputs.paths(agent) if path.is_file()]
+    return [path for path in outputs.paths(agent) if os.path.isfile(path)]  # noqa: PTH113 (half the time)
 
 
 def is_own_output(path: Path) -> bool:
@@ -117,10 +135,6 @@ def without_own_text(path: Path, data: bytes) -> bytes:
 
 def read_output(path: Path) -> str:
     return decode(read_limited(path, LARGEST_OUTPUT))
-
-
-def _ticks(text: str) -> set[str]:
-    return {box["key"] for box in _BOX.finditer(text) if box["mark"].strip() not in ("", "-")}
 
 
 def fingerprint(text: str) -> str:

@@ -25,6 +25,7 @@ def environment(*further_folders: Path) -> Environment:
         loader=FileSystemLoader([*further_folders, Path(__file__).with_name("templates"), AGENTS]),
         undefined=StrictUndefined,
         autoescape=True,
+        auto_reload=False,
         trim_blocks=True,
         lstrip_blocks=True,
     )
