@@ -17,7 +17,6 @@ import typer
 from agents.inbox.addressing import with_askers
 from agents.inbox.declaration import DECLARATION
 from agents.inbox.footers import without_footers
-from agents.inbox.holding import keep_what_is_open
 from agents.inbox.judging import Judge
 from agents.inbox.marks import current_marks, last_report, unmute
 from agents.inbox.report import InboxReport, box_key, day_of
@@ -61,29 +60,30 @@ def inbox(run: Run, mail: Accounts = None, unmuted: Unmuted = None) -> InboxRepo
     mailbox, marks = with_askers(read_mailbox(run, mail, looks_back=True)), current_marks()
     mailbox, judge = replace(mailbox, messages=without_footers(mailbox.messages)), Judge(run.model)
 
-    triage, gaps = Triage(run, mailbox, marks, judge, last_report(run.today)), list(mailbox.gaps)
-    if triage.unjudged:
-        count, newest = plural(len(triage.unjudged), "message"), day_of(triage.unjudged[0], run)
+    found, gaps = Triage(run, mailbox, marks, judge, last_report(run.today)).judge_all(), list(mailbox.gaps)
+    if found.unjudged:
+        count, newest = plural(len(found.unjudged), "message"), max(day_of(left, run) for left in found.unjudged)
         gaps.append(f"There was not time to read {count} of {newest} and before. The next run goes on with them.")
         run.warn(gaps[-1])
-    run.after_write(partial(keep_what_is_open, run, mailbox, triage, judge))
-    muted = sorted({one.sender.address for one in mailbox.messages if box_key("mute", one.sender.address) in marks})
+    run.after_write(partial(found.hold_open_mail, run, mailbox, judge.unsure))
+    senders = {message.sender.address for message in mailbox.messages}
+    muted = sorted(address for address in senders if box_key("mute", address) in marks)
 
     return InboxReport(
         date=run.today,
         accounts=key_of(*accounts),
         days=LOOK_BACK.days,
         messages=len(mailbox.messages) if mailbox.was_read else None,
-        needs_reply=triage.needs_reply(),
-        waiting=triage.waiting(),
-        dated=triage.dated(),
-        promised=triage.promised(),
-        updates=triage.updates(),
-        new=sorted(triage.new),
-        others=triage.others(),
-        changes=triage.changes(),
-        unreadable=triage.unreadable(),
-        unsolicited=list(triage.unsolicited.values()),
+        needs_reply=found.needs_reply(),
+        waiting=found.waiting(),
+        dated=found.dated(),
+        promised=found.promised(),
+        updates=found.updates(),
+        new=sorted(found.new),
+        others=found.unlisted_count(),
+        changes=found.not_done(found.changes),
+        unreadable=[item for item in found.damaged if item.done_box not in marks],
+        unsolicited=list(found.unsolicited.values()),
         muted=len(muted),
         muted_senders=muted,
         gaps=gaps,

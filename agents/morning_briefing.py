@@ -18,7 +18,7 @@ import typer
 from agents.briefing.agenda import listed_events
 from agents.briefing.changes import DAYS_WATCHED, Changes
 from agents.briefing.declaration import DECLARATION
-from agents.briefing.facts import WEEK, compute_facts
+from agents.briefing.facts import compute_facts
 from agents.briefing.focus import as_focus, ranked
 from agents.briefing.marking import drop_spent_marks
 from agents.briefing.notices import find_notices
@@ -35,6 +35,7 @@ from agents.inbox.report import TOP
 from agents.runner.agent import Agent
 from agents.runner.schedule.incidents import untold_problems
 from memory.items import top_stories
+from tools.days import WEEK
 from tools.personal.day import read_calendars, read_notes, read_tasks, reader_for, with_days_judged
 from tools.personal.tasks.task import Task
 from tools.run import Run

@@ -50,10 +50,11 @@ _YEAR_FIRST = re.compile(r"(\d{4})\D{1,2}(\d{1,2})\D{1,2}(\d{1,2})[.日일]?")
 
 # Where a date ends in a line of free text.
 _MONTH = r"[^\W\d_]{3,10}\.?"
-_DAY = r"\d{1,2}(?:st|nd|rd|th|\.)?"
+_DAY = r"\d{1,2}(?:st|nd|rd|th|er|\.)?"
 _STAMP = r"\d{4}-\d\d-\d\dT\d[\d:.]{3,15}(?:Z|[+-]\d\d:?\d\d)?"
 _IN_DIGITS = r"\d{1,4}[./-]\d{1,2}[./-]\d{1,4}"
 TYPED_DATE = rf"(?:{_STAMP}|{_IN_DIGITS}|{_MONTH} {_DAY},? \d{{4}}|{_DAY}[ -]{_MONTH},?[ -]\d{{4}})(?!\d)"
+YEARLESS_DATE = rf"(?:{_DAY} (?:of |de )?{_MONTH}|{_MONTH} {_DAY}(?!:?\d))"
 
 
 def _by_prefix(names: tuple[str, ...], shortest: int) -> dict[str, int]:

@@ -1,4 +1,7 @@
-"""The few forms in which days are named, such as "next friday", and the days that each form means."""
+"""Reads days that count from another day, such as "next friday" or "the 24th", in requests, mail and task lists.
+
+A form is the plain English spelling of a day or a span that `SPAN` matches. The model writes days as forms.
+"""
 
 import calendar
 import re
@@ -12,9 +15,11 @@ from dateutil.relativedelta import relativedelta
 from pydantic import Field
 
 from memory.errors import DaybreakError
-from tools.dates import MONTH_NAMES, DateError, parse_date
+from tools.dates import MONTH_NAMES, TYPED_DATE, WEEKDAYS, YEARLESS_DATE, DateError, DateOrder, parse_date
+from tools.text import fold
 
-WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+WEEK = timedelta(days=7)
+WEEKDAY_NAMES = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 MONTHS = tuple(names.split()[0] for names in MONTH_NAMES)
 HOURS = {"morning": (0, 12), "afternoon": (12, 18), "evening": (17, 24)}
 ANY_TIME = "any time"
@@ -23,35 +28,102 @@ LONGEST_FORM_WORDS = 6
 YEAR = "(19[5-9]|20[0-4])[0-9]"
 MONTH = f"({'|'.join(MONTHS)})( [0-9]{{4}})?"
 DAY = (
-    f"(today|tomorrow|yesterday|(next |last )?({'|'.join(WEEKDAYS)})"
+    f"(today|tomorrow|yesterday|(next |last )?({'|'.join(WEEKDAY_NAMES)})"
     f"|in [0-9]{{1,3}} (days|weeks|months)|[0-9]{{1,2}} {MONTH})"
 )
 PERIOD = "(this|next|last) (week|weekend|month|year)"
 _PART = f"({'|'.join(HOURS)})"
 SPAN = f"{DAY}( {_PART}| to {DAY})?|this {_PART}|{PERIOD}|(next|last) [0-9]{{1,3}} days|{MONTH}|{YEAR}"
 _MONTH_FIRST = re.compile(rf"\b({'|'.join(MONTHS)}) (\d{{1,2}})\b")
-_WEEKDAY_OF_A_DATE = re.compile(rf"^(?:{'|'.join(WEEKDAYS)}) (?=\d)")
-_IN_FULL = {name[:end]: name for name in (*WEEKDAYS, *MONTHS) for end in (3, 4, 5, None)}
+_WEEKDAY_OF_A_DATE = re.compile(rf"^(?:{'|'.join(WEEKDAY_NAMES)}) (?=\d)")
+_IN_FULL = {name[:end]: name for name in (*WEEKDAY_NAMES, *MONTHS) for end in (3, 4, 5, None)}
 _IN_FULL |= {"weds": "wednesday", "night": "evening", "tonight": "this evening"}
 _FIRST_WORD = re.compile(
     rf"\b(?:\d\w*|{'|'.join(_IN_FULL)}|today|tomorrow|yesterday|this|next|last|in(?= \d+ ))\b", re.IGNORECASE
 )
 _BEFORE_A_DAY = ("on", "by", "for", "the")
 _WORD = re.compile(r"\w+")
-_ORDINAL = re.compile(r"\b(\d{1,2})(?:st|nd|rd|th)\b(?: of\b)?")
+_ORDINAL = re.compile(r"\b(\d{1,2})(?:st|nd|rd|th)\b( of\b)?")
+_DAYS_AHEAD = {"today": 0, "tod": 0, "tonight": 0, "heute": 0, "aujourd'hui": 0, "hoy": 0, "oggi": 0, "vandaag": 0}
+_DAYS_AHEAD |= {"tomorrow": 1, "tom": 1, "morgen": 1, "demain": 1, "manana": 1, "domani": 1, "yesterday": -1}
+# In a lookahead, since "due 22" looks like a date too, and must not use up the 22 of "due 22 March".
+_DATE_IN_PROSE = re.compile(rf"(?<![\w/.:-])(?=({TYPED_DATE}|(?!24/7)\d\d?/\d\d?(?![\w/])|{YEARLESS_DATE}))")
+_LONE_WEEKDAY = re.compile(
+    r"(?<!next )(?<!last )\b(?:[a-z]{6,}|tues|weds|thurs?|fri)\b(?! week| next| last|,? \(?(?:the )?[\d_])"
+)
 When = Annotated[str, Field(json_schema_extra={"pattern": f"^({ANY_TIME}|{SPAN})$"})]
 
 
 @dataclass(frozen=True)
 class Span:
+    """The days from `first` to `last`, both included."""
+
     first: date
     last: date
-    part: str = ""
-    """Of the day."""
+    part: str = ""  # of the day: a key of `HOURS`
+
+
+def relative_day(words: str, today: date) -> date | None:
+    """The day that lower-case words such as "tomorrow", "last friday" or "in 3 weeks" mean, or None for other words.
+
+    "friday" is the first Friday from today on, and "next friday" that of the next week.
+    """
+    if words in _DAYS_AHEAD:
+        return today + timedelta(_DAYS_AHEAD[words])
+    which, _, name = words.rpartition(" ")
+    if name in WEEKDAYS and which in ("", "next", "last"):
+        gap = WEEKDAYS[name] - today.weekday()
+        return today + timedelta({"": gap % 7, "next": gap + 7, "last": gap % 7 - 7}[which])
+    if match := re.fullmatch(r"(?:in |\+)(\d{1,3}) (day|week|month|year)s?", words):
+        return today + interval(int(match[1]), match[2])
+    if match := re.fullmatch(r"(\d{1,3}) (day|week|month|year)s? ago", words):
+        return today - interval(int(match[1]), match[2])
+    return None
+
+
+def interval(count: int, unit: str) -> relativedelta:
+    """The length of `count` times a "day", "week", "month" or "year"."""
+    days, months = {"day": (1, 0), "week": (7, 0), "month": (0, 1), "year": (0, 12)}[unit]
+    return relativedelta(days=count * days, months=count * months)
+
+
+def working_days(first: date, last: date) -> int:
+    """The number of weekdays after `first`, up to and including `last`."""
+    return sum((first + timedelta(count + 1)).weekday() < 5 for count in range((last - first).days))
+
+
+def dates_in(sentence: str, written: date, order: DateOrder | None) -> dict[str, date]:
+    """The dates in a sentence, such as "22 March", by their words. One without a year must be near `written`."""
+    days, end = {}, 0
+    for match in _DATE_IN_PROSE.finditer(fold(sentence)):
+        if match.start() >= end:
+            with suppress(DateError):
+                days[match[1]], end = parse_date(match[1], order, near=written), match.end(1)
+    return days
+
+
+def days_in(sentence: str, written: date, order: DateOrder | None) -> dict[str, date]:
+    """The dates and relative days in a sentence that can mean only one day, by their words.
+
+    A weekday or "the 24th" is the next one from `written`. "Next Friday" is left out, and so is "Friday" on a Friday.
+    """
+    days, text = dates_in(sentence, written, order), fold(sentence)
+    for words in days:
+        text = text.replace(words, "_")
+    named = {match[0]: _next_numbered(int(match[1]), written) for match in _ORDINAL.finditer(text) if not match[2]}
+    weekdays = [
+        word for word in _LONE_WEEKDAY.findall(text) if word in WEEKDAYS and WEEKDAYS[word] != written.weekday()
+    ]
+    near = [word for word in ("today", "tonight", "tomorrow") if re.search(rf"\b{word}\b", text)]
+    named |= {word: relative_day(word, written) for word in weekdays + near}
+    return days | {words: day for words, day in named.items() if day}
 
 
 def span_of(when: str, today: date, *, ahead: bool = False) -> Span:
-    """A day or month without a year is the nearest, or the next one if it must lie `ahead`."""
+    """The days that a form such as "next week" or "5 march" means. Raises DaybreakError if it is no form.
+
+    A day or month without a year is the nearest, or the next one if it must lie `ahead`.
+    """
     when = " ".join(when.lower().split())
     if match := re.fullmatch(r"(next|last) (\d{1,3}) days", when):
         length = timedelta(int(match[2]))
@@ -61,15 +133,15 @@ def span_of(when: str, today: date, *, ahead: bool = False) -> Span:
     if re.fullmatch(YEAR, when):
         return _period("year", int(when) - today.year, today)
     if re.fullmatch(MONTH, when):
-        first = _day_of(f"28 {when}", today, ahead=ahead).replace(day=1)
+        first = _single_day(f"28 {when}", today, ahead=ahead).replace(day=1)
         return Span(first, first + relativedelta(day=31))
     start, _, end = when.partition(" to ")
     if end:
-        first, last = _day_of(start, today), _day_of(end, today)
-        last = _day_of(end, first) if end in WEEKDAYS else last
+        first, last = _single_day(start, today), _single_day(end, today)
+        last = _single_day(end, first) if end in WEEKDAY_NAMES else last
         return Span(min(first, last), max(first, last))
     part = next((name for name in HOURS if when.endswith(f" {name}")), "")
-    day = today if when == f"this {part}" else _day_of(when.removesuffix(part).strip(), today, ahead=ahead)
+    day = today if when == f"this {part}" else _single_day(when.removesuffix(part).strip(), today, ahead=ahead)
     return Span(day, day, part)
 
 
@@ -78,8 +150,7 @@ def form_of(words: str, today: date) -> str:
     spelt = [_IN_FULL.get(word, word) for word in _WORD.findall(_ORDINAL.sub(r"\1", words.lower()))]
     text = _MONTH_FIRST.sub(r"\2 \1", " ".join(word for word in spelt if word not in _BEFORE_A_DAY))
     text = _WEEKDAY_OF_A_DATE.sub("", text)
-    if _ORDINAL.search(words) and text.isdecimal() and 0 < int(text) <= 31:
-        day = next(day for ahead in range(63) if (day := today + timedelta(ahead)).day == int(text))
+    if _ORDINAL.search(words) and text.isdecimal() and (day := _next_numbered(int(text), today)):
         return f"{day.day} {MONTHS[day.month - 1]} {day.year}"
     return next(
         (form for form in (text, text.removeprefix("in "), text.removeprefix("this ")) if re.fullmatch(SPAN, form)), ""
@@ -87,7 +158,7 @@ def form_of(words: str, today: date) -> str:
 
 
 def forms_in(text: str, today: date) -> dict[str, str]:
-    """The form of each run of words that can name days. The model says whether it does: "may" need not."""
+    """The form of each run of words that can name days, by those words. "May" can, and need not."""
     found: dict[str, str] = {}
     end = 0
     for first in _FIRST_WORD.finditer(text):
@@ -99,18 +170,15 @@ def forms_in(text: str, today: date) -> dict[str, str]:
     return found
 
 
-def _day_of(when: str, today: date, *, ahead: bool = False) -> date:
-    if when in (near := ("yesterday", "today", "tomorrow")):
-        return today + timedelta(near.index(when) - 1)
-    which, _, name = when.rpartition(" ")
-    if name in WEEKDAYS and which in ("", "next", "last"):
-        gap = WEEKDAYS.index(name) - today.weekday()
-        return today + timedelta({"": gap % 7, "next": gap + 7, "last": gap % 7 - 7}[which])
-    if match := re.fullmatch(r"in (\d{1,3}) (days|weeks|months)", when):
-        count = int(match[1])
-        return today + (
-            relativedelta(months=count) if match[2] == "months" else timedelta(count * 7 ** (match[2] == "weeks"))
-        )
+def _next_numbered(number: int, today: date) -> date | None:
+    """The first day from today on that has this number in its month, or None if no month has it."""
+    return next((day for ahead in range(62) if (day := today + timedelta(ahead)).day == number), None)
+
+
+def _single_day(when: str, today: date, *, ahead: bool = False) -> date:
+    """The single day that a form means. Raises DaybreakError for words that name none."""
+    if re.fullmatch(DAY, when) and (relative := relative_day(when, today)):
+        return relative
     days = []
     for year in ["", *(f" {today.year + step}" for step in (-1, 0, 1))]:
         with suppress(DateError):
@@ -121,9 +189,11 @@ def _day_of(when: str, today: date, *, ahead: bool = False) -> date:
 
 
 def _period(kind: str, step: int, today: date) -> Span:
+    """The week, weekend, month or year that is `step` of them after the present one."""
     if kind == "year":
         return Span(date(today.year + step, 1, 1), date(today.year + step, 12, 31))
     if kind == "month":
         return Span(today + relativedelta(months=step, day=1), today + relativedelta(months=step, day=31))
     monday = today + timedelta(7 * step - today.weekday())
-    return Span(monday + timedelta(calendar.SATURDAY * (kind == "weekend")), monday + timedelta(calendar.SUNDAY))
+    first = monday + timedelta(calendar.SATURDAY) if kind == "weekend" else monday
+    return Span(first, monday + timedelta(calendar.SUNDAY))

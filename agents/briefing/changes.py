@@ -37,17 +37,10 @@ def forget_snapshots(before: date | None) -> None:
     save_memory(_MEMORY, {key: days for key, days in kept.items() if days})
 
 
-def _portable(key: str) -> str:
-    """A list inside the home keeps its key when the home moves."""
-    return key.replace(f" {home()}{os.sep}", " ", 1)
-
-
 class Changes:
     def __init__(self, today: date, lists: list[TaskSource], calendars: list[CalendarSource]) -> None:
         self._today = today
-        self._memory: dict[str, dict[str, Snapshot]] = {
-            _portable(key): days for key, days in load_memory(_MEMORY).items()
-        }
+        self._memory: dict[str, dict[str, Snapshot]] = load_memory(_MEMORY)
         self.since: date | None = None
         self.found: list[Change] = []
         for source in lists:
@@ -82,7 +75,8 @@ class Changes:
             else:
                 now["open"].setdefault(task.title, []).append(task.due and str(task.due))
         now["uncounted"] = {title: count for title, count in source.uncounted.items() if title in now["open"]}
-        if not (earlier := self._advance(_portable(f"tasks {source.path}"), now)):
+        # A list inside the home keeps its key when the home moves.
+        if not (earlier := self._advance(f"tasks {str(source.path).removeprefix(f'{home()}{os.sep}')}", now)):
             return
         before = earlier[1]
         hidden = {task.title for task in source.tasks if task.hold == "hidden"}
@@ -114,8 +108,6 @@ class Changes:
         return changes + [Change(kind="new", title=title) for _ in came[len(gone) :]]
 
     def _compare_events(self, calendar: CalendarSource) -> None:
-        if days := self._memory.pop(f"calendar {calendar.former_key}", None):
-            self._memory[f"calendar {calendar.key}"] = days
         now = [[event.key, event.title, str(event.start.date()), clock(event)] for event in calendar.events]
         if not (earlier := self._advance(f"calendar {calendar.key}", {"events": now, "whole": not calendar.problems})):
             return

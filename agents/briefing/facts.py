@@ -19,13 +19,12 @@ from agents.briefing.agenda import (
 from agents.briefing.parts import LeftOut, Notice, Stretch, Upcoming
 from agents.briefing.todays_tasks import TodaysTasks
 from memory.secrets import redact
+from tools.days import WEEK
 from tools.personal.calendars.event import Event, merged
 from tools.personal.day import CalendarSource
 from tools.personal.tasks.files import TaskSource
 from tools.settings import PersonalSources, Settings
 from tools.text import printable
-
-WEEK = timedelta(days=7)
 
 
 @dataclass(frozen=True)

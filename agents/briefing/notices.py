@@ -6,11 +6,11 @@ from datetime import date, time, timedelta
 from typing import Any, NamedTuple
 
 from agents.briefing.agenda import clock
-from agents.briefing.facts import WEEK, Facts
+from agents.briefing.facts import Facts
 from agents.briefing.parts import ALL_DAY, Notice
-from agents.inbox.days import days_in
 from agents.inbox.marks import current_marks
 from agents.inbox.report import InboxReport, Item
+from tools.days import WEEK, days_in
 from tools.evidence.terms import terms
 from tools.judge.verdicts import chance_of_yes, chances, time_in
 from tools.model.errors import ModelError

@@ -8,6 +8,7 @@ from agents.briefing.agenda import purpose
 from agents.briefing.facts import Facts
 from agents.inbox.report import Item
 from memory.mail import KEEP
+from tools.days import WEEK
 from tools.judge.verdicts import chance_of_yes
 from tools.model.client import Model
 from tools.model.errors import ModelError
@@ -44,9 +45,10 @@ def shortlist(facts: Facts, mail: list[Item], model: Model) -> list[Candidate]:
     found = [Candidate(t, NOW if t in served else _urgency(t, facts), served.get(t)) for t in tasks[:MOST_TASKS]]
     # Among hundreds of checkboxes with neither date nor priority, any choice would be arbitrary.
     others = [t for t in ordered if t.due or t.rank < UNMARKED.rank or len(ordered) <= SHORT_LIST_TASKS]
-    letters = [
-        Candidate(item, _urgency_of_mail(item, facts.today)) for item in mail if not (item.namesake or item.doubtful)
-    ]
+    trusted = [item for item in mail if not (item.namesake or item.doubtful)]
+    # Where there are too many, a backlog of requests without a day must not crowd out this week's.
+    trusted.sort(key=lambda item: 1 if item.due else max((facts.today - item.since).days, 1))
+    letters = [Candidate(item, _urgency_of_mail(item, facts.today)) for item in trusted]
     found += sorted((one for one in letters if one.urgency < CAN_WAIT), key=lambda one: one.urgency)[:MOST_MAILS]
     spare = [Candidate(task, CAN_WAIT) for task in others[:MOST_TASKS] if task not in tasks]
     return sorted(found + spare[: max(FEWEST_TASKS - len(found), 0)], key=lambda one: (not one.meeting, one.urgency))
@@ -80,7 +82,9 @@ def _urgency_of_mail(item: Item, today: date) -> int:
         return CAN_WAIT
     if ahead and not item.asks:  # A bill takes minutes on its day.
         return SOON
-    return LATE if (ahead is not None and ahead <= 1) or today - item.since <= timedelta(1) else SOON
+    if ahead is None:  # A request without a day grows no less pressing in its first week.
+        return LATE if today - item.since <= WEEK else SOON
+    return LATE if ahead <= 1 or today - item.since <= timedelta(1) else SOON
 
 
 def _meetings_served(tasks: list[Task], facts: Facts, model: Model) -> dict[Task, Event]:

@@ -12,30 +12,23 @@ from memory.errors import DaybreakError
 from tools.formats.sections import OFFICE_SUFFIXES, TEXT_SUFFIXES
 from tools.html_text import plain_text
 from tools.personal.documents.reading import read_sections
-from tools.personal.notes.markup import without_comments, without_markup
-from tools.personal.notes.outline import front_matter_lines
-from tools.text import decode, printable, shorten, words
+from tools.personal.notes.markup import last_tags, without_markup
+from tools.personal.notes.outline import ORG_TAGS, Note, split_heading, stated_title
+from tools.text import WRAPPED_LINE_CHARACTERS, decode, printable, shorten, words
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
 
 SUFFIXES = (*TEXT_SUFFIXES, *OFFICE_SUFFIXES, ".mdx", ".pdf", ".eml", ".rtf", ".opml")
-WRAPPED = 55  # characters: no editor wraps a paragraph narrower
 TYPED_TITLE = 6  # words, of a first line that was not styled as a heading
 SHOWN_CODE_CHARACTERS = 200
 _BULLET = re.compile(r"(?:(?:[-*+]\s+)*[-*+–—]\s+|[•◦▪‣·]\s*|-(?=[^\W\d])|-$)")
 _NUMBER = re.compile(r"\(?(\d{1,2})[.)]\s+")
-_TITLE = re.compile(r"^(?:#\+)?title:[ \t]*[\"']?(.+?)[\"']?[ \t]*$", re.IGNORECASE | re.MULTILINE)
 _RULE = re.compile(r"([-=~*_^])(?: ?\1){2,}")
-_FENCE = re.compile(r"`{3,}[^`]*$|~~~[a-z]*$|#\+(?:begin|end)_(?:src|example)", re.IGNORECASE)
 # What Logseq, Obsidian and Org write for themselves: ids, keywords and drawers.
 _BOOKKEEPING = re.compile(r"^(?:id|collapsed):: .*|^#\+[A-Za-z_]+(?::.*| ?\w*)$|^:[A-Z_]+:.*|\s\^(?=\d*[a-z])\w{6}$")
 _MAY_HAVE_LINKS = re.compile(r"[\[\\&]")
-# Without a key below them, dashes at the top are a rule, and not front matter.
-_FIRST_KEY = re.compile(r"\s*---\s+(?:#.*\s+)*[\w-]+:")
 _PROPERTY = re.compile(r"[\w-]+:: .*")
-_LAST_TAGS = re.compile(r"(?:(?:^|\s)#[^\W\d][\w/-]*){1,20}$")
-_ORG_TAGS = re.compile(r"\s:[\w@:]+:$")
 _BOX = re.compile(r"\[([\WxX])\]\s+")
 _QUOTE_MARKS = re.compile(r"^(?:>\s+)+(?:\[!\w+\][-+]?\s*)?")
 # Addresses, embedded files and struck-out words.
@@ -52,13 +45,14 @@ class NoteLine:
 
 def read_lines(data: bytes, suffix: str) -> list[NoteLine]:
     """Raises DaybreakError for a file that is damaged or is not text."""
-    text = without_comments("\n".join(printable(_as_text(data, suffix)).splitlines()))
-    lines, first = text.split("\n"), front_matter_lines(text) if _FIRST_KEY.match(text) else 0
-    title = _TITLE.search(text if suffix == ".org" else "\n".join(lines[:first]))
-    read = list(_unwrapped(list(_lines(lines[first:], is_org=suffix == ".org"))))
-    if suffix == ".org":
+    note = Note("\n".join(printable(_as_text(data, suffix)).splitlines()), is_org=suffix == ".org")
+    title = stated_title(note.lines if note.is_org else note.lines[: note.body_start])
+    read = list(_unwrapped(list(_lines(note.lines[note.body_start :], is_org=note.is_org))))
+    if note.is_org:
         read = _leaves_as_points(read)
-    return [NoteLine(title[1], "heading"), *read] if title else read
+    code = [shorten(block.code, SHOWN_CODE_CHARACTERS) for block in note.code_blocks if block.is_closed]
+    read += [NoteLine(f"a block of code: {opening}", "aside") for opening in code]
+    return [NoteLine(title, "heading"), *read] if title else read
 
 
 def _as_text(data: bytes, suffix: str) -> str:
@@ -102,30 +96,23 @@ def _opml(data: bytes) -> str:
 
 def _lines(lines: list[str], *, is_org: bool) -> Iterator[NoteLine]:
     """Rough notes are read a line at a time: to Markdown, an indented line is code and a new line is a space."""
-    heading = re.compile(r"(\*+)\s+(.*)" if is_org else r"(#{1,6})\s+(.*?)(?: +#+)?")
     lines = _with_rows_as_items(lines)
-    endings = Counter(tag for line in lines for tag in _last_tags(line.rstrip()).split())
+    endings = Counter(tag for line in lines for tag in last_tags(line.rstrip()).split())
     filing_tags = {tag for tag, count in endings.items() if count > 1}
     numbers = Counter(int(match[1]) for line in lines if (match := _NUMBER.match(line.lstrip("> \t"))))
-    code: list[str] | None = None
-    for line, following in zip(lines, [*lines[1:], ""], strict=True):
+    for line, following in pairwise([*lines, ""]):
         depth, text = len(line.expandtabs(4)) - len(line.expandtabs(4).lstrip()), line.strip()
-        if _FENCE.match(text.lstrip("- ")):
-            yield from [] if code is None else [_code(code), NoteLine("", "gap")]
-            code = [] if code is None else None
-        elif code is not None:
-            code.append(text)
-        elif not text or _RULE.fullmatch(text):
+        if not text or _RULE.fullmatch(text):
             yield NoteLine("", "gap")
-        elif match := heading.fullmatch(line.rstrip() if is_org else text.removeprefix("- ")):
-            yield from _line(_ORG_TAGS.sub("", match[2]) if is_org else match[2], "heading", len(match[1]), filing_tags)
+        elif heading := split_heading(line.rstrip() if is_org else text.removeprefix("- "), is_org=is_org):
+            level, title = heading
+            yield from _line(ORG_TAGS.sub("", title) if is_org else title, "heading", level, filing_tags)
         elif marker := _BULLET.match(text := _QUOTE_MARKS.sub("", text)) or _list_number(text, numbers):
             yield from _line(text[marker.end() :], "bullet", depth, filing_tags)
         elif _RULE.fullmatch(following.strip()) and abs(len(following.strip()) - len(text)) <= len(text) // 2:
             yield from _line(text, "heading", 1 if following.strip()[0] == "=" else 2, filing_tags)
         else:
             yield from _line(text, "text", depth, filing_tags)
-    yield from [_code(code)] if code else []
 
 
 def _with_rows_as_items(lines: list[str]) -> list[str]:
@@ -149,10 +136,6 @@ def _list_number(text: str, numbers: Counter[int]) -> re.Match[str] | None:
     return match if numbers[number - 1] or numbers[number + 1] or (number == 1 and numbers[1] > 1) else None
 
 
-def _code(lines: list[str]) -> NoteLine:
-    return NoteLine(f"a block of code: {shorten(' '.join(lines), SHOWN_CODE_CHARACTERS)}", "aside")
-
-
 def _line(
     text: str, kind: Literal["heading", "bullet", "text"], depth: int, filing_tags: set[str]
 ) -> Iterator[NoteLine]:
@@ -164,17 +147,13 @@ def _line(
     asides += ["".join(groups).rstrip(".,;") for groups in _SET_ASIDE.findall(text)]
     text = without_markup(_SET_ASIDE.sub("", text))
     # A tag is a word of its sentence, unless that has ended or other lines are filed under the tag too.
-    tags = text if _PROPERTY.fullmatch(text) else _last_tags(text)
+    tags = text if _PROPERTY.fullmatch(text) else last_tags(text)
     before = text.removesuffix(tags)
     if tags and (kind == "heading" or before[-1:] in ".!?" or filing_tags.issuperset(tags.split())):
         text, asides = before, [*asides, tags.strip()]
     if any(map(str.isalnum, text)):
         yield NoteLine(text, "task" if is_task else kind, depth)
     yield from (NoteLine(aside, "aside") for aside in asides if aside.strip())
-
-
-def _last_tags(text: str) -> str:
-    return match[0] if (match := _LAST_TAGS.search(text)) else ""
 
 
 def _without_links(text: str) -> tuple[str, list[str]]:
@@ -212,9 +191,10 @@ def _unwrapped(lines: list[NoteLine]) -> Iterator[NoteLine]:
     """A long line runs on into an indented one under a bullet, or within a paragraph that ends as a sentence does."""
     blocks: list[list[NoteLine]] = []
     for line in lines:
+        above = blocks[-1][-1] if blocks else NoteLine("", "gap")
         if line.kind == "aside":
             yield line
-        elif blocks and line.kind == "text" and blocks[-1][-1].kind in ("text", "bullet") and _is_full(blocks[-1]):
+        elif line.kind == "text" and above.kind in ("text", "bullet") and len(above.text) >= WRAPPED_LINE_CHARACTERS[0]:
             blocks[-1].append(line)
         else:
             blocks.append([line])
@@ -224,7 +204,3 @@ def _unwrapped(lines: list[NoteLine]) -> Iterator[NoteLine]:
             yield NoteLine(" ".join(line.text for line in [first, *rest]), first.kind, first.depth)
         else:
             yield from (first, *rest)
-
-
-def _is_full(block: list[NoteLine]) -> bool:
-    return len(block[-1].text) >= WRAPPED

@@ -30,7 +30,6 @@ _NOTES_SHOWN = 3
 @dataclass
 class CalendarSource:
     key: str  # names the source in memory, without giving its address away
-    former_key: str = ""  # by a file's whole path, as earlier releases named it
     events: list[Event] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
 
@@ -143,7 +142,7 @@ def _read_calendar(run: Run, place: str | Path, last: date) -> CalendarSource:
 
     # A file inside the home keeps its key when the home moves.
     lasting = place.relative_to(home()) if isinstance(place, Path) and place.is_relative_to(home()) else place
-    source = CalendarSource(_key(lasting), _key(place))
+    source = CalendarSource(sha256_of(str(lasting))[:16])
     if isinstance(place, str):
         keep_secret(place)
     name = shown_path(place) if isinstance(place, Path) else f"The calendar at {redact(place)}"
@@ -164,10 +163,6 @@ def _read_calendar(run: Run, place: str | Path, last: date) -> CalendarSource:
         source.events += events
         source.problems += problems
     return source
-
-
-def _key(place: str | Path) -> str:
-    return sha256_of(str(place))[:16]
 
 
 def _rejoined(data: bytes) -> bytes:

@@ -13,12 +13,12 @@ from tools.evidence.passages import Document, Passage
 from tools.evidence.ranking import rank
 from tools.model.client import Model
 from tools.personal.notes.entries import FIELD, Entry, listed_names
-from tools.personal.notes.markup import without_comments, without_markup
-from tools.personal.notes.outline import BULLET, Part, outline
+from tools.personal.notes.markup import without_markup
+from tools.personal.notes.outline import BULLET, Note, Part
 from tools.personal.tasks.formats import note_text, read_file
 from tools.personal.tasks.task import Reader, Task
 from tools.report.wording import day_name
-from tools.text import one_line, printable, shorten
+from tools.text import WRAPPED_LINE_CHARACTERS, is_wrapped, one_line, printable, shorten
 
 _MOST_QUOTES = 8
 _MOST_TASKS = 4
@@ -26,7 +26,6 @@ _MOST_CHARACTERS = 560
 _MOST_RANKED = 12
 _RANKED_CHARACTERS = 120
 _LONGEST = 400
-_WRAPPED_AT = 55
 _QUESTIONS = ("decisions: what was decided and agreed?", "actions: what are the next steps?")
 _TICKED = re.compile(r"\[[^ /]\] ")
 _NO_PROSE = re.compile(r"\s*(?:\||!\[|\{\{|[-*_=]{3,}\s*$)|[^\w]*$|(?:\s*#[\w/-]+)+\s*$")
@@ -45,8 +44,7 @@ def quotations(entry: Entry, people: list[Person], reader: Reader, model: Model)
     """In the note's order. Raises DaybreakError for a note that can't be read."""
     path = Path(entry.file)
     tasks = {task.line: task for task in read_file(path, reader, named=False).tasks}
-    lines = without_comments(note_text(path)).split("\n")[: entry.end]
-    found = list(_quotable(lines, entry.start, tasks, reader.today, is_org=path.suffix.lower() == ".org"))
+    found = list(_quotable(Note(note_text(path), is_org=path.suffix.lower() == ".org"), entry, tasks, reader.today))
     found = [line for line in found if not _says_who_came(line, people, is_first=line is found[0])]
     return [
         Quotation(
@@ -96,20 +94,20 @@ def _ranked(pieces: list[list[_Line]], model: Model) -> list[list[_Line]]:
     return [passages[passage] for passage in dict.fromkeys([*chain(*answers), *passages]) if passage]
 
 
-def _quotable(lines: list[str], start: int, tasks: dict[int, Task], today: date, *, is_org: bool) -> Iterator[_Line]:
-    parts = {part.start: part for part in _all_parts(outline(lines, start, is_org=is_org))}
+def _quotable(note: Note, entry: Entry, tasks: dict[int, Task], today: date) -> Iterator[_Line]:
+    """The entry's prose and open tasks, each line with the heading above it. `tasks` are the note's, by line."""
+    lines, parts = note.lines[: entry.end], note.parts
     labels: list[tuple[str, int]] = []  # each with the line at which it ends
     last: _Line | None = None
-    fenced, skipped_until = False, start
-    for at in range(start, len(lines)):
+    skipped_until = entry.start
+    for at in range(entry.start, len(lines)):
         line, part, task = lines[at], parts.get(at), tasks.get(at + 1)
-        fenced ^= (is_fence := line.lstrip(" \t-").lower().startswith(("```", "~~~", "#+begin_src", "#+end_src")))
         words = one_line(part.heading if part else line.lstrip(" \t>"))
         labels = [label for label in labels if label[1] > at]
         previous, last = last, None
         if (task and not _is_open_action(task, today)) or _TICKED.match(words):
             skipped_until = max(skipped_until, part.end if part else 0)
-        elif at < skipped_until or fenced or is_fence or FIELD.match(line) or _NO_PROSE.match(words):
+        elif at < skipped_until or FIELD.match(line) or _NO_PROSE.match(words):
             continue
         elif not task and _is_label(part, words, leads_a_list=at + 1 in parts and parts[at + 1].is_bullet):
             labels.append((without_markup(words).rstrip(":"), part.end if part else _end_of_list(lines, at)))
@@ -130,13 +128,6 @@ def _is_open_action(task: Task, today: date) -> bool:
     return not task.closed and (task.can_start(today) or task.hold == "waiting")
 
 
-def _all_parts(whole: Part) -> Iterator[Part]:
-    waiting = list(whole.parts)
-    while waiting:
-        yield (part := waiting.pop())
-        waiting += part.parts
-
-
 def _is_label(part: Part | None, words: str, *, leads_a_list: bool) -> bool:
     """A heading, a short bullet with others below it, or a line such as "Decisions:" or "**Decisions**"."""
     if part:
@@ -152,12 +143,9 @@ def _end_of_list(lines: list[str], label: int) -> int:
 
 
 def _goes_on(above: str, words: str) -> bool:
-    """Whether an editor wrapped one sentence over the two lines."""
-    return (
-        len(above) >= _WRAPPED_AT
-        and not above.rstrip().endswith((".", "!", "?", ":"))
-        and (words[0].islower() or len(above) <= 80)
-    )
+    """Whether one sentence runs over the two lines. At a wider margin than usual, a small letter shows that."""
+    is_wide = len(above) >= WRAPPED_LINE_CHARACTERS.start and words[0].islower()
+    return (is_wide or is_wrapped(above, words)) and not above.rstrip().endswith((".", "!", "?", ":"))
 
 
 def _shown(line: _Line, today: date) -> str:

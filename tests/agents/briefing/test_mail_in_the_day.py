@@ -139,3 +139,20 @@ def test_a_mail_about_something_else_or_another_week_is_no_notice(day, morning, 
     day.meeting("Reading group", "1300", "RRULE:FREQ=WEEKLY")
     morning.model.agreements = {"choir": 0.1, "about this diary": 0.9}
     assert morning(group=text)["notices"] == []
+
+
+@pytest.mark.parametrize(("today", "is_in_focus"), [(11, True), (12, True), (17, True), (18, False)])
+def test_an_unanswered_request_without_a_day_keeps_its_weight_for_a_week(day, morning, cli, home, today, is_in_focus):
+    day.note("a.md", "".join(f"- [ ] Chore {number} 📅 2026-03-{today + 1}\n" for number in range(5)))
+    morning(okapi="Please ring me.")
+    cli("inbox", "--date", f"2026-03-{today}", "--mail", home / "mail/Inbox")
+    day.brief(date=f"2026-03-{today}")
+    assert ("okapi" in day.titles("focus")) == is_in_focus
+
+
+def test_a_backlog_of_requests_does_not_keep_an_urgent_one_from_the_model(day, morning, cli, home):
+    morning()
+    backlog = [letter(f"old{n}", f"Please send form {n}.", sent=YESTERDAY.replace(day=6)) for n in range(12)]
+    (home / "mail/Inbox").write_bytes(mbox(*backlog, letter("zebra", "Please ring me.", sent=YESTERDAY)))
+    cli("inbox", "--date", "2026-03-12", "--mail", home / "mail/Inbox")
+    assert day.brief(date="2026-03-12")["focus"][0]["title"] == "zebra"

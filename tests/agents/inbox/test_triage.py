@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agents.inbox.days import days_in, working_days
 from agents.runner.delivery.compose import push
 from memory import database, interactions
 from tests.support.mail import ME, letter, my_letter
+from tools.days import days_in, working_days
 
 ASKS = "Can you send me the plan?"
 CY = "Cy Moss <cy@example.com>"

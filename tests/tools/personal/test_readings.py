@@ -6,9 +6,12 @@ from datetime import UTC, date
 import pytest
 
 from memory import readings
+from tests.tools.personal.test_task_files import ONE_OF_EACH
 from tools.personal.tasks import formats
 from tools.personal.tasks.files import read_sources
+from tools.personal.tasks.readings import READERS_VERSION
 from tools.personal.tasks.task import Reader
+from tools.text import sha256_of
 
 
 @pytest.fixture
@@ -81,3 +84,19 @@ def test_a_damaged_reading_is_made_again(vault):
     first = read(vault)
     readings.update({path: (stamp, "[1,") for path, (stamp, _) in readings.under(str(vault)).items()}, gone=[])
     assert read(vault) == first
+
+
+def test_a_reading_by_another_version_of_the_readers_is_made_again(vault, opened, monkeypatch):
+    save(vault / "a.md", "- [ ] Rent")
+    read(vault)
+    monkeypatch.setattr("tools.personal.tasks.readings.READERS_VERSION", READERS_VERSION + 1)
+    assert read(vault).tasks and opened == ["a.md", "a.md"]
+
+
+def test_the_version_rises_when_the_sample_files_are_read_otherwise(vault):
+    for name, content in ONE_OF_EACH.items():
+        if isinstance(content, str):
+            save(vault / name, content)
+    source = read(vault, order="dmy")
+    stored = repr((source.tasks, source.entries)).replace(str(vault), "")
+    assert (READERS_VERSION, sha256_of(stored)[:12]) == (1, "28e5eddeda19")

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from tests.tools.personal.test_task_files import TODAY, in_folder, vtodo
 from tools.personal.notes.days import day_of_daily_note, split_day
 from tools.personal.notes.entries import entries_of, listed_names
-from tools.personal.notes.outline import outline
+from tools.personal.notes.outline import Note
 from tools.personal.tasks.files import read_sources
 from tools.personal.tasks.task import Reader
 
@@ -190,10 +190,10 @@ LINES = [
 
 @given(st.lists(st.sampled_from(LINES), max_size=14), st.sampled_from(["a.md", "a.org", "2026-03-04.md"]))
 def test_parts_nest_and_entries_lie_within_their_note(lines, name):
-    waiting = [outline(lines, 0, is_org=name.endswith(".org"))]
+    waiting = [(note := Note("\n".join(lines), is_org=name.endswith(".org"))).parts[-1]]
     for whole in waiting:
         edges = [whole.start + 1, *(edge for part in whole.parts for edge in (part.start, part.end)), whole.end]
         assert edges == sorted(edges)
         waiting += whole.parts
-    for entry in entries_of("\n".join(lines), PurePath(name), None, TODAY):
+    for entry in entries_of(note, PurePath(name), None, TODAY):
         assert 0 <= entry.start <= entry.end <= max(len(lines), 1)

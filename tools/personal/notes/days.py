@@ -7,13 +7,13 @@ from datetime import date
 from functools import lru_cache
 from pathlib import Path, PurePath
 
-from tools.dates import TYPED_DATE, WEEKDAYS, DateError, DateOrder, parse_date
+from tools.dates import TYPED_DATE, WEEKDAYS, YEARLESS_DATE, DateError, DateOrder, parse_date
 from tools.personal.notes.obsidian import daily_note_format
 from tools.text import fold
 
 _IN_DIGITS = re.compile(r"(?<!\d)((?:19|20)\d\d)([-_. /]?)([01]\d)\2([0-3]\d)(?:T?\d{4}(?:\d\d)?)?(?!\d)")
 _TYPED = re.compile(rf"(?<!\w){TYPED_DATE}")
-_YEARLESS = re.compile(r"(?<!\w)(?=(\d\d?(?:st|nd|rd|th|\.)? [^\W\d_]{3,10}|[^\W\d_]{3,10} \d\d?(?:st|nd|rd|th)?)\b)")
+_YEARLESS = re.compile(rf"(?<!\w)(?=({YEARLESS_DATE})\b)")
 _CLOCK = re.compile(r"\d\d?:\d\d(?:[-–]\d\d?:\d\d)?")
 _WEEKDAYS_WRITTEN = {name.lower() for name in (*day_name, *day_abbr)}
 # What the apps and their guides call daily notes and their folder.

@@ -14,8 +14,8 @@ from typing import NamedTuple
 from tools.dates import DateOrder
 from tools.evidence.terms import terms
 from tools.personal.notes.days import DIARY, day_of_daily_note, split_day
-from tools.personal.notes.markup import without_markup
-from tools.personal.notes.outline import BULLET, Part, front_matter_lines, outline
+from tools.personal.notes.markup import last_tags, without_markup
+from tools.personal.notes.outline import BULLET, Note, Part, stated_title
 from tools.text import one_line, shorten
 
 # Fields of front matter, Logseq and Dataview, and Org's keywords and drawers.
@@ -24,12 +24,10 @@ FIELD = re.compile(
     r"|[<\[]\d{4}-[^<>\[\]]*[>\]]\s*$)"
 )
 _DATE_FIELD = re.compile(r"\W*(?:date|created|datum|day|when)\W*:|\s*[<\[]\d{4}-", re.IGNORECASE)
-_TITLE_FIELD = re.compile(r"(?:#\+)?title::? *(.+)", re.IGNORECASE)
 _TASK = re.compile(r"\[.?\] |(?:TODO|DONE|LATER|NOW|DOING|WAITING) ")
 _LABEL = re.compile(r"^\W*[^\W\d][\w -]{0,20}[*_]*::?[*_]*(?: |$)|^with ", re.IGNORECASE)
 _PROSE = re.compile(r"[^.:(]{0,60}? [a-z]{2,} [a-z]{2,} [a-z]{2,}(?![^:]{0,12}:)")
 _BETWEEN_NAMES = re.compile(r"[,;&+/·]| (?:and|und|et|en|y|e) ")
-_LAST_TAGS = re.compile(r"(?: #[^\W\d][\w/-]*)+$")
 _OPENING_LINES = 8
 _DEEPEST = 12
 _LONGEST_TITLE = 120
@@ -45,11 +43,9 @@ class Entry(NamedTuple):
     file: str
 
 
-def entries_of(text: str, path: PurePath, order: DateOrder | None, saved_on: date) -> list[Entry]:
-    lines = text.split("\n")
-    first = front_matter_lines(text)
-    root = outline(lines, first, is_org=path.suffix.lower() == ".org")
-    return list(_Note(lines, first, path, order, saved_on).entries(root))
+def entries_of(note: Note, path: PurePath, order: DateOrder | None, saved_on: date) -> list[Entry]:
+    """The parts of the note that can be the record of a meeting."""
+    return list(_Note(note.lines, note.body_start, path, order, saved_on).entries(note.parts[-1]))
 
 
 def subject_terms(title: str) -> list[str]:
@@ -92,8 +88,7 @@ class _Note:
         # A note often opens with its title as the one top heading.
         top = root.parts[0] if len(root.parts) == 1 and root.parts[0].level == 1 else root
         opening = self.lines[: self.first] + self._opening(max(top.start + 1, self.first), top.end)
-        stated = next((match[1].strip("\"' ") for line in opening if (match := _TITLE_FIELD.match(line))), "")
-        headed, headed_day = self._split(top.heading or stated)
+        headed, headed_day = self._split(top.heading or stated_title(opening))
         if daily := day_of_daily_note(self.path, self.order):
             yield from self._of_a_day(top, daily, depth=0)
             # Its folder may say what it is about, as in Clients/Acme/2027-03-10.md.
@@ -141,9 +136,8 @@ class _Note:
         ]
         title = shorten(title, _LONGEST_TITLE)
         names = one_line(";".join(map(",".join, lists)))
-        return Entry(
-            day, _LAST_TAGS.sub("", title), " ".join(subject_terms(title)), names, start, part.end, str(self.path)
-        )
+        untagged = title.removesuffix(last_tags(title)) or title
+        return Entry(day, untagged, " ".join(subject_terms(title)), names, start, part.end, str(self.path))
 
     def _opening(self, start: int, end: int) -> list[str]:
         lines = [line for line in self.lines[start : min(end, start + 3 * _OPENING_LINES)] if line.strip()]

@@ -8,6 +8,7 @@ _LINKS = (
     re.compile(r"!?\[([^\[\]]+)\]\([^()\s]+\)"),
 )
 _EMPHASIS = re.compile(r"(?<!\w)(\*\*|__|==|~~|\*|_|`)(?=\S)([^*_=~`]+)(?<=\S)\1(?!\w)")
+_LAST_TAGS = re.compile(r"(?:(?:^|\s)#[^\W\d][\w/-]*){1,20}$")
 # Inline code is matched so that it is skipped.
 _COMMENT = re.compile(r"`[^`\n]*`|(<!--.{0,5000}?-->|%%.{0,5000}?%%)", re.DOTALL)
 
@@ -21,3 +22,8 @@ def without_markup(title: str) -> str:
     for link in _LINKS if "[" in title else ():
         title = link.sub(r"\1", title)
     return " ".join(_EMPHASIS.sub(r"\2", title).split())
+
+
+def last_tags(text: str) -> str:
+    """The #tags at the end of the text, with the space before them."""
+    return match[0] if "#" in text and (match := _LAST_TAGS.search(text)) else ""

@@ -11,6 +11,7 @@ from tools.outputs import without_own_lines
 from tools.personal.notes.days import day_of_note
 from tools.personal.notes.entries import entries_of
 from tools.personal.notes.obsidian import global_filter
+from tools.personal.notes.outline import Note
 from tools.personal.problems import Problem, shown_path
 from tools.personal.tasks.json_lists import is_task_json, read_json
 from tools.personal.tasks.markdown import CHECKBOX, read_markdown
@@ -46,9 +47,13 @@ def read_file(path: Path, reader: Reader, *, named: bool, in_root: bool = True) 
             is_list = _read_table(path, file, expected=expected)
         else:
             text = note_text(path)
-            is_list = _read_text(text, path, file, named=named, expected=expected)
+            note = Note(printable(text), is_org=path.suffix.lower() == ".org")
+            is_plain = not _is_other_format(text)
+            if expected and not is_plain:
+                raise DaybreakError("it is not a task list in a format that Daybreak reads; export it as CSV or text")
+            is_list = is_plain and _read_text(note, path, file, named=named, expected=expected)
             if path.suffix.lower() in _NOTES:
-                entries = entries_of(text, path, reader.date_order, file.saved_on)
+                entries = entries_of(note, path, reader.date_order, file.saved_on)
     except DaybreakError as error:
         return Reading(problems=[Problem(file.name, 0, "", str(error))], lasts=False)
     if file.undated_repeats:
@@ -64,17 +69,20 @@ def note_text(path: Path) -> str:
     return without_own_lines(text).replace("\xa0", " ")
 
 
-def _read_text(text: str, path: Path, file: TaskFile, *, named: bool, expected: bool) -> bool:
-    """Whether the file is a task list. One that is `expected` to be, and isn't, is an error."""
-    suffix = path.suffix.lower()
+def _is_other_format(text: str) -> bool:
+    """Whether the text is that of a binary, PDF, RTF, HTML or XML file."""
+    return "\0" in text or text.lstrip()[:20].lower().startswith(("%pdf", "{\\rtf", "<!doctype", "<html", "<?xml"))
+
+
+def _read_text(note: Note, path: Path, file: TaskFile, *, named: bool, expected: bool) -> bool:
+    """Add the tasks of a text file to `file`, by its suffix and its look. Returns whether it is a task list.
+
+    Raises DaybreakError for one that is `expected` to be a list and is none.
+    """
+    text, suffix = note.text, path.suffix.lower()
     start = text.lstrip()[:200]
     if named and not start:
         file.notes.append(f"{file.name} is empty")
-    if "\0" in text or start.lower().startswith(("%pdf", "{\\rtf", "<!doctype", "<html", "<?xml")):
-        if expected:
-            raise DaybreakError("it is not a task list in a format that Daybreak reads; export it as CSV or text")
-        return False
-    text = printable(text)
     if suffix == ".ics" or start.upper().startswith("BEGIN:VCALENDAR"):
         if not expected and "BEGIN:VTODO" not in text.upper():
             return False
@@ -90,9 +98,9 @@ def _read_text(text: str, path: Path, file: TaskFile, *, named: bool, expected: 
     elif suffix == ".org":
         if named and text.strip() and not re.search(r"^(\*+ |#\+)", text, re.MULTILINE):
             raise DaybreakError("it has no headings; write each task as “* TODO title”")
-        read_org(text, file)
+        read_org(note, file)
     elif suffix in _MARKDOWN or CHECKBOX.search(text):
-        return _read_note(text, file, path, named=named)
+        return _read_note(note, file, path, named=named)
     elif not (expected and _read_typed_table(text, file)):
         if not (named or path.stem.lower().endswith(("todo", "tasks")) or TODOTXT_SIGNS.search(text)):
             return False
@@ -100,8 +108,10 @@ def _read_text(text: str, path: Path, file: TaskFile, *, named: bool, expected: 
     return True
 
 
-def _read_note(text: str, file: TaskFile, path: Path, *, named: bool) -> bool:
-    read_markdown(text, file, global_filter(path.parent))
+def _read_note(note: Note, file: TaskFile, path: Path, *, named: bool) -> bool:
+    """Add a Markdown note's tasks to `file`. Returns whether it is a task list, as a `named` one must be."""
+    text = note.text
+    read_markdown(note, file, global_filter(path.parent))
     if named and not file.tasks and not file.problems and not _read_typed_table(text, file):
         has_prose = any(line.strip() and not line.startswith("#") for line in text.split("\n"))
         if has_prose and not CHECKBOX.search(text):

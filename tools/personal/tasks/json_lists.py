@@ -2,11 +2,8 @@
 
 import json
 import re
-from bisect import bisect_right
 from collections.abc import Iterator
 from functools import lru_cache
-from json.decoder import JSONObject  # type: ignore[attr-defined]
-from json.scanner import py_make_scanner  # type: ignore[attr-defined]
 from typing import Any
 
 from memory.errors import DaybreakError
@@ -20,6 +17,7 @@ _LIST_KEYS = ("tasks", "todos", "todo", "items", "cards", "reminders", "value", 
 _SUBTASK_KEYS = ("subtasks", "children", "tasks")
 # Strings are matched so that they are skipped. The rest is what people leave in JSON that they type or paste.
 _SLIPS = re.compile(r'"(?:[^"\\\n]|\\.)*+"?|(//[^\n]*|(?m:^```\w*)|/\*(?s:.*?)(?:\*/|\Z)|,(?=\s*+[\]}]))')
+_STRING_BRACE_OR_BREAK = re.compile(r'"(?:[^"\\]++|\\.)*+"|[{}\n]')
 _EMPTY_LIST = re.compile(
     rf'^\s*+(\[\s*+\]|\{{\s*+\}})|"({"|".join(_LIST_KEYS)})"\s*+:\s*+\[\s*+\]|"tasks#', re.IGNORECASE
 )
@@ -29,7 +27,11 @@ Found = tuple[int, Record | None, str]  # line, the record (None if it has no ti
 
 
 class _Located(dict[str, Any]):
-    line = 0
+    """A JSON object that knows the line of its opening brace."""
+
+    def __init__(self, fields: dict[str, Any], line: int) -> None:
+        super().__init__(fields)
+        self.line = line
 
 
 def read_json(text: str, file: TaskFile) -> None:
@@ -81,19 +83,26 @@ def _parse(text: str, file: TaskFile) -> object:
 
 
 def _decode(text: str, first_line: int) -> object:
-    """`json.loads`, with each object knowing its line."""
-    breaks = [match.start() for match in re.finditer("\n", text)]
+    """The value of a JSON text, with each object knowing its line."""
+    lines = _object_lines(text, first_line)
+    return json.loads(
+        text,
+        strict=False,
+        parse_int=lambda digits: int(digits[:30]),
+        object_hook=lambda fields: _Located(fields, next(lines)),
+    )
 
-    def parse_object(place: tuple[str, int], *options: object) -> tuple[_Located, int]:
-        pairs, end = JSONObject(place, *options)
-        located = _Located(pairs)
-        located.line = first_line + bisect_right(breaks, place[1] - 1)
-        return located, end
 
-    decoder: Any = json.JSONDecoder(strict=False, parse_int=lambda digits: int(digits[:30]))
-    decoder.parse_object = parse_object
-    decoder.scan_once = py_make_scanner(decoder)
-    return decoder.decode(text)
+def _object_lines(text: str, line: int) -> Iterator[int]:
+    """The line on which each JSON object opens, in the order in which they close, as `json` finishes them."""
+    opened = []
+    for match in _STRING_BRACE_OR_BREAK.finditer(text):
+        if match[0] == "{":
+            opened.append(line)
+        elif match[0] == "}":
+            yield opened.pop()
+        else:
+            line += match[0].count("\n")
 
 
 def _walk(node: object, line: int, state: str, *, in_list: bool) -> Iterator[Found]:

@@ -3,15 +3,13 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cache
 from itertools import takewhile
-from typing import Any
 
 from tools.dates import TYPED_DATE, settle_order
-from tools.personal.notes.markup import without_comments, without_markup
-from tools.personal.notes.outline import Part, headings_above, outline, parent_bullets
+from tools.personal.notes.markup import without_markup
+from tools.personal.notes.outline import Note
 from tools.personal.tasks.phrases import undated_repeat
-from tools.personal.tasks.places import placed
+from tools.personal.tasks.places import with_headings
 from tools.personal.tasks.priorities import UNMARKED, Priority, lettered, read_priority
 from tools.personal.tasks.task import NO_PLAN, Plan, TaskFile
 from tools.personal.tasks.vocabulary import KEYWORDS, is_on_hold, named_state, without_tags
@@ -20,12 +18,10 @@ CHECKBOX = re.compile(r"^[ \t>]*+(?:(?:[-*+•]|\d{1,9}[.)])[ \t]*+\[(.?)\]|\[([
 _LOGSEQ = re.compile(rf"^[ \t]*+- (?:#{{1,6}} )?({KEYWORDS}) (.*)", re.MULTILINE)
 _CONTINUATION = re.compile(r"[ \t]++(?![-*+•](?:[\s\[]|$)|\d{1,9}[.)]|[\[>])")
 _PLANNING = re.compile(r"\s*+(?:(?:DEADLINE|SCHEDULED): ?<[^<>]*> ?)+")
-_KANBAN = re.compile(r"\s*---[ \t]*\n(?:(?!---).*\n)*?kanban-plugin:")
 _KANBAN_ARCHIVE = re.compile(r"^\*\*\*\s*\n## |^(?:---|\* \* \*|___)\s*\n## Archive? *$", re.MULTILINE)
 _KANBAN_DATE = re.compile(r"(?<!@)@(?:\{[^{}]*\}|\[\[[^\[\]]*\]\])")
 _OPEN = ("open", "waiting", "moved")
 _STATES = {**dict.fromkeys("xX✓✔", "done"), "-": "cancelled", **dict.fromkeys("<>→←»➡↪", "moved")}
-_FENCE = re.compile("```|~~~")
 _INVISIBLE = re.compile("[\ufe0e\ufe0f\u200b]")
 _SIGNS = "📅📆🗓⏳⌛🛫➕✅❌🔁🆔⛔🏁🔺⏫🔼🔽⏬⏰"
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\b"
@@ -71,29 +67,33 @@ _PROJECT = re.compile(r"[\[(]project ?:: ?(?:\[\[)?([^\[\]()]+)|@project\(([^()]
 _TAG = re.compile(r"#(?!\d+\b)[\w/-]+")
 
 
-def read_markdown(text: str, file: TaskFile, required: str) -> None:
-    """Only checkboxes that hold the `required` text are tasks, except on a board."""
-    if not (CHECKBOX.search(text) or _LOGSEQ.search(text)):
+def read_markdown(note: Note, file: TaskFile, required: str) -> None:
+    """Add a note's tasks to `file`. Except on a Kanban board, a checkbox counts only if it has the `required` text."""
+    if not _has_tasks(note.text):
         return
-    is_board = bool(_KANBAN.match(text))
-    lines = _shown_lines(_KANBAN_ARCHIVE.split(text, 1)[0] if is_board else text, file)
-    root = outline(lines, 0, is_org=False)
-    if "template::" in text:
-        _blank_templates(root, lines)
-    above = headings_above(root)
+    if _INVISIBLE.search(note.text):
+        note = Note(_INVISIBLE.sub("", note.text))
+    for block in note.code_blocks:
+        if not block.is_closed and _has_tasks(block.code):
+            file.refuse(block.start + 1, "", "a code block is never closed, so its checkboxes count; close it")
+    is_board = any(line.startswith("kanban-plugin:") for line in note.lines[: note.body_start])
+    lines = _lines_without_templates(note)
+    if is_board and (archive := _KANBAN_ARCHIVE.search(note.text)):
+        lines = lines[: note.text.count("\n", 0, archive.start())]
     items = [(*item, *_split_due(item[2])) for item in _items(lines, is_board, "" if is_board else required)]
     days = [day for *_, whole, _, due in items for day in (due, _found(_SCHEDULED, whole), _found(_STARTS, whole))]
     file.order = settle_order(days, file.reader.date_order)
-    parents, titles = parent_bullets(root), {}
+    titles: dict[int, str] = {}
     for line, state, whole, body, due in items:
         titles[line - 1] = _title(body)
         plan = _plan(whole, state, file, is_due=bool(due)) if state in _OPEN else NO_PLAN
-        if parent := parents.get(line - 1):
+        parents = note.parents_of(line - 1)
+        if parents and (parent := parents[0]).is_bullet:
             plan = replace(plan, parent=titles.get(parent.start) or without_markup(parent.heading[:200]))
-        plan = placed(plan, above.get(line - 1, []), file)
+        plan = with_headings(plan, parents, file)
         file.add(line, titles[line - 1], due, _priority(body), "open" if state in _OPEN else state, plan)
-    if required or is_board or "template::" in text:
-        every = _items(_INVISIBLE.sub("", text).split("\n"), False, "")
+    if required or is_board or "template::" in note.text:
+        every = _items(note.text.split("\n"), False, "")
         hidden = [whole for line, state, whole in every if state in _OPEN and line - 1 not in titles]
         file.uncounted += [_title(_split_due(whole)[0]) for whole in hidden]
 
@@ -124,39 +124,18 @@ def _found(pattern: re.Pattern[str], body: str) -> str | None:
     return next(filter(None, match.groups()), None) if (match := pattern.search(body)) else None
 
 
-def _blank_templates(whole: Part, lines: list[str]) -> None:
-    """Logseq keeps a template as a block with a property, on any page."""
-    waiting = list(whole.parts)
-    while waiting:
-        part = waiting.pop()
-        own = lines[part.start : part.parts[0].start if part.parts else part.end]
-        if part.is_bullet and any(line.lstrip(" \t-").startswith("template::") for line in own):
+def _has_tasks(text: str) -> bool:
+    return bool(CHECKBOX.search(text) or _LOGSEQ.search(text))
+
+
+def _lines_without_templates(note: Note) -> list[str]:
+    """The note's lines, blank in each block that has the property by which Logseq marks a template."""
+    lines = note.lines.copy()
+    for part in note.parts.values() if "template::" in note.text else ():
+        block = lines[part.start : part.parts[0].start if part.parts else part.end]
+        if part.is_bullet and any(line.lstrip(" \t-").startswith("template::") for line in block):
             lines[part.start : part.end] = [""] * (part.end - part.start)
-        else:
-            waiting += part.parts
-
-
-@cache
-def _block_parser() -> Any:
-    from markdown_it import MarkdownIt
-
-    # People indent tasks freely, so indentation alone makes no code.
-    return MarkdownIt("commonmark", {"maxNesting": 100}).disable(["inline", "code", "html_block", "reference"])
-
-
-def _shown_lines(text: str, file: TaskFile) -> list[str]:
-    """The lines, blank where they are code or comment."""
-    lines = _INVISIBLE.sub("", text).split("\n")
-    # Parsing is the slow part, and matters only where a task follows a fence.
-    if (fence := _FENCE.search(text)) and (CHECKBOX.search(text, fence.end()) or _LOGSEQ.search(text, fence.end())):
-        for token in _block_parser().parse(text + "\n"):
-            if token.type == "fence":
-                start, end = token.map
-                if token.content.count("\n") == end - start - 2:
-                    lines[start:end] = [""] * (end - start)
-                elif CHECKBOX.search(token.content) or _LOGSEQ.search(token.content):
-                    file.refuse(start + 1, "", "a code block is never closed, so its checkboxes count; close it")
-    return without_comments("\n".join(lines)).split("\n")
+    return lines
 
 
 def _items(lines: list[str], is_board: bool, required: str) -> Iterator[tuple[int, str, str]]:

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from tools.dates import TYPED_DATE, settle_order
 from tools.personal.notes.markup import without_markup
-from tools.personal.notes.outline import ORG_HEADING, headings_above, outline
-from tools.personal.tasks.places import placed
+from tools.personal.notes.outline import ORG_HEADING, Note
+from tools.personal.tasks.places import with_headings
 from tools.personal.tasks.priorities import UNMARKED, Priority, lettered, read_priority
 from tools.personal.tasks.task import Plan, TaskFile
 from tools.personal.tasks.vocabulary import KEYWORDS, is_on_hold, named_state, names_a_project
@@ -24,15 +24,14 @@ _DEFAULT_PRIORITY = re.compile(r"^#\+(?i:PRIORITIES): +[A-Z] +[A-Z] +([A-Z])", r
 _EXTRAS = re.compile(r" :[\w@#%:]+:$|\[\d*(?:%|/\d*)\]|(?:DEADLINE|SCHEDULED): ?<[^<>]*>|<\d{4}-[^<>]*>")
 
 
-def read_org(text: str, file: TaskFile) -> None:
-    keywords = _keywords(text)
+def read_org(note: Note, file: TaskFile) -> None:
+    """Add the tasks of an Org file to `file`."""
+    text, keywords = note.text, _keywords(note.text)
     usual = match[1] if (match := _DEFAULT_PRIORITY.search(text)) else "B"
     file.order = settle_order(_DEADLINE.findall(text), file.reader.date_order)
-    lines = text.split("\n")
-    above = headings_above(outline(lines, 0, is_org=True))
     if (category := _CATEGORY.search(text)) and not file.day and names_a_project(category[1]):
         file.project = category[1]
-    for line, heading, planning in _headings(lines):
+    for line, heading, planning in _headings(text.split("\n")):
         keyword, _, rest = heading.partition(" ")
         deadline = _DEADLINE.search(planning)
         state = keywords.get(keyword)
@@ -57,9 +56,8 @@ def read_org(text: str, file: TaskFile) -> None:
             repeats=bool(_REPEATER.search(planning)),
             hold="waiting" if any(map(is_on_hold, [keyword, *tags])) else "",
         )
-        file.add(
-            line, title, deadline[1] if deadline else None, priority, state, placed(plan, above.get(line - 1, []), file)
-        )
+        plan = with_headings(plan, note.parents_of(line - 1), file)
+        file.add(line, title, deadline[1] if deadline else None, priority, state, plan)
 
 
 def _scheduled(planning: str, file: TaskFile) -> str | None:

@@ -5,9 +5,8 @@ from calendar import monthrange
 from collections.abc import Callable
 from datetime import date, timedelta
 
-from dateutil.relativedelta import relativedelta
-
 from tools.dates import WEEKDAYS, DateError, parse_date
+from tools.days import interval, relative_day
 from tools.personal.tasks.task import TaskFile
 from tools.text import fold
 
@@ -19,8 +18,6 @@ _EVERY = re.compile(
     r"|elke|iedere?|tod[oa]s?(?: [oa]s)?|varje|hver)!? (.+)"
 )
 _ADVERBS = {"daily": "day", "everyday": "day", "taglich": "day", "weekly": "week", "monthly": "month", "yearly": "year"}
-_DAYS_AHEAD = {"today": 0, "tod": 0, "tonight": 0, "heute": 0, "aujourd'hui": 0, "hoy": 0, "oggi": 0, "vandaag": 0}
-_DAYS_AHEAD |= {"tomorrow": 1, "tom": 1, "morgen": 1, "demain": 1, "manana": 1, "domani": 1, "yesterday": -1}
 _EVERY_DAY = {"day", "1 day", "morning", "afternoon", "evening", "night", "hour"}
 _EVERY_DAY |= {"tag", "dag", "jour", "jours", "dia", "dias", "giorno"}
 _ORDINAL = re.compile(r"(?<=\d)(?:st|nd|rd|th|er|ste|de|e|o)\b")
@@ -41,7 +38,7 @@ def todoist_day(phrase: str, file: TaskFile) -> date | str | None:
         text = f"every {_ADVERBS[text]}"
     if match := _EVERY.fullmatch(text):
         return _next_repeat(match[1], file)
-    return _counted_from(file.saved_on, text) or phrase
+    return relative_day(text, file.saved_on) or phrase  # It counts from the day of the export.
 
 
 def undated_repeat(phrase: str, file: TaskFile) -> date | None:
@@ -50,24 +47,6 @@ def undated_repeat(phrase: str, file: TaskFile) -> date | None:
     rule = match[1] if (match := _EVERY.fullmatch(text)) else _ADVERBS.get(text, text.removesuffix("s"))
     matches = _matcher(rule, file) if rule else None
     return file.today() if matches and matches(file.today()) else None
-
-
-def _counted_from(saved_on: date, text: str) -> date | None:
-    """Relative dates count from the day of the export."""
-    if text in _DAYS_AHEAD:
-        return saved_on + timedelta(_DAYS_AHEAD[text])
-    if text in WEEKDAYS:
-        return saved_on + timedelta((WEEKDAYS[text] - saved_on.weekday()) % 7)
-    if match := re.fullmatch(r"(?:in |\+)(\d{1,3}) (day|week|month|year)s?", text):
-        return saved_on + _span(int(match[1]), match[2])
-    if match := re.fullmatch(r"(\d{1,3}) (day|week|month|year)s? ago", text):
-        return saved_on - _span(int(match[1]), match[2])
-    return None
-
-
-def _span(count: int, unit: str) -> relativedelta:
-    days, months = {"day": (1, 0), "week": (7, 0), "month": (0, 1), "year": (0, 12)}[unit]
-    return relativedelta(days=count * days, months=count * months)
 
 
 def _next_repeat(text: str, file: TaskFile) -> date | None:
@@ -87,7 +66,7 @@ def _next_repeat(text: str, file: TaskFile) -> date | None:
         first = max(today, start or today)
         day = next(filter(matches, (first + timedelta(ahead) for ahead in range(367))), None)
     elif start and (match := re.fullmatch(r"(?:([1-9]\d{0,2}|other) )?(day|week|month|year)s?", rule)):
-        step = _span(2 if match[1] == "other" else int(match[1] or 1), match[2])
+        step = interval(2 if match[1] == "other" else int(match[1] or 1), match[2])
         day = next(
             repeat for times in range(abs((today - start).days) + 1) if (repeat := start + step * times) >= today
         )

@@ -8,6 +8,7 @@ from functools import lru_cache
 from tools.dates import DateOrder
 from tools.personal.notes.days import split_day
 from tools.personal.notes.markup import without_markup
+from tools.personal.notes.outline import Part
 from tools.personal.tasks.task import Hold, Plan, TaskFile
 from tools.personal.tasks.vocabulary import KEYWORDS, is_on_hold, named_state, names_a_project
 from tools.text import shorten
@@ -15,9 +16,9 @@ from tools.text import shorten
 _TASK_MARK = re.compile(rf"^(?:\[.?\]|{KEYWORDS}) ")
 
 
-def placed(plan: Plan, above: list[str], file: TaskFile) -> Plan:
-    """The plan with what the headings `above` its task say. The nearest heading comes first."""
-    section, noted, hold = _read_headings(tuple(above), file.reader.date_order)
+def with_headings(plan: Plan, parents: list[Part], file: TaskFile) -> Plan:
+    """The plan with the section, project, day and hold that the headings and bullets above its task give it."""
+    section, noted, hold = _read_headings(tuple(part.heading for part in parents), file.reader.date_order)
     project = plan.project or file.project or section
     return replace(plan, project=project, section=section, noted=noted, hold=plan.hold or hold)
 

@@ -3,12 +3,10 @@
 import json
 import os
 import time
-import zlib
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import astuple, dataclass, field, fields
 from datetime import date
-from functools import cache
 from operator import attrgetter
 from pathlib import Path
 from typing import Any
@@ -18,7 +16,9 @@ from tools.personal.notes.entries import Entry
 from tools.personal.problems import Problem
 from tools.personal.tasks.task import Reader, Task
 
-_STORED = [one.name for one in fields(Task) if one.name != "file"]
+# Raise it with any change to what a file is read as. Readings of another version are made again.
+READERS_VERSION = 1
+_STORED = [column.name for column in fields(Task) if column.name != "file"]
 _DAYS = [_STORED.index(name) for name in ("due", "scheduled", "starts", "noted", "was_due")]
 _NEEDS = _STORED.index("needs")
 _SECOND = 10**9
@@ -41,7 +41,7 @@ class KeptReadings:
     def __init__(self, folder: Path, reader: Reader) -> None:
         self._old = readings.under(str(folder))
         self._fresh: dict[str, readings.Stored] = {}
-        self._setting = f"{_readers_version()} {reader.zone} {reader.date_order}"
+        self._setting = f"{READERS_VERSION} {reader.zone} {reader.date_order}"
 
     def get(self, path: str, status: os.stat_result, context: str, read: Callable[[], Reading]) -> Reading:
         """`context` is whatever else, beside the file and the settings, the reading depends on."""
@@ -66,15 +66,6 @@ class KeptReadings:
     def save(self) -> None:
         if self._fresh or self._old:
             readings.update(self._fresh, gone=self._old)
-
-
-@cache
-def _readers_version() -> int:
-    """From the code itself, so that no upgrade leaves readings of the old one in use."""
-    personal = Path(__file__).parents[1]
-    files = [*personal.glob("tasks/*.py"), *personal.glob("notes/*.py"), *personal.glob("calendars/*.py")]
-    files += [*personal.parent.glob("*.py"), personal.parent / "evidence/terms.py"]
-    return zlib.crc32(b"".join(file.read_bytes() for file in sorted(files)))
 
 
 def _encoded(reading: Reading) -> str:
