@@ -1,11 +1,13 @@
 """A guided model's calls, in an order that code sets. What each call says is the model's."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from decimal import Decimal
 
 from agents.ask.guide.arguments import days_named, tried_twice
-from agents.ask.guide.choosing import agenda_terms, choose, is_true_of_request, shortlist
+from agents.ask.guide.choosing import choose, is_true_of_request, shortlist
+from agents.ask.guide.classifier import examples_by_kind
 from agents.ask.guide.lookups import (
     best_sources,
     from_a_table,
@@ -96,12 +98,18 @@ def _has_its_numbers(session: Session, call: ToolCall) -> bool:
 def _agenda(session: Session, call: ToolCall, likely: list[str]) -> Iterator[ToolCall]:
     """The list for the days that the question names. A question on one entry is first looked up like any other."""
     days = days_named(session)
-    subject = set(terms(session.question)) - agenda_terms() - set(terms(days.words) if days.when != ANY_TIME else ())
+    subject = set(terms(session.question)) - _agenda_terms() - set(terms(days.words) if days.when != ANY_TIME else ())
     if subject and call.arguments.get("show") != "free time":
         yield from _looked_up(session, likely)
         if session.results or days.when == ANY_TIME:
             return
     yield ToolCall(AGENDA, {"show": "both"} | call.arguments | {"when": days.when})
+
+
+def _agenda_terms() -> set[str]:
+    """The words that any question on the agenda may have, such as "meeting" and "next"."""
+    examples = [text for kind, texts in examples_by_kind().items() if kind.startswith(AGENDA) for text in texts]
+    return {term for term, count in Counter(term for text in examples for term in terms(text)).items() if count > 1}
 
 
 def _looked_up(session: Session, likely: list[str]) -> Iterator[ToolCall]:
