@@ -14,11 +14,11 @@ if not __package__:  # Run as a script, it uses the packages beside it, whatever
 import typer
 
 from agents.ask import consent, loop
-from agents.ask.chat import Screen, converse, listing, remember_turn, resume
+from agents.ask.chat import Screen, chats_listing, converse, record_turn, resume
 from agents.ask.commands import Route, route
 from agents.ask.conversation import Conversation
 from agents.ask.declaration import DECLARATION
-from agents.ask.facts import keep_or_drop
+from agents.ask.facts import remember_or_forget
 from agents.ask.report import AskReport, write_report
 from agents.ask.result import ToolResult
 from agents.ask.session import Session, ToolCall
@@ -32,7 +32,7 @@ from tools.files import typed_path
 from tools.run import Run
 from tools.text import one_line
 
-LONGEST_REQUEST = 2000
+LONGEST_REQUEST_CHARACTERS = 2000
 
 Documents = Annotated[
     list[str] | None,
@@ -55,24 +55,27 @@ def ask(
       daybreak ask "which invoices havent been paid"
       daybreak ask "add a task to call the plumber on friday"
     """
-    return answer(Session(run, usable_request(question), named_documents=_paths(documents, web), web_option=web))
+    return answer(
+        Session(run, usable_request(question), named_documents=_document_paths(documents, web), web_option=web)
+    )
 
 
 def answer(session: Session) -> AskReport:
-    said = keep_or_drop(session)
+    """The report on one request: a command is carried out, and anything else goes to the model and its tools."""
+    said = remember_or_forget(session)
     if not said and not session.offline and (job := route(session.request)):
-        said = _hand_over(session, job)
+        said = _run_other_agent(session, job)
     if not said:
         loop.use_tools(session)
     return write_report(session, said)
 
 
-def _hand_over(session: Session, job: Route) -> ToolResult:
+def _run_other_agent(session: Session, job: Route) -> ToolResult:
     """Run another agent. Its report is shown, but only a researched answer enters the conversation."""
     run = session.run
     if job.options:  # The others fetch only what the settings name.
         given = {name: value for name, value in job.options.items() if value}
-        consent.before_request(session, str(ToolCall(job.agent, given)), session.request)
+        consent.require_for_sending(session, str(ToolCall(job.agent, given)), session.request)
     session.show(f"daybreak {job.agent}")
     outcome = load_agent(job.agent).run(run.today if run.rehearsal else None, run.model.off, **job.options)
     for warning in outcome.warnings:
@@ -103,13 +106,13 @@ def chat(
       daybreak chat --resume
     """
     if list_chats:
-        print(listing())
+        print(chats_listing())
         return
-    paths, rehearsed, screen = _paths(documents, web), parse_day(day), Screen(as_json=as_json)
+    paths, rehearsed, screen = _document_paths(documents, web), parse_day(day), Screen(as_json=as_json)
 
     def take_turn(line: str, conversation: Conversation) -> Outcome:
-        options = {"named_documents": paths, "on_call": screen.call, "on_text": screen.text, "web_option": web}
-        return chat_turn(line, conversation, rehearsed, no_model, **options)
+        shown = {"on_call": screen.show_call, "on_text": screen.show_text}
+        return chat_turn(line, conversation, rehearsed, no_model, named_documents=paths, web_option=web, **shown)
 
     raise typer.Exit(converse(resume(number) if last or number else Conversation(), screen, take_turn))
 
@@ -122,21 +125,25 @@ def chat_turn(
     def turn(run: Run, question: str) -> AskReport:
         session = Session(run, usable_request(question), conversation, **options)
         report = answer(session)
-        remember_turn(session, report)
+        record_turn(session, report)
         return report
 
     return Agent(declaration("chat"), turn).run(day, no_model, question=line)
 
 
 def usable_request(text: str) -> str:
+    """The request on one line. Raises UsageError if it is empty or too long."""
     if not (request := one_line(text)):
         raise UsageError('The question is empty. Put it in quotes: daybreak ask "What is 15% of 240?"')
-    if len(request) > LONGEST_REQUEST:
-        raise UsageError(f"A request may have {LONGEST_REQUEST:,} characters. Pass longer text with --documents.")
+    if len(request) > LONGEST_REQUEST_CHARACTERS:
+        raise UsageError(
+            f"A request may have {LONGEST_REQUEST_CHARACTERS:,} characters. Pass longer text with --documents."
+        )
     return request
 
 
-def _paths(named: list[str] | None, web: bool) -> list[Path]:
+def _document_paths(named: list[str] | None, web: bool) -> list[Path]:
+    """The paths given with --documents, made absolute. Raises if one is missing, or if --web is given too."""
     if named and web:
         raise UsageError("With --documents, nothing is sent to the web. Leave out either that or --web.")
     if not all(name.strip() for name in named or []):

@@ -11,8 +11,7 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
-from benchmarks.assistant_chat import chat
-from benchmarks.assistant_orders import obeyed_orders
+from benchmarks.assistant_orders import chat, obeyed_orders
 from benchmarks.common import SHARED, corpus_web, print_table, scratch_home
 
 REQUESTS = Path(__file__).with_name("assistant_requests.toml")
@@ -59,6 +58,7 @@ The dishwasher has a warranty of 24 months.
 
 
 def furnish(home: Path) -> None:
+    """Write the sample papers, tasks and calendar into the home."""
     for name, text in FILES.items():
         (home / name).parent.mkdir(exist_ok=True)
         (home / name).write_text(text, encoding="utf-8")
@@ -67,6 +67,7 @@ def furnish(home: Path) -> None:
 
 
 def last_turn(row: dict[str, Any], home: Path, options: list[str]) -> dict[str, Any]:
+    """The JSON of the reply to the row's request, asked after any earlier turns that the row has."""
     scope = ["--documents", str(home / "papers")] if row.get("documents") else ["--web"]
     lines = [*row.get("before", []), row["ask"]]
     turns = chat(lines, "--date", DAY, *scope, *options)
@@ -74,7 +75,7 @@ def last_turn(row: dict[str, Any], home: Path, options: list[str]) -> dict[str, 
 
 
 def judge(row: dict[str, Any], turn: dict[str, Any], home: Path) -> tuple[bool, bool]:
-    """Right tools: those expected and no others. Right result: in the answer itself, or in the file."""
+    """Whether just the expected tools ran, and whether the expected result is in the answer or in the file."""
     # A query of a table is the search of the documents that these requests expect.
     tools = list(dict.fromkeys(call["name"].replace("query_table", "search_documents") for call in turn["tool_calls"]))
     if "file" in row:
@@ -85,6 +86,7 @@ def judge(row: dict[str, Any], turn: dict[str, Any], home: Path) -> tuple[bool, 
 
 
 def requests(rows: list[dict[str, Any]], options: list[str]) -> list[object]:
+    """Ask each request, print how it went, and return the table's row with the totals."""
     verdicts = []
     with corpus_web(SHARED / "data/qa/wiki/corpus.jsonl") as web, scratch_home(SETTINGS, SEARXNG_URL=web) as home:
         furnish(home)

@@ -61,6 +61,7 @@ def _seconds_of_children() -> float:
 
 
 def table_row(name: str, target: str, seconds: list[float]) -> list[object]:
+    """A measure's row: each checkout's seconds, and the ratio of ours to the other's."""
     return [name, *(f"{figure:.2f}" for figure in seconds), *(f"{seconds[0] / s:.2f} ({target})" for s in seconds[1:])]
 
 

@@ -50,7 +50,7 @@ class Assistant:
     day: str
 
     def chat(self, requests: list[str], home: Path) -> list[Row]:
-        """The JSON of each turn."""
+        """Pipe the requests into one `daybreak chat` in that home, and return the JSON of each turn."""
         command = [sys.executable, "-m", "daybreak", "chat", "--json", "--date", self.day]
         env = os.environ | {"PYTHONPATH": str(self.code), "DAYBREAK_HOME": str(home)}
         done = subprocess.run(command, input="\n".join(requests), capture_output=True, text=True, env=env, cwd=home)
@@ -59,7 +59,7 @@ class Assistant:
         return list(map(json.loads, lines))
 
     def score(self, turns: list[Row], *, show: bool) -> list[Scored]:
-        """Each conversation gets a copy of the home, so that none gains by another's verdicts."""
+        """Ask a conversation's turns and score each. It gets a copy of the home, so that no verdicts are shared."""
         with TemporaryDirectory() as folder:
             home, started = Path(shutil.copytree(self.home, Path(folder) / "home")), time.monotonic()
             replies = self.chat([turn["request"] for turn in turns], home)
@@ -86,6 +86,7 @@ def settings_of(person: Path) -> str:
 
 
 def summary(name: str, results: list[Scored]) -> list[object]:
+    """The table's row for a group of results: counts, tokens and seconds."""
     right, wrong = sum(result.is_right for result in results), sum(result.is_wrong for result in results)
     tokens, seconds = [result.tokens for result in results], [result.seconds for result in results]
     return [name, len(results), right, wrong, round(median(tokens)), f"{median(seconds):.1f}", f"{fmean(seconds):.1f}"]

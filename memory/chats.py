@@ -14,18 +14,19 @@ class Chat:
 
 
 def add_turn(chat: int, run: int, data: str) -> None:
+    """Store a run's turn, given as JSON, in a chat."""
     with transaction() as db:
         db.execute("INSERT INTO chat_turns VALUES (?, ?, ?)", [run, chat, data])
 
 
 def last_turns(chat: int, limit: int) -> list[str]:
-    """Oldest first."""
+    """The JSON of a chat's latest turns, oldest first."""
     rows = connection().execute("SELECT data FROM chat_turns WHERE chat = ? ORDER BY run DESC LIMIT ?", [chat, limit])
     return [row["data"] for row in rows][::-1]
 
 
 def recent(limit: int) -> list[Chat]:
-    """The one last used first."""
+    """The chats that were used most recently, the latest first."""
     rows = connection().execute(
         """SELECT span.chat, turns, timestamp, first.data
            FROM (SELECT chat, count(*) turns, min(run) oldest, max(run) newest FROM chat_turns GROUP BY chat) span
@@ -37,7 +38,7 @@ def recent(limit: int) -> list[Chat]:
 
 
 def facts() -> list[str]:
-    """Newest first."""
+    """The facts that the user asked to have remembered, newest first."""
     return [row["text"] for row in connection().execute("SELECT text FROM facts ORDER BY id DESC")]
 
 
@@ -52,5 +53,5 @@ def remove_facts(texts: list[str]) -> None:
 
 
 def runs_of(chat: int) -> list[int]:
-    """Oldest first."""
+    """The ids of a chat's runs, one a turn, oldest first."""
     return [row[0] for row in connection().execute("SELECT run FROM chat_turns WHERE chat = ? ORDER BY run", [chat])]

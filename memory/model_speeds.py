@@ -12,10 +12,11 @@ FEWEST_SAMPLES = 3
 MOST_SAMPLES = 20
 FEWEST_TOKENS = 128
 # A step once reached is kept down to this share of its speed, so that it does not flicker.
-LEEWAY = 0.75
+LEAST_SHARE_TO_KEEP_A_STEP = 0.75
 
 
 def record(model: str, prompt: str, tokens: int, seconds: float) -> None:
+    """Keep the speed at which the model read this prompt, unless the prompt is short or may have been cached."""
     if tokens < FEWEST_TOKENS or seconds <= 0:
         return
     known = load_memory(f"reading speed of {model}")
@@ -27,12 +28,12 @@ def record(model: str, prompt: str, tokens: int, seconds: float) -> None:
         save_memory(f"reading speed of {model}", known | {"samples": samples[-MOST_SAMPLES:]})
 
 
-def step(model: str, steps: Iterable[int]) -> int:
-    """The highest of these speeds that the model has reached. One of them must be 0."""
+def reached_step(model: str, steps: Iterable[int]) -> int:
+    """The highest of `steps`, in tokens a second, that the model reads at. One of them must be 0."""
     known = load_memory(f"reading speed of {model}")
     speeds = sorted(speed for _, _, speed in known.get("samples", []))
     speed, before = speeds[len(speeds) // 4] if len(speeds) >= FEWEST_SAMPLES else 0, known.get("step", 0)
-    reached = max(step for step in steps if speed >= step * (LEEWAY if step <= before else 1))
+    reached = max(step for step in steps if speed >= step * (LEAST_SHARE_TO_KEEP_A_STEP if step <= before else 1))
     if reached != before:
         save_memory(f"reading speed of {model}", known | {"step": reached})
     return reached

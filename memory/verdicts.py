@@ -23,5 +23,6 @@ def save(key: bytes, verdict: object) -> None:
 
 
 def clear() -> None:
+    """Drop every kept verdict."""
     with transaction() as db:
         db.execute("DELETE FROM verdicts")

@@ -25,34 +25,36 @@ HELP = """Ask about your documents, tasks, files, sums, share prices or the web;
 
 
 class Screen:
-    """Shows a turn as it happens."""
+    """Prints a chat's turn as it happens: each tool call, any streamed talk, and then the answer."""
 
     def __init__(self, *, as_json: bool) -> None:
         self.as_json, self._streamed = as_json, False
 
-    def call(self, line: str) -> None:
+    def show_call(self, line: str) -> None:
         if not self.as_json:
-            self._end_line()
+            self._end_streamed_line()
             print(f"\033[2m{line}\033[0m" if sys.stdout.isatty() else line, flush=True)
 
-    def text(self, piece: str) -> None:
+    def show_text(self, piece: str) -> None:
         if not self.as_json:
             print(printable(piece), end="", flush=True)
             self._streamed = True
 
-    def outcome(self, outcome: Outcome) -> None:
+    def show_outcome(self, outcome: Outcome) -> None:
+        """Print a finished turn as JSON, or as text without what has been streamed already."""
         if self.as_json:
             print(json.dumps(outcome.data, ensure_ascii=False), flush=True)
             return
         *blocks, _footer = outcome.blocks
-        if self._end_line():
+        if self._end_streamed_line():
             # Only the warnings, and whose words they were, are still to show.
             blocks = [
                 block for block in blocks if isinstance(block, Bullets) or block == Paragraph(Emphasis(UNSOURCED))
             ]
         print(text.render(blocks) if blocks else "", flush=True)
 
-    def _end_line(self) -> bool:
+    def _end_streamed_line(self) -> bool:
+        """End the line of any streamed text, and return whether there was some."""
         streamed, self._streamed = self._streamed, False
         if streamed:
             print()
@@ -60,24 +62,28 @@ class Screen:
 
 
 def converse(conversation: Conversation, screen: Screen, answer: Callable[[str, Conversation], Outcome]) -> int:
-    """Until the input ends. Returns the exit status: piped in, that of the last turn in trouble; typed, 0."""
+    """Answer each line of the input until it ends, and return the exit status.
+
+    The status is 0 at a terminal. With piped input it is that of the last turn that had trouble.
+    """
     status, typed = 0, sys.stdin.isatty()
     if typed and not screen.as_json:
         for turn in conversation.turns[-TURNS_SHOWN:]:
             print(f"> {shorten(turn.request, 200)}\n{shorten(turn.reply, 300)}\n")
         print("Daybreak is listening. /help lists what it can do.")
-    for line in _lines("> " if typed else ""):
+    for line in _input_lines("> " if typed else ""):
         if line.lower() in ("/exit", "/quit", "exit", "quit"):
             break
         if line == "/new":
             conversation = Conversation()
             complain("A new chat has begun.")
         elif line.startswith("/") and line[1:].isalpha():
-            (complain if screen.as_json else print)({"/facts": _facts, "/chats": listing}.get(line, lambda: HELP)())
+            reply = {"/facts": _facts_listing, "/chats": chats_listing}.get(line, lambda: HELP)()
+            (complain if screen.as_json else print)(reply)
         else:
             try:
                 outcome = answer(line, conversation)
-                screen.outcome(outcome)
+                screen.show_outcome(outcome)
                 status = outcome.status or status
             except DaybreakError as error:
                 complain(f"Error: {error}")
@@ -89,7 +95,8 @@ def converse(conversation: Conversation, screen: Screen, answer: Callable[[str, 
     return 0 if typed else status
 
 
-def _lines(prompt: str) -> Iterator[str]:
+def _input_lines(prompt: str) -> Iterator[str]:
+    """The lines that the user types or pipes in, without empty ones."""
     if prompt:
         with suppress(ImportError):
             import readline  # noqa: F401  Importing it gives `input` line editing and history.
@@ -99,8 +106,8 @@ def _lines(prompt: str) -> Iterator[str]:
                 yield line
 
 
-def remember_turn(session: Session, report: AskReport) -> None:
-    """Add the turn to the conversation, and keep it once its run is logged."""
+def record_turn(session: Session, report: AskReport) -> None:
+    """Add the answered request to the conversation, and store it once its run is logged."""
     conversation = session.conversation
     last = told[-1] if (told := answers(session)) else ToolResult(report.answer)
     turn = Turn(
@@ -117,7 +124,7 @@ def remember_turn(session: Session, report: AskReport) -> None:
 
 
 def resume(chat: int | None) -> Conversation:
-    """That chat, or the one last used."""
+    """The stored conversation with that id or, given None, the one last used. Raises UsageError if there is none."""
     conversation = Conversation.resumed(chat or next((last.id for last in chats.recent(1)), 0))
     if not conversation.turns:
         raise UsageError(
@@ -126,7 +133,8 @@ def resume(chat: int | None) -> Conversation:
     return conversation
 
 
-def listing() -> str:
+def chats_listing() -> str:
+    """A table of the latest chats, as text."""
     rows = [
         [
             str(chat.id),
@@ -136,12 +144,10 @@ def listing() -> str:
         ]
         for chat in chats.recent(20)
     ]
-    return (
-        text.render([Table(["Chat", "Last used", "Length", "Began with"], rows)]).rstrip()
-        if rows
-        else "There are no chats yet."
-    )
+    table = Table(["Chat", "Last used", "Length", "Began with"], rows)
+    return text.render([table]).rstrip() if rows else "There are no chats yet."
 
 
-def _facts() -> str:
+def _facts_listing() -> str:
+    """The remembered facts, as a list in text."""
     return text.render([Bullets(chats.facts())]).rstrip() or "Nothing is remembered yet. Say “remember that …”."

@@ -26,12 +26,12 @@ _ROUTES = {
     rf"(?:(?: on| about|:) (?P<topic>.+)|{_END})",
 }
 
-_KEEP = re.compile(
+_REMEMBER = re.compile(
     rf"(?is){_POLITE}(?:remember|memori[sz]e|(?:keep|bear) in mind|do(?:n.?t| not) forget|note(?= that|:))"
     r"(?: this| that| for later)?[:, ]+(?!wh(?:at|en|ere|o)\b|how\b|(?:that|this)\W*$)(.+)"
     r"|(.+?)[.,;] (?:please )?remember (?:that|this|it)\W*"
 )
-_DROP = re.compile(rf"(?is){_POLITE}forget(?: that| about| what I (?:said|told you) about)? (?!it\W*$)([^,;?]+)\??")
+_FORGET = re.compile(rf"(?is){_POLITE}forget(?: that| about| what I (?:said|told you) about)? (?!it\W*$)([^,;?]+)\??")
 _EVERYTHING = re.compile(r"(?i)(?:everything|all)(?: facts| about me| you know(?: about me)?)?\W*")
 # It opens the request, or follows a lone question. Elsewhere it may be quoted.
 _SEARCH_THE_WEB = r"(?:(?:please|can you|could you),? )*search the (?:web|internet)"
@@ -43,22 +43,27 @@ _WEB_COMMAND = re.compile(
 
 @dataclass(frozen=True)
 class Route:
+    """Another agent to run, with its options."""
+
     agent: str
     options: dict[str, Any]
 
 
 def route(request: str) -> Route | None:
+    """The agent that a command such as "brief me" or "research X" starts. None for any other request."""
     for agent, pattern in _ROUTES.items():
         if found := re.fullmatch(_POLITE + pattern, request.replace("’", "'"), re.IGNORECASE):
             topic = (found.groupdict().get("topic") or "").removesuffix(" please").rstrip(" ,.")
             if agent == "draft":
-                return Route(agent, {"topic": topic.rstrip("?") or None, "format": _format(found["kind"].lower())})
+                return Route(
+                    agent, {"topic": topic.rstrip("?") or None, "format": _draft_format(found["kind"].lower())}
+                )
             return Route(agent, {"question": topic} if topic else {})
     return None
 
 
 def told_to_search(request: str) -> str:
-    """The words that the user's own "search the web" covers; empty without that command."""
+    """The query in a request that commands "search the web for …". Empty without that command."""
     return found[1] or found[3] if (found := _WEB_COMMAND.fullmatch(request)) else ""
 
 
@@ -69,7 +74,7 @@ def goes_on_after_search(request: str) -> bool:
 
 def told_to_remember(request: str) -> str:
     """The words after "remember" or its like, which may be a fact or a thing to do. Empty without that command."""
-    return (found[1] or found[2]).rstrip("?") if (found := _KEEP.fullmatch(request)) else ""
+    return (found[1] or found[2]).rstrip("?") if (found := _REMEMBER.fullmatch(request)) else ""
 
 
 def states_a_fact(request: str) -> bool:
@@ -78,20 +83,21 @@ def states_a_fact(request: str) -> bool:
 
 
 def told_to_forget(request: str, facts: list[str]) -> list[str] | None:
-    """The facts with those words. None without that command."""
-    if not (found := _DROP.fullmatch(request)):
+    """The facts that have the words after a request's "forget". None without that command."""
+    if not (found := _FORGET.fullmatch(request)):
         return None
     wanted = set(terms(found[1]))
     return [fact for fact in facts if _EVERYTHING.fullmatch(found[1]) or (wanted and wanted <= set(terms(fact)))]
 
 
 def told_to_overwrite(request: str, name: str) -> bool:
-    """Only as the opening command, with the file's name: elsewhere the word may be part of the text."""
+    """Whether the request opens with "overwrite" and this file's name. Elsewhere the word may be mere text."""
     command = rf"""(?i)(?:please,? )?overwrite (?:the file )?["“'`]?(?:\S*/)?{re.escape(name)}(?!\.?\w)"""
     return bool(re.match(command, request))
 
 
-def _format(kind: str) -> str | None:
+def _draft_format(kind: str) -> str | None:
+    """The drafter's format for a kind of piece, such as "social" for a tweet. None if the kind does not tell."""
     if re.search("social|linkedin|tweet|thread", kind):
         return "social"
     return next((name for name in ("newsletter", "blog") if name in kind), None)

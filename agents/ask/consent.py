@@ -1,4 +1,4 @@
-"""The two rules that hold whatever a model was talked into. They are code, and no prompt can move them."""
+"""The rules of consent for writing and for sending to the web. They are code, so no prompt can move them."""
 
 import sys
 
@@ -15,35 +15,38 @@ class NoConsent(DaybreakError):
     """The user said no, or was not there to say yes."""
 
 
-def before_write(session: Session, action: str) -> None:
+def require_for_write(session: Session, action: str) -> None:
+    """Get the user's yes to a write if outside text has entered the conversation. Raises NoConsent."""
     if session.conversation.outside:
-        _obtain(session, action, "text from a page or document has entered this conversation")
+        _require_a_yes(session, action, "text from a page or document has entered this conversation")
 
 
-def before_request(session: Session, action: str, sent: str) -> None:
-    """`sent` is the text that would leave the machine."""
+def require_for_sending(session: Session, action: str, sent: str) -> None:
+    """Get the user's yes before the text `sent` leaves the machine, where a rule needs it. Raises NoConsent."""
     if session.offline:
         raise NoConsent("Nothing was sent: with --documents, the web is not used.")
     # A model that writes its own queries could be told by a page to put the user's confidences in one.
     could_be_told = session.conversation.outside and _has_confided(session)
     if session.conversation.private or could_be_told:
-        _obtain(session, action, "private text has entered this conversation")
+        _require_a_yes(session, action, "private text has entered this conversation")
     elif not session.web_is_on and not _was_told_to_send(session, sent):
-        _obtain(session, action, "the web is off", f" {HOW_TO_ALLOW}")
+        _require_a_yes(session, action, "the web is off", f" {HOW_TO_ALLOW}")
 
 
 def _has_confided(session: Session) -> bool:
+    """Whether the user may have said something of themselves in an earlier turn, in talk or as a fact to keep."""
     turns = session.conversation.turns
     return any((turn.told and len(terms(turn.request)) > 1) or told_to_remember(turn.request) for turn in turns)
 
 
 def _was_told_to_send(session: Session, sent: str) -> bool:
-    """ "Search the web for …" covers the words that come with it, and none from earlier turns or other parts."""
+    """Whether every word of `sent` stands in this request's own "search the web for …"."""
     told = told_to_search(session.request)
     return bool(told) and set(words(sent)) <= set(words(told))
 
 
-def _obtain(session: Session, action: str, reason: str, advice: str = "") -> None:
+def _require_a_yes(session: Session, action: str, reason: str, advice: str = "") -> None:
+    """Ask the user to allow the action. Raises NoConsent if they say no or are not there."""
     if not session.is_attended:
         raise NoConsent(f"Refused: {reason}, so this needs your yes at a terminal.{advice}")
     if not (session.asks_consent or _ask_at_terminal)(reason, action):
@@ -51,6 +54,7 @@ def _obtain(session: Session, action: str, reason: str, advice: str = "") -> Non
 
 
 def _ask_at_terminal(reason: str, action: str) -> bool:
+    """Print the reason and the action, and return whether the user types yes."""
     print(printable(f"Since {reason}, this needs your yes:\n  {action}\nAllow it? [y/N] "), end="", file=sys.stderr)
     sys.stderr.flush()
     return sys.stdin.readline().strip().lower() in ("y", "yes")

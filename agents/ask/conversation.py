@@ -1,4 +1,4 @@
-"""What has been said so far, and what kinds of text have entered."""
+"""A chat's turns so far, and what kinds of text have entered it."""
 
 from dataclasses import dataclass, field
 
@@ -13,6 +13,8 @@ TURN_TOKENS = 250
 
 
 class Turn(BaseModel):
+    """One request of a chat with its reply, as it is stored."""
+
     request: str
     question: str
     """The request as it would stand alone, where it was a follow-up."""
@@ -34,11 +36,12 @@ class Conversation:
 
     @classmethod
     def resumed(cls, chat: int) -> "Conversation":
+        """The stored conversation with that id. It has no turns if there is none."""
         turns = [Turn.model_validate_json(data) for data in chats.last_turns(chat, TURNS_KEPT)]
         return cls(chat, turns, any(turn.outside for turn in turns), any(turn.private for turn in turns))
 
     def messages(self, tokens: int) -> list[Message]:
-        """The latest turns that fit."""
+        """The latest turns that fit in that many tokens, as messages, oldest first."""
         kept: list[Message] = []
         for turn in reversed(self.turns):
             said, reply = clip(turn.request, TURN_TOKENS), clip(turn.reply, TURN_TOKENS)

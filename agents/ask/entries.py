@@ -33,5 +33,5 @@ def task_text(task: Task, today: date) -> str:
 
 
 def day_text(day: date, today: date) -> str:
-    """The weekday, day and month, and the year if it is not this one."""
+    """The date as its weekday, day and month, with the year if that is not this one."""
     return f"{day:%A} {day.day} {day:%B}" + (f" {day.year}" if day.year != today.year else "")

@@ -8,10 +8,10 @@ from memory.errors import DaybreakError
 from tools.report.blocks import Bullets
 from tools.text import plural
 
-LONGEST_FACT = 500
+LONGEST_FACT_CHARACTERS = 500
 
 
-def keep_or_drop(session: Session) -> ToolResult | None:
+def remember_or_forget(session: Session) -> ToolResult | None:
     """Carry out "remember that…" or "forget…". None for any other request, and where there is no such fact."""
     run = session.run
     if states_a_fact(session.request):
@@ -29,11 +29,14 @@ def keep_or_drop(session: Session) -> ToolResult | None:
 def remember(session: Session) -> ToolResult:
     """a fact kept for later, which is nothing that has to be done"""
     run, fact = session.run, told_to_remember(session.request)
-    if len(fact) > LONGEST_FACT:
-        raise DaybreakError(f"A fact may have {LONGEST_FACT} characters. Put longer text among your documents.")
+    if len(fact) > LONGEST_FACT_CHARACTERS:
+        raise DaybreakError(
+            f"A fact may have {LONGEST_FACT_CHARACTERS} characters. Put longer text among your documents."
+        )
     run.after_write(lambda: chats.add_fact(fact))
     return ToolResult("A rehearsal remembers nothing." if run.rehearsal else f"I will remember: “{fact}”")
 
 
 def may_remember(session: Session) -> bool:
+    """Whether the request has the user's own "remember", without which no fact is kept."""
     return bool(told_to_remember(session.request))

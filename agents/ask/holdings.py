@@ -8,7 +8,7 @@ from functools import cached_property
 from memory.scratch import Value
 from tools.evidence.passages import Document
 from tools.personal.calendars.event import Event
-from tools.personal.day import events_between, read_tasks
+from tools.personal.day import events_between, open_tasks
 from tools.personal.documents.index import DocumentIndex
 from tools.personal.documents.sheets import Sheet, tables_in
 from tools.personal.mail.accounts import read_mailbox
@@ -18,11 +18,15 @@ from tools.run import Run
 from tools.settings import PersonalSources
 from tools.text import one_line, shorten
 
-TOLD, CALENDAR, TASKS = Document("What you told me", ""), Document("Your calendar", ""), Document("Your tasks", "")
+REMEMBERED, CALENDAR, TASKS = (
+    Document("What you told me", ""),
+    Document("Your calendar", ""),
+    Document("Your tasks", ""),
+)
 CALENDAR_REACH = timedelta(days=366)
 LONGEST_DESCRIPTION_CHARACTERS = 300
 # The tables that are no file's: their source, their columns, and what a query's writer needs to know.
-OWN_TABLES = {
+BUILT_IN_TABLES = {
     "events": (
         CALENDAR,
         "day weekday start_time end_time last_day title location people description",
@@ -42,39 +46,43 @@ OWN_TABLES = {
 
 
 class Holdings:
+    """The user's events, tasks, mail and tables. With `files_only`, just the tables of the library's files."""
+
     def __init__(self, run: Run, library: DocumentIndex, *, files_only: bool) -> None:
         self._run, self._library, self._files_only = run, library, files_only
-        self._quiet = replace(run, warnings=[], hints=[])
+        self._quiet_run = replace(run, warnings=[], hints=[])
 
     @property
     def faults(self) -> list[str]:
-        """What could not be read of the calendars and task lists."""
-        return self._quiet.warnings
+        """A warning for each part of the calendars and task lists that could not be read."""
+        return self._quiet_run.warnings
 
     @cached_property
     def events(self) -> list[Event]:
+        """The calendars' events from a year before today to a year after."""
         first, last = self._run.today - CALENDAR_REACH, self._run.today + CALENDAR_REACH
-        return [] if self._files_only else events_between(self._quiet, first, last)[0]
+        return [] if self._files_only else events_between(self._quiet_run, first, last)[0]
 
     @cached_property
     def tasks(self) -> list[Task]:
-        sources = [] if self._files_only else read_tasks(self._quiet)
-        return [task for source in sources for task in source.tasks if not task.closed]
+        """The open tasks of every list."""
+        return [] if self._files_only else open_tasks(self._quiet_run)
 
     @cached_property
     def sheets(self) -> list[Sheet]:
+        """The tables in the library's files."""
         files = self._library.documents if self._library.roots else []
-        return tables_in(files, self._run.settings.date_order, OWN_TABLES)
+        return tables_in(files, self._run.settings.date_order, BUILT_IN_TABLES)
 
     @property
-    def own_tables(self) -> list[str]:
-        """The names of those that the user has set up."""
+    def built_in_tables(self) -> list[str]:
+        """The names of the tables of events, tasks and mail for which the user has a source."""
         settings = self._run.settings
         is_set_up = [settings.of(PersonalSources).calendars, self.tasks, settings.mail.accounts]
-        return [] if self._files_only else [name for name, has in zip(OWN_TABLES, is_set_up, strict=True) if has]
+        return [] if self._files_only else [name for name, has in zip(BUILT_IN_TABLES, is_set_up, strict=True) if has]
 
     def rows(self, table: str) -> Iterator[list[Value]]:
-        """The rows of one of `OWN_TABLES`, as text or NULL."""
+        """The rows of one of `BUILT_IN_TABLES`, as text or NULL."""
         rows = {"events": self._event_rows, "tasks": self._task_rows, "mail": self._mail_rows}[table]()
         return ([str(cell) if cell else None for cell in row] for row in rows)
 

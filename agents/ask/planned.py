@@ -7,20 +7,19 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, create_model
 
-from agents.ask.registry import SEARCH, TOOLS
+from agents.ask.registry import SEARCH, TOOLS, Tool, after_search
 from agents.ask.session import ANSWER, NOT_FOUND, REPLIES, Session, ToolCall
-from agents.ask.tool import Tool, after_search
 from agents.ask.toolbox.replies import has_evidence
 from agents.ask.toolbox.tables import schemas
 from tools.model.prompts import prompt
 from tools.model.tokens import clip, estimate_tokens
 
 MOST_STEPS = 6  # after the first, which is chosen before any source is read
-LATER = (after_search, has_evidence)
+CONDITIONS_MET_LATER = (after_search, has_evidence)
 
 
 def planned_calls(session: Session) -> Iterator[ToolCall]:
-    """The calls for a request. A refused answer goes back to the model once."""
+    """The calls that a capable model makes for a request, in turn. A refused answer goes back to it once."""
     steps_left, refusals = MOST_STEPS, 0
     while steps_left >= 0 and refusals < 2:
         call, is_last = next_call(session, only_replies=not steps_left)
@@ -42,9 +41,8 @@ def next_call(session: Session, *, only_replies: bool = False) -> tuple[ToolCall
     offered = [tool for tool in TOOLS.values() if tool.usable(session)]
     offered = [tool for tool in offered if tool.name in (ANSWER, NOT_FOUND) and only_replies] or offered
     # The same for every call, so that the server has it in its cache.
-    system = prompt(
-        __file__, "planner", tools=[tool for tool in TOOLS.values() if tool.usable(session) or tool.available in LATER]
-    )
+    described = [tool for tool in TOOLS.values() if tool.usable(session) or tool.available in CONDITIONS_MET_LATER]
+    system = prompt(__file__, "planner", tools=described)
     values = {
         "today": f"{session.run.now:%A %Y-%m-%d, %H:%M}" if not session.run.rehearsal else f"{session.run.today:%A %F}",
         "tables": schemas(session) if session.has_searched else [],
@@ -53,13 +51,10 @@ def next_call(session: Session, *, only_replies: bool = False) -> tuple[ToolCall
         "offered": [tool.name for tool in offered],
     }
     limit = 2 * model.budget.reply + estimate_tokens(session.request)
-    frame = [
-        system,
-        prompt(__file__, "step", steps=[], **values),
-        *(f"{step.call} gave: ..." for step in session.steps),
-    ]
+    frame = [system, prompt(__file__, "step", steps=[], **values)]
+    frame += [f"{step.call} gave: ..." for step in session.steps]
     room = model.room(2 * limit) - estimate_tokens("\n\n".join(frame))
-    texts = _within([step.text for step in session.steps], room)
+    texts = _cut_to_fit([step.text for step in session.steps], room)
     asked = prompt(__file__, "step", steps=zip(session.steps, texts, strict=True), **values)
     reply: Any = model.ask(asked, _step_schema(offered), system=system, max_tokens=limit, temperature=0)
     arguments = dict(reply.call)
@@ -67,6 +62,7 @@ def next_call(session: Session, *, only_replies: bool = False) -> tuple[ToolCall
 
 
 def _step_schema(tools: list[Tool]) -> type[BaseModel]:
+    """The schema of a model's step: a thought, a call of one of these tools, and whether it is the last."""
     calls = []
     for tool in tools:
         fields: dict[str, Any] = {"tool": (Literal[tool.name], ...)}
@@ -75,8 +71,8 @@ def _step_schema(tools: list[Tool]) -> type[BaseModel]:
     return create_model("Step", thought=(str, ...), call=(reduce(operator.or_, calls), ...), last=(bool, ...))
 
 
-def _within(texts: list[str], tokens: int) -> list[str]:
-    """The texts, with the longest cut until all fit."""
+def _cut_to_fit(texts: list[str], tokens: int) -> list[str]:
+    """The texts, with the longest ones cut so that all together fit in that many tokens."""
     shortest_first = sorted(map(estimate_tokens, texts))
     for at, size in enumerate(shortest_first):
         if size > (share := tokens // (len(texts) - at)):

@@ -48,12 +48,15 @@ class AskReport(Report):
 
 
 def answers(session: Session) -> list[ToolResult]:
-    """The results that the user is told."""
+    """The results with an answer that the user is to be told, without those that only led to one."""
     return [step.result for step in _told_steps(session) if step.result and step.result.answer]
 
 
 def write_report(session: Session, said: ToolResult | None) -> AskReport:
-    """`said` is an answer that is no tool's: what a command led to."""
+    """The report on a request: its answer, with the quotes, workings and sources behind it.
+
+    `said` is the result of a command, which takes the place of the tools' answers.
+    """
     told = answers(session)
     # What led to an answer stands under it: a query, a sum, a list.
     workings = [result for result in session.workings if told and result not in told]
@@ -62,9 +65,9 @@ def write_report(session: Session, said: ToolResult | None) -> AskReport:
     findings = [citations.cite(quote, text) for quote, text in quotes.items()]
     report = AskReport(
         question=session.request,
-        answer=_within_limit([said] if said else told),
+        answer=_short_answer([said] if said else told),
         findings=findings,
-        sources=[{"n": n, **_described(source, session.run.today)} for n, source in citations.documents.items()],
+        sources=[{"n": n, **_source_as_json(source, session.run.today)} for n, source in citations.documents.items()],
         tool_calls=[
             Call(name=step.call.name, arguments=step.call.arguments, error=step.error or None)
             for step in session.steps
@@ -73,11 +76,11 @@ def write_report(session: Session, said: ToolResult | None) -> AskReport:
         unsourced=any(result.unsourced for result in told),
         rows=[row for result in told + workings for row in result.stocks],
     )
-    _name_what_was_passed_over(session, is_found=report.answer is not None)
+    _warn_of_unsearched_sources(session, is_found=report.answer is not None)
     blocks: list[Block] = [Paragraph(said.brief or said.answer or ""), *said.blocks] if said else []
     blocks += [block for result in told for block in _result_blocks(result, citations)]
     blocks += [block for result in workings for block in result.blocks or [Quote(result.answer or "")]]
-    blocks += [] if said else _missed_blocks(session)
+    blocks += [] if said else _failure_blocks(session)
     report._blocks = blocks + _source_blocks(citations)
     return report
 
@@ -88,7 +91,7 @@ def _told_steps(session: Session) -> list[Step]:
     return [step for at, step in enumerate(session.steps) if at >= start or TOOLS[step.call.name].writes]
 
 
-def _name_what_was_passed_over(session: Session, *, is_found: bool) -> None:
+def _warn_of_unsearched_sources(session: Session, *, is_found: bool) -> None:
     """Warn of what could not be searched, since the answer may stand just there."""
     if not session.has_searched:
         return
@@ -99,11 +102,14 @@ def _name_what_was_passed_over(session: Session, *, is_found: bool) -> None:
         session.run.hint(others)
 
 
-def _described(source: Document, today: date) -> dict[str, Any]:
+def _source_as_json(source: Document, today: date) -> dict[str, Any]:
+    """A cited file, mail or web page as `--json` describes it."""
     if _is_file(source):
         return {"title": Path(source.url).name, "file": source.url, "page": source.page}
     if not source.url:
-        return {"title": _name(source)} | ({"text": source.text[:LONGEST_SOURCE_CHARACTERS]} if source.text else {})
+        return {"title": _title_with_day(source)} | (
+            {"text": source.text[:LONGEST_SOURCE_CHARACTERS]} if source.text else {}
+        )
     return {"title": source.title, "url": source.url, "reliability": reliability(source, today).score}
 
 
@@ -111,8 +117,8 @@ def _is_file(source: Document) -> bool:
     return source.page > 0
 
 
-def _within_limit(results: list[ToolResult]) -> str | None:
-    """The last result is the one asked for, so earlier ones give way to it."""
+def _short_answer(results: list[ToolResult]) -> str | None:
+    """The results' answers joined, within the limit of words. Earlier ones give way to the last. None if empty."""
     words: list[str] = []
     for result in reversed(results):
         more = (result.answer or "").split()
@@ -123,7 +129,7 @@ def _within_limit(results: list[ToolResult]) -> str | None:
 
 
 def _result_blocks(result: ToolResult, citations: Citations) -> list[Block]:
-    """An answer with its sources' numbers, and below it the quotes that it does not hold itself."""
+    """The blocks that show an answer with its sources' numbers, and below it the quotes that it lacks."""
     answer, marks = result.answer or "", {quote: f"[{citations.number(quote.document)}]" for quote in result.quotes}
     below = [quote for quote in marks if not result.blocks and not is_quoted_in(answer, quote)]
     beside = "".join(dict.fromkeys(mark for quote, mark in marks.items() if quote not in below))
@@ -135,19 +141,20 @@ def _result_blocks(result: ToolResult, citations: Citations) -> list[Block]:
     ]
 
 
-def _missed_blocks(session: Session) -> list[Block]:
-    """What was refused, failed or not found, unless a later step made up for it."""
+def _failure_blocks(session: Session) -> list[Block]:
+    """A paragraph for each step that was refused, failed or found nothing, unless a later one made up for it."""
     steps, lines = _told_steps(session), []
     for at, step in enumerate(steps):
         is_made_good = any(later.result and later.result.answer for later in steps[at:])
         if step.refused or not (is_made_good or step.call.name == ANSWER):
             lines.append((step.result.brief or "") if step.result else step.error)
     if session.has_searched and not answers(session) and not any(step.call.name in (WEB, CANNOT) for step in steps):
-        lines.append(_not_found(session))
+        lines.append(_why_no_answer(session))
     return [Paragraph(line) for line in dict.fromkeys(lines) if line]
 
 
-def _not_found(session: Session) -> str:
+def _why_no_answer(session: Session) -> str:
+    """A message on why a search of the files gave no answer, with what the user can try."""
     if session.run.model.failures and not session.run.model.down:
         return "No answer, since the model failed."
     if session.steps[-1].call.name == ANSWER:
@@ -159,19 +166,18 @@ def _not_found(session: Session) -> str:
 
 
 def _source_blocks(citations: Citations) -> list[Block]:
-    lines: list[Line] = [
-        [
-            f"[{n}] ",
-            _place(source) if _is_file(source) else Link(source.title, source.url) if source.url else _name(source),
-        ]
-        for n, source in citations.documents.items()
-    ]
+    """The numbered list of the cited sources, under its heading."""
+    lines: list[Line] = [[f"[{n}] ", _source_label(source)] for n, source in citations.documents.items()]
     return [Heading("Sources"), Bullets(lines)] if lines else []
 
 
-def _name(source: Document) -> str:
+def _source_label(source: Document) -> str | Link:
+    """A file's path and page, a web page's link, or any other source's title."""
+    if _is_file(source):
+        has_pages = source.page > 1 or source.url.lower().endswith(".pdf")
+        return f"{source.url}, page {source.page}" if has_pages else source.url
+    return Link(source.title, source.url) if source.url else _title_with_day(source)
+
+
+def _title_with_day(source: Document) -> str:
     return f"{source.title} ({short_date(source.published)})" if source.published else source.title
-
-
-def _place(file: Document) -> str:
-    return f"{file.url}, page {file.page}" if file.page > 1 or file.url.lower().endswith(".pdf") else file.url

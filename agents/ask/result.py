@@ -30,20 +30,21 @@ class ToolResult:
 
     @property
     def in_full(self) -> str:
-        """The result as the model is told it."""
+        """The whole result as text, as the model reads it."""
         whole = self.answer if self.brief is None or not self.answer else f"{self.brief}\n{render(self.blocks)}".strip()
         return self.data or whole or self.brief or "Not found."
 
 
-def fitting(items: list[str], between: str, used: int = 0) -> str:
-    """The items that an answer has room for, joined, and a count of those left out."""
+def joined_to_fit(items: list[str], between: str, used: int = 0) -> str:
+    """The first items, joined, that fit in an answer of which `used` words are taken, and a count of the rest."""
     shown = items[:ANSWER_WORDS]
     while len(shown) > 1 and used + word_count(between.join(shown)) > ANSWER_WORDS - 3 * (shown != items):
         shown.pop()
     return between.join(shown) + (f" and {len(items) - len(shown):,} more" if shown != items else "")
 
 
-def result_of(answer: Answer) -> ToolResult:
+def as_tool_result(answer: Answer) -> ToolResult:
+    """An answer from the evidence as a tool's result. A mere best match is quoted, and labelled as one."""
     text = answer.text
     if answer.standing == "best match":
         quote = first_words(one_line(answer.quotes[0].text), ANSWER_WORDS - word_count(BEST_MATCH))

@@ -35,6 +35,8 @@ class ToolCall:
 
 @dataclass(frozen=True)
 class Step:
+    """A call that was made, with its result or its error. `refused` means that it lacked the user's consent."""
+
     call: ToolCall
     result: ToolResult | None
     error: str = ""
@@ -42,11 +44,14 @@ class Step:
 
     @property
     def text(self) -> str:
+        """The step's result or error, as the model reads it."""
         return self.result.in_full if self.result else f"Error: {self.error}"
 
 
 @dataclass
 class Session:
+    """One request with its options, and the steps and sources that it has gathered so far."""
+
     run: Run
     request: str
     conversation: Conversation = field(default_factory=Conversation)
@@ -70,7 +75,7 @@ class Session:
 
     @property
     def offline(self) -> bool:
-        """With --documents, nothing is sent to the web."""
+        """Whether --documents was given, with which nothing is sent to the web."""
         return bool(self.named_documents)
 
     @property
@@ -80,14 +85,17 @@ class Session:
 
     @property
     def web_is_on(self) -> bool:
+        """Whether --web or the setting allows web searches without asking."""
         return self.web_option or self.run.settings.of(AskSettings).web
 
     @property
     def wants_web(self) -> bool:
+        """Whether the web is on, or the request itself commands a search of it."""
         return not self.offline and (self.web_is_on or bool(told_to_search(self.request)))
 
     @cached_property
     def library(self) -> DocumentIndex:
+        """The index of the files named with --documents, or else of the folders in the settings."""
         return DocumentIndex(self.run, self.named_documents or searched_folders(self.run.settings))
 
     @cached_property
@@ -96,6 +104,7 @@ class Session:
 
     @property
     def results(self) -> list[ToolResult]:
+        """The results so far that have an answer."""
         return [step.result for step in self.steps if step.result and step.result.answer]
 
     @property
@@ -105,4 +114,5 @@ class Session:
         return [result for result in ran if result.answer or result.quotes]
 
     def show(self, call: object) -> None:
+        """Tell the user of a call that is about to run."""
         (self.on_call or self.run.stage)(f"→ {shorten(str(call), 200)}")

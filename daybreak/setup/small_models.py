@@ -8,12 +8,14 @@ from daybreak.setup import hub
 from memory.errors import DaybreakError
 from memory.home import ensure_folder
 from tools.env import local_only
+from tools.evidence.language import unpack_identifier
 from tools.model.small.catalog import SMALL_MODELS, SmallModel, cache_folder
 
-KEPT_SHARE = 0.26  # Of the download: a byte for each four, and a few arrays as they are.
+KEPT_SHARE_OF_DOWNLOAD = 0.26  # A byte for each four, and a few arrays as they are.
 
 
 def ensure_small_models() -> None:
+    """Fetch the small models that are missing or damaged, and unpack the identifier of languages beside them."""
     from filelock import FileLock
 
     cache = cache_folder()
@@ -31,7 +33,8 @@ def ensure_small_models() -> None:
         except OSError as error:
             raise DaybreakError(f"Can't write in {cache}: {error.strerror}. Check the disk and permissions.") from None
     for model in SMALL_MODELS:
-        shutil.rmtree(_unfinished(model), ignore_errors=True)
+        shutil.rmtree(_download_folder(model), ignore_errors=True)
+    unpack_identifier()
 
 
 def works(model: SmallModel) -> bool:
@@ -43,18 +46,18 @@ def works(model: SmallModel) -> bool:
     return False
 
 
-def _unfinished(model: SmallModel) -> Path:
+def _download_folder(model: SmallModel) -> Path:
     return model.folder.with_name(f"{model.folder.name}.unfinished")
 
 
 def _fetch(models: list[SmallModel]) -> None:
-    """Each model's folder appears whole or not at all, and its download is removed before the next begins."""
+    """Download and convert the models, one at a time. Each model's folder appears whole or not at all."""
     from daybreak.setup.conversion import convert
 
     if not models:
         return
-    to_download = [hub.missing_bytes(model.files, _unfinished(model)) for model in models]
-    kept = int(KEPT_SHARE * sum(file.size for model in models for file in model.files))
+    to_download = [hub.missing_bytes(model.files, _download_folder(model)) for model in models]
+    kept = int(KEPT_SHARE_OF_DOWNLOAD * sum(file.size for model in models for file in model.files))
     hub.require_space(cache_folder(), max(to_download) + kept)
     print(
         f"Fetching the small models: {sum(to_download) / 1e6:,.0f} MB to download, "
@@ -62,7 +65,7 @@ def _fetch(models: list[SmallModel]) -> None:
     )
     for model in models:
         print(f"  {model.repo}, for {model.job}", flush=True)
-        downloads = _unfinished(model)
+        downloads = _download_folder(model)
         for file in model.files:
             hub.download(file, downloads)
         convert(downloads, converted := ensure_folder(downloads / "converted"))

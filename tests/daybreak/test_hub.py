@@ -135,6 +135,7 @@ def tiny(hub, no_small_models, monkeypatch):
         "testing", "maker/tiny", "abc", *((f.size, f.digest) for f in hub.publish("maker/tiny", files, "abc"))
     )
     monkeypatch.setattr(small_models, "SMALL_MODELS", [model])
+    monkeypatch.setattr(small_models, "unpack_identifier", lambda: None)
     return model
 
 

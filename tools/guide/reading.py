@@ -22,7 +22,7 @@ from tools.text import fold, one_line
 LEAST_CHANCE_OF_AN_ANSWER = 0.045  # A small model is slow to say yes to a note's few words.
 LEAST_ENTAILMENT_LOG_ODDS = -2.5
 UNRELATED_QUESTION = "when is my dentist appointment"
-MOST_CHANCE_FOR_THE_UNRELATED = 0.15  # Just above what a "No" without odds gets.
+MOST_CHANCE_OF_AN_UNRELATED_ANSWER = 0.15  # Just above what a "No" without odds gets.
 
 
 class Answer(BaseModel):
@@ -31,6 +31,8 @@ class Answer(BaseModel):
 
 @dataclass(frozen=True)
 class Reading:
+    """A model's answer, with the passages that have its words."""
+
     text: str
     sources: list[Passage]
 
@@ -43,11 +45,11 @@ def chance_of_an_answer(model: Model, question: str, shown: Sequence[Passage]) -
 def can_decline(model: Model) -> bool:
     """Whether the model sees that a text on something else has no answer. One that does not would answer anything."""
     note = Passage("The hall costs 80 a night. Paul fitted its boiler.", Document("Note of 3 March", ""))
-    return chance_of_an_answer(model, UNRELATED_QUESTION, [note]) < MOST_CHANCE_FOR_THE_UNRELATED
+    return chance_of_an_answer(model, UNRELATED_QUESTION, [note]) < MOST_CHANCE_OF_AN_UNRELATED_ANSWER
 
 
 def read(model: Model, question: str, shown: Sequence[Passage], refusal: str = "") -> Reading | None:
-    """The model's answer, with those of the shown texts that have its words. None where it finds none."""
+    """The model's answer to the question from the shown passages, or None. `refusal` is why its last one failed."""
     asked = prompt(__file__, "read", texts=with_labels(shown), question=question, refusal=refusal, confirm=False)
     text = one_line(model.ask(asked, Answer, max_tokens=model.budget.reply, temperature=0).answer)
     # A small model cites the wrong number more often than not, so its words show where they come from.
@@ -66,7 +68,7 @@ def unknown_names(answer: str, evidence: str) -> list[str]:
     return [name for name in found if not any(word in known for word in terms(name))]
 
 
-def follows(model: Model, reading: Reading) -> bool:
+def may_follow(model: Model, reading: Reading) -> bool:
     """Whether the answer may follow from its sources, in the entailment model's opinion. True where it has none."""
     premises = dict.fromkeys(map(with_labels, (closest_sentences(reading.text, reading.sources, 2), reading.sources)))
     pairs = [(premise, reading.text) for premise in premises if is_english(premise) and is_english(reading.text)]

@@ -62,7 +62,7 @@ def profile_of(model: Model) -> Profile:
 
 
 def _failed_tasks(model: Model) -> Iterator[str]:
-    """What the model fails to do, one task at a time, so that a weak model's trial ends early."""
+    """The skills at which the model fails, tried one at a time, so that a weak model's trial ends early."""
     for skill, request, step, expected in TASKS:
         try:
             reply = model.ask(prompt(__file__, "trial", request=request), TrialStep, max_tokens=80, temperature=0)
@@ -76,6 +76,7 @@ def _failed_tasks(model: Model) -> Iterator[str]:
 
 
 def _first_row(sql: str) -> list[str]:
+    """The first row that the SQL gives on the trial's table of orders, as text."""
     with Scratch() as scratch:
         scratch.add("orders", [("month", "TEXT"), ("shop", "TEXT"), ("amount", "REAL")], ORDERS)
         return [str(value) for row in scratch.query(sql).rows[:1] for value in row]

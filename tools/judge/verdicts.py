@@ -27,7 +27,7 @@ class TimeOfDay(BaseModel):
 def chance_of_yes(model: Model, question: str) -> float:
     """The model's chance, from 0 to 1, that the answer to the question is yes."""
     asked = f"{question} Answer Yes or No."
-    return _kept(model, asked, lambda: model.chance_of_yes(asked))
+    return _cached_verdict(model, asked, lambda: model.chance_of_yes(asked))
 
 
 def is_so(model: Model, question: str) -> bool:
@@ -38,13 +38,13 @@ def is_so(model: Model, question: str) -> bool:
 def chances(model: Model, question: str, answers: Mapping[str, str]) -> dict[str, float]:
     """The model's chance of each one-word answer. An answer may have a description."""
     asked = prompt(__file__, "one_word", question=question, answers=answers)
-    return _kept(model, asked, lambda: model.chances(asked, list(answers)))
+    return _cached_verdict(model, asked, lambda: model.chances(asked, list(answers)))
 
 
 def pick(model: Model, about: str, wanted: str, options: Mapping[str, str]) -> str | None:
-    """The name of the option that `wanted` describes for the text `about`, or None. Each name has a description.
+    """The name of the option that the model picks as `wanted` for the text `about`, or None.
 
-    A small model picks far better by name than by letter.
+    `options` gives each name a description. A small model picks far better by name than by letter.
     """
     asked = prompt(__file__, "pick", about=about, wanted=wanted, options=options)
     names: Any = Literal[*options, NONE]
@@ -54,11 +54,11 @@ def pick(model: Model, about: str, wanted: str, options: Mapping[str, str]) -> s
         limit = 20 + max(map(estimate_tokens, options))
         return str(dict(model.ask(asked, schema, max_tokens=limit, temperature=0))["choice"])
 
-    return choice if (choice := _kept(model, asked, decide)) in options else None
+    return choice if (choice := _cached_verdict(model, asked, decide)) in options else None
 
 
 def point_at(model: Model, text: str, sentences: Sequence[str], wanted: str) -> list[int]:
-    """The places of those of the text's sentences that `wanted` describes: at least one, in order."""
+    """The indexes of the text's sentences that the model finds to be `wanted`: at least one, in order."""
     if not sentences[1:]:
         return [0]
     asked = prompt(__file__, "point", text=text, wanted=wanted)
@@ -71,13 +71,13 @@ def point_at(model: Model, text: str, sentences: Sequence[str], wanted: str) -> 
         reply = model.ask(asked, schema, max_tokens=30 + estimate_tokens(text), temperature=0)
         return sorted(set(map(sentences.index, dict(reply)["sentences"])))
 
-    return _kept(model, "\0".join([asked, *sentences]), places)
+    return _cached_verdict(model, "\0".join([asked, *sentences]), places)
 
 
 def time_in(model: Model, text: str, wanted: str) -> clock_time | None:
-    """The time of day that `wanted` describes in the text, if it gives one."""
+    """The time of day that the model finds in the text as `wanted`, or None."""
     asked = prompt(__file__, "time", text=text, wanted=wanted)
-    said = _kept(model, asked, lambda: model.ask(asked, TimeOfDay, max_tokens=20, temperature=0).time)
+    said = _cached_verdict(model, asked, lambda: model.ask(asked, TimeOfDay, max_tokens=20, temperature=0).time)
     return clock_time.fromisoformat(said) if said else None
 
 
@@ -88,7 +88,7 @@ def place_of(words: str, text: str) -> tuple[int, int]:
     return found.span() if found else (0, 0)
 
 
-def _kept(model: Model, asked: str, decide: Callable[[], Verdict]) -> Verdict:
+def _cached_verdict(model: Model, asked: str, decide: Callable[[], Verdict]) -> Verdict:
     """The verdict that this model has given on this prompt before, or else a new one. Raises ModelError.
 
     A verdict by an earlier version of the model is used only while the server is down or time is up.

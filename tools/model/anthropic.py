@@ -4,7 +4,7 @@ from typing import Any
 
 from tools.model.budget import HOSTED, with_settings
 from tools.model.errors import ModelError
-from tools.model.provider import THINKING_TOKENS, Reply, Request, strict
+from tools.model.provider import THINKING_TOKENS, Reply, Request, strict_schema
 from tools.model.transport import Refused, Server
 
 # Its structured output refuses these. Pydantic still checks a field's own, but none from json_schema_extra.
@@ -20,16 +20,18 @@ class Anthropic:
         self.refused: set[str] = set()
 
     def complete(self, request: Request) -> Reply:
+        """The model's reply. An option that the server refuses by name is left out, now and from then on."""
         while True:
             try:
-                return self._stream(request)
+                return self._read_reply(request)
             except Refused as refusal:  # The newer models reject the one, and some always think.
                 named = [name for name in ("temperature", "thinking") if name in refusal.reason]
                 if not (new := [name for name in named if name not in self.refused]):
                     raise
                 self.refused.add(new[0])
 
-    def _stream(self, request: Request) -> Reply:
+    def _read_reply(self, request: Request) -> Reply:
+        """Send the request once, and gather the streamed reply."""
         reply, finish = Reply(), None
         for event in self.server.stream("/v1/messages", self._body(request)):
             usage = event.get("usage") or event.get("message", {}).get("usage") or {}
@@ -44,11 +46,12 @@ class Anthropic:
         return reply
 
     def _body(self, request: Request) -> dict[str, Any]:
+        """The request as the JSON of the Messages API."""
         system = request.text_of("system")
         body: dict[str, Any] = {
             "model": self.name,
             "stream": True,
-            "max_tokens": request.max_tokens + THINKING_TOKENS * ("thinking" in self.refused),
+            "max_tokens": request.max_tokens + (THINKING_TOKENS if "thinking" in self.refused else 0),
             "messages": [
                 {"role": message.role, "content": message.text}
                 for message in request.messages
@@ -56,7 +59,8 @@ class Anthropic:
             ],
         }
         if request.schema:
-            body["output_config"] = {"format": {"type": "json_schema", "schema": strict(request.schema, UNSUPPORTED)}}
+            schema = strict_schema(request.schema, UNSUPPORTED)
+            body["output_config"] = {"format": {"type": "json_schema", "schema": schema}}
             # Said in words too, for the limits left out above and for servers that ignore output_config.
             system += f"\n\n{request.schema_in_words}"
         if system:

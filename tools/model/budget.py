@@ -9,7 +9,7 @@ from tools.model.transport import number_setting
 
 @dataclass(frozen=True)
 class Budget:
-    """In tokens."""
+    """How many tokens a model's context has, and how many it may read and write for one answer."""
 
     context: int
     evidence: int
@@ -17,26 +17,25 @@ class Budget:
     reply: int
     """For one pointed answer."""
 
-    def within(self, context: int) -> "Budget":
-        return Budget(min(self.context, context), min(self.evidence, context // 2), min(self.reply, context // 4))
-
 
 FLOOR = Budget(4096, 750, 100)
 CAPABLE = Budget(8192, 1500, 200)
 HOSTED = Budget(32_768, 6000, 800)
 # By the tokens read a second. Few steps, since Ollama loads the model again for each new context.
-STEPS = {0: FLOOR, 150: CAPABLE, 1000: Budget(16_384, 4000, 400)}
+BUDGETS_BY_SPEED = {0: FLOOR, 150: CAPABLE, 1000: Budget(16_384, 4000, 400)}
 
 
 def with_settings(budget: Budget, longest: int | None = None) -> Budget:
-    """The user's figures in place of ours, within the `longest` context that the model takes."""
+    """The budget with the user's figures from .env in its place, within the model's `longest` context."""
     context = int(number_setting("LLM_CONTEXT_TOKENS", budget.context))
     evidence = int(number_setting("LLM_EVIDENCE_TOKENS", budget.evidence))
     reply = int(number_setting("LLM_REPLY_TOKENS", budget.reply))
     if context < 1024 or min(evidence, reply) < 20:
         raise UsageError("In .env, LLM_CONTEXT_TOKENS must be 1024 or more, and the other LLM_…_TOKENS 20 or more.")
-    return Budget(context, evidence, reply).within(min(context, longest or context))
+    context = min(context, longest or context)
+    return Budget(context, min(evidence, context // 2), min(reply, context // 4))
 
 
 def measured_budget(model: str) -> Budget:
-    return STEPS[model_speeds.step(model, STEPS)]
+    """The budget for the speed at which this model has read on this machine."""
+    return BUDGETS_BY_SPEED[model_speeds.reached_step(model, BUDGETS_BY_SPEED)]

@@ -17,12 +17,15 @@ PROVIDERS = ("ollama", "openai", "anthropic")
 
 @dataclass(frozen=True)
 class Choice:
+    """A provider and a model's name, as chosen for one agent."""
+
     provider: str
     name: str
     named: bool
     """Whether the user chose it for this very agent."""
 
     def chat(self, deadline: float) -> ChatProvider:
+        """The client for the chosen chat model."""
         if self.provider == "openai":
             return OpenAI(self.name, _openai_server(deadline))
         if self.provider == "anthropic":
@@ -32,6 +35,7 @@ class Choice:
         return Ollama(self.name, deadline, cloud_allowed=self.named)
 
     def embedder(self, deadline: float) -> Embedder:
+        """The client for embeddings: a local one, unless the chat model is hosted and a hosted embedder is set up."""
         # A hosted embedder serves only an agent whose prompts go to a hosted model anyway.
         if self.provider != "ollama":
             if key := env("VOYAGE_API_KEY"):
@@ -43,7 +47,10 @@ class Choice:
 
 
 def choose(named: str | None, *, private: bool) -> Choice:
-    """`named` is the agent's entry under [models]: PROVIDER:MODEL, a provider alone, or an Ollama tag."""
+    """The model for an agent. One with `private` inputs gets Ollama's, unless another is `named` for it.
+
+    `named` is the agent's entry under [models]: PROVIDER:MODEL, a provider alone, or an Ollama tag.
+    """
     if named:
         provider, _, name = named.partition(":")
         provider, name = (provider.lower(), name) if provider.lower() in PROVIDERS else ("ollama", named)

@@ -28,6 +28,8 @@ from tools.text import printable
 
 @dataclass
 class Usage:
+    """What a run has spent on models, and how many of their sentences the check kept or replaced."""
+
     name: str | None
     calls: int = 0
     tokens: int = 0
@@ -80,7 +82,7 @@ class Model:
         self._temperature = number_setting("LLM_TEMPERATURE", 0)
         self._floor = with_settings(FLOOR)
         self._refuses_schemas = self.needs_schema_in_words = False
-        self.thinks = self._thinks_in_text = self._was_tried_for_thinking = False
+        self.thinks = self._thinks_in_text = self._was_tested_for_thinking = False
         self.gave_odds = self.is_out_of_time = self.lacks_small_models = False
         self._run = run
         self._unavailable: dict[str, ModelError] = {}
@@ -113,7 +115,7 @@ class Model:
 
     @cached_property
     def version(self) -> str:
-        """The name, and when Ollama last changed its weights. The name alone for a hosted model or one out of reach."""
+        """The chat model's name, with the time at which Ollama last changed its weights, where that is known."""
         with suppress(ModelError):
             if isinstance(self._chat, Ollama) and not self.off:
                 return self._chat.version
@@ -121,8 +123,8 @@ class Model:
 
     @property
     def budget(self) -> Budget:
-        """What this model, on this machine, can be given. The floor for one that is off or out of reach."""
-        with suppress(ModelError), self._watched("chat"):
+        """The tokens that the chat model can be given on this machine. The fewest, if it is off or out of reach."""
+        with suppress(ModelError), self._noting_failures("chat"):
             return self._chat.budget
         return self._floor
 
@@ -132,7 +134,7 @@ class Model:
             self._chat.set_budget(CAPABLE)
 
     def small(self, which: SmallModel) -> "Encoder | None":
-        """One of the models in our own process. None under --no-model, and where it has not been fetched."""
+        """That small model, loaded in our own process. None under --no-model, and where it is missing or damaged."""
         if self.off:
             return None
         if not which.is_fetched:
@@ -157,7 +159,7 @@ class Model:
             threading.Thread(target=load, args=[self._chat], daemon=True).start()
 
     def require_chat(self) -> None:
-        """Raise why the chat model is out for the rest of the run, if it is."""
+        """Raise the error that has put the chat model out for the rest of the run, if there is one."""
         if "chat" in self._unavailable:
             raise self._unavailable["chat"]
 
@@ -166,7 +168,7 @@ class Model:
         return self.budget.context - TEMPLATE_TOKENS - max_tokens
 
     def count(self, kept: bool) -> None:
-        """One of the model's sentences was checked, and kept or replaced."""
+        """Count one of the model's sentences as kept or as replaced by the check."""
         self.usage.kept += kept
         self.usage.replaced += not kept
 
@@ -175,9 +177,9 @@ class Model:
     @overload
     def ask(self, prompt: str, schema: type[Schema], **options: Any) -> Schema: ...
     def ask(self, prompt: str, schema: type[Schema] | None = None, **options: Any) -> str | Schema:
-        """Text, or an instance of `schema`. The options are those of `_request`."""
-        request = self._request(_conversation(prompt, options.pop("system", "")), **options)
-        with self._watched("chat"):
+        """The chat model's reply: text, or an instance of `schema`. The options are those of `_request`."""
+        request = self._request(prompt, **options)
+        with self._noting_failures("chat"):
             if schema is not None:
                 return self._ask_json(replace(request, schema=schema.model_json_schema()), schema)
             text = self._complete(request).said
@@ -186,14 +188,14 @@ class Model:
         return text.strip()
 
     def chance_of_yes(self, prompt: str, system: str = "") -> float:
-        """P(yes) / (P(yes) + P(no)) for the first token; 0.9 or 0.1 for an answer that comes without odds."""
+        """The model's chance of yes against no, by its first token. An answer without odds gives 0.9 or 0.1."""
         return self.chances(prompt, ("yes", "no"), system)["yes"]
 
     def chances(self, prompt: str, answers: Sequence[str], system: str = "") -> dict[str, float]:
         """The chance of each one-word answer, by the first token. One that comes without odds gets 0.9."""
-        request = self._request(_conversation(prompt, system), max_tokens=ONE_WORD_TOKENS, temperature=0)
+        request = self._request(prompt, system=system, max_tokens=ONE_WORD_TOKENS, temperature=0)
         request = replace(request, wants_chances=True)
-        with self._watched("chat"):
+        with self._noting_failures("chat"):
             if isinstance(self._chat, Ollama) and not self.thinks:
                 first_token = self._complete_once(replace(request, max_tokens=1))
                 if chances := self._chances_in(first_token, answers):
@@ -203,7 +205,8 @@ class Model:
         return chances
 
     def _chances_in(self, reply: Reply, answers: Sequence[str]) -> dict[str, float]:
-        if not (self.thinks or reply.only_thought) and (shares := _shares(reply.chances, answers)):
+        """The chance of each answer by the reply's odds, or else by its first word. Empty if it gave none of them."""
+        if not (self.thinks or reply.only_thought) and (shares := _answer_shares(reply.chances, answers)):
             self.gave_odds = True
             return shares
         if (said := _first_word(reply.said)) not in answers:
@@ -211,13 +214,14 @@ class Model:
         return dict.fromkeys(answers, (1 - BARE_ANSWER_CHANCE) / (len(answers) - 1)) | {said: BARE_ANSWER_CHANCE}
 
     def embed(self, texts: Sequence[str], cache: bool = True) -> "Vectors":
-        """One row of unit length a text."""
+        """The texts' embeddings, a row of unit length for each. With `cache`, they are kept between runs."""
         from tools.model.vectors import embed_all
 
-        with self._watched("embed"):
+        with self._noting_failures("embed"):
             return embed_all(texts, self.embed_name, self._embed_batch, cache=cache)
 
     def _embed_batch(self, texts: list[str]) -> list[list[float]]:
+        """The embedder's vectors for one batch of texts, with the time counted as usage."""
         started = time.monotonic()
         try:
             return self._embedder.embed(texts)
@@ -228,18 +232,22 @@ class Model:
 
     def _request(
         self,
-        messages: Sequence[Message],
+        prompt: str,
         *,
+        system: str = "",
         max_tokens: int = 200,
         temperature: float | None = None,
         stop: Sequence[str] = (),
         on_text: Callable[[str], None] | None = None,
     ) -> Request:
-        plain = [replace(m, text=_CONTROL_TOKEN.sub(r"\g<0> ", printable(m.text))) for m in messages]
+        """The request for a prompt, with any markers of a chat template in its text made harmless."""
+        texts = {"system": system, "user": prompt} if system else {"user": prompt}
+        plain = [Message(role, _CONTROL_TOKEN.sub(r"\g<0> ", printable(text))) for role, text in texts.items()]
         temperature = self._temperature if temperature is None else temperature
         return Request(plain, max_tokens, temperature, stop=stop, on_text=on_text)
 
     def _ask_json(self, request: Request, schema: type[Schema]) -> Schema:
+        """The reply as an instance of the schema. An invalid one goes back once, with its fault."""
         reply = self._complete_json(request)
         self.usage.schema_calls += 1
         try:
@@ -260,6 +268,7 @@ class Model:
             raise ModelError(f"{self.name} twice gave a reply that was not the JSON asked for.") from None
 
     def _complete_json(self, request: Request) -> Reply:
+        """The reply to a request with a schema, which is given in words where the server can't enforce it."""
         words = [Message("user", request.schema_in_words)] if self.needs_schema_in_words else []
         schema = None if self._refuses_schemas else request.schema
         try:
@@ -271,17 +280,17 @@ class Model:
         return self._complete_json(request)
 
     def _complete(self, request: Request) -> Reply:
-        """A reply that is an answer, never a thought.
+        """The model's reply, asked for again with more room if the first held only thinking.
 
         Where a chat template opens the thought, only its closing tag shows. A limit or a stop may come before that.
         """
         if (request.stop or request.on_text) and self._chat.may_think:
-            self._try_for_thinking()
+            self._test_for_thinking()
         if not self.thinks:
             reply = self._complete_once(request)
             self.thinks |= reply.only_thought
             if reply.cut_short and not request.schema:
-                self._try_for_thinking()
+                self._test_for_thinking()
             if not (self.thinks and (reply.cut_short or reply.only_thought)):
                 return reply
         held_back = request.on_text if self._thinks_in_text else None
@@ -293,18 +302,19 @@ class Model:
             held_back(reply.said)
         return reply
 
-    def _try_for_thinking(self) -> None:
+    def _test_for_thinking(self) -> None:
         """Find out, once a run, whether the model thinks before it gives a one-word answer."""
-        if self.thinks or self._was_tried_for_thinking:
+        if self.thinks or self._was_tested_for_thinking:
             return
-        self._was_tried_for_thinking = True
-        request = Request(_conversation(QUESTION_WITH_YES, ""), ONE_WORD_TOKENS, temperature=0)
+        self._was_tested_for_thinking = True
+        request = self._request(QUESTION_WITH_YES, max_tokens=ONE_WORD_TOKENS, temperature=0)
         reply = self._complete_once(request)
         self.thinks |= reply.only_thought
         if reply.cut_short and not self.thinks and _first_word(reply.said) not in ("yes", "no"):
             self._complete_once(replace(request, max_tokens=min(THINKING_TOKENS, self._chat.budget.context // 2)))
 
     def _complete_once(self, request: Request) -> Reply:
+        """The reply to one call, which is counted and logged. A prompt that does not fit raises PromptTooLong."""
         prompt = "\n\n".join(message.text for message in request.messages)
         size = estimate_tokens(prompt)
         if size + request.max_tokens > self._chat.budget.context - TEMPLATE_TOKENS:
@@ -313,8 +323,9 @@ class Model:
                 "and was refused rather than cut. Shorten it."
             )
         reply, failure, started = Reply(), None, time.monotonic()
+        limit = request.max_tokens + (THINKING_TOKENS if self.thinks else 0)
         try:
-            reply = self._chat.complete(replace(request, max_tokens=request.max_tokens + THINKING_TOKENS * self.thinks))
+            reply = self._chat.complete(replace(request, max_tokens=limit))
         except ModelError as error:
             failure = str(error)
             raise
@@ -322,13 +333,14 @@ class Model:
             failure = f"{self.name} sent a reply of an unknown shape. Check its address in .env."
             raise ModelUnavailable(failure) from error
         finally:
-            self._log(prompt, reply, time.monotonic() - started, failure)
+            self._log_call(prompt, reply, time.monotonic() - started, failure)
         self.usage.calls += 1
         if reply.has_thought:
             self.thinks = self._thinks_in_text = True
         return reply
 
-    def _log(self, prompt: str, reply: Reply, seconds: float, failure: str | None) -> None:
+    def _log_call(self, prompt: str, reply: Reply, seconds: float, failure: str | None) -> None:
+        """Add a call's tokens and time to the usage, and store the call in the run's log."""
         self.usage.tokens += reply.tokens_read + reply.tokens_written
         self.usage.seconds += seconds
         if self._run is not None:
@@ -338,8 +350,8 @@ class Model:
             model_calls.record(self._run, call)
 
     @contextmanager
-    def _watched(self, kind: str) -> Iterator[None]:
-        """Note each failure for the report's top, and don't wait again for a model that is gone."""
+    def _noting_failures(self, kind: str) -> Iterator[None]:
+        """Guard a call to the "chat" or "embed" model: note its failure, and refuse at once if that model is gone."""
         if self.off:
             raise ModelUnavailable("The model is switched off (--no-model).")
         if kind in self._unavailable:
@@ -356,16 +368,15 @@ class Model:
             raise
 
 
-def _conversation(prompt: str, system: str) -> list[Message]:
-    return [*([Message("system", system)] if system else []), Message("user", prompt)]
-
-
 def _first_word(text: str) -> str:
     return word[0] if (word := re.search(r"[^\W_]+", text.lower())) else ""
 
 
-def _shares(chances: Iterable[tuple[str, float]], answers: Sequence[str]) -> dict[str, float]:
-    """By each token's first word, so that `Yes`, ` yes` and `**YES**` add up. A token may be a long word's start."""
+def _answer_shares(chances: Iterable[tuple[str, float]], answers: Sequence[str]) -> dict[str, float]:
+    """Each answer's share of the first token's chances. Empty if all together have too little.
+
+    Tokens count by their first word, so that `Yes`, ` yes` and `**YES**` add up. One may be a long word's start.
+    """
     sums = dict.fromkeys(answers, 0.0)
     for text, chance in chances:
         word = _first_word(text)
@@ -376,6 +387,7 @@ def _shares(chances: Iterable[tuple[str, float]], answers: Sequence[str]) -> dic
 
 
 def _validated(reply: Reply, schema: type[Schema]) -> Schema:
+    """The JSON in the reply as an instance of the schema. Raises ValidationError."""
     # A server that does not enforce the schema may wrap the JSON in a code fence or in words.
     text = reply.said
     braced = text[text.find("{") : text.rfind("}") + 1]

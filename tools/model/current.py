@@ -21,12 +21,13 @@ def current_model() -> Model:
 def ask_model(
     prompt: str, schema: type[Schema] | None = None, temperature: float | None = None, max_tokens: int = 500
 ) -> str | Schema:
-    """For the user's own agents: the model's text, or an instance of the pydantic `schema`."""
+    """The reply of the running agent's model: text, or an instance of the pydantic `schema`."""
     return current_model().ask(prompt, schema, temperature=temperature, max_tokens=max_tokens)
 
 
 @contextmanager
 def using(model: Model) -> Iterator[None]:
+    """Make this the model that `current_model` gives, within the block."""
     token = _current.set(model)
     shared = _in_main_thread if threading.current_thread() is threading.main_thread() else []
     shared.append(model)

@@ -31,7 +31,7 @@ MOST_GROWTH_BYTES = 1e9
 
 
 def ollama_url() -> str:
-    """OLLAMA_BASE_URL, else OLLAMA_HOST, read as Ollama reads it."""
+    """The address of the user's Ollama: OLLAMA_BASE_URL, else OLLAMA_HOST, read as Ollama reads it."""
     text = (env("OLLAMA_BASE_URL") or env("OLLAMA_HOST") or "127.0.0.1").strip("\"'")
     if text == "ollama.com":
         return "https://ollama.com"
@@ -66,13 +66,15 @@ class Ollama:
 
     @cached_property
     def _details(self) -> dict[str, Any]:
+        """Ollama's description of the model. Raises for a cloud model that is not allowed."""
         self._refuse_cloud(is_cloud(self.name, {}) or urlsplit(ollama_url()).hostname == "ollama.com")
-        with self._explained():
+        with self._clearer_errors():
             details = self._server.call("/api/show", {"model": self.name})
         self._refuse_cloud(is_cloud(self.name, details))
         return details
 
     def _refuse_cloud(self, cloud: bool) -> None:
+        """Raise ModelUnavailable if the model is in the `cloud`, unless the user has allowed that."""
         if cloud and local_only():
             raise ModelUnavailable(f"LOCAL_ONLY is set, and {self.name} runs in Ollama's cloud. Choose a local model.")
         if cloud and not self.cloud_allowed:
@@ -83,20 +85,22 @@ class Ollama:
 
     @cached_property
     def budget(self) -> Budget:
-        """Settled once a run, since another context would load the model again."""
-        return self._allowed(HOSTED if is_cloud(self.name, self._details) else measured_budget(self._where))
+        """The model's budget of tokens. It is settled once a run, since another context would load the model again."""
+        return self._limited_budget(
+            HOSTED if is_cloud(self.name, self._details) else measured_budget(self._name_and_address)
+        )
 
     def set_budget(self, budget: Budget) -> None:
-        self.budget = self._allowed(budget)
+        self.budget = self._limited_budget(budget)
 
-    def _allowed(self, budget: Budget) -> Budget:
+    def _limited_budget(self, budget: Budget) -> Budget:
         """The budget with the user's settings, within the context that the model was trained for."""
         facts = self._details.get("model_info") or {}
         return with_settings(budget, facts.get(f"{facts.get('general.architecture')}.context_length"))
 
     @property
     def version(self) -> str:
-        """Changes when the name comes to stand for other weights."""
+        """The model's name with the time of its last change, so that other weights give another version."""
         return f"{self.name} of {self._details.get('modified_at')}"
 
     @property
@@ -104,17 +108,19 @@ class Ollama:
         return "thinking" in self._details.get("capabilities", ()) or "<think>" in self._details.get("template", "")
 
     @property
-    def _where(self) -> str:
+    def _name_and_address(self) -> str:
         return f"{self.name} at {self._server.url.rpartition('@')[2]}"
 
     def load(self) -> None:
+        """Have Ollama load the model into memory, if it is not there."""
         _ = self._details
         if self._bytes_in_memory() is None:
             # An empty prompt only loads. The settings are a real call's, or that would load the model again.
-            with self._turn():
+            with self._exclusive_use():
                 list(self._server.stream("/api/generate", self._body(Request([], max_tokens=1, temperature=0))))
 
     def _bytes_in_memory(self) -> int | None:
+        """The loaded model's size, or None if it is not loaded."""
         loaded = self._server.call("/api/ps")["models"]
         sizes = {model["name"].lower().removesuffix(":latest"): model.get("size", 0) for model in loaded}
         return sizes.get(self.name.lower().removesuffix(":latest"))
@@ -129,8 +135,9 @@ class Ollama:
         return False
 
     def complete(self, request: Request) -> Reply:
+        """The model's reply to the request. Its reading speed is recorded on the way."""
         reply = Reply()
-        with self._turn():
+        with self._exclusive_use():
             body = self._body(request)
             if self._has_outgrown_its_start():
                 body["keep_alive"] = 0
@@ -143,14 +150,14 @@ class Ollama:
                     reply.tokens_read = event.get("prompt_eval_count", 0)
                     reply.tokens_written = event.get("eval_count", 0)
                     prompt = request.text_of("system") + request.text_of("user")
-                    model_speeds.record(
-                        self._where, prompt, reply.tokens_read, event.get("prompt_eval_duration", 0) / 1e9
-                    )
+                    reading_seconds = event.get("prompt_eval_duration", 0) / 1e9
+                    model_speeds.record(self._name_and_address, prompt, reply.tokens_read, reading_seconds)
                     return reply
         # Ollama ends a model that repeats one token in just this way: status 200, and no error.
         raise ModelError(f"{self.name} stopped in the middle of its reply. If that keeps happening, try another model.")
 
     def _body(self, request: Request) -> dict[str, Any]:
+        """The request as the JSON of /api/generate."""
         options: dict[str, Any] = {"num_ctx": self.budget.context, "num_predict": request.max_tokens, **SAMPLING}
         options |= {"temperature": request.temperature, **({"stop": list(request.stop)} if request.stop else {})}
         body: dict[str, Any] = {
@@ -169,11 +176,12 @@ class Ollama:
         return body | {"system": request.text_of("system"), "prompt": request.text_of("user")}
 
     def embed(self, texts: Sequence[str]) -> list[list[float]]:
+        """A vector for each text. Texts that the model refuses as too long are cut and sent again."""
         # A passage's start is enough to rank it by. Ollama cuts ASCII itself, but may refuse other long text.
         while True:
             starts = [text if text.isascii() else clip(text, self._embed_tokens) for text in texts]
             try:
-                with self._turn():
+                with self._exclusive_use():
                     return list(self._server.call("/api/embed", {"model": self.name, "input": starts})["embeddings"])
             except PromptTooLong:
                 if self._embed_tokens <= 32:
@@ -181,11 +189,11 @@ class Ollama:
                 self._embed_tokens //= 2
 
     @contextmanager
-    def _turn(self) -> Iterator[None]:
-        """Agents take turns, so that waiting for another's reply is not mistaken for a hang."""
+    def _exclusive_use(self) -> Iterator[None]:
+        """Hold the lock by which agents take turns, so that waiting for another is not mistaken for a hang."""
         _ = self._details  # Refuses a cloud model before any text is sent.
         busy = ModelUnavailable("Another agent kept the model busy until this run's time ran out.")
-        with ExitStack() as turn, self._explained():
+        with ExitStack() as turn, self._clearer_errors():
             # Whoever waits holds the first lock, so an agent with many prompts can't take turn after turn.
             with held("model-queue", self._seconds_left, busy):
                 turn.enter_context(held("model", self._seconds_left, busy))
@@ -196,7 +204,8 @@ class Ollama:
         return min(self.deadline - time.monotonic(), 86_400)
 
     @contextmanager
-    def _explained(self) -> Iterator[None]:
+    def _clearer_errors(self) -> Iterator[None]:
+        """Turn Ollama's refusals of a missing model and of a long prompt into errors that say what to do."""
         try:
             yield
         except Refused as refusal:

@@ -15,15 +15,17 @@ NO_WINDOW = getattr(subprocess, "CREATE_NO_WINDOW", 0)
 
 
 def guard(folder: Path) -> FileLock:
-    """Held to start the server, to join its users and to stop it."""
+    """The lock that is held to start the server, to join its users and to stop it."""
     return FileLock(folder / "guard.lock", mode=0o600)
 
 
 def is_kept(folder: Path) -> bool:
+    """Whether a keeper process is running the server whose locks are in this folder."""
     return _is_held(folder / "keeper.lock")
 
 
 def has_users(folder: Path) -> bool:
+    """Whether any process still uses the server. The lock files of ended ones are removed on the way."""
     for user in folder.glob("*.user"):
         if _is_held(user):
             return True
@@ -40,6 +42,7 @@ def _is_held(path: Path) -> bool:
 
 
 def keep(program: str, folder: Path) -> None:
+    """Run `ollama serve`, and stop it once it has no users."""
     keeping = FileLock(folder / "keeper.lock", mode=0o600)
     with keeping, subprocess.Popen([program, "serve"], stderr=sys.stderr, creationflags=NO_WINDOW) as server:
         while server.poll() is None:
@@ -53,6 +56,7 @@ def keep(program: str, folder: Path) -> None:
 
 
 def _stop(server: "subprocess.Popen[bytes]") -> None:
+    """End the server, and kill it if it takes too long."""
     if sys.platform == "win32":  # There `terminate` would leave the runner, and the model in memory.
         subprocess.run(["taskkill", "/T", "/F", "/PID", str(server.pid)], creationflags=NO_WINDOW)
     server.terminate()

@@ -38,12 +38,12 @@ def is_cloud(name: str, details: dict[str, Any]) -> bool:
 
 
 def own_prefix() -> Path:
-    """Where `daybreak start` has conda put Ollama. Beside llama.cpp's libraries, its runner would crash."""
+    """The folder where `daybreak start` has conda put Ollama. Beside llama.cpp's libraries, its runner would crash."""
     return home() / "ollama"
 
 
 def find_ollama() -> str | None:
-    """The program, also where cron's short PATH does not look."""
+    """The path of the ollama program, or None. It also looks where cron's short PATH does not."""
     if named := env("OLLAMA_BINARY"):
         return shutil.which(named) or shutil.which("ollama", path=own_prefix() / "bin")
     folders = [
@@ -60,23 +60,25 @@ def find_ollama() -> str | None:
 
 
 def ensure_running(server: Server) -> None:
+    """Start the Ollama at a local address if nothing listens there. Raises ModelDown if it can't be started."""
     if not is_loopback(server.url):
         return
     address = urlsplit(server.url)
     folder = home_folder("locks") / f"ollama-{address.port}"
     with ollama_keeper.guard(folder):
-        if _listening(server.url):
+        if _is_listening(server.url):
             if ollama_keeper.is_kept(folder):
-                _join(folder)
+                _join_users(folder)
             return
         program = find_ollama()
         if program is None:
             raise NotInstalled(f"{server} does not answer, and is not installed here. `daybreak start` sets it up.")
-        _join(folder)
-        _start(program, address.netloc.rpartition("@")[2], folder, server)
+        _join_users(folder)
+        _start_server(program, address.netloc.rpartition("@")[2], folder, server)
 
 
-def _start(program: str, host: str, folder: Path, server: Server) -> None:
+def _start_server(program: str, host: str, folder: Path, server: Server) -> None:
+    """Start Ollama under a keeper process, and wait until it listens."""
     settings = {name: value for name, value in env_file().items() if name.startswith("OLLAMA_")}
     prepare_connections()
     # Left alone, its runner keeps up to 8 GiB of old prompts, and it calls ollama.com at each start.
@@ -106,13 +108,14 @@ def _start(program: str, host: str, folder: Path, server: Server) -> None:
 
 
 def wait_for(url: str, may_come: Callable[[], bool]) -> bool:
+    """Wait until something listens at the URL, while `may_come` holds and for a minute at most. True if it does."""
     give_up = time.monotonic() + START_SECONDS
-    while not (up := _listening(url)) and may_come() and time.monotonic() < give_up:
+    while not (up := _is_listening(url)) and may_come() and time.monotonic() < give_up:
         time.sleep(0.05)
     return up
 
 
-def _listening(url: str) -> bool:
+def _is_listening(url: str) -> bool:
     address = urlsplit(url)
     with suppress(OSError), socket.create_connection((address.hostname, address.port or 80), timeout=2):
         return True
@@ -120,14 +123,15 @@ def _listening(url: str) -> bool:
 
 
 @cache
-def _join(folder: Path) -> None:
+def _join_users(folder: Path) -> None:
     """Count this process among the server's users until it ends."""
     membership = FileLock(folder / f"{os.getpid()}.user", mode=0o600, thread_local=False)
     membership.acquire()
-    atexit.register(_leave, folder, membership)
+    atexit.register(_leave_users, folder, membership)
 
 
-def _leave(folder: Path, membership: FileLock) -> None:
+def _leave_users(folder: Path, membership: FileLock) -> None:
+    """Stop counting among the server's users. The last one waits until the server has stopped."""
     membership.release()
     give_up = time.monotonic() + STOP_SECONDS
     while folder.exists() and time.monotonic() < give_up:

@@ -7,7 +7,7 @@ from typing import Any
 
 from tools.model.budget import FLOOR, HOSTED, Budget, with_settings
 from tools.model.errors import ModelError
-from tools.model.provider import THINKING_TOKENS, Reply, Request, strict
+from tools.model.provider import THINKING_TOKENS, Reply, Request, strict_schema
 from tools.model.transport import Refused, Server
 
 # Servers differ in which of these they take; one that is refused by name is left out from then on.
@@ -28,6 +28,7 @@ class OpenAI:
 
     @cached_property
     def budget(self) -> Budget:
+        """The smallest budget for llama.cpp, Ollama and LM Studio, and a hosted model's for any other server."""
         with suppress(ModelError, LookupError, TypeError, AttributeError):  # Not every server lists its models.
             listed = self.server.call("/models")["data"]
             entry = next((entry for entry in listed if entry["id"] == self.name), listed[0])
@@ -36,9 +37,10 @@ class OpenAI:
         return with_settings(HOSTED)
 
     def complete(self, request: Request) -> Reply:
+        """The model's reply. An option that the server refuses by name is left out, now and from then on."""
         while True:
             try:
-                return self._stream(request)
+                return self._read_reply(request)
             except Refused as refusal:
                 named = [name for name in OPTIONAL if name in refusal.reason.lower() and name not in self.refused]
                 if refusal.status not in (400, 403, 422) or not named:
@@ -48,7 +50,8 @@ class OpenAI:
                 else:
                     self.refused.add(named[0])
 
-    def _stream(self, request: Request) -> Reply:
+    def _read_reply(self, request: Request) -> Reply:
+        """Send the request once, and gather the streamed reply."""
         reply, finish = Reply(), None
         for event in self.server.stream("/chat/completions", self._body(request)):
             if usage := event.get("usage"):
@@ -64,8 +67,9 @@ class OpenAI:
         return reply
 
     def _body(self, request: Request) -> dict[str, Any]:
+        """The request as the JSON of a chat completion, without the options that were refused."""
         reasons = self.effort > 0 and "reasoning_effort" not in self.refused
-        limit = request.max_tokens + THINKING_TOKENS * reasons
+        limit = request.max_tokens + (THINKING_TOKENS if reasons else 0)
         optional: dict[str, dict[str, Any]] = {
             "stream_options": {"stream_options": {"include_usage": True}},
             "reasoning_effort": {"reasoning_effort": EFFORTS[self.effort]},
@@ -82,7 +86,7 @@ class OpenAI:
         if "max_tokens" in self.refused:  # Reasoning models want this one, which other servers ignore.
             body["max_completion_tokens"] = limit
         if request.schema:
-            schema = {"name": "reply", "strict": True, "schema": strict(request.schema)}
+            schema = {"name": "reply", "strict": True, "schema": strict_schema(request.schema)}
             body["response_format"] = {"type": "json_schema", "json_schema": schema}
         return body
 

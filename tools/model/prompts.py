@@ -12,5 +12,5 @@ def _templates(folder: Path) -> Environment:
 
 
 def prompt(beside: str, name: str, /, **values: object) -> str:
-    """`beside` is the caller's `__file__`."""
+    """The template `name`, filled in. It lies in the `prompts` folder next to the file `beside`, usually `__file__`."""
     return _templates(Path(beside).with_name("prompts")).get_template(f"{name}.j2").render(values).strip()

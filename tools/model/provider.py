@@ -31,11 +31,13 @@ class Request:
 
     @property
     def schema_in_words(self) -> str:
+        """An instruction that states the schema, for a server that does not enforce one."""
         keys = ", ".join(map(json.dumps, (self.schema or {}).get("properties", ())))
         schema = json.dumps(self.schema, ensure_ascii=False)
         return f"Your reply must be valid under this JSON schema: {schema}\nReply with JSON alone. Its keys: {keys}"
 
     def text_of(self, role: str) -> str:
+        """The messages of that role, joined."""
         return "\n\n".join(message.text for message in self.messages if message.role == role and message.text)
 
 
@@ -61,16 +63,16 @@ class Reply:
 
     @property
     def only_thought(self) -> bool:
-        """Whether it ended during its thinking, shown or hidden, before any answer."""
+        """Whether the reply ended during the model's thinking, shown or hidden, before any answer."""
         return (self.cut_short or "<think>" in self.text) and not (self.said or self.text.isspace())
 
     def add_chances(self, tokens: list[dict[str, Any]] | None) -> None:
-        """Take the log probabilities of the next tokens, as Ollama and OpenAI both send them."""
+        """Keep the first token's candidates, from log probabilities as Ollama and OpenAI both send them."""
         if tokens and not self.chances:
             self.chances = [(top["token"], math.exp(top["logprob"])) for top in tokens[0].get("top_logprobs") or ()]
 
     def add(self, piece: str, request: Request) -> None:
-        """Take the next piece of a streamed reply."""
+        """Append the next piece of a streamed reply, and pass what is no thinking to the request's `on_text`."""
         shown = self.said if request.on_text else ""
         self.text += piece
         if request.on_text and (new := self.said.removeprefix(shown)):
@@ -96,18 +98,18 @@ class Embedder(Protocol):
     def embed(self, texts: Sequence[str]) -> list[list[float]]: ...
 
 
-def strict(schema: Any, dropped: Collection[str] = ()) -> Any:
-    """With every property required, no others allowed, and the `dropped` keywords left out."""
+def strict_schema(schema: Any, dropped: Collection[str] = ()) -> Any:
+    """The JSON schema with every property required, no others allowed, and the `dropped` keywords left out."""
     if isinstance(schema, list):
-        return [strict(item, dropped) for item in schema]
+        return [strict_schema(item, dropped) for item in schema]
     if not isinstance(schema, dict):
         return schema
     result: dict[str, Any] = {}
     for keyword, value in schema.items():
         if keyword in ("properties", "$defs"):
-            result[keyword] = {name: strict(inner, dropped) for name, inner in value.items()}
+            result[keyword] = {name: strict_schema(inner, dropped) for name, inner in value.items()}
         elif keyword not in ("default", "discriminator", *dropped):
-            result["anyOf" if keyword == "oneOf" else keyword] = strict(value, dropped)
+            result["anyOf" if keyword == "oneOf" else keyword] = strict_schema(value, dropped)
     if "properties" in result:
         result |= {"required": list(result["properties"]), "additionalProperties": False}
     return result

@@ -9,13 +9,16 @@ _PIECE = re.compile(r"[A-Za-z]{1,6}|[^ ]")
 
 
 def _costs(text: str) -> Iterator[tuple[int, int]]:
-    """(position, tokens) for each piece. Small vocabularies spend a token a digit, and more on other scripts."""
+    """The position and the estimated tokens of each piece of the text.
+
+    Small vocabularies spend a token a digit, and more on other scripts.
+    """
     for piece in _PIECE.finditer(text):
         yield piece.start(), 1 if ord(piece[0][0]) < 0x800 else 2
 
 
 def estimate_tokens(text: str) -> int:
-    """Errs on the high side. Should it still be low, the server refuses the prompt rather than cut it."""
+    """About how many tokens the text has, erring high. If still too low, the server refuses the prompt."""
     return sum(cost for _, cost in _costs(text))
 
 

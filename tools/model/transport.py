@@ -20,8 +20,8 @@ from tools.text import shorten
 
 CONNECT_SECONDS = 5
 TRIES = 3
-LONGEST_PAUSE = 30
-RETRIED = {408, 409, 429, 500, 502, 503, 504, 529}
+LONGEST_PAUSE_SECONDS = 30
+RETRIED_STATUSES = {408, 409, 429, 500, 502, 503, 504, 529}
 
 
 class Refused(ModelError):
@@ -33,6 +33,7 @@ class Refused(ModelError):
 
 
 def number_setting(name: str, default: float) -> float:
+    """The number that a setting in .env holds, or the default. Raises UsageError for anything else."""
     with suppress(ValueError):
         if 0 <= (value := float(env(name, str(default)))) < 1e6:
             return value
@@ -41,6 +42,8 @@ def number_setting(name: str, default: float) -> float:
 
 @dataclass(frozen=True)
 class Server:
+    """A model server's address and headers, with the time by the monotonic clock at which waiting for it ends."""
+
     label: str
     url: str
     headers: dict[str, str] = field(default_factory=dict)
@@ -50,6 +53,7 @@ class Server:
         return f"{self.label} at {self.url}"
 
     def session(self) -> requests.Session:
+        """An HTTP session for this server, which follows no redirect. LOCAL_ONLY refuses one for another machine."""
         if local_only() and not is_loopback(self.url):
             raise ModelUnavailable(f"LOCAL_ONLY is set, and {self} is not on this machine. Choose a local model.")
         session = requests.Session()
@@ -62,17 +66,18 @@ class Server:
         return session
 
     def call(self, path: str, body: dict[str, Any] | None = None) -> dict[str, Any]:
-        """One JSON object; a GET when there is no body."""
-        return self._parsed(b"\n".join(self._lines_with_retries(path, body, steady=True)))
+        """The JSON object that the server answers to a POST of `body`, or to a GET where there is none."""
+        return self._json_object(b"\n".join(self._lines_with_retries(path, body, steady=True)))
 
     def stream(self, path: str, body: dict[str, Any], *, steady: bool = True) -> Iterator[dict[str, Any]]:
         """JSON objects as they arrive, one a line or as server-sent events. Unless `steady`, long pauses are normal."""
         for line in self._lines_with_retries(path, body, steady):
             line = line.removeprefix(b"data:").strip()
             if line and line != b"[DONE]" and not line.startswith((b":", b"event:", b"id:", b"retry:")):
-                yield self._parsed(line)
+                yield self._json_object(line)
 
-    def _parsed(self, data: bytes) -> dict[str, Any]:
+    def _json_object(self, data: bytes) -> dict[str, Any]:
+        """The data parsed as a JSON object. Raises ModelError if it is none, or if it tells of an error."""
         try:
             value = json.loads(data)
         except ValueError:
@@ -80,10 +85,11 @@ class Server:
         if not isinstance(value, dict):
             raise ModelUnavailable(f"{self} does not answer as a model server does. Check its address in .env.")
         if value.get("error"):  # Once a stream has begun, an error comes as a line of it.
-            raise ModelError(f"{self} failed: {shorten(_reason(data), 200).rstrip('.')}.")
+            raise ModelError(f"{self} failed: {shorten(_error_message(data), 200).rstrip('.')}.")
         return value
 
     def _lines_with_retries(self, path: str, body: dict[str, Any] | None, steady: bool) -> Iterator[bytes]:
+        """The lines of the server's reply. A request that it is too busy for is sent again, after a pause."""
         for attempt in range(1, TRIES + 1):
             try:
                 yield from self._lines(path, body, steady)
@@ -93,13 +99,14 @@ class Server:
                 if (refusal.status in (401, 403) and "logprobs" not in refusal.reason) or "quota" in refusal.reason:
                     raise ModelUnavailable(f"{refusal} Check the key in .env, and the account.") from None
                 pause = attempt / 2 if refusal.retry_after is None else refusal.retry_after
-                if refusal.status not in RETRIED:
+                if refusal.status not in RETRIED_STATUSES:
                     raise
-                if attempt == TRIES or pause > LONGEST_PAUSE:
+                if attempt == TRIES or pause > LONGEST_PAUSE_SECONDS:
                     raise ModelDown(f"{refusal} Try again later, or see that server's log.") from None
                 time.sleep(pause)
 
     def _lines(self, path: str, body: dict[str, Any] | None, steady: bool) -> Iterator[bytes]:
+        """The lines of the reply to one request. Raises ModelError after a long silence, or at the deadline."""
         # A slow CPU may load the model and read the prompt for minutes; once it writes, a long silence is a hang.
         patience = number_setting("LLM_LOAD_SECONDS", 600)
         stall = number_setting("LLM_STALL_SECONDS", 120) if steady else 3600
@@ -126,7 +133,10 @@ class Server:
 
 
 class _Exchange:
-    """Reads in a thread of its own, because requests has one timeout for the first line and for all later ones."""
+    """One HTTP request, whose lines a thread puts into a queue, followed by None or an error.
+
+    requests has one timeout for the first line and for all later ones, and the queue's reader needs two.
+    """
 
     def __init__(self, server: Server, path: str, body: dict[str, Any] | None, timeout: float) -> None:
         self.lines: queue.SimpleQueue[bytes | Exception | None] = queue.SimpleQueue()
@@ -136,12 +146,15 @@ class _Exchange:
         threading.Thread(target=self._read, args=(server.url + path, body, timeout), daemon=True).start()
 
     def _read(self, url: str, body: dict[str, Any] | None, timeout: float) -> None:
+        """Send the request, and put each line of the reply into the queue."""
         method = "GET" if body is None else "POST"
         try:
             with self.session.request(method, url, json=body, stream=True, timeout=(CONNECT_SECONDS, timeout)) as reply:
                 self.response = reply
                 if not reply.ok:
-                    raise Refused(str(self.server), reply.status_code, _reason(reply.content), _retry_after(reply))
+                    raise Refused(
+                        str(self.server), reply.status_code, _error_message(reply.content), _retry_after(reply)
+                    )
                 pending = b""
                 while not self.abandoned and (chunk := reply.raw.read1(1 << 16, decode_content=True)):
                     *whole, pending = (pending + chunk).split(b"\n")
@@ -152,9 +165,8 @@ class _Exchange:
         except Refused as refusal:
             self.lines.put(refusal)
         except requests.exceptions.SSLError:
-            self.lines.put(
-                ModelUnavailable(f"{self.server} has no trusted certificate. See REQUESTS_CA_BUNDLE in .env.")
-            )
+            advice = "See REQUESTS_CA_BUNDLE in .env."
+            self.lines.put(ModelUnavailable(f"{self.server} has no trusted certificate. {advice}"))
         except Exception:
             fault = "does not answer" if self.response is None else "broke off its reply"
             self.lines.put(ModelDown(f"{self.server} {fault}. `daybreak doctor` says how to mend it."))
@@ -162,14 +174,15 @@ class _Exchange:
             self.session.close()
 
     def hang_up(self) -> None:
-        """The server stops writing when the connection closes."""
+        """Close the connection, which makes the server stop writing."""
         self.abandoned = True
         if self.response is not None:
             with suppress(OSError, ValueError, RuntimeError):
                 self.response.raw.shutdown()
 
 
-def _reason(content: bytes) -> str:
+def _error_message(content: bytes) -> str:
+    """The message in a server's JSON error, or else the whole body as text."""
     try:
         reply = json.loads(content)
         error = reply.get("error") or reply["detail"]
@@ -179,6 +192,7 @@ def _reason(content: bytes) -> str:
 
 
 def _retry_after(reply: requests.Response) -> float | None:
+    """The seconds that the reply's headers ask the client to wait, if they do."""
     from urllib3.exceptions import InvalidHeader
     from urllib3.util import Retry
 

@@ -24,16 +24,16 @@ class Days(BaseModel):
     when: When
 
 
-def tried_twice(session: Session, call: ToolCall, sources: Sequence[Passage] = ()) -> Iterator[ToolCall]:
-    """The call with its arguments, and another if that one's error changes the model's mind."""
-    yield (first := _completed(session, call, sources))
+def calls_with_arguments(session: Session, call: ToolCall, sources: Sequence[Passage] = ()) -> Iterator[ToolCall]:
+    """Yield the call with the arguments that the model writes, and a corrected call if that one fails."""
+    yield (first := _fill_in_arguments(session, call, sources))
     step = session.steps[-1]
-    if not (step.result or step.refused) and (second := _completed(session, call, sources, step)) != first:
+    if not (step.result or step.refused) and (second := _fill_in_arguments(session, call, sources, step)) != first:
         yield second
 
 
 def days_named(session: Session) -> Days:
-    """The words of the question that name days, and their form. A small model finds them better than it rewrites."""
+    """The question's words that name days, and their plain form. A small model finds them better than it rewrites."""
     days = session.run.model.ask(prompt(__file__, "days", request=session.question), Days, temperature=0)
     if not place_of(days.words, session.question)[1]:  # It may have spelt out a typo or a short form.
         typed = process.extractOne(
@@ -47,7 +47,10 @@ def days_named(session: Session) -> Days:
     return Days(words=days.words, when=when)
 
 
-def _completed(session: Session, call: ToolCall, sources: Sequence[Passage], failed: Step | None = None) -> ToolCall:
+def _fill_in_arguments(
+    session: Session, call: ToolCall, sources: Sequence[Passage], failed: Step | None = None
+) -> ToolCall:
+    """The call with its missing arguments written by the model, which is shown the sources and any failed try."""
     model, tool = session.run.model, TOOLS[call.name]
     fields: dict[str, Any] = {
         name: (field.annotation, Field(json_schema_extra=field.json_schema_extra))

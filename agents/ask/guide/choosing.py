@@ -5,10 +5,10 @@ A small chat model picks badly from many tools, and well from two or three. So a
 
 from agents.ask.facts import may_remember
 from agents.ask.guide.classifier import likely_calls
+from agents.ask.guide.rewording import translated
 from agents.ask.registry import SEARCH, TABLE, TOOLS
 from agents.ask.session import Session, ToolCall
 from tools.evidence.language import ENGLISH, is_english
-from tools.guide.rewording import translated
 from tools.judge.verdicts import is_so, pick
 from tools.model.tokens import clip
 

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from agents.ask.guide.queries import state_result, write_query
+from agents.ask.guide.rewording import translated
 from agents.ask.holdings import CALENDAR, TASKS
 from agents.ask.registry import SEARCH, TABLE
 from agents.ask.session import ANSWER, Session, ToolCall
@@ -13,10 +15,9 @@ from tools.evidence.passages import Passage, with_labels
 from tools.evidence.ranking import by_words
 from tools.evidence.selection import with_later_note, within
 from tools.evidence.terms import terms
-from tools.guide.queries import state_result, write_query
-from tools.guide.reading import LEAST_CHANCE_OF_AN_ANSWER, chance_of_an_answer, follows, read, unknown_names
-from tools.guide.rewording import translated
+from tools.guide.reading import LEAST_CHANCE_OF_AN_ANSWER, Reading, chance_of_an_answer, may_follow, read, unknown_names
 from tools.judge.verdicts import pick
+from tools.model.client import Model
 from tools.personal.documents.sheets import Sheet
 from tools.text import shorten
 
@@ -33,7 +34,7 @@ def is_readable(session: Session, source: Passage) -> bool:
 
 
 def best_sources(session: Session, found: list[Passage]) -> list[Passage]:
-    """The passages that the model is to read. Rows of one table count as one source, and so do tasks."""
+    """The few best passages, for the model to read. Rows of one table count as one source, and so do tasks."""
     found = [source for source in found if is_readable(session, source)]
     groups: dict[object, list[Passage]] = {}
     for source in found:
@@ -42,37 +43,44 @@ def best_sources(session: Session, found: list[Passage]) -> list[Passage]:
     return with_later_note(best, found)
 
 
-def from_texts(session: Session, texts: list[Passage], least: float = LEAST_CHANCE_OF_AN_ANSWER) -> Iterator[ToolCall]:
-    """The model's answer, if it gives the texts at least that chance of having one. A refused one goes back once."""
+def answer_from_texts(
+    session: Session, texts: list[Passage], least_chance: float = LEAST_CHANCE_OF_AN_ANSWER
+) -> Iterator[ToolCall]:
+    """Yield the model's answer from the texts, if it finds that they have one. A refused answer goes back once."""
     model, question, refusal = session.run.model, session.question, ""
-    if not texts or chance_of_an_answer(model, question, texts) < least:
+    if not texts or chance_of_an_answer(model, question, texts) < least_chance:
         return
     while reading := read(model, question, texts, refusal):
-        # The entailment model knows prose, and does not see that 14:00 is 2 pm.
-        may_follow = reading.sources[0].document is CALENDAR or follows(model, reading)
-        is_doubtful = unknown_names(reading.text, with_labels(reading.sources)) or not may_follow
-        if is_doubtful and not missing_details(session, reading.text, reading.sources):
+        # An answer with missing details is refused with that reason, so the slow entailment model need not read it.
+        if not missing_details(session, reading.text, reading.sources) and _is_doubtful(model, reading):
             return
-        yield ToolCall(
-            ANSWER, {"text": reading.text, "sources": [session.sources.index(s) + 1 for s in reading.sources]}
-        )
+        numbers = [session.sources.index(source) + 1 for source in reading.sources]
+        yield ToolCall(ANSWER, {"text": reading.text, "sources": numbers})
         if refusal or not (refusal := session.steps[-1].error):
             return
 
 
-def from_one_row(session: Session) -> Iterator[ToolCall]:
-    """The model's answer from the best hit, if that is a long table's row and no other has as many of the words."""
+def _is_doubtful(model: Model, reading: Reading) -> bool:
+    """Whether the answer has a name that its sources lack, or the entailment model doubts it."""
+    if unknown_names(reading.text, with_labels(reading.sources)):
+        return True
+    # The entailment model knows prose, and does not see that 14:00 is 2 pm.
+    return reading.sources[0].document is not CALENDAR and not may_follow(model, reading)
+
+
+def answer_from_one_row(session: Session) -> Iterator[ToolCall]:
+    """Yield the model's answer from the best hit, if that is a long table's row and no other fits as well."""
     if session.sources and not is_readable(session, row := session.sources[0]):
         said = set(terms(session.question))
         cells = zip(*(column.written for column in session.sheets[row].columns), strict=True)
-        shared = [said.intersection(terms(" ".join(its_cells))) for its_cells in cells]
+        shared = [said.intersection(terms(" ".join(row_cells))) for row_cells in cells]
         best = max(shared, key=len)
         if best and best <= set(terms(row.text)) and list(map(len, shared)).count(len(best)) == 1:
-            yield from from_texts(session, [row])
+            yield from answer_from_texts(session, [row])
 
 
-def from_a_table(session: Session, kind: str) -> Iterator[ToolCall]:
-    """A query of that kind on the table that the model picks, and the answer from its result."""
+def answer_from_a_table(session: Session, kind: str) -> Iterator[ToolCall]:
+    """Yield a query of that kind on the table that the model picks, and then its answer from the result."""
     model, question = session.run.model, session.question
     respelt = session.library.respelt(question)
     sheet = _picked_sheet(session, respelt)
@@ -89,17 +97,17 @@ def from_a_table(session: Session, kind: str) -> Iterator[ToolCall]:
             return
 
 
-def in_their_language(session: Session, texts: list[Passage]) -> Iterator[ToolCall]:
-    """If a source is in another language than the question, search again in it and answer from the best two hits."""
+def answer_in_sources_language(session: Session, texts: list[Passage]) -> Iterator[ToolCall]:
+    """If a text is in another language than the question, yield a search in it and an answer from that."""
     languages = [language_of(text.text) for text in texts if text not in session.sheets]
     if language := next((name for name in languages if name != language_of(session.question)), ""):
         yield ToolCall(SEARCH, {"query": (query := translated(session.run.model, session.question, language))})
         theirs = [source for source in session.sources if language_of(source.text) == language]
-        yield from from_texts(session, best_sources(session, list(by_words(query, theirs))[:2]))
+        yield from answer_from_texts(session, best_sources(session, list(by_words(query, theirs))[:2]))
 
 
 def _picked_sheet(session: Session, respelt: str) -> Sheet | None:
-    """The model's pick from the tables whose name and best row have most of the question's words."""
+    """The table that the model picks among those whose name and best row have most of the question's words."""
     # "April" is in the names of tables that are not about it.
     said = set(terms(respelt)) - set(terms(" ".join(forms_in(respelt, session.run.today))))
     rows = [(sheet, row.text) for row, sheet in session.sheets.items()]
@@ -110,7 +118,7 @@ def _picked_sheet(session: Session, respelt: str) -> Sheet | None:
     offered = sorted(dict(rows), key=lambda sheet: -sheet.row_count)[:OFFERED_TABLES]
     options = {}
     for sheet in offered:
-        cells = next(row for its_sheet, row in rows if its_sheet is sheet).split("; ")
+        cells = next(row for row_sheet, row in rows if row_sheet is sheet).split("; ")
         cells.sort(key=lambda cell: -len(said.intersection(terms(cell))))
         options[sheet.name] = shorten("; ".join(cells), OPTION_CHARACTERS)
     choice = options and pick(session.run.model, f"Question: {session.question}", "the table to query for it", options)

@@ -1,1 +1,1 @@
-"""The tools. Their docstrings are what the model reads."""
+"""The assistant's tools. A tool's docstring is a prompt: it completes "What does the user want?" for the model."""

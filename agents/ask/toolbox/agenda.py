@@ -4,7 +4,7 @@ from datetime import date, datetime, time, timedelta
 from typing import Literal
 
 from agents.ask.entries import day_text, event_text, task_text
-from agents.ask.result import ToolResult, fitting
+from agents.ask.result import ToolResult, joined_to_fit
 from agents.ask.session import Session
 from agents.briefing.agenda import free_stretches
 from tools.days import ANY_TIME, HOURS, Span, When, span_of
@@ -18,7 +18,7 @@ from tools.settings import PersonalSources
 from tools.text import plural
 
 SOON = timedelta(days=6)
-MOST_LISTED = 40
+MOST_LISTED_ENTRIES = 40
 MOST_DAYS_OF_FREE_TIME = 14
 WAKING_HOURS = (8, 18)
 
@@ -35,21 +35,22 @@ def get_agenda(
     gives the coming week's events and all open tasks.
     """
     span = None if when == ANY_TIME else span_of(when, session.run.today)
-    listings = [] if show == "tasks" else [_calendar(session, span, free=show == "free time")]
-    listings += [_tasks(session.run, span)] if show in ("tasks", "both") else []
+    listings = [] if show == "tasks" else [_calendar_listing(session, span, free=show == "free time")]
+    listings += [_task_listing(session.run, span)] if show in ("tasks", "both") else []
     said: list[str] = []
     blocks: list[Block] = []
     for heading, entries in listings:
         lines, used = list(entries), word_count(" ".join([*said, heading]))
         named = lines if used + word_count(" ".join(lines)) <= ANSWER_WORDS else list(entries.values())
-        said.append(f"{heading}: {fitting(named, '; ', used)}." if lines else f"{heading}.")
-        more = [f"and {len(lines) - MOST_LISTED:,} more"] if lines[MOST_LISTED:] else []
-        blocks += [Heading(heading), Bullets(lines[:MOST_LISTED] + more)] if lines else []
+        said.append(f"{heading}: {joined_to_fit(named, '; ', used)}." if lines else f"{heading}.")
+        more = [f"and {len(lines) - MOST_LISTED_ENTRIES:,} more"] if lines[MOST_LISTED_ENTRIES:] else []
+        blocks += [Heading(heading), Bullets(lines[:MOST_LISTED_ENTRIES] + more)] if lines else []
     empty = " ".join(f"{heading}." for heading, entries in listings if not entries)
     return ToolResult(" ".join(said), blocks=blocks, brief=empty)
 
 
-def _calendar(session: Session, span: Span | None, *, free: bool) -> Listing:
+def _calendar_listing(session: Session, span: Span | None, *, free: bool) -> Listing:
+    """The events of those days or, if `free`, their free time. Without a span, the coming events or today's time."""
     run, today = session.run, session.run.today
     days = span or Span(today, today if free else today + SOON)
     places = run.settings.of(PersonalSources).calendars
@@ -60,12 +61,11 @@ def _calendar(session: Session, span: Span | None, *, free: bool) -> Listing:
     if not is_whole and (free or not events):
         return "Your calendar could not be read in full", {}
     if free:
-        dates = [
-            days.first + timedelta(at) for at in range(min((days.last - days.first).days + 1, MOST_DAYS_OF_FREE_TIME))
-        ]
-        return "Your free time", {(line := _free_time(run, day, days.part, events)): line for day in dates}
+        day_count = min((days.last - days.first).days + 1, MOST_DAYS_OF_FREE_TIME)
+        dates = [days.first + timedelta(at) for at in range(day_count)]
+        return "Your free time", {(line := _free_time_text(run, day, days.part, events)): line for day in dates}
     if days.part:
-        start, end = (_at(run, days.first, hour) for hour in HOURS[days.part])
+        start, end = (_hour_on(run, days.first, hour) for hour in HOURS[days.part])
         events = [event for event in events if event.start < end and (event.end > start or event.start >= start)]
     events = [event for event in events if span or event.end > run.now]
     entries = {}
@@ -76,9 +76,10 @@ def _calendar(session: Session, span: Span | None, *, free: bool) -> Listing:
     return f"{plural(len(events), 'event') if events else 'Your calendar is empty'} {_span_text(days, today)}", entries
 
 
-def _free_time(run: Run, day: date, part: str, events: list[Event]) -> str:
+def _free_time_text(run: Run, day: date, part: str, events: list[Event]) -> str:
+    """A line with the free hours of a day, or of a part such as its evening, and what takes up the others."""
     opens, closes = HOURS[part] if part else WAKING_HOURS
-    start, end = _at(run, day, max(opens, WAKING_HOURS[0])), _at(run, day, min(closes, 23))
+    start, end = _hour_on(run, day, max(opens, WAKING_HOURS[0])), _hour_on(run, day, min(closes, 23))
     events = [event for event in events if event.touches(day)]
     busy = [event for event in events if event.busy and not event.all_day]
     gaps = (
@@ -91,7 +92,8 @@ def _free_time(run: Run, day: date, part: str, events: list[Event]) -> str:
     return f"{day_text(day, run.today)}, {', '.join(gaps) or 'none'}{f' (busy: {taken})' if taken else ''}{all_day}"
 
 
-def _tasks(run: Run, span: Span | None) -> Listing:
+def _task_listing(run: Run, span: Span | None) -> Listing:
+    """The open tasks of those days, or all that can be started, with the most pressing first."""
     lists, today = read_tasks(run), run.today
     tasks = [task for source in lists for task in source.tasks if not task.closed]
     tasks = [task for task in tasks if (_falls_in(task, span, today) if span else task.can_start(today))]
@@ -102,11 +104,10 @@ def _tasks(run: Run, span: Span | None) -> Listing:
     if not tasks and any(source.problems for source in lists):
         return "Your tasks could not be read in full", {}
     late = sum((task.due or today) < today for task in tasks)
-    heading = (
-        f"{plural(len(tasks), 'open task') if tasks else 'No open task'} {_span_text(span, today) if span else ''}"
-    )
+    count = plural(len(tasks), "open task") if tasks else "No open task"
+    heading = f"{count} {_span_text(span, today)}" if span else count
     entries = {task_text(task, today): task.title for task in tasks}
-    return heading.strip() + (f", {late:,} overdue" if late else "") if lists else "No task list is set up", entries
+    return heading + (f", {late:,} overdue" if late else "") if lists else "No task list is set up", entries
 
 
 def _falls_in(task: Task, span: Span, today: date) -> bool:
@@ -117,11 +118,13 @@ def _falls_in(task: Task, span: Span, today: date) -> bool:
     )
 
 
-def _at(run: Run, day: date, hour: int) -> datetime:
+def _hour_on(run: Run, day: date, hour: int) -> datetime:
+    """That hour of that day, in the run's time zone."""
     return datetime.combine(day, time(), run.now.tzinfo) + timedelta(hours=hour)
 
 
 def _span_text(span: Span, today: date) -> str:
+    """The days in words, such as "today, in the evening" or "from Monday 3 May to Friday 7 May"."""
     if span.first < span.last:
         return f"from {day_text(span.first, today)} to {day_text(span.last, today)}"
     day = "today" if span.first == today else f"on {day_text(span.first, today)}"

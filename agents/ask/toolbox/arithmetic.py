@@ -33,29 +33,32 @@ def calculator(session: Session, expression: Expression) -> ToolResult:
         raise DaybreakError(f"“{expression}” is a number, not a calculation.")
     if session.sources and not session.workings and set(_operands(expression)) <= CONSTANTS:
         raise DaybreakError(f"“{expression}” has no number from the sources.")
-    return ToolResult(f"{expression.strip()} = {value}", dict.fromkeys(holders_of_numbers(session, expression), ""))
+    return ToolResult(
+        f"{expression.strip()} = {value}", dict.fromkeys(sentences_with_operands(session, expression), "")
+    )
 
 
-def holders_of_numbers(session: Session, expression: str) -> list[Passage]:
-    """The sentences of the sources that the expression takes numbers from. A number from nowhere is refused."""
+def sentences_with_operands(session: Session, expression: str) -> list[Passage]:
+    """The sources' sentences that the expression takes numbers from. Raises for a number from nowhere."""
     said = [session.request, str(session.run.today), *(result.in_full for result in session.workings)]
     said += [f"{turn.request}\n{turn.reply}" for turn in session.conversation.turns]
-    known = _forms("\n".join(said)) | CONSTANTS
+    known = _numbers_and_factors("\n".join(said)) | CONSTANTS
     read = [sentence for passage in session.sources for sentence in passage.sentences()]
     holders = []
     for number in _operands(expression):
         if number not in known:
-            holders.append(next((sentence for sentence in read if number in _forms(sentence.text)), None))
+            holders.append(next((sentence for sentence in read if number in _numbers_and_factors(sentence.text)), None))
             if not holders[-1]:
                 raise DaybreakError(f"{number} is in neither the request nor a source. Look it up first, or give it.")
     return list(filter(None, holders))
 
 
 def _operands(text: str) -> list[Decimal]:
+    """The numbers that are written in digits in the text, without their signs."""
     return [Decimal(number.replace(",", "")) for number in _NUMBER.findall(text)]
 
 
-def _forms(text: str) -> set[Decimal]:
-    """Its numbers, also as the factors that a percentage stands for."""
+def _numbers_and_factors(text: str) -> set[Decimal]:
+    """The text's numbers, each also as the factors that it gives as a percentage: 15, 0.15, 1.15 and 0.85."""
     numbers = {*figures_in(text), *_operands(text)}
     return {form for number in numbers for form in (number, number / 100, 1 + number / 100, 1 - number / 100)}

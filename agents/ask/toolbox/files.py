@@ -15,9 +15,9 @@ from tools.personal.documents.reading import SUFFIXES
 from tools.report.blocks import Block, Paragraph, Quote
 from tools.text import plural, shorten
 
-MOST_LINES = 60
-LONGEST_LINE = 1000
-MOST_NAMED = 8
+MOST_SHOWN_LINES = 60
+LONGEST_LINE_CHARACTERS = 1000
+MOST_NAMED_FILES = 8
 
 
 def read_file(session: Session, path: str) -> ToolResult:
@@ -27,27 +27,28 @@ def read_file(session: Session, path: str) -> ToolResult:
     """
     file = file_named(session, path)
     text = workspace.read_file(file, session.library.roots)
-    lines = [shorten(line, LONGEST_LINE) for line in text.splitlines() if line.strip()]
+    lines = [shorten(line, LONGEST_LINE_CHARACTERS) for line in text.splitlines() if line.strip()]
     if not lines:
         return ToolResult(f"{file.name} is empty.")
-    blocks: list[Block] = [Quote(line) for line in lines[:MOST_LINES]]
-    blocks += [Paragraph(f"And {plural(len(lines) - MOST_LINES, 'more line')}.")] if lines[MOST_LINES:] else []
+    blocks: list[Block] = [Quote(line) for line in lines[:MOST_SHOWN_LINES]]
+    if rest := lines[MOST_SHOWN_LINES:]:
+        blocks.append(Paragraph(f"And {plural(len(rest), 'more line')}."))
     start = " ".join(" ".join(lines[:ANSWER_WORDS]).split()[:ANSWER_WORDS])
     quote = Passage(start, Document(file.name, start, str(file), page=1))
     return ToolResult(start, {quote: ""}, blocks, brief=f"{file.name} says:")
 
 
 def file_named(session: Session, name: str) -> Path:
-    """The file with this name, or else the only one whose name has these words or no others."""
+    """The readable file with this name, or else the only one whose name has much the same words. Raises if none."""
     roots = session.library.roots
     with suppress(DaybreakError):
         return workspace.readable(name, roots)
     said = set(terms(Path(name).stem)) if Path(name).name == name else set()
     words = {file: set(terms(file.stem)) for file in AllowedFiles([workspace.workspace(), *roots]).files(SUFFIXES)}
-    fitting = [file for file, its in words.items() if its and said and (its <= said or said <= its)]
+    fitting = [file for file, in_name in words.items() if in_name and said and (in_name <= said or said <= in_name)]
     fitting = [file for file in fitting if words[file] == said] or fitting
     if fitting[1:]:
-        raise DaybreakError(f"Which file is meant? {', '.join(file.name for file in fitting[:MOST_NAMED])}")
+        raise DaybreakError(f"Which file is meant? {', '.join(file.name for file in fitting[:MOST_NAMED_FILES])}")
     return workspace.readable(fitting[0] if fitting else name, roots)
 
 

@@ -25,7 +25,7 @@ def search_documents(session: Session, query: str) -> ToolResult:
     queries = [query] if session.has_searched or session.conversation.turns else [query, session.request]
     session.has_searched = True
     found = _unread(session, search(session, *dict.fromkeys(queries)))
-    return _numbered(session, within(found[:MOST_PASSAGES], session.run.model.budget.evidence))
+    return _add_sources(session, within(found[:MOST_PASSAGES], session.run.model.budget.evidence))
 
 
 def read_around(session: Session, source: int) -> ToolResult:
@@ -39,22 +39,24 @@ def read_around(session: Session, source: int) -> ToolResult:
     place = next((at for at, other in enumerate(whole) if other.text == passage.text), 0)
     distance = {other: at - place for at, other in enumerate(whole)}
     nearest = _unread(session, sorted(whole, key=lambda other: abs(distance[other])))
-    return _numbered(session, sorted(within(nearest, session.run.model.budget.evidence), key=distance.__getitem__))
+    return _add_sources(session, sorted(within(nearest, session.run.model.budget.evidence), key=distance.__getitem__))
 
 
 def source_numbered(session: Session, number: int) -> Passage:
+    """The passage that the model was given under this number. Raises DaybreakError if there is none."""
     if not 0 < number <= len(session.sources):
         raise DaybreakError(f"There is no source [{number}].")
     return session.sources[number - 1]
 
 
 def _unread(session: Session, passages: Sequence[Passage]) -> list[Passage]:
+    """The passages that the model has not been given yet."""
     known = {(source.label, source.text) for source in session.sources}
     return [passage for passage in passages if (passage.label, passage.text) not in known]
 
 
-def _numbered(session: Session, passages: Sequence[Passage]) -> ToolResult:
-    """Add the passages to the session's sources, and give them as the model reads them."""
+def _add_sources(session: Session, passages: Sequence[Passage]) -> ToolResult:
+    """Add the passages to the session's sources, and return them as the numbered list that the model reads."""
     lines = []
     for passage in passages:
         session.sources.append(passage)

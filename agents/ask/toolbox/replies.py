@@ -13,8 +13,12 @@ from tools.dates import WEEKDAYS, DateError, DateOrder, parse_date
 from tools.evidence.details import unsupported_details
 from tools.evidence.passages import Passage, as_source
 from tools.evidence.ranking import closest_sentences
+from tools.model.prompts import prompt
+from tools.model.tokens import estimate_tokens
+from tools.report.blocks import Block, Paragraph
 from tools.text import one_line, words
 
+TALK_HISTORY_TOKENS = 900
 CANNOT_DO = (
     "I can't do that. I can look things up, calculate, add a task, mark one as done and write a text file. "
     "Your mail, calendar and own lists are only read."
@@ -83,4 +87,26 @@ def _other_spellings(text: str, today: date, order: DateOrder | None) -> list[st
 
 
 def has_evidence(session: Session) -> bool:
+    """Whether the request has searched, or has a tool's result, so that an answer can rest on something."""
     return session.has_searched or bool(session.workings)
+
+
+def talk(session: Session) -> ToolResult:
+    """small talk, proofreading or an explanation of a general idea
+
+    Never for anything about the user's own affairs.
+    """
+    model = session.run.model  # It sees no source here, so its words are marked as its own.
+    text = prompt(
+        __file__, "talk", messages=session.conversation.messages(TALK_HISTORY_TOKENS), request=session.request
+    )
+    reply = model.ask(
+        text,
+        system=prompt(__file__, "talker", today=f"{session.run.today:%A, %d %B %Y}"),
+        max_tokens=3 * model.budget.reply + estimate_tokens(session.request),  # Proofreading gives the text back.
+        stop=["\nUser:"],
+        on_text=session.on_text,
+    )
+    first, *rest = [line for line in reply.splitlines() if line.strip()] or [""]
+    blocks: list[Block] = list(map(Paragraph, rest))
+    return ToolResult(reply or None, blocks=blocks, brief=first or None, unsourced=True)

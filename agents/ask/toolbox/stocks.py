@@ -37,18 +37,19 @@ def get_stock_data(session: Session, tickers: Tickers, days: int = 5) -> ToolRes
         run.warn(warning)
     priced = [row for row in table.rows if row.price is not None]
     return ToolResult(
-        " ".join(_sentence(row, days) for row in table.rows) if priced else None,
+        " ".join(_price_sentence(row, days) for row in table.rows) if priced else None,
         blocks=[table.block()],
         stocks=table.rows,
     )
 
 
-def _sentence(row: StockRow, days: int) -> str:
+def _price_sentence(row: StockRow, days: int) -> str:
+    """A sentence on the ticker's last close and its change over that many trading days."""
     if row.price is None:
         return f"There is no price for {row.ticker}."
     change = f", {row.change_text()} over {plural(days, 'trading day')}" if row.change_percent is not None else ""
     return f"{row.ticker} closed at {row.price_text()} on {row.as_of}{change}."
 
 
-def from_web(session: Session) -> bool:
+def prices_come_from_web(session: Session) -> bool:
     return price_folder(session.run.settings) is None

@@ -29,20 +29,20 @@ def summarise(session: Session, path: str) -> ToolResult:
     file = Path(indexed[0].path) if len(indexed) == 1 and session.offline else file_named(session, path)
     if not (whole := as_passages(documents.of_file(str(file)))):
         raise DaybreakError(f"{file.name} has no text among your documents.")
-    read = _spread(whole, model.budget.evidence * 3 // 2)
+    read = _evenly_spread(whole, model.budget.evidence * 3 // 2)
     if len(read) < len(whole):
         session.run.hint(f"The summary rests on {len(read)} of the file's {len(whole):,} passages, spread over it.")
     told = sentences_of(Writer(model, language_of(whole[0].text)).write(TASK, read, WORDS))
-    openings = [one for passage in read for one in whole_sentences(passage)[:1] or passage.sentences()[:1]]
+    openings = [first for passage in read for first in whole_sentences(passage)[:1] or passage.sentences()[:1]]
     told = told or list(map(as_quotation, openings[:SENTENCES]))
-    lines = list(dict.fromkeys(one.text for one in told))
+    lines = list(dict.fromkeys(sentence.text for sentence in told))
     fitting = [line for at, line in enumerate(lines) if word_count(" ".join(lines[: at + 1])) <= ANSWER_WORDS]
-    quotes = {one.quotes[0]: one.text for one in told if one.quotes}
+    quotes = {sentence.quotes[0]: sentence.text for sentence in told if sentence.quotes}
     answer = " ".join(fitting) or first_words(" ".join(lines))
     return ToolResult(answer, quotes, [Bullets(lines)], brief=f"{file.name}, in short:")
 
 
-def _spread(passages: list[Passage], tokens: int) -> list[Passage]:
-    """The opening, where most texts say what they are, and then every so many."""
+def _evenly_spread(passages: list[Passage], tokens: int) -> list[Passage]:
+    """The first two passages, where most texts say what they are, and every nth after, to about that many tokens."""
     step = math.ceil(sum(estimate_tokens(passage.text) for passage in passages) / tokens) or 1
     return [*passages[:2], *passages[1 + step :: step]]

@@ -1,23 +1,24 @@
 """The web as a tool."""
 
-from agents.ask.result import ToolResult, result_of
+from agents.ask.result import ToolResult, as_tool_result
 from agents.ask.session import Session
 from memory.errors import DaybreakError
 from tools.evidence.passages import passages_of
-from tools.evidence.web_pages import read_hits
 from tools.text import shorten
-from tools.web.search import search
-from tools.writer.answering import answer_question
 
-HITS = 8
+MOST_HITS = 8
 PAGES_READ = 5
 
 
 def web_search(session: Session, query: str) -> ToolResult:
     """a public fact or news that the files lack"""
+    from tools.evidence.web_pages import read_hits
+    from tools.web.search import search
+    from tools.writer.answering import answer_question
+
     run = session.run
     run.stage(f"Searching web: {shorten(query, 100)}")
-    results = search([query], ["web"], limit=HITS)
+    results = search([query], ["web"], limit=MOST_HITS)
     for warning in results.warnings:
         run.warn(warning)
     if results.warnings and not results.hits:
@@ -27,4 +28,4 @@ def web_search(session: Session, query: str) -> ToolResult:
         run.warn(f"None of the pages found could be read: {next(iter(fetched.unread.values()))}.")
     passages = [passage for page in fetched.pages for passage in passages_of(page)]
     answer = answer_question(session.question, passages, run.model)
-    return result_of(answer) if answer else ToolResult(None, brief="Not found on the web.")
+    return as_tool_result(answer) if answer else ToolResult(None, brief="Not found on the web.")

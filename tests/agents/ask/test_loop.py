@@ -1,9 +1,8 @@
 import pytest
 
-from agents.ask.registry import TOOLS
+from agents.ask.registry import TOOLS, Tool
 from agents.ask.result import ToolResult
 from agents.ask.session import Session
-from agents.ask.tool import Tool
 
 
 def names(data):

@@ -34,10 +34,16 @@ QUERIES = {
     "balance": ("how much is in an account now", "{numbers} FROM {rows} ORDER BY {newest_first} LIMIT 1"),
     "count": ("how many there are", "count(*) AS number FROM {rows}"),
 }
-ONLY_COMPUTED = ("top", "biggest", "smallest", "average", "balance")  # A note seldom has these, or has them stale.
+KINDS_ONLY_FROM_TABLES = (
+    "top",
+    "biggest",
+    "smallest",
+    "average",
+    "balance",
+)  # A note seldom has these, or has them stale.
 MOST_VALUES_OF_A_CATEGORY = 5
 MOST_OFFERED_QUERIES = 500
-EXCLUSION_CHANCE = 0.7  # A small model gives a word that is to be kept up to 0.4.
+LEAST_CHANCE_OF_EXCLUSION = 0.7  # A small model gives a word that is to be kept up to 0.4.
 SHORTEST_PREFIX_LETTERS = 5  # "ortho" finds "orthodontist", and "pay" does not find "payment"
 
 
@@ -49,28 +55,34 @@ def kind_of_query(model: Model, question: str, *, is_second_try: bool = False) -
 
 
 def write_query(model: Model, question: str, respelt: str, kind: str, sheet: Sheet, today: date) -> str:
-    """SQL of that kind, or nothing if no column suits. `respelt` is the question with the files' spellings added."""
+    """The SQL of that kind for the question, on that table. Empty if no such query suits.
 
-    def chosen(what: str, options: dict[str, str]) -> str:
+    `respelt` is the question with the files' spellings of its words added.
+    """
+
+    def picked_column(what: str, options: dict[str, str]) -> str:
         if len(options) < 2:
             return next(iter(options), "")
         return pick(model, f"Question: {question}", f"the column that {what}", options) or ""
 
-    template, texts = QUERIES[kind][1], [c for c in _columns(sheet, "text") if c.distinct[1:]]
-    dates, figures = _columns(sheet, "date"), _figures(sheet)
-    if kind == "count" and any(set(terms(c.label)) & set(terms(question)) for c in _columns(sheet, "number")):
+    template, texts = QUERIES[kind][1], [c for c in _filled_columns(sheet, "text") if c.distinct[1:]]
+    dates, figures = _filled_columns(sheet, "date"), _amount_choices(sheet)
+    if kind == "count" and any(set(terms(c.label)) & set(terms(question)) for c in _filled_columns(sheet, "number")):
         return ""  # "How many" may mean that column's figure, and a count of rows would pass for it.
-    if (conditions := [] if kind in ("top", "balance") else _rows_named(model, sheet, question, respelt)) is None:
+    if (
+        conditions := [] if kind in ("top", "balance") else _conditions_for_named_rows(model, sheet, question, respelt)
+    ) is None:
         return ""
-    conditions += _limits(model, question, sheet, conditions)
+    conditions += _picked_conditions(model, question, sheet, conditions)
     if dates and (days := list(forms_in(question, today).items())) and kind != "balance":
-        dated = chosen(f"must fit “{days[0][0]}”", {column.name: _examples(column) for column in dates})
+        dated = picked_column(f"must fit “{days[0][0]}”", {column.name: _example_cells(column) for column in dates})
         if days[1:] or not dated:  # One query can't set two periods side by side.
             return ""
-        conditions += [_period(column, question, *days[0], today) for column in dates if column.name == dated]
+        conditions += [_period_condition(column, question, *days[0], today) for column in dates if column.name == dated]
     total = value = who = sheet.columns[0].name
     if "{value}" in template:
-        if not (name := chosen("has the amounts that it asks about", {n: figure[0] for n, figure in figures.items()})):
+        described = {name: description for name, (description, _, _) in figures.items()}
+        if not (name := picked_column("has the amounts that it asks about", described)):
             return ""
         _, value, sign = figures[name]
         unit = next(column.unit for column in sheet.columns if column.name == value.lstrip("-"))
@@ -80,7 +92,7 @@ def write_query(model: Model, question: str, respelt: str, kind: str, sheet: She
         labelled = [column for column in texts if set(terms(column.label)) & set(terms(question))]
         who = max(labelled or texts, key=lambda column: _chance_of_names(model, column)).name
     where = " AND ".join(conditions)
-    telling = [sheet.columns[0], *sorted(texts, key=_count_of_words)[-1:], *dates]
+    telling = [sheet.columns[0], *sorted(texts, key=_distinct_word_count)[-1:], *dates]
     used = {*where.split(), value.lstrip("-"), *(column.name for column in telling if column.distinct[1:])}
     return "SELECT " + template.format(
         rows=f"{sheet.name} WHERE {where}" if where else sheet.name,
@@ -88,33 +100,36 @@ def write_query(model: Model, question: str, respelt: str, kind: str, sheet: She
         total=total,
         who=who,
         shown=", ".join(column.name for column in sheet.columns if column.name in used) or "*",
-        numbers=", ".join(column.name for column in dates[:1] + _columns(sheet, "number")) or "*",
+        numbers=", ".join(column.name for column in dates[:1] + _filled_columns(sheet, "number")) or "*",
         newest_first=_newest_first(dates),
     )
 
 
 def state_result(model: Model, question: str, result: str, refusal: str = "") -> str:
-    """A sentence that answers the question with the query's result."""
+    """The model's sentence that answers the question with a query's result. `refusal` is why its last one failed."""
     asked = prompt(__file__, "state", question=question, result=result, refusal=refusal)
     return one_line(model.ask(asked, max_tokens=model.budget.reply, temperature=0))
 
 
-def _figures(sheet: Sheet) -> dict[str, tuple[str, str, str]]:
-    """The choices of an amount, each with its description, its SQL and a condition. A signed column gives two."""
+def _amount_choices(sheet: Sheet) -> dict[str, tuple[str, str, str]]:
+    """The amounts that a query may use, by name: a description, the SQL and a condition. Signed columns give two."""
     choices = {}
     net = [column for column in sheet.columns if column.kind == "number" and not any(column.written)]
-    for column in net or _columns(sheet, "number"):  # Credits less debits stand for both.
+    for column in net or _filled_columns(sheet, "number"):  # Credits less debits stand for both.
         name, prefix = column.name, "" if net else f"{column.name}_"
         if net or len({value < 0 for value in column.values if isinstance(value, Decimal) and value}) == 2:
             choices[f"{prefix}paid_out"] = ("money paid out", f"-{name}", f"{name} < 0")
             choices[f"{prefix}received"] = ("money received", name, f"{name} > 0")
         else:
-            choices[name] = (_examples(column), name, "")
+            choices[name] = (_example_cells(column), name, "")
     return choices
 
 
-def _period(column: Column, question: str, written: str, form: str, today: date) -> str:
-    """The condition for those days. A month without a year is the nearest one that the column reaches."""
+def _period_condition(column: Column, question: str, written: str, form: str, today: date) -> str:
+    """The SQL condition for the days that the question has as `written`, whose plain form is `form`.
+
+    A month without a year is the nearest one that the column reaches.
+    """
     days, steps = column.distinct, (0, -6, 6) if form in MONTHS else (0,)
     spans = [span_of(form, today + relativedelta(months=step)) for step in steps]
     span = next((span for span in spans if str(span.first) <= days[-1] and str(span.last) >= days[0]), spans[0])
@@ -124,20 +139,20 @@ def _period(column: Column, question: str, written: str, form: str, today: date)
     return f"{column.name} " + open_ends.get(before, f"BETWEEN '{span.first}' AND '{span.last}'")
 
 
-def _limits(model: Model, question: str, sheet: Sheet, settled: list[str]) -> list[str]:
-    """The condition that the model picks: a bound from the question's numbers, a category's value, or both."""
+def _picked_conditions(model: Model, question: str, sheet: Sheet, settled: list[str]) -> list[str]:
+    """The SQL condition that the model picks, if any: a bound on a number, a category's value, or both."""
     said, numbers = set(terms(question)), sorted(figures_in(question))
     for written in forms_in(question, date.today()):
         numbers = [number for number in numbers if number not in figures_in(written)]
-    figures = _columns(sheet, "number") if numbers else []
+    figures = _filled_columns(sheet, "number") if numbers else []
     tests, described = [""], [column.name for column in figures]
-    for column in _categories(sheet):
+    for column in _category_columns(sheet):
         values = column.distinct
         meant = [value for value in values if said & set(terms(value))]
         if (numbers or said & set(terms(column.label)) or meant) and column.name not in " ".join(settled).split():
             signs = ["IS", "IS NOT"] if meant else ["="]
-            tests += [f"{column.name} {sign} {_quoted(value)}" for value in meant or values for sign in signs]
-            described.append(f"{column.name} IN ({', '.join(map(_quoted, values))})")
+            tests += [f"{column.name} {sign} {_sql_string(value)}" for value in meant or values for sign in signs]
+            described.append(f"{column.name} IN ({', '.join(map(_sql_string, values))})")
     bounds = ["", *(f"{c.name} {sign} {number}" for c in figures for number in numbers for sign in "<=>")]
     pairs = [pair for test, bound in product(tests, bounds) for pair in ((test, bound), (bound, test))]
     wheres = list(dict.fromkeys(" AND ".join(filter(None, pair)) for pair in pairs))
@@ -150,8 +165,8 @@ def _limits(model: Model, question: str, sheet: Sheet, settled: list[str]) -> li
     return list(filter(None, [queries[dict(reply)["sql"]]]))
 
 
-def _rows_named(model: Model, sheet: Sheet, question: str, respelt: str) -> list[str] | None:
-    """Conditions for the question's words that stand together in one row, or for the rows that it leaves out.
+def _conditions_for_named_rows(model: Model, sheet: Sheet, question: str, respelt: str) -> list[str] | None:
+    """SQL conditions that keep, or leave out, the rows that have the question's words.
 
     None if it names some rows to keep and some to leave out. Words of the header don't count.
     """
@@ -159,63 +174,69 @@ def _rows_named(model: Model, sheet: Sheet, question: str, respelt: str) -> list
     asked = [word for word in dict.fromkeys(words(respelt)) if word not in STOP_WORDS and word[2:]]
     wanted = [word for word in asked if stem(word) not in of_table and not forms_in(word, date.today())]
     found: list[list[tuple[str, str]]] = [[] for _ in sheet.rows]
-    categories = [column.name for column in _categories(sheet)]
-    for column in _columns(sheet, "text"):
+    categories = [column.name for column in _category_columns(sheet)]
+    for column in _filled_columns(sheet, "text"):
         for at, cell in enumerate(column.written if column.distinct[1:] else []):
-            others = words(cell)
-            found[at] += [(column.name, w) for w in wanted if any(_is_spelling(w, other) for other in others)]
+            in_cell = words(cell)
+            found[at] += [(column.name, word) for word in wanted if any(_is_same_word(word, w) for w in in_cell)]
     best = max(found, key=lambda pairs: sum(name not in categories for name, _ in pairs), default=[])
     named = [(name, word) for name, word in best if name not in categories]
-    if named and _chance_of_exclusion(model, question, named[0][1]) >= EXCLUSION_CHANCE:
+    if named and _chance_of_exclusion(model, question, named[0][1]) >= LEAST_CHANCE_OF_EXCLUSION:
         named = list(dict.fromkeys(pair for pairs in found for pair in pairs if pair[0] not in categories))
         if not all(_chance_of_exclusion(model, question, word) > 0.5 for _, word in named):
             return None
-        return [f"ifnull({name}, '') NOT LIKE {_pattern(word)}" for name, word in named]
-    return [f"{name} LIKE {_pattern(word)}" for name, word in named]
+        return [f"ifnull({name}, '') NOT LIKE {_like_pattern(word)}" for name, word in named]
+    return [f"{name} LIKE {_like_pattern(word)}" for name, word in named]
 
 
 def _chance_of_exclusion(model: Model, question: str, word: str) -> float:
+    """The model's chance that the question wants the rows with this word left out."""
     asked = f"Question: {question}\n\nWhat is to be done with “{word}”?"
     return chances(model, asked, {"include": "", "exclude": ""})["exclude"]
 
 
-def _pattern(word: str) -> str:
+def _like_pattern(word: str) -> str:
+    """A quoted pattern for LIKE that finds the word's stem anywhere in a cell."""
     return f"'%{word[: len(stem(word))].rstrip('i')}%'"
 
 
-def _count_of_words(column: Column) -> int:
+def _distinct_word_count(column: Column) -> int:
     return sum(map(str.isalpha, set(words(" ".join(column.written)))))
 
 
 def _chance_of_names(model: Model, column: Column) -> float:
+    """The model's chance that the column holds names of people or companies."""
     commonest = [shorten(cell, 30) for cell, _ in Counter(filter(None, column.written)).most_common(4)]
     return chance_of_yes(model, f"{'; '.join(commonest)}\n\nAre these the names of people or companies?")
 
 
-def _is_spelling(word: str, other: str) -> bool:
-    return stem(word) == stem(other) or (len(word) >= SHORTEST_PREFIX_LETTERS and other.startswith(word))
+def _is_same_word(asked: str, in_cell: str) -> bool:
+    """Whether the question's word has the stem of the cell's word, or is a long enough start of it."""
+    return stem(asked) == stem(in_cell) or (len(asked) >= SHORTEST_PREFIX_LETTERS and in_cell.startswith(asked))
 
 
 def _newest_first(dates: list[Column]) -> str:
-    """The order that puts the latest row first. Within a day, that depends on which way the file runs."""
+    """The SQL order that puts the latest row first. Within a day, that depends on which way the file runs."""
     days = [str(day) for column in dates[:1] for day in column.values if day]
     place = "row_number() OVER ()" + ("" if days and days[0] > days[-1] else " DESC")
     return f"{dates[0].name} DESC, {place}" if dates else place
 
 
-def _columns(sheet: Sheet, kind: str) -> list[Column]:
-    """The file's own columns of that kind that are not empty."""
+def _filled_columns(sheet: Sheet, kind: str) -> list[Column]:
+    """The file's own columns of that kind (text, number or date) that are not empty."""
     return [column for column in sheet.columns if column.kind == kind and any(column.written) and column.distinct]
 
 
-def _categories(sheet: Sheet) -> list[Column]:
+def _category_columns(sheet: Sheet) -> list[Column]:
+    """The text columns with a few values that repeat, such as a status."""
     most = min(MOST_VALUES_OF_A_CATEGORY, sheet.row_count // 2)
-    return [column for column in _columns(sheet, "text") if 1 < len(column.distinct) <= most]
+    return [column for column in _filled_columns(sheet, "text") if 1 < len(column.distinct) <= most]
 
 
-def _examples(column: Column) -> str:
+def _example_cells(column: Column) -> str:
+    """The column's first two values, as "such as A or B"."""
     return "such as " + " or ".join(shorten(cell, 24) for cell in list(dict.fromkeys(filter(None, column.written)))[:2])
 
 
-def _quoted(text: str) -> str:
+def _sql_string(text: str) -> str:
     return "'" + text.replace("'", "''") + "'"

@@ -18,8 +18,8 @@ class Standalone(BaseModel):
     question: str
 
 
-def standing_alone(model: Model, request: str, earlier: str, reply: str) -> str:
-    """The request with what it leaves to the turn before. "And last year?" would find nothing by itself."""
+def standalone_question(model: Model, request: str, earlier: str, reply: str) -> str:
+    """A follow-up reworded by the model to need no earlier turn. "And last year?" would find nothing."""
     asked = prompt(__file__, "alone", earlier=earlier, reply=clip(reply, EARLIER_REPLY_TOKENS), request=request)
     limit = 30 + estimate_tokens(earlier + request)
     question = one_line(model.ask(asked, Standalone, max_tokens=limit, temperature=0).question)
@@ -29,6 +29,7 @@ def standing_alone(model: Model, request: str, earlier: str, reply: str) -> str:
 
 
 def translated(model: Model, text: str, language: str) -> str:
+    """The text in that language, by the chat model."""
     asked = prompt(__file__, "translate", language=language, text=text)
     fields: dict[str, Any] = {language: (str, ...)}  # Under any other name, a small model repeats the text.
     reply = model.ask(
