@@ -178,7 +178,8 @@ def _shown_children(element: Element, name: str) -> Iterable[Element]:
 
 
 def _is_empty_control(element: Element) -> bool:
-    return is_on(settings_of(element.find("{*}sdtPr")).get("showingPlcHdr"))
+    # The name is asked first, since `find` would go through every row of a table.
+    return name_of(element) == "sdt" and is_on(settings_of(element.find("{*}sdtPr")).get("showingPlcHdr"))
 
 
 def _parts_of(parent: Element, name: str) -> list[Element]:

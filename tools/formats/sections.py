@@ -129,16 +129,17 @@ def _sections(page: int, pieces: Iterable[str | Row], heading: str = "") -> Iter
     prose: list[str] = []
     rows: list[Row] = []
     bare = ""  # A heading with nothing under it may be all there is to find.
+    line_above = ""
     for piece in chain(pieces, [_Heading()]):
         if isinstance(piece, _Heading):
             yield FileSection(page, heading, "\n".join(prose) or ("" if rows else bare), rows)
             heading = bare = piece[:200]
-            prose, rows = [], []
+            prose, rows, line_above = [], [], ""
         elif isinstance(piece, Row):
-            above = prose[-1].rpartition("\n")[2].strip("* ")[:200] if prose else ""
-            rows.append(Row(piece.title or heading or above, piece.cells))
+            rows.append(Row(piece.title or heading or line_above, piece.cells))
         elif piece:
             prose.append(piece)
+            line_above = piece.rpartition("\n")[2].strip("* ")[:200]
 
 
 def _markdown(text: str) -> Iterator[str | Row]:
