@@ -68,6 +68,7 @@ def market(
 
 
 def read_news(run: Run, table: StockTable) -> list[Headline] | None:
+    """The headlines about the table's tickers. None if no ticker has a price, or if the search failed."""
     if not any(row.price for row in table.rows):
         return None
     run.stage("Looking for headlines")

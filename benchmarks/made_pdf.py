@@ -7,10 +7,12 @@ Placed = tuple[float, float, str]
 
 
 def lines(*texts: str) -> list[Placed]:
+    """The texts placed one below the other from the top of a page."""
     return [(60, 60 + 14 * at, text) for at, text in enumerate(texts)]
 
 
 def make_pdf(pages: Sequence[Sequence[Placed]]) -> bytes:
+    """A PDF of A4 pages with these placed texts, in 10-point Helvetica."""
     kids = " ".join(f"{4 + 2 * at} 0 R" for at in range(len(pages)))
     objects = [
         "<< /Type /Catalog /Pages 2 0 R >>",

@@ -34,12 +34,14 @@ Closes = list[tuple[date, Fraction, int | None]]
 
 
 def file_closes(name: str) -> Closes:
+    """The day, exact close and volume of each row in a shared price file, read without the product's code."""
     with (PRICES / f"{name}.csv").open(encoding="utf-8") as lines:
         rows = list(csv.DictReader(lines))
     return [(date.fromisoformat(row["Date"]), Fraction(row["Close"]), int(row["Volume"]) or None) for row in rows]
 
 
 def recorded_closes(name: str) -> Closes:
+    """The day, exact close and volume of each bar in a recorded Yahoo reply, read without the product's code."""
     result = json.loads((RECORDINGS / f"{name}.json").read_bytes())["chart"]["result"][0]
     zone, quote = ZoneInfo(result["meta"]["exchangeTimezoneName"]), result["indicators"]["quote"][0]
     bars = zip(result.get("timestamp", []), quote.get("close", []), quote.get("volume", []), strict=True)
@@ -50,6 +52,8 @@ def recorded_closes(name: str) -> Closes:
 
 @contextmanager
 def recorded_yahoo() -> Iterator[str]:
+    """Serve the recorded Yahoo replies on a loopback port, and give the server's URL."""
+
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self) -> None:
             self.send_response(200)
@@ -67,6 +71,7 @@ def recorded_yahoo() -> Iterator[str]:
 
 
 def is_exact(row: StockRow, closes: Closes, days: int, today: date) -> bool:
+    """Whether a row has the close, volume and change that exact fractions give, or a note where there is none."""
     known = [bar for bar in closes if bar[0] <= today]
     if not known:
         return row.price is None and bool(row.notes)
@@ -83,6 +88,7 @@ def is_exact(row: StockRow, closes: Closes, days: int, today: date) -> bool:
 
 
 def figures() -> None:
+    """Print how many rows are exact, for random dates and periods of each price file and recording."""
     chance = random.Random(1)
     inputs = [(path.stem, PRICES, file_closes(path.stem)) for path in sorted(PRICES.glob("*.csv"))]
     recorded = [(path.stem, None, recorded_closes(path.stem)) for path in sorted(RECORDINGS.glob("*.json"))]
@@ -102,7 +108,7 @@ def figures() -> None:
 
 
 def agrees(report: dict[str, Any]) -> bool:
-    """Apart from the product's own check: each ticker has its direction and figures, and there is no other number."""
+    """Whether a report's outlook gives each ticker's direction and figures as its table does, and no other number."""
     text = report["outlook"].replace(f"last {report['days']} trading", "")
     for row in report["rows"]:
         verb = (
@@ -120,6 +126,7 @@ def agrees(report: dict[str, Any]) -> bool:
 
 
 def outlooks(count: int) -> None:
+    """Print that many outlooks for random tickers and dates, and how many agree with their tables."""
     chance, reports = random.Random(2), []
     with scratch_home():
         for _ in range(count):
@@ -132,6 +139,7 @@ def outlooks(count: int) -> None:
 
 
 def tones() -> None:
+    """Print how the tones given to the model-labelled headlines compare with their labels."""
     labelled = tomllib.loads(Path(__file__).with_name("market_headlines.toml").read_text("utf-8"))
     given = ["positive", "negative", "neutral"]
     table: list[list[object]] = [["headlines labelled", *(f"called {name}" for name in given)]]
@@ -139,7 +147,7 @@ def tones() -> None:
         model = Model("market", load_settings(), private=False)
         for label, headlines in labelled.items():
             called = [tone(headline, model) for headline in headlines]
-            table.append([label, *(sum(one == name for one in called) for name in given)])
+            table.append([label, *(sum(verdict == name for verdict in called) for name in given)])
     print_table(table)
 
 

@@ -1,4 +1,7 @@
-"""The index of the user's documents: passages, their words and their vectors."""
+"""The index of the user's documents: passages, their words and their vectors.
+
+A table is the rows of one file that share a heading and a header.
+"""
 
 import json
 from collections.abc import Collection, Iterable, Iterator, Sequence
@@ -8,13 +11,18 @@ from memory.database import connection, transaction
 
 VECTORS_AT_ONCE = 4096
 _AMONG = "IN (SELECT value FROM json_each(?))"
-_LONG = f"SELECT document FROM passages WHERE document {_AMONG} GROUP BY document HAVING count(table_row) > 500"
+_LONG_FILES = f"SELECT document FROM passages WHERE document {_AMONG} GROUP BY document HAVING count(table_row) > 500"
 _PASSAGES = """SELECT passages.id, path, page, heading, text, table_row
                FROM passages JOIN documents ON documents.id = document"""
+_COMPARED_COLUMNS = 12  # with their number and the last one, these tell two headers apart
+_PATHS = ", ".join(f"'$[{at}][0]'" for at in [*range(_COMPARED_COLUMNS), "#-1"])
+_HEADER = f"json_array_length({{0}}) || json_extract({{0}}, {_PATHS})"
 
 
 @dataclass(frozen=True)
 class IndexedFile:
+    """A file's entry in the index. `stamp` and `digest` tell whether it changed, `problem` why it was not all read."""
+
     id: int
     path: str
     stamp: str
@@ -25,6 +33,8 @@ class IndexedFile:
 
 @dataclass(frozen=True)
 class NewPassage:
+    """A piece of prose or a table row to be stored. `table_row` is the JSON of a row's (header, value) pairs."""
+
     page: int
     heading: str
     text: str
@@ -34,6 +44,8 @@ class NewPassage:
 
 @dataclass(frozen=True)
 class StoredPassage:
+    """A piece of prose or a table row in the index, with its file's path."""
+
     id: int
     path: str
     page: int
@@ -43,11 +55,12 @@ class StoredPassage:
 
 
 def known() -> dict[str, IndexedFile]:
+    """Every file in the index, by its path."""
     return {row["path"]: IndexedFile(*row) for row in connection().execute("SELECT * FROM documents")}
 
 
 def store(path: str, stamp: str, digest: str, problem: str, passages: Iterable[NewPassage]) -> None:
-    """In place of what was kept for this path. A passage that reads as before keeps its vector."""
+    """Store a file and its passages in place of what was kept for its path. An unchanged passage keeps its vector."""
     with transaction() as db:
         query = """SELECT heading, text, vector, embedder
                    FROM documents JOIN passages ON passages.document = documents.id
@@ -66,17 +79,20 @@ def store(path: str, stamp: str, digest: str, problem: str, passages: Iterable[N
 
 
 def restamp(document: int, stamp: str) -> None:
+    """Give a new stamp to a file whose content has not changed."""
     with transaction() as db:
         db.execute("UPDATE documents SET stamp = ? WHERE id = ?", [stamp, document])
 
 
 def remove(documents: Collection[int]) -> None:
+    """Delete the files with these ids from the index, with their passages and vectors."""
     if documents:
         with transaction() as db:
-            db.execute(f"DELETE FROM documents WHERE id {_AMONG}", [_listed(documents)])
+            db.execute(f"DELETE FROM documents WHERE id {_AMONG}", [_json_list(documents)])
 
 
 def clear() -> None:
+    """Delete the whole index, leaving none of its words in the database."""
     with transaction() as db:
         db.execute("DELETE FROM documents")
         # FTS5 only marks a row's words as deleted.
@@ -84,47 +100,49 @@ def clear() -> None:
 
 
 def set_embedder(documents: Collection[int], embedder: str) -> None:
-    """Drop these documents' vectors, to be made again by that model."""
+    """Drop these documents' vectors, and note that `embedder` is the model that makes their new ones."""
     if documents:
         with transaction() as db:
-            db.execute(f"DELETE FROM passage_vectors WHERE document {_AMONG}", [_listed(documents)])
-            db.execute(f"UPDATE documents SET embedder = ? WHERE id {_AMONG}", [embedder, _listed(documents)])
+            db.execute(f"DELETE FROM passage_vectors WHERE document {_AMONG}", [_json_list(documents)])
+            db.execute(f"UPDATE documents SET embedder = ? WHERE id {_AMONG}", [embedder, _json_list(documents)])
 
 
 def without_vector(documents: Collection[int]) -> list[int]:
-    """Prose, and the rows of small tables. Those of a long one are found by their words."""
-    query = f"""SELECT id FROM passages WHERE document {_AMONG} AND (table_row IS NULL OR document NOT IN ({_LONG}))
+    """The ids of these documents' passages that need a vector. A long table's rows are found by words alone."""
+    query = f"""SELECT id FROM passages WHERE document {_AMONG}
+                AND (table_row IS NULL OR document NOT IN ({_LONG_FILES}))
                 EXCEPT SELECT passage FROM passage_vectors WHERE document {_AMONG}"""
-    return [row[0] for row in connection().execute(query, [_listed(documents)] * 3)]
+    return [row[0] for row in connection().execute(query, [_json_list(documents)] * 3)]
 
 
 def save_vectors(vectors: Iterable[tuple[int, bytes]]) -> None:
+    """Store each vector under its passage's id, if that passage still exists."""
     with transaction() as db:
         query = "INSERT OR REPLACE INTO passage_vectors SELECT id, document, ?2 FROM passages WHERE id = ?1"
         db.executemany(query, vectors)
 
 
 def vectors(documents: Collection[int]) -> Iterator[tuple[list[int], bytes]]:
-    """Batches of passages, with their vectors end to end."""
+    """These documents' vectors in batches: each batch's passage ids, and their vectors' bytes end to end."""
     query = f"SELECT passage, vector FROM passage_vectors WHERE document {_AMONG}"
-    cursor = connection().execute(query, [_listed(documents)])
+    cursor = connection().execute(query, [_json_list(documents)])
     while rows := cursor.fetchmany(VECTORS_AT_ONCE):
         yield [row[0] for row in rows], b"".join(row[1] for row in rows)
 
 
 def matching(terms: Sequence[str], documents: Collection[int], limit: int, *, rows: bool) -> list[int]:
-    """The table rows, or else the prose passages, with any of the terms, best first by BM25."""
+    """The ids of the table rows, or else of the prose passages, that have any of the terms, best first by BM25."""
     if not terms:
         return []
     query = f"""SELECT passages.id FROM passage_terms CROSS JOIN passages ON passages.id = passage_terms.rowid
                 WHERE passage_terms MATCH ? AND document {_AMONG} AND (table_row IS NOT NULL) = ?
                 ORDER BY rank LIMIT ?"""
     any_term = " OR ".join('"' + term.replace('"', '""') + '"' for term in terms)
-    return [row[0] for row in connection().execute(query, [any_term, _listed(documents), rows, limit])]
+    return [row[0] for row in connection().execute(query, [any_term, _json_list(documents), rows, limit])]
 
 
-def terms_from(letter: str) -> list[str]:
-    """Those in the index that begin with it."""
+def terms_starting_with(letter: str) -> list[str]:
+    """The search terms in the index that begin with that letter."""
     connection().execute(
         "CREATE VIRTUAL TABLE IF NOT EXISTS temp.known_terms USING fts5vocab(main, passage_terms, row)"
     )
@@ -133,17 +151,35 @@ def terms_from(letter: str) -> list[str]:
 
 
 def passages(ids: Sequence[int]) -> list[StoredPassage]:
-    """In the order asked for."""
-    rows = connection().execute(f"{_PASSAGES} WHERE passages.id {_AMONG}", [_listed(ids)])
+    """The passages with these ids, in the order of the ids."""
+    rows = connection().execute(f"{_PASSAGES} WHERE passages.id {_AMONG}", [_json_list(ids)])
     found = {row["id"]: StoredPassage(*row) for row in rows}
     return [found[passage] for passage in ids if passage in found]
 
 
 def of_file(path: str) -> list[StoredPassage]:
-    """In the file's order."""
+    """All the passages of the file at that path, in the file's order."""
     rows = connection().execute(f"{_PASSAGES} WHERE path = ? ORDER BY passages.id", [path])
     return [StoredPassage(*row) for row in rows]
 
 
-def _listed(ids: Collection[int]) -> str:
+def first_table_rows(documents: Collection[int]) -> list[tuple[StoredPassage, int]]:
+    """Each table's first row and its number of rows, in the order of paths and then of each file."""
+    query = f"""SELECT min(passages.id), path, page, heading, text, table_row, count(*)
+                FROM passages JOIN documents ON documents.id = document
+                WHERE document {_AMONG} AND table_row IS NOT NULL
+                GROUP BY document, heading, {_HEADER.format("table_row")} ORDER BY path, 1"""
+    return [(StoredPassage(*row[:-1]), row[-1]) for row in connection().execute(query, [_json_list(documents)])]
+
+
+def table_cells(first: StoredPassage) -> dict[int, list[str]]:
+    """The cells of each row, by passage id, of the table that `first` is a row of."""
+    query = f"""SELECT passages.id, table_row FROM passages JOIN documents ON documents.id = document
+                WHERE path = ?1 AND heading = ?2 AND {_HEADER.format("table_row")} = {_HEADER.format("?3")}
+                ORDER BY passages.id"""
+    rows = connection().execute(query, [first.path, first.heading, first.table_row])
+    return {passage: [value for _, value in json.loads(cells)] for passage, cells in rows}
+
+
+def _json_list(ids: Collection[int]) -> str:
     return json.dumps(list(ids))

@@ -51,7 +51,7 @@ class Refusal(QueryError):
 
 
 class Unreadable(str):
-    """A cell as it is written, with no certain value. A query may list it; any other use raises `cause`."""
+    """A cell's text that has no certain value. A query may list it; any other use is refused with its `cause`."""
 
     cause: str
 
@@ -63,6 +63,8 @@ class Unreadable(str):
 
 @dataclass(frozen=True)
 class QueryResult:
+    """The rows that a query gave, and the columns that it read."""
+
     columns: list[str]
     rows: list[tuple[Value, ...]]
     more: bool
@@ -72,7 +74,10 @@ class QueryResult:
 
 
 class Scratch:
-    """Each table is a view of its stored cells, so that reading an unreadable cell stops the query."""
+    """Tables in memory for read-only queries.
+
+    Each table is a view of its stored cells, so that reading an unreadable cell stops the query.
+    """
 
     def __init__(self, today: date | None = None) -> None:
         self._today = today or date.today()
@@ -111,16 +116,19 @@ class Scratch:
         rows: Iterable[Sequence[Value]],
         unit_columns: Mapping[str, str] | None = None,
     ) -> None:
-        """Add a table. `unit_columns` names, for each column of mixed units, the column that has each row's unit."""
-        stored = [[_packed(cell) if isinstance(cell, Unreadable) else cell for cell in row] for row in rows]
+        """Add a table, whose `columns` are each a name and an SQL type.
+
+        `unit_columns` names, for each column of mixed units, the column that has each row's unit.
+        """
+        stored = [[_as_blob(cell) if isinstance(cell, Unreadable) else cell for cell in row] for row in rows]
         declared = []
         for at, (column, kind) in enumerate(columns):
             cells = [row[at] for row in stored]
             collation = "NOCASE" if all(cell.isascii() for cell in cells if isinstance(cell, str)) else "CASELESS"
-            declared.append(f"{_quoted(column)} {kind} COLLATE {collation}")
+            declared.append(f"{_quoted_name(column)} {kind} COLLATE {collation}")
             if any(isinstance(cell, bytes) for cell in cells):
                 self._unreadable.add((name, column))
-        table = _quoted(f"{name} cells")
+        table = _quoted_name(f"{name} cells")
         self._db.execute(f"CREATE TABLE {table} ({', '.join(declared)})")
         self._db.executemany(f"INSERT INTO {table} VALUES ({', '.join('?' * len(columns))})", stored)
         self._columns[name] = columns
@@ -128,8 +136,8 @@ class Scratch:
         self._define_view(name, "")
 
     def query(self, sql: str, most_rows: int = MOST_ROWS) -> QueryResult:
-        """The result of one SELECT. Raises QueryError."""
-        sql = _TOKEN.sub(self._rewritten, sql)
+        """The result of one SELECT. Raises QueryError if it fails, and Refusal if the result would mislead."""
+        sql = _TOKEN.sub(self._rewritten_token, sql)
         deadline = time.thread_time() + LONGEST_QUERY_SECONDS
         for table in {table for table, _ in self._unreadable}:
             self._define_view(table, sql)
@@ -139,27 +147,29 @@ class Scratch:
                 self._check_units(sql, table, column, deadline)
         return result
 
-    def _rewritten(self, token: re.Match[str]) -> str:
+    def _rewritten_token(self, token: re.Match[str]) -> str:
+        """A token of a query as SQLite should get it: 'now' as the run's date, and a quoted name in backticks."""
         if token["today"] is not None:
             return f"'{self._today}'"
         if token["zone"]:  # The tables' times are local already.
             return "'+0 days'"
         # SQLite takes an unknown name in double quotes for a string, but not one in backticks.
-        return token[0] if token["name"] is None else _quoted(token["name"].replace('""', '"'))
+        return token[0] if token["name"] is None else _quoted_name(token["name"].replace('""', '"'))
 
     def _check_units(self, sql: str, table: str, column: str, deadline: float) -> None:
-        """Refuse a result that differs from the results for each unit's rows alone, put together."""
+        """Raise Refusal if a query mixes a column's units: if running it for each unit apart gives other rows."""
 
         def rows_where(condition: str) -> Counter[tuple[Value, ...]]:
             self._define_view(table, sql, condition)
             return Counter(self._run(sql, MOST_COMPARED_ROWS, deadline).rows)
 
         unit_column = self._unit_columns[table, column]
-        listing = f"SELECT DISTINCT {_quoted(unit_column)}, quote({_quoted(unit_column)}) FROM {_quoted(table)}"
+        quoted = _quoted_name(unit_column)
+        listing = f"SELECT DISTINCT {quoted}, quote({quoted}) FROM {_quoted_name(table)}"
         units = dict(self._db.execute(listing).fetchall())
         try:
             of_no_rows = rows_where("0")
-            apart = [rows_where(f"{_quoted(unit_column)} IS {literal}") - of_no_rows for literal in units.values()]
+            apart = [rows_where(f"{quoted} IS {literal}") - of_no_rows for literal in units.values()]
             is_sound = rows_where("1") - of_no_rows == sum(apart, Counter())
         finally:
             self._define_view(table, sql)
@@ -171,18 +181,19 @@ class Scratch:
             )
 
     def _define_view(self, table: str, sql: str, condition: str = "1") -> None:
-        """Make the table's view for that query, with the rows that meet the condition."""
+        """Make a table's view of the rows that meet the condition, refusing unreadable cells that `sql` uses."""
         shown = []
         for column, kind in self._columns[table]:
-            name = _quoted(column)
+            name = _quoted_name(column)
             is_checked = (table, column) in self._unreadable and not _only_lists(sql, column)
             checked = f"CAST(iif(typeof({name}) = 'blob', refuse({name}), {name}) AS {kind}) AS {name}"
             shown.append(checked if is_checked else name)
-        select = f"SELECT {', '.join(shown)} FROM {_quoted(f'{table} cells')} WHERE {condition}"
-        self._db.execute(f"DROP VIEW IF EXISTS {_quoted(table)}")
-        self._db.execute(f"CREATE VIEW {_quoted(table)} AS {select}")
+        select = f"SELECT {', '.join(shown)} FROM {_quoted_name(f'{table} cells')} WHERE {condition}"
+        self._db.execute(f"DROP VIEW IF EXISTS {_quoted_name(table)}")
+        self._db.execute(f"CREATE VIEW {_quoted_name(table)} AS {select}")
 
     def _run(self, sql: str, most_rows: int, deadline: float) -> QueryResult:
+        """Execute a query with reading rights only, until `deadline` in this thread's processor time."""
         read: set[tuple[str, str]] = set()
         self._refusals.clear()
         self._db.set_authorizer(partial(self._authorize, read))
@@ -203,6 +214,7 @@ class Scratch:
         return QueryResult(columns, [tuple(map(_tidied, row)) for row in rows[:most_rows]], len(rows) > most_rows, read)
 
     def _authorize(self, read: set[tuple[str, str]], action: int, *about: str | None) -> int:
+        """Tell SQLite to allow only selecting from our tables, and harmless functions. Notes columns in `read`."""
         table, name, _, view = about
         if view in self._columns:
             read.add((view, ""))
@@ -214,18 +226,20 @@ class Scratch:
         return sqlite3.SQLITE_OK if is_reading or is_harmless or is_selecting else sqlite3.SQLITE_DENY
 
     def _refuse(self, cell: bytes) -> None:
+        """Stop the running query at an unreadable cell, and keep the cell's cause for the error."""
         self._refusals.append(cell.decode().rpartition("\0")[2])
         raise ValueError
 
 
 class _ExactSum:
-    """sum(), total() or avg() in decimal arithmetic."""
+    """SQLite's sum(), total() or avg() in decimal arithmetic. SQLite calls the methods by these names."""
 
     def __init__(self, function: str, refusals: list[str]) -> None:
         self._function, self._refusals = function, refusals
         self._sum, self._count = Decimal(), 0
 
     def step(self, value: Value, direction: int = 1) -> None:
+        """Add a row's value, or with direction -1 take it out. Text that is no number stops the query."""
         if value is None:
             return
         try:
@@ -236,9 +250,11 @@ class _ExactSum:
         self._count += direction
 
     def inverse(self, value: Value) -> None:
+        """Take out a value that has left the window."""
         self.step(value, -1)
 
     def value(self) -> Any:
+        """The sum or average so far. Without values, that is 0 for total() and otherwise NULL."""
         if not self._count:
             return 0.0 if self._function == "total" else None
         return float(self._sum / self._count if self._function == "avg" else self._sum)
@@ -256,6 +272,7 @@ def sql_name(text: str) -> str:
 
 @cache
 def _is_keyword(word: str) -> bool:
+    """Whether SQLite would misread the word as the unquoted name of a column or table."""
     with closing(sqlite3.connect(":memory:")) as db:
         try:
             return bool(db.execute(f"SELECT {word} != 7 FROM (SELECT 7 AS {word}) AS {word}").fetchone()[0])
@@ -263,12 +280,12 @@ def _is_keyword(word: str) -> bool:
             return True
 
 
-def _quoted(name: str) -> str:
+def _quoted_name(name: str) -> str:
     return "`" + name.replace("`", "``") + "`"
 
 
-def _packed(cell: Unreadable) -> bytes:
-    """An unreadable cell is stored as a blob of its text and its cause."""
+def _as_blob(cell: Unreadable) -> bytes:
+    """An unreadable cell as it is stored: its text and its cause, with a zero byte between them."""
     return f"{cell}\0{cell.cause}".encode()
 
 
@@ -279,6 +296,7 @@ def _only_lists(sql: str, column: str) -> bool:
 
 
 def _explained(error: str) -> str:
+    """SQLite's error message, reworded where it would not tell a model what to do."""
     if error in ("interrupted", ""):
         return "The query takes too much time or memory. Write a simpler one."
     if error in ("not authorized", "authorization denied") or error.startswith("cannot modify"):
@@ -295,11 +313,13 @@ def _tidied(value: Value | bytes) -> Value:
 
 
 def _compare_caseless(left: str, right: str) -> int:
+    """-1, 0 or 1 as the left text sorts before, with or after the right, ignoring case in any alphabet."""
     left, right = left.casefold(), right.casefold()
     return (left > right) - (left < right)
 
 
 def _like(pattern: Value, text: Value) -> bool | None:
+    """SQL's LIKE, ignoring case in any alphabet: whether the text fits the pattern, or None if either is NULL."""
     if pattern is None or text is None:
         return None
     return bool(_like_pattern(str(pattern)).match(str(_tidied(text)).casefold()))
@@ -307,5 +327,6 @@ def _like(pattern: Value, text: Value) -> bool | None:
 
 @lru_cache(64)
 def _like_pattern(pattern: str) -> re.Pattern[str]:
+    """The regular expression for a LIKE pattern, to be matched against casefolded text."""
     wildcards = str.maketrans({"%": "*", "_": "?", "*": "[*]", "?": "[?]", "[": "[[]"})
     return re.compile(fnmatch.translate(pattern.casefold().translate(wildcards)))

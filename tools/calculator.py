@@ -1,4 +1,4 @@
-"""Arithmetic, and nothing else."""
+"""Works out arithmetic as people type it, and refuses any other Python."""
 
 import ast
 import math
@@ -9,21 +9,23 @@ from decimal import Decimal
 from simpleeval import InvalidExpression, SimpleEval
 
 from memory.errors import DaybreakError
+from tools.numbers import CURRENCY_SIGNS, MINUS_SIGNS, without_thousands_commas
 from tools.text import shorten
 
 Number = int | float
 
-LONGEST_EXPRESSION = 500
+MOST_CHARACTERS = 500
 MOST_DIGITS = 1000
-_SIGNS = str.maketrans({"×": "*", "·": "*", "÷": "/", "−": "-", "^": "**", "$": "", "€": "", "£": "", "¥": ""})
+_PYTHON_SIGNS = {"×": "*", "·": "*", "÷": "/", "^": "**"}
+_PYTHON_SIGNS |= dict.fromkeys(MINUS_SIGNS, "-") | dict.fromkeys(CURRENCY_SIGNS, "")
 _NUMBER = r"\d+(?:\.\d+)?"
 _NODES = (ast.Constant, ast.BinOp, ast.UnaryOp, ast.Call, ast.Name, ast.Load, ast.operator, ast.unaryop)
 
 
 def calculate(expression: str) -> Number:
     """The value of an expression such as `(1,200 + 15%) / 4` or `sqrt(2)^3`. Raises DaybreakError for anything else."""
-    if len(expression) > LONGEST_EXPRESSION:
-        raise DaybreakError(f"An expression may have {LONGEST_EXPRESSION} characters at most. Work it out in parts.")
+    if len(expression) > MOST_CHARACTERS:
+        raise DaybreakError(f"An expression may have {MOST_CHARACTERS} characters at most. Work it out in parts.")
     shown = f"“{shorten(expression, 60)}”"
     try:
         tree = ast.parse(_as_python(expression), mode="eval").body
@@ -50,24 +52,26 @@ def calculate(expression: str) -> Number:
 
 
 def written(value: Number) -> str:
-    """As it can be typed again: no separators, and no exponent at everyday sizes."""
+    """A result as text that can be typed again: no separators, and no exponent at everyday sizes."""
     if isinstance(value, float) and value and not 1e-9 < abs(value) < 1e15:
         return repr(value)
     return format(Decimal(repr(value + 0)), "f").removesuffix(".0")
 
 
 def _as_python(expression: str) -> str:
-    text = " ".join(expression.translate(_SIGNS).lower().split()).rstrip("=? ")
+    """The expression in Python's syntax, without currency signs and with its percentages spelt out."""
+    text = " ".join(expression.translate(str.maketrans(_PYTHON_SIGNS)).lower().split()).rstrip("=? ")
     if not re.search(r"min|max|round|log", text):  # There a comma parts arguments.
-        text = re.sub(r"(?<![\d.,])\d{1,3}(?:,\d{3})+(?![\d,])", lambda number: number[0].replace(",", ""), text)
+        text = without_thousands_commas(text)
     text = re.sub(r"(?<=[\d)]) ?x ?(?=[\d(])", "*", text)
     text = re.sub(r"(?<![\w.])0+(?=\d)", "", text)
     # As on a desk calculator, 200 + 15% is 230.
-    text = re.sub(rf"({_NUMBER}|\)) ?([-+]) ?({_NUMBER}) ?%(?= ?(?:$|\)))", _with_percentage, text)
+    text = re.sub(rf"({_NUMBER}|\)) ?([-+]) ?({_NUMBER}) ?%(?= ?(?:$|\)))", _spelt_out_percentage, text)
     return re.sub(rf"({_NUMBER}) ?%(?! ?[\d(])( of\b)?", lambda m: f"({m[1]}/100){'*' if m[2] else ''}", text)
 
 
-def _with_percentage(match: re.Match[str]) -> str:
+def _spelt_out_percentage(match: re.Match[str]) -> str:
+    """A match of "200 + 15%" as "200 * (1 + 15/100)". Raises SyntaxError if it is unclear what it is 15% of."""
     before = match.string[: match.start()]
     if match[1] == ")" or (before and not before.endswith("(")):
         raise SyntaxError  # Of what is it a percentage: the last number, or all before it?
@@ -75,10 +79,12 @@ def _with_percentage(match: re.Match[str]) -> str:
 
 
 def _is_arithmetic(node: ast.AST) -> bool:
+    """Whether a node of a parsed expression is a number, a name, an operator or a call."""
     return isinstance(node, _NODES) and (not isinstance(node, ast.Constant) or type(node.value) in (int, float))
 
 
 def _power(base: Number, exponent: Number) -> Number:
+    """`base` to the power of `exponent`. Raises OverflowError rather than compute a huge result."""
     if abs(base) > 1 and exponent * math.log10(abs(base)) > MOST_DIGITS:
         raise OverflowError
     result: Number = base**exponent
@@ -86,7 +92,7 @@ def _power(base: Number, exponent: Number) -> Number:
 
 
 def _round(value: Number, digits: int = 0) -> Number:
-    """Halves go up, as at school."""
+    """The value rounded to that many decimals, with halves going up, as at school."""
     if abs(digits) > 15:
         raise OverflowError
     return float(Decimal(repr(value)).scaleb(digits).to_integral_value("ROUND_HALF_UP").scaleb(-digits))

@@ -13,11 +13,12 @@ from memory.home import ensure_folder
 
 
 def typed_path(text: str) -> Path:
-    """A path as a user typed it. Unlike `Path.expanduser`, this takes a name such as `~draft.md` as it is."""
+    """A typed path with `~` expanded. Unlike `Path.expanduser`, this takes a name such as `~draft.md` as it is."""
     return Path(os.path.expanduser(text))  # noqa: PTH111
 
 
 def read_limited(path: Path, max_bytes: int) -> bytes:
+    """A file's bytes. Raises DaybreakError if it is missing, unreadable, no ordinary file or over `max_bytes`."""
     try:
         status = path.stat()
         if not stat.S_ISREG(status.st_mode):
@@ -32,7 +33,7 @@ def read_limited(path: Path, max_bytes: int) -> bytes:
 
 
 def write_atomic(path: Path, content: str | bytes) -> None:
-    """The file holds the old content or the new, never a part. Only its owner can read it."""
+    """Write a file that only its owner can read, so that it holds the old content or the new, never a part."""
     path = path.resolve()  # A link stays a link.
     folder = ensure_folder(path.parent)
     try:
@@ -50,6 +51,7 @@ def write_atomic(path: Path, content: str | bytes) -> None:
 
 
 def _replace(source: Path, target: Path) -> None:
+    """Move `source` over `target`, trying again for a few seconds on Windows."""
     # Windows refuses while a virus scanner, an indexer or a sync program has either file open.
     for pause in (0.1, 0.3, 1, 3) if sys.platform == "win32" else ():
         with suppress(PermissionError):

@@ -1,4 +1,4 @@
-"""The text of a PDF, page by page: a paragraph or a table row a line."""
+"""Reads the text of a PDF, page by page: a paragraph or a table row a line."""
 
 import ctypes
 import re
@@ -12,13 +12,13 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
 from memory.errors import DaybreakError
-from tools.text import CJK, one_line
+from tools.numbers import looks_like_figure
+from tools.text import CJK, one_line, unwrapped
 
 SOFT_HYPHEN = "\ufffe"  # PDFium's mark for a hyphen at the end of a line
 LIGATURES = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
-FIGURE = re.compile(r"[-+−(]?[$€£¥]?\d(?:[\d.,:/-]*\d)?[%)*]?")
-UNSPACED = re.compile(f"[{CJK}\u3000-\u303f\uff00-\uffef]")  # with their punctuation
-STAMP_WORDS = 12  # a scan may carry this much text: a page number, or the scanner's name
+UNSPACED_SCRIPT = re.compile(f"[{CJK}\u3000-\u303f\uff00-\uffef]")  # Chinese and Japanese, with punctuation
+MOST_WORDS_ON_A_SCAN = 12  # a page number, or the scanner's name
 _FIELD_END = "\u2029"
 
 Box = tuple[float, float, float, float]  # left, bottom, right, top
@@ -28,22 +28,25 @@ PDFIUM_LOCK = threading.Lock()
 
 
 class PdfError(DaybreakError):
-    """Its message follows a file's name: "report.pdf: it is locked…"."""
+    """A PDF that can't be read. The message is made to follow a file's name: "report.pdf: it is locked…"."""
 
 
 @dataclass(frozen=True)
 class Pdf:
+    """A PDF's title, and each page's text."""
+
     title: str
     pages: list[str]
     scanned: list[bool]  # for each page
 
 
 def pdf_pages(data: bytes) -> list[str]:
-    """One text a page, empty where a page has none. Raises PdfError for a locked, scanned or damaged file."""
+    """The text of each page, empty where a page has none. Raises PdfError for a locked, scanned or damaged file."""
     return read_pdf(data).pages
 
 
 def read_pdf(data: bytes, max_pages: int | None = None, *, may_be_scanned: bool = False) -> Pdf:
+    """A PDF's title and pages. Raises PdfError if it is locked or damaged, or has no text and may not be a scan."""
     try:
         with PDFIUM_LOCK, closing(pdfium.PdfDocument(data)) as document:
             document.init_forms()
@@ -64,23 +67,23 @@ def read_pdf(data: bytes, max_pages: int | None = None, *, may_be_scanned: bool 
 
 
 def _read_page(document: pdfium.PdfDocument, number: int) -> tuple[str, bool]:
-    """Its text, with what was filled in behind each label, and whether it is a scan."""
+    """A page's text, with each filled-in form value behind its label, and whether the page is a scan."""
     with closing(document[number]) as page, closing(page.get_textpage()) as text:
-        entries, count = list(_filled_in(page)), text.count_chars()
+        entries, count = list(_form_entries(page)), text.count_chars()
         letters = [text.get_charbox(at, loose=True) for at in range(count)] if entries else []
         printed, done = "", 0
         for place, _, value in sorted((_label_end(box, letters, value), box[0], value) for box, value in entries):
             printed += f"{text.get_text_range(done, place - done) if place > done else ''} {value}{_FIELD_END}"
             done = place
         printed += text.get_text_range(done) if done < count else ""
-        pictures = page.get_objects([raw.FPDF_PAGEOBJ_IMAGE]) if len(printed.split()) <= STAMP_WORDS else []
+        pictures = page.get_objects([raw.FPDF_PAGEOBJ_IMAGE]) if len(printed.split()) <= MOST_WORDS_ON_A_SCAN else []
         area = sum((box[2] - box[0]) * (box[3] - box[1]) for box in (picture.get_bounds() for picture in pictures))
         is_drawn = not printed.strip() and raw.FPDFPage_CountObjects(page) > 100  # letters saved as outlines
         return printed.translate(LIGATURES), is_drawn or area > page.get_width() * page.get_height() / 4
 
 
-def _filled_in(page: pdfium.PdfPage) -> Iterator[tuple[Box, str]]:
-    """Form fields and text boxes, which lie over the page and are no part of its text."""
+def _form_entries(page: pdfium.PdfPage) -> Iterator[tuple[Box, str]]:
+    """The place and text of each form field and text box. They lie over the page and are no part of its text."""
     for index in range(raw.FPDFPage_GetAnnotCount(page)):
         note, box, value = raw.FPDFPage_GetAnnot(page, index), raw.FS_RECTF(), (ctypes.c_ushort * 10_000)()
         kind = raw.FPDFAnnot_GetFormFieldType(page.formenv, note) if page.formenv else -1
@@ -98,7 +101,10 @@ def _filled_in(page: pdfium.PdfPage) -> Iterator[tuple[Box, str]]:
 
 
 def _label_end(field: Box, letters: list[Box], value: str) -> int:
-    """Where a field's value goes: behind the text to its left, else that above it. A tick may precede its label."""
+    """The index among a page's letters at which a form field's value belongs.
+
+    That is behind the text to the field's left, else behind that above it. A tick may precede its label.
+    """
     left, bottom, right, top = field
     inked = [(at, box) for at, box in enumerate(letters) if box[2] > box[0]]
     level = [(box[0], at) for at, box in inked if bottom < (box[1] + box[3]) / 2 < top]
@@ -111,7 +117,7 @@ def _label_end(field: Box, letters: list[Box], value: str) -> int:
 
 
 def _mend_words(text: str, compounds: set[str]) -> str:
-    """Join words broken at a line's end. The hyphen stays if the document has the word with one elsewhere."""
+    """The text with words joined that broke at a line's end. One among `compounds` keeps its hyphen."""
 
     def mend(match: re.Match[str]) -> str:
         hyphenated = match[0].replace(SOFT_HYPHEN, "-")
@@ -121,21 +127,17 @@ def _mend_words(text: str, compounds: set[str]) -> str:
 
 
 def reflow(text: str) -> str:
-    """Join the printed lines of a sentence, and leave headings and table rows on their own."""
-    pieces: list[str] = []
-    previous = ""
-    for line in filter(None, map(one_line, text.splitlines())):
-        pieces += [_joint(previous, line) if previous else "", line]
-        previous = line
-    return "".join(pieces)
+    """Printed text with the lines of each sentence joined. Headings and table rows stay on their own lines."""
+    return unwrapped("\n".join(filter(None, map(one_line, text.splitlines()))), _joint)
 
 
 def _joint(line: str, following: str) -> str:
+    """What belongs between two printed lines: a space in a sentence, nothing in a word, or else a line break."""
     if following[0] in ")],.;" and not following[1:2].isalnum():
         return ""  # a superscript broke the line
-    if _is_row(line) or _is_row(following):
+    if _is_table_row(line) or _is_table_row(following):
         return "\n"
-    if UNSPACED.match(line[-1]) and UNSPACED.match(following):
+    if UNSPACED_SCRIPT.match(line[-1]) and UNSPACED_SCRIPT.match(following):
         return "" if len(line) >= 20 and line[-1] not in "。！？" else "\n"
     words = line.split()
     running_text = len(words) >= 5 and sum(word[0].islower() for word in words) >= 0.4 * len(words)
@@ -145,7 +147,9 @@ def _joint(line: str, following: str) -> str:
     return " " if running_text and line[-1] not in ".!?:" and not starts_item else "\n"
 
 
-def _is_row(line: str) -> bool:
+def _is_table_row(line: str) -> bool:
+    """Whether a printed line has so many figures that it is a table's row and no sentence."""
     cells = line.split()
-    figures = sum(bool(FIGURE.fullmatch(cell)) for cell in cells)
+    # A range or a date counts as a figure. A number with punctuation behind it is part of a sentence.
+    figures = sum(looks_like_figure(cell.replace("-", "")) and cell[-1] not in ".,:-" for cell in cells)
     return figures >= 0.3 * len(cells) and not line.endswith((".", ","))

@@ -1,31 +1,37 @@
-"""Tables as people save them: CSV with any usual separator, or a workbook, with anything above the header."""
+"""Reads tables as people save them: CSV with any usual separator, or a workbook, with anything above the header.
+
+Every such file first becomes a `Grid`. `read_rows` then looks for a header that the caller knows;
+`formats/spreadsheets.py` works out one that nobody knows.
+"""
 
 import csv
 import io
 import re
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
-from itertools import islice
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import chain, islice
 from pathlib import Path
 
 from memory.errors import DaybreakError
 from tools.files import read_limited
 from tools.text import decode, fold
-from tools.workbooks import read_grids
+from tools.workbooks import Cells, Grid, Merges, read_grids
 
 WORKBOOK_SUFFIXES = frozenset({".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"})
 MAX_BYTES = 50_000_000
 _SEPARATORS = ",;\t|"
-_ROWS_ABOVE_HEADER = 50
+_MOST_ROWS_ABOVE_HEADER = 50
 OVERFLOW = "the row has more cells than the header; put quotes around text with a separator in it"
+OPEN_QUOTE = "a quotation mark is never closed, so nothing from here on can be read; close or remove it"
 _DECORATION = re.compile(r"(:?-{2,}:?|```)?")
 
-Cells = list[str]
 IsHeader = Callable[[list[str]], bool]
 
 
 @dataclass(frozen=True, slots=True)
 class SheetRow:
+    """A row below a table's header, with the line or sheet row where it stands."""
+
     line: int
     cells: dict[str, str]  # by column_name(); every column is there, a repeated or empty name with #number added
     sheet: str = ""
@@ -41,53 +47,50 @@ class NoHeaderError(DaybreakError):
 
 
 def column_name(header: str) -> str:
-    """`Due Date`, `due_date` and `dueDate` are all `duedate`."""
+    """A header cell without case, accents, spaces or punctuation: `Due Date` and `due_date` are both `duedate`."""
     return re.sub(r"[^\w%]|_", "", fold(header))
 
 
 def read_rows(path: Path, is_header: IsHeader) -> list[SheetRow]:
-    """The non-empty rows below the header, which is the first row whose column names satisfy `is_header`."""
+    """A file's filled rows below its header, which is the first row whose column names satisfy `is_header`."""
     data = read_limited(path, MAX_BYTES)
     if path.suffix.lower() in WORKBOOK_SUFFIXES:
-        return _workbook_rows(data, is_header)
+        return _rows_of_grids(read_grids(data), is_header)
     return text_rows(decode(data), is_header)
 
 
 def text_rows(text: str, is_header: IsHeader) -> list[SheetRow]:
-    """`read_rows` for text. The separator is the one that splits the header into the most columns."""
+    """The rows below the header in CSV text. The separator is the one that splits the header into the most columns."""
     widths = {}
     for separator in _SEPARATORS:
-        if header := _find_header(text_records(text, separator), is_header):
-            widths[separator] = len(header)
-    if not widths:
-        raise NoHeaderError("no header row was found")
-    separator = max(widths, key=lambda candidate: widths[candidate])
-    records = text_records(text, separator)
-    rows = _rows(_find_header(records, is_header), records)
-    if rows and (fault := unclosed_quote(text, separator, rows[-1].line)):
-        rows[-1] = replace(rows[-1], fault=fault)
-    return rows
+        top_rows = csv_grid(text, separator, _MOST_ROWS_ABOVE_HEADER).rows
+        if (top := _header_index(top_rows, is_header)) is not None:
+            widths[separator] = len(top_rows[top])
+    return _rows_of_grids([csv_grid(text, max(widths, key=widths.__getitem__))] if widths else [], is_header)
 
 
-def text_records(text: str, separator: str) -> Iterator[tuple[int, Cells]]:
-    """Each row of CSV text, with the line that it starts on."""
+def csv_grid(text: str, separator: str, most_rows: int | None = None) -> Grid:
+    """The rows of CSV text, or only the first `most_rows`."""
     csv.field_size_limit(MAX_BYTES)
-    reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
-    line = 1
-    for cells in reader:
-        yield line, [cell.strip() for cell in cells]
-        line = reader.line_num + 1
+    # The added empty line comes back as an empty row, unless an open quote swallows it.
+    reader = csv.reader(chain(io.StringIO(text, newline=None), [""]), delimiter=separator, skipinitialspace=True)
+    rows, lines = [], [1]
+    for cells in islice(reader, most_rows):
+        rows.append([cell.strip() for cell in cells])
+        lines.append(reader.line_num + 1)
+    count = len(rows) if rows[-1] else len(rows) - 1
+    return Grid(rows[:count], lines=lines[:count], has_open_quote=most_rows is None and bool(rows[-1]))
 
 
-def unclosed_quote(text: str, separator: str, last_line: int) -> str:
-    """A fault, if a quote in the last row is never closed. That makes one cell of the rest of the file."""
-    rest = islice(io.StringIO(text, newline=None), last_line - 1, None)
-    try:
-        next(csv.reader(rest, delimiter=separator, skipinitialspace=True, strict=True))
-    except csv.Error as error:
-        if "end of data" in str(error):
-            return "a quotation mark is never closed, so nothing from here on can be read; close or remove it"
-    return ""
+def repeat_merged_cells(
+    rows: list[Cells], merges: Merges, body: range, is_repeated: Callable[[Cells, int], bool] = lambda *_: True
+) -> None:
+    """Copy each merged cell of the `body` rows down into the filled rows that it covers, as MergedText."""
+    for top in body if merges else ():
+        for left, text in enumerate(rows[top]):
+            if (top, left) in merges and is_repeated(rows[top], left):
+                for cells in filter(any, rows[top + 1 : merges[top, left][0] + 1]):
+                    cells[left] = MergedText(text)
 
 
 def is_decoration(cells: Cells) -> bool:
@@ -95,41 +98,36 @@ def is_decoration(cells: Cells) -> bool:
     return all(map(_DECORATION.fullmatch, cells))
 
 
-def _workbook_rows(data: bytes, is_header: IsHeader) -> list[SheetRow]:
-    grids, tables = read_grids(data), []
-    for grid in grids:
-        records = enumerate(grid.rows, start=1)
-        if header := _find_header(records, is_header):
-            below = list(records)
-            for (top, left), (bottom, _) in grid.merges:
-                for cells in grid.rows[top + 1 : bottom + 1] if top >= len(grid.rows) - len(below) else []:
-                    cells[left : left + 1] = map(MergedText, grid.rows[top][left : left + 1])
-            tables.append(_rows(header, iter(below), grid.name if grids[1:] else ""))
-    if not tables:
+def _header_index(rows: list[Cells], is_header: IsHeader) -> int | None:
+    """The index of the first row near the top whose column names satisfy `is_header`, if there is one."""
+    named = (list(map(column_name, cells)) for cells in rows[:_MOST_ROWS_ABOVE_HEADER])
+    return next((at for at, names in enumerate(named) if names and is_header(names)), None)
+
+
+def _rows_of_grids(grids: list[Grid], is_header: IsHeader) -> list[SheetRow]:
+    """The rows of every grid that has the header. Raises NoHeaderError if none has it."""
+    headed = [(grid, top) for grid in grids if (top := _header_index(grid.rows, is_header)) is not None]
+    if not headed:
         raise NoHeaderError("no header row was found")
-    return [row for table in tables for row in table]
+    return [row for grid, top in headed for row in _rows_below(grid, top)]
 
 
-def _find_header(records: Iterator[tuple[int, Cells]], is_header: IsHeader) -> list[str]:
-    """Consumes the records up to and including the header."""
-    for _, cells in islice(records, _ROWS_ABOVE_HEADER):
-        if is_header([column_name(cell) for cell in cells]):
-            return cells
-    return []
-
-
-def _rows(written: Cells, records: Iterator[tuple[int, Cells]], sheet: str = "") -> list[SheetRow]:
-    header = list(map(column_name, written))
+def _rows_below(grid: Grid, top: int) -> list[SheetRow]:
+    """The rows below the header in row `top`, without empty ones and repeats of the header."""
+    header, body = list(map(column_name, grid.rows[top])), range(top + 1, len(grid.rows))
+    repeat_merged_cells(grid.rows, grid.merges, body)
     columns: dict[str, int] = {}
     for index, name in enumerate(header):
         columns[name if name and name not in columns else f"{name}#{index + 1}"] = index
     first = next(index for index, name in enumerate(header) if name)
     rows = []
-    for line, cells in records:
-        padded = cells + [""] * (len(header) - len(cells))
-        repeats_header = column_name(padded[first]) == header[first] and list(map(column_name, padded)) == header
-        if repeats_header or is_decoration(cells):
-            continue
-        named = {name: padded[at] for name, at in columns.items()}
-        rows.append(SheetRow(line, named, sheet, OVERFLOW if any(cells[len(header) :]) else ""))
+    for at in body:
+        cells = grid.rows[at] + [""] * (len(header) - len(grid.rows[at]))
+        repeats_header = column_name(cells[first]) == header[first] and list(map(column_name, cells)) == header
+        if not repeats_header and not is_decoration(cells):
+            named = {name: cells[index] for name, index in columns.items()}
+            fault = OVERFLOW if any(cells[len(header) :]) else ""
+            if grid.has_open_quote and at == body[-1]:
+                fault = OPEN_QUOTE
+            rows.append(SheetRow(grid.lines[at] if grid.lines else at + 1, named, grid.name, fault))
     return rows

@@ -15,8 +15,8 @@ from tools.settings import PersonalSources, Settings, read_settings
 from tools.tables import WORKBOOK_SUFFIXES
 from tools.text import decode, printable, shorten
 
-LARGEST_FILE = 20_000_000
-LONGEST_NAME = 250
+LARGEST_FILE_BYTES = 20_000_000
+LONGEST_NAME_BYTES = 250
 VERSIONS_KEPT = 20
 SNIFFED_BYTES = 65_536
 _NOT_TEXT_SUFFIXES = {*OFFICE_SUFFIXES, *WORKBOOK_SUFFIXES, ".pdf", ".rtf", ".doc", ".ppt", ".pptx", ".odp", ".epub"}
@@ -24,15 +24,17 @@ _NOT_TEXT_SUFFIXES |= {".pages", ".numbers", ".zip"}
 
 
 def workspace() -> Path:
+    """The folder in the home in which agents may write files."""
     return home() / "workspace"
 
 
 def document_folders(settings: Settings) -> list[Path]:
+    """The folders that the settings name under [documents]."""
     return [settings.path(folder) for folder in settings.documents.folders]
 
 
 def searched_folders(settings: Settings) -> list[Path]:
-    """A folder of task lists is a folder of notes too."""
+    """The document folders, and each folder of task lists, since that is a folder of notes too."""
     vaults = [path for path in map(settings.path, settings.of(PersonalSources).tasks) if path.is_dir()]
     return [*document_folders(settings), *vaults]
 
@@ -40,20 +42,16 @@ def searched_folders(settings: Settings) -> list[Path]:
 def read_file(path: str | Path, folders: Sequence[Path] | None = None) -> str:
     """The text of a file or document in the workspace or in the document folders, by default those of the settings."""
     file = readable(path, document_folders(read_settings()) if folders is None else folders)
-    data = read_limited(file, LARGEST_FILE)
-    if file.suffix.lower() == ".pdf":
-        from tools.pdf import PdfError, pdf_pages
+    data, suffix = read_limited(file, LARGEST_FILE_BYTES), file.suffix.lower()
+    try:
+        if suffix == ".pdf":
+            from tools.pdf import pdf_pages
 
-        try:
             return "\n\n".join(pdf_pages(data))
-        except PdfError as error:
-            raise DaybreakError(f"{file.name}: {error}.") from None
-    if file.suffix.lower() in (".eml", *OFFICE_SUFFIXES, *WORKBOOK_SUFFIXES):
-        try:
-            parts = read_sections(data, file.suffix.lower())
-        except DaybreakError as error:
-            raise DaybreakError(f"{file.name}: {error}.") from None
-        return "\n".join(filter(None, (part.text for part in parts)))
+        if suffix in (".eml", *OFFICE_SUFFIXES, *WORKBOOK_SUFFIXES):
+            return "\n".join(filter(None, (section.text for section in read_sections(data, suffix))))
+    except DaybreakError as error:
+        raise DaybreakError(f"{file.name}: {error}.") from None
     text = decode(data)
     if "\0" in text:
         raise DaybreakError(f"{file.name} is not text. Name a text file or a PDF.")
@@ -63,8 +61,8 @@ def read_file(path: str | Path, folders: Sequence[Path] | None = None) -> str:
 def write_file(path: str | Path, text: str) -> Path:
     """Write or replace a file in the workspace, keeping the replaced version. Documents are only ever read."""
     file = writable(path)
-    if len(text) > LARGEST_FILE:
-        raise DaybreakError(f"The text for {file.name} is over the limit of {LARGEST_FILE / 1e6:g} MB. Split it.")
+    if len(text) > LARGEST_FILE_BYTES:
+        raise DaybreakError(f"The text for {file.name} is over the limit of {LARGEST_FILE_BYTES / 1e6:g} MB. Split it.")
     if file.is_file():
         _keep_version(file, text)
     write_atomic(file, text)
@@ -78,12 +76,15 @@ def versions(file: Path) -> list[Path]:
 
 
 def _versions_folder(file: Path) -> Path:
-    """Hidden, so that no tool can write there."""
+    """The folder for a workspace file's replaced versions. It is hidden, so that no tool can write there."""
     return workspace() / ".replaced" / file.relative_to(real(workspace()))
 
 
 def _keep_version(file: Path, text: str) -> None:
-    """The first version stays for good: it may be the user's own, where the later ones are an agent's."""
+    """Save a copy of a file that is about to be replaced by `text`, unless `text` only adds to its end.
+
+    The oldest copies are dropped, but not the first: it may be the user's own, where the later ones are an agent's.
+    """
     new = text.encode(errors="replace")
     try:
         if file.stat().st_size <= len(new) and new.startswith(file.read_bytes()):
@@ -101,8 +102,8 @@ def _keep_version(file: Path, text: str) -> None:
 
 
 def readable(path: str | Path, folders: Sequence[Path]) -> Path:
-    """The file that a name stands for: looked for in the workspace first, then in each folder."""
-    name, limits = _name(path), AllowedFiles([workspace(), *folders])
+    """The file of that name in the workspace, else in one of the folders. Raises DaybreakError if none may be read."""
+    name, limits = _checked_name(path), AllowedFiles([workspace(), *folders])
     starts = [root.parent if root.is_file() else root for root in limits.roots]
     allowed = [real(start / name) for start in starts if limits.holds(start / name)]
     if not allowed:
@@ -116,7 +117,8 @@ def readable(path: str | Path, folders: Sequence[Path]) -> Path:
 
 
 def writable(path: str | Path) -> Path:
-    name = _name(path)
+    """The path in the workspace that a name stands for. Raises DaybreakError if text may not be written there."""
+    name = _checked_name(path)
     file = real(workspace() / name)
     if not AllowedFiles([workspace()]).holds(file) or file == real(workspace()) or file.is_dir() or file.is_symlink():
         raise DaybreakError(f"{name} may not be written: only visible files in {workspace()} may.")
@@ -126,7 +128,7 @@ def writable(path: str | Path) -> Path:
 
 
 def _is_plain_text(file: Path) -> bool:
-    """Whether the file's name allows plain text, and so does what it holds."""
+    """Whether neither the file's ending nor its first bytes, if it exists, show it to be other than plain text."""
     kind, compression = mimetypes.guess_type(file.name)
     is_media = (kind or "").startswith(("image/", "audio/", "video/")) and file.suffix.lower() not in (".svg", ".ts")
     if is_media or compression or file.suffix.lower() in _NOT_TEXT_SUFFIXES:
@@ -139,11 +141,12 @@ def _is_plain_text(file: Path) -> bool:
     return not start.startswith((b"%PDF-", b"{\\rtf")) and "\0" not in decode(start)
 
 
-def _name(path: str | Path) -> Path:
+def _checked_name(path: str | Path) -> Path:
+    """A typed file name as a path. Raises DaybreakError if it is empty, too long or has control characters."""
     text = str(path).strip()
-    if not text or printable(text) != text or "\n" in text or len(text.encode()) > 4 * LONGEST_NAME:
+    if not text or printable(text) != text or "\n" in text or len(text.encode()) > 4 * LONGEST_NAME_BYTES:
         raise DaybreakError(f"“{shorten(text, 60)}” is not a file's name.")
     name = typed_path(text)
-    if any(len(part.encode()) > LONGEST_NAME for part in name.parts):
+    if any(len(part.encode()) > LONGEST_NAME_BYTES for part in name.parts):
         raise DaybreakError(f"“{shorten(text, 60)}” is too long for a file's name.")
     return name

@@ -9,13 +9,15 @@ from tools.text import plural
 
 
 class MarketSettings(SettingsTable):
+    """The [market] table of the settings."""
+
     tickers: Texts = Field(default=[])
     days: int = Field(default=5, ge=1)
     prices: str = ""
 
 
 def _replaces(later: Interaction, earlier: Interaction) -> bool:
-    """It prices every ticker that the earlier one did, over the same days, and has not lost the headlines."""
+    """Whether a later run may replace an earlier one's report, since it has lost none of its prices nor its news."""
     was, now = (
         {(row["ticker"], run.data["days"]) for row in run.data["rows"] if row["as_of"]} for run in (earlier, later)
     )

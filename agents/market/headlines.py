@@ -12,15 +12,15 @@ from tools.model.client import Model
 from tools.web.search import Hit, search
 
 Tone = Literal["positive", "negative", "neutral"]
-PER_TICKER = 3
-DAYS = 7
-MAX_TICKERS = 12
+HEADLINES_PER_TICKER = 3
+OLDEST_HEADLINE_DAYS = 7
+MOST_SEARCHED_TICKERS = 12
 LEGAL_FORM = re.compile(
     r"(?i)(?:\.com)?,? (?:inc|corp|corporation|co|company|ltd|limited|plc|ag|se"
     r"|nv|n\.v|sa|s\.a|holdings?|group|platforms)\b.*"
 )
-READINGS = ("Something good happened to the company.", "Something bad happened to the company.")
-CLEAR_LEAN = 2.0  # in log odds, of one reading over the other
+GOOD_AND_BAD_NEWS = ("Something good happened to the company.", "Something bad happened to the company.")
+LEAST_TONE_MARGIN_LOG_ODDS = 2.0  # of good news over bad, or the reverse; set by benchmarks/market.py
 
 
 class Headline(BaseModel):
@@ -33,36 +33,38 @@ class Headline(BaseModel):
 
 
 def find_headlines(rows: list[StockRow], today: date, model: Model) -> tuple[list[Headline], list[str]]:
-    """Dated headlines that name the company or its ticker, and the news source's warnings."""
-    known = [row for row in rows if row.price is not None][:MAX_TICKERS]
+    """The past week's headlines that name each row's company or ticker, and the news source's warnings."""
+    known = [row for row in rows if row.price is not None][:MOST_SEARCHED_TICKERS]
     queries = [f"{company_name(row.name)} {row.ticker} stock".strip() for row in known]
     found = search(queries, ["news"], limit=20, recent=abs((date.today() - today).days) <= 1)
     headlines = []
     for row in known:
-        about = {hit.title: item for hit in found.hits if (item := _headline(hit, row, today))}
-        headlines += sorted(about.values(), key=lambda item: item.date, reverse=True)[:PER_TICKER]
+        about = {hit.title: item for hit in found.hits if (item := _headline_about(hit, row, today))}
+        headlines += sorted(about.values(), key=lambda item: item.date, reverse=True)[:HEADLINES_PER_TICKER]
     for headline in headlines:
         headline.tone = tone(headline.title, model)
     return headlines, found.warnings
 
 
 def company_name(listed: str) -> str:
+    """A listed name without its legal form: "Apple" for "Apple Inc."."""
     return LEGAL_FORM.sub("", listed).removeprefix("The ")
 
 
-def _headline(hit: Hit, row: StockRow, today: date) -> Headline | None:
+def _headline_about(hit: Hit, row: StockRow, today: date) -> Headline | None:
+    """A search hit as a headline, if it is from the past week and names the row's company or ticker. Else None."""
     # A ticker such as A or ON is also a word.
     names = [row.ticker if len(row.ticker) > 2 else f"({row.ticker})", company_name(row.name)]
     named = any(re.search(rf"(?<!\w){re.escape(name)}(?!\w)", hit.title) for name in names if name)
-    if not (named and hit.published and 0 <= (today - hit.published.date()).days <= DAYS):
+    if not (named and hit.published and 0 <= (today - hit.published.date()).days <= OLDEST_HEADLINE_DAYS):
         return None
     day = hit.published.date()
     return Headline(ticker=row.ticker, title=hit.title, url=hit.url, publisher=hit.publisher, date=day)
 
 
 def tone(headline: str, model: Model) -> Tone | None:
-    """Whether good or bad news follows from it more readily. None without the small models."""
-    if not (odds := entailment([(headline, reading) for reading in READINGS], model)):
+    """Whether a headline is good, bad or neutral news for its company. None without the small models."""
+    if not (odds := entailment([(headline, reading) for reading in GOOD_AND_BAD_NEWS], model)):
         return None
     (good, _), (bad, _) = odds
-    return "neutral" if abs(good - bad) < CLEAR_LEAN else "positive" if good > bad else "negative"
+    return "neutral" if abs(good - bad) < LEAST_TONE_MARGIN_LOG_ODDS else "positive" if good > bad else "negative"

@@ -10,6 +10,8 @@ CHART_DESCRIPTION = "Change in percent over the period, by ticker"
 
 
 class MarketReport(Report):
+    """The market table, its chart's file name, the outlook and the headlines."""
+
     date: datetime.date
     days: int
     source: str
@@ -31,11 +33,12 @@ class MarketReport(Report):
         blocks += [Heading("Outlook"), Paragraph(self.outlook)]
         if self.headlines is not None:
             nothing = Paragraph("No headline of the past week names these tickers.")
-            blocks += [Heading("Headlines"), Bullets(list(map(_line, self.headlines))) if self.headlines else nothing]
+            items = list(map(_headline_item, self.headlines))
+            blocks += [Heading("Headlines"), Bullets(items) if items else nothing]
         method = f"Closing prices from {self.source}. Changes count trading days and leave dividends out."
         return [*blocks, Paragraph(Emphasis(method))]
 
 
-def _line(item: Headline) -> list[Span]:
+def _headline_item(item: Headline) -> list[Span]:
     details = ", ".join(filter(None, [item.publisher, f"{item.date.day} {item.date:%b}"]))
     return [Strong(item.ticker), f", {item.tone}: " if item.tone else ": ", Link(item.title, item.url), f" ({details})"]

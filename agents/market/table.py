@@ -23,7 +23,7 @@ from tools.text import plural
 
 MAX_TICKERS = 50
 MAX_DAYS = 2600
-LONGEST_SYMBOL = 14
+LONGEST_SYMBOL_CHARACTERS = 14
 STALE_DAYS = 5  # Thursday's close is still the latest on the Tuesday after Easter
 GAP_DAYS = 12
 TICKER = re.compile(r"[\w^][\w.=&^-]{0,39}")
@@ -31,6 +31,8 @@ EMPTY = "–"
 
 
 class StockRow(BaseModel):
+    """A ticker's latest close and its change over the period. `notes` say why a figure is missing or doubtful."""
+
     ticker: str
     name: str = ""
     as_of: date | None = None
@@ -46,12 +48,14 @@ class StockRow(BaseModel):
     decimals: int = Field(default=2, exclude=True)
 
     def price_text(self) -> str:
+        """The close with its currency and at least three significant digits, or a dash."""
         if self.price is None:
             return EMPTY
         decimals = max(self.decimals, 2 - math.floor(math.log10(self.price)))
         return f"{self.price:,.{decimals}f} {self.currency or ''}".strip()
 
     def change_text(self) -> str:
+        """The change as a signed percentage, or a dash."""
         if self.change_percent is None:
             return EMPTY
         return f"{self.change_percent:+.2f}%" if self.change_percent else "0.00%"
@@ -59,19 +63,23 @@ class StockRow(BaseModel):
 
 @dataclass(frozen=True)
 class StockTable:
+    """A row for each ticker, with changes over `days` trading days."""
+
     rows: list[StockRow]
     days: int
 
     @property
     def warnings(self) -> list[str]:
+        """Every row's notes, as sentences that start with its ticker."""
         return [f"{row.ticker}: {note}." for row in self.rows for note in row.notes]
 
     def block(self) -> Table:
+        """The table as a block of a report."""
         header = ["Ticker", "Close", "On", f"{self.days}-day change", "Since", "Volume"]
-        return Table(header, [_cells(row) for row in self.rows])
+        return Table(header, [_row_cells(row) for row in self.rows])
 
 
-def _cells(row: StockRow) -> list[str]:
+def _row_cells(row: StockRow) -> list[str]:
     on = f"{row.as_of} (stale)" if row.stale else str(row.as_of or "no data")
     volume = f"{row.volume:,}" if row.volume else EMPTY
     return [row.ticker, row.price_text(), on, row.change_text(), str(row.since or EMPTY), volume]
@@ -97,24 +105,26 @@ def stock_table(
 
 
 def price_folder(settings: Settings) -> Path | None:
+    """The folder of price files that the settings name, if they name one."""
     return settings.path(settings.of(MarketSettings).prices) if settings.of(MarketSettings).prices else None
 
 
 def read_tickers(typed: Sequence[str]) -> list[str]:
-    """Tickers as people type them ("aapl, $TSLA"), each once."""
+    """The tickers in typed text such as "aapl, $TSLA", each once and in upper case. Raises UsageError for a bad one."""
     tickers: dict[str, str] = {}
     for word in re.findall(r"[^\s,;]+", " ".join(typed)):
         ticker = word.removeprefix("$")
         if not TICKER.fullmatch(ticker):
             raise UsageError(f"“{word[:40]}” is not a ticker. Write them as Yahoo does: AAPL, VOD.L, ^GSPC, EURUSD=X.")
         # A longer word is a price file's name, which keeps its spelling.
-        tickers.setdefault(ticker.upper(), ticker.upper() if len(ticker) <= LONGEST_SYMBOL else ticker)
+        tickers.setdefault(ticker.upper(), ticker.upper() if len(ticker) <= LONGEST_SYMBOL_CHARACTERS else ticker)
     if len(tickers) > MAX_TICKERS:
         raise UsageError(f"A market table holds at most {MAX_TICKERS} tickers, and {len(tickers)} were given.")
     return list(tickers.values())
 
 
 def compute_row(ticker: str, prices: Prices, days: int, today: date) -> StockRow:
+    """A ticker's row: its last close up to `today`, the change over `days` trading days, and notes on any doubt."""
     window = [bar for bar in prices.bars if bar.day <= today][-days - 1 :]
     if not window:
         start = f"; its prices start on {prices.bars[0].day}" if prices.bars else ""
@@ -133,41 +143,44 @@ def compute_row(ticker: str, prices: Prices, days: int, today: date) -> StockRow
     )
     if row.stale:
         row.notes.append(f"the data is stale: its last close is from {last.day}, {(today - last.day).days:,} days ago")
-    row.notes += _missing_days(prices, window, today)
+    row.notes += _missing_day_notes(prices, window, today)
     if len(window) <= days:
         row.notes.append(f"no {days}-day change, as the data has only {plural(len(window), 'close')} up to {last.day}")
     elif jumps := unadjusted_splits(prices, window):
         row.notes.append(_split_note(jumps, last.close / first.close))
     else:
-        row.change_percent, row.since, row.window = _percent(last.close / first.close), first.day, window
+        row.change_percent, row.since, row.window = _percent_change(last.close / first.close), first.day, window
     return row
 
 
-def _percent(factor: float) -> float:
+def _percent_change(factor: float) -> float:
+    """The change in percent, to two decimals, of a price that was multiplied by `factor`."""
     return round((factor - 1) * 100, 2) + 0.0  # never -0.0
 
 
-def _missing_days(prices: Prices, window: list[DailyClose], today: date) -> list[str]:
+def _missing_day_notes(prices: Prices, window: list[DailyClose], today: date) -> list[str]:
+    """Notes on the period's days that are listed without a close, and on its first long gap."""
     notes = []
     # Today's own close is often listed before it is known.
     if blank := [str(day) for day in prices.blank_days if window[0].day < day < today]:
         shown = ", ".join(blank[:3]) + (f" and {len(blank) - 3} more" if blank[3:] else "")
         notes.append(f"the close is missing for {shown}; only days with a close are counted")
-    gaps = [(one.day, two.day) for one, two in pairwise(window) if (two.day - one.day).days > GAP_DAYS]
+    gaps = [(old.day, new.day) for old, new in pairwise(window) if (new.day - old.day).days > GAP_DAYS]
     if gaps:
         notes.append(f"there are no prices between {gaps[0][0]} and {gaps[0][1]}, so the change spans a longer time")
     return notes
 
 
 def _split_note(jumps: list[Jump], factor: float) -> str:
+    """The note that says why jumps like a split leave no change to give. `factor` is the last close over the first."""
     jump = jumps[0]
     move = f"the close goes from {jump.before.close:,.2f} to {jump.after.close:,.2f} on {jump.after.day}"
     if not (ratio := jump.marked_ratio or jump.likely_ratio) or len(jumps) > 1:
         return f"no change is given, as {move}, which looks like an unadjusted split or a change of unit"
     shares = Fraction(ratio).limit_denominator(1000)
     split = f"{shares.numerator}-for-{shares.denominator} split"
-    adjusted = f"allowing for it, the change would be {_percent(factor * ratio):+.2f}%"
+    adjusted = f"allowing for it, the change would be {_percent_change(factor * ratio):+.2f}%"
     if jump.marked_ratio:
         return f"no change is given, as the earlier prices are not adjusted for a {split} ({move}); {adjusted}"
-    unadjusted = f"{_percent(factor):+.2f}% if there was none"
+    unadjusted = f"{_percent_change(factor):+.2f}% if there was none"
     return f"no change is given, as {move}, which looks like an unrecorded {split}; {adjusted}, and {unadjusted}"

@@ -1,4 +1,4 @@
-"""The figures, signs, dates, names and quotations of a claim that its source lacks. Models are weak on these."""
+"""Finds the figures, signs, dates, names and quotations of a claim that its source lacks. Models miss these."""
 
 import re
 import unicodedata
@@ -10,6 +10,7 @@ from tools.evidence.figures import CALENDAR, CURRENCY_SIGNS, LOOSE_NUMBERS, read
 from tools.evidence.language import is_english
 from tools.evidence.signs import NO_SIGNS, SIGNS, Signs, signs_before, with_plain_signs
 from tools.evidence.terms import stem
+from tools.numbers import UNCLEAR_MARK
 from tools.text import CJK, STOP_WORDS, fold, sentences
 
 _TOKEN = re.compile(
@@ -26,13 +27,14 @@ _DOTTED = re.compile(r"\b(?:[A-Za-z]\.){2,6}")
 _SPACED_THOUSANDS = re.compile(r"(?<=\d)[\u00a0\u202f\u2009](?=\d{3}\b)|(?<=\d) (?=000\b)")
 _ISO_DATE = re.compile(r"\b(\d{4})-(0[1-9]|1[0-2])-(\d\d)\b")
 _ORDINAL = re.compile(r"(?<=\d)(?:st|nd|rd|th)\b")
-_POINT_OR_THOUSANDS = re.compile(r"[1-9]\d{0,2}\.\d{3}(?![\d.,])")
 _MONTHS = list(dict.fromkeys(CALENDAR.values()))
 # What a name may gain or lose and stay the same name: Romania's, Romanian, Romanians.
 _NAME_ENDINGS = ("", "s", "es", "n", "ns", "an", "ans", "ian", "ians", "ese", "i", "is", "e", "en", "er", "ity")
 
 
 class Token(NamedTuple):
+    """A word, figure or sign of a sentence, in the form in which claim and source are compared."""
+
     text: str  # as written
     key: str  # the same for other spellings of the word or figure
     kind: Literal["figure", "date", "name", "word", "sign"]
@@ -42,18 +44,21 @@ class Token(NamedTuple):
 
     @property
     def has_unclear_point(self) -> bool:
-        """1.250 is 1,250 in German, and not in English."""
-        return self.kind == "figure" and bool(_POINT_OR_THOUSANDS.match(self.text))
+        """Whether it is a figure such as 1.250, which means 1,250 in German but not in English."""
+        unclear = UNCLEAR_MARK.match(self.text) if self.kind == "figure" else None
+        return bool(unclear and unclear["mark"] == ".")
 
 
 class _Source:
+    """A source's text, indexed for looking up the details of claims."""
+
     def __init__(self, text: str) -> None:
         read = [tokens_of(sentence) for sentence in sentences(text)]
         tokens = [token for sentence in read for token in sentence]
         self.sentences, self.wording = set(map(_wording, read)), _wording(tokens)
         self.signs: dict[str, list[tuple[list[str], set[str]]]] = {}
         for sentence in read:
-            self.signs.setdefault(_bare_wording(sentence), []).append(_signs(sentence))
+            self.signs.setdefault(_wording_without_signs(sentence), []).append(_keys_and_units(sentence))
         self.words = {word for token in tokens for word in (token.key, fold(token.text))}
         self.stems = {stem(token.key) for token in tokens if token.text.islower()}
         # So that "United States" vouches for "US".
@@ -66,10 +71,11 @@ class _Source:
 
     def has_with_other_signs(self, sentence: list[Token]) -> bool:
         """Whether the source has these very words, and only with other signs."""
-        signs = self.signs.get(_bare_wording(sentence))
-        return signs is not None and _signs(sentence) not in signs
+        signs = self.signs.get(_wording_without_signs(sentence))
+        return signs is not None and _keys_and_units(sentence) not in signs
 
     def has_figure(self, figure: Token) -> bool:
+        """Whether the source has a figure of this value, with signs that agree and no other unit."""
         alike = [
             other for other in self.figures.get(figure.key, ()) if not figure.unit or other.unit in (figure.unit, "")
         ]
@@ -78,9 +84,11 @@ class _Source:
         return any(figure.signs.agree_with(other.signs) and self._points_agree(figure, other) for other in nearest)
 
     def _points_agree(self, figure: Token, other: Token) -> bool:
+        """Whether two figures of equal digits are equal. In an English source, 1.250 is not 1,250."""
         return figure.has_unclear_point == other.has_unclear_point or not is_english(self.text)
 
-    def has(self, token: Token) -> bool:
+    def vouches_for(self, token: Token) -> bool:
+        """Whether the source has this figure, date or name, in any spelling. Plain words and signs always pass."""
         if token.kind == "figure":
             return self.has_figure(token)
         if token.kind in ("word", "sign") or len(token.key) == 1 or {token.key, fold(token.text)} & self.words:
@@ -102,7 +110,7 @@ def unsupported_details(claim: str, source: str) -> list[str]:
     missing: list[str] = []
     for sentence in reworded:
         tokens = tokens_of(sentence)
-        lacking = [token.signs.written + token.text for token in tokens if not known.has(token)]
+        lacking = [token.signs.written + token.text for token in tokens if not known.vouches_for(token)]
         missing += lacking or ([sentence] if known.has_with_other_signs(tokens) else [])
     for quotation in map("".join, _QUOTATION.findall(claim) if reworded else []):
         parts = filter(None, map(tokens_of, re.split(r"\.\.\.|…", quotation)))
@@ -112,12 +120,13 @@ def unsupported_details(claim: str, source: str) -> list[str]:
 
 
 def reworded_sentences(claim: str, source: str) -> list[str]:
-    """Those of the claim that are not, word for word, whole sentences of the source."""
+    """The claim's sentences that are not, word for word, whole sentences of the source."""
     known = _read_source(source).sentences
     return [text for text in sentences(claim) if any(map(str.isalnum, text)) and _wording(tokens_of(text)) not in known]
 
 
 def figures_in(text: str) -> set[Decimal]:
+    """The values of the figures in a text, without their signs, whether they are in digits or in words."""
     return {Decimal(token.key) for token in tokens_of(text) if token.kind == "figure"}
 
 
@@ -133,6 +142,7 @@ def with_figures_of(source: str, claim: str) -> str:
 
 
 def tokens_of(sentence: str) -> list[Token]:
+    """A sentence's words, figures and signs in order, each marked as a figure, date, name, plain word or sign."""
     texts = _TOKEN.findall(_respell(sentence))
     words = [text if text in SIGNS else fold(text) for text in texts]
     tokens: list[Token] = []
@@ -164,7 +174,7 @@ def tokens_of(sentence: str) -> list[Token]:
 
 
 def _respell(sentence: str) -> str:
-    """One spelling for what has several: U.S., 21st, 2024-03-05, full-width digits."""
+    """The sentence with one spelling for what has several: U.S., 21st, 2024-03-05, full-width digits, signs."""
     text = unicodedata.normalize("NFKC", _SPACED_THOUSANDS.sub("", sentence).replace("，", "、"))
     text = _DOTTED.sub(lambda match: match[0].replace(".", ""), text)
     text = _ISO_DATE.sub(lambda match: f"{match[3]} {_MONTHS[int(match[2]) - 1].title()} {match[1]}", text)
@@ -172,14 +182,14 @@ def _respell(sentence: str) -> str:
 
 
 def _wording(tokens: list[Token]) -> str:
-    """The words and signs in order, whatever the case, other punctuation and spelling of figures."""
+    """The tokens as one string that is the same whatever the case, punctuation and spelling of figures."""
     return f" {' '.join((token.text if token.has_unclear_point else token.key) + token.unit for token in tokens)} "
 
 
-def _bare_wording(tokens: list[Token]) -> str:
+def _wording_without_signs(tokens: list[Token]) -> str:
     return " ".join(token.key for token in tokens if token.kind != "sign")
 
 
-def _signs(tokens: list[Token]) -> tuple[list[str], set[str]]:
-    """Each sign in its place, and the units in any: "5-10%" is "5%-10%"."""
+def _keys_and_units(tokens: list[Token]) -> tuple[list[str], set[str]]:
+    """The tokens' keys in order, signs included, and their units in no order, so that "5-10%" is "5%-10%"."""
     return [token.key for token in tokens], {token.unit for token in tokens}

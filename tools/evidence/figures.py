@@ -1,10 +1,11 @@
 """Reads a figure however it is written: 1,500,000 and 1.5 million and 1,5 Millionen and 150万 are one value."""
 
-import re
 import tomllib
 from dataclasses import dataclass
 from decimal import Decimal
 from pathlib import Path
+
+from tools import numbers
 
 VOCABULARY = tomllib.loads(Path(__file__).with_name("vocabulary.toml").read_text("utf-8"))
 _NUMBERS = VOCABULARY["numbers"]
@@ -17,28 +18,29 @@ NUMBER_WORDS: dict[str, int] = {
 LOOSE_NUMBERS: dict[str, int] = _NUMBERS["loose"]
 SCALES: dict[str, int] = {word: int(size) for size, row in _NUMBERS["scales"].items() for word in row.split()}
 UNITS: dict[str, str] = {word: unit for unit, row in _NUMBERS["units"].items() for word in row.split()}
-CURRENCY_SIGNS = "$€£¥¢₹₩₽₺₪₫₴₦₱฿₿"
+CURRENCY_SIGNS = numbers.CURRENCY_SIGNS + "¢"
 UNITS |= {sign: sign for sign in CURRENCY_SIGNS + "‰" if sign not in UNITS}
 HAN_DIGITS = {character: n for n, character in enumerate("零一二三四五六七八九")} | {"〇": 0, "两": 2}
 HAN_SCALES = {"十": 10, "百": 100, "千": 1000, "万": 10**4, "亿": 10**8}
-LETTER_SCALES = {"k": 10**3, "m": 10**6, "b": 10**9}
-_THOUSANDS = re.compile(r"[1-9]\d{0,2}([.,])\d{3}(?:\1\d{3})*")
+LETTER_SCALES = {letter.lower(): size for letter, size in numbers.SCALES.items() if len(letter) == 1}
 
 
 @dataclass(frozen=True)
 class Figure:
+    """A number in a sentence, with its scale words multiplied in."""
+
     value: Decimal
     unit: str
     end: int  # the index of the first word after it
 
 
 def read_figure(words: list[str], start: int) -> Figure | None:
-    """The figure that begins at `words[start]`, with the scale words and the unit that follow it."""
+    """The figure that begins at `words[start]`, with the scale words and unit that follow it. None if none begins."""
 
     def word(index: int) -> str:
         return words[index] if 0 <= index < len(words) else ""
 
-    value, end = _value(word(start)), start + 1
+    value, end = _word_value(word(start)), start + 1
     if value is None:
         if word(start) in LOOSE_NUMBERS and word(end) in SCALES:
             value = Decimal(LOOSE_NUMBERS[word(start)])
@@ -61,26 +63,20 @@ def read_figure(words: list[str], start: int) -> Figure | None:
     return Figure(value, UNITS.get(unit, ""), end + (word(end) == "percent"))
 
 
-def _value(word: str) -> Decimal | None:
+def _word_value(word: str) -> Decimal | None:
+    """The value of one word that is a number, in digits, letters or Chinese numerals. None for any other word."""
     if word in NUMBER_WORDS:
         return Decimal(NUMBER_WORDS[word])
     if word[:1].isdecimal():
-        return _digits(word)
+        return numbers.likely_value(word)
     # 一 alone is the article, and a scale alone belongs to the digits before it.
     if word and word not in "一百千万亿" and all(c in HAN_DIGITS or c in HAN_SCALES for c in word):
-        return Decimal(_han(word))
+        return Decimal(_han_value(word))
     return None
 
 
-def _digits(word: str) -> Decimal:
-    """A mark before groups of three digits separates thousands; otherwise the last mark is the decimal point."""
-    if _THOUSANDS.fullmatch(word):
-        return Decimal(re.sub(r"\D", "", word))
-    *whole, last = re.split(r"[.,]", word)
-    return Decimal(f"{''.join(whole)}.{last}" if whole else last)
-
-
-def _han(word: str) -> int:
+def _han_value(word: str) -> int:
+    """The value of a number in Chinese numerals, such as 一百五十万."""
     total = group = digits = 0
     for character in word:
         if character in HAN_DIGITS:

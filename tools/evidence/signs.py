@@ -1,9 +1,10 @@
-"""The signs that change what a figure says: a minus in any spelling, ± and comparisons."""
+"""Reads the signs in prose that change what a figure says: a minus in any spelling, ± and comparisons."""
 
 import re
 from dataclasses import dataclass
 
 from tools.evidence.figures import CURRENCY_SIGNS, NUMBER_WORDS, SCALES, UNITS, VOCABULARY
+from tools.numbers import MINUS_SIGNS
 from tools.text import CJK, STOP_WORDS
 
 MINUS = "−"
@@ -15,13 +16,13 @@ SIGNS = "".join([*FIGURE_SIGNS, *COMPARISONS, "?+≠≈⁄☐☒☑✓✔✗✘"
 _CURRENCIES = frozenset([*CURRENCY_SIGNS, "usd", "eur", "gbp", "chf", "us"])
 _WORDS = VOCABULARY["numbers"]["signs"]
 _COMPARISON_WORDS = {tuple(phrase.split()): sign for sign in COMPARISONS for phrase in _WORDS[sign]}
-_DASH = "[-‐‒–−]"
+_DASH = f"[{MINUS_SIGNS}]"
 _AMOUNT = rf"(?:(?:US)?[{CURRENCY_SIGNS}] ?|(?:USD|EUR|GBP|CHF) ?)?\d"
 _NUMBER = r"\d[\d.,]{0,30}"
 _RESPELLINGS = [
     (re.compile(pattern), replacement)
     for pattern, replacement in [
-        (rf"(?<![^\s(\[<>=≤≥±~+‐‒–−{CURRENCY_SIGNS}-])\.(?=\d)", "0."),
+        (rf"(?<![^\s(\[<>=≤≥±~+{CURRENCY_SIGNS}{MINUS_SIGNS}])\.(?=\d)", "0."),
         (rf"\+/?{_DASH}|\bplus(?: or |/|-)minus ", "±"),
         ("<=|[⩽≦]", "≤"),
         (">=|[⩾≧]", "≥"),
@@ -42,7 +43,7 @@ _RESPELLINGS = [
         (r"(?<![\d/])(\d{1,2})/(?=\d{1,2}(?![\d/]))", r"\1⁄"),
     ]
 ]
-_MAY_HAVE_SIGNS = re.compile(r"[\d<>=+]|[A-Z][-‐‒–−]|(?i:minus)")
+_MAY_HAVE_SIGNS = re.compile(rf"[\d<>=+]|[A-Z]{_DASH}|(?i:minus)")
 _LOOSE_RANGE = re.compile(r"(?<![\w.,])(\d{1,9}) [-‐‒–](?=(\d{1,9})(?![.,]?\d))")
 _IN_BRACKETS = re.compile(
     rf"(?P<before>(?<!\w)\w+ |: ?|[{CURRENCY_SIGNS}] ?)\((?!(?:1[5-9]|20)\d\d\))"
@@ -54,7 +55,7 @@ _MONEY_AND_PERCENT = {word for word, unit in UNITS.items() if unit in ("percent"
 
 @dataclass(frozen=True)
 class Signs:
-    """What stands before a figure."""
+    """The minus or ±, and the comparison, that stand before a figure."""
 
     sign: str = ""
     comparison: str = ""
@@ -62,10 +63,11 @@ class Signs:
 
     @property
     def written(self) -> str:
+        """The signs as they are shown before the figure in a message."""
         return self.comparison + self.sign.strip(BRACKETED)
 
     def agree_with(self, other: "Signs") -> bool:
-        """Whether two equal figures say the same. Where both spell a comparison out, the models judge it."""
+        """Whether two equal figures say the same with these signs. Two spelt-out comparisons are left to the models."""
         comparisons = {signs.comparison or signs.spelt_comparison for signs in (self, other)}
         if (self.comparison or other.comparison) and len(comparisons) > 1:
             return False
@@ -76,7 +78,7 @@ NO_SIGNS = Signs()
 
 
 def with_plain_signs(text: str) -> str:
-    """The text with one character for each sign. A dash that is no minus does not become one."""
+    """The text with each sign spelt one way, such as − for every minus. A dash that is no minus stays a dash."""
     if not _MAY_HAVE_SIGNS.search(text):
         return text
     text = _LOOSE_RANGE.sub(lambda ends: f"{ends[1]}-" if int(ends[1]) < int(ends[2]) else ends[0], text)
@@ -96,7 +98,10 @@ def signs_before(words: list[str]) -> Signs:
 
 
 def _with_bracket_sign(match: re.Match[str]) -> str:
-    """Brackets are a minus where the sentence can't do without the figure: "$(5)", "(5) million", "was (5)"."""
+    """A match of a figure in brackets, with a minus or the BRACKETED mark in place of the brackets.
+
+    Brackets are a minus where the sentence can't do without the figure: "$(5)", "(5) million", "was (5)".
+    """
     before, after = match["before"].strip().lower(), (match["after"] or "").lower()
     is_item_or_area_code = match["figure"].isdecimal() and len(match["figure"]) <= 3 and bool(after)
     is_value = (before in STOP_WORDS or before == ":") and not is_item_or_area_code

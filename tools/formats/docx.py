@@ -1,4 +1,4 @@
-"""A Word file as HTML: what Word shows, with tracked changes accepted and without comments."""
+"""Turns a Word file into HTML: what Word shows, with tracked changes accepted and without comments."""
 
 import posixpath
 import re
@@ -13,10 +13,10 @@ from tools.formats.office import (
     Element,
     attributes_of,
     cell_html,
+    checkbox_text,
     name_of,
     paragraph_html,
     streamed_children,
-    tick,
     whole_part,
 )
 
@@ -33,6 +33,8 @@ _PAGE_FIELD = re.compile(r"\s*(?:PAGE|NUMPAGES|SECTIONPAGES)\b")
 
 @dataclass
 class _Paragraph:
+    """What has been read so far of one paragraph."""
+
     texts: list[str] = field(default_factory=list)
     asides: list[str] = field(default_factory=list)
     """The HTML of its footnotes and text boxes, which follows it."""
@@ -41,11 +43,13 @@ class _Paragraph:
 
 
 def docx_html(archive: zipfile.ZipFile, *, with_numbers: bool) -> tuple[str, str, str]:
-    """The HTML of the headers, the body and the footers."""
+    """The HTML of a Word file's headers, body and footers. `with_numbers` adds the automatic clause numbers."""
     return _WordFile(archive, with_numbers).html()
 
 
 class _WordFile:
+    """An open Word file, with its styles and footnotes loaded."""
+
     def __init__(self, archive: zipfile.ZipFile, with_numbers: bool) -> None:
         self._archive, self._with_numbers = archive, with_numbers
         self._main = self._relations("").get("officeDocument", "word/document.xml")
@@ -58,28 +62,30 @@ class _WordFile:
         }
 
     def html(self) -> tuple[str, str, str]:
+        """The HTML of the headers, the body and the footers. Each header or footer that is shown comes once."""
         body: list[str] = []
         shown: dict[str, list[str]] = {"headerReference": [], "footerReference": []}
         # A section has the headers of the one before, unless it names its own.
         current: dict[tuple[str, str], str] = {}
         has_even_pages = is_on(settings_of(self._part("settings")).get("evenAndOddHeaders"))
         for element in streamed_children(self._archive, self._main, ("}body",)):
-            body.append(self._blocks([element]))
+            body.append(self._blocks_html([element]))
             for section in element.iter("{*}sectPr"):
                 for reference in section.iterchildren("{*}headerReference", "{*}footerReference"):
                     about = attributes_of(reference)
                     current[name_of(reference), about.get("type", "default")] = about.get("id", "")
                 is_used = {"first": is_on(settings_of(section).get("titlePg")), "even": has_even_pages}
                 for (kind, pages), part in current.items():
-                    shown[kind] += [part] if is_used.get(pages, True) else []
+                    if is_used.get(pages, True):
+                        shown[kind].append(part)
         headers, footers = (
-            "".join(dict.fromkeys(self._blocks(self._part(part)) for part in dict.fromkeys(parts)))
+            "".join(dict.fromkeys(self._blocks_html(self._part(part)) for part in dict.fromkeys(parts)))
             for parts in shown.values()
         )
         return headers, "".join(body), footers
 
     def _relations(self, part: str) -> dict[str, str]:
-        """The names of the parts that this one refers to, by id and by kind."""
+        """The archive's names of the parts that this part refers to, by relation id and by kind."""
         folder, name = posixpath.split(part)
         return {
             key: posixpath.normpath(posixpath.join(folder, relation.get("Target", ""))).lstrip("/")
@@ -88,20 +94,23 @@ class _WordFile:
         }
 
     def _part(self, key: str) -> Element:
+        """The XML root of the part with that relation id or kind, such as "styles". It is empty if there is none."""
         return whole_part(self._archive, self._parts.get(key, f"word/{key}.xml"))
 
-    def _blocks(self, elements: Iterable[Element]) -> str:
+    def _blocks_html(self, elements: Iterable[Element]) -> str:
+        """The HTML of the paragraphs and tables that are among or inside these elements."""
         html = []
         for element in elements:
             if (name := name_of(element)) == "p":
-                html.append(self._paragraph(element))
+                html.append(self._paragraph_html(element))
             elif name == "tbl":
-                html.append(self._table(element))
+                html.append(self._table_html(element))
             else:
-                html.append(self._blocks(_shown_children(element, name)))
+                html.append(self._blocks_html(_shown_children(element, name)))
         return "".join(html)
 
-    def _paragraph(self, element: Element) -> str:
+    def _paragraph_html(self, element: Element) -> str:
+        """The HTML of a paragraph with its automatic number, followed by its footnotes and text boxes."""
         properties, paragraph = element.find("{*}pPr"), _Paragraph()
         self._read_runs(element, paragraph)
         text = "".join(paragraph.texts)
@@ -112,6 +121,7 @@ class _WordFile:
         return html + "".join(paragraph.asides)
 
     def _read_runs(self, elements: Iterable[Element], paragraph: _Paragraph) -> None:
+        """Add to `paragraph` the text, symbols, form values, footnotes and text boxes that these elements show."""
         for element in elements:
             if (name := name_of(element)) == "t":
                 paragraph.texts.append("" if paragraph.hides_result else element.text or "")
@@ -126,30 +136,32 @@ class _WordFile:
             elif name == "instrText":
                 paragraph.hides_result |= bool(_PAGE_FIELD.match(element.text or ""))
             elif name == "sdt" and (box := element.find("{*}sdtPr/{*}checkbox")) is not None:
-                paragraph.texts.append(tick(is_on(settings_of(box).get("checked"))))
+                paragraph.texts.append(checkbox_text(is_on(settings_of(box).get("checked"))))
             elif name == "txbxContent":
-                paragraph.asides.append(self._blocks(element))
+                paragraph.asides.append(self._blocks_html(element))
             elif name in ("footnoteReference", "endnoteReference"):
-                paragraph.asides.append(self._blocks(self._notes.pop((name, attributes_of(element).get("id")), ())))
+                note = self._notes.pop((name, attributes_of(element).get("id")), ())
+                paragraph.asides.append(self._blocks_html(note))
             else:
                 self._read_runs(_shown_children(element, name), paragraph)
 
-    def _table(self, table: Element) -> str:
+    def _table_html(self, table: Element) -> str:
+        """The HTML of a table, with its merged cells and without deleted rows."""
         rows: list[tuple[bool, list[_Cell]]] = []
         above: dict[int, _Cell] = {}
-        for row in _parts_of(table, "tr"):
+        for row in _children_named(table, "tr"):
             if "del" in (about := settings_of(row.find("{*}trPr"))):
                 continue
             column = int(about.get("gridBefore", 0))
             cells = [_Cell("", column)] if column else []
-            for cell in _parts_of(row, "tc"):
+            for cell in _children_named(row, "tc"):
                 settings = settings_of(cell.find("{*}tcPr"))
                 width = int(settings.get("gridSpan", 1))
                 if settings.get("vMerge", "restart") != "restart" and column in above:
                     above[column].rows += 1
                 else:
                     is_prompt = _is_empty_control(cell.getparent().getparent())
-                    above[column] = _Cell("" if is_prompt else self._blocks(cell), width)
+                    above[column] = _Cell("" if is_prompt else self._blocks_html(cell), width)
                     cells.append(above[column])
                 column += width
             rows.append((is_on(about.get("tblHeader")), cells))
@@ -159,13 +171,15 @@ class _WordFile:
 
 @dataclass
 class _Cell:
+    """A table cell's content, and how many columns and rows it spans."""
+
     html: str
     columns: int
     rows: int = 1
 
 
 def _shown_children(element: Element, name: str) -> Iterable[Element]:
-    """The children, unless they are deleted, hidden, a page's number or the prompt of an empty field."""
+    """An element's children. Empty if it is deleted, hidden, a page's number or an empty field's prompt."""
     if name == "AlternateContent":  # Each child is the same drawing, for another version of Word.
         return list(element[:1])
     is_unshown = (
@@ -178,20 +192,21 @@ def _shown_children(element: Element, name: str) -> Iterable[Element]:
 
 
 def _is_empty_control(element: Element) -> bool:
+    """Whether the element is a content control that still shows its prompt, such as "Click here"."""
     # The name is asked first, since `find` would go through every row of a table.
     return name_of(element) == "sdt" and is_on(settings_of(element.find("{*}sdtPr")).get("showingPlcHdr"))
 
 
-def _parts_of(parent: Element, name: str) -> list[Element]:
-    """A table's rows or a row's cells, also those inside a content control."""
-    return [part for child in parent for part in ([child] if name_of(child) == name else _parts_of(child, name))]
+def _children_named(parent: Element, name: str) -> list[Element]:
+    """A table's rows ("tr") or a row's cells ("tc"), also those inside a content control."""
+    return [part for child in parent for part in ([child] if name_of(child) == name else _children_named(child, name))]
 
 
 def _form_choice(start: Element) -> str:
-    """The tick of a form's box, or the chosen entry of its list. Neither is in the text."""
+    """The tick or the chosen list entry of the form field that starts here. Empty for a field of another kind."""
     if (box := start.find("{*}ffData/{*}checkBox")) is not None:
         settings = settings_of(box)
-        return tick(is_on(settings.get("checked", settings.get("default"))))
+        return checkbox_text(is_on(settings.get("checked", settings.get("default"))))
     settings = settings_of(start.find("{*}ffData/{*}ddList"))
     entries = [attributes_of(entry).get("val", "") for entry in start.iter("{*}listEntry")]
     return "".join(entries[int(settings.get("result", settings.get("default", 0))) :][:1])

@@ -1,4 +1,4 @@
-"""What a Word file's styles and lists make of a paragraph: a heading, and a number."""
+"""Works out from a Word file's styles and lists whether a paragraph is a heading, and what its number is."""
 
 import re
 from collections import defaultdict
@@ -14,16 +14,19 @@ _BODY_TEXT = "9"  # as an outline level
 
 
 def settings_of(element: Element) -> dict[str, str]:
-    """The `val` of each child, by the child's name. A child without one is a switch that is on."""
+    """The `val` attribute of each child element, by the child's name. A child without one is a switch that is on."""
     return {name_of(child): attributes_of(child).get("val", "1") for child in (() if element is None else element)}
 
 
 def is_on(value: str | None) -> bool:
+    """Whether the value of one of Word's switches means "on"."""
     return value in ("1", "true", "on")
 
 
 @dataclass
 class _List:
+    """A numbered list's rules for each depth, and its counter."""
+
     counter: ListCounter
     levels: dict[int, Level]
     depth_of_style: dict[str, int]
@@ -32,6 +35,8 @@ class _List:
 
 
 class WordStyles:
+    """A Word file's paragraph styles and lists, with the count that each list has reached."""
+
     def __init__(self, styles: Element, numbering: Element) -> None:
         self._styles = _by_id(styles, "style", "styleId")
         self._definitions = _by_id(numbering, "abstractNum", "abstractNumId")
@@ -40,7 +45,7 @@ class WordStyles:
         self._style, self._list = cache(self._read_style), cache(self._read_list)
 
     def next_paragraph(self, properties: Element) -> tuple[str, bool]:
-        """The number of the paragraph with these properties, and whether it is a heading."""
+        """Count the next paragraph, which has these properties. Returns its number, and whether it is a heading."""
         direct = _paragraph_settings(properties)
         settings = self._style(direct.get("pStyle", "")) | direct
         is_heading = settings.get("outlineLvl", _BODY_TEXT) != _BODY_TEXT
@@ -67,32 +72,36 @@ class WordStyles:
         return settings
 
     def _read_list(self, list_id: str) -> _List:
+        """The rules of the list with that id: those of its definition, with the list's own overrides."""
         definition_id = settings_of(self._lists[list_id]).get("abstractNumId", "")
         if style := settings_of(self._definitions.get(definition_id)).get("numStyleLink"):
             linked = self._lists.get(self._style(style).get("numId", ""))
             definition_id = settings_of(linked).get("abstractNumId", "")
-        found = _List(self._counters[definition_id], {}, {}, {})
+        numbered = _List(self._counters[definition_id], {}, {}, {})
         for holder in (self._definitions.get(definition_id), self._lists[list_id]):
             for element in () if holder is None else holder.iter("{*}lvl", "{*}lvlOverride"):
                 depth, settings = int(attributes_of(element).get("ilvl", 0)), settings_of(element)
                 if "startOverride" in settings:
-                    found.restarts[depth] = int(settings["startOverride"])
+                    numbered.restarts[depth] = int(settings["startOverride"])
                 if name_of(element) == "lvl":
-                    found.levels[depth] = _level(settings)
+                    numbered.levels[depth] = _numbering_level(settings)
                 if "pStyle" in settings:
-                    found.depth_of_style[settings["pStyle"]] = depth
-        return found
+                    numbered.depth_of_style[settings["pStyle"]] = depth
+        return numbered
 
 
 def _by_id(root: Element, name: str, key: str) -> dict[str, Element]:
+    """The root's children of that name, by the value of their attribute `key`."""
     return {attributes_of(element).get(key, ""): element for element in root.iterfind("{*}" + name)}
 
 
 def _paragraph_settings(properties: Element) -> dict[str, str]:
+    """The settings in a paragraph's or style's properties element, with those of its numbering."""
     return {} if properties is None else settings_of(properties) | settings_of(properties.find("{*}numPr"))
 
 
-def _level(settings: dict[str, str]) -> Level:
+def _numbering_level(settings: dict[str, str]) -> Level:
+    """The numbering rule that the settings of one level of a Word list give."""
     style, template = settings.get("numFmt", ""), settings.get("lvlText", "")
     return Level(
         "" if style == "bullet" else re.sub(r"%\d", "", template) if style == "none" else template,

@@ -1,4 +1,4 @@
-"""An OpenDocument text as HTML: what Writer shows, with tracked changes accepted and without comments."""
+"""Turns an OpenDocument text into HTML: what Writer shows, with tracked changes accepted and without comments."""
 
 import zipfile
 from collections.abc import Iterable
@@ -9,10 +9,10 @@ from tools.formats.office import (
     Element,
     attributes_of,
     cell_html,
+    checkbox_text,
     name_of,
     paragraph_html,
     streamed_children,
-    tick,
     whole_part,
 )
 
@@ -21,7 +21,7 @@ _UNSHOWN |= {"page-number", "page-count", "binary-data", "desc", "script"}
 _CHARACTERS = {"s": " ", "tab": " ", "line-break": "\n"}
 _ASIDES = ("note", "frame", "custom-shape", "rect", "g")
 _CONTAINERS = ("office:1.0}text", "}body", "}automatic-styles")
-_MOST_REPEATS = 60  # of a cell
+_MOST_CELL_REPEATS = 60
 
 
 @dataclass
@@ -35,19 +35,21 @@ class _List:
 
 
 def odt_html(archive: zipfile.ZipFile, *, with_numbers: bool) -> tuple[str, str, str]:
-    """The HTML of the headers, the body and the footers."""
+    """The HTML of an .odt file's headers, body and footers. `with_numbers` adds the automatic clause numbers."""
     styles, reader = whole_part(archive, "styles.xml"), _OdtReader(with_numbers)
-    reader.learn(styles)
-    body = reader.blocks(streamed_children(archive, "content.xml", _CONTAINERS))
+    reader.note_definitions(styles)
+    body = reader.blocks_html(streamed_children(archive, "content.xml", _CONTAINERS))
     margins = styles.findall("{*}master-styles/{*}master-page/*")
     headers, footers = (
-        "".join(dict.fromkeys(reader.blocks([part]) for part in margins if name_of(part).startswith(kind)))
+        "".join(dict.fromkeys(reader.blocks_html([part]) for part in margins if name_of(part).startswith(kind)))
         for kind in ("header", "footer")
     )
     return headers, body, footers
 
 
 class _OdtReader:
+    """Writes a file's elements as HTML, keeping its styles and the count that each list has reached."""
+
     def __init__(self, with_numbers: bool) -> None:
         self._with_numbers = with_numbers
         self._styles: dict[str, dict[str, str]] = {}
@@ -56,48 +58,50 @@ class _OdtReader:
         self._outline = ListCounter()
         self._lists: dict[str, ListCounter] = {}  # by id; the latest of each style, and under "" of all
 
-    def learn(self, root: Element) -> None:
-        """Note the styles, and the values of a form, for the text that refers to them."""
+    def note_definitions(self, root: Element) -> None:
+        """Keep the styles, list rules and form values under `root`, for the text that refers to them."""
         for element in root.iter("{*}style", "{*}list-style", "{*}outline-style", "{*}form"):
             about = attributes_of(element)
             if (name := name_of(element)) == "style":
                 self._styles[about.get("name", "")] = attributes_of(element.find("{*}text-properties")) | about
             elif name == "form":
-                self._values |= {attributes_of(control).get("id", ""): _value(control) for control in element}
+                self._values |= {attributes_of(control).get("id", ""): _control_text(control) for control in element}
             else:
-                levels = {int(attributes_of(level).get("level", 1)) - 1: _level(level) for level in element}
+                levels = {int(attributes_of(level).get("level", 1)) - 1: _numbering_level(level) for level in element}
                 self._levels[about.get("name", "")] = levels
                 if name == "outline-style":
                     self._levels[None] = levels
 
-    def blocks(self, elements: Iterable[Element], within: _List | None = None) -> str:
+    def blocks_html(self, elements: Iterable[Element], within: _List | None = None) -> str:
+        """The HTML of the paragraphs, lists and tables among or inside these elements. `within` is their list."""
         html = []
         for element in elements:
             name, about = name_of(element), attributes_of(element)
             if name in _UNSHOWN or about.get("display") in ("false", "none"):
                 continue
             if name in ("p", "h"):
-                html.append(self._paragraph(element, within))
+                html.append(self._paragraph_html(element, within))
             elif name in ("list", "numbered-paragraph"):
-                html.append(self._list(element, within))
+                html.append(self._list_html(element, within))
             elif name == "table-row":
-                html.append(f"<tr>{self._cells(element)}</tr>")
+                html.append(f"<tr>{self._cells_html(element)}</tr>")
             elif name == "table":
-                html.append(f"<table>{self.blocks(element)}</table>")
+                html.append(f"<table>{self.blocks_html(element)}</table>")
             elif name in ("style", "list-style", "forms"):
-                self.learn(element)
+                self.note_definitions(element)
             elif name == "control":
                 html.append(paragraph_html("", self._values.get(about.get("control", ""), ""), is_heading=False))
             else:
-                html.append(self.blocks(element))
+                html.append(self.blocks_html(element))
         return "".join(html)
 
-    def _paragraph(self, element: Element, within: _List | None) -> str:
+    def _paragraph_html(self, element: Element, within: _List | None) -> str:
+        """The HTML of a paragraph or heading with its automatic number, followed by its footnotes and frames."""
         about, asides, label = attributes_of(element), list[str](), ""
         is_heading = name_of(element) == "h"
         if within:
             label, within.label = within.label, ""
-        elif is_heading and about.get("is-list-header") != "true" and self._style(element, "list-style-name") != "":
+        elif is_heading and about.get("is-list-header") != "true" and self._setting(element, "list-style-name") != "":
             restart = int(about.get("start-value", 1)) if about.get("restart-numbering") == "true" else None
             label = self._outline.next_label(
                 self._levels.get(None, {}), int(about.get("outline-level", 1)) - 1, restart
@@ -113,18 +117,18 @@ class _OdtReader:
             if name in _CHARACTERS:
                 texts.append(_CHARACTERS[name])
             elif name in _ASIDES:
-                asides.append(self.blocks(child))
+                asides.append(self.blocks_html(child))
             elif name == "control":
                 texts.append(f" {self._values.get(about.get('control', ''), '')} ")
             elif name == "fieldmark":
                 texts.append(_form_choice(child))
             elif name not in _UNSHOWN and "true" not in (about.get("showing-place-holder"), about.get("is-hidden")):
-                texts.append("" if self._style(child, "display") == "none" else self._text(child, asides))
+                texts.append("" if self._setting(child, "display") == "none" else self._text(child, asides))
             texts.append((child.tail or "").replace("\n", " "))
         return "".join(texts)
 
-    def _style(self, element: Element, key: str) -> str | None:
-        """A setting of the element's style, or of the nearest one that it is based on."""
+    def _setting(self, element: Element, key: str) -> str | None:
+        """A setting of the element's style, or else of the nearest style that it is based on. None if none has it."""
         name, seen = attributes_of(element).get("style-name"), set()
         while name in self._styles and name not in seen:
             seen.add(name)
@@ -133,13 +137,14 @@ class _OdtReader:
             name = self._styles[name].get("parent-style-name")
         return None
 
-    def _list(self, element: Element, within: _List | None) -> str:
+    def _list_html(self, element: Element, within: _List | None) -> str:
+        """The HTML of a list's items with their numbers. `within` is the list that it is nested in."""
         about, is_list = attributes_of(element), name_of(element) == "list"
         if within:
             current = replace(within, depth=within.depth + 1, label="")
         else:
             first = next(element.iter("{*}p", "{*}h"), None)
-            style = about.get("style-name") or self._style(first, "list-style-name") or ""
+            style = about.get("style-name") or self._setting(first, "list-style-name") or ""
             earlier = about.get("continue-list") or about.get("list-id")
             earlier = earlier or (style if about.get("continue-numbering") == "true" else None)
             # Writer may name a list to go on from, and leave that id out of it.
@@ -154,21 +159,24 @@ class _OdtReader:
                 start = attributes_of(item).get("start-value")
                 levels = self._levels.get(current.style, {})
                 current.label = current.counter.next_label(levels, current.depth, int(start) if start else None)
-            html.append(self.blocks(item, current))
+            html.append(self.blocks_html(item, current))
         return "".join(html)
 
-    def _cells(self, row: Element) -> str:
+    def _cells_html(self, row: Element) -> str:
+        """The HTML of a table row's cells."""
         html, is_header = [], name_of(row.getparent()) == "table-header-rows"
         for cell in row.iterchildren("{*}table-cell"):
             columns, rows, repeats = (
                 int(attributes_of(cell).get(f"number-{count}", 1))
                 for count in ("columns-spanned", "rows-spanned", "columns-repeated")
             )
-            html.append(cell_html(self.blocks(cell), columns, rows, is_header=is_header) * min(repeats, _MOST_REPEATS))
+            content = self.blocks_html(cell)
+            html += [cell_html(content, columns, rows, is_header=is_header)] * min(repeats, _MOST_CELL_REPEATS)
         return "".join(html)
 
 
-def _level(element: Element) -> Level:
+def _numbering_level(element: Element) -> Level:
+    """The numbering rule of one level of a list style. That of a bullet has no number."""
     about = attributes_of(element)
     if not about.get("num-format"):
         return Level()
@@ -179,12 +187,12 @@ def _level(element: Element) -> Level:
     return Level(template, style, int(about.get("start-value", 1)), is_all_digits=about.get("is-legal") == "true")
 
 
-def _value(control: Element) -> str:
+def _control_text(control: Element) -> str:
     """What a form's control shows: its tick and label, its chosen entries or its text."""
     about = attributes_of(control)
     if name_of(control) in ("checkbox", "radio"):
         state = about.get("current-state") or about.get("current-selected") or about.get("state")
-        return tick(state in ("checked", "true")) + about.get("label", "")
+        return checkbox_text(state in ("checked", "true")) + about.get("label", "")
     if name_of(control) == "listbox":
         options = [attributes_of(option) for option in control.iterchildren("{*}option")]
         chosen = [option for option in options if option.get("current-selected") == "true"]
@@ -199,6 +207,6 @@ def _form_choice(mark: Element) -> str:
     """The tick or the chosen entry of a field that came from a Word form."""
     pairs = [(about.get("name"), about.get("value", "")) for about in map(attributes_of, mark)]
     if attributes_of(mark).get("type", "").endswith("CHECKBOX"):
-        return tick(dict(pairs).get("Checkbox_Checked") == "true")
+        return checkbox_text(dict(pairs).get("Checkbox_Checked") == "true")
     entries = [value for name, value in pairs if name == "Dropdown_ListEntry"]
     return "".join(entries[int(dict(pairs).get("Dropdown_Selected", 0)) :][:1])

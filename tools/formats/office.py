@@ -25,7 +25,7 @@ def name_of(element: Element) -> str:
 
 
 def attributes_of(element: Element) -> dict[str, str]:
-    """An element's attributes by their names without namespaces. None has none."""
+    """An element's attributes, by their names without namespaces. Empty if the element is None."""
     return {} if element is None else {key.rpartition("}")[2]: value for key, value in element.items()}
 
 
@@ -36,7 +36,7 @@ def whole_part(archive: zipfile.ZipFile, name: str) -> Element:
 
 
 def streamed_children(archive: zipfile.ZipFile, name: str, parents: tuple[str, ...]) -> Iterator[Element]:
-    """The children of a part's elements whose tags end so. Each is dropped after use, to keep memory small."""
+    """Each child of the elements in an XML part whose tags end in one of `parents`, dropped from memory after use."""
     with archive.open(_within_limit(archive, name)) as part:
         for _, element in etree.iterparse(part, resolve_entities=False, remove_comments=True):
             if (parent := element.getparent()) is not None and parent.tag.endswith(parents):
@@ -48,18 +48,20 @@ def streamed_children(archive: zipfile.ZipFile, name: str, parents: tuple[str, .
 
 
 def _within_limit(archive: zipfile.ZipFile, name: str) -> str:
-    """The part's name, if it and the other XML parts are small enough to read."""
+    """The part's name, unchanged. Raises DaybreakError if the archive's XML is too large to read."""
     if sum(part.file_size for part in archive.infolist() if part.filename.endswith(("xml", name))) > MAX_BYTES:
         raise DaybreakError(f"its text unpacks to over {MAX_BYTES // 10**6} MB; split it")
     return name
 
 
-def tick(is_ticked: bool) -> str:
+def checkbox_text(is_ticked: bool) -> str:
+    """A ticked or an empty box, between spaces."""
     return f" {TICKED if is_ticked else UNTICKED} "
 
 
 def paragraph_html(label: str, text: str, *, is_heading: bool) -> str:
-    """A paragraph with its number. Contracts give whole clauses a heading's style, and those stay paragraphs."""
+    """The HTML of a paragraph or heading, with its number `label` in front. Empty if it has no text."""
+    # Contracts give whole clauses a heading's style, and those stay paragraphs.
     if not (text := text.strip().translate(_WINGDINGS)):
         return ""
     html = escape(f"{label} {text}".lstrip(), quote=False)
@@ -69,7 +71,8 @@ def paragraph_html(label: str, text: str, *, is_heading: bool) -> str:
 
 
 def cell_html(content: str, columns: int, rows: int, *, is_header: bool) -> str:
-    """A table's cell. Its only paragraph stays on the row's line, so that a form's value stays beside its label."""
+    """The HTML of a table cell that spans so many columns and rows."""
+    # An only paragraph stays on the row's line, so that a form's value stays beside its label.
     content = content.replace("h2>", "p>")
     if content.count("<p>") == 1 and content.startswith("<p>"):
         content = content[3:].replace("</p>", "")

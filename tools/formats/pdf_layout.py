@@ -1,4 +1,4 @@
-"""Where a PDF page's text stands: lines of cells, a cell being text without a wide gap in it."""
+"""Finds where a PDF page's text stands: lines of cells, a cell being text without a wide gap in it."""
 
 import math
 import re
@@ -9,16 +9,18 @@ from itertools import pairwise, takewhile
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
-from tools.pdf import LIGATURES, SOFT_HYPHEN, UNSPACED
+from tools.pdf import LIGATURES, SOFT_HYPHEN, UNSPACED_SCRIPT
 from tools.text import one_line
 
-WIDE_GAP = 0.55  # of the letters' height: wider than a space, narrower than the margin between two columns
+WIDE_GAP_EMS = 0.55  # wider than a space, narrower than the margin between two columns
 MOST_WRAPPED_LINES = 5  # of a row's first cell
-FEWEST_GAPS = 3  # A table has a header and two rows.
+LEAST_GAPS_IN_A_TABLE = 3  # A table has a header and two rows.
 
 
 @dataclass
 class Cell:
+    """A piece of text and its box on the page, in points from the bottom left."""
+
     text: str
     left: float
     bottom: float
@@ -28,17 +30,20 @@ class Cell:
 
     @property
     def middle(self) -> float:
+        """The horizontal position of the cell's centre."""
         return (self.left + self.right) / 2
 
     def overlap(self, other: "Cell") -> float:
-        """The width that the two share; negative, the gap between them."""
+        """The width that the two cells share. If they share none, the gap between them as a negative number."""
         return min(self.right, other.right) - max(self.left, other.left)
 
     def level_with(self, other: "Cell") -> bool:
+        """Whether the two cells stand at about the same height on the page."""
         shared = min(self.top, other.top) - max(self.bottom, other.bottom)
         return shared > 0.3 * min(self.letter_height, other.letter_height)
 
     def absorb(self, other: "Cell", joint: str = " ") -> None:
+        """Add the other cell's text behind `joint`, and grow this cell's box to cover both."""
         self.text = self.text[:-1] + other.text if self.text.endswith(SOFT_HYPHEN) else self.text + joint + other.text
         self.left, self.right = min(self.left, other.left), max(self.right, other.right)
         self.bottom, self.top = min(self.bottom, other.bottom), max(self.top, other.top)
@@ -49,28 +54,29 @@ Line = list[Cell]
 
 
 def may_have_columns(page: pdfium.PdfTextPage) -> bool:
-    """False for plain prose, which is told from its words' ends in a tenth of the time that `page_lines` takes."""
+    """Whether a page has enough wide gaps between words to hold a table."""
+    # This takes a tenth of the time of `page_lines`.
     text, handle, last, first = page.get_text_range(), page.raw, raw.FS_RECTF(), raw.FS_RECTF()
-    if len(text) != page.count_chars() or _turns(page) or UNSPACED.search(text):
+    if len(text) != page.count_chars() or _quarter_turns(page) or UNSPACED_SCRIPT.search(text):
         return True
     wide = 0
     for space in re.finditer(r"(?<=\S)\s+(?=\S)", text):
         raw.FPDFText_GetLooseCharBox(handle, space.start() - 1, last)
         raw.FPDFText_GetLooseCharBox(handle, space.end(), first)
-        wide += first.left - last.right >= WIDE_GAP * min(last.top - last.bottom, first.top - first.bottom)
-    return wide >= FEWEST_GAPS
+        wide += first.left - last.right >= WIDE_GAP_EMS * min(last.top - last.bottom, first.top - first.bottom)
+    return wide >= LEAST_GAPS_IN_A_TABLE
 
 
 def page_lines(page: pdfium.PdfTextPage) -> list[Line]:
-    """In the order of the file, which keeps a table apart from the text column beside it."""
+    """A page's lines of cells, in the file's order, which keeps a table apart from the text column beside it."""
     lines: list[Line] = []
-    for cell in _cells(page):
+    for cell in _page_cells(page):
         cell.text = one_line(cell.text.translate(LIGATURES))
         _join_wrapped_first_cell(lines, cell)
         line = lines[-1] if lines else []
         if line and cell.left >= line[-1].right and any(map(cell.level_with, line[-8:])):
             line.append(cell)
-        elif len(line) > 1 and _continues(line, cell):
+        elif len(line) > 1 and _continues_last_cell(line, cell):
             line[-1].absorb(cell)
         else:
             lines.append([cell])
@@ -78,7 +84,7 @@ def page_lines(page: pdfium.PdfTextPage) -> list[Line]:
 
 
 def _join_wrapped_first_cell(lines: list[Line], following: Cell) -> None:
-    """Join the lone cells below a table's row into one, if the following cell stands beside their upper lines."""
+    """Join the last one-cell lines into one cell, if they are the wrapped first cell of the row of `following`."""
     last_lines = lines[-MOST_WRAPPED_LINES - 1 :]
     parts = [line[0] for line in takewhile(lambda line: len(line) == 1, reversed(last_lines))][::-1]
     if not 1 < len(parts) < len(last_lines) or not any(map(following.level_with, parts[:-1])):
@@ -93,31 +99,34 @@ def _join_wrapped_first_cell(lines: list[Line], following: Cell) -> None:
             lines.pop()
 
 
-def _continues(line: Line, cell: Cell) -> bool:
-    """Whether this is the next line of a cell whose text wraps."""
+def _continues_last_cell(line: Line, cell: Cell) -> bool:
+    """Whether `cell` is a further line of the text that wraps in the line's last cell."""
     gap = line[-1].bottom - cell.top
     return cell.left > line[-2].right and cell.overlap(line[-1]) > 0 and abs(gap) < 0.4 * cell.letter_height
 
 
-def _cells(page: pdfium.PdfTextPage) -> Iterator[Cell]:
+def _page_cells(page: pdfium.PdfTextPage) -> Iterator[Cell]:
+    """A page's letters joined into cells, with a new cell after each wide gap or change of line."""
     cell, joint = None, ""
     for letter in _letters(page):
         if letter is None:
             joint = " "
             continue
         height = max(letter.letter_height, cell.letter_height if cell else 0)
-        if cell and cell.level_with(letter) and cell.left <= letter.left < cell.right + WIDE_GAP * height:
+        if cell and cell.level_with(letter) and cell.left <= letter.left < cell.right + WIDE_GAP_EMS * height:
             cell.absorb(letter, joint if letter.left - cell.right > 0.08 * height else "")
         else:
-            yield from [cell] if cell else []
+            if cell:
+                yield cell
             cell = letter
         joint = ""
-    yield from [cell] if cell else []
+    if cell:
+        yield cell
 
 
 def _letters(page: pdfium.PdfTextPage) -> Iterator[Cell | None]:
-    """Each letter in its box, turned upright if the page lies on its side. None is a space."""
-    handle, box, turns = page.raw, raw.FS_RECTF(), _turns(page)
+    """Each letter of a page in its box, turned upright if the page lies on its side. None stands for a space."""
+    handle, box, turns = page.raw, raw.FS_RECTF(), _quarter_turns(page)
     for index in range(page.count_chars()):
         code = raw.FPDFText_GetUnicode(handle, index)
         letter = SOFT_HYPHEN if code == 2 else chr(code if code <= 0x10FFFF else 0xFFFD)
@@ -130,6 +139,7 @@ def _letters(page: pdfium.PdfTextPage) -> Iterator[Cell | None]:
             yield Cell(letter, left, bottom, right, top, top - bottom)
 
 
-def _turns(page: pdfium.PdfTextPage) -> int:
+def _quarter_turns(page: pdfium.PdfTextPage) -> int:
+    """By how many quarter turns, from 0 to 3, a page's text is rotated."""
     count = page.count_chars()
     return round(max(raw.FPDFText_GetCharAngle(page.raw, count // 2), 0) / (math.pi / 2)) % 4 if count else 0

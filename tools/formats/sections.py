@@ -1,4 +1,4 @@
-"""From a file's bytes to its passages and table rows."""
+"""Reads a file's bytes, in any document format, as sections of prose and table rows."""
 
 import io
 import re
@@ -9,31 +9,33 @@ from itertools import chain, pairwise
 
 from memory.errors import DaybreakError
 from tools.formats.rows import Row, html_rows, make_row
-from tools.formats.scans import MOST_PAGES, scanned_text
+from tools.formats.scans import MOST_SCANNED_PAGES, scanned_text
 from tools.formats.spreadsheets import spreadsheet_pieces
 from tools.html_text import html_blocks, plain_text
 from tools.tables import WORKBOOK_SUFFIXES
-from tools.text import decode, one_line, printable, words
+from tools.text import decode, one_line, printable, unwrapped, words
 from tools.workbooks import ZIP_ERRORS
 
 OFFICE_SUFFIXES = (".docx", ".odt")
 SHEET_SUFFIXES = (".csv", ".tsv", *sorted(WORKBOOK_SUFFIXES))
 TEXT_SUFFIXES = (".md", ".markdown", ".txt", ".text", ".rst", ".org", ".html", ".htm", ".xhtml")
 DOCUMENT_SUFFIXES = (".pdf", *TEXT_SUFFIXES, *OFFICE_SUFFIXES, *SHEET_SUFFIXES)
-WRAPPED_LINE = 50  # a shorter line ends where its author meant it to
+LEAST_WRAPPED_LINE_CHARACTERS = 50  # a shorter line ends where its author meant it to
 _OWN_LINE = re.compile(r"[-*+•>] |\d{1,3}[.)] |[A-Z][\w ]{0,30}: ")
 _INLINE_MARKUP = re.compile(r"[*_`<&\[\\]")
 
 
 @dataclass(frozen=True)
 class FileSection:
+    """The prose and table rows under one heading, or on one page of a PDF."""
+
     page: int
     heading: str
     prose: str
     """A paragraph a line."""
     rows: list[Row]
     is_scanned: bool = False
-    """And could not be read."""
+    """Whether the page is a scan that could not be read."""
 
     @property
     def text(self) -> str:
@@ -42,7 +44,7 @@ class FileSection:
 
 
 class _Heading(str):
-    """Among a file's paragraphs and rows, the start of a section."""
+    """A heading's text among a file's paragraphs and rows. It starts a section."""
 
 
 def read_document(
@@ -57,42 +59,45 @@ def read_document(
     if not data and suffix in (".pdf", *OFFICE_SUFFIXES, *WORKBOOK_SUFFIXES):
         raise DaybreakError("it is empty; save or download it again")
     if suffix == ".pdf":
-        return _pdf(data, most_pages, ocr)
+        return _pdf_sections(data, most_pages, ocr)
     if suffix in OFFICE_SUFFIXES:
-        return _office(data, suffix, body_only)
+        return _office_sections(data, suffix, body_only)
     if suffix in SHEET_SUFFIXES:
-        return _sheets(data, suffix)
+        return _spreadsheet_sections(data, suffix)
     if "htm" in suffix:
-        return list(_sections(1, _html(decode(data))))
+        return list(_split_at_headings(1, _html_pieces(decode(data))))
     # Plain text reads as Markdown. A form feed starts a new page.
     sections: list[FileSection] = []
     for number, page in enumerate(decode(data).split("\f"), 1):
-        sections += _sections(number, _markdown(page), sections[-1].heading if sections else "")
+        sections += _split_at_headings(number, _markdown_pieces(page), sections[-1].heading if sections else "")
     return sections
 
 
-def _pdf(data: bytes, most_pages: int | None, ocr: bool) -> list[FileSection]:
+def _pdf_sections(data: bytes, most_pages: int | None, ocr: bool) -> list[FileSection]:
+    """A section for each page of a PDF, with its tables as rows. With `ocr`, tesseract reads scanned pages."""
     from tools.formats.pdf_tables import pdf_rows
     from tools.pdf import read_pdf
 
     pdf, sections = read_pdf(data, most_pages, may_be_scanned=True), []
     # Where no page has a letter, each is a scan, whatever it is drawn with.
     scanned = pdf.scanned if any(map(str.strip, pdf.pages)) else [True] * len(pdf.pages)
-    to_read = [number for number, is_scanned in enumerate(scanned, 1) if is_scanned and ocr][:MOST_PAGES]
+    to_read = [number for number, is_scanned in enumerate(scanned, 1) if is_scanned and ocr][:MOST_SCANNED_PAGES]
     pages = zip(pdf.pages, scanned, pdf_rows(data, len(pdf.pages)), strict=True)
     for number, (text, is_scanned, rows) in enumerate(pages, 1):
         if number in to_read and (seen := scanned_text(data, number - 1)):
             sections.append(FileSection(number, "", seen, []))
             continue
         # A row without its header would only offer the wrong number.
-        printed = {_squeezed(row.printed) for row in rows}
+        printed = {_without_spaces(row.printed) for row in rows}
         headers = {word for row in rows for header, _ in row.cells for word in words(header)}
-        kept = (line for line in text.splitlines() if _squeezed(line) not in printed and set(words(line)) - headers)
+        lines = (line for line in text.splitlines() if _without_spaces(line) not in printed)
+        kept = (line for line in lines if set(words(line)) - headers)
         sections.append(FileSection(number, "", "\n".join(kept), rows, is_scanned))
     return sections
 
 
-def _office(data: bytes, suffix: str, body_only: bool) -> list[FileSection]:
+def _office_sections(data: bytes, suffix: str, body_only: bool) -> list[FileSection]:
+    """The sections of a Word or OpenDocument text. Raises DaybreakError if it is damaged or locked."""
     from tools.formats.docx import docx_html
     from tools.formats.odt import odt_html
 
@@ -103,10 +108,11 @@ def _office(data: bytes, suffix: str, body_only: bool) -> list[FileSection]:
     except (*ZIP_ERRORS, LookupError, SyntaxError):
         raise DaybreakError("it is damaged or locked; save it again, without a password") from None
     parts = [body] if body_only else filter(None, [headers, body, footers])
-    return [section for part in parts for section in _sections(1, _html(part))]
+    return [section for part in parts for section in _split_at_headings(1, _html_pieces(part))]
 
 
-def _sheets(data: bytes, suffix: str) -> list[FileSection]:
+def _spreadsheet_sections(data: bytes, suffix: str) -> list[FileSection]:
+    """One section with all the rows of a workbook or CSV file. A CSV file without a table is read as text."""
     pieces = spreadsheet_pieces(data, suffix)
     if not pieces and suffix not in WORKBOOK_SUFFIXES:
         return read_document(data, ".txt")
@@ -115,17 +121,18 @@ def _sheets(data: bytes, suffix: str) -> list[FileSection]:
 
 
 def letter_section(heading: str, body: str, *, is_html: bool, last_line: str = "") -> FileSection:
-    """A mail's body as one section. Its own headings start nothing."""
-    pieces = _html(body) if is_html else [_unwrapped(body.splitlines())]
-    plain = [piece if isinstance(piece, Row) else "".join(piece) for piece in pieces]
-    return list(_sections(1, [_Heading(heading), *plain, last_line]))[-1]
+    """A mail's body as one section under `heading`, with `last_line` added. Headings in it become prose."""
+    pieces = _html_pieces(body) if is_html else [_unwrapped(body.splitlines())]
+    plain = [piece if isinstance(piece, Row) else "".join(piece) for piece in pieces]  # no longer a _Heading
+    return list(_split_at_headings(1, [_Heading(heading), *plain, last_line]))[-1]
 
 
-def _squeezed(text: str) -> str:
+def _without_spaces(text: str) -> str:
     return "".join(text.split())
 
 
-def _sections(page: int, pieces: Iterable[str | Row], heading: str = "") -> Iterator[FileSection]:
+def _split_at_headings(page: int, pieces: Iterable[str | Row], heading: str = "") -> Iterator[FileSection]:
+    """A page's paragraphs and rows as sections, a new one at each heading. `heading` is that of the first."""
     prose: list[str] = []
     rows: list[Row] = []
     bare = ""  # A heading with nothing under it may be all there is to find.
@@ -142,8 +149,9 @@ def _sections(page: int, pieces: Iterable[str | Row], heading: str = "") -> Iter
             line_above = piece.rpartition("\n")[2].strip("* ")[:200]
 
 
-def _markdown(text: str) -> Iterator[str | Row]:
-    """The parser finds headings and tables. Prose is taken from the file's own lines, to be quoted as it stands."""
+def _markdown_pieces(text: str) -> Iterator[str | Row]:
+    """The headings, prose and table rows of Markdown or plain text, in order."""
+    # The parser finds headings and tables. Prose is taken from the file's own lines, to be quoted as it stands.
     from markdown_it import MarkdownIt
 
     def shown(markup: str) -> str:
@@ -174,17 +182,18 @@ def _markdown(text: str) -> Iterator[str | Row]:
 
 
 def _unwrapped(lines: list[str]) -> str:
-    parts, previous = [], ""
-    for line in map(one_line, lines):
-        runs_on = len(previous) >= WRAPPED_LINE or (line[:1].islower() and previous[-1:] not in ".!?")
-        if line:
-            parts += [" " if runs_on and not _OWN_LINE.match(line) else "\n", line]
-        previous = line
-    return "".join(parts).strip()
+    """Lines of plain text, joined so that each paragraph, list item or "Name: value" is one line."""
+
+    def joint(line: str, following: str) -> str:
+        runs_on = len(line) >= LEAST_WRAPPED_LINE_CHARACTERS or (following[:1].islower() and line[-1:] not in ".!?")
+        return "" if not following else " " if runs_on and not _OWN_LINE.match(following) else "\n"
+
+    return unwrapped("\n".join(map(one_line, lines)), joint).strip()
 
 
-def _html(html: str) -> list[str | Row]:
-    """All of the page: unlike on the web, a saved receipt or manual has no one article to pick out."""
+def _html_pieces(html: str) -> list[str | Row]:
+    """The headings, paragraphs and table rows of a whole HTML page, in order."""
+    # Unlike a page on the web, a saved receipt or manual has no one article to pick out.
     pieces: list[str | Row] = []
     blocks = html_blocks(html, ["nav"])
     for at, block in enumerate(blocks):

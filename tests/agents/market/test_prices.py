@@ -105,6 +105,7 @@ def test_a_live_price_is_no_close(yahoo):
         ("Date\tPrice\tVol.\nMar 13, 2026\t1,020.50\t1.5M\nMar 12, 2026\t1,000.00\t5K\nSource: a broker, 2026", None),
         ("date,close (usd),volume\n2026-03-12 00:00:00+09:00,1000,5\n2026-03-13 00:00:00+09:00,1020.5,1.5E+06", "USD"),
         ("Price,Close,Volume\nTicker,X,X\nDate,,\n2026-03-12,1000,5\n2026-03-13,1020.5,1500000", None),
+        ('Date,Close,Volume\n2026-03-11,#N/A,\n2026-03-12,1000,5\n2026-03-13,1020.5,1500000\n"', None),
         ("Date,Close,Volume,Currency\n2026-03-12,100000,5,GBX\n2026-03-13,102050,1500000,GBX", "GBP"),
     ],
 )

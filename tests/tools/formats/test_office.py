@@ -175,6 +175,16 @@ def test_a_tables_values_stay_beside_their_labels():
     ]
 
 
+def test_a_long_table_in_a_content_control_is_read_whole_without_its_prompts():
+    def row(*texts, after=""):
+        return "<w:tr>" + "".join(f"<w:tc>{paragraph(text)}</w:tc>" for text in texts) + f"{after}</w:tr>"
+
+    prompt = control("<w:showingPlcHdr/>", f"<w:tc>{paragraph('Click here')}</w:tc>")
+    rows = row("Flat", "Rent", "Note") + "".join(row(number, 900, after=prompt) for number in range(60))
+    found = lines(docx(control("", f"<w:tbl>{rows}</w:tbl>") + paragraph("Signed.")))
+    assert found == ["Signed.", *(f"Flat: {number}; Rent: 900" for number in range(60))]
+
+
 ODT_STYLES = """<office:styles><text:list-style style:name="L">
 <text:list-level-style-number text:level="1" style:num-format="1" style:num-suffix="."/>
 <text:list-level-style-number text:level="2" style:num-format="1" text:display-levels="2"/>

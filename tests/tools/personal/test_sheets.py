@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from benchmarks.made_pdf import make_pdf
 from memory import documents
+from memory.errors import DaybreakError
 from memory.scratch import Refusal, Scratch
 from tests.support.workbooks import ods, xlsx
 from tools.formats.sections import read_document
@@ -358,6 +359,12 @@ def test_a_header_of_two_rows(content, suffix):
 )
 def test_the_first_row_is_a_header_only_if_it_is_unlike_the_rest(text, first):
     assert labelled(text.encode(), ".csv")[0] == first
+
+
+@pytest.mark.parametrize("row", ['Gas,"60', '"Gas" bill,"60'])
+def test_a_quote_that_swallows_the_later_rows_is_named(row):
+    with pytest.raises(DaybreakError, match="line 3: a quotation mark is never closed"):
+        read_document(f"Item,Amount\nRent,900\n{row}\nWater,30\n".encode(), ".csv")
 
 
 def test_a_merged_header_cell_takes_no_row_of_data():

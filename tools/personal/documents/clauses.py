@@ -9,7 +9,7 @@ from memory.documents import StoredPassage
 from tools.evidence.figures import VOCABULARY
 from tools.evidence.passages import split_passages
 
-Number = tuple[str, ...]  # 2.1(b) is ("2", "1", "b")
+ClauseNumber = tuple[str, ...]  # 2.1(b) is ("2", "1", "b")
 
 _PART = rf"(?i:\b(?:{'|'.join(VOCABULARY['document_parts'].split())})\.? |§ ?)"
 _BRACKETED = r"\((?:\d\d?|[a-zA-Z]|[ivx]{2,5})\)"
@@ -20,18 +20,18 @@ _CITED = re.compile(rf"(?:{_PART}(?!a )|(?<!\S)(?=[\d.]+{_BRACKETED}))({_NUMBER}
 _OPENING = re.compile(rf"(?:{_PART}|(?!\d+ [^A-Z]|[a-zA-Z] ))({_NUMBER})[.):]?(?:\s|$)")
 
 
-def cited_number(question: str) -> Number:
-    """The number in a citation such as "clause 3", "§ 4 (2)" or "2.1(b)". Empty if there is none."""
-    return _number(_CITED.search(question))
+def cited_number(question: str) -> ClauseNumber:
+    """The clause number that a question cites, as in "clause 3", "§ 4 (2)" or "2.1(b)". Empty if it cites none."""
+    return _clause_number(_CITED.search(question))
 
 
-def clauses_numbered(wanted: Number, passages: Sequence[StoredPassage]) -> Iterator[StoredPassage]:
-    """The start of each such clause with its sub-clauses, from one file's passages in their order."""
+def clauses_numbered(wanted: ClauseNumber, passages: Sequence[StoredPassage]) -> Iterator[StoredPassage]:
+    """The start of each clause of that number, with its sub-clauses, from one file's passages in their order."""
     for heading, group in groupby((p for p in passages if not p.table_row), lambda passage: passage.heading):
         section = list(group)
         lines = [(passage, line) for passage in section for line in passage.text.splitlines()]
-        numbers = [_number(_OPENING.match(line)) for _, line in lines]
-        above = _number(_OPENING.match(heading))
+        numbers = [_clause_number(_OPENING.match(line)) for _, line in lines]
+        above = _clause_number(_OPENING.match(heading))
         if above == wanted:
             yield section[0]
             continue
@@ -45,5 +45,6 @@ def clauses_numbered(wanted: Number, passages: Sequence[StoredPassage]) -> Itera
                 break
 
 
-def _number(match: re.Match[str] | None) -> Number:
+def _clause_number(match: re.Match[str] | None) -> ClauseNumber:
+    """The parts of a matched clause number: ("2", "1", "b") for 2.1(b). Empty without a match."""
     return tuple(part.lstrip("0") for part in re.findall(r"\w+", match[1].lower())) if match else ()

@@ -1,4 +1,4 @@
-"""A column's cells, read as numbers, dates or text. A cell with no certain value is marked, never guessed."""
+"""Reads a column's cells as numbers, dates or text. A cell with no certain value is marked, never guessed."""
 
 import re
 from collections.abc import Callable
@@ -7,14 +7,21 @@ from decimal import Decimal
 from functools import cache, cached_property
 
 from memory.scratch import Unreadable
-from tools.cells import CENT_OF, Kind, kind_of, unit_named
+from tools.cells import CURRENCIES_OF_CENT, Kind, is_blank, kind_of, unit_in_label
 from tools.dates import DateError, DateOrder, parse_date, settle_order
-from tools.numbers import CURRENCIES, SCALES, Number, NumberError, certain_number, currency, read_number, shown_marks
+from tools.numbers import (
+    CURRENCIES,
+    SCALES,
+    UNCLEAR_MARK,
+    Number,
+    NumberError,
+    certain_number,
+    mark_counts,
+    read_number,
+)
 from tools.text import shorten
 
 SAMPLED_CELLS = 200
-_NO_VALUE = frozenset({"", "-", "--", "---", "–", "—", "n/a", "na", "n.a.", "null", "none", "nil", "nan"})
-_THREE_DIGITS = re.compile(r"(?<![\d.,])[1-9]\d{0,2}([.,])(\d{3})(?![\d.,])")
 
 Cell = Decimal | str | None
 """A date is its ISO text."""
@@ -32,6 +39,8 @@ class Spelling:
 
 @dataclass
 class Column:
+    """A table's column: its cells as they are written, and the values that they were read as."""
+
     label: str
     kind: Kind
     written: list[str]
@@ -51,84 +60,82 @@ class Column:
 
     @property
     def found_units(self) -> set[str]:
+        """The units of the column's numbers, with "" for a number that has none."""
         return {unit for unit, value in zip(self.units, self.values, strict=False) if isinstance(value, Decimal)}
 
     @property
     def unit(self) -> str:
-        """The unit that all its numbers have, or nothing."""
+        """The unit that all the column's numbers have. Empty if they have none, or several."""
         return min(units) if len(units := self.found_units) == 1 else ""
 
     @property
     def doubt(self) -> str:
-        """A sentence on the first cell that can't be computed on, or nothing."""
+        """A sentence that says why the first unreadable cell has no value. Empty if all cells were read."""
         return next((value.cause for value in self.values if isinstance(value, Unreadable)), "")
 
 
 def read_column(label: str, cells: list[str], spelling: Spelling, unit: str = "") -> Column:
-    """The column as the kind that most of its cells are. `unit` is the one that stands below the label."""
-    filled = [cell for cell in cells if cell.lower() not in _NO_VALUE]
+    """The cells read as numbers, dates or text, whichever most are. `unit` is one that stands below the label."""
+    filled = [cell for cell in cells if not is_blank(cell)]
     match kind_of(label, sample(filled)):
         case "date":
-            return Column(label, "date", cells, _dates(label, cells, spelling.date_order))
+            return Column(label, "date", cells, _read_dates(label, cells, spelling.date_order))
         case "number":
-            return _numbers(label, cells, spelling, unit or _unit_in(label))
+            return _number_column(label, cells, spelling, unit or unit_in_label(label))
     return text_column(label, cells)
 
 
 def text_column(label: str, cells: list[str]) -> Column:
+    """A column whose cells are kept as text, with None for the empty ones."""
     return Column(label, "text", cells, [cell or None for cell in cells])
 
 
 def sample(cells: list[str]) -> list[str]:
+    """At most SAMPLED_CELLS of the cells, evenly spread."""
     return cells[:: len(cells) // SAMPLED_CELLS + 1]
 
 
-def _unit_in(label: str) -> str:
-    """The unit of `Amount (EUR)`, `amount_gbp` or `Weight in kg`. A scale stays with it, as in `Sales (£m)`."""
-    if scaled := re.search(r"[$€£¥] ?(?:'?000s?|k|m|bn)\b", label):
-        return scaled[0]
-    words = re.findall(r"[A-Z]{0,2}[$€£¥₹%]|°?[^\W_]+", label)
-    named = [word for word in words if currency(word) and (not word.istitle() or word == "Euro")]
-    return unit_named(named[-1]) if named else unit_named(words[-1]) if words[1:] or words == ["%"] else ""
-
-
 def _unreadable(label: str, cell: str, cause: str) -> Unreadable:
+    """A cell marked as having no certain value, with a sentence that names it, its column and the cause."""
     return Unreadable(cell, f"“{shorten(cell, 60)}” under “{label}” {cause}.")
 
 
-def _dates(label: str, cells: list[str], preferred: DateOrder | None) -> list[Cell]:
+def _read_dates(label: str, cells: list[str], preferred: DateOrder | None) -> list[Cell]:
+    """Each cell as an ISO date, None or Unreadable. `preferred` settles day and month where the cells don't."""
     order = settle_order(cells, preferred)
 
     @cache
     def read(cell: str) -> Cell:
         try:
-            return None if cell.lower() in _NO_VALUE else parse_date(cell, order).isoformat()
+            return None if is_blank(cell) else parse_date(cell, order).isoformat()
         except DateError as error:
             return _unreadable(label, cell, str(error).rpartition("” ")[2])
 
     return list(map(read, cells))
 
 
-def _numbers(label: str, cells: list[str], spelling: Spelling, stated_unit: str) -> Column:
-    distinct = [cell for cell in dict.fromkeys(cells) if cell.lower() not in _NO_VALUE]
-    if shown := shown_marks(sample(distinct)):
+def _number_column(label: str, cells: list[str], spelling: Spelling, stated_unit: str) -> Column:
+    """The cells read as numbers, with one decimal mark, their units, and the signs that CR and DR give them."""
+    distinct = [cell for cell in dict.fromkeys(cells) if not is_blank(cell)]
+    if shown := mark_counts(sample(distinct)):
         mark = min(shown) if len(shown) == 1 and not _may_also_group(distinct, min(shown)) else None
     else:
         mark = spelling.decimal_mark or _likely_mark(distinct, spelling, stated_unit)
-    read = {cell: _number(label, cell, mark) for cell in distinct}
+    read = {cell: _read_number_cell(label, cell, mark) for cell in distinct}
     numbers = {cell: number for cell, number in read.items() if isinstance(number, Number)}
     in_column = [numbers[cell] for cell in cells if cell in numbers]
-    with_unit, (signs, note) = _unit_settler(in_column, stated_unit), _signs_of_sides(in_column)
+    settle_unit, (signs, note) = _unit_settler(in_column, stated_unit), _signs_of_sides(in_column)
     values: dict[str, Cell] = {cell: doubt for cell, doubt in read.items() if isinstance(doubt, Unreadable)}
     units = {}
     for cell, number in numbers.items():
-        value, units[cell], side = with_unit(number)
+        value, units[cell], side = settle_unit(number)
         cause = "has neither CR nor DR, as the amounts beside it have; add one"
         values[cell] = value * signs.get(side, 0) if side in signs or not value else _unreadable(label, cell, cause)
     return Column(label, "number", cells, list(map(values.get, cells)), [units.get(cell, "") for cell in cells], note)
 
 
-def _number(label: str, cell: str, mark: str | None) -> Number | Unreadable:
+def _read_number_cell(label: str, cell: str, mark: str | None) -> Number | Unreadable:
+    """A cell's number, or the cell marked as Unreadable if it is no number or could be two."""
     try:  # A cell that was typed in later may have the other mark.
         number = (read_number(cell, mark) if mark else None) or certain_number(cell, None)
     except NumberError as error:
@@ -141,8 +148,8 @@ def _number(label: str, cell: str, mark: str | None) -> Number | Unreadable:
 
 def _may_also_group(cells: list[str], mark: str) -> bool:
     """Whether the decimal mark may part thousands in some cells, as in a 1.200 that was typed among 400.00 and 7.50."""
-    doubtful = {cell: found[2] for cell in cells if (found := _THREE_DIGITS.search(cell)) and found[1] == mark}
-    if not any(digits.endswith("0") for digits in doubtful.values()):
+    doubtful = {cell: found for cell in cells if (found := UNCLEAR_MARK.search(cell)) and found["mark"] == mark}
+    if not any(found["digits"].endswith("0") for found in doubtful.values()):
         return False
     decimals = (re.search(rf"[{mark}](\d+)", cell) for cell in cells if cell not in doubtful)
     return {len(found[1]) for found in decimals if found} == {2}
@@ -150,12 +157,12 @@ def _may_also_group(cells: list[str], mark: str) -> bool:
 
 def _likely_mark(cells: list[str], spelling: Spelling, stated_unit: str) -> str | None:
     """The decimal mark of a column in which no cell shows it, as 1.250 does not. None if both are likely."""
-    marked = [found for cell in cells if (found := _THREE_DIGITS.search(cell))]
-    marks = {found[1] for found in marked}
+    marked = [found for cell in cells if (found := UNCLEAR_MARK.search(cell))]
+    marks = {found["mark"] for found in marked}
     if marks <= {","} and not spelling.is_continental:
         return "."
     # Decimals are written on every number or else without a last zero, so 1.250 beside 90 is no fraction.
-    is_grouping = len(marks) == 1 and len(marked) < len(cells) and any(found[2].endswith("0") for found in marked)
+    is_grouping = len(marks) == 1 and len(marked) < len(cells) and any(found[0].endswith("0") for found in marked)
     if is_grouping and spelling.is_continental:
         return "," if marks == {"."} else "."
     units = {stated_unit, *(number.unit for cell in sample(cells) if (number := read_number(cell)))}
@@ -169,7 +176,7 @@ def _unit_settler(numbers: list[Number], stated_unit: str) -> Callable[[Number],
     bare = [number.value for number in numbers if not number.unit]
     has_millions = bool(units & CURRENCIES) or (units == {"m"} and any(value >= SCALES["k"] for value in bare))
     has_cents = any(value.as_tuple().exponent == -2 for value in bare)
-    main_units = units - CENT_OF.keys() - ({"m"} if has_millions else set())
+    main_units = units - CURRENCIES_OF_CENT.keys() - ({"m"} if has_millions else set())
     dollars = {unit for unit in main_units if unit in CURRENCIES and unit.endswith("D")}
     # A unit on a few later cells marks them as the exceptions. On the first, or on most, it is the column's.
     is_shared = len(main_units) == 1 and (len(bare) <= len(numbers) / 2 or numbers[0].unit in main_units)
@@ -179,7 +186,7 @@ def _unit_settler(numbers: list[Number], stated_unit: str) -> Callable[[Number],
         value, unit, side = number
         if unit == "m" and has_millions:
             value, unit = value * SCALES["M"], usual
-        elif unit in CENT_OF and (usual in CENT_OF[unit] or (has_cents and not usual)):
+        elif unit in CURRENCIES_OF_CENT and (usual in CURRENCIES_OF_CENT[unit] or (has_cents and not usual)):
             value, unit = value / 100, usual
         elif unit == "$" and stated_unit in dollars:
             unit = stated_unit
@@ -189,7 +196,8 @@ def _unit_settler(numbers: list[Number], stated_unit: str) -> Callable[[Number],
 
 
 def _signs_of_sides(numbers: list[Number]) -> tuple[dict[str, int], str]:
-    """The factor for CR, for DR and for neither, and a note on it. A lone side is the opposite of the usual amount."""
+    """The sign (1 or -1) of a column's amounts marked CR, DR or neither, and a note that says which are negative."""
+    # Where only one side is marked, it is the opposite of the usual amount.
     sides = {number.side for number in numbers if number.value}
     if sides <= {""}:
         return {"": 1}, ""

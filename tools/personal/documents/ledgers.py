@@ -1,4 +1,4 @@
-"""What one column says of another: the currency of an amount, and whether it is a debit or a credit."""
+"""Applies what one column says of another: the currency of an amount, and whether it is a debit or a credit."""
 
 import re
 from decimal import Decimal
@@ -21,7 +21,7 @@ _CENTS = re.compile(r"[.,]\d\d(?!\d)")
 
 
 def link_units(columns: list[Column]) -> list[Column]:
-    """Give numbers the units that a column beside them names. Returns a new column for each that mixes its own."""
+    """Give numbers the units that a nearby column names. Returns a new column of units for each that mixes them."""
     naming = [at for at, column in enumerate(columns) if _names_units(column)]
     added = []
     for at, column in enumerate(columns):
@@ -61,7 +61,7 @@ def apply_sides(columns: list[Column]) -> bool:
 
 
 def net_column(columns: list[Column]) -> list[Column]:
-    """A column of credits less debits, if the table has one column for each."""
+    """A list with a column of credits less debits, if the table has one column for each. Otherwise an empty list."""
     labels = [(set(words(fold(column.label))), column) for column in columns if column.kind == "number"]
     for sides in _SIDES:
         debits, credits = ([column for label, column in labels if side in label] for side in sides)
@@ -77,12 +77,14 @@ def net_column(columns: list[Column]) -> list[Column]:
 
 
 def _net(debit: Cell, credit: Cell, debit_sign: int) -> Cell:
+    """A row's credit plus its debit times `debit_sign`. None if both are empty, and an unreadable cell if either is."""
     if isinstance(debit, str) or isinstance(credit, str):  # an unreadable cell
         return debit if isinstance(debit, str) else credit
     return None if debit is credit is None else (credit or Decimal()) + debit_sign * (debit or Decimal())
 
 
 def _names_units(column: Column) -> bool:
+    """Whether a text column holds the currencies or measures of another column's numbers."""
     cells = set(column.written) - {""} if column.kind == "text" else set()
     if cells and _CURRENCY_LABEL.search(fold(column.label)):
         return True
@@ -93,9 +95,11 @@ def _names_units(column: Column) -> bool:
 
 
 def _sides_in(column: Column) -> tuple[str, str] | None:
+    """The marks for debit and credit, such as ("dr", "cr"), if the column holds just such a pair. Otherwise None."""
     marks = {fold(cell).rstrip(".") for cell in set(column.written) - {""}} if column.kind == "text" else set()
     return next((sides for sides in _SIDES if marks == set(sides)), None)
 
 
 def _is_money(column: Column) -> bool:
+    """Whether a column has a currency, or a number with two decimals."""
     return bool(column.found_units & CURRENCIES) or any(map(_CENTS.search, column.written))

@@ -6,11 +6,11 @@ SUFFIXES = (".eml", *DOCUMENT_SUFFIXES)
 
 
 def read_sections(data: bytes, suffix: str, *, body_only: bool = False) -> list[FileSection]:
-    """The file's sections. Raises DaybreakError for a file that is locked or damaged."""
-    return _mail(data) if suffix == ".eml" else read_document(data, suffix, body_only=body_only)
+    """The sections of a document or a saved mail, by its file ending. Raises DaybreakError if locked or damaged."""
+    return _mail_sections(data) if suffix == ".eml" else read_document(data, suffix, body_only=body_only)
 
 
-def _mail(data: bytes) -> list[FileSection]:
+def _mail_sections(data: bytes) -> list[FileSection]:
     """A section for the mail and each mail in it, under subject, sender and day, and one for each attached document."""
     from tools.formats.attachments import read_attachments
     from tools.formats.mime import read_contents

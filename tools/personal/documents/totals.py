@@ -10,7 +10,7 @@ from memory.scratch import Unreadable
 from tools.personal.documents.columns import Column
 from tools.text import fold
 
-LEAST_TELLING_SUM = 20  # a smaller one is too often met by chance
+LEAST_TELLING_AMOUNT = 20  # a smaller one is too often met by chance
 COMPARED_DECIMALS = 8  # A spreadsheet's own sum may differ beyond them.
 LAST_ROWS = 3  # where a total, an average and the like may stand without being an exact sum
 STALE_TOTAL_SHARE = Decimal("0.1")  # how far a typed total may be from the rows' sum
@@ -31,11 +31,13 @@ class _Tally:
         self._count_at_total = 0
 
     def add(self, row: int) -> None:
+        """Add a plain row's value to the running sum."""
         if value := self.values[row]:
             self.sum += value
             self.count += 1
 
     def start_group(self, row: int) -> None:
+        """Note a row that is not added, such as a subtotal or a heading. A new group of rows starts below it."""
         self._counts_at_starts[round(self.sum, COMPARED_DECIMALS)] = self.count
         if (value := self.values[row]) is not None:
             self._totals, self._count_at_total = [*self._totals[-1:], value], self.count
@@ -58,7 +60,7 @@ class _Tally:
 
 
 def total_rows(columns: Sequence[Column]) -> set[int]:
-    """The rows of totals, subtotals and averages, whether they stand below their rows or above them."""
+    """The indexes of the rows of totals, subtotals and averages, whether they stand below their rows or above."""
     rows = range(len(columns[0].values) if any(column.kind == "number" for column in columns) else 0)
     scan = _Scan(columns, rows)
     # A label that is also on a plain row is a payee's name.
@@ -68,7 +70,7 @@ def total_rows(columns: Sequence[Column]) -> set[int]:
 
 
 class _Scan:
-    """One pass over the rows. A row can equal a sum by chance, so a total needs a second sign as well."""
+    """One pass, down or up, that sorts a table's rows into `totals` and `plain_rows`."""
 
     def __init__(self, columns: Sequence[Column], rows: range, payees: Collection[str] = ()) -> None:
         self._columns, self._payees, self._is_downwards = columns, payees, rows.step > 0
@@ -89,11 +91,13 @@ class _Scan:
                 (tally.add if row in self.plain_rows else tally.start_group)(row)
 
     def labels(self, rows: Iterable[int], pattern: re.Pattern[str] = _TOTAL) -> set[str]:
-        """The cells of these rows that have a word for a total."""
+        """The text cells of these rows that have a word for a total, or match another pattern, and are no payee."""
         cells = {column.written[row] for row in rows for column in self._columns if isinstance(column.values[row], str)}
         return {cell for cell in cells if pattern.search(fold(cell)) and cell not in self._payees}
 
     def _is_total(self, row: int) -> bool:
+        """Whether a row is a total or an average of the plain rows that were passed before it."""
+        # A row can equal a sum by chance, so a total needs a second sign as well.
         counts = [tally.rows_summed(row) for tally in self._tallies if tally.values[row]]
         summed = max(counts, default=0)
         if not summed and row not in self._last_rows:
@@ -109,8 +113,8 @@ class _Scan:
             if is_dated:
                 is_named = any(is_last or _TOTAL.fullmatch(fold(label)) for label in labels)
                 may_close_month = is_last and summed > 2 and _may_close_month(self._columns, row)
-                return is_named or (may_close_month and _is_telling(self._tallies, row))
-            return bool(labels) or (is_last and _is_telling(self._tallies, row))
+                return is_named or (may_close_month and _is_sum_beyond_chance(self._tallies, row))
+            return bool(labels) or (is_last and _is_sum_beyond_chance(self._tallies, row))
         if is_dated:
             return False
         if labels:  # a group of one row, or a total that was rounded or not brought up to date
@@ -121,21 +125,22 @@ class _Scan:
 
 
 def _is_filled(column: Column, row: int) -> bool:
+    """Whether the column has a readable value in that row."""
     return column.values[row] is not None and not isinstance(column.values[row], Unreadable)
 
 
 def _may_close_month(columns: Sequence[Column], row: int) -> bool:
-    """Whether the row has a month's last day, and no payee of the rows above."""
+    """Whether a row may be a month's total: it is dated the month's last day, and repeats no payee from above."""
     filled = [column for column in columns if _is_filled(column, row)]
     days = [date.fromisoformat(str(column.values[row])) for column in filled if column.kind == "date"]
     is_known = [column.written[row] in column.written[:row] for column in filled if column.kind == "text"]
     return all(day.day == monthrange(day.year, day.month)[1] for day in days) and not (is_known and all(is_known))
 
 
-def _is_telling(tallies: list[_Tally], row: int) -> bool:
+def _is_sum_beyond_chance(tallies: list[_Tally], row: int) -> bool:
     """Whether each of the row's numbers is a sum, and chance would hardly give them."""
     sums = [(value, tally.rows_summed(row)) for tally in tallies if (value := tally.values[row])]
     return all(count > 1 for _, count in sums) and any(
-        (count > 2 and abs(value) >= LEAST_TELLING_SUM) or len(value.normalize().as_tuple().digits) > 3
+        (count > 2 and abs(value) >= LEAST_TELLING_AMOUNT) or len(value.normalize().as_tuple().digits) > 3
         for value, count in sums
     )
