@@ -17,7 +17,7 @@ APPLICATION_ID = int.from_bytes(b"DayB")
 BUSY_SECONDS = 20
 CHECKPOINT_SECONDS = 2
 LONGEST_PLAIN = 8_000
-# One folder a version, one file a topic. A released folder never changes.
+# One folder a version, one file a topic: SQL, or Python with a `migrate(db)`. A released folder never changes.
 MIGRATIONS = Path(__file__).parent / "migrations"
 
 _ADVICE = {
@@ -199,6 +199,8 @@ def _version(db: sqlite3.Connection, newest: int) -> int:
 
 
 def _migrate(db: sqlite3.Connection, versions: list[Path]) -> None:
+    import runpy
+
     from filelock import FileLock
 
     # SQLite's own waiting does not cover the switch to WAL.
@@ -207,7 +209,7 @@ def _migrate(db: sqlite3.Connection, versions: list[Path]) -> None:
         for done in range(_version(db, len(versions)), len(versions)):
             script = "\n".join(file.read_text("utf-8") for file in sorted(versions[done].glob("*.sql")))
             with db:
-                db.executescript(
-                    f"BEGIN IMMEDIATE; {script}\n"
-                    f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {done + 1}; COMMIT"
-                )
+                db.executescript(f"BEGIN IMMEDIATE; {script}\nPRAGMA application_id = {APPLICATION_ID}")
+                for step in sorted(versions[done].glob("*.py")):
+                    runpy.run_path(str(step))["migrate"](db)
+                db.execute(f"PRAGMA user_version = {done + 1}")

@@ -23,6 +23,7 @@ from agents.runner.catalog import load_settings
 from agents.runner.page.rendering import render
 from benchmarks.as_on import morning_of
 from memory import database, deliveries, documents, drafts, interactions, items, load_memory, ratings, readings, slots
+from tools.text import sha256_of
 
 FIXTURE = Path(__file__).parent / "format_1"
 OLD_PORT = 43259
@@ -245,6 +246,29 @@ def test_the_released_page_is_replaced_and_a_home_moved_before_the_upgrade_keeps
     assert "Comet visible at dusk" in cli("taste").out
     cli("briefing", "--no-model")
     assert [page.name for page in moved.glob("output/*.html")] == ["today.html"]
+
+
+def test_a_page_of_the_users_in_place_of_the_released_one_stays(cli, home):
+    (home / "output" / "today.html").write_text("<title>My day</title>")
+    cli("briefing", "--no-model")
+    assert sorted(page.name for page in home.glob("output/*.html")) == ["today.html", "today_2.html"]
+
+
+def test_snapshots_come_to_be_named_by_their_paths_from_the_home(home):
+    def key(path):
+        return f"calendar {sha256_of(str(path))[:16]}"
+
+    (home / "daybreak.toml").write_text("[briefing]\ncalendars = ['shared/work.ics', '/elsewhere.ics']")
+    old = [f"tasks {home}/tasks.json", "tasks /elsewhere.txt", key(home / "shared/work.ics"), key("/elsewhere.ics")]
+    with closing(sqlite3.connect(home / "agent.db")) as db, db:
+        db.execute("UPDATE agent_state SET data = ? WHERE agent = 'briefing'", [json.dumps(dict.fromkeys(old, 1))])
+    assert list(load_memory("briefing")) == ["tasks tasks.json", old[1], key("shared/work.ics"), old[3]]
+
+
+@pytest.mark.parametrize("settings", ["[briefing", "briefing = 1\noutput = 2", 'output = "\\u0000"'])
+def test_wrong_settings_do_not_stop_the_upgrade(home, settings):
+    (home / "daybreak.toml").write_text(settings)
+    assert len(interactions.recent(limit=100)) == 19
 
 
 def test_a_home_of_format_2_keeps_its_rows_and_gains_the_readings(home):

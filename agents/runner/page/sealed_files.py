@@ -15,7 +15,6 @@ from tools.text import printable
 
 PAGE, FEED = "today.html", "editions.atom"
 _SEAL = "<!-- Daybreak "
-_UNSEALED = "always replaced"  # What 0.1.0 recorded in place of a fingerprint.
 _PLACE_OF_NOTICE = re.compile(r'<main>(?:<aside class="notice" role="alert">.*?</aside>)?', re.DOTALL)
 
 
@@ -47,8 +46,6 @@ def _is_ours(path: Path) -> bool:
     """The record outlasts a move of the home, and the seal a loss of agent.db."""
     with suppress(DaybreakError):
         text, known = read_output(path), outputs.fingerprints(path.resolve())
-        if _UNSEALED in known and "<title>Daybreak" in text and _SEAL not in text:
-            return True
         return fingerprint(text) in {*known, fingerprint(_sealed(text.rpartition(_SEAL)[0]))}
     return False
 
