@@ -59,7 +59,7 @@ class Year:
         if self.chance.random() < 0.03:
             self.power_cuts += 1
             return
-        ledger.finish(slot, written=True, too_early=False)
+        ledger.finish(slot, written=True, retry=False)
         self.finished[agent, slot.time] += 1
         self.longest_delay = max(self.longest_delay, now.replace(tzinfo=None) - slot.time)
 

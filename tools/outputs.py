@@ -19,7 +19,7 @@ LARGEST_OUTPUT = 50_000_000
 _SETTLED_SECONDS = 3  # Sooner than this, a file could change again and keep its timestamp.
 # A checkbox as tools.report.markdown writes it, or as an editor leaves it.
 _BOX = re.compile(r"^[ \t]*[-*+] \[(?P<mark>[^\]\n]{0,3})\](?P<rest>.*<!-- (?P<key>\S+) -->).*", re.MULTILINE)
-_OWN_BOX = re.compile(r"<!-- (?:(?:more|less|follow|done|mute):[0-9a-f]{12}|draft:(?:approve|reject)) -->")
+_OWN_BOX = re.compile(r"<!-- (?:(?:more|less|follow|done|mute):[0-9a-f]{12}|\w+:(?:approve|reject)) -->")
 # Around a copy that is written among the user's notes, where it may be renamed, edited or pasted into another.
 COPY_BEGINS, COPY_ENDS = "<!-- daybreak:begin -->", "<!-- daybreak:end -->"
 _COPY = re.compile(f"{COPY_BEGINS}(?:(?!{COPY_BEGINS}).)*?{COPY_ENDS}", re.DOTALL)

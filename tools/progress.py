@@ -1,5 +1,6 @@
-"""Progress, on a terminal's stderr only."""
+"""Sets up the standard streams, and shows progress on stderr if that is a terminal."""
 
+import io
 import sys
 from collections.abc import Iterable, Iterator
 from typing import TypeVar
@@ -9,17 +10,29 @@ from tools.text import one_line
 T = TypeVar("T")
 
 
+def prepare_streams() -> None:
+    """Make stdout and stderr UTF-8, and give a stand-in to each standard stream that is missing."""
+    for name in ("stdin", "stdout", "stderr"):
+        if getattr(sys, name) is None:  # As under pythonw.exe, which Windows' scheduler starts.
+            setattr(sys, name, io.StringIO())  # Windows' null device would pass for a terminal.
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+
+
 def at_terminal() -> bool:
-    """Whether someone sees what is said on stderr."""
+    """Whether stderr is a terminal, so that someone sees what is said there."""
     return sys.stderr is not None and sys.stderr.isatty()
 
 
 def say(text: str) -> None:
+    """Show a dim line of progress, at a terminal only."""
     if at_terminal():
         print(f"\033[2m{one_line(text)}\033[0m", file=sys.stderr, flush=True)
 
 
 def track(items: Iterable[T], text: str, total: int | None = None) -> Iterator[T]:
+    """Yield the items, with a progress bar labelled `text` at a terminal."""
     if not at_terminal():
         yield from items
         return

@@ -14,6 +14,7 @@ from tools.outputs import numbered, read_output
 from tools.report.blocks import Block
 from tools.settings import Settings
 from tools.text import one_line
+from tools.web import network
 
 T = TypeVar("T")
 Frame = Callable[[list[Block]], list[Block]]
@@ -39,6 +40,9 @@ class Run:
     copies: list[Callable[[Path, Frame], object]] = field(default_factory=list)
     """Each is called with the report's file once that is written, to keep the report somewhere else as well."""
     memory_moves: list[Callable[[], object]] = field(default_factory=list)
+    """The changes to memory that `after_write` has been handed."""
+    deserves_retry: bool = False
+    """Set when a process that worked for the run was killed, or found the model or the network down."""
 
     @property
     def today(self) -> date:
@@ -55,6 +59,17 @@ class Run:
     def hint(self, text: str) -> None:
         """Worth saying at the report's top, though nothing failed."""
         _add_once(self.hints, text)
+
+    def note_model_problems(self) -> None:
+        """Add the model's failures to the run's warnings, and its hints to the run's hints."""
+        for failure in self.model.failures:
+            self.warn(failure)
+        for hint in self.model.hints:
+            self.hint(hint)
+
+    def found_servers_down(self) -> bool:
+        """Whether the model's server or the whole network did not answer, so that a later run may do better."""
+        return self.model.down or network.was_down()
 
     def stage(self, text: str) -> None:
         self.on_stage(redact(text))

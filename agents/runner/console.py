@@ -2,7 +2,6 @@
 
 import atexit
 import gc
-import io
 import json
 import sys
 from collections.abc import Callable
@@ -13,6 +12,7 @@ import typer
 from memory import database
 from memory.errors import DaybreakError
 from memory.secrets import redact
+from tools.progress import prepare_streams
 from tools.text import printable
 
 
@@ -43,12 +43,7 @@ def complain(message: object) -> None:
 def run_app(app: typer.Typer, args: list[str] | None = None, name: str | None = None) -> None:
     """Run the command line, and end a fault that the user can mend with its message and exit status."""
     _spare_the_collector()
-    for stream_name in ("stdin", "stdout", "stderr"):
-        if getattr(sys, stream_name) is None:  # As under pythonw.exe, which Windows' scheduler starts.
-            setattr(sys, stream_name, io.StringIO())  # Windows' null device would pass for a terminal.
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="replace")
+    prepare_streams()
     try:
         app(args, prog_name=name)
     except DaybreakError as error:

@@ -72,7 +72,7 @@ def execute(
         outputs.follow(settings.output_dir)
         started, now = time.monotonic(), datetime.now(settings.zone)
         scheduled = ScheduledRun.begin(agent, options, settings, now, trigger, rehearsal=day is not None)
-        model, command = None, _command_that_reruns(agent, trigger)
+        run, command = None, _command_that_reruns(agent, trigger)
         try:
             model = Model(
                 agent,
@@ -91,8 +91,8 @@ def execute(
                 report = work(run)
             return _write(run, report, started, scheduled)
         except BaseException as error:
-            fault, model_down = as_known_fault(error, command), bool(model and model.down)
-            _record_failure(fault or error, scheduled, time.monotonic() - started, model_down=model_down)
+            fault = as_known_fault(error, command)
+            _record_failure(fault or error, scheduled, time.monotonic() - started, retry=_is_worth_retrying(run))
             if fault:
                 raise fault from error
             error.add_note(RECORDED)
@@ -129,7 +129,12 @@ def _then_publish(agent: str, settings: Settings, trigger: Trigger) -> Iterator[
         checkpoint()
 
 
-def _record_failure(error: BaseException, scheduled: ScheduledRun, seconds: float, *, model_down: bool) -> None:
+def _is_worth_retrying(run: Run | None) -> bool:
+    """Whether the run met a fault that may be gone at the next tick."""
+    return run is not None and (run.deserves_retry or run.found_servers_down())
+
+
+def _record_failure(error: BaseException, scheduled: ScheduledRun, seconds: float, *, retry: bool) -> None:
     cause = str(error) if isinstance(error, DaybreakError) else repr(error)
     log(f"{scheduled.agent} failed: {cause}")
     # On a full disk this fails too, and the first error is the one to show.
@@ -137,14 +142,11 @@ def _record_failure(error: BaseException, scheduled: ScheduledRun, seconds: floa
         interactions.finish(
             scheduled.run, "failed" if isinstance(error, Exception) else "interrupted", cause, seconds=seconds
         )
-        scheduled.failed(cause, model_down=model_down)
+        scheduled.failed(cause, retry=retry)
 
 
 def _write(run: Run, report: Report, started: float, scheduled: ScheduledRun) -> Outcome:
-    for failure in run.model.failures:
-        run.warn(failure)
-    for hint in run.model.hints:
-        run.hint(hint)
+    run.note_model_problems()
     if run.model.lacks_small_models:
         run.hint(f"Without the small models, {declaration(run.agent).without_small_models}. Run `daybreak start`.")
     seconds = time.monotonic() - started
@@ -183,7 +185,7 @@ def _write(run: Run, report: Report, started: float, scheduled: ScheduledRun) ->
             data=data,
             document=html.render(blocks),
         )
-        scheduled.written(run.warnings, model_down=run.model.down)
+        scheduled.written(run.warnings, retry=_is_worth_retrying(run))
     # A name may hold the user's question, which `daybreak forget` could not remove from here.
     log(f"{run.agent} finished run {run.id} in {seconds:.1f} s, with {plural(len(run.warnings), 'warning')}")
     return Outcome(run.id, report, file, blocks, data)

@@ -10,6 +10,7 @@ from agents.runner.agent import DateOption, JsonOption, NoModelOption
 from agents.runner.catalog import declaration
 from agents.runner.loader import load_agent
 from daybreak.cli import COMMANDS
+from memory import outputs
 from memory.errors import UsageError
 from memory.home import home
 from tools.files import write_atomic
@@ -26,7 +27,7 @@ def new(name: Annotated[str, typer.Argument(help="Letters, digits, - and _.")]) 
     """
     if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_-]{0,39}", name):
         raise UsageError(f"{name!r} can't name an agent. Use up to 40 letters, digits, - and _, a letter first.")
-    if name.lower() in (*COMMANDS, "report"):
+    if name.lower() in (*COMMANDS, "report", outputs.EDITION, outputs.ATTACHMENT):
         raise UsageError(f"Daybreak uses the name {name!r} itself. Choose another.")
     script = home() / "agents" / f"{name}.py"
     if script.exists():

@@ -16,19 +16,21 @@ from tools.personal import day
 from tools.personal.calendars.event import Event
 from tools.personal.tasks.task import Task
 from tools.run import Run
-from tools.settings import PersonalSources
+from tools.settings import DocumentSettings, MailSettings, PersonalSources, SettingsTable
 from tools.text import one_line
 
 MOST_DAYS = 3660
-LONGEST_QUERY = 1000
-UNRELATED = -9.0  # the ranker's log odds below which a passage has nothing to do with the query
+MOST_QUERY_CHARACTERS = 1000
+LEAST_RELEVANCE_LOG_ODDS = -9.0  # Below this score of the ranker, a passage has nothing to do with the query.
 
 # The index and the copy of the mail are brought up to date by one thread, and the others then find that done.
-_one_at_a_time = threading.Lock()
+_refresh_lock = threading.Lock()
 
 
 @dataclass(frozen=True)
 class Excerpt:
+    """A passage that `search_documents` found, with its place in its file."""
+
     text: str
     file: Path
     heading: str
@@ -36,29 +38,29 @@ class Excerpt:
 
 
 def today() -> date:
-    """In the user's time zone; under `--date`, that day."""
+    """Today's date in the user's time zone. Under `--date`, that date."""
     with current_run() as run:
         return run.today
 
 
 def open_tasks() -> list[Task]:
-    """The earliest due first, then by priority."""
+    """The user's unfinished tasks, the earliest due first, then by priority."""
     with current_run() as run:
         tasks = day.open_tasks(run)
         if not tasks and not run.settings.of(PersonalSources).tasks:
-            _say_how_to_add(run, "tasks", "briefing")
+            _say_how_to_add(run, "tasks", PersonalSources)
     return sorted(tasks, key=lambda task: (task.due or date.max, task.rank))
 
 
 def events(start: date | str | None = None, end: date | str | None = None) -> list[Event]:
-    """Those from the day `start` to the day `end`, both included, in order of time. Declined ones are left out."""
+    """The events from the day `start` to the day `end`, both included, in order and without declined ones."""
     with current_run() as run:
-        first = run.today if start is None else _day(start, run)
-        last = first if end is None else _day(end, run)
+        first = run.today if start is None else _parse_day(start, run)
+        last = first if end is None else _parse_day(end, run)
         if not 0 <= (last - first).days <= MOST_DAYS:
             raise DaybreakError(f"events() got {first} to {last}. Give the earlier day first, and ten years at most.")
         if not run.settings.of(PersonalSources).calendars:
-            _say_how_to_add(run, "calendars", "briefing")
+            _say_how_to_add(run, "calendars", PersonalSources)
         return day.events_between(run, first, last)[0]
 
 
@@ -68,13 +70,15 @@ def search_documents(query: str, limit: int = 5) -> list[Excerpt]:
     from tools.personal.documents.index import DocumentIndex, as_passages
     from tools.workspace import searched_folders
 
-    if not isinstance(query, str) or not 0 < len(query := one_line(query)) <= LONGEST_QUERY:
-        raise DaybreakError(f"search_documents() needs a text of 1 to {LONGEST_QUERY:,} characters to search for.")
+    if not isinstance(query, str) or not 0 < len(query := one_line(query)) <= MOST_QUERY_CHARACTERS:
+        raise DaybreakError(
+            f"search_documents() needs a text of 1 to {MOST_QUERY_CHARACTERS:,} characters to search for."
+        )
     if not isinstance(limit, int) or limit < 1:
         raise DaybreakError(f"search_documents() got the limit {limit!r}. Give a whole number from 1.")
-    with current_run() as run, _one_at_a_time:
+    with current_run() as run, _refresh_lock:
         if not (folders := searched_folders(run.settings)):
-            _say_how_to_add(run, "folders", "documents")
+            _say_how_to_add(run, "folders", DocumentSettings)
             return []
         index = DocumentIndex(run, folders)
         for problem in index.problems_with_roots():
@@ -84,24 +88,27 @@ def search_documents(query: str, limit: int = 5) -> list[Excerpt]:
                 run.hint(problem)
         query = index.respelt(query)
         scores = rank(query, as_passages(index.gather(query)), run.model)
-    best = [passage for passage, score in scores.items() if score > UNRELATED][:limit]
-    return [Excerpt(one.text, Path(one.document.url), one.heading, one.document.page or None) for one in best]
+    best = [passage for passage, score in scores.items() if score > LEAST_RELEVANCE_LOG_ODDS][:limit]
+    return [Excerpt(hit.text, Path(hit.document.url), hit.heading, hit.document.page or None) for hit in best]
 
 
 def recent_mail(days: int = 7) -> list[Mail]:
-    """What was received and sent today and on that many days before, newest first, without spam."""
+    """The mail received and sent today and on that many days before, newest first, without spam."""
     from tools.personal.mail.accounts import read_mailbox
 
     if not isinstance(days, int) or not 0 <= days <= mail.KEEP.days:
         raise DaybreakError(f"recent_mail() got {days!r} days. Give a whole number from 0 to {mail.KEEP.days}.")
-    with current_run() as run, _one_at_a_time:
+    with current_run() as run, _refresh_lock:
         if not run.settings.mail.accounts:
-            _say_how_to_add(run, "accounts", "mail")
-        local = [replace(one, sent=one.sent.astimezone(run.settings.zone)) for one in read_mailbox(run).messages]
-        return [one for one in reversed(local) if one.sent.date() >= run.today - timedelta(days)]
+            _say_how_to_add(run, "accounts", MailSettings)
+        local = [
+            replace(message, sent=message.sent.astimezone(run.settings.zone)) for message in read_mailbox(run).messages
+        ]
+        return [message for message in reversed(local) if message.sent.date() >= run.today - timedelta(days)]
 
 
-def _day(given: object, run: Run) -> date:
+def _parse_day(given: object, run: Run) -> date:
+    """The day that a date, a time or an ISO text stands for in the user's zone. Raises for anything else."""
     try:
         value = datetime.fromisoformat(given) if isinstance(given, str) else given
     except ValueError:
@@ -113,5 +120,7 @@ def _day(given: object, run: Run) -> date:
     return value
 
 
-def _say_how_to_add(run: Run, key: str, table: str) -> None:
+def _say_how_to_add(run: Run, key: str, kind: type[SettingsTable]) -> None:
+    """Note in the report that the setting `key`, in the table of that type, is empty."""
+    table = next(name for name, value in run.settings if isinstance(value, kind))
     run.hint(f"There are no {key} to read. Name them with `{key}` under [{table}] in daybreak.toml.")

@@ -1,4 +1,4 @@
-"""What a script prints is text, unless it says that it is Markdown."""
+"""Lets a user's script print Markdown. Whatever else it prints is plain text."""
 
 import secrets
 import sys
@@ -6,12 +6,12 @@ import textwrap
 from string import Formatter
 
 from memory.errors import DaybreakError
-from tools.own.current import is_running
+from tools.own import current
 from tools.report import markdown
 from tools.report.blocks import Link
 
 # Around Markdown in a run's output. It is random, so that no text from a page or a model can hold it.
-MARK = f"\0{secrets.token_hex(16)}\0"
+MARKDOWN_MARK = f"\0{secrets.token_hex(16)}\0"
 
 
 def print_markdown(text: str = "", *values: object, **named: object) -> None:
@@ -22,14 +22,16 @@ def print_markdown(text: str = "", *values: object, **named: object) -> None:
         text = textwrap.dedent(text)
     if values or named:
         try:
-            text = _Escaping().vformat(text, values, named)
+            text = _EscapingFormatter().vformat(text, values, named)
         except (LookupError, ValueError) as error:
             advice = "Give each {} a value, and double any other braces."
             raise DaybreakError(f"print_markdown() can't fill in {text[:60]!r}: {error}. {advice}") from None
-    mark = MARK if is_running() else ""
+    mark = MARKDOWN_MARK if current.script_run else ""
     sys.stdout.write(f"{mark}{text}\n{mark}")  # In one piece, since threads may print at once.
 
 
-class _Escaping(Formatter):
+class _EscapingFormatter(Formatter):
+    """Fills in values as `str.format` does, but escaped, so that none becomes Markdown."""
+
     def format_field(self, value: object, format_spec: str) -> str:
         return markdown.escape_line(value if isinstance(value, Link) else format(value, format_spec))

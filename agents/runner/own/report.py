@@ -1,4 +1,4 @@
-"""What a script printed, as a report."""
+"""Makes a report of what a user's script printed."""
 
 import datetime
 from itertools import groupby
@@ -6,12 +6,13 @@ from itertools import groupby
 from pydantic import Field
 
 from memory.secrets import without_secrets
-from tools.own.printing import MARK
 from tools.report.blocks import Block, Bullets, Heading, Markdown, Paragraph, Report
 from tools.run import Run
 
 
 class PrintedReport(Report):
+    """The report of a user's own agent: its printed text, and the blocks made from that text."""
+
     agent: str
     date: datetime.date
     time: str
@@ -25,15 +26,18 @@ class PrintedReport(Report):
         return [Heading(f"{self.agent} — {self.date} {self.time}", 1), *self.body]
 
 
-def printed_report(run: Run, printed: str) -> PrintedReport:
+def printed_report(run: Run, printed: str, markdown_mark: str) -> PrintedReport:
+    """The report for a script's output, in which text between two marks is Markdown and the rest is plain."""
     # Calls of print_markdown that follow each other are one text, so that a table can be printed row by row.
-    parts = without_secrets(printed).replace(MARK * 2, "").split(MARK)
-    body = [block for at, part in enumerate(parts) for block in ([Markdown(part)] if at % 2 else _from_text(part))]
+    parts = without_secrets(printed).replace(markdown_mark * 2, "").split(markdown_mark)
+    body = [
+        block for at, part in enumerate(parts) for block in ([Markdown(part)] if at % 2 else _blocks_from_text(part))
+    ]
     return PrintedReport(agent=run.agent, date=run.today, time=f"{run.now:%H:%M}", text="".join(parts), body=body)
 
 
-def _from_text(text: str) -> list[Block]:
-    """Headings and bullets are kept. All else is text, as it may come from a page or a model."""
+def _blocks_from_text(text: str) -> list[Block]:
+    """Plain lines as headings, bullets and paragraphs. No other markup counts: it may be a page's."""
     blocks: list[Block] = []
     lines = filter(None, map(str.strip, text.splitlines()))
     for bulleted, group in groupby(lines, lambda line: line.startswith(("- ", "* "))):

@@ -134,9 +134,9 @@ def begin(slot: Slot, run: int) -> Slot:
     return slot
 
 
-def finish(slot: Slot, *, written: bool, too_early: bool) -> bool:
+def finish(slot: Slot, *, written: bool, retry: bool) -> bool:
     """Record how the slot's run ended, and return whether it will be retried."""
-    retry = too_early and slot.attempts <= MOST_RETRIES
+    retry = retry and slot.attempts <= MOST_RETRIES
     slots.save(replace(slot, state="done" if written else "failed", retry=retry))
     return retry
 

@@ -60,9 +60,9 @@ class ScheduledRun:
         due = describe(self.slot.time, wall_clock(self.now))
         return [f"This run is late: it was due {due}, and was caught up at {self.now:%H:%M}."]
 
-    def written(self, warnings: list[str], *, model_down: bool) -> None:
+    def written(self, warnings: list[str], *, retry: bool) -> None:
         if self.slot:
-            ledger.finish(self.slot, written=True, too_early=model_down or network.was_down())
+            ledger.finish(self.slot, written=True, retry=retry)
         if self.edition is None:
             return
         if warnings and not declaration(self.agent).leads:  # The leading report shows its own.
@@ -79,13 +79,13 @@ class ScheduledRun:
         rewritten = interactions.get(self.run).file in files and not declaration(self.agent).is_own
         return rewritten or self.replaces is not None
 
-    def failed(self, cause: str, *, model_down: bool) -> None:
+    def failed(self, cause: str, *, retry: bool) -> None:
         will_retry = False
         if self.slot and self.by_request:
             ledger.hand_back(self.slot)
         elif self.slot:
-            retry = ledger.finish(self.slot, written=False, too_early=model_down or network.was_down())
-            will_retry = retry and self.slot.caught_up  # Without a tick, nothing would come to retry it.
+            # Without a tick, nothing would come to retry it.
+            will_retry = ledger.finish(self.slot, written=False, retry=retry) and self.slot.caught_up
         if self.edition is None or at_terminal():
             return
         incidents.note(self.agent, "failed", wall_clock(self.now), cause, self.run)
@@ -101,5 +101,5 @@ def record_bad_settings(agent: str, options: object, error: DaybreakError) -> No
         run = interactions.log_interaction(agent, options, "")
         interactions.finish(run, "failed", str(error), seconds=0)
         edition = None if declaration(agent).on_request else midnight(now)
-        ScheduledRun(agent, run, now, by_request=False, slot=None, edition=edition).failed(str(error), model_down=False)
+        ScheduledRun(agent, run, now, by_request=False, slot=None, edition=edition).failed(str(error), retry=False)
         outbox.deliver(Settings())

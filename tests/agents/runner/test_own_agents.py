@@ -1,10 +1,12 @@
 import json
 import re
+import signal
 import subprocess
 import sys
 from datetime import date
 from pathlib import Path
 
+import psutil
 import pytest
 
 from memory import interactions, load_memory
@@ -73,7 +75,7 @@ def test_the_page_watcher_in_the_docs(script, scripted, site, cli):
     assert "No change" in cli("run", "mine", "--json").json["text"]
 
 
-@pytest.mark.parametrize("name", ["../escape", "digest", "two words", ""])
+@pytest.mark.parametrize("name", ["../escape", "digest", "edition", "two words", ""])
 def test_unusable_names_are_refused(cli, home, name):
     assert cli("new", name).code == 2
     assert not (home / "agents").exists()
@@ -194,6 +196,53 @@ def test_no_thread_outlives_the_run(script):
     assert load_memory("mine") == {}
 
 
+POOLS_LATER = """
+import threading, time
+from concurrent.futures import ThreadPoolExecutor
+
+def search():
+    time.sleep(0.1)
+    with ThreadPoolExecutor(1) as pool:
+        print(pool.submit(str, 'found').result())
+
+ThreadPoolExecutor(1).submit(lambda: (search(), threading.Thread(target=search).start()))
+"""
+
+
+def test_work_that_outlasts_the_scripts_last_line_can_use_pools(script, cli):
+    script(POOLS_LATER)
+    assert cli("run", "mine", "--json").json["text"] == "found\nfound\n"
+
+
+def test_a_script_changes_nothing_in_the_runners_process(script, cli, home):
+    script("import os, sys\nos.chdir('/')\nos.environ['DAYBREAK_HOME'] = 'gone'\nprint('Café')\nsys.stdout.close()")
+    folder = Path.cwd()
+    report = cli("run", "mine", "--json").json
+    assert (report["text"], Path(report["file"]).parent, Path.cwd()) == ("Café\n", home / "output", folder)
+
+
+WAITS = """
+import os, sys, time
+try:
+    print(os.getpid(), file=sys.stderr)
+    time.sleep(600)
+finally:
+    print('tidied', file=sys.stderr)
+"""
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
+def test_the_scripts_process_ends_with_the_runner(script, stop):
+    script(WAITS)
+    with subprocess.Popen([sys.executable, "-m", "daybreak", "run", "mine"], stderr=subprocess.PIPE) as runner:
+        child = psutil.Process(int(runner.stderr.readline()))
+        assert child.ppid() == runner.pid
+        runner.send_signal(stop)
+        runner.wait()
+        said = runner.communicate(timeout=60)[1]  # The pipe is open for as long as the child lives.
+    assert (b"tidied" in said, b"Traceback" in said) == (stop == signal.SIGINT, False)
+
+
 def test_a_thread_that_fails_is_named(script, cli):
     script("import threading\nthreading.Thread(target=lambda: 1 / 0).start()\nprint('Gathered')")
     result = cli("run", "mine", "--json")
@@ -251,6 +300,7 @@ def test_a_source_that_fails_is_a_warning_and_one_that_is_not_set_a_note(script,
     result = cli("run", "mine", "--json")
     assert (result.code, result.json["text"]) == (3, "[] [] [] []\n")
     assert (len(result.json["warnings"]), len(result.json["hints"])) == (2, 2)
+    assert "`tasks` under [briefing]" in result.json["hints"][0]
 
 
 @pytest.mark.parametrize(

@@ -148,13 +148,23 @@ def test_one_address_is_enough_when_the_system_says_that_it_is_offline(cause, do
 
 
 def test_a_killed_run_is_not_left_running_and_is_run_again(home, cli):
-    add_agent(home, "notes", "import os\nos._exit(9)")
+    add_agent(home, "notes", "import os\nos.kill(os.getppid(), 9)")
     set_schedule(home, notes=daily(minutes=10))
-    assert subprocess.run([sys.executable, "-m", "daybreak", "catch-up"]).returncode == 9
+    assert subprocess.run([sys.executable, "-m", "daybreak", "catch-up"]).returncode == -9
     assert "stopped before it finished" in cli("status").out
     add_agent(home, "notes")
     assert cli("catch-up").code == 0
     assert statuses("notes") == ["interrupted", "complete"]
+
+
+def test_a_script_that_is_killed_stops_no_other_and_is_run_again(home, cli):
+    add_agent(home, "killed", "import os\nos.kill(os.getpid(), 9)")
+    add_agent(home, "notes")
+    set_schedule(home, killed=daily(minutes=10), notes=daily(minutes=10))
+    assert "stopped before it finished" in cli("catch-up").err
+    add_agent(home, "killed")
+    assert cli("catch-up").code == 0
+    assert (statuses("killed"), statuses("notes")) == (["failed", "complete"], ["complete"])
 
 
 def test_a_mistyped_run_by_hand_does_not_cost_the_scheduled_one(home, cli):
@@ -165,21 +175,31 @@ def test_a_mistyped_run_by_hand_does_not_cost_the_scheduled_one(home, cli):
 
 
 def test_a_run_that_hangs_is_stopped_and_the_others_go_on(home, cli, monkeypatch):
-    monkeypatch.setattr(deadline, "GRACE_SECONDS", 1)
-    add_agent(home, "hangs", "import time\nwhile True:\n try: time.sleep(60)\n except Exception: pass")
+    monkeypatch.setattr(deadline, "GRACE_SECONDS", 5)  # Enough for a script's process to start on a busy machine.
+    # It also outlasts the request to end.
+    add_agent(home, "hangs", "import time\nwhile True:\n try: time.sleep(60)\n except BaseException: pass")
     add_agent(home, "notes")
     set_schedule(home, "deadline_minutes = 0.001", hangs=daily(minutes=10), notes=daily(minutes=10))
     result = cli("catch-up")
     assert result.code == 3
     assert "stopped at its deadline" in result.err
     assert (statuses("hangs"), statuses("notes")) == (["failed"], ["complete"])
+    assert 'hangs.py", line 3' in (home / "logs" / "daybreak.log").read_text()
+
+
+DEAF = """
+import signal, time
+from agents.runner import deadline
+deadline.GRACE_SECONDS = 0.1
+with deadline.deadline("deaf", 0.06):
+    signal.signal(signal.SIGALRM, signal.SIG_IGN)
+    time.sleep(60)
+"""
 
 
 def test_a_run_that_ignores_its_deadline_is_ended_with_its_process(home):
-    add_agent(home, "deaf", "import signal, time\nsignal.signal(signal.SIGALRM, signal.SIG_IGN)\ntime.sleep(60)")
-    set_schedule(home, "deadline_minutes = 0.001")
-    program = "from agents.runner import deadline; deadline.GRACE_SECONDS = 0.3; from daybreak import cli; cli.main()"
-    assert subprocess.run([sys.executable, "-c", program, "run", "deaf"]).returncode == 1
+    (home / "deaf.py").write_text(DEAF)
+    assert subprocess.run([sys.executable, home / "deaf.py"]).returncode == 1
     assert "deaf.py" in (home / "logs" / "daybreak.log").read_text()
 
 

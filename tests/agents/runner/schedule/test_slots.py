@@ -60,7 +60,7 @@ def runs_of(plan, start, hours):
         now = (start + timedelta(minutes=5 * step)).astimezone(BERLIN)
         for agent in ledger.due(plan, now):
             slot = ledger.claim(plan, agent, now, Trigger("catch-up", now))
-            ledger.finish(ledger.begin(slot, step), written=True, too_early=False)
+            ledger.finish(ledger.begin(slot, step), written=True, retry=False)
             started.append((f"{now:%d %H:%M}", slot.late))
     return started
 
