@@ -1,6 +1,6 @@
 """The built-in agents. Each has a standalone script here, and a folder with its `declaration.py`."""
 
-# The one list of them, by command and folder, in the order of the day's page. The line is for `daybreak --help`.
+# Each agent's command, which also names its folder, with its line in `daybreak --help`. The day's page has this order.
 BUILT_IN = {
     "briefing": "Today's tasks and calendar.",
     "inbox": "The mail that needs you, and what you are waiting on.",

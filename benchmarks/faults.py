@@ -46,7 +46,7 @@ class Feed:
         self.titles: dict[str, str] = {}
 
     def grow(self, count: int, text: str = "") -> None:
-        """Only an item with a text is summarised. It goes to the newest."""
+        """Add that many items and write the feed. The newest gets `text`, without which no item is summarised."""
         for _ in range(count):
             words = ("".join(self.chance.choices("bcdfghklmnprstaeiou", k=8)) for _ in range(6))
             self.titles[f"https://example.org/{len(self.titles)}.html"] = " ".join(words).capitalize()
@@ -55,6 +55,7 @@ class Feed:
         (self.home / "feed.xml").write_text(f"<rss><channel><title>News</title>{''.join(items)}</channel></rss>")
 
     def not_delivered_once(self) -> list[str]:
+        """A sentence for each item that the digests hold more or less often than once."""
         text = "".join(path.read_text() for path in self.home.glob("output/digest_*"))
         counts = Counter(re.findall(r"https://example\.org/\d+\.html", text))
         return [f"{url} was delivered {counts[url]} times" for url in self.titles if counts[url] != 1]
@@ -64,8 +65,8 @@ def run(command: list[str]) -> subprocess.CompletedProcess[str]:
     return subprocess.run(command, capture_output=True, text=True, timeout=600)
 
 
-def damage(home: Path) -> list[str]:
-    """What must never be found, whenever a run was cut off."""
+def find_damage(home: Path) -> list[str]:
+    """A sentence for each half-written file, fault in the database and stuck lock in the home."""
     found = [f"{path.name} is cut short" for path in home.glob("output/*.md") if not _FOOTER.search(path.read_text())]
     found += [f"{p.name} is cut short" for p in home.glob("output/*.html") if "</html>" not in p.read_text()]
     database.close()
@@ -77,16 +78,17 @@ def damage(home: Path) -> list[str]:
     return found
 
 
-def recovery(feed: Feed) -> list[str]:
-    """One undisturbed run must leave everything in order."""
+def faults_after_recovery(feed: Feed) -> list[str]:
+    """Run the digest undisturbed, and return whatever is still out of order afterwards."""
     last = run(DIGEST)
     found = [f"the next run failed: {last.stderr}"] if last.returncode else []
     found += [f"{path.name} was left behind" for path in feed.home.glob("output/.*")]
     found += [f"run {row.id} is still running" for row in incidents.unfinished_runs()]
-    return found + damage(feed.home) + feed.not_delivered_once()
+    return found + find_damage(feed.home) + feed.not_delivered_once()
 
 
 def kills(home: Path, count: int) -> list[str]:
+    """Kill `count` digests at random moments, and return what was damaged or lost."""
     feed, chance, found = Feed(home), random.Random(1), []
     feed.grow(12)
     run(DIGEST)
@@ -103,25 +105,26 @@ def kills(home: Path, count: int) -> list[str]:
             with suppress(subprocess.TimeoutExpired):
                 process.wait(chance.uniform(0, working))
             process.kill()
-        found += damage(home)
+        found += find_damage(home)
         if process.returncode > 0:
             return [*found, f"a run failed by itself after {killed} kills"]
         last = interactions.recent(limit=1)[0]
         working *= 1.03 if last.status == "running" else 0.85  # Settles where the latest kills come after the write.
-    found += recovery(feed)
+    found += faults_after_recovery(feed)
     return found + ([] if len(ratings.load()) == 3 else [f"{len(ratings.load())} of 3 ratings are left"])
 
 
 def crowd(home: Path, count: int) -> list[str]:
-    """On a new home, so that they also race to make the database."""
+    """Start `count` digests at once in a new home, where they also race to make the database. Returns the faults."""
     feed = Feed(home)
     feed.grow(12)
     processes = [subprocess.Popen(DIGEST, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) for _ in range(count)]
     found = [said.decode() for process in processes if (said := process.communicate()[1]) or process.returncode]
-    return found + recovery(feed)
+    return found + faults_after_recovery(feed)
 
 
 def crowd_of_ticks(home: Path, count: int) -> list[str]:
+    """Start `count` ticks and fixed-time lines at once for one slot, and return the faults."""
     Feed(home).grow(12)
     now = time.localtime()
     (home / "daybreak.toml").write_text(f"{SETTINGS}[schedule]\ndigest = '{now.tm_min} {now.tm_hour} * * *'")
@@ -129,10 +132,10 @@ def crowd_of_ticks(home: Path, count: int) -> list[str]:
     processes = [subprocess.Popen(line, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) for line in lines]
     found = [said.decode() for process in processes if (said := process.communicate()[1]) or process.returncode]
     runs = len(interactions.recent())
-    return found + damage(home) + ([] if runs == 1 else [f"the slot ran {runs} times"])
+    return found + find_damage(home) + ([] if runs == 1 else [f"the slot ran {runs} times"])
 
 
-def on_a_small_disk(home: Path, preparation: str) -> subprocess.CompletedProcess[str]:
+def digest_on_a_small_disk(home: Path, preparation: str) -> subprocess.CompletedProcess[str]:
     """Run the digest with the home on a 4 MB file system, mounted where only that run sees it."""
     script = f"""
         exec 3<"$0"; mount -t tmpfs -o size=4m none "$0"; cp -a /dev/fd/3/. "$0"; {preparation}
@@ -142,36 +145,42 @@ def on_a_small_disk(home: Path, preparation: str) -> subprocess.CompletedProcess
     return run(["unshare", "--map-root-user", "--mount", "sh", "-c", script, str(home), *DIGEST])
 
 
-def unclear(failed: subprocess.CompletedProcess[str], cause: str) -> list[str]:
+def faults_in_message(failed: subprocess.CompletedProcess[str], cause: str) -> list[str]:
+    """The run's status and stderr, unless it failed with status 1, that cause and no traceback."""
     clear = failed.returncode == 1 and re.search(cause, failed.stderr) and "Traceback" not in failed.stderr
     return [] if clear else [f"exit status {failed.returncode}: {failed.stderr}"]
 
 
 def full_disk(home: Path, count: int) -> list[str]:
-    """The space runs out a little later in each run."""
+    """Run `count` digests on a disk that fills a little later each time, and return the faults."""
     feed, found, failures = Feed(home), [], 0
     feed.grow(12)
     run(DIGEST)
     for step in range(count):
         feed.grow(2)
         free = 4096 * round(80 * step / count)
-        result = on_a_small_disk(home, f'cat /dev/zero >"$0/filler" 2>/dev/null; truncate -s -{free} "$0/filler"')
+        result = digest_on_a_small_disk(
+            home, f'cat /dev/zero >"$0/filler" 2>/dev/null; truncate -s -{free} "$0/filler"'
+        )
         failures += bool(result.returncode)
-        found += (unclear(result, "full|No space") if result.returncode else []) + damage(home)
-    return found + ([] if failures else ["the disk never filled"]) + recovery(feed)
+        found += (faults_in_message(result, "full|No space") if result.returncode else []) + find_damage(home)
+    return found + ([] if failures else ["the disk never filled"]) + faults_after_recovery(feed)
 
 
 def read_only(home: Path, count: int) -> list[str]:
+    """Run `count` digests in a read-only home, and return the faults."""
     feed, found = Feed(home), []
     for _ in range(count):  # First a new home, then a used one.
         feed.grow(6)
-        found += unclear(on_a_small_disk(home, 'mount -o remount,ro,bind "$0"'), "(?i)read-only") + recovery(feed)
+        found += faults_in_message(
+            digest_on_a_small_disk(home, 'mount -o remount,ro,bind "$0"'), "(?i)read-only"
+        ) + faults_after_recovery(feed)
     return found
 
 
 @contextmanager
 def failing_model(hangs: bool) -> Iterator[str]:
-    """Begins each reply as Ollama does, and never ends it."""
+    """Give the address of a server that begins each reply as Ollama does, and then hangs or breaks off."""
     over = threading.Event()
 
     class Handler(BaseHTTPRequestHandler):
@@ -195,6 +204,7 @@ def failing_model(hangs: bool) -> Iterator[str]:
 
 
 def model_fails(home: Path, count: int) -> list[str]:
+    """Run `count` mornings whose model breaks off or hangs in turn, and return the faults."""
     feed, found = Feed(home), []
     (home / "tasks.json").write_text(json.dumps(["Call the dentist", "Pay rent"]))
     for number in range(count):
@@ -205,7 +215,7 @@ def model_fails(home: Path, count: int) -> list[str]:
         cause, files = "was silent" if hangs else "broke off", result.stdout.splitlines()
         if result.returncode != 3 or len(files) != 2 or not all(cause in Path(file).read_text() for file in files):
             found.append(f"exit status {result.returncode}: {result.stderr}")
-    return found + recovery(feed)
+    return found + faults_after_recovery(feed)
 
 
 TRIALS: dict[str, tuple[Callable[[Path, int], list[str]], int]] = {

@@ -1,4 +1,4 @@
-"""What `daybreak catch-up` costs with nothing due, beside a bare Python."""
+"""Times `daybreak catch-up` with nothing due, beside a bare Python."""
 
 import resource
 import statistics
@@ -15,7 +15,7 @@ SETTINGS = "[schedule]\nmorning = '0 8 29 2 *'\n"
 
 
 def median_seconds(command: list[str], before: Callable[[], object] = lambda: None) -> list[str]:
-    """Wall time and processor time."""
+    """The command's median wall time and processor time, with `before` called ahead of each run."""
     times = []
     for _ in range(RUNS):
         before()

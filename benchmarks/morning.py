@@ -43,8 +43,8 @@ ON_REQUEST = [
 ]
 
 
-def _recent_prices(folder: Path) -> None:
-    """Real closes, moved to the weekdays up to today so that none is stale."""
+def _write_recent_prices(folder: Path) -> None:
+    """Write price files of real closes, moved to the weekdays up to today so that none is stale."""
     days = [day for back in range(400) if (day := date.today() - timedelta(back)).weekday() < 5]
     folder.mkdir()
     for ticker in TICKERS:
@@ -53,14 +53,15 @@ def _recent_prices(folder: Path) -> None:
         (folder / f"{ticker}.csv").write_text("\n".join([header, *reversed(moved)]))
 
 
-def _new_mail(folder: Path) -> None:
-    """The costliest kind: each is from a person, to the user alone, and has no header that settles it."""
+def _write_new_mail(folder: Path) -> None:
+    """Write mail of the costliest kind: from a person, to the user alone, with no header that settles it."""
     folder.mkdir()
     for n, row in enumerate(random.Random(0).sample(read_rows(SHARED / "data/mail/asks.jsonl"), MAILS)):
         (folder / f"{n}.eml").write_bytes(letter(f"new{n}", row["text"], sender=f"colleague{n % 20}@example.org"))
 
 
 def _measure(arguments: list[str], stand: Meter) -> tuple[int, list[object]]:
+    """Run one agent's command, and return its chat tokens and its row of the table."""
     before, started = len(stand.calls()), time.monotonic()
     done = subprocess.run([DAYBREAK, *arguments, "--json"], stdout=subprocess.PIPE)
     seconds = time.monotonic() - started
@@ -73,6 +74,7 @@ def _measure(arguments: list[str], stand: Meter) -> tuple[int, list[object]]:
 
 
 def agents() -> None:
+    """Print each agent's chat tokens, and its seconds inside and outside the model."""
     with (
         served_feeds(2000, delay=0) as feeds,
         corpus_web(SHARED / "data/qa/news/corpus.jsonl") as web,
@@ -83,8 +85,8 @@ def agents() -> None:
         settings += f"market = {{tickers = {TICKERS}, prices = 'prices'}}"
         with scratch_home(settings, OLLAMA_BASE_URL=stand.url) as home:
             (home / "tasks.json").write_text(as_json(task_list(500, seed=1)), encoding="utf-8")
-            _recent_prices(home / "prices")
-            _new_mail(home / "mail")
+            _write_recent_prices(home / "prices")
+            _write_new_mail(home / "mail")
             morning = [_measure(arguments, stand) for arguments in MORNING]
             with environment(SEARXNG_URL=web):
                 others = [_measure(arguments, stand) for arguments in ON_REQUEST]
@@ -93,14 +95,14 @@ def agents() -> None:
     print(f"\nThe morning: {sum(tokens for tokens, _ in morning):,} chat tokens")
 
 
-def _seconds(checkout: Path, *arguments: str) -> float:
+def _seconds_to_run(checkout: Path, *arguments: str) -> float:
     started, values = time.perf_counter(), os.environ | {"PYTHONPATH": str(checkout)}
     subprocess.run([sys.executable, "-P", *arguments], stdout=subprocess.DEVNULL, check=True, env=values)
     return time.perf_counter() - started
 
 
 def startup() -> None:
-    """The checkouts take turns, each in a home of its own."""
+    """Print the median time of `--help` and of an idle tick. The checkouts take turns, each in a home of its own."""
     checkouts = [Path(__file__).parents[1], *map(Path, filter(None, [os.environ.get("OTHER_CHECKOUT")]))]
     table: list[list[object]] = [["median ms", *(checkout.name for checkout in checkouts)]]
     with ExitStack() as stack:
@@ -110,8 +112,14 @@ def startup() -> None:
             "daybreak --help": [["-m", "daybreak", "--help"]] * len(homes),
             "an idle tick": [["-m", "daybreak", "catch-up", "--home", str(home)] for home in homes],
         }
-        for name, own in commands.items():
-            turns = [[_seconds(one, *words) for one, words in zip(checkouts, own, strict=True)] for _ in range(21)]
+        for name, arguments_by_checkout in commands.items():
+            turns = [
+                [
+                    _seconds_to_run(checkout, *words)
+                    for checkout, words in zip(checkouts, arguments_by_checkout, strict=True)
+                ]
+                for _ in range(21)
+            ]
             table.append([name, *(round(1000 * median(times)) for times in zip(*turns, strict=True))])
     print_table(table)
 

@@ -41,6 +41,8 @@ PLAN = Plan(times={name: [f"{m} {h} * * {','.join(map(str, days))}"] for name, (
 
 @dataclass
 class Year:
+    """The counts of what happened in the simulated year."""
+
     chance: random.Random
     finished: Counter[tuple[str, datetime]] = field(default_factory=Counter)
     outside_any_slot: int = 0
@@ -48,6 +50,7 @@ class Year:
     longest_delay: timedelta = timedelta()
 
     def start(self, agent: str, now: datetime) -> None:
+        """Do as `catch-up` does for the agent at that moment. The power fails in 3% of the runs."""
         try:
             slot = ledger.claim(PLAN, agent, now, Trigger("catch-up", now))
         except SlotFilled:
@@ -65,7 +68,7 @@ class Year:
 
 
 def waking_moments(chance: random.Random, step: timedelta) -> Iterator[datetime]:
-    """Asleep or off for an hour to ten days at a time, but ticking through every clock change."""
+    """The moments of a year's ticks, with gaps of an hour to ten days but none at a clock change."""
     margin, tick = timedelta(hours=12), timedelta(minutes=15)
     moments = {change - margin + number * tick for change in CLOCK_CHANGES for number in range(2 * margin // tick)}
     moment = START
@@ -79,7 +82,7 @@ def waking_moments(chance: random.Random, step: timedelta) -> Iterator[datetime]
 
 
 def simulate(zones: list[str], step: timedelta) -> dict[str, int]:
-    """Needs an empty home. Counts slots by their fate, against a list of slots made without any cron arithmetic."""
+    """Live through the year in these zones in turn, and count the slots by their fate. It needs an empty home."""
     year = Year(random.Random(0))
     first = START.astimezone(ZoneInfo(zones[0]))
     ledger.watch(PLAN, first)
@@ -101,6 +104,7 @@ def simulate(zones: list[str], step: timedelta) -> dict[str, int]:
 
 
 def _expected(first: datetime, last: datetime) -> Iterator[tuple[str, datetime]]:
+    """Each agent's slots between those times, listed without any cron arithmetic."""
     for days in range((last - first).days + 2):
         day = first + timedelta(days=days)
         for agent, (hour, minute, weekdays) in TIMES.items():

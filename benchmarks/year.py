@@ -38,7 +38,7 @@ prices = "prices"
 
 
 def _set_out(home: Path, day: date, count: int) -> None:
-    """The day's feeds, tasks and prices."""
+    """Write that day's tasks, prices and `count` feed items into the home."""
     for folder in ("feeds", "prices"):
         (home / folder).mkdir(exist_ok=True)
     pool, number = news_items(), day.toordinal()

@@ -1,4 +1,4 @@
-"""The days that have an edition, and the reports that can be searched."""
+"""Lists the days that have an edition, and the reports that can be searched."""
 
 import json
 from collections.abc import Collection
@@ -8,7 +8,7 @@ from memory.database import connection
 
 
 def days() -> dict[date, list[str]]:
-    """Newest first, each with the agents that wrote a file for it."""
+    """Each day that has an edition, newest first, with the agents that wrote a file for it."""
     rows = connection().execute(
         "SELECT day, agent FROM interactions WHERE file IS NOT NULL AND day IS NOT NULL"
         " GROUP BY day, agent ORDER BY day DESC, agent"
@@ -20,12 +20,13 @@ def days() -> dict[date, list[str]]:
 
 
 def has_edition(day: date) -> bool:
+    """Whether any run wrote a file for that day."""
     rows = connection().execute("SELECT 1 FROM interactions WHERE day = ? AND file NOT NULL", [day.isoformat()])
     return rows.fetchone() is not None
 
 
 def last_day(today: date, agents: Collection[str]) -> date | None:
-    """Today if one of these agents has written a file for it; else the day of their last, a real one by preference."""
+    """The day of the last file that these agents wrote, or None. Today comes first, and a rehearsal's day last."""
     for condition in ("day = :today", "day NOT NULL AND NOT rehearsal", "day NOT NULL"):
         rows = connection().execute(
             f"SELECT day FROM interactions WHERE {condition} AND file NOT NULL"
@@ -44,5 +45,6 @@ def reports() -> list[tuple[str, int]]:
 
 
 def document(run: int) -> str:
+    """The run's report as an HTML fragment. Empty if there is none."""
     row = connection().execute("SELECT document FROM interactions WHERE id = ?", [run]).fetchone()
     return (row and row[0]) or ""

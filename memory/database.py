@@ -16,7 +16,7 @@ from memory.home import database_path, ensure_home, home_folder
 APPLICATION_ID = int.from_bytes(b"DayB")
 BUSY_SECONDS = 20
 CHECKPOINT_SECONDS = 2
-LONGEST_PLAIN = 8_000
+MOST_UNPACKED_CHARACTERS = 8_000
 # One folder a version, one file a topic: SQL, or Python with a `migrate(db)`. A released folder never changes.
 MIGRATIONS = Path(__file__).parent / "migrations"
 
@@ -30,10 +30,12 @@ _ADVICE = {
     sqlite3.SQLITE_NOTADB: "Restore a backup, or move it away to start afresh.",
 }
 _local = threading.local()
-_found_locked: dict[Path, float] = {}
+_last_found_locked: dict[Path, float] = {}
 
 
-def _explaining(method: Callable[..., Any]) -> Any:
+def _with_explained_errors(method: Callable[..., Any]) -> Any:
+    """The cursor method, changed to raise a fault that the user can mend as a DaybreakError."""
+
     def explained(*args: Any) -> Any:
         try:
             return method(*args)
@@ -44,16 +46,18 @@ def _explaining(method: Callable[..., Any]) -> Any:
 
 
 class _ExplainingCursor(sqlite3.Cursor):
-    """Damage shows only when its page is read, which can be at any row of any query."""
+    """A cursor that explains errors at every row, since damage shows only when its page is read."""
 
-    execute = _explaining(sqlite3.Cursor.execute)
-    fetchone = _explaining(sqlite3.Cursor.fetchone)
-    fetchmany = _explaining(sqlite3.Cursor.fetchmany)
-    fetchall = _explaining(sqlite3.Cursor.fetchall)
-    __next__ = _explaining(sqlite3.Cursor.__next__)
+    execute = _with_explained_errors(sqlite3.Cursor.execute)
+    fetchone = _with_explained_errors(sqlite3.Cursor.fetchone)
+    fetchmany = _with_explained_errors(sqlite3.Cursor.fetchmany)
+    fetchall = _with_explained_errors(sqlite3.Cursor.fetchall)
+    __next__ = _with_explained_errors(sqlite3.Cursor.__next__)
 
 
 class _ExplainingConnection(sqlite3.Connection):
+    """A connection whose queries use `_ExplainingCursor`."""
+
     def execute(self, sql: str, parameters: Any = (), /) -> sqlite3.Cursor:
         cursor: sqlite3.Cursor = self.cursor(_ExplainingCursor).execute(sql, parameters)
         return cursor
@@ -64,7 +68,7 @@ def connection() -> sqlite3.Connection:
     path = database_path()
     if getattr(_local, "path", None) != path:
         close()
-        with _explained():
+        with _explaining_errors():
             _local.db = _open(path)
         _local.path = path
     db: sqlite3.Connection = _local.db
@@ -78,14 +82,15 @@ def checkpoint() -> None:
     """
     if getattr(_local, "path", None):
         with suppress(sqlite3.Error, DaybreakError):  # The changes are safe where they are.
-            _wait_up_to(_local.db, CHECKPOINT_SECONDS)
+            _set_lock_wait(_local.db, CHECKPOINT_SECONDS)
             try:
                 _local.db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
             finally:
-                _wait_up_to(_local.db, _patience())
+                _set_lock_wait(_local.db, _lock_wait_seconds())
 
 
 def close() -> None:
+    """Checkpoint and close this thread's connection, if it has one."""
     if getattr(_local, "path", None):
         checkpoint()
         _local.db.close()
@@ -94,83 +99,86 @@ def close() -> None:
 
 @contextmanager
 def transaction() -> Iterator[sqlite3.Connection]:
-    """All or nothing. Inside another transaction, it is part of that one."""
+    """Give the connection for writes that all happen or none. Inside another transaction, it joins that one."""
     db = connection()
     if db.in_transaction:
         yield db
         return
-    with _explained(), db:
-        _wait_up_to(db, _patience())
+    with _explaining_errors(), db:
+        _set_lock_wait(db, _lock_wait_seconds())
         db.execute("BEGIN IMMEDIATE")
         yield db
 
 
 def check() -> None:
-    """Raise if the file is damaged."""
-    with _explained():
+    """Raise DaybreakError if SQLite finds the database damaged."""
+    with _explaining_errors():
         verdict = connection().execute("PRAGMA quick_check(1)").fetchone()[0]
     if verdict != "ok":
-        raise _damaged()
+        raise _damage_error()
 
 
 @contextmanager
 def decoding() -> Iterator[None]:
-    """SQLite has no checksums, so damage inside a value shows only when the value is decoded."""
+    """Report a stored value that the block can't decode as damage to the database, which has no checksums."""
     try:
         yield
     except (ValueError, TypeError, zlib.error) as error:
-        raise _damaged() from error
+        raise _damage_error() from error
 
 
 def packed(text: str) -> str | bytes:
-    """For a column that is mostly short. A query reads it through `unpacked(column)`."""
-    return zlib.compress(text.encode()) if len(text) > LONGEST_PLAIN else text
+    """The text as it is stored: compressed if it is long. A query reads it through `unpacked(column)`."""
+    return zlib.compress(text.encode()) if len(text) > MOST_UNPACKED_CHARACTERS else text
 
 
 def unpacked(value: str | bytes | None) -> str | None:
+    """The text of a value that `packed` made."""
     return zlib.decompress(value).decode() if isinstance(value, bytes) else value
 
 
 def compact() -> None:
-    """Give free space back, and leave no removed text behind in the write-ahead log."""
-    with _explained():
+    """Shrink the database's file, and leave no deleted text behind in the write-ahead log."""
+    with _explaining_errors():
         connection().executescript("VACUUM; PRAGMA wal_checkpoint(TRUNCATE)")
 
 
 @contextmanager
-def _explained() -> Iterator[None]:
+def _explaining_errors() -> Iterator[None]:
+    """Raise each of SQLite's errors in the block that the user can mend as a DaybreakError."""
     try:
         yield
     except sqlite3.Error as error:
         raise _explanation(error) from error.__cause__
     except UnicodeDecodeError as error:  # SQLite's message quoted a damaged schema.
-        raise _damaged() from error
+        raise _damage_error() from error
 
 
 def _explanation(error: sqlite3.Error) -> Exception:
-    """The error itself where it is a bug."""
+    """A DaybreakError with advice for an error that the user can mend, and else the error itself."""
     code = getattr(error, "sqlite_errorcode", 0) & 0xFF
     if code == sqlite3.SQLITE_BUSY:
-        _found_locked[database_path()] = time.monotonic()
+        _last_found_locked[database_path()] = time.monotonic()
     if str(error).startswith(("Could not decode to UTF-8", "malformed JSON")):
-        return _damaged()
+        return _damage_error()
     return DaybreakError(f"Can't use {database_path()}: {error}. {_ADVICE[code]}") if code in _ADVICE else error
 
 
-def _damaged() -> DaybreakError:
+def _damage_error() -> DaybreakError:
     return DaybreakError(f"Can't trust {database_path()}. {_ADVICE[sqlite3.SQLITE_CORRUPT]}")
 
 
-def _patience() -> float:
-    """A lock that has just outlasted one wait is not waited for again at each further step."""
-    return 0 if time.monotonic() - _found_locked.get(database_path(), -math.inf) < BUSY_SECONDS else BUSY_SECONDS
+def _lock_wait_seconds() -> float:
+    """How long to wait for a locked database: not at all if a wait has just been in vain."""
+    return 0 if time.monotonic() - _last_found_locked.get(database_path(), -math.inf) < BUSY_SECONDS else BUSY_SECONDS
 
 
-def _wait_up_to(db: sqlite3.Connection, seconds: float) -> None:
+def _set_lock_wait(db: sqlite3.Connection, seconds: float) -> None:
     db.execute(f"PRAGMA busy_timeout = {seconds * 1000:.0f}")
 
 
 def _open(path: Path) -> sqlite3.Connection:
+    """A new connection to the database, which is made or brought up to the newest format first."""
     ensure_home()
     # Opening an existing file here would drop the POSIX locks that this process's other connections hold on it.
     if not path.exists():
@@ -178,17 +186,18 @@ def _open(path: Path) -> sqlite3.Connection:
             path.touch(mode=0o600)
         except OSError as error:
             raise DaybreakError(f"Can't make {path}: {error.strerror}. Check the disk and the permissions.") from error
-    db = sqlite3.connect(path, timeout=_patience(), isolation_level=None, factory=_ExplainingConnection)
+    db = sqlite3.connect(path, timeout=_lock_wait_seconds(), isolation_level=None, factory=_ExplainingConnection)
     db.row_factory = sqlite3.Row
     db.create_function("unpacked", 1, unpacked, deterministic=True)
     versions = sorted(MIGRATIONS.iterdir())
-    if _version(db, len(versions)) < len(versions):
+    if _checked_version(db, len(versions)) < len(versions):
         _migrate(db, versions)
     db.executescript("PRAGMA foreign_keys = ON; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON")
     return db
 
 
-def _version(db: sqlite3.Connection, newest: int) -> int:
+def _checked_version(db: sqlite3.Connection, newest: int) -> int:
+    """The database's format number. Raises DaybreakError if it is above `newest`."""
     version: int = db.execute("PRAGMA user_version").fetchone()[0]
     if version > newest:
         raise DaybreakError(
@@ -199,6 +208,7 @@ def _version(db: sqlite3.Connection, newest: int) -> int:
 
 
 def _migrate(db: sqlite3.Connection, versions: list[Path]) -> None:
+    """Apply each version's folder that the database lacks, in one transaction a folder."""
     import runpy
 
     from filelock import FileLock
@@ -206,7 +216,7 @@ def _migrate(db: sqlite3.Connection, versions: list[Path]) -> None:
     # SQLite's own waiting does not cover the switch to WAL.
     with FileLock(home_folder("locks") / "migration.lock", mode=0o600):
         db.execute("PRAGMA journal_mode = WAL")
-        for done in range(_version(db, len(versions)), len(versions)):
+        for done in range(_checked_version(db, len(versions)), len(versions)):
             script = "\n".join(file.read_text("utf-8") for file in sorted(versions[done].glob("*.sql")))
             with db:
                 db.executescript(f"BEGIN IMMEDIATE; {script}\nPRAGMA application_id = {APPLICATION_ID}")

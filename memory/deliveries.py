@@ -1,4 +1,4 @@
-"""The outbox: one message an agent and slot, and a receipt for each address that took it."""
+"""Stores the outbox: one message for each agent and slot, and a receipt for each address that took it."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -9,6 +9,8 @@ from memory.database import connection, transaction
 
 @dataclass(frozen=True)
 class Delivery:
+    """A message in the outbox: the run that it carries, its tries so far, and its last error."""
+
     id: int
     run: int
     queued: datetime
@@ -18,7 +20,10 @@ class Delivery:
 
 
 def queue(agent: str, slot: datetime, run: int, now: datetime, *, failure: bool, replacing: bool = True) -> None:
-    """One message a slot. A later run can take the place of one that still waits, but not of one that went out."""
+    """Put the run's report, or its failure, into the outbox, unless that slot's message has gone out.
+
+    With `replacing`, it takes the place of a message of that slot that still waits.
+    """
     key = [agent, slot.isoformat()]
     with transaction() as db:
         # One that was queued in the future had a wrong clock, and does not stand for this slot.
@@ -36,6 +41,7 @@ def queue(agent: str, slot: datetime, run: int, now: datetime, *, failure: bool,
 
 
 def waiting() -> list[Delivery]:
+    """The messages that have not yet reached every address, oldest first."""
     return [
         Delivery(
             row["id"],
@@ -50,11 +56,13 @@ def waiting() -> list[Delivery]:
 
 
 def has_receipt(message: Delivery, target: str) -> bool:
+    """Whether the address with that key has taken the message."""
     query = "SELECT 1 FROM receipts WHERE message = ? AND target = ?"
     return connection().execute(query, [message.id, target]).fetchone() is not None
 
 
 def add_receipts(messages: Iterable[Delivery], target: str) -> None:
+    """Record that the address with that key has taken these messages."""
     with transaction() as db:
         db.executemany(
             "INSERT OR IGNORE INTO receipts SELECT id, ? FROM messages WHERE id = ?",
@@ -63,6 +71,7 @@ def add_receipts(messages: Iterable[Delivery], target: str) -> None:
 
 
 def postpone(message: Delivery, now: datetime, error: str) -> None:
+    """Record a failed try of the message, which goes on waiting."""
     with transaction() as db:
         db.execute(
             "UPDATE messages SET attempts = attempts + 1, tried = ?, error = ? WHERE id = ?",
@@ -71,6 +80,7 @@ def postpone(message: Delivery, now: datetime, error: str) -> None:
 
 
 def close(message: Delivery) -> None:
+    """Stop the message from waiting. Its row stays, so that its slot is not sent again."""
     with transaction() as db:
         db.execute("UPDATE messages SET waiting = 0 WHERE id = ?", [message.id])
         db.execute("DELETE FROM receipts WHERE message = ?", [message.id])

@@ -1,13 +1,13 @@
-"""Faults that a user can mend. Anything else is a bug, and keeps its traceback."""
+"""The exceptions for faults that a user can mend. Any other is a bug, and keeps its traceback."""
 
 
 class DaybreakError(Exception):
-    """The message says what went wrong, where, and how to mend it."""
+    """A fault whose message says what went wrong, where, and how to mend it. `status` is the exit status."""
 
     status = 1
 
 
 class UsageError(DaybreakError):
-    """A wrong call or wrong settings."""
+    """A mistake in the command line or in the settings."""
 
     status = 2

@@ -1,4 +1,4 @@
-"""Where everything lives."""
+"""Finds and makes the home, the folder that holds a user's settings, database and reports."""
 
 import os
 import sys
@@ -8,6 +8,7 @@ from memory.errors import DaybreakError
 
 
 def home() -> Path:
+    """The home's path: DAYBREAK_HOME, or else ~/Mornings."""
     return Path(os.environ.get("DAYBREAK_HOME") or "~/Mornings").expanduser().absolute()
 
 
@@ -22,15 +23,17 @@ def last_install() -> float:
 
 
 def ensure_home() -> Path:
+    """The home's path, after making the folder if need be."""
     return ensure_folder(home())
 
 
 def home_folder(name: str) -> Path:
-    """A folder in the home, made if need be."""
+    """The path of the folder of that name in the home, after making it if need be."""
     return ensure_folder(ensure_home() / name)
 
 
 def ensure_folder(folder: Path) -> Path:
+    """Make the folder, for its owner alone, if it is missing, and return it."""
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     except OSError as error:

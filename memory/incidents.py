@@ -1,4 +1,4 @@
-"""What failed or was missed, kept until a briefing has said so."""
+"""Stores which runs failed or were missed, until a briefing has told the user."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -6,7 +6,7 @@ from datetime import date, datetime
 from typing import Literal
 
 from memory.database import connection, transaction
-from memory.interactions import Interaction, from_row
+from memory.interactions import Interaction, select
 from memory.secrets import redact
 
 Kind = Literal["missed", "failed", "degraded", "undelivered"]
@@ -14,6 +14,8 @@ Kind = Literal["missed", "failed", "degraded", "undelivered"]
 
 @dataclass(frozen=True)
 class Incident:
+    """A run that was missed, failed, had warnings or was never delivered."""
+
     id: int
     agent: str
     kind: Kind
@@ -24,6 +26,7 @@ class Incident:
 
 
 def note(agent: str, kind: Kind, at: datetime, cause: str = "", run: int | None = None) -> None:
+    """Store an incident for the next briefing to tell. `at` is a reading of the local clock."""
     with transaction() as db:
         db.execute(
             "INSERT INTO troubles (agent, kind, at, cause, run) VALUES (?, ?, ?, ?, ?)",
@@ -32,22 +35,25 @@ def note(agent: str, kind: Kind, at: datetime, cause: str = "", run: int | None 
 
 
 def untold(or_told_on: date | None = None) -> list[Incident]:
+    """The incidents that no briefing has told, and those told on the given day, oldest first."""
     rows = connection().execute(
         "SELECT * FROM troubles WHERE told_by IS NULL OR told_by IN (SELECT id FROM interactions WHERE day = ?)"
         " ORDER BY at, id",
         [or_told_on and or_told_on.isoformat()],
     )
     return [
-        Incident(r["id"], r["agent"], r["kind"], datetime.fromisoformat(r["at"]), r["cause"], r["run"]) for r in rows
+        Incident(row["id"], row["agent"], row["kind"], datetime.fromisoformat(row["at"]), row["cause"], row["run"])
+        for row in rows
     ]
 
 
 def told_agents() -> set[str]:
-    """Those that the last briefing had something to say about."""
+    """The agents whose incidents the last briefing told."""
     return {row[0] for row in connection().execute("SELECT agent FROM troubles WHERE told_by IS NOT NULL")}
 
 
 def mark_told(told: Iterable[Incident], run: int) -> None:
+    """Record that the briefing `run` told these incidents, and delete those that earlier ones told."""
     with transaction() as db:
         db.executemany("UPDATE troubles SET told_by = ? WHERE id = ?", [[run, incident.id] for incident in told])
         # What was told is kept only for a rerun of the briefing that told it.
@@ -55,21 +61,21 @@ def mark_told(told: Iterable[Incident], run: int) -> None:
 
 
 def supersede(run: int) -> None:
-    """A retry takes the run's place: what went wrong in it no longer counts, and what it told is told again."""
+    """Delete the incidents of a run that is being retried, and count those that it told as untold again."""
     with transaction() as db:
         db.execute("DELETE FROM troubles WHERE run = ?", [run])
         db.execute("UPDATE troubles SET told_by = NULL WHERE told_by = ?", [run])
 
 
 def unfinished_runs() -> list[Interaction]:
-    return [from_row(row) for row in connection().execute("SELECT * FROM interactions WHERE status = 'running'")]
+    """The runs that have begun and not ended: they are still going, or were killed."""
+    return select("status = 'running'")
 
 
 def last_runs() -> dict[str, Interaction]:
     """Each agent's last real run, however it ended."""
-    rows = connection().execute(
-        "SELECT * FROM interactions WHERE id IN (SELECT ("
-        " SELECT id FROM interactions WHERE agent = named.agent AND status != 'noted' AND NOT rehearsal"
+    runs = select(
+        "id IN (SELECT (SELECT id FROM interactions WHERE agent = named.agent AND status != 'noted' AND NOT rehearsal"
         " ORDER BY id DESC LIMIT 1) FROM (SELECT DISTINCT agent FROM interactions) AS named)"
     )
-    return {row["agent"]: from_row(row) for row in rows}
+    return {run.agent: run for run in runs}

@@ -1,4 +1,4 @@
-"""The log: one row a run."""
+"""Stores the log of runs, with one row for each."""
 
 import json
 import sqlite3
@@ -14,10 +14,13 @@ from memory.secrets import redact, without_secrets
 
 # "degraded" is written with warnings; "noted" came from `log_interaction` or from a user's older script.
 Status = Literal["running", "complete", "degraded", "failed", "interrupted", "noted"]
+_HAS_REPORT = "status IN ('complete', 'degraded')"
 
 
 @dataclass(frozen=True)
 class Interaction:
+    """One run as the log has it: its options in `input`, and its report or its error in `output`."""
+
     id: int
     agent: str
     timestamp: str
@@ -37,7 +40,7 @@ class Interaction:
 
     @property
     def started(self) -> datetime | None:
-        """None where an older script wrote its time in a form of its own."""
+        """When the run began, in UTC. None where a user's older script wrote the time in a form of its own."""
         try:
             return datetime.fromisoformat(self.timestamp).astimezone(UTC)
         except ValueError:
@@ -45,7 +48,7 @@ class Interaction:
 
 
 @decoding()
-def from_row(row: sqlite3.Row) -> Interaction:
+def _from_row(row: sqlite3.Row) -> Interaction:
     return Interaction(
         id=row["id"],
         agent=str(row["agent"] or ""),
@@ -64,20 +67,36 @@ def from_row(row: sqlite3.Row) -> Interaction:
     )
 
 
+def select(condition: str, values: Sequence[object] | dict[str, object] = ()) -> list[Interaction]:
+    """The runs that meet an SQL condition, which may end in ORDER BY and LIMIT. For use inside `memory` only."""
+    return list(map(_from_row, connection().execute(f"SELECT * FROM interactions WHERE {condition}", values)))
+
+
 def log_interaction(agent: str, input: object, output: object, approved: int = 0) -> int:
     """Add a row to the log, and return its id."""
     with transaction() as db:
         cursor = db.execute(
             "INSERT INTO interactions (agent, timestamp, input, output, approved) VALUES (?, ?, ?, ?, ?)",
-            [agent, datetime.now(UTC).isoformat(timespec="seconds"), _logged(input), _logged(output), int(approved)],
+            [
+                agent,
+                datetime.now(UTC).isoformat(timespec="seconds"),
+                _storable_without_secrets(input),
+                _storable_without_secrets(output),
+                int(approved),
+            ],
         )
     return cursor.lastrowid or 0
 
 
+def log_failure(agent: str, options: object, cause: str) -> int:
+    """Add a row for a run that failed before it could begin, and return its id."""
+    finish(run := log_interaction(agent, options, ""), "failed", cause, seconds=0)
+    return run
+
+
 def begin(agent: str, options: object, *, rehearsal: bool) -> int:
-    """Open a run's row. The caller holds the agent's lock, so an earlier run that never ended was killed."""
+    """Add a row for a run that is starting, and return its id."""
     with transaction() as db:
-        db.execute("UPDATE interactions SET status = 'interrupted' WHERE agent = ? AND status = 'running'", [agent])
         run = log_interaction(agent, options, "")
         db.execute("UPDATE interactions SET status = 'running', rehearsal = ? WHERE id = ?", [rehearsal, run])
     return run
@@ -95,75 +114,72 @@ def finish(
     data: dict[str, Any] | None = None,
     document: str = "",
 ) -> None:
+    """Record how the run ended, with its report or else its error as `output`."""
     with transaction() as db:
         db.execute(
             "UPDATE interactions SET status = ?, output = ?, seconds = ?, day = ?, file = ?, warnings = ?, data = ?,"
             " document = ? WHERE id = ?",
             [
                 status,
-                _stored(redact(output) if status in ("failed", "interrupted") else output),
+                _storable(redact(output) if status in ("failed", "interrupted") else output),
                 seconds,
                 day and day.isoformat(),
                 file and str(file),
-                _logged(list(warnings)),
-                packed(_stored(data or {})),
-                _stored(document),
+                _storable_without_secrets(list(warnings)),
+                packed(_storable(data or {})),
+                _storable(document),
                 run,
             ],
         )
 
 
-def _logged(value: object) -> str:
-    return without_secrets(_stored(value))
+def _storable_without_secrets(value: object) -> str:
+    return without_secrets(_storable(value))
 
 
-def _stored(value: object) -> str:
+def _storable(value: object) -> str:
+    """The value as text that SQLite takes: a string as it is, and anything else as JSON."""
     text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
     # Arguments that were not UTF-8 arrive as lone surrogates, which SQLite refuses.
     return text.encode(errors="replace").decode()
 
 
 def get(run: int) -> Interaction:
-    row = connection().execute("SELECT * FROM interactions WHERE id = CAST(? AS INTEGER)", [str(run)]).fetchone()
-    if row is None:
+    """The run with that id. Raises UsageError if there is none."""
+    if not (found := select("id = CAST(? AS INTEGER)", [str(run)])):
         raise UsageError(f"There is no run {run}. `daybreak history` lists the runs.")
-    return from_row(row)
+    return found[0]
 
 
 def recent(agent: str | None = None, *, search: str = "", limit: int = 20) -> list[Interaction]:
-    """Newest first. Each word of `search` must occur in the run's input or output, in any letter case."""
-    db, wanted = connection(), search.casefold().split()
-    db.create_function(
+    """The latest runs, newest first, whose input or output has each word of `search` in any letter case."""
+    wanted = search.casefold().split()
+    connection().create_function(
         "mentions", 2, lambda *texts: all(word in f"{texts[0]} {texts[1]}".casefold() for word in wanted)
     )
-    rows = db.execute(
-        "SELECT * FROM interactions WHERE (:agent IS NULL OR agent = :agent)"
-        " AND (:search = '' OR mentions(input, output)) ORDER BY id DESC LIMIT :limit",
+    return select(
+        "(:agent IS NULL OR agent = :agent) AND (:search = '' OR mentions(input, output))"
+        " ORDER BY id DESC LIMIT :limit",
         {"agent": agent, "search": search, "limit": limit},
     )
-    return [from_row(row) for row in rows]
 
 
 def latest_written(agent: str) -> Interaction | None:
     """The agent's last real run that came to a report."""
-    rows = connection().execute(
-        "SELECT * FROM interactions WHERE agent = ? AND status IN ('complete', 'degraded') AND NOT rehearsal"
-        " ORDER BY id DESC LIMIT 1",
-        [agent],
-    )
-    return next(map(from_row, rows), None)
+    runs = select(f"agent = ? AND {_HAS_REPORT} AND NOT rehearsal ORDER BY id DESC LIMIT 1", [agent])
+    return runs[0] if runs else None
 
 
 def written_on(day: date) -> list[Interaction]:
     """The runs that came to a report for that day, oldest first, rehearsals included."""
-    rows = connection().execute(
-        "SELECT * FROM interactions WHERE day = ? AND status IN ('complete', 'degraded') ORDER BY id", [day.isoformat()]
-    )
-    return [from_row(row) for row in rows]
+    return select(f"day = ? AND {_HAS_REPORT} ORDER BY id", [day.isoformat()])
 
 
 def trusted_time(now: datetime) -> datetime:
-    """What to count ages from before deleting: the last run of over a day ago, since `now` may be a clock's error."""
+    """The time to count ages from before deleting: that of the last run over a day before `now`, else `now`.
+
+    `now` itself may be a clock's error, which must not make everything look old.
+    """
     rows = connection().execute(
         "SELECT timestamp FROM interactions WHERE status != 'noted' AND julianday(timestamp) < julianday(?)"
         " ORDER BY id DESC LIMIT 1",
@@ -173,25 +189,27 @@ def trusted_time(now: datetime) -> datetime:
 
 
 def agents() -> set[str]:
+    """The names of all agents that have a row in the log."""
     return {row[0] for row in connection().execute("SELECT DISTINCT agent FROM interactions WHERE agent NOT NULL")}
 
 
 def set_approved(run: int, value: int) -> None:
+    """Record the user's verdict on a run: 1 for good, -1 for bad, 0 for none."""
     with transaction() as db:
         db.execute("UPDATE interactions SET approved = ? WHERE id = ?", [value, get(run).id])
 
 
 def older(agent: str | None, before: datetime | None) -> list[Interaction]:
-    """The runs of that agent from before that time. None stands for any."""
-    rows = connection().execute(
-        "SELECT * FROM interactions WHERE (:agent IS NULL OR agent = :agent)"
-        " AND (:before IS NULL OR julianday(timestamp) < julianday(:before)) ORDER BY id",
+    """The runs of that agent from before that time, oldest first. None stands for any agent, or any time."""
+    return select(
+        "(:agent IS NULL OR agent = :agent) AND (:before IS NULL OR julianday(timestamp) < julianday(:before))"
+        " ORDER BY id",
         {"agent": agent, "before": before and before.isoformat()},
     )
-    return [from_row(row) for row in rows]
 
 
 def forget(runs: Sequence[Interaction]) -> None:
+    """Delete these runs from the log, with their model calls."""
     with transaction() as db:
         db.executemany("DELETE FROM interactions WHERE id = ?", [[run.id] for run in runs])
 
@@ -199,6 +217,6 @@ def forget(runs: Sequence[Interaction]) -> None:
 def rewrite(run: int, output: str, data: dict[str, Any], document: str) -> None:
     """Replace a run's report, and drop its prompts and replies, which may hold what the report no longer does."""
     with transaction() as db:
-        values = [_stored(output), packed(_stored(data)), _stored(document), run]
+        values = [_storable(output), packed(_storable(data)), _storable(document), run]
         db.execute("UPDATE interactions SET output = ?, data = ?, document = ? WHERE id = ?", values)
         db.execute("DELETE FROM model_calls WHERE run = ?", [run])

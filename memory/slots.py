@@ -1,4 +1,4 @@
-"""What became of each scheduled slot."""
+"""Stores what became of each scheduled slot, and since when each agent is expected to run."""
 
 import sqlite3
 from collections.abc import Collection
@@ -13,12 +13,14 @@ State = Literal["running", "done", "failed", "missed"]
 
 @dataclass(frozen=True)
 class Slot:
+    """One agent at one scheduled reading of the clock, and how its run went."""
+
     agent: str
     time: datetime
     state: State
     attempts: int = 0
     retry: bool = False
-    """Whether its run found the network or the model not up yet."""
+    """Whether its run deserves another try, as when the network or the model was not up yet."""
     late: bool = False
     caught_up: bool = False
     """Whether `catch-up` started its run."""
@@ -27,11 +29,14 @@ class Slot:
 
 @dataclass(frozen=True)
 class Watch:
+    """The cron times at which an agent is expected, and since when. No earlier slot counts as missed."""
+
     times: str
     since: datetime
 
 
 def save(slot: Slot) -> None:
+    """Store the slot, in place of any earlier record of it."""
     values = [slot.agent, slot.time.isoformat(), slot.state, slot.attempts, slot.retry, slot.late, slot.caught_up]
     with transaction() as db:
         db.execute("INSERT OR REPLACE INTO slots VALUES (?, ?, ?, ?, ?, ?, ?, ?)", [*values, slot.run])
@@ -44,11 +49,11 @@ def latest(agent: str, until: datetime) -> Slot | None:
         " WHERE id = run AND julianday(timestamp) > julianday('now', '+5 minutes')) ORDER BY slot DESC LIMIT 1",
         [agent, until.isoformat()],
     )
-    return next(map(_slot, rows), None)
+    return next(map(_from_row, rows), None)
 
 
 def take_back_misses(agent: str, since: datetime) -> None:
-    """Undo the record of each slot from that time on as missed."""
+    """Delete the records and incidents that call the agent's slots from that time on missed."""
     key = [agent, since.isoformat()]
     if connection().execute("SELECT 1 FROM slots WHERE agent = ? AND slot >= ? AND state = 'missed'", key).fetchone():
         with transaction() as db:
@@ -57,25 +62,29 @@ def take_back_misses(agent: str, since: datetime) -> None:
 
 
 def of_run(run: int) -> Slot | None:
-    return next(map(_slot, connection().execute("SELECT * FROM slots WHERE run = ?", [run])), None)
+    """The slot that this run filled, if any."""
+    return next(map(_from_row, connection().execute("SELECT * FROM slots WHERE run = ?", [run])), None)
 
 
-def _slot(row: sqlite3.Row) -> Slot:
+def _from_row(row: sqlite3.Row) -> Slot:
     flags = {name: bool(row[name]) for name in ("retry", "late", "caught_up")}
     time = datetime.fromisoformat(row["slot"])
     return Slot(row["agent"], time, row["state"], row["attempts"], run=row["run"], **flags)
 
 
 def watches() -> dict[str, Watch]:
+    """The watch of each agent that is expected to run, by its name."""
     rows = connection().execute("SELECT * FROM watches")
     return {row["agent"]: Watch(row["times"], datetime.fromisoformat(row["since"])) for row in rows}
 
 
 def watch(agent: str, watch: Watch) -> None:
+    """Expect the agent to run as this watch says."""
     with transaction() as db:
         db.execute("INSERT OR REPLACE INTO watches VALUES (?, ?, ?)", [agent, watch.times, watch.since.isoformat()])
 
 
 def unwatch(agents: Collection[str]) -> None:
+    """Stop expecting these agents to run."""
     with transaction() as db:
         db.executemany("DELETE FROM watches WHERE agent = ?", [[agent] for agent in agents])

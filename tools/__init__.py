@@ -1,9 +1,9 @@
-"""What agents share. The names here are for the user's own agents, and each is imported on first use."""
+"""The code that agents share. The names here are for the user's own agents, and each is imported on first use."""
 
 from importlib import import_module
 from typing import Any
 
-_HOMES = {
+_MODULE_OF = {
     "DaybreakError": "memory.errors",
     "Link": "tools.report.blocks",
     "ask_model": "tools.model.current",
@@ -20,10 +20,10 @@ _HOMES = {
     "web_search": "tools.web.search",
     "write_file": "tools.workspace",
 }
-__all__ = list(_HOMES)
+__all__ = list(_MODULE_OF)
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
+    if name not in _MODULE_OF:
         raise AttributeError(f"module 'tools' has no attribute {name!r}")
-    return getattr(import_module(_HOMES[name]), name)
+    return getattr(import_module(_MODULE_OF[name]), name)

@@ -1,4 +1,4 @@
-"""The model's settings, the secrets and LOCAL_ONLY: the real environment, else the home's .env."""
+"""Reads the model's settings, the secrets and LOCAL_ONLY from the environment, or else from the home's .env."""
 
 import io
 import ipaddress
@@ -19,7 +19,8 @@ from tools.text import decode
 
 ENV_EXAMPLE = Path(__file__).parents[1] / ".env.example"
 LARGEST_FILE = 1_000_000
-LONGEST_WORD = 15
+MOST_LETTERS_OF_A_WORD = 15
+LEAST_SIMILARITY_RATIO_OF_A_TYPO = 0.86
 _SECRET_NAME = re.compile(r"(?i)(?:KEY|TOKEN|SECRET|PASSWORD|NOTIFY_URLS)$")
 
 
@@ -28,22 +29,27 @@ def env_path() -> Path:
 
 
 def env(name: str, default: str = "") -> str:
+    """The value of that variable in the environment, else in the home's .env, else the default."""
     return (os.environ.get(name) or env_file().get(name) or default).strip()
 
 
 def base_url(setting: str, default: str = "") -> str:
-    """A service's address, ready for a path to be added."""
+    """The address in that setting, or the default, without a closing slash so that a path can be added."""
     return (env(setting) or default).rstrip("/")
 
 
 def env_file() -> dict[str, str]:
+    """The values in the home's .env, by their names in capitals."""
     path = env_path()
-    return _parse(read_limited(path, LARGEST_FILE), path) if path.exists() else {}
+    return _parse_env_file(read_limited(path, LARGEST_FILE), path) if path.exists() else {}
 
 
 @lru_cache(maxsize=1)
-def _parse(content: bytes, path: Path) -> dict[str, str]:
-    """No line is skipped, since it may be LOCAL_ONLY, and none is quoted, since it may hold a secret."""
+def _parse_env_file(content: bytes, path: Path) -> dict[str, str]:
+    """The values in a .env file's content. Raises UsageError for a line that can't be read.
+
+    No line is skipped, since it may be LOCAL_ONLY, and no error quotes one, since it may hold a secret.
+    """
     holds_a_setting = re.compile(rf"(?i)\s(?:{'|'.join(_known_names())})\s*=")
     values = {}
     # The parser does not interpolate: a `$` in a password is a `$`.
@@ -61,16 +67,21 @@ def _parse(content: bytes, path: Path) -> dict[str, str]:
 
 @cache
 def _known_names() -> frozenset[str]:
+    """The names of Daybreak's own settings in .env, as .env.example lists them."""
     return frozenset({*re.findall(r"(?m)^# (\w+)=", ENV_EXAMPLE.read_text("utf-8")), "OLLAMA_HOST"})
 
 
 def check_env_file() -> None:
-    """Other names are allowed, for proxies and the user's own agents. A near miss, as of LOCAL_ONLY, is a mistake."""
+    """Raise UsageError for a name in .env that is nearly one of ours, such as a mistyped LOCAL_ONLY.
+
+    Other names are allowed, for proxies and the user's own agents.
+    """
     known = _known_names()
     # Each account's password has a name of its own, and a missing one is named when it is needed.
     for name in sorted(env_file().keys() - known):
-        is_of_account = re.search("PASSWORD|TOKEN_COMMAND|TODOIST", name)
-        if not is_of_account and (near := get_close_matches(name, known, n=1, cutoff=0.86)):
+        if re.search("PASSWORD|TOKEN_COMMAND|TODOIST", name):
+            continue
+        if near := get_close_matches(name, known, n=1, cutoff=LEAST_SIMILARITY_RATIO_OF_A_TYPO):
             raise UsageError(f"{env_path()}: unknown key {name}. Did you mean {near[0]}?")
 
 
@@ -83,7 +94,7 @@ def hide_secrets() -> None:
         elif _SECRET_NAME.search(name):
             for secret in [value, *re.split(r"[\s,]+", value)]:
                 # Hiding another program's password "postgres" would alter, and give away, each use of that word.
-                if name in _known_names() or not (secret.isalpha() and len(secret) <= LONGEST_WORD):
+                if name in _known_names() or not (secret.isalpha() and len(secret) <= MOST_LETTERS_OF_A_WORD):
                     keep_secret(secret)
 
 
@@ -102,11 +113,12 @@ def set_env(**values: str) -> None:
 
 
 def local_only() -> bool:
+    """Whether the user has set LOCAL_ONLY, which forbids contact with other machines."""
     return env("LOCAL_ONLY").lower() not in ("", "0", "false", "no", "off")
 
 
 def is_loopback(url: str) -> bool:
-    """By the address alone: looking a name up would already tell someone."""
+    """Whether the address names this machine. No name is looked up, as that would already tell someone."""
     try:
         address = urlsplit(url)
         # HTTP libraries end the host at a backslash, where urlsplit reads on.

@@ -31,9 +31,10 @@ _FOOTER = re.compile(
 
 
 def write_output(path: Path, text: str, agent: str, keep: Collection[str] = (), add_to: Collection[str] = ()) -> Path:
-    """Replace `path` if the user did no more than tick it; else take the next free name. Ticks carry over.
+    """Write an agent's report to `path`, or to the next numbered name if the user has edited that file.
 
-    The names in `keep` are passed over, and a file named in `add_to` gets the text at its end.
+    Returns the path used. Ticked boxes carry over and are no edit. The names in `keep` are passed over, and a file
+    named in `add_to` gets the text at its end.
     """
     ticked: frozenset[str] = frozenset()
     for target in (target for target in numbered(path) if target.name not in keep):
@@ -52,12 +53,12 @@ def write_output(path: Path, text: str, agent: str, keep: Collection[str] = (), 
 
 
 def is_as_written(path: Path, text: str) -> bool:
-    """Whether the user has done no more to the file than tick it."""
+    """Whether `text` is what Daybreak wrote to this file, apart from ticked boxes."""
     return fingerprint(text) in outputs.fingerprints(path.resolve())
 
 
 def numbered(path: Path) -> Iterator[Path]:
-    """The path, then NAME_2, NAME_3 and so on."""
+    """The path, and then without end its numbered forms: NAME_2, NAME_3 and so on."""
     return (path.with_stem(f"{path.stem}_{number}") if number > 1 else path for number in count(1))
 
 
@@ -73,6 +74,8 @@ def read_boxes(path: Path) -> dict[str, bool]:
 
 
 class _Boxes(NamedTuple):
+    """The keys of a file's checkboxes, and those of the ticked ones."""
+
     keys: tuple[str, ...] = ()
     ticked: frozenset[str] = frozenset()
 
@@ -90,6 +93,7 @@ def _current_boxes(path: Path) -> _Boxes:
 
 @lru_cache(maxsize=1024)
 def _cached_boxes(path: Path, *times_and_size: int) -> _Boxes:
+    """The file's boxes. Its times and size serve only as the cache's key."""
     return _parse_boxes(read_output(path))
 
 
@@ -105,7 +109,10 @@ def written_files(agent: str) -> list[Path]:
 
 
 def is_own_output(path: Path) -> bool:
-    """By its record, or by its name and footer: it may have been moved or forgotten, or be another home's."""
+    """Whether Daybreak wrote this file, by its record or else by its name and footer.
+
+    It has no record if it was moved or forgotten, or is another home's.
+    """
     with suppress(UnicodeEncodeError):  # No name that Daybreak gives is invalid Unicode.
         if outputs.fingerprints(path.resolve()):
             return True
@@ -115,7 +122,7 @@ def is_own_output(path: Path) -> bool:
 
 
 def without_own_lines(text: str) -> str:
-    """The text with empty lines for Daybreak's boxes and marked copies, and empty if it is a renamed report."""
+    """The text with Daybreak's boxes and marked copies blanked out. Empty if it is a whole report."""
     if _FOOTER.search(text) and outputs.is_recorded(fingerprint(text)):
         return ""
     if "<!--" not in text:
@@ -134,10 +141,11 @@ def without_own_text(path: Path, data: bytes) -> bytes:
 
 
 def read_output(path: Path) -> str:
+    """The text of a report's file, in whatever encoding an editor saved it."""
     return decode(read_limited(path, LARGEST_OUTPUT))
 
 
 def fingerprint(text: str) -> str:
-    """Blind to ticks, and to the line endings and trailing spaces that editors change unasked."""
+    """A hash of the text that ignores ticks, and the line endings and trailing spaces that editors change."""
     unticked = _BOX.sub(lambda box: "- [ ]" + box.string[box.start("rest") : box.end()], text)
     return sha256_of("\n".join(map(str.rstrip, unticked.strip().splitlines())))

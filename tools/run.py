@@ -1,4 +1,4 @@
-"""What an agent is handed: the day, the settings, the model, and ways to say what it missed."""
+"""The `Run` that an agent is handed."""
 
 import sys
 from collections.abc import Callable, Iterable, Iterator
@@ -18,11 +18,13 @@ from tools.web import network
 
 T = TypeVar("T")
 Frame = Callable[[list[Block]], list[Block]]
-"""Puts the run's warnings and footer around a report."""
+"""A function that puts the run's warnings and footer around a report's blocks."""
 
 
 @dataclass
 class Run:
+    """One run of an agent: its time, settings and model, and what it has noted for the report's top and for memory."""
+
     agent: str
     id: int
     settings: Settings
@@ -50,14 +52,15 @@ class Run:
 
     @property
     def interactive(self) -> bool:
+        """Whether someone is at the terminal to answer a question."""
         return sys.stdin is not None and sys.stdin.isatty() and progress.at_terminal()
 
     def warn(self, text: str) -> None:
-        """A source failed: the report says so at its top, and the exit status is 3."""
+        """Note that a source failed. The report says so at its top, and the exit status is 3."""
         _add_once(self.warnings, text)
 
     def hint(self, text: str) -> None:
-        """Worth saying at the report's top, though nothing failed."""
+        """Add a note to the report's top that is no failure, and leaves the exit status alone."""
         _add_once(self.hints, text)
 
     def note_model_problems(self) -> None:
@@ -72,17 +75,22 @@ class Run:
         return self.model.down or network.was_down()
 
     def stage(self, text: str) -> None:
+        """Tell whoever is waiting what the run is doing now."""
         self.on_stage(redact(text))
 
     def track(self, items: Iterable[T], text: str, total: int | None = None) -> Iterator[T]:
+        """Yield the items, with a progress bar labelled `text` at a terminal."""
         return progress.track(items, text, total)
 
     def after_write(self, move: Callable[[], object]) -> None:
-        """Do this once the file is safely written, in one transaction with the log row. A rehearsal does not."""
+        """Make this change to memory once the report is written, together with its log row. Not in a rehearsal."""
         self.memory_moves.append(move)
 
     def attach(self, name: str, text: str) -> str:
-        """Write a further file beside the report. Returns its name: an earlier report may show another of that name."""
+        """Have a further file written beside the report, and return its name.
+
+        The name is numbered if a file with other content has it, since an earlier report may show that file.
+        """
         paths = numbered(self.settings.output_dir / name)
         name = next(path.name for path in paths if not path.exists() or read_output(path) == text)
         self.attachments[name] = text
@@ -90,5 +98,6 @@ class Run:
 
 
 def _add_once(notes: list[str], text: str) -> None:
+    """Add the text to the notes, on one line and without secrets, unless it is there already."""
     if (note := redact(one_line(text))) not in notes:
         notes.append(note)

@@ -1,4 +1,4 @@
-"""daybreak.toml, checked before anything runs."""
+"""Reads and checks daybreak.toml, and defines the settings that agents share."""
 
 import io
 import tomllib
@@ -19,7 +19,8 @@ from tools.files import read_limited, typed_path
 from tools.text import decode, suggest
 
 
-def _kept_secret(places: list[str]) -> list[str]:
+def _hide_addresses(places: list[str]) -> list[str]:
+    """Keep the addresses among these places out of the logs, and return the places unchanged."""
     for place in places:
         if is_address(place):
             keep_secret(place)
@@ -29,15 +30,17 @@ def _kept_secret(places: list[str]) -> list[str]:
 # One value needs no brackets.
 Texts = Annotated[list[str], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
 # A private address is its own password.
-Addresses = Annotated[Texts, AfterValidator(_kept_secret)]
+Addresses = Annotated[Texts, AfterValidator(_hide_addresses)]
 
 
 class SettingsTable(BaseModel):
+    """The base of every table in daybreak.toml. It refuses unknown keys."""
+
     model_config = ConfigDict(extra="forbid", defer_build=True)
 
 
 class PersonalSources(SettingsTable):
-    """Where the user's day comes from. The agent that asks for these gives the table its name."""
+    """The sources of the user's day: tasks, notes, calendars and weather. An agent gives the table its name."""
 
     tasks: Addresses = []
     exclude: Texts | None = None
@@ -66,7 +69,7 @@ _Table = TypeVar("_Table", bound=SettingsTable)
 
 
 class Settings(SettingsTable):
-    """What every agent shares. The runner adds each agent's own table, and then refuses unknown keys."""
+    """The settings that all agents share. The runner adds each agent's own table, and then refuses unknown keys."""
 
     model_config = ConfigDict(extra="ignore")
 
@@ -83,7 +86,7 @@ class Settings(SettingsTable):
 
     @field_validator("timezone")
     @classmethod
-    def _known_zone(cls, name: str) -> str:
+    def _check_zone_name(cls, name: str) -> str:
         try:
             return name and ZoneInfo(name).key
         except (KeyError, ValueError, OSError):
@@ -93,6 +96,7 @@ class Settings(SettingsTable):
 
     @cached_property
     def zone(self) -> ZoneInfo:
+        """The user's time zone: the one in the settings, else this machine's."""
         if self.timezone:
             return ZoneInfo(self.timezone)
         import tzlocal
@@ -109,12 +113,12 @@ class Settings(SettingsTable):
         return self.path(self.output)
 
     def of(self, kind: type[_Table]) -> _Table:
-        """The table that an agent declared with that type."""
+        """The table of these settings that has that type."""
         (table,) = (value for value in vars(self).values() if isinstance(value, kind))
         return table
 
     def path(self, text: str) -> Path:
-        """A path from the settings: `~` is the user's folder, and a relative path starts from the home."""
+        """The path that a setting names: `~` is the user's folder, and a relative path starts from the home."""
         return home() / typed_path(text)
 
 
@@ -123,6 +127,7 @@ def settings_path() -> Path:
 
 
 def read_settings(kind: type[Settings] = Settings) -> Settings:
+    """Read daybreak.toml as that class of settings, and check .env. Raises UsageError for a mistake in either."""
     hide_secrets()
     check_env_file()
     path = settings_path()
@@ -134,13 +139,14 @@ def read_settings(kind: type[Settings] = Settings) -> Settings:
             f"{path} is not valid TOML: {error}. Text needs quotes, and a path with backslashes 'single' ones."
         ) from None
     except ValidationError as error:
-        raise UsageError(f"{path}: " + " ".join(_explain(fault, kind) for fault in error.errors())) from None
+        raise UsageError(f"{path}: " + " ".join(_explain_mistake(fault, kind) for fault in error.errors())) from None
     except DaybreakError as error:
         raise UsageError(str(error)) from None
     return settings
 
 
-def _explain(error: ErrorDetails, kind: type[Settings]) -> str:
+def _explain_mistake(error: ErrorDetails, kind: type[Settings]) -> str:
+    """A sentence on one wrong setting. For an unknown key, it suggests the right spelling or place."""
     key = ".".join(map(str, error["loc"]))
     if error["type"] != "extra_forbidden":
         return f"{key}: {error['msg'].removeprefix('Value error, ').rstrip('.')}.".replace("?.", "?")

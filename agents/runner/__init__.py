@@ -1,1 +1,1 @@
-"""What makes a function an agent: lock, deadline, log row, atomic write, slots, delivery and the day's page."""
+"""Gives every agent its lock, deadline, log row, atomic write, slots, delivery and place on the day's page."""

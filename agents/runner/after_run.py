@@ -1,4 +1,4 @@
-"""What follows a run. The report is safe by then, so a fault here is named and changes no exit status."""
+"""Refreshes the page, delivers and prunes after a run. The report is safe by then, so a fault is only a warning."""
 
 import sys
 import traceback
@@ -18,12 +18,12 @@ from tools.locks import held
 from tools.settings import Settings
 
 OUTPUT_WAIT_SECONDS = 120
-UPKEEP = ".upkeep"  # No agent can have this name.
+_UPKEEP_MEMORY = ".upkeep"  # No agent can have this name.
 
 
 @contextmanager
-def output_turn(settings: Settings) -> Iterator[None]:
-    """One writer at a time in the output folder. So a temporary file found there was left by a killed run."""
+def output_lock(settings: Settings) -> Iterator[None]:
+    """Hold the lock of the output folder, and delete the temporary files that a killed run left there."""
     with held("output", OUTPUT_WAIT_SECONDS, DaybreakError("Another run is stuck writing to the output folder.")):
         with suppress(OSError):
             for leftover in settings.output_dir.glob(".daybreak-*.tmp"):
@@ -32,7 +32,8 @@ def output_turn(settings: Settings) -> Iterator[None]:
 
 
 def refresh_page(settings: Settings) -> None:
-    with _named("today.html was not refreshed"), output_turn(settings):
+    """Write today.html and the Atom feed anew. If a library is lacking, say so at the top of the old page."""
+    with _warning_on_failure("today.html was not refreshed"), output_lock(settings):
         try:
             _write_page_and_feed(settings)
         except Exception as error:
@@ -54,24 +55,26 @@ def _write_page_and_feed(settings: Settings) -> None:
 
 
 def prune_caches() -> None:
-    """Once a day."""
-    with _named("The caches were not pruned"):
+    """Delete old web pages, mail and research stages from the database, at most once a day."""
+    with _warning_on_failure("The caches were not pruned"):
         now = datetime.now(UTC)
         with transaction():
-            if load_memory(UPKEEP).get("pruned") != f"{now:%F}":
+            if load_memory(_UPKEEP_MEMORY).get("pruned") != f"{now:%F}":
                 for cache in (http_cache, mail, research_runs):
                     cache.prune(interactions.trusted_time(now))
-                save_memory(UPKEEP, {"pruned": f"{now:%F}"})
+                save_memory(_UPKEEP_MEMORY, {"pruned": f"{now:%F}"})
 
 
 def deliver(settings: Settings) -> None:
-    with _named("Nothing was delivered"):
+    """Send the reports that wait in the outbox, and print a warning for each address that failed."""
+    with _warning_on_failure("Nothing was delivered"):
         for fault in outbox.deliver(settings):
             complain(f"Warning: {fault}")
 
 
 @contextmanager
-def _named(consequence: str) -> Iterator[None]:
+def _warning_on_failure(consequence: str) -> Iterator[None]:
+    """Turn any exception in the block into a log entry and a warning that start with `consequence`."""
     run_failed = sys.exception() is not None  # Then its error, most likely of the same cause, is the one to show.
     try:
         yield

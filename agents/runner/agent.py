@@ -1,4 +1,4 @@
-"""Turns a function from a `Run` and options to a report into a script and a command."""
+"""Turns an agent's function, which takes a `Run` and options and returns a report, into a script and a command."""
 
 import inspect
 import sys
@@ -30,6 +30,8 @@ JsonOption = Annotated[bool, typer.Option("--json", help="Print the report as on
 
 @dataclass(frozen=True)
 class Agent:
+    """An agent's function with its declaration, ready to be run from code, as a command or as a script."""
+
     declaration: Declaration
     function: Callable[..., Report]
 
@@ -41,14 +43,10 @@ class Agent:
         trigger: Trigger | None = None,
         **options: Any,
     ) -> Outcome:
-        given = _given(options)
+        """Run the agent with these options and write its report. With a `day`, the run is a rehearsal of that day."""
+        given = _options_given(options)
         if self.declaration.private:
-            # A private address, such as a calendar's, is its own password.
-            for value in given.values():
-                for item in value if isinstance(value, list) else [value]:
-                    # Sources come as lists. A single text with a space is a question.
-                    if isinstance(item, str) and is_address(item) and (isinstance(value, list) or " " not in item):
-                        keep_secret(item)
+            _hide_addresses(given)
         return execute(
             self.declaration.command,
             lambda run: self.function(run, **options),
@@ -60,7 +58,8 @@ class Agent:
         )
 
     def run_as_command(self, day: str | None, no_model: bool, as_json: bool, **options: Any) -> NoReturn:
-        trigger = Trigger("request" if as_json or _given(options) or progress.at_terminal() else "line")
+        """Run the agent, print its outcome, and exit with its status."""
+        trigger = Trigger("request" if as_json or _options_given(options) or progress.at_terminal() else "line")
         try:
             outcome = self.run(parse_day(day), no_model, trigger=trigger, **options)
         except SlotFilled as filled:
@@ -69,29 +68,41 @@ class Agent:
         raise typer.Exit(outcome.status)
 
     def app(self) -> typer.Typer:
-        """The function's own options, then those that every agent takes."""
+        """The agent's command line: the function's own options, then those that every agent takes."""
 
         def command(
             *, day: DateOption = None, no_model: NoModelOption = False, as_json: JsonOption = False, **options: Any
         ) -> None:
             self.run_as_command(day, no_model, as_json, **options)
 
-        own = list(inspect.signature(self.function, eval_str=True).parameters.values())[1:]
-        parameters = own + list(inspect.signature(command).parameters.values())[:-1]
+        own_options = list(inspect.signature(self.function, eval_str=True).parameters.values())[1:]
+        parameters = own_options + list(inspect.signature(command).parameters.values())[:-1]
         vars(command)["__signature__"] = inspect.Signature(parameters)
         command.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
         command.__doc__ = self.function.__doc__
         return app_of(command, self.declaration.command)
 
     def main(self) -> None:
+        """Run the agent with this process's arguments, as its standalone script does."""
         run_app(self.app())
 
 
-def _given(options: dict[str, Any]) -> dict[str, Any]:
+def _options_given(options: dict[str, Any]) -> dict[str, Any]:
+    """The options that the user has set, without those that are None, empty or off."""
     return {name: value for name, value in options.items() if value not in (None, [], False)}
 
 
+def _hide_addresses(options: dict[str, Any]) -> None:
+    """Keep the addresses among the options out of the logs: a private one, such as a calendar's, is a password."""
+    for value in options.values():
+        for item in value if isinstance(value, list) else [value]:
+            # Sources come as lists. A single text with a space is a question.
+            if isinstance(item, str) and is_address(item) and (isinstance(value, list) or " " not in item):
+                keep_secret(item)
+
+
 def parse_day(value: str | None) -> date | None:
+    """The date that `--date` gives, or None without one. Raises UsageError for any other text."""
     if value is None:
         return None
     try:
@@ -104,7 +115,7 @@ def parse_day(value: str | None) -> date | None:
 
 
 def show(outcome: Outcome, *, as_json: bool = False) -> None:
-    """A terminal gets the report; cron gets the file's path, and any warnings on stderr."""
+    """Print a run's outcome: the report at a terminal, else its file's path and its warnings, or else its JSON."""
     if as_json:
         print_json(outcome.data)
     elif outcome.file is None:
@@ -118,7 +129,7 @@ def show(outcome: Outcome, *, as_json: bool = False) -> None:
 
 
 def show_earlier(run: int | None) -> int:
-    """Stand in for a run that `catch-up` has just made: print its file, and return its exit status."""
+    """Print the file of a run that `catch-up` has just made in place of this one, and return its exit status."""
     earlier = interactions.get(run or 0)
     print(earlier.file)
     return DEGRADED if earlier.warnings else 0

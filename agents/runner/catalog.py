@@ -1,4 +1,4 @@
-"""Every agent's declaration, and the settings with all their tables."""
+"""Finds every agent's declaration, and loads the settings with every agent's table."""
 
 from dataclasses import replace
 from functools import cache
@@ -18,33 +18,36 @@ from tools.text import suggest
 
 @cache
 def built_in() -> dict[str, Declaration]:
-    """By every name that one runs under."""
-    found: list[Declaration] = [import_module(f"agents.{name}.declaration").DECLARATION for name in BUILT_IN]
-    found += [replace(one, command=name, settings=None) for one in found for name in one.also_runs_as]
-    return {one.command: one for one in found}
+    """The declarations of the built-in agents, by every name that they run under."""
+    declared: list[Declaration] = [import_module(f"agents.{name}.declaration").DECLARATION for name in BUILT_IN]
+    declared += [replace(agent, command=name, settings=None) for agent in declared for name in agent.also_runs_as]
+    return {agent.command: agent for agent in declared}
 
 
 def declaration(agent: str) -> Declaration:
+    """The declaration of the agent with that name. Any name that is not built in is a user's own agent."""
     return built_in().get(agent) or Declaration(agent)
 
 
 def daily_agents() -> list[str]:
-    """In running order."""
-    daily = [one for one in built_in().values() if one.in_morning]
-    return [one.command for one in sorted(daily, key=lambda one: one.leads)]
+    """The names of the built-in agents that can be part of a morning, in running order."""
+    daily = [agent for agent in built_in().values() if agent.in_morning]
+    return [agent.command for agent in sorted(daily, key=lambda agent: agent.leads)]
 
 
 def own_agents() -> dict[str, Path]:
-    """The user's own agents, by name."""
+    """The scripts of the user's own agents, by name."""
     return {script.stem: script for script in sorted((home() / "agents").glob("[!_.]*.py"))}
 
 
 class _CheckedSettings(Settings):
+    """Settings that refuse unknown keys, and unknown agents under [models]."""
+
     model_config = ConfigDict(extra="forbid")
 
     @field_validator("models")
     @classmethod
-    def _known_agents(cls, models: dict[str, str]) -> dict[str, str]:
+    def _refuse_unknown_agents(cls, models: dict[str, str]) -> dict[str, str]:
         known = {*built_in(), *own_agents()}
         for name in sorted(models.keys() - known):
             raise ValueError(f"there is no agent {name!r}.{suggest(name, known)}")
@@ -53,18 +56,22 @@ class _CheckedSettings(Settings):
 
 @cache
 def all_settings() -> type[Settings]:
+    """The class of the whole daybreak.toml: the shared settings, and a table for each agent that declares one."""
     tables: dict[str, Any] = {
-        name: (one.settings, Field(default_factory=one.settings)) for name, one in built_in().items() if one.settings
+        name: (agent.settings, Field(default_factory=agent.settings))
+        for name, agent in built_in().items()
+        if agent.settings
     }
     return create_model("AllSettings", __base__=_CheckedSettings, **tables)
 
 
 def load_settings() -> Settings:
+    """Read and check daybreak.toml with every agent's table. Raises UsageError for a mistake in it."""
     return read_settings(all_settings())
 
 
 def open_home() -> Settings:
-    """The settings, for whatever reads earlier files: their records follow an output folder that has moved."""
+    """Load the settings, and correct the stored paths of earlier files if the output folder has moved."""
     settings = load_settings()
     outputs.follow(settings.output_dir)
     return settings

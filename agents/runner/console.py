@@ -1,4 +1,4 @@
-"""How every command line, a script's or `daybreak`'s, starts and ends."""
+"""Starts and ends every command line, whether a script's or `daybreak`'s."""
 
 import atexit
 import gc
@@ -17,6 +17,7 @@ from tools.text import printable
 
 
 def new_app(**options: Any) -> typer.Typer:
+    """An empty Typer app with Daybreak's plain help and tracebacks."""
     # Plain help starts quickly, and plain tracebacks show no local variables, which may be secrets.
     return typer.Typer(
         rich_markup_mode=None,
@@ -27,6 +28,7 @@ def new_app(**options: Any) -> typer.Typer:
 
 
 def app_of(function: Callable[..., Any], name: str) -> typer.Typer:
+    """A Typer app whose only command is this function."""
     app = new_app(add_completion=False)
     app.command(name)(function)
     return app
@@ -37,12 +39,13 @@ def print_json(value: object) -> None:
 
 
 def complain(message: object) -> None:
+    """Print a message to stderr, without secrets or control characters."""
     print(printable(redact(str(message))), file=sys.stderr)
 
 
 def run_app(app: typer.Typer, args: list[str] | None = None, name: str | None = None) -> None:
     """Run the command line, and end a fault that the user can mend with its message and exit status."""
-    _spare_the_collector()
+    _collect_garbage_rarely()
     prepare_streams()
     try:
         app(args, prog_name=name)
@@ -53,8 +56,11 @@ def run_app(app: typer.Typer, args: list[str] | None = None, name: str | None = 
         database.checkpoint()
 
 
-def _spare_the_collector() -> None:
-    """Most objects are those of imported libraries. Searching them for garbage took a sixth of a short run."""
+def _collect_garbage_rarely() -> None:
+    """Make Python search for garbage less often, and not at exit.
+
+    Most objects are those of imported libraries, and searching them took a sixth of a short run.
+    """
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
     atexit.register(database.close)  # Left to the collector, agent.db would keep its last changes in a second file.

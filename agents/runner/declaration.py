@@ -1,4 +1,4 @@
-"""What an agent tells the runner about itself."""
+"""The facts that each agent declares to the runner."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -11,6 +11,8 @@ MOST_PUSH_LINES = 5
 
 @dataclass(frozen=True)
 class Push:
+    """What a push notification says of one report."""
+
     counts: str
     private: Sequence[str] = ()
     """Lines that are sent only with `titles = true`."""
@@ -23,7 +25,7 @@ def says_all_of(later: Interaction, earlier: Interaction) -> bool:
 
 @dataclass(frozen=True)
 class Declaration:
-    """The defaults are those of a user's own agent."""
+    """What the runner must know of an agent without loading it. The defaults fit a user's own agent."""
 
     command: str
     script: str = ""
@@ -35,12 +37,12 @@ class Declaration:
     in_morning: Callable[[Settings], bool] | None = None
     """For a daily agent: whether these settings give it something to do in `daybreak morning`."""
     on_request: bool = False
-    """It answers a question that someone just asked: it has no slots, and nothing to deliver or to report later."""
+    """Whether it answers a question that someone just asked, and so has no slots and is never delivered."""
     writes_file: bool = True
     leads: bool = False
-    """It reports on the others, so it runs last and is read first."""
+    """Whether it is the leading agent, which reports on the others, and so runs last and is read first."""
     is_awaited: bool = False
-    """The leading report is built on it, and so waits longer for it."""
+    """Whether the leading agent builds on its report, and so waits longer for it."""
     push: Callable[[Interaction], Push] = lambda run: Push("ready")
     replaces: Callable[[Interaction, Interaction], bool] = says_all_of
     """Whether a later report may take the place of an earlier one of its day. If not, it gets a file of its own."""
@@ -53,4 +55,5 @@ class Declaration:
 
     @property
     def is_own(self) -> bool:
+        """Whether this is one of the user's own agents, and not a built-in one."""
         return not self.script

@@ -10,11 +10,11 @@ from pathlib import Path
 from typing import Any
 
 from agents.runner import libraries
-from agents.runner.after_run import deliver, output_turn, prune_caches, refresh_page
+from agents.runner.after_run import deliver, output_lock, prune_caches, refresh_page
 from agents.runner.catalog import declaration, load_settings
-from agents.runner.deadline import deadline, leads_model_seconds
+from agents.runner.deadline import deadline, model_seconds_of_leading_agent
 from agents.runner.frame import framed
-from agents.runner.last_resort import RECORDED, as_known_fault
+from agents.runner.last_resort import RECORDED_NOTE, as_known_fault
 from agents.runner.logbook import log
 from agents.runner.reruns import write_report
 from agents.runner.schedule.ledger import Trigger
@@ -38,6 +38,8 @@ DEGRADED = 3
 
 @dataclass(frozen=True)
 class Outcome:
+    """What a finished run produced: its log id, its report and its file."""
+
     id: int
     report: Report
     file: Path | None
@@ -52,6 +54,7 @@ class Outcome:
 
     @property
     def status(self) -> int:
+        """The exit status: 3 if the report has warnings, else 0."""
         return DEGRADED if self.warnings else 0
 
 
@@ -65,10 +68,15 @@ def execute(
     on_stage: Callable[[str], None],
     trigger: Trigger,
 ) -> Outcome:
-    settings = _settings_for(agent, options)
-    allowed = settings.deadline_minutes * 60
+    """Do one run: call `work` under the agent's lock and deadline, then write, log and deliver its report.
+
+    A failure is logged and delivered too, and then raised. Raises SlotFilled if another run has done this one's slot.
+    """
+    settings = _load_settings_or_record_failure(agent, options)
+    allowed_seconds = settings.deadline_minutes * 60
+    model_seconds = model_seconds_of_leading_agent(allowed_seconds) if declaration(agent).leads else allowed_seconds
     busy = DaybreakError(f"Another {agent} run is still going. Try again later.")
-    with _then_publish(agent, settings, trigger), held(agent_lock(agent), allowed, busy):
+    with _publishing_afterwards(agent, settings, trigger), held(agent_lock(agent), allowed_seconds, busy):
         outputs.follow(settings.output_dir)
         started, now = time.monotonic(), datetime.now(settings.zone)
         scheduled = ScheduledRun.begin(agent, options, settings, now, trigger, rehearsal=day is not None)
@@ -80,26 +88,27 @@ def execute(
                 private=declaration(agent).private,
                 off=no_model,
                 run=scheduled.run,
-                deadline=started + (leads_model_seconds(allowed) if declaration(agent).leads else allowed),
+                deadline=started + model_seconds,
             )
             now = datetime.combine(day or now.date(), now.timetz())
             run = Run(agent, scheduled.run, settings, now, model, rehearsal=day is not None, on_stage=on_stage)
             run.hints, run.replaces = scheduled.hints, scheduled.replaces
             if advice := libraries.advice(command):  # The run may well do without them.
                 run.warn(advice)
-            with using(model), deadline(agent, allowed):
+            with using(model), deadline(agent, allowed_seconds):
                 report = work(run)
-            return _write(run, report, started, scheduled)
+            return _write_outcome(run, report, started, scheduled)
         except BaseException as error:
             fault = as_known_fault(error, command)
             _record_failure(fault or error, scheduled, time.monotonic() - started, retry=_is_worth_retrying(run))
             if fault:
                 raise fault from error
-            error.add_note(RECORDED)
+            error.add_note(RECORDED_NOTE)
             raise
 
 
 def _command_that_reruns(agent: str, trigger: Trigger) -> str:
+    """The `daybreak` command to suggest for running this again, once missing libraries are installed."""
     if trigger.by == "catch-up":
         return "catch-up"
     if declaration(agent).on_request:
@@ -107,7 +116,7 @@ def _command_that_reruns(agent: str, trigger: Trigger) -> str:
     return "morning" if trigger.batch else f"run {agent}" if declaration(agent).is_own else agent
 
 
-def _settings_for(agent: str, options: dict[str, Any]) -> Settings:
+def _load_settings_or_record_failure(agent: str, options: dict[str, Any]) -> Settings:
     try:
         return load_settings()
     except DaybreakError as error:
@@ -116,8 +125,8 @@ def _settings_for(agent: str, options: dict[str, Any]) -> Settings:
 
 
 @contextmanager
-def _then_publish(agent: str, settings: Settings, trigger: Trigger) -> Iterator[None]:
-    """However the run ends: a failure belongs on the page and in the mail too."""
+def _publishing_afterwards(agent: str, settings: Settings, trigger: Trigger) -> Iterator[None]:
+    """Refresh the page, deliver and prune after the block, even if it fails: a failure is news too."""
     try:
         yield
     finally:
@@ -135,6 +144,7 @@ def _is_worth_retrying(run: Run | None) -> bool:
 
 
 def _record_failure(error: BaseException, scheduled: ScheduledRun, seconds: float, *, retry: bool) -> None:
+    """Note a run's failure in the log file, its log row and the schedule."""
     cause = str(error) if isinstance(error, DaybreakError) else repr(error)
     log(f"{scheduled.agent} failed: {cause}")
     # On a full disk this fails too, and the first error is the one to show.
@@ -145,7 +155,8 @@ def _record_failure(error: BaseException, scheduled: ScheduledRun, seconds: floa
         scheduled.failed(cause, retry=retry)
 
 
-def _write(run: Run, report: Report, started: float, scheduled: ScheduledRun) -> Outcome:
+def _write_outcome(run: Run, report: Report, started: float, scheduled: ScheduledRun) -> Outcome:
+    """Write the report's files, and then close the log row, the slot and memory in one transaction."""
     run.note_model_problems()
     if run.model.lacks_small_models:
         run.hint(f"Without the small models, {declaration(run.agent).without_small_models}. Run `daybreak start`.")
@@ -155,7 +166,7 @@ def _write(run: Run, report: Report, started: float, scheduled: ScheduledRun) ->
     name = report.file_name(run.today)
     content = markdown.render(blocks) if name and name.endswith(".md") else text.render(blocks)
     data = report.model_dump(mode="json")
-    with output_turn(run.settings):
+    with output_lock(run.settings):
         for attachment, body in run.attachments.items():
             path = run.settings.output_dir / attachment
             outputs.record(path.resolve(), fingerprint(body), outputs.ATTACHMENT)

@@ -1,6 +1,7 @@
-"""Tells of a crash that no run has recorded. The runner itself may be what can't be imported, so this needs no library.
+"""Prints, logs, shows and sends a crash that no run has recorded.
 
-Each way of telling is tried by itself, since any of them may need what is missing.
+The runner itself may be what can't be imported, so this needs no library. Each way of telling is tried by itself,
+since any of them may need what is missing.
 """
 
 import sys
@@ -23,42 +24,46 @@ from memory.home import home_folder
 from memory.secrets import redact
 from tools.progress import at_terminal
 
-RECORDED = "This run is logged as failed."
+RECORDED_NOTE = "This run is logged as failed."
 """A note on an exception that the runner has dealt with."""
-ROUTINE = {"catch-up", "morning", "run", *BUILT_IN} - {"ask", "research"}
+ROUTINE_COMMANDS = {"catch-up", "morning", "run", *BUILT_IN} - {"ask", "research"}
 QUIET_SECONDS = 23 * 3600  # A daily line tells each time, and a tick once a day.
 
 
 def as_known_fault(error: BaseException, command: str) -> DaybreakError | None:
-    """The error in words, if its cause is too little memory or a library."""
+    """The error as a message with advice, if its cause is too little memory or a library. Otherwise None."""
     if isinstance(error, MemoryError) or str(error) == "can't start new thread":
         return DaybreakError("There was too little memory. Close other programs, or raise a limit such as `ulimit -v`.")
     return as_library_fault(error, command)
 
 
 def was_recorded(error: Exception) -> bool:
-    return RECORDED in getattr(error, "__notes__", ())
+    """Whether the runner has already logged this error as a failed run."""
+    return RECORDED_NOTE in getattr(error, "__notes__", ())
 
 
 def end_with(error: Exception, args: list[str]) -> NoReturn:
-    """Print the cause and exit. For a routine command that nobody watches, also log it, show it and send it."""
-    is_routine = bool(ROUTINE.intersection(args[:1]))
+    """Print the error and exit with 1. If `args` are a routine command that nobody watches, also log and send it."""
+    is_routine = bool(ROUTINE_COMMANDS.intersection(args[:1]))
     command = " ".join(args[: 2 if args[0] == "run" else 1]) if is_routine else "status"
     fault = as_known_fault(error, command)
     cause = redact(str(fault) if fault else f"{error!r}. logs/daybreak.log has the details.")
     details = redact("".join(traceback.format_exception(error)))
     is_news = True
     if is_routine and not at_terminal() and not was_recorded(error):
-        is_news = _once_a_day(command, "logged", partial(_record, command, cause, details))
+        is_news = _once_a_day(command, "logged", partial(_record_crash, command, cause, details))
         with suppress(Exception):
-            _send(command, cause)
+            _send_crash(command, cause)
     if is_news or command != "catch-up":  # Cron mails whatever a tick prints.
         print(f"Error: {fault}" if fault else details, file=sys.stderr)
     sys.exit(1)
 
 
 def _once_a_day(command: str, way: str, tell: Callable[[], None]) -> bool:
-    """Tell, unless that has been done lately. Returns whether it was due. What fails is tried again next time."""
+    """Call `tell`, unless this command's failure was told in this way within a day. Returns whether it was due.
+
+    If `tell` fails, it is due again next time.
+    """
     with suppress(OSError, DaybreakError):
         note = home_folder("logs") / f"failed-{command.replace(' ', '-')}-{way}"
         if note.exists() and 0 <= time.time() - note.stat().st_mtime < QUIET_SECONDS:
@@ -68,19 +73,19 @@ def _once_a_day(command: str, way: str, tell: Callable[[], None]) -> bool:
     return True
 
 
-def _record(command: str, cause: str, details: str) -> None:
+def _record_crash(command: str, cause: str, details: str) -> None:
+    """Put the crash into the log file, the database and the top of the day's page, as far as each works."""
     log(f"{command} failed: {cause}\n{details}")
     agent = command.split()[-1]
     with suppress(Exception):
-        run = interactions.log_interaction(agent, {}, "")
-        interactions.finish(run, "failed", cause, seconds=0)
-        incidents.note(agent, "failed", datetime.now(), cause, run)
+        incidents.note(agent, "failed", datetime.now(), cause, interactions.log_failure(agent, {}, cause))
     with suppress(Exception):
         add_notice(cause)
     database.close()
 
 
-def _send(command: str, cause: str) -> None:
+def _send_crash(command: str, cause: str) -> None:
+    """Send word of the crash to each delivery address, at most once a day."""
     from agents.runner.delivery.targets import targets
 
     # The cause may be private, so a push does not quote it.

@@ -18,8 +18,10 @@ _ANY_ARGUMENTS = {"allow_extra_args": True, "ignore_unknown_options": True, "hel
 
 
 class _UnloadableAgent(Agent):
+    """Stands in for an agent whose code can't be imported."""
+
     def app(self) -> typer.Typer:
-        """Its options are not known, so any are taken."""
+        """A command line that takes any options, since the agent's own are not known."""
 
         def command(context: typer.Context) -> None:
             self.run_as_command(None, no_model=True, as_json=False, with_arguments=bool(context.args))
@@ -30,7 +32,7 @@ class _UnloadableAgent(Agent):
 
 
 def unloadable_agent(name: str, error: Exception) -> Agent:
-    """A stand-in whose run fails with the error, so that it is logged, shown and sent like any other failure."""
+    """An agent whose run fails with this error, so that it is logged, shown and sent like any failure."""
 
     def fail(run: Run, **options: object) -> NoReturn:
         raise error
@@ -39,7 +41,7 @@ def unloadable_agent(name: str, error: Exception) -> Agent:
 
 
 def load_agent(name: str) -> Agent:
-    """Any agent by its command, built in or the user's."""
+    """The agent with that command, built in or the user's. Raises UsageError if there is none."""
     if name in BUILT_IN:
         try:
             agent: Agent = import_module(f"agents.{declaration(name).script}").AGENT

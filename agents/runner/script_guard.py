@@ -7,7 +7,7 @@ from agents.runner.last_resort import end_with, was_recorded
 
 
 def guard_script(command: str) -> None:
-    """Call before the script imports any library."""
+    """Make any uncaught exception a failed run of that agent. Call it before the script imports a library."""
 
     def on_crash(kind: type[BaseException], error: BaseException, _: object) -> None:
         if not isinstance(error, Exception) or was_recorded(error):

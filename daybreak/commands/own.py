@@ -1,4 +1,4 @@
-"""`daybreak new` and `daybreak run`: the user's own agents."""
+"""The commands `daybreak new` and `daybreak run`, which start and run an agent of the user's own."""
 
 import re
 from pathlib import Path

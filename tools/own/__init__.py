@@ -1,1 +1,1 @@
-"""What `tools` gives the user’s own scripts: their data, and a way to write Markdown."""
+"""Gives a user's own scripts their data, and a way to print Markdown."""

@@ -1,1 +1,1 @@
-"""The typed report and its renderings."""
+"""A report's blocks, and their renderings as text, Markdown and HTML."""

@@ -1,4 +1,4 @@
-"""A report and its parts. Their text is plain text, which each renderer escapes, except in `Markdown`."""
+"""The parts that a report is made of. Their text is plain, and each renderer escapes it, except in `Markdown`."""
 
 import re
 from abc import abstractmethod
@@ -19,7 +19,7 @@ class Link:
 
     @property
     def target(self) -> str | None:
-        """The address if it is on the web or a file beside the report, free of characters that end a link."""
+        """The address, quoted for use in a link. None unless it is on the web or a file beside the report."""
         url = printable(self.url).strip()
         allowed = re.match(r"(?i)https?://[^/\s]", url) or re.fullmatch(r"\w[^:\\]*", url)
         return quote(url, safe="%/:?#=&@~+,;!$*") if allowed else None
@@ -27,7 +27,7 @@ class Link:
 
 @dataclass(frozen=True)
 class FileLink(Link):
-    """To one of the user's own files, or their mail program. Only code makes its address, and has quoted it."""
+    """A link to one of the user's files or to their mail program. Code makes its address, and has quoted it."""
 
     @property
     def target(self) -> str:
@@ -77,7 +77,7 @@ class Bullets:
 
 @dataclass(frozen=True)
 class Table:
-    """Without a header it is a list with labels, where a row without its label goes on from the row above."""
+    """Rows under a header. With an empty header it lists labels and texts, and an empty label continues a row."""
 
     header: Sequence[str]
     rows: Sequence[Sequence[Line]]
@@ -87,7 +87,7 @@ class Table:
 class Checkbox:
     label: str
     key: str
-    """Names the box to `read_ticks`: letters, digits and `_:.-` only."""
+    """The box's name in `read_ticks`: letters, digits and `_:.-` only."""
 
     def __post_init__(self) -> None:
         if not re.fullmatch(r"[\w:.-]+", self.key):
@@ -98,12 +98,12 @@ class Checkbox:
 class Image:
     alt: str
     file: str
-    """A file beside the report."""
+    """The name of a file beside the report."""
 
 
 @dataclass(frozen=True)
 class Markdown:
-    """The user's own markup. Never for text from a source or a model."""
+    """Markdown that the user wrote, which is not escaped. Never use it for text from a source or a model."""
 
     source: str
 
@@ -123,16 +123,17 @@ def spans_of(line: Line) -> list[Span]:
 
 
 def inline(text: str) -> str:
-    """On one line, keeping the spaces at its ends that part it from the next span."""
+    """The text on one line, keeping a space at either end, which parts it from the next span."""
     return re.sub(r"\s+", " ", printable(text))
 
 
 class Report(BaseModel):
-    """Its fields are the keys of `--json`; its blocks are rendered as text, Markdown and HTML."""
+    """The base of every agent's report. Its fields are the keys of `--json`, and its blocks are what is rendered."""
 
     @abstractmethod
     def file_name(self, day: date) -> str | None:
-        """The name in the output folder, ending in .txt or .md; None to write only the log."""
+        """The report's name in the output folder, ending in .txt or .md. None if it goes only into the log."""
 
     @abstractmethod
-    def blocks(self) -> list[Block]: ...
+    def blocks(self) -> list[Block]:
+        """The report's content, without the run's warnings and footer."""

@@ -1,4 +1,4 @@
-"""The user's own Markdown as HTML that, like any report's, runs and loads nothing."""
+"""Renders the user's own Markdown as HTML that, like any report's, runs and loads nothing."""
 
 import re
 from collections.abc import Sequence
@@ -15,41 +15,44 @@ if TYPE_CHECKING:
 
 _FRONT_MATTER = re.compile(r"\A---[ \t]*\r?\n(?:[\w-]+:.*\n)(?:.*\n)*?---[ \t]*\r?$", re.MULTILINE)
 # The web, mail, a note in Obsidian, or a file beside the report.
-_TARGET = re.compile(r"(?i)https?://[^/\s]|mailto:|obsidian://open\?|#|\w[^:\\]*$")
+_ALLOWED_TARGET = re.compile(r"(?i)https?://[^/\s]|mailto:|obsidian://open\?|#|\w[^:\\]*$")
 
 
 def to_html(source: str) -> str:
-    """HTML in it stays text, and an image becomes a link."""
-    return str(_parser().render(_body(source))).strip()
+    """The Markdown as an HTML fragment. HTML in it stays text, and an image becomes a link."""
+    return str(_parser().render(_without_front_matter(source))).strip()
 
 
 def title_of(source: str) -> str:
-    tokens = _parser().parse(_body(source))
+    """The text of the Markdown's first top-level heading. Empty if it has none."""
+    tokens = _parser().parse(_without_front_matter(source))
     first = next((text for start, text in pairwise(tokens) if start.tag == "h1"), None)
     return "".join(child.content for child in first.children or []) if first else ""
 
 
-def _body(source: str) -> str:
+def _without_front_matter(source: str) -> str:
     return _FRONT_MATTER.sub("", printable(source))
 
 
 @cache
 def _parser() -> "MarkdownIt":
+    """A Markdown parser with tables, which takes no HTML and only the allowed kinds of link."""
     from markdown_it import MarkdownIt
 
     class Parser(MarkdownIt):
         def validateLink(self, url: str) -> bool:
-            return bool(_TARGET.match(url))
+            return bool(_ALLOWED_TARGET.match(url))
 
     parser = Parser("commonmark", {"html": False}).enable(["table", "strikethrough"])
-    parser.add_render_rule("link_open", lambda _, tokens, at, *rest: _link_to(tokens[at].attrs["href"]))
+    parser.add_render_rule("link_open", lambda _, tokens, at, *rest: _opening_link_tag(tokens[at].attrs["href"]))
     parser.add_render_rule("image", _image_as_link)
     return parser
 
 
 def _image_as_link(_: object, tokens: Sequence["Token"], at: int, *rest: Any) -> str:
-    return f"{_link_to(tokens[at].attrs['src'])}{escape(tokens[at].content or 'Image')}</a>"
+    """The HTML of a link to the image in `tokens[at]`, so that the page does not load it."""
+    return f"{_opening_link_tag(tokens[at].attrs['src'])}{escape(tokens[at].content or 'Image')}</a>"
 
 
-def _link_to(target: object) -> str:
+def _opening_link_tag(target: object) -> str:
     return f'<a href="{escape(str(target))}" rel="noopener noreferrer">'

@@ -1,4 +1,4 @@
-"""A report as an HTML fragment that loads nothing."""
+"""Renders a report as an HTML fragment that loads nothing."""
 
 from collections.abc import Sequence
 from html import escape
@@ -24,10 +24,11 @@ from tools.report.blocks import (
 
 
 def render(blocks: Sequence[Block]) -> str:
-    return "\n".join(filter(None, map(_block, blocks)))
+    """The blocks as an HTML fragment, with all text escaped."""
+    return "\n".join(filter(None, map(_render_block, blocks)))
 
 
-def _block(block: Block) -> str:
+def _render_block(block: Block) -> str:
     match block:
         case Heading():
             return _element(f"h{block.level}", block.text)
@@ -51,17 +52,19 @@ def _block(block: Block) -> str:
 
 
 def _elements(tag: str, lines: Sequence[Line]) -> str:
+    """The HTML of one element with that tag for each line."""
     return "".join(_element(tag, line) for line in lines)
 
 
 def _element(tag: str, line: Line) -> str:
-    return f"<{tag}>{''.join(map(_span, spans_of(line)))}</{tag}>"
+    """The HTML of an element with that tag around the line."""
+    return f"<{tag}>{''.join(map(_render_span, spans_of(line)))}</{tag}>"
 
 
-def _span(span: Span) -> str:
+def _render_span(span: Span) -> str:
     if isinstance(span, str):
         return escape(inline(span))
     if isinstance(span, Link):
-        text = _span(span.text)
+        text = _render_span(span.text)
         return f'<a href="{escape(span.target)}" rel="noopener noreferrer">{text}</a>' if span.target else text
     return _element("strong" if isinstance(span, Strong) else "em", span.text)

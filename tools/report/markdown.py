@@ -1,4 +1,4 @@
-"""A report as Markdown, in which outside text can't become markup."""
+"""Renders a report as Markdown, in which outside text can't become markup."""
 
 import re
 from collections.abc import Sequence
@@ -31,23 +31,25 @@ _LINE_START = re.compile(r"^(\d{1,9}(?=[.)](?: |$))|(?=>|[-+](?:[- ]|$)))")
 
 
 def escape(text: str) -> str:
+    """The text on one line, with a backslash before each character that could be Markdown."""
     return _MARKUP.sub(r"\\\g<0>", inline(text))
 
 
 def render(blocks: Sequence[Block]) -> str:
+    """The blocks as a Markdown file's text."""
     parts = []
     for block, following in zip(blocks, [*blocks[1:], None], strict=False):
-        if rendered := _block(block):
+        if rendered := _render_block(block):
             parts += [rendered, "\n" if isinstance(block, Checkbox) and isinstance(following, Checkbox) else "\n\n"]
     # It takes two dollar signs to make a formula.
     lines = "".join(parts[:-1]).split("\n")
     return "".join((line.replace("\\$", "$") if line.count("$") == 1 else line) + "\n" for line in lines)
 
 
-def _block(block: Block) -> str:
+def _render_block(block: Block) -> str:
     match block:
         case Heading():
-            return f"{'#' * block.level} {_spans(block.text)}"
+            return f"{'#' * block.level} {_render_line(block.text)}"
         case Paragraph():
             return escape_line(block.spans)
         case Quote():
@@ -56,13 +58,13 @@ def _block(block: Block) -> str:
             return "\n".join(f"- {escape_line(item)}" for item in block.items)
         case Table() if not any(block.header) and len(block.header) == 2:
             return "\n".join(
-                f"- {escape_line([Strong(_plain(label)), ' ', *spans_of(text)])}"
+                f"- {escape_line([Strong(_plain_text(label)), ' ', *spans_of(text)])}"
                 if label
                 else f"    - {escape_line(text)}"
                 for label, text in block.rows
             )
         case Table():
-            rows = [[_spans(cell) for cell in row] for row in [block.header, *block.rows]]
+            rows = [[_render_line(cell) for cell in row] for row in [block.header, *block.rows]]
             rows.insert(1, ["---"] * len(block.header))
             return "\n".join(f"| {' | '.join(row)} |" for row in rows)
         case Checkbox():
@@ -73,19 +75,20 @@ def _block(block: Block) -> str:
             return printable(block.source).strip("\n")
 
 
-def _plain(line: Line) -> str:
+def _plain_text(line: Line) -> str:
     return "".join(span if isinstance(span, str) else span.text for span in spans_of(line))
 
 
 def escape_line(text: Line) -> str:
-    return _LINE_START.sub(r"\1\\", _spans(text))
+    """The line as Markdown, escaped so that its start can't open a list or a quote either."""
+    return _LINE_START.sub(r"\1\\", _render_line(text))
 
 
-def _spans(line: Line) -> str:
-    return "".join(map(_span, spans_of(line))).strip()
+def _render_line(line: Line) -> str:
+    return "".join(map(_render_span, spans_of(line))).strip()
 
 
-def _span(span: Span) -> str:
+def _render_span(span: Span) -> str:
     if isinstance(span, Link) and span.target:
         return f"[{escape(span.text)}]({span.target})"
     text = _BARE_ADDRESS.sub(r"\\\g<0>", escape(span if isinstance(span, str) else span.text))

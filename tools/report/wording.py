@@ -1,4 +1,4 @@
-"""Titles, days and lengths of time, as reports say them."""
+"""Puts titles, days and lengths of time into the words that reports use."""
 
 from datetime import date
 
@@ -6,7 +6,7 @@ from tools.text import plural, shorten
 
 
 def day_name(day: date, today: date) -> str:
-    """The shortest name that can't be taken for another day."""
+    """The shortest clear name of `day` as seen from `today`: "tomorrow", "Friday", "3 May" or "3 May 2027"."""
     ahead = (day - today).days
     if abs(ahead) <= 1:
         return ("yesterday", "today", "tomorrow")[ahead + 1]
@@ -16,17 +16,21 @@ def day_name(day: date, today: date) -> str:
 
 
 def long_date(day: date) -> str:
+    """The day in full, as in "Monday, 4 March 2024"."""
     return f"{day:%A}, {day.day} {day:%B %Y}"
 
 
 def quoted(title: str) -> str:
+    """The title in quotation marks, shortened if it is long."""
     return f"“{shorten(title, 120)}”"
 
 
 def lateness(days: int) -> str:
+    """A delay in words, as in "3 days late"."""
     return f"{plural(days, 'day')} late"
 
 
 def duration(minutes: int) -> str:
+    """A number of minutes in words, as in "1 h 30 min". Empty for 0."""
     hours, rest = divmod(minutes, 60)
     return " ".join(filter(None, [f"{hours} h" if hours else "", f"{rest} min" if rest else ""]))

@@ -1,1 +1,1 @@
-"""Mail and push notifications, through apprise."""
+"""Sends reports as mail and push notifications, through apprise."""

@@ -1,4 +1,4 @@
-"""What is sent: the whole reports by mail, and only counts by push, unless the user asks for titles."""
+"""Words what is sent: whole reports by mail, and only counts by push, unless the user asks for titles."""
 
 from collections.abc import Sequence
 
@@ -9,7 +9,7 @@ from tools.report import html
 from tools.report.blocks import Heading, Paragraph
 from tools.text import plural, shorten
 
-LONGEST_LINE = 120
+MOST_LINE_CHARACTERS = 120
 # Inline, as many mail programs drop style sheets.
 _MAIL_STYLES = {
     "div": "max-width:42em;margin:auto;font:16px/1.5 Georgia,serif",
@@ -22,15 +22,17 @@ _MAIL_STYLES = {
 
 
 def subject(runs: Sequence[Interaction]) -> str:
-    names = dict.fromkeys(run.agent if _was_written(run) else f"{run.agent} failed" for run in _reading_order(runs))
+    """The subject of a message with these runs: the day, and each agent's name."""
+    names = dict.fromkeys(run.agent if _was_written(run) else f"{run.agent} failed" for run in _in_reading_order(runs))
     day = max(run.day or run.timestamp[:10] for run in runs)
     return f"Daybreak {day}: {', '.join(names)}"
 
 
 def mail(runs: Sequence[Interaction]) -> str:
+    """The HTML body of a mail with each run's whole report, or the cause of its failure."""
     parts = [
         run.document if _was_written(run) else html.render([Heading(f"{run.agent} failed", 1), Paragraph(run.output)])
-        for run in _reading_order(runs)
+        for run in _in_reading_order(runs)
     ]
     page = f"<html><body><div>{'<hr>'.join(parts)}</div></body></html>"
     for tag, style in _MAIL_STYLES.items():
@@ -39,21 +41,27 @@ def mail(runs: Sequence[Interaction]) -> str:
 
 
 def push(runs: Sequence[Interaction], *, titles: bool) -> str:
-    """It passes through other people's servers and shows on a locked screen. So it quotes no warning either."""
+    """The text of a push with the counts of each agent's newest run, and with `titles` its top lines.
+
+    It passes through other people's servers and shows on a locked screen, so it quotes no warning.
+    """
     newest = {run.agent: run for run in runs}
-    parts = ["\n".join(_push_lines(run, titles)) for run in _reading_order(list(newest.values()))]
-    return "\n\n".join([*parts, *[OUTDATED_IN_A_PUSH] * any(map(were_lacking_in, newest.values()))])
+    parts = ["\n".join(_push_lines(run, titles)) for run in _in_reading_order(list(newest.values()))]
+    if any(map(were_lacking_in, newest.values())):
+        parts.append(OUTDATED_IN_A_PUSH)
+    return "\n\n".join(parts)
 
 
 def _push_lines(run: Interaction, titles: bool) -> list[str]:
+    """The lines that a push has for one run."""
     if not _was_written(run):
         return [f"{run.agent} failed. `daybreak status` says why."]
-    said = declaration(run.agent).push(run)
+    content = declaration(run.agent).push(run)
     warnings = f" ({plural(len(run.warnings), 'warning')})" if run.warnings else ""
-    shown = said.private if titles else []
+    shown = content.private if titles else []
     return [
-        f"{run.agent.capitalize()}: {said.counts}{warnings}",
-        *(f"• {shorten(line, LONGEST_LINE)}" for line in shown),
+        f"{run.agent.capitalize()}: {content.counts}{warnings}",
+        *(f"• {shorten(line, MOST_LINE_CHARACTERS)}" for line in shown),
     ]
 
 
@@ -61,7 +69,7 @@ def _was_written(run: Interaction) -> bool:
     return run.status in ("complete", "degraded")
 
 
-def _reading_order(runs: Sequence[Interaction]) -> list[Interaction]:
-    """The latest day first; within it failures, then the leading report."""
+def _in_reading_order(runs: Sequence[Interaction]) -> list[Interaction]:
+    """The runs with the latest day first. Within a day, failures come first and then the leading report."""
     by_kind = sorted(runs, key=lambda run: (_was_written(run), not declaration(run.agent).leads))
     return sorted(by_kind, key=lambda run: run.day or "9999", reverse=True)

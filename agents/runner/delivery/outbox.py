@@ -1,4 +1,4 @@
-"""Sends what waits, as one message to each address, and keeps what could not be sent."""
+"""Sends the waiting reports, as one message to each address, and keeps those that could not be sent."""
 
 from datetime import UTC, datetime, timedelta
 
@@ -15,14 +15,16 @@ from tools.settings import Settings
 QUICK_TRIES = 6
 SLOW_PAUSE = timedelta(hours=1)
 GIVE_UP_AFTER = timedelta(days=3)
-LOCK_SECONDS = 120
+LOCK_WAIT_SECONDS = 120
 
 
 def is_on() -> bool:
+    """Whether the user has set any address to deliver to."""
     return bool(env("NOTIFY_URLS"))
 
 
 def has_work() -> bool:
+    """Whether any waiting message is due for a try: its first few, or an hour after its last."""
     now = datetime.now(UTC)
     return any(
         message.tried is None or message.attempts < QUICK_TRIES or abs(now - message.tried) >= SLOW_PAUSE
@@ -31,10 +33,10 @@ def has_work() -> bool:
 
 
 def deliver(settings: Settings) -> list[str]:
-    """Returns what went wrong."""
+    """Send the waiting messages, and postpone or give up those that fail. Returns a sentence for each fault."""
     if not has_work():
         return []
-    with held_if_free("delivery", LOCK_SECONDS) as free:
+    with held_if_free("delivery", LOCK_WAIT_SECONDS) as free:
         messages = deliveries.waiting() if free else []
         faults = _send(messages, settings) if messages and is_on() else {}
         now = datetime.now(UTC)
@@ -45,10 +47,11 @@ def deliver(settings: Settings) -> list[str]:
                 deliveries.postpone(message, now, " ".join(faults[message.id]))
             else:
                 _give_up(message, " ".join(faults[message.id]), settings)
-    return list(dict.fromkeys(f"Not delivered yet. {fault}" for found in faults.values() for fault in found))
+    return list(dict.fromkeys(f"Not delivered yet. {fault}" for causes in faults.values() for fault in causes))
 
 
 def _send(messages: list[Delivery], settings: Settings) -> dict[int, list[str]]:
+    """Send each address the messages that it has not yet taken. Returns the faults by the id of the message."""
     from agents.runner.delivery import compose
     from agents.runner.delivery.targets import targets
 
@@ -73,6 +76,7 @@ def _send(messages: list[Delivery], settings: Settings) -> dict[int, list[str]]:
 
 
 def _give_up(message: Delivery, cause: str, settings: Settings) -> None:
+    """Stop trying to send the message, and note that for the next briefing."""
     queued = wall_clock(message.queued.astimezone(settings.zone))
     with transaction():
         deliveries.close(message)

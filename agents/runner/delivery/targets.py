@@ -1,4 +1,4 @@
-"""The addresses in NOTIFY_URLS. Each is a secret, so messages name it by its place and its service."""
+"""Sends to the addresses in NOTIFY_URLS. Each is a secret, so errors name it by its place and its service."""
 
 import os
 import re
@@ -16,25 +16,38 @@ from tools.outbound import prepare_connections
 from tools.text import sha256_of
 
 SEND_SECONDS = 60
-# By the name of apprise's plugin.
-MAIL = {"email", "brevo", "mailgun", "office365", "postmark", "resend", "sendgrid", "ses", "smtp2go", "sparkpost"}
+MAIL_PLUGINS = {
+    "email",
+    "brevo",
+    "mailgun",
+    "office365",
+    "postmark",
+    "resend",
+    "sendgrid",
+    "ses",
+    "smtp2go",
+    "sparkpost",
+}
 # These contact the host in their address and no other. Most services put a token there.
-SELF_HOSTED = {"apprise_api", "custom_form", "custom_json", "custom_xml", "gotify"}
+SELF_HOSTED_PLUGINS = {"apprise_api", "custom_form", "custom_json", "custom_xml", "gotify"}
 
 _ASSET = AppriseAsset(app_id="Daybreak", app_desc="Daybreak", app_url="", image_url_mask="", image_url_logo="")
 
 
 @dataclass(frozen=True)
 class Target:
+    """One delivery address: a hash of it, its place in NOTIFY_URLS, and its service if apprise knows it."""
+
     key: str
     place: int
     service: NotifyBase | None
 
     @property
     def is_mail(self) -> bool:
-        return self._plugin in MAIL
+        return self._plugin in MAIL_PLUGINS
 
     def send(self, title: str, body: str) -> None:
+        """Send one message, whose body is HTML for mail and else text. Raises DaybreakError if that fails."""
         label = f"Address {self.place} in NOTIFY_URLS"
         if self.service is None:
             raise DaybreakError(f"{label} is not one that apprise knows. docs/delivery.md has examples.")
@@ -46,7 +59,7 @@ class Target:
             self.service.redirects = False
         body_format = NotifyFormat.HTML if self.is_mail else NotifyFormat.TEXT
         prepare_connections()
-        with _without_proxy(local):
+        with _bypassing_proxy_if(local):
             result = Apprise(self.service, _ASSET).notify(body, title, body_format=body_format, timeout=SEND_SECONDS)
         if not result:
             # Apprise's own words may hold a topic or a token.
@@ -56,14 +69,16 @@ class Target:
 
     @property
     def _plugin(self) -> str:
+        """The name of apprise's plugin for this address."""
         return type(self.service).__module__.removeprefix("apprise.plugins.").partition(".")[0]
 
     @property
     def is_local(self) -> bool:
+        """Whether sending to this address contacts no other machine."""
         options = vars(self.service)
         if self._plugin == "email" and options["pgp_mode"] == PGPMode.NONE:  # PGP may look keys up on the web.
             host = options["smtp_host"]
-        elif self._plugin in SELF_HOSTED or (self._plugin == "ntfy" and options["mode"] == "private"):
+        elif self._plugin in SELF_HOSTED_PLUGINS or (self._plugin == "ntfy" and options["mode"] == "private"):
             host = options["host"]
         else:
             return False
@@ -71,6 +86,7 @@ class Target:
 
 
 def targets() -> list[Target]:
+    """The addresses in NOTIFY_URLS, in order."""
     urls: list[str] = parse_urls(env("NOTIFY_URLS"))  # type: ignore[no-untyped-call]
     return [
         Target(sha256_of(url)[:12], place, Apprise.instantiate(url, asset=_ASSET))
@@ -79,8 +95,11 @@ def targets() -> list[Target]:
 
 
 @contextmanager
-def _without_proxy(local: bool) -> Iterator[None]:
-    """A proxy must not see what is meant for this machine, and apprise takes its proxies from the environment."""
+def _bypassing_proxy_if(local: bool) -> Iterator[None]:
+    """Switch proxies off inside the block if `local`: none may see what is meant for this machine.
+
+    Apprise takes its proxies from the environment alone.
+    """
     before = os.environ.get("no_proxy")
     if local:
         os.environ["no_proxy"] = "*"

@@ -1,1 +1,1 @@
-"""Makes an agent of a user’s script: what it prints becomes its report."""
+"""Makes an agent of a user's script: what it prints becomes its report."""

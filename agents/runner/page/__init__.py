@@ -1,1 +1,1 @@
-"""The day’s reports as one page, and the feed of those pages."""
+"""Draws the day's reports as one page, called an edition, and writes the Atom feed of recent editions."""

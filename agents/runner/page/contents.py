@@ -1,4 +1,4 @@
-"""What an edition holds, put together from the logged reports of its day."""
+"""Puts an edition's contents together from the logged reports of its day."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -17,12 +17,12 @@ from memory.interactions import Interaction
 from tools.report.blocks import Link
 
 AGENTS = Path(__file__).parents[2]
-WEEK = 7
+DAYS_AN_EDITION_STAYS = 7
 
 
 @dataclass(frozen=True)
 class PagePart:
-    """What an agent's `page.part(runs, today)` makes of its runs of one day, which are oldest first."""
+    """An agent's part of the page, which its `page.part(runs, today)` makes from one day's runs, oldest first."""
 
     values: dict[str, object] = field(default_factory=dict)
     """For the page.html in its folder. With none, it has no section."""
@@ -32,7 +32,7 @@ class PagePart:
     on_desk: Sequence[Paper] = ()
     """Reports that are shown whole, as those of an agent without a part are."""
     reviewed: Sequence[Paper] = ()
-    """Those of other days whose verdict the user may want to take back."""
+    """Reports of other days whose verdict the user may want to take back."""
     is_whole: bool = False
     """Whether its section says all that the report does, and so stands for it on the report's own page."""
     figures: dict[str, str] = field(default_factory=dict)
@@ -41,6 +41,8 @@ class PagePart:
 
 @dataclass(frozen=True)
 class Edition:
+    """The contents of one day's page: its runs, each agent's part, and the reports that are shown whole."""
+
     day: date
     runs: list[Interaction]
     parts: dict[str, PagePart]
@@ -51,45 +53,47 @@ class Edition:
 
     @property
     def warnings(self) -> list[str]:
-        """Those of a run that was repeated no longer hold, and those of a question stand beside it."""
+        """The warnings for the top of the page, each once. Replaced runs and the user's questions are left out."""
         runs = [run for run in standing_reports(self.runs) if not declaration(run.agent).on_request]
         return list(dict.fromkeys(warning for run in runs for warning in run.warnings))
 
     @property
     def hints(self) -> list[str]:
+        """The hints of each agent's latest run, each once."""
         latest = {run.agent: run for run in self.runs}.values()
         return list(dict.fromkeys(hint for run in latest for hint in run.data.get("hints", [])))
 
     @property
     def rehearsed(self) -> list[str]:
+        """The agents whose report in this edition is a rehearsal."""
         return list(dict.fromkeys(run.agent for run in self.runs if run.rehearsal))
 
 
 def runs_of(day: date) -> list[Interaction]:
-    """Those that wrote a file, oldest first. A rehearsal stands in only until its agent has really run."""
+    """The runs that wrote a file for that day, oldest first. A rehearsal counts until its agent has really run."""
     runs = [run for run in interactions.written_on(day) if run.file]
     real = {run.agent for run in runs if not run.rehearsal}
     return [run for run in runs if not run.rehearsal or run.agent not in real]
 
 
 def front_page(today: date) -> Edition:
-    """The last morning's edition stays until the next: a question or a draft is only laid beside it."""
-    last = archive.last_day(today, _with_sections())
+    """The latest edition, with the reports written since. A question or a draft starts no new edition."""
+    last = archive.last_day(today, _agents_with_sections())
     # For someone who now runs only agents of their own, those make the edition.
-    if last is None or (today - last).days > WEEK:
+    if last is None or (today - last).days > DAYS_AN_EDITION_STAYS:
         others = [name for name in interactions.agents() if not declaration(name).on_request]
         last = archive.last_day(today, others)
     day = last or archive.last_day(today, interactions.agents()) or today
-    edition = edition_of(day, today)
-    later_days = (today - timedelta(back) for back in range(min((today - day).days, WEEK)))
-    later = [run for one in later_days for run in standing_reports(runs_of(one)) if not run.rehearsal]
+    edition = edition_of_day(day, today)
+    later_days = (today - timedelta(back) for back in range(min((today - day).days, DAYS_AN_EDITION_STAYS)))
+    later = [run for later_day in later_days for run in standing_reports(runs_of(later_day)) if not run.rehearsal]
     ids = {run.id for run in later}
-    desk, reviewed = ([one for one in pile if one.run.id not in ids] for pile in (edition.desk, edition.reviewed))
+    desk, reviewed = ([paper for paper in pile if paper.run.id not in ids] for pile in (edition.desk, edition.reviewed))
     return Edition(day, edition.runs, edition.parts, desk, [paper_of(run) for run in later], reviewed)
 
 
-def edition_of(day: date, today: date | None = None) -> Edition:
-    """`today` is given for the front page."""
+def edition_of_day(day: date, today: date | None = None) -> Edition:
+    """The edition of that day. `today` is given for the front page, which also shows what still waits."""
     runs = runs_of(day)
     parts = {
         name: part_of(name, [run for run in runs if run.agent == name], today)
@@ -102,6 +106,7 @@ def edition_of(day: date, today: date | None = None) -> Edition:
 
 
 def part_of(agent: str, runs: list[Interaction], today: date | None = None) -> PagePart:
+    """The agent's part of the page for these runs of one day. Empty if the agent has no page.py."""
     if not declaration(agent).has_page:
         return PagePart()
     try:
@@ -114,9 +119,10 @@ def part_of(agent: str, runs: list[Interaction], today: date | None = None) -> P
 
 
 def paper_of(run: Interaction) -> Paper:
+    """The run's report for showing whole, as its agent presents it: a draft with the user's edits, for one."""
     return next(iter(part_of(run.agent, [run]).on_desk), Paper.of(run))
 
 
 @cache
-def _with_sections() -> list[str]:
+def _agents_with_sections() -> list[str]:
     return [name for name in BUILT_IN if (AGENTS / name / "page.html").exists()]

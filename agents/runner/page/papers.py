@@ -1,4 +1,4 @@
-"""A report that is shown whole: on the edition's desk, or on a page of its own."""
+"""Prepares a report to be shown whole: on the edition's desk, or on a page of its own."""
 
 import re
 from collections.abc import Mapping
@@ -13,7 +13,7 @@ from memory.interactions import Interaction
 from tools.report.blocks import Link
 
 _MOST_COLUMNS_ON_A_PHONE = 3
-_LONG_TITLE = 120
+_LONG_TITLE_CHARACTERS = 120
 # The renderer has escaped all text, so each `<` starts one of its own tags.
 _LINK = re.compile(r'<a href="([^"]*)"[^>]*>(.*?)</a>', re.DOTALL)
 _CITATION = re.compile(rf"{_LINK.pattern}|<[^>]*>|\[(?P<number>\d+)\]", re.DOTALL)
@@ -24,6 +24,8 @@ _HEADER = re.compile(r"<th(?: [^>]*)?>(.*?)</th>", re.DOTALL)
 
 @dataclass(frozen=True)
 class Paper:
+    """A report that is shown whole, with its title, its HTML and the user's verdict (1, -1 or 0 for none)."""
+
     run: Interaction
     title: str
     document: str
@@ -35,10 +37,12 @@ class Paper:
 
     @classmethod
     def of(cls, run: Interaction) -> "Paper":
+        """The paper that shows this run's report as it was written."""
         return cls(run, title_of(run), run.document, run.approved)
 
     @property
     def kind(self) -> str:
+        """The label above the title: the agent's name, or "your agent"."""
         return "your agent" if declaration(self.run.agent).is_own else self.run.agent
 
     @property
@@ -47,24 +51,31 @@ class Paper:
 
     @property
     def state(self) -> str:
-        return {1: "approved", -1: "rejected"}.get(self.verdict, "waiting for your review" * self.is_for_review)
+        """The user's verdict in words, or that one is awaited. Empty for a report that needs no review."""
+        return {1: "approved", -1: "rejected"}.get(
+            self.verdict, "waiting for your review" if self.is_for_review else ""
+        )
 
     def html(self, *, served: bool) -> str:
+        """The report's HTML with its figures and linked citations. `served` makes its links fit `daybreak serve`."""
         document = _LINK_ALONE.sub(lambda link: self.figures.get(unquote(link[1]), link[0]), self.document)
-        document = _with_citations(document, self.run.data.get("sources", []))
-        document = _TABLE.sub(lambda table: _labelled(table[0]), document)
-        if len(self.title) > _LONG_TITLE:
+        document = _with_linked_citations(document, self.run.data.get("sources", []))
+        document = _TABLE.sub(lambda table: _labelled_table(table[0]), document)
+        if len(self.title) > _LONG_TITLE_CHARACTERS:
             document = document.replace("<h1>", '<h1 class="long">', 1)
-        return _LINK.sub(_as_served, document) if served else document
+        return _LINK.sub(_link_as_served, document) if served else document
 
 
 def title_of(run: Interaction) -> str:
+    """The title of a run's report, else its question, else its agent's name."""
     return str(run.data.get("title") or run.data.get("question") or run.agent.capitalize())
 
 
-def _with_citations(document: str, sources: list[dict[str, Any]]) -> str:
-    """Each [1] leads to its source, where that is on the web."""
-    web = {str(one.get("n")): one for one in sources if str(one.get("url")).startswith(("http://", "https://"))}
+def _with_linked_citations(document: str, sources: list[dict[str, Any]]) -> str:
+    """The HTML with each citation, such as [1], as a link to its source if that is on the web."""
+    web = {
+        str(source.get("n")): source for source in sources if str(source.get("url")).startswith(("http://", "https://"))
+    }
 
     def linked(found: re.Match[str]) -> str:
         if not (source := web.get(found["number"])):
@@ -75,8 +86,11 @@ def _with_citations(document: str, sources: list[dict[str, Any]]) -> str:
     return _CITATION.sub(linked, document) if web else document
 
 
-def _labelled(table: str) -> str:
-    """On a phone, the rows of a wide table are stacked, and each cell then needs its column's name."""
+def _labelled_table(table: str) -> str:
+    """A table's HTML with a class for its kind, and if it is wide, its column's name on each cell.
+
+    On a phone the rows of a wide table are stacked, which parts the cells from their header.
+    """
     names = [re.sub("<[^>]*>", "", name) for name in _HEADER.findall(table)]
     if len(names) <= _MOST_COLUMNS_ON_A_PHONE:
         return table if names else table.replace("<table>", '<table class="labels">')
@@ -84,8 +98,8 @@ def _labelled(table: str) -> str:
     return re.sub(r"<td\b", lambda _: f'<td data-label="{next(name)}"', table)
 
 
-def _as_served(link: re.Match[str]) -> str:
-    """A served page may not lead to a file: address, and the files beside a report are under /files/."""
+def _link_as_served(link: re.Match[str]) -> str:
+    """A link's HTML for a served page: a file: link becomes text, and a report's own file is under /files/."""
     if link[1].startswith("file:"):
         return link[2]
     return link[0] if ":" in link[1] or link[1].startswith("#") else link[0].replace('href="', 'href="/files/', 1)

@@ -1,4 +1,4 @@
-"""today.html: the whole edition as one page that loads nothing."""
+"""Renders an edition as one HTML page that loads nothing, such as today.html."""
 
 import re
 from datetime import date, datetime
@@ -9,7 +9,7 @@ from urllib.parse import quote
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from agents.runner.page.contents import AGENTS, Edition, edition_of, front_page
+from agents.runner.page.contents import AGENTS, Edition, edition_of_day, front_page
 from agents.runner.schedule.overview import AgentStatus, overview
 from memory import outputs
 from memory.marks import later_key
@@ -21,6 +21,7 @@ from tools.text import plural, printable
 
 @cache
 def environment(*further_folders: Path) -> Environment:
+    """The Jinja environment for the page's templates, the agents' and those in the further folders."""
     templates = Environment(
         loader=FileSystemLoader([*further_folders, Path(__file__).with_name("templates"), AGENTS]),
         undefined=StrictUndefined,
@@ -30,18 +31,23 @@ def environment(*further_folders: Path) -> Environment:
         lstrip_blocks=True,
     )
     templates.globals |= {"plural": plural, "day_name": day_name, "later_key": later_key}
-    templates.filters |= {"duration": duration, "lateness": lateness, "long_date": long_date, "with_code": _with_code}
+    templates.filters |= {
+        "duration": duration,
+        "lateness": lateness,
+        "long_date": long_date,
+        "with_code": _html_with_code,
+    }
     templates.filters |= {"target": lambda url: Link("", url).target, "name": lambda file: Path(file).name}
     templates.filters |= {"as_day": lambda day: long_date(date.fromisoformat(day))}
     return templates
 
 
 def render(settings: Settings, day: date | None = None, controls: bool = False, feed_name: str = "") -> str:
-    """The edition of `day`, or the latest. With `controls`, it has the links and forms of `daybreak serve`."""
+    """The HTML page of `day`, or of the latest edition. `controls` adds the links and forms of `daybreak serve`."""
     outputs.follow(settings.output_dir)
     now = datetime.now(settings.zone)
     is_front_page = day is None or day == now.date()
-    edition = edition_of(day) if day and not is_front_page else front_page(now.date())
+    edition = edition_of_day(day) if day and not is_front_page else front_page(now.date())
     status = overview(settings, now) if is_front_page else []
     page = environment().get_template("page.html")
     return printable(
@@ -61,6 +67,7 @@ def render(settings: Settings, day: date | None = None, controls: bool = False, 
 
 
 def sections(edition: Edition, *, controls: bool) -> str:
+    """The HTML of every agent's own section of the edition."""
     return "".join(
         environment().get_template(f"{agent}/page.html").render(part.values, edition=edition, controls=controls)
         for agent, part in edition.parts.items()
@@ -68,13 +75,13 @@ def sections(edition: Edition, *, controls: bool) -> str:
     )
 
 
-def _with_code(text: str) -> str:
-    """As HTML: a message whose commands stand between backticks."""
+def _html_with_code(text: str) -> str:
+    """The text as HTML, with what stands between backticks as code."""
     return re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(text))
 
 
 def _notices(edition: Edition, status: list[AgentStatus]) -> list[str]:
-    """Everything that went wrong, each said once."""
+    """The lines for "Please note": failed or missed runs and the reports' warnings, each said once."""
     told = [line for part in edition.parts.values() for line in part.notices]
     # A report that was written names its own warnings.
     failed = [row for row in status if row.problem and not row.told and "with warnings" not in row.result]

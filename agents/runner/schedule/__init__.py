@@ -1,1 +1,1 @@
-"""When agents run: the plan, and the account of its slots."""
+"""Decides when agents run, and keeps account of their slots."""

@@ -18,7 +18,7 @@ from memory.slots import Slot, Watch
 ROUND_LOCK = "round"
 MOST_RETRIES = 3
 # Whatever starts this soon after a slot was started for it.
-ON_TIME = timedelta(seconds=90)
+ON_TIME_MARGIN = timedelta(seconds=90)
 # An agent may wait this long behind the others of its round without being late.
 LONGEST_ROUND = timedelta(hours=2)
 # How old a slot may be for a new home's first tick to record it as missed.
@@ -27,7 +27,7 @@ FIRST_LOOK_BACK = timedelta(days=7)
 
 @dataclass(frozen=True)
 class Trigger:
-    """What asked for a run, and when: a run may wait long for its turn."""
+    """Who asked for a run, and when. The run itself may start much later, after waiting for its turn."""
 
     by: Literal["request", "line", "catch-up"] = "request"
     """A line is a command without options or a terminal, as cron starts it."""
@@ -37,7 +37,7 @@ class Trigger:
 
 
 class SlotFilled(Exception):
-    """While this run waited, another one took its slot, or the slot expired."""
+    """Raised in place of a run whose slot, while it waited, was done by the run `run` or expired."""
 
     def __init__(self, run: int | None) -> None:
         super().__init__(run)
@@ -45,12 +45,15 @@ class SlotFilled(Exception):
 
 
 def watch(plan: Plan, now: datetime, *, look_back: bool = False) -> None:
-    """From now on, expect every agent of the plan at its times, and no other."""
+    """Expect every agent of the plan at its times from now on, and no other, so that a skipped slot counts as missed.
+
+    With `look_back`, a home that expected nothing yet also expects each agent's latest slot, if that is recent.
+    """
     clock, known = wall_clock(now), slots.watches()
     for agent, times in plan.times.items():
         since = latest_slot(times, clock) - timedelta(seconds=1)
         first_look = look_back and not known and clock - since < FIRST_LOOK_BACK
-        _watch(agent, times, since if first_look else clock, known)
+        _watch_agent(agent, times, since if first_look else clock, known)
     if gone := known.keys() - plan.times.keys():
         slots.unwatch(gone)
 
@@ -62,17 +65,17 @@ def record_misses(plan: Plan, now: datetime) -> bool:
         # A slot that can still run was not missed, whatever a clock that was ahead has recorded.
         newest = latest_slot(times, clock)
         slots.take_back_misses(agent, newest if is_fresh(newest, clock) else clock)
-    behind = [agent for agent, times in plan.times.items() if _misses(agent, times, now)]
+    behind = [agent for agent, times in plan.times.items() if _unrecorded_misses(agent, times, now)]
     for agent in behind:
         with transaction():  # Read again inside it, as another process may be doing the same.
-            for time in _misses(agent, plan.times[agent], now):
+            for time in _unrecorded_misses(agent, plan.times[agent], now):
                 slots.save(Slot(agent, time, "missed"))
                 incidents.note(agent, "missed", time)
     return bool(behind)
 
 
 def due(plan: Plan, now: datetime) -> list[str]:
-    """The agents whose latest slot is still fresh, and is open or worth another try."""
+    """The agents that should run now: their latest slot is still fresh, and has not run or deserves a retry."""
     clock = wall_clock(now)
     return [
         agent
@@ -82,7 +85,7 @@ def due(plan: Plan, now: datetime) -> list[str]:
 
 
 def next_due(plan: Plan, now: datetime) -> float:
-    """A Unix time before which no further slot comes and none is retried, on either reading of a clock change."""
+    """The Unix time before which no slot comes and none is retried, on either reading of a clock change."""
     clock = wall_clock(now)
     if any((last := slots.latest(agent, clock)) and last.retry and is_fresh(last.time, clock) for agent in plan.times):
         return now.timestamp()
@@ -93,18 +96,21 @@ def next_due(plan: Plan, now: datetime) -> float:
 
 def never_ran(plan: Plan, agent: str, now: datetime) -> bool:
     """Whether nothing was started for the agent's latest slot, however old that is."""
-    recorded = _recorded(agent, latest_slot(plan.times[agent], wall_clock(now)), now)
+    recorded = _record_standing_for(agent, latest_slot(plan.times[agent], wall_clock(now)), now)
     return recorded is None or recorded.state == "missed"
 
 
 def claim(plan: Plan, agent: str, now: datetime, trigger: Trigger) -> Slot | None:
-    """The slot that a run starting now fills, if any. The caller holds the agent's lock."""
+    """The slot that a run starting now fills, or None if it fills none. The caller holds the agent's lock.
+
+    Raises SlotFilled if the run was asked for a slot that no longer needs it.
+    """
     times, clock = plan.times.get(agent), wall_clock(now)
     if not times:
         return None
     record_misses(Plan(times={agent: times}), now)
     time = latest_slot(times, clock)
-    earlier = _recorded(agent, time, now)
+    earlier = _record_standing_for(agent, time, now)
     asked, caught_up = trigger.at.astimezone(now.tzinfo), trigger.by == "catch-up"
     on_time = _is_on_time(time, asked)
     if earlier and earlier.state != "missed":
@@ -112,14 +118,14 @@ def claim(plan: Plan, agent: str, now: datetime, trigger: Trigger) -> Slot | Non
             raise SlotFilled(earlier.run)
         if trigger.by == "line" and on_time and earlier.caught_up and earlier.state == "done":
             raise SlotFilled(earlier.run)
-        if earlier.state == "done" and not (earlier.retry or _has_its_libraries_now(earlier)):
+        if earlier.state == "done" and not (earlier.retry or _lacked_libraries_now_installed(earlier)):
             return None
     if not is_fresh(time, clock):
         if caught_up and is_fresh(time, wall_clock(asked)):  # The machine fell asleep in the middle of a round.
             raise SlotFilled(None)
         return None
     if trigger.by == "line" and on_time:  # A line of the user's own crontab, so it is expected again.
-        _watch(agent, times, clock, slots.watches())
+        _watch_agent(agent, times, clock, slots.watches())
     earlier = earlier or Slot(agent, time, "missed")
     delayed = not on_time or clock - time > LONGEST_ROUND
     late = earlier.late if earlier.attempts else delayed and agent in slots.watches()
@@ -127,6 +133,7 @@ def claim(plan: Plan, agent: str, now: datetime, trigger: Trigger) -> Slot | Non
 
 
 def begin(slot: Slot, run: int) -> Slot:
+    """Record that this run fills the slot, in place of any earlier try, and return the slot so changed."""
     with transaction():
         if slot.run is not None:
             incidents.supersede(slot.run)
@@ -135,37 +142,42 @@ def begin(slot: Slot, run: int) -> Slot:
 
 
 def finish(slot: Slot, *, written: bool, retry: bool) -> bool:
-    """Record how the slot's run ended, and return whether it will be retried."""
+    """Record how the slot's run ended, and return whether it will be retried. `retry` asks for that."""
     retry = retry and slot.attempts <= MOST_RETRIES
     slots.save(replace(slot, state="done" if written else "failed", retry=retry))
     return retry
 
 
 def hand_back(slot: Slot) -> None:
-    """A run by hand that failed, perhaps for a mistyped option, must not cost the user the scheduled one."""
+    """Reopen a slot without counting the try: a failed run by hand must not cost the user the scheduled one."""
     slots.save(replace(slot, state="failed", attempts=slot.attempts - 1, retry=True))
 
 
-def _watch(agent: str, times: list[str], since: datetime, known: dict[str, Watch]) -> None:
+def _watch_agent(agent: str, times: list[str], since: datetime, known: dict[str, Watch]) -> None:
+    """Expect the agent at these times from `since` on, unless it is expected at them already."""
     wanted, old = Watch("; ".join(times), since), known.get(agent)
     # A start far in the future came from a wrong clock, and would hide every miss until then.
     if old is None or old.times != wanted.times or old.since - since > timedelta(days=2):
         slots.watch(agent, wanted)
 
 
-def _misses(agent: str, times: list[str], now: datetime) -> list[datetime]:
+def _unrecorded_misses(agent: str, times: list[str], now: datetime) -> list[datetime]:
+    """The agent's expected slots that have no record and can no longer run, oldest first."""
     watched, clock = slots.watches().get(agent), wall_clock(now)
     if watched is None or watched.times != "; ".join(times):
         return []
     last, newest = slots.latest(agent, clock), latest_slot(times, clock)
     accounted = max(watched.since, last.time) if last else watched.since
     missed = list(slots_between(times, accounted, newest))
-    expired = newest > accounted and not is_fresh(newest, clock) and not _recorded(agent, newest, now)
+    expired = newest > accounted and not is_fresh(newest, clock) and not _record_standing_for(agent, newest, now)
     return [*missed, newest] if expired else missed
 
 
-def _recorded(agent: str, time: datetime, now: datetime) -> Slot | None:
-    """What stands for the slot: its record, a later one from before the schedule changed, or a run made since."""
+def _record_standing_for(agent: str, time: datetime, now: datetime) -> Slot | None:
+    """The record that settles the slot at `time`, or None if the slot is open.
+
+    That is its own, a later one from before the schedule changed, or one made up for a run by hand since `time`.
+    """
     last = slots.latest(agent, wall_clock(now))
     if last and last.time >= time:
         return last
@@ -178,20 +190,23 @@ def _recorded(agent: str, time: datetime, now: datetime) -> Slot | None:
 
 
 def _wants_run(agent: str, time: datetime, now: datetime, asked: datetime) -> bool:
-    slot = _recorded(agent, time, now)
+    """Whether the slot at `time` has not run, or has tries left and was killed or deserves a retry."""
+    slot = _record_standing_for(agent, time, now)
     if slot is None:
         return True
     # A slot that is still "running" when its lock is free was killed.
     unfinished = slot.state == "running" or (slot.retry and not _is_on_time(time, asked))
-    return (unfinished or _has_its_libraries_now(slot)) and slot.attempts <= MOST_RETRIES
+    return (unfinished or _lacked_libraries_now_installed(slot)) and slot.attempts <= MOST_RETRIES
 
 
-def _has_its_libraries_now(slot: Slot) -> bool:
+def _lacked_libraries_now_installed(slot: Slot) -> bool:
+    """Whether the slot's run lacked libraries that have been installed since."""
     with suppress(UsageError):  # The run has been forgotten.
         return libraries.were_mended_since(interactions.get(slot.run or 0))
     return False
 
 
 def _is_on_time(time: datetime, asked: datetime) -> bool:
+    """Whether a run that was asked for at `asked` is punctual for the slot at `time`."""
     # In real time, so that a slot in the hour that the clock skips is not late.
-    return asked.astimezone(UTC) - time.replace(tzinfo=asked.tzinfo).astimezone(UTC) < ON_TIME
+    return asked.astimezone(UTC) - time.replace(tzinfo=asked.tzinfo).astimezone(UTC) < ON_TIME_MARGIN

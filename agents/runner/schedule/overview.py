@@ -1,10 +1,10 @@
-"""Each agent's last and next run, for `daybreak status` and the day's page."""
+"""Describes each agent's last and next run, for `daybreak status` and the day's page."""
 
 from dataclasses import dataclass
 from datetime import datetime
 
 from agents.runner.schedule import ledger
-from agents.runner.schedule.incidents import LONGEST_CAUSE, bring_up_to_date
+from agents.runner.schedule.incidents import MOST_CAUSE_CHARACTERS, note_killed_and_missed
 from agents.runner.schedule.plan import read_plan, schedulable_agents
 from agents.runner.slots import describe, slots_after, wall_clock
 from memory import incidents, slots
@@ -15,6 +15,8 @@ from tools.text import shorten
 
 @dataclass(frozen=True)
 class AgentStatus:
+    """One agent's row of the status table, in words."""
+
     agent: str
     last: str
     result: str
@@ -26,7 +28,8 @@ class AgentStatus:
 
 
 def overview(settings: Settings, now: datetime) -> list[AgentStatus]:
-    bring_up_to_date(settings, now)
+    """The status of each agent that is scheduled or has run, after recording killed runs and missed slots."""
+    note_killed_and_missed(settings, now)
     plan, clock, runs = read_plan(settings), wall_clock(now), incidents.last_runs()
     due = ledger.due(plan, now)
     untold = {incident.agent for incident in incidents.untold()}
@@ -38,18 +41,19 @@ def overview(settings: Settings, now: datetime) -> list[AgentStatus]:
         if agent in plan.times:
             waits = agent in due and not (run and run.status == "running")
             upcoming = "due now" if waits else describe(next(slots_after(plan.times[agent], clock)), clock)
-        problems = [_cause(run)] if run else []
+        problems = [_describe_problem(run)] if run else []
         slot = slots.latest(agent, clock)
         if slot and slot.state == "missed" and (started is None or started < slot.time):
             problems.append(f"The run of {describe(slot.time, clock)} was missed, and has expired.")
         last = describe(started, clock) if started else "never"
         problem = " ".join(problems).strip()
         told = agent not in untold and agent in incidents.told_agents()
-        rows.append(AgentStatus(agent, last, _result(run) if run else "", upcoming, problem, told))
+        rows.append(AgentStatus(agent, last, _describe_result(run) if run else "", upcoming, problem, told))
     return rows
 
 
-def _result(run: Interaction) -> str:
+def _describe_result(run: Interaction) -> str:
+    """How the run ended, and whether it was late or a retry, as in "complete, attempt 2"."""
     slot = slots.of_run(run.id)
     notes: list[str] = ["with warnings" if run.status == "degraded" else run.status]
     if slot and slot.late:
@@ -59,5 +63,8 @@ def _result(run: Interaction) -> str:
     return ", ".join(notes)
 
 
-def _cause(run: Interaction) -> str:
-    return shorten(run.output if run.status in ("failed", "interrupted") else " ".join(run.warnings), LONGEST_CAUSE)
+def _describe_problem(run: Interaction) -> str:
+    """The run's error or its warnings, shortened. Empty if it had neither."""
+    return shorten(
+        run.output if run.status in ("failed", "interrupted") else " ".join(run.warnings), MOST_CAUSE_CHARACTERS
+    )

@@ -1,4 +1,4 @@
-"""`[schedule]`, read as each agent's times."""
+"""Reads the `[schedule]` table of the settings as each agent's times."""
 
 from dataclasses import dataclass, field
 
@@ -13,27 +13,33 @@ MORNING = "morning"
 
 @dataclass
 class Plan:
+    """The schedule: its entries, each agent's cron times, and what is wrong with it."""
+
     entries: dict[str, str] = field(default_factory=dict)
     """The usable entries, as five cron fields."""
     times: dict[str, list[str]] = field(default_factory=dict)
-    """By agent, in running order: the briefing is last, as it reports on the others."""
+    """Each agent's cron expressions, in running order: the briefing is last, as it reports on the others."""
     faults: list[str] = field(default_factory=list)
-    """One wrong entry must not stop the others."""
+    """A sentence for each wrong entry, which must not stop the others."""
 
 
 def schedulable_agents() -> list[str]:
+    """The names of the agents that can have a schedule, in running order: the user's own come first."""
     return [*(name for name in own_agents() if name not in (MORNING, *built_in())), *daily_agents()]
 
 
 def morning_agents(settings: Settings) -> list[str]:
+    """The daily agents that these settings give something to do, in running order."""
     return [agent for agent in daily_agents() if (has_work := declaration(agent).in_morning) and has_work(settings)]
 
 
 def agents_of(entry: str, settings: Settings) -> list[str]:
+    """The agents that a [schedule] entry runs: those of the morning, or the one that it names."""
     return morning_agents(settings) if entry == MORNING else [entry]
 
 
 def read_plan(settings: Settings) -> Plan:
+    """The plan that [schedule] describes. A wrong entry is listed among its faults, and raises nothing."""
     plan = Plan()
     known = [MORNING, *schedulable_agents()]
     for name, text in settings.schedule.items():

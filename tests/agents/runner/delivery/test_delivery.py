@@ -157,7 +157,7 @@ def test_a_run_that_is_killed_at_every_try_is_mailed(home, cli, post, monkeypatc
 
     # Leaves the log row and the slot as a kill does.
     monkeypatch.setattr("agents.runner.execution._record_failure", lambda *args, **options: None)
-    monkeypatch.setattr("agents.runner.execution._write", power_cut)
+    monkeypatch.setattr("agents.runner.execution._write_outcome", power_cut)
     set_schedule(home, briefing=daily(hours=1))
     for _ in range(6):
         cli("catch-up", "--no-model")

@@ -250,7 +250,7 @@ def test_a_resting_tick_wakes_for_the_next_slot(home, cli, monkeypatch):
 
 
 def test_logs_rotate(home, monkeypatch):
-    monkeypatch.setattr(logbook, "LARGEST_LOG", 100)
+    monkeypatch.setattr(logbook, "MOST_LOG_BYTES", 100)
     for number in range(50):
         logbook.log(f"line {number}")
     logs = sorted((home / "logs").iterdir())
