@@ -4,8 +4,9 @@ from memory.database import connection
 
 
 def mail_texts() -> list[str]:
-    """Each subject, and the text of each message and attachment."""
+    """Each stored message's subject, its text, what it forwards and the text of its attachments."""
     rows = connection().execute(
-        "SELECT DISTINCT part.atom FROM mail, json_tree(mail.data) AS part WHERE part.key IN ('subject', 'text')"
+        "SELECT DISTINCT part.atom FROM mail, json_tree(mail.data) AS part"
+        " WHERE part.key IN ('subject', 'text', 'forwarded') OR part.fullkey GLOB '$.attachments[[]*][[]1]'"
     )
     return [text for (text,) in rows if text]

@@ -9,6 +9,7 @@ from zipfile import ZipFile
 import pytest
 
 from tests.support.mail import letter, mbox
+from tests.support.routine import add_agent
 from tools.formats import attachments
 from tools.personal.mail.parsing import read_mail
 
@@ -118,3 +119,14 @@ def test_a_saved_mails_attachment_is_among_the_documents(cli, tmp_path):
     assert (
         "412.50" in cli("ask", question, "--documents", tmp_path / "saved.eml", "--no-model", "--json").json["answer"]
     )
+
+
+@pytest.mark.parametrize("quoted", ["mail.forwarded", "mail.attachments[0].text"])
+def test_forgetting_the_inbox_takes_a_run_that_quoted_only_a_forward_or_an_attachment(cli, home, quoted):
+    message = message_from_bytes(letter("Fwd: Papers", "> The zebra contract ends in spring."), policy=policy.default)
+    message.add_attachment(DUE, filename="bill.txt")
+    (home / "Inbox").write_bytes(mbox(message.as_bytes()))
+    (home / "daybreak.toml").write_text('[mail]\naccounts = ["Inbox"]')
+    add_agent(home, "post", f"from tools import recent_mail\nmail = recent_mail()[0]\nprint({quoted})")
+    assert cli("run", "post").code == 0
+    assert "Also forgot 1 run of post" in cli("forget", "--agent", "inbox").out
