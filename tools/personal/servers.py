@@ -160,7 +160,7 @@ def _download(run: Run, url: str, name: str, problems: list[Problem]) -> bytes:
             raise
         problems.append(_stands_in(run, name, str(error), copy[1]))
         body = copy[0].body
-    return _without_tokens(url, body)  # A copy that an earlier release kept still has them.
+    return _without_tokens(url, body)  # A copy from format 3 has them until its server next answers.
 
 
 def _fetch_calendar(url: str) -> bytes:

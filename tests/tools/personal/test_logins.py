@@ -8,6 +8,7 @@ import threading
 import tomllib
 import zlib
 from contextlib import closing, suppress
+from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
@@ -26,6 +27,7 @@ from tests.tools.personal.test_servers import TODAY, briefing, ics, radicale  # 
 from tools.personal import caldav, logins
 from tools.personal.logins import Login, Secret
 from tools.personal.mail import imap_login
+from tools.text import sha256_of
 
 TOKEN = "ya29.a0Af-good_TOKEN77"
 REVIEW = ("SUMMARY:Review", f"DTSTART:{TODAY}T120000Z")
@@ -236,6 +238,22 @@ def test_a_token_in_an_address_is_written_nowhere(site, cli, home, address, opti
     results = [cli("briefing", "--no-model", "--json", *options) for options in ([], [option, url])]
     assert [(result.code, "Review" in result.out) for result in results] == [(0 if is_up else 3, is_up)] * 2
     assert token[5:].lower() not in everything_written(home, *results)
+
+
+def test_a_calendar_that_format_3_kept_with_its_token_stands_in_without_it_and_is_replaced(site, cli, home):
+    token = "Zq7xK2mPw9Lt"
+    calendar = ics("VEVENT", *REVIEW, f"LOCATION:https://example.org/e?k={token}")
+    url, headers = site.add(f"/{token}", "down", 500), {"Content-Type": "text/plain", "ETag": '"1"'}
+    with closing(sqlite3.connect(home / "agent.db")) as db, db:
+        db.executescript((Path(__file__).parents[2] / "memory/format_3/agent.sql").read_text("utf-8"))
+        copy = [sha256_of(f"named {url}"), json.dumps(headers), datetime.now(UTC).isoformat(), zlib.compress(calendar)]
+        db.execute("INSERT INTO http_cache VALUES (?, '', ?, ?, 1, ?)", copy)
+    during_outage = cli("briefing", "--no-model", "--json", "--calendar", url)
+    assert "Review" in during_outage.out and "Its copy of 20" in during_outage.out
+    site.add(f"/{token}", lambda visit: (304, {}, "") if visit.headers["If-None-Match"] else (200, headers, calendar))
+    for _ in range(2):
+        assert briefing(cli, "--calendar", url) == (["Review"], "")
+    assert token.lower() not in everything_written(home, during_outage)
 
 
 def test_a_feed_with_a_token_gets_no_password(site, cli, monkeypatch):
