@@ -14,14 +14,14 @@ _LABELS = """SELECT message_id, url FROM labels JOIN mailboxes ON mailboxes.ROWI
 _MESSAGES = "SELECT ROWID AS number, * FROM messages WHERE ROWID IN (SELECT value FROM json_each(?))"
 
 
-class Envelope(NamedTuple):
+class IndexEntry(NamedTuple):
     labels: list[str]  # the addresses of mailboxes, such as imap://ACCOUNT/INBOX
     flags: int
     deleted: bool
 
 
-def read_envelopes(index: Path, numbers: Collection[int]) -> dict[int, Envelope]:
-    """What the index says of the messages whose files have these numbers."""
+def read_index_entries(index: Path, numbers: Collection[int]) -> dict[int, IndexEntry]:
+    """The index's entries for the messages whose files have these numbers."""
     # Where Mail has left no log beside it, even a read-only connection would make one.
     mode = "mode=ro" if index.with_name(f"{index.name}-wal").exists() else "immutable=1"
     wanted = [json.dumps(list(numbers))]
@@ -29,11 +29,11 @@ def read_envelopes(index: Path, numbers: Collection[int]) -> dict[int, Envelope]
         with closing(sqlite3.connect(f"{index.as_uri()}?{mode}", uri=True)) as db:
             db.row_factory = sqlite3.Row
             found = {
-                row["number"]: Envelope([], row.get("flags") or 0, bool(row.get("deleted")))
+                row["number"]: IndexEntry([], row.get("flags") or 0, bool(row.get("deleted")))
                 for row in map(dict, db.execute(_MESSAGES, wanted))  # The columns differ between versions.
             }
             for number, url in db.execute(_LABELS, wanted):
-                found.setdefault(number, Envelope([], 0, False)).labels.append(url)
+                found.setdefault(number, IndexEntry([], 0, False)).labels.append(url)
             return found
     except sqlite3.Error as error:
         raise DaybreakError(str(error)) from None

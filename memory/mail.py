@@ -1,30 +1,33 @@
-"""Recent mail, the older mail that is still open, and what the user ticked."""
+"""Stores copies of recent mail and of older mail that is still open.
+
+An account and a folder are named by hashes. A message's "place" is its UID or file name in its folder. A message is
+"held", however old it is, while it waits for a reply or names a deadline.
+"""
 
 import json
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import asdict
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
 from memory.database import connection, decoding, transaction
 from memory.message import Mail, mail_from_json
 
-KEEP = timedelta(days=30)  # a message's text
-LOOK_BACK = timedelta(days=90)  # its headers
+KEEP = timedelta(days=30)  # how long a message's text is kept
+LOOK_BACK = timedelta(days=90)  # how long its headers are
 SPARE = timedelta(days=2)  # Servers count whole days, in zones of their own.
 
-_BY_THE_MODEL = 3  # in `judged_with`
+_BY_NO_MODEL, _BY_THE_MODEL = 0, 3  # in `judged_with`
 _IS_PRESENT = "place NOT LIKE '/%'"
 _IS_HELD = "id IN (SELECT id FROM mail_held)"
 _HAS_TEXT = "NOT needs_fetch AND judged_with IS NULL AND role NOT IN ('trash', 'drafts')"
 _IN_LIST = "IN (SELECT value FROM json_each(?))"
-_HEADERS_ALONE = (
+_HEADERS_ONLY = (
     "json_set(json_remove(data, '$.items'), '$.text', '', '$.forwarded', '', '$.problem', '',"
     " '$.attachments', json('[]'), '$.archived', json('true'))"
 )
 
 
-class Fetch(NamedTuple):
+class NewCopy(NamedTuple):
     """A message as it was just read from a folder."""
 
     mail: Mail
@@ -34,7 +37,7 @@ class Fetch(NamedTuple):
     """Whether it was too old for more than its headers to be read."""
 
 
-class Copy(NamedTuple):
+class StoredCopy(NamedTuple):
     """A message in one of the folders that hold or held it."""
 
     mail: Mail
@@ -43,7 +46,7 @@ class Copy(NamedTuple):
     is_present: bool
 
 
-class Reading(NamedTuple):
+class LastReading(NamedTuple):
     """The last time that an account was read whole."""
 
     at: datetime
@@ -51,45 +54,51 @@ class Reading(NamedTuple):
     """Whether no attempt has failed since."""
 
 
-def last_reading(account: str) -> Reading | None:
+def last_reading(account: str) -> LastReading | None:
     row = connection().execute("SELECT read_at, is_current FROM mail_accounts WHERE account = ?", [account]).fetchone()
-    return row and Reading(datetime.fromisoformat(row[0]), bool(row[1]))
+    return row and LastReading(datetime.fromisoformat(row[0]), bool(row[1]))
 
 
 def begin_reading(account: str) -> None:
+    """Mark the account's copy as out of date, until `finish_reading` is called."""
     with transaction() as db:
         db.execute("UPDATE mail_accounts SET is_current = 0 WHERE account = ?", [account])
 
 
 def finish_reading(account: str) -> None:
     with transaction() as db:
-        db.execute("INSERT OR REPLACE INTO mail_accounts VALUES (?, ?, 1)", [account, _stamp(datetime.now(UTC))])
+        db.execute("INSERT OR REPLACE INTO mail_accounts VALUES (?, ?, 1)", [account, _utc_text(datetime.now(UTC))])
 
 
 def folders(account: str) -> dict[str, str]:
-    """The stamp of each of the account's folders."""
+    """The account's folders, each with the stamp that its file had when it was last read whole."""
     return dict(connection().execute("SELECT folder, stamp FROM mail_folders WHERE account = ?", [account]).fetchall())
 
 
 def places(folder: str) -> set[str]:
-    return {
-        row[0] for row in connection().execute(f"SELECT place FROM mail WHERE folder = ? AND {_IS_PRESENT}", [folder])
-    }
+    """The places of the stored messages that are still in the folder."""
+    rows = connection().execute(f"SELECT place FROM mail WHERE folder = ? AND {_IS_PRESENT}", [folder])
+    return {row[0] for row in rows}
 
 
 def places_to_refetch(folder: str, since: datetime, recent: datetime) -> set[str]:
-    """The places whose text is wanted and missing. A `recent` one lacks it only in a rehearsal of a past day."""
+    """The places of the folder's messages whose text is wanted but not stored.
+
+    Text is wanted of held mail and of mail sent after `since`. Retired text is wanted again only of mail sent after
+    `recent`, which happens in a rehearsal of a past day.
+    """
     rows = connection().execute(
         "SELECT place FROM mail WHERE folder = ?"
         f" AND (needs_fetch AND (sent >= ? OR {_IS_HELD}) OR judged_with IS NOT NULL AND sent >= ?)",
-        [folder, _stamp(since), _stamp(recent)],
+        [folder, _utc_text(since), _utc_text(recent)],
     )
     return {row[0] for row in rows}
 
 
-def add(account: str, folder: str, found: Mapping[str, Fetch]) -> None:
+def add(account: str, folder: str, found: Mapping[str, NewCopy]) -> None:
+    """Store a folder's new messages by their places, and mark the folder as not yet read whole."""
     rows = [
-        [folder, place, account, role, mail.id, _stamp(mail.sent), _stamp(saved), lacks_text, _as_json(mail)]
+        [folder, place, account, role, mail.id, _utc_text(mail.sent), _utc_text(saved), lacks_text, _as_json(mail)]
         for place, (mail, role, saved, lacks_text) in found.items()
     ]
     with transaction() as db:
@@ -108,17 +117,18 @@ def flag_answered(folder: str, answered: Iterable[str]) -> None:
 
 
 def settle(account: str, folder: str, stamp: str, present: Collection[str]) -> None:
-    """Record the folder as read whole. What has left it keeps its headers: a deleted reply still answered."""
+    """Record the folder as read whole. Messages not at the `present` places have left, and keep only headers."""
     with transaction() as db:
+        # A deleted reply was still an answer.
         db.executemany(
-            f"UPDATE OR REPLACE mail SET place = '/' || place, data = {_HEADERS_ALONE} WHERE folder = ? AND place = ?",
+            f"UPDATE OR REPLACE mail SET place = '/' || place, data = {_HEADERS_ONLY} WHERE folder = ? AND place = ?",
             [[folder, place] for place in places(folder) - set(present)],
         )
         db.execute("INSERT OR REPLACE INTO mail_folders VALUES (?, ?, ?)", [folder, account, stamp])
 
 
 def keep_folders(account: str, present: Collection[str]) -> None:
-    """Forget the account's other folders, and record their messages as having left."""
+    """Forget the account's folders that are not `present`, and record their messages as having left."""
     with transaction() as db:
         for folder in folders(account).keys() - set(present):
             settle(account, folder, "", ())
@@ -126,72 +136,74 @@ def keep_folders(account: str, present: Collection[str]) -> None:
 
 
 @decoding()
-def copies(accounts: Collection[str], since: datetime, *, with_held: bool = False) -> list[Copy]:
-    """The accounts' copies of messages since that time, oldest first."""
+def copies(accounts: Collection[str], since: datetime, *, with_held: bool = False) -> list[StoredCopy]:
+    """The accounts' stored copies of messages sent since that time, and `with_held` of held ones, oldest first."""
     rows = connection().execute(
         f"SELECT data, answered, role, account, {_IS_PRESENT} FROM mail"
         f" WHERE account {_IN_LIST} AND (sent >= ? OR ? AND {_IS_HELD}) ORDER BY sent, place",
-        [json.dumps(list(accounts)), _stamp(since), with_held],
+        [json.dumps(list(accounts)), _utc_text(since), with_held],
     )
     return [
-        Copy(mail_from_json(data, bool(answered)), role, account, bool(is_present))
+        StoredCopy(mail_from_json(data, bool(answered)), role, account, bool(is_present))
         for data, answered, role, account, is_present in rows
     ]
 
 
 @decoding()
 def whole_copy(account: str, message_id: str) -> Mail | None:
+    """The account's stored message with that id, if a copy of it has its text. A sent copy is preferred."""
     query = f"SELECT data FROM mail WHERE id = ? AND account = ? AND {_IS_PRESENT} AND {_HAS_TEXT}"
     row = connection().execute(f"{query} ORDER BY role != 'sent'", [message_id, account]).fetchone()
     return row and mail_from_json(row[0], answered=False)
 
 
 def held() -> dict[str, datetime]:
-    """The id of each open message, and when a run last found it so."""
+    """The id of each held message, and when a run last found it open."""
     rows = connection().execute("SELECT id, confirmed FROM mail_held")
     return {message_id: datetime.fromisoformat(confirmed) for message_id, confirmed in rows}
 
 
 def oldest_mislaid(account: str) -> datetime | None:
-    """The time of the oldest held message that has left every folder in which it was known."""
+    """When the oldest held message was sent that has left every folder in which it was known."""
     query = f"SELECT sent FROM mail WHERE account = ? AND {_IS_HELD} GROUP BY id HAVING NOT max({_IS_PRESENT})"
     return min((datetime.fromisoformat(row[0]) for row in connection().execute(query, [account])), default=None)
 
 
 def hold(still_open: Iterable[str], settled: Iterable[str], now: datetime) -> None:
+    """Hold the messages whose ids are `still_open`, and release those that are `settled`."""
     with transaction() as db:
         db.execute(f"DELETE FROM mail_held WHERE id {_IN_LIST}", [json.dumps(list(settled))])
-        db.executemany("INSERT OR REPLACE INTO mail_held VALUES (?, ?)", [[key, _stamp(now)] for key in still_open])
+        db.executemany("INSERT OR REPLACE INTO mail_held VALUES (?, ?)", [[key, _utc_text(now)] for key in still_open])
 
 
 def retire(accounts: Collection[str], before: datetime, *, was_judged: bool) -> None:
-    """Drop the text of older mail that is not held."""
+    """Drop the text of mail sent before that time, unless it is held, and note whether a model has judged it."""
     with transaction() as db:
         db.execute(
-            f"UPDATE mail SET data = {_HEADERS_ALONE}, judged_with = ?"
+            f"UPDATE mail SET data = {_HEADERS_ONLY}, judged_with = ?"
             f" WHERE account {_IN_LIST} AND sent < ? AND {_HAS_TEXT} AND NOT {_IS_HELD}",
-            [_BY_THE_MODEL * was_judged, json.dumps(list(accounts)), _stamp(before)],
+            [_BY_THE_MODEL if was_judged else _BY_NO_MODEL, json.dumps(list(accounts)), _utc_text(before)],
         )
 
 
 def reopen(*, judged_too: bool = False) -> None:
-    """Have the older mail that no model has judged fetched again."""
-    query = "UPDATE mail SET needs_fetch = 1, judged_with = NULL WHERE judged_with < ?"
+    """Mark retired mail to be fetched again: the mail that no model has judged, or all if `judged_too`."""
+    query = "UPDATE mail SET needs_fetch = 1, judged_with = NULL WHERE judged_with < ? OR ? AND judged_with NOT NULL"
     with transaction() as db:
-        if db.execute(query, [_BY_THE_MODEL + judged_too]).rowcount:
+        if db.execute(query, [_BY_THE_MODEL, judged_too]).rowcount:
             db.execute("UPDATE mail_folders SET stamp = ''")
 
 
 def prune(now: datetime) -> None:
     """Drop old text and older headers. A held message keeps its text only while runs go on finding it open."""
-    limits = {"text": _stamp(now - KEEP - SPARE), "headers": _stamp(now - LOOK_BACK - SPARE)}
+    limits = {"text": _utc_text(now - KEEP - SPARE), "headers": _utc_text(now - LOOK_BACK - SPARE)}
     is_stale = "sent < :text AND id NOT IN (SELECT id FROM mail_held WHERE confirmed >= :text)"
     with transaction() as db:
         # One that a move has given a new time stays known, or each run would fetch it again.
         is_gone = f"sent < :headers AND (saved < :headers OR NOT {_IS_PRESENT}) AND NOT {_IS_HELD}"
         db.execute(f"DELETE FROM mail WHERE {is_gone}", limits)
         db.execute(
-            f"UPDATE mail SET data = {_HEADERS_ALONE}, needs_fetch = 1 WHERE {is_stale} AND data != {_HEADERS_ALONE}"
+            f"UPDATE mail SET data = {_HEADERS_ONLY}, needs_fetch = 1 WHERE {is_stale} AND data != {_HEADERS_ONLY}"
             " AND judged_with IS NULL AND role NOT IN ('trash', 'drafts')",
             limits,
         )
@@ -199,8 +211,9 @@ def prune(now: datetime) -> None:
 
 
 def forget(before: datetime | None) -> None:
+    """Delete the stored mail that was sent before that time, or all of it for None."""
     with transaction() as db:
-        limit = before and _stamp(before)
+        limit = before and _utc_text(before)
         db.execute("DELETE FROM mail WHERE ?1 IS NULL OR sent < ?1", [limit])
         db.execute("DELETE FROM mail_held WHERE id NOT IN (SELECT id FROM mail)")
         db.execute("UPDATE mail_folders SET stamp = ''" if before else "DELETE FROM mail_folders")
@@ -208,8 +221,8 @@ def forget(before: datetime | None) -> None:
 
 
 def _as_json(mail: Mail) -> str:
-    return json.dumps(asdict(mail), default=str)
+    return json.dumps(vars(mail), default=str)
 
 
-def _stamp(moment: datetime) -> str:
+def _utc_text(moment: datetime) -> str:
     return moment.astimezone(UTC).isoformat(timespec="seconds")

@@ -1,4 +1,4 @@
-"""The words of the stored mail, for finding where they have been quoted."""
+"""The texts of the stored mail, for finding where they have been quoted."""
 
 from memory.database import connection
 

@@ -9,6 +9,8 @@ Kind = Literal["personal", "list", "automatic", "invitation", "spam"]
 
 
 class Address(NamedTuple):
+    """A person's name and mail address. Either may be empty."""
+
     name: str
     address: str
 
@@ -37,6 +39,8 @@ class ListItem(NamedTuple):
 
 @dataclass(frozen=True)
 class Mail:
+    """A message with its headers, its own text, what it forwards and the text of its attachments."""
+
     id: str
     sent: datetime
     sender: Address
@@ -77,6 +81,7 @@ class Mail:
 
 
 def mail_from_json(data: str, answered: bool) -> Mail:
+    """The message that was stored as that JSON, with its `answered` flag, which is stored apart."""
     fields = json.loads(data)
     fields |= {name: tuple(Address(*pair) for pair in fields[name]) for name in ("to", "cc")}
     fields["attachments"] = tuple(Attachment(*values) for values in fields.get("attachments", ()))

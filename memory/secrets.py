@@ -54,7 +54,7 @@ def tokens_in(url: str) -> set[str]:
 
 
 def keep_secret(value: str) -> None:
-    """Hide `value` from now on. A web address keeps its host, so that messages still say which one is meant."""
+    """Hide `value` in logs and messages from now on. A web address keeps its host, to show which one is meant."""
     if not (address := _WEB_ADDRESS.fullmatch(value.strip())):
         _hide(value.strip(), HIDDEN, shortest=SHORTEST_SECRET)
         return
@@ -68,7 +68,10 @@ def keep_secret(value: str) -> None:
 
 
 def _hide(secret: str, replacement: str, shortest: int) -> None:
-    """Hide it as it is written in an address, one line of a message, and the JSON of the log."""
+    """Register a replacement for each spelling of a secret: plain, in an address, on one line and in JSON.
+
+    A secret of fewer than `shortest` characters is not hidden.
+    """
     if len(secret) >= shortest:
         in_address = [unquote(secret), quote(secret, safe="%/:?&=@+,;", errors="replace")]
         in_json = json.dumps(secret, ensure_ascii=False)[1:-1]

@@ -5,14 +5,16 @@ from dataclasses import dataclass, field
 
 from tools.text import one_line, printable
 
-_UNSEEN = frozenset({"script", "style", "noscript", "template", "svg"})
-_HEADINGS = frozenset({"title", "h1", "h2", "h3", "h4", "h5", "h6"})
-_BLOCKS = _HEADINGS | {"p", "div", "br", "hr", "li", "ul", "ol", "dt", "dd", "pre", "blockquote", "section", "article"}
-_BLOCKS |= {"header", "footer", "figure", "figcaption", "summary", "table", "caption", "tr"}
+_INVISIBLE_TAGS = frozenset({"script", "style", "noscript", "template", "svg"})
+_HEADING_TAGS = frozenset({"title", "h1", "h2", "h3", "h4", "h5", "h6"})
+_BLOCK_TAGS = _HEADING_TAGS | {"p", "div", "br", "hr", "li", "ul", "ol", "dt", "dd", "pre", "blockquote", "section"}
+_BLOCK_TAGS |= {"article", "header", "footer", "figure", "figcaption", "summary", "table", "caption", "tr"}
 
 
 @dataclass(slots=True)
 class HtmlCell:
+    """A table cell: how many rows and columns it spans, and the pieces of its text."""
+
     is_header: bool
     rows: int
     columns: int
@@ -21,7 +23,11 @@ class HtmlCell:
 
 @dataclass(slots=True)
 class HtmlBlock:
-    """A paragraph, heading or table row. A table's cells come in a block without text, behind its `lines`."""
+    """A paragraph, heading or table row.
+
+    After a table's rows comes one block without text. It holds the table's `cells`, and in `lines` the number of blocks
+    before it that belong to the table.
+    """
 
     text: str
     tag: str = ""
@@ -30,28 +36,30 @@ class HtmlBlock:
 
     @property
     def is_heading(self) -> bool:
-        return self.tag in _HEADINGS
+        return self.tag in _HEADING_TAGS
 
 
 def plain_text(html: str) -> str:
+    """The visible text of HTML, or of plain text, on one line."""
     return " ".join(html_lines(html)) if "<" in html or "&" in html else one_line(html)
 
 
 def html_lines(html: str, skipped: Collection[str] = ()) -> list[str]:
-    """What a reader sees, less the `skipped` elements: a paragraph or table row a line."""
+    """The visible text of HTML, a paragraph or table row a line, without the elements named in `skipped`."""
     return [block.text for block in html_blocks(html, skipped) if block.text]
 
 
 def html_blocks(html: str, skipped: Collection[str] = ()) -> list[HtmlBlock]:
+    """The visible paragraphs, headings and tables of HTML, without the elements named in `skipped`."""
     from lxml import etree
 
-    parser = etree.HTMLParser(target=_BlockCollector(_UNSEEN.union(skipped)), encoding="utf-8", huge_tree=True)
+    parser = etree.HTMLParser(target=_BlockCollector(_INVISIBLE_TAGS.union(skipped)), encoding="utf-8", huge_tree=True)
     blocks: list[HtmlBlock] = etree.fromstring(printable(html).encode() or b" ", parser)
     return blocks
 
 
 class _BlockCollector:
-    """Receives the parser's events, in which every element that starts also ends."""
+    """Builds the blocks from the events of lxml's parser, in which every element that starts also ends."""
 
     def __init__(self, skipped: Collection[str]) -> None:
         self._skipped, self._skipped_depth = skipped, 0
@@ -64,12 +72,13 @@ class _BlockCollector:
         self._cell: HtmlCell | None = None
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
+        """Take an opening tag, which may begin a hidden element, a block, a table, a row or a cell."""
         if self._skipped_depth or tag in self._skipped or "hidden" in attributes:
             self._skipped_depth += 1
             return
-        if tag in _BLOCKS:
+        if tag in _BLOCK_TAGS:
             self._end_block()
-        if tag in _HEADINGS or tag == "caption":
+        if tag in _HEADING_TAGS or tag == "caption":
             self._heading = tag
         elif tag == "table":
             self._table, self._table_start = [], len(self._blocks)
@@ -80,12 +89,13 @@ class _BlockCollector:
             self._table[-1].append(self._cell)
 
     def end(self, tag: str) -> None:
+        """Take a closing tag, which may end a hidden element, a cell, a block or a table."""
         if self._skipped_depth:
             self._skipped_depth -= 1
         elif tag in ("td", "th"):
             self._parts.append(" ")
             self._cell = None
-        elif tag in _BLOCKS:
+        elif tag in _BLOCK_TAGS:
             self._end_block()
             self._heading = "" if tag == self._heading else self._heading
             if tag == "table" and self._table is not None:
@@ -93,12 +103,14 @@ class _BlockCollector:
                 self._table = None
 
     def data(self, text: str) -> None:
+        """Add visible text to the current block and table cell."""
         if not self._skipped_depth:
             self._parts.append(text)
             if self._cell:
                 self._cell.parts.append(text)
 
     def close(self) -> list[HtmlBlock]:
+        """End the last block, and return all blocks."""
         self._end_block()
         return self._blocks
 
@@ -110,6 +122,6 @@ class _BlockCollector:
 
 
 def _span(value: str | None) -> int:
-    """0 means all the rest."""
+    """The number of rows or columns that a rowspan or colspan attribute covers. 0 stands for all the rest."""
     digits = (value or "").strip()[:6]
     return (int(digits) or 10**6) if digits.isdecimal() else 1

@@ -18,7 +18,7 @@ CJK_CHARACTER = re.compile(f"[{CJK}]")
 _WORD = re.compile(rf"([{CJK}]+)|[^\W_{CJK}]+")
 FOOTNOTE_MARK = r"\[(?:(?:note )?\d{1,3}|[a-z]|citation needed)\]"
 _SENTENCE_END = re.compile(rf"(?<![.!?])[.!?]++[\"'”’)\]]*+(?:{FOOTNOTE_MARK})*+(?=\s)|[。！？]++[”’」』）]*+|\n")
-_NO_END = re.compile(
+_ABBREVIATION = re.compile(
     r"(?:\b(?:Mrs?|Ms|Dr|Prof|Sr|Sra|Jr|St|Mt|Ft|Gen|Gov|Sen|Rep|Rev|Lt|Col|Sgt|Capt|Inc|Ltd|Co|Corp|Bros|No|Nr|Vol|Fig"
     r"|Jan|Feb|Aug|Sept?|Oct|Nov|Dec|vs|ca|bzw|al|approx|lit|[A-Za-z])"
     r"|^\d{1,2}|\b(?i:am|im|vom|zum|des|dem|der|den) \d{1,2})\.$"
@@ -62,15 +62,17 @@ def sha256_of(text: str) -> str:
 
 
 def printable(text: str) -> str:
+    """The text without control characters, terminal escapes and marks that reverse the reading order."""
     return _INVISIBLE.sub("", text)
 
 
 def one_line(text: str) -> str:
+    """The printable text, with each run of spaces and line breaks made one space."""
     return " ".join(printable(text).split())
 
 
 def fold(text: str) -> str:
-    """Lower case without accents or doubled spaces, for looking words up."""
+    """The text in lower case, without accents or doubled spaces, for looking words up."""
     if text.isascii():
         return " ".join(text.lower().split())
     letters = unicodedata.normalize("NFKD", text.casefold())
@@ -79,7 +81,7 @@ def fold(text: str) -> str:
 
 
 def shorten(text: str, characters: int) -> str:
-    """One line of at most that length, cut between words where there are any."""
+    """The text as one line of at most that length. A longer one is cut between words, and ends in "…"."""
     text = one_line(text)
     if len(text) <= characters:
         return text
@@ -88,7 +90,7 @@ def shorten(text: str, characters: int) -> str:
 
 
 def slug(text: str) -> str:
-    """A part of a file name. Where it loses something that could tell two texts apart, a hash is added."""
+    """The text as part of a file name, with a hash added where two texts could otherwise give the same."""
     text = one_line(text).casefold()
     whole = "-".join(re.findall(r"[^\W_]+", text))
     if whole and len(whole) <= SLUG_CHARACTERS and not re.search(r"[^\w\s.,:;?!¿¡'’\"？。，-]", text):
@@ -97,16 +99,17 @@ def slug(text: str) -> str:
 
 
 def plural(count: int, noun: str, many: str = "") -> str:
+    """A count with its noun, such as "1 task" or "1,200 tasks". `many` is an irregular plural."""
     return f"{count:,} {noun if count == 1 else many or noun + 's'}"
 
 
 def short_date(day: date) -> str:
-    """As in "4 Mar 2026". No strftime code drops the day's zero on every system."""
+    """The day written as "4 Mar 2026". No strftime code drops the day's zero on every system."""
     return f"{day.day} {day:%b %Y}"
 
 
 def sentences(text: str) -> list[str]:
-    """Verbatim slices of `text`. A line's end ends a sentence too."""
+    """The text's sentences, word for word. A line's end ends a sentence too."""
     found, start = [], 0
     for mark in _SENTENCE_END.finditer(text):
         end = mark.end()
@@ -116,7 +119,7 @@ def sentences(text: str) -> list[str]:
             if (
                 is_ordinal
                 or (following and following[1].islower())
-                or _NO_END.search(text[max(start, end - 12) : end].lstrip())
+                or _ABBREVIATION.search(text[max(start, end - 12) : end].lstrip())
             ):
                 continue
         found.append(text[start:end].strip())
@@ -145,7 +148,7 @@ def unwrapped(text: str, joint: Callable[[str, str], str] | None = None) -> str:
 
 
 def words(text: str) -> list[str]:
-    """Casefolded words. Chinese and Japanese, written without spaces, give overlapping pairs of characters."""
+    """The text's words, casefolded. Chinese and Japanese, which have no spaces, give overlapping character pairs."""
     found: list[str] = []
     for match in _WORD.finditer(text.casefold()):
         run = match[1]
@@ -154,7 +157,7 @@ def words(text: str) -> list[str]:
 
 
 def suggest(word: str, known: Iterable[str]) -> str:
-    """A sentence that names the nearest known word, or nothing."""
+    """The sentence " Did you mean …?" with the known word nearest to a mistyped one. Empty if none is near."""
     by_lower = {name.lower(): name for name in known}
     near = get_close_matches(word.lower(), by_lower, n=1)
     return f" Did you mean {by_lower[near[0]]!r}?" if near else ""

@@ -14,7 +14,7 @@ KEPT_CHARACTERS = 20_000
 
 
 def read_attachment(data: bytes, suffixes: list[str]) -> tuple[str, str]:
-    """Its text, and why some or all of it is unread. `suffixes` are those of its name and its declared type."""
+    """A document's text, and why some or all of it is unread. `suffixes` come from its name and its type."""
     known = [".pdf"] if data.startswith(b"%PDF-") else [suffix for suffix in suffixes if suffix in DOCUMENT_SUFFIXES]
     if not known:
         return "", "files of its type are not read"
@@ -52,6 +52,7 @@ def unpack_winmail(data: bytes) -> tuple[str, str]:
 
 
 def main() -> None:
+    """Answer each request on standard input, a line of JSON and then a file's bytes, until the input ends."""
     replies, sys.stdout = sys.stdout, sys.stderr  # A library may print.
     for request in sys.stdin.buffer:
         size, suffixes = json.loads(request)

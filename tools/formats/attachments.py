@@ -1,4 +1,4 @@
-"""The text of a message's attached documents.
+"""Reads the text of a message's attached documents.
 
 Anyone can send a file that hangs or crashes a reader, so the reading is done by a process of its own.
 """
@@ -44,7 +44,7 @@ def winmail_as_mime(data: bytes, deadline: float) -> bytes:
 
 
 def read_attachments(files: list[AttachedFile]) -> tuple[Attachment, ...]:
-    """Every document among `files`, each with its text or with the reason why it has none."""
+    """The documents among a message's files, each with its text or with the reason why it has none."""
     deadline, found = time.monotonic() + SECONDS_A_MESSAGE, list[Attachment]()
     for file in filter(_is_document, files):
         type_suffix = mimetypes.guess_extension(file.content_type) or ""
@@ -60,13 +60,14 @@ def read_attachments(files: list[AttachedFile]) -> tuple[Attachment, ...]:
 
 
 def _is_document(file: AttachedFile) -> bool:
+    """Whether a file may have text to read, unlike a picture, a calendar entry, a contact or a signature."""
     types = (file.content_type, mimetypes.types_map.get(PurePath(file.name).suffix.lower(), ""))
     if file.name.lower().endswith(_NO_DOCUMENT_SUFFIXES):
         return False
     return not any(name.startswith(_NO_DOCUMENTS) or name.endswith(_NO_DOCUMENT_ENDINGS) for name in types)
 
 
-class _Reader:
+class _ReaderProcess:
     """The process that runs attachment_reader.py. It starts with the first file, and again after a failure."""
 
     def __init__(self) -> None:
@@ -75,12 +76,12 @@ class _Reader:
         atexit.register(self.stop)
 
     def read(self, data: bytes, suffixes: list[str], seconds: float) -> tuple[str, str]:
-        """The file's text and its problem."""
+        """Have the process read a file within `seconds`. Returns its text, and why some or all of it is unread."""
         too_slow = f"its message's files took more than {SECONDS_A_MESSAGE} seconds to read"
         if seconds <= 0:
             return "", too_slow
         with self._lock:
-            process = self._process = self._process or self._start()
+            process = self._process = self._process or self._start_process()
             assert process.stdin and process.stdout
             timer, deadline = threading.Timer(seconds, process.kill), time.monotonic() + seconds
             timer.start()
@@ -104,7 +105,7 @@ class _Reader:
                 process.kill()
 
     @staticmethod
-    def _start() -> "subprocess.Popen[bytes]":
+    def _start_process() -> "subprocess.Popen[bytes]":
         return subprocess.Popen(
             [sys.executable, "-m", f"{__package__}.attachment_reader"],
             cwd=Path(__file__).parents[2],
@@ -114,4 +115,4 @@ class _Reader:
         )
 
 
-_READER = _Reader()
+_READER = _ReaderProcess()

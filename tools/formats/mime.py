@@ -1,8 +1,9 @@
-"""A mail message's headers, text and files, as a mail program shows them."""
+"""Reads a mail message's headers, text and files, as a mail program shows them."""
 
 import html
 import re
 import time
+from codecs import BOM_UTF8
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -23,7 +24,7 @@ from tools.html_text import html_lines
 from tools.text import decode, one_line, printable, shorten, words
 
 FEED_BYTES = 65_536  # Fed at once, the parser takes ten times a message's size in memory.
-LONGEST_HEADER, LONGEST_NAME = 8_000, 300  # characters
+LONGEST_HEADER_CHARACTERS, LONGEST_NAME_CHARACTERS = 8_000, 300
 MOST_HEADERS, MOST_PARAMETERS, MOST_RECIPIENTS = 500, 30, 50
 MOST_PARTS, MOST_DEPTH = 200, 20
 MOST_LINE_CHECKS = 2_000_000  # The parser checks a line against each part around it. 25 MB of files take half of these.
@@ -38,12 +39,12 @@ _DOUBLE_BYTE_CODECS = ("gbk", "gb18030", "big5hkscs", "cp949", "cp932", "euc_jp"
 _CONTINUATION = re.compile(r"ATT\d{5}\.(?:txt|htm)")
 _ENCRYPTED_TYPES = ("multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime")
 _EMBEDDED_PICTURE = re.compile(r"(?<=;base64,)(?:[A-Za-z0-9+/=]{60,}+\s*+)++")
-_DAMAGE = (RecursionError, ValueError, LookupError, TypeError)
+_DAMAGE_ERRORS = (RecursionError, ValueError, LookupError, TypeError)
 
 
 @dataclass
 class _Budget:
-    """What is left for one message and all that it encloses, so that no sender can make its reading slow."""
+    """The parts, work, text and time left for reading a message, so that no sender can make its reading slow."""
 
     parts: int = MOST_PARTS
     line_checks: int = MOST_LINE_CHECKS
@@ -57,7 +58,7 @@ class _Budget:
         return min(self.parts, self.line_checks) >= 0
 
 
-class Part(Message):
+class MimePart(Message):
     """A message or a part of one, which counts against a budget and keeps no oversized headers."""
 
     def __init__(self, budget: _Budget, depth: int = 0) -> None:
@@ -65,6 +66,7 @@ class Part(Message):
         self.budget, self.depth = budget, depth
 
     def attach(self, payload: Any) -> None:
+        """Add an inner part while the budget lasts. Raises RecursionError if parts are nested too deeply."""
         payload.depth = self.budget.depth = self.depth + 1
         if payload.depth > MOST_DEPTH:
             raise RecursionError
@@ -73,10 +75,11 @@ class Part(Message):
             super().attach(payload)
 
     def set_raw(self, name: str, value: str) -> None:
+        """Keep a header from the parser, within the limits on headers' number, length and parameters."""
         if name.lower().startswith("content-"):
             value = ";".join(value.split(";", MOST_PARAMETERS)[:MOST_PARAMETERS])
         if len(self) < MOST_HEADERS:
-            super().set_raw(name, value[:LONGEST_HEADER])
+            super().set_raw(name, value[:LONGEST_HEADER_CHARACTERS])
 
 
 class _Body(NamedTuple):
@@ -108,11 +111,12 @@ class Contents:
 
     @property
     def text(self) -> str:
+        """The body as plain text, with its quotes."""
         return "\n".join(html_lines(self.body, skipped=["title"])) if self.is_html else self.body
 
     @property
     def heading(self) -> str:
-        """Its subject, sender and day, on one line."""
+        """The message's subject, sender and day, on one line."""
         name, address = self.sender
         sender = f"{name} <{address}>" if name else address
         facts = [f"from {sender}" if sender else "", f"{self.sent:%Y-%m-%d}" if self.sent else ""]
@@ -120,23 +124,26 @@ class Contents:
 
 
 def read_contents(data: bytes) -> Contents:
+    """The headers, text and files in a message's bytes. Raises DaybreakError if they are damaged or no mail."""
     return contents_of(parse_message(data))
 
 
-def parse_message(data: bytes) -> Part:
+def parse_message(data: bytes) -> MimePart:
+    """Parse a message's bytes into its MIME parts. Raises DaybreakError if they are damaged or no mail."""
     try:
-        message = _parsed(data.removeprefix(b"\xef\xbb\xbf").lstrip(), _Budget(), depth=0)
-    except _DAMAGE:
+        message = _parsed(data.removeprefix(BOM_UTF8).lstrip(), _Budget(), depth=0)
+    except _DAMAGE_ERRORS:
         raise DaybreakError("its parts are damaged; save the mail again") from None
     if not _has_mail_headers(message):
         raise DaybreakError("it has no mail headers; save the mail again, as .eml")
     return message
 
 
-def contents_of(message: Part) -> Contents:
+def contents_of(message: MimePart) -> Contents:
+    """The headers, shown text, files and enclosed messages of a parsed message."""
     try:
         pieces = list(_pieces(message))
-    except _DAMAGE:
+    except _DAMAGE_ERRORS:
         raise DaybreakError("its parts are damaged; save the mail again") from None
     if not message.budget.allows_parsing or message.budget.characters < 0:
         pieces.append(_Problem("it has too many parts or too much text, so only its beginning was read"))
@@ -171,38 +178,44 @@ def parse_time(text: str) -> datetime | None:
 
 
 def header(message: Message, name: str) -> str:
-    return _decoded(raw_header(message, name))
+    """All headers of that name as one line of decoded text."""
+    return _decoded_header(raw_header(message, name))
 
 
 def raw_header(message: Message, name: str) -> str:
-    """All headers of that name, with their encoded words as they stand."""
+    """All headers of that name as one line, with their encoded words (=?utf-8?…?=) left undecoded."""
     values = " , ".join(value for key, value in message.raw_items() if key.lower() == name.lower())
-    data, charset = values[:LONGEST_HEADER].encode(errors="surrogateescape"), None
+    data, charset = values[:LONGEST_HEADER_CHARACTERS].encode(errors="surrogateescape"), None
     try:
         text = data.decode()
     except ValueError:
         # Older programs write a header in the charset of the body.
-        with suppress(*_DAMAGE):
+        with suppress(*_DAMAGE_ERRORS):
             charset = next(filter(None, message.get_charsets()), None)
-        text = _text(data, charset)
+        text = _decode_bytes(data, charset)
     return re.sub(r"\r?\n", "", text)
 
 
 def addresses(message: Message, name: str) -> tuple[Address, ...]:
+    """The names and addresses in a header such as To, with the addresses in small letters."""
     raw = raw_header(message, name)
     with suppress(RecursionError):
         pairs = [(name, at) for name, at in getaddresses([raw]) if "@" in at][:MOST_RECIPIENTS]
         if pairs:
-            return tuple(Address(_decoded(name)[:LONGEST_NAME], one_line(at).lower()) for name, at in pairs)
+            decoded = ((_decoded_header(name), one_line(at).lower()) for name, at in pairs)
+            return tuple(Address(name[:LONGEST_NAME_CHARACTERS], at) for name, at in decoded)
     # The standard parser gives nothing for a header with one slip in it.
     return tuple(Address("", at.lower()) for at in re.findall(r"[\w.+=-]{1,64}@[\w.-]+", raw)[:MOST_RECIPIENTS])
 
 
-def _parsed(data: bytes, budget: _Budget, depth: int) -> Part:
-    """As much of the message as the budget allows. The older policy is faster, and raises on no header."""
+def _parsed(data: bytes, budget: _Budget, depth: int) -> MimePart:
+    """Parse as much of a message as the budget allows. `depth` is how deeply it is enclosed in another.
+
+    The parser's older policy is used, which is faster and raises on no header.
+    """
     if depth > MOST_DEPTH:
         raise RecursionError
-    parser = BytesFeedParser(partial(Part, budget, depth))
+    parser = BytesFeedParser(partial(MimePart, budget, depth))
     for start in range(0, len(data), FEED_BYTES):
         if not budget.allows_parsing:
             break
@@ -215,9 +228,10 @@ def _has_mail_headers(message: Message) -> bool:
     return any(name in message for name in ("From", "Date", "Subject", "Message-ID"))
 
 
-def _pieces(part: Part) -> Iterator[_Body | AttachedFile | Contents | _Problem]:
+def _pieces(part: MimePart) -> Iterator[_Body | AttachedFile | Contents | _Problem]:
+    """The texts, files, enclosed messages and reading problems in a MIME part and the parts within it."""
     content_type = part.get_content_type()
-    inner = cast(list[Part], part.get_payload()) if part.is_multipart() else []
+    inner = cast(list[MimePart], part.get_payload()) if part.is_multipart() else []
     name = "" if inner else _file_name(part)
     is_shown = part.get_content_disposition() != "attachment" or _CONTINUATION.fullmatch(name)
     if content_type in _ENCRYPTED_TYPES:
@@ -247,7 +261,8 @@ def _pieces(part: Part) -> Iterator[_Body | AttachedFile | Contents | _Problem]:
         yield _Body(text, content_type == "text/html")
 
 
-def _enclosed(part: Part, message: Part | None) -> Contents:
+def _enclosed(part: MimePart, message: MimePart | None) -> Contents:
+    """The contents of the message attached as `part`. `message` is what the parser made of it, if anything."""
     if message is not None and _has_mail_headers(message):
         return contents_of(message)
     encoded: Message = part
@@ -260,7 +275,7 @@ def _enclosed(part: Part, message: Part | None) -> Contents:
 
 
 def _best_version(versions: list[list[_Body]]) -> list[_Body]:
-    """Of a message's alternatives the plain one, unless it only stands in for the HTML."""
+    """Choose among a message's alternative versions: the plain one, unless it only stands in for the HTML."""
     plain = next((bodies for bodies in versions if bodies and not any(body.is_html for body in bodies)), [])
     rich = next((bodies for bodies in versions if any(body.is_html for body in bodies)), [])
     text = re.sub(r"https?://\S+", "", "\n".join(body.text for body in plain))
@@ -275,8 +290,9 @@ def _as_html(body: _Body) -> str:
     return body.text if body.is_html else "<br>".join(["", *html.escape(body.text).split("\n"), ""])
 
 
-def _shown_text(part: Part) -> str:
-    whole = _EMBEDDED_PICTURE.sub("", _text(_payload(part), part.get_content_charset()))
+def _shown_text(part: MimePart) -> str:
+    """The decoded text of a part, with flowed lines joined, without embedded pictures, and cut to the budget."""
+    whole = _EMBEDDED_PICTURE.sub("", _decode_bytes(_payload(part), part.get_content_charset()))
     text = printable(whole[: max(part.budget.characters, 0)].replace("\r\n", "\n"))
     part.budget.characters -= len(whole)
     if str(part.get_param("format")).lower() == "flowed":
@@ -286,6 +302,7 @@ def _shown_text(part: Part) -> str:
 
 
 def _payload(part: Message) -> bytes:
+    """A part's bytes, decoded from base64 or quoted-printable."""
     return cast(bytes, part.get_payload(decode=True) or b"")
 
 
@@ -295,10 +312,12 @@ def _file_name(part: Message) -> str:
     for name in ("Content-Disposition", "Content-Type"):
         headers[name] = raw_header(part, name)
     value = headers.get_param("filename", header="Content-Disposition") or headers.get_param("name") or ""
-    return _decoded(value if isinstance(value, str) else _text(value[2].encode("raw-unicode-escape"), value[0]))
+    name = value if isinstance(value, str) else _decode_bytes(value[2].encode("raw-unicode-escape"), value[0])
+    return _decoded_header(name)
 
 
-def _decoded(text: str) -> str:
+def _decoded_header(text: str) -> str:
+    """A header's value on one line, with its encoded words decoded."""
     return one_line(_ENCODED_WORDS.sub(_decoded_words, text))
 
 
@@ -306,12 +325,15 @@ def _decoded_words(run: re.Match[str]) -> str:
     """The text of a run of encoded words. They are decoded together, since programs split them within a letter."""
     with suppress(HeaderParseError):
         parts = decode_header(run[0])
-        return "".join(part if isinstance(part, str) else _text(part, charset) for part, charset in parts)
+        return "".join(part if isinstance(part, str) else _decode_bytes(part, charset) for part, charset in parts)
     return run[0]
 
 
-def _text(data: bytes, charset: str | None) -> str:
-    """The bytes as text. Programs label charsets as browsers read them, such as GBK as gb2312."""
+def _decode_bytes(data: bytes, charset: str | None) -> str:
+    """The bytes as text in that charset, or in a guessed one where it is wrong.
+
+    Programs label charsets as browsers read them, such as GBK as gb2312.
+    """
     import webencodings
 
     label = (charset or "utf-8").partition("*")[0]  # A language may follow.

@@ -22,8 +22,8 @@ from tools.web.pacing import Pace
 Component = Literal["VEVENT", "VTODO"]
 MOST_COLLECTIONS = 50
 _PACE = Pace(10, 1)
-_NAMES = {"d": "DAV:", "c": "urn:ietf:params:xml:ns:caldav"}
-_XMLNS = " ".join(f'xmlns:{prefix}="{name}"' for prefix, name in _NAMES.items())
+_NAMESPACES = {"d": "DAV:", "c": "urn:ietf:params:xml:ns:caldav"}
+_XMLNS = " ".join(f'xmlns:{prefix}="{name}"' for prefix, name in _NAMESPACES.items())
 _PROPFIND = (
     f"<d:propfind {_XMLNS}><d:prop><d:resourcetype/><d:displayname/><d:current-user-principal/><d:owner/>"
     "<c:calendar-home-set/><c:supported-calendar-component-set/><c:schedule-calendar-transp/></d:prop></d:propfind>"
@@ -42,13 +42,15 @@ _FAILURE = "d:response/d:status[not(contains(., ' 20') or contains(., ' 404'))]/
 
 
 class Collection(NamedTuple):
+    """A calendar or a task list on the server."""
+
     url: str
     title: str
     is_aside: bool
     """It is someone else's, or is marked as not taking the user's time (RFC 6638, 9.1)."""
 
 
-class Contents(NamedTuple):
+class CollectionTexts(NamedTuple):
     texts: dict[str, str]
     """What was read of each collection, by its title."""
     faults: dict[str, str]
@@ -56,15 +58,17 @@ class Contents(NamedTuple):
 
 
 class Account:
+    """A CalDAV account, or the one collection that its address names."""
+
     def __init__(self, url: str, login: Login, secret: Secret | None = None) -> None:
         self._login, self._url = login, re.sub(r"(?<=://)[^/]*@", "", url.strip(), count=1)
         self._secret = secret or login.secret()
-        self._contents = Contents({}, {})
+        self._contents = CollectionTexts({}, {})
         if login.host == GOOGLE_CALDAV and urlsplit(self._url).path.strip("/") in ("", "caldav/v2"):
             self._url = urljoin(self._url, f"/caldav/v2/{quote(login.user, safe='')}/user")
 
-    def read(self, component: Component, span: tuple[date, date] | None = None) -> Contents:
-        """The iCalendar text of the collections. One that fails costs no other. Repeats are not expanded."""
+    def read(self, component: Component, span: tuple[date, date] | None = None) -> CollectionTexts:
+        """Download each collection's events or tasks, within `span` if given. One that fails costs no other."""
         limit = '<c:time-range start="{:%Y%m%d}T000000Z" end="{:%Y%m%d}T000000Z"/>'.format(*span) if span else ""
         texts, faults, outage = self._contents.texts, self._contents.faults, ""
         for collection in self.collections(component):
@@ -73,7 +77,7 @@ class Account:
             except DaybreakError as error:
                 text, fault = "", str(error)
                 # Each further collection would wait as long in vain.
-                outage = fault if isinstance(error, FetchError) and error.kind == "unreachable" else ""
+                outage = fault if _is_unreachable(error) else ""
             is_aside = collection.is_aside and component == "VEVENT"
             title = f"{collection.title}, not your time" if is_aside else collection.title
             header = f"{ASIDE_HEADER}:{collection.title}\n" if is_aside and text else ""
@@ -83,25 +87,26 @@ class Account:
         return self._contents
 
     def collections(self, component: Component) -> list[Collection]:
-        """The collection that the address names, or else all of the account's."""
+        """The calendar or task list that the address names, or else all of that kind in the account."""
         if component == "VTODO" and self._login.host.endswith(".icloud.com"):
             raise DaybreakError("iCloud does not serve Reminders by CalDAV. Take that address out of `tasks`.")
-        url, found = self._entrance()
-        principal = _first(found, _PRINCIPAL)
-        if not _all(found, _IS_CALENDAR):
-            if not _all(found, _HOME):
-                url, found = self._ask("PROPFIND", self._link(url, found, _PRINCIPAL), 0)
-            url, found = self._ask("PROPFIND", self._link(url, found, _HOME), 1)
-        if failure := _first(found, _FAILURE):
+        url, xml = self._find_entrance()
+        principal = _xpath_text(xml, _PRINCIPAL)
+        if not _xpath_matches(xml, _IS_CALENDAR):
+            if not _xpath_matches(xml, _HOME):
+                url, xml = self._request("PROPFIND", self._linked_address(url, xml, _PRINCIPAL), 0)
+            url, xml = self._request("PROPFIND", self._linked_address(url, xml, _HOME), 1)
+        if failure := _xpath_text(xml, _FAILURE):
             self._contents.faults[""] = f"{self._login.host} did not list every collection ({one_line(failure)})"
         collections = [
             Collection(
-                _joined(url, _first(listed, "d:href")),
-                one_line(_first(listed, ".//d:displayname")) or "calendar",
+                _absolute_address(url, _xpath_text(listed, "d:href")),
+                one_line(_xpath_text(listed, ".//d:displayname")) or "calendar",
                 self._is_aside(listed, principal),
             )
-            for listed in _all(found, _IS_CALENDAR)
-            if component in (_all(listed, ".//c:supported-calendar-component-set/c:comp/@name") or [component])
+            for listed in _xpath_matches(xml, _IS_CALENDAR)
+            if component
+            in (_xpath_matches(listed, ".//c:supported-calendar-component-set/c:comp/@name") or [component])
         ]
         if not 0 < len(collections) <= MOST_COLLECTIONS:
             kind = "calendars" if component == "VEVENT" else "task lists"
@@ -112,28 +117,29 @@ class Account:
         return collections
 
     def _is_aside(self, listed: Any, principal: str) -> bool:
+        """Whether a listed calendar is someone else's than the `principal`'s, or is marked as taking no time."""
         # Google lists only the user's own calendars, and each has a principal of its own.
-        owner = "" if self._login.host == GOOGLE_CALDAV else _first(listed, ".//d:owner/d:href")
-        is_anothers = bool(owner and principal) and _path(owner) != _path(principal)
-        return is_anothers or bool(_all(listed, ".//c:schedule-calendar-transp/c:transparent"))
+        owner = "" if self._login.host == GOOGLE_CALDAV else _xpath_text(listed, ".//d:owner/d:href")
+        is_anothers = bool(owner and principal) and _comparable_path(owner) != _comparable_path(principal)
+        return is_anothers or bool(_xpath_matches(listed, ".//c:schedule-calendar-transp/c:transparent"))
 
     def _entries(self, url: str, query: str) -> tuple[str, str]:
-        """The text of a collection's entries, and why some are missing, if they are."""
-        url, found = self._ask("REPORT", url, 1, query)
-        texts, failure = _all(found, f"{_DATA}/text()"), _first(found, _FAILURE)
+        """Send a collection the query. Returns its entries' iCalendar text, and why some are missing, if any are."""
+        url, xml = self._request("REPORT", url, 1, query)
+        texts, failure = _xpath_matches(xml, f"{_DATA}/text()"), _xpath_text(xml, _FAILURE)
         # iCloud lists the collection itself among its entries. Other servers give entries only when asked by name.
-        hrefs = (href.strip() for href in _all(found, f"d:response[not({_DATA})]/d:href/text()"))
-        lacking, later = [href for href in hrefs if _path(href) != _path(url)], []
+        hrefs = (href.strip() for href in _xpath_matches(xml, f"d:response[not({_DATA})]/d:href/text()"))
+        lacking, later = [href for href in hrefs if _comparable_path(href) != _comparable_path(url)], []
         if lacking:
             with suppress(DaybreakError):
                 names = "".join(f"<d:href>{escape(href)}</d:href>" for href in lacking)
-                later = _all(self._ask("REPORT", url, 1, _MULTIGET.format(names))[1], f"{_DATA}/text()")
+                later = _xpath_matches(self._request("REPORT", url, 1, _MULTIGET.format(names))[1], f"{_DATA}/text()")
         fault = f"{self._login.host} sent only a part of it ({one_line(failure)})" if failure else ""
         if len(later) < len(lacking):
             fault = f"{self._login.host} did not send {plural(len(lacking) - len(later), 'entry', 'entries')}"
         return "".join(f"{text.strip()}\n" for text in texts + later), fault
 
-    def _entrance(self) -> tuple[str, Any]:
+    def _find_entrance(self) -> tuple[str, Any]:
         """The first address that answers as CalDAV, and its reply: the given one, Nextcloud's or that of RFC 6764."""
         nextcloud = f"{self._url.rstrip('/')}/remote.php/dav/"
         well_known = urljoin(self._url, "/.well-known/caldav")
@@ -141,28 +147,30 @@ class Account:
         errors: list[DaybreakError] = []
         for place in [self._url, nextcloud, well_known] if has_path else [self._url, well_known, nextcloud]:
             # A mistyped collection must not give the whole account in its place.
-            if has_path and place == well_known and errors and _status(errors[0]) == 404:
+            if has_path and place == well_known and errors and _http_status(errors[0]) == 404:
                 break
             try:
-                url, found = self._ask("PROPFIND", place, 0)
-                if _all(found, f"{_IS_CALENDAR} | {_PRINCIPAL} | {_HOME}"):
-                    return url, found
+                url, xml = self._request("PROPFIND", place, 0)
+                if _xpath_matches(xml, f"{_IS_CALENDAR} | {_PRINCIPAL} | {_HOME}"):
+                    return url, xml
             except DaybreakError as error:
-                if _status(error) == 401 or (isinstance(error, FetchError) and error.kind == "unreachable"):
+                if _http_status(error) == 401 or _is_unreachable(error):
                     raise
                 errors.append(error)
         # Where the server points to says more than a page that is missing.
-        raise min(errors, key=lambda error: isinstance(error, FetchError), default=self._no_calendars())
+        raise min(errors, key=lambda error: isinstance(error, FetchError), default=self._no_calendars_error())
 
-    def _link(self, url: str, found: Any, path: str) -> str:
-        if not (link := _first(found, path)):
-            raise self._no_calendars()
-        return _joined(url, link)
+    def _linked_address(self, url: str, xml: Any, path: str) -> str:
+        """The whole address that a reply from `url` gives at that XPath. Raises DaybreakError if it gives none."""
+        if not (link := _xpath_text(xml, path)):
+            raise self._no_calendars_error()
+        return _absolute_address(url, link)
 
-    def _no_calendars(self) -> DaybreakError:
+    def _no_calendars_error(self) -> DaybreakError:
         return DaybreakError(f"No calendars are named for {self._login}. Check the address.")
 
-    def _ask(self, method: str, url: str, depth: int, body: str = _PROPFIND) -> tuple[str, Any]:
+    def _request(self, method: str, url: str, depth: int, body: str = _PROPFIND) -> tuple[str, Any]:
+        """Send a request with the login, and follow safe redirects. Returns the last address and its parsed XML."""
         pair = base64.b64encode(f"{self._login.user}:{self._secret.value}".encode(errors="replace")).decode()
         proof = f"Bearer {self._secret.value}" if self._secret.is_token else f"Basic {pair}"
         headers = {"Authorization": proof, "Depth": str(depth), "Content-Type": "application/xml"}
@@ -176,10 +184,11 @@ class Account:
                 raise self._explained(error) from None
             if reply.status not in REDIRECTS:
                 return url, _multistatus(reply.body, url)
-            url = _joined(url, reply.headers.get("Location", ""))
+            url = _absolute_address(url, reply.headers.get("Location", ""))
         raise FetchError("failed", f"{host_of(url)} redirects too many times")
 
     def _explained(self, error: FetchError) -> FetchError:
+        """The error with advice for the user, where the server refused the login."""
         if error.http_status == 401:
             return FetchError("blocked", self._login.refusal(self._secret), error.reply)
         if error.http_status == 403 and self._login.host == GOOGLE_CALDAV:
@@ -188,7 +197,10 @@ class Account:
         return error
 
     def _check_may_see_secret(self, url: str) -> None:
-        """Refuse plain HTTP and other hosts. A password may go to another host of its provider, as iCloud needs."""
+        """Raise DaybreakError if the secret would go to `url` unencrypted, or to another host than the named one.
+
+        A password may go to another host of its provider, as iCloud needs.
+        """
         host, named, kind = host_of(url), host_of(self._url), self._secret.kind
         provider = provider_of(named)
         domain = provider.caldav.partition(".")[2] if provider and provider.caldav != GOOGLE_CALDAV else ""
@@ -198,23 +210,32 @@ class Account:
             raise DaybreakError(f"{host} would get the {kind} unencrypted, so none was sent. Use https://.")
 
 
-def _joined(url: str, link: str) -> str:
-    """The link's whole address. Backslashes become slashes: HTTP libraries end the host at one, urlsplit does not."""
+def _absolute_address(url: str, link: str) -> str:
+    """A link's whole address, relative to `url`, with slashes for backslashes.
+
+    HTTP libraries end the host at a backslash, and urlsplit does not.
+    """
     try:
         return urljoin(url, link.replace("\\", "/"))
     except ValueError:
         raise FetchError("failed", f"{host_of(url)} points to an invalid address") from None
 
 
-def _path(href: str) -> str:
+def _comparable_path(href: str) -> str:
+    """An address's path in a form for comparing: decoded, in small letters, without a last slash."""
     return unquote(re.sub(r"^\w+://[^/]*", "", href)).rstrip("/").lower()
 
 
-def _status(error: DaybreakError) -> int | None:
+def _http_status(error: DaybreakError) -> int | None:
     return error.http_status if isinstance(error, FetchError) else None
 
 
+def _is_unreachable(error: DaybreakError) -> bool:
+    return isinstance(error, FetchError) and error.kind == "unreachable"
+
+
 def _multistatus(body: bytes, url: str) -> Any:
+    """Parse a WebDAV reply's XML. Raises FetchError if it is not a multistatus."""
     try:
         found = etree.fromstring(body, etree.XMLParser(resolve_entities=False, huge_tree=True))
     except (etree.XMLSyntaxError, ValueError):
@@ -224,9 +245,9 @@ def _multistatus(body: bytes, url: str) -> Any:
     return found
 
 
-def _all(element: Any, path: str) -> list[Any]:
-    return list(element.xpath(path, namespaces=_NAMES))
+def _xpath_matches(element: Any, path: str) -> list[Any]:
+    return list(element.xpath(path, namespaces=_NAMESPACES))
 
 
-def _first(element: Any, path: str) -> str:
-    return str(element.xpath(f"string({path})", namespaces=_NAMES)).strip()
+def _xpath_text(element: Any, path: str) -> str:
+    return str(element.xpath(f"string({path})", namespaces=_NAMESPACES)).strip()

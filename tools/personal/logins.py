@@ -1,6 +1,5 @@
-"""An account's address, and the password or token that .env holds for it and for no other."""
+"""Parses an account's address, and finds the password or token that .env holds for that account and no other."""
 
-import hashlib
 import re
 import shlex
 import subprocess
@@ -15,6 +14,7 @@ from memory.secrets import is_address, keep_secret
 from tools.env import env, env_path
 from tools.files import typed_path
 from tools.personal.providers import takes_only_tokens
+from tools.text import sha256_of
 
 COMMAND_SECONDS = 30
 PASSWORD, PASSWORD_COMMAND, TOKEN_COMMAND = "PASSWORD", "PASSWORD_COMMAND", "TOKEN_COMMAND"
@@ -30,7 +30,7 @@ class Secret:
 
     @classmethod
     def of(cls, setting: str, written: str) -> "Secret":
-        """The password as written, or what the written command prints."""
+        """The secret of a setting in .env: its `written` value or, for a …_COMMAND, what that command prints."""
         secret = cls(setting, _printed_by(setting, written) if setting.endswith("_COMMAND") else written)
         keep_secret(secret.value)
         if secret.is_token and not re.fullmatch(r"[!-~]+", secret.value):
@@ -43,11 +43,14 @@ class Secret:
 
     @property
     def kind(self) -> str:
+        """The word for it in messages: "token" or "password"."""
         return "token" if self.is_token else "password"
 
 
 @dataclass(frozen=True)
 class Login:
+    """A user on an IMAP or CalDAV server."""
+
     service: str
     """IMAP or CALDAV: how its settings in .env begin."""
     user: str
@@ -59,9 +62,10 @@ class Login:
 
     @classmethod
     def of(cls, service: str, url: str, configured: Iterable[str] = (), named: Iterable[str] = ()) -> "Login":
-        """The login of `url`. `configured` and `named` are the accounts of the settings and the command line.
+        """Parse and check an account's address. Raises DaybreakError if it is mistyped or holds a password.
 
-        .env was written for the configured accounts, so one on the command line takes no setting from them.
+        `configured` and `named` are the accounts of the settings and the command line. .env was written for the
+        configured accounts, so one on the command line takes no setting from them.
         """
         login = cls._parse(service, url)
         example = f"{next(iter(_PORTS[service]))}://USER@SERVER, with %40 for an @ in the user name"
@@ -72,13 +76,14 @@ class Login:
         if login.scheme not in _PORTS[service] or not (login.user and login.host):
             raise DaybreakError(f"An account's address lacks its user or its server, or is mistyped. Write {example}.")
         others = [cls._parse(service, place) for place in configured if is_address(place)]
-        if not any(map(login._is_same, others)):
+        if not any(map(login._is_same_account, others)):
             others += [cls._parse(service, place) for place in named if is_address(place)]
-        contested = {prefix for other in others if not login._is_same(other) for prefix in other._prefixes()}
+        contested = {prefix for other in others if not login._is_same_account(other) for prefix in other._prefixes()}
         return replace(login, contested=frozenset(contested))
 
     @classmethod
     def _parse(cls, service: str, url: str) -> "Login":
+        """The parts of an address, unchecked. All are empty if it can't be parsed."""
         try:
             address = urlsplit(url.strip())
             return cls(service, unquote(address.username or ""), address.hostname or "", address.port, address.scheme)
@@ -90,14 +95,15 @@ class Login:
 
     @property
     def may_be_token(self) -> bool:
-        """Whether the user name is never shown: some calendars' web addresses have a token in its place."""
+        """Whether the user name may be a calendar feed's token, and so must never be shown."""
         return self.service == "CALDAV" and "@" not in self.user
 
     @property
     def server_setting(self) -> str:
-        """The name in .env that holds its user and its server, and so still serves when accounts are added."""
+        """The name under which to save its secret in .env. It has user and server, so it suits further accounts."""
         digest, with_port, with_host = self._prefixes()[:3]
-        fitting = [with_host] * (self._server_port in _PORTS[self.service].values()) + [with_port, digest]
+        has_usual_port = self._server_port in _PORTS[self.service].values()
+        fitting = [with_host, with_port, digest] if has_usual_port else [with_port, digest]
         return f"{next(prefix for prefix in fitting if prefix not in self.contested)}_{self._usual_ending}"
 
     @property
@@ -106,14 +112,16 @@ class Login:
         return not re.fullmatch(rf"|{self.service}_{PASSWORD}(?:_COMMAND)?", self.setting() or "")
 
     def setting(self) -> str | None:
-        """The most exact of its names that is set."""
+        """The name in .env that holds this login's secret: the most exact one that is set, or None."""
         endings = [TOKEN_COMMAND] if takes_only_tokens(self.host) else [TOKEN_COMMAND, PASSWORD, PASSWORD_COMMAND]
-        return next(filter(env, (f"{prefix}_{end}" for prefix in self._own_prefixes() for end in endings)), None)
+        return next(filter(env, (f"{prefix}_{end}" for prefix in self._usable_prefixes() for end in endings)), None)
 
     def secret(self) -> Secret:
+        """This login's password or token from .env. Raises DaybreakError, naming the line to add, if there is none."""
         if setting := self.setting():
             return Secret.of(setting, env(setting))
-        shown = [p for p in self._own_prefixes() if not self.may_be_token or p in (self._prefixes()[0], self.service)]
+        without_user = (self._prefixes()[0], self.service)
+        shown = [prefix for prefix in self._usable_prefixes() if not self.may_be_token or prefix in without_user]
         place = f"{env_path()}, as {shown[-1]}_{self._usual_ending}=…"
         if takes_only_tokens(self.host):
             raise DaybreakError(
@@ -123,6 +131,7 @@ class Login:
         raise DaybreakError(f"There is no password for {self}. Put an app password into {place}")
 
     def refusal(self, secret: Secret) -> str:
+        """The message for the user when the server has refused that secret."""
         advice = "most providers want an app password, not the one for their website"
         if secret.is_token:
             advice = "sign in again with the program that it runs, as that user"
@@ -131,29 +140,35 @@ class Login:
 
     @property
     def _usual_ending(self) -> str:
+        """The end of the name in .env to suggest: PASSWORD, or TOKEN_COMMAND for a server that takes only tokens."""
         return TOKEN_COMMAND if takes_only_tokens(self.host) else PASSWORD
 
     @property
     def _server_port(self) -> int:
+        """The port that tells servers apart. A service's usual ports, with and without TLS, count as one."""
         usual = list(_PORTS[self.service].values())
         return self.port if self.port and self.port not in usual else usual[0]
 
-    def _is_same(self, other: "Login") -> bool:
+    def _is_same_account(self, other: "Login") -> bool:
         return self._prefixes()[0] == other._prefixes()[0]
 
     def _prefixes(self) -> list[str]:
-        """How its names in .env may begin, the most exact first. The digest tells apart what capitals can't."""
+        """The beginnings that its names in .env may have, the most exact first.
+
+        The first has a digest, which tells apart addresses that look the same in capitals and underscores.
+        """
         user, host, port = self.user.lower(), self.host, self._server_port
-        digest = hashlib.sha256(f"{user} {host} {port}".encode(errors="replace")).hexdigest()[:8]
-        names = [f"{host} {digest}", f"{user} {host} {port}", f"{user} {host}", *[user] * ("@" in user), ""]
+        digest = sha256_of(f"{user} {host} {port}")[:8]
+        names = [f"{host} {digest}", f"{user} {host} {port}", f"{user} {host}", *([user] if "@" in user else []), ""]
         return ["_".join([self.service, *re.findall(r"[A-Z0-9]+", name.upper())]) for name in names]
 
-    def _own_prefixes(self) -> list[str]:
+    def _usable_prefixes(self) -> list[str]:
+        """The beginnings of names in .env that fit this login and no other account, the most exact first."""
         return [prefix for prefix in self._prefixes() if prefix not in self.contested]
 
 
 def _printed_by(setting: str, command: str) -> str:
-    """The command's first line. Nothing that it prints is shown, as that may be the secret."""
+    """Run a setting's command and return the first line that it prints. No error shows its output, the secret."""
     try:
         done = subprocess.run(
             _arguments(command),

@@ -13,6 +13,8 @@ _LINES_LISTED = 12
 
 @dataclass(frozen=True, slots=True)
 class Problem:
+    """An entry of a file, or a whole file, that could not be read, and the cause."""
+
     file: str
     line: int  # 0 for the file as a whole
     title: str
@@ -26,11 +28,12 @@ class Problem:
 
 
 def shown_path(path: Path) -> str:
+    """A path as reports show it, with ~ for the user's home directory."""
     return printable(f"~/{path.relative_to(Path.home())}" if path.is_relative_to(Path.home()) else str(path))
 
 
 def describe(problems: Iterable[Problem]) -> list[str]:
-    """A few problems of each file in full, and the rest by their lines."""
+    """Warnings for the problems: the first few of each file in full, and the rest by their line numbers."""
     messages: list[str] = []
     for file, group in groupby(problems, key=lambda problem: problem.file):
         found = list(group)

@@ -9,6 +9,8 @@ _OUTLOOK = re.compile(r"(?:.+\.)?(?:outlook|hotmail|live|msn|office|office365)\.
 
 
 class Provider(NamedTuple):
+    """A mail provider's domains, separated by spaces, and its IMAP and CalDAV hosts."""
+
     domains: str
     imap: str
     app_password: str
@@ -53,6 +55,7 @@ _PROVIDERS = (
 
 
 def provider_of(domain_or_host: str) -> Provider | None:
+    """The known provider that has this mail domain, IMAP host or CalDAV host, if any."""
     name = domain_or_host.lower()
     matches = (known for known in _PROVIDERS if name in (*known.domains.split(), known.imap, known.caldav or None))
     return next(matches, None)

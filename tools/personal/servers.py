@@ -1,6 +1,5 @@
-"""Calendars and task lists that live on a server. When it fails, the last good copy stands in, and is dated."""
+"""Reads calendars and task lists from servers. When one fails, its last good copy stands in, with its date."""
 
-import hashlib
 import json
 import re
 from collections.abc import Callable
@@ -20,24 +19,24 @@ from tools.personal.tasks.readings import Reading
 from tools.personal.tasks.task import Reader, TaskFile
 from tools.run import Run
 from tools.settings import PersonalSources
-from tools.text import decode
+from tools.text import decode, sha256_of
 
 if TYPE_CHECKING:
     from tools.personal.caldav import Component
     from tools.web.http import HttpReply
 
-Titled = dict[str, str]
+TextsByTitle = dict[str, str]
 """Texts by the title of a calendar or a task list."""
 
 TODOIST = "todoist"
 # Every copy covers at least these days, whichever were asked for when it was made.
-BEFORE, AHEAD = timedelta(days=31), timedelta(days=125)
-OUTAGES = (500, 502, 503, 504)
+COPY_REACHES_BACK, COPY_REACHES_AHEAD = timedelta(days=31), timedelta(days=125)
+OUTAGE_STATUSES = (500, 502, 503, 504)
 _CALDAV = re.compile(r"(?i)https?://[^/:@]+@(?!.*\.ics(?:\?|$))")
 
 
 def is_caldav(url: str) -> bool:
-    """It names a user without a password, and no .ics file."""
+    """Whether an address looks like a CalDAV account: it has a user without a password, and names no .ics file."""
     return bool(_CALDAV.match(url.strip()))
 
 
@@ -49,30 +48,37 @@ def is_feed(url: str) -> bool:
         try:
             _fetch_calendar(url)
         except DaybreakError as error:
-            if isinstance(error, FetchError) and (error.kind == "unreachable" or error.http_status in OUTAGES):
+            if isinstance(error, FetchError) and (error.kind == "unreachable" or error.http_status in OUTAGE_STATUSES):
                 raise
     return bool(_feed_copy(url))
 
 
 def web_address(place: str) -> str:
+    """The address with https:// in place of webcal://."""
     return re.sub(r"(?i)^webcals?://", "https://", place.strip())
 
 
 def calendar_files(run: Run, url: str, name: str, last: date, problems: list[Problem]) -> list[tuple[str, bytes]]:
-    """The name and the iCalendar data of each calendar there."""
+    """The name and the iCalendar data of each calendar at an address, with the events up to the day `last`.
+
+    `name` is the address as reports show it. What fails is added to `problems`.
+    """
     today = datetime.now(run.settings.zone).date()
-    span = min(run.today, today) - BEFORE, max(last + timedelta(days=2), today + AHEAD)
+    span = min(run.today, today) - COPY_REACHES_BACK, max(last + timedelta(days=2), today + COPY_REACHES_AHEAD)
     found = _read_address(run, url, "VEVENT", span, name, problems)
     return [(_titled(name, title), data) for title, data in found.items() if data]
 
 
 def own_addresses(run: Run, url: str) -> list[str]:
     """The user's mail addresses: those of the settings, else the one that a CalDAV account is named by."""
-    return run.settings.me or [user for user in [Login.of("CALDAV", url).user if is_caldav(url) else ""] if "@" in user]
+    if run.settings.me or not is_caldav(url):
+        return run.settings.me
+    user = Login.of("CALDAV", url).user
+    return [user] if "@" in user else []
 
 
 def task_source(run: Run, place: str, reader: Reader) -> TaskSource:
-    """The tasks of Todoist, a CalDAV account or an .ics address."""
+    """The tasks of Todoist, a CalDAV account or an .ics address, with a problem for whatever failed."""
     from tools.personal.tasks.todoist import as_json_list
     from tools.personal.tasks.vtodo import read_vtodo
 
@@ -80,10 +86,11 @@ def task_source(run: Run, place: str, reader: Reader) -> TaskSource:
     if not is_todoist:
         keep_secret(url)
     name = "Todoist" if is_todoist else f"The tasks at {redact(url)}"
-    source = TaskSource(Path(f"server {_hash(url)[:16]}"))
+    source = TaskSource(Path(f"server {sha256_of(url)[:16]}"))
     try:
         if is_todoist:
-            texts = _or_last_copy(run, TODOIST, lambda: ({"": as_json_list()}, {}), name, source.problems)
+            key = sha256_of(TODOIST)
+            texts = _read_or_last_copy(run, key, lambda: ({"": as_json_list()}, {}), name, source.problems)
         else:
             found = _read_address(run, url, "VTODO", None, name, source.problems)
             texts = {title: decode(data) for title, data in found.items()}
@@ -106,18 +113,18 @@ def _read_address(
     has_port = re.match(r"\w+://[^/]*:\d+/", url)
     if has_unescaped_password(url) and not has_port:
         raise DaybreakError("In an address's password, write / as %2F, ? as %3F, # as %23 and @ as %40.")
-    if not is_caldav(url):
-        return {"": _download(run, url, name, problems)}
-    login, what = _login(run, url), f"{component} {url}"
-    # An account that was read before is not tried without its password: servers count that as a failed login.
-    is_account = login.has_own_setting or http_cache.load(_hash(what))
-    if not is_account and is_feed(url):
-        return {"": _download(run, url, name, problems)}
-    texts = _or_last_copy(run, what, lambda: Account(url, login).read(component, span), name, problems)
-    return {title: text.encode() for title, text in texts.items()}
+    if is_caldav(url):
+        login, key = _login(run, url), sha256_of(f"{component} {url}")
+        # An account that was read before is not tried without its password: servers count that as a failed login.
+        if login.has_own_setting or http_cache.load(key) or not is_feed(url):
+            texts = _read_or_last_copy(run, key, lambda: Account(url, login).read(component, span), name, problems)
+            return {title: text.encode() for title, text in texts.items()}
+    return {"": _download_or_last_copy(run, url, name, problems)}
 
 
 def _login(run: Run, url: str) -> Login:
+    """The login of a CalDAV address, which may use no password that fits another of the user's accounts."""
+
     def accounts(places: list[str]) -> list[str]:
         """The CalDAV addresses among them, less those that have answered as a feed."""
         return [address for address in map(web_address, places) if is_caldav(address) and not _feed_copy(address)]
@@ -126,50 +133,56 @@ def _login(run: Run, url: str) -> Login:
     return Login.of("CALDAV", url, accounts([*sources.calendars, *sources.tasks]), accounts(run.named_sources))
 
 
-def _or_last_copy(
-    run: Run, what: str, read: Callable[[], tuple[Titled, Titled]], name: str, problems: list[Problem]
-) -> Titled:
-    """The texts that `read` gives, with the last copy of each that failed. The copy's headers date older texts."""
-    copy = http_cache.load(_hash(what))
-    kept: Titled = json.loads(copy.body) if copy else {}
+def _read_or_last_copy(
+    run: Run, key: str, read: Callable[[], tuple[TextsByTitle, TextsByTitle]], name: str, problems: list[Problem]
+) -> TextsByTitle:
+    """Call `read` and keep its texts under `key`. Where it fails, return the last kept texts and add a problem.
+
+    `read` gives texts and faults by title. The copy's headers date the texts that are older than the copy.
+    """
+    copy = http_cache.load(key)
+    kept: TextsByTitle = json.loads(copy.body) if copy else {}
     dates = {title: copy.headers.get(title, copy.checked_at.isoformat()) for title in kept} if copy else {}
     try:
         texts, faults = read()
     except DaybreakError as error:
         if not dates:
             raise
-        problems.append(_stands_in(run, name, str(error), min(map(datetime.fromisoformat, dates.values()))))
+        problems.append(_old_copy_problem(run, name, str(error), min(map(datetime.fromisoformat, dates.values()))))
         return kept
     unlisted = dict.fromkeys(kept.keys() - texts.keys(), faults[""]) if "" in faults else {}
     standing_in = {}
     for title, fault in (faults | unlisted).items():
         if kept.get(title) and not texts.get(title):
             texts[title], standing_in[title] = kept[title], dates[title]
-            problems.append(_stands_in(run, _titled(name, title), fault, datetime.fromisoformat(dates[title])))
+            problems.append(_old_copy_problem(run, _titled(name, title), fault, datetime.fromisoformat(dates[title])))
         else:
             problems.append(Problem(_titled(name, title), 0, "", fault))
-    http_cache.save(_hash(what), http_cache.Copy("", standing_in, json.dumps(texts).encode(), datetime.now(UTC)))
+    http_cache.save(key, http_cache.Copy("", standing_in, json.dumps(texts).encode(), datetime.now(UTC)))
     return texts
 
 
-def _download(run: Run, url: str, name: str, problems: list[Problem]) -> bytes:
+def _download_or_last_copy(run: Run, url: str, name: str, problems: list[Problem]) -> bytes:
+    """The data of a calendar feed or, with a problem added, its last copy if the download fails."""
     try:
         body = _fetch_calendar(url)
     except DaybreakError as error:
         if not (copy := _feed_copy(url)):
             raise
-        problems.append(_stands_in(run, name, str(error), copy[1]))
+        problems.append(_old_copy_problem(run, name, str(error), copy[1]))
         body = copy[0].body
     return _without_tokens(url, body)  # A copy from format 3 has them until its server next answers.
 
 
 def _fetch_calendar(url: str) -> bytes:
+    """Download a calendar feed and keep a copy, both without the tokens of its address."""
     from tools.web.fetch import fetch
 
     return fetch(_as_requested(url), check=_check_calendar, clean=partial(_without_tokens, url)).body
 
 
 def _feed_copy(url: str) -> "tuple[HttpReply, datetime] | None":
+    """The last good download of a calendar feed and its time, if there is one."""
     from tools.web.fetch import last_copy
 
     return last_copy(_as_requested(url))
@@ -196,14 +209,12 @@ def _check_calendar(reply: "HttpReply") -> None:
         )
 
 
-def _stands_in(run: Run, name: str, cause: str, fetched: datetime) -> Problem:
+def _old_copy_problem(run: Run, name: str, cause: str, fetched: datetime) -> Problem:
+    """The problem that says why a source failed, and from when the copy is that stands in for it."""
     when = f"{fetched.astimezone(run.settings.zone):%Y-%m-%d %H:%M}"
     return Problem(name, 0, "", f"{cause.rstrip('.')}. Its copy of {when} is used instead.")
 
 
 def _titled(name: str, title: str) -> str:
+    """A source's name with a collection's title in brackets, if it has one."""
     return f"{name} ({title})" if title else name
-
-
-def _hash(text: str) -> str:
-    return hashlib.sha256(text.encode(errors="replace")).hexdigest()

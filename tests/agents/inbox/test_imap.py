@@ -147,7 +147,7 @@ def relay(port, allowed):
 
 
 def test_a_dropped_connection_keeps_what_came(server, cli, fetched, monkeypatch, home):
-    monkeypatch.setattr(folder, "BATCH", 2)
+    monkeypatch.setattr(folder, "MESSAGES_A_BATCH", 2)
     server.add(*(letter(f"long-{n}", f"{ASKS}\n\n" + "Some words.\n" * 1000) for n in range(9)))
     allowed = [60_000]
     with relay(server.port, allowed) as port:

@@ -95,7 +95,7 @@ def test_a_broken_event_is_named_and_spoils_no_other(broken):
 def test_skipping_far_events_unparsed_changes_nothing(day, length, rule):
     text = calendar(f"SUMMARY:A\nDTSTART:{day:%Y%m%d}T230000Z\n{length}\n{rule}")
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(reader, "_is_elsewhere", lambda *_: False)
+        patch.setattr(reader, "_is_outside_span", lambda *_: False)
         thorough = on("2026-07-01", text, "Pacific/Auckland")
     assert on("2026-07-01", text, "Pacific/Auckland") == thorough
 

@@ -113,9 +113,9 @@ ADDRESSES = st.builds(
 @given(st.lists(ADDRESSES, min_size=1, max_size=4, unique=True), st.integers(0, 4))
 def test_every_account_has_a_name_and_no_name_serves_two(urls, count):
     accounts = [Login.of("IMAP", url, urls[:count], urls[count:]) for url in urls]
-    names = [name for account in accounts for name in account._own_prefixes()]
+    names = [name for account in accounts for name in account._usable_prefixes()]
     assert len(names) == len(set(names))
-    assert all(account.server_setting.removesuffix("_PASSWORD") in account._own_prefixes() for account in accounts)
+    assert all(account.server_setting.removesuffix("_PASSWORD") in account._usable_prefixes() for account in accounts)
 
 
 def test_starttls_on_the_usual_port_is_the_same_server(monkeypatch):

@@ -11,6 +11,8 @@ ASIDE_HEADER = "X-DAYBREAK-ASIDE"
 
 @dataclass(frozen=True, slots=True)
 class Event:
+    """One occurrence of a calendar entry, with its times in the user's zone."""
+
     title: str
     start: datetime
     end: datetime  # exclusive
@@ -35,20 +37,21 @@ class Event:
 
     @property
     def is_daily(self) -> bool:
-        """Or at least several times a week."""
+        """Whether it repeats at least twice a week."""
         return 0 < self.every < 4
 
     @property
     def is_weekly(self) -> bool:
-        """Or more often."""
+        """Whether it repeats once a week or more often."""
         return 0 < self.every <= 7
 
     def touches(self, day: date) -> bool:
+        """Whether any part of the event falls on that day."""
         return self.start.date() <= day <= self.last_day
 
 
 def merged(calendars: Iterable[list[Event]]) -> list[Event]:
-    """In order of time. A meeting that stands in two calendars is one meeting."""
+    """The events of all calendars in order of time. A meeting that stands in two calendars is given once."""
     # The copy that comes last is kept: the user's own, one that was not declined, and that knows most.
     copies = sorted(
         chain(*calendars),

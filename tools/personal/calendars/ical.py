@@ -3,9 +3,10 @@
 import io
 import re
 from calendar import monthrange
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
+from itertools import filterfalse
 from typing import Any
 
 import recurring_ical_events
@@ -15,44 +16,47 @@ from icalendar import Calendar, Component, Timezone
 from memory.errors import DaybreakError
 from tools.personal.calendars.zones import displayed_zone, known_zone
 from tools.personal.problems import Problem
-from tools.text import one_line, shorten
+from tools.text import shorten
 
 # What the iCalendar libraries raise on malformed entries.
 READ_ERRORS = (ValueError, KeyError, TypeError, AttributeError, OverflowError, IndexError)
 
 _KINDS = ("VEVENT", "VTODO", "VTIMEZONE")
-_TIMES = ("DTSTART", "DTEND", "DUE", "RECURRENCE-ID", "EXDATE", "RDATE")
-_KEPT = {*_TIMES, "UID", "SUMMARY", "LOCATION", "STATUS", "TRANSP", "DURATION", "RRULE", "SEQUENCE", "PRIORITY"}
-_KEPT |= {"COMPLETED", "PERCENT-COMPLETE", "X-MICROSOFT-CDO-ALLDAYEVENT", "X-MICROSOFT-CDO-BUSYSTATUS"}
+_TIME_PROPERTIES = ("DTSTART", "DTEND", "DUE", "RECURRENCE-ID", "EXDATE", "RDATE")
+_KEPT = {*_TIME_PROPERTIES, "UID", "SUMMARY", "LOCATION", "STATUS", "TRANSP", "DURATION", "RRULE", "SEQUENCE"}
+_KEPT |= {"PRIORITY", "COMPLETED", "PERCENT-COMPLETE", "X-MICROSOFT-CDO-ALLDAYEVENT", "X-MICROSOFT-CDO-BUSYSTATUS"}
 CALL_PROPERTIES = ("CONFERENCE", "X-GOOGLE-CONFERENCE", "X-MICROSOFT-SKYPETEAMSMEETINGURL")
-_OF_MEETINGS = ("ORGANIZER", "ATTENDEE", "DESCRIPTION", "URL", *CALL_PROPERTIES)
+_MEETING_PROPERTIES = ("ORGANIZER", "ATTENDEE", "DESCRIPTION", "URL", *CALL_PROPERTIES)
 _MOST_REPEATS_A_DAY = 48
 _MOST_REPEATS = 300_000
 _NAME = re.compile(r"[\w-]*")
 # Some programs leave a zone's name unquoted although it has a colon or a comma in it.
 _TZID = re.compile(r';TZID=(?:"([^"]*)"|([^;"]*)(?=;|:[^:]*$))', re.IGNORECASE)
-# From UTC, this far ahead is the right day for local midnight anywhere between Hawaii and New Zealand.
 _OUTLOOK_UID = "040000008200E00074C5B7101A82E008"
+# From UTC, this far ahead is the right day for local midnight anywhere between Hawaii and New Zealand.
 _TO_LOCAL_DAY = timedelta(hours=13)
 
 
 @dataclass(slots=True)
 class Entry:
-    """One component, still as text."""
+    """An event, a task or a time zone as its unparsed lines, with the number of the line where it begins."""
 
     kind: str
     line: int
     lines: list[str]
 
     def raw(self, name: str) -> str:
+        """The entry's first whole line for that property, such as "DTSTART:20260304". Empty if it has none."""
         return next((line for line in self.lines if line[: len(name) + 1].upper() in (f"{name}:", f"{name};")), "")
 
     @property
     def title(self) -> str:
-        return shorten(one_line(self.raw("SUMMARY").partition(":")[2].replace("\\", "")), 60)
+        return shorten(self.raw("SUMMARY").partition(":")[2].replace("\\", ""), 60)
 
 
 class CalendarText:
+    """An iCalendar file cut into entries, with its own properties in `header` and its faults in `problems`."""
+
     def __init__(self, text: str, name: str, zone: tzinfo) -> None:
         self.name = name
         self.problems: list[Problem] = []
@@ -64,7 +68,7 @@ class CalendarText:
         self._zones: dict[str, tzinfo | None] = {}
 
     def series(self, kind: str) -> list[list[Entry]]:
-        """Entries by UID: an event together with its changed repeats."""
+        """The entries of one kind, such as VEVENT, grouped by UID: an event together with its changed repeats."""
         groups: dict[str, list[Entry]] = {}
         for entry in self._entries:
             if entry.kind == kind:
@@ -72,23 +76,25 @@ class CalendarText:
         return list(groups.values())
 
     def parse(self, entries: list[Entry]) -> list[Any]:
-        """A series as components whose every time has its zone."""
-        components = [self._parse_one(entry) for entry in entries]
+        """Parse a series into the library's components, with a zone on every time and known faults mended."""
+        components = [self._parse_entry(entry) for entry in entries]
         for main in components:
             if "RECURRENCE-ID" not in main and ("DTSTART" in main or "DUE" in main):
                 self._mend_rule(main)
         if main := next((component for component in components if "RRULE" in component), None):
             for component in components:
-                _match_repeats(component, main)
+                _complete_repeat(component, main)
         return components
 
     @staticmethod
     def repeats(components: list[Any]) -> Any:
+        """The library's query for a parsed series' occurrences, which has `between` and `all`."""
         calendar = Calendar()
         calendar.subcomponents = components
         return recurring_ical_events.of(calendar, components=[components[0].name])
 
     def _split(self, text: str) -> None:
+        """Fill the entries and the header from the file's text, without alarms and properties that nothing uses."""
         entry: Entry | None = None
         began = ended = in_alarm = False
         for number, line in _unfolded(text):
@@ -108,7 +114,7 @@ class CalendarText:
                 entry.lines.append(line.strip())
             elif kind:
                 in_alarm = name == "BEGIN"
-            elif (name in _KEPT or (name in _OF_MEETINGS and entry.kind == "VEVENT")) and not in_alarm and value:
+            elif (name in _KEPT or (name in _MEETING_PROPERTIES and entry.kind == "VEVENT")) and not in_alarm and value:
                 entry.lines.append(line.rstrip())
         if not began:
             raise DaybreakError("it is not an iCalendar file; export or share the calendar as .ics")
@@ -117,29 +123,33 @@ class CalendarText:
             self.problems.append(Problem(self.name, 0, "", "the file is cut short, so entries may be missing"))
 
     def _refuse_unclosed(self, entry: Entry | None) -> None:
+        """Note as a problem an entry that lacks its END line. None stands for no open entry."""
         if entry:
             self.problems.append(Problem(self.name, entry.line, entry.title, f"END:{entry.kind} is missing"))
 
-    def _parse_one(self, entry: Entry) -> Any:
+    def _parse_entry(self, entry: Entry) -> Any:
+        """Parse an entry into a component, with a zone on each time. Raises ValueError for an invalid time or rule."""
         # The library keeps zones by name for the whole process, so it is never shown one: files reuse names.
-        component: Any = Component.from_ical(_wrapped(entry.kind, [x for x in entry.lines if not _is_time(x)]))
-        for line in filter(_is_time, entry.lines):
+        component: Any = Component.from_ical(_component_text(entry.kind, filterfalse(_is_time_property, entry.lines)))
+        for line in filter(_is_time_property, entry.lines):
             named = _TZID.search(line)
-            parsed: Any = Component.from_ical(_wrapped("VEVENT", [_TZID.sub("", line)]))  # which collects its errors
+            # Unlike other components, a VEVENT collects its errors.
+            parsed: Any = Component.from_ical(_component_text("VEVENT", [_TZID.sub("", line)]))
             if parsed.errors or not parsed:
                 raise ValueError(f"“{shorten(line, 60)}” is not a valid time")
             for name, value in parsed.items():
                 for moment in getattr(value, "dts", [value]):
-                    moment.dt = self._placed(moment.dt, (named[1] or named[2] or "") if named else "")
+                    moment.dt = self._with_zone(moment.dt, (named[1] or named[2] or "") if named else "")
                 component.add(name, value)
         if broken := [name for name, _ in component.errors if name in ("RRULE", "DURATION")]:
             raise ValueError(f"its {broken[0]} is not valid")
         _mend_end(component)
         return component
 
-    def _placed(self, moment: Any, zone_name: str) -> Any:
+    def _with_zone(self, moment: Any, zone_name: str) -> Any:
+        """A time or a period with its zone: the named one, or else the calendar's. A date stays as it is."""
         if isinstance(moment, tuple):  # a period
-            return tuple(self._placed(part, zone_name) for part in moment)
+            return tuple(self._with_zone(part, zone_name) for part in moment)
         if not isinstance(moment, datetime):
             return moment
         if moment.tzinfo:
@@ -147,6 +157,7 @@ class CalendarText:
         return moment.replace(tzinfo=self._zone(zone_name) if zone_name else self._floating_zone)
 
     def _zone(self, name: str) -> tzinfo:
+        """The time zone that a TZID names. Raises ValueError if it is unknown."""
         if name not in self._zones:
             self._zones[name] = known_zone(name) or self._defined_zone(name) or displayed_zone(name)
         if zone := self._zones[name]:
@@ -154,25 +165,26 @@ class CalendarText:
         raise ValueError(f"its time zone “{shorten(name, 60)}” is unknown")
 
     def _defined_zone(self, name: str) -> tzinfo | None:
+        """The time zone that the file itself defines under that name, if it does."""
         for entry in self._entries:
             if entry.kind == "VTIMEZONE" and entry.raw("TZID").partition(":")[2].replace("\\", "").strip('"') == name:
-                definition: Any = Timezone.from_ical(_wrapped("VTIMEZONE", entry.lines))
+                definition: Any = Timezone.from_ical(_component_text("VTIMEZONE", entry.lines))
                 zone: tzinfo = definition.to_tz(lookup_tzid=False)
                 return zone
         return None
 
     def _mend_rule(self, main: Any) -> None:
-        """Give UNTIL the type of the start, as the last repeat is otherwise lost."""
+        """Check a series' repeat rules, and give UNTIL the type of the start, as the last repeat is otherwise lost."""
         start = main.get("DTSTART", main.get("DUE")).dt
-        rules = main.get("RRULE", [])
         # A CalDAV server replaces the PRODID, but keeps the UID.
         by_outlook = "microsoft" in self.header.get("PRODID", "").lower() or _OUTLOOK_UID in str(main.get("UID"))
-        for rule in rules if isinstance(rules, list) else [rules]:
+        for rule in values_of(main, "RRULE"):
             _check_rule(rule, start)
             for until in rule.get("UNTIL", []):
                 rule["UNTIL"] = [self._last_moment(until, start, by_outlook)]
 
     def _last_moment(self, until: date, start: date, by_outlook: bool) -> date:
+        """A rule's UNTIL in the type of the series' start: a time in UTC, or a date for whole days."""
         if isinstance(start, datetime):
             moment = until if isinstance(until, datetime) else datetime.combine(until, time(23, 59, 59))
             return moment.replace(tzinfo=moment.tzinfo or start.tzinfo).astimezone(UTC) if until.year < 9999 else moment
@@ -183,8 +195,17 @@ class CalendarText:
         return (until + _TO_LOCAL_DAY if is_midnight else until).date()
 
 
+def values_of(component: Any, name: str) -> list[Any]:
+    """All values of a component's property. The library gives a list only where there are several."""
+    values = component.get(name, [])
+    return values if isinstance(values, list) else [values]
+
+
 def _mend_end(component: Any) -> None:
-    """The library would swap an end that lies before the start. It is meant for after midnight, or not at all."""
+    """Move an end that lies before its start to the next day, if it is meant for after midnight, or to the start.
+
+    The library would swap the two.
+    """
     if "DTSTART" not in component or "DTEND" not in component:
         return
     start, end = component["DTSTART"].dt, component["DTEND"].dt
@@ -196,7 +217,7 @@ def _mend_end(component: Any) -> None:
 
 
 def _check_rule(rule: Any, start: date) -> None:
-    """Refuse a rule that would take long to follow."""
+    """Raise ValueError for a repeat rule that would take long to follow, or that matches no day."""
     frequency, interval = rule.get("FREQ", [""])[0], rule.get("INTERVAL", [1])[0]
     per_hour = len(rule.get("BYMINUTE", [0])) * len(rule.get("BYSECOND", [0]))
     per_day = per_hour * len(rule.get("BYHOUR", range(24 if frequency == "HOURLY" else 1)))
@@ -212,30 +233,34 @@ def _check_rule(rule: Any, start: date) -> None:
         raise ValueError("its repeat rule matches no day")
 
 
-def _match_repeats(component: Any, main: Any) -> None:
-    """Outlook points at the repeats of a whole-day series with times, and leaves out what didn't change."""
-    for name in ("SUMMARY", "LOCATION", *_OF_MEETINGS):
+def _complete_repeat(component: Any, main: Any) -> None:
+    """Give a changed repeat the properties that it lacks from its `main` event, and dates for whole days.
+
+    Outlook leaves out what didn't change, and points at the repeats of a whole-day series with times.
+    """
+    for name in ("SUMMARY", "LOCATION", *_MEETING_PROPERTIES):
         if name not in component and name in main:
             component[name] = main[name]
     if "DTSTART" not in main or isinstance(main["DTSTART"].dt, datetime):
         return
     for name in ("RECURRENCE-ID", "EXDATE"):
-        values = component.get(name, [])
-        for value in values if isinstance(values, list) else [values]:
+        for value in values_of(component, name):
             for moment in getattr(value, "dts", [value]):
                 if isinstance(moment.dt, datetime):
                     moment.dt = (moment.dt + _TO_LOCAL_DAY).date()
 
 
-def _is_time(line: str) -> bool:
-    return line[:13].upper().startswith(_TIMES)
+def _is_time_property(line: str) -> bool:
+    return line[:13].upper().startswith(_TIME_PROPERTIES)
 
 
-def _wrapped(kind: str, lines: list[str]) -> str:
+def _component_text(kind: str, lines: Iterable[str]) -> str:
+    """The lines as iCalendar text, between the BEGIN and END of that kind of component."""
     return "\r\n".join([f"BEGIN:{kind}", *lines, f"END:{kind}", ""])
 
 
 def _unfolded(text: str) -> Iterator[tuple[int, str]]:
+    """The text's lines with their continuation lines joined, each with the number of its first line."""
     start, parts = 0, list[str]()
     for number, raw in enumerate(io.StringIO(text.lstrip("\ufeff"), newline=None), start=1):
         line = raw.rstrip("\n")

@@ -1,6 +1,5 @@
-"""The address by which a meeting is joined, among all that an invitation holds."""
+"""Finds the address by which a meeting is joined, among all the links that an invitation holds."""
 
-import html
 import re
 from collections.abc import Iterable
 from urllib.parse import unquote
@@ -16,11 +15,15 @@ _CALL = re.compile(
 
 
 def is_call(address: str) -> bool:
+    """Whether a web address joins a video call, as Zoom's and Teams' meeting links do."""
     return bool(_CALL.search(unquote(address)))
 
 
 def join_link(declared: Iterable[str], location: str, description: str) -> str:
-    """What the calendar declares as the call, else a call's address, else the location's or the only one there is."""
+    """The link by which to join a meeting, or an empty text.
+
+    It is the `declared` one, else a video call's, else the location's, else the description's only link.
+    """
     if stated := addresses(" ".join(declared)):
         return stated[0]
     placed, described = addresses(location), addresses(description)
@@ -29,10 +32,10 @@ def join_link(declared: Iterable[str], location: str, description: str) -> str:
 
 
 def addresses(text: str) -> list[str]:
-    """Without the punctuation of the sentence around them."""
+    """The web addresses in a text, each once, without the punctuation of the sentence around them."""
     found = []
     for written in _ADDRESS.findall(text):
-        address = re.sub(r"&(?:amp|#38);", lambda entity: html.unescape(entity[0]), written).rstrip(".,;:!?'*")
+        address = re.sub(r"&(?:amp|#38);", "&", written).rstrip(".,;:!?'*")
         for opening, closing in ("()", "[]"):
             if address.count(closing) > address.count(opening):
                 address = address[: address.rindex(closing)]
@@ -41,7 +44,7 @@ def addresses(text: str) -> list[str]:
 
 
 def without_addresses(text: str) -> str:
-    """And without the brackets and separators that they leave behind."""
+    """The text without its web addresses, and without the brackets and separators that they leave behind."""
     for address in addresses(text):
         text = text.replace(address, "")
     return re.sub(r" ?(?:\(\)|<>|\[\])", "", text).strip(" ,;:|-")

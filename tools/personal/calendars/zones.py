@@ -1,4 +1,4 @@
-"""Time zones as calendars name them: IANA, Windows, their own definitions, or Outlook's display names."""
+"""Finds time zones by the names that calendars use: IANA's, Windows' and Outlook's display names."""
 
 import re
 from contextlib import suppress
@@ -34,7 +34,7 @@ _REGIONS = {
 
 
 def known_zone(name: str) -> tzinfo | None:
-    """An IANA or Windows name, also behind a vendor's prefix such as /mozilla.org/20050126_1/."""
+    """The zone with an IANA or Windows name, also behind a vendor's prefix such as /mozilla.org/20050126_1/."""
     parts = WINDOWS_TO_OLSON.get(name, name).strip("/ ").split("/")
     for start in range(len(parts)):
         with suppress(KeyError, ValueError, OSError):
@@ -43,7 +43,10 @@ def known_zone(name: str) -> tzinfo | None:
 
 
 def displayed_zone(name: str) -> tzinfo | None:
-    """A name like "(UTC+01:00) Amsterdam, Berlin". Its offset is winter's, so the places decide."""
+    """The zone with a display name such as "(UTC+01:00) Amsterdam, Berlin", or None if it is unknown.
+
+    The offset in such a name is winter's, so the places decide.
+    """
     match = _DISPLAY_NAME.fullmatch(name.strip())
     places = fold(match[4] if match else name)
     region = next((zone for words, zone in _REGIONS.items() if words in places), None)
@@ -52,12 +55,12 @@ def displayed_zone(name: str) -> tzinfo | None:
     offset = timedelta(hours=int(match[2] or 0), minutes=int(match[3] or 0)) * (-1 if match[1] == "-" else 1)
     if not places:
         return timezone(offset)
-    for key in filter(None, [region, *(_cities().get(place.strip()) for place in re.split("[,/:]", places))]):
+    for key in filter(None, [region, *(_zones_by_city().get(place.strip()) for place in re.split("[,/:]", places))]):
         if offset in {ZoneInfo(key).utcoffset(datetime(datetime.now().year, month, 15)) for month in (1, 7)}:
             return ZoneInfo(key)
     return ZoneInfo(region) if region else None
 
 
 @cache
-def _cities() -> dict[str, str]:
+def _zones_by_city() -> dict[str, str]:
     return {fold(key.rsplit("/", 1)[-1].replace("_", " ")): key for key in sorted(available_timezones())}

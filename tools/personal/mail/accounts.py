@@ -14,7 +14,7 @@ from memory.secrets import is_address
 from tools.files import typed_path
 from tools.personal.logins import Login
 from tools.personal.mail import stores
-from tools.personal.mail.folder import OPEN_ROLES, Account, FolderCopy, OutOfTime, key_of
+from tools.personal.mail.folder import OPEN_ROLES, AccountLimits, FolderCopy, OutOfTime, key_of
 from tools.personal.mail.merging import aliases_of, likeliest_address, messages_in, with_direction
 from tools.personal.problems import shown_path
 from tools.run import Run
@@ -26,6 +26,8 @@ PATIENCE_SECONDS = 120  # for a caller that needs mail only on the side
 
 @dataclass(frozen=True)
 class Mailbox:
+    """The messages of all accounts, and in `me` the user's own addresses."""
+
     messages: list[Mail]
     """Oldest first, each once, without spam and drafts. Those that the user wrote are `outgoing`."""
     me: frozenset[str]
@@ -54,6 +56,7 @@ class _Source:
 
     @classmethod
     def of(cls, run: Run, place: Path | str, named: Sequence[str] = ()) -> "_Source":
+        """The source at a path or an IMAP address. `named` are the accounts on the command line."""
         if isinstance(place, Path):
             return cls(shown_path(place), place)
         login = Login.of("IMAP", place, run.settings.mail.accounts, named)
@@ -61,13 +64,15 @@ class _Source:
 
     @property
     def folder(self) -> str:
+        """The folder that the end of an IMAP address names. Empty for the whole account."""
         return unquote(urlsplit(str(self.place)).path).strip("/")
 
-    def update(self, run: Run, account: Account, since: datetime) -> list[FolderCopy]:
+    def update(self, run: Run, account: AccountLimits, since: datetime) -> list[FolderCopy]:
+        """Fetch the mail since that time into memory, and return the copies of the account's folders."""
         if self.login:
             from tools.personal.mail import imap
 
-            with imap.in_time(self.login, account) as client:
+            with imap.connection_with_deadline(self.login, account) as client:
                 copies = imap.update(run, account, self.login, client, since, self.folder)
         else:
             copies = stores.update(run, account, Path(self.place), since)
@@ -78,11 +83,12 @@ class _Source:
 def read_mailbox(
     run: Run, named: list[str] | None = None, *, fresh_for: timedelta = timedelta(), looks_back: bool = False
 ) -> Mailbox:
-    """The mail of the last 30 days or, where it `looks_back`, of 90 days and all that is held.
+    """Fetch new mail, and return the mail of 30 days or, where it `looks_back`, of 90 days and all that is held.
 
-    A server that was read whole within `fresh_for` is not asked again. One that fails gives its last copy.
+    `named` accounts replace those of the settings. A server that was read whole within `fresh_for` is not asked again.
+    One that fails gives its last copy, with a warning.
     """
-    texts = list(dict.fromkeys(named or run.settings.mail.accounts))
+    account_texts = list(dict.fromkeys(named or run.settings.mail.accounts))
     midnight = run.now.replace(hour=0, minute=0, second=0, microsecond=0)
     text_since, held = (midnight - mail.LOOK_BACK, mail.held()) if looks_back else (midnight - mail.KEEP, {})
     # After a long pause, the answer to a held message may be older than the rest.
@@ -90,38 +96,38 @@ def read_mailbox(
     seconds = run.settings.deadline_minutes * 60 * SHARE_OF_DEADLINE
     stops_at = time.monotonic() + (min(seconds, PATIENCE_SECONDS) if fresh_for else seconds)
     keys: list[str] = []
-    reading, me = replace(run, warnings=[]), {address.lower() for address in run.settings.me}
+    run_for_gaps, me = replace(run, warnings=[]), {address.lower() for address in run.settings.me}
     updated: dict[str, tuple[_Source, list[FolderCopy]]] = {}
-    for text in texts:
-        place = text.strip() if is_address(text) else typed_path(text).absolute() if named else run.settings.path(text)
+    for text in account_texts:
+        place = _path_or_address(run, text, is_typed=bool(named))
         # A slow server leaves the accounts after it their share of the time.
-        share = (stops_at - time.monotonic()) / (len(texts) - len(keys))
-        account = Account(key_of(str(place)), text_since, held, time.monotonic() + share)
+        share = (stops_at - time.monotonic()) / (len(account_texts) - len(keys))
+        account = AccountLimits(key_of(str(place)), text_since, held, time.monotonic() + share)
         keys.append(account.key)
         last = mail.last_reading(account.key)
         try:
             source = _Source.of(run, place, named or ())
             me |= {source.login.user.lower()} if source.login else set()
             if not (source.login and last and last.is_current and timedelta() <= run.now - last.at < fresh_for):
-                updated[account.key] = source, _update(reading, source, account, since)
+                updated[account.key] = source, _update_account(run_for_gaps, source, account, since)
         except DaybreakError as error:
             known_at = last and f"{last.at.astimezone(run.settings.zone):%Y-%m-%d %H:%M}"
             state = f"Its copy of {known_at} is used." if last else "Its mail has not been read, or only in part."
-            reading.warn(f"{error} {state}")
+            run_for_gaps.warn(f"{error} {state}")
     copies = mail.copies(keys, since, with_held=looks_back)
     if run.rehearsal:
         copies = [copy for copy in copies if copy.mail.sent <= midnight + timedelta(days=1)]
     for key, (source, folders) in updated.items():
-        _name_missing_folders(reading, source, folders, [copy for copy in copies if copy.account == key])
-    for gap in reading.warnings:
+        _note_missing_folders(run_for_gaps, source, folders, [copy for copy in copies if copy.account == key])
+    for gap in run_for_gaps.warnings:
         run.warn(gap)
     was_read = bool(copies) or any(map(mail.last_reading, keys))
-    return replace(_merged(copies, me), was_read=was_read, gaps=tuple(reading.warnings), accounts=tuple(keys))
+    return replace(_mailbox_of(copies, me), was_read=was_read, gaps=tuple(run_for_gaps.warnings), accounts=tuple(keys))
 
 
 def check_account(text: str, run: Run) -> str:
-    """A line on the account and its folders, without fetching a message. Raises DaybreakError if it can't be read."""
-    source = _Source.of(run, text.strip() if is_address(text) else run.settings.path(text))
+    """Try an account without fetching mail, and return a line on its folders. Raises DaybreakError if it fails."""
+    source = _Source.of(run, _path_or_address(run, text, is_typed=False))
     if source.login:
         from tools.personal.mail.imap import folders_of
         from tools.personal.mail.imap_login import logged_in
@@ -134,7 +140,14 @@ def check_account(text: str, run: Run) -> str:
     return f"{source.name}, with {plural(len(roles), 'folder')} to read"
 
 
-def _update(run: Run, source: _Source, account: Account, since: datetime) -> list[FolderCopy]:
+def _path_or_address(run: Run, text: str, *, is_typed: bool) -> Path | str:
+    """Where an account lies. A typed path starts at the working folder, and one of the settings at the home."""
+    if is_address(text):
+        return text.strip()
+    return typed_path(text).absolute() if is_typed else run.settings.path(text)
+
+
+def _update_account(run: Run, source: _Source, account: AccountLimits, since: datetime) -> list[FolderCopy]:
     """Update the account's folders, and record it as read if none failed."""
     earlier_gaps = len(run.warnings)
     mail.begin_reading(account.key)
@@ -150,21 +163,22 @@ def _update(run: Run, source: _Source, account: Account, since: datetime) -> lis
     return folders
 
 
-def _merged(copies: list[mail.Copy], named: set[str]) -> Mailbox:
+def _mailbox_of(copies: list[mail.StoredCopy], named: set[str]) -> Mailbox:
+    """The mailbox that the stored copies make up. `named` holds the user's known addresses and user names."""
     found = messages_in(copies)
-    own = {address for address in named if "@" in address} or likeliest_address(found)
-    aliases = aliases_of(own, found)
+    addresses = {address for address in named if "@" in address} or likeliest_address(found)
+    aliases = aliases_of(addresses, found)
     has_sent_folder = any(copy.role == "sent" for copy in copies)
     kept: list[Mail] = []
     deleted: list[Mail] = []
     for message in found:
-        if seen := with_direction(own, aliases, message, has_sent_folder=has_sent_folder):
-            (deleted if message.roles_ever == {"trash"} else kept).append(seen)
-    return Mailbox(kept, frozenset(own | aliases), was_read=True, deleted=deleted)
+        if directed := with_direction(addresses, aliases, message, has_sent_folder=has_sent_folder):
+            (deleted if message.roles_ever == {"trash"} else kept).append(directed)
+    return Mailbox(kept, frozenset(addresses | aliases), was_read=True, deleted=deleted)
 
 
-def _name_missing_folders(run: Run, source: _Source, folders: list[FolderCopy], copies: list[mail.Copy]) -> None:
-    """Say where an account seems to lack its sent mail or its inbox. A server's INBOX is never in doubt."""
+def _note_missing_folders(run: Run, source: _Source, folders: list[FolderCopy], copies: list[mail.StoredCopy]) -> None:
+    """Warn where an account seems to lack its sent mail or its inbox. A server's INBOX is never in doubt."""
     roles = {copy.role for copy in copies}
     _say_if_no_sent_mail(run, source.name, roles | {folder.role for folder in folders})
     sent = {copy.mail.id for copy in copies if copy.role in ("sent", "drafts")}

@@ -13,11 +13,11 @@ from pathlib import Path
 from typing import cast
 from urllib.parse import unquote
 
-from memory.apple_mail import read_envelopes
+from memory.apple_mail import read_index_entries
 from memory.errors import DaybreakError
 from tools.formats.mime import parse_message
-from tools.personal.mail.roles import Role, role_of_labelled
-from tools.personal.mail.stored import HEAD_BYTES, SUFFIXES, Period, Stored, arrival, head_of, place_of, stored_message
+from tools.personal.mail.roles import Role, role_by_labels
+from tools.personal.mail.stored import HEAD_BYTES, SUFFIXES, DiskMail, Period, arrival, disk_mail, head_of, place_of
 from tools.personal.problems import shown_path
 
 _DELETED, _ANSWERED, _DRAFT = 1 << 1, 1 << 2, 1 << 6
@@ -35,9 +35,12 @@ def files_in(mailbox: Path) -> Iterator[str]:
                 yield from files_in(Path(entry.path))
 
 
-def in_mailbox(path: Path, role: Role, files: list[str], period: Period) -> list[Stored]:
-    """The mailbox's recent messages. Gmail's all lie in All Mail, and the index gives their roles."""
-    found = [message for file in files if (message := _recent(file, period))]
+def in_mailbox(path: Path, role: Role, files: list[str], period: Period) -> list[DiskMail]:
+    """The recent messages among a mailbox's .emlx `files`, with the flags and labels from Apple Mail's index.
+
+    Gmail's messages all lie in All Mail, so only the index gives their roles.
+    """
+    found = [message for file in files if (message := _recent_message(file, period))]
     if not found:
         return []
     numbered = {int(digits[0]): message for message in found if (digits := re.match(r"\d{1,18}", message.place))}
@@ -46,7 +49,7 @@ def in_mailbox(path: Path, role: Role, files: list[str], period: Period) -> list
     try:
         if not (index := next(filter(os.path.exists, indexes), None)):
             raise DaybreakError("it is not there")
-        envelopes = read_envelopes(index, numbered)
+        entries = read_index_entries(index, numbered)
     except DaybreakError as error:
         if holds_inbox:
             raise DaybreakError(
@@ -54,42 +57,45 @@ def in_mailbox(path: Path, role: Role, files: list[str], period: Period) -> list
                 f" which can't be read: {error}. Name this account by its imaps:// address."
             ) from None
         return found
-    for number, envelope in envelopes.items():
-        if envelope.labels or holds_inbox:
-            numbered[number].role = role_of_labelled([unquote(url.split("/", 3)[-1]) for url in envelope.labels])
-        _apply_flags(numbered[number], envelope.flags | _DELETED * envelope.deleted)
+    for number, entry in entries.items():
+        if entry.labels or holds_inbox:
+            numbered[number].role = role_by_labels([unquote(url.split("/", 3)[-1]) for url in entry.labels])
+        _apply_flags(numbered[number], entry.flags)
+        numbered[number].deleted |= entry.deleted
     # As by IMAP, a message under a label lies in All Mail too, which shows that one from the inbox was archived.
     return found + [replace(message, role=None) for message in found if message.role == "filed"]
 
 
-def _recent(file: str, period: Period) -> Stored | None:
+def _recent_message(file: str, period: Period) -> DiskMail | None:
+    """The message in an .emlx file, or None if it is outside the period or the file is gone."""
     with suppress(FileNotFoundError):
         name, saved = place_of(file), os.stat(file).st_mtime  # noqa: PTH116 (there are many)
-        if period.is_before(saved) and not period.known & {name, f"{name}+"}:
+        if period.is_too_old(saved) and not period.known & {name, f"{name}+"}:
             return None
-        data, notes = _parts_of(file, HEAD_BYTES)
+        data, notes = _message_and_notes(file, HEAD_BYTES)
         head, noted = head_of(data), {key: int(value) for key, value in _NOTE.findall(notes)}
         if 0 < (received := noted.get(b"date-received", 0)) < _LAST_SECOND:
             arrived = datetime.fromtimestamp(received, UTC)
         else:
             arrived = arrival(head, period, partial(datetime.fromtimestamp, saved, UTC))
         # Once its attachments are downloaded, it is read again.
-        place = f"{name}+" if _attachments(file) else name
+        place = f"{name}+" if _attachment_files(file) else name
         if period.holds(place, arrived):
-            message = stored_message(place, arrived, partial(_read, file), head)
+            message = disk_mail(place, arrived, partial(_read_with_attachments, file), head)
             _apply_flags(message, noted.get(b"flags", 0))
             return message
     return None
 
 
-def _apply_flags(message: Stored, flags: int) -> None:
+def _apply_flags(message: DiskMail, flags: int) -> None:
+    """Mark the message as answered, deleted or a draft, by the bits of Apple Mail's flags."""
     message.answered |= bool(flags & _ANSWERED)
     message.deleted |= bool(flags & _DELETED)
     message.role = "drafts" if flags & _DRAFT and message.role != "sent" else message.role
 
 
-def _parts_of(file: str, most: int) -> tuple[bytes, bytes]:
-    """The message, and Mail's notes after it. The first line gives the message's length."""
+def _message_and_notes(file: str, most: int) -> tuple[bytes, bytes]:
+    """The first `most` bytes of an .emlx file's message, whose length the first line gives, and Mail's notes."""
     with open(file, "rb") as opened:  # noqa: PTH123
         if not (length := re.fullmatch(rb"(\d{1,12}) *\r?\n", opened.readline(100))):
             opened.seek(0)
@@ -100,7 +106,7 @@ def _parts_of(file: str, most: int) -> tuple[bytes, bytes]:
         return data, opened.read(HEAD_BYTES)
 
 
-def _attachments(file: str) -> dict[str, Path]:
+def _attachment_files(file: str) -> dict[str, Path]:
     """The files that Mail keeps apart from a message, by the number of their part, such as "1.2"."""
     if not file.endswith(".partial.emlx"):
         return {}
@@ -108,12 +114,13 @@ def _attachments(file: str) -> dict[str, Path]:
     return {found.parent.name: found for found in folder.glob("*/[!.]*") if found.is_file()}
 
 
-def _read(file: str, most: int) -> bytes:
-    data = _parts_of(file, most)[0]
-    if attachments := _attachments(file):
+def _read_with_attachments(file: str, most: int) -> bytes:
+    """Up to `most` bytes of an .emlx file's message, with the documents that Mail keeps apart put back in."""
+    data = _message_and_notes(file, most)[0]
+    if attachments := _attachment_files(file):
         with suppress(DaybreakError, ValueError, LookupError, TypeError):  # Reading the message names the damage.
             message, room = parse_message(data), most
-            for number, part in _numbered_parts(message):
+            for number, part in _emptied_parts(message):
                 if number in attachments and part.get_content_maintype() not in ("image", "video", "audio"):
                     with attachments[number].open("rb") as opened:
                         part.set_payload(content := opened.read(room))
@@ -125,11 +132,11 @@ def _read(file: str, most: int) -> bytes:
     return data
 
 
-def _numbered_parts(part: Message, number: str = "") -> Iterator[tuple[str, Message]]:
-    """The parts that were left empty, with their numbers as IMAP counts them."""
+def _emptied_parts(part: Message, number: str = "") -> Iterator[tuple[str, Message]]:
+    """The MIME parts that Mail left empty, each with its number as IMAP counts them, such as "1.2"."""
     if "X-Apple-Content-Length" in part and not part.is_multipart():
         yield number or "1", part
     elif part.is_multipart():
         is_enclosed = part.get_content_maintype() == "message"
         for at, inner in enumerate(cast(list[Message], part.get_payload()), start=1):
-            yield from _numbered_parts(inner, number if is_enclosed else f"{number}.{at}".lstrip("."))
+            yield from _emptied_parts(inner, number if is_enclosed else f"{number}.{at}".lstrip("."))

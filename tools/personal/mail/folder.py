@@ -1,6 +1,5 @@
-"""One mail folder's copy in memory, brought up to date."""
+"""Brings the stored copy of one mail folder up to date. A message's "place" is its UID or file name there."""
 
-import hashlib
 import time
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
@@ -17,13 +16,14 @@ from tools.personal.mail.parsing import read_mail
 from tools.personal.mail.roles import Role
 from tools.personal.mail.stored import head_of
 from tools.run import Run
+from tools.text import sha256_of
 
-BATCH = 50  # messages
+MESSAGES_A_BATCH = 50
 LARGE_BYTES = 100_000
 # How far a message's date may lie from its arrival. Servers retry a delivery for five days.
 CLOCK_AHEAD, LONGEST_DELAY = timedelta(hours=1), timedelta(days=5)
 OPEN_ROLES = ("inbox", "filed")
-_HEADER_ROLES = ("trash", "drafts")
+_ROLES_WITHOUT_TEXT = ("trash", "drafts")
 
 
 class OutOfTime(Exception):
@@ -31,6 +31,8 @@ class OutOfTime(Exception):
 
 
 class Fetched(NamedTuple):
+    """A message's bytes as they came from a server or a file."""
+
     place: str
     data: bytes
     arrived: datetime
@@ -38,16 +40,17 @@ class Fetched(NamedTuple):
     """The server's time for it, which may be that of a move."""
 
 
-Fetch = Callable[[Sequence[str]], Iterator[Fetched]]
+Fetch = Callable[[Sequence[str]], Iterator[Fetched]]  # gives the messages at those places
 
 
 def key_of(*parts: object) -> str:
-    return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
+    """A short hash of the values, which names them in the database without showing them."""
+    return sha256_of(repr(parts))[:16]
 
 
 @dataclass(frozen=True)
-class Account:
-    """An account, and how much of it this run reads."""
+class AccountLimits:
+    """An account's key in the database, and the limits on how much of it this run reads."""
 
     key: str
     text_since: datetime
@@ -63,35 +66,41 @@ class Account:
 
 @dataclass(frozen=True)
 class FolderCopy:
-    account: Account
+    """The stored copy of a folder's messages that have one role."""
+
+    account: AccountLimits
     name: str
     role: Role
 
     @property
     def key(self) -> str:
+        """The hash that names this copy in the database."""
         return key_of(self.account.key, self.name, self.role)
 
     def update(
         self, run: Run, places: Sequence[str], fetch: Fetch, answered: Collection[str] = (), stamp: str = ""
     ) -> None:
-        """Bring the copy up to date. `places` are those of its recent and its known messages, oldest first."""
+        """Fetch the missing messages, and record the folder as read whole.
+
+        `places` are those of its recent and its known messages, oldest first. A file's `stamp` changes with the file.
+        """
         self.add(run, self.missing(run, places), fetch, answered)
         mail.settle(self.account.key, self.key, stamp, places)
 
     def missing(self, run: Run, places: Sequence[str]) -> list[str]:
-        """The places that have to be fetched, newest first."""
+        """The places among these whose messages have to be fetched, newest first."""
         known = mail.places(self.key) - mail.places_to_refetch(self.key, self.account.text_since, run.now - mail.KEEP)
         return [place for place in reversed(places) if place not in known]
 
     def add(self, run: Run, places: Sequence[str], fetch: Fetch, answered: Collection[str]) -> None:
-        """Fetch those places. What came is kept, however this ends."""
+        """Fetch and store the messages at those places, and flag the `answered` ones. An error loses none that came."""
         rest, found = iter(places), {}
         try:
-            while batch := list(islice(rest, BATCH)):
+            while batch := list(islice(rest, MESSAGES_A_BATCH)):
                 for message in fetch(batch):
                     if not self.account.seconds_left:
                         raise OutOfTime
-                    found[message.place] = self._read(run, message)
+                    found[message.place] = self._parse(run, message)
                 mail.add(self.account.key, self.key, found)
                 found.clear()
         finally:
@@ -100,20 +109,21 @@ class FolderCopy:
             mail.flag_answered(self.key, answered)
 
     def needs_whole(self, beginning: bytes, arrived: datetime) -> bool:
-        """Whether the rest of a large message is worth fetching."""
+        """Whether the rest of a large message is worth fetching, going by its first bytes."""
         head = head_of(beginning)
         with suppress(DaybreakError):
             return not (
-                self.role in _HEADER_ROLES or self._is_too_old(head, arrived) or self._other_copy(head, arrived)
+                self.role in _ROLES_WITHOUT_TEXT or self._is_too_old(head, arrived) or self._other_copy(head, arrived)
             )
         return False
 
-    def _read(self, run: Run, message: Fetched) -> mail.Fetch:
+    def _parse(self, run: Run, message: Fetched) -> mail.NewCopy:
+        """Parse a fetched message for storing. Of old mail, trash and drafts, only the headers are read."""
         head, arrived, role = head_of(message.data), message.arrived.astimezone(UTC), self.role
         try:
-            lacks_text = role not in _HEADER_ROLES and self._is_too_old(head, arrived)
-            has_headers_only = lacks_text or role in _HEADER_ROLES
-            found = read_mail(head, arrived, role) if has_headers_only else self._read_whole(message, head)
+            lacks_text = role not in _ROLES_WITHOUT_TEXT and self._is_too_old(head, arrived)
+            has_headers_only = lacks_text or role in _ROLES_WITHOUT_TEXT
+            found = read_mail(head, arrived, role) if has_headers_only else self._parse_whole(message, head)
         except DaybreakError as error:
             run.warn(f"{self.name}: the message {message.place} was left out, as {error}.")
             # In its place stands one that nothing shows, so that it is fetched and named only once.
@@ -125,9 +135,10 @@ class FolderCopy:
             outgoing=role == "sent",
             archived=lacks_text or role not in (*OPEN_ROLES, "sent"),
         )
-        return mail.Fetch(found, role, message.saved or arrived, lacks_text)
+        return mail.NewCopy(found, role, message.saved or arrived, lacks_text)
 
-    def _read_whole(self, message: Fetched, head: bytes) -> Mail:
+    def _parse_whole(self, message: Fetched, head: bytes) -> Mail:
+        """Parse a message with its text, or take another folder's copy of a large one. A damaged one gives headers."""
         if len(message.data) >= LARGE_BYTES and (copy := self._other_copy(head, message.arrived)):
             return copy
         try:
@@ -136,8 +147,9 @@ class FolderCopy:
             return replace(read_mail(head, message.arrived, self.role), problem=str(error))
 
     def _is_too_old(self, head: bytes, arrived: datetime) -> bool:
+        """Whether the message is too old for its text to be read, and is not held."""
         return arrived < self.account.text_since and read_mail(head, arrived).id not in self.account.held
 
     def _other_copy(self, head: bytes, arrived: datetime) -> Mail | None:
-        """The message as another folder gave it: Gmail shows one under each of its labels."""
+        """The same message as stored from another folder, if any. Gmail shows one under each of its labels."""
         return mail.whole_copy(self.account.key, read_mail(head, arrived).id) if self.role in ("filed", "all") else None

@@ -14,7 +14,7 @@ from imapclient import IMAPClient
 from memory import mail
 from memory.errors import DaybreakError
 from tools.personal.logins import Login
-from tools.personal.mail.folder import LARGE_BYTES, Account, Fetched, FolderCopy, OutOfTime
+from tools.personal.mail.folder import LARGE_BYTES, AccountLimits, Fetched, FolderCopy, OutOfTime
 from tools.personal.mail.imap_login import logged_in
 from tools.personal.mail.parsing import MESSAGE_BYTES
 from tools.personal.mail.roles import Role, role_of_folder
@@ -27,7 +27,7 @@ _ORDER: list[Role] = ["sent", "inbox", "filed", "drafts", "archive", "all", "tra
 
 
 def folders_of(client: IMAPClient, login: Login, named: str = "") -> dict[str, Role]:
-    """The user's own folders, in the order to read them. A `named` one stands in for the inbox."""
+    """The roles of the user's own folders, in the order to read them. A `named` folder stands in for the inbox."""
     spaces = client.namespace() if client.has_capability("NAMESPACE") else ()
     of_others = tuple(prefix for space in spaces[1:] for prefix, _ in space or () if prefix)
     found: dict[str, Role] = {"INBOX": "inbox"}
@@ -53,8 +53,11 @@ def folders_of(client: IMAPClient, login: Login, named: str = "") -> dict[str, R
 
 
 @contextmanager
-def in_time(login: Login, account: Account) -> Iterator[IMAPClient]:
-    """The connection, cut when the account's time is up. A socket's timeout never ends a server that dribbles."""
+def connection_with_deadline(login: Login, account: AccountLimits) -> Iterator[IMAPClient]:
+    """A logged-in connection that is cut, with OutOfTime, when the account's time is up.
+
+    A socket's timeout never ends a server that sends a little at a time.
+    """
     opened: SimpleQueue[IMAPClient | Exception] = SimpleQueue()
 
     def connect() -> None:
@@ -83,7 +86,7 @@ def in_time(login: Login, account: Account) -> Iterator[IMAPClient]:
 
 
 def update(
-    run: Run, account: Account, login: Login, client: IMAPClient, since: datetime, named: str = ""
+    run: Run, account: AccountLimits, login: Login, client: IMAPClient, since: datetime, named: str = ""
 ) -> list[FolderCopy]:
     """Update and return the copies of the account's folders: first the recent mail of all, then the older."""
     folders = [
@@ -104,6 +107,8 @@ def update(
 
 @dataclass
 class _Folder:
+    """A folder on the server while it is being read into its `copy`."""
+
     run: Run
     client: IMAPClient
     name: str
@@ -114,7 +119,7 @@ class _Folder:
     answered: list[str] = field(default_factory=list)
 
     def list_since(self, since: datetime) -> None:
-        """List the messages that arrived since then, and those known from earlier runs."""
+        """Fill `saved` and `answered` with the messages that arrived since then, and those known from earlier runs."""
         self.validity, known = self._open(), mail.places(self.copy.key)
         uids = {_uid(place) for place in known if place.startswith(f"{self.validity}:")}
         if len(uids) < len(known):
@@ -122,7 +127,8 @@ class _Folder:
         wanted = sorted(uids.union(self.client.search(["SINCE", since.date()])))
         ignored = {rb"\deleted"} if self.copy.role == "drafts" else {rb"\deleted", rb"\draft"}
         for start in range(0, len(wanted), UIDS_A_COMMAND):
-            for uid, parts in self.client.fetch(wanted[start:][:UIDS_A_COMMAND], ["FLAGS", "INTERNALDATE"]).items():
+            batch = wanted[start : start + UIDS_A_COMMAND]
+            for uid, parts in self.client.fetch(batch, ["FLAGS", "INTERNALDATE"]).items():
                 flags, place = {flag.lower() for flag in parts.get(b"FLAGS", ())}, f"{self.validity}:{uid}"
                 if not flags & ignored:
                     self.saved[place] = parts.get(b"INTERNALDATE") or datetime.now(UTC)
@@ -140,15 +146,17 @@ class _Folder:
         return is_all
 
     def read_rest(self) -> None:
+        """Fetch the older messages that `read_recent` left out."""
         if self._open() != self.validity:
             raise IMAP4.error("it was renumbered meanwhile")
         self.copy.update(self.run, list(self.saved), self._fetch, self.answered)
 
     def _open(self) -> int:
+        """Select the folder for reading only, and return its UIDVALIDITY."""
         return int(self.client.select_folder(self.name, readonly=True)[b"UIDVALIDITY"])
 
     def _fetch(self, places: Sequence[str]) -> Iterator[Fetched]:
-        """The messages at those places. Large ones are fetched one at a time, to bound the memory."""
+        """Download the messages at those places. Large ones come one at a time, to bound the memory."""
         beginnings, period = self._bodies(places, LARGE_BYTES), Period(self.run.now - mail.LOOK_BACK, self.run.now)
         for place, data in beginnings.items():
             saved = self.saved[place]
@@ -160,6 +168,7 @@ class _Folder:
                 yield Fetched(place, data, arrived, saved)
 
     def _bodies(self, places: Sequence[str], most_bytes: int) -> dict[str, bytes]:
+        """Download the first `most_bytes` of the message at each place. Warns if the server withholds any."""
         found = self.client.fetch(list(map(_uid, places)), [f"BODY.PEEK[]<0.{most_bytes}>"])
         # One that was deleted meanwhile is not in the reply.
         parts = {place: found[_uid(place)] for place in places if _uid(place) in found}
@@ -183,4 +192,5 @@ def _warning_on_refusal(folder: _Folder) -> Iterator[None]:
 
 
 def _uid(place: str) -> int:
+    """The UID of a place, which is written "UIDVALIDITY:UID"."""
     return int(place.partition(":")[2])

@@ -15,7 +15,7 @@ from memory.secrets import HIDDEN
 from tools.env import is_loopback, local_only
 from tools.outbound import CERTIFICATES, prepare_connections
 from tools.personal.logins import Login, Secret
-from tools.text import one_line, shorten
+from tools.text import shorten
 
 TIMEOUT_SECONDS = 30
 # RFC 5530's codes for a refusal that another password would not mend.
@@ -24,6 +24,10 @@ _NOT_THE_SECRET = re.compile(r"\[(?:UNAVAILABLE|INUSE|LIMIT|SERVERBUG|CONTACTADM
 
 @contextmanager
 def logged_in(login: Login, secret: Secret | None = None) -> Iterator[IMAPClient]:
+    """A connection that is logged in to the IMAP server. Any failure becomes a DaybreakError with advice.
+
+    Without `secret`, the login's password or token comes from .env.
+    """
     is_local = is_loopback(f"//[{login.host}]" if ":" in login.host else f"//{login.host}")
     if local_only() and not is_local:
         raise DaybreakError(f"{login.host} was not contacted, because LOCAL_ONLY is set.")
@@ -42,7 +46,7 @@ def logged_in(login: Login, secret: Secret | None = None) -> Iterator[IMAPClient
         yield client
     except LoginError as error:
         if isinstance(error.__context__, IMAP4.abort):
-            raise _dropped(login) from None
+            raise _dropped_connection_error(login) from None
         said = _servers_words(error, secret)
         cause = f"{login.host} takes no login just now." if _NOT_THE_SECRET.search(said) else login.refusal(secret)
         raise DaybreakError(f"{cause} It said: “{said}”.") from None
@@ -52,7 +56,7 @@ def logged_in(login: Login, secret: Secret | None = None) -> Iterator[IMAPClient
             "For a server of your own, name its certificate as SSL_CERT_FILE in .env."
         ) from None
     except (OSError, IMAP4.abort, UnicodeError) as error:
-        raise (_dropped(login) if client else _unreachable(login, error)) from None
+        raise (_dropped_connection_error(login) if client else _unreachable_server_error(login, error)) from None
     except (IMAP4.error, ValueError) as error:
         said = _servers_words(error, secret)
         raise DaybreakError(f"{login.host} answered with an error ({said}). Try again later.") from None
@@ -87,14 +91,14 @@ def _servers_words(error: Exception, secret: Secret) -> str:
     """The server's error text without the secret, which it may repeat with backslashes or in base64."""
     words = re.sub(r"(?s)^b(['\"])(.*)\1$", r"\2", str(error)).replace("\\", "")
     words = words.replace(secret.value.replace("\\", "") or "\\", HIDDEN)
-    return shorten(one_line(re.sub(r"(?<![\w./])[A-Za-z0-9+/]{24,}=*", HIDDEN, words)), 200).rstrip(".")
+    return shorten(re.sub(r"(?<![\w./])[A-Za-z0-9+/]{24,}=*", HIDDEN, words), 200).rstrip(".")
 
 
-def _dropped(login: Login) -> DaybreakError:
+def _dropped_connection_error(login: Login) -> DaybreakError:
     return DaybreakError(f"The connection to {login.host} dropped. The next run goes on from there.")
 
 
-def _unreachable(login: Login, error: Exception) -> DaybreakError:
+def _unreachable_server_error(login: Login, error: Exception) -> DaybreakError:
     if isinstance(error, ssl.SSLError):
         return DaybreakError(f"{login.host} does not speak TLS on that port. For STARTTLS, write imap://.")
     return DaybreakError(f"{login.host} could not be reached. Check the network, and the server's name and port.")

@@ -1,4 +1,4 @@
-"""Whether a person, a list or a machine wrote a message, by its headers."""
+"""Tells by its headers whether a person, a list or a machine wrote a message."""
 
 import re
 from email.message import Message
@@ -23,7 +23,7 @@ _LINK_HOST = re.compile(r"(?:://|mailto:[^@>]*@)([\w.-]+)")
 
 
 def kind_of(message: Message, contents: Contents, text: str) -> Kind:
-    """The kind of a message whose own text, without quotes, is `text`."""
+    """Whether the message is personal, a list's, automatic, an invitation or spam. `text` is without quotes."""
     if raw_header(message, "X-Spam-Flag").strip().lower() == "yes":
         return "spam"
     precedence = raw_header(message, "Precedence").strip().lower()
@@ -35,7 +35,7 @@ def kind_of(message: Message, contents: Contents, text: str) -> Kind:
         return "invitation"
     submitted = raw_header(message, "Auto-Submitted").partition(";")[0].strip().lower()
     is_response = submitted == "auto-replied" or precedence == "auto_reply"
-    if is_response or any(name in message for name in _AUTOMATIC_HEADERS) or _is_report(message):
+    if is_response or any(name in message for name in _AUTOMATIC_HEADERS) or _is_delivery_report(message):
         return "automatic"
     is_generated = submitted not in ("", "no")
     if not is_generated and not _UNATTENDED.match(contents.sender.address.partition("@")[0]):
@@ -44,8 +44,8 @@ def kind_of(message: Message, contents: Contents, text: str) -> Kind:
     return "personal" if writers and _is_form(contents.sender, writers[0], text, is_generated) else "automatic"
 
 
-def _is_report(message: Message) -> bool:
-    """Whether it is a bounce or a receipt. One that a person encloses lies deeper."""
+def _is_delivery_report(message: Message) -> bool:
+    """Whether the message is a bounce or a read receipt. One that a person encloses lies deeper, and is none."""
     return any(part.get_content_type() == "multipart/report" for part in islice(message.walk(), 2))
 
 
@@ -65,7 +65,10 @@ def _unsubscribes_alias(message: Message, sender: Address) -> bool:
 
 
 def _is_form(sender: Address, writer: Address, text: str, is_generated: bool) -> bool:
-    """Whether a machine passes on what a person typed. Reply-To then names an outsider, as the fields often do."""
+    """Whether a machine's message passes on what the `writer` in its Reply-To typed, as a contact form does.
+
+    Reply-To then names an outsider, as the form's fields in `text` often do.
+    """
     if _UNATTENDED.match(writer.address.partition("@")[0]) or writer.address == sender.address:
         return False
     lines = [line.lower().strip(" *") for line in text.splitlines()]
@@ -78,5 +81,5 @@ def _is_form(sender: Address, writer: Address, text: str, is_generated: bool) ->
 
 
 def _organisation(host: str) -> str:
-    """The name that was registered: "shop" of mail.shop.com and of shop.co.uk."""
+    """The registered name within a host name: "shop" of mail.shop.com and of shop.co.uk."""
     return re.sub(r"(?:\.(?:com?|org|net|gov|edu|ac|ne|or)(?=\.\w\w$))?\.\w+$", "", host).rpartition(".")[2]

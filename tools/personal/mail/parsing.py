@@ -1,6 +1,5 @@
-"""A message's bytes as a `Mail`, whatever program wrote them."""
+"""Parses a message's bytes into a `Mail`, whatever program wrote them."""
 
-import hashlib
 import re
 from collections.abc import Callable
 from datetime import UTC, datetime
@@ -10,9 +9,9 @@ from tools.formats.attachments import read_attachments
 from tools.formats.mime import addresses, contents_of, parse_message, raw_header
 from tools.personal.mail.kinds import kind_of
 from tools.personal.mail.newsletters import items_in
-from tools.personal.mail.quoting import Envelope, split_message, text_of_html, typed_into, without_signature
+from tools.personal.mail.quoting import Envelope, answers_typed_into, split_message, text_of_html, without_signature
 from tools.personal.mail.roles import Role
-from tools.text import sentences, shorten, unwrapped
+from tools.text import sentences, sha256_of, shorten, unwrapped
 
 # Text may follow photos, so a message is needed whole. This holds 25 MB of files, which is what providers allow.
 MESSAGE_BYTES = 36_000_000
@@ -25,7 +24,10 @@ _MESSAGE_ID = re.compile(r"<[^<>\s]+>")
 def read_mail(
     data: bytes, arrived: datetime, role: Role = "inbox", find_earlier: Callable[[str], Mail | None] = lambda _: None
 ) -> Mail:
-    """`arrived` stands in for a missing date, `role` is its folder's, and `find_earlier` gives a message by its id."""
+    """Parse a message into its headers, own text, forward and attachments. Raises DaybreakError if it is damaged.
+
+    `arrived` stands in for a missing date, `role` is its folder's, and `find_earlier` gives a message by its id.
+    """
     message = parse_message(data)
     contents = contents_of(message)
     ids = _MESSAGE_ID.findall(raw_header(message, "Message-ID"))
@@ -33,13 +35,14 @@ def read_mail(
     to, cc, reply_to = (addresses(message, name) for name in ("To", "Cc", "Reply-To"))
     is_for_another = any(person.address != contents.sender.address for person in reply_to)
     envelope = Envelope(contents.subject, (contents.sender,), to + cc, bool(parents), is_for_another)
-    own, forwarded, quoted = split_message(text_of_html(contents.body) if contents.is_html else contents.body, envelope)
-    kind = "spam" if role == "unwanted" else kind_of(message, contents, own)
-    text = unwrapped(without_signature(own))
+    body = text_of_html(contents.body) if contents.is_html else contents.body
+    own_text, forwarded, quoted = split_message(body, envelope)
+    kind = "spam" if role == "unwanted" else kind_of(message, contents, own_text)
+    text = unwrapped(without_signature(own_text))
     if kind == "personal" and quoted and parents and (answered := find_earlier(parents[-1])) and answered.outgoing:
         # The user's message may itself have quoted the one before it.
         before = find_earlier(answered.parents[-1]) if answered.parents else None
-        answers = typed_into(unwrapped(quoted), answered.text, before.text if before else "")
+        answers = answers_typed_into(unwrapped(quoted), answered.text, before.text if before else "")
         text = "\n\n".join([text, *answers]).strip()
     enclosed = (f"{inner.heading}\n\n{unwrapped(inner.text)}" for inner in contents.enclosed)
     forwarded = "" if kind == "spam" else "\n\n".join([unwrapped(forwarded), *enclosed]).strip()
@@ -47,16 +50,14 @@ def read_mail(
     if len(data) >= MESSAGE_BYTES:
         problem = f"only its first {MESSAGE_BYTES // 1_000_000} MB were read"
     elif kind in ("list", "spam") and len(text) > KEPT_BULK_CHARACTERS:
-        text, problem = (
-            _abridged(text),
-            f"past {KEPT_BULK_CHARACTERS:,} characters, only sentences with a number were read",
-        )
+        text = _abridged(text)
+        problem = f"past {KEPT_BULK_CHARACTERS:,} characters, only sentences with a number were read"
     elif len(text) > KEPT_CHARACTERS:
         problem = f"only its first {KEPT_CHARACTERS:,} characters were read"
     elif len(forwarded) > KEPT_CHARACTERS:
         problem = f"only the first {KEPT_CHARACTERS:,} characters of what it forwards were read"
     return Mail(
-        id=ids[0] if ids else f"<{hashlib.sha256(repr(contents).encode()).hexdigest()[:24]}@no-id.invalid>",
+        id=ids[0] if ids else f"<{sha256_of(repr(contents))[:24]}@no-id.invalid>",
         sent=(contents.sent or arrived).astimezone(UTC),
         sender=contents.sender,
         to=to,

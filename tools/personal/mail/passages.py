@@ -17,7 +17,10 @@ LIKELY_PASSAGES = 3  # The answer may be in the unread part of their sources.
 
 
 def mail_passages(run: Run, question: str) -> list[Passage]:
-    """The passages that share most words with the question. A likely source that is partly unread is named."""
+    """The passages of recent mail that share most words with the question, the best first.
+
+    Where one of the best comes from a message or file that is partly unread, a hint says so.
+    """
     problems = _documents_and_problems(run)
     passages = [passage for document in problems for passage in passages_of(document)]
     best = [passage for passage, score in by_words(question, passages).items() if score][:MOST_PASSAGES]
@@ -28,7 +31,7 @@ def mail_passages(run: Run, question: str) -> list[Passage]:
 
 
 def _documents_and_problems(run: Run) -> dict[Document, str]:
-    """Each message's text, forward and attachments, the newest first. A failed account is a warning."""
+    """Recent mail's texts, forwards and attachments as documents, newest first, each with why it is partly unread."""
     # The hints about an account's folders are for the inbox.
     messages = read_mailbox(replace(run, hints=[]), fresh_for=FRESH_FOR).messages
     return dict(pair for mail in reversed(messages) for pair in _documents_of(mail, run))

@@ -1,4 +1,4 @@
-"""What a message says itself, apart from the earlier messages that it quotes or forwards.
+"""Separates a message's own text from the earlier messages that it quotes or forwards.
 
 Their headings are told by shape, which is the same in every language, and by the people and the subject they repeat.
 """
@@ -14,7 +14,7 @@ from memory.message import Address
 from tools.html_text import html_lines
 from tools.text import words
 
-LONGEST_TEXT, LONGEST_HEADING = 60_000, 300  # characters
+LONGEST_TEXT_CHARACTERS, LONGEST_HEADING_CHARACTERS = 60_000, 300
 MOST_HEADER_LINES = 12
 COMPARED_WORDS = 1_000
 SAME_WORDS_SHARE = 0.8  # of a message's words, which a quote of it has too
@@ -55,7 +55,7 @@ _ADDED_LINK = re.compile(r"<[^<>\s]+>|\[[^\[\]\n]{15,200}\]|https?://\S+")  # or
 
 @dataclass(frozen=True)
 class Envelope:
-    """What a message's headers say about the messages before it."""
+    """The headers of a message that help to recognise the earlier messages in its text."""
 
     subject: str = ""
     sender: tuple[Address, ...] = ()
@@ -66,6 +66,7 @@ class Envelope:
 
     @cached_property
     def prefix(self) -> str:
+        """The subject's first prefix in small letters, such as "re" or "fwd". Empty if it has none."""
         found = _PREFIX.match(self.subject.replace("İ", "i").lower())
         return found[1] if found else ""
 
@@ -74,34 +75,39 @@ class Envelope:
         return self.has_parents or bool(self.prefix)
 
     def has_subject(self, text: str) -> bool:
+        """Whether the text is this message's subject, apart from prefixes such as "Re:"."""
         return bool(topic := words(without_prefixes(text))) and topic == words(without_prefixes(self.subject))
 
     def has_person(self, text: str) -> bool:
+        """Whether the text has any mail address, or names this message's sender or a recipient."""
         return bool(_ADDRESS.search(text)) or _names_any(text, (*self.sender, *self.recipients))
 
 
-class Parts(NamedTuple):
+class SplitText(NamedTuple):
     own: str
     forwarded: str
     quoted: str = ""
     """What a reply has below a block of header lines. No mark there tells old text from new."""
 
 
-def split_message(text: str, envelope: Envelope) -> Parts:
-    """The message's own text, with its answers between and below quoted lines, and the earlier message."""
-    lines = _FILLER.sub("", text[:LONGEST_TEXT]).splitlines()
+def split_message(text: str, envelope: Envelope) -> SplitText:
+    """Split a text into the sender's own words, also between quotes, what it forwards, and its unmarked quote."""
+    lines = _FILLER.sub("", text[:LONGEST_TEXT_CHARACTERS]).splitlines()
     if envelope.is_for_another and not envelope.is_in_thread:  # A web form's fields may look like a header block.
-        return Parts(_joined([line.lstrip("> ") for line in lines]), "")
-    pieces: list[list[str]] = [[]]  # of its own text, with a quote between each two
+        return SplitText(_tidy_text([line.lstrip("> ") for line in lines]), "")
+    own_pieces: list[list[str]] = [[]]  # with a quote between each two
     earlier: list[str] = []
     headers: list[str] = []
     unmarked: list[str] = []
     at, has_text = 0, False
     while at < len(lines):
         is_quoted = bool(_QUOTED.match(lines[at]))
-        end = _quote_end(lines, at) if is_quoted else _unmarked_end(lines, at, envelope, is_first=not has_text)
+        if is_quoted:
+            end = next((after for after in range(at, len(lines)) if not _QUOTED.match(lines[after])), len(lines))
+        else:
+            end = _unmarked_quote_end(lines, at, envelope, is_first=not has_text)
         if end == at:
-            pieces[-1].append(lines[at].removeprefix(">"))
+            own_pieces[-1].append(lines[at].removeprefix(">"))
             has_text = has_text or bool(lines[at].strip())
             at += 1
             continue
@@ -110,20 +116,22 @@ def split_message(text: str, envelope: Envelope) -> Parts:
         # Apple Mail, which quotes a forward or gives its seconds, puts a title above the header lines.
         is_apples = is_quoted or any(re.search(r"\d:\d\d:\d\d", line) for line in block)
         has_title = is_apples and bool(block) and block[0] == next(filter(None, quoted))
-        heading = _pop_heading(pieces[-1], envelope, has_title=has_title)
+        heading = _pop_heading(own_pieces[-1], envelope, has_title=has_title)
         if not earlier:
             headers = block
             unmarked = quoted[quoted.index(block[0]) + len(block) :] if block and not is_quoted else []
         earlier += [*heading, *quoted]
-        pieces.append([])
+        own_pieces.append([])
         at = end
-    texts = list(filter(None, map(_joined, pieces)))
+    texts = list(filter(None, map(_tidy_text, own_pieces)))
     own = "\n\n".join(filter(None, map(_before_signature, texts) if len(texts) > 1 else texts))
-    return Parts(own, _joined(earlier)) if _is_forward(envelope, headers) else Parts(own, "", _joined(unmarked))
+    if _is_forward(envelope, headers):
+        return SplitText(own, _tidy_text(earlier))
+    return SplitText(own, "", _tidy_text(unmarked))
 
 
-def typed_into(quoted: str, original: str, older: str = "") -> list[str]:
-    """The passages that were typed into a quote of `original`, other than those of an `older` message.
+def answers_typed_into(quoted: str, original: str, older: str = "") -> list[str]:
+    """The answers that were typed into a quote of the text `original`, without passages of an `older` message.
 
     What stands before or after the whole quote is left out: there, programs add banners and signatures.
     """
@@ -151,7 +159,7 @@ def without_prefixes(subject: str) -> str:
 
 
 def text_of_html(html: str) -> str:
-    """Its lines, with quotes marked as in plain text."""
+    """The text of an HTML message, with "> " before its quoted lines, as in plain text."""
     marks, lines = list(_HTML_MARKS), []
     marked = _HTML_MARK.sub(lambda tag: f"<br>{marks[(tag.lastindex or 1) - 1]}<br>{tag[0]}", html)
     is_quoted = [False]  # at each depth of blockquotes
@@ -166,6 +174,7 @@ def text_of_html(html: str) -> str:
 
 
 def without_signature(text: str) -> str:
+    """The text above its signature, or all of it if nothing stands above."""
     return _before_signature(text) or text
 
 
@@ -179,7 +188,7 @@ def _is_forward(envelope: Envelope, headers: list[str]) -> bool:
 
 
 def _header_block(lines: list[str], start: int, envelope: Envelope) -> list[str]:
-    """The lines that give an earlier message's sender, date, recipients and subject, if such begin at `start`."""
+    """The lines from `start` that give an earlier message's sender, date, recipients and subject. Empty if none."""
     if start >= len(lines) or not _HEADER_LINE.match(lines[start]):
         return []
     window = lines[start : start + 2 * MOST_HEADER_LINES]
@@ -189,26 +198,21 @@ def _header_block(lines: list[str], start: int, envelope: Envelope) -> list[str]
     if len(fields) < 3:
         return []
     labels = [label.strip(" *").lower() for label, _ in fields]
-    dates = [_is_moment(value) for _, value in fields]
-    if not any(dates) and "subject" not in labels and not envelope.has_subject(fields[-1][1]):
+    has_date = [_has_date_and_time(value) for _, value in fields]
+    if not any(has_date) and "subject" not in labels and not envelope.has_subject(fields[-1][1]):
         return []
-    people = [envelope.has_person(value) for _, value in fields]
-    subjects = [envelope.has_subject(value) for _, value in fields]
+    names_person = [envelope.has_person(value) for _, value in fields]
+    has_subject = [envelope.has_subject(value) for _, value in fields]
     above = next((line for line in reversed(lines[max(0, start - 2) : start]) if line.strip()), "")
     is_ruled = _is_rule(above)
-    is_fact = (people[0] or dates[0] or is_ruled) and not fields[0][1].endswith("?")
-    opens = is_fact or subjects[0] or labels[0] in ("from", "subject")
-    has_shape = sum(people) > 1 or (people[0] and dates[1] and len(fields) > 3) or is_ruled
+    is_fact = (names_person[0] or has_date[0] or is_ruled) and not fields[0][1].endswith("?")
+    opens_as_headers = is_fact or has_subject[0] or labels[0] in ("from", "subject")
+    has_shape = sum(names_person) > 1 or (names_person[0] and has_date[1] and len(fields) > 3) or is_ruled
     # A list of the sender's own details has that shape too.
     has_others = any(envelope.has_person(value) and not _names_any(value, envelope.sender) for _, value in fields)
-    signs = [
-        any(dates),
-        any(subjects),
-        has_shape and has_others,
-        {"from", "subject"} <= set(labels),
-    ]
-    is_sure = sum(signs) >= (2 if envelope.is_in_thread else 3) or len(_ENGLISH_LABELS.intersection(labels)) > 3
-    if not opens or not is_sure or (is_spaced and not any(dates)):
+    signs = [any(has_date), any(has_subject), has_shape and has_others, {"from", "subject"} <= set(labels)]
+    is_likely = sum(signs) >= (2 if envelope.is_in_thread else 3) or len(_ENGLISH_LABELS.intersection(labels)) > 3
+    if not opens_as_headers or not is_likely or (is_spaced and not any(has_date)):
         return []
     return window[: 2 * len(block) - 1] if is_spaced else block
 
@@ -218,12 +222,11 @@ def _may_be_header(line: str) -> bool:
     return bool(line.strip() and (_HEADER_LINE.match(line) or "@" in line or ";" in line or line[0].isspace()))
 
 
-def _quote_end(lines: list[str], start: int) -> int:
-    return next((end for end in range(start, len(lines)) if not _QUOTED.match(lines[end])), len(lines))
+def _unmarked_quote_end(lines: list[str], start: int, envelope: Envelope, *, is_first: bool) -> int:
+    """The index of the line after an earlier message without ">" marks whose heading begins at `start`.
 
-
-def _unmarked_end(lines: list[str], start: int, envelope: Envelope, *, is_first: bool) -> int:
-    """Where an earlier message ends whose heading begins at `start`. Without a heading there, `start` itself."""
+    Without a heading there, it is `start` itself. `is_first` says that none of the sender's text stands above.
+    """
     line = lines[start].strip()
     if line == _EARLIER_BEGINS or _ENGLISH_TITLE.fullmatch(line):
         end = start + 1
@@ -242,10 +245,10 @@ def _unmarked_end(lines: list[str], start: int, envelope: Envelope, *, is_first:
 
 
 def _attribution(lines: list[str], envelope: Envelope) -> list[str]:
-    """The line, or the two, of "On 6 March 2026 at 14:02, Ada wrote:". They name a moment and a person."""
-    if not envelope.is_in_thread or len(lines[0]) > LONGEST_HEADING or not _YEAR.search(lines[0]):
+    """The first line or two if they introduce a quote, as "On 6 March 2026 at 14:02, Ada wrote:" does."""
+    if not envelope.is_in_thread or len(lines[0]) > LONGEST_HEADING_CHARACTERS or not _YEAR.search(lines[0]):
         return []
-    first, second = lines[0].strip(), "".join(lines[1:]).strip()[:LONGEST_HEADING]
+    first, second = lines[0].strip(), "".join(lines[1:]).strip()[:LONGEST_HEADING_CHARACTERS]
     for count, text in enumerate([first] if _YEAR.search(second) else [first, f"{first} {second}"], 1):
         has_person = envelope.has_person(text) if count == 1 else _ADDRESS.search(text)
         is_open = text.endswith((":", "：", "--"))
@@ -255,7 +258,10 @@ def _attribution(lines: list[str], envelope: Envelope) -> list[str]:
 
 
 def _pop_heading(own: list[str], envelope: Envelope, *, has_title: bool) -> list[str]:
-    """Takes off the last lines of `own` if they introduce the earlier message. They may be wrapped."""
+    """Remove and return the last one or two lines of `own` if they introduce the earlier message.
+
+    With `has_title`, any last line that ends in a colon does.
+    """
     while own and (not own[-1].strip() or _RULE_LINE.fullmatch(own[-1])):
         own.pop()
     last, before = (own[-1].strip() if own else ""), "".join(own[-2:-1])
@@ -265,26 +271,27 @@ def _pop_heading(own: list[str], envelope: Envelope, *, has_title: bool) -> list
     else:
         is_short = len(words(last)) <= 4  # as "Ada Lind wrote:" is
         is_attribution = has_colon and (_YEAR.search(last) or "@" in last or (is_short and envelope.has_person(last)))
-        count = int(bool(is_attribution or _is_rule(last) or (has_colon and has_title)))
+        count = 1 if is_attribution or _is_rule(last) or (has_colon and has_title) else 0
     return [own.pop() for _ in range(count)][::-1]
 
 
 def _is_rule(line: str) -> bool:
+    """Whether the line divides two messages: a row of dashes, perhaps around a title, or such a mark from HTML."""
     return line == _EARLIER_BEGINS or bool(_RULE_LINE.fullmatch(line) or _TITLED_RULE.fullmatch(line))
 
 
-def _is_moment(text: str) -> bool:
+def _has_date_and_time(text: str) -> bool:
     return bool(_YEAR.search(text) and _TIME.search(text))
 
 
 def _names_any(text: str, people: tuple[Address, ...]) -> bool:
     """Whether `text` has someone's address, or all words of their name in any order."""
     lower, found = text.lower(), set(words(text))
-    return any(address in lower for _, address in people if address) or any(map(found.issuperset, _names(people)))
+    return any(address in lower for _, address in people if address) or any(map(found.issuperset, _name_words(people)))
 
 
 @lru_cache(maxsize=4)
-def _names(people: tuple[Address, ...]) -> list[list[str]]:
+def _name_words(people: tuple[Address, ...]) -> list[list[str]]:
     return [name for person in people if (name := words(person.name))]
 
 
@@ -294,7 +301,7 @@ def _before_signature(text: str) -> str:
     return (pieces[0] if len(pieces) == 2 else signed).strip()
 
 
-def _joined(lines: list[str]) -> str:
-    """The lines without indents, and with one empty line for each gap or rule."""
+def _tidy_text(lines: list[str]) -> str:
+    """The lines as one text without indents, with one empty line for each gap or rule."""
     text = "\n".join("" if line == _EARLIER_BEGINS or _RULE_LINE.fullmatch(line) else line.lstrip() for line in lines)
     return re.sub(r"\n{3,}", "\n\n", text).strip()

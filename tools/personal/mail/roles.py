@@ -1,4 +1,4 @@
-"""What a mail folder is for, by the flags and names that mail programs give their own."""
+"""Tells what a mail folder is for, by the flags and names that mail programs give their own folders."""
 
 import re
 from collections.abc import Collection, Iterable
@@ -46,7 +46,7 @@ _NAMES: dict[Role, str] = {
     "|tutti i messaggi|all e-post|alla mail|kaikki viestit|vsechny zpravy|tum postalar|вся почта"
     "|すべてのメール|所有邮件|全部郵件|전체보관함",
 }
-_MARKS = fold(
+_MARK_LABELS = fold(
     r"important[ei]?s?|starred|opened|unread|snoozed|chats?|imap_.*|[ck]at[ei]gor[a-z]+[ :].*"
     r"|wichtig|markiert|geoffnet|ungelesen"
     r"|suivis|ouverts?|non lus?|destacados?|abiertos?|no leidos?|speciali|apert[io]|da leggere|non lett[io]|com estrela"
@@ -79,13 +79,13 @@ def role_by_name(name: str) -> Role | None:
     return next((role for role, names in _NAMES.items() if re.fullmatch(fold(names), fold(name))), None)
 
 
-def role_by_labels(labels: str) -> Role | None:
+def role_by_label_header(labels: str) -> Role | None:
     """The role of a message by its X-Gmail-Labels header: Google Takeout puts every folder into one file."""
     names = [name.strip(' "') for name in re.findall(r'\s*"[^"]*"|[^,]+', labels)]
-    return role_of_labelled(names) if names else None
+    return role_by_labels(names) if names else None
 
 
-def role_of_labelled(labels: Iterable[str]) -> Role:
+def role_by_labels(labels: Iterable[str]) -> Role:
     """The role of a Gmail message that has these labels. One without any lies in All Mail alone."""
     order: list[Role] = ["drafts", "unwanted", "trash", "sent", "inbox", "filed", "archive", "all"]
     places = [label for label in labels if not is_mark(label)]
@@ -95,9 +95,9 @@ def role_of_labelled(labels: Iterable[str]) -> Role:
 @lru_cache(maxsize=1024)
 def is_mark(label: str) -> bool:
     """Whether this is a label such as Starred or [Gmail]/Important, which is no place for a message."""
-    return bool(re.fullmatch(_MARKS, _GMAIL.sub("", fold(label)).lstrip("/")))
+    return bool(re.fullmatch(_MARK_LABELS, _GMAIL.sub("", fold(label)).lstrip("/")))
 
 
 def is_gmail(name: str) -> bool:
-    """Whether this is the folder that holds Gmail's own."""
+    """Whether the name is that of "[Gmail]", the folder that holds Gmail's own folders."""
     return bool(_GMAIL.fullmatch(name.lower()))

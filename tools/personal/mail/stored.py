@@ -4,6 +4,7 @@ import hashlib
 import mmap
 import os
 import re
+from codecs import BOM_UTF8
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -14,11 +15,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tools.formats.mime import header, parse_time
-from tools.personal.mail.roles import Role, role_by_labels
+from tools.personal.mail.roles import Role, role_by_label_header
 
 SUFFIXES = (".eml", ".emlx")
 HEAD_BYTES = 64_000
-_BOM = b"\xef\xbb\xbf"
 # A line of text that begins with "From " is not always escaped, but no header follows it.
 _SEPARATOR = re.compile(rb"From [^\n]*\d\d:\d\d[^\n]*\n(?=[!-9;-~]+:)|From (?:-|MAILER-DAEMON)? ?\r?\n(?=[!-9;-~]+:)")
 _HEAD_END = re.compile(rb"\n\r?\n")
@@ -35,7 +35,7 @@ _CLOCK_AHEAD = timedelta(days=1)
 
 
 @dataclass(slots=True)
-class Stored:
+class DiskMail:
     """A message on disk, known by its headers alone."""
 
     place: str
@@ -48,23 +48,25 @@ class Stored:
 
 
 class Period(NamedTuple):
-    """Which messages are wanted: those since a time, and those that were read before, however old."""
+    """The messages that are wanted: those that arrived since a time, and the `known` places, however old."""
 
     since: datetime
     now: datetime
     known: frozenset[str] = frozenset()
 
     def holds(self, place: str, arrived: datetime) -> bool:
+        """Whether the message at that place is wanted."""
         return arrived >= self.since or place in self.known
 
-    def is_before(self, saved: float) -> bool:
+    def is_too_old(self, saved: float) -> bool:
         """Whether a file was saved too long ago to hold recent mail. A rehearsal's `now` may lie ahead."""
         return saved < min(self.since, datetime.now(UTC) - (self.now - self.since)).timestamp()
 
 
-def in_mbox(path: Path, period: Period) -> Iterator[Stored]:
+def in_mbox(path: Path, period: Period) -> Iterator[DiskMail]:
+    """The messages of an mbox file that the period wants."""
     status = path.stat()
-    if not status.st_size or (period.is_before(status.st_mtime) and not period.known):
+    if not status.st_size or (period.is_too_old(status.st_mtime) and not period.known):
         return
     saved = datetime.fromtimestamp(status.st_mtime, UTC)
     for start, end, from_line, head in _mbox_messages(path):
@@ -72,22 +74,23 @@ def in_mbox(path: Path, period: Period) -> Iterator[Stored]:
         _, sender, time = [*from_line.split(None, 2), b"", b""][:3]
         arrived = arrival(head, period, partial(_from_line_time, time, saved), is_delivery=b"@" in sender)
         if period.holds(place := _mbox_place(head), arrived):
-            yield stored_message(place, arrived, partial(_read_span, path, start, end), head)
+            yield disk_mail(place, arrived, partial(_read_mbox_message, path, start, end), head)
 
 
-def in_files(files: Iterable[str], period: Period) -> Iterator[Stored]:
+def in_files(files: Iterable[str], period: Period) -> Iterator[DiskMail]:
+    """The messages in those Maildir or .eml files that the period wants, with the flags in their file names."""
     for file in files:
         name, flags = [*re.split(r"[:;!]2,", place_of(file)), ""][:2]
         with suppress(FileNotFoundError):  # A mail program renames a file when it is read.
             delivery = _DELIVERY_NAME.match(name)
             modified = os.stat(file).st_mtime  # noqa: PTH116 (there are many)
             saved = int(delivery[1]) if delivery else modified
-            if period.is_before(max(saved, modified)) and name not in period.known:
+            if period.is_too_old(max(saved, modified)) and name not in period.known:
                 continue
             head = head_of(_read_file(file, HEAD_BYTES))
             arrived = arrival(head, period, partial(datetime.fromtimestamp, saved, UTC), is_delivery=bool(delivery))
             if period.holds(name, arrived):
-                message = stored_message(name, arrived, partial(_read_file, file), head)
+                message = disk_mail(name, arrived, partial(_read_file, file), head)
                 message.answered |= "R" in flags
                 message.deleted |= "T" in flags
                 message.role = "drafts" if "D" in flags else message.role
@@ -95,6 +98,7 @@ def in_files(files: Iterable[str], period: Period) -> Iterator[Stored]:
 
 
 def message_files(path: Path) -> list[str]:
+    """The paths of the messages in a Maildir or a folder of .eml files, or `path` itself if it is a file."""
     if not path.is_dir():
         return [str(path)]
     has_any_name = is_maildir(path)
@@ -108,6 +112,7 @@ def message_files(path: Path) -> list[str]:
 
 
 def place_of(file: str) -> str:
+    """A message file's name, in a form that can be stored."""
     return os.path.basename(file).encode(errors="replace").decode()  # noqa: PTH119 (there are many)
 
 
@@ -120,29 +125,31 @@ def starts_as_mbox(path: Path) -> bool:
 
 
 def head_of(data: bytes) -> bytes:
-    """A message's headers, each after a line break."""
+    """A message's header lines, each after a line break, for searching by regular expressions."""
     return b"\n" + _HEAD_END.split(data[:HEAD_BYTES], 1)[0]
 
 
-def id_in(head: bytes) -> bytes:
+def message_id_in(head: bytes) -> bytes:
     return match[1] if (match := _MESSAGE_ID.search(head)) else b""
 
 
-def stored_message(place: str, arrived: datetime, read: Callable[[int], bytes], head: bytes) -> Stored:
-    role = (
-        role_by_labels(header(message_from_bytes(line[1]), "X-Gmail-Labels"))
-        if (line := _LABELS.search(head))
-        else None
-    )
-    return Stored(place, arrived, read, id_in(head), bool(_ANSWERED.search(head)), bool(_DELETED.search(head)), role)
+def disk_mail(place: str, arrived: datetime, read: Callable[[int], bytes], head: bytes) -> DiskMail:
+    """A `DiskMail` with the id, flags and Gmail labels that its headers in `head` give."""
+    labels = _LABELS.search(head)
+    role = role_by_label_header(header(message_from_bytes(labels[1]), "X-Gmail-Labels")) if labels else None
+    answered, deleted = bool(_ANSWERED.search(head)), bool(_DELETED.search(head))
+    return DiskMail(place, arrived, read, message_id_in(head), answered, deleted, role)
 
 
 def arrival(head: bytes, period: Period, saved: Callable[[], datetime], *, is_delivery: bool = False) -> datetime:
-    """A message's arrival: by its newest Received header, else its Date if plausible, else when it was saved."""
+    """When a message arrived: by its newest Received header, else its Date if plausible, else its `saved` time.
+
+    `is_delivery` says that `saved` gives the time of delivery, which then overrules an old Date.
+    """
     for line in _RECEIVED.finditer(head):
-        if received := _time(line[1].rpartition(b";")[2]):
+        if received := _parse_header_time(line[1].rpartition(b";")[2]):
             return received
-    if not (sent := (date := _DATE.search(head)) and _time(date[1])):
+    if not (sent := (date := _DATE.search(head)) and _parse_header_time(date[1])):
         return saved()
     if sent > period.now + _CLOCK_AHEAD:
         return min(sent, saved())
@@ -150,21 +157,21 @@ def arrival(head: bytes, period: Period, saved: Callable[[], datetime], *, is_de
 
 
 def _mbox_place(head: bytes) -> str:
-    """A key from the headers that stay the same when the file is compacted, as a message's offset does not."""
+    """A message's place in an mbox: a hash of its headers, since its offset changes when the file is compacted."""
     return hashlib.sha256(b"".join(_IDENTITY.findall(head))).hexdigest()[:16]
 
 
-def _time(text: bytes) -> datetime | None:
+def _parse_header_time(text: bytes) -> datetime | None:
     return parse_time(text.decode("latin-1"))
 
 
 def _from_line_time(text: bytes, default: datetime) -> datetime:
     """The time in an mbox's From line. Google Takeout puts the zone before the year, which the parser can't read."""
-    return _time(re.sub(rb"([+-]\d{4}) (\d{4})", rb"\2 \1", text)) or default
+    return _parse_header_time(re.sub(rb"([+-]\d{4}) (\d{4})", rb"\2 \1", text)) or default
 
 
 def _mbox_messages(path: Path) -> Iterator[tuple[int, int, bytes, bytes]]:
-    """Each message's start, end, From line and headers."""
+    """The start, end, From line and headers of each message in an mbox file."""
     with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
         start, from_line, at = 0, b"", data.find(b"From ")
         while True:
@@ -181,12 +188,14 @@ def _mbox_messages(path: Path) -> Iterator[tuple[int, int, bytes, bytes]]:
             at = data.find(b"\nFrom ", at + 1) + 1 or -1
 
 
-def _read_span(path: Path, start: int, end: int, most: int) -> bytes:
+def _read_mbox_message(path: Path, start: int, end: int, most: int) -> bytes:
+    """Up to `most` bytes of the message between two offsets of an mbox file, with ">From " unescaped."""
     with path.open("rb") as file:
         file.seek(start)
         return re.sub(rb"\n>(>*From )", rb"\n\1", file.read(min(end - start, most + HEAD_BYTES)))[:most]
 
 
 def _read_file(file: Path | str, most: int) -> bytes:
+    """Up to `most` bytes of a file, without a byte order mark and leading white space."""
     with open(file, "rb") as opened:  # noqa: PTH123
-        return opened.read(most + 1000).removeprefix(_BOM).lstrip()[:most]
+        return opened.read(most + 1000).removeprefix(BOM_UTF8).lstrip()[:most]

@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from tools.personal.mail.stored import id_in
+from tools.personal.mail.stored import message_id_in
 
 _CELL = rb"\((?:[^)\\]++|\\.)*+\)"
 _ROW = rb"\[(?P<anew>-?)(?P<row>\w+)(?::(?P<row_scope>\^?\w+))?(?:[^(\]]++|%s)*+\]" % _CELL
@@ -29,19 +29,19 @@ _ANSWERED, _DOWNLOADED, _DELETED = 0x2, 0x80, 0x8 | 0x200000
 Row = dict[bytes, bytes]  # A value begins with "=", or with "^" if it is the key of one in a dictionary.
 
 
-class Listed(NamedTuple):
+class IndexEntry(NamedTuple):
     answered: bool
     undownloaded_at_seconds: int  # when it was sent, if Thunderbird has only its headers; else 0
 
 
-def read_index(index: Path) -> dict[bytes, Listed] | None:
+def read_index(index: Path) -> dict[bytes, IndexEntry] | None:
     """A folder's messages by their ids. None where the index is missing, or does not agree with its own count."""
     with suppress(FileNotFoundError, LookupError, ValueError):
-        folder, *messages = _rows(index.read_bytes())
+        folder, *messages = _mork_rows(index.read_bytes())
         if int(folder[b"numMsgs"], 16) == len(messages):
             flagged = ((row, int(row[b"flags"], 16)) for row in messages)
             return {
-                id_in(b"\nMessage-ID: " + row[b"message-id"]): Listed(
+                message_id_in(b"\nMessage-ID: " + row[b"message-id"]): IndexEntry(
                     bool(flags & _ANSWERED), 0 if flags & _DOWNLOADED else int(row[b"date"], 16)
                 )
                 for row, flags in flagged
@@ -50,8 +50,8 @@ def read_index(index: Path) -> dict[bytes, Listed] | None:
     return None
 
 
-def _rows(data: bytes) -> Iterator[Row]:
-    """The folder's own row, then its messages', after all the changes that the file records."""
+def _mork_rows(data: bytes) -> Iterator[Row]:
+    """Parse a Mork file into the folder's own row and then its messages' rows, with all recorded changes applied."""
     keys: dict[bytes, bytes] = {}
     rows: dict[tuple[bytes, bytes], Row] = {}
     members: set[bytes] = set()
@@ -87,4 +87,5 @@ def _rows(data: bytes) -> Iterator[Row]:
 
 
 def _unescaped(escape: re.Match[bytes]) -> bytes:
+    """The byte that a Mork escape such as $C3 stands for. An escaped line break stands for nothing."""
     return bytes([int(escape[2], 16)]) if escape[2] else escape[1] or b""
