@@ -29,8 +29,8 @@ LONGEST_SPAN_TOKENS = 30
 REMEMBERED_PAIRS = 1024
 NO_MEMORY = "There is too little memory for the small models. Free some, raise `ulimit -v`, or use --no-model."
 _LOADING = Lock()
-# By their JSON. Compiling one is most of a model's loading, and two models have the same.
-_TOKENIZERS: dict[str, "CompiledTokenizer"] = {}
+# By a hash of their JSON. Compiling one is most of a model's loading, and two models have the same.
+_TOKENIZERS: dict[int, "CompiledTokenizer"] = {}
 
 T = TypeVar("T")
 Pair = tuple[str, str]
@@ -50,9 +50,10 @@ class Encoder:
 
         _keep_blas_to_one_thread()
         self._network = Network(folder)
-        if (description := (folder / "tokenizer.json").read_text("utf-8")) not in _TOKENIZERS:
-            _TOKENIZERS[description] = Tokenizer.from_str(description).compile()
-        self._tokenizer = _TOKENIZERS[description]
+        description = (folder / "tokenizer.json").read_text("utf-8")
+        if (key := hash(description)) not in _TOKENIZERS:
+            _TOKENIZERS[key] = Tokenizer.from_str(description).compile()
+        self._tokenizer = _TOKENIZERS[key]
         self._head = dict(np.load(folder / "head.npz"))
         self._logits: dict[Pair, Vectors] = {}
         self._spans: dict[Pair, tuple[str, float]] = {}

@@ -14,7 +14,7 @@ import numpy as np
 from tools.model.small.tensors import read_tensors
 from tools.model.vectors import Vectors
 
-BLOCK_ROWS = 512  # Of a weight matrix: few enough to stay in the processor's cache.
+BLOCK_ROWS = 256  # Of a weight matrix: few enough to stay in the processor's cache.
 COLUMNS_PER_STEP = 8  # BLAS takes longer for 63 columns than for 64.
 
 Tokens = tuple[list[int], list[int]]
