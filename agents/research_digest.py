@@ -54,7 +54,7 @@ def digest(
     """
     settings = run.settings.of(DigestSettings)
     feeds = [locate(name, Path.cwd() if feed else home()) for name in feed or settings.feeds]
-    topics = _distinct(topic or settings.topics)
+    topics = _distinct_lines(topic or settings.topics)
     if not feeds and not topics:
         run.hint("No feeds or topics are set up. Add them under [digest] in daybreak.toml, or pass --feed or --topic.")
 
@@ -67,14 +67,14 @@ def digest(
         time=f"{run.now:%H:%M}",
         items_read=len(items),
         items_new=len(new),
-        newsletter_items=sum(one.item.is_newsletter for one in new),
+        newsletter_items=sum(marked.item.is_newsletter for marked in new),
         earlier=earlier_parts(run.today),
     )
     if not new:
         return report
 
     # Think
-    pool = StoryPool(run, [one.item for one in new], ratings, topics, _distinct(settings.mute))
+    pool = StoryPool(run, [marked.item for marked in new], ratings, topics, _distinct_lines(settings.mute))
     articles = Articles(run.model)
     chosen = select(pool, concerns_of(run, pool.items), articles, run.now, settings.stories, list_all=list_all)
 
@@ -85,11 +85,11 @@ def digest(
     }
     commit_after_write(run, new, record_of(run, pool, chosen, printed))
     report.stories, report.headlines = printed["top"] + printed.get("listed", []), printed.get("headline", [])
-    report.stories_found = len(chosen.top + chosen.further) + sum(not one.is_repeat for one in chosen.rest)
+    report.stories_found = len(chosen.top + chosen.further) + sum(not story.is_repeat for story in chosen.rest)
     return report
 
 
-def _distinct(subjects: list[str]) -> list[str]:
+def _distinct_lines(subjects: list[str]) -> list[str]:
     return list(dict.fromkeys(filter(None, map(one_line, subjects))))
 
 

@@ -34,33 +34,36 @@ TRIALS = 10
 
 
 class _EmbedsOnce(Model):
-    """The samples overlap."""
+    """A model that caches every embedding, since the samples overlap."""
 
     def embed(self, texts: Sequence[str], cache: bool = True) -> Vectors:
         return super().embed(texts)
 
 
-def _run(*, embeddings: bool) -> Run:
+def _digest_run(*, embeddings: bool) -> Run:
     settings = load_settings()
     model = _EmbedsOnce("digest", settings, private=False, off=not embeddings)
     return Run("digest", 0, settings, datetime.now(UTC), model, on_stage=lambda _: None)
 
 
-def _field(rows: list[Row], ratings: list[Rating], *, embeddings: bool) -> StoryPool:
-    field = StoryPool(_run(embeddings=embeddings), _items(rows), ratings)
-    if embeddings and field.texts.vectors is None:
+def _pool(rows: list[Row], ratings: list[Rating], *, embeddings: bool) -> StoryPool:
+    pool = StoryPool(_digest_run(embeddings=embeddings), _items(rows), ratings)
+    if embeddings and pool.texts.vectors is None:
         raise SystemExit("The embedding model did not answer.")
-    return field
+    return pool
 
 
-def _every_story(field: StoryPool) -> list[Candidate]:
-    """In the digest's order, the best of them settled by the ranker."""
-    chosen = select(field, Concerns(field.items, [], []), Articles(field.model), datetime.now(UTC), 20)
+def _every_story(pool: StoryPool) -> list[Candidate]:
+    """All of the pool's stories in the digest's order, the best of them settled by the ranker."""
+    chosen = select(pool, Concerns(pool.items, [], []), Articles(pool.model), datetime.now(UTC), 20)
     return chosen.top + chosen.further + chosen.rest
 
 
 def _items(rows: list[Row]) -> list[Item]:
-    """No times, links or outlets. An article's title gives its event away, so its first words stand in."""
+    """The rows as items without times, links or outlets.
+
+    An article's title gives its event away, so its first words stand in.
+    """
     texts = summaries([escape(row.get("text", "")[:300]) for row in rows])
     return [
         Item(title=text[:60] if "title_is_lead" in row else row["title"], summary=text)
@@ -69,6 +72,7 @@ def _items(rows: list[Row]) -> list[Item]:
 
 
 def b_cubed(groups: list[list[int]], labels: list[str]) -> float:
+    """The B-cubed F1 of groups of positions, against each position's true label."""
     sizes = Counter(labels)
     cells = [
         (n, len(group), sizes[label]) for group in groups for label, n in Counter(labels[i] for i in group).items()
@@ -96,7 +100,7 @@ def grouping(folder: Path = SHARED / "data/stories") -> None:
         for embeddings in (True, False):
             scores = [
                 b_cubed(
-                    [story.rows for story in _every_story(_field(rows, [], embeddings=embeddings))],
+                    [story.rows for story in _every_story(_pool(rows, [], embeddings=embeddings))],
                     [row["story"] for row in rows],
                 )
                 for rows in samples
@@ -110,6 +114,7 @@ def reserved() -> None:
 
 
 def _lift(rows: list[Row], chance: random.Random, *, embeddings: bool) -> float:
+    """The top 20 stories' relevant share over the base rate, after 10 likes and 10 dislikes drawn at random."""
     now = datetime.now(UTC)
     rated = [row for wanted in (True, False) for row in chance.sample([r for r in rows if r["relevant"] == wanted], 10)]
     ratings = [
@@ -117,7 +122,7 @@ def _lift(rows: list[Row], chance: random.Random, *, embeddings: bool) -> float:
         for row, item in zip(rated, _items(rated), strict=True)
     ]
     rest = [row for row in rows if row not in rated]
-    top = _every_story(_field(rest, ratings, embeddings=embeddings))[:20]
+    top = _every_story(_pool(rest, ratings, embeddings=embeddings))[:20]
     share = mean(mean(rest[row]["relevant"] for row in story.rows) for story in top)
     return float(share / mean(row["relevant"] for row in rest))
 
@@ -136,4 +141,4 @@ def taste() -> None:
 
 if __name__ == "__main__":
     with scratch_home():
-        run_parts(__doc__, grouping, taste, *[reserved] * ("reserved" in sys.argv))
+        run_parts(__doc__, grouping, taste, *([reserved] if "reserved" in sys.argv else []))

@@ -18,7 +18,10 @@ DAYS = 14
 
 
 def replay(url: str, days: list[date], *, list_all: bool) -> list[object]:
-    """Each feed holds the last three days. Every other killed run is not made up for until the next morning."""
+    """Runs and kills a digest on each day, and returns the table's row.
+
+    Each feed holds the last three days. Every other killed run is not made up for until the next morning.
+    """
     chance, killed, seconds = random.Random(14), 0, 1.0
     with scratch_home() as home:
         for number, day in enumerate([*days, days[-1]]):

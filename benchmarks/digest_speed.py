@@ -2,17 +2,19 @@
 
 python -m benchmarks.digest_speed [--only model|scale|beside]
 
-`beside` needs a real Ollama, and another checkout's folder in OTHER_CHECKOUT.
+`beside` needs no Ollama. It needs the folder of a checkout of 96ee0d9 or later in OTHER_CHECKOUT, with the libraries
+that it imports, and the folder of that checkout's small models in OTHER_CACHE.
 """
 
 import json
 import os
+import socket
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from statistics import median
@@ -20,19 +22,19 @@ from typing import Any
 
 from benchmarks.common import SHARED, corpus_web, meter, print_table, read_rows, run_parts, scratch_home
 from benchmarks.digest_mornings import TOPICS
-from benchmarks.digest_runs import NO_CHAT
+from tools.model.ollama import DEFAULT_EMBED_MODEL
+from tools.model.small.catalog import cache_folder
 from tools.text import sentences, shorten
 
 FEEDS = 100
 CHECKOUT = Path(__file__).parents[1]
-STOPPED = 77
-_STOPPED_AT_SUMMARIES = f"""
-import os, sys
-from agents.research_digest import AGENT
-for module in list(sys.modules.values()):
-    if "summarise" in getattr(module, "__dict__", ()):
-        module.summarise = lambda *_: os._exit({STOPPED})
-AGENT.run(feed=sys.argv[1:])
+# Runs a digest, and adds the time at which its summaries begin to the JSON's hints.
+_TIMED_DIGEST = """
+import time
+from agents import research_digest as script
+summarise = script.summarise
+script.summarise = lambda run, *rest: run.hint(f"summaries at {time.time()}") or summarise(run, *rest)
+script.AGENT.main()
 """
 
 
@@ -62,10 +64,12 @@ def served_feeds(count: int, delay: float = 0.3) -> Iterator[str]:
             yield f"{url}/feeds.opml"
 
 
-def _digest(feeds: str, *options: str, checkout: Path = CHECKOUT) -> tuple[dict[str, Any], float, float, float]:
+def _digest(
+    feeds: str, *options: str, program: Sequence[str] = (str(CHECKOUT / "agents/research_digest.py"),)
+) -> tuple[dict[str, Any], float, float, float]:
     """The JSON, wall seconds, processor seconds and peak megabytes of one run."""
     started = time.monotonic()
-    command = [sys.executable, str(checkout / "agents/research_digest.py"), "--json", "--feed", feeds, *options]
+    command = [sys.executable, *program, "--json", "--feed", feeds, *options]
     with subprocess.Popen(command, stdout=subprocess.PIPE) as run:
         assert run.stdout
         data = json.load(run.stdout)
@@ -92,40 +96,28 @@ def model() -> None:
     print_table(table)
 
 
-def _ollama_seconds() -> float:
-    """Processor seconds of every Ollama process and its finished runners."""
-    ticks = 0
-    for stat in Path("/proc").glob("[0-9]*/stat"):
-        with suppress(OSError):
-            name, _, rest = stat.read_text().rpartition(") ")
-            ticks += sum(map(int, rest.split()[11:15])) if name.endswith("(ollama") else 0
-    return ticks / os.sysconf("SC_CLK_TCK")
-
-
-def _until_summaries(feeds: str) -> float:
-    started = time.monotonic()
-    assert subprocess.run([sys.executable, "-P", "-c", _STOPPED_AT_SUMMARIES, feeds]).returncode == STOPPED
-    return time.monotonic() - started
-
-
 def beside() -> None:
-    """Reading, grouping and ranking 2,000 items for five topics. Neither side has a chat model to summarise with."""
+    """Reading, grouping and ranking 2,000 items for five topics. Each side embeds in its own process."""
     if not (other := os.environ.get("OTHER_CHECKOUT")):
         return
     settings = f"[digest]\ntopics = {json.dumps(TOPICS)}\nsources = []"
-    table: list[list[object]] = [
-        ["checkout", "seconds until the summaries", "in all", "processor seconds, with Ollama's", "peak MB"]
-    ]
-    with served_feeds(2000) as feeds:
-        for checkout in (Path(other), CHECKOUT):
-            with scratch_home(settings, PYTHONPATH=str(checkout), **NO_CHAT):
-                before = _ollama_seconds()
-                data, wall, processor, peak = _digest(feeds, checkout=checkout)
-            assert data["items_new"] == 2000 and not any("words alone" in hint for hint in data["hints"])
-            processor += _ollama_seconds() - before
-            with scratch_home(settings, PYTHONPATH=str(checkout), **NO_CHAT):
-                chosen = _until_summaries(feeds)
-            table.append([checkout.name, round(chosen, 1), round(wall, 1), round(processor, 1), round(peak)])
+    caches = {Path(other): os.environ.get("OTHER_CACHE") or str(cache_folder()), CHECKOUT: str(cache_folder())}
+    table: list[list[object]] = [["checkout", "seconds until the summaries", "in all", "processor seconds", "peak MB"]]
+    with served_feeds(2000) as feeds, socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))  # Nothing listens there, so neither side has a chat model.
+        models = {
+            "OLLAMA_BASE_URL": f"http://127.0.0.1:{closed.getsockname()[1]}",
+            "OLLAMA_BINARY": "no-such-program",
+            "OLLAMA_EMBED_MODEL": DEFAULT_EMBED_MODEL,
+        }
+        for checkout, small_models in caches.items():
+            with scratch_home(settings, PYTHONPATH=str(checkout), DAYBREAK_CACHE=small_models, **models):
+                started = time.time()
+                data, wall, processor, peak = _digest(feeds, program=["-P", "-c", _TIMED_DIGEST])
+            assert data["items_new"] == 2000 and not any("small models" in hint for hint in data["hints"])
+            [chosen_at] = [float(hint.split()[-1]) for hint in data["hints"] if hint.startswith("summaries at")]
+            seconds = [round(figure, 1) for figure in (chosen_at - started, wall, processor)]
+            table.append([checkout.name, *seconds, round(peak)])
     print_table(table)
 
 

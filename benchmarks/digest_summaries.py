@@ -25,11 +25,11 @@ def rouge_1(summary: str, references: list[str]) -> float:
     """F1 of single words, unstemmed, averaged over the references."""
     ours = Counter(words(summary))
     theirs = (Counter(words(reference)) for reference in references)
-    return mean(2 * (ours & one).total() / (ours.total() + one.total()) for one in theirs)
+    return mean(2 * (ours & counts).total() / (ours.total() + counts.total()) for counts in theirs)
 
 
 def digests(rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    """One run an article. They have no headlines, so their first words stand in."""
+    """The JSON of a digest run for each article. The articles have no headlines, so their first words stand in."""
     served = [row | {"title": first_words(row["text"], TITLE_WORDS), "publisher": row["id"]} for row in rows]
     found = []
     with tempfile.TemporaryDirectory() as folder:

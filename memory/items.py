@@ -1,7 +1,6 @@
 """What the digest has weighed and delivered."""
 
 import json
-import sqlite3
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
@@ -18,9 +17,9 @@ PASSED_DAYS = 3
 CONTINUING_DAYS = 14
 STORY_DAYS = 90
 UNDELIVERED_DAYS = 45  # counted from when a feed last had the item
-DELIVERED_ITEMS = 60_000  # kept beyond that time
+MOST_DELIVERED_ITEMS = 60_000  # kept beyond that time
 _NEWSLETTER_MARK = '"is_newsletter":true'  # in a story's JSON
-_WEEK = 7 * 86_400
+_WEEK_SECONDS = 7 * 86_400
 _COLUMNS = "key, day, added, place, title, url, summary, gist, story, embedder, vector"
 
 
@@ -39,6 +38,8 @@ class Mark(NamedTuple):
 
 @dataclass(frozen=True)
 class StoredStory:
+    """A story of an earlier digest, printed or not, with what later runs compare new items to."""
+
     key: str
     day: date
     added: str
@@ -71,6 +72,7 @@ def seen_with(keys: Iterable[int]) -> dict[int, Mark]:
 
 
 def add_seen(marks: Iterable[Mark], delivered_links: Iterable[int], now: datetime) -> None:
+    """Stores the marks of weighed items, and notes which were printed by the keys of their links."""
     with transaction() as db:
         db.executemany(
             f"INSERT INTO seen_items ({', '.join(Mark._fields)}, delivered, last_seen) VALUES (?,?,?,?,?,?,?,?,?,?)",
@@ -80,17 +82,17 @@ def add_seen(marks: Iterable[Mark], delivered_links: Iterable[int], now: datetim
 
 
 def still_listed(ids: Iterable[int], now: datetime) -> None:
-    """An item is remembered for as long as a feed has it."""
+    """Notes that the feeds still have these seen items. An item is remembered for as long as one does."""
     with transaction() as db:
         db.execute(
             "UPDATE seen_items SET last_seen = :now"
             " WHERE id IN (SELECT value FROM json_each(:ids)) AND +last_seen < :now - :week",
-            {"ids": json.dumps(list(ids)), "now": int(now.timestamp()), "week": _WEEK},
+            {"ids": json.dumps(list(ids)), "now": int(now.timestamp()), "week": _WEEK_SECONDS},
         )
 
 
 def add_stories(stories: Iterable[StoredStory], absorbed: Iterable[str]) -> None:
-    """`absorbed` are the keys of unprinted stories that the new ones carry on."""
+    """Stores the stories, and deletes the unprinted ones that they carry on, whose keys are `absorbed`."""
     with transaction() as db:
         db.executemany("DELETE FROM stories WHERE key = ?", [[key] for key in absorbed])
         db.executemany(
@@ -100,6 +102,7 @@ def add_stories(stories: Iterable[StoredStory], absorbed: Iterable[str]) -> None
 
 
 def delivered_on(day: date) -> list[StoredStory]:
+    """The stories and further headlines in that day's file, in its order."""
     return _stories("place IN ('top', 'listed', 'headline') AND day = ? ORDER BY id", [day.isoformat()])
 
 
@@ -109,6 +112,7 @@ def top_stories(day: date, limit: int) -> list[StoredStory]:
 
 
 def recently_delivered(today: date, limit: int) -> list[StoredStory]:
+    """The printed stories of the last two weeks, latest first. Those that `--all` merely listed come last."""
     return _stories(
         "place IN ('top', 'listed', 'headline') AND day BETWEEN ? AND ?"
         " ORDER BY place = 'listed', day DESC, added DESC, id LIMIT ?",
@@ -117,6 +121,7 @@ def recently_delivered(today: date, limit: int) -> list[StoredStory]:
 
 
 def recently_passed(today: date, limit: int) -> list[StoredStory]:
+    """The unprinted stories of the last three days, latest first."""
     return _stories(
         "place = 'passed' AND day BETWEEN ? AND ? ORDER BY day DESC, added DESC, id LIMIT ?",
         [_days_before(today, PASSED_DAYS), today.isoformat(), limit],
@@ -124,34 +129,38 @@ def recently_passed(today: date, limit: int) -> list[StoredStory]:
 
 
 def story_with(key: str) -> StoredStory | None:
+    """The stored story with that key, if there is one."""
     return next(iter(_stories("key = ?", [key])), None)
 
 
-def best_liked_recent(today: date | None = None, days: int = CONTINUING_DAYS) -> list[tuple[str, str]]:
+def best_liked_recent(today: date) -> list[tuple[str, str]]:
     """Title and URL of the stories lately rated "more" or "follow", the last one first.
 
     A newsletter's story is private. Its rating has no URL, and is left out.
     """
-    today = today or date.today()
-    rated = [rating for rating in reversed(ratings.load()) if 0 <= (today - rating.day).days <= days]
+    rated = [rating for rating in reversed(ratings.load()) if 0 <= (today - rating.day).days <= CONTINUING_DAYS]
     disliked = {rating.url for rating in rated if rating.kind == "less"}
     best = dict.fromkeys((rating.title, rating.url) for rating in rated)
     return [(title, url) for title, url in best if url and url not in disliked]
 
 
 def journal() -> dict[str, bytes]:
+    """The notes of a digest run that has not finished, by the name of each part."""
     return dict(connection().execute("SELECT part, content FROM digest_journal").fetchall())
 
 
 def write_journal(**parts: bytes | None) -> None:
-    """None removes a part."""
+    """Stores parts of a running digest's notes by name. None removes a part."""
     with transaction() as db:
         db.executemany("DELETE FROM digest_journal WHERE part = ?", [[part] for part in parts])
         db.executemany("INSERT INTO digest_journal VALUES (?, ?)", [part for part in parts.items() if part[1]])
 
 
 def trim(now: datetime) -> None:
-    """Only for just after a digest has read the feeds: before that, an item that they still have may look gone."""
+    """Deletes the seen items and the stories that are too old to matter.
+
+    Call it only just after a digest has read the feeds: before that, an item that they still have may look gone.
+    """
     now = interactions.trusted_time(now)
     gone = int((now - timedelta(days=UNDELIVERED_DAYS)).timestamp())
     with transaction() as db:
@@ -159,7 +168,7 @@ def trim(now: datetime) -> None:
         db.execute(
             "DELETE FROM seen_items WHERE id IN (SELECT id FROM seen_items WHERE delivered = 1 AND last_seen < ?"
             " ORDER BY last_seen DESC LIMIT -1 OFFSET ?)",
-            [gone, DELIVERED_ITEMS],
+            [gone, MOST_DELIVERED_ITEMS],
         )
         days = {"passed": PASSED_DAYS, "listed": CONTINUING_DAYS, "headline": CONTINUING_DAYS, "top": STORY_DAYS}
         db.executemany(
@@ -169,7 +178,10 @@ def trim(now: datetime) -> None:
 
 
 def forget(agent: str | None, before: datetime | None) -> None:
-    """Forgotten items count as new again. Those of newsletters go with the inbox's runs too."""
+    """Deletes the digest's items, stories and ratings from before that time, or all. The items then count as new.
+
+    For the agent "inbox" it deletes only those of newsletters, and for other agents nothing.
+    """
     if agent not in (None, "digest", "inbox"):
         return
     limit = {"time": before and before.timestamp(), "day": before and before.date().isoformat()}
@@ -183,11 +195,9 @@ def forget(agent: str | None, before: datetime | None) -> None:
 
 
 def _stories(condition: str, values: Sequence[object]) -> list[StoredStory]:
-    return [_story(row) for row in connection().execute(f"SELECT {_COLUMNS} FROM stories WHERE {condition}", values)]
-
-
-def _story(row: sqlite3.Row) -> StoredStory:
-    return StoredStory(row[0], date.fromisoformat(row[1]), *row[2:])
+    """The stored stories that meet an SQL condition."""
+    rows = connection().execute(f"SELECT {_COLUMNS} FROM stories WHERE {condition}", values)
+    return [StoredStory(row[0], date.fromisoformat(row[1]), *row[2:]) for row in rows]
 
 
 def _days_before(day: date, days: int) -> str:

@@ -11,6 +11,8 @@ Kind = Literal["more", "less", "follow"]
 
 
 class Rating(NamedTuple):
+    """The user's "more", "less" or "follow" on a story. `subject` is its plain link, or else its key."""
+
     subject: str
     kind: Kind
     title: str
@@ -20,12 +22,13 @@ class Rating(NamedTuple):
 
 
 def load() -> list[Rating]:
-    """Oldest first."""
+    """Every stored rating, oldest first."""
     rows = connection().execute("SELECT subject, kind, title, url, gist, day FROM ratings ORDER BY rowid")
     return [Rating(row[0], row[1], row[2], row[3], row[4], date.fromisoformat(row[5])) for row in rows]
 
 
 def replace_all(ratings: Iterable[Rating]) -> None:
+    """Stores these ratings in the place of all others."""
     with transaction() as db:
         db.execute("DELETE FROM ratings")
         db.executemany(
@@ -43,6 +46,7 @@ def applied_ticks() -> dict[str, set[str]]:
 
 
 def set_applied_ticks(file: str, boxes: Iterable[str]) -> None:
+    """Notes the boxes of a digest file whose ticks have been counted."""
     with transaction() as db:
         db.execute("DELETE FROM applied_ticks WHERE file = ?", [file])
         db.executemany("INSERT INTO applied_ticks VALUES (?, ?)", [(file, box) for box in boxes])

@@ -14,6 +14,8 @@ ALL_STORIES = 1000
 
 
 class DigestSettings(SettingsTable):
+    """The `[digest]` table of daybreak.toml."""
+
     feeds: Texts = Field(default=[])
     topics: Texts = Field(default=[])
     mute: Texts = Field(default=[])
@@ -22,11 +24,12 @@ class DigestSettings(SettingsTable):
     newsletters: bool = True
 
 
-def _has_inputs(settings: Settings) -> bool:
+def _has_feeds_or_topics(settings: Settings) -> bool:
     return bool(settings.of(DigestSettings).feeds or settings.of(DigestSettings).topics)
 
 
 def _push(run: Interaction) -> Push:
+    """The push message: the number of the day's top stories, and their first headlines."""
     # The whole day's, since a retry's own report has only what it added.
     stories = top_stories(date.fromisoformat(run.data["date"]), ALL_STORIES)
     headlines = [story.title for story in stories if not story.has_newsletter]
@@ -38,7 +41,7 @@ DECLARATION = Declaration(
     "research_digest",
     DigestSettings,
     private=False,
-    in_morning=_has_inputs,
+    in_morning=_has_feeds_or_topics,
     push=_push,
     # A real run's file holds the day's earlier stories too.
     replaces=lambda later, earlier: not later.rehearsal or says_all_of(later, earlier),

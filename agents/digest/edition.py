@@ -8,7 +8,7 @@ import numpy as np
 
 from agents.digest.identity import key_of
 from agents.digest.journal import DigestRecord
-from agents.digest.pool import PASSED_COMPARED, Candidate, StoryPool
+from agents.digest.pool import PASSED_STORIES_COMPARED, Candidate, StoryPool
 from agents.digest.report import Part, Quotation, Story
 from agents.digest.selection import Selection
 from agents.digest.summaries import Summary
@@ -17,10 +17,11 @@ from memory.items import Place, StoredStory
 from tools.run import Run
 from tools.text import shorten
 
-REASONS = 3
+REASONS_SHOWN = 3
 
 
 def story_of(run: Run, candidate: Candidate, summary: Summary | None = None) -> Story:
+    """The candidate as a printed story. Only a top story is given a summary."""
     is_top = summary is not None
     lead, articles, summary = candidate.lead, candidate.articles, summary or Summary()
     quote = summary.quotes[0] if summary.quotes else Quotation(text="", url="")
@@ -32,18 +33,20 @@ def story_of(run: Run, candidate: Candidate, summary: Summary | None = None) -> 
         quote_url=quote.url,
         further_quotes=summary.quotes[1:],
         section=candidate.section if is_top else "",
-        why=_why(candidate, run.now),
+        why=_reason_line(candidate, run.now),
         links=list(dict.fromkeys(article.url for article in articles if article.url)),
         articles=articles,
         follows=candidate.follows,
-        published=lead.published.astimezone(run.now.tzinfo).date() if _is_past(lead.published, run.now) else None,
+        published=lead.published.astimezone(run.now.tzinfo).date()
+        if _is_believable_time(lead.published, run.now)
+        else None,
         continues=candidate.continues.day if candidate.continues else None,
     )
 
 
 def record_of(run: Run, pool: StoryPool, chosen: Selection, printed: dict[Place, list[Story]]) -> DigestRecord:
-    """`printed` holds the top and the further stories. The best of the rest are kept, to surface if they grow."""
-    rest = [candidate for candidate in chosen.rest if not candidate.is_repeat][:PASSED_COMPARED]
+    """The stories to store: the `printed` ones, and the best of the rest, which can surface if they grow."""
+    rest = [candidate for candidate in chosen.rest if not candidate.is_repeat][:PASSED_STORIES_COMPARED]
     ranked = chosen.top + chosen.further + rest
     placed = [(place, story) for place, stories in printed.items() for story in stories]
     placed += [("passed", story_of(run, candidate)) for candidate in rest]
@@ -64,11 +67,11 @@ def record_of(run: Run, pool: StoryPool, chosen: Selection, printed: dict[Place,
         )
         for candidate, (place, story) in zip(ranked, placed, strict=True)
     ]
-    return DigestRecord(run.now, stored, [one.absorbed.key for one in ranked if one.absorbed])
+    return DigestRecord(run.now, stored, [candidate.absorbed.key for candidate in ranked if candidate.absorbed])
 
 
 def earlier_parts(day: date) -> list[Part]:
-    """What the day's earlier runs put into its file."""
+    """The stories that the day's earlier runs put into its file, a part a run."""
     parts = []
     for added, stories in groupby(memory.delivered_on(day), key=lambda stored: stored.added):
         parts.append(part := Part(time=added[:5]))
@@ -79,8 +82,9 @@ def earlier_parts(day: date) -> list[Part]:
     return parts
 
 
-def _why(candidate: Candidate, now: datetime) -> str:
-    reasons = _reasons(candidate)[:REASONS]
+def _reason_line(candidate: Candidate, now: datetime) -> str:
+    """The line that tells the reader why a story is in the digest."""
+    reasons = _reasons(candidate)[:REASONS_SHOWN]
     if earlier := candidate.continues:
         since = "earlier today" if earlier.day == now.date() else f"{earlier.day.day} {earlier.day:%b}"
         reasons = [f"nothing new since {since}"] if candidate.is_repeat else [*reasons, f"update since {since}"]
@@ -89,7 +93,7 @@ def _why(candidate: Candidate, now: datetime) -> str:
 
 
 def _reasons(candidate: Candidate) -> list[str]:
-    """The strongest first."""
+    """The reasons for a story's rank, strongest first."""
     if candidate.muted or candidate.is_advert:
         return [f"muted: “{shorten(candidate.muted, 60)}”" if candidate.muted else "looks like an advert"]
     outlets, before = candidate.outlets, {article.outlet for article in candidate.earlier}
@@ -104,6 +108,6 @@ def _reasons(candidate: Candidate) -> list[str]:
     return [reason for reason, holds in reasons.items() if holds]
 
 
-def _is_past(published: datetime | None, now: datetime) -> TypeGuard[datetime]:
+def _is_believable_time(published: datetime | None, now: datetime) -> TypeGuard[datetime]:
     """Whether a feed's time can be believed. A day's leeway allows for zones that it got wrong."""
     return published is not None and published - now < timedelta(days=1)

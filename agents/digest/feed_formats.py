@@ -5,7 +5,7 @@ import json
 import re
 from dataclasses import dataclass
 from html import escape
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import urljoin
 
 import feedparser
@@ -26,7 +26,7 @@ _FEED_END = re.compile(r"</(?:\w+:)?(?:rss|feed|rdf)\s*>", re.IGNORECASE)
 
 
 class FeedError(DaybreakError):
-    """Says what is wrong in words that can follow the feed's name."""
+    """A fault of a feed, in words that can follow the feed's name."""
 
 
 @dataclass(frozen=True)
@@ -38,6 +38,8 @@ class Feed:
 
 @dataclass(frozen=True)
 class _Entry:
+    """An item's fields as the feed gives them, in any format."""
+
     title: str
     link: str
     guid: str
@@ -46,23 +48,29 @@ class _Entry:
     content: str  # HTML
 
 
+class _RawFeed(NamedTuple):
+    title: str
+    addresses: list[str]  # its own and its site's, for relative links
+    entries: list[_Entry]
+    cut_short: bool = False
+
+
 def parse_feed(text: str, address: str, name: str = "") -> Feed | None:
     """The feed read from `address`, a URL or a path; None if `text` is no feed. `name` is the user's for it."""
-    parsed = _json_feed(text) if text.lstrip().startswith("{") else _xml_feed(text)
-    if parsed is None:
+    raw = _parse_json(text) if text.lstrip().startswith("{") else _parse_xml(text)
+    if raw is None:
         return None
-    title, bases, entries, cut_short = parsed
     # Links must not inherit a private feed's password.
-    base = _LOGIN.sub("", next((url for url in (address, *bases) if endpoint(url)), ""))
-    title = "" if "://" in title else title  # An untitled feed may go by its own address.
+    base = _LOGIN.sub("", next((url for url in (address, *raw.addresses) if endpoint(url)), ""))
+    title = "" if "://" in raw.title else raw.title  # An untitled feed may go by its own address.
     outlet = shorten((name or title).partition(" | ")[0] or (endpoint(base) or ("",))[0], 60)
     feed = sha256_of(address)[:16]
-    shown = summaries([entry.description or entry.content for entry in entries])
     tokens = tokens_in(address) if endpoint(address) else []
-    links = [_resolved(entry.link, base, address) for entry in entries]
-    public_links = [without_credentials(link, tokens) for link in links]
-    items = [
-        Item(
+
+    def item_from(entry: _Entry, summary: str) -> Item:
+        link = _article_url(entry.link, base, address)
+        public_link = without_credentials(link, tokens)
+        return Item(
             title=shorten(with_public_links(entry.title, tokens) or summary, TITLE_CHARS),
             link=public_link,
             private_link="" if link == public_link else link,
@@ -73,12 +81,13 @@ def parse_feed(text: str, address: str, name: str = "") -> Feed | None:
             guid=entry.guid.strip()[:LINK_CHARS],
             packed_body=packed(with_public_links(max(entry.content, entry.description, key=len)[:BODY_CHARS], tokens)),
         )
-        for entry, summary, link, public_link in zip(entries, shown, links, public_links, strict=True)
-    ]
-    return Feed(outlet, items, cut_short)
+
+    shown = summaries([entry.description or entry.content for entry in raw.entries])
+    return Feed(outlet, list(map(item_from, raw.entries, shown)), raw.cut_short)
 
 
-def _resolved(link: str, base: str, address: str) -> str:
+def _article_url(link: str, base: str, address: str) -> str:
+    """An item's link as an absolute web address. Empty if it is none, or leads to the feed at `address`."""
     try:
         url = urljoin(base, link.strip()) if link.strip() else ""
     except ValueError:
@@ -88,7 +97,8 @@ def _resolved(link: str, base: str, address: str) -> str:
     return re.sub(r"\s", "%20", url) if endpoint(url) and len(url) <= LINK_CHARS else ""
 
 
-def _xml_feed(text: str) -> tuple[str, list[str], list[_Entry], bool] | None:
+def _parse_xml(text: str) -> _RawFeed | None:
+    """Reads RSS or Atom with feedparser. None if the text is neither."""
     # The text is decoded already. Handed a string instead of a stream, feedparser would try it as a path or URL.
     stream = io.BytesIO(_XML_ENCODING.sub("", text).strip().encode(errors="replace"))
     try:
@@ -99,7 +109,7 @@ def _xml_feed(text: str) -> tuple[str, list[str], list[_Entry], bool] | None:
         return None
     bases = [link.get("href", "") for rel in ("self", "alternate") for link in _links(parsed.feed, rel)]
     cut_short = bool(parsed.bozo) and not _FEED_END.search(text)
-    return _xml_title(parsed.feed), bases, [_xml_entry(entry) for entry in parsed.entries], cut_short
+    return _RawFeed(_xml_title(parsed.feed), bases, list(map(_xml_entry, parsed.entries)), cut_short)
 
 
 def _xml_entry(entry: Any) -> _Entry:
@@ -113,25 +123,28 @@ def _xml_entry(entry: Any) -> _Entry:
         link=entry.get("feedburner_origlink") or link or next(enclosures, ""),
         guid=guid,
         dates=(dict.get(entry, "published") or "", dict.get(entry, "updated") or ""),
-        description=_as_html(entry.get("summary_detail") or {"value": entry.get("summary") or ""}),
-        content=max(map(_as_html, entry.get("content", [])), key=len, default=""),
+        description=_field_html(entry.get("summary_detail") or {"value": entry.get("summary") or ""}),
+        content=max(map(_field_html, entry.get("content", [])), key=len, default=""),
     )
 
 
 def _links(element: Any, rel: str) -> list[Any]:
+    """The links of a feed or an entry that have that relation, such as "alternate"."""
     return [link for link in element.get("links", []) if link.get("rel") == rel]
 
 
 def _xml_title(element: Any) -> str:
-    return plain_text(_as_html(element.get("title_detail") or {})[:BODY_CHARS])
+    return plain_text(_field_html(element.get("title_detail") or {})[:BODY_CHARS])
 
 
-def _as_html(detail: dict[str, str]) -> str:
+def _field_html(detail: dict[str, str]) -> str:
+    """The value of one of feedparser's text fields as HTML."""
     value = detail.get("value") or ""
     return escape(value, quote=False) if detail.get("type") == "text/plain" else value
 
 
-def _json_feed(text: str) -> tuple[str, list[str], list[_Entry], bool] | None:
+def _parse_json(text: str) -> _RawFeed | None:
+    """Reads a JSON Feed, which feedparser does not know. None for other JSON."""
     try:
         feed = json.loads(text, strict=False)
     except json.JSONDecodeError as error:
@@ -140,27 +153,24 @@ def _json_feed(text: str) -> tuple[str, list[str], list[_Entry], bool] | None:
         raise FeedError("its JSON is nested too deeply, or has an endless number") from None
     if not isinstance(feed.get("items"), list):
         return None
-    entries = [
-        _Entry(
-            title=one_line(_field(item, "title")),
-            link=_field(item, "url") or _field(item, "external_url") or _id_as_link(item),
-            guid=_field(item, "id"),
-            dates=(_field(item, "date_published"), _field(item, "date_modified")),
-            description=escape(_field(item, "summary"), quote=False),
-            content=_field(item, "content_html")
-            or escape(_field(item, "content_text"), quote=False).replace("\n\n", "<br>"),
-        )
-        for item in feed["items"]
-        if isinstance(item, dict)
-    ]
-    return one_line(_field(feed, "title")), [_field(feed, "feed_url"), _field(feed, "home_page_url")], entries, False
+    entries = [_json_entry(item) for item in feed["items"] if isinstance(item, dict)]
+    return _RawFeed(one_line(_field(feed, "title")), [_field(feed, "feed_url"), _field(feed, "home_page_url")], entries)
 
 
-def _id_as_link(item: dict[str, object]) -> str:
-    return _field(item, "id") if endpoint(_field(item, "id")) else ""
+def _json_entry(item: dict[str, object]) -> _Entry:
+    guid, plain_content = _field(item, "id"), escape(_field(item, "content_text"), quote=False)
+    return _Entry(
+        title=one_line(_field(item, "title")),
+        link=_field(item, "url") or _field(item, "external_url") or (guid if endpoint(guid) else ""),
+        guid=guid,
+        dates=(_field(item, "date_published"), _field(item, "date_modified")),
+        description=escape(_field(item, "summary"), quote=False),
+        content=_field(item, "content_html") or plain_content.replace("\n\n", "<br>"),
+    )
 
 
 def _field(record: dict[str, object], key: str) -> str:
+    """The text or number under that key of a JSON object, as text. Empty for any other value."""
     value = record.get(key)
     # JSON can spell half a surrogate pair, which nothing downstream could store.
     return str(value).encode(errors="replace").decode() if isinstance(value, str | int | float) else ""

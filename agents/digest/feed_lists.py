@@ -34,7 +34,7 @@ def parse_opml(text: str) -> dict[str, str] | None:
 
 
 def feeds_of_page(html: str, url: str) -> list[str]:
-    """Where a site's feed may be, likeliest first."""
+    """The addresses at which a web page's feed may be, likeliest first."""
     announced = []
     for link in BeautifulSoup(_XML_ONLY.sub("<!", html), "lxml")("link", href=True):
         kind = str(link.get("type") or "").partition(";")[0].strip().lower()

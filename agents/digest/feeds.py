@@ -22,9 +22,9 @@ from tools.web.addresses import endpoint
 from tools.web.fetch import fetch
 from tools.web.http import MAX_BYTES
 
-AT_ONCE = 24
-MAX_FEEDS = 2000
-SILENT_NAMED = 8
+FEEDS_AT_ONCE = 24
+MOST_FEEDS_IN_A_LIST = 2000
+SILENT_FEEDS_DATED = 8
 _NAME = r"(?:[\w-]+\.)+(?!(?:xml|opml|json|rss|atom|rdf|txt|html?)(?:/|$))[a-z]{2,}"
 _SITE = re.compile(
     rf"(?:[^/@]+@)?(?:(?:{_NAME}|localhost|\d+(?:\.\d+){{3}})(?::\d+)?|[\w-]+:\d+)(?:[/?].*)?", re.IGNORECASE
@@ -33,6 +33,8 @@ _SITE = re.compile(
 
 @dataclass(frozen=True)
 class FeedAddress:
+    """Where a feed, an OPML list or a site is, and how the user named it."""
+
     address: str  # a URL, or an absolute path
     name: str = ""
     listed_in: str = ""  # the address of the OPML list that named it
@@ -40,12 +42,15 @@ class FeedAddress:
 
     @property
     def origin(self) -> str | None:
-        """A list on the web is outside content; one on disk is the user's own."""
+        """The address of the list on the web that named it, for the fetcher's guard.
+
+        None where the user named it, directly or in a list on disk.
+        """
         return self.listed_in if endpoint(self.listed_in) else None
 
     @property
     def label(self) -> str:
-        """An address is a password, so a feed on the web is told by its server, its name and its place."""
+        """The feed's name in a warning. An address is a password, so only its server is shown."""
         if self.origin is None and "://" not in self.address:
             where = shorten(self.address, 200)
             return f"{self.name} ({where})" if self.name else where
@@ -55,7 +60,7 @@ class FeedAddress:
 
 
 def _server(address: str) -> str:
-    """The scheme, host and port alone; empty for a file."""
+    """The scheme, host and port of an address. Empty for a file."""
     if not endpoint(address):
         return ""
     parts = urlsplit(address)
@@ -63,7 +68,7 @@ def _server(address: str) -> str:
 
 
 def kept_secret(typed: list[str] | None) -> list[str] | None:
-    """For `--feed`, whose values are logged with the run."""
+    """Marks the URLs given with `--feed` as secrets, since options are logged, and returns the values."""
     for address in (locate(text, Path.cwd()) for text in typed or []):
         if "://" in address:
             keep_secret(address)
@@ -71,7 +76,7 @@ def kept_secret(typed: list[str] | None) -> list[str] | None:
 
 
 def locate(text: str, folder: Path) -> str:
-    """A feed as the user typed it, as a URL or an absolute path."""
+    """The URL or absolute path of a feed that the user typed. A relative path starts at `folder`."""
     text = re.sub(r"^feed:(?://|(?=(https?:)))", lambda scheme: "" if scheme[1] else "https://", text.strip())
     # Taken for a path, a mistyped address would be shown whole.
     text = re.sub(r"(?i)^(https?)(?::/*|//)", r"\1://", text)
@@ -90,15 +95,15 @@ def read_feeds(run: Run, addresses: list[str]) -> list[Item]:
     """The items of all feeds in the order named. Broken and silent feeds are named at the report's top."""
     feeds: list[Feed] = []
     asked: set[str] = set()
-    pool = ThreadPoolExecutor(AT_ONCE)
+    pool = ThreadPoolExecutor(FEEDS_AT_ONCE)
 
-    def start(sources: list[FeedAddress]) -> list[tuple[FeedAddress, Future[Feed | list[FeedAddress]]]]:
+    def start_reading(sources: list[FeedAddress]) -> list[tuple[FeedAddress, Future[Feed | list[FeedAddress]]]]:
         fresh = {source.address: source for source in sources if source.address not in asked}
         asked.update(fresh)
         return [(source, pool.submit(read_source, source)) for source in fresh.values()]
 
     try:
-        reading = start(
+        reading = start_reading(
             [FeedAddress(address, place=f"number {n} in your list") for n, address in enumerate(addresses, 1)]
         )
         while reading:
@@ -111,7 +116,7 @@ def read_feeds(run: Run, addresses: list[str]) -> list[Item]:
                     run.warn(f"The feed {source.label} {state}: {str(error).rstrip('.')}.")
                     continue
                 if isinstance(result, list):
-                    listed += start(result)
+                    listed += start_reading(result)
                     continue
                 feeds.append(result)
                 if result.cut_short:
@@ -119,17 +124,18 @@ def read_feeds(run: Run, addresses: list[str]) -> list[Item]:
             reading = listed
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
-    _name_silent(run, feeds)
+    _note_silent_feeds(run, feeds)
     return [item for feed in feeds for item in feed.items]
 
 
 def read_source(source: FeedAddress) -> Feed | list[FeedAddress]:
-    text, url = _load(source.address, source.origin)
+    """The feed at an address, or the feeds that an OPML list there names. A site gives its own feed."""
+    text, url = _read_text(source.address, source.origin)
     if (listed := parse_opml(text)) is not None:
-        return _sources_in(listed, source, url)
+        return _listed_feeds(listed, source, url)
     feed = parse_feed(text, url, source.name)
     if feed is None and endpoint(url):
-        feed = _discover(text, url, source)
+        feed = _feed_of_site(text, url, source)
     if feed is None:
         raise FeedError("it is empty" if not text.strip() else "it is not RSS, Atom, JSON Feed or OPML")
     origin = _server(source.origin or source.address)
@@ -137,8 +143,8 @@ def read_source(source: FeedAddress) -> Feed | list[FeedAddress]:
     return replace(feed, title=title, items=[replace(item, origin=origin, outlet=title) for item in feed.items])
 
 
-def _load(address: str, origin: str | None) -> tuple[str, str]:
-    """The text, and the address that it came from after redirects."""
+def _read_text(address: str, origin: str | None) -> tuple[str, str]:
+    """The text of a file or URL, and the address that it came from after redirects."""
     charset = None
     if origin is None and "://" not in address:
         data = read_limited(Path(address), MAX_BYTES)
@@ -148,28 +154,30 @@ def _load(address: str, origin: str | None) -> tuple[str, str]:
     return decode(data, charset), address
 
 
-def _sources_in(listed: dict[str, str], source: FeedAddress, url: str) -> list[FeedAddress]:
+def _listed_feeds(listed: dict[str, str], source: FeedAddress, url: str) -> list[FeedAddress]:
+    """The feeds that an OPML list at `url` names, with absolute addresses."""
     if source.listed_in:
         raise FeedError("it is an OPML list inside another; name it under feeds instead")
     if not listed:
         raise FeedError("it is an OPML list without any feed; each outline needs an xmlUrl")
-    if len(listed) > MAX_FEEDS:
-        raise FeedError(f"it lists {len(listed):,} feeds, and the limit is {MAX_FEEDS:,}")
+    if len(listed) > MOST_FEEDS_IN_A_LIST:
+        raise FeedError(f"it lists {len(listed):,} feeds, and the limit is {MOST_FEEDS_IN_A_LIST:,}")
     sources = []
-    owner = f"the list at {_server(source.address)}" if endpoint(source.address) else Path(source.address).name
+    list_name = f"the list at {_server(source.address)}" if endpoint(source.address) else Path(source.address).name
     for number, (address, name) in enumerate(listed.items(), 1):
         with suppress(ValueError):
             remote = endpoint(url) and not address.startswith("feed:")
             address = urljoin(url, address) if remote else locate(address, Path(url).parent)
-        sources.append(FeedAddress(address, name, source.address, f"number {number} in {owner}"))
+        sources.append(FeedAddress(address, name, source.address, f"number {number} in {list_name}"))
     return sources
 
 
-def _discover(html: str, url: str, source: FeedAddress) -> Feed:
+def _feed_of_site(html: str, url: str, source: FeedAddress) -> Feed:
+    """The first feed that a web page announces, or that is in one of the usual places."""
     fault = "it is not a feed, nor a page that leads to one; check its address"
     for address in feeds_of_page(html, url):
         try:
-            if feed := parse_feed(*_load(address, source.origin or source.address), source.name):
+            if feed := parse_feed(*_read_text(address, source.origin or source.address), source.name):
                 return feed
         except DaybreakError as error:
             if "robots.txt" in str(error):
@@ -179,16 +187,14 @@ def _discover(html: str, url: str, source: FeedAddress) -> Feed:
     raise FeedError(fault)
 
 
-def _name_silent(run: Run, feeds: list[Feed]) -> None:
-    silent = sorted(((since, feed.title) for feed in feeds if (since := silent_since(feed, run.now))), reverse=True)
-    named = [f"{title} (since {short_date(since)})" for since, title in silent[:SILENT_NAMED]]
-    if named:
-        run.hint(
-            f"Silent for far longer than usual: {', '.join(named + [title for _, title in silent[len(named) :]])}."
-        )
+def _note_silent_feeds(run: Run, feeds: list[Feed]) -> None:
+    silent = sorted(((since, feed.title) for feed in feeds if (since := _silent_since(feed, run.now))), reverse=True)
+    dated = [f"{title} (since {short_date(since)})" for since, title in silent[:SILENT_FEEDS_DATED]]
+    if named := dated + [title for _, title in silent[SILENT_FEEDS_DATED:]]:
+        run.hint(f"Silent for far longer than usual: {', '.join(named)}.")
 
 
-def silent_since(feed: Feed, now: datetime) -> datetime | None:
+def _silent_since(feed: Feed, now: datetime) -> datetime | None:
     """The last item's time, if the wait since then is far beyond the feed's habit."""
     times = sorted({item.published for item in feed.items if item.published})[-30:]
     gaps = [later - earlier for earlier, later in pairwise(times)]

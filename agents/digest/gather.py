@@ -1,29 +1,32 @@
 """Feeds, newsletters and standing topics, read at the same time."""
 
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from datetime import timedelta
 from html import escape
 
 from agents.digest.declaration import DigestSettings
 from agents.digest.feeds import read_feeds
+from agents.digest.identity import key_of
 from agents.digest.items import SUMMARY_CHARS, Item, packed
-from agents.digest.newsletters import newsletter_items
 from agents.research.declaration import ResearchSettings
-from tools.model.small.catalog import SMALL_MODELS
+from memory.items import NEWSLETTER_FEED
 from tools.run import Run
 from tools.settings import Settings
 from tools.text import shorten
 from tools.web.http import host_of
 
 HITS_PER_SOURCE = 10
+OLDEST_NEWSLETTER = timedelta(days=7)
+MAIL_FRESH_FOR = timedelta(hours=1)  # The inbox has usually just asked the server.
 
 
 def gather(run: Run, feeds: list[str], topics: list[str]) -> list[Item]:
-    sources = _sources(run.settings)
+    """The items of the feeds, of the newsletters, and of a search for each topic."""
+    sources = _search_sources(run.settings)
     with ThreadPoolExecutor(4) as pool:
-        # Topics need all the small models, which can load while the feeds are awaited.
-        pool.submit(lambda: [run.model.small(one) for one in SMALL_MODELS if topics and one.is_fetched])
-        searches = [pool.submit(_search, topic, sources) for topic in topics if sources]
-        items = read_feeds(run, feeds) + newsletter_items(run)
+        searches = [pool.submit(_search_topic, topic, sources) for topic in topics if sources]
+        items = read_feeds(run, feeds) + _newsletter_items(run)
         for search in searches:
             found, warnings = search.result()
             items += found
@@ -32,15 +35,16 @@ def gather(run: Run, feeds: list[str], topics: list[str]) -> list[Item]:
     return items
 
 
-def _sources(settings: Settings) -> list[str]:
-    """The digest's own, or else the research sources. An encyclopedia has no news."""
-    if (own := settings.of(DigestSettings).sources) is not None:
-        return own
+def _search_sources(settings: Settings) -> list[str]:
+    """The names of the digest's search sources, or else those of research. An encyclopedia has no news."""
+    if (named := settings.of(DigestSettings).sources) is not None:
+        return named
     usual = settings.of(ResearchSettings).sources
     return [name for name in usual if name.lower() != "wikipedia"] or settings.of(ResearchSettings).sources
 
 
-def _search(topic: str, sources: list[str]) -> tuple[list[Item], list[str]]:
+def _search_topic(topic: str, sources: list[str]) -> tuple[list[Item], list[str]]:
+    """The recent hits for a topic as items, and the search's warnings."""
     from tools.web.search import search
 
     searched = search([topic], sources, limit=HITS_PER_SOURCE, recent=True)
@@ -60,3 +64,35 @@ def _search(topic: str, sources: list[str]) -> tuple[list[Item], list[str]]:
         for hit in searched.hits
     ]
     return items, searched.warnings
+
+
+def _newsletter_items(run: Run) -> list[Item]:
+    """The items of the last week's newsletters. Only a local model reads them, and no link is fetched.
+
+    Without the model there are none, since nothing could tell news from adverts. They then stay new.
+    """
+    if run.model.off or not (run.settings.of(DigestSettings).newsletters and run.settings.mail.accounts):
+        return []
+    from tools.personal.mail.accounts import read_mailbox
+
+    quiet_run = replace(run, warnings=[], hints=[])
+    messages = read_mailbox(quiet_run, fresh_for=MAIL_FRESH_FOR).messages
+    if quiet_run.warnings:
+        run.hint("Some mail could not be read, so newsletters may be missing. `daybreak inbox` says why.")
+    return [
+        Item(
+            title=piece.title,
+            link=piece.link,
+            summary=shorten(piece.text, SUMMARY_CHARS),
+            outlet=str(mail.sender),
+            published=mail.sent,
+            feed=f"{NEWSLETTER_FEED}{key_of(mail.sender.address):x}",
+            guid=f"{key_of(mail.id, at):x}",
+            packed_body=packed(escape(piece.text)),
+            has_page=False,
+            label=piece.label,
+        )
+        for mail in messages
+        if not mail.outgoing and run.now - mail.sent <= OLDEST_NEWSLETTER
+        for at, piece in enumerate(mail.items)
+    ]

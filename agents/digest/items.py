@@ -13,6 +13,8 @@ BODY_CHARS = 6000
 
 @dataclass(frozen=True, slots=True)
 class Item:
+    """One article as a feed, a search or a newsletter lists it."""
+
     title: str
     link: str = ""
     summary: str = ""  # plain text, without the lines that the feed puts under every item
@@ -38,16 +40,17 @@ class Item:
 
     @property
     def body(self) -> str:
-        """HTML: the start of the article, as far as the feed has it."""
+        """The start of the article as HTML, as far as the feed has it."""
         return zlib.decompress(self.packed_body).decode() if self.packed_body else escape(self.summary)
 
 
 def packed(body: str) -> bytes:
-    """Thousands of bodies are held, and ten are read."""
+    """The start of an article's HTML, compressed: thousands of bodies are held, and ten are read."""
     return zlib.compress(body[:BODY_CHARS].encode(errors="replace"), level=1)
 
 
 def gist(title: str, summary: str) -> str:
+    """A headline and its summary as one text. A summary that opens with the headline does not repeat it."""
     if summary.startswith(title[:40]):
         return max(title, summary, key=len)
     return f"{title}. {summary}" if summary else title

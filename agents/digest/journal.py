@@ -25,6 +25,8 @@ from tools.web.addresses import plain_link
 
 @dataclass(frozen=True)
 class DigestRecord:
+    """The stories that a run will store, and the keys of the unprinted stories that they replace."""
+
     __pydantic_config__ = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
 
     now: datetime
@@ -38,8 +40,8 @@ _EDITION = TypeAdapter(DigestRecord)
 
 
 def new_items(run: Run, items: list[Item]) -> list[MarkedItem]:
-    """Those of `items` that no written digest has weighed, and those that a killed run read and a feed has dropped."""
-    left_over = _recover()
+    """The items that no written digest has weighed, with any that a killed run read and a feed has dropped."""
+    left_over = _recover_killed_run()
     new, listed = unseen(mark_items(items) + left_over)
     if not run.rehearsal:
         with transaction():
@@ -49,12 +51,14 @@ def new_items(run: Run, items: list[Item]) -> list[MarkedItem]:
 
 
 def commit_after_write(run: Run, new: list[MarkedItem], edition: DigestRecord) -> None:
+    """Notes the edition in the journal, and has it stored once its file is written."""
     if not run.rehearsal:
         memory.write_journal(edition=_EDITION.dump_json(edition))
     run.after_write(lambda: _commit(new, edition))
 
 
-def _recover() -> list[MarkedItem]:
+def _recover_killed_run() -> list[MarkedItem]:
+    """Stores a killed run's edition if its file was written. Otherwise returns its items, to weigh again."""
     notes = memory.journal()
     marked = _MARKED_ITEMS.validate_json(notes.get("items", b"[]"))
     if "edition" in notes:
@@ -67,6 +71,7 @@ def _recover() -> list[MarkedItem]:
 
 
 def _is_written(edition: DigestRecord) -> bool:
+    """Whether one of that day's digest files has the edition's stories."""
     keys = [story.key for story in edition.stories if story.place in ("top", "listed")][:100]
     # A further headline has no checkbox, and is known by its link.
     links = (Link("", story.url).target for story in edition.stories if story.place == "headline")
@@ -77,10 +82,11 @@ def _is_written(edition: DigestRecord) -> bool:
 
 
 def _commit(marked: list[MarkedItem], edition: DigestRecord) -> None:
+    """Marks the items as seen, stores the stories and empties the journal, in one transaction."""
     delivered = [Story.model_validate_json(story.story) for story in edition.stories if story.place != "passed"]
     links = [key_of(plain_link(link)) for story in delivered for link in story.links]
     with transaction():
-        memory.add_seen((one.mark for one in marked), links, edition.now)
+        memory.add_seen((entry.mark for entry in marked), links, edition.now)
         memory.add_stories(edition.stories, edition.absorbed)
         memory.write_journal(items=None, edition=None)
         memory.trim(edition.now)

@@ -1,6 +1,7 @@
 """The small models' opinions of the stories that may be printed. Nothing here leaves this process."""
 
 from collections.abc import Iterator
+from threading import Lock
 
 from agents.digest.items import Item
 from tools.evidence.claims import entailment
@@ -9,54 +10,76 @@ from tools.model.client import Model
 from tools.model.small.catalog import ENTAILMENT, RANKER
 from tools.text import shorten
 
-JUDGED_AT_ONCE = 4  # stories: one verdict keeps only one core busy
-# In log odds.
-SURELY_BEARS, RANKER_SHARE = 2.0, 0.5
-CONTRADICTS = 2.4
+SURE_RELEVANCE_LOG_ODDS, RELEVANCE_WEIGHT = 2.0, 0.5
+LEAST_CONTRADICTION_LOG_ODDS = 2.4
+LEAST_TASK_RELEVANCE_LOG_ODDS, LEAST_TASK_ENTAILMENT_LOG_ODDS = -3.5, -3.0
 BLURB_CHARS = 240  # enough of a feed's text for the slow entailment model
-TOUCHES, DENIED = -3.5, -3.0
 PREMISE_CHARS = 400  # and of an article
 
 
-class Judge:
-    """A verdict is None where the models can't give one: they are off or missing, or the text is not English."""
+class SmallJudge:
+    """Answers questions about items with the ranker and the entailment model.
+
+    An answer is None where they can't give one: they are off or missing, or the text is not English.
+    """
 
     def __init__(self, model: Model) -> None:
         self._model, self._ranker = model, model.small(RANKER)
+        self.has_models = self._ranker is not None
+        self._language_lock = Lock()  # Or each thread would load the language identifier for itself.
 
-    @property
-    def is_present(self) -> bool:
-        return self._ranker is not None
+    def subject_log_odds(self, subject: str, text: str) -> float | None:
+        """The log odds that a text is about a subject.
 
-    def aboutness(self, subject: str, text: str) -> float | None:
-        """Log odds. The ranker is sure where the words agree, and the entailment model knows that a goal is sport."""
-        if (bears := self._bears(subject, text)) is None:
+        The ranker is sure where the words agree, and the entailment model knows that a goal is sport.
+        """
+        if not self._can_read(text):
             return None
-        return bears if bears >= SURELY_BEARS else RANKER_SHARE * bears + self._entailed(subject, text)
+        if (relevance := self._relevance(subject, text)) >= SURE_RELEVANCE_LOG_ODDS:
+            return relevance
+        return RELEVANCE_WEIGHT * relevance + self._entailment(subject, text)
 
     def touches(self, task: str, item: Item) -> bool | None:
-        if (bears := self._bears(task, item.gist)) is None:
+        """Whether an item's news bears on the title of a task or a meeting."""
+        if not self._can_read(item.gist):
             return None
-        return bears >= TOUCHES and self._entailed(task, shorten(item.gist, BLURB_CHARS)) >= DENIED
+        return (
+            self._relevance(task, item.gist) >= LEAST_TASK_RELEVANCE_LOG_ODDS
+            and self._entailment(task, shorten(item.gist, BLURB_CHARS)) >= LEAST_TASK_ENTAILMENT_LOG_ODDS
+        )
 
-    def are_look_alikes(self, one: Item, other: Item) -> bool:
+    def are_look_alikes(self, first: Item, second: Item) -> bool:
         """Whether each headline denies the other, as those of two matches do when one pattern made both."""
-        if not (self.is_present and is_english(one.gist) and is_english(other.gist)):
+        if not self._can_read(first.gist, second.gist):
             return False
-        both_ways = (entailment([pair], self._model) for pair in ((one.title, other.title), (other.title, one.title)))
-        return all(odds and odds[0][1] >= CONTRADICTS for odds in both_ways)
+        titles = first.title, second.title
+        both_ways = (entailment([pair], self._model) for pair in (titles, titles[::-1]))
+        return all(odds and odds[0][1] >= LEAST_CONTRADICTION_LOG_ODDS for odds in both_ways)
 
-    def kinship(self, one: Item, other: Item) -> Iterator[float] | None:
-        """The log odds that each one's text is what the other's headline is about. The first often settles it."""
-        if not (self._ranker and is_english(one.gist) and is_english(other.gist)):
+    def same_story_log_odds(self, first: Item, second: Item) -> Iterator[float] | None:
+        """For each of two items, the log odds that the other's text is what its headline is about.
+
+        They are computed as they are asked for, since the first often settles the question.
+        """
+        if not self._can_read(first.gist, second.gist):
             return None
-        return (self._bears(asked.title, read.gist) or 0.0 for asked, read in ((one, other), (other, one)))
+        return (self._relevance(asked.title, read.gist) for asked, read in ((first, second), (second, first)))
 
-    def _bears(self, query: str, text: str) -> float | None:
-        return float(self._ranker.logits([(query, text)])[0, 0]) if self._ranker and is_english(text) else None
+    def _can_read(self, *texts: str) -> bool:
+        """Whether the small models are there and all the texts are English."""
+        with self._language_lock:
+            return self.has_models and all(map(is_english, texts))
 
-    def _entailed(self, subject: str, text: str) -> float:
-        """Entailment against contradiction: that model calls most true subjects neutral."""
+    def _relevance(self, query: str, text: str) -> float:
+        """The ranker's log odds that a text is relevant to a query."""
+        assert self._ranker
+        return float(self._ranker.logits([(query, text)])[0, 0])
+
+    def _entailment(self, subject: str, text: str) -> float:
+        """The log odds that "This news is about `subject`" follows from a text rather than contradicts it.
+
+        Its third answer is left out, because the entailment model calls most true subjects neutral.
+        """
         if not (checker := self._model.small(ENTAILMENT)):
             return 0.0
         [[no, _, yes]] = checker.logits([(shorten(text, PREMISE_CHARS), f"This news is about {subject}.")])

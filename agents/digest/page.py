@@ -11,32 +11,34 @@ from memory.ratings import Kind, Rating
 
 
 def part(runs: list[Interaction], today: date | None) -> PagePart:
+    """The digest's section of the day's page, from that day's runs."""
     if not (listed := stories_in(runs)):
         return PagePart()
-    lead = {story["key"] for run in runs for story in run.data["stories"][:1]}
+    leading = {story["key"] for run in runs for story in run.data["stories"][:1]}
+    top = {story.key: story for story in listed if story.summary or story.section or story.key in leading}
 
     @cache
-    def current() -> tuple[list[Rating], date]:
-        """Only a page with buttons asks."""
+    def ratings_and_day() -> tuple[list[Rating], date]:
+        """The current ratings and today's date. They are read only for a page with buttons."""
         day = today or ratings.today_at_home()
         return ratings.current_ratings(day, remember=False), day
 
-    def given(story: Story) -> set[Kind]:
-        known, day = current()
+    def ratings_given(story: Story) -> set[Kind]:
+        known, day = ratings_and_day()
         return {ratings.kind_now(rating, day) for rating in ratings.ratings_of(story, known)}
 
     return PagePart(
         {
-            "sections": by_section([story for story in listed if story.summary or story.section or story.key in lead]),
-            "headlines": [story for story in listed if not (story.summary or story.section or story.key in lead)],
+            "sections": by_section(list(top.values())),
+            "headlines": [story for story in listed if story.key not in top],
             "ratings": BOXES,
-            "given": given,
+            "given": ratings_given,
         },
         is_whole=True,
     )
 
 
 def stories_in(runs: list[Interaction]) -> list[Story]:
-    """A second digest on one day holds only what it added."""
+    """The stories and further headlines of a day's digest runs, each once. A run holds only what it added."""
     found = {story["key"]: story for place in ("stories", "headlines") for run in runs for story in run.data[place]}
     return list(map(Story.model_validate, found.values()))

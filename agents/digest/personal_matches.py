@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from agents.digest.items import Item
-from agents.digest.judging import Judge
+from agents.digest.judging import SmallJudge
 from agents.market.declaration import MarketSettings
 from memory import interactions
 from tools.evidence.figures import CALENDAR
@@ -16,31 +16,37 @@ from tools.personal.day import open_tasks, todays_events
 from tools.run import Run
 from tools.text import shorten
 
-JUDGED = 3  # of the tasks that share most with one item
-SURE_WORDS = 3
+TASKS_JUDGED = 3  # of those that share most with one item
+SHARED_WORDS_OF_A_PLAIN_MATCH = 3
 _DATES = frozenset(terms(" ".join(CALENDAR.values())))
 
 
 @dataclass(frozen=True)
 class _Match:
+    """Something of the user's that an item may touch."""
+
     reason: str
     task: str = ""
     """Empty for a ticker, which needs no judge."""
     is_plain: bool = True
     """Whether the words alone show it, for when there is no judge."""
+    shared_words: int = 0
 
 
 class Concerns:
-    """Shared words find the items that may touch something of the user's, and the judge says which do."""
+    """Finds the items that touch one of the user's tasks, meetings or tickers.
+
+    Shared words find the items that may, and the small models say which do.
+    """
 
     def __init__(self, items: list[Item], subjects: list[tuple[str, str]], tickers: list[str]) -> None:
-        """A subject is its kind, such as "your task", and its title."""
+        """Takes each subject as its kind, such as "your task", and its title."""
         self._items = items
-        found: dict[int, list[tuple[int, _Match]]] = defaultdict(list)
-        for place, shared, match in _sharing_words(subjects, items) if subjects else []:
-            found[place].append((shared, match))
+        found: dict[int, list[_Match]] = defaultdict(list)
+        for place, match in _matches_by_words(subjects, items) if subjects else []:
+            found[place].append(match)
         self._matches = {
-            place: [match for _, match in sorted(matches, key=lambda one: (not one[1].is_plain, -one[0]))[:JUDGED]]
+            place: sorted(matches, key=lambda match: (not match.is_plain, -match.shared_words))[:TASKS_JUDGED]
             for place, matches in found.items()
         }
         for ticker, pattern in _ticker_patterns(tickers):
@@ -49,10 +55,11 @@ class Concerns:
                     self._matches.setdefault(place, []).append(_Match(f"touches your ticker {ticker}"))
 
     def __contains__(self, place: object) -> bool:
+        """Whether the item at that position may touch something of the user's, by its words."""
         return place in self._matches
 
-    def confirmed(self, place: int, judge: Judge) -> str:
-        """What the item at that position touches, if anything."""
+    def confirmed(self, place: int, judge: SmallJudge) -> str:
+        """What the item at that position touches, as a reason for the reader. Empty if nothing."""
         for match in self._matches.get(place, []):
             verdict = judge.touches(match.task, self._items[place]) if match.task else None
             if verdict or (verdict is None and match.is_plain):
@@ -61,16 +68,17 @@ class Concerns:
 
 
 def concerns_of(run: Run, items: list[Item]) -> Concerns:
-    aside = replace(run, warnings=[], hints=[])  # the briefing is where their faults are spelt out
-    subjects = [("today's meeting", event.title) for event in todays_events(aside)]
-    subjects += [("your task", task.title) for task in open_tasks(aside)]
-    if aside.warnings:
+    """Matches the items with the user's open tasks, today's meetings and tickers."""
+    quiet_run = replace(run, warnings=[], hints=[])  # the briefing is where their faults are spelt out
+    subjects = [("today's meeting", event.title) for event in todays_events(quiet_run)]
+    subjects += [("your task", task.title) for task in open_tasks(quiet_run)]
+    if quiet_run.warnings:
         run.hint("Some tasks or events could not be read, so no story is matched with them. The briefing says why.")
     return Concerns(items, subjects, run.settings.of(MarketSettings).tickers)
 
 
-def _sharing_words(subjects: list[tuple[str, str]], items: list[Item]) -> Iterator[tuple[int, int, _Match]]:
-    """Each item whose headline has two of a subject's words, or one of its names whole; and how many it has."""
+def _matches_by_words(subjects: list[tuple[str, str]], items: list[Item]) -> Iterator[tuple[int, _Match]]:
+    """The position and match of each item whose headline has two of a subject's words, or a whole name."""
     headlines = defaultdict(list)
     for place, item in enumerate(items):
         for term in set(terms(item.title)):
@@ -86,20 +94,23 @@ def _sharing_words(subjects: list[tuple[str, str]], items: list[Item]) -> Iterat
             # A first name alone is not the person in the news who shares it.
             whole = _whole_names(items[place]) if place in with_a_name else set()
             if shared > 1 or whole & maybe_named:
-                is_plain = shared >= SURE_WORDS or bool(whole & named)
-                yield place, shared, _Match(f"touches {kind} “{shorten(title, 60)}”", title, is_plain)
+                is_plain = shared >= SHARED_WORDS_OF_A_PLAIN_MATCH or bool(whole & named)
+                yield place, _Match(f"touches {kind} “{shorten(title, 60)}”", title, is_plain, shared)
 
 
 def _names_in(text: str, wanted: set[str]) -> set[frozenset[str]]:
+    """The names in a text, each as the set of its terms that are wanted."""
     return {name for written in names(text) if (name := frozenset(terms(written)) & wanted)}
 
 
 @lru_cache(maxsize=4096)
 def _whole_names(item: Item) -> set[frozenset[str]]:
+    """The names in an item's headline and summary, each as the set of its terms."""
     return {frozenset(terms(name)) for text in (item.title, item.summary) for name in names(text)}
 
 
 def _ticker_patterns(tickers: list[str]) -> Iterator[tuple[str, re.Pattern[str]]]:
+    """Each ticker, with a pattern that finds its symbol or its company's name in a text."""
     if not tickers:
         return
     from agents.market.headlines import company_name

@@ -11,40 +11,55 @@ import numpy as np
 from agents.digest.pool import Candidate, StoryPool
 from agents.digest.ratings import is_followed, weight
 
-FOLLOWED, TOPIC, CONCERN, COVERAGE, TASTE, FRESHNESS = 7.0, 4.5, 3.0, 2.0, 1.5, 0.8
-CONTINUING, THIN = -0.6, -0.3
-SAME_SUBJECT, SAME_OUTLET, SAME_TOPIC = 3.0, 0.25, 0.3  # taken off for each likeness to the stories above
+FOLLOWED_POINTS, TOPIC_POINTS, CONCERN_POINTS = 7.0, 4.5, 3.0
+COVERAGE_POINTS, TASTE_POINTS, FRESHNESS_POINTS = 2.0, 1.5, 0.8
+UPDATE_POINTS, NO_SUMMARY_POINTS = -0.6, -0.3
+# Taken off for each likeness to the stories above.
+SAME_SUBJECT_POINTS, SAME_OUTLET_POINTS, SAME_TOPIC_POINTS = 3.0, 0.25, 0.3
 
-ON_TOPIC = 0.3
-FOLLOW_KINSHIP = -0.03  # a followed story is let wander further than a group is
+LEAST_NEARNESS_OF_A_LIKELY_TOPIC = 0.3
+LEAST_SAME_EVENT_OF_A_FOLLOWED_STORY = -0.03  # it is let wander further than a group is
+FRESHNESS_HALF_LIFE = timedelta(days=2)
+SHORTLISTED_STORIES = 200  # the best, which are judged and ordered for variety
+
+# benchmarks/digest_quality.py scores the order that these give.
 DISLIKE_SHARE = 0.7
-TASTE_NOISE = 0.02
-FULL_TRUST = 20  # so many fresh ratings make taste count double
-HALF_FRESH = timedelta(days=2)
-VARIED = 200  # the best stories, among which variety is sought
-CLEAR_TASTE = 0.8  # in spreads of the day's stories
-ALIKE_BY_WORDS, ALIKE_WITH_EMBEDDINGS = 0.08, 0.22
+LEAST_DEVIATION_OF_TASTE = 0.02
+RATINGS_FOR_DOUBLE_TRUST = 20  # so many fresh ratings make taste count double
+CLEAR_TASTE_DEVIATIONS = 0.8  # among the day's stories
+LEAST_LIKENESS_BY_WORDS, LEAST_LIKENESS_WITH_EMBEDDINGS = (
+    0.08,
+    0.22,
+)  # of a story and a rating that it is said to be like
 
 
 def rank(pool: StoryPool, candidates: list[Candidate], concerns: Container[int], now: datetime) -> list[Candidate]:
-    """Best first, supposing that a story near a topic is on it, and that an item among `concerns` touches something."""
+    """Scores the stories, and returns them best first.
+
+    It supposes that a story near a topic is on it, and that an item among `concerns` touches something.
+    """
     for candidate in candidates:
-        candidate.score = CONCERN * (candidate.rows[0] in concerns)
+        candidate.score = CONCERN_POINTS * (candidate.rows[0] in concerns)
     _score_followed(pool, candidates, now.date())
     _score_topics(pool, candidates)
     _score_taste(pool, candidates, now.date())
     _score_news_value(candidates, now)
     ranked = sorted(candidates, key=lambda candidate: (candidate.is_repeat, -candidate.score))
-    best = [candidate for candidate in ranked[:VARIED] if not candidate.is_repeat]
-    return varied(pool, best, by_topic=[_likely_topic(pool, candidate) for candidate in best]) + ranked[len(best) :]
+    best = [candidate for candidate in ranked[:SHORTLISTED_STORIES] if not candidate.is_repeat]
+    return (
+        order_for_variety(pool, best, by_topic=[_likely_topic(pool, candidate) for candidate in best])
+        + ranked[len(best) :]
+    )
 
 
 def _likely_topic(pool: StoryPool, candidate: Candidate) -> str:
-    near = [topic for topic in pool.topics if candidate.nearness[topic] >= ON_TOPIC]
+    """The topic that is nearest to a story, if any is near enough."""
+    near = [topic for topic in pool.topics if candidate.nearness[topic] >= LEAST_NEARNESS_OF_A_LIKELY_TOPIC]
     return max(near, key=candidate.nearness.__getitem__, default="")
 
 
 def _score_followed(pool: StoryPool, candidates: list[Candidate], today: date) -> None:
+    """Finds the stories that carry on a followed one, and adds their points."""
     followed = [place for place, rating in enumerate(pool.ratings) if is_followed(rating, today)]
     if not followed:
         return
@@ -54,49 +69,46 @@ def _score_followed(pool: StoryPool, candidates: list[Candidate], today: date) -
         candidate.follows = [
             rating.subject
             for rating, closeness in zip(ratings, same_event.tolist(), strict=True)
-            if closeness >= FOLLOW_KINSHIP or (earlier and earlier == rating.url)
+            if closeness >= LEAST_SAME_EVENT_OF_A_FOLLOWED_STORY or (earlier and earlier == rating.url)
         ]
-        candidate.score += FOLLOWED * bool(candidate.follows)
+        candidate.score += FOLLOWED_POINTS * bool(candidate.follows)
 
 
 def _score_topics(pool: StoryPool, candidates: list[Candidate]) -> None:
-    """A story is as near to a subject as its three nearest items."""
+    """Sets each story's nearness to each subject, by its three nearest items, and adds points for a topic."""
     for subject, of_items in pool.nearness.items():
         near = of_items.tolist()
         for candidate in candidates:
             candidate.nearness[subject] = fmean(sorted(near[row] for row in candidate.rows)[-3:])
     for candidate in candidates:
-        candidate.score += TOPIC * max((candidate.nearness[topic] for topic in pool.topics), default=0)
+        candidate.score += TOPIC_POINTS * max((candidate.nearness[topic] for topic in pool.topics), default=0)
 
 
 def _score_taste(pool: StoryPool, candidates: list[Candidate], today: date) -> None:
-    """Nearness to what was liked, less nearness to what was not, in units of its spread among today's stories."""
+    """Adds points for likeness to liked stories and takes some for disliked ones, relative to today's others."""
     if not pool.ratings:
         return
     weights = np.array([weight(rating, today) for rating in pool.ratings])
     liked = np.array([rating.kind != "less" for rating in pool.ratings])
     likeness = pool.same_subject(candidates, pool.rating_rows)
     shares = np.where(liked, 1 / max(1, weights[liked].sum()), -DISLIKE_SHARE / max(1, weights[~liked].sum()))
-    trust = weights.max() * (1 + min(1, weights.sum() / FULL_TRUST))
+    trust = weights.max() * (1 + min(1, weights.sum() / RATINGS_FOR_DOUBLE_TRUST))
     taste = likeness @ (weights * shares)
-    taste = (taste - np.median(taste)) / max(TASTE_NOISE, float(taste.std()))
-    least = ALIKE_BY_WORDS if pool.texts.vectors is None else ALIKE_WITH_EMBEDDINGS
+    taste = (taste - np.median(taste)) / max(LEAST_DEVIATION_OF_TASTE, float(taste.std()))
+    least = LEAST_LIKENESS_BY_WORDS if pool.texts.vectors is None else LEAST_LIKENESS_WITH_EMBEDDINGS
     for candidate, value, alike in zip(candidates, taste, likeness, strict=True):
         nearest = int((alike * weights * liked).argmax())
-        is_liked = value >= CLEAR_TASTE and liked[nearest] and alike[nearest] >= least
+        is_liked = value >= CLEAR_TASTE_DEVIATIONS and liked[nearest] and alike[nearest] >= least
         candidate.liked = pool.ratings[nearest].title if is_liked else ""
-        candidate.is_disliked = bool(value <= -CLEAR_TASTE and (alike * weights * ~liked).max() >= least)
-        candidate.score += TASTE * trust * math.asinh(value)
+        candidate.is_disliked = bool(value <= -CLEAR_TASTE_DEVIATIONS and (alike * weights * ~liked).max() >= least)
+        candidate.score += TASTE_POINTS * trust * math.asinh(value)
 
 
 def _score_news_value(candidates: list[Candidate], now: datetime) -> None:
+    """Adds points for the number of outlets and for freshness, and takes some off updates and bare headlines."""
     # A time far in the future is a mistake, and counts as none.
-    latest = [
-        max(
-            (item.published for item in one.items if item.published and item.published - now < HALF_FRESH), default=None
-        )
-        for one in candidates
-    ]
+    times = [[item.published for item in candidate.items if item.published] for candidate in candidates]
+    latest = [max((time for time in story if time - now < FRESHNESS_HALF_LIFE), default=None) for story in times]
     newest = min(now, max(filter(None, latest), default=now))
     is_one_feed = len({candidate.lead.outlet for candidate in candidates}) == 1
     widest = max(6, *(len(candidate.outlets) for candidate in candidates))
@@ -105,28 +117,34 @@ def _score_news_value(candidates: list[Candidate], now: datetime) -> None:
         # One outlet's many pieces on a subject are not coverage, unless a single feed brings everything.
         breadth = math.log(outlets + is_one_feed * 0.2 * math.log(len(candidate.rows))) / math.log(widest)
         # The slow second term keeps a feed's archive below this month's items.
-        age = max(0.0, (newest - time) / HALF_FRESH) if time else 2.0
-        candidate.score += COVERAGE * breadth + FRESHNESS * (0.5**age - math.log1p(age / 5))
-        candidate.score += THIN * (not candidate.lead.summary) + CONTINUING * bool(candidate.continues)
+        age = max(0.0, (newest - time) / FRESHNESS_HALF_LIFE) if time else 2.0
+        candidate.score += COVERAGE_POINTS * breadth + FRESHNESS_POINTS * (0.5**age - math.log1p(age / 5))
+        candidate.score += NO_SUMMARY_POINTS * (not candidate.lead.summary) + UPDATE_POINTS * bool(candidate.continues)
 
 
-def varied(pool: StoryPool, stories: list[Candidate], by_topic: list[str]) -> list[Candidate]:
-    """The first of them by maximal marginal relevance."""
-    fresh = stories[:VARIED]
-    leads = np.array([candidate.rows[0] for candidate in fresh], dtype=np.intp)
+def order_for_variety(pool: StoryPool, stories: list[Candidate], by_topic: list[str]) -> list[Candidate]:
+    """The stories by maximal marginal relevance: each loses points for being like those above it.
+
+    `by_topic` has each story's topic. Those beyond the shortlist keep their order.
+    """
+    shortlist = stories[:SHORTLISTED_STORIES]
+    leads = np.array([candidate.rows[0] for candidate in shortlist], dtype=np.intp)
     likeness = pool.texts.likeness(leads, leads)
-    scores, nearest = np.array([candidate.score for candidate in fresh]), np.zeros(len(fresh))
-    outlets, topics = np.array([candidate.lead.outlet for candidate in fresh]), np.array(by_topic[:VARIED])
+    scores, nearest = np.array([candidate.score for candidate in shortlist]), np.zeros(len(shortlist))
+    outlets, topics = (
+        np.array([candidate.lead.outlet for candidate in shortlist]),
+        np.array(by_topic[:SHORTLISTED_STORIES]),
+    )
     picked: Counter[str] = Counter()
     order = []
-    for _ in fresh:
-        best = int((scores - SAME_SUBJECT * nearest).argmax())
-        order.append(fresh[best])
+    for _ in shortlist:
+        best = int((scores - SAME_SUBJECT_POINTS * nearest).argmax())
+        order.append(shortlist[best])
         nearest = np.maximum(nearest, likeness[best])
         # Each further repeat costs less, or variety would outweigh all that the user asked for.
-        for labels, cost in ((outlets, SAME_OUTLET), (topics, SAME_TOPIC)):
+        for labels, cost in ((outlets, SAME_OUTLET_POINTS), (topics, SAME_TOPIC_POINTS)):
             if label := labels[best]:
                 picked[label] += 1
                 scores[labels == label] -= cost / math.sqrt(picked[label])
         scores[best] = -math.inf
-    return order + stories[VARIED:]
+    return order + stories[SHORTLISTED_STORIES:]

@@ -22,20 +22,22 @@ HALF_LIFE_DAYS = 60
 KEPT_DAYS = 365
 FOLLOW_DAYS = 30
 MOST_RATINGS = 300
-TICK_SECONDS = 90 * 86_400  # a file that was not touched for so long has had its ticks read
+OLDEST_TICKED_FILE_SECONDS = 90 * 86_400  # a file that was not touched for so long has had its ticks read
 _DAY_OF_FILE = re.compile(r"digest_(\d{8})")
 
 
 def weight(rating: Rating, today: date) -> float:
+    """How much a rating still counts, from 1 when it is given down towards 0."""
     return float(0.5 ** (max(0, (today - rating.day).days) / HALF_LIFE_DAYS))
 
 
 def is_followed(rating: Rating, today: date) -> bool:
+    """Whether the rating is a "follow" that has not run out."""
     return rating.kind == "follow" and (today - rating.day).days <= FOLLOW_DAYS
 
 
 def kind_now(rating: Rating, today: date) -> Kind:
-    """A story that is no longer followed still counts as liked."""
+    """The kind that a rating counts as today: a "follow" that has run out counts as "more"."""
     return "more" if rating.kind == "follow" and not is_followed(rating, today) else rating.kind
 
 
@@ -45,12 +47,13 @@ def rate(url: str, kind: Kind) -> Rating:
     if not endpoint(url):
         raise UsageError(f"{url!r} is not a web address. Give a story's link, starting with http:// or https://.")
     today = today_at_home()
-    mark = _seen_item(url)
-    title, text = (mark.title, gist(mark.title, mark.summary)) if mark else _page(url)
+    seen = items.seen_with([key_of(plain_link(url))])
+    mark = seen[max(seen)] if seen else None
+    title, text = (mark.title, gist(mark.title, mark.summary)) if mark else _fetch_title_and_gist(url)
     is_private = mark and mark.feed.startswith(items.NEWSLETTER_FEED)
     rating = Rating(plain_link(url), kind, title, "" if is_private else without_credentials(url), text, today)
     with transaction():
-        ratings.replace_all(_with(_all_ratings(today), rating))
+        ratings.replace_all(_with_rating(_all_ratings(today), rating))
     checkpoint()
     return rating
 
@@ -60,8 +63,8 @@ def take_back(url: str, kind: Kind | None) -> list[Rating]:
     today = today_at_home()
     with transaction():
         current = _all_ratings(today)
-        own = [rating for rating in current if rating.subject == plain_link(url.strip())]
-        removed = [rating for rating in own if kind in (None, rating.kind, kind_now(rating, today))]
+        of_link = [rating for rating in current if rating.subject == plain_link(url.strip())]
+        removed = [rating for rating in of_link if kind in (None, rating.kind, kind_now(rating, today))]
         ratings.replace_all(rating for rating in current if rating not in removed)
     return removed
 
@@ -76,15 +79,19 @@ def rate_story(key: str, day: date, kind: Kind, *, holds: bool) -> None:
         ended = _taken_back_by(kind) if holds else {kind}
         removed = [rating for rating in ratings_of(story, current) if kind_now(rating, today) in ended]
         current = [rating for rating in current if rating not in removed]
-        new = _rating_of(f"{kind}:{key}", f"{day:%Y%m%d}", today) if holds else None
-        ratings.replace_all(_with(current, new) if new else current)
+        new = _rating_from_box(f"{kind}:{key}", f"{day:%Y%m%d}", today) if holds else None
+        ratings.replace_all(_with_rating(current, new) if new else current)
     checkpoint()
 
 
 def ratings_of(story: Story, current: list[Rating]) -> list[Rating]:
-    """Those of any of its links, and those by which it is followed."""
-    own = {story.key, *map(plain_link, story.links)} if current else set()
-    return [one for one in current if one.subject in own or (one.kind == "follow" and one.subject in story.follows)]
+    """The ratings of any of a story's links, and those by which it is followed."""
+    subjects = {story.key, *map(plain_link, story.links)} if current else set()
+    return [
+        rating
+        for rating in current
+        if rating.subject in subjects or (rating.kind == "follow" and rating.subject in story.follows)
+    ]
 
 
 def reset() -> int:
@@ -96,27 +103,31 @@ def reset() -> int:
 
 
 def today_at_home() -> date:
+    """Today's date in the user's time zone."""
     return datetime.now(open_home().zone).date()
 
 
 def current_ratings(today: date, *, remember: bool = True) -> list[Rating]:
-    """Those that still count. Older ones stay stored, as their age may be a clock's error."""
+    """The ratings of the last year, with the files' new ticks, which are stored if `remember` is set.
+
+    Older ratings stay stored, as their age may be a clock's error.
+    """
     return [rating for rating in _all_ratings(today, remember=remember) if (today - rating.day).days <= KEPT_DAYS]
 
 
 def _all_ratings(today: date, *, remember: bool = True) -> list[Rating]:
-    """Oldest first, after counting the boxes ticked or cleared since the files were last read."""
+    """Every rating, oldest first, after counting the boxes ticked or cleared since the files were last read."""
     with transaction():
         stored, applied = ratings.load(), ratings.applied_ticks()
         current = list(stored)
         for day, ticks in _ticks_by_day().items():
             before = applied.get(day, set())
             for box in before - ticks:
-                if old := _rating_of(box, day, today):
+                if old := _rating_from_box(box, day, today):
                     current = [rating for rating in current if rating[:2] != old[:2]]
             for box in sorted(ticks - before):
-                if new := _rating_of(box, day, today):
-                    current = _with(current, new)
+                if new := _rating_from_box(box, day, today):
+                    current = _with_rating(current, new)
             if remember and ticks != before:
                 ratings.set_applied_ticks(day, ticks)
         if remember and current != stored:
@@ -124,36 +135,42 @@ def _all_ratings(today: date, *, remember: bool = True) -> list[Rating]:
     return current
 
 
-def _with(current: list[Rating], new: Rating) -> list[Rating]:
+def _with_rating(current: list[Rating], new: Rating) -> list[Rating]:
+    """The ratings with a new one at their end, and without those that it takes back."""
     taken_back = _taken_back_by(new.kind)
     kept = [rating for rating in current if rating.subject != new.subject or rating.kind not in taken_back]
     return [*kept, new][-MOST_RATINGS:]
 
 
 def _taken_back_by(kind: Kind) -> set[Kind]:
-    """Less takes back more and follow, and either of those takes back less."""
+    """The kinds of a story's ratings that a new rating of this kind replaces.
+
+    Less takes back more and follow, and either of those takes back less.
+    """
     return set(BOXES) if kind == "less" else {kind, "less"}
 
 
 def _ticks_by_day() -> dict[str, set[str]]:
+    """The ticked boxes, such as "more:KEY", of each day (as YYYYMMDD) whose digest was changed lately."""
     files = defaultdict(list)
     for path in written_files("digest"):
         if day := _DAY_OF_FILE.match(path.name):
             files[day[1]].append(path)
     ticks = {}
     for day_name, paths in files.items():
-        if any(path.stat().st_mtime > time.time() - TICK_SECONDS for path in paths):
+        if any(path.stat().st_mtime > time.time() - OLDEST_TICKED_FILE_SECONDS for path in paths):
             try:
                 boxes = {box for path in paths for box in read_ticks(path)}
             except DaybreakError:  # an old file that can't be read has changed nothing
                 continue
             # Both "more" and "less" on one story say nothing.
-            torn = {box[5:] for box in boxes if box.startswith("more:") and f"less:{box[5:]}" in boxes}
-            ticks[day_name] = boxes - {f"{kind}:{key}" for key in torn for kind in ("more", "less")}
+            contradictory = {box[5:] for box in boxes if box.startswith("more:") and f"less:{box[5:]}" in boxes}
+            ticks[day_name] = boxes - {f"{kind}:{key}" for key in contradictory for kind in ("more", "less")}
     return ticks
 
 
-def _rating_of(box: str, day: str, today: date) -> Rating | None:
+def _rating_from_box(box: str, day: str, today: date) -> Rating | None:
+    """The rating that a box in that day's digest stands for. None if its story is unknown."""
     label, _, key = box.partition(":")
     kind = next((kind for kind in BOXES if kind == label), None)
     if stored := items.story_with(key):
@@ -167,7 +184,7 @@ def _rating_of(box: str, day: str, today: date) -> Rating | None:
 
 
 def _logged_story(key: str, day: date) -> Story | None:
-    """The stories of a rehearsal, and those of long ago, are only in the log."""
+    """The story with that key in the log of that day's runs. Rehearsed and old stories are only there."""
     for run in interactions.written_on(day):
         for story in [*run.data["stories"], *run.data["headlines"]] if run.agent == "digest" else []:
             if story["key"] == key:
@@ -175,12 +192,7 @@ def _logged_story(key: str, day: date) -> Story | None:
     return None
 
 
-def _seen_item(url: str) -> items.Mark | None:
-    marks = items.seen_with([key_of(plain_link(url))])
-    return marks[max(marks)] if marks else None
-
-
-def _page(url: str) -> tuple[str, str]:
+def _fetch_title_and_gist(url: str) -> tuple[str, str]:
     from tools.web.pages import fetch_page
 
     try:

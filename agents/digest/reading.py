@@ -8,18 +8,17 @@ from threading import Lock
 
 from agents.digest.feed_fields import paragraphs
 from agents.digest.items import Item
-from agents.digest.passages import Sentence, best_passage, news_sentences
-from agents.digest.pool import SAME_STATE, Candidate
-from tools.evidence.terms import terms
+from agents.digest.passages import Sentence, best_passage, news_sentences, says_more
+from agents.digest.pool import SAME_STAGE_WITHIN, Candidate
 from tools.model.client import Model
 from tools.model.tokens import estimate_tokens
 from tools.text import sentences, shorten
 from tools.web.http import FetchError
 
 PAGES_TRIED, FEED_TEXTS_TRIED = 3, 10
-WHOLE_ARTICLE = 1500  # characters; a feed that gives as much spares the request
+WHOLE_ARTICLE_CHARS = 1500  # a feed that gives as much spares the request
 BUDGET_SHARE = 0.55  # of the evidence for one answer, since a digest has many stories
-SECOND_SHARE = 0.3  # of that, for what a second article adds
+SECOND_ARTICLE_SHARE = 0.3  # of that, for what a second article adds
 BLURB_CHARS = 280
 OPENINGS_READ, OPENINGS_SECONDS, OPENING_CHARS = 20, 60, 1100
 _MEDIA = re.compile(r"\.(?:mp[34]|m4[av]|ogg|opus|wav|mov|webm|zip|jpe?g|png|gif)(?:\?|$)", re.IGNORECASE)
@@ -27,6 +26,8 @@ _MEDIA = re.compile(r"\.(?:mp[34]|m4[av]|ogg|opus|wav|mov|webm|zip|jpe?g|png|gif
 
 @dataclass(frozen=True)
 class Excerpt:
+    """The sentences that were chosen from one item's article."""
+
     item: Item
     sentences: list[Sentence]
 
@@ -37,13 +38,15 @@ class Excerpt:
 
 @dataclass(frozen=True)
 class Reading:
+    """The excerpts that a story is summarised from."""
+
     excerpts: list[Excerpt]
     unread: str = ""
     """The outlet whose page failed, where its feed's words stand in."""
 
 
 class Articles:
-    """One run's pages, each fetched once."""
+    """Reads the articles of one run's stories, and fetches each page once."""
 
     def __init__(self, model: Model) -> None:
         self._model = model
@@ -55,67 +58,70 @@ class Articles:
         """The article's first whole sentences, for a closer look at what it is about. A run takes only so many."""
         if item not in self._texts and (len(self._texts) >= OPENINGS_READ or self._seconds_waited > OPENINGS_SECONDS):
             return ""
-        started, text = time.monotonic(), self._text(item)
+        started, text = time.monotonic(), self._article_text(item)
         self._seconds_waited += time.monotonic() - started
         return shorten(" ".join(sentence.text for sentence in news_sentences(text or "", item.title)), OPENING_CHARS)
 
     def read(self, candidate: Candidate) -> Reading:
-        """What to summarise. Several threads may call this at once."""
-        pages, told = candidate.items[:PAGES_TRIED], candidate.told
-        if candidate.lead.is_newsletter and not told:  # Its editor has already cut it down to the news.
-            own = sentences(_feed_text(candidate.lead))
-            return Reading(
-                [Excerpt(candidate.lead, [Sentence(text, at, 0) for at, text in enumerate(own)])] if own else []
-            )
+        """The excerpts to summarise a story from: of one or two articles, or else of the feeds' text.
+
+        Several threads may call this at once.
+        """
+        lead, pages, told = candidate.lead, candidate.items[:PAGES_TRIED], candidate.told
+        if lead.is_newsletter and not told:  # Its editor has already cut it down to the news.
+            whole = [Sentence(text, at, 0) for at, text in enumerate(sentences(_text_in_feed(lead)))]
+            return Reading([Excerpt(lead, whole)] if whole else [])
         for place, item in enumerate(pages):
-            second = next((other for other in pages[place + 1 :] if _tells_same_state(item, other)), None)
-            if first := self._excerpt(item, self._text(item), 1 - SECOND_SHARE * bool(second), told):
+            second = next((later for later in pages[place + 1 :] if _tells_same_stage(item, later)), None)
+            if first := self._excerpt(item, self._article_text(item), 1 - SECOND_ARTICLE_SHARE if second else 1, told):
                 told += f" {first[0].text}"
-                more = self._excerpt(second, self._text(second), SECOND_SHARE, told) if second else []
-                fits = estimate_tokens(" ".join(one.text for one in first + more)) <= self._tokens
+                more = self._excerpt(second, self._article_text(second), SECOND_ARTICLE_SHARE, told) if second else []
+                fits = estimate_tokens(" ".join(excerpt.text for excerpt in first + more)) <= self._story_tokens
                 return Reading(first + more if fits else first)
-        unread = next((item.outlet for item in pages if self._text(item) is None), "")
+        unread = next((item.outlet for item in pages if self._article_text(item) is None), "")
         for item in candidate.items[:FEED_TEXTS_TRIED]:
-            if found := self._excerpt(item, _feed_text(item), 1, told):
+            if found := self._excerpt(item, _text_in_feed(item), 1, told):
                 return Reading(found, unread)
-        lead = candidate.lead
-        blurb = lead.summary or shorten(_feed_text(lead), BLURB_CHARS)
-        is_news = len(set(terms(blurb)) - set(terms(f"{lead.title} {told}"))) > 1
+        blurb = lead.summary or shorten(_text_in_feed(lead), BLURB_CHARS)
+        is_news = says_more(blurb, f"{lead.title} {told}", least_terms=2)
         return Reading([Excerpt(lead, [Sentence(blurb, 0, 0)])] if is_news else [], unread)
 
     @property
-    def _tokens(self) -> float:
+    def _story_tokens(self) -> float:
+        """The tokens that one story's excerpts may have."""
         with self._models_lock:
             return BUDGET_SHARE * self._model.budget.evidence
 
     def _excerpt(self, item: Item, text: str | None, share: float, told: str) -> list[Excerpt]:
-        tokens = share * self._tokens
+        """The best passage of an item's text, within that share of a story's tokens, as a list of one or none."""
+        tokens = share * self._story_tokens
         with self._models_lock:
             passage = best_passage(text or "", item, self._model, tokens, told)
         return [Excerpt(item, passage)] if passage else []
 
-    def _text(self, item: Item) -> str | None:
-        """None where the page failed."""
+    def _article_text(self, item: Item) -> str | None:
+        """An item's article, from its feed if that has it whole and else from its page. None if the page failed."""
         if item not in self._texts:
-            body = _feed_text(item)
+            body = _text_in_feed(item)
             try:
-                self._texts[item] = _page_text(item) if len(body) < WHOLE_ARTICLE else body
+                self._texts[item] = _fetch_page_text(item) if len(body) < WHOLE_ARTICLE_CHARS else body
             except FetchError:
                 self._texts[item] = None
         return self._texts[item]
 
 
-def _tells_same_state(item: Item, other: Item) -> bool:
-    """An older article may have been overtaken."""
-    older_by = item.published - other.published if item.published and other.published else timedelta()
-    return older_by <= SAME_STATE
+def _tells_same_stage(item: Item, second: Item) -> bool:
+    """Whether the second item is recent enough to be read beside the first. An old one may be overtaken."""
+    older_by = item.published - second.published if item.published and second.published else timedelta()
+    return older_by <= SAME_STAGE_WITHIN
 
 
-def _feed_text(item: Item) -> str:
+def _text_in_feed(item: Item) -> str:
     return "\n".join(paragraphs(item.body))
 
 
-def _page_text(item: Item) -> str:
+def _fetch_page_text(item: Item) -> str:
+    """The text of the page that an item links to. Empty if it has none, or links to a media file."""
     link = item.private_link or item.link
     if not (link and item.has_page) or _MEDIA.search(link):
         return ""

@@ -9,8 +9,7 @@ from tools.report.blocks import Block, Bullets, Checkbox, Emphasis, Heading, Lin
 from tools.text import plural, short_date
 
 BOXES: dict[Kind, str] = {"more": "more like this", "less": "less like this", "follow": "follow this story"}
-OUTLETS_NAMED, LINKS_SHOWN = 6, 15
-ANGLES_SHOWN = 2
+OUTLETS_NAMED, LINKS_SHOWN, OTHER_HEADLINES_SHOWN = 6, 15, 2
 
 
 class Article(BaseModel):
@@ -26,6 +25,8 @@ class Quotation(BaseModel):
 
 
 class Story(BaseModel):
+    """One event and the articles that tell it, as the file, the page and `--json` show it."""
+
     key: str
     """Its checkboxes are `more:KEY`, `less:KEY` and `follow:KEY`."""
     title: str
@@ -52,7 +53,7 @@ class Story(BaseModel):
 
     @property
     def dated(self) -> str:
-        """Its date, to follow the name of its outlet."""
+        """The story's date as " · 4 Mar 2026", to follow the name of its outlet. Empty if it has none."""
         return f" · {short_date(self.published)}" if self.published else ""
 
     @property
@@ -84,20 +85,8 @@ class DigestReport(Report):
         return f"{file_stem(day)}.md"
 
     def blocks(self) -> list[Block]:
-        blocks: list[Block] = [Heading(f"Digest for {self.date:%A}, {self.date.day} {self.date:%B %Y}", 1)]
-        if self.stories_found and not self.stories:
-            new = f"{plural(self.items_new, 'new item')}{f' at {self.time}' if self.earlier else ''}"
-            nearest = " The nearest headlines are below." if self.headlines else ""
-            blocks.append(Paragraph(f"No story for you among {new}.{nearest}"))
-        elif not self.stories:
-            again = f" at {self.time}" if self.earlier else ""
-            blocks.append(Paragraph(f"Nothing new{again}. {self._nothing_because()}"))
-        else:
-            chosen = f"{len(self.stories):,} of " if len(self.stories) < self.stories_found else ""
-            found = (
-                f"{chosen}{plural(self.stories_found, 'story', 'stories')} from {plural(self.items_new, 'new item')}"
-            )
-            blocks.append(Paragraph(f"Added below at {self.time}: {found}." if self.earlier else f"{found}."))
+        title = f"Digest for {self.date:%A}, {self.date.day} {self.date:%B %Y}"
+        blocks: list[Block] = [Heading(title, 1), Paragraph(self._opening_line())]
         latest = Part(time=self.time, stories=self.stories, headlines=self.headlines)
         for number, part in enumerate([*self.earlier, latest]):
             if number and (part.stories or part.headlines):
@@ -107,13 +96,23 @@ class DigestReport(Report):
                 for story in stories:
                     blocks += _story_blocks(story, 3 if heading else 2)
             if part.headlines:
-                blocks += [Heading("Further headlines"), Bullets([_headline(story) for story in part.headlines])]
+                blocks += [Heading("Further headlines"), Bullets([_headline_spans(story) for story in part.headlines])]
         return blocks
 
-    def _nothing_because(self) -> str:
+    def _opening_line(self) -> str:
+        """The line under the title, which says how many stories this run found, or why it found none."""
+        new_items, at_time = plural(self.items_new, "new item"), f" at {self.time}" if self.earlier else ""
+        if self.stories:
+            chosen = f"{len(self.stories):,} of " if len(self.stories) < self.stories_found else ""
+            found = f"{chosen}{plural(self.stories_found, 'story', 'stories')} from {new_items}."
+            return f"Added below{at_time}: {found}" if self.earlier else found
+        if self.stories_found:
+            nearest = " The nearest headlines are below." if self.headlines else ""
+            return f"No story for you among {new_items}{at_time}.{nearest}"
         if self.items_new:
-            return f"{plural(self.items_new, 'item')} only repeated earlier stories."
-        return f"{plural(self.items_read, 'item')} read, all seen before." if self.items_read else "No items were read."
+            return f"Nothing new{at_time}. {plural(self.items_new, 'item')} only repeated earlier stories."
+        read = f"{plural(self.items_read, 'item')} read, all seen before." if self.items_read else "No items were read."
+        return f"Nothing new{at_time}. {read}"
 
 
 def file_stem(day: datetime.date) -> str:
@@ -121,7 +120,7 @@ def file_stem(day: datetime.date) -> str:
 
 
 def by_section(stories: list[Story]) -> dict[str, list[Story]]:
-    """Under their headings, in the order of each heading's best story. Without any heading, all are under ""."""
+    """The stories by heading, in the order of each heading's best story. Without headings, all are under ""."""
     otherwise = "Other stories" if any(story.section for story in stories) else ""
     sections: dict[str, list[Story]] = {}
     for story in stories:
@@ -130,28 +129,31 @@ def by_section(stories: list[Story]) -> dict[str, list[Story]]:
 
 
 def _story_blocks(story: Story, level: int) -> list[Block]:
+    """A story's headline at that heading level, with its summary, reason, links and checkboxes."""
     lead, *others = story.articles
     blocks: list[Block] = [Heading(story.title, level)]
     if story.summary:
         blocks.append(Quote(story.summary) if story.summary in story.quote else Paragraph(story.summary))
     # Other headlines add angles, and show up an item that does not belong.
-    angles = list({other.title: other for other in others if other.title != lead.title}.values())[:ANGLES_SHOWN]
-    rest = [other for other in others if other not in angles]
-    blocks.append(Paragraph(Emphasis(story.why), " — ", *_links([lead, *rest]), story.dated))
+    by_title = {article.title: article for article in others if article.title != lead.title}
+    angles = list(by_title.values())[:OTHER_HEADLINES_SHOWN]
+    rest = [article for article in others if article not in angles]
+    blocks.append(Paragraph(Emphasis(story.why), " — ", *_link_spans([lead, *rest]), story.dated))
     for angle in angles:
         blocks.append(Paragraph("Also: ", Link(angle.title, angle.url), f" — {angle.outlet}"))
     return blocks + [Checkbox(label, f"{kind}:{story.key}") for kind, label in BOXES.items()]
 
 
-def _headline(story: Story) -> list[Span]:
+def _headline_spans(story: Story) -> list[Span]:
+    """A further headline as one line, with its outlet, date and links."""
     lead, *others = story.articles
     update = " (update)" if story.continues else ""
-    also = ["; also ", *_links(others)] if others else []
+    also = ["; also ", *_link_spans(others)] if others else []
     return [Link(story.title, lead.url), f"{update} — {lead.outlet}{story.dated}", *also]
 
 
-def _links(articles: list[Article]) -> list[Span]:
-    """The first few outlets by name, then further articles by number."""
+def _link_spans(articles: list[Article]) -> list[Span]:
+    """Links to the articles, with commas: the first few outlets by name, then further articles by number."""
     named: set[str] = set()
     spans: list[Span] = []
     for number, article in enumerate(articles[:LINKS_SHOWN], 1):

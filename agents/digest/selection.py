@@ -1,5 +1,6 @@
 """Which stories earn a place, and under which heading. Only those that may be printed are judged."""
 
+import math
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -9,42 +10,47 @@ from functools import cache
 
 from agents.digest.continuity import connect
 from agents.digest.items import Item, gist
-from agents.digest.judging import BLURB_CHARS, JUDGED_AT_ONCE, Judge
+from agents.digest.judging import BLURB_CHARS, SmallJudge
 from agents.digest.personal_matches import Concerns
 from agents.digest.pool import Candidate, StoryPool
-from agents.digest.ranking import CONCERN, TOPIC, VARIED, rank, varied
+from agents.digest.ranking import CONCERN_POINTS, SHORTLISTED_STORIES, TOPIC_POINTS, order_for_variety, rank
 from agents.digest.reading import Articles
 from agents.digest.settling import settle
 from agents.digest.subjects import initials_in, is_surely_near
 from tools.judge.verdicts import chances
 from tools.model.errors import ModelError
+from tools.model.small.encoder import WORKERS
 from tools.text import shorten
 
 FOR_YOU, BIG_NEWS = "For you", "Big news"
 FURTHER_HEADLINES = 10
-SPARE = 1.5  # times the stories wanted are sought, to choose among
+STORIES_SOUGHT_PER_PLACE = 1.5  # so that there are some to choose among
+STORIES_JUDGED_AT_ONCE = 4  # one verdict keeps only one core busy
 MOST_MISSES = 30  # so many stories turn out to be on no topic before the search ends
 SUBJECTS_JUDGED = 2  # of the nearest to a story
-SECOND_SUBJECT = 0.15  # the nearness that any but the nearest needs
-ON_TOPIC, MUTED, DOUBTFUL = -1.25, -3.25, (-5.5, 1.0)  # the small models' log odds
+LEAST_NEARNESS_OF_A_SECOND_SUBJECT = 0.15
+# The small models' log odds that a story is about a subject. Between the last two, they are in doubt.
+ON_TOPIC_LOG_ODDS, MUTED_LOG_ODDS = -1.25, -3.25
+SURELY_OFF_LOG_ODDS, SURELY_ON_LOG_ODDS = -5.5, 1.0
 MOST_STORIES_PUT_TO_THE_MODEL = 48
 LEAST_NEARNESS_OF_A_HEADLINE = 0.3
 LEAST_CHANCE_OF_AN_ADVERT_IN_A_FEED = 0.8  # smol3:3b gives news of a show or a festival up to 0.7.
 YES_OR_NO = {"yes": "", "no": ""}
-KINDS = {
+NEWSLETTER_ITEM_KINDS = {
     "news": "a report, analysis, opinion or review",
     "advertisement": "",
     "other": "a greeting, a footer, or a message about the reader's account",
 }
-CONFIRMED = 0.6  # the least nearness that a story counts as having, once it is judged to be on a topic
-MANY_OUTLETS, MANY_ITEMS = 3, 4
-# Of the places: what big news is sure of, and what it may fill.
-BIG_KEPT, BIG_MOST = 1 / 5, 1 / 3
-ENOUGH_LIKES = 3  # to know the user's taste by, where there are no topics
+LEAST_NEARNESS_OF_A_CONFIRMED_TOPIC = 0.6  # what a story is scored with, once it is judged to be on the topic
+OUTLETS_OF_BIG_NEWS, ITEMS_OF_BIG_NEWS_IN_ONE_FEED = 3, 4
+LEAST_SHARE_FOR_BIG_NEWS, MOST_SHARE_FOR_BIG_NEWS = 1 / 5, 1 / 3  # of the places
+LIKES_THAT_SHOW_A_TASTE = 3
 
 
 @dataclass(frozen=True)
 class Selection:
+    """The day's stories, divided into the top ones, the further printed ones and the unprinted rest."""
+
     top: list[Candidate]
     further: list[Candidate]
     """The further headlines, or every other story."""
@@ -54,133 +60,162 @@ class Selection:
 def select(
     pool: StoryPool, concerns: Concerns, articles: Articles, now: datetime, wanted: int, *, list_all: bool = False
 ) -> Selection:
-    judge = Judge(pool.model)
+    """Groups and ranks the pool's items, and chooses up to `wanted` top stories and the further headlines."""
+    judge = SmallJudge(pool.model)
     candidates = pool.candidates()
-    if judge.is_present:
+    if judge.has_models:
         candidates = settle(pool, rank(pool, candidates, concerns, now), judge)
     connect(pool, candidates, judge)
     ranked = rank(pool, candidates, concerns, now)
     editor = _Editor(pool, concerns, articles, judge, [candidate for candidate in ranked if not candidate.is_repeat])
-    earned = editor.earned(len(ranked) if list_all else round(SPARE * wanted))
+    earned = editor.earned(len(ranked) if list_all else round(STORIES_SOUGHT_PER_PLACE * wanted))
     top = editor.with_big_news(earned, wanted)
     others = [candidate for candidate in dict.fromkeys(earned + ranked) if candidate not in top]
     further = editor.headlines(others)
     if list_all:
-        return Selection(top, sorted(others, key=lambda one: (one.is_repeat, bool(one.muted), one.is_advert)), [])
+        return Selection(
+            top, sorted(others, key=lambda story: (story.is_repeat, bool(story.muted), story.is_advert)), []
+        )
     return Selection(top, further, [candidate for candidate in others if candidate not in further])
 
 
 class _Editor:
+    """Decides which of the ranked stories are printed, and judges each only when it comes up."""
+
     def __init__(
-        self, pool: StoryPool, concerns: Concerns, articles: Articles, judge: Judge, news: list[Candidate]
+        self, pool: StoryPool, concerns: Concerns, articles: Articles, judge: SmallJudge, news: list[Candidate]
     ) -> None:
         self._pool, self._concerns, self._judge, self._news = pool, concerns, judge, news
         self._articles = articles
         self._screened: set[Candidate] = set()
         self._put_to_the_model: set[Candidate] = set()
         self._odds = cache(self._small_models_odds)
-        self._has_floor = bool(pool.topics) or sum(rating.kind != "less" for rating in pool.ratings) >= ENOUGH_LIKES
+        likes = sum(rating.kind != "less" for rating in pool.ratings)
+        self._knows_reader = bool(pool.topics) or likes >= LIKES_THAT_SHOW_A_TASTE
 
     def earned(self, most: int) -> list[Candidate]:
         """The stories that are for this reader, best first. Before we know the reader, that is any real news."""
         earned: list[Candidate] = []
         misses = 0
-        news = self._news[:VARIED] if self._judge.is_present else self._news
+        news = self._news[:SHORTLISTED_STORIES] if self._judge.has_models else self._news
         for at, candidate in enumerate(news):
             if len(earned) >= most:
                 break
-            if self._judge.is_present and misses < MOST_MISSES and at % JUDGED_AT_ONCE == 0:
-                with ThreadPoolExecutor(JUDGED_AT_ONCE) as threads:
-                    list(threads.map(self._weigh_ahead, news[at : at + JUDGED_AT_ONCE]))
-            if misses < MOST_MISSES or not self._judge.is_present:
+            if self._judge.has_models and misses < MOST_MISSES and at % STORIES_JUDGED_AT_ONCE == 0:
+                with ThreadPoolExecutor(WORKERS) as threads:
+                    list(threads.map(self._compute_odds_ahead, news[at : at + STORIES_JUDGED_AT_ONCE]))
+            if misses < MOST_MISSES or not self._judge.has_models:
                 self._find_reasons(candidate)
             is_personal = candidate.follows or candidate.concern or candidate.topic or candidate.liked
-            if not is_personal and (self._has_floor or candidate.is_disliked):
+            if not is_personal and (self._knows_reader or candidate.is_disliked):
                 misses += any(candidate.nearness.values())
             elif self._is_printable(candidate):
-                candidate.section = candidate.topic or (FOR_YOU if self._has_floor else "")
+                candidate.section = candidate.topic or (FOR_YOU if self._knows_reader else "")
                 earned.append(candidate)
-        return varied(self._pool, earned, by_topic=[candidate.topic for candidate in earned])
+        return order_for_variety(self._pool, earned, by_topic=[candidate.topic for candidate in earned])
 
     def with_big_news(self, earned: list[Candidate], wanted: int) -> list[Candidate]:
-        if not self._has_floor:
+        """The `wanted` top stories: the best of those that earned a place, then the most widely covered news."""
+        if not self._knows_reader:
             return earned[:wanted]
-        room = max(int(BIG_KEPT * wanted), min(wanted - len(earned), max(1, int(BIG_MOST * wanted))))
+        free = min(wanted - len(earned), max(1, int(MOST_SHARE_FOR_BIG_NEWS * wanted)))
+        room = max(int(LEAST_SHARE_FOR_BIG_NEWS * wanted), free)
         is_one_feed = len({candidate.lead.outlet for candidate in self._news}) == 1
-        covered = sorted(self._news, key=lambda one: (-len(one.outlets), -len(one.rows)))
+        covered = sorted(self._news, key=lambda story: (-len(story.outlets), -len(story.rows)))
         big: list[Candidate] = []
-        for one in covered[:VARIED]:
-            is_big = len(one.rows) >= MANY_ITEMS if is_one_feed else len(one.outlets) >= MANY_OUTLETS
-            is_left = is_big and len(big) < room and one not in earned[:wanted]
-            if is_left and not one.is_disliked and self._is_printable(one):
-                one.section = one.section or BIG_NEWS
-                big.append(one)
+        for story in covered[:SHORTLISTED_STORIES]:
+            is_big = (
+                len(story.rows) >= ITEMS_OF_BIG_NEWS_IN_ONE_FEED
+                if is_one_feed
+                else len(story.outlets) >= OUTLETS_OF_BIG_NEWS
+            )
+            is_left = is_big and len(big) < room and story not in earned[:wanted]
+            if is_left and not story.is_disliked and self._is_printable(story):
+                story.section = story.section or BIG_NEWS
+                big.append(story)
         return earned[: wanted - len(big)] + big
 
     def headlines(self, others: list[Candidate]) -> list[Candidate]:
-        """Those that earned a place or are near a topic. A feed's advert on a topic counts: some follow bargains."""
+        """The further headlines: the stories that earned a place but found none, or that are near a topic.
+
+        A feed's advert on a topic counts, since some people follow bargains.
+        """
         found: list[Candidate] = []
-        for one in others[:VARIED]:
-            is_near = any(one.nearness[topic] >= LEAST_NEARNESS_OF_A_HEADLINE for topic in self._pool.topics)
-            is_new = not (one.is_repeat or one.is_disliked) and (is_near or one.liked or not self._has_floor)
-            if len(found) < FURTHER_HEADLINES and (one.section or is_new):
-                is_fit = self._is_printable(one) or (one.topic and not one.lead.is_newsletter)
-                found += [one] if is_fit and not one.muted else []
+        for story in others[:SHORTLISTED_STORIES]:
+            is_near = any(story.nearness[topic] >= LEAST_NEARNESS_OF_A_HEADLINE for topic in self._pool.topics)
+            is_new = not (story.is_repeat or story.is_disliked) and (is_near or story.liked or not self._knows_reader)
+            if len(found) < FURTHER_HEADLINES and (story.section or is_new):
+                is_fit = self._is_printable(story) or (story.topic and not story.lead.is_newsletter)
+                found += [story] if is_fit and not story.muted else []
         return found
 
-    def _weigh_ahead(self, candidate: Candidate) -> None:
-        for topic in self._nearest(candidate, self._pool.topics)[:1]:
+    def _compute_odds_ahead(self, candidate: Candidate) -> None:
+        """Has the small models score a story on its nearest topic, so that the odds are cached when needed."""
+        for topic in self._nearest_subjects(candidate, self._pool.topics)[:1]:
             self._odds(topic, candidate.lead)
 
     def _find_reasons(self, candidate: Candidate) -> None:
-        """Put verdicts in place of what its score was hoped to be."""
+        """Judges whether a story touches a task and is on a topic, and corrects the points that `rank` supposed."""
         if candidate.rows[0] in self._concerns:
             candidate.concern = self._concerns.confirmed(candidate.rows[0], self._judge)
-            candidate.score -= CONCERN * (not candidate.concern)
-        if topic := self._subject(candidate, self._pool.topics, self._is_on_topic):
-            hoped = max(candidate.nearness[one] for one in self._pool.topics)
+            candidate.score -= CONCERN_POINTS * (not candidate.concern)
+        if topic := self._subject_of(candidate, self._pool.topics, self._is_on_topic):
+            supposed = max(map(candidate.nearness.__getitem__, self._pool.topics))
             candidate.topic = topic
-            candidate.score += TOPIC * (max(CONFIRMED, candidate.nearness[topic]) - hoped)
+            candidate.score += TOPIC_POINTS * (
+                max(LEAST_NEARNESS_OF_A_CONFIRMED_TOPIC, candidate.nearness[topic]) - supposed
+            )
 
     def _is_printable(self, candidate: Candidate) -> bool:
-        """Following a story overrules a mute."""
+        """Whether a story is neither an advert nor on a muted subject. Following a story overrules a mute."""
         if candidate not in self._screened:
             self._screened.add(candidate)
             candidate.is_advert = self._is_advert(candidate)
             if not candidate.follows:
-                candidate.muted = self._subject(candidate, self._pool.muted, self._is_muted)
+                candidate.muted = self._subject_of(candidate, self._pool.muted, self._is_muted)
         return not (candidate.is_advert or candidate.muted)
 
     def _is_advert(self, candidate: Candidate) -> bool:
-        """A newsletter's item counts as one until the model clears it, since sponsors and footers look like news."""
+        """Whether the chat model takes a story for an advert.
+
+        A newsletter's item counts as one until the model clears it, since sponsors and footers look like news.
+        """
         if candidate.lead.is_newsletter:
-            return self._chances(candidate, "What kind of item is this?", KINDS).get("news", 0) <= 0.5
+            return self._chances(candidate, "What kind of item is this?", NEWSLETTER_ITEM_KINDS).get("news", 0) <= 0.5
         found = self._chances(candidate, "Is this an advertisement or a sponsor's message?", YES_OR_NO)
         return found.get("yes", 0) >= LEAST_CHANCE_OF_AN_ADVERT_IN_A_FEED
 
-    def _nearest(self, candidate: Candidate, subjects: list[str]) -> list[str]:
-        nearest = sorted(subjects, key=lambda subject: -candidate.nearness[subject])[:SUBJECTS_JUDGED]
+    def _nearest_subjects(self, candidate: Candidate, subjects: list[str]) -> list[str]:
+        """The subjects that are near enough to a story to be judged, nearest first."""
+        by_nearness = sorted(subjects, key=lambda subject: -candidate.nearness[subject])[:SUBJECTS_JUDGED]
         return [
-            subject for place, subject in enumerate(nearest) if candidate.nearness[subject] > place * SECOND_SUBJECT
+            subject
+            for place, subject in enumerate(by_nearness)
+            if candidate.nearness[subject] > (LEAST_NEARNESS_OF_A_SECOND_SUBJECT if place else 0)
         ]
 
-    def _subject(self, candidate: Candidate, subjects: list[str], is_about: Callable[[Item, str, float], bool]) -> str:
-        """The nearest of them that the story is about. The small models shortlist, and the chat model decides.
+    def _subject_of(
+        self, candidate: Candidate, subjects: list[str], is_about: Callable[[Item, str, float], bool]
+    ) -> str:
+        """The nearest of the subjects that a story is about, or an empty text.
 
-        Where that gives no verdict, `is_about` decides by the small models' odds, or else nearness does.
+        The small models shortlist, and the chat model decides. Where that gives no verdict, `is_about` decides by the
+        small models' odds, or else nearness does.
         """
-        for subject in self._nearest(candidate, subjects):
-            # Another outlet may name the subject that the lead only implies.
-            other = self._pool.items[max(candidate.rows, key=self._pool.nearness[subject].__getitem__)]
-            odds, other_odds = self._odds(subject, candidate.lead), self._odds(subject, other)
-            if odds is not None and max(odds, other_odds or odds) <= DOUBTFUL[0]:
+        for subject in self._nearest_subjects(candidate, subjects):
+            odds = self._odds(subject, candidate.lead)
+            # Another outlet may name the subject that the lead only implies. The slow models read it only if need be.
+            nearest_item = self._pool.items[max(candidate.rows, key=self._pool.nearness[subject].__getitem__)]
+            is_lead_off = odds is not None and odds <= SURELY_OFF_LOG_ODDS
+            if is_lead_off and (self._odds(subject, nearest_item) or -math.inf) <= SURELY_OFF_LOG_ODDS:
                 continue
             if found := self._chances(candidate, f'Does this touch on the topic "{subject}"?', YES_OR_NO):
                 is_so = found["yes"] > found["no"]
             elif odds is None:
                 is_so = is_surely_near(self._pool.texts, candidate.nearness[subject])
             else:
-                is_so = is_about(candidate.lead, subject, odds) or (other_odds or 0) >= DOUBTFUL[1]
+                is_so = is_about(candidate.lead, subject, odds)
+                is_so = is_so or (self._odds(subject, nearest_item) or 0) >= SURELY_ON_LOG_ODDS
             if is_so:
                 return subject
         return ""
@@ -197,18 +232,25 @@ class _Editor:
         return {}
 
     def _small_models_odds(self, subject: str, item: Item) -> float | None:
-        """Initials stand for many things, so they count only where the story may be about the subject anyway."""
+        """The log odds that an item is about a subject, or None where the small models can't tell.
+
+        Initials stand for many things, so they count only where the story may be about the subject anyway.
+        """
         blurb = shorten(item.gist, BLURB_CHARS)
-        odds, initials = self._judge.aboutness(subject, blurb), initials_in(item.title, subject)
-        if odds is not None and initials and odds > DOUBTFUL[0]:
-            return max(odds, self._judge.aboutness(initials, blurb) or odds)
+        odds, initials = self._judge.subject_log_odds(subject, blurb), initials_in(item.title, subject)
+        if odds is not None and initials and odds > SURELY_OFF_LOG_ODDS:
+            return max(odds, self._judge.subject_log_odds(initials, blurb) or odds)
         return odds
 
     def _is_muted(self, item: Item, subject: str, odds: float) -> bool:
-        return odds >= MUTED or self._is_on_topic(item, subject, odds)
+        """Whether an item with those log odds is about a muted subject, which takes less than a topic does."""
+        return odds >= MUTED_LOG_ODDS or self._is_on_topic(item, subject, odds)
 
     def _is_on_topic(self, item: Item, topic: str, odds: float) -> bool:
-        """Where the feed's text leaves it in doubt, the article decides: many take a while to name their subject."""
-        if DOUBTFUL[0] < odds < DOUBTFUL[1] and (opening := self._articles.opening(item)):
-            odds = self._judge.aboutness(topic, gist(item.title, opening)) or odds
-        return odds >= ON_TOPIC
+        """Whether an item with those log odds is about a topic.
+
+        Where the feed's text leaves it in doubt, the article decides: many take a while to name their subject.
+        """
+        if SURELY_OFF_LOG_ODDS < odds < SURELY_ON_LOG_ODDS and (opening := self._articles.opening(item)):
+            odds = self._judge.subject_log_odds(topic, gist(item.title, opening)) or odds
+        return odds >= ON_TOPIC_LOG_ODDS

@@ -4,27 +4,35 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
-from agents.digest.judging import JUDGED_AT_ONCE, Judge
+from agents.digest.items import Item
+from agents.digest.judging import SmallJudge
 from agents.digest.pool import Candidate, StoryPool
+from tools.model.small.encoder import WORKERS
 
-SETTLED = 40  # of the best stories
+STORIES_SETTLED = 40  # of the best
 MEMBERS_DOUBTED = 4  # of each story's least typical
-WEAK_MEMBER, SURE_MEMBER = 0.15, 0.35
-TYPICAL_COMPARED = 3
-PAIRS_DOUBTED, NEAR_MISS = 40, -0.03
-STRANGER, TWIN = -10.5, 6.0  # the ranker's log odds
+# An item's mean `Texts.same_event` with the rest of its story.
+SAME_EVENT_OF_A_WEAK_MEMBER, SAME_EVENT_OF_A_SURE_MEMBER = 0.15, 0.35
+MEMBERS_COMPARED = 3  # of the most typical
+PAIRS_DOUBTED, LEAST_SAME_EVENT_OF_A_DOUBTED_PAIR = 40, -0.03
+MOST_LOG_ODDS_OF_A_STRANGER, LEAST_LOG_ODDS_OF_ONE_STORY = -10.5, 6.0  # the ranker's
 
 
-def settle(pool: StoryPool, ranked: list[Candidate], judge: Judge) -> list[Candidate]:
-    """The stories in much the same order, with strangers put out and halves of one story joined."""
-    with ThreadPoolExecutor(JUDGED_AT_ONCE) as threads:
-        parts = threads.map(lambda candidate: _without_strangers(pool, candidate.rows, judge), ranked[:SETTLED])
-        stories = [rows for own in parts for rows in own]
-    return [pool.candidate(rows) for rows in _joined(pool, stories, judge)] + ranked[SETTLED:]
+def settle(pool: StoryPool, ranked: list[Candidate], judge: SmallJudge) -> list[Candidate]:
+    """Corrects the grouping of the best stories: unrelated items are split off, and halves of one story joined."""
+    with ThreadPoolExecutor(WORKERS) as threads:
+        parts = threads.map(
+            lambda candidate: _split_off_strangers(pool, candidate.rows, judge), ranked[:STORIES_SETTLED]
+        )
+        stories = [rows for part in parts for rows in part]
+    return [pool.candidate(rows) for rows in _join_halves(pool, stories, judge)] + ranked[STORIES_SETTLED:]
 
 
-def _without_strangers(pool: StoryPool, rows: list[int], judge: Judge) -> list[list[int]]:
-    """The story, and each text that was put out of it. Shared names, or a site's stock phrase, can bring one in."""
+def _split_off_strangers(pool: StoryPool, rows: list[int], judge: SmallJudge) -> list[list[int]]:
+    """A story's items without those that do not belong, then each of those as a story of its own.
+
+    Shared names, or a site's stock phrase, can bring such a stranger in.
+    """
     if len(rows) == 1:
         return [rows]
     same_event = pool.texts.same_event(np.array(rows), np.array(rows))
@@ -33,31 +41,37 @@ def _without_strangers(pool: StoryPool, rows: list[int], judge: Judge) -> list[l
 
     def is_stranger(place: int) -> bool:
         item = pool.items[rows[place]]
-        others = [pool.items[rows[other]] for other in order if other != place][:TYPICAL_COMPARED]
-        verdicts = (judge.kinship(item, other) for other in others)
-        if typical[place] < SURE_MEMBER and all(odds and all(one < STRANGER for one in odds) for odds in verdicts):
+        members = [pool.items[rows[member]] for member in order if member != place][:MEMBERS_COMPARED]
+        verdicts = (judge.same_story_log_odds(item, member) for member in members)
+        are_unrelated = (odds and all(way < MOST_LOG_ODDS_OF_A_STRANGER for way in odds) for odds in verdicts)
+        if typical[place] < SAME_EVENT_OF_A_SURE_MEMBER and all(are_unrelated):
             return True
-        is_weak = len(rows) <= TYPICAL_COMPARED and typical[place] < WEAK_MEMBER
-        return is_weak and all(judge.are_look_alikes(item, other) for other in others)
+        is_weak = len(rows) <= MEMBERS_COMPARED and typical[place] < SAME_EVENT_OF_A_WEAK_MEMBER
+        return is_weak and all(judge.are_look_alikes(item, member) for member in members)
 
     strangers = [rows[place] for place in order[1:][-MEMBERS_DOUBTED:] if is_stranger(place)]
     return [[rows[place] for place in order if rows[place] not in strangers], *([row] for row in strangers)]
 
 
-def _joined(pool: StoryPool, stories: list[list[int]], judge: Judge) -> list[list[int]]:
-    """Stories are compared by their most typical texts, and each joins one other at most, so that no chain forms."""
+def _join_halves(pool: StoryPool, stories: list[list[int]], judge: SmallJudge) -> list[list[int]]:
+    """The stories, with pairs that tell one event joined.
+
+    They are compared by their most typical texts, and each joins one other at most, so that no chain forms.
+    """
     typical = np.array([rows[0] for rows in stories])
     same_event = pool.texts.same_event(typical, typical)
-    near = sorted(np.argwhere(np.triu(same_event > NEAR_MISS, 1)).tolist(), key=lambda pair: -same_event[*pair])
+    near = np.argwhere(np.triu(same_event > LEAST_SAME_EVENT_OF_A_DOUBTED_PAIR, 1)).tolist()
     joined = dict(enumerate(stories))
-    for one, other in near[:PAIRS_DOUBTED]:
-        if joined.get(one) is stories[one] and joined.get(other) is stories[other]:
-            pair = pool.items[typical[one]], pool.items[typical[other]]
-            if (
-                (odds := judge.kinship(*pair))
-                and all(each >= TWIN for each in odds)
-                and not judge.are_look_alikes(*pair)
-            ):
-                larger, smaller = sorted((joined[one], joined.pop(other)), key=len, reverse=True)
-                joined[one] = larger + smaller
+    for first, second in sorted(near, key=lambda pair: -same_event[*pair])[:PAIRS_DOUBTED]:
+        are_unjoined = joined.get(first) is stories[first] and joined.get(second) is stories[second]
+        if are_unjoined and _tell_one_story(pool.items[typical[first]], pool.items[typical[second]], judge):
+            larger, smaller = sorted((joined[first], joined.pop(second)), key=len, reverse=True)
+            joined[first] = larger + smaller
     return list(joined.values())
+
+
+def _tell_one_story(first: Item, second: Item, judge: SmallJudge) -> bool:
+    """Whether the small models are sure that two items are about the same event."""
+    odds = judge.same_story_log_odds(first, second)
+    is_sure = odds is not None and all(way >= LEAST_LOG_ODDS_OF_ONE_STORY for way in odds)
+    return is_sure and not judge.are_look_alikes(first, second)

@@ -18,21 +18,23 @@ ROWS_AT_ONCE = 100
 
 
 class TermMatrix:
+    """A sparse matrix of weights, with a row a text and a column a term."""
+
     def __init__(self, count: int, owners: Indexes, terms: Indexes, weights: Weights) -> None:
-        """One entry for each term of each of `count` texts, in the order of the texts that own them."""
+        """Takes an entry for each term of each of `count` texts: its text, term number and weight, by text."""
         self.lengths = np.bincount(owners, minlength=count)
         self._starts = np.cumsum(self.lengths) - self.lengths
         self._terms, self._weights = terms, weights
 
     def postings(self, rows: Indexes) -> tuple[Indexes, Indexes, Weights]:
-        """Term, position within `rows` and weight of every entry of those texts, sorted by term."""
+        """The term, position within `rows` and weight of every entry of those texts, sorted by term."""
         places = _ranges(self._starts[rows], self.lengths[rows])
         order = np.argsort(self._terms[places], kind="stable")
         owners = np.repeat(np.arange(len(rows)), self.lengths[rows])
         return self._terms[places][order], owners[order], self._weights[places][order]
 
     def products(self, rows: Indexes, columns: Indexes) -> Matrix:
-        """Each row's dot product with each column. The work is the number of terms that pairs have in common."""
+        """The dot product of each text in `rows` with each in `columns`. Only shared terms cost any work."""
         column_terms, column_owners, column_weights = self.postings(columns)
         result = np.zeros((len(rows), len(columns)), dtype=np.float32)
         for start in range(0, len(rows), ROWS_AT_ONCE):
@@ -48,22 +50,23 @@ class TermMatrix:
 
 
 def _ranges(starts: Indexes, lengths: Indexes) -> Indexes:
-    """range(start, start + length) for each pair, joined."""
+    """The numbers of range(start, start + length) for each start and length, in one array."""
     offsets: Indexes = np.repeat(starts - (np.cumsum(lengths) - lengths), lengths)
     return offsets + np.arange(len(offsets))
 
 
-NAME_WEIGHT = 2.5  # look-alike events share their verbs; who and where tells them apart
-OTHER_NAMES = 0.5  # what is left of the likeness of two texts that both have names, and share none
+# A likeness runs from 0 to 1. These values were chosen on the grouping of benchmarks/digest_quality.py.
+NAME_WEIGHT_FACTOR = 2.5  # look-alike events share their verbs; who and where tells them apart
+SHARE_LEFT_WITHOUT_A_SHARED_NAME = 0.5  # of the likeness of two texts that both have names
 COMMON_TEXTS = 20  # a word is hardly less telling for being in this many texts: that may be one big story
 EMBEDDING_SHARE = 0.33
 # A bare headline has few words to go by, so meaning counts for more. Squared, a loose likeness counts for little.
-HEADLINE_WORDS, HEADLINE_MEANING = 0.5, 0.8
+HEADLINE_WORDS_WEIGHT, HEADLINE_EMBEDDING_WEIGHT = 0.5, 0.8
 # The likeness that makes two headlines one story, and what is added for long texts, which share more by chance.
-BARS_WITH_EMBEDDINGS = (0.07, 0.25)
-BARS_BY_WORDS = (0.08, 0.13)
+LIKENESS_BARS_WITH_EMBEDDINGS = (0.07, 0.25)
+LIKENESS_BARS_BY_WORDS = (0.08, 0.13)
 # Two lone texts must clear their bar by this much: one shared word can lift two headlines over it.
-HEADLINE_MARGIN, LONG_MARGIN = 0.2, 0.06
+HEADLINE_LIKENESS_MARGIN, LONG_LIKENESS_MARGIN = 0.2, 0.06
 HEADLINE_TERMS, LONG_TERMS = 8, 25
 _WORD = re.compile(r"[^\W\d_]+")
 _AFTER_SMALL_WORD = re.compile(r"\b[a-z]+,? (?=([A-Z][^\W\d_]+)(?:,? ([A-Z][^\W\d_]+))?)")
@@ -80,22 +83,25 @@ class Texts:
         self._owners = owners = np.repeat(np.arange(len(texts)), [len(row) for row in rows])
         self._terms = np.array([number for row in rows for number in row], dtype=np.intp)
 
-        capitalised = _capitalised(texts)
+        capitalised = _capitalised_stems(texts)
         rarity = np.log((len(texts) + 20 * COMMON_TEXTS) / (np.bincount(self._terms) + COMMON_TEXTS))
-        weights = rarity[self._terms] * np.where(self._among(capitalised), NAME_WEIGHT, 1)
+        weights = rarity[self._terms] * np.where(self._is_among(capitalised), NAME_WEIGHT_FACTOR, 1)
         weights /= np.sqrt(np.bincount(owners, weights**2))[owners]
         self.words = TermMatrix(len(texts), owners, self._terms, weights)
-        is_name = self._among(capitalised & _capitalised_within_sentences(texts))
+        is_name = self._is_among(capitalised & _capitalised_within_sentences(texts))
         self._names = TermMatrix(len(texts), owners[is_name], self._terms[is_name], weights[is_name])
 
-        low, rise = BARS_BY_WORDS if vectors is None else BARS_WITH_EMBEDDINGS
+        low, rise = LIKENESS_BARS_BY_WORDS if vectors is None else LIKENESS_BARS_WITH_EMBEDDINGS
         length = (self.words.lengths - HEADLINE_TERMS) / (LONG_TERMS - HEADLINE_TERMS)
         self._length = np.clip(length, 0, 1).astype(np.float32)
         self.bars: Matrix = low + rise * self._length
-        self.margins: Matrix = HEADLINE_MARGIN + (LONG_MARGIN - HEADLINE_MARGIN) * self._length
+        """For each text, the likeness that another needs to be about the same event."""
+        self.margins: Matrix = (
+            HEADLINE_LIKENESS_MARGIN + (LONG_LIKENESS_MARGIN - HEADLINE_LIKENESS_MARGIN) * self._length
+        )
 
     def likeness(self, rows: Indexes, columns: Indexes, embedding_share: float = EMBEDDING_SHARE) -> Matrix:
-        """From 0 (nothing in common) to 1 (the same), for each of `rows` against each of `columns`."""
+        """How alike each of `rows` is to each of `columns`, from 0 (nothing in common) to 1 (the same)."""
         alike = self.words.products(rows, columns)
         if self.vectors is not None:
             alike *= 1 - embedding_share
@@ -103,34 +109,35 @@ class Texts:
         return alike
 
     def same_event(self, rows: Indexes, columns: Indexes) -> Matrix:
-        """Above zero where two texts are more likely than not about the same event."""
+        """The likeness of each of `rows` to each of `columns`, less their bar: above 0, they tell one event."""
         alike = self.words.products(rows, columns)
         if self.vectors is not None:
             across = self.vectors[columns].T
             for start in range(0, len(rows), ROWS_AT_ONCE):
-                some, words = rows[start : start + ROWS_AT_ONCE], alike[start : start + ROWS_AT_ONCE]
-                cosines, length = self.vectors[some] @ across, (self._length[some, None] + self._length[columns]) / 2
-                as_headlines = HEADLINE_WORDS * words + HEADLINE_MEANING * np.maximum(cosines, 0) ** 2
+                batch, words = rows[start : start + ROWS_AT_ONCE], alike[start : start + ROWS_AT_ONCE]
+                cosines, length = self.vectors[batch] @ across, (self._length[batch, None] + self._length[columns]) / 2
+                as_headlines = HEADLINE_WORDS_WEIGHT * words + HEADLINE_EMBEDDING_WEIGHT * np.maximum(cosines, 0) ** 2
                 as_long_texts = (1 - EMBEDDING_SHARE) * words + EMBEDDING_SHARE * cosines
                 words[:] = (1 - length) * as_headlines + length * as_long_texts
         has_names = self._names.lengths > 0
         apart = (self._names.products(rows, columns) == 0) & has_names[rows, None] & has_names[columns]
-        np.multiply(alike, OTHER_NAMES, out=alike, where=apart)
+        np.multiply(alike, SHARE_LEFT_WITHOUT_A_SHARED_NAME, out=alike, where=apart)
         alike -= self.bars[rows, None] / 2
         alike -= self.bars[columns] / 2
         return alike
 
-    def covering(self, wanted: Sequence[str]) -> Weights:
+    def shares_of_terms(self, wanted: Sequence[str]) -> Weights:
         """For each text, the share of the wanted terms that it has."""
-        counts = np.bincount(self._owners[self._among(wanted)], minlength=len(self.bars))
+        counts = np.bincount(self._owners[self._is_among(wanted)], minlength=len(self.bars))
         return counts / np.float64(max(1, len(set(wanted))))
 
-    def _among(self, wanted: Iterable[str]) -> NDArray[np.bool_]:
+    def _is_among(self, wanted: Iterable[str]) -> NDArray[np.bool_]:
+        """For each term of each text, whether it is one of the wanted terms."""
         return np.isin(self._terms, [self._numbers[term] for term in wanted if term in self._numbers])
 
 
-def _capitalised(texts: Sequence[str]) -> set[str]:
-    """Stems that are nearly always capitalised. One headline can't tell: it may be in title case."""
+def _capitalised_stems(texts: Sequence[str]) -> set[str]:
+    """The stems that these texts nearly always capitalise. One headline can't tell: it may be in title case."""
     balance: Counter[str] = Counter()
     for word, count in Counter(chain.from_iterable(map(_WORD.findall, texts))).items():
         balance[stem(word.casefold())] += count if word[0].isupper() else -4 * count

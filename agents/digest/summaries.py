@@ -4,12 +4,12 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from agents.digest.passages import runs_of
+from agents.digest.passages import unbroken_stretches
 from agents.digest.pool import Candidate
 from agents.digest.reading import Articles, Excerpt
 from agents.digest.report import Quotation
 from tools.evidence.language import language_of
-from tools.evidence.passages import Document, Passage, passages_of, word_count
+from tools.evidence.passages import Document, passages_of, word_count
 from tools.model.client import Model
 from tools.model.errors import ModelError
 from tools.model.prompts import prompt
@@ -22,18 +22,22 @@ FEWEST_WORDS, ENOUGH_WORDS, MOST_WORDS = 20, 45, 80
 
 @dataclass(frozen=True)
 class Summary:
+    """A story's summary, and the passages of its articles that it was made from."""
+
     text: str = ""
     quotes: list[Quotation] = field(default_factory=list)
 
 
 def summarise(run: Run, articles: Articles, candidates: list[Candidate]) -> list[Summary]:
-    """Later articles are fetched while the model works on the first."""
+    """A summary for each story. Later articles are fetched while the model works on the first."""
     summaries, unread = [], []
     with ThreadPoolExecutor(8) as pool:
         readings = run.track(pool.map(articles.read, candidates), "Summarising", len(candidates))
         for reading, candidate in zip(readings, candidates, strict=True):
             quotes = [
-                Quotation(text=text, url=one.item.link) for one in reading.excerpts for text in runs_of(one.sentences)
+                Quotation(text=text, url=excerpt.item.link)
+                for excerpt in reading.excerpts
+                for text in unbroken_stretches(excerpt.sentences)
             ]
             model = run.model.local if candidate.has_newsletter else run.model
             summaries.append(Summary(summary_of(model, reading.excerpts) if quotes else "", quotes))
@@ -48,7 +52,8 @@ def summary_of(model: Model, excerpts: list[Excerpt]) -> str:
     source = " ".join(excerpt.text for excerpt in excerpts)
     if word_count(source) <= ENOUGH_WORDS:
         return excerpts[0].text
-    passages: list[Passage] = [one for own in excerpts for one in passages_of(Document(own.item.title, own.text))]
+    documents = [Document(excerpt.item.title, excerpt.text) for excerpt in excerpts]
+    passages = [passage for document in documents for passage in passages_of(document)]
     writer, task, written = Writer(model, language_of(source)), prompt(__file__, "summary"), list[str]()
     with suppress(ModelError):
         draft = writer.draft(task, passages, MOST_WORDS) if writer.can_write else []
@@ -57,18 +62,21 @@ def summary_of(model: Model, excerpts: list[Excerpt]) -> str:
         if written and written[0] in [sentence.text for sentence in sentences_of(draft)[1:]]:
             first = excerpts[0].sentences[0].text
             written = [first, *(text for text in written if not repeats(text, [first]))]
-    text = _opening(written, MOST_WORDS)
+    text = _first_sentences(written, MOST_WORDS)
     stands_alone = word_count(text) >= FEWEST_WORDS and not leans_back(text)
-    return text if stands_alone else _own_words(excerpts[0])
+    return text if stands_alone else _quoted_opening(excerpts[0])
 
 
-def _own_words(excerpt: Excerpt) -> str:
-    """The passage's opening, as far as it runs on without a gap."""
-    first_run = runs_of(excerpt.sentences)[0]
-    return _opening([sentence.text for sentence in excerpt.sentences if sentence.text in first_run], ENOUGH_WORDS)
+def _quoted_opening(excerpt: Excerpt) -> str:
+    """The excerpt's first sentences, as far as they run on without a gap."""
+    first_stretch = unbroken_stretches(excerpt.sentences)[0]
+    return _first_sentences(
+        [sentence.text for sentence in excerpt.sentences if sentence.text in first_stretch], ENOUGH_WORDS
+    )
 
 
-def _opening(sentences: list[str], enough_words: int) -> str:
+def _first_sentences(sentences: list[str], enough_words: int) -> str:
+    """The first sentences as one text, until it has enough words or would have too many."""
     kept = sentences[:1]
     for sentence in sentences[1:]:
         if word_count(" ".join(kept)) >= enough_words or word_count(" ".join([*kept, sentence])) > MOST_WORDS:

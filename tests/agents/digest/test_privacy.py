@@ -5,6 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from agents.digest.identity import key_of
+from memory.database import MIGRATIONS, transaction
 from tests.support.stored import everything_kept
 from tools.web.private_links import tokens_in, without_credentials
 
@@ -150,3 +152,18 @@ def test_only_a_story_that_the_user_chose_is_searched_for(cli, desk, site, monke
     topics = [cli("draft", "--no-model", "--json").json["topic"] for _ in range(2)]
     assert topics == ["Island ferry goes electric", None]
     assert "Falcon" not in str([visit.query for visit in site.requests])
+
+
+def test_an_upgrade_takes_credentials_out_of_seen_links_and_keeps_their_items_seen(desk):
+    queries = ["token=SECRET", "a=1&api_key=SECRET&z=2#end", "X-Amz-Signature=SECRET&user%5Btoken%5D=SECRET"]
+    queries += [f"key={TOKEN}", "author=bo&key=news&q=token", "id=7#/p?page=2"]
+    desk.publish(*[desk.entry(f"{n}?{query}", f"{HEADLINE} {n}") for n, query in enumerate(queries)])
+    desk.run()
+    with transaction() as db:
+        public = dict(db.execute("SELECT id, link FROM seen_items").fetchall())
+        for (number, link), query in zip(public.items(), queries, strict=True):  # As format 3 kept them.
+            private = f"{link.partition('?')[0].partition('#')[0]}?{query}"
+            db.execute("UPDATE seen_items SET link = ?, link_key = ? WHERE id = ?", [private, key_of(private), number])
+    db.executescript((MIGRATIONS / "0006/digest.sql").read_text())
+    assert dict(db.execute("SELECT id, link FROM seen_items").fetchall()) == public
+    assert desk.run(day=1)["items_new"] == 0

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from agents.digest import grouping
 from agents.digest.items import Item
-from agents.digest.judging import Judge
+from agents.digest.judging import SmallJudge
 from agents.digest.personal_matches import Concerns
 from agents.digest.similarity import Texts
 from agents.runner.catalog import load_settings
@@ -58,7 +58,7 @@ def test_two_close_knit_stories_are_not_joined_by_one_word():
 def test_every_text_is_in_exactly_one_story_with_or_without_blocks(texts):
     for block in (2500, 4):
         with pytest.MonkeyPatch.context() as patch:
-            patch.setattr(grouping, "BLOCK", block)
+            patch.setattr(grouping, "BLOCK_TEXTS", block)
             stories = grouping.group(Texts(texts), len(texts))
         assert sorted(text for story in stories for text in story) == list(range(len(texts)))
     likeness = Texts(texts).likeness(np.arange(len(texts)), np.arange(len(texts)))
@@ -67,7 +67,7 @@ def test_every_text_is_in_exactly_one_story_with_or_without_blocks(texts):
 
 
 def test_a_story_survives_the_edge_of_a_block(monkeypatch):
-    monkeypatch.setattr(grouping, "BLOCK", 16)
+    monkeypatch.setattr(grouping, "BLOCK_TEXTS", 16)
     texts = [QUAKES[0], NEXT[1]] * 20
     assert sorted(map(len, grouping.group(Texts(texts), 40)))[-1] > 16
 
@@ -134,7 +134,7 @@ def test_a_story_that_touches_todays_meeting_is_marked(desk, home):
 )
 def test_what_touches_a_task(subject, headline, touches):
     concerns = Concerns([Item(headline)], [("your task", subject)], [])
-    judge, no_judge = (Judge(Model("digest", load_settings(), private=False, off=off)) for off in (False, True))
+    judge, no_judge = (SmallJudge(Model("digest", load_settings(), private=False, off=off)) for off in (False, True))
     assert bool(concerns.confirmed(0, judge)) is touches
     assert touches or not concerns.confirmed(0, no_judge)
 

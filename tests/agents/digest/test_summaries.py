@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agents.digest.items import Item
-from agents.digest.passages import best_passage, runs_of
+from agents.digest.passages import best_passage, unbroken_stretches
 from agents.runner.catalog import load_settings
 from tools.model.client import Model
 from tools.model.small import encoder
@@ -137,7 +137,7 @@ def test_the_passage_grows_with_the_budget(desk, site, scripted, monkeypatch):
 def test_a_quote_stands_in_its_article_word_for_word(pieces):
     text = " ".join(pieces)
     found = best_passage(text, Item(TITLE), Model("digest", load_settings(), private=False, off=True), 100)
-    assert all(run in one_line(text) for run in runs_of(found))
+    assert all(run in one_line(text) for run in unbroken_stretches(found))
 
 
 def test_the_checking_model_is_not_loaded_without_a_sentence_to_check(desk, scripted, monkeypatch):
