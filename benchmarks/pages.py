@@ -15,8 +15,7 @@ from statistics import mean
 from bs4 import BeautifulSoup
 
 from benchmarks.common import SHARED, corpus_web, print_table, read_rows, scratch_home
-from tools.web.extract import article
-from tools.web.pages import fetch_page
+from tools.web.pages import article, fetch_page
 
 FOLDER = SHARED / "data" / "pages"
 EXTRACTORS: dict[str, Callable[[bytes, str], str]] = {
@@ -26,12 +25,16 @@ EXTRACTORS: dict[str, Callable[[bytes, str], str]] = {
 
 
 def shingles(text: str) -> Counter[tuple[str, ...]]:
+    """How often each run of four words occurs in the text."""
     tokens = re.findall(r"\w+", text)
     return Counter(tuple(tokens[at : at + 4]) for at in range(max(1, len(tokens) - 3)))
 
 
 def article_scores() -> None:
-    """The measure of the article-extraction-benchmark: 4-word shingles, precision and recall averaged over pages."""
+    """Print each extractor's speed, and its precision and recall on 4-word shingles, averaged over pages.
+
+    That is the measure of the article-extraction-benchmark.
+    """
     expected = json.loads((FOLDER / "expected.json").read_text(encoding="utf-8"))
     pages = [(gzip.decompress((FOLDER / name).read_bytes()), row) for name, row in expected.items()]
     table = [["extractor", "F1", "precision", "recall", "CPU ms a page"]]
@@ -47,18 +50,18 @@ def article_scores() -> None:
     print_table(table)
 
 
-def letters(text: str) -> str:
+def only_letters(text: str) -> str:
     return re.sub(r"\W", "", unicodedata.normalize("NFC", text))
 
 
 def whole_texts(limit: int = 200) -> None:
-    """Short and non-English pages, through the fetcher: does every paragraph come back, and nothing else?"""
+    """Print how many short and non-English pages come through the fetcher with every word, and no other."""
     table = [["corpus", "pages", "every word, and no other"]]
     for corpus in sorted((SHARED / "data" / "qa").rglob("corpus*.jsonl")):
         rows = read_rows(corpus)[:limit]
         with scratch_home(), corpus_web(corpus) as url:
             texts = [fetch_page(f"{url}/page/{row['id']}", origin=url).text for row in rows]
-        same = sum(letters(text) == letters(row["text"]) for text, row in zip(texts, rows, strict=True))
+        same = sum(only_letters(text) == only_letters(row["text"]) for text, row in zip(texts, rows, strict=True))
         table.append([str(corpus.relative_to(SHARED / "data")), str(len(rows)), str(same)])
     print_table(table)
 

@@ -1,4 +1,4 @@
-"""Proxies and company certificates. Every library, and Ollama, reads them from the environment, so .env's go there."""
+"""Puts .env's proxies and company certificates into the environment, where every library and Ollama read them."""
 
 import os
 import threading
@@ -16,23 +16,29 @@ _exported: dict[str, str] = {}
 
 
 def from_shell() -> dict[str, str]:
-    """The real environment. Of two spellings, the one in small letters wins, as it does in curl."""
+    """The environment's variables by upper-case name, without those that this module exported.
+
+    Of two spellings, the one in small letters wins, as it does in curl.
+    """
     return {name.upper(): value for name, value in sorted(os.environ.items()) if value not in ("", _exported.get(name))}
 
 
 def prepare_connections() -> None:
-    """Call before a library connects. The system's certificates are trusted too, and loopback takes no proxy."""
+    """Export the proxy and certificate settings, and trust the system's certificates. Call it before connecting.
+
+    Loopback addresses take no proxy.
+    """
     import truststore
 
     with _lock:
-        real = from_shell()
-        given = env_file() | real
+        shell = from_shell()
+        given = env_file() | shell
         wanted = {name: given[name] for name in PROXIES if given.get(name)}
         if wanted.keys() - {"NO_PROXY"} and "*" not in (direct := wanted.get("NO_PROXY", "").split(",")):
             wanted["NO_PROXY"] = ",".join(dict.fromkeys(filter(None, [*direct, "localhost", "127.0.0.1", "::1"])))
         wanted |= {name.lower(): value for name, value in wanted.items() if os.name != "nt"}
         named = next(filter(None, map(given.get, CERTIFICATES)), None)
-        wanted |= {name: _bundle(named) for name in CERTIFICATES if named and name not in real}
+        wanted |= {name: _bundle_with_public_authorities(named) for name in CERTIFICATES if named and name not in shell}
         for name in _exported.keys() - wanted.keys():
             if os.environ.get(name) == _exported.pop(name):
                 del os.environ[name]
@@ -41,16 +47,21 @@ def prepare_connections() -> None:
         truststore.inject_into_ssl()
 
 
-def _bundle(named: str) -> str:
-    """Libraries trust the named file alone, and a company's seldom holds the public authorities too."""
+def _bundle_with_public_authorities(named: str) -> str:
+    """The path of a file with the named certificates and the public ones. A named folder is returned as it is.
+
+    Libraries trust the named file alone, and a company's seldom holds the public authorities too.
+    """
     import certifi
 
-    own, path = home() / typed_path(named), home() / "trusted-certificates.pem"
-    if not own.exists():
-        raise UsageError(f"The certificates in {own} are missing. Mend REQUESTS_CA_BUNDLE or SSL_CERT_FILE in .env.")
-    if own.is_dir():
-        return str(own)
-    text = f"{certifi.contents()}\n{own.read_text('ascii', 'ignore')}"
+    company, path = home() / typed_path(named), home() / "trusted-certificates.pem"
+    if not company.exists():
+        raise UsageError(
+            f"The certificates in {company} are missing. Mend REQUESTS_CA_BUNDLE or SSL_CERT_FILE in .env."
+        )
+    if company.is_dir():
+        return str(company)
+    text = f"{certifi.contents()}\n{company.read_text('ascii', 'ignore')}"
     if not path.exists() or path.read_text() != text:
         write_atomic(path, text)
     return str(path)

@@ -1,1 +1,1 @@
-"""The way out: HTTP, the fetcher, page and PDF text, and search."""
+"""Access to the web: HTTP requests, the caching fetcher, the text of pages and PDFs, and search."""

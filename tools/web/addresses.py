@@ -1,4 +1,4 @@
-"""The rule for which addresses a request may reach."""
+"""Web addresses: which of them a request may reach, links to a quoted place, and one spelling for each page."""
 
 import re
 from dataclasses import dataclass
@@ -24,6 +24,7 @@ def endpoint(url: str) -> tuple[str, int] | None:
 
 
 def is_public(address: str) -> bool:
+    """Whether an IP address is on the open internet, and not loopback, private, link-local or multicast."""
     ip = ip_address(address)
     if isinstance(ip, IPv6Address):
         # IPv6 has several ways to wrap an IPv4 address, which is then the one that counts.
@@ -36,7 +37,7 @@ def is_public(address: str) -> bool:
 
 @dataclass(frozen=True)
 class Reach:
-    """Public addresses, plus the one host and port that the user configured."""
+    """The addresses that a request may connect to: public ones, and the one host and port that the user configured."""
 
     configured: tuple[str, int] | None
     loopback_only: bool = False
@@ -59,7 +60,10 @@ _TRACKING = re.compile(
 
 
 def link_to(url: str, quoted: str) -> str:
-    """The address with a text fragment. A browser that doesn't know them, or finds no match, shows the page's top."""
+    """A link that opens the page at the quoted words, by a text fragment.
+
+    A browser that doesn't know such fragments, or finds no match, shows the page's top.
+    """
     words = quoted.split()
     clauses = [clause.strip() for clause in _CLAUSE_END.split(quoted) if clause.strip()]
     # A match must begin and end between words, so a long quote is named by its two ends.
@@ -75,7 +79,7 @@ def link_to(url: str, quoted: str) -> str:
 
 
 def plain_link(url: str) -> str:
-    """The link without what varies between spellings of one page."""
+    """A key that all spellings of a link share: no scheme, www, credentials or tracking, and a sorted query."""
     parts = urlsplit(without_credentials(url))
     query = "&".join(sorted(pair for pair in parts.query.split("&") if pair and not _TRACKING.match(pair)))
     fragment = "" if _TRACKING.match(parts.fragment) else parts.fragment

@@ -12,15 +12,18 @@ from tools.web.addresses import Reach
 
 CONNECT_SECONDS = 6
 # Some VPNs answer every name with an address from here, and look the name up themselves.
-STAND_INS = ip_network("198.18.0.0/15")
+VPN_STAND_IN_NETWORK = ip_network("198.18.0.0/15")
 
 
 class AddressRefused(Exception):
-    """Not an OSError, so that urllib3 lets it through as it is."""
+    """A host has no address that the request may reach. It is no OSError, so that urllib3 passes it on as it is."""
 
 
 class GuardedAdapter(HTTPAdapter):
-    """Serves one request. A name is resolved once, so the check and the connection see the same address."""
+    """The transport of one request, which connects only to allowed addresses.
+
+    A name is resolved once, so the check and the connection see the same address.
+    """
 
     def __init__(self, reach: Reach) -> None:
         super().__init__()
@@ -31,6 +34,7 @@ class GuardedAdapter(HTTPAdapter):
     def get_connection_with_tls_context(
         self, request: PreparedRequest, verify: Any, proxies: Any = None, cert: Any = None
     ) -> Any:
+        """requests' connection pool, changed to open its sockets through `connect`."""
         pool: Any = super().get_connection_with_tls_context(request, verify, proxies, cert)
         adapter = self
 
@@ -44,6 +48,7 @@ class GuardedAdapter(HTTPAdapter):
         return pool
 
     def connect(self, host: str, port: int, reach: Reach) -> socket.socket:
+        """A socket connected to the first of the host's allowed addresses that answers."""
         failure = OSError()
         for address in allowed_addresses(host, port, reach):
             try:
@@ -59,6 +64,7 @@ class GuardedAdapter(HTTPAdapter):
         raise failure
 
     def close(self) -> None:
+        """Shut every connection down, which also ends a read that another thread waits in."""
         self.closed = True
         for duplicate in self.sockets:
             with duplicate, suppress(OSError):
@@ -67,15 +73,17 @@ class GuardedAdapter(HTTPAdapter):
 
 
 def _resolve(host: str, port: int) -> list[str]:
+    """The IP addresses of a host name."""
     return [str(info[4][0]) for info in socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)]
 
 
 def allowed_addresses(host: str, port: int, reach: Reach) -> list[str]:
+    """The host's IP addresses that `reach` allows. Raises AddressRefused if there are none."""
     found = _resolve(host, port)
     allowed = [address for address in found if reach.allows(host, port, address)]
     if not (allowed or reach.loopback_only) and host.rpartition(".")[2].isalpha():
-        stand_ins = [address for address in found if ip_address(address) in STAND_INS]
-        if stand_ins and any(ip_address(address) in STAND_INS for address in _resolve("example.com", port)):
+        stand_ins = [address for address in found if ip_address(address) in VPN_STAND_IN_NETWORK]
+        if stand_ins and any(ip_address(address) in VPN_STAND_IN_NETWORK for address in _resolve("example.com", port)):
             return stand_ins
     if not allowed:
         raise AddressRefused(host)

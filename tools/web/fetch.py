@@ -19,7 +19,7 @@ from tools.web.http import FetchError, HttpReply, check_url, host_of, request
 from tools.web.private_links import has_credentials
 
 DAY_SECONDS = 86_400
-ROBOTS_SECONDS = 8
+ROBOTS_TIMEOUT_SECONDS = 8
 ROBOTS_BYTES = 512_000
 KEPT_HEADERS = ("Content-Type", "ETag", "Last-Modified", "Cache-Control")
 CONDITIONS = {"ETag": "If-None-Match", "Last-Modified": "If-Modified-Since"}
@@ -45,27 +45,25 @@ def fetch(
     `clean` takes out of new content what must be neither kept nor returned.
     """
     check_url(url)
-    key, now = _key(url, origin), datetime.now(UTC)
+    key, now = _cache_key(url, origin), datetime.now(UTC)
     copy = http_cache.load(key)
     blanked_for = copy.headers.pop(BLANKED_FOR, "") if copy else ""
     if blanked_for and not secret:
         copy = None
-    elif copy and secret and not blanked_for:
-        http_cache.drop(key)  # An earlier release kept it whole. It serves this once more.
     # What the user named, such as a calendar, is always checked for changes, so its redirects need not be kept.
     is_public = origin is not None and not secret
-    if copy and is_public and _age(copy) < _max_age(copy):
-        return _as_reply(url, copy)
+    if copy and is_public and _age_seconds(copy) < _max_age_seconds(copy):
+        return _reply_from_copy(url, copy)
     conditions = {ask: copy.headers[had] for had, ask in CONDITIONS.items() if copy and had in copy.headers}
     obey: Callable[[str], None] = (lambda _: None) if origin is None else partial(_obey_robots, origin=origin)
     reply = request(url, headers=conditions, origin=origin, before_each=obey)
     if reply.status == 304 and copy:
         if not secret:
             http_cache.confirm(key, now)
-            return replace(_as_reply(url, copy), url=reply.url)
-        if blanked_for in ("", _key(reply.url, origin)):
-            body = _filled_in(copy.body, _words_of(url, reply.url)) if blanked_for else copy.body
-            reply = replace(_as_reply(url, copy), url=reply.url, body=body)
+            return replace(_reply_from_copy(url, copy), url=reply.url)
+        if blanked_for in ("", _cache_key(reply.url, origin)):
+            body = _filled_in(copy.body, _address_words(url, reply.url)) if blanked_for else copy.body
+            reply = replace(_reply_from_copy(url, copy), url=reply.url, body=body)
         else:  # It has moved, so the blanks can't be filled in.
             reply = request(url, origin=origin, before_each=obey)
     if reply.status >= 300:
@@ -73,57 +71,75 @@ def fetch(
     if check:
         check(reply)
     reply = replace(reply, body=clean(reply.body))
-    headers = {name: reply.headers[name] for name in KEPT_HEADERS if name in reply.headers}
-    moved_to = reply.url if is_public and reply.url != url else ""
-    if not secret:
-        http_cache.save(key, Copy(moved_to, headers, reply.body, now))
-    elif _FEED.search(reply.body[:2000]) and b"\0" not in reply.body:  # A page or list has other feeds' addresses.
-        headers[BLANKED_FOR] = _key(reply.url, origin)
-        # A credential in its links may be none of the address's words.
-        if has_credentials(reply.body.decode("latin-1")):
-            http_cache.drop(key)
-        else:
-            http_cache.save(key, Copy("", headers, _blanked(reply.body, _words_of(url, reply.url)), now))
+    if secret:
+        _keep_without_address(key, url, reply, origin)
+    else:
+        http_cache.save(
+            key, Copy(reply.url if is_public and reply.url != url else "", _kept_headers(reply), reply.body, now)
+        )
     return reply
 
 
+def _keep_without_address(key: str, url: str, reply: HttpReply, origin: str | None) -> None:
+    """Cache a private feed with the words of its address blanked, or drop its copy where that would not be enough."""
+    # A page or a list has other feeds' addresses, and a credential in a link may be none of this address's words.
+    is_feed = _FEED.search(reply.body[:2000]) and b"\0" not in reply.body
+    if is_feed and not has_credentials(reply.body.decode("latin-1")):
+        headers = _kept_headers(reply) | {BLANKED_FOR: _cache_key(reply.url, origin)}
+        http_cache.save(key, Copy("", headers, _blanked(reply.body, _address_words(url, reply.url)), datetime.now(UTC)))
+    else:
+        http_cache.drop(key)
+
+
+def _kept_headers(reply: HttpReply) -> dict[str, str]:
+    return {name: reply.headers[name] for name in KEPT_HEADERS if name in reply.headers}
+
+
 def last_copy(url: str, *, origin: str | None = None) -> tuple[HttpReply, datetime] | None:
-    """What `fetch` last got from `url`, and when: something to go on while its server is down."""
-    copy = http_cache.load(_key(url, origin))
-    return (_as_reply(url, copy), copy.checked_at) if copy else None
+    """The reply that `fetch` last got from `url`, and its time, for use while the server is down."""
+    copy = http_cache.load(_cache_key(url, origin))
+    return (_reply_from_copy(url, copy), copy.checked_at) if copy else None
 
 
-def _key(url: str, origin: str | None) -> str:
-    """Copies are kept apart by origin, or a link could read a private server's page from the cache."""
+def _cache_key(url: str, origin: str | None) -> str:
+    """The hash that a URL's copy is kept under.
+
+    It includes the origin, or a link could read a private server's page from the cache.
+    """
     scope = "named" if origin is None else endpoint(origin)
     return sha256_of(f"{scope} {url}")
 
 
-def _words_of(*urls: str) -> list[bytes]:
-    """Of logins, paths and queries, longest first. Letters and digits look the same however a body escapes them."""
+def _address_words(*urls: str) -> list[bytes]:
+    """The runs of letters and digits in the URLs' logins, paths and queries, longest first.
+
+    Such a run looks the same however a body escapes the address.
+    """
     text = " ".join(f"{url.netloc.rpartition('@')[0]} {url.path} {url.query}" for url in map(urlsplit, urls))
     found = set(re.findall(rb"[A-Za-z0-9]{4,}", unquote(text).encode(errors="replace")))
     return sorted(found, key=lambda word: (-len(word), word))
 
 
 def _blanked(body: bytes, words: list[bytes]) -> bytes:
-    """With each word's number, between zero bytes, in its place."""
+    """The body with each of the words replaced by its number in the list, between zero bytes."""
     return re.sub(b"|".join(words), lambda word: b"\0%d\0" % words.index(word[0]), body) if words else body
 
 
 def _filled_in(body: bytes, words: list[bytes]) -> bytes:
+    """The body with the words put back that `_blanked` took out."""
     return re.sub(rb"\0(\d+)\0", lambda blank: words[int(blank[1])], body)
 
 
-def _as_reply(url: str, copy: Copy) -> HttpReply:
+def _reply_from_copy(url: str, copy: Copy) -> HttpReply:
     return HttpReply(copy.moved_to or url, 200, CaseInsensitiveDict(copy.headers), copy.body)
 
 
-def _age(copy: Copy) -> float:
+def _age_seconds(copy: Copy) -> float:
     return abs((datetime.now(UTC) - copy.checked_at).total_seconds())
 
 
-def _max_age(copy: Copy) -> int:
+def _max_age_seconds(copy: Copy) -> int:
+    """How long the copy's Cache-Control header lets it be used without asking the server, a day at most."""
     control = copy.headers.get("Cache-Control", "").lower()
     allowed = re.search(r"\bmax-age=(\d{1,10})", control)
     if not allowed or "no-cache" in control or "no-store" in control:
@@ -132,6 +148,7 @@ def _max_age(copy: Copy) -> int:
 
 
 def _obey_robots(url: str, origin: str) -> None:
+    """Raise FetchError if the site's robots.txt forbids the URL."""
     address = urljoin(url, "/robots.txt")
     with _lock_for(address):
         rules = _parse_robots(_robots_file(address, origin))
@@ -141,6 +158,7 @@ def _obey_robots(url: str, origin: str) -> None:
 
 @lru_cache(maxsize=256)
 def _lock_for(address: str) -> threading.Lock:
+    """The lock that keeps two threads from fetching the same robots.txt at once."""
     return threading.Lock()
 
 
@@ -150,13 +168,16 @@ def _parse_robots(body: bytes) -> Protego:
 
 
 def _robots_file(address: str, origin: str) -> bytes:
-    """As RFC 9309 has it: a missing file allows everything, and a server in trouble nothing."""
-    key = _key(f"rules at {address}", origin)
+    """The content of a robots.txt, which is cached for a day.
+
+    As RFC 9309 has it, a missing file allows everything, and a server in trouble nothing.
+    """
+    key = _cache_key(f"rules at {address}", origin)
     copy = http_cache.load(key)
-    if copy and _age(copy) < DAY_SECONDS:
+    if copy and _age_seconds(copy) < DAY_SECONDS:
         return copy.body
     try:
-        body = request(address, origin=origin, seconds=ROBOTS_SECONDS).body[:ROBOTS_BYTES]
+        body = request(address, origin=origin, seconds=ROBOTS_TIMEOUT_SECONDS).body[:ROBOTS_BYTES]
     except FetchError as error:
         if error.http_status is None or error.http_status == 429 or error.http_status >= 500:
             raise

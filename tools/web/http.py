@@ -28,7 +28,7 @@ from tools.web.pacing import POLITE, Pace, Pacer
 DEADLINE_SECONDS = 20.0
 MAX_BYTES = 30_000_000
 MAX_REDIRECTS = 8
-LONGEST_RETRY_AFTER = 5
+LONGEST_RETRY_AFTER_SECONDS = 5
 REFUSALS = {401, 403, 429, 451}
 REDIRECTS = {301, 302, 303, 307, 308}
 # Any other header may hold a key, and stays behind when a redirect leaves the server.
@@ -60,7 +60,7 @@ class HttpReply:
 
 
 class FetchError(DaybreakError):
-    """Its message names the host and never the rest of the URL, which may be a secret."""
+    """A request that failed. Its message names the host and never the rest of the URL, which may be a secret."""
 
     def __init__(self, kind: Failure, message: str, reply: HttpReply | None = None) -> None:
         super().__init__(message)
@@ -73,6 +73,7 @@ class FetchError(DaybreakError):
 
 
 def host_of(url: str) -> str:
+    """The URL's host name for use in a message, or "the address" if it has none."""
     server = endpoint(url)
     return server[0] if server else "the address"
 
@@ -124,22 +125,26 @@ def request(
         before_each(url)
         deadline += 0 if is_loopback(url) else wait_for_turn(server[0], pace)
         outgoing = requests.Request(method, url, sent, data=data, params=params, json=json, cookies=cookies)
-        reply = _exchange(outgoing, reach, deadline, max_bytes)
+        reply = _send_before_deadline(outgoing, reach, deadline, max_bytes)
         if follow and reply.status in REDIRECTS and "Location" in reply.headers:
             url, params = _redirect_target(reply), None
             if endpoint(url) not in (server, (server[0], 443)):
                 sent = CaseInsensitiveDict({k: v for k, v in sent.items() if k.lower() in PORTABLE_HEADERS})
             if reply.status < 307:
                 method, data, json = "GET", None, None
-        elif not retried and (pause := _retry_after(reply)) is not None:
+        elif not retried and (pause := _retry_after_seconds(reply)) is not None:
             retried = True
             time.sleep(pause)
         else:
-            return _unless_error(reply)
+            return _reply_or_error(reply)
     raise FetchError("failed", f"{host_of(url)} redirects too many times")
 
 
 def wait_for_turn(host: str, pace: Pace) -> float:
+    """Sleep until the pace allows a request to the host, and return the seconds slept.
+
+    Raises FetchError if the turn is too far off.
+    """
     waited = _pacer.wait(host, pace)
     if waited is None:
         raise FetchError("blocked", f"{host} allows only {pace.requests} requests in {pace.seconds:g} seconds")
@@ -154,13 +159,15 @@ def _redirect_target(reply: HttpReply) -> str:
         raise FetchError("failed", f"{host_of(reply.url)} redirects to an invalid address") from None
 
 
-def _retry_after(reply: HttpReply) -> int | None:
+def _retry_after_seconds(reply: HttpReply) -> int | None:
+    """The pause that a 429 or 503 reply asks for, if it is short enough to wait out."""
     pause = reply.headers.get("Retry-After", "")
-    short = len(pause) == 1 and pause.isdecimal() and int(pause) <= LONGEST_RETRY_AFTER
+    short = len(pause) == 1 and pause.isdecimal() and int(pause) <= LONGEST_RETRY_AFTER_SECONDS
     return int(pause) if reply.status in (429, 503) and short else None
 
 
-def _unless_error(reply: HttpReply) -> HttpReply:
+def _reply_or_error(reply: HttpReply) -> HttpReply:
+    """Return the reply, or raise FetchError if its status is 400 or more."""
     host = host_of(reply.url)
     if reply.status in REFUSALS:
         what = "is limiting requests" if reply.status == 429 else "refused the request"
@@ -171,8 +178,11 @@ def _unless_error(reply: HttpReply) -> HttpReply:
     return reply
 
 
-def _exchange(outgoing: requests.Request, reach: Reach, deadline: float, max_bytes: int) -> HttpReply:
-    """Socket timeouts restart with every byte and don't cover DNS, so a thread works while this one keeps the time."""
+def _send_before_deadline(outgoing: requests.Request, reach: Reach, deadline: float, max_bytes: int) -> HttpReply:
+    """Send one request and return its reply. Any fault, and the deadline, raise FetchError.
+
+    Socket timeouts restart with every byte and don't cover DNS, so a thread works while this one keeps the time.
+    """
     host = host_of(outgoing.url)
     adapter = GuardedAdapter(reach)
     outcome: Future[HttpReply] = Future()
@@ -204,6 +214,7 @@ def _exchange(outgoing: requests.Request, reach: Reach, deadline: float, max_byt
 
 
 def _send(adapter: GuardedAdapter, outgoing: requests.Request, max_bytes: int) -> HttpReply:
+    """Send one request and read its body, up to `max_bytes` after decompression."""
     prepared = outgoing.prepare()
     url = str(prepared.url)
     proxies = _proxies(url, adapter.reach)
@@ -220,7 +231,7 @@ def _send(adapter: GuardedAdapter, outgoing: requests.Request, max_bytes: int) -
 
 
 def _proxies(url: str, reach: Reach) -> dict[str, str]:
-    """The environment's proxies. A proxy makes the connection itself, so the target is checked here instead."""
+    """The environment's proxies for the URL. A proxy makes the connection itself, so the target is checked here."""
     proxies = {} if is_loopback(url) else requests.utils.get_environ_proxies(url)
     if not requests.utils.select_proxy(url, proxies):
         return {}

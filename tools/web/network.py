@@ -17,6 +17,7 @@ _tally = _Tally()
 
 
 def start_counting() -> None:
+    """Forget what earlier requests met, at the start of a run."""
     global _tally
     _tally = _Tally()
 
@@ -27,16 +28,17 @@ def reached() -> None:
 
 
 def unreachable(url: str, error: BaseException) -> None:
+    """Note that a request to the URL got no answer."""
     _tally.unreachable.add(url)
-    _tally.offline |= _blames_this_machine(error)
+    _tally.offline |= _says_machine_is_offline(error)
 
 
 def was_down() -> bool:
-    """Nothing answered, and either several addresses were tried or the system said that it has no network."""
+    """Whether the network seems down: nothing answered, and several addresses failed or the system said so."""
     return not _tally.reached and (_tally.offline or len(_tally.unreachable) > 1)
 
 
-def _blames_this_machine(error: BaseException | None) -> bool:
+def _says_machine_is_offline(error: BaseException | None) -> bool:
     while error is not None:
         if isinstance(error, socket.gaierror):
             # Offline, macOS and Windows give the same error as for a name that does not exist.

@@ -5,12 +5,12 @@ import time
 from collections import defaultdict
 from dataclasses import dataclass
 
-LONGEST_WAIT = 30.0
+LONGEST_WAIT_SECONDS = 30.0
 
 
 @dataclass(frozen=True)
 class Pace:
-    """At most `requests` in any stretch of `seconds`."""
+    """A rate limit: at most `requests` in any stretch of `seconds`."""
 
     requests: int
     seconds: float
@@ -29,13 +29,14 @@ class Pacer:
         with self._lock:
             turns = self._turns[host, pace]
             turn = max(now, turns[-pace.requests] + pace.seconds) if len(turns) >= pace.requests else now
-            if turn - now > max(LONGEST_WAIT, pace.seconds):
+            if turn - now > max(LONGEST_WAIT_SECONDS, pace.seconds):
                 return None
             turns.append(turn)
             del turns[: -pace.requests]
             return turn - now
 
     def wait(self, host: str, pace: Pace) -> float | None:
+        """Sleep until the host's next turn. Returns the seconds slept, or None if the turn is too far off."""
         seconds = self.reserve(host, pace, time.monotonic())
         if seconds:
             time.sleep(seconds)

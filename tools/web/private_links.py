@@ -31,7 +31,7 @@ def tokens_in(address: str) -> list[str]:
 
 
 def without_credentials(link: str, tokens: Collection[str] = ()) -> str:
-    """The link less its login, and each parameter that is a credential or holds a token. Empty if its path has one."""
+    """The link without its login and the parameters that hold a credential or token. Empty if its path has a token."""
     public, *rest = _SEPARATOR.split(_LOGIN.sub("", link, count=1))
     if any(token in public for token in tokens):
         return ""
@@ -45,9 +45,10 @@ def without_credentials(link: str, tokens: Collection[str] = ()) -> str:
 
 
 def with_public_links(text: str, tokens: Collection[str]) -> str:
-    """Text or HTML, with each link in it as `without_credentials` leaves it."""
+    """The text or HTML with the credentials and tokens taken out of each link in it."""
     return _LINK.sub(lambda link: without_credentials(link[0], tokens), text)
 
 
 def has_credentials(text: str) -> bool:
+    """Whether the text has a link with a login, or with a parameter that is named like a credential."""
     return bool(_CREDENTIAL.search(text))

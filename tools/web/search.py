@@ -1,4 +1,4 @@
-"""Ask several sources side by side, and merge what they find."""
+"""Asks several search sources side by side, and merges their hits."""
 
 import re
 from collections import defaultdict
@@ -11,21 +11,24 @@ from memory.errors import UsageError
 from tools.text import one_line, printable, shorten, suggest
 from tools.web.addresses import endpoint, plain_link
 from tools.web.http import FetchError, host_of
-from tools.web.sources import arxiv, hackernews, news, reddit, web, wikipedia
 from tools.web.sources.base import Hit, Query
+from tools.web.sources.forums import search_hackernews, search_reddit
+from tools.web.sources.news import search_news
+from tools.web.sources.reference import search_arxiv, search_wikipedia
+from tools.web.sources.web import search_web
 
 __all__ = ["SOURCES", "Hit", "Searched", "check_sources", "search", "web_search"]
 
 SOURCES: dict[str, Callable[[Query], list[Hit]]] = {
-    "web": web.search,
-    "news": news.search,
-    "wikipedia": wikipedia.search,
-    "hackernews": hackernews.search,
-    "arxiv": arxiv.search,
-    "reddit": reddit.search,
+    "web": search_web,
+    "news": search_news,
+    "wikipedia": search_wikipedia,
+    "hackernews": search_hackernews,
+    "arxiv": search_arxiv,
+    "reddit": search_reddit,
 }
 MAX_QUERY = 300  # the strictest service's limit
-MAX_SNIPPET = 600
+MAX_SNIPPET_CHARACTERS = 600
 
 State = Literal["found", "empty", "blocked", "failed"]
 
@@ -52,7 +55,9 @@ def search(queries: Sequence[str], sources: Sequence[str], *, limit: int = 8, re
     names = check_sources(sources)
     texts = dict.fromkeys(one_line(text)[:MAX_QUERY] for text in queries if re.search(r"\w", text))
     with ThreadPoolExecutor(max_workers=16) as pool:
-        asked = {name: [pool.submit(_ask, name, Query(text, limit, recent)) for text in texts] for name in names}
+        asked = {
+            name: [pool.submit(_search_source, name, Query(text, limit, recent)) for text in texts] for name in names
+        }
     rankings, warnings = [], []
     states: dict[str, State] = {}
     for name, futures in asked.items():
@@ -71,31 +76,32 @@ def search(queries: Sequence[str], sources: Sequence[str], *, limit: int = 8, re
             warnings.append(f"The source {name} {'was blocked' if blocked else 'failed'}{part}: {cause}.")
             if not any(found):
                 states[name] = "blocked" if blocked else "failed"
-    return Searched(_merge(rankings), warnings, states)
+    return Searched(_merge_rankings(rankings), warnings, states)
 
 
 def web_search(query: str, limit: int = 8) -> list[Hit]:
     """Search the web. An empty list means that nothing matched; a blocked or failed search raises FetchError."""
     if not query.strip():
         raise UsageError("There is nothing to search for: the query is empty.")
-    return _merge([_ask("web", Query(one_line(query)[:MAX_QUERY], limit))])
+    return _merge_rankings([_search_source("web", Query(one_line(query)[:MAX_QUERY], limit))])
 
 
-def _ask(name: str, query: Query) -> list[Hit]:
+def _search_source(name: str, query: Query) -> list[Hit]:
+    """The named source's hits that have a web address. A reply in an unknown form raises FetchError."""
     try:
-        return [_tidy(hit) for hit in SOURCES[name](query) if endpoint(hit.url)][: query.limit]
+        return [_shortened_and_printable(hit) for hit in SOURCES[name](query) if endpoint(hit.url)][: query.limit]
     except (LookupError, TypeError, AttributeError, ValueError) as error:
         raise FetchError("failed", "its reply was not in the expected form") from error
 
 
-def _tidy(hit: Hit) -> Hit:
+def _shortened_and_printable(hit: Hit) -> Hit:
     title = shorten(hit.title, 300) or host_of(hit.url)
-    snippet = shorten(hit.snippet, MAX_SNIPPET)
+    snippet = shorten(hit.snippet, MAX_SNIPPET_CHARACTERS)
     return replace(hit, title=title, url=one_line(hit.url), snippet=snippet, text=printable(hit.text))
 
 
-def _merge(rankings: list[list[Hit]]) -> list[Hit]:
-    """Reciprocal rank fusion: a page that several searches found rises."""
+def _merge_rankings(rankings: list[list[Hit]]) -> list[Hit]:
+    """One ranking with each page once, by reciprocal rank fusion: a page that several searches found rises."""
     scores: dict[str, float] = defaultdict(float)
     best: dict[str, Hit] = {}
     for ranking in rankings:

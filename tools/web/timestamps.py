@@ -1,10 +1,21 @@
-"""Timestamps as pages, feeds and services send them."""
+"""Reads the timestamps that pages, feeds and services send."""
 
 from datetime import UTC, datetime
 
 from dateutil import parser
 
-ZONES = {"EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7, "CET": 1, "CEST": 2}
+ZONE_OFFSET_HOURS = {
+    "EST": -5,
+    "EDT": -4,
+    "CST": -6,
+    "CDT": -5,
+    "MST": -7,
+    "MDT": -6,
+    "PST": -8,
+    "PDT": -7,
+    "CET": 1,
+    "CEST": 2,
+}
 
 
 def timestamp(text: str | None) -> datetime | None:
@@ -13,11 +24,11 @@ def timestamp(text: str | None) -> datetime | None:
         return None
     try:
         # Without a year of its own, a text would be completed from today's date.
-        moment = parser.parse(text, default=datetime.min, tzinfos=_offset)
+        moment = parser.parse(text, default=datetime.min, tzinfos=_utc_offset_seconds)
         return moment.astimezone(UTC) if moment.year > 1000 else None
     except (ValueError, OverflowError):
         return None
 
 
-def _offset(zone: str | None, seconds: int | None) -> int:
-    return seconds or ZONES.get(zone or "", 0) * 3600
+def _utc_offset_seconds(zone: str | None, seconds: int | None) -> int:
+    return seconds or ZONE_OFFSET_HOURS.get(zone or "", 0) * 3600

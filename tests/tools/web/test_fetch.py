@@ -252,11 +252,20 @@ def _cached_bodies():
 def test_a_feed_is_kept_without_its_address_and_comes_back_whole(site):
     body = "<rss><link>/u/1234/feed?t=ab%2FSECRET&amp;x=1</link><a>1234 SECRETS 0 1</a></rss>"
     address = site.add("/u/1234/feed", _unchanged_after(body)) + "?t=ab%2FSECRET&x=1"
-    assert fetch(address).body == body.encode()  # Kept in the clear, as an earlier release did.
+    assert fetch(address).body == body.encode()  # Kept in the clear, until it is fetched as a feed.
     assert [fetch(address, secret=True).body for _ in range(2)] == [body.encode()] * 2
     assert site.requests[-1].headers["If-None-Match"] == "1"
     assert b"<rss>" in _cached_bodies() and b"SECRET" not in _cached_bodies()
     assert fetch(address).body == body.encode()
+
+
+@pytest.mark.parametrize("body", ["<opml>SECRET</opml>", "<rss><link>https://a.test/?token=SECRET</link></rss>"])
+def test_a_plain_copy_goes_once_its_address_is_secret_and_blanks_are_not_enough(site, body):
+    address = site.add("/list", _unchanged_after(body))
+    fetch(address)
+    assert b"SECRET" in _cached_bodies()
+    assert fetch(address, secret=True).body == body.encode()
+    assert _cached_bodies() == b""
 
 
 def test_a_feed_that_is_redirected_elsewhere_is_fetched_anew(site):

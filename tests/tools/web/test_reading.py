@@ -6,9 +6,8 @@ from hypothesis import strategies as st
 
 from tools.html_text import plain_text
 from tools.pdf import PdfError, pdf_pages, reflow
-from tools.web.extract import article
 from tools.web.http import FetchError
-from tools.web.pages import fetch_page
+from tools.web.pages import article, fetch_page
 from tools.web.timestamps import timestamp
 
 URL = "https://www.example.org/a"

@@ -1,1 +1,1 @@
-"""Search sources, one file each. Each has `search(query: Query) -> list[Hit]` and raises FetchError."""
+"""The search sources. Each is a function from a `Query` to a list of `Hit`s, and raises FetchError."""

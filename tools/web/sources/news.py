@@ -1,29 +1,22 @@
-"""News: the user's SearXNG if set, else Bing News, and Google News when Bing fails."""
+"""News search: the user's SearXNG if set, else Bing News, and Google News when Bing fails."""
 
 from urllib.parse import parse_qs, urlsplit
 
 from tools.env import base_url, env
 from tools.html_text import plain_text
-from tools.web.http import FetchError, request
-from tools.web.sources import searxng
-from tools.web.sources.base import Hit, Query
-from tools.web.sources.xml_feed import entries
+from tools.web.http import request
+from tools.web.sources.base import Hit, Query, feed_entries, first_that_answers
+from tools.web.sources.web import search_searxng
 from tools.web.timestamps import timestamp
 
 
-def search(query: Query) -> list[Hit]:
+def search_news(query: Query) -> list[Hit]:
     if env("SEARXNG_URL"):
-        return searxng.search(query, "news")
-    try:
-        return _bing(query)
-    except FetchError as first:
-        try:
-            return _google(query)
-        except FetchError as second:
-            raise FetchError(first.kind, f"{first}; {second}") from None
+        return search_searxng(query, "news")
+    return first_that_answers([_search_bing_news, _search_google_news], query)
 
 
-def _bing(query: Query) -> list[Hit]:
+def _search_bing_news(query: Query) -> list[Hit]:
     base = base_url("BING_NEWS_URL", "https://www.bing.com")
     params = {"q": query.text, "format": "rss"} | ({"qft": 'interval="8"'} if query.recent else {})
     return [
@@ -36,16 +29,16 @@ def _bing(query: Query) -> list[Hit]:
             timestamp(item.get("pubdate")),
             publisher=item.get("source", ""),
         )
-        for item in entries(request(f"{base}/news/search", params=params))
+        for item in feed_entries(request(f"{base}/news/search", params=params))
     ]
 
 
-def _google(query: Query) -> list[Hit]:
-    """Its links open only in a browser and its items have no text, so the headline is all there is to read."""
+def _search_google_news(query: Query) -> list[Hit]:
+    """Google News's hits, with the headline as their text: its items have none, and its links need a browser."""
     base = base_url("GOOGLE_NEWS_URL", "https://news.google.com")
     params = {"q": query.text + (" when:7d" if query.recent else ""), "hl": "en-US", "gl": "US", "ceid": "US:en"}
     hits = []
-    for item in entries(request(f"{base}/rss/search", params=params)):
+    for item in feed_entries(request(f"{base}/rss/search", params=params)):
         publisher = item.get("source", "")
         title = item["title"].removesuffix(f" - {publisher}")
         hits.append(Hit(title, item["link"], "", "news", base, timestamp(item.get("pubdate")), title, publisher))
