@@ -48,12 +48,13 @@ for back in reversed(range(int(sys.argv[2]))):
 
 
 def _environment(checkout: Path, home: Path) -> dict[str, str]:
-    """Without models, whose time is not the server's."""
+    """The environment that runs a checkout on a home without models, whose time is not the server's."""
     no_models = {"OLLAMA_BINARY": str(home / "none"), "DAYBREAK_CACHE": str(home / "none")}
     return os.environ | no_models | {"PYTHONPATH": str(checkout), "DAYBREAK_HOME": str(home), "LOCAL_ONLY": "1"}
 
 
 def write_home(checkout: Path, home: Path, mornings: int) -> None:
+    """Have the checkout write that many mornings into the home. Those that are there already are kept."""
     home.mkdir(parents=True, exist_ok=True)
     (home / "daybreak.toml").write_text(SETTINGS)
     command = [sys.executable, "-c", WRITE_MORNINGS, str(home), str(mornings)]
@@ -75,14 +76,14 @@ class Server:
         return reply.text
 
     def press(self, label: str, number: int) -> Callable[[], object]:
-        """As the front page's own form has it."""
+        """A function that presses the front page's button with that label and index, as its form would."""
         button = html.fromstring(self.send("GET", "/")).xpath(f"//button[.='{label}']")[number]
         form = next(button.iterancestors("form"))
         fields = dict(form.fields) | {button.get("name"): button.get("value")}
         return lambda: self.send("POST", form.action, data=fields)
 
     def timed(self, action: Callable[[], object]) -> tuple[float, float]:
-        """Milliseconds of waiting, and of the server's processor time."""
+        """The milliseconds that the action takes: of waiting, and of the server's processor time."""
         clock = (~self.pid << 3) | 2  # Linux's id for the processor clock of another process.
         wall, processor = time.perf_counter(), time.clock_gettime(clock)
         action()
@@ -91,6 +92,7 @@ class Server:
 
 @contextmanager
 def serving(checkout: Path, home: Path, search: str) -> Iterator[Server]:
+    """Run the checkout's server on a copy of the home, with `search` as its SearXNG."""
     with tempfile.TemporaryDirectory() as folder, socket.socket() as never_listening, requests.Session() as session:
         never_listening.bind(("127.0.0.1", 0))
         copy = Path(shutil.copytree(home, Path(folder) / "home"))
@@ -119,7 +121,7 @@ def _get(path: str) -> Job:
 
 
 def jobs(mornings: int) -> dict[str, tuple[int, Job]]:
-    """How often each is done, and what prepares it."""
+    """The requests to time, by name: how often each is sent, and the function that prepares it."""
     questions = [row["question"] for row in read_rows(CORPUS / "questions.jsonl")]
 
     def research(server: Server, turn: int) -> Callable[[], object]:

@@ -1,4 +1,4 @@
-"""Daybreak's front door. Importing it makes `agents`, `tools` and `memory` importable."""
+"""The `daybreak` command, its setup and its server. Importing it makes `agents`, `tools` and `memory` importable."""
 
 import sys
 from pathlib import Path

@@ -1,10 +1,11 @@
-"""Where `daybreak` and `python -m daybreak` start."""
+"""The entry point of `daybreak` and `python -m daybreak`."""
 
 import os
 import sys
 
 
 def main() -> None:
+    """Run the command line, unless it is a scheduler's call with nothing to do. A crash is reported as a failed run."""
     try:
         if not _is_idle_tick(sys.argv[1:]):
             from daybreak import cli
@@ -17,7 +18,10 @@ def main() -> None:
 
 
 def _is_idle_tick(args: list[str]) -> bool:
-    """A scheduler calls every few minutes, mostly for nothing, and importing the option parser is most of the cost."""
+    """Whether the arguments are a scheduler's `catch-up` with nothing due. Such a call is noted as a heartbeat.
+
+    A scheduler calls every few minutes, mostly for nothing, and importing the option parser is most of the cost.
+    """
     match args:
         case ["catch-up", "--home", home] if os.path.isdir(home):  # noqa: PTH112 (pathlib is slow to import)
             os.environ["DAYBREAK_HOME"] = home

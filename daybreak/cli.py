@@ -38,6 +38,8 @@ COMMANDS = {
 
 
 class LazyCommands(TyperGroup):
+    """A group that lists every command from `COMMANDS`, and imports only the one that is called."""
+
     def __init__(self, **attributes: Any) -> None:
         super().__init__(**attributes)
         for name, (_, summary) in COMMANDS.items():
@@ -45,11 +47,11 @@ class LazyCommands(TyperGroup):
 
     def resolve_command(self, ctx: Any, args: list[str]) -> Any:
         if args[0] in COMMANDS:
-            self.add_command(get_command(_load(args[0])), args[0])
+            self.add_command(get_command(_import_command(args[0])), args[0])
         return super().resolve_command(ctx, args)
 
 
-def _load(name: str) -> typer.Typer:
+def _import_command(name: str) -> typer.Typer:
     module, _, attribute = COMMANDS[name][0].partition(":")
     target = getattr(import_module(module), attribute)
     if isinstance(target, typer.Typer):
@@ -90,4 +92,5 @@ def daybreak(
 
 
 def main(args: list[str] | None = None) -> None:
+    """Run the `daybreak` command with these arguments, or with the process's own."""
     run_app(app, args, "daybreak")

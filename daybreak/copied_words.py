@@ -26,41 +26,41 @@ QUOTABLE = {
 }
 # The lists in a briefing, at any depth, that it takes from another agent.
 IN_A_BRIEFING = {"inbox": {"mail", "mail_gaps"}, "digest": {"stories"}, "draft": {"drafts"}}
-FEWEST_WORDS, MOST_WORDS = 4, 8  # of a sentence's opening, by which a quote of it is known
+FEWEST_OPENING_WORDS, MOST_OPENING_WORDS = 4, 8  # of a sentence's opening, by which a quote of it is known
 
 
 def runs_that_quote(agent: str, forgotten: list[Interaction], before: datetime | None) -> list[Interaction]:
-    """The assistant's runs and those of the user's agents, of the same age, whose report or prompts quote it.
+    """The runs of the assistant and the user's agents, from before that time, that quote the forgotten runs.
 
     For the inbox, also the digests that read newsletters.
     """
-    texts = [found for run in forgotten for found in _texts(run.data, QUOTABLE.get(agent, set()))]
+    texts = [found for run in forgotten for found in _strings_under(run.data, QUOTABLE.get(agent, set()))]
     if agent == "inbox":
         texts += mail_texts()
     openings: dict[tuple[str, ...], set[tuple[str, ...]]] = defaultdict(set)
-    for opening in (tuple(words(sentence)[:MOST_WORDS]) for found in texts for sentence in sentences(found)):
-        if len(opening) >= FEWEST_WORDS:
-            openings[opening[:FEWEST_WORDS]].add(opening)
+    for opening in (tuple(words(sentence)[:MOST_OPENING_WORDS]) for found in texts for sentence in sentences(found)):
+        if len(opening) >= FEWEST_OPENING_WORDS:
+            openings[opening[:FEWEST_OPENING_WORDS]].add(opening)
 
-    def quotes(run: Interaction) -> bool:
+    def quotes_the_agent(run: Interaction) -> bool:
         prompts = (call.prompt for call in model_calls.of_run(run.id))
         said = tuple(words(" ".join([run.output, json.dumps(run.data, ensure_ascii=False), *prompts])))
-        candidates = ((at, openings.get(said[at : at + FEWEST_WORDS], ())) for at in range(len(said)))
+        candidates = ((at, openings.get(said[at : at + FEWEST_OPENING_WORDS], ())) for at in range(len(said)))
         return any(said[at : at + len(opening)] == opening for at, found in candidates for opening in found)
 
     readers = [name for name in interactions.agents() if declaration(name).is_own or not declaration(name).writes_file]
-    quoting = [run for name in readers if openings for run in interactions.older(name, before) if quotes(run)]
+    quoting = [run for name in readers if openings for run in interactions.older(name, before) if quotes_the_agent(run)]
     digests = interactions.older("digest", before) if agent == "inbox" else []
     return quoting + [run for run in digests if run.data.get("newsletter_items")]
 
 
 def remove_from_briefings(agent: str, before: datetime | None) -> list[Interaction]:
-    """Write each logged briefing of that age anew without the agent's part. Returns those that had one."""
+    """Rewrite each briefing logged before that time without the agent's part. Returns those that had one."""
     changed = []
     on_its_runs = re.compile(rf"\S+ {re.escape(agent)} runs? ")
     for run in (run for run in interactions.older("briefing", before) if run.data):
         data: dict[str, Any] = {
-            key: _emptied(key, value, IN_A_BRIEFING.get(agent, set())) for key, value in run.data.items()
+            key: _with_lists_emptied(key, value, IN_A_BRIEFING.get(agent, set())) for key, value in run.data.items()
         }
         if agent == "inbox":
             data["stories"] = [story for story in data["stories"] if not story.get("is_newsletter")]
@@ -77,15 +77,16 @@ def remove_from_briefings(agent: str, before: datetime | None) -> list[Interacti
     return changed
 
 
-def _emptied(key: str, value: object, keys: set[str]) -> object:
+def _with_lists_emptied(key: str, value: object, keys: set[str]) -> object:
+    """A copy of `value`, which stood under `key`, with every list under one of `keys` empty, at any depth."""
     if isinstance(value, list):
-        return [] if key in keys else [_emptied("", item, keys) for item in value]
+        return [] if key in keys else [_with_lists_emptied("", item, keys) for item in value]
     if isinstance(value, dict):
-        return {name: _emptied(name, inner, keys) for name, inner in value.items()}
+        return {name: _with_lists_emptied(name, inner, keys) for name, inner in value.items()}
     return value
 
 
-def _texts(value: object, keys: set[str], key: str = "") -> Iterator[str]:
+def _strings_under(value: object, keys: set[str], key: str = "") -> Iterator[str]:
     """The strings under those keys, at any depth."""
     inner: Iterable[tuple[str, object]] = ()
     if isinstance(value, str) and key in keys:
@@ -95,4 +96,4 @@ def _texts(value: object, keys: set[str], key: str = "") -> Iterator[str]:
     elif isinstance(value, list):
         inner = ((key, item) for item in value)
     for name, item in inner:
-        yield from _texts(item, keys, name)
+        yield from _strings_under(item, keys, name)

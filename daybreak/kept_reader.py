@@ -1,4 +1,4 @@
-"""The reader as a scheduler keeps it running: started every few minutes, it ends at once if it runs already."""
+"""Runs the reader for a scheduler, which starts this every few minutes. It ends at once if one runs already."""
 
 import os
 import socket
@@ -25,12 +25,13 @@ def port() -> int:
 
 
 def is_running() -> bool:
+    """Whether a reader that the scheduler started is running for this home."""
     with held_if_free(LOCK) as free:
         return not free
 
 
-def keep() -> str:
-    """Settle on a port, once. Returns the reader's link."""
+def start_keeping() -> str:
+    """Record the port to keep the reader at, choosing a free one the first time. Returns the reader's link."""
     from daybreak.web.guard import Guard, lasting_token
     from tools.files import write_atomic
 
@@ -39,6 +40,7 @@ def keep() -> str:
 
 
 def stop_keeping() -> None:
+    """Remove the record of the reader's port, which makes a running reader end."""
     _port_file().unlink(missing_ok=True)
 
 
@@ -68,13 +70,14 @@ def _end_when_outdated() -> None:
 
 
 def main() -> None:
+    """Serve the home that the first argument names, if its reader is to be kept and is not running."""
     os.environ["DAYBREAK_HOME"] = sys.argv[1]
     if not port():
         return
     # Cron mails whatever is printed. A fault in the settings shows on the page, and a taken port ends by itself.
     with suppress(DaybreakError), held_if_free(LOCK) as free:
         if free:
-            from daybreak.web.running import listening
+            from daybreak.web.app import listening
 
             with listening(HOST, port()) as (_, run):
                 threading.Thread(target=_end_when_outdated, daemon=True).start()

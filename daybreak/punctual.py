@@ -16,7 +16,7 @@ from agents.runner.schedule.ledger import Trigger
 
 
 class EarlyRun:
-    """Runs the agent if the `with` block takes too long, and does not leave the block before that run ends."""
+    """Runs an agent in a child process if the `with` block takes too long. Leaving the block waits for that run."""
 
     def __init__(self, agent: str, trigger: Trigger, deadline_minutes: float, *, is_patient: bool) -> None:
         self.happened = False
@@ -33,6 +33,7 @@ class EarlyRun:
         self._timer.join()
 
     def _run(self) -> None:
+        """Run the agent in a child process, and record whether it succeeded."""
         # Its faults are in the log, and the round's own run of the agent shows them.
         self.happened = not subprocess.run(self._command, stdin=subprocess.DEVNULL, capture_output=True).returncode
 

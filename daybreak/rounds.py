@@ -1,4 +1,4 @@
-"""Several agents in a row, for `morning` and `catch-up`."""
+"""Runs several agents in a row, for `start`, `morning` and `catch-up`."""
 
 import traceback
 from contextlib import nullcontext
@@ -21,7 +21,7 @@ from tools import progress
 
 @dataclass
 class Round:
-    """One agent's failure does not stop the others."""
+    """Runs agents in a row and collects their outcomes. One agent's failure does not stop the others."""
 
     outcomes: dict[str, Outcome] = field(default_factory=dict)
     failures: dict[str, str] = field(default_factory=dict)
@@ -30,6 +30,7 @@ class Round:
     def run(
         self, agents: list[str], trigger: Trigger, day: date | None = None, *, no_model: bool, quiet: bool = False
     ) -> None:
+        """Run the agents in order. If the last is the briefing and the others are slow, it is also written early."""
         if agents[1:] and declaration(agents[-1]).leads and not (day or no_model):
             *others, lead = agents
             happened = False
@@ -43,6 +44,7 @@ class Round:
         self._run_each(agents, trigger, day, no_model, quiet)
 
     def _run_each(self, agents: list[str], trigger: Trigger, day: date | None, no_model: bool, quiet: bool) -> None:
+        """Run each agent, and record its outcome or its failure."""
         for agent in agents:
             progress.say(f"Running {agent}")
             try:
@@ -51,18 +53,19 @@ class Round:
                 if trigger.by == "line":
                     self.statuses.append(show_earlier(filled.run))
             except DaybreakError as error:
-                self._failed(agent, str(error), error.status)
+                self._record_failure(agent, str(error), error.status)
             except (Exception, SystemExit) as error:
                 log(f"{agent} crashed: {traceback.format_exc()}")
-                self._failed(agent, f"{error!r}. logs/daybreak.log has the details.", 1)
+                self._record_failure(agent, f"{error!r}. logs/daybreak.log has the details.", 1)
             else:
                 self.outcomes[agent] = outcome
                 self.statuses.append(outcome.status)
                 if not quiet:
-                    _show(agent, outcome)
+                    _print_outcome(agent, outcome)
 
     @property
     def status(self) -> int:
+        """The exit status: 0 if all went well, 3 if a report was written despite faults, else the lowest failure's."""
         if any(status in (0, DEGRADED) for status in self.statuses):
             return DEGRADED if any(self.statuses) else 0
         return min(self.statuses, default=0)
@@ -75,13 +78,14 @@ class Round:
         lead = next((data for agent, data in reports.items() if declaration(agent).leads), {"file": None})
         return lead | {"warnings": list(dict.fromkeys(warnings)), "reports": reports}
 
-    def _failed(self, agent: str, cause: str, status: int) -> None:
+    def _record_failure(self, agent: str, cause: str, status: int) -> None:
         self.failures[agent] = redact(cause)
         self.statuses.append(status)
         complain(f"Error: {agent} failed: {cause}")
 
 
-def _show(agent: str, outcome: Outcome) -> None:
+def _print_outcome(agent: str, outcome: Outcome) -> None:
+    """Print the briefing or a report that has no file whole, and of any other its path and warnings."""
     if declaration(agent).leads or outcome.file is None:
         show(outcome)
         return

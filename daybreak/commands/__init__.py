@@ -1,1 +1,1 @@
-"""The commands that are not agents, one module each."""
+"""The commands that are not agents."""

@@ -25,7 +25,7 @@ from tools.locks import held_if_free
 from tools.settings import Settings
 from tools.text import sha256_of
 
-FAULTS_TOLD = ".catch-up"  # No agent can have this name.
+TOLD_FAULTS_KEY = ".catch-up"  # No agent can have this name.
 
 
 def catch_up(
@@ -58,9 +58,9 @@ def catch_up(
     try:
         settings = load_settings()
     except DaybreakError as error:
-        if _is_news_today("logged", error):
+        if _is_first_telling_today("logged", error):
             record_bad_settings("catch-up", {}, error)
-        _fail(error, is_tick=entry is None)
+        _exit_with_error(error, is_tick=entry is None)
     plan, now = read_plan(settings), datetime.now(settings.zone)
     ledger.watch(plan, now, look_back=True)
     note_killed_runs(settings.zone)
@@ -68,41 +68,45 @@ def catch_up(
         progress.say("A run was missed and has expired. `daybreak status` says which.")
         refresh_page(settings)
     status = 0
-    if _due(plan, entry, settings) or outbox.has_work():
+    if _due_agents(plan, entry, settings) or outbox.has_work():
         # The tick comes again soon. A fixed-time line comes once, so it waits for its turn.
         with held_if_free(ROUND_LOCK, settings.deadline_minutes * 60 if entry else 0) as free:
             if free:
-                status = _run(_due(plan, entry, settings), trigger, no_model)
+                status = _run_agents(_due_agents(plan, entry, settings), trigger, no_model)
                 deliver(settings)
     if plan.faults:
-        _fail(UsageError(" ".join(plan.faults)), is_tick=entry is None)
+        _exit_with_error(UsageError(" ".join(plan.faults)), is_tick=entry is None)
     if entry and entry not in plan.entries:
         raise UsageError(
             f"[schedule] has no entry {entry!r}. If you removed it, run `daybreak schedule install` again."
         )
     if not ledger.due(plan, now):
-        heartbeat.rest(ledger.next_due(plan, now), settings_seen)
+        heartbeat.rest_until(ledger.next_due(plan, now), settings_seen)
     raise typer.Exit(status)
 
 
-def _fail(error: DaybreakError, *, is_tick: bool) -> NoReturn:
-    """Cron mails whatever a tick prints, every few minutes. So only the exit status repeats."""
-    if is_tick and not progress.at_terminal() and not _is_news_today("printed", error):
+def _exit_with_error(error: DaybreakError, *, is_tick: bool) -> NoReturn:
+    """End the command with the error. A scheduler's tick prints it once a day, and after that only exits.
+
+    Cron mails whatever a tick prints, every few minutes.
+    """
+    if is_tick and not progress.at_terminal() and not _is_first_telling_today("printed", error):
         raise typer.Exit(error.status)
     raise error
 
 
-def _is_news_today(how: str, error: DaybreakError) -> bool:
-    """Whether this fault has yet to be told in that way today. From now on it counts as told."""
+def _is_first_telling_today(how: str, error: DaybreakError) -> bool:
+    """Whether the error has not yet been "logged" or "printed" (`how`) today. From now on it has."""
     told = sha256_of(f"{date.today()} {error}")
     with suppress(DaybreakError), transaction():
-        before = load_memory(FAULTS_TOLD)
-        save_memory(FAULTS_TOLD, before | {how: told})
+        before = load_memory(TOLD_FAULTS_KEY)
+        save_memory(TOLD_FAULTS_KEY, before | {how: told})
         return before.get(how) != told
     return True
 
 
-def _due(plan: Plan, entry: str | None, settings: Settings) -> list[str]:
+def _due_agents(plan: Plan, entry: str | None, settings: Settings) -> list[str]:
+    """The agents to run now, in running order: those that are due, and those of `entry` that never ran."""
     now = datetime.now(settings.zone)
     due = ledger.due(plan, now)
     # Cron fires by the machine's clock. Where the settings name another zone, that moment means nothing.
@@ -111,7 +115,8 @@ def _due(plan: Plan, entry: str | None, settings: Settings) -> list[str]:
     return [agent for agent in plan.times if agent in due]
 
 
-def _run(agents: list[str], trigger: Trigger, no_model: bool) -> int:
+def _run_agents(agents: list[str], trigger: Trigger, no_model: bool) -> int:
+    """Run the agents in a row, and return the exit status."""
     if not agents:
         return 0
     from daybreak.rounds import Round

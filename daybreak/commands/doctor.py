@@ -1,7 +1,6 @@
 """`daybreak doctor`: checks settings, inputs, server and models, and says how to mend each."""
 
 import os
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Literal
@@ -19,7 +18,8 @@ from agents.runner.catalog import declaration, load_settings
 from agents.runner.delivery.targets import targets
 from agents.runner.execution import DEGRADED
 from agents.runner.schedule.plan import read_plan
-from daybreak.checks import events_found, items_found, plain_run, tasks_found
+from daybreak.checks import Check, describe_calendars, describe_feeds, describe_tasks, plain_run, run_check
+from daybreak.setup import library
 from daybreak.setup.small_models import works
 from memory import database
 from memory.errors import DaybreakError, UsageError
@@ -35,9 +35,6 @@ from tools.run import Run
 from tools.settings import Settings, settings_path
 from tools.text import one_line, plural
 from tools.web.search import check_sources
-
-# Gives what it found, or nothing if there is nothing to check. A fault is raised, or left in the run's warnings.
-Check = Callable[[Run], str | None]
 
 
 class Greeting(BaseModel):
@@ -59,45 +56,42 @@ def doctor() -> None:
         run = replace(plain_run(settings), rehearsal=True)
         models = _model_checks(settings)
     except UsageError as error:
-        _say("FAIL", "settings", str(error))
+        _print_line("FAIL", "settings", str(error))
         raise typer.Exit(error.status) from None
     checks: list[tuple[str, Check]] = [
-        ("settings", _settings),
-        ("home", _home),
-        ("tasks", tasks_found),
-        ("calendars", events_found),
+        ("settings", _check_settings),
+        ("home", _check_home),
+        ("tasks", describe_tasks),
+        ("calendars", describe_calendars),
         *(("mail", partial(check_account, account)) for account in settings.mail.accounts),
-        ("feeds", items_found),
-        ("tickers", _tickers),
-        ("folders", _folders),
-        ("delivery", _delivery),
-        ("Ollama", _server),
+        ("feeds", describe_feeds),
+        ("tickers", _check_tickers),
+        ("folders", _check_folders),
+        ("delivery", _check_delivery),
+        ("Ollama", _check_ollama),
         *models,
-        *((model.job, partial(_small_model, model)) for model in SMALL_MODELS),
+        *((model.job, partial(_check_small_model, model)) for model in SMALL_MODELS),
     ]
-    passed = [_passes(name, check, replace(run, warnings=[], hints=[])) for name, check in checks]
+    passed = [_run_and_print_check(name, check, replace(run, warnings=[], hints=[])) for name, check in checks]
     raise typer.Exit(0 if all(passed) else DEGRADED)
 
 
-def _passes(name: str, check: Check, run: Run) -> bool:
-    try:
-        found = check(run)
-    except DaybreakError as error:
-        found = None
-        run.warn(str(error))
-    if found and not run.warnings:
-        _say("ok", name, found)
+def _run_and_print_check(name: str, check: Check, run: Run) -> bool:
+    """Run the check, print its result, faults and hints under `name`, and return whether it passed."""
+    if found := run_check(check, run):
+        _print_line("ok", name, found)
     for mark, notes in (("FAIL", run.warnings), ("note", run.hints)):
         for note in notes:
-            _say(mark, name, note)
+            _print_line(mark, name, note)
     return not run.warnings
 
 
-def _say(mark: str, name: str, text: str) -> None:
+def _print_line(mark: str, name: str, text: str) -> None:
     print(f"{mark:<5} {name:<11} {redact(one_line(text))}", flush=True)
 
 
-def _settings(run: Run) -> str:
+def _check_settings(run: Run) -> str:
+    """Check the schedule and the names of search sources, and return the time zone."""
     for fault in read_plan(run.settings).faults:
         run.warn(fault)
     check_sources([*run.settings.of(ResearchSettings).sources, *(run.settings.of(DigestSettings).sources or ())])
@@ -106,7 +100,8 @@ def _settings(run: Run) -> str:
     return f"time zone {run.settings.zone}"
 
 
-def _home(run: Run) -> str:
+def _check_home(run: Run) -> str:
+    """Check the database, the output folder and the home's permissions, and return the home's path and size."""
     database.check()
     if not os.access(ensure_folder(run.settings.output_dir), os.W_OK):
         run.warn(f"{run.settings.output_dir} is read-only. Mend its permissions, or set `output` in daybreak.toml.")
@@ -115,7 +110,8 @@ def _home(run: Run) -> str:
     return f"{home()}, with a database of {database_path().stat().st_size / 1e6:.1f} MB"
 
 
-def _tickers(run: Run) -> str | None:
+def _check_tickers(run: Run) -> str | None:
+    """Check that each ticker has a price, and return their names."""
     if not (tickers := run.settings.of(MarketSettings).tickers):
         return None
     for row in stock_table(tickers, run.settings.of(MarketSettings).days, run.today, run.settings).rows:
@@ -124,7 +120,8 @@ def _tickers(run: Run) -> str | None:
     return ", ".join(tickers)
 
 
-def _folders(run: Run) -> str | None:
+def _check_folders(run: Run) -> str | None:
+    """Check that the folders of documents, notes and voice samples can be read, and return their names."""
     named = [("[documents] folders", folder) for folder in run.settings.documents.folders]
     draft = run.settings.of(DraftSettings)
     named += [(f"[draft] {key}", folder) for key, folder in (("notes", draft.notes), ("voice", draft.voice)) if folder]
@@ -134,7 +131,8 @@ def _folders(run: Run) -> str | None:
     return ", ".join(folder for _, folder in named)
 
 
-def _delivery(run: Run) -> str | None:
+def _check_delivery(run: Run) -> str | None:
+    """Check that apprise knows each delivery address, and return their number. Nothing is sent."""
     addresses = targets()
     for target in addresses:
         if target.service is None:
@@ -142,9 +140,9 @@ def _delivery(run: Run) -> str | None:
     return f"{plural(len(addresses), 'address', 'addresses')}; nothing was sent" if addresses else None
 
 
-def _server(run: Run) -> str:
+def _check_ollama(run: Run) -> str:
     server = ollama_server()
-    return f"version {server.call('/api/version').get('version')} at {server.url}"
+    return f"version {library.ollama_version(server)} at {server.url}"
 
 
 def _model_checks(settings: Settings) -> list[tuple[str, Check]]:
@@ -153,18 +151,19 @@ def _model_checks(settings: Settings) -> list[tuple[str, Check]]:
     embedders: dict[str, Check] = {}
     for agent in dict.fromkeys([*BUILT_IN, *settings.models]):
         model = Model(agent, settings, private=declaration(agent).private)
-        chat.setdefault(model.name, partial(_chat, model))
-        embedders.setdefault(model.embed_name, partial(_embedder, model))
+        chat.setdefault(model.name, partial(_check_chat_model, model))
+        embedders.setdefault(model.embed_name, partial(_check_embedder, model))
     return [*(("model", check) for check in chat.values()), *(("embeddings", check) for check in embedders.values())]
 
 
-def _small_model(model: SmallModel, run: Run) -> str:
+def _check_small_model(model: SmallModel, run: Run) -> str:
     if not works(model):
         raise DaybreakError(f"{model.repo} is missing or damaged, so reports only quote. `daybreak start` fetches it.")
     return model.repo
 
 
-def _chat(model: Model, run: Run) -> str:
+def _check_chat_model(model: Model, run: Run) -> str:
+    """Try the model on a JSON schema and on yes and no, and return what it can do."""
     # Nothing but the schema asks for JSON, so a server that ignores schemas shows.
     model.ask("Hello", Greeting, max_tokens=30)
     if model.needs_schema_in_words:
@@ -183,5 +182,5 @@ def _chat(model: Model, run: Run) -> str:
     return f"{model.name} answers {odds}, and has a context of {model.budget.context:,} tokens. It is {profile}"
 
 
-def _embedder(model: Model, run: Run) -> str:
+def _check_embedder(model: Model, run: Run) -> str:
     return f"{model.embed_name} gives {model.embed(['Hello'], cache=False).shape[1]} numbers a text"

@@ -97,6 +97,7 @@ def _renew_pages(settings: Settings | None) -> list[Path]:
 
 
 def _forget_beside_the_log(agent: str | None, before: datetime | None) -> None:
+    """Remove the stories, mail, marks and caches of that agent from before that time. None stands for any."""
     outputs.forget_unlogged()
     items.forget(agent, before)
     if agent in (None, "briefing"):

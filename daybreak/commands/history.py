@@ -19,7 +19,7 @@ from tools.text import plural, printable, shorten
 RunId = Annotated[int, typer.Argument(metavar="ID", help="The run's number in `daybreak history`.")]
 Undo = Annotated[bool, typer.Option("--undo", help="Take the verdict back.")]
 REVIEWS = {1: "approved", -1: "rejected"}
-LONGEST_STAGE, LONGEST_REASON = 1500, 300
+LONGEST_STAGE_CHARACTERS, LONGEST_REASON_CHARACTERS = 1500, 300
 
 
 def history(
@@ -39,13 +39,16 @@ def history(
     zone = open_home().zone
     count_ticks()
     if run is not None and as_json:
-        print_json(_whole(interactions.get(run)))
+        print_json(_run_as_json(interactions.get(run)))
     elif run is not None:
-        print(printable(_story(interactions.get(run), zone)))
+        print(printable(_run_as_text(interactions.get(run), zone)))
     elif as_json:
-        print_json([_whole(row) for row in interactions.recent(agent, search=search, limit=limit)])
+        print_json([_run_as_json(row) for row in interactions.recent(agent, search=search, limit=limit)])
     elif rows := interactions.recent(agent, search=search, limit=limit):
-        lines = [[str(row.id), _when(row, zone), row.agent, _state(row), _gist(row)] for row in rows]
+        lines = [
+            [str(row.id), _start_time(row, zone), row.agent, _status_and_verdict(row), _short_result(row)]
+            for row in rows
+        ]
         print(text.render([Table(["id", "when", "agent", "state", "result"], lines)]), end="")
     else:
         print("No run matches." if agent or search else "No runs yet. Try `daybreak briefing`.")
@@ -58,7 +61,7 @@ def approve(run: RunId, undo: Undo = False) -> None:
     Example:
       daybreak approve 12
     """
-    _review(run, 0 if undo else 1)
+    _give_verdict_and_print(run, 0 if undo else 1)
 
 
 def reject(
@@ -72,10 +75,11 @@ def reject(
     Example:
       daybreak reject 12 "too formal"
     """
-    _review(run, 0 if undo else -1, "" if undo else shorten(reason, LONGEST_REASON))
+    _give_verdict_and_print(run, 0 if undo else -1, "" if undo else shorten(reason, LONGEST_REASON_CHARACTERS))
 
 
-def _review(run: int, value: int, reason: str = "") -> None:
+def _give_verdict_and_print(run: int, value: int, reason: str = "") -> None:
+    """Record 1 (approved), -1 (rejected) or 0 for a run, refresh the day's page, and say so."""
     from agents.runner.after_run import refresh_page
 
     settings = open_home()
@@ -85,29 +89,31 @@ def _review(run: int, value: int, reason: str = "") -> None:
     print(f"Run {run} is {REVIEWS.get(value, 'neither approved nor rejected')}.")
 
 
-def _when(row: Interaction, zone: ZoneInfo) -> str:
+def _start_time(row: Interaction, zone: ZoneInfo) -> str:
     return f"{row.started.astimezone(zone):%Y-%m-%d %H:%M}" if row.started else row.timestamp
 
 
-def _state(row: Interaction) -> str:
-    return ", ".join(filter(None, [row.status, "rehearsal" * row.rehearsal, REVIEWS.get(row.approved)]))
+def _status_and_verdict(row: Interaction) -> str:
+    return ", ".join(filter(None, [row.status, "rehearsal" if row.rehearsal else "", REVIEWS.get(row.approved)]))
 
 
-def _gist(row: Interaction) -> str:
+def _short_result(row: Interaction) -> str:
+    """The report's first line, or the start of a run's other output, for the list of runs."""
     return shorten(row.output.lstrip("# ").partition("\n")[0] if row.document else row.output, 70)
 
 
-def _story(row: Interaction, zone: ZoneInfo) -> str:
+def _run_as_text(row: Interaction, zone: ZoneInfo) -> str:
+    """All that is logged of a run, with its research stages and model calls, for reading."""
     parts = [
-        f"Run {row.id}: {row.agent}, {_when(row, zone)}, {_state(row)}, {row.seconds:.1f} s",
+        f"Run {row.id}: {row.agent}, {_start_time(row, zone)}, {_status_and_verdict(row)}, {row.seconds:.1f} s",
         f"Input: {row.input}",
     ]
     parts += [f"File: {row.file}"] if row.file else []
     parts += [f"Warning: {warning}" for warning in row.warnings]
     parts += ["", row.output]
     for stage, state in research_runs.stages(row.id).items():
-        cut = f"\n(`daybreak history {row.id} --json` has the rest.)" if len(state) > LONGEST_STAGE else ""
-        parts += [f"--- Stage: {stage}", state[:LONGEST_STAGE] + cut, ""]
+        cut = f"\n(`daybreak history {row.id} --json` has the rest.)" if len(state) > LONGEST_STAGE_CHARACTERS else ""
+        parts += [f"--- Stage: {stage}", state[:LONGEST_STAGE_CHARACTERS] + cut, ""]
     for number, call in enumerate(model_calls.of_run(row.id), 1):
         cost = f"{plural(call.tokens_read, 'token')} read, {call.tokens_written:,} written, {call.seconds:.1f} s"
         parts += [f"--- Call {number}: {call.model}, {cost}", call.prompt]
@@ -115,6 +121,7 @@ def _story(row: Interaction, zone: ZoneInfo) -> str:
     return "\n".join(parts)
 
 
-def _whole(row: Interaction) -> dict[str, Any]:
+def _run_as_json(row: Interaction) -> dict[str, Any]:
+    """All that is logged of a run, with its research stages and model calls, for --json."""
     stages = {stage: json.loads(state) for stage, state in research_runs.stages(row.id).items()}
     return asdict(row) | {"stages": stages, "calls": [asdict(call) for call in model_calls.of_run(row.id)]}

@@ -23,7 +23,7 @@ def done(item: Item, undo: Undo = False) -> None:
       daybreak done 2
       daybreak done "renew passport" --undo
     """
-    _choose(item, "undo" if undo else "done")
+    _mark_item(item, "undo" if undo else "done")
 
 
 def not_today(item: Item, undo: Undo = False) -> None:
@@ -33,7 +33,7 @@ def not_today(item: Item, undo: Undo = False) -> None:
     Example:
       daybreak not-today "tax return"
     """
-    _choose(item, "undo" if undo else "not today")
+    _mark_item(item, "undo" if undo else "not today")
 
 
 def reply(
@@ -48,13 +48,14 @@ def reply(
     Example:
       daybreak reply "harbour hall" "yes, but Friday"
     """
-    mail = [one for one in markables(plain_run(open_home()), "done") if one.key.startswith("done:")]
+    mail = [markable for markable in markables(plain_run(open_home()), "done") if markable.key.startswith("done:")]
     outcome = draft_reply(named(item, mail, "open mail").key, words, no_model=no_model)
     show(outcome, as_json=as_json)
     raise typer.Exit(outcome.status)
 
 
-def _choose(item: str, choice: Choice) -> None:
+def _mark_item(item: str, choice: Choice) -> None:
+    """Apply the choice to the task or mail that the user's number or words name, and print the result."""
     run = plain_run(open_home())
     kind = "marked task or mail" if choice == "undo" else "open task or mail"
     print(printable(mark(run, named(item, markables(run, choice), kind), choice)))

@@ -49,6 +49,6 @@ def list_models() -> None:
     }
     rows = [
         [model.name, "cloud" if model.cloud else f"{model.size / 1e6:,.0f} MB", in_use.get(model.name, "")]
-        for model in library.installed(ollama_server())
+        for model in library.installed_models(ollama_server())
     ]
     print(text.render([Table(["model", "size", "used for"], rows)]), end="")

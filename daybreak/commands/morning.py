@@ -1,4 +1,4 @@
-"""`daybreak morning`: the day's agents, delivered together."""
+"""`daybreak morning`: runs the day's agents, and delivers their reports together."""
 
 import typer
 

@@ -13,7 +13,7 @@ from tools.report import text
 from tools.report.blocks import Block, Bullets, Heading, Paragraph
 from tools.text import one_line, plural
 
-_DONE: dict[Kind, str] = {"more": "More like", "less": "Less like", "follow": "Following"}
+_RATING_LABELS: dict[Kind, str] = {"more": "More like", "less": "Less like", "follow": "Following"}
 
 
 def rate(
@@ -31,9 +31,9 @@ def rate(
     if undo:
         if not (removed := ratings.take_back(url, rating)):
             raise UsageError("That link has no such rating. `daybreak taste --json` lists the rated links.")
-        print(f"Took back {' and '.join(one.kind for one in removed)} for “{one_line(removed[0].title)}”.")
+        print(f"Took back {' and '.join(taken.kind for taken in removed)} for “{one_line(removed[0].title)}”.")
     elif rating:
-        print(f"{_DONE[rating]} “{one_line(ratings.rate(url, rating).title)}”.")
+        print(f"{_RATING_LABELS[rating]} “{one_line(ratings.rate(url, rating).title)}”.")
     else:
         raise UsageError("Say how to rate it: more, less or follow. --undo takes a rating back.")
 
@@ -56,19 +56,19 @@ def taste(
     today = ratings.today_at_home()
     rows = [
         {
-            "rating": ratings.kind_now(one, today),
-            "title": one.title,
-            "url": one.url,
-            "date": one.day.isoformat(),
-            "weight": round(ratings.weight(one, today), 2),
+            "rating": ratings.kind_now(rating, today),
+            "title": rating.title,
+            "url": rating.url,
+            "date": rating.day.isoformat(),
+            "weight": round(ratings.weight(rating, today), 2),
         }
-        for one in reversed(ratings.current_ratings(today))
+        for rating in reversed(ratings.current_ratings(today))
     ]
     if as_json:
         print_json({"ratings": rows})
         return
     blocks: list[Block] = []
-    for kind, heading in _DONE.items():
+    for kind, heading in _RATING_LABELS.items():
         if lines := [
             f"{row['title']} ({row['date']}, counts {row['weight']:.0%})" for row in rows if row["rating"] == kind
         ]:

@@ -1,17 +1,12 @@
 """`daybreak schedule`: hands `[schedule]` to the machine's own scheduler."""
 
-import os
-import re
 import shutil
 import sys
-from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime
 from enum import StrEnum
-from ipaddress import ip_address
 from pathlib import Path
 from typing import Annotated, Protocol
-from urllib.parse import urlsplit
 
 import typer
 
@@ -21,47 +16,17 @@ from agents.runner.schedule import ledger
 from agents.runner.schedule.plan import MORNING, Plan, read_plan
 from agents.runner.slots import describe, slots_after, wall_clock
 from daybreak import heartbeat, kept_reader
-from daybreak.schedulers import cron, launchd, systemd, windows
+from daybreak.schedulers import cron, launchd, obstacles, systemd, windows
 from daybreak.schedulers.command import TICK_MINUTES, Job, job_name, reader_job, reader_job_name, tick_job
 from daybreak.setup.home_files import set_setting
 from memory import slots
 from memory.errors import DaybreakError, UsageError
 from memory.home import home
-from tools.env import env, env_file, env_path, is_loopback
+from tools.env import env_path
 from tools.settings import Settings, settings_path
 
 DEFAULT_MORNING = "0 8 * * *"
-_KEEP_READER = "Keep the reader running too, so that your page has its buttons?"
-_GUARDED_ON_MACOS = (
-    "Documents",
-    "Desktop",
-    "Downloads",
-    "Library/Mobile Documents",
-    "Library/CloudStorage",
-    "Library/Mail",
-    "/Volumes",
-)
-_ENV_PREFIXES = (
-    "LLM_",
-    "OLLAMA_",
-    "OPENAI_",
-    "ANTHROPIC_",
-    "VOYAGE_",
-    "SEARXNG_",
-    "TAVILY_",
-    "REDDIT_",
-    "NOTIFY_",
-    "IMAP_",
-    "CALDAV_",
-    "TODOIST_",
-    "DAYBREAK_CACHE",
-    "LOCAL_ONLY",
-    "CONTACT",
-    "WEB_BACKENDS",
-)
-_LOCAL_NAME = re.compile(r"[^.]+|.*\.(?:local|lan|home|internal|home\.arpa|fritz\.box)")
-_SERVER_SETTING = re.compile(r"(?:OLLAMA|OPENAI|ANTHROPIC|VOYAGE|SEARXNG|NOTIFY)_(?:BASE_URL|URLS?|HOST)")
-_SERVER_SCHEMES = ("", "http", "https", "imap", "imaps", "caldav", "caldavs", "webcal")
+_KEEP_READER_QUESTION = "Keep the reader running too, so that your page has its buttons?"
 
 
 class System(StrEnum):
@@ -72,9 +37,16 @@ class System(StrEnum):
 
 
 class Scheduler(Protocol):
-    def install(self, job: Job) -> None: ...
-    def installed(self, job: str) -> str: ...
-    def remove(self, job: str) -> None: ...
+    """The functions that each scheduler's module has."""
+
+    def install(self, job: Job) -> None:
+        """Add the job, or replace the one of its name."""
+
+    def installed(self, job_name: str) -> str:
+        """The text of what is installed under that name, or an empty string."""
+
+    def remove(self, job_name: str) -> None:
+        """Take the named job out of the scheduler."""
 
 
 SCHEDULERS: dict[System, Scheduler] = {
@@ -103,14 +75,13 @@ def install(
     ] = None,
 ) -> None:
     """Install or update the schedule. Lines that are not Daybreak's stay as they are."""
-    in_use, settings = _in_use(job_name()), load_settings()
+    in_use, settings = _systems_with_job(job_name()), load_settings()
     system = system or next(iter(in_use), _usual_system())
     is_new = not settings.schedule
     if is_new:
         settings = settings.model_copy(update={"schedule": {MORNING: DEFAULT_MORNING}})
     plan = read_plan(settings)
-    if plan.faults:
-        raise UsageError(f"{settings_path()}: {' '.join(plan.faults)}")
+    _raise_faults(plan)
     SCHEDULERS[system].install(tick_job(plan.entries))
     heartbeat.note_scheduled_home()
     for other in in_use:
@@ -121,24 +92,29 @@ def install(
         set_setting("schedule", MORNING, DEFAULT_MORNING)
     ledger.watch(plan, datetime.now(settings.zone))
     print(f"Installed with {system}. Every {TICK_MINUTES} minutes, catch-up runs whatever was missed.")
-    _print_entries(plan, settings)
+    _print_next_runs(plan, settings)
     print(f"Change the times under [schedule] in {settings_path()}.")
     if reader is None:
         reader = bool(kept_reader.port()) or (
-            not in_use and sys.stdin.isatty() and typer.confirm(_KEEP_READER, default=True)
+            not in_use and sys.stdin.isatty() and typer.confirm(_KEEP_READER_QUESTION, default=True)
         )
     _keep_reader(system if reader else None)
+    _warn_of_obstacles(system, settings)
+
+
+def _warn_of_obstacles(system: System, settings: Settings) -> None:
+    """Say what may keep that scheduler's runs from working as they do in this terminal."""
     if system is System.systemd:
         print("To have it run while you are logged out: loginctl enable-linger")
-    if unseen := _only_in_this_shell():
+    if unseen := obstacles.settings_only_in_this_shell():
         complain(f"Warning: scheduled runs will not see this shell's {', '.join(unseen)}. Set them in {env_path()}.")
-    if sys.platform == "darwin" and (guarded := _in_guarded_folders(settings)):
+    if sys.platform == "darwin" and (guarded := obstacles.paths_that_macos_guards(settings)):
         program = "/usr/sbin/cron" if system is System.cron else Path(sys.executable).resolve()
         complain(
             f"Warning: macOS keeps scheduled runs from reading {', '.join(map(str, guarded))}. Move them, or give "
             f"{program} Full Disk Access under System Settings > Privacy & Security."
         )
-    if system is System.launchd and (hosts := _on_the_local_network(settings)):
+    if system is System.launchd and (hosts := obstacles.hosts_on_the_local_network(settings)):
         complain(
             f"Warning: from macOS 15, scheduled runs may be kept from reaching {', '.join(hosts)}, even though this "
             "terminal can. Allow Python under System Settings > Privacy & Security > Local Network, and look at "
@@ -149,34 +125,33 @@ def install(
 @app.command()
 def show(system: SystemOption = None) -> None:
     """Show the times, and what is installed."""
-    system, settings = system or next(iter(_in_use(job_name())), _usual_system()), load_settings()
+    system, settings = system or next(iter(_systems_with_job(job_name())), _usual_system()), load_settings()
     plan = read_plan(settings)
-    _print_entries(plan, settings)
+    _print_next_runs(plan, settings)
     if installed := SCHEDULERS[system].installed(job_name()):
         print(f"Installed with {system}:\n{installed}{SCHEDULERS[system].installed(reader_job_name())}".rstrip())
     else:
         print(f"Nothing is installed with {system}. `daybreak schedule install` does that.")
-    if plan.faults:
-        raise UsageError(f"{settings_path()}: {' '.join(plan.faults)}")
+    _raise_faults(plan)
 
 
 @app.command()
 def remove(system: SystemOption = None) -> None:
     """Take Daybreak out of the scheduler. Settings and files stay."""
-    for one in [system] if system else _in_use(job_name()) or [_usual_system()]:
-        if SCHEDULERS[one].installed(job_name()):
-            SCHEDULERS[one].remove(job_name())
+    for chosen in [system] if system else _systems_with_job(job_name()) or [_usual_system()]:
+        if SCHEDULERS[chosen].installed(job_name()):
+            SCHEDULERS[chosen].remove(job_name())
             _keep_reader(None)
             slots.unwatch(slots.watches())
-            print(f"Removed from {one}.")
+            print(f"Removed from {chosen}.")
         else:
-            print(f"Nothing is installed with {one}.")
+            print(f"Nothing is installed with {chosen}.")
 
 
 def follow_move(old_home: Path) -> None:
     """Point what was installed for the home's old path at its new one. If that fails, the next command tries again."""
     try:
-        for system in _in_use(job_name(old_home)):
+        for system in _systems_with_job(job_name(old_home)):
             SCHEDULERS[system].install(tick_job(read_plan(load_settings()).entries))
             if SCHEDULERS[system].installed(reader_job_name(old_home)):
                 SCHEDULERS[system].install(reader_job())
@@ -189,76 +164,43 @@ def follow_move(old_home: Path) -> None:
 
 
 def _keep_reader(system: System | None) -> None:
-    """Have that scheduler keep the reader running, and no other."""
-    for other in _in_use(reader_job_name()):
+    """Have that scheduler keep the reader running, and no other. With None, none does."""
+    for other in _systems_with_job(reader_job_name()):
         if other is not system:
             SCHEDULERS[other].remove(reader_job_name())
     if not system:
         kept_reader.stop_keeping()
         return
-    link = kept_reader.keep()
+    link = kept_reader.start_keeping()
     SCHEDULERS[system].install(reader_job())
     print(f"The reader starts within {TICK_MINUTES} minutes. Bookmark its link, and keep it to yourself: {link}")
 
 
-def _in_use(job: str) -> list[System]:
+def _systems_with_job(job: str) -> list[System]:
+    """The schedulers of this machine in which the named job is installed."""
     found = []
     for system, scheduler in SCHEDULERS.items():
         with suppress(DaybreakError):  # This machine lacks that scheduler.
-            found += [system] if scheduler.installed(job) else []
+            if scheduler.installed(job):
+                found.append(system)
     return found
 
 
 def _usual_system() -> System:
-    if own := {"win32": System.windows, "darwin": System.launchd}.get(sys.platform):
-        return own
+    """The scheduler to use by default on this machine."""
+    if native := {"win32": System.windows, "darwin": System.launchd}.get(sys.platform):
+        return native
     return System.systemd if shutil.which("systemctl") and not shutil.which("crontab") else System.cron
 
 
-def _in_guarded_folders(settings: Settings) -> list[Path]:
-    """Of the program, the home, and whatever a setting names."""
-    needed = [Path(__file__).parents[2], Path(sys.prefix), *map(settings.path, _texts(settings.model_dump()))]
-    guarded = [(Path.home() / folder).resolve() for folder in _GUARDED_ON_MACOS]
-    real = {path.resolve() for path in [*needed, home(), settings.output_dir] if os.path.exists(path)}  # noqa: PTH110
-    found = {path for path in real if any(map(path.is_relative_to, guarded))}
-    return sorted(path for path in found if found.isdisjoint(path.parents))
+def _raise_faults(plan: Plan) -> None:
+    """Raise UsageError if [schedule] has wrong entries."""
+    if plan.faults:
+        raise UsageError(f"{settings_path()}: {' '.join(plan.faults)}")
 
 
-def _on_the_local_network(settings: Settings) -> list[str]:
-    """The hosts, of those that a setting or .env names, whose address or name is one of a home network."""
-    servers = [env(name) for name in {*env_file(), *os.environ} if _SERVER_SETTING.fullmatch(name)]
-    addresses = [part if "://" in part else f"//{part}" for text in servers for part in re.split(r"[\s,]+", text)]
-    addresses += [text for text in _texts(settings.model_dump()) if "://" in text]
-    return sorted({host for address in addresses if not is_loopback(address) and (host := _local_host(address))})
-
-
-def _local_host(address: str) -> str:
-    with suppress(ValueError):
-        parts = urlsplit(address)
-        host = parts.hostname or ""
-        if re.fullmatch(r"[\d.]+|.*:.*", host):
-            return host if ip_address(host).is_private and not ip_address(host).is_unspecified else ""
-        # A bare word in a push service's address is a token or a topic.
-        return host if _LOCAL_NAME.fullmatch(host) and ("." in host or parts.scheme in _SERVER_SCHEMES) else ""
-    return ""
-
-
-def _texts(value: object) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, list | dict):
-        for inner in value.values() if isinstance(value, dict) else value:
-            yield from _texts(inner)
-
-
-def _print_entries(plan: Plan, settings: Settings) -> None:
+def _print_next_runs(plan: Plan, settings: Settings) -> None:
     clock = wall_clock(datetime.now(settings.zone))
     for name, expression in plan.entries.items():
         upcoming = describe(next(slots_after([expression], clock)), clock)
         print(f"  {name:<10} {expression:<16} next {upcoming} ({settings.zone})")
-
-
-def _only_in_this_shell() -> list[str]:
-    saved = env_file()
-    ours = (name for name in os.environ if name.startswith(_ENV_PREFIXES))
-    return sorted(name for name in ours if os.environ[name] != saved.get(name, ""))

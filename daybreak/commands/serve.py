@@ -7,8 +7,8 @@ import typer
 from agents.runner.catalog import load_settings
 from agents.runner.console import complain
 from daybreak import kept_reader
+from daybreak.web.app import listening
 from daybreak.web.guard import Guard, lasting_token
-from daybreak.web.running import listening
 from memory.errors import UsageError
 from tools.env import local_only
 

@@ -1,4 +1,4 @@
-"""`daybreak start`: from nothing to the first edition."""
+"""`daybreak start`: sets up the home and the models, and writes the first edition."""
 
 import shlex
 import sys
@@ -16,7 +16,7 @@ from agents.runner.schedule.ledger import Trigger
 from agents.runner.schedule.plan import morning_agents
 from daybreak.commands import schedule
 from daybreak.rounds import Round
-from daybreak.setup import models
+from daybreak.setup import library, models
 from daybreak.setup.home_files import create_home
 from daybreak.setup.install import OFFICIAL_STEP, install, install_command
 from daybreak.setup.questions import ask_for_inputs
@@ -54,23 +54,23 @@ def start(
         ask_for_inputs(settings)
 
     server = None
-    with _carrying_on():
+    with _printing_any_error():
         server = _get_ollama(may_install=yes, asking=asking)
     if server:
         if model:
             models.use(server, models.add(server, model))
         else:
-            with _carrying_on():
+            with _printing_any_error():
                 models.ensure_chat_model(server)
-    with _carrying_on():
+    with _printing_any_error():
         ensure_small_models()
     if server:
-        with _carrying_on():
+        with _printing_any_error():
             models.ensure_embedder(server)
 
     status = _write_first_edition()
     if asking and typer.confirm("Install the schedule, so that tomorrow's edition arrives?", default=True):
-        with _carrying_on():
+        with _printing_any_error():
             schedule.install()
     else:
         print("For an edition every morning, run `daybreak schedule install`.")
@@ -78,7 +78,10 @@ def start(
 
 
 def _write_first_edition() -> int:
-    """The briefing first, to read meanwhile; then the morning's other agents, and the briefing with their news."""
+    """Run the morning's agents and return the exit status.
+
+    The briefing is written first, to be read meanwhile, and again at the end with the others' news.
+    """
     outcome = morning_briefing.AGENT.run()
     print(f"\n{text.render(outcome.blocks)}\nWritten to {outcome.file}", flush=True)
     settings, rest = load_settings(), Round()
@@ -100,7 +103,7 @@ def _write_first_edition() -> int:
 
 
 def _record_network_settings() -> None:
-    """Cron has none of this shell's variables."""
+    """Copy this shell's proxy and certificate variables into .env, since cron has none of them."""
     shell, recorded = from_shell(), env_file()
     if new := {name: shell[name] for name in (*PROXIES, *CERTIFICATES) if name in shell and name not in recorded}:
         set_env(**new)
@@ -108,8 +111,8 @@ def _record_network_settings() -> None:
 
 
 @contextmanager
-def _carrying_on() -> Iterator[None]:
-    """The briefing is written whatever became of this step."""
+def _printing_any_error() -> Iterator[None]:
+    """Print a DaybreakError of the block and go on, so that the briefing is written whatever became of a step."""
     try:
         yield
     except DaybreakError as error:
@@ -117,6 +120,7 @@ def _carrying_on() -> Iterator[None]:
 
 
 def _get_ollama(*, may_install: bool, asking: bool) -> Server:
+    """Find or start Ollama, installing it if the user allows, and record its place in .env."""
     try:
         server = ollama_server()
     except NotInstalled:
@@ -134,9 +138,7 @@ def _get_ollama(*, may_install: bool, asking: bool) -> Server:
         if "Ollama.Ollama" in command:  # This installer starts the app, which would end a server of ours.
             wait_for(ollama_url(), lambda: True)
         server = ollama_server()
-    print(
-        f"Using Ollama {server.call('/api/version').get('version', '')} at {server.url.rpartition('@')[2]}", flush=True
-    )
+    print(f"Using Ollama {library.ollama_version(server)} at {server.url.rpartition('@')[2]}", flush=True)
     # Cron has neither this shell's variables nor its PATH.
     found = {"OLLAMA_BASE_URL": server.url, "OLLAMA_BINARY": find_ollama(), "OLLAMA_MODELS": env("OLLAMA_MODELS")}
     set_env(**{name: value for name, value in found.items() if value})

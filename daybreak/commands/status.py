@@ -1,4 +1,4 @@
-"""`daybreak status`: is it working?"""
+"""`daybreak status`: shows whether the agents and the scheduler are working."""
 
 from dataclasses import asdict
 from datetime import datetime, timedelta
@@ -39,7 +39,7 @@ def status(as_json: Annotated[bool, typer.Option("--json", help="Print one JSON 
         incident for incident in incidents.untold() if incident.run not in shown or incident.kind == "undelivered"
     ]
     earlier = sentences(others, now)
-    scheduler = _scheduler(settings, now)
+    scheduler = _describe_scheduler(settings, now)
     if as_json:
         report = {"agents": [asdict(row) for row in rows], "problems": current + earlier, "scheduler": scheduler}
         print_json(report)
@@ -51,7 +51,8 @@ def status(as_json: Annotated[bool, typer.Option("--json", help="Print one JSON 
     print(text.render([*blocks, Paragraph(scheduler)]), end="")
 
 
-def _scheduler(settings: Settings, now: datetime) -> str:
+def _describe_scheduler(settings: Settings, now: datetime) -> str:
+    """A sentence on when `catch-up` last ran, with a warning if that is too long ago."""
     beat = last_beat()
     if beat is None or not settings.schedule:
         return "No catch-up has run on a schedule yet. `daybreak schedule install` sets that up."

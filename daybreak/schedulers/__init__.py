@@ -1,1 +1,1 @@
-"""One module a system scheduler, each with install(job), installed(name) and remove(name)."""
+"""The system schedulers. cron, systemd, launchd and windows each have install, installed and remove."""

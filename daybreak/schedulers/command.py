@@ -1,4 +1,4 @@
-"""The command that a system scheduler starts, and how Daybreak talks to that scheduler."""
+"""The jobs that a system scheduler starts, and the running of that scheduler's own programs."""
 
 import hashlib
 import os
@@ -26,18 +26,22 @@ class Job:
 
 
 def tick_job(schedule: Mapping[str, str]) -> Job:
+    """The job that runs `catch-up` for this home. `schedule` has the cron expressions of [schedule]."""
     return Job(job_name(), catch_up_command(), "run the agents that are due", schedule)
 
 
 def reader_job() -> Job:
+    """The job that keeps this home's reader running."""
     return Job(reader_job_name(), _python_command("daybreak.kept_reader", str(home())), "keep the reader running")
 
 
 def catch_up_command(*names: str) -> list[str]:
+    """The command line that runs `catch-up` in this home, for the named entries or for all."""
     return _python_command("daybreak", "catch-up", *names, "--home", str(home()))
 
 
 def _python_command(*arguments: str) -> list[str]:
+    """The command line that runs a module with this Python. A control character in it raises DaybreakError."""
     # -P keeps the working directory off the import path: a folder ~/tools must not stand in for ours.
     command = [sys.executable, "-P", "-m", *arguments]
     for part in command:
@@ -47,7 +51,7 @@ def _python_command(*arguments: str) -> list[str]:
 
 
 def job_name(of_home: Path | None = None) -> str:
-    """Names a home's job, so that two homes of one user keep out of each other's way."""
+    """The name of a home's job. It has a hash of the path, so that two homes of one user keep apart."""
     return f"daybreak-{hashlib.sha256(os.fsencode(of_home or home())).hexdigest()[:8]}"
 
 
@@ -55,8 +59,8 @@ def reader_job_name(of_home: Path | None = None) -> str:
     return f"{job_name(of_home)}-reader"
 
 
-def call(*command: str, stdin: bytes = b"", check: bool = True) -> subprocess.CompletedProcess[bytes]:
-    """Run one of the scheduler's own programs."""
+def run_program(*command: str, stdin: bytes = b"", check: bool = True) -> subprocess.CompletedProcess[bytes]:
+    """Run one of the scheduler's own programs. With `check`, its failure raises DaybreakError."""
     try:
         done = subprocess.run(command, input=stdin, capture_output=True, timeout=120, env=os.environ | {"LC_ALL": "C"})
     except FileNotFoundError:
@@ -67,10 +71,11 @@ def call(*command: str, stdin: bytes = b"", check: bool = True) -> subprocess.Co
     except subprocess.TimeoutExpired:
         raise DaybreakError(f"`{' '.join(command)}` did not answer within two minutes.") from None
     if check and done.returncode:
-        raise refusal(done)
+        raise failure_of(done)
     return done
 
 
-def refusal(done: subprocess.CompletedProcess[bytes]) -> DaybreakError:
+def failure_of(done: subprocess.CompletedProcess[bytes]) -> DaybreakError:
+    """The error for a program that failed, with what it printed."""
     said = " ".join((done.stderr or done.stdout).decode(errors="replace").split())
     return DaybreakError(f"`{' '.join(done.args)}` failed: {said or f'exit status {done.returncode}'}")

@@ -1,47 +1,50 @@
-"""A job as a launchd agent of the user, on macOS."""
+"""Installs a job as a launchd agent of the user, on macOS."""
 
 import os
 import plistlib
 import time
 from pathlib import Path
 
-from daybreak.schedulers.command import TICK_MINUTES, Job, call, refusal
+from daybreak.schedulers.command import TICK_MINUTES, Job, failure_of, run_program
 from tools.files import write_atomic
 
 # `bootout` returns before the job is gone, and until then `bootstrap` fails.
-_PAUSES = (0.5, 1, 2, 4)
+_PAUSE_SECONDS = (0.5, 1, 2, 4)
 
 
 def install(job: Job) -> None:
-    path = _path(job.name)
+    """Write the job's property list, and have launchd load it."""
+    path = _plist_path(job.name)
     is_update = path.exists()
     _unload(job.name)
-    path.parent.mkdir(parents=True, exist_ok=True)
     write_atomic(path, property_list(job))
-    for pause in (0, *(_PAUSES if is_update else ())):
+    for pause in (0, *(_PAUSE_SECONDS if is_update else ())):
         time.sleep(pause)
-        loaded = call("launchctl", "bootstrap", f"gui/{os.getuid()}", str(path), check=False)
+        loaded = run_program("launchctl", "bootstrap", f"gui/{os.getuid()}", str(path), check=False)
         if not loaded.returncode:
             return
     if not is_update:  # An updated job stays, for launchd to load at the next login.
         path.unlink()
-    raise refusal(loaded)
+    raise failure_of(loaded)
 
 
-def installed(job: str) -> str:
-    return _path(job).read_text(encoding="utf-8") if _path(job).exists() else ""
+def installed(job_name: str) -> str:
+    """The named job's property list, or an empty string."""
+    return _plist_path(job_name).read_text(encoding="utf-8") if _plist_path(job_name).exists() else ""
 
 
-def remove(job: str) -> None:
-    _unload(job)
-    _path(job).unlink(missing_ok=True)
+def remove(job_name: str) -> None:
+    """Unload the named job, and delete its property list."""
+    _unload(job_name)
+    _plist_path(job_name).unlink(missing_ok=True)
 
 
-def _unload(job: str) -> None:
-    call("launchctl", "bootout", f"gui/{os.getuid()}/{job}", check=False)
+def _unload(job_name: str) -> None:
+    run_program("launchctl", "bootout", f"gui/{os.getuid()}/{job_name}", check=False)
 
 
 def property_list(job: Job) -> str:
+    """The XML that has launchd start the job at login and every few minutes."""
     fields = {
         "Label": job.name,
         "ProgramArguments": job.command,
@@ -53,5 +56,5 @@ def property_list(job: Job) -> str:
     return plistlib.dumps(fields).decode()
 
 
-def _path(job: str) -> Path:
-    return Path.home() / "Library" / "LaunchAgents" / f"{job}.plist"
+def _plist_path(job_name: str) -> Path:
+    return Path.home() / "Library" / "LaunchAgents" / f"{job_name}.plist"

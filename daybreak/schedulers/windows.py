@@ -1,4 +1,4 @@
-"""A job in the Windows Task Scheduler. Only its XML form can allow a start on battery."""
+"""Installs a job in the Windows Task Scheduler. Only its XML form can allow a start on battery."""
 
 import subprocess
 import sys
@@ -7,7 +7,7 @@ from contextlib import suppress
 from html import escape
 from pathlib import Path
 
-from daybreak.schedulers.command import TICK_MINUTES, Job, call
+from daybreak.schedulers.command import TICK_MINUTES, Job, run_program
 
 _HEADER_OFFSET_AT, _SUBSYSTEM_AT, _CONSOLE_SUBSYSTEM = 0x3C, 92, b"\3\0"
 _START_HIDDEN = (
@@ -38,23 +38,26 @@ _TASK = """\
 
 
 def install(job: Job) -> None:
+    """Create the job's task, or replace the one of its name."""
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "task.xml")
         path.write_text(task_xml(job), encoding="utf-16")
-        call("schtasks", "/Create", "/F", "/TN", job.name, "/XML", str(path))
+        run_program("schtasks", "/Create", "/F", "/TN", job.name, "/XML", str(path))
 
 
-def installed(job: str) -> str:
-    listed = call("schtasks", "/Query", "/TN", job, "/FO", "LIST", check=False)
+def installed(job_name: str) -> str:
+    """The Task Scheduler's description of the named task, or an empty string."""
+    listed = run_program("schtasks", "/Query", "/TN", job_name, "/FO", "LIST", check=False)
     return "" if listed.returncode else listed.stdout.decode(errors="replace")
 
 
-def remove(job: str) -> None:
-    call("schtasks", "/Delete", "/F", "/TN", job)
+def remove(job_name: str) -> None:
+    """Delete the named task."""
+    run_program("schtasks", "/Delete", "/F", "/TN", job_name)
 
 
 def _opens_a_console(program: Path) -> bool:
-    """By the subsystem that the program's PE header names."""
+    """Whether a Windows program opens a console window, by the subsystem that its PE header names."""
     with suppress(OSError):
         content = program.read_bytes()
         header = int.from_bytes(content[_HEADER_OFFSET_AT:][:4], "little")
@@ -63,6 +66,7 @@ def _opens_a_console(program: Path) -> bool:
 
 
 def task_xml(job: Job) -> str:
+    """The XML of a task that starts the job every few minutes, with no window."""
     python, *arguments = job.command
     without_console = Path(python).with_name("pythonw.exe")
     if _opens_a_console(without_console):  # As the one that uv 0.11 and 0.12 put into an environment does.

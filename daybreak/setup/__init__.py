@@ -1,1 +1,1 @@
-"""The first run: the home's files, Ollama, and the models."""
+"""The steps of the first run: the home's files, accounts, Ollama and the models."""

@@ -32,25 +32,25 @@ _GOOGLES_CALENDAR = (
 
 
 def mail_account(typed: str, ask: Ask) -> str | None:
-    """The account's address, made from a mail or imaps:// address and tried. None where the user gave up."""
+    """Set up an IMAP login from a mail or imaps:// address. Returns the account's URL, or None if the user gave up."""
     url, domain = typed, typed.rpartition("@")[2]
     if "://" not in typed:
         known = provider_of(domain)
         host = OUTLOOK_IMAP if is_outlook(domain) else known and known.imap
         if not (host := host or ask(f"Its IMAP server, such as imap.{domain}, or {OUTLOOK_IMAP} for Microsoft 365")):
             return None
-        url = _with_user(typed, host, "imaps")
+        url = _url_with_user(typed, host, "imaps")
     login = Login.of("IMAP", url)
 
     def log_in(secret: Secret) -> None:
         with logged_in(login, secret):
             pass
 
-    return url if _set_up(login, sign_in.MICROSOFT, log_in, ask) else None
+    return url if _ask_for_login(login, sign_in.MICROSOFT, log_in, ask) else None
 
 
 def caldav_account(typed: str, component: Component, ask: Ask) -> str | None:
-    """The account's address, made from a mail or server address and tried. None where the user gave up."""
+    """Set up a CalDAV login from a mail or server address. Returns the account's URL, or None if the user gave up."""
     url, domain = typed, typed.rpartition("@")[2]
     if "://" not in typed:
         known = provider_of(domain)
@@ -65,7 +65,7 @@ def caldav_account(typed: str, component: Component, ask: Ask) -> str | None:
                 return address
         if not (host := server or ask("Its CalDAV server, such as your Nextcloud's address")):
             return None
-        url = _with_user(
+        url = _url_with_user(
             typed if server else ask(f"Your user name there, if it is not {typed}") or typed, host, "https"
         )
     sources = load_settings().of(PersonalSources)
@@ -74,27 +74,28 @@ def caldav_account(typed: str, component: Component, ask: Ask) -> str | None:
     def log_in(secret: Secret) -> None:
         print(f"Found: {', '.join(found.title for found in Account(url, login, secret).collections(component))}")
 
-    return url if _set_up(login, sign_in.GOOGLE, log_in, ask) else None
+    return url if _ask_for_login(login, sign_in.GOOGLE, log_in, ask) else None
 
 
 def todoist_account() -> str | None:
+    """Ask for a Todoist token and try it. Returns the source's name for the settings, or None if the user gave up."""
     print(f"Copy the API token from {todoist.WHERE_TOKEN_IS}.")
-    works = _keep_if_it_works(todoist.TOKEN, _ask_unseen, lambda token: todoist.as_json_list(token.value))
+    works = _keep_if_it_works(todoist.TOKEN, _ask_for_secret, lambda token: todoist.as_json_list(token.value))
     return TODOIST if works else None
 
 
-def _with_user(user: str, server: str, usual_scheme: str) -> str:
+def _url_with_user(user: str, server: str, usual_scheme: str) -> str:
     scheme, _, rest = server.rpartition("://")
     return f"{scheme or usual_scheme}://{quote(user, safe='')}@{rest}"
 
 
-def _set_up(login: Login, way: sign_in.SignIn, log_in: LogIn, ask: Ask) -> bool:
-    """Asks for the password, or walks through `way` where the server takes only tokens."""
+def _ask_for_login(login: Login, way: sign_in.SignIn, log_in: LogIn, ask: Ask) -> bool:
+    """Ask for the password, or guide the sign-in where the server takes only tokens. Returns whether it works."""
     if not takes_only_tokens(login.host):
         known = provider_of(login.host)
         where = known.app_password if known else "your provider's security settings"
         print(f"Daybreak needs an app password. Make one here: {where}.")
-        return _keep_if_it_works(login.server_setting, _ask_unseen, log_in)
+        return _keep_if_it_works(login.server_setting, _ask_for_secret, log_in)
 
     def ask_for_command() -> str:
         answer = ask("When that is done, type “done”; or type another command that prints a token")
@@ -104,11 +105,12 @@ def _set_up(login: Login, way: sign_in.SignIn, log_in: LogIn, ask: Ask) -> bool:
     return _keep_if_it_works(login.server_setting, ask_for_command, log_in)
 
 
-def _ask_unseen() -> str:
+def _ask_for_secret() -> str:
     return str(typer.prompt("Paste it (it is not shown)", "", show_default=False, hide_input=True)).strip()
 
 
 def _keep_if_it_works(setting: str, ask: Callable[[], str], log_in: LogIn) -> bool:
+    """Ask for a secret until it logs in, and save it in .env under `setting`. False if the user gave up."""
     while True:
         try:
             if not (written := ask()):

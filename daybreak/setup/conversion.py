@@ -26,7 +26,7 @@ Store = Callable[[Tensor], tuple[Tensor, Tensor]]
 
 
 def in_8_bits(weight: Tensor) -> tuple[Tensor, Tensor]:
-    """The rounded matrix, and what each row was multiplied by. The given one is overwritten."""
+    """Round a matrix to 8 bits. Returns it, and the factor that each row was scaled by. `weight` is overwritten."""
     largest = np.maximum(weight.max(axis=1), -weight.min(axis=1))
     scale = 127 / np.where(largest > 0, largest, np.float32(127))
     weight *= scale[:, None]
@@ -34,7 +34,7 @@ def in_8_bits(weight: Tensor) -> tuple[Tensor, Tensor]:
 
 
 def convert(source: Path, folder: Path, store: Store = in_8_bits) -> None:
-    """Converts the downloaded files in `source`, one tensor at a time."""
+    """Write the model that was downloaded into `source` to `folder` in our format, one tensor at a time."""
     config = json.loads((source / "config.json").read_bytes())
     with safe_open(source / "model.safetensors", "numpy", backend="pread") as file:
         names = {name.removeprefix(f"{config['model_type']}."): name for name in file.keys()}  # noqa: SIM118
@@ -42,7 +42,10 @@ def convert(source: Path, folder: Path, store: Store = in_8_bits) -> None:
         def read(name: str) -> Tensor:
             return np.asarray(file.get_tensor(names[name]))
 
-        write_tensors(folder / "model.bin", ((f"encoder/{name}", got) for name, got in _encoder(config, read, store)))
+        write_tensors(
+            folder / "model.bin",
+            ((f"encoder/{name}", tensor) for name, tensor in _encoder_tensors(config, read, store)),
+        )
         head: dict[str, Any] = {}
         for ours, theirs in _HEADS.items():
             if found := next((name for name in theirs if f"{name}.weight" in names), None):
@@ -52,7 +55,11 @@ def convert(source: Path, folder: Path, store: Store = in_8_bits) -> None:
     shutil.copy(source / "tokenizer.json", folder)
 
 
-def _encoder(config: dict[str, Any], read: Callable[[str], Tensor], store: Store) -> Iterator[tuple[str, Tensor]]:
+def _encoder_tensors(
+    config: dict[str, Any], read: Callable[[str], Tensor], store: Store
+) -> Iterator[tuple[str, Tensor]]:
+    """Each tensor of the encoder under our name for it. `read` gets the hub's, and `store` rounds a matrix."""
+
     def matrix(ours: str, weight: Tensor) -> Iterator[tuple[str, Tensor]]:
         return zip((f"{ours}/weight", f"{ours}/weight_scale"), store(weight), strict=True)
 

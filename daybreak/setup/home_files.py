@@ -1,4 +1,4 @@
-"""The files of a new home. One that exists is never replaced."""
+"""Writes the files of a new home, and changes single settings. A file that exists is never replaced."""
 
 import json
 from datetime import date, timedelta
@@ -15,9 +15,10 @@ from tools.text import decode
 
 
 def create_home() -> None:
+    """Make the home, with a .env, settings and a starter task list where it has none yet."""
     ensure_home()
     checkout_env = ENV_EXAMPLE.with_name(".env")
-    _copy(checkout_env if checkout_env.is_file() else ENV_EXAMPLE, env_path())
+    _copy_if_missing(checkout_env if checkout_env.is_file() else ENV_EXAMPLE, env_path())
     # Only beside new settings: later, a missing tasks.json is one that the user removed.
     if not settings_path().exists() and not (home() / "tasks.json").exists():
         today = date.today()
@@ -26,20 +27,20 @@ def create_home() -> None:
             for title, days, priority in GETTING_STARTED
         ]
         write_atomic(home() / "tasks.json", json.dumps(tasks, indent=2) + "\n")
-    _copy(Path(__file__).with_name("daybreak.toml"), settings_path())
+    _copy_if_missing(Path(__file__).with_name("daybreak.toml"), settings_path())
 
 
 def set_setting(section: str, key: str, value: str | list[str]) -> None:
     """Change one key of daybreak.toml, and keep its comments."""
-    document = tomlkit.parse(_text(settings_path()) if settings_path().exists() else "")
+    document = tomlkit.parse(_read_text(settings_path()) if settings_path().exists() else "")
     document.setdefault(section, {})[key] = value
     write_atomic(settings_path(), tomlkit.dumps(document))
 
 
-def _copy(source: Path, target: Path) -> None:
+def _copy_if_missing(source: Path, target: Path) -> None:
     if not target.exists():
-        write_atomic(target, _text(source))
+        write_atomic(target, _read_text(source))
 
 
-def _text(path: Path) -> str:
+def _read_text(path: Path) -> str:
     return decode(read_limited(path, LARGEST_FILE))

@@ -42,10 +42,10 @@ class _Anonymous(requests.Session):
 
 def listing(repo: str) -> dict[str, HubFile]:
     """The files of a repo's main branch, by name."""
-    url, files = f"{_endpoint()}/api/models/{repo}/tree/main?recursive=true", {}
+    url, files = f"{_hub_url()}/api/models/{repo}/tree/main?recursive=true", {}
     try:
         while url:
-            with _get(url) as response:
+            with _streamed_get(url) as response:
                 for entry in response.json():
                     path = PureWindowsPath(name := entry["path"])  # Which knows both kinds of slash.
                     if entry["type"] == "file" and not path.anchor and ".." not in path.parts:
@@ -53,16 +53,18 @@ def listing(repo: str) -> dict[str, HubFile]:
                 url = response.links.get("next", {}).get("url", "")
     except (OSError, LookupError, TypeError) as error:
         raise NoSuchRepo(
-            f"Can't get {repo} from Hugging Face: {_cause(error)}. Check the name and the network."
+            f"Can't get {repo} from Hugging Face: {_short_cause(error)}. Check the name and the network."
         ) from None
     return files
 
 
 def missing_bytes(files: Sequence[HubFile], folder: Path) -> int:
-    return sum(max(file.size - _size(folder / file.name), 0) for file in files)
+    """How many bytes of these files are not yet in the folder."""
+    return sum(max(file.size - _size_on_disk(folder / file.name), 0) for file in files)
 
 
 def require_space(folder: Path, needed_bytes: int) -> None:
+    """Raise DaybreakError unless the folder's disk has that many bytes free."""
     if (free := shutil.disk_usage(ensure_folder(folder)).free) < needed_bytes:
         raise DaybreakError(
             f"The download needs {decimal(needed_bytes)} in {folder}, where {decimal(free)} is free. "
@@ -71,32 +73,33 @@ def require_space(folder: Path, needed_bytes: int) -> None:
 
 
 def download(file: HubFile, folder: Path) -> None:
-    """Puts the file into the folder, verified. What an earlier call left there is continued."""
+    """Download the file into the folder, and verify its checksum. What an earlier call left there is continued."""
     path = folder / file.name
     ensure_folder(path.parent)
     try:
         for _ in range(2 if path.exists() else 1):  # What was left may be damaged, or of an older version.
-            _complete(file, path)
+            _download_with_retries(file, path)
             if _digest(path, file) == file.digest:
                 return
             path.unlink()
     except OSError as error:
         raise DaybreakError(
-            f"Can't download {file.name} of {file.repo}: {_cause(error)}. "
+            f"Can't download {file.name} of {file.repo}: {_short_cause(error)}. "
             "Check the network and the disk, and try again: the download will go on from there."
         ) from None
     raise DaybreakError(f"{file.name} of {file.repo} arrived with the wrong checksum. Check any proxy and HF_ENDPOINT.")
 
 
-def _complete(file: HubFile, path: Path) -> None:
-    at_first = furthest = _size(path)
+def _download_with_retries(file: HubFile, path: Path) -> None:
+    """Download the rest of the file. After a passing fault, try again for as long as tries bring more bytes."""
+    at_first = furthest = _size_on_disk(path)
     pauses = list(PAUSE_SECONDS)
     while True:
         try:
-            return _append(file, path)
+            return _download_rest(file, path)
         except requests.RequestException as error:
-            if _size(path) > furthest:
-                furthest, pauses = _size(path), list(PAUSE_SECONDS)
+            if _size_on_disk(path) > furthest:
+                furthest, pauses = _size_on_disk(path), list(PAUSE_SECONDS)
                 continue
             unreachable = isinstance(error, requests.ConnectionError | ValueError) and furthest == at_first
             refused = error.response is not None and error.response.status_code not in PASSING_STATUSES
@@ -105,12 +108,13 @@ def _complete(file: HubFile, path: Path) -> None:
             time.sleep(pauses.pop(0))
 
 
-def _append(file: HubFile, path: Path) -> None:
-    url = f"{_endpoint()}/{file.repo}/resolve/{file.revision}/{quote(file.name)}"
+def _download_rest(file: HubFile, path: Path) -> None:
+    """Append what `path` still lacks of the file, in one request."""
+    url = f"{_hub_url()}/{file.repo}/resolve/{file.revision}/{quote(file.name)}"
     with path.open("ab") as saved:
         if saved.tell() >= file.size:
             return
-        with _get(url, {"Range": f"bytes={saved.tell()}-", "Accept-Encoding": "identity"}) as response:
+        with _streamed_get(url, {"Range": f"bytes={saved.tell()}-", "Accept-Encoding": "identity"}) as response:
             if response.status_code != 206:  # This server starts over.
                 saved.truncate(saved.seek(0))
             chunks = (file.size - saved.tell()) // CHUNK_BYTES + 1
@@ -123,7 +127,7 @@ def _append(file: HubFile, path: Path) -> None:
 
 
 @contextmanager
-def _get(url: str, headers: dict[str, str] | None = None) -> Iterator[requests.Response]:
+def _streamed_get(url: str, headers: dict[str, str] | None = None) -> Iterator[requests.Response]:
     prepare_connections()
     stall = env("HF_HUB_DOWNLOAD_TIMEOUT")
     timeout = CONNECT_SECONDS, (stall.isdecimal() and int(stall)) or STALL_SECONDS
@@ -132,23 +136,23 @@ def _get(url: str, headers: dict[str, str] | None = None) -> Iterator[requests.R
         yield response
 
 
-def _endpoint() -> str:
+def _hub_url() -> str:
     return base_url("HF_ENDPOINT", "https://huggingface.co")
 
 
-def _size(path: Path) -> int:
+def _size_on_disk(path: Path) -> int:
     return path.stat().st_size if path.exists() else 0
 
 
 def _digest(path: Path, file: HubFile) -> str:
     """The file's SHA-256, or git's hash where the hub lists only that."""
-    hashed = hashlib.sha256() if len(file.digest) == 64 else hashlib.sha1(b"blob %d\0" % _size(path))
+    hashed = hashlib.sha256() if len(file.digest) == 64 else hashlib.sha1(b"blob %d\0" % _size_on_disk(path))
     with path.open("rb") as saved:
         return hashlib.file_digest(saved, lambda: hashed).hexdigest()
 
 
-def _cause(error: Exception) -> str:
-    """A fault in a few words. Those of requests hold whole addresses, with their signatures."""
+def _short_cause(error: Exception) -> str:
+    """The error's cause in a few words. requests' own messages hold whole addresses, with their signatures."""
     match error:
         case requests.HTTPError(response=requests.Response(status_code=status)):
             return f"the server answered HTTP {status}"
@@ -161,5 +165,5 @@ def _cause(error: Exception) -> str:
         case requests.RequestException() if isinstance(error, ValueError):
             return "HF_ENDPOINT or the proxy is not an http:// or https:// address"
         case requests.RequestException():
-            return f"the connection to {urlsplit(_endpoint()).hostname} failed"
+            return f"the connection to {urlsplit(_hub_url()).hostname} failed"
     return str(getattr(error, "strerror", None) or error)

@@ -1,4 +1,4 @@
-"""The models that an Ollama has, and pulling more from its library."""
+"""Lists the models that an Ollama has, and pulls more from its library."""
 
 import os
 import re
@@ -31,21 +31,30 @@ class LibraryUnreachable(DaybreakError):
 
 
 @dataclass(frozen=True)
-class Installed:
+class InstalledModel:
     name: str
     size: int
     cloud: bool
 
 
-def installed(server: Server) -> list[Installed]:
+def ollama_version(server: Server) -> str:
+    return str(server.call("/api/version").get("version", ""))
+
+
+def major_and_minor_version(server: Server) -> tuple[int, ...]:
+    """The first two numbers of Ollama's version, or none if it tells none."""
+    return tuple(map(int, re.findall(r"\d+", ollama_version(server))[:2]))
+
+
+def installed_models(server: Server) -> list[InstalledModel]:
     return [
-        Installed(model["name"].removesuffix(":latest"), model.get("size", 0), is_cloud(model["name"], model))
+        InstalledModel(model["name"].removesuffix(":latest"), model.get("size", 0), is_cloud(model["name"], model))
         for model in server.call("/api/tags").get("models") or ()
     ]
 
 
-def has(server: Server, name: str) -> bool:
-    return name.lower().removesuffix(":latest") in {model.name.lower() for model in installed(server)}
+def has_model(server: Server, name: str) -> bool:
+    return name.lower().removesuffix(":latest") in {model.name.lower() for model in installed_models(server)}
 
 
 def is_embedder(server: Server, name: str) -> bool:
@@ -53,7 +62,7 @@ def is_embedder(server: Server, name: str) -> bool:
 
 
 def models_folder(server: Server, name: str) -> Path | None:
-    """Where the server keeps this model, if that is a folder which we can read."""
+    """The folder where the server keeps this model, or None if this user can't read it."""
     blob = re.search(
         r"(?m)^FROM (.+)[/\\]blobs[/\\]sha256", server.call("/api/show", {"model": name}).get("modelfile", "")
     )
@@ -61,6 +70,7 @@ def models_folder(server: Server, name: str) -> Path | None:
 
 
 def pull(server: Server, tag: str) -> None:
+    """Have Ollama download a model from its library, with a progress bar on a terminal."""
     if local_only():
         raise LibraryUnreachable(f"LOCAL_ONLY is set, so {tag} is not downloaded. Unset it for this one command.")
     known = KNOWN_BYTES.get(tag)
@@ -81,11 +91,12 @@ def pull(server: Server, tag: str) -> None:
                     completed, total = map(sum, zip(*layers.values(), strict=True))
                     progress.update(bar, completed=completed, total=total)
     except ModelError as error:
-        raise _explained(tag, str(error)) from None
+        raise _pull_error(tag, str(error)) from None
     raise DaybreakError(f"The download of {tag} broke off. Run the command again: it resumes.")
 
 
-def _explained(tag: str, cause: str) -> DaybreakError:
+def _pull_error(tag: str, cause: str) -> DaybreakError:
+    """The error for a failed pull, with advice that fits Ollama's own message."""
     if "does not exist" in cause or "invalid model name" in cause:
         return DaybreakError(f"Ollama's library has no model {tag}. See https://ollama.com/library.")
     if "newer version" in cause or re.search(r"\b412: ", cause):

@@ -7,6 +7,7 @@ import re
 import psutil
 
 from daybreak.setup import library, weights
+from daybreak.setup.hub import NoSuchRepo
 from daybreak.setup.library import LARGER_MODEL, LibraryUnreachable
 from memory.errors import DaybreakError
 from memory.state import load_memory, save_memory
@@ -30,8 +31,8 @@ WHAT_SIZE_ADDS = (
 
 
 def add(server: Server, source: str) -> str:
-    """Make an Ollama tag, a Hugging Face repo or a folder available. Gives the model's name in Ollama."""
-    if library.has(server, source):
+    """Give Ollama a model from its library, a Hugging Face repo or a folder. Returns the model's name in Ollama."""
+    if library.has_model(server, source):
         return source
     if (path := typed_path(source)).exists():
         return weights.import_folder(server, path)
@@ -41,11 +42,11 @@ def add(server: Server, source: str) -> str:
     if not re.fullmatch(r"[\w-]+/[\w.-]+", repo):
         library.pull(server, source)
         return source
-    if library.has(server, weights.model_name(repo)):
+    if library.has_model(server, weights.model_name(repo)):
         return weights.model_name(repo)
     try:
         return weights.import_repo(server, repo)
-    except weights.NoSuchRepo as no_repo:
+    except NoSuchRepo as no_repo:
         # Ollama's library has names of this shape too.
         try:
             library.pull(server, source)
@@ -69,42 +70,46 @@ def use(server: Server, name: str, in_place_of: str | None = None) -> None:
 
 
 def ensure_chat_model(server: Server) -> None:
+    """Get the chat model that .env names, or else one that suits this machine, and record it."""
     default = DEFAULT_MODEL
     if not env("OLLAMA_MODEL"):
-        default, reason = _default_for(server)
+        default, reason = _default_chat_model(server)
         print(f"{reason}\n{WHAT_SIZE_ADDS}", flush=True)
-    _ensure(server, "OLLAMA_MODEL", default, FALLBACK_CHAT)
+    _pull_or_substitute(server, "OLLAMA_MODEL", default, FALLBACK_CHAT)
 
 
-def _default_for(server: Server) -> tuple[str, str]:
+def _default_chat_model(server: Server) -> tuple[str, str]:
     """The chat model that suits this machine's memory, and why."""
     if not is_loopback(server.url):
         return DEFAULT_MODEL, f"The memory of Ollama's machine is not known, so the model is {DEFAULT_MODEL}."
     gigabytes = psutil.virtual_memory().total / 2**30
-    has = f"This machine has {gigabytes:.0f} GB of memory"
+    has_model = f"This machine has {gigabytes:.0f} GB of memory"
     if gigabytes < LARGER_MODEL_LEAST_GIGABYTES:
-        return DEFAULT_MODEL, f"{has}, so the model is {DEFAULT_MODEL}."
-    version = tuple(map(int, re.findall(r"\d+", server.call("/api/version").get("version", ""))[:2]))
-    if version < LARGER_MODEL_OLDEST_OLLAMA:
-        return DEFAULT_MODEL, f"{has}, but {LARGER_MODEL} needs a newer Ollama, so the model is {DEFAULT_MODEL}."
-    return LARGER_MODEL, f"{has}, so the model is {LARGER_MODEL}."
+        return DEFAULT_MODEL, f"{has_model}, so the model is {DEFAULT_MODEL}."
+    if library.major_and_minor_version(server) < LARGER_MODEL_OLDEST_OLLAMA:
+        return DEFAULT_MODEL, f"{has_model}, but {LARGER_MODEL} needs a newer Ollama, so the model is {DEFAULT_MODEL}."
+    return LARGER_MODEL, f"{has_model}, so the model is {LARGER_MODEL}."
 
 
 def ensure_embedder(server: Server) -> None:
+    """Get the embedding model that .env names, unless it is the built-in one."""
     if not is_built_in(env("OLLAMA_EMBED_MODEL", DEFAULT_EMBED_MODEL)):
-        _ensure(server, "OLLAMA_EMBED_MODEL", DEFAULT_EMBED_MODEL, FALLBACK_EMBEDDER)
+        _pull_or_substitute(server, "OLLAMA_EMBED_MODEL", DEFAULT_EMBED_MODEL, FALLBACK_EMBEDDER)
 
 
-def _ensure(server: Server, setting: str, default: str, fallback: str) -> None:
-    """Without a network another model stands in, until a later call can get the one that was wanted."""
+def _pull_or_substitute(server: Server, setting: str, default: str, fallback: str) -> None:
+    """Pull the model that the setting names, and record it in .env.
+
+    Without a network, an installed model or `fallback` stands in, until a later call can get the one that was wanted.
+    """
     current = env(setting, default)
     wanted = load_memory(f"substitute for {setting}").get(current, current)
     try:
-        if not library.has(server, wanted):
+        if not library.has_model(server, wanted):
             library.pull(server, wanted)
     except LibraryUnreachable as error:
         embedder = fallback == FALLBACK_EMBEDDER
-        found = current if library.has(server, current) else _best_installed(server, embedder=embedder)
+        found = current if library.has_model(server, current) else _best_installed(server, embedder=embedder)
         instead = f"taking {found}, which is installed" if found else f"importing {fallback} from Hugging Face"
         print(f"{error}\nFor now, {instead}. The next `daybreak start` tries {wanted} again.", flush=True)
         use(server, found or add(server, fallback), in_place_of=wanted)
@@ -113,7 +118,8 @@ def _ensure(server: Server, setting: str, default: str, fallback: str) -> None:
 
 
 def _best_installed(server: Server, *, embedder: bool) -> str | None:
-    local = [model for model in library.installed(server) if not model.cloud]
+    """The name of the installed chat or embedding model that is best to stand in, or None if there is none."""
+    local = [model for model in library.installed_models(server) if not model.cloud]
     # The digest's thresholds are set for MiniLM.
     local.sort(
         key=lambda model: ("minilm" not in model.name.lower(), abs(math.log((model.size + 1) / PREFERRED_BYTES)))

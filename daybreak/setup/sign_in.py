@@ -54,6 +54,7 @@ def ortie_settings(sign_in: SignIn, *, windows: bool = os.name == "nt") -> str:
 
 
 def steps(sign_in: SignIn) -> str:
+    """The instructions for signing in with Ortie, to be printed."""
     return (
         "This account takes no password. The program Ortie signs you in, and gives Daybreak a token for each run.\n"
         f"{sign_in.client_id_note}\n\n"

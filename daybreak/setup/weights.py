@@ -9,8 +9,8 @@ from pathlib import Path
 import requests
 from rich.filesize import decimal
 
-from daybreak.setup import hub
-from daybreak.setup.hub import NoSuchRepo as NoSuchRepo
+from daybreak.setup import hub, library
+from daybreak.setup.hub import NoSuchRepo
 from memory.errors import DaybreakError
 from memory.home import home_folder
 from tools import progress
@@ -21,10 +21,10 @@ from tools.model.transport import Server
 from tools.text import decode
 
 # The last Ollama known to turn safetensors into GGUF.
-LAST_TO_CONVERT = (0, 33)
+LAST_OLLAMA_TO_CONVERT = (0, 33)
 # Most publishers put theirs in REPO-GGUF.
 GGUF_COPIES = {"sentence-transformers/all-MiniLM-L6-v2": "second-state/All-MiniLM-L6-v2-Embedding-GGUF"}
-SMALL_BYTES = 500_000_000
+LARGEST_8_BIT_GGUF_BYTES = 500_000_000
 # Ollama does not read a repo's own Jinja template. By a marker in that template: (a turn, the reply's start, its end).
 TEMPLATES = {
     "<|im_start|>": ("<|im_start|>{{ .Role }}\n{{ .Content }}<|im_end|>\n", "<|im_start|>assistant\n", "<|im_end|>"),
@@ -43,37 +43,38 @@ TEMPLATES = {
 
 
 def model_name(source: str) -> str:
+    """The name in Ollama for a repo, folder or file: the last part of its path, in the letters that Ollama allows."""
     return re.sub(r"[^a-z0-9._-]+", "-", Path(source).name.lower().removesuffix(".gguf")).strip("-._") or "imported"
 
 
 def import_repo(server: Server, repo: str) -> str:
-    """Download, import and remove the download. One that is interrupted resumes."""
+    """Download a Hugging Face repo into Ollama, and return the model's name. An interrupted download resumes."""
     if local_only():
         raise DaybreakError(f"LOCAL_ONLY is set, so {repo} is not downloaded. Unset it for this one command.")
-    name, converts, listed = model_name(repo), _converts(server), hub.listing(repo)
-    if not converts and not _gguf(_sizes(listed)):
+    name, converts, listed = model_name(repo), _converts_safetensors(server), hub.listing(repo)
+    if not converts and not _best_gguf(_sizes(listed)):
         with suppress(NoSuchRepo):
             copy = GGUF_COPIES.get(repo, f"{repo}-GGUF")
             listed, repo = hub.listing(copy), copy
-    files = [listed[file] for file in _needed(_sizes(listed), repo, converts)]
+    files = [listed[file] for file in _files_to_import(_sizes(listed), repo, converts)]
     with held(f"download-{name}", 0, DaybreakError(f"Another command is downloading {repo}. Wait for it to end.")):
         folder = home_folder("downloads") / name
         hub.require_space(folder.parent, missing := hub.missing_bytes(files, folder))
         print(f"Downloading {repo} from Hugging Face: {decimal(missing)}.", flush=True)
         for file in files:
             hub.download(file, folder)
-        _create(server, name, folder, [file.name for file in files])
+        _create_model(server, name, folder, [file.name for file in files])
         shutil.rmtree(folder)
     return name
 
 
 def import_folder(server: Server, source: Path) -> str:
-    """`source` is a GGUF file, or a folder of weights. Gives the model's name in Ollama."""
+    """Import a GGUF file or a folder of weights into Ollama, and return the model's name."""
     folder = source if source.is_dir() else source.parent
     found = [*folder.glob("*"), *folder.glob("*/config.json")] if source.is_dir() else [source]
     sizes = {path.relative_to(folder).as_posix(): path.stat().st_size for path in found if path.is_file()}
     name = model_name(str(source.resolve()))
-    _create(server, name, folder, _needed(sizes, str(source), _converts(server)))
+    _create_model(server, name, folder, _files_to_import(sizes, str(source), _converts_safetensors(server)))
     return name
 
 
@@ -81,24 +82,25 @@ def _sizes(files: dict[str, HubFile]) -> dict[str, int]:
     return {name: file.size for name, file in files.items()}
 
 
-def _converts(server: Server) -> bool:
-    version = re.findall(r"\d+", str(server.call("/api/version").get("version")))
-    return (0, 0) < tuple(map(int, version[:2])) <= LAST_TO_CONVERT
+def _converts_safetensors(server: Server) -> bool:
+    return (0, 0) < library.major_and_minor_version(server) <= LAST_OLLAMA_TO_CONVERT
 
 
-def _create(server: Server, name: str, folder: Path, names: list[str]) -> None:
+def _create_model(server: Server, name: str, folder: Path, names: list[str]) -> None:
+    """Upload the named files of the folder, and have Ollama make a model of them."""
     # Through the API: `ollama create` loses 1_Pooling/config.json, which embedding models need.
     files = {file: _upload(server, folder / file) for file in progress.track(names, f"Reading {name}")}
     progress.say(f"Importing {name}; this can take a few minutes")
     list(server.stream("/api/create", {"model": name, "files": files, **_chat_settings(folder, names)}, steady=False))
 
 
-def _needed(sizes: dict[str, int], source: str, converts: bool) -> list[str]:
+def _files_to_import(sizes: dict[str, int], source: str, converts: bool) -> list[str]:
+    """The names of the files that Ollama needs: the safetensors if it `converts` those, else one GGUF file."""
     has_safetensors = any(re.fullmatch(r"[^/]+\.safetensors", name) for name in sizes)
     if has_safetensors and converts:
         wanted = r"[^/]+\.(json|txt|jinja|model|safetensors)|\d_\w+/config\.json"
         return [name for name in sizes if re.fullmatch(wanted, name)]
-    if gguf := _gguf(sizes):
+    if gguf := _best_gguf(sizes):
         return [gguf]
     if has_safetensors:
         raise DaybreakError(
@@ -108,29 +110,38 @@ def _needed(sizes: dict[str, int], source: str, converts: bool) -> list[str]:
     raise DaybreakError(f"{source} holds no .safetensors, nor a model in one .gguf file. Name a source that does.")
 
 
-def _gguf(sizes: dict[str, int]) -> str | None:
-    """A model in one file: at 8 bits if that is small, else at 4 if there is one."""
+def _best_gguf(sizes: dict[str, int]) -> str | None:
+    """The name of the GGUF file to take: the one in 8 bits if that is small, else the one in 4 if there is one."""
 
     def preference(name: str) -> tuple[bool, bool, bool, str]:
         eight_bits = "q8_0" in name.lower()
-        return not (eight_bits and sizes[name] < SMALL_BYTES), "q4_k_m" not in name.lower(), not eight_bits, name
+        return (
+            not (eight_bits and sizes[name] < LARGEST_8_BIT_GGUF_BYTES),
+            "q4_k_m" not in name.lower(),
+            not eight_bits,
+            name,
+        )
 
     whole = [name for name in sizes if name.endswith(".gguf") and not re.search(r"mmproj|-\d+-of-\d+\.", name)]
     return min(whole, key=preference, default=None)
 
 
 def _chat_settings(folder: Path, names: list[str]) -> dict[str, object]:
-    own = "".join(decode((folder / name).read_bytes()) for name in names if name.startswith(("tokenizer_c", "chat_t")))
-    if "chat_template" not in own and "chat_template.jinja" not in names:
+    """The quantization, template and stop word for Ollama to create a chat model with. Empty for other models."""
+    config_text = "".join(
+        decode((folder / name).read_bytes()) for name in names if name.startswith(("tokenizer_c", "chat_t"))
+    )
+    if "chat_template" not in config_text and "chat_template.jinja" not in names:
         return {}
     for marker, (turn, reply, stop) in TEMPLATES.items():
-        if marker in own:
+        if marker in config_text:
             template = "{{- range .Messages }}" + turn + "{{ end }}" + reply
             return {"quantize": "q8_0", "template": template, "parameters": {"stop": [stop]}}
     return {"quantize": "q8_0"}
 
 
 def _upload(server: Server, path: Path) -> str:
+    """Send a file to Ollama unless it has it already, and return the digest that it is known by."""
     try:
         with path.open("rb") as blob, server.session() as session:
             digest = "sha256:" + hashlib.file_digest(blob, "sha256").hexdigest()

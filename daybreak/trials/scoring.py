@@ -45,11 +45,15 @@ class Score:
 
     @property
     def quality(self) -> float:
+        """The mean of the shares, from 0 to 1."""
         return fmean(self.shares.values())
 
 
-def score(name: str) -> Score:
-    """Raises ModelError for a model that can't be had. None of the user's inputs is read, and no run is logged."""
+def score_model(name: str) -> Score:
+    """Run every built-in case on the named model, and return its score. Raises ModelError if it can't be had.
+
+    None of the user's inputs is read, and no run is logged.
+    """
     settings = all_settings()(models={"ask": name})
     model = Model("ask", settings, private=False)
     run = Run("compare", 0, settings, datetime.now(settings.zone), model, rehearsal=True)
@@ -68,62 +72,70 @@ def score(name: str) -> Score:
 
 
 def _trials() -> list[tuple[str, Callable[[Run], bool]]]:
+    """Each built-in case as its measure's name and a function that says whether a run's model passes it."""
     cases = tomllib.loads(CASES.read_text("utf-8"))
     corpus = [passage for title, text in cases["corpus"].items() for passage in passages_of(Document(title, text))]
     return [
-        *(("planning", partial(_plans, question)) for question in cases["plans"]),
-        *(("evidence", partial(_answers, corpus, *case)) for case in cases["questions"].items()),
-        *(("sentences kept", partial(_summarises, *case)) for case in cases["news"].items()),
+        *(("planning", partial(_plans_enough_searches, question)) for question in cases["plans"]),
+        *(("evidence", partial(_answers_correctly, corpus, *case)) for case in cases["questions"].items()),
+        *(("sentences kept", partial(_writes_a_summary, *case)) for case in cases["news"].items()),
         *(
-            ("checking", partial(_judges, cases["corpus"][page], claim, truth))
+            ("checking", partial(_judges_claim_correctly, cases["corpus"][page], claim, truth))
             for page, made in cases["claims"].items()
             for claim, truth in made.items()
         ),
-        *(("mail", partial(_finds_a_request, text, truth)) for text, truth in cases["mails"].items()),
-        *(("focus", partial(_ranks, tasks)) for tasks in cases["days"]),
-        *(("tool choice", partial(_chooses, *case)) for case in cases["tool_requests"].items()),
+        *(("mail", partial(_spots_request_correctly, text, truth)) for text, truth in cases["mails"].items()),
+        *(("focus", partial(_ranks_last_task_first, tasks)) for tasks in cases["days"]),
+        *(("tool choice", partial(_chooses_right_tool, *case)) for case in cases["tool_requests"].items()),
     ]
 
 
-def _plans(question: str, run: Run) -> bool:
-    """Research keeps only searches that are on the subject and add something. Two are asked for."""
+def _plans_enough_searches(question: str, run: Run) -> bool:
+    """Whether the model adds the two searches that are asked for, both on the subject and new."""
     return len(plan_searches(make_inquiry(question, ["web"], depth=2), run.model).queries) >= 3
 
 
-def _answers(corpus: list[Passage], question: str, gold: str, run: Run) -> bool:
-    """The model's own checked words count here, not a best match."""
+def _answers_correctly(corpus: list[Passage], question: str, gold: str, run: Run) -> bool:
+    """Whether the model's own checked answer has `gold`, or it gives none where `gold` is empty."""
     answer = answer_question(question, corpus, run.model)
     if not gold:
         return answer is None
     return answer is not None and answer.standing == "checked" and gold.casefold() in answer.text.casefold()
 
 
-def _summarises(title: str, text: str, run: Run) -> bool:
-    """Its sentences count with those of the answers."""
+def _writes_a_summary(title: str, text: str, run: Run) -> bool:
+    """Whether the model summarises the news text. Its sentences count towards "sentences kept"."""
     return bool(summary_of(run.model, [Excerpt(Item(title), news_sentences(text, title))]))
 
 
-def _judges(premise: str, claim: str, truth: bool, run: Run) -> bool:
-    """The chat model's view alone. The agents weigh it against a small model's, which hides how models differ."""
+def _judges_claim_correctly(premise: str, claim: str, truth: bool, run: Run) -> bool:
+    """Whether the chat model alone says rightly if the premise supports the claim.
+
+    The agents weigh its view against a small model's, which would hide how chat models differ.
+    """
     with suppress(ModelError):
         question = prompt(claims.__file__, "supported", premise=premise, claim=claim)
         return (run.model.chance_of_yes(question) > 0.5) == truth
     return False
 
 
-def _finds_a_request(text: str, truth: bool, run: Run) -> bool:
+def _spots_request_correctly(text: str, truth: bool, run: Run) -> bool:
+    """Whether the model says rightly, and surely, if a mail with this text asks for something."""
     mail = Mail("", run.now, Address("A neighbour", ""), (), (), "", "Hello", text, (), "personal", False, False)
     judge = Judge(run.model)
     return bool(judge.requests_in(mail, sentences(text))) == truth and not judge.unsure
 
 
-def _ranks(tasks: list[str], run: Run) -> bool:
-    """Whether it takes the last task for the most serious."""
+def _ranks_last_task_first(tasks: list[str], run: Run) -> bool:
+    """Whether the model takes the last of the tasks for the most serious."""
     return max(tasks, key=lambda title: seriousness(Task(title), run.model)) == tasks[-1]
 
 
-def _chooses(request: str, right: str, run: Run) -> bool:
-    """Whether its first call is the right one. A guided model would get a shortlist, which hides how models differ."""
+def _chooses_right_tool(request: str, right: str, run: Run) -> bool:
+    """Whether the model's first call for the request is to the right tool.
+
+    It sees every tool: a guided model's shortlist would hide how models differ.
+    """
     with suppress(ModelError):
         return next_call(Session(run, request))[0].name == right
     return False

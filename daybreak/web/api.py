@@ -1,4 +1,4 @@
-"""`POST /research`."""
+"""`POST /research`: researches a program's question, and replies with the report."""
 
 import asyncio
 from collections.abc import Callable, Coroutine
@@ -32,7 +32,7 @@ class ResearchRequest(BaseModel):
 
     @field_validator("question")
     @classmethod
-    def _usable(cls, question: str) -> str:
+    def _check_question(cls, question: str) -> str:
         try:
             return make_inquiry(question, list(SOURCES), depth=1).question
         except UsageError as error:
@@ -40,18 +40,19 @@ class ResearchRequest(BaseModel):
 
     @field_validator("include_sources")
     @classmethod
-    def _known(cls, names: list[str] | None) -> list[str] | None:
+    def _check_source_names(cls, names: list[str] | None) -> list[str] | None:
         try:
             return names and check_sources(names)
         except UsageError as error:
             raise ValueError(error) from None
 
     def submit(self, request: Request) -> Job:
+        """Queue the research as a job of the server. A guest's report is written to no file."""
         jobs: Jobs = request.app.state.jobs
         is_guest = request.state.is_guest
 
         def work(job: Job) -> Outcome:
-            agent = guests.unfiled(load_agent("research")) if is_guest else load_agent("research")
+            agent = guests.without_file(load_agent("research")) if is_guest else load_agent("research")
             options: dict[str, Any] = {"source": self.include_sources, "max_results": self.max_results_per_source}
             return agent.run(on_stage=job.stages.append, question=self.question, **options)
 
@@ -68,7 +69,10 @@ class ResearchReply(ResearchReport):
 
 
 class AlwaysJson(APIRoute):
-    """`curl -d` calls its body a form. The guard's Origin check is what keeps real forms out."""
+    """A route that reads its body as JSON whatever its Content-Type, since `curl -d` calls the body a form.
+
+    The guard's Origin check is what keeps real forms out.
+    """
 
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
         handle = super().get_route_handler()
@@ -99,5 +103,5 @@ async def research(body: ResearchRequest, request: Request) -> dict[str, Any]:
     """Research a question, and reply once the report is written. That can take minutes on a CPU."""
     outcome = await asyncio.wrap_future(body.submit(request).outcome)
     if request.state.is_guest:
-        return guests.reply(outcome)
+        return guests.public_reply(outcome)
     return outcome.data | {"report_markdown": markdown.render(outcome.blocks)}

@@ -1,9 +1,13 @@
-"""Puts the server together."""
+"""Puts the server together, opens its port and runs it."""
 
-from collections.abc import Mapping
+import socket
+import threading
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from http import HTTPStatus
 from importlib.metadata import version
 
+import uvicorn
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
@@ -11,15 +15,17 @@ from pydantic import ValidationError
 from starlette.exceptions import HTTPException
 
 from daybreak.web import api, asking, buttons, chatting, guests, reader, sources
-from daybreak.web.guard import Guard
+from daybreak.web.guard import Guard, lasting_token
 from daybreak.web.jobs import Jobs
-from daybreak.web.views import is_from_a_person, problem, view
+from daybreak.web.reader import warm_up
+from daybreak.web.views import error_page, is_from_a_person, view
 from memory.errors import DaybreakError, UsageError
-from memory.secrets import redact
+from memory.secrets import keep_secret, redact
 from tools.text import printable
 
 
 def create_app(guard: Guard) -> FastAPI:
+    """The reader's and the API's routes as one application, with every request checked by the guard."""
     # FastAPI's own documentation pages load their scripts from other people's servers.
     app = FastAPI(title="Daybreak", version=version("daybreak"), docs_url=None, redoc_url=None)
     app.state.jobs = Jobs()
@@ -29,15 +35,16 @@ def create_app(guard: Guard) -> FastAPI:
 
     @app.get("/docs", include_in_schema=False)
     def docs(request: Request) -> Response:
+        """The API's reference page."""
         return view("docs", spec=app.openapi(), address=request.base_url, open=guard.on_loopback)
 
     for kind in (HTTPException, RequestValidationError, ValidationError, DaybreakError):
-        app.add_exception_handler(kind, _explain)
+        app.add_exception_handler(kind, _error_response)
     return app
 
 
-def _explain(request: Request, error: Exception) -> Response:
-    """JSON for a program, and a page for a person."""
+def _error_response(request: Request, error: Exception) -> Response:
+    """The reply that explains an error: JSON for a program, and a page for a person."""
     headers: Mapping[str, str] | None = None
     detail: object
     if isinstance(error, RequestValidationError | ValidationError):
@@ -59,7 +66,33 @@ def _explain(request: Request, error: Exception) -> Response:
     else:
         status = 422 if isinstance(error, UsageError) else 500
         message = printable(redact(str(error)))
-        detail = message = guests.told(message) if request.state.is_guest else message
+        detail = message = guests.without_local_paths(message) if request.state.is_guest else message
     if is_from_a_person(request):
-        return problem(status, message)
+        return error_page(status, message)
     return JSONResponse({"detail": detail}, status, headers)
+
+
+@contextmanager
+def listening(host: str, port: int, *, new_token: bool = False) -> Iterator[tuple[Guard, Callable[[], None]]]:
+    """Open the port, and yield the guard, which has the link, and a function that serves until it is stopped."""
+    with _listening_socket(host, port) as listener:
+        guard = Guard(host, listener.getsockname()[1], lasting_token(renew=new_token))
+        keep_secret(guard.token)
+        # An access log would hold the token.
+        config = uvicorn.Config(create_app(guard), access_log=False, log_level="warning", timeout_graceful_shutdown=1)
+
+        def run() -> None:
+            threading.Thread(target=warm_up, daemon=True).start()
+            uvicorn.Server(config).run([listener])
+
+        yield guard, run
+
+
+def _listening_socket(host: str, port: int) -> socket.socket:
+    try:
+        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except (OSError, TypeError) as error:
+        raise DaybreakError(f"Can't listen on {host} port {port}: {error}. Choose another --port or --host.") from None
+    # Else a reply's body waits 40 ms for its headers to be acknowledged. asyncio sets this only on sockets of its own.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener

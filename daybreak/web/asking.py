@@ -9,50 +9,49 @@ from agents.research.declaration import ResearchSettings
 from agents.research.plan import make_inquiry
 from agents.runner.catalog import load_settings
 from daybreak.web.api import ResearchRequest
-from daybreak.web.buttons import Form
 from daybreak.web.jobs import Job, Jobs
-from daybreak.web.views import view
+from daybreak.web.views import Form, view
 from memory.errors import UsageError
 
 router = APIRouter(include_in_schema=False)
 
 
 @router.get("/ask")
-async def box(request: Request) -> Response:
-    return _box(request)
+async def research_form(request: Request) -> Response:
+    return _research_page(request)
 
 
 @router.post("/ask")
-async def ask(fields: Form, request: Request) -> Response:
+async def submit_research(fields: Form, request: Request) -> Response:
     question = fields.get("question", "")
     if not re.search(r"\w", question):
-        return _box(request, question, "Type a question first, such as “Why is the sky blue?”")
+        return _research_page(request, question, "Type a question first, such as “Why is the sky blue?”")
     try:
         make_inquiry(question, ["web"], depth=1)
     except UsageError as error:
-        return _box(request, question, str(error))
-    job = ResearchRequest(question=question).submit(request)
-    return RedirectResponse(f"/ask/{job.id}", 303)
+        return _research_page(request, question, str(error))
+    return ResearchRequest(question=question).submit(request).redirect_to_progress()
 
 
 @router.get("/ask/{name}")
-async def progress(name: str, request: Request) -> Response:
-    job, unfinished = _job(name, request), request.app.state.jobs.unfinished()
+async def progress_page(name: str, request: Request) -> Response:
+    """The page with a job's steps so far, or a redirect to its result once it is done."""
+    job, unfinished = _job_by_id(name, request), request.app.state.jobs.unfinished()
     if job in unfinished:
         return view("progress", job=job, question=job.question, ahead=unfinished.index(job))
-    return RedirectResponse(job.place_of(job.outcome.result()), 303)
+    return RedirectResponse(job.result_page(job.outcome.result()), 303)
 
 
 @router.post("/ask/{name}")
-async def consent(name: str, fields: Form, request: Request) -> Response:
-    job = _job(name, request)
+async def answer_consent_question(name: str, fields: Form, request: Request) -> Response:
+    job = _job_by_id(name, request)
     if (question := job.question) and fields.get("question") == question.id:
         job.question = None
         question.answer.put(fields.get("answer") == "yes")
-    return RedirectResponse(f"/ask/{job.id}", 303)
+    return job.redirect_to_progress()
 
 
-def _job(name: str, request: Request) -> Job:
+def _job_by_id(name: str, request: Request) -> Job:
     jobs: Jobs = request.app.state.jobs
     if name not in jobs.by_id:
         raise HTTPException(
@@ -61,9 +60,9 @@ def _job(name: str, request: Request) -> Job:
     return jobs.by_id[name]
 
 
-def _box(request: Request, typed: str = "", problem: str = "") -> Response:
-    """A question that is refused stays in the box, to be mended."""
+def _research_page(request: Request, typed: str = "", problem: str = "") -> Response:
+    """The page with the research box and the jobs under way. A refused question stays in the box, to be mended."""
     jobs: Jobs = request.app.state.jobs
-    own = [job for job in jobs.unfinished() if not job.by_guest]
+    users_jobs = [job for job in jobs.unfinished() if not job.by_guest]
     sources = load_settings().of(ResearchSettings).sources
-    return view("ask", 422 if problem else 200, sources=sources, jobs=own, typed=typed, problem=problem)
+    return view("ask", 422 if problem else 200, sources=sources, jobs=users_jobs, typed=typed, problem=problem)

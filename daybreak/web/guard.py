@@ -11,12 +11,12 @@ from urllib.parse import urlsplit
 from fastapi import Request, Response
 from fastapi.responses import JSONResponse
 
-from daybreak.web.views import is_from_a_person, problem
+from daybreak.web.views import error_page, is_from_a_person
 from memory.home import home
 from tools.env import is_loopback
 from tools.files import read_limited, write_atomic
 
-LARGEST_BODY = 64_000
+LARGEST_BODY_BYTES = 64_000
 COOKIE_SECONDS = 400 * 86_400  # the longest that browsers allow
 # These show nothing private, and on loopback need no token.
 API_PATHS = ("/research", "/docs", "/openapi.json")
@@ -32,9 +32,13 @@ HEADERS = {
 
 
 def lasting_token(*, renew: bool = False) -> str:
-    """The same at each start, so that a bookmark keeps working. Its file is hidden, which keeps agents from it."""
+    """The reader's token from its file in the home, made anew if it is missing or `renew` is set.
+
+    It outlasts a restart, so that a bookmark keeps working. Its file is hidden, which keeps agents from it.
+    """
     path = home() / ".reader-token"
-    token = read_limited(path, LARGEST_BODY).decode(errors="replace").strip() if path.exists() and not renew else ""
+    is_kept = path.exists() and not renew
+    token = read_limited(path, LARGEST_BODY_BYTES).decode(errors="replace").strip() if is_kept else ""
     if not re.fullmatch(r"[A-Za-z0-9_-]{32,}", token):
         write_atomic(path, token := secrets.token_urlsafe(24))
     return token
@@ -42,6 +46,8 @@ def lasting_token(*, renew: bool = False) -> str:
 
 @dataclass(frozen=True)
 class Guard:
+    """The server's address and token, and the check of each request against them."""
+
     host: str
     port: int
     token: str = field(default_factory=lambda: secrets.token_urlsafe(24))
@@ -52,27 +58,30 @@ class Guard:
 
     @property
     def link(self) -> str:
+        """The address that opens the reader, with its token."""
         host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(self.host, self.host)
         return f"http://{_bracketed(host)}:{self.port}/?token={self.token}"
 
     @property
-    def cookie(self) -> str:
+    def cookie_name(self) -> str:
         return f"daybreak-{self.port}"  # Browsers share a host's cookies among its ports.
 
     async def check(self, request: Request, answer: Callable[[Request], Awaitable[Response]]) -> Response:
+        """Refuse the request or pass it on to `answer`, and add the security headers and the token's cookie."""
         response: Response
         if refusal := self._refusal(request):
             status, why = refusal
-            response = problem(status, why) if is_from_a_person(request) else JSONResponse({"detail": why}, status)
+            response = error_page(status, why) if is_from_a_person(request) else JSONResponse({"detail": why}, status)
         else:
             request.state.is_guest = not self._has_token(request)
             response = await answer(request)
             if self._is_token(request.query_params.get("token", "")):
-                response.set_cookie(self.cookie, self.token, COOKIE_SECONDS, httponly=True, samesite="strict")
+                response.set_cookie(self.cookie_name, self.token, COOKIE_SECONDS, httponly=True, samesite="strict")
         response.headers.update(HEADERS)
         return response
 
     def _refusal(self, request: Request) -> tuple[int, str] | None:
+        """The HTTP status and the reason to refuse the request with, or None if it is allowed."""
         headers = request.headers
         host = headers.get("host", "")
         if not self._is_our_name(host):
@@ -87,12 +96,15 @@ class Guard:
             return 401, f"Open the whole link that `daybreak serve` printed when it started{how}"
         if "transfer-encoding" in headers:
             return 411, "Send the request with a Content-Length."
-        if int(headers.get("content-length", 0)) > LARGEST_BODY:
-            return 413, f"The request is larger than the limit of {LARGEST_BODY // 1000} kB."
+        if int(headers.get("content-length", 0)) > LARGEST_BODY_BYTES:
+            return 413, f"The request is larger than the limit of {LARGEST_BODY_BYTES // 1000} kB."
         return None
 
     def _is_our_name(self, host: str) -> bool:
-        """A page can point a name of its own at this machine, but it can't be loaded from one of ours."""
+        """Whether a Host header names this machine.
+
+        A page can point a name of its own at this machine, but it can't be loaded from one of ours.
+        """
         if self.on_loopback or "@" in host:
             return is_loopback(f"//{host}") and "@" not in host
         machine = socket.gethostname().lower()
@@ -107,7 +119,7 @@ class Guard:
     def _has_token(self, request: Request) -> bool:
         offers = (
             request.query_params.get("token", ""),
-            request.cookies.get(self.cookie, ""),
+            request.cookies.get(self.cookie_name, ""),
             request.headers.get("authorization", "").partition(" ")[2],
         )
         return any(map(self._is_token, offers))
@@ -117,4 +129,5 @@ class Guard:
 
 
 def _bracketed(host: str) -> str:
+    """The host as a URL has it, which is in brackets for an IPv6 address."""
     return f"[{host}]" if ":" in host else host

@@ -1,4 +1,4 @@
-"""A guest is a caller without the token. Its research leaves only a log row, and it is told no local path."""
+"""Research for a guest, a caller without the token: it leaves only a log row, and the reply names no local path."""
 
 import re
 from dataclasses import replace
@@ -20,7 +20,7 @@ _PATH_SEPARATOR = re.compile(r"[/\\]")
 
 
 class UnfiledReport(Report, extra="allow"):
-    """With no file, a run is in no edition."""
+    """A report that is written to no file, which keeps its run out of every edition."""
 
     _blocks: list[Block]
 
@@ -31,28 +31,33 @@ class UnfiledReport(Report, extra="allow"):
         return self._blocks
 
 
-def unfiled(agent: Agent) -> Agent:
-    def without_file(run: Run, **options: Any) -> Report:
+def without_file(agent: Agent) -> Agent:
+    """A copy of the agent whose report is written to no file."""
+
+    def run_unfiled(run: Run, **options: Any) -> Report:
         report = agent.function(run, **options)
         copy = UnfiledReport(**report.model_dump(mode="json"))
         copy._blocks = report.blocks()
         return copy
 
-    return replace(agent, function=without_file)
+    return replace(agent, function=run_unfiled)
 
 
-def asked(run: Interaction) -> bool:
-    """Whether a guest asked for it: any other research has a file."""
+def is_guests_run(run: Interaction) -> bool:
+    """Whether the run is research that a guest asked for: any other research has a file."""
     return run.agent == "research" and not run.file
 
 
-def told(message: str) -> str:
-    """Withheld whole, as a path with spaces in it has no clear end."""
+def without_local_paths(message: str) -> str:
+    """The message, or a general one if it names a path. It goes whole, as a path with spaces has no clear end."""
     return WITHHELD if _PATH_SEPARATOR.search(_WEB_ADDRESS.sub("", message)) else message
 
 
-def reply(outcome: Outcome) -> dict[str, Any]:
-    warnings, hints = (list(dict.fromkeys(map(told, outcome.data[kind]))) for kind in ("warnings", "hints"))
+def public_reply(outcome: Outcome) -> dict[str, Any]:
+    """The API's reply to a guest: the run's data and Markdown, without the footer and without local paths."""
+    warnings, hints = (
+        list(dict.fromkeys(map(without_local_paths, outcome.data[kind]))) for kind in ("warnings", "hints")
+    )
     model = outcome.data["model"]
     *blocks, _footer = framed(outcome.report.blocks(), warnings, hints, Usage(""), 0)
     return outcome.data | {

@@ -1,4 +1,4 @@
-"""Questions and drafts, worked through one at a time: the model can do no more."""
+"""The server's queue of questions and drafts, worked through one at a time: the model can do no more."""
 
 import queue
 import secrets
@@ -9,6 +9,7 @@ from concurrent.futures import Future
 from dataclasses import dataclass, field
 
 from fastapi import HTTPException
+from fastapi.responses import RedirectResponse
 
 from agents.runner.execution import Outcome
 from agents.runner.logbook import log
@@ -21,6 +22,8 @@ CONSENT_SECONDS = 300
 
 @dataclass
 class ConsentQuestion:
+    """An action of the assistant that waits for the user's yes or no on the progress page."""
+
     reason: str
     action: str
     id: str = field(default_factory=lambda: secrets.token_urlsafe(8))
@@ -32,13 +35,16 @@ class ConsentQuestion:
 class Job:
     title: str
     work: Callable[["Job"], Outcome]
-    place_of: Callable[[Outcome], str] = lambda outcome: f"/runs/{outcome.id}"
+    result_page: Callable[[Outcome], str] = lambda outcome: f"/runs/{outcome.id}"
     """The address of the page that shows its outcome."""
     by_guest: bool = False
     id: str = field(default_factory=lambda: secrets.token_urlsafe(8))
     stages: list[str] = field(default_factory=list)
     question: ConsentQuestion | None = None
     outcome: Future[Outcome] = field(default_factory=Future)
+
+    def redirect_to_progress(self) -> RedirectResponse:
+        return RedirectResponse(f"/ask/{self.id}", 303)
 
     def ask_consent(self, reason: str, action: str) -> bool:
         """Wait for the user's answer on the progress page. Silence is a no."""
@@ -52,18 +58,19 @@ class Job:
 
 
 class Jobs:
-    """Used from the server's event loop only."""
+    """The queue of jobs and the thread that runs them. Only the server's event loop may use it."""
 
     def __init__(self) -> None:
         self.by_id: dict[str, Job] = {}
         self._waiting: queue.SimpleQueue[Job] = queue.SimpleQueue()
         # A daemon, so that Ctrl-C does not wait for it. An interrupted research resumes when it is asked again.
-        threading.Thread(target=self._work, daemon=True).start()
+        threading.Thread(target=self._run_jobs_forever, daemon=True).start()
 
     def unfinished(self) -> list[Job]:
         return [job for job in self.by_id.values() if not job.outcome.done()]
 
     def submit(self, job: Job) -> Job:
+        """Queue the job and return it. Raises HTTPException 429 if too many are waiting."""
         if len(self.unfinished()) >= MOST_UNFINISHED:
             message = f"{MOST_UNFINISHED} questions are waiting already. Ask again when one is answered."
             raise HTTPException(429, message, headers={"Retry-After": "30"})
@@ -71,7 +78,7 @@ class Jobs:
         self._waiting.put(job)
         return job
 
-    def _work(self) -> None:
+    def _run_jobs_forever(self) -> None:
         while True:
             job = self._waiting.get()
             if not job.outcome.set_running_or_notify_cancel():

@@ -28,17 +28,17 @@ router = APIRouter(include_in_schema=False)
 def warm_up() -> None:
     """Compile the templates and read the archive's text while the user is still opening the link."""
     with suppress(DaybreakError):  # The page says it when it is asked for.
-        today()
+        front_page()
         searchable_reports()
 
 
 @router.get("/")
-def today() -> Response:
+def front_page() -> Response:
     return HTMLResponse(render(load_settings(), controls=True))
 
 
 @router.get("/editions/{name}")
-def edition(name: str) -> Response:
+def edition_page(name: str) -> Response:
     try:
         day = date.fromisoformat(name)
     except ValueError:
@@ -49,7 +49,8 @@ def edition(name: str) -> Response:
 
 
 @router.get("/archive")
-def search(q: str = "") -> Response:
+def archive_page(q: str = "") -> Response:
+    """The list of all editions, or the matches of a search for `q`."""
     if not q.strip():
         return view("archive", typed="", days=archive.days())
     try:
@@ -60,6 +61,7 @@ def search(q: str = "") -> Response:
 
 
 def logged_run(number: str) -> Interaction:
+    """The logged run with the id that an address gives. Raises a 404 if there is none."""
     open_home()
     try:
         return interactions.get(int(number))
@@ -68,7 +70,8 @@ def logged_run(number: str) -> Interaction:
 
 
 @router.get("/runs/{number}")
-def report(number: str, q: str = "") -> Response:
+def report_page(number: str, q: str = "") -> Response:
+    """The page of one run's report, with the line that best matches the search `q` marked."""
     run = logged_run(number)
     paper, section = None, ""
     if run.day:
@@ -81,8 +84,8 @@ def report(number: str, q: str = "") -> Response:
 
 
 @router.get("/files/{name}")
-def file(name: str) -> Response:
-    """Only what Daybreak wrote: the output folder may be part of a notes vault."""
+def output_file(name: str) -> Response:
+    """Serve a file of the output folder, if Daybreak wrote it: the folder may be part of a notes vault."""
     path = load_settings().output_dir / name
     plain = re.fullmatch(r"\w[^/\\:\0]{0,200}", name)
     if not (plain and is_own_output(path) and path.is_file()):

@@ -9,7 +9,6 @@ from itertools import islice
 from pathlib import Path
 from urllib.parse import urlencode
 
-from agents.digest.page import stories_in
 from agents.runner.page.papers import title_of
 from daybreak.web import guests
 from memory import archive, interactions
@@ -18,20 +17,20 @@ from memory.home import database_path
 from memory.interactions import Interaction
 from tools.text import CJK_CHARACTER, fold, one_line, shorten
 
-LONGEST_SEARCH = 500
+LONGEST_SEARCH_CHARACTERS = 500
 MOST_MATCHES = 100
-EXCERPT = 240
+EXCERPT_CHARACTERS = 240
 _TERM = re.compile(r'["“„«]([^"“”«»]+)["”“»]|\S+')
 # A report's text is escaped, so each `<` starts a tag.
 _LINE_START = re.compile(r"<(?:h\d|p|li|tr|blockquote|pre)\b")
 _TAG = re.compile(r"<[^>]*>")
 
-# The searchable text of each report, so that only those with all the words are read from the log.
-_texts: dict[tuple[Path, str, int], str] = {}
+# For each report, its document's hash and its searchable text: only those with all the words are read from the log.
+_texts: dict[tuple[Path, str, int], tuple[int, str]] = {}
 
 
 class _BareLetters(dict[int, str]):
-    """For `str.translate`: no capitals or accents, and a space for any punctuation, such as either apostrophe."""
+    """A table for `str.translate` that drops capitals and accents, and makes a space of any punctuation."""
 
     def __missing__(self, code: int) -> str:
         self[code] = fold(chr(code)) if unicodedata.category(chr(code))[0] in "LMN" else " "
@@ -51,109 +50,130 @@ class Match:
 
 
 class Query:
-    """Each word must begin a word of the text, and a phrase in quotes must stand there whole."""
+    """A search as it was typed. Each word must begin a word of the text, and a phrase in quotes must stand whole."""
 
     def __init__(self, typed: str) -> None:
         self.typed = one_line(typed)
-        if len(self.typed) > LONGEST_SEARCH:
-            raise UsageError(f"That is {len(self.typed):,} characters. Search for {LONGEST_SEARCH} at most.")
+        if len(self.typed) > LONGEST_SEARCH_CHARACTERS:
+            raise UsageError(f"That is {len(self.typed):,} characters. Search for {LONGEST_SEARCH_CHARACTERS} at most.")
         terms = (_searchable(term[1]) if term[1] else _searchable(term[0]).rstrip() for term in _TERM.finditer(typed))
         # Chinese and Japanese have no spaces between words.
         self.terms = [term.strip() if CJK_CHARACTER.search(term) else term for term in terms if term.strip()]
+        self.side_by_side = _searchable(self.typed).rstrip()
 
     def count_in(self, text: str) -> int:
+        """The number of the query's words and phrases that the text has."""
         searchable = _searchable(text)
         return sum(term in searchable for term in self.terms)
 
     def is_in(self, text: str) -> bool:
+        """Whether the text has all of the query's words and phrases."""
         return self.count_in(text) == len(self.terms)
 
-    def stands_in(self, *texts: str) -> bool:
-        """Whether one of the texts has the words side by side."""
-        return any(_searchable(self.typed).rstrip() in _searchable(text) for text in texts)
+    def is_side_by_side_in(self, *texts: str) -> bool:
+        """Whether one of the texts has the query's words next to each other, as they were typed."""
+        return any(self.side_by_side in _searchable(text) for text in texts)
 
     def excerpt(self, text: str) -> str:
-        words, firsts = text.split(), [term.split()[0] for term in self.terms]
-        at = next((at for at, word in enumerate(words) if any(first in _searchable(word) for first in firsts)), 0)
-        start = max(at - 10, 0) if len(text) > EXCERPT else 0
-        return "…" * bool(start) + shorten(" ".join(words[start:]), EXCERPT)
+        """A short piece of the text, which starts a few words before the first match if the text is long."""
+        words, start = text.split(), 0
+        if len(text) > EXCERPT_CHARACTERS:
+            firsts = [term.split()[0] for term in self.terms]
+            matching = (at for at, word in enumerate(map(_searchable, words)) if any(first in word for first in firsts))
+            start = max(next(matching, 0) - 10, 0)
+        return ("…" if start else "") + shorten(" ".join(words[start:]), EXCERPT_CHARACTERS)
 
 
 def find(query: Query) -> list[Match]:
-    """The newest. First are those that have the words as they were typed, and then those with them in the title."""
-    newest = islice(_each_once(query), MOST_MATCHES if query.terms else 0)
+    """The newest matches in the archive: first those with the words side by side, then those with them in the title."""
+    newest = islice(_distinct_matches(query), MOST_MATCHES if query.terms else 0)
     return sorted(
-        newest, key=lambda match: (not query.stands_in(match.title, match.excerpt), not query.is_in(match.title))
+        newest,
+        key=lambda match: (not query.is_side_by_side_in(match.title, match.excerpt), not query.is_in(match.title)),
     )
 
 
 def with_found_line(document: str, query: Query) -> str:
-    """The report, with the id `found` on the line that a search showed."""
+    """The report's HTML, with the id `found` on the line that best matches the query."""
     if not (best := _best_line(document, query)):
         return document
     return f'{document[: best[0]]} id="found"{document[best[0] :]}'
 
 
-def _each_once(query: Query) -> Iterator[Match]:
-    """A rerun says most things again."""
+def _distinct_matches(query: Query) -> Iterator[Match]:
+    """The query's matches, newest first, without those that a rerun of the same day repeats."""
     seen = set()
     for run in _candidates(query):
-        for match in _stories(run, query) if run.agent == "digest" else _whole(run, query):
+        for match in _story_matches(run, query) if run.agent == "digest" else _report_match(run, query):
             if (said := (run.day, run.agent, run.rehearsal, match.title, match.excerpt)) not in seen:
                 seen.add(said)
                 yield match
 
 
-def searchable_reports() -> dict[int, str]:
-    """The text of each by its id, newest first."""
+def searchable_reports() -> dict[tuple[Path, str, int], tuple[int, str]]:
+    """Each report's hash and searchable text, by database, day and run id, newest first. New reports are read."""
     database = database_path()
     keys = [(database, day, number) for day, number in archive.reports()]
-    texts = {key: _texts.get(key) or _searchable(_plain(archive.document(key[2]))) for key in keys}
+    texts = {key: _texts.get(key) or _hash_and_text(archive.document(key[2])) for key in keys}
     _texts.clear()  # Of what has been forgotten since.
     _texts.update(texts)
-    return {number: text for (_, _, number), text in texts.items()}
+    return texts
+
+
+def _hash_and_text(document: str) -> tuple[int, str]:
+    return hash(document), _searchable(_without_tags(document))
 
 
 def _candidates(query: Query) -> Iterator[Interaction]:
-    for number, text in searchable_reports().items():
-        if all(term in text for term in query.terms) and not guests.asked(run := interactions.get(number)):
-            yield run
+    """The runs whose report has all of the query's words, newest first, without those of guests."""
+    for key, (document_hash, text) in searchable_reports().items():
+        if all(term in text for term in query.terms):
+            run = interactions.get(key[2])
+            if hash(run.document) != document_hash:  # `forget` has taken words out of it.
+                _texts[key] = _, text = _hash_and_text(run.document)
+            if all(term in text for term in query.terms) and not guests.is_guests_run(run):
+                yield run
 
 
-def _stories(run: Interaction, query: Query) -> Iterator[Match]:
+def _story_matches(run: Interaction, query: Query) -> Iterator[Match]:
+    """A match for each story or headline of a digest that has all of the query's words."""
     # A rehearsal leaves the edition once the digest has really run.
     page = f"/runs/{run.id}" if run.rehearsal else f"/editions/{run.day}"
-    for story in stories_in([run]):
-        others = [f"{article.title} ({article.outlet})" for article in story.articles[1:]]
-        outlet = story.articles[0].outlet
-        if query.is_in(" ".join([story.title, story.summary, outlet, *others])):
-            told = story.summary if query.is_in(story.title) else max([story.summary, *others], key=query.count_in)
-            yield Match(run, story.title, query.excerpt(told), f"{page}#story-{story.key}", outlet)
+    # Read as logged: making a `Story` of each would take a fifth of a search.
+    for story in [*run.data["stories"], *run.data["headlines"]]:
+        title, summary, outlet = story["title"], story.get("summary", ""), story["articles"][0]["outlet"]
+        others = [f"{article['title']} ({article['outlet']})" for article in story["articles"][1:]]
+        if query.is_in(" ".join([title, summary, outlet, *others])):
+            shown = summary if query.is_in(title) else max([summary, *others], key=query.count_in)
+            yield Match(run, title, query.excerpt(shown), f"{page}#story-{story['key']}", outlet)
 
 
-def _whole(run: Interaction, query: Query) -> Iterator[Match]:
+def _report_match(run: Interaction, query: Query) -> Iterator[Match]:
+    """Yield the one match of a report that is no digest, with its best line as the excerpt."""
     title, best = title_of(run), _best_line(run.document, query)
     line = str(run.data.get("answer") or "") if not best or best[1] == title else best[1]
     yield Match(run, title, query.excerpt(line), f"/runs/{run.id}?{urlencode({'q': query.typed})}#found", run.agent)
 
 
 def _best_line(document: str, query: Query) -> tuple[int, str] | None:
-    """Where its tag's name ends, and its text."""
+    """The HTML line that has most of the query's words: the offset just after its tag's name, and its text."""
     starts = list(_LINE_START.finditer(document))
     ends = [*(start.start() for start in starts[1:]), len(document)]
     best, most = None, 0
     for start, end in zip(starts, ends, strict=False):
-        text = _plain(document[start.start() : end])
-        if (count := query.count_in(text) + query.stands_in(text)) > most:
+        text = _without_tags(document[start.start() : end])
+        searchable = _searchable(text)
+        if (count := sum(term in searchable for term in (*query.terms, query.side_by_side))) > most:
             best, most = (start.end(), one_line(text)), count
             if most > len(query.terms):
                 break
     return best
 
 
-def _plain(document: str) -> str:
+def _without_tags(document: str) -> str:
     return unescape(_TAG.sub("", document.replace("</td>", " ").replace("</li>", " ").replace("</th>", " ")))
 
 
 def _searchable(text: str) -> str:
+    """The text's words without capitals, accents and punctuation, with a space before and after each."""
     return f" {' '.join(unicodedata.normalize('NFC', text).translate(_BARE_LETTERS).split())} "

@@ -19,6 +19,15 @@ QUESTION = "When was the harbour ferry built?"
 PRIVATE = ["/", "/archive", "/archive?q=dentist", "/runs/2", "/files/today.html", "/ask"]
 
 
+def test_a_running_server_no_longer_finds_what_was_forgotten(server, edition, cli):
+    def matches():
+        return server.request("GET", "/archive?q=ferry", token=True).text.count('class="kicker"')
+
+    assert matches() == 2  # The digest's story, and the briefing that names it.
+    cli("forget", "--agent", "digest")
+    assert matches() == 0
+
+
 def test_research_works_with_plain_curl(server, web):
     body = json.dumps({"question": QUESTION, "max_results_per_source": 3, "include_sources": ["Web"]})
     reply = server.request(
