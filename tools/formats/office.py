@@ -15,7 +15,6 @@ Element: TypeAlias = Any  # lxml has no types
 TICKED, UNTICKED = "☒", "☐"
 LONGEST_HEADING_CHARACTERS = 150
 _WINGDINGS = str.maketrans("\uf0fe\uf0fd\uf0a8\uf0fc", f"{TICKED}{TICKED}{UNTICKED}✓")
-_WIDE_DESCENDANTS = etree.XPath("descendant::*[*[50]]")  # those with 50 children or more
 _SENTENCE_END = re.compile(r"[.;,。]\s*$")
 
 
@@ -41,9 +40,7 @@ def streamed_children(archive: zipfile.ZipFile, name: str, parents: tuple[str, .
         for _, element in etree.iterparse(part, resolve_entities=False, remove_comments=True):
             if (parent := element.getparent()) is not None and parent.tag.endswith(parents):
                 yield element
-                # lxml takes quadratic time to drop a large subtree at once, so the wide elements in it go first.
-                for emptied in [*reversed(_WIDE_DESCENDANTS(element)), element]:
-                    emptied.clear()
+                element.clear()
                 del parent[: parent.index(element)]
 
 
