@@ -112,9 +112,10 @@ def _stop_with_parent(parent: int) -> None:
     _thread.start_new_thread(watch, ())  # Hidden from a script that joins all of `threading.enumerate()`.
     if sys.platform != "win32":
         # The log shows where the script was, and then its `finally` blocks run.
-        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        # Not on SIGTERM: forked workers would inherit this, and their pool ends them with that signal.
+        signal.signal(signal.SIGUSR1, signal.default_int_handler)
         with suppress(OSError, DaybreakError):
-            faulthandler.register(signal.SIGTERM, _for_good.enter_context(log_file()), chain=True)
+            faulthandler.register(signal.SIGUSR1, _for_good.enter_context(log_file()), chain=True)
 
 
 def _execute(script: Path, run: Run) -> None:

@@ -2,6 +2,7 @@
 
 import os
 import pickle
+import signal
 import subprocess
 import sys
 import tempfile
@@ -54,13 +55,14 @@ def _run_child(run: Run, script: Path) -> tuple[child.Results, str]:
 def _start_and_wait(folder: str, stdout: IO[bytes]) -> int:
     """Run the child on the folder's orders, and return its exit status. The deadline and Ctrl-C end it."""
     # A wheel's `agents` and `tools` are only on this process's path. PYTHONPATH would reach the script's children too.
-    start = f"import sys; sys.path[:] = {list(map(str, sys.path))!a}; from {child.__name__} import main; "
-    # Unbuffered, so that its lines and those of its children stay in order.
-    with subprocess.Popen([sys.executable, "-u", "-c", f"{start}main({folder!a})"], stdout=stdout) as process:
+    start = f"import sys; sys.path[:] = {list(map(str, sys.path))!a}; import {child.__name__} as c; c.main({folder!a})"
+    # -u keeps its lines and those of its children in order, and `exec` keeps these names out of the script's module.
+    with subprocess.Popen([sys.executable, "-u", "-c", f"exec({start!a}, {{}})"], stdout=stdout) as process:
         try:
             return process.wait()
         finally:
-            process.terminate()
-            with suppress(subprocess.TimeoutExpired):
-                process.wait(deadline.GRACE_SECONDS / 10)
+            if sys.platform != "win32":
+                process.send_signal(signal.SIGUSR1)  # It asks the child to tidy up, if that is still running.
+                with suppress(subprocess.TimeoutExpired):
+                    process.wait(deadline.GRACE_SECONDS / 10)
             process.kill()

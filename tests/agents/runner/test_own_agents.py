@@ -214,6 +214,25 @@ def test_work_that_outlasts_the_scripts_last_line_can_use_pools(script, cli):
     assert cli("run", "mine", "--json").json["text"] == "found\nfound\n"
 
 
+IN_PROCESSES = """
+import multiprocessing
+
+def square(number):
+    return number * number
+
+if __name__ == '__main__':
+    for method in ('fork', 'spawn'):
+        with multiprocessing.get_context(method).Pool(1) as pool:
+            print(*pool.map(square, [3]))
+"""
+
+
+def test_a_script_can_use_worker_processes(script, cli, home):
+    script(IN_PROCESSES)
+    assert cli("run", "mine", "--json").json["text"] == "9\n9\n"
+    assert "mine.py" not in (home / "logs" / "daybreak.log").read_text()
+
+
 def test_a_script_changes_nothing_in_the_runners_process(script, cli, home):
     script("import os, sys\nos.chdir('/')\nos.environ['DAYBREAK_HOME'] = 'gone'\nprint('Café')\nsys.stdout.close()")
     folder = Path.cwd()
