@@ -10,6 +10,7 @@ import os
 import random
 import subprocess
 import sys
+import tempfile
 import time
 from contextlib import ExitStack
 from datetime import date, timedelta
@@ -106,6 +107,9 @@ def startup() -> None:
     checkouts = [Path(__file__).parents[1], *map(Path, filter(None, [os.environ.get("OTHER_CHECKOUT")]))]
     table: list[list[object]] = [["median ms", *(checkout.name for checkout in checkouts)]]
     with ExitStack() as stack:
+        # Both get their bytecode from the first turn. A checkout without any would be timed while it compiles.
+        bytecode = stack.enter_context(tempfile.TemporaryDirectory())
+        stack.enter_context(environment(PYTHONPYCACHEPREFIX=bytecode, PYTHONDONTWRITEBYTECODE=""))
         homes = [stack.enter_context(scratch_home(IDLE)) for _ in checkouts]
         commands = {
             "python -c pass": [["-c", "pass"]] * len(homes),

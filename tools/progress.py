@@ -5,8 +5,6 @@ import sys
 from collections.abc import Iterable, Iterator
 from typing import TypeVar
 
-from tools.text import one_line
-
 T = TypeVar("T")
 
 
@@ -28,6 +26,8 @@ def at_terminal() -> bool:
 def say(text: str) -> None:
     """Show a dim line of progress, at a terminal only."""
     if at_terminal():
+        from tools.text import one_line  # Slow to import, and `--help` imports this module.
+
         print(f"\033[2m{one_line(text)}\033[0m", file=sys.stderr, flush=True)
 
 
@@ -39,5 +39,7 @@ def track(items: Iterable[T], text: str, total: int | None = None) -> Iterator[T
     from rich import progress
     from rich.console import Console
     from rich.markup import escape
+
+    from tools.text import one_line
 
     yield from progress.track(items, escape(one_line(text)), total=total, console=Console(stderr=True), transient=True)

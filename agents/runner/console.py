@@ -13,7 +13,6 @@ from memory import database
 from memory.errors import DaybreakError
 from memory.secrets import redact
 from tools.progress import prepare_streams
-from tools.text import printable
 
 
 def new_app(**options: Any) -> typer.Typer:
@@ -40,6 +39,8 @@ def print_json(value: object) -> None:
 
 def complain(message: object) -> None:
     """Print a message to stderr, without secrets or control characters."""
+    from tools.text import printable  # Its patterns take long to compile, and `--help` needs none.
+
     print(printable(redact(str(message))), file=sys.stderr)
 
 
