@@ -14,7 +14,7 @@ if not __package__:  # Run as a script, it uses the packages beside it, whatever
 
 import typer
 
-from agents.inbox.addressing import with_askers
+from agents.inbox.addressing import with_true_senders
 from agents.inbox.declaration import DECLARATION
 from agents.inbox.footers import without_footers
 from agents.inbox.judging import Judge
@@ -57,7 +57,7 @@ def inbox(run: Run, mail: Accounts = None, unmuted: Unmuted = None) -> InboxRepo
     if not run.model.off:
         reopen()
     run.stage("Fetching new mail")
-    mailbox, marks = with_askers(read_mailbox(run, mail, looks_back=True)), current_marks()
+    mailbox, marks = with_true_senders(read_mailbox(run, mail, looks_back=True)), current_marks()
     mailbox, judge = replace(mailbox, messages=without_footers(mailbox.messages)), Judge(run.model)
 
     found, gaps = Triage(run, mailbox, marks, judge, last_report(run.today)).judge_all(), list(mailbox.gaps)

@@ -19,19 +19,18 @@ from agents.briefing.agenda import listed_events
 from agents.briefing.changes import DAYS_WATCHED, Changes
 from agents.briefing.declaration import DECLARATION
 from agents.briefing.facts import compute_facts
-from agents.briefing.focus import as_focus, ranked
+from agents.briefing.focus import focus_items, ranked_candidates
 from agents.briefing.marking import drop_spent_marks
 from agents.briefing.notices import find_notices
 from agents.briefing.parts import TopStory, Upcoming, WaitingDraft
-from agents.briefing.prep.letters import letters_for
-from agents.briefing.prep.meetings import prepare
+from agents.briefing.prep.meetings import mail_by_meeting, prep_by_meeting
 from agents.briefing.report import BriefingReport
 from agents.briefing.summary import summarise
 from agents.briefing.vault_copy import keep_copy
 from agents.briefing.weather import todays_weather
 from agents.draft.waiting import waiting_drafts
 from agents.inbox.marks import days_report, open_mail, unmarked
-from agents.inbox.report import TOP
+from agents.inbox.report import MAILS_SHOWN
 from agents.runner.agent import Agent
 from agents.runner.schedule.incidents import untold_problems
 from memory.items import top_stories
@@ -83,12 +82,12 @@ def briefing(run: Run, tasks: Tasks = None, calendars: Calendars = None) -> Brie
     if inbox and (notices := find_notices(facts, inbox, on_mail)):
         facts = facts_with(notices)
     promises = unmarked([item for item in inbox.promised if item.due], run.today) if inbox else []
-    candidates = ranked(facts, mail + promises, run.model, on_mail.model)
-    focus = as_focus(candidates, facts, inbox)
-    tasks_alone = as_focus([one for one in candidates if isinstance(one.thing, Task)], facts, None)
+    candidates = ranked_candidates(facts, mail + promises, run.model, on_mail.model)
+    focus = focus_items(candidates, facts, inbox)
+    tasks_alone = focus_items([candidate for candidate in candidates if isinstance(candidate.thing, Task)], facts, None)
     run.stage("Looking up the meetings' notes")
-    prep = prepare(facts, notes, reader_for(run), run.model)
-    events = listed_events(facts.events, run.today, prep, letters_for(facts.events, run), facts.notices)
+    prep = prep_by_meeting(facts, notes, reader_for(run), run.model)
+    events = listed_events(facts.events, run.today, prep, mail_by_meeting(facts.events, run), facts.notices)
     if run.model.is_out_of_time or on_mail.model.is_out_of_time:
         run.hint("The model has yet to read some of your tasks, mail or notes. The next run goes on with them.")
     remarks = {item.id: item.who for item in mail} | {item.id: f"promised to {item.who}" for item in promises}
@@ -126,8 +125,8 @@ def briefing(run: Run, tasks: Tasks = None, calendars: Calendars = None) -> Brie
         tasks_are_whole=facts.tasks_are_whole,
         calendar_is_whole=facts.calendar_is_whole,
         mail_gaps=inbox.gaps if inbox else [],
-        mail=mail[:TOP],
-        more_mail=len(mail[TOP:]),
+        mail=mail[:MAILS_SHOWN],
+        more_mail=len(mail[MAILS_SHOWN:]),
         stories=[
             TopStory(title=story.title, url=story.url, is_newsletter=story.has_newsletter)
             for story in top_stories(run.today, TOP_STORIES)

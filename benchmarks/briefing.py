@@ -29,7 +29,7 @@ Write my morning briefing in 3 to 5 direct sentences: what is overdue, what is d
 
 
 def run_daybreak(tasks: list[Truth]) -> dict[str, Any]:
-    """Timed from outside, with Python's start and the writing of files. Tokens are Ollama's own counts."""
+    """The text, tokens and seconds of a briefing on these tasks, timed with Python's start and its writing of files."""
     with meter() as calls, scratch_home(OLLAMA_BASE_URL=calls.url) as home:
         (home / "tasks.json").write_text(as_json(tasks), encoding="utf-8")
         started = time.monotonic()
@@ -46,7 +46,7 @@ def run_daybreak(tasks: list[Truth]) -> dict[str, Any]:
 
 
 def run_baseline(tasks: list[Truth]) -> dict[str, Any]:
-    """Only its one request is timed."""
+    """The text, tokens and seconds of the one-prompt script on these tasks. Only its request is timed."""
     lines = [f"- {t.title} (status: {t.status}, due: {t.due}, priority: {t.priority})" for t in tasks[:BASELINE_TASKS]]
     with scratch_home():
         request = {
@@ -64,6 +64,7 @@ def run_baseline(tasks: list[Truth]) -> dict[str, Any]:
 
 
 def score(rows: list[dict[str, Any]], side: str) -> list[str]:
+    """The table's column for "daybreak" or "baseline": urgent tasks named, false statements, tokens and time."""
     urgent = present = in_file = faults = faulty = 0
     for row in rows:
         tasks, result = task_list(row["size"], row["seed"]), row[side]

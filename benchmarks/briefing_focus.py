@@ -38,6 +38,7 @@ def _record(title: str, when: int | str, priority: str) -> dict[str, Any]:
 
 
 def score(numbers: range, *options: str) -> list[str]:
+    """On how many of these days the task that matters is in the focus, is first, and an idle task is in the focus."""
     chosen = first = idle = 0
     for number in numbers:
         with scratch_home('[briefing]\ncalendars = "day.ics"') as home:

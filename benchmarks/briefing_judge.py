@@ -24,11 +24,13 @@ def spoken_in(report: dict[str, Any]) -> str:
 
 
 def named_tasks(text: str, tasks: list[Truth]) -> list[Truth]:
-    return _marked(text, tasks)[1]
+    """The tasks whose titles the text has."""
+    return _with_title_marks(text, tasks)[1]
 
 
 def false_statements(text: str, tasks: list[Truth]) -> list[str]:
-    marked, named = _marked(text, tasks)
+    """A line for each false count, claim or title in the text."""
+    marked, named = _with_title_marks(text, tasks)
     found = [f"no such task: {quote}" for quote in re.findall(r"“([^“”⟦]+)”", marked)]
     for sentence in re.split(r"(?<=[.!?])\s+|\n", marked):
         found += _false_counts(sentence, tasks)
@@ -36,11 +38,11 @@ def false_statements(text: str, tasks: list[Truth]) -> list[str]:
         for at in range(1, len(pieces), 2):
             task = named[int("".join(str(ord(letter) - ord("a")) for letter in pieces[at]))]
             # What is said before the first task is said of all in the sentence; what follows a task is said of it.
-            found += [f"{task.title}: {fault}" for fault in _false_of(task, pieces[0], pieces[at + 1], tasks)]
+            found += [f"{task.title}: {fault}" for fault in _false_claims_about(task, pieces[0], pieces[at + 1], tasks)]
     return found
 
 
-def _marked(text: str, tasks: list[Truth]) -> tuple[str, list[Truth]]:
+def _with_title_marks(text: str, tasks: list[Truth]) -> tuple[str, list[Truth]]:
     """The text with a mark for each title, so that words within titles are not taken for claims."""
     text, named = " \n".join(" ".join(line.split()) for line in text.lower().split("\n")), list[Truth]()
     for task in sorted(tasks, key=lambda task: -len(task.title)):
@@ -48,15 +50,16 @@ def _marked(text: str, tasks: list[Truth]) -> tuple[str, list[Truth]]:
         title = r"(?: the| your)? ".join([rf"\b{verb.removesuffix('e')}(?:e|ing)?", *rest]) + r"\b"
         mark = "".join(chr(ord("a") + int(digit)) for digit in str(len(named)))
         text, count = re.subn(title, f"⟦{mark}⟧", text)
-        named += [task] * bool(count)
+        named += [task] if count else []
     return text, named
 
 
-def _value(number: str) -> int:
+def _number_value(number: str) -> int:
     return int(number) if number.isdigit() else _NUMBERS.index(number)
 
 
 def _false_counts(sentence: str, tasks: list[Truth]) -> Iterator[str]:
+    """Each count of overdue, due or open tasks in the sentence that is wrong."""
     lateness = [task.days_late for task in tasks if task.days_late is not None]
     counts = {
         "overdue": sum(days > 0 for days in lateness),
@@ -66,11 +69,12 @@ def _false_counts(sentence: str, tasks: list[Truth]) -> Iterator[str]:
     sentence = sentence.replace("nothing", "no")
     for state, count in counts.items():
         for claimed in re.findall(rf"{_NUMBER}(?: (?:tasks?|items?|that|is|are))* {state}", sentence):
-            if _value(claimed) != count:
+            if _number_value(claimed) != count:
                 yield f"{claimed} {state}, where there are {count}"
 
 
-def _false_of(task: Truth, before: str, after: str, tasks: list[Truth]) -> Iterator[str]:
+def _false_claims_about(task: Truth, before: str, after: str, tasks: list[Truth]) -> Iterator[str]:
+    """Each false thing that the words `before` and `after` a task's title say of it."""
     said, late = f"{before} {after}", task.days_late
     if not task.is_open:
         if not re.search(r"\b(done|completed|finished)\b", said):
@@ -83,7 +87,7 @@ def _false_of(task: Truth, before: str, after: str, tasks: list[Truth]) -> Itera
     for word, days in (("today", 0), ("tomorrow", -1), ("yesterday", 1)):
         if re.search(rf"due {word}", after if re.search(rf"due |{_LATE}", after) else said) and late != days:
             yield f"is not due {word}"
-    if any(_value(days) != late for days in re.findall(rf"{_NUMBER} days? (?:{_LATE}|ago)", after)):
+    if any(_number_value(days) != late for days in re.findall(rf"{_NUMBER} days? (?:{_LATE}|ago)", after)):
         yield "is late by another number of days"
     if not all(task.due and day in _spellings(task.due) for day in _days_named(after)):
         yield "is due on another day"

@@ -56,18 +56,18 @@ class Truth:
 
     @property
     def days_late(self) -> int | None:
-        """0 when due today, negative when due later; None for a task that is finished or has no date."""
+        """The days since the task was due, negative before then. None for one that is finished or has no date."""
         return (TODAY - self.due).days if self.due and self.is_open else None
 
 
 def run_briefing(*options: object, day: object = TODAY) -> dict[str, Any]:
-    """A whole process, in the home of the environment."""
+    """The JSON report of a briefing, run as a whole process in the environment's home."""
     command = [sys.executable, "-m", "daybreak", "briefing", "--json", "--date", *map(str, [day, *options])]
     return dict(json.loads(subprocess.run(command, check=True, capture_output=True).stdout))
 
 
 def task_list(size: int, seed: int) -> list[Truth]:
-    """A quarter are finished, a fifth have no date, and about one in seven is overdue or due today."""
+    """Seeded tasks: a quarter finished, a fifth without a date, and about one in seven overdue or due today."""
     chance = random.Random(seed)
     made = [f"{verb} the {kind} {thing}" for verb, kind, thing in product(_VERBS, _KINDS, _THINGS)]
     errands = chance.sample(_ERRANDS, min(size // 2, len(_ERRANDS)))
@@ -89,7 +89,7 @@ def as_json(tasks: list[Truth]) -> str:
 
 
 def calendar(size: int, seed: int) -> str:
-    """Meetings over four years, one in twenty of them weekly without an end."""
+    """An iCalendar text of seeded meetings over four years, one in twenty of them weekly without an end."""
     chance = random.Random(seed)
     lines = ["BEGIN:VCALENDAR", "VERSION:2.0", "PRODID:Daybreak benchmark"]
     for number in range(size):

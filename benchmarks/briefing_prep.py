@@ -29,7 +29,7 @@ VERDICTS = ("right note", "rightly none", "missed", "wrong note")
 
 
 def write_vault(folder: Path, name: str) -> list[str]:
-    """Returns the options that give it to a briefing."""
+    """Write one sample vault and its calendar, and return the options that give them to a briefing."""
     for path, text in VAULTS[name]["notes"].items():
         (folder / name / path).parent.mkdir(parents=True, exist_ok=True)
         (folder / name / path).write_text(text, encoding="utf-8")
@@ -37,16 +37,18 @@ def write_vault(folder: Path, name: str) -> list[str]:
     for hour, (title, people, rule, _) in enumerate(VAULTS[name]["meetings"], start=9):
         lines += ["BEGIN:VEVENT", f"SUMMARY:{title}", f"DTSTART:20270317T{hour:02}0000", "DURATION:PT30M"]
         lines += [f'ATTENDEE;CN="{person}":mailto:{slug(person)}@example.org' for person in people]
-        lines += [*[f"RRULE:{rule}"] * bool(rule), "END:VEVENT"]
+        lines += [f"RRULE:{rule}", "END:VEVENT"] if rule else ["END:VEVENT"]
     (folder / f"{name}.ics").write_text("\n".join([*lines, "END:VCALENDAR"]), encoding="utf-8")
     return ["--tasks", str(folder / name), "--calendar", str(folder / f"{name}.ics")]
 
 
 def wanted_in(name: str) -> dict[str, str]:
+    """For each meeting of a sample vault, words that its right note has; empty if it should get none."""
     return {title: words for title, _, _, words in VAULTS[name]["meetings"]}
 
 
 def verdicts(report: dict[str, Any], wanted: dict[str, str]) -> dict[str, str]:
+    """One of `VERDICTS` for each meeting's prep in the report."""
     quotes = {event["title"]: " ".join(line["quote"] for line in event["prep"]) for event in report["events"]}
     found = {}
     for title, words in wanted.items():

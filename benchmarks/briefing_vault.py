@@ -31,13 +31,13 @@ _CHORES = [task.title for task in task_list(1_000, seed=0)]
 
 
 def note(number: int) -> tuple[str, str]:
-    """A tenth are daily notes and a quarter are of meetings. Each has about 200 words; most have tasks."""
+    """The path and text of a seeded note of about 200 words. A tenth are daily notes, a quarter are of meetings."""
     chance = random.Random(number)
     prose = "\n".join(f"We went over how to {' and '.join(chance.sample(_CHORES, 3)).lower()}." for _ in range(9))
     tasks = [f"- [x] {chance.choice(_CHORES)} ✅ 2025-06-01" for _ in range(chance.randint(0, 2))]
     if number % 4 == 0:
-        due = f" 📅 {TODAY + timedelta(chance.randint(-400, 200))}" * (number % 20 == 0)
-        tasks.append(f"- [ ] {chance.choice(_CHORES)}{due}")
+        due = f" 📅 {TODAY + timedelta(chance.randint(-400, 200))}"
+        tasks.append(f"- [ ] {chance.choice(_CHORES)}{due if number % 20 == 0 else ''}")
     body = f"{prose}\n\n## Decisions\n- {chance.choice(_CHORES)} first\n\n## Actions\n" + "\n".join(tasks)
     client = chance.choice(_CLIENTS)
     if number % 10 == 0:
@@ -66,7 +66,7 @@ def write_sources(folder: Path, notes: int) -> list[Path]:
 
 
 def processor_seconds(checkout: Path, home: Path, day: date) -> tuple[float, int]:
-    """With the number of meetings that got prep."""
+    """The processor seconds of one briefing by that checkout, and the number of meetings that got prep."""
     command = [sys.executable, "-m", "daybreak", "briefing", "--json", "--date", str(day)]
     with (home / "report").open("w") as output, environment(PYTHONPATH=str(checkout)):
         _, status, usage = os.wait4(subprocess.Popen(command, stdout=output, cwd=checkout).pid, 0)

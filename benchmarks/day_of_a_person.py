@@ -39,27 +39,32 @@ def inbox_scores(inbox: Report, labels: Report) -> Iterator[Score]:
         yield key, labels[key], [mail for mail in labels[key] if mail in listed], false
     quotes = {item["id"]: item["quotes"] for item in inbox["needs_reply"]}
     double = labels.get("second_requests", [])
-    whole = [row["id"] for row in double if all(_any(p, quotes.get(row["id"], [])) for p in row["patterns"])]
+    whole = [row["id"] for row in double if all(_matches_any(p, quotes.get(row["id"], [])) for p in row["patterns"])]
     yield "second_requests", [row["id"] for row in double], whole, []
 
 
 def briefing_scores(briefing: Report, labels: Report, person: Path) -> Iterator[Score]:
     tasks = [task for key in ("overdue", "due_today", "planned") for task in briefing[key]]
-    titles, focus = [task["title"] for task in tasks if not task["stale"]], [one["title"] for one in briefing["focus"]]
-    listed, unwanted = ([t for t in labels[key] if _any(re.escape(t), titles)] for key in ("listed", "not_listed"))
+    titles, focus = (
+        [task["title"] for task in tasks if not task["stale"]],
+        [item["title"] for item in briefing["focus"]],
+    )
+    listed, unwanted = (
+        [t for t in labels[key] if _matches_any(re.escape(t), titles)] for key in ("listed", "not_listed")
+    )
     yield "listed", labels["listed"], listed, unwanted
-    leading = [pattern for pattern in labels["must_lead"] if _any(pattern, focus)]
-    yield "must_lead", labels["must_lead"], leading, [p for p in labels["never_lead"] if _any(p, focus[:3])]
+    leading = [pattern for pattern in labels["must_lead"] if _matches_any(pattern, focus)]
+    yield "must_lead", labels["must_lead"], leading, [p for p in labels["never_lead"] if _matches_any(p, focus[:3])]
     about = {row["id"]: row["about"] for row in labels["changes"]}
-    notices = [(one["id"], one["about"]) for one in briefing["notices"]]
-    right = [mail for mail, title in notices if mail in about and _any(about[mail], [title])]
+    notices = [(item["id"], item["about"]) for item in briefing["notices"]]
+    right = [mail for mail, title in notices if mail in about and _matches_any(about[mail], [title])]
     yield "changes", list(about), right, [mail for mail, _ in notices if mail not in right]
     notes = {event["title"]: event["prep"][0]["file"] for event in briefing["events"] if event["prep"]}
     right = [title for title, file in notes.items() if Path(file) == person / labels["prep"].get(title, "")]
     yield "prep", list(labels["prep"]), right, [title for title in notes if title not in right]
 
 
-def _any(pattern: str, texts: list[str]) -> bool:
+def _matches_any(pattern: str, texts: list[str]) -> bool:
     return any(re.search(pattern, text, re.IGNORECASE) for text in texts)
 
 
@@ -84,7 +89,7 @@ def main() -> None:
         [["", "found", "of", "false"], *([name, len(found), len(of), len(false)] for name, of, found, false in scores)]
     )
     for name, wanted, found, false in scores if options.show else ():
-        print(name, "missed:", [one for one in wanted if one not in found], "false:", false)
+        print(name, "missed:", [item for item in wanted if item not in found], "false:", false)
 
 
 if __name__ == "__main__":

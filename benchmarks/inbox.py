@@ -31,14 +31,14 @@ _PEAK = (
 
 
 def teacher() -> None:
-    _score_written("teacher")
+    _score_sample_mailbox("teacher")
 
 
 def baker() -> None:
-    _score_written("baker")
+    _score_sample_mailbox("baker")
 
 
-def _score_written(name: str) -> None:
+def _score_sample_mailbox(name: str) -> None:
     person = tomllib.loads((MAILBOXES / f"{name}.toml").read_text("utf-8"))
     folders: dict[str, list[bytes]] = {"Inbox": [], "Sent": []}
     expected: dict[str, list[str]] = {name: [] for name in ("needs_reply", "waiting", "dated", "either_way")}
@@ -52,10 +52,10 @@ def _score_written(name: str) -> None:
     with TemporaryDirectory() as place:
         for folder, letters in folders.items():
             (Path(place) / folder).write_bytes(mbox(*letters))
-        _score(Path(place), expected, "UTC")
+        _print_scores(Path(place), expected, "UTC")
 
 
-def _score(mail: Path, expected: dict[str, list[str]], zone: str) -> None:
+def _print_scores(mail: Path, expected: dict[str, list[str]], zone: str) -> None:
     with scratch_home(f'timezone = "{zone}"'):
         data = AGENT.run(DAY, mail=[str(mail)]).data
         print(Path(data["file"]).read_text("utf-8"))
@@ -68,7 +68,7 @@ def _score(mail: Path, expected: dict[str, list[str]], zone: str) -> None:
 
 
 def asks() -> None:
-    """The even rows are left for tuning."""
+    """Print how well requests are told from other mail, on the odd rows. The even rows are left for tuning."""
     rows = read_rows(SHARED / "data/mail/asks.jsonl")[1::2]
     with scratch_home():
         settings, now = load_settings(), datetime.now(UTC)
@@ -79,7 +79,8 @@ def asks() -> None:
     table: list[list[object]] = [[f"{len(rows)} messages", "requests found", "others left", "balanced accuracy"]]
     for name, verdicts in said.items():
         groups = [
-            [one == kind for one, row in zip(verdicts, rows, strict=True) if row["asks"] == kind] for kind in (1, 0)
+            [verdict == kind for verdict, row in zip(verdicts, rows, strict=True) if row["asks"] == kind]
+            for kind in (1, 0)
         ]
         found, left = (sum(group) / len(group) for group in groups)
         table.append([name, f"{found:.0%}", f"{left:.0%}", f"{(found + left) / 2:.1%}"])
@@ -88,6 +89,7 @@ def asks() -> None:
 
 
 def quotes() -> None:
+    """Print how often quoted mail is cut off exactly, too late or too early."""
     rows = [row for row in read_rows(SHARED / "data/mail/replies.jsonl") if row["format"] == "text"]
     pairs = [(new_text(row["body"]), row["new_text"].strip()) for row in rows]
     exact = sum(found == wanted for found, wanted in pairs)
@@ -97,7 +99,7 @@ def quotes() -> None:
 
 
 def first_run() -> None:
-    """Whether a first morning on 1,000 mails and 500 tasks arrives by a deadline of two minutes for each agent."""
+    """Print what a first morning on 1,000 mails and 500 tasks does with a deadline of two minutes an agent."""
     texts = [row["text"] for row in read_rows(SHARED / "data/mail/asks.jsonl")]
     with scratch_home('deadline_minutes = 2\n[mail]\naccounts = ["Inbox"]') as home:
         letters = (letter(f"m{n}", f"{texts[n % len(texts)]} ({n})", days=n % 60) for n in range(RECENT))
@@ -114,6 +116,7 @@ def first_run() -> None:
 
 
 def scale() -> None:
+    """Print the time and memory of runs on an IMAP account of 50,000 messages."""
     texts = [row["text"] for row in read_rows(SHARED / "data/mail/asks.jsonl")]
     # The chat model's time does not count, so one that answers at once stands in for it.
     chat = Scripted()
@@ -130,15 +133,15 @@ def scale() -> None:
             (server.folder / f"mail/cur/{n}.recent:2,S").write_bytes(recent)
         rows: list[list[object]] = [
             ["run", "s", "processor s", "MB", "messages", "model calls"],
-            _timed("the first", "--no-model"),
+            _timed_run("the first", "--no-model"),
         ]
-        _timed("judging the first")
+        _timed_run("judging the first")
         server.add(*(letter(f"new{n}", texts[n], days=0) for n in range(NEW)))
-        rows += [_timed(f"{NEW} new", "--no-model"), _timed("judging those"), _timed("nothing new")]
+        rows += [_timed_run(f"{NEW} new", "--no-model"), _timed_run("judging those"), _timed_run("nothing new")]
     print_table(rows)
 
 
-def _timed(name: str, *options: str) -> list[object]:
+def _timed_run(name: str, *options: str) -> list[object]:
     command, started = [sys.executable, "-m", "daybreak", "inbox", "--json", *options], time.monotonic()
     printed = subprocess.run([sys.executable, "-c", _PEAK, *command], capture_output=True, text=True, check=True).stdout
     seconds, (report, _, used) = time.monotonic() - started, printed.strip().rpartition("\n")

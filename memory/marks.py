@@ -16,10 +16,12 @@ def later_key(done_key: str, day: date) -> str:
 
 
 def state_of(done_key: str, marks: Collection[str], day: date) -> State:
+    """Whether the marks say that an item is "done", or put off on that day ("not today"); else empty."""
     return "done" if done_key in marks else "not today" if later_key(done_key, day) in marks else ""
 
 
 def holding() -> set[str]:
+    """The keys of all marks that are in force."""
     return {row[0] for row in connection().execute("SELECT key FROM marks WHERE holds")}
 
 
@@ -34,6 +36,7 @@ def note_boxes(file: str, boxes: Mapping[str, bool]) -> None:
 
 
 def set_mark(key: str, *, holds: bool) -> None:
+    """Put a mark in force, or take it back."""
     with transaction() as db:
         db.execute("INSERT OR IGNORE INTO marks VALUES (?, '', 1)", [key])
         db.execute("UPDATE marks SET holds = ? WHERE key = ?", [holds, key])

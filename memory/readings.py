@@ -9,6 +9,7 @@ Stored = tuple[str, str]  # a stamp that changes with the file, and the reading 
 
 
 def under(folder: str) -> dict[str, Stored]:
+    """The stored reading of each file under the folder, by its path."""
     # Paths are bytes, since a name need not be valid Unicode.
     prefix = os.fsencode(os.path.join(folder, ""))  # noqa: PTH118 (keeps the final separator)
     rows = connection().execute("SELECT * FROM readings WHERE path BETWEEN ? AND ?", [prefix, prefix + b"\xff\xff"])
@@ -16,6 +17,7 @@ def under(folder: str) -> dict[str, Stored]:
 
 
 def update(fresh: dict[str, Stored], gone: Iterable[str]) -> None:
+    """Store the `fresh` readings, and delete those of the paths that are `gone`."""
     with transaction() as db:
         db.executemany("DELETE FROM readings WHERE path = ?", [[os.fsencode(path)] for path in gone])
         rows = [[os.fsencode(path), *stored] for path, stored in fresh.items()]
@@ -23,5 +25,6 @@ def update(fresh: dict[str, Stored], gone: Iterable[str]) -> None:
 
 
 def clear() -> None:
+    """Delete all stored readings."""
     with transaction() as db:
         db.execute("DELETE FROM readings")

@@ -36,7 +36,7 @@ _WEEKDAY_NAMES = (
     "sunday sonntag dimanche domingo domenica zondag sondag",
 )
 _FILLERS = frozenset({"st", "nd", "rd", "th", "er", "of", "the", "on", "by", "at", "de", "del", "le", "am", "um", "a"})
-_LONGEST_SPELLING = 80
+_LONGEST_DATE_CHARACTERS = 80
 _YEARLESS_REACH = timedelta(days=120)
 _SPREADSHEET_EPOCH = date(1899, 12, 30)
 _SPREADSHEET_DAYS = range(25_569, 73_051)  # 1970 to 2099
@@ -57,8 +57,8 @@ TYPED_DATE = rf"(?:{_STAMP}|{_IN_DIGITS}|{_MONTH} {_DAY},? \d{{4}}|{_DAY}[ -]{_M
 YEARLESS_DATE = rf"(?:{_DAY} (?:of |de )?{_MONTH}|{_MONTH} {_DAY}(?!:?\d))"
 
 
-def _by_prefix(names: tuple[str, ...], shortest: int) -> dict[str, int]:
-    """Every name and every abbreviation that can mean only one of them."""
+def _index_by_prefix(names: tuple[str, ...], shortest: int) -> dict[str, int]:
+    """The index in `names` for every spelling, and for every abbreviation that fits only one entry."""
     meanings: dict[str, set[int]] = {}
     for index, spellings in enumerate(names):
         for name in spellings.split():
@@ -67,8 +67,8 @@ def _by_prefix(names: tuple[str, ...], shortest: int) -> dict[str, int]:
     return {prefix: min(indexes) for prefix, indexes in meanings.items() if len(indexes) == 1}
 
 
-_MONTHS = {name: index + 1 for name, index in _by_prefix(MONTH_NAMES, 3).items()}
-WEEKDAYS = _by_prefix(_WEEKDAY_NAMES, 2)
+_MONTHS = {name: index + 1 for name, index in _index_by_prefix(MONTH_NAMES, 3).items()}
+WEEKDAYS = _index_by_prefix(_WEEKDAY_NAMES, 2)
 _WEEKDAY_WORDS = {name[:end] for name in " ".join(_WEEKDAY_NAMES).split() for end in range(2, 11)} - _MONTHS.keys()
 
 
@@ -77,9 +77,9 @@ class DateError(DaybreakError):
 
 
 def settle_order(values: Iterable[object], preferred: DateOrder | None = None) -> DateOrder | None:
-    """Whether a file's 03/04/2026 has the day or the month first: as its other dates show, else as preferred."""
-    texts = {value for value in values if isinstance(value, str) and len(value) <= _LONGEST_SPELLING}
-    matches = [match for text in texts if (match := _NUMERIC.fullmatch(_bare(text.lstrip("'"))))]
+    """The order of day and month that these dates show, as 25/04/2026 does; else the `preferred` one."""
+    texts = {value for value in values if isinstance(value, str) and len(value) <= _LONGEST_DATE_CHARACTERS}
+    matches = [match for text in texts if (match := _NUMERIC.fullmatch(_without_weekday_and_time(text.lstrip("'"))))]
     # 31.12.2026 says nothing about how the slashes beside it are meant.
     undotted = [match for match in matches if match[2] != "."]
     shown: set[DateOrder] = set()
@@ -100,21 +100,21 @@ def parse_date(
     A timestamp with an offset is moved to `zone`. A day without a year must lie within four months of `near`.
     """
     try:
-        day = _parse(value, order, zone, near)
+        day = _parse_or_none(value, order, zone, near)
     except (ValueError, OverflowError, OSError):
         day = None
     if day is None:
-        raise DateError(f"“{str(value)[:_LONGEST_SPELLING]}” is not a date; write it as YYYY-MM-DD")
+        raise DateError(f"“{str(value)[:_LONGEST_DATE_CHARACTERS]}” is not a date; write it as YYYY-MM-DD")
     return day
 
 
-def _parse(value: object, order: DateOrder | None, zone: tzinfo | None, near: date | None) -> date | None:
+def _parse_or_none(value: object, order: DateOrder | None, zone: tzinfo | None, near: date | None) -> date | None:
     if isinstance(value, datetime):
         return (value.astimezone(zone) if zone and value.tzinfo else value).date()
     if isinstance(value, date):
         return value
     text = str(value).strip().lstrip("'")
-    if len(text) > _LONGEST_SPELLING:
+    if len(text) > _LONGEST_DATE_CHARACTERS:
         return None
     if re.fullmatch(r"\d{10}(\d{3})?(\.\d+)?", text):
         return datetime.fromtimestamp(int(text[:10]), zone).date()
@@ -122,24 +122,25 @@ def _parse(value: object, order: DateOrder | None, zone: tzinfo | None, near: da
         return _SPREADSHEET_EPOCH + timedelta(int(text[:5])) if int(text[:5]) in _SPREADSHEET_DAYS else None
     with suppress(ValueError):
         stamp = re.sub(r" ?(UTC|GMT|Z)$", "Z", text.upper()).removesuffix(".0")
-        return _parse(datetime.fromisoformat(stamp), order, zone, near)
-    bare = _bare(text)
+        return _parse_or_none(datetime.fromisoformat(stamp), order, zone, near)
+    bare = _without_weekday_and_time(text)
     if match := _YEAR_FIRST.fullmatch(bare):
         return date(int(match[1]), int(match[2]), int(match[3]))
     if match := _NUMERIC.fullmatch(bare):
         day, month = _day_and_month(int(match[1]), int(match[3]), match[2], order, text)
-        return _in_year(match[4], month, day, near)
-    return _with_month_name(bare, near)
+        return _date_in_year(match[4], month, day, near)
+    return _parse_with_month_name(bare, near)
 
 
-def _bare(text: str) -> str:
-    """A date's words and numbers, without its weekday and time of day."""
+def _without_weekday_and_time(text: str) -> str:
+    """A date in lower case, without its weekday, its time of day and words such as "of"."""
     text = _CLOCK.sub(" ", fold(text).replace("–", "-").replace("‐", "-").replace("−", "-"))
     words = text.replace(",", " ").split()
     return " ".join(word for word in words if word.strip(".()") not in _WEEKDAY_WORDS and word not in _FILLERS)
 
 
 def _day_and_month(first: int, second: int, separator: str, order: DateOrder | None, text: str) -> tuple[int, int]:
+    """The two numbers of a date as day and month. Raises DateError if either could be the day."""
     if first > 12 or second > 12 or first == second:
         return max(first, second), min(first, second)
     # No country puts the month first between dots.
@@ -151,15 +152,17 @@ def _day_and_month(first: int, second: int, separator: str, order: DateOrder | N
     return (second, first) if order == "mdy" else (first, second)
 
 
-def _with_month_name(text: str, near: date | None) -> date | None:
+def _parse_with_month_name(text: str, near: date | None) -> date | None:
+    """The date that a month's name, a day and perhaps a year give, or None."""
     words = [word for word in re.findall(r"[^\W\d_]+", text) if word not in _FILLERS]
     numbers = sorted(re.findall(r"\d+", text), key=lambda number: len(number) == 4)
     if len(words) != 1 or words[0] not in _MONTHS or len(numbers) not in (1, 2):
         return None
-    return _in_year(numbers[1] if numbers[1:] else None, _MONTHS[words[0]], int(numbers[0]), near)
+    return _date_in_year(numbers[1] if numbers[1:] else None, _MONTHS[words[0]], int(numbers[0]), near)
 
 
-def _in_year(year: str | None, month: int, day: int, near: date | None) -> date | None:
+def _date_in_year(year: str | None, month: int, day: int, near: date | None) -> date | None:
+    """The date in that year or, without a year, the one within four months of `near`; else None."""
     if year:
         return datetime.strptime(f"{year} {month} {day}", "%y %m %d" if len(year) == 2 else "%Y %m %d").date()
     if near is None:

@@ -1,1 +1,1 @@
-"""The morning briefing: its facts, its checked sentences and its report."""
+"""The morning briefing: the day's facts, its focus, meeting prep and the report."""

@@ -11,7 +11,7 @@ from agents.inbox.report import Item
 from tools.personal.calendars.event import Event
 from tools.text import shorten
 
-_SHORTEST_STRETCH = 45  # minutes
+_SHORTEST_STRETCH_MINUTES = 45
 _CLASHES_NAMED = 3
 _FEWEST_REPEATS = 4
 _DESCRIPTION_CHARACTERS = 200
@@ -27,8 +27,8 @@ def listed_events(
     notices: Sequence[Notice],
 ) -> list[ListedEvent]:
     """Today's events, given in order of time, as the report lists them. Clashes allow for the notices."""
-    found = clashes(as_told(events, notices))
-    clashing = {event: found.get(told, []) for event in events for told in as_told([event], notices)}
+    found = clashes(after_notices(events, notices))
+    clashing = {event: found.get(told, []) for event in events for told in after_notices([event], notices)}
     return [
         ListedEvent(
             title=event.title,
@@ -44,7 +44,7 @@ def listed_events(
             people=list(event.people),
             absent=list(event.absent),
             link=event.link,
-            description=purpose(event),
+            description=event_purpose(event),
             prep=prep.get(event, []),
             mail=mail.get(event, []),
         )
@@ -53,16 +53,17 @@ def listed_events(
 
 
 def clock(event: Event) -> str:
+    """The event's start as HH:MM, or "all-day"."""
     return ALL_DAY if event.all_day else f"{event.start:%H:%M}"
 
 
-def purpose(event: Event) -> str:
-    """What the organiser wrote, without the instructions that a call service adds below a rule or around its link."""
+def event_purpose(event: Event) -> str:
+    """The event's description, without the instructions that a call service adds below a rule or by its link."""
     written = re.split(r"[_~:=─-]{6}|[^\n.]*https?://", event.description[: 2 * _DESCRIPTION_CHARACTERS])[0]
     return shorten(written, _DESCRIPTION_CHARACTERS).rstrip(" -")
 
 
-def as_told(events: list[Event], notices: Sequence[Notice]) -> list[Event]:
+def after_notices(events: list[Event], notices: Sequence[Notice]) -> list[Event]:
     """The events after the notices: a moved one at its new time, and none that is cancelled or has no known time."""
     told, found = {(notice.about, notice.day, notice.start): notice for notice in notices}, []
     for event in events:
@@ -76,7 +77,7 @@ def as_told(events: list[Event], notices: Sequence[Notice]) -> list[Event]:
 
 
 def gaps(events: list[Event], start: datetime, end: datetime) -> list[Gap]:
-    """The parts of those hours that no meeting takes."""
+    """The stretches between `start` and `end` that no meeting takes. The events are in order of time."""
     found = []
     for begins, ends in [*((event.start, event.end) for event in meetings(events)), (end, end)]:
         if start < (until := min(begins, end)):
@@ -86,37 +87,42 @@ def gaps(events: list[Event], start: datetime, end: datetime) -> list[Gap]:
 
 
 def meetings(events: list[Event]) -> list[Event]:
+    """The events that take the user's time: those that are busy and have hours."""
     return [event for event in events if event.busy and not event.all_day]
 
 
 def free_stretches(events: list[Event], start: datetime, end: datetime) -> list[Stretch]:
-    """The longer gaps of the working day. A day without meetings needs none pointed out."""
+    """The gaps of 45 minutes or more between `start` and `end`. A day without meetings gets none."""
     found = map(as_stretch, gaps(events, start, end)) if meetings(events) else ()
-    return [stretch for stretch in found if stretch.minutes >= _SHORTEST_STRETCH]
+    return [stretch for stretch in found if stretch.minutes >= _SHORTEST_STRETCH_MINUTES]
 
 
-def rounded_up(moment: datetime) -> datetime:
-    """To five minutes."""
+def next_five_minutes(moment: datetime) -> datetime:
+    """The moment without its seconds, rounded up to five minutes."""
     return moment.replace(second=0, microsecond=0) + timedelta(minutes=-moment.minute % 5)
 
 
 def as_stretch(gap: Gap) -> Stretch:
+    """A gap with its times as HH:MM and its length in minutes."""
     start, end = gap
     return Stretch(
         start=f"{start:%H:%M}", end=f"{end:%H:%M}", minutes=round((end.timestamp() - start.timestamp()) / 60)
     )
 
 
-def with_intervals(events: list[Event]) -> list[Event]:
-    """Some calendars write out each repeat as an event of its own. Four of one title and time are a series."""
+def with_repeat_intervals(events: list[Event]) -> list[Event]:
+    """The events, with the days between repeats set where four or more share a title and a time.
+
+    Some calendars write out each repeat as an event of its own.
+    """
     days: dict[tuple[str, str], list[date]] = {}
     for event in events:
         days.setdefault((event.title, clock(event)), []).append(event.start.date())
     found = []
     for event in events:
-        own = days[event.title, clock(event)]
-        is_series = not event.every and len(own) >= _FEWEST_REPEATS and own[0] < own[-1]
-        found.append(replace(event, every=(own[-1] - own[0]).days / (len(own) - 1)) if is_series else event)
+        starts = days[event.title, clock(event)]
+        is_series = not event.every and len(starts) >= _FEWEST_REPEATS and starts[0] < starts[-1]
+        found.append(replace(event, every=(starts[-1] - starts[0]).days / (len(starts) - 1)) if is_series else event)
     return found
 
 
@@ -124,14 +130,14 @@ def _ends_at_midnight(event: Event) -> bool:
     return event.end.date() > event.last_day
 
 
-def _takes_time(event: Event) -> bool:
-    """A conference of three days is no clash with the talks in it."""
+def _can_clash(event: Event) -> bool:
+    """Whether the event is a meeting of under a day. A conference is no clash with the talks in it."""
     return event.busy and not event.all_day and timedelta(0) < event.end - event.start < timedelta(days=1)
 
 
 def clashes(events: list[Event]) -> dict[Event, list[str]]:
-    """The titles that each event overlaps with. They are in order of time."""
-    events = [event for event in events if _takes_time(event)]
+    """For each meeting, the titles of up to three that overlap with it. The events are in order of time."""
+    events = [event for event in events if _can_clash(event)]
     found: dict[Event, list[str]] = {event: [] for event in events}
     going_on: list[tuple[datetime, int]] = []
     for index, event in enumerate(events):

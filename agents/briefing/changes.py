@@ -29,7 +29,7 @@ Snapshot = dict[str, Any]
 
 
 def forget_snapshots(before: date | None) -> None:
-    """They hold the titles of tasks and meetings."""
+    """Delete the snapshots from before that day, or all of them. They hold the titles of tasks and meetings."""
     kept = {
         key: {day: snapshot for day, snapshot in days.items() if before and day >= str(before)}
         for key, days in load_memory(_MEMORY).items()
@@ -38,6 +38,8 @@ def forget_snapshots(before: date | None) -> None:
 
 
 class Changes:
+    """Compares the lists and calendars with their last snapshots. `found` has the changes since the day `since`."""
+
     def __init__(self, today: date, lists: list[TaskSource], calendars: list[CalendarSource]) -> None:
         self._today = today
         self._memory: dict[str, dict[str, Snapshot]] = load_memory(_MEMORY)
@@ -52,12 +54,13 @@ class Changes:
         self.found.sort(key=lambda change: _ORDER.index(change.kind))
 
     def remember(self) -> None:
+        """Store today's snapshots, and drop those of sources that were last read over 120 days ago."""
         today = interactions.trusted_time(datetime.combine(self._today, time(), UTC)).date()
         oldest = str(today - timedelta(_DAYS_REMEMBERED))
         save_memory(_MEMORY, {key: days for key, days in self._memory.items() if max(days) >= oldest})
 
-    def _advance(self, key: str, now: Snapshot) -> tuple[date, Snapshot] | None:
-        """Note today's snapshot, and give the one before it with its day."""
+    def _swap_snapshot(self, key: str, now: Snapshot) -> tuple[date, Snapshot] | None:
+        """Take today's snapshot of a source, and return the last earlier one with its day, or None."""
         kept = self._memory.get(key, {})
         day = max((day for day in kept if day < str(self._today)), default=None)
         self._memory[key] = {**({day: kept[day]} if day else {}), str(self._today): now}
@@ -68,6 +71,7 @@ class Changes:
         return then, kept[day]
 
     def _compare_tasks(self, source: TaskSource) -> None:
+        """Add the tasks of one source that are done, new, rescheduled or gone to `found`."""
         now: Snapshot = {"open": {}, "done": Counter(), "cancelled": Counter(), "whole": not source.problems}
         for task in source.tasks:
             if task.closed:
@@ -76,19 +80,19 @@ class Changes:
                 now["open"].setdefault(task.title, []).append(task.due and str(task.due))
         now["uncounted"] = {title: count for title, count in source.uncounted.items() if title in now["open"]}
         # A list inside the home keeps its key when the home moves.
-        if not (earlier := self._advance(f"tasks {str(source.path).removeprefix(f'{home()}{os.sep}')}", now)):
+        if not (earlier := self._swap_snapshot(f"tasks {str(source.path).removeprefix(f'{home()}{os.sep}')}", now)):
             return
         before = earlier[1]
         hidden = {task.title for task in source.tasks if task.hold == "hidden"}
         for title in before["open"] | now["open"]:
             if title not in hidden and before["open"].get(title) != now["open"].get(title):
-                self.found += self._changes_of(title, before, now, source.uncounted[title])
+                self.found += self._changes_of_title(title, before, now, source.uncounted[title])
         if source.problems:  # What could not be read today is presumed to be as it was.
             closed = now["done"] | now["cancelled"]
             now["open"] = {title: dues for title, dues in before["open"].items() if title not in closed} | now["open"]
 
-    def _changes_of(self, title: str, before: Snapshot, now: Snapshot, uncounted: int) -> list[Change]:
-        """Titles repeat, as a recurring task is ticked and written anew, so tasks of one title are counted."""
+    def _changes_of_title(self, title: str, before: Snapshot, now: Snapshot, uncounted: int) -> list[Change]:
+        """The changes to the tasks of one title. They are counted, as a recurring task is ticked and written anew."""
         was, remains = Counter(before["open"].get(title, [])), Counter(now["open"].get(title, []))
         gone, came = list((was - remains).elements()), list((remains - was).elements())
         changes = []
@@ -108,8 +112,10 @@ class Changes:
         return changes + [Change(kind="new", title=title) for _ in came[len(gone) :]]
 
     def _compare_events(self, calendar: CalendarSource) -> None:
+        """Add the coming week's events of one calendar that are moved, new or gone to `found`."""
         now = [[event.key, event.title, str(event.start.date()), clock(event)] for event in calendar.events]
-        if not (earlier := self._advance(f"calendar {calendar.key}", {"events": now, "whole": not calendar.problems})):
+        earlier = self._swap_snapshot(f"calendar {calendar.key}", {"events": now, "whole": not calendar.problems})
+        if not earlier:
             return
         then, before = earlier
         # Some feeds make up new ids each time, so an event with the same title and time is the same event.
@@ -121,17 +127,18 @@ class Changes:
             old = gone.pop(key, None)
             if key in declined:
                 continue
-            if old and old[1:] != [day, start] and (self._is_near(day) or self._is_near(old[1])):
-                detail = f"({self._when(*old[1:])} → {self._when(day, start)})"
+            if old and old[1:] != [day, start] and (self._is_this_week(day) or self._is_this_week(old[1])):
+                detail = f"({self._day_and_hour(*old[1:])} → {self._day_and_hour(day, start)})"
                 self.found.append(Change(kind="moved", title=title, detail=detail))
-            elif not old and before["whole"] and self._is_near(day) and day <= str(then + timedelta(DAYS_WATCHED)):
-                self.found.append(Change(kind="new event", title=title, detail=f"({self._when(day, start)})"))
+            elif not old and before["whole"] and self._is_this_week(day) and day <= str(then + timedelta(DAYS_WATCHED)):
+                self.found.append(Change(kind="new event", title=title, detail=f"({self._day_and_hour(day, start)})"))
         for title, day, start in gone.values():
-            if self._is_near(day) and not calendar.problems:
-                self.found.append(Change(kind="event removed", title=title, detail=f"(was {self._when(day, start)})"))
+            if self._is_this_week(day) and not calendar.problems:
+                detail = f"(was {self._day_and_hour(day, start)})"
+                self.found.append(Change(kind="event removed", title=title, detail=detail))
 
-    def _is_near(self, day: str) -> bool:
+    def _is_this_week(self, day: str) -> bool:
         return 0 <= (date.fromisoformat(day) - self._today).days <= _DAYS_REPORTED
 
-    def _when(self, day: str, start: str) -> str:
+    def _day_and_hour(self, day: str, start: str) -> str:
         return day_name(date.fromisoformat(day), self._today) + ("" if start == ALL_DAY else f" {start}")

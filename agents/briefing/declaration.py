@@ -11,7 +11,8 @@ from tools.text import plural
 _LISTS = ("overdue", "due_today", "planned", "events", "coming_week")
 
 
-def _push(run: Interaction) -> Push:
+def _push_message(run: Interaction) -> Push:
+    """A briefing's push: the counts of tasks and events, and as private lines their titles."""
     from agents.inbox.marks import current_marks
 
     marks, day, events = current_marks(), date.fromisoformat(run.data["date"]), run.data["events"]
@@ -20,15 +21,17 @@ def _push(run: Interaction) -> Push:
         [task for task in run.data.get(name, []) if not state_of(task.get("key", ""), marks, day)]
         for name in ("focus", "overdue", "due_today", "planned")
     )
-    told = {(one["about"], one["day"]) for one in run.data.get("notices", [])}
+    told = {(notice["about"], notice["day"]) for notice in run.data.get("notices", [])}
     meetings = [
-        f"{event['start']} {event['title']}" + " (changed by mail)" * ((event["title"], run.data["date"]) in told)
+        f"{event['start']} {event['title']}" + (" (changed by mail)" if (event["title"], str(day)) in told else "")
         for event in events[:MOST_PUSH_LINES]
     ]
     live_first = sorted([*focus, *today, *overdue, *planned], key=lambda task: task.get("stale", False))
     # No words of mail go into a push.
     tasks = dict.fromkeys("A mail that needs you" if task.get("id") else task["title"] for task in live_first)
-    counts = [f"{len(overdue):,} overdue", f"{len(today):,} due today", *[f"{len(planned):,} planned"] * bool(planned)]
+    counts = [f"{len(overdue):,} overdue", f"{len(today):,} due today"]
+    if planned:
+        counts.append(f"{len(planned):,} planned")
     parts = [
         *_counts_or_caution(counts, "tasks", is_whole=run.data.get("tasks_are_whole", True)),
         *_counts_or_caution(
@@ -39,12 +42,15 @@ def _push(run: Interaction) -> Push:
 
 
 def _counts_or_caution(counts: list[str], source: str, *, is_whole: bool) -> list[str]:
-    """A zero from a source that failed would read as a quiet day."""
+    """The counts or, for a source that was not fully read, a caution and the counts above zero.
+
+    A zero from a source that failed would read as a quiet day.
+    """
     return counts if is_whole else [f"{source} not fully read", *(c for c in counts if not c.startswith("0 "))]
 
 
 def _replaces(later: Interaction, earlier: Interaction) -> bool:
-    """It brings the same sources up to date, or lacks nothing. One of other sources, or with a failed one, may."""
+    """Whether a later briefing may replace an earlier: it lacks no item, or has the same sources and no new fault."""
     was, now = ({item["title"] for part in _LISTS for item in run.data.get(part, [])} for run in (earlier, later))
     return was <= now or (later.input == earlier.input and set(later.warnings) <= set(earlier.warnings))
 
@@ -55,7 +61,7 @@ DECLARATION = Declaration(
     PersonalSources,
     in_morning=lambda settings: True,
     leads=True,
-    push=_push,
+    push=_push_message,
     replaces=_replaces,
     without_small_models="of a long meeting note, the last lines are quoted",
     has_page=True,

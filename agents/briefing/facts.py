@@ -7,14 +7,14 @@ from datetime import date, datetime, time, timedelta
 
 from agents.briefing.agenda import (
     Gap,
+    after_notices,
     as_stretch,
-    as_told,
     clashes,
     clock,
     free_stretches,
     gaps,
-    rounded_up,
-    with_intervals,
+    next_five_minutes,
+    with_repeat_intervals,
 )
 from agents.briefing.parts import LeftOut, Notice, Stretch, Upcoming
 from agents.briefing.todays_tasks import TodaysTasks
@@ -33,12 +33,12 @@ class Facts:
     tasks: TodaysTasks
     events: list[Event]  # today's, without the declined
     notices: Sequence[Notice]
-    as_told: list[Event]  # today's, after the moves and cancellations in the notices
+    actual_events: list[Event]  # today's, after the moves and cancellations in the notices
     tomorrow: list[Event]  # likewise
     declined: list[Event]
     later_events: list[Event]
     free: list[Stretch]
-    begins: datetime  # what is still to come of the day
+    remaining_from: datetime  # the start of what is still to come of the day
     is_over: bool  # the working day
     gaps: list[Gap]  # of the working day from then on, however short; none unless it `knows_free_time`
     knows_free_time: bool  # every calendar was read, and no event of today is moved to an unknown time
@@ -53,7 +53,8 @@ class Facts:
     @property
     def meetings_ahead(self) -> list[Event]:
         """The user's own timed events that are still to come today, without the daily ones."""
-        return [e for e in self.as_told if not (e.all_day or e.is_daily or e.calendar) and e.start >= self.begins]
+        ahead = [event for event in self.actual_events if event.start >= self.remaining_from]
+        return [event for event in ahead if not (event.all_day or event.is_daily or event.calendar)]
 
     @property
     def free_minutes(self) -> int:
@@ -68,33 +69,34 @@ def compute_facts(
     now: datetime | None = None,
     notices: Sequence[Notice] = (),
 ) -> Facts:
-    """Without `now`, the whole day lies ahead."""
+    """Today's tasks, events, free time and coming week, from what was read. Without `now`, all the day is ahead."""
     tasks = TodaysTasks((task for source in lists for task in source.tasks), today)
     everything = merged(calendar.events for calendar in calendars)
-    events = with_intervals([event for event in everything if not event.declined])
-    todays, later = [e for e in events if e.touches(today)], [e for e in events if e.start.date() > today]
-    own = settings.of(PersonalSources)
-    start, end = (datetime.combine(today, at, settings.zone) for at in (own.day_start, own.day_end))
-    begins = rounded_up(now) if now else datetime.combine(today, time.min, settings.zone)
+    events = with_repeat_intervals([event for event in everything if not event.declined])
+    todays = [event for event in events if event.touches(today)]
+    later = [event for event in events if event.start.date() > today]
+    hours = settings.of(PersonalSources)
+    start, end = (datetime.combine(today, at, settings.zone) for at in (hours.day_start, hours.day_end))
+    begins = next_five_minutes(now) if now else datetime.combine(today, time.min, settings.zone)
     task_problems = [problem for source in lists for problem in source.problems]
     calendar_problems = [problem for calendar in calendars for problem in calendar.problems]
     left_out = sum((source.left_out for source in lists), Counter[str]())
-    actual = as_told(todays, notices)
-    is_adrift = any(one.day == today and one.change == "moved" and not one.new_start for one in notices)
-    knows_free_time = not (calendar_problems or is_adrift)
-    tomorrow = as_told([event for event in later if event.start.date() == today + timedelta(1)], notices)
+    actual = after_notices(todays, notices)
+    moves = [notice for notice in notices if notice.day == today and notice.change == "moved"]
+    knows_free_time = not calendar_problems and all(move.new_start for move in moves)
+    tomorrow = after_notices([event for event in later if event.start.date() == today + timedelta(1)], notices)
     return Facts(
         today=today,
         tasks=tasks,
         events=todays,
         notices=notices,
-        as_told=actual,
+        actual_events=actual,
         tomorrow=tomorrow,
         knows_free_time=knows_free_time,
         declined=[event for event in everything if event.declined and event.touches(today)],
         later_events=later,
         free=free_stretches(actual, start, end) if knows_free_time else [],
-        begins=begins,
+        remaining_from=begins,
         is_over=begins >= end,
         gaps=gaps(actual, max(start, begins), end) if knows_free_time else [],
         coming_week=_coming_week(tasks, later, clashes(tomorrow), today),
@@ -112,7 +114,7 @@ def compute_facts(
 def _coming_week(
     tasks: TodaysTasks, events: list[Event], clashing: dict[Event, list[str]], today: date
 ) -> list[Upcoming]:
-    """By day, and within it what is unusual first."""
+    """The next seven days' events and due tasks by day, and within a day the unusual ones first."""
     due = (task for task in tasks.startable if task.due and today < task.due <= today + WEEK)
     week = [Upcoming(day=task.due, title=task.title, start=None, key=task.done_key) for task in due]
     week += [

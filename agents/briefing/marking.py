@@ -23,23 +23,24 @@ MOST_NAMED = 5
 
 @dataclass(frozen=True)
 class Markable:
+    """A task or a mail that the user can mark as done or put off."""
+
     key: str
     title: str
-    detail: str
-    """What tells it from another of its title."""
-    number: int = 0
-    """Its place in the day's list."""
+    detail: str  # what tells it from another of its title
+    number: int = 0  # its place in the day's list
 
     def __str__(self) -> str:
         return quoted(self.title) + (f" ({self.detail})" if self.detail else "")
 
 
 def by_standing(runs: list[Interaction]) -> list[Interaction]:
-    """A day's briefings. The last is the usual one: one that was given other sources does not push it aside."""
+    """A day's briefings that no other replaces, with the latest one of the usual sources last."""
     return sorted(standing_reports(runs), key=lambda run: (run.input == "{}", run.id))
 
 
 def days_briefing(day: date) -> BriefingReport | None:
+    """That day's latest briefing, of the usual sources if there is one; else None."""
     runs = by_standing([run for run in interactions.written_on(day) if run.agent == "briefing"])
     return BriefingReport.model_validate(runs[-1].data) if runs else None
 
@@ -48,7 +49,7 @@ def markables(run: Run, choice: Choice) -> list[Markable]:
     """The tasks and the recent mail that the choice would change."""
     sources = read_tasks(replace(run, warnings=[], hints=[]))
     tasks = [task for source in sources for task in source.tasks if task.is_marked or not task.closed]
-    found = {task.done_key: Markable(task.done_key, task.title, _detail(task, run.today)) for task in tasks}
+    found = {task.done_key: Markable(task.done_key, task.title, _project_and_due(task, run.today)) for task in tasks}
     # A mail that is marked is no longer in the latest report.
     for item in recently_listed(run.today) if choice == "undo" else latest_listed(run.today):
         found.setdefault(item.done_box, Markable(item.done_box, item.subject, f"mail, {item.who}"))
@@ -56,16 +57,19 @@ def markables(run: Run, choice: Choice) -> list[Markable]:
     for number, listed in enumerate(briefing.focus if briefing else [], 1):
         found[listed.key] = replace(found.get(listed.key, Markable(listed.key, listed.title, "")), number=number)
     marked, wanted = current_marks(), ("done", "not today") if choice == "undo" else ("", "not today")
-    return [one for one in found.values() if one.key and marks.state_of(one.key, marked, run.today) in wanted]
+    return [item for item in found.values() if item.key and marks.state_of(item.key, marked, run.today) in wanted]
 
 
 def named(typed: str, among: list[Markable], kind: str) -> Markable:
-    """The one with that number in the day's list, that title, or all of those words. `kind` says what they are."""
-    wanted = set(words(fold(typed)))
+    """The item that the user means by a number in the day's list, a title, or some of its words.
+
+    Raises UsageError unless exactly one fits. `kind` names the items in that message.
+    """
+    wanted = set() if typed.strip().isdecimal() else set(words(fold(typed)))
     found = (
-        [one for one in among if one.number and typed.strip() == str(one.number)]
-        or [one for one in among if fold(one.title) == fold(typed)]
-        or [one for one in among if wanted and not typed.strip().isdecimal() and wanted <= set(words(fold(str(one))))]
+        [item for item in among if item.number and typed.strip() == str(item.number)]
+        or [item for item in among if fold(item.title) == fold(typed)]
+        or [item for item in among if wanted and wanted <= set(words(fold(str(item))))]
     )
     if not found:
         raise UsageError(f"No {kind} is {quoted(typed)}. Give its number in today's list, or words of its title.")
@@ -94,5 +98,5 @@ def drop_spent_marks(tasks: list[Task], today: date) -> None:
     marks.drop("later", keep=[key for key in marks.holding() if key.endswith(f":{today}")])
 
 
-def _detail(task: Task, today: date) -> str:
+def _project_and_due(task: Task, today: date) -> str:
     return ", ".join(filter(None, [task.project, f"due {day_name(task.due, today)}" if task.due else ""]))

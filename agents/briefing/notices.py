@@ -27,18 +27,17 @@ CHANCE_WITH_TWO_SIGNS, CHANCE_WITH_ONE_SIGN = 0.2, 0.75
 CHANGES = {"moved": "", "cancelled": "", "done": "", "nothing": "it is about something else"}
 
 
-class _Entry(NamedTuple):
+class _DiaryEntry(NamedTuple):
     """An event or task that a mail may be about."""
 
-    signs: int
-    """The number of words that it shares with the mail, plus one if the mail names its day."""
+    signs: int  # the number of words that it shares with the mail, plus one if the mail names its day
     title: str
     day: date | None
     event: Event | None
 
 
 def find_notices(facts: Facts, inbox: InboxReport, run: Run) -> list[Notice]:
-    """The newest mail about each event and task."""
+    """A notice for each of the week's events and tasks that a mail changes, from the newest such mail."""
     notices: dict[object, Notice] = {}
     # A request often leans to "change" as well, and so needs as much proof as mere news.
     changing = {item.id for item in inbox.changes} - {item.id for item in inbox.needs_reply}
@@ -53,14 +52,14 @@ def find_notices(facts: Facts, inbox: InboxReport, run: Run) -> list[Notice]:
                 is_on_its_day = not (entry.event and named) or entry.day in named.values()
                 is_likely = entry.signs > 1 and item.id in changing and is_on_its_day
                 if (entry.signs > 1 or item.id in changing) and _is_about(item, entry, is_likely, run):
-                    if notice := _notice(item, entry, {day for day in named.values() if day >= run.today}, run):
+                    if notice := _judged_notice(item, entry, {day for day in named.values() if day >= run.today}, run):
                         notices.setdefault((notice.about, notice.day, notice.start), notice)
                     break
     return list(notices.values())
 
 
-def _likely_entries(item: Item, named: dict[str, date], facts: Facts) -> list[_Entry]:
-    """The week's events and tasks that have most in common with the mail."""
+def _likely_entries(item: Item, named: dict[str, date], facts: Facts) -> list[_DiaryEntry]:
+    """The two events or tasks of the week that share most words with the mail, or a day that it has `named`."""
     said = set(subject_terms(f"{item.who} {without_prefixes(item.subject)} {item.quote}")) - set(terms(" ".join(named)))
 
     def shared(*texts: str) -> int:
@@ -72,27 +71,30 @@ def _likely_entries(item: Item, named: dict[str, date], facts: Facts) -> list[_E
         is_named = event.start.date() in named.values()
         if is_named or not event.every or (not named and facts.today - item.since <= FRESH_FOR):
             signs = shared(event.title, event.location, *event.people) + is_named
-            found.append(_Entry(signs, event.title, event.start.date(), event))
+            found.append(_DiaryEntry(signs, event.title, event.start.date(), event))
     found += [
-        _Entry(shared(task.title), task.title, task.due, None) for task in facts.tasks.shown_until(facts.today + WEEK)
+        _DiaryEntry(shared(task.title), task.title, task.due, None)
+        for task in facts.tasks.shown_until(facts.today + WEEK)
     ]
     return [entry for entry in sorted(found, key=lambda entry: -entry.signs)[:MOST_OFFERED] if entry.signs]
 
 
-def _shown(item: Item, entry: _Entry) -> str:
+def _prompt_text(item: Item, entry: _DiaryEntry) -> str:
+    """The mail and the diary entry as the model is shown them."""
     when = f" ({entry.day:%A} {clock(entry.event)})" if entry.event else ""
     mail = f"Email from {item.who} ({item.address})\nSubject: {shorten(item.subject, 100)}\n{item.quote}"
     return f"{mail}\n\nIn my diary: {shorten(entry.title, 120)}{when}"
 
 
-def _is_about(item: Item, entry: _Entry, is_likely: bool, run: Run) -> bool:
-    chance = chance_of_yes(run.model, f"{_shown(item, entry)}\n\nIs the email about this diary entry?")
+def _is_about(item: Item, entry: _DiaryEntry, is_likely: bool, run: Run) -> bool:
+    """Whether the model says that the mail is about the entry. A weaker yes will do if that `is_likely`."""
+    chance = chance_of_yes(run.model, f"{_prompt_text(item, entry)}\n\nIs the email about this diary entry?")
     return chance >= (CHANCE_WITH_TWO_SIGNS if is_likely else CHANCE_WITH_ONE_SIGN)
 
 
-def _notice(item: Item, entry: _Entry, days: set[date], run: Run) -> Notice | None:
+def _judged_notice(item: Item, entry: _DiaryEntry, days: set[date], run: Run) -> Notice | None:
     """The notice for the entry, or None if the mail changes nothing. `days` are the coming days that it names."""
-    answers = chances(run.model, f"{_shown(item, entry)}\n\nWhat does the email say about that entry?", CHANGES)
+    answers = chances(run.model, f"{_prompt_text(item, entry)}\n\nWhat does the email say about that entry?", CHANGES)
     change: Any = max(answers, key=answers.__getitem__)
     if change == "nothing":
         return None
@@ -104,15 +106,15 @@ def _notice(item: Item, entry: _Entry, days: set[date], run: Run) -> Notice | No
         return notice
     notice.day, notice.start = entry.day, clock(entry.event)
     if change == "moved" and entry.day == run.today and notice.start != ALL_DAY and not other_days:
-        start = time_in(run.model, _shown(item, entry), "the new time that the email gives for it")
-        if start and _is_written(start, item.quote):
+        start = time_in(run.model, _prompt_text(item, entry), "the new time that the email gives for it")
+        if start and _has_time_in_digits(start, item.quote):
             # "3:30, not 1:30" of an afternoon's event is not at night.
             is_afternoon = 0 < start.hour < 6 and entry.event.start.hour > start.hour + 6
             notice.new_start = start.replace(hour=start.hour + 12) if is_afternoon else start
     return notice
 
 
-def _is_written(start: time, text: str) -> bool:
+def _has_time_in_digits(start: time, text: str) -> bool:
     """Whether the text has that time in digits, on either clock."""
     minutes = rf"[:.h]?{start.minute:02}" + (r"|(?![:.]?\d)" if not start.minute else "")
     return bool(re.search(rf"(?<![\d:])0?(?:{start.hour}|{start.hour % 12 or 12})(?:{minutes})", text))

@@ -4,7 +4,7 @@ from datetime import date
 
 from agents.briefing.marking import by_standing
 from agents.briefing.report import MARKED, BriefingReport
-from agents.briefing.summary import without_what_is_dealt_with
+from agents.briefing.summary import summary_after_marks
 from agents.briefing.timeline import lay_out
 from agents.inbox.marks import current_marks
 from agents.runner.page.contents import PagePart
@@ -16,6 +16,7 @@ from tools.report.blocks import Link
 
 
 def part(runs: list[Interaction], today: date | None) -> PagePart:
+    """The values for the briefing's section of the page, from a day's runs and the user's marks."""
     if not runs:
         return PagePart()
     *others, shown = by_standing(runs)
@@ -32,7 +33,7 @@ def part(runs: list[Interaction], today: date | None) -> PagePart:
         event.mail = [letter for letter in event.mail if not letter.state(marks, day)]
     briefing.coming_week = [item for item in briefing.coming_week if item.key not in marks]
     left = [item for item in briefing.focus if not item.state(marks, day)]
-    briefing.summary = without_what_is_dealt_with(briefing.summary, briefing.focus, left, briefing.date)
+    briefing.summary = summary_after_marks(briefing.summary, briefing.focus, left, briefing.date)
     values |= {"marks": marks, "today": day, "run": shown.id, "marked_heading": MARKED}
     values["state"] = lambda task: state_of(task.key, marks, day)
     values["by_state"] = lambda tasks: [

@@ -33,17 +33,21 @@ class ListedTask(BaseModel):
 
     @property
     def mark(self) -> str:
+        """The task's priority in words, such as "high priority" or "priority A"; else empty."""
         if not self.priority:
             return ""
         return f"priority {self.priority}" if len(self.priority) <= 2 else f"{self.priority} priority"
 
     def remarks(self, today: dt.date) -> list[str]:
+        """The phrases that stand beside the task's title: its place, priority, planned day and coming due date."""
         since = f"planned for {day_name(self.scheduled, today)}" if self.scheduled and self.scheduled < today else ""
         due = f"due {day_name(self.due, today)}" if self.due and self.due > today else ""
         return list(filter(None, [self.place, self.mark, since if due or not self.due else "", due]))
 
 
 class Focus(ListedTask):
+    """A task or a mail in the day's list."""
+
     why: str
     before: str  # the meeting that it is for, with its time
     kind: Literal["task", "mail"] = "task"
@@ -52,7 +56,7 @@ class Focus(ListedTask):
     letter: Item | None = None
 
     def state(self, marks: Collection[str], day: dt.date) -> str:
-        """What the user has done with it, if anything."""
+        """The user's mark on the item: "done", "not today", "sender muted", or empty."""
         return self.letter.state(marks, day) if self.letter else state_of(self.key, marks, day)
 
 
@@ -76,14 +80,18 @@ class Notice(BaseModel):
 
     @property
     def wording(self) -> str:
+        """The change as it reads after "is", such as "moved" or "settled"."""
         return {"sooner": "wanted sooner", "done": "settled"}.get(self.change, self.change)
 
     def line(self, today: dt.date) -> str:
+        """The sentence that stands beside the event or task: its new time, and who wrote what and when."""
         moved = f"Now at {self.new_start:%H:%M}. " if self.new_start and not self.is_in_the_calendar else ""
         return f"{moved}{self.who} wrote, {day_name(self.since, today)}: “{self.quote}”"
 
 
 class Quotation(BaseModel):
+    """A line of a note that is quoted under a meeting."""
+
     quote: str  # the note's own words
     file: str
     line: int
@@ -113,7 +121,7 @@ class ListedEvent(BaseModel):
 
     @property
     def hours(self) -> str:
-        """Its part of the day."""
+        """The event's hours on this day, such as "10:00–11:00", "until 09:00" or "all day"."""
         if self.start == ALL_DAY or (self.started_on and self.ends_on):
             return "all day"
         if self.started_on or self.ends_on:
@@ -122,15 +130,17 @@ class ListedEvent(BaseModel):
 
     @property
     def company(self) -> str:
+        """Who is coming and who declined, as in "with Ada and Bo; Cy declined"."""
         coming = [name for name in self.people if name not in self.absent]
-        parts = [f"with {_named(coming)}" if coming else "", f"{_named(self.absent)} declined" if self.absent else ""]
-        return "; ".join(filter(None, parts))
+        declined = f"{_name_list(self.absent)} declined" if self.absent else ""
+        return "; ".join(filter(None, [f"with {_name_list(coming)}" if coming else "", declined]))
 
     @property
     def link_label(self) -> str:
         return "Join" if is_call(self.link) else "Link"
 
     def remarks(self, today: dt.date) -> list[str]:
+        """The phrases that stand beside the event's title: its calendar, place, the user's answer and last day."""
         until = f"until {day_name(self.ends_on, today)} {self.end or ''}".strip() if self.ends_on else ""
         place = without_addresses(self.location) if self.link else self.location
         answer = "not answered yet" if self.unanswered else "tentative" if self.tentative else ""
@@ -138,6 +148,7 @@ class ListedEvent(BaseModel):
         return list(filter(None, [calendar, shorten(place, 60), answer, until]))
 
     def prep_source(self, today: dt.date) -> str:
+        """The title and day of the note that the event's prep is quoted from."""
         note, day = self.prep[0].note, self.prep[0].day
         return f"{note}, {day_name(day, today)}" if day else note
 
@@ -149,9 +160,12 @@ class ListedEvent(BaseModel):
         return groups
 
 
-def _named(people: list[str]) -> str:
+def _name_list(people: list[str]) -> str:
+    """The names as one phrase, such as "Ada, Bo and Cy". Of a long list, the rest are counted."""
     shown = people if len(people) <= _PEOPLE_NAMED else people[: _PEOPLE_NAMED - 1]
-    names = [shorten(name, 40) for name in shown] + [f"{len(people) - len(shown):,} others"] * (shown != people)
+    names = [shorten(name, 40) for name in shown]
+    if shown != people:
+        names.append(f"{len(people) - len(shown):,} others")
     # Outlook writes "Lund, Bo".
     *others, last = names
     return f"{('; ' if ',' in ''.join(names) else ', ').join(others)} and {last}" if others else last
@@ -185,6 +199,7 @@ class Change(BaseModel):
 
     @property
     def label(self) -> str:
+        """The kind of change as the report heads it."""
         return {"removed": "No longer listed", "event removed": "Off the calendar"}.get(
             self.kind, self.kind.capitalize()
         )

@@ -43,11 +43,11 @@ from tools.text import plural, shorten
 
 # The file stays short, however long the lists are.
 _URGENT_LINES = 45
-_LONG_LIST = 15
+_LONG_LIST_TASKS = 15
 _AGENDA_ITEMS = 20
 _CHANGE_LINES = 8
-_TITLE = 72
-_LINE = 84
+_TITLE_CHARACTERS = 72
+_LINE_CHARACTERS = 84
 
 MARKED = "Done or put off, and still open in your lists"
 
@@ -95,20 +95,20 @@ class BriefingReport(Report):
         return [replace(b, text=str(b.text).upper()) if isinstance(b, Heading) else b for b in blocks]
 
     def sections(self, address: Address) -> list[Block]:
-        """`address` gives the link to one of the user's files."""
+        """All the briefing's blocks. `address` gives the link to one of the user's files."""
         blocks: list[Block] = [Heading(f"Morning briefing — {self.date} {self.time}", 1)]
         if self.trouble:
             blocks += [Heading("Since the last briefing"), Bullets(self.trouble)]
         blocks.append(Paragraph(self.summary))
         if self.weather:
             blocks.append(Paragraph(Strong(f"{self.weather.place}:"), f" {self.weather.outlook} (Open-Meteo.com)"))
-        blocks += _section("Focus", self._focus_rows(address))
-        blocks += _section("Agenda", self._agenda_rows(address))
+        blocks += _table_section("Focus", self._focus_rows(address))
+        blocks += _table_section("Agenda", self._agenda_rows(address))
         blocks += self._task_sections(address)
         blocks += self._mail_section()
-        blocks += _section("The coming week", self._week_rows())
+        blocks += _table_section("The coming week", self._week_rows())
         if self.changes_since:
-            blocks += _section(f"Changed since {day_name(self.changes_since, self.date)}", self._change_rows())
+            blocks += _table_section(f"Changed since {day_name(self.changes_since, self.date)}", self._change_rows())
         if self.stories:
             blocks += [Heading("Top stories"), Bullets([Link(shorten(s.title, 90), s.url) for s in self.stories])]
         if self.drafts:
@@ -126,15 +126,17 @@ class BriefingReport(Report):
         return self.model_copy(update=kept | {"mail": [], "more_mail": 0, "notices": []})
 
     def notices_on(self, title: str, day: dt.date | None = None, start: str | None = "") -> list[str]:
-        """The lines to stand beside that event or, without a start, that task."""
+        """What mail says of the event with that title, day and start or, without a start, of that task."""
         key = (title, day, start) if start else (title, None, "")
-        return [one.line(self.date) for one in self.notices if (one.about, one.day, one.start) == key]
+        return [notice.line(self.date) for notice in self.notices if (notice.about, notice.day, notice.start) == key]
 
     def agenda(self) -> list[ListedEvent | Stretch]:
         """Events and free stretches in order, after what lasts all day or goes on from yesterday."""
         standing = [event for event in self.events if event.started_on or event.start == ALL_DAY]
         timed: list[ListedEvent | Stretch] = [e for e in self.events if not e.started_on and e.start != ALL_DAY]
-        moved = {(one.about, one.start): f"{one.new_start:%H:%M}" for one in self.notices if one.new_start}
+        moved = {
+            (notice.about, notice.start): f"{notice.new_start:%H:%M}" for notice in self.notices if notice.new_start
+        }
 
         def start(item: ListedEvent | Stretch) -> str:
             return moved.get((item.title, item.start), item.start) if isinstance(item, ListedEvent) else item.start
@@ -142,8 +144,9 @@ class BriefingReport(Report):
         return [*standing, *sorted([*timed, *self.free], key=start)]
 
     def urged(self) -> dict[str, list[ListedTask]]:
+        """The overdue, due and planned tasks by their headings, without those that are over 90 days behind."""
         overdue = self.overdue
-        if len(overdue) > _LONG_LIST:  # It will be cut, and what is barely late is the likelier to be done.
+        if len(overdue) > _LONG_LIST_TASKS:  # It will be cut, and what is barely late is the likelier to be done.
             overdue = [
                 task
                 for _, same in groupby(overdue, lambda task: task.priority)
@@ -153,16 +156,19 @@ class BriefingReport(Report):
         return {name: live for name, tasks in lists.items() if (live := [task for task in tasks if not task.stale])}
 
     def not_urged(self) -> dict[str, list[ListedTask]]:
+        """The due tasks that can't be begun, and the tasks over 90 days behind, by their headings."""
         stale = [task for task in self.overdue + self.planned if task.stale]
         lists = {"Due, but waiting or not yet startable": self.waiting, f"Over {STALE_DAYS} days behind": stale}
         return {name: tasks for name, tasks in lists.items() if tasks}
 
     def unusual_week(self) -> list[Upcoming]:
+        """The coming week's items that are no weekly routine, or that a mail changes."""
         return [
             item for item in self.coming_week if not item.routine or self.notices_on(item.title, item.day, item.start)
         ]
 
     def usual_week(self) -> list[str]:
+        """The titles of the coming week's routine events, each with its weekdays."""
         days: dict[str, list[str]] = {}
         for item in self.coming_week:
             if item.routine and not self.notices_on(item.title, item.day, item.start):
@@ -170,10 +176,11 @@ class BriefingReport(Report):
         return [f"{title} ({', '.join(on) if len(on) <= 3 else f'{len(on)} times'})" for title, on in days.items()]
 
     def left_out_line(self) -> str:
+        """A sentence that counts the open tasks in excluded folders."""
         count = plural(sum(part.tasks for part in self.left_out), "open task")
         if len(self.left_out) == 1:
             return f"Left out: {count} in {shorten(self.left_out[0].folder, 60)}."
-        folders = _fitted([f"{part.tasks:,} in {shorten(part.folder, 40)}" for part in self.left_out], ", ")
+        folders = _joined_to_width([f"{part.tasks:,} in {shorten(part.folder, 40)}" for part in self.left_out], ", ")
         return f"Left out: {count} ({folders})."
 
     def _focus_rows(self, address: Address) -> list[Row]:
@@ -192,7 +199,7 @@ class BriefingReport(Report):
             remarks = item.remarks(self.date)
             if item.clashes_with:
                 remarks.append(f"CLASHES with {', '.join(shorten(title, 30) for title in item.clashes_with)}")
-            rows.append([item.hours, shorten(item.title, _TITLE) + _bracketed(remarks)])
+            rows.append([item.hours, shorten(item.title, _TITLE_CHARACTERS) + _bracketed(remarks)])
             said = [*self.notices_on(item.title, self.date, item.start), item.company, item.description]
             below: list[Line] = list(filter(None, said))
             below += [[f"{item.link_label}: ", Link(item.link, item.link)]] if item.link else []
@@ -204,22 +211,24 @@ class BriefingReport(Report):
                 quoted.append(item.prep)
             for letter in item.mail:
                 about = f"{day_name(letter.since, self.date)}, {shorten(letter.subject, 40)}"
-                below.append(f"Mail from {letter.who} ({about}): “{shorten(letter.quote, 2 * _LINE)}”")
+                below.append(f"Mail from {letter.who} ({about}): “{shorten(letter.quote, 2 * _LINE_CHARACTERS)}”")
             rows += [["", line] for line in below]
-        rows += [["", _more(len(agenda) - _AGENDA_ITEMS)]] * (len(agenda) > _AGENDA_ITEMS)
+        if len(agenda) > _AGENDA_ITEMS:
+            rows.append(["", _more_line(len(agenda) - _AGENDA_ITEMS)])
         if self.declined:
-            rows.append(["declined", _fitted([f"{shorten(e.title, 44)} ({e.start})" for e in self.declined])])
+            rows.append(["declined", _joined_to_width([f"{shorten(e.title, 44)} ({e.start})" for e in self.declined])])
         return rows
 
     def _task_sections(self, address: Address) -> list[Block]:
         urged, blocks = self.urged(), list[Block]()
-        for (name, tasks), room in zip(urged.items(), _shares(list(map(len, urged.values()))), strict=True):
-            length = _TITLE if len(tasks) > _LONG_LIST else 3 * _TITLE
+        for (name, tasks), room in zip(urged.items(), _lines_per_list(list(map(len, urged.values()))), strict=True):
+            length = _TITLE_CHARACTERS if len(tasks) > _LONG_LIST_TASKS else 3 * _TITLE_CHARACTERS
             lines = [
                 _task_line(task, [*task.remarks(self.date), *self.notices_on(task.title)], address, length)
                 for task in tasks[:room]
             ]
-            lines += [_more(len(tasks) - room)] * (len(tasks) > room)
+            if len(tasks) > room:
+                lines.append(_more_line(len(tasks) - room))
             labels = [lateness(task.days_late) for task in tasks[:room]] + [""]
             late = Table(["", ""], [list(row) for row in zip(labels, lines, strict=False)])
             blocks += [Heading(f"{name} ({len(tasks):,})"), late if tasks[0].days_late else Bullets(lines)]
@@ -227,77 +236,84 @@ class BriefingReport(Report):
 
     def _mail_section(self) -> list[Block]:
         rows: list[Row] = []
-        for item in (item for item in self.mail if item.id not in {one.id for one in self.focus}):
+        for item in (item for item in self.mail if item.id not in {chosen.id for chosen in self.focus}):
             about = f"{shorten(item.subject, 50)} ({item.remarks(self.date)})"
-            rows += [[shorten(item.who, 24), about], ["", f"“{shorten(item.said, 5 * _LINE)}”"]]
-        rows += [["", f"… and {self.more_mail:,} more, in the inbox’s report"]] * bool(self.more_mail)
-        blocks = _section("Mail", rows)
+            rows += [[shorten(item.who, 24), about], ["", f"“{shorten(item.said, 5 * _LINE_CHARACTERS)}”"]]
+        if self.more_mail:
+            rows.append(["", f"… and {self.more_mail:,} more, in the inbox’s report"])
+        blocks = _table_section("Mail", rows)
         if self.mail_gaps:
             caution = Paragraph("Not all of your mail was read, so more may need you.")
             blocks[:1] = [Heading("Mail"), caution, Bullets(self.mail_gaps)]
         return blocks
 
     def _week_rows(self) -> list[Row]:
-        """Lines for each day, so that a busy Monday doesn't push Friday's deadline off the page."""
+        """The coming week, with rows for each day, so that a busy Monday doesn't push Friday off the page."""
         rows: list[Row] = []
         for day, its_items in groupby(self.unusual_week(), lambda item: item.day):
             items = list(its_items)
-            events, due = ([_upcoming(item) for item in items if bool(item.start) == timed] for timed in (True, False))
-            lines = [_fitted(events, width=2 * _LINE), f"due: {_fitted(due, width=4 * _LINE)}" if due else ""]
+            events = [_upcoming_text(item) for item in items if item.start]
+            lines = [_joined_to_width(events, width=2 * _LINE_CHARACTERS)]
+            if due := [_upcoming_text(item) for item in items if not item.start]:
+                lines.append(f"due: {_joined_to_width(due, width=4 * _LINE_CHARACTERS)}")
             lines += [f"{i.title}: {line}" for i in items for line in self.notices_on(i.title, day, i.start)]
             rows += [["" if at else f"{day:%a} {day.day}", line] for at, line in enumerate(filter(None, lines))]
-        return [*rows, ["as usual", _fitted(usual)]] if (usual := self.usual_week()) else rows
+        return [*rows, ["as usual", _joined_to_width(usual)]] if (usual := self.usual_week()) else rows
 
     def _change_rows(self) -> list[Row]:
-        """Each task on a line of its own while they fit; else a line for each kind."""
+        """A row for each change or, where there are many, for each kind of change."""
         kinds: dict[str, list[str]] = {}
         for change in self.changes:
             kinds.setdefault(change.label, []).append(f"{shorten(change.title, 44)} {change.detail}".strip())
         if len(self.changes) <= _CHANGE_LINES:
             return [[label, text] for label, texts in kinds.items() for text in texts]
-        return [[label, _fitted(texts)] for label, texts in kinds.items()]
+        return [[label, _joined_to_width(texts)] for label, texts in kinds.items()]
 
     def _closing_lines(self) -> list[str]:
-        lines = [
-            f"{label}: {_fitted([shorten(task.title, _LINE) for task in tasks], width=_LINE - len(label))}"
-            for label, tasks in (self.not_urged() | {MARKED: self.marked}).items()
-            if tasks
-        ]
+        """A line each for the tasks that are waiting, far behind, marked, and left out."""
+        lines = []
+        for label, tasks in (self.not_urged() | {MARKED: self.marked}).items():
+            if titles := [shorten(task.title, _LINE_CHARACTERS) for task in tasks]:
+                lines.append(f"{label}: {_joined_to_width(titles, width=_LINE_CHARACTERS - len(label))}")
         return [*lines, self.left_out_line()] if self.left_out else lines
 
 
-def _task_line(task: ListedTask, remarks: list[str], address: Address, length: int = 3 * _TITLE) -> Line:
+def _task_line(task: ListedTask, remarks: list[str], address: Address, length: int = 3 * _TITLE_CHARACTERS) -> Line:
+    """A task's title, linked to its file, with the remarks in brackets."""
     title: Span = shorten(task.title, length)
     if task.file:
         title = FileLink(shorten(task.title, length), address(task.file))
     return [title, _bracketed(remarks)]
 
 
-def _upcoming(item: Upcoming) -> str:
+def _upcoming_text(item: Upcoming) -> str:
     when = "" if item.start in (None, ALL_DAY) else f"{item.start} "
-    return when + shorten(item.title, _TITLE) + _bracketed([item.remark])
+    return when + shorten(item.title, _TITLE_CHARACTERS) + _bracketed([item.remark])
 
 
 def _bracketed(remarks: list[str]) -> str:
+    """The remarks in brackets after a space; empty if there are none."""
     return f" ({'; '.join(filter(None, remarks))})" if any(remarks) else ""
 
 
-def _shares(lengths: list[int]) -> list[int]:
-    """The lines for each list: equal shares, and what a short list leaves goes to the others."""
+def _lines_per_list(lengths: list[int]) -> list[int]:
+    """How many of the 45 lines each list gets: equal shares, and what a short list leaves goes to the others."""
     most = max(cap for cap in range(_URGENT_LINES + 1) if sum(min(length, cap) for length in lengths) <= _URGENT_LINES)
     return [min(length, most) for length in lengths]
 
 
-def _fitted(items: Sequence[str], between: str = " · ", width: int = _LINE - 10) -> str:
+def _joined_to_width(items: Sequence[str], between: str = " · ", width: int = _LINE_CHARACTERS - 10) -> str:
+    """As many items as fit the width on one line, followed by the number of the rest."""
     count = 1
     while count < len(items) and len(between.join(items[: count + 1])) <= width:
         count += 1
     return between.join(items[:count]) + (f"{between}{len(items) - count:,} more" if items[count:] else "")
 
 
-def _more(count: int) -> str:
+def _more_line(count: int) -> str:
     return f"… and {count:,} more, in today.html and --json"
 
 
-def _section(title: str, rows: list[Row]) -> list[Block]:
+def _table_section(title: str, rows: list[Row]) -> list[Block]:
+    """A heading over a table of two columns; nothing if there are no rows."""
     return [Heading(title), Table(["", ""], rows)] if rows else []

@@ -7,7 +7,7 @@ from agents.briefing.parts import ALL_DAY, ListedEvent, Notice
 
 _USUAL_HOURS = (8, 18)
 _MOST_LANES = 4
-_NARROWEST = 0.25  # hours, so that a reminder without a length is seen
+_NARROWEST_BAR_HOURS = 0.25  # so that a reminder without a length is seen
 
 
 @dataclass(frozen=True)
@@ -25,8 +25,8 @@ class Timeline:
     ticks: list[tuple[int, float]]  # an hour, and its place in percent
 
     def room_after(self, bar: Bar) -> float:
-        """Up to the next bar in its lane: the label of a short meeting stands there."""
-        later = [other.left for other in self.bars if other.lane == bar.lane and other.left > bar.left]
+        """The free width after a bar in its lane, in percent. The label of a short meeting stands there."""
+        later = [beside.left for beside in self.bars if beside.lane == bar.lane and beside.left > bar.left]
         return round(max(min(later, default=100) - bar.left - bar.width, 0), 2)
 
 
@@ -34,9 +34,9 @@ def lay_out(events: list[ListedEvent], notices: list[Notice]) -> Timeline | None
     """The day's timeline. An event that the day's notices cancel, or move to an unknown time, is left out."""
     new_starts, spans = {(notice.about, notice.start): notice.new_start for notice in notices}, []
     for event in (event for event in events if event.start != ALL_DAY):
-        start, end = _hours(event)
+        start, end = _start_and_end_hours(event)
         if new_start := new_starts.get((event.title, event.start)):
-            moved = _in_hours(f"{new_start:%H:%M}")
+            moved = _hours_since_midnight(f"{new_start:%H:%M}")
             spans.append((moved, min(moved + end - start, 24), event))
         elif (event.title, event.start) not in new_starts:
             spans.append((start, end, event))
@@ -55,11 +55,11 @@ def lay_out(events: list[ListedEvent], notices: list[Notice]) -> Timeline | None
     return Timeline(bars, max(bar.lane for bar in bars) + 1, ticks)
 
 
-def _hours(event: ListedEvent) -> tuple[float, float]:
-    start = 0 if event.started_on else min(_in_hours(event.start), 24 - _NARROWEST)
-    end = 24 if event.ends_on else _in_hours(event.end or event.start)
-    return start, max(end, start + _NARROWEST)
+def _start_and_end_hours(event: ListedEvent) -> tuple[float, float]:
+    start = 0 if event.started_on else min(_hours_since_midnight(event.start), 24 - _NARROWEST_BAR_HOURS)
+    end = 24 if event.ends_on else _hours_since_midnight(event.end or event.start)
+    return start, max(end, start + _NARROWEST_BAR_HOURS)
 
 
-def _in_hours(clock: str) -> float:
+def _hours_since_midnight(clock: str) -> float:
     return int(clock[:2]) + int(clock[3:]) / 60

@@ -18,13 +18,13 @@ from tools.text import plural
 
 
 def keep_copy(run: Run, report: BriefingReport) -> None:
-    """Where the settings ask for one, have it written once the text file is, under the same name."""
+    """Have a Markdown copy of the briefing written after the text file, if the settings name a folder for it."""
     if not (setting := run.settings.of(PersonalSources).markdown.strip()):
         return
     folder = run.settings.path(setting)
 
     def address(path: str) -> str:
-        """Relative, so that it works on every device that the vault is synced to."""
+        """A link to one of the user's files. Within the vault it is relative, to work on every synced device."""
         file = Path(path)
         is_apart = file.anchor != folder.anchor or vault_of(file.parent) != vault_of(folder)
         return file.as_uri() if is_apart else quote(Path(os.path.relpath(file, folder)).as_posix())

@@ -30,7 +30,7 @@ _STATES = (
 )
 _STATE_CODES = {name: code for code, _, name in (state.partition(" ") for state in _STATES.lower().split(","))}
 # "Richmond, CA" is in California, though Canada's is larger. "London, CA" is in Canada, whose London is far larger.
-_STATE_PREFERENCE = 20
+_STATE_POPULATION_FACTOR = 20
 _SKIES = {
     "clear": (0,),
     "mainly clear": (1,),
@@ -65,6 +65,7 @@ class Weather(BaseModel):
 
     @property
     def outlook(self) -> str:
+        """The sky, the temperatures and the chance of rain as one phrase."""
         temperature = f"{self.low} to {self.high} {self.unit}"
         if self.low is None:
             temperature = "" if self.high is None else f"up to {self.high} {self.unit}"
@@ -75,7 +76,7 @@ class Weather(BaseModel):
 
 
 def todays_weather(run: Run) -> Weather | None:
-    """None where no place is set, and, with a warning, where the forecast can't be had."""
+    """Today's forecast for the place in the settings. None if none is set, or, with a warning, if it fails."""
     place = run.settings.of(PersonalSources).weather.strip()
     if not place:
         return None
@@ -88,21 +89,21 @@ def todays_weather(run: Run) -> Weather | None:
     return None
 
 
-def _get(url: str, **query: str | float) -> Any:
+def _get_json(url: str, **query: str | float) -> Any:
     from tools.web.http import request
 
     return request(url, params=query).json()
 
 
 def _locate(place: str) -> tuple[str, float, float]:
-    """A name, which may be followed by its region or country, or a latitude and a longitude."""
+    """The label, latitude and longitude of a place given as "Town", "Town, Region" or "latitude, longitude"."""
     if match := _COORDINATES.fullmatch(place):
         return place, float(match[1]), float(match[2])
     name, *regions = (part.strip() for part in place.split(","))
     base = base_url("OPEN_METEO_GEOCODING_URL", "https://geocoding-api.open-meteo.com")
     wanted = {_COUNTRY_CODES.get(fold(region), fold(region).removeprefix("the ")) for region in regions}
     fitting = []
-    for found in _get(f"{base}/v1/search", name=name, count=100 if regions else 1).get("results", []):
+    for found in _get_json(f"{base}/v1/search", name=name, count=100 if regions else 1).get("results", []):
         state = _STATE_CODES.get(fold(found.get("admin1", "")))
         known = [fold(found.get(key, "")) for key in ("country", "country_code", "admin1", "admin2")]
         if wanted <= {state, *(region.removeprefix("the ") for region in known)}:
@@ -110,7 +111,7 @@ def _locate(place: str) -> tuple[str, float, float]:
     if not fitting:
         raise DaybreakError('Open-Meteo knows no such place. Write it as "Town, Region", or as "latitude, longitude".')
     found, by_state = next((fit for fit in fitting if fit[1]), fitting[0])
-    if found.get("population", 0) * _STATE_PREFERENCE < fitting[0][0].get("population", 0):
+    if found.get("population", 0) * _STATE_POPULATION_FACTOR < fitting[0][0].get("population", 0):
         found, by_state = fitting[0]
     # A code is spelt out and the country shown, so that the wrong Paris is noticed.
     meant = found.get("admin1" if by_state else "country")
@@ -120,7 +121,8 @@ def _locate(place: str) -> tuple[str, float, float]:
 
 
 def _forecast(place: str, latitude: float, longitude: float, day: date, *, imperial: bool) -> Weather:
-    daily = _get(
+    """Open-Meteo's forecast for that place and day. Raises DaybreakError if it has none."""
+    daily = _get_json(
         base_url("OPEN_METEO_URL", "https://api.open-meteo.com") + "/v1/forecast",
         latitude=latitude,
         longitude=longitude,

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from markdown_it import MarkdownIt
 
 SUFFIXES = (*TEXT_SUFFIXES, *OFFICE_SUFFIXES, ".mdx", ".pdf", ".eml", ".rtf", ".opml")
-TYPED_TITLE = 6  # words, of a first line that was not styled as a heading
+LONGEST_TYPED_TITLE_WORDS = 6  # of a first line that was not styled as a heading
 SHOWN_CODE_CHARACTERS = 200
 _BULLET = re.compile(r"(?:(?:[-*+]\s+)*[-*+–—]\s+|[•◦▪‣·]\s*|-(?=[^\W\d])|-$)")
 _NUMBER = re.compile(r"\(?(\d{1,2})[.)]\s+")
@@ -39,15 +39,14 @@ _SET_ASIDE = re.compile(r"\((https?://[^\s<>()]+)\)|<?(https?://[^\s<>()\[\]]+)>
 class NoteLine:
     text: str
     kind: Literal["heading", "bullet", "text", "task", "aside", "gap"]
-    depth: int = 0
-    """A heading's level, or how far a line is indented."""
+    depth: int = 0  # a heading's level, or how far a line is indented
 
 
 def read_lines(data: bytes, suffix: str) -> list[NoteLine]:
-    """Raises DaybreakError for a file that is damaged or is not text."""
+    """The lines of a file of notes, each with its kind. Raises DaybreakError if it is damaged or is not text."""
     note = Note("\n".join(printable(_as_text(data, suffix)).splitlines()), is_org=suffix == ".org")
     title = stated_title(note.lines if note.is_org else note.lines[: note.body_start])
-    read = list(_unwrapped(list(_lines(note.lines[note.body_start :], is_org=note.is_org))))
+    read = list(_with_wrapped_lines_joined(list(_classified_lines(note.lines[note.body_start :], is_org=note.is_org))))
     if note.is_org:
         read = _leaves_as_points(read)
     code = [shorten(block.code, SHOWN_CODE_CHARACTERS) for block in note.code_blocks if block.is_closed]
@@ -56,10 +55,11 @@ def read_lines(data: bytes, suffix: str) -> list[NoteLine]:
 
 
 def _as_text(data: bytes, suffix: str) -> str:
+    """The content of a file of any known format as Markdown or plain text."""
     if suffix == ".opml":
-        return _opml(data)
+        return _opml_as_bullets(data)
     if suffix in (".pdf", ".eml", *OFFICE_SUFFIXES) or "htm" in suffix:
-        return "\n".join(_document(data, suffix))
+        return "\n".join(_document_lines(data, suffix))
     if "\0" in (text := decode(data)):
         raise DaybreakError(f"it is not text; save it as one of {', '.join(SUFFIXES)}")
     if suffix == ".rtf":
@@ -69,18 +69,18 @@ def _as_text(data: bytes, suffix: str) -> str:
     return text
 
 
-def _document(data: bytes, suffix: str) -> Iterator[str]:
-    """A PDF's lines end with the page's width. Those of the others are whole paragraphs, and become items."""
+def _document_lines(data: bytes, suffix: str) -> Iterator[str]:
+    """A document's text as Markdown lines. Paragraphs become bullets, but not a PDF's lines, which are wrapped."""
     for at, section in enumerate(read_sections(data, suffix, body_only=True)):
         if section.heading and suffix != ".eml":
             yield f"# {section.heading}"
         for number, line in enumerate(section.prose.splitlines() if section.prose != section.heading else []):
-            is_title = not at and not number and line[:1].isupper() and len(line.split()) <= TYPED_TITLE
+            is_title = not at and not number and line[:1].isupper() and len(line.split()) <= LONGEST_TYPED_TITLE_WORDS
             yield line if suffix == ".pdf" or is_title else f"- {line}"
         yield from (f"- {row.labelled}" for row in section.rows)
 
 
-def _opml(data: bytes) -> str:
+def _opml_as_bullets(data: bytes) -> str:
     from lxml import etree
 
     try:
@@ -94,8 +94,11 @@ def _opml(data: bytes) -> str:
     )
 
 
-def _lines(lines: list[str], *, is_org: bool) -> Iterator[NoteLine]:
-    """Rough notes are read a line at a time: to Markdown, an indented line is code and a new line is a space."""
+def _classified_lines(lines: list[str], *, is_org: bool) -> Iterator[NoteLine]:
+    """Each line as a heading, bullet, task, text or gap, followed by its asides.
+
+    Rough notes are read a line at a time: to Markdown, an indented line is code and a new line is a space.
+    """
     lines = _with_rows_as_items(lines)
     endings = Counter(tag for line in lines for tag in last_tags(line.rstrip()).split())
     filing_tags = {tag for tag, count in endings.items() if count > 1}
@@ -106,13 +109,13 @@ def _lines(lines: list[str], *, is_org: bool) -> Iterator[NoteLine]:
             yield NoteLine("", "gap")
         elif heading := split_heading(line.rstrip() if is_org else text.removeprefix("- "), is_org=is_org):
             level, title = heading
-            yield from _line(ORG_TAGS.sub("", title) if is_org else title, "heading", level, filing_tags)
+            yield from _words_and_asides(ORG_TAGS.sub("", title) if is_org else title, "heading", level, filing_tags)
         elif marker := _BULLET.match(text := _QUOTE_MARKS.sub("", text)) or _list_number(text, numbers):
-            yield from _line(text[marker.end() :], "bullet", depth, filing_tags)
+            yield from _words_and_asides(text[marker.end() :], "bullet", depth, filing_tags)
         elif _RULE.fullmatch(following.strip()) and abs(len(following.strip()) - len(text)) <= len(text) // 2:
-            yield from _line(text, "heading", 1 if following.strip()[0] == "=" else 2, filing_tags)
+            yield from _words_and_asides(text, "heading", 1 if following.strip()[0] == "=" else 2, filing_tags)
         else:
-            yield from _line(text, "text", depth, filing_tags)
+            yield from _words_and_asides(text, "text", depth, filing_tags)
 
 
 def _with_rows_as_items(lines: list[str]) -> list[str]:
@@ -136,10 +139,10 @@ def _list_number(text: str, numbers: Counter[int]) -> re.Match[str] | None:
     return match if numbers[number - 1] or numbers[number + 1] or (number == 1 and numbers[1] > 1) else None
 
 
-def _line(
+def _words_and_asides(
     text: str, kind: Literal["heading", "bullet", "text"], depth: int, filing_tags: set[str]
 ) -> Iterator[NoteLine]:
-    """The line's words, and as asides whatever was taken out of them."""
+    """The line's words, and then as asides the links, images and tags that were taken out of them."""
     text = _BOOKKEEPING.sub("", text)
     box = _BOX.match(text)
     is_task = (box and box[1] == " ") or text.startswith("TODO")
@@ -179,7 +182,7 @@ def _link_parser() -> "MarkdownIt":
 
 
 def _leaves_as_points(lines: list[NoteLine]) -> list[NoteLine]:
-    """In Org, a headline with nothing under it is a note."""
+    """An Org file's lines, with each headline that has nothing under it turned into a bullet."""
     lines = [line for line in lines if line.kind != "gap"]
     return [
         NoteLine(line.text, "bullet") if line.kind == after.kind == "heading" and after.depth <= line.depth else line
@@ -187,8 +190,11 @@ def _leaves_as_points(lines: list[NoteLine]) -> list[NoteLine]:
     ]
 
 
-def _unwrapped(lines: list[NoteLine]) -> Iterator[NoteLine]:
-    """A long line runs on into an indented one under a bullet, or within a paragraph that ends as a sentence does."""
+def _with_wrapped_lines_joined(lines: list[NoteLine]) -> Iterator[NoteLine]:
+    """The lines, with the wrapped ones of a bullet or a paragraph joined, and the asides first.
+
+    Notes often have a long point on each line. So lines join only if they hang under a bullet or end as a sentence.
+    """
     blocks: list[list[NoteLine]] = []
     for line in lines:
         above = blocks[-1][-1] if blocks else NoteLine("", "gap")

@@ -14,18 +14,17 @@ from tools.personal.folders import original_of
 from tools.run import Run
 from tools.text import one_line, sentences, sha256_of, shorten
 
-LARGEST_FILE = 20_000_000
+LARGEST_FILE_BYTES = 20_000_000
 MOST_FILES, MOST_WORDS = 50, 2000
-# In words.
-LONGEST_TITLE, LONGEST_LABEL, LONGEST_POINT = 12, 3, 40
+LONGEST_TITLE_WORDS, LONGEST_LABEL_WORDS = 12, 3
+LONGEST_POINT = 40  # words
 
 
 @dataclass
 class Part:
     heading: str
     points: list[str] = field(default_factory=list)
-    nested: set[str] = field(default_factory=set)
-    """Those of the points that are indented under another."""
+    nested: set[str] = field(default_factory=set)  # the points that are indented under another
 
 
 @dataclass
@@ -42,17 +41,18 @@ class Notes:
 
     @property
     def text(self) -> str:
+        """The title, headings and points, one on a line."""
         return "\n".join([self.title, *(line for part in self.parts for line in (part.heading, *part.points) if line)])
 
     @property
     def fingerprint(self) -> str:
-        """The same for a file that was renamed, or saved again with the same points."""
+        """A hash of the points, which stays the same when a file is renamed or saved again."""
         return sha256_of("\n".join(self.points))[:16]
 
 
 def read_notes(run: Run, paths: list[Path], *, may_be_empty: bool = False) -> Notes:
-    """One post's notes. Of several files, each is a section."""
-    files = list(dict.fromkeys(file for path in paths for file in _files(run, path)))
+    """The notes for one post, from these files and folders. Of several files, each is a section."""
+    files = list(dict.fromkeys(file for path in paths for file in _note_files(run, path)))
     named = ", ".join(map(str, paths))
     if len(files) > MOST_FILES:
         raise UsageError(f"{named} holds {len(files):,} files, and the limit is {MOST_FILES}. Name those of one post.")
@@ -64,18 +64,19 @@ def read_notes(run: Run, paths: list[Path], *, may_be_empty: bool = False) -> No
             if len(files) == 1:
                 raise UsageError(f"The notes in {file} can't be read: {error}") from None
             run.warn(f"The notes in {file.name} were left out: {error}")
-    if not (read := [one for one in read if one.points]):
+    if not (read := [file_notes for file_notes in read if file_notes.points]):
         if may_be_empty:
             return Notes("", [], files, [])
         raise UsageError(f"There are no notes in {named}. Write a point a line, in a file such as .md, .txt or .docx.")
-    notes = read[0] if len(read) == 1 else _together(read, paths)
+    notes = read[0] if len(read) == 1 else _merged(read, paths)
     if (count := word_count(" ".join(notes.points))) > MOST_WORDS:
         raise UsageError(f"The notes in {named} have {count:,} words, and the limit is {MOST_WORDS:,}. Split them.")
     return notes
 
 
 def notes_of(file: Path) -> Notes:
-    lines = read_lines(without_own_text(file, read_limited(file, LARGEST_FILE)), file.suffix.lower())
+    """The title, points and asides in one file of notes."""
+    lines = read_lines(without_own_text(file, read_limited(file, LARGEST_FILE_BYTES)), file.suffix.lower())
     # In a checklist, the boxes are the notes.
     has_prose = sum(line.kind in ("bullet", "text") for line in lines) > 1
     aside = ("aside", "task") if has_prose else ("aside",)
@@ -83,14 +84,15 @@ def notes_of(file: Path) -> Notes:
     if len(kept) > 1 and kept[0].text == kept[1].text:  # a title given twice, as by front matter and a heading
         kept.pop(0)
     above_gap = bool(kept) and NoteLine("", "gap") in lines[lines.index(kept[0]) :][:2]
-    title = kept.pop(0).text.rstrip(":") if _opens_with_title(kept, above_gap=above_gap) else _name(file)
-    parts = _parts(kept)
+    title = kept.pop(0).text.rstrip(":") if _opens_with_title(kept, above_gap=above_gap) else _title_from_name(file)
+    parts = _parts_by_heading(kept)
     asides = [line.text for line in lines if line.kind in aside] + [part.heading for part in parts if not part.points]
     parts = [part for part in parts if part.points]
     return Notes(shorten(title, 200), parts, [file], list(dict.fromkeys(filter(None, asides))))
 
 
-def _files(run: Run, path: Path) -> list[Path]:
+def _note_files(run: Run, path: Path) -> list[Path]:
+    """The files of notes at a path, in the order of their names. Raises UsageError if it is missing or hidden."""
     if not path.exists():
         raise UsageError(f"The notes at {path} do not exist. Check the path.")
     allowed = AllowedFiles([path])
@@ -99,50 +101,59 @@ def _files(run: Run, path: Path) -> list[Path]:
             raise UsageError(f"{path} is hidden, or holds Daybreak's own settings. Name a file of notes.")
         return [path]
     files = [file for file in allowed.files(SUFFIXES) if not original_of(file)]
-    if others := [file.name for file in path.iterdir() if _is_unread(file, allowed)]:
+    if others := [file.name for file in path.iterdir() if _has_unknown_format(file, allowed)]:
         run.hint(f"Not read as notes, in {path.name}: {shorten(', '.join(sorted(others)), 200)}.")
-    return sorted((file for file in files if not is_own_output(file)), key=_by_number)
+    return sorted((file for file in files if not is_own_output(file)), key=_natural_sort_key)
 
 
-def _is_unread(file: Path, allowed: AllowedFiles) -> bool:
+def _has_unknown_format(file: Path, allowed: AllowedFiles) -> bool:
     return file.suffix.lower() not in SUFFIXES and file.is_file() and allowed.holds(file)
 
 
-def _by_number(file: Path) -> str:
-    """So that 2 comes before 10."""
+def _natural_sort_key(file: Path) -> str:
+    """A key that sorts paths with their numbers by value, so that 2 comes before 10."""
     return re.sub(r"\d+", lambda digits: digits[0].zfill(12), str(file).casefold())
 
 
-def _name(path: Path) -> str:
+def _title_from_name(path: Path) -> str:
+    """A title from the name of a file or folder, without a leading number and with spaces between words."""
     stem = re.sub(r"^\d{1,2}[-_. ]+(?=\D)", "", path.stem)
     return one_line(stem if " " in stem else re.sub(r"[-_]+(?=\D)", " ", stem)) or "Notes"
 
 
-def _together(read: list[Notes], paths: list[Path]) -> Notes:
+def _merged(read: list[Notes], paths: list[Path]) -> Notes:
+    """The notes of several files as those of one post, with each file's title as a heading."""
     parts = [
         Part(part.heading if at else ": ".join(filter(None, [notes.title, part.heading])), part.points, part.nested)
         for notes in read
         for at, part in enumerate(notes.parts)
     ]
-    title = _name(paths[0].resolve()) if len(paths) == 1 else read[0].title
-    return Notes(title, parts, [one.files[0] for one in read], [aside for one in read for aside in one.asides])
+    title = _title_from_name(paths[0].resolve()) if len(paths) == 1 else read[0].title
+    return Notes(
+        title,
+        parts,
+        [notes.files[0] for notes in read],
+        [aside for notes in read for aside in notes.asides],
+    )
 
 
 def _opens_with_title(lines: list[NoteLine], *, above_gap: bool) -> bool:
+    """Whether the first line is a title: the one top heading, or a short line set apart from the rest."""
     if len(lines) < 2:
         return False
     first, second = lines[:2]
     if first.kind == "heading":
         return all(line.depth > first.depth for line in lines[1:] if line.kind == "heading")
-    is_short = word_count(first.text) <= LONGEST_TITLE and not first.text.endswith(".")
+    is_short = word_count(first.text) <= LONGEST_TITLE_WORDS and not first.text.endswith(".")
     holds_the_rest = all(line.depth > first.depth for line in lines[1:])
     stands_apart = first.kind == "text" and (
-        above_gap or second.kind != "text" or word_count(second.text) > 2 * LONGEST_TITLE
+        above_gap or second.kind != "text" or word_count(second.text) > 2 * LONGEST_TITLE_WORDS
     )
     return is_short and (holds_the_rest or stands_apart)
 
 
-def _parts(lines: list[NoteLine]) -> list[Part]:
+def _parts_by_heading(lines: list[NoteLine]) -> list[Part]:
+    """The points of the lines, grouped under their headings. A label above a point is put before it."""
     parts = [Part("")]
     labels: list[NoteLine] = []
     parent: NoteLine | None = None
@@ -160,7 +171,7 @@ def _parts(lines: list[NoteLine]) -> list[Part]:
         else:
             # "noisy" means little without the "cons:" above it.
             above = "".join(f"{label.text.rstrip(':')}: " for label in labels)
-            points = [above + point for point in _points(line.text)]
+            points = [above + point for point in _split_into_points(line.text)]
             parts[-1].points += points
             if parent and line.depth > parent.depth and not labels:
                 parts[-1].nested.update(points)
@@ -169,16 +180,18 @@ def _parts(lines: list[NoteLine]) -> list[Part]:
     return parts
 
 
-def _is_under(line: NoteLine, other: NoteLine) -> bool:
-    return line.kind != "heading" and (line.depth > other.depth or (other.kind, line.kind) == ("text", "bullet"))
+def _is_under(line: NoteLine, above: NoteLine) -> bool:
+    """Whether the line belongs under the one `above`: it is indented further, or is a bullet after plain text."""
+    return line.kind != "heading" and (line.depth > above.depth or (above.kind, line.kind) == ("text", "bullet"))
 
 
 def _is_label(line: NoteLine) -> bool:
-    return line.text.endswith(":") or word_count(line.text) <= LONGEST_LABEL
+    """Whether the line only names what follows, as "cons:" does."""
+    return line.text.endswith(":") or word_count(line.text) <= LONGEST_LABEL_WORDS
 
 
-def _points(text: str) -> list[str]:
-    """Its sentences, also where they were typed without capitals or dictated without stops."""
+def _split_into_points(text: str) -> list[str]:
+    """The text's sentences, also where they were typed without capitals or dictated without stops."""
     points = []
     for sentence in sentences(text):
         for piece in re.split(r"(?<=[.!?]) ", sentence) if word_count(sentence) > LONGEST_POINT // 2 else [sentence]:

@@ -14,8 +14,8 @@ _LABELS = {
 }
 
 
-def _push(run: Interaction) -> Push:
-    """Counts alone, whatever `titles` says."""
+def _push_message(run: Interaction) -> Push:
+    """An inbox report's push: only the counts of its lists, whatever the setting `titles` says."""
     if run.data["messages"] is None:
         return Push("no mail could be read")
     from agents.inbox.marks import unmarked
@@ -31,7 +31,7 @@ def _push(run: Interaction) -> Push:
 
 
 def _replaces(later: Interaction, earlier: Interaction) -> bool:
-    """It has every item of the earlier one, or brings the same accounts up to date and is no weaker."""
+    """Whether a later report may replace an earlier: it lacks no item, or has the same accounts and no new fault."""
     was, now = ({(name, item["id"]) for name in _LABELS for item in run.data.get(name, ())} for run in (earlier, later))
     faults_then, faults_now = ({*run.warnings, *run.data.get("lacks", ())} for run in (earlier, later))
     return was <= now or (later.data["accounts"] == earlier.data["accounts"] and faults_now <= faults_then)
@@ -42,7 +42,7 @@ DECLARATION = Declaration(
     "mail_triage",
     in_morning=lambda settings: bool(settings.mail.accounts),
     is_awaited=True,
-    push=_push,
+    push=_push_message,
     replaces=_replaces,
     has_page=True,
 )

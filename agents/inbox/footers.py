@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import dropwhile, takewhile
 
-from agents.inbox.addressing import names_of
+from agents.inbox.addressing import call_names
 from memory.message import Mail
 from tools.text import fold, sentences, words
 
@@ -20,16 +20,17 @@ _CLOSING = re.compile(r"\n[^\n]{1,20},\s*$")
 
 def without_footers(messages: Sequence[Mail]) -> list[Mail]:
     """The messages, each with only what its writer typed for it. A postscript stays."""
-    texts = [_unsigned(mail) for mail in messages]
+    texts = [_without_signature(mail) for mail in messages]
     openings: dict[str, set[str]] = defaultdict(set)
     for text in texts:
         for sentence in sentences(text):
             openings[sentence].add(text[:200].partition(sentence)[0])
     recurring = {sentence for sentence, above in openings.items() if len(above) >= FEWEST_MESSAGES_WITH_A_FOOTER}
-    return [replace(mail, text=_cut(text, recurring)) for mail, text in zip(messages, texts, strict=True)]
+    return [replace(mail, text=_without_footer(text, recurring)) for mail, text in zip(messages, texts, strict=True)]
 
 
-def _unsigned(mail: Mail) -> str:
+def _without_signature(mail: Mail) -> str:
+    """The message's text above the line with its sender's name, and any postscript below it."""
     lines, written = mail.text.splitlines(), 0
     for at, line in enumerate(lines):
         # A form gives the name above the message.
@@ -45,12 +46,13 @@ def _is_name_line(line: str, mail: Mail) -> bool:
     found = words(fold(line))
     if len(found) > MOST_WORDS_OF_A_NAME_LINE or line.rstrip().endswith((".", "?", "!", ":")):
         return False
-    names = set(words(fold(mail.sender.name))) or {name.split()[-1] for name in names_of(mail.sender)}
+    names = set(words(fold(mail.sender.name))) or {name.split()[-1] for name in call_names(mail.sender)}
     is_in_full = len(names.intersection(found[:3])) > 1 and not any(map(str.isdigit, line))
     return is_in_full or (len(found) == 1 and any(name.startswith(found[0]) for name in names))
 
 
-def _cut(text: str, recurring: set[str]) -> str:
+def _without_footer(text: str, recurring: set[str]) -> str:
+    """The text without the `recurring` sentences at its end, unless they are short and end as a sentence does."""
     footer = list(takewhile(recurring.__contains__, sentences(text)[:0:-1]))
     if len(" ".join(footer).split()) < FEWEST_WORDS_OF_A_FOOTER and text.rstrip().endswith((".", "?", "!")):
         return text

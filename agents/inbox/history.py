@@ -10,8 +10,8 @@ from tools.personal.mail.accounts import Mailbox
 from tools.personal.mail.quoting import without_prefixes
 from tools.text import fold
 
-SEQUELS = 2  # of one request, since each takes a call
-AFTERTHOUGHT = timedelta(days=3)
+MOST_LATER_MESSAGES = 2  # of one request, since each takes a call
+AFTERTHOUGHT_WITHIN = timedelta(days=3)
 ANYONE = ""
 
 Thread = tuple[str, str]  # the id of its first message, and its topic
@@ -39,6 +39,7 @@ class History:
             self._index(mail)
 
     def knows(self, address: str) -> bool:
+        """Whether the user has written to that address."""
         return address in self._written_to
 
     def is_namesake(self, sender: Address) -> bool:
@@ -48,46 +49,46 @@ class History:
     def thread_of(self, mail: Mail) -> Thread:
         return self._threads[mail.id]
 
-    def opening(self, mail: Mail) -> Mail:
-        """Its sender's first message on that subject."""
+    def first_on_subject(self, mail: Mail) -> Mail:
+        """The first message that this one's sender wrote on its subject."""
         return self._openings.get((mail.sender.address, self.thread_of(mail)[1]), mail)
 
-    def introduction(self, mail: Mail) -> Mail:
-        """Its sender's first message on any subject."""
+    def first_from_sender(self, mail: Mail) -> Mail:
+        """The first message that this one's sender wrote on any subject."""
         return next(iter(self._exchanged.get((False, mail.sender.address), [])), mail)
 
     def parent_of(self, mail: Mail) -> Mail | None:
-        """The other party's message that it replies to, if its text is still here."""
+        """The other party's message that this one replies to, if its text is still kept; else None."""
         parents = [self._by_id[parent] for parent in mail.parents if parent in self._by_id]
-        parent = max(parents, key=_time_of, default=None)
+        parent = max(parents, key=_sent_time, default=None)
         return parent if parent and parent.text and parent.outgoing != mail.outgoing else None
 
-    def sequels(self, request: Mail) -> list[Mail]:
-        """What may settle a request: the next messages of its thread, and the next new thread each way."""
+    def possible_settlements(self, request: Mail) -> list[Mail]:
+        """The messages that may settle a request: the next of its thread, and the next new thread each way."""
         people = {request.sender.address, *request.recipient_addresses}
-        runs = [_after(request, self._written.get((self.thread_of(request), address), [])) for address in people]
+        runs = [_next_after(request, self._written.get((self.thread_of(request), address), [])) for address in people]
         runs.append(self._written.get((request.id, ANYONE), []))
         found = {mail.id: mail for run in runs for mail in run if mail.outgoing <= request.outgoing}
-        sequels = sorted(found.values(), key=lambda mail: (mail.sent, mail.id))[:SEQUELS]
+        sequels = sorted(found.values(), key=lambda mail: (mail.sent, mail.id))[:MOST_LATER_MESSAGES]
         if request.outgoing:
-            return sequels + [mail for mail in self.later(request, outgoing=False) if not mail.parents]
-        near = [*self.later(request, outgoing=False)[:1], *self.later(request, outgoing=True)[:1]]
-        return sequels + [mail for mail in near if not mail.parents and mail.sent - request.sent <= AFTERTHOUGHT]
+            return sequels + [mail for mail in self.next_exchanged(request, outgoing=False) if not mail.parents]
+        near = [*self.next_exchanged(request, outgoing=False)[:1], *self.next_exchanged(request, outgoing=True)[:1]]
+        return sequels + [mail for mail in near if not mail.parents and mail.sent - request.sent <= AFTERTHOUGHT_WITHIN]
 
-    def later(self, mail: Mail, *, outgoing: bool) -> list[Mail]:
-        """The next messages, on any subject, to or from its other party."""
-        runs = [self._exchanged.get((outgoing, address), []) for address in _other_parties(mail)[:SEQUELS]]
-        return [later for run in runs for later in _after(mail, run)]
+    def next_exchanged(self, mail: Mail, *, outgoing: bool) -> list[Mail]:
+        """The next messages on any subject to this one's other party if `outgoing`, else from them."""
+        runs = [self._exchanged.get((outgoing, address), []) for address in _other_parties(mail)[:MOST_LATER_MESSAGES]]
+        return [later for run in runs for later in _next_after(mail, run)]
 
     def answer_to(self, earlier: Mail) -> Mail | None:
-        """The latest answer. A forward to someone else is none, and neither is an out-of-office notice."""
+        """The latest answer to a message, or None. A forward to someone else or an out-of-office notice is none."""
         thread, way = self.thread_of(earlier), not earlier.outgoing
         people = earlier.recipient_addresses if earlier.outgoing else {earlier.sender.address, earlier.reply_to} - {""}
         by_reference = [(way, earlier.id, address) for address in ({ANYONE} if earlier.outgoing else people)]
         by_thread = [(way, link, address) for address in people for link in (thread, thread[1])]
         answers = [mail for key in by_reference if (mail := self._last_word.get(key))]
         answers += [mail for key in by_thread if (mail := self._last_word.get(key)) and mail.sent > earlier.sent]
-        return max(answers, key=_time_of, default=None)
+        return max(answers, key=_sent_time, default=None)
 
     def _find_threads(self, messages: list[Mail]) -> None:
         """Give each message a thread. One without references joins a thread whose text it repeats or adds "Re:" to."""
@@ -110,6 +111,7 @@ class History:
                 latest |= {(topic, address): mail for address in people}
 
     def _index(self, mail: Mail) -> None:
+        """File the message under its thread, parents and people, for finding answers and later messages."""
         thread, sender = self.thread_of(mail), mail.sender.address
         is_linked = any(parent in self._threads for parent in mail.parents)
         if mail.kind != "automatic":
@@ -126,23 +128,26 @@ class History:
 
 
 def topic_of(mail: Mail) -> str:
+    """The message's subject in lower case, without prefixes such as "Re:"."""
     return fold(without_prefixes(mail.subject))
 
 
 def _is_reply_to(opening: Mail, mail: Mail) -> bool:
-    """Whether its subject has one more prefix such as "Re:"."""
+    """Whether the subject of `mail` has more prefixes such as "Re:" than that of `opening`."""
     before, after = (len(re.findall("[:：]", message.subject)) for message in (opening, mail))
     return after > before
 
 
 def _other_parties(mail: Mail) -> list[str]:
+    """The addresses of a sent message's recipients, or that of a received message's sender."""
     return [to.address for to in mail.recipients] if mail.outgoing else [mail.sender.address]
 
 
-def _after(mail: Mail, run: list[Mail]) -> list[Mail]:
-    at = bisect_right(run, mail.sent, key=_time_of)
-    return run[at : at + SEQUELS]
+def _next_after(mail: Mail, run: list[Mail]) -> list[Mail]:
+    """The first two messages in `run`, which is in order of time, that were sent after `mail`."""
+    at = bisect_right(run, mail.sent, key=_sent_time)
+    return run[at : at + MOST_LATER_MESSAGES]
 
 
-def _time_of(mail: Mail) -> datetime:
+def _sent_time(mail: Mail) -> datetime:
     return mail.sent

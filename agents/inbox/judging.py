@@ -1,14 +1,14 @@
 """The questions that the model is asked about mail, and the chance of a yes that each needs."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from itertools import accumulate, groupby
-from typing import TypeVar
 
 from memory.message import Mail
 from tools.judge.verdicts import chance_of_yes, chances, point_at
 from tools.model.client import Model
 from tools.model.errors import ModelError, NoTimeLeft
-from tools.text import one_line, shorten
+from tools.text import shorten
 
 KINDS = {
     "request": "a person wants an answer or a decision",
@@ -19,21 +19,20 @@ KINDS = {
     "automated": "",
     "advert": "",
 }
-DAYS = {"deadline": "to pay, renew, hand in or reply", "appointment": "", "offer": "", "other": ""}
+DAY_ROLES = {"deadline": "to pay, renew, hand in or reply", "appointment": "", "offer": "", "other": ""}
 # Set on smol3:3b with benchmarks.day_of_a_person. A stronger model answers far from all of them.
 REQUEST_CHANCE, DOUBTFUL_REQUEST_CHANCE, WAITING_CHANCE = 0.4, 0.1, 0.82
-NEW_REQUEST_CHANCE, OWN_REQUEST_CHANCE = 0.55, 0.7
+NEW_REQUEST_CHANCE, SENT_REQUEST_CHANCE = 0.55, 0.7
 PITCH_CHANCE, DOUBTFUL_PITCH_CHANCE = 0.85, 0.7
 DEADLINE_CHANCE, PROMISE_CHANCE = 0.65, 0.72
 SETTLED_CHANCE, POSTPONED_CHANCE, KEPT_CHANCE = 0.72, 0.6, 0.5
 CHANGE_CHANCE, NEWS_CHANCE = 0.3, 0.35
+ANSWERED_CHANCE = POSSIBLE_PITCH_CHANCE = 0.5  # even odds
 MOST_SENTENCES, SENTENCE_CHARACTERS = 60, 300
 PART_CHARACTERS, MOST_PARTS = 900, 3
 EXCERPT_CHARACTERS = 330
 GREETING_WORDS = 3
 SHORT_QUOTE_CHARACTERS, WHOLE_QUOTE_CHARACTERS = 50, 160
-
-Verdict = TypeVar("Verdict")
 
 
 class Judge:
@@ -41,119 +40,122 @@ class Judge:
 
     def __init__(self, model: Model) -> None:
         self._model = model
-        self.unsure: set[str] = set()
-        """The ids of the messages on which the model gave no verdict, being off or down."""
+        self.unsure: set[str] = set()  # the ids of the messages without a verdict, as the model was off or down
 
     def requests_in(self, mail: Mail, said: Sequence[str], earlier: Mail | None = None) -> list[str]:
-        """A quote for each thing that these sentences of it ask. Without the model, for each question.
+        """A quote for each thing that these sentences of a message ask. Without the model, one for each question.
 
         `earlier` is the message that it replies to.
         """
-
-        def judged() -> list[str]:
-            asking = [part for part in _parts(said) if self._asks(mail, part, earlier)]
+        with self._unsure_on_failure(mail):
+            asking = [part for part in _in_parts(said) if self._asks(mail, part, earlier)]
             wanted = "ask the reader a question or ask for something"
-            return [quote for part in asking for quote in self._quotes(mail, part, wanted)]
-
+            return [quote for part in asking for quote in self._quotes_that(mail, part, wanted)]
         telling = without_greeting(said[:MOST_SENTENCES])
-        questions = [at for at, sentence in enumerate(telling) if sentence.endswith(("?", "？"))]
-        return self._or(_joined(telling, questions), mail, judged)
+        return _quotes_at(telling, [at for at, sentence in enumerate(telling) if sentence.endswith(("?", "？"))])
 
     def promises_in(self, mail: Mail, said: Sequence[str]) -> list[str]:
-        """A quote for each thing that its sender says they will do."""
-
-        def judged() -> list[str]:
-            question = "Does the sender promise to do or send something later?"
-            parts = [p for p in _parts(said) if self._chance(_shown(mail, p), question) >= PROMISE_CHANCE]
-            return [quote for part in parts for quote in self._quotes(mail, part, "say what the sender will do")]
-
-        return self._or([], mail, judged)
+        """A quote for each thing that the sender says, in these sentences, that they will do."""
+        question = "Does the sender promise to do or send something later?"
+        with self._unsure_on_failure(mail):
+            parts = [run for run in _in_parts(said) if self._chance(_email_text(mail, run), question) >= PROMISE_CHANCE]
+            return [quote for part in parts for quote in self._quotes_that(mail, part, "say what the sender will do")]
+        return []
 
     def has_change_and_news(self, mail: Mail, said: Sequence[str]) -> tuple[bool, bool]:
-        """Whether it changes a plan, and whether it has news."""
-        kinds = self._or(dict.fromkeys(KINDS, 0.0), mail, lambda: self._kinds(_shown(mail, _parts(said)[0])))
-        return kinds["change"] >= CHANGE_CHANCE, kinds["news"] >= NEWS_CHANCE
+        """Whether these sentences of a message change a plan, and whether they have news."""
+        with self._unsure_on_failure(mail):
+            kinds = self._chances_of_kinds(_email_text(mail, _in_parts(said)[0]))
+            return kinds["change"] >= CHANGE_CHANCE, kinds["news"] >= NEWS_CHANCE
+        return False, False
 
     def chance_of_a_pitch(self, mail: Mail, said: Sequence[str]) -> float:
-        """The chance that it is a sales pitch or a scam."""
-
-        def judged() -> float:
-            shown = _shown(mail, _parts(said)[0])
+        """The model's chance that a message with these sentences is a sales pitch or a scam."""
+        shown = _email_text(mail, _in_parts(said)[0])
+        with self._unsure_on_failure(mail):
             chance = self._chance(shown, "Is the sender trying to sell something to the reader, or to trick them?")
             if DOUBTFUL_PITCH_CHANCE <= chance < PITCH_CHANCE:
                 chance = self._chance(shown, "Is the sender trying to sell something to the reader?")
-            return max(chance, self._kinds(shown)["advert"])
-
-        return self._or(0.0, mail, judged)
+            return max(chance, self._chances_of_kinds(shown)["advert"])
+        return 0.0
 
     def is_deadline(self, mail: Mail, sentence: str, day: str) -> bool:
-        """Whether the words `day` name a deadline in that sentence of it."""
+        """Whether the words `day` name a deadline in that sentence of the message."""
         shown = f'Subject: {shorten(mail.subject, 100)}\nFrom the email: "{shorten(sentence, SENTENCE_CHARACTERS)}"'
-        question = f"{shown}\n\nWhat is “{day}” in this sentence?"
-        return self._or(False, mail, lambda: chances(self._model, question, DAYS)["deadline"] >= DEADLINE_CHANCE)
+        with self._unsure_on_failure(mail):
+            roles = chances(self._model, f"{shown}\n\nWhat is “{day}” in this sentence?", DAY_ROLES)
+            return roles["deadline"] >= DEADLINE_CHANCE
+        return False
 
     def settles(self, later: Mail, earlier: Mail) -> bool:
         """Whether the later message withdraws the earlier one, or shows that someone has seen to it."""
         question = "Does the later email show that the first has been dealt with or is no longer needed?"
-        return self._or(False, earlier, lambda: self._chance(_pair(earlier, later), question) >= SETTLED_CHANCE)
+        return self._chance_for_pair(earlier, later, question) >= SETTLED_CHANCE
 
     def keeps(self, later: Mail, promise: Mail) -> bool:
         """Whether the later message delivers what was promised."""
         question = "Does the later email deliver what the first one promised?"
-        return self._or(False, promise, lambda: self._chance(_pair(promise, later), question) >= KEPT_CHANCE)
+        return self._chance_for_pair(promise, later, question) >= KEPT_CHANCE
 
     def postpones(self, reply: Mail, request: Mail) -> bool:
         """Whether the reply only says "later"."""
         shown = f"Message: {_excerpt(request)}\nReply: {_excerpt(reply)}"
-        question = "Does the reply only say that the answer will come later?"
-
-        def judged() -> bool:
-            is_put_off = self._chance(shown, question) >= POSTPONED_CHANCE
-            return is_put_off and self._chance(shown, "Does the reply answer the question?") < 0.5
-
-        return self._or(False, request, judged)
+        with self._unsure_on_failure(request):
+            if self._chance(shown, "Does the reply only say that the answer will come later?") >= POSTPONED_CHANCE:
+                return self._chance(shown, "Does the reply answer the question?") < ANSWERED_CHANCE
+        return False
 
     def _asks(self, mail: Mail, part: list[str], earlier: Mail | None) -> bool:
-        shown = _shown(mail, part)
-        chance = self._kinds(shown)["request"]
-        if chance < (OWN_REQUEST_CHANCE if mail.outgoing and not earlier else DOUBTFUL_REQUEST_CHANCE):
+        """Whether this part of a message asks for something. In a reply to `earlier`, it must be something new."""
+        shown = _email_text(mail, part)
+        chance = self._chances_of_kinds(shown)["request"]
+        if chance < (SENT_REQUEST_CHANCE if mail.outgoing and not earlier else DOUBTFUL_REQUEST_CHANCE):
             return False
         if earlier:  # Alone, an answer such as "put me down" reads as a request.
             pair = f"First email: {_excerpt(earlier)}\nReply: {' '.join(part)}"
-            least = OWN_REQUEST_CHANCE if mail.outgoing else NEW_REQUEST_CHANCE
+            least = SENT_REQUEST_CHANCE if mail.outgoing else NEW_REQUEST_CHANCE
             return self._chance(pair, "Does the reply ask a new question, or ask for something?") >= least
         # A request that is only implied gets a low chance, but its sender is waiting.
         return chance >= REQUEST_CHANCE or self._chance(shown, "Is the sender waiting for a reply?") >= WAITING_CHANCE
 
-    def _kinds(self, shown: str) -> dict[str, float]:
+    def _chances_of_kinds(self, shown: str) -> dict[str, float]:
         return chances(self._model, f"{shown}\n\nWhat kind of email is this?", KINDS)
 
     def _chance(self, shown: str, question: str) -> float:
+        """The model's chance of a yes to a question about the text `shown`."""
         return chance_of_yes(self._model, f"{shown}\n\n{question}")
 
-    def _quotes(self, mail: Mail, part: list[str], wanted: str) -> list[str]:
+    def _quotes_that(self, mail: Mail, part: list[str], wanted: str) -> list[str]:
+        """The part's sentences that do what is `wanted`, as the model points them out. A short part is quoted whole."""
         telling = without_greeting(part)
         if len(whole := " ".join(telling)) <= WHOLE_QUOTE_CHARACTERS and "?" not in whole[:-1]:
             return [whole]
-        return _joined(telling, point_at(self._model, _shown(mail, part), telling, wanted))
+        return _quotes_at(telling, point_at(self._model, _email_text(mail, part), telling, wanted))
 
-    def _or(self, without_model: Verdict, mail: Mail, judged: Callable[[], Verdict]) -> Verdict:
+    def _chance_for_pair(self, earlier: Mail, later: Mail, question: str) -> float:
+        """The model's chance of a yes to a question about two messages; 0 if the model fails."""
+        with self._unsure_on_failure(earlier):
+            return self._chance(f"First email: {_excerpt(earlier)}\nLater email: {_excerpt(later)}", question)
+        return 0.0
+
+    @contextmanager
+    def _unsure_on_failure(self, mail: Mail) -> Iterator[None]:
+        """Leave the block if the model fails, and add the message to `unsure`. NoTimeLeft is raised further."""
         try:
-            return judged()
+            yield
         except NoTimeLeft:
             raise
         except ModelError:  # The run's warning tells of it.
             self.unsure.add(mail.id)
-            return without_model
 
 
 def without_greeting(said: Sequence[str]) -> list[str]:
-    """The sentences after a short first one such as "Hi Ada,"."""
-    has_one = said[1:] and len(said[0].split()) <= GREETING_WORDS and not said[0].endswith(("?", "？", "."))
-    return list(said[1:] if has_one else said)
+    """The sentences without a short greeting at their start, such as "Hi Ada,"."""
+    has_greeting = said[1:] and len(said[0].split()) <= GREETING_WORDS and not said[0].endswith(("?", "？", "."))
+    return list(said[1:] if has_greeting else said)
 
 
-def _joined(said: Sequence[str], places: list[int]) -> list[str]:
+def _quotes_at(said: Sequence[str], places: list[int]) -> list[str]:
     """The sentences at those places, with neighbours joined up to a question. A short one gets the one before it."""
     runs: list[list[int]] = []
     for at in places:
@@ -165,7 +167,7 @@ def _joined(said: Sequence[str], places: list[int]) -> list[str]:
     return [" ".join(said[at] for at in run) for run in runs]
 
 
-def _parts(said: Sequence[str]) -> list[list[str]]:
+def _in_parts(said: Sequence[str]) -> list[list[str]]:
     """The sentences in runs that a small model can judge at once."""
     cut = [shorten(sentence, SENTENCE_CHARACTERS) for sentence in said[:MOST_SENTENCES]]
     starts = accumulate(map(len, cut), initial=0)
@@ -173,14 +175,12 @@ def _parts(said: Sequence[str]) -> list[list[str]]:
     return [[sentence for sentence, _ in run] for _, run in runs][:MOST_PARTS] or [[]]
 
 
-def _shown(mail: Mail, part: Sequence[str]) -> str:
+def _email_text(mail: Mail, part: Sequence[str]) -> str:
+    """A message's sender, subject and these sentences, as the model is shown them."""
     text = " ".join(part[1:] if part[1:] and part[0] == mail.subject else part)
     return f"Email from {shorten(str(mail.sender), 60)}\nSubject: {shorten(mail.subject, 100)}\n{text}"
 
 
-def _pair(earlier: Mail, later: Mail) -> str:
-    return f"First email: {_excerpt(earlier)}\nLater email: {_excerpt(later)}"
-
-
 def _excerpt(mail: Mail) -> str:
-    return shorten(one_line(mail.text) or mail.subject, EXCERPT_CHARACTERS)
+    """The start of the message's text, or its subject if it has no text."""
+    return shorten(mail.text.strip() or mail.subject, EXCERPT_CHARACTERS)

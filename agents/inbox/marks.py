@@ -25,6 +25,7 @@ def current_marks() -> set[str]:
 
 
 def unmute(address: str) -> None:
+    """List that sender's mail again. Raises UsageError if the address is not muted."""
     key = box_key("mute", address.strip().lower())
     if key not in current_marks():
         raise UsageError(f"{address!r} is not muted. Give the sender's address as the report showed it.")
@@ -32,6 +33,7 @@ def unmute(address: str) -> None:
 
 
 def change_mark(key: str, *, holds: bool) -> None:
+    """Put a mark in force or take it back. Mail of a sender who is unmuted is judged anew."""
     current_marks()  # A tick that is counted later would undo this.
     marks.set_mark(key, holds=holds)
     if key.startswith("mute:") and not holds:
@@ -39,7 +41,7 @@ def change_mark(key: str, *, holds: bool) -> None:
 
 
 def by_standing(runs: list[Interaction]) -> list[Interaction]:
-    """The reports of a day that no other replaces. The last is the latest of the usual accounts with most models."""
+    """A day's inbox reports that no other replaces. The last is the latest of the usual accounts with the model."""
 
     def standing(run: Interaction) -> tuple[bool, bool, int, int]:
         return not run.rehearsal, "mail" not in json.loads(run.input), -len(run.data.get("lacks", ())), run.id
@@ -48,13 +50,13 @@ def by_standing(runs: list[Interaction]) -> list[Interaction]:
 
 
 def days_report(day: date) -> InboxReport | None:
-    """That day's report, if there is one."""
+    """That day's inbox report, or None."""
     runs = by_standing([run for run in interactions.written_on(day) if run.agent == "inbox"])
     return InboxReport.model_validate(runs[-1].data) if runs else None
 
 
 def open_mail(day: date) -> list[Item]:
-    """The requests and deadlines of that day's report, in its order."""
+    """The requests and deadlines in that day's report that the user has not marked, in its order."""
     if not (report := days_report(day)):
         return []
     sections = report.sections()
@@ -62,13 +64,13 @@ def open_mail(day: date) -> list[Item]:
 
 
 def unmarked(items: list[Item], day: date) -> list[Item]:
-    """Those that the user has not marked as done, put off for that day, or muted."""
+    """The items that the user has not marked as done, put off for that day, or muted."""
     marked = current_marks() if items else set()
     return [item for item in items if not item.state(marked, day)]
 
 
 def last_report(today: date) -> InboxReport | None:
-    """The latest report of the seven days before."""
+    """The latest inbox report of the seven days before today, or None."""
     return next(filter(None, (days_report(today - timedelta(days)) for days in range(1, 8))), None)
 
 

@@ -3,13 +3,14 @@
 from datetime import date
 
 from agents.inbox.marks import by_standing, current_marks
-from agents.inbox.report import OWN_MAIL, TOP, InboxReport, box_key
+from agents.inbox.report import MAILS_SHOWN, SENT_MAIL_SECTIONS, InboxReport, box_key
 from agents.runner.page.contents import PagePart
 from agents.runner.page.papers import Paper
 from memory.interactions import Interaction
 
 
 def part(runs: list[Interaction], today: date | None) -> PagePart:
+    """The values for the mail's section of the page, from a day's runs and the user's marks."""
     if not runs:
         return PagePart()
     *others, shown = by_standing(runs)
@@ -27,7 +28,7 @@ def part(runs: list[Interaction], today: date | None) -> PagePart:
         "muted": {address: key for address in inbox.muted_senders if (key := box_key("mute", address)) in marks},
         "marks": marks,
         "day": day,
-        "top": TOP,
-        "own_mail": OWN_MAIL,
+        "top": MAILS_SHOWN,
+        "own_mail": SENT_MAIL_SECTIONS,
     }
     return PagePart(values, on_desk=list(map(Paper.of, others)), is_whole=True)

@@ -51,7 +51,7 @@ class ReplyReport(Report):
         return None
 
     def blocks(self) -> list[Block]:
-        note = "No draft passed the check, so these are your own words. " * self.is_as_typed
+        note = "No draft passed the check, so these are your own words. " if self.is_as_typed else ""
         return [
             Heading(self.title, 1),
             *map(Paragraph, filter(None, self.text.splitlines())),
@@ -63,16 +63,16 @@ class ReplyReport(Report):
 def draft_reply(
     key: str, words: str, *, no_model: bool = False, on_stage: Callable[[str], None] = progress.say
 ) -> Outcome:
-    """`key` is the mail's done_box. It is logged as a run of the assistant."""
+    """Draft a reply from the user's words to the mail whose `done_box` is `key`, logged as a run of `ask`."""
 
     def work(run: Run, question: str) -> ReplyReport:
         run.stage("Reading the thread")
         mailbox = read_mailbox(run, fresh_for=FRESH_FOR, looks_back=True)
-        if not (mail := next((one for one in mailbox.messages if box_key("done", one.id) == key), None)):
+        if not (mail := next((message for message in mailbox.messages if box_key("done", message.id) == key), None)):
             raise UsageError("That mail is no longer among your recent mail. Run `daybreak inbox` for today's.")
         item = Item.of(mail, mail.to[0] if mail.outgoing and mail.to else mail.sender, [], run)
         run.stage("Writing the reply")
-        written = _written(mail, History(mailbox).parent_of(mail), question, run.model.for_inputs_of("inbox"))
+        written = _checked_draft(mail, History(mailbox).parent_of(mail), question, run.model.for_inputs_of("inbox"))
         text = written or question[0].upper() + question[1:]
         return ReplyReport(
             title=f"Reply to {item.who}: {item.subject}",
@@ -86,6 +86,7 @@ def draft_reply(
 
 
 def usable_words(words: str) -> str:
+    """The user's words for a reply on one line. Raises UsageError if there are none, or too many."""
     if not any(map(str.isalnum, words := one_line(words))):
         raise UsageError("Say what you want to answer, such as “yes, but Friday”.")
     if len(words) > LONGEST_WORDS_CHARACTERS:
@@ -93,8 +94,8 @@ def usable_words(words: str) -> str:
     return words
 
 
-def _written(mail: Mail, earlier: Mail | None, words: str, model: Model) -> str:
-    """The model's draft, without the sentences that it is refused twice. Empty if the user's point is lost."""
+def _checked_draft(mail: Mail, earlier: Mail | None, words: str, model: Model) -> str:
+    """The model's draft without sentences that add to the user's words, at two tries. Empty if their point is lost."""
     with suppress(ModelError):
         share = model.budget.evidence // 3
         texts = [(earlier, clip(earlier.text, share))] if earlier else []
@@ -103,10 +104,10 @@ def _written(mail: Mail, earlier: Mail | None, words: str, model: Model) -> str:
         # Without the mail, a guided model has no request to say back.
         for shown in (thread, thread if is_capable else ""):
             asked = prompt(__file__, "reply", thread=shown, words=words, refused=refused)
-            reply = sentences_of(read_reply(model.ask(asked, max_tokens=REPLY_TOKENS + len(words), temperature=0)))
+            reply = read_reply(model.ask(asked, max_tokens=REPLY_TOKENS + len(words), temperature=0))
             roles = {
-                one.text: _role(one.text, thread, words, model) if is_capable else _role_by_words(one.text, mail, words)
-                for one in reply
+                text: _role_by_model(text, thread, words, model) if is_capable else _role_by_words(text, mail, words)
+                for text in (sentence.text for sentence in sentences_of(reply))
             }
             refused = [sentence for sentence, role in roles.items() if role == "more"]
             kept = " ".join(sentence for sentence in roles if sentence not in refused)
@@ -118,8 +119,8 @@ def _written(mail: Mail, earlier: Mail | None, words: str, model: Model) -> str:
     return ""
 
 
-def _role(sentence: str, thread: str, words: str, model: Model) -> str:
-    """One of `ROLES`, by the model. A figure, date or name from nowhere counts as "more"."""
+def _role_by_model(sentence: str, thread: str, words: str, model: Model) -> str:
+    """Which of `ROLES` the model gives a draft's sentence. A figure, date or name from nowhere makes it "more"."""
     if unsupported_details(sentence, f"{thread}\n{words}"):
         return "more"
     asked = f"{thread}\n\nMy note for the reply: {words}\n\nA sentence of the reply: {sentence}\n\nWhat does it do?"
@@ -128,7 +129,7 @@ def _role(sentence: str, thread: str, words: str, model: Model) -> str:
 
 
 def _role_by_words(sentence: str, mail: Mail, words: str) -> str:
-    """A guided model's sentence must have a word of the user's, and next to nothing of the mail's."""
+    """The role of a guided model's sentence: "same" if it has a word of the user's and little of the mail's."""
     allowed = f"{words} {mail.sender}"
     from_the_mail = set(terms(sentence)) & set(terms(mail.text)) - set(terms(allowed))
     is_theirs = not set(terms(words)).isdisjoint(terms(sentence)) or words_in(sentence)[:1] == words_in(words)[:1]

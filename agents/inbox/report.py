@@ -17,21 +17,24 @@ from tools.report.wording import day_name, long_date
 from tools.run import Run
 from tools.text import one_line, plural, shorten
 
-TOP = 5
-LONGEST_QUOTE = 300
-OWN_MAIL = ("You promised", "Waiting on")  # the sections whose messages the user wrote
+MAILS_SHOWN = 5
+LONGEST_QUOTE_CHARACTERS = 300
+SENT_MAIL_SECTIONS = ("You promised", "Waiting on")  # the sections whose messages the user wrote
 
 
 def day_of(mail: Mail, run: Run) -> dt.date:
+    """The day on which a message was sent, in the user's time zone and no later than today."""
     return min(mail.sent.astimezone(run.settings.zone).date(), run.today)
 
 
 def box_key(kind: Literal["done", "mute"], subject: str) -> str:
-    """For a Message-ID that is done, or an address that is muted."""
+    """The key of the mark that says that a Message-ID is done, or that an address is muted."""
     return f"{kind}:{key_of(subject)[:12]}"
 
 
 class Item(BaseModel):
+    """A message as the inbox report and the briefing list it."""
+
     id: str
     who: str
     address: str
@@ -56,13 +59,14 @@ class Item(BaseModel):
 
     @classmethod
     def of(cls, mail: Mail, who: Address, quotes: list[str], run: Run, due: dt.date | None = None) -> "Item":
+        """The item for a message from or to `who`, with its quotes cut to length."""
         return cls(
             id=mail.id,
             who=shorten(str(who), 80),
             address=who.address,
             subject=mail.subject or "(no subject)",
-            quote=shorten("".join(quotes[:1]), LONGEST_QUOTE),
-            quotes=[shorten(text, LONGEST_QUOTE) for text in quotes],
+            quote=shorten("".join(quotes[:1]), LONGEST_QUOTE_CHARACTERS),
+            quotes=[shorten(text, LONGEST_QUOTE_CHARACTERS) for text in quotes],
             since=day_of(mail, run),
             due=due,
             reply_to="" if mail.outgoing or mail.is_passed_on else mail.reply_to,
@@ -78,30 +82,31 @@ class Item(BaseModel):
 
     @property
     def message_link(self) -> str:
-        """Opens the message in Apple Mail on a Mac, and elsewhere in a program that knows mid:, as Thunderbird does."""
+        """A link that opens the message in Apple Mail on a Mac, and elsewhere in a program such as Thunderbird."""
         if not self.id.startswith("<"):
             return ""
         is_mac = platform.system() == "Darwin"
         return f"message:{quote(self.id, safe='@')}" if is_mac else f"mid:{quote(self.id.strip('<>'), safe='@')}"
 
     def reply_link(self, text: str = "") -> str:
-        """Opens a reply in the user's mail program."""
+        """A mailto: link that opens a reply with that text in the user's mail program."""
         subject = self.subject if self.subject.lower().startswith("re:") else f"Re: {self.subject}"
-        fields = {"subject": one_line(subject), "In-Reply-To": one_line(self.id) * self.id.startswith("<")}
+        fields = {"subject": one_line(subject), "In-Reply-To": one_line(self.id) if self.id.startswith("<") else ""}
         fields["body"] = "\r\n".join(text.splitlines())
         query = urlencode({name: value for name, value in fields.items() if value}, quote_via=quote)
         return f"mailto:{quote(self.reply_to or self.address, safe='@')}?{query}"
 
     def state(self, marks: Collection[str], day: dt.date) -> str:
-        """What the user has done with it, if anything."""
+        """The user's mark on the item: "done", "not today", "sender muted", or empty."""
         return state_of(self.done_box, marks, day) or ("sender muted" if self.mute_box in marks else "")
 
     @property
     def said(self) -> str:
-        """All of its quotes as one."""
+        """All of the item's quotes as one text."""
         return " … ".join(self.quotes) or self.quote
 
     def remarks(self, today: dt.date, with_caution: bool = True) -> str:
+        """One phrase with the item's due date, its day, its attachment, and a caution about a namesake."""
         since = "came today" if self.since == today else f"since {day_name(self.since, today)}"
         due = f"{'was due' if self.due < today else 'due'} {day_name(self.due, today)}" if self.due else ""
         caution = "not the address that you write to" if self.namesake and with_caution else ""
@@ -146,7 +151,7 @@ class InboxReport(Report):
         return f"inbox_{day:%Y%m%d}.md"
 
     def sections(self) -> dict[str, list[Item]]:
-        """A request with a deadline stands once, among the requests."""
+        """The report's lists that have items, by heading. A request with a deadline stands only among the requests."""
         requests = {item.id for item in self.needs_reply}
         dated = [item for item in self.dated if item.id not in requests]
         found = {
@@ -158,11 +163,12 @@ class InboxReport(Report):
         return {name: items for name, items in found.items() if items}
 
     def others_line(self) -> str:
-        """The count of the new mail that is in no list."""
+        """A sentence that counts the new mail that is in no list; else empty."""
         count = plural(self.others, "other new message")
         return f"{count} {'is' if self.others == 1 else 'are'} not listed." if self.others else ""
 
     def summary(self) -> str:
+        """The report's opening: how many messages need the user, and whether all were read."""
         if self.messages is None:
             return "No mail could be read."
         count = len(self.needs_reply)
@@ -189,9 +195,9 @@ class InboxReport(Report):
                 blocks += [
                     Heading(f"{item.who}: {item.subject}", 3),
                     *map(Quote, item.quotes or [item.quote]),
-                    Paragraph(Emphasis(f"{item.address} · {item.remarks(self.date)}"), *_reply(item)),
+                    Paragraph(Emphasis(f"{item.address} · {item.remarks(self.date)}"), *_reply_spans(item)),
                     Checkbox("done", item.done_box),
-                    *([] if name in OWN_MAIL else [Checkbox("never this sender", item.mute_box)]),
+                    *([] if name in SENT_MAIL_SECTIONS else [Checkbox("never this sender", item.mute_box)]),
                 ]
         if self.updates:
             lines = [f"{item.who}, {item.subject}: “{item.quote}”" for item in self.updates]
@@ -210,5 +216,6 @@ class InboxReport(Report):
         return blocks
 
 
-def _reply(item: Item) -> list[Span]:
+def _reply_spans(item: Item) -> list[Span]:
+    """A "Reply" link after a separator, for an item that asks something; else nothing."""
     return [" · ", FileLink("Reply", item.reply_link())] if item.asks else []

@@ -2,11 +2,11 @@
 
 from datetime import date, datetime, timedelta
 
-from agents.inbox.addressing import enclosures_of, meant_for, own_names, sentences_of
+from agents.inbox.addressing import enclosures_of, names_of_user, sentences_for_user, sentences_of
 from agents.inbox.deadlines import NamedDay, named_days, sums_in
 from agents.inbox.findings import Findings, is_answer_late
 from agents.inbox.history import History
-from agents.inbox.judging import PITCH_CHANCE, Judge, without_greeting
+from agents.inbox.judging import PITCH_CHANCE, POSSIBLE_PITCH_CHANCE, Judge, without_greeting
 from agents.inbox.report import InboxReport, Item, box_key, day_of
 from memory.mail import KEEP, held
 from memory.message import Mail
@@ -28,7 +28,7 @@ class Triage:
     def __init__(self, run: Run, mailbox: Mailbox, marks: set[str], judge: Judge, last: InboxReport | None) -> None:
         """Prepare the triage. `last` is the report of an earlier day, whose news are not told again."""
         self._run, self._messages, self._me, self._judge = run, mailbox.messages, mailbox.me, judge
-        self._history, self._names = History(mailbox), own_names(mailbox)
+        self._history, self._names = History(mailbox), names_of_user(mailbox)
         recent = {mail.id for mail in mailbox.messages if day_of(mail, run) >= run.today - KEEP}
         since, told = (last.date, set(last.new)) if last else (run.today - timedelta(1), set())
         new = {mail.id for mail in mailbox.messages if day_of(mail, run) >= since and not mail.outgoing} - told
@@ -47,27 +47,30 @@ class Triage:
 
     def judge_all(self) -> Findings:
         """Judge new mail and mail that names a day of this week, then the rest, for as long as there is time."""
-        for mail in self._run.track(sorted(self._messages, key=self._precedence, reverse=True), "Reading the mail"):
+        in_order = sorted(self._messages, key=self._judging_priority, reverse=True)
+        for mail in self._run.track(in_order, "Reading the mail"):
             try:
                 (self._judge_sent if mail.outgoing else self._judge_received)(mail)
             except NoTimeLeft:
                 self._found.unjudged.append(mail)
         return self._found
 
-    def _precedence(self, mail: Mail) -> tuple[bool, datetime]:
+    def _judging_priority(self, mail: Mail) -> tuple[bool, datetime]:
+        """A sort key that is greatest for new mail and mail that names a day of this week, and then the newest."""
         days = () if mail.outgoing else named_days(mail, sentences(mail.text), self._run)
         return mail.id in self._found.new or any(map(self._is_this_week, days)), mail.sent
 
     def _judge_received(self, mail: Mail) -> None:
+        """Add a received message's request, change, news and deadline to the findings."""
         if mail.archived or self._is_muted(mail.sender.address) or self._is_muted(mail.reply_to):
             return
-        said = meant_for(mail, self._me, self._names) if self._may_ask(mail) else sentences(mail.text)
+        said = sentences_for_user(mail, self._me, self._names) if self._may_ask(mail) else sentences(mail.text)
         if mail.kind == "personal" and not self._is_for_user(mail, said):
             return
         is_answered = self._is_answered(mail)
         is_open = not (is_answered and mail.kind == "personal")
         if is_open and mail.kind in ("personal", "automatic") and mail.id in self._found.recent:
-            self._note_problems(mail)
+            self._note_unreadable_part(mail)
         days = named_days(mail, [*said, mail.subject], self._run)
         if not is_answered and self._may_ask(mail):
             self._find_request(mail, said, days)
@@ -81,34 +84,42 @@ class Triage:
             self._find_deadline(mail, days)
 
     def _judge_sent(self, mail: Mail) -> None:
-        other = next((to for to in mail.to if to.address not in self._me), None)
-        if not other or mail.kind != "personal" or self._is_muted(other.address) or (mail.archived and not mail.text):
+        """Add the unanswered request and the unkept promise in a message of the user's to the findings."""
+        recipient = next((to for to in mail.to if to.address not in self._me), None)
+        if (
+            not recipient
+            or mail.kind != "personal"
+            or self._is_muted(recipient.address)
+            or (mail.archived and not mail.text)
+        ):
             return
         said = sentences_of(mail)
         if said and self._history.thread_of(mail) in self._late_threads and not self._is_answered(mail):
             quotes = self._judge.requests_in(mail, said, self._history.parent_of(mail))
             if quotes and not self._is_settled(mail):
-                self._found.sent_requests.append((mail, Item.of(mail, other, quotes, self._run)))
+                self._found.sent_requests.append((mail, Item.of(mail, recipient, quotes, self._run)))
         quotes = self._judge.promises_in(mail, said) if said and mail.id in self._found.recent else []
-        if quotes and not any(self._judge.keeps(later, mail) for later in self._history.later(mail, outgoing=True)):
+        sent_later = self._history.next_exchanged(mail, outgoing=True)
+        if quotes and not any(self._judge.keeps(later, mail) for later in sent_later):
             days = days_in(" ".join(quotes), day_of(mail, self._run), self._run.settings.date_order).values()
-            self._found.promises.append((mail, Item.of(mail, other, quotes, self._run, min(days, default=None))))
+            self._found.promises.append((mail, Item.of(mail, recipient, quotes, self._run, min(days, default=None))))
 
     def _find_request(self, mail: Mail, said: list[str], days: list[NamedDay]) -> None:
+        """Add what the sentences `said`, or else an enclosure, ask of the user, unless it is settled or a pitch."""
         quotes, attachment = self._judge.requests_in(mail, said, self._history.parent_of(mail)) if said else [], ""
         for name, enclosed in enclosures_of(mail):
             # With a note of its own, a forward asks only what the note asks.
             if not quotes and (name or not mail.text):
                 quotes, attachment = self._judge.requests_in(mail, enclosed), name
         self._asking |= {mail.id} if quotes else set()
-        first = self._history.introduction(mail)
+        first = self._history.first_from_sender(mail)
         if quotes and (mail.id in self._held or not self._is_unsolicited(mail, first)) and not self._is_settled(mail):
             due = self._deadline_among(mail, days)
             item = self._item(mail, quotes, due and due.day, attachment or (due.attachment if due else ""))
             self._found.requests.append((mail, item))
 
     def _find_change_or_news(self, mail: Mail, said: list[str], *, is_open: bool, is_near: bool) -> bool:
-        """Note its change or news. Returns whether it changes something and asks nothing."""
+        """Add the message's change or news. Returns whether it changes something and asks nothing."""
         # A firm's "change" is of its terms, unless it names a day that is near.
         may_change = is_open and (mail.kind == "personal" or is_near)
         may_change &= day_of(mail, self._run) >= self._run.today - CHANGES_COUNT_FOR
@@ -125,6 +136,7 @@ class Triage:
         return is_change and mail.id not in self._asking
 
     def _find_deadline(self, mail: Mail, days: list[NamedDay]) -> None:
+        """Add the message's deadline among these days, unless it is a pitch, paid or settled."""
         # A day that comes while the text is kept anyway is judged when it is near.
         is_kept_until = day_of(mail, self._run) + KEEP
         ahead = [day for day in days if self._is_this_week(day) or day.day > max(is_kept_until, self._run.today)]
@@ -132,43 +144,47 @@ class Triage:
             return
         if self._is_this_week(due):
             # A firm's bill stands, whatever else the firm has sent.
-            first = self._history.introduction(mail) if mail.id in self._asking else self._history.opening(mail)
-            if (mail.kind != "automatic" and self._is_unsolicited(mail, first)) or self._is_paid(mail):
+            first_of = self._history.first_from_sender if mail.id in self._asking else self._history.first_on_subject
+            if (mail.kind != "automatic" and self._is_unsolicited(mail, first_of(mail))) or self._is_paid(mail):
                 return
         if not (mail.kind == "personal" and self._is_known(mail) and self._is_settled(mail)):
             self._found.deadlines.append((mail, self._item(mail, [due.sentence], due.day, due.attachment)))
 
-    def _note_problems(self, mail: Mail) -> None:
+    def _note_unreadable_part(self, mail: Mail) -> None:
         parts = [("", mail.problem), *((file.name, file.problem) for file in mail.attachments)]
         self._found.damaged += [self._item(mail, [problem], None, name) for name, problem in parts if problem][:1]
 
     def _may_ask(self, mail: Mail) -> bool:
-        """Whether it is personal, or a reply on a list in which someone whom the user knows has put them under To."""
+        """Whether a message can ask something of the user: it is personal, or a contact's reply to them on a list."""
         is_known = self._is_known(mail) or mail.id in self._held
         is_direct = is_known and any(to.address in self._me for to in mail.to) and bool(mail.parents)
         return mail.kind == "personal" or (mail.kind == "list" and is_direct)
 
     def _is_for_user(self, mail: Mail, said: list[str]) -> bool:
-        """Whether some of its text speaks to the user, or it has no text and is addressed to them."""
+        """Whether some of a message's text speaks to the user, or it has no text and is addressed to them."""
         return bool(said) or (not sentences_of(mail) and any(to.address in self._me for to in mail.to))
 
     def _item(self, mail: Mail, quotes: list[str], due: date | None, attachment: str = "") -> Item:
+        """A received message as an item of the report, with what is known of its sender."""
         sender = {"namesake": self._history.is_namesake(mail.sender), "stranger": not self._is_known(mail)}
         more = {"attachment": attachment, "doubtful": mail.id in self._doubtful, "asks": mail.id in self._asking}
         return Item.of(mail, mail.sender, quotes, self._run, due).model_copy(update=sender | more)
 
     def _is_unsolicited(self, mail: Mail, first: Mail) -> bool:
-        """Whether it is from a stranger whose message `first` is a pitch or scam. A follow-up sells nothing itself."""
+        """Whether the sender is a stranger whose message `first` is a pitch or scam, and note that if so.
+
+        The first message is judged since a follow-up sells nothing itself.
+        """
         chance = 0 if self._is_known(mail) else self._judge.chance_of_a_pitch(first, sentences_of(first))
         if chance < PITCH_CHANCE:
-            self._doubtful |= {mail.id} if chance > 0.5 else set()
+            self._doubtful |= {mail.id} if chance > POSSIBLE_PITCH_CHANCE else set()
             return False
         if mail.kind == "personal" and mail.id in self._found.recent:
             self._found.unsolicited[mail.sender.address] = self._item(first, [], None)
         return True
 
     def _is_answered(self, mail: Mail) -> bool:
-        """Whether it has had an answer that says more than "later"."""
+        """Whether the message has had an answer that says more than "later"."""
         if not (answer := self._history.answer_to(mail)):
             return mail.answered and not mail.outgoing
         is_watched = mail.kind == "personal" and (mail.id in self._found.recent or mail.id in self._held)
@@ -182,13 +198,14 @@ class Triage:
         return True
 
     def _is_settled(self, mail: Mail) -> bool:
-        sequels = (later for later in self._history.sequels(mail) if later.id not in self._postponing)
+        """Whether the model finds that a later message withdraws this one, or shows that it was seen to."""
+        sequels = (later for later in self._history.possible_settlements(mail) if later.id not in self._postponing)
         return any(self._judge.settles(later, mail) for later in sequels)
 
     def _is_paid(self, bill: Mail) -> bool:
-        """Whether a later message from its sender, with one of its sums, is a receipt for it."""
+        """Whether a later message from the bill's sender, with one of its sums, is a receipt for it."""
         sums = sums_in(" ".join([bill.text, *(file.text for file in bill.attachments)]))
-        later = [mail for mail in self._history.later(bill, outgoing=False) if sums & sums_in(mail.text)]
+        later = [mail for mail in self._history.next_exchanged(bill, outgoing=False) if sums & sums_in(mail.text)]
         return any(self._judge.settles(mail, bill) for mail in later)
 
     def _is_this_week(self, named: NamedDay) -> bool:
@@ -200,6 +217,7 @@ class Triage:
         return next((named for named in nearest if self._judge.is_deadline(mail, named.sentence, named.words)), None)
 
     def _is_known(self, mail: Mail) -> bool:
+        """Whether the user has written to the message's sender."""
         return self._history.knows(mail.sender.address)
 
     def _is_muted(self, address: str) -> bool:

@@ -16,7 +16,7 @@ from tools.personal.notes.entries import Entry
 from tools.personal.problems import Problem, describe, shown_path
 from tools.personal.servers import TODOIST, calendar_files, own_addresses, task_source, web_address
 from tools.personal.tasks.files import TaskSource, read_sources
-from tools.personal.tasks.prose import judged_deadlines, with_plain_days, with_their_order
+from tools.personal.tasks.prose import judged_deadlines, with_order_of_titles, with_stated_days
 from tools.personal.tasks.starter import GETTING_STARTED
 from tools.personal.tasks.task import Reader, Task
 from tools.run import Run
@@ -35,11 +35,12 @@ class CalendarSource:
 
     @property
     def is_current(self) -> bool:
-        """False where a whole file failed, or an old copy stands in for it."""
+        """Whether the calendar was read now: no whole file failed, and no old copy stands in for one."""
         return all(problem.line for problem in self.problems)
 
 
 def open_tasks(run: Run) -> list[Task]:
+    """The unfinished tasks of all the user's lists."""
     return [task for source in read_tasks(run) for task in source.tasks if not task.closed]
 
 
@@ -48,25 +49,25 @@ def todays_events(run: Run) -> list[Event]:
 
 
 def events_between(run: Run, first: date, last: date, places: list[str] | None = None) -> tuple[list[Event], bool]:
-    """Those that the user has not declined, and whether every calendar was read."""
+    """The events of those days that the user has not declined, and whether every calendar was read."""
     sources = read_calendars(replace(run, now=datetime.combine(first, run.now.timetz())), last, places)
     events = [event for event in merged(source.events for source in sources) if not event.declined]
     return events, all(source.is_current for source in sources)
 
 
 def read_tasks(run: Run, named: list[str] | None = None) -> list[TaskSource]:
-    """Reads the lists `named` on the command line, else those of the settings and the home's tasks.json."""
+    """The task lists `named` on the command line, else those of the settings and the home's tasks.json."""
     settings = run.settings
     places = {
-        text: _given_path(text) if named else settings.path(text)
+        text: _absolute_path(text) if named else settings.path(text)
         for text in named or settings.of(PersonalSources).tasks
     }
     live = [
         text for text, path in places.items() if is_address(text) or (text.lower() == TODOIST and not path.exists())
     ]
     paths = [path for text, path in places.items() if text not in live]
-    own = settings.path("tasks.json")
-    beside = [own] if not named and own not in paths and own.exists() else []
+    home_list = settings.path("tasks.json")
+    beside = [home_list] if not named and home_list not in paths and home_list.exists() else []
     reader = reader_for(run)
     sources = [task_source(run, place, reader) for place in live]
     sources += read_sources(paths + beside, reader, settings.of(PersonalSources).exclude)
@@ -75,9 +76,10 @@ def read_tasks(run: Run, named: list[str] | None = None) -> list[TaskSource]:
         sources[-1].tasks = [task for task in sources[-1].tasks if task.title not in starters]
     marked = {key for key in marks.holding() if key.startswith(("task:", "later:"))}
     for source in sources:
-        its_reader = with_their_order(reader, source.tasks)
-        source.tasks = [with_plain_days(task, its_reader, source.notes) for task in source.tasks]
-        source.tasks = [_as_marked(task, marked, run.today) for task in source.tasks] if marked else source.tasks
+        source_reader = with_order_of_titles(reader, source.tasks)
+        source.tasks = [with_stated_days(task, source_reader, source.notes) for task in source.tasks]
+        if marked:
+            source.tasks = [_with_mark_applied(task, marked, run.today) for task in source.tasks]
         for message in describe(source.problems):
             run.warn(message)
         for note in source.notes[:_NOTES_SHOWN]:
@@ -87,7 +89,7 @@ def read_tasks(run: Run, named: list[str] | None = None) -> list[TaskSource]:
     return sources
 
 
-def _as_marked(task: Task, marked: set[str], today: date) -> Task:
+def _with_mark_applied(task: Task, marked: set[str], today: date) -> Task:
     """The task closed if the user has marked it as done, and hidden if they have put it off."""
     if task.closed or not (state := marks.state_of(task.done_key, marked, today)):
         return task
@@ -99,7 +101,7 @@ def _as_marked(task: Task, marked: set[str], today: date) -> Task:
 def with_days_judged(run: Run, sources: list[TaskSource]) -> list[TaskSource]:
     """Copies of the lists, with the due dates that the model finds in the titles of undated tasks."""
     tasks = [task for source in sources for task in source.tasks]
-    reader = with_their_order(reader_for(run), tasks)
+    reader = with_order_of_titles(reader_for(run), tasks)
     judged, unread = judged_deadlines(tasks, reader, run.model) if not run.model.off else ({}, 0)
     if unread:
         run.hint(f"The model has yet to read {plural(unread, 'day')} in your tasks' titles. The next run goes on.")
@@ -107,9 +109,9 @@ def with_days_judged(run: Run, sources: list[TaskSource]) -> list[TaskSource]:
 
 
 def read_notes(run: Run) -> list[Entry]:
-    """The notes that the settings name apart from the tasks. Their tasks, and what is amiss with those, don't count."""
-    own = run.settings.of(PersonalSources)
-    sources = read_sources(list(map(run.settings.path, own.notes)), reader_for(run), own.exclude)
+    """The meeting notes in the settings' `notes`. Tasks in those files, and their faults, don't count."""
+    settings = run.settings.of(PersonalSources)
+    sources = read_sources(list(map(run.settings.path, settings.notes)), reader_for(run), settings.exclude)
     for source in sources:
         if not source.entries:
             run.warn(f"{shown_path(source.path)} holds no Markdown or Org notes. Check `notes` under [briefing].")
@@ -123,21 +125,23 @@ def read_calendars(run: Run, last: date, named: list[str] | None = None) -> list
         if is_address(place):
             sources.append(_read_calendar(run, web_address(place), last))
         else:
-            sources.append(_read_calendar(run, _given_path(place) if named else run.settings.path(place), last))
+            sources.append(_read_calendar(run, _absolute_path(place) if named else run.settings.path(place), last))
         for message in describe(sources[-1].problems):
             run.warn(message)
     return sources
 
 
 def reader_for(run: Run) -> Reader:
+    """The run's day, time zone and date order, as the readers of task files need them."""
     return Reader(run.today, run.settings.zone, run.settings.date_order)
 
 
-def _given_path(text: str) -> Path:
+def _absolute_path(text: str) -> Path:
     return typed_path(text).absolute()
 
 
 def _read_calendar(run: Run, place: str | Path, last: date) -> CalendarSource:
+    """The events from today to `last` in one calendar file, folder or address, and what could not be read."""
     from tools.personal.calendars.events import read_events
 
     # A file inside the home keeps its key when the home moves.
@@ -157,7 +161,7 @@ def _read_calendar(run: Run, place: str | Path, last: date) -> CalendarSource:
         return source
     for file, data in files:
         try:
-            events, problems = read_events(decode(_rejoined(data)), file, run.today, last, run.settings.zone, me)
+            events, problems = read_events(decode(_mended_folds(data)), file, run.today, last, run.settings.zone, me)
         except DaybreakError as error:
             events, problems = [], [Problem(file, 0, "", str(error))]
         source.events += events
@@ -165,11 +169,11 @@ def _read_calendar(run: Run, place: str | Path, last: date) -> CalendarSource:
     return source
 
 
-def _rejoined(data: bytes) -> bytes:
-    """iCalendar folds lines by bytes, even within a character. The fold is moved behind it, keeping line numbers."""
+def _mended_folds(data: bytes) -> bytes:
+    """iCalendar data with each line fold that splits a UTF-8 character moved behind that character."""
     return re.sub(rb"(?<=[\x80-\xff])(\r?\n[ \t])([\x80-\xbf]{1,3})", rb"\2\1", data)
 
 
 def _calendar_files(path: Path) -> list[Path]:
-    """Programs that sync a calendar to disk keep a folder with a file for each event."""
+    """The .ics files in a folder, where sync programs keep one for each event; or else the path itself."""
     return [file for file in visible_files(path) if file.suffix.lower() == ".ics" and not original_of(file)] or [path]

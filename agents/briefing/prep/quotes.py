@@ -25,7 +25,7 @@ _MOST_TASKS = 4
 _MOST_CHARACTERS = 560
 _MOST_RANKED = 12
 _RANKED_CHARACTERS = 120
-_LONGEST = 400
+_LONGEST_QUOTE_CHARACTERS = 400
 _QUESTIONS = ("decisions: what was decided and agreed?", "actions: what are the next steps?")
 _TICKED = re.compile(r"\[[^ /]\] ")
 _NO_PROSE = re.compile(r"\s*(?:\||!\[|\{\{|[-*_=]{3,}\s*$)|[^\w]*$|(?:\s*#[\w/-]+)+\s*$")
@@ -41,10 +41,11 @@ class _Line:
 
 
 def quotations(entry: Entry, people: list[Person], reader: Reader, model: Model) -> list[Quotation]:
-    """In the note's order. Raises DaybreakError for a note that can't be read."""
+    """The lines of a meeting's note to quote, in its order. Raises DaybreakError if the note can't be read."""
     path = Path(entry.file)
     tasks = {task.line: task for task in read_file(path, reader, named=False).tasks}
-    found = list(_quotable(Note(note_text(path), is_org=path.suffix.lower() == ".org"), entry, tasks, reader.today))
+    note = Note(note_text(path), is_org=path.suffix.lower() == ".org")
+    found = list(_quotable_lines(note, entry, tasks, reader.today))
     found = [line for line in found if not _says_who_came(line, people, is_first=line is found[0])]
     return [
         Quotation(
@@ -54,38 +55,44 @@ def quotations(entry: Entry, people: list[Person], reader: Reader, model: Model)
             note=entry.title or printable(path.parent.name),
             day=entry.day,
             heading=shorten(line.heading, 30),
-            text=_shown(line, reader.today),
+            text=_display_text(line, reader.today),
         )
-        for line in _best(found, model)
+        for line in _best_lines(found, model)
     ]
 
 
-def _best(lines: list[_Line], model: Model) -> list[_Line]:
-    """Of a long note: its open tasks, and what stands under the headings that best answer the questions."""
-    if _fit(lines):
+def _best_lines(lines: list[_Line], model: Model) -> list[_Line]:
+    """All the lines if they are few; else the open tasks, and the lines that best give decisions and next steps."""
+    if _are_within_limits(lines):
         return lines
     chosen = [line for line in lines if line.task][:_MOST_TASKS]
     sections: dict[str, list[_Line]] = {}
     for line in lines:
         sections.setdefault(line.heading, []).append(line)
     # What stands before the first heading is the preamble.
-    own = [section for heading, section in sections.items() if heading] or [lines]
-    if len(own) > len(_QUESTIONS):
-        own = _ranked(own, model)[: len(_QUESTIONS)]
-    rest = [line for section in own for line in section if line not in chosen]
-    if not _fit(chosen + rest):
-        rest = [line for (line,) in _ranked([[line] for line in rest], model)]
+    headed = [section for heading, section in sections.items() if heading] or [lines]
+    if len(headed) > len(_QUESTIONS):
+        headed = _ranked_by_questions(headed, model)[: len(_QUESTIONS)]
+    rest = [line for section in headed for line in section if line not in chosen]
+    if not _are_within_limits(chosen + rest):
+        rest = [line for (line,) in _ranked_by_questions([[line] for line in rest], model)]
     for line in rest:
-        chosen += [line] * _fit([*chosen, line])
+        if _are_within_limits([*chosen, line]):
+            chosen.append(line)
     return sorted(chosen, key=lambda line: line.number)
 
 
-def _fit(lines: list[_Line]) -> bool:
-    return len(lines) <= _MOST_QUOTES and sum(min(len(line.quote), _LONGEST) for line in lines) <= _MOST_CHARACTERS
+def _are_within_limits(lines: list[_Line]) -> bool:
+    """Whether the lines are few and short enough to be quoted under one meeting."""
+    characters = sum(min(len(line.quote), _LONGEST_QUOTE_CHARACTERS) for line in lines)
+    return len(lines) <= _MOST_QUOTES and characters <= _MOST_CHARACTERS
 
 
-def _ranked(pieces: list[list[_Line]], model: Model) -> list[list[_Line]]:
-    """The best for each question in turn. Conclusions tend to come last, so the later wins where nothing decides."""
+def _ranked_by_questions(pieces: list[list[_Line]], model: Model) -> list[list[_Line]]:
+    """The groups of lines, by how well they give decisions and next steps, taken in turn.
+
+    Conclusions tend to come last, so the later group wins where nothing decides.
+    """
     passages = {
         Passage(" ".join(line.quote for line in piece)[:_RANKED_CHARACTERS], Document("", ""), piece[0].heading): piece
         for piece in reversed(pieces)
@@ -94,7 +101,7 @@ def _ranked(pieces: list[list[_Line]], model: Model) -> list[list[_Line]]:
     return [passages[passage] for passage in dict.fromkeys([*chain(*answers), *passages]) if passage]
 
 
-def _quotable(note: Note, entry: Entry, tasks: dict[int, Task], today: date) -> Iterator[_Line]:
+def _quotable_lines(note: Note, entry: Entry, tasks: dict[int, Task], today: date) -> Iterator[_Line]:
     """The entry's prose and open tasks, each line with the heading above it. `tasks` are the note's, by line."""
     lines, parts = note.lines[: entry.end], note.parts
     labels: list[tuple[str, int]] = []  # each with the line at which it ends
@@ -111,7 +118,7 @@ def _quotable(note: Note, entry: Entry, tasks: dict[int, Task], today: date) -> 
             continue
         elif not task and _is_label(part, words, leads_a_list=at + 1 in parts and parts[at + 1].is_bullet):
             labels.append((without_markup(words).rstrip(":"), part.end if part else _end_of_list(lines, at)))
-        elif previous and not part and not previous.task and _goes_on(lines[at - 1], words):
+        elif previous and not part and not previous.task and _is_continued(lines[at - 1], words):
             previous.quote += f" {words}"
             last = previous
         else:
@@ -119,17 +126,18 @@ def _quotable(note: Note, entry: Entry, tasks: dict[int, Task], today: date) -> 
 
 
 def _says_who_came(line: _Line, people: list[Person], *, is_first: bool) -> bool:
+    """Whether the line is a list of who was at the meeting."""
     names = [] if line.task else listed_names(line.quote)
     return (is_first and len(names) > 1) or any(person.is_written_as(name) for person in people for name in names)
 
 
 def _is_open_action(task: Task, today: date) -> bool:
-    """What one is waiting for is worth raising at a meeting."""
+    """Whether the task is open and can be begun, or is waited for, which is worth raising at a meeting."""
     return not task.closed and (task.can_start(today) or task.hold == "waiting")
 
 
 def _is_label(part: Part | None, words: str, *, leads_a_list: bool) -> bool:
-    """A heading, a short bullet with others below it, or a line such as "Decisions:" or "**Decisions**"."""
+    """Whether a line only heads others: a heading, a short bullet with sub-bullets, or one such as "Decisions:"."""
     if part:
         return not part.is_bullet or (bool(part.parts) and len(words.split()) <= 3)
     if leads_a_list and re.fullmatch(r"\w+(?: [^\W\dA-Z]+)?", words):
@@ -138,18 +146,20 @@ def _is_label(part: Part | None, words: str, *, leads_a_list: bool) -> bool:
 
 
 def _end_of_list(lines: list[str], label: int) -> int:
+    """The number of the first line after the list that follows the line `label`."""
     later = range(label + 2, len(lines))
     return next((at for at in later if lines[at][:1].strip() and not BULLET.match(lines[at])), len(lines))
 
 
-def _goes_on(above: str, words: str) -> bool:
+def _is_continued(above: str, words: str) -> bool:
     """Whether one sentence runs over the two lines. At a wider margin than usual, a small letter shows that."""
     is_wide = len(above) >= WRAPPED_LINE_CHARACTERS.start and words[0].islower()
     return (is_wide or is_wrapped(above, words)) and not above.rstrip().endswith((".", "!", "?", ":"))
 
 
-def _shown(line: _Line, today: date) -> str:
+def _display_text(line: _Line, today: date) -> str:
+    """The line without its markup or, for a task, its title and state."""
     if not (task := line.task):
-        return shorten(without_markup(line.quote), _LONGEST)
+        return shorten(without_markup(line.quote), _LONGEST_QUOTE_CHARACTERS)
     state = "waiting" if task.hold else f"due {day_name(task.due, today)}" if task.due else "open"
-    return f"{shorten(task.title, _LONGEST)} ({state})"
+    return f"{shorten(task.title, _LONGEST_QUOTE_CHARACTERS)} ({state})"

@@ -22,12 +22,12 @@ from tools.personal.notes.markup import without_comments, without_markup
 from tools.personal.tasks.formats import note_text
 from tools.text import shorten
 
-OLDEST = timedelta(days=400)
+OLDEST_NOTE_AGE = timedelta(days=400)
 NEWEST_NOTES_READ = 100  # Older ones are found by their titles and lists of names.
 MOST_ASKED = 3
-LEAST_SHARE_OF_THE_BEST = 0.35
+LEAST_SHARE_OF_BEST_SCORE = 0.35
 # Either will do. The chance that each needs was set on smol3:3b with benchmarks.briefing_prep.
-QUESTIONS = {
+LEAST_CHANCE_BY_QUESTION = {
     "Are these the notes from the last such meeting?": 0.6,
     "Is the note about the same meeting, project or client as the calendar entry?": 0.68,
 }
@@ -36,58 +36,62 @@ OPENING_CHARACTERS, LONGEST_READ_CHARACTERS = 300, 2000
 
 class NoteSearch:
     def __init__(self, entries: list[Entry], today: date, model: Model) -> None:
-        self._entries = [entry for entry in entries if not entry.day or today - OLDEST <= entry.day < today]
-        self._today, self._model, self._lines = today, model, cache(_lines_of)
+        self._entries = [entry for entry in entries if not entry.day or today - OLDEST_NOTE_AGE <= entry.day < today]
+        self._today, self._model, self._lines = today, model, cache(_note_lines)
         self._terms = cache(lambda entry: set(terms(self._text(entry))))
 
     @cached_property
-    def _heads(self) -> dict[Entry, set[str]]:
+    def _title_terms(self) -> dict[Entry, set[str]]:
         """The terms of each titled note's title and list of names."""
         of_names = cache(terms)
         return {entry: {*entry.terms.split(), *of_names(entry.names)} for entry in self._entries if entry.title}
 
     def note_for(self, event: Event) -> Entry | None:
         """The newest likely note that the model takes for a record of that meeting. Raises ModelError."""
-        return next((entry for entry in self._likeliest(event) if self._belongs(entry, event)), None)
+        return next((entry for entry in self._likeliest_notes(event) if self._belongs(entry, event)), None)
 
     def note_with_its_title(self, event: Event) -> Entry | None:
         """The newest dated note whose title is the meeting's, unless it lists names and none of its people."""
         subject, people = subject_terms(event.title), {stem(person.first) for person in people_of(event)}
         titled = [entry for entry in self._entries if entry.day and subject and entry.terms.split() == subject]
         titled = [entry for entry in titled if not (people and "," in entry.names) or people & set(terms(entry.names))]
-        return next(filter(self._text, sorted(titled, key=_age, reverse=True)), None)
+        return next(filter(self._text, sorted(titled, key=_recency, reverse=True)), None)
 
-    def _likeliest(self, event: Event) -> list[Entry]:
+    def _likeliest_notes(self, event: Event) -> list[Entry]:
         """Up to three notes that share the event's rarest words and names, the newest first. Titles count double."""
         subject, people = subject_terms(event.title), {stem(person.first) for person in people_of(event)}
         wanted, telling = {*subject, *people}, {*subject[:1], *people}
-        heads = {entry: wanted & found for entry, found in self._heads.items() if not wanted.isdisjoint(found)}
-        newest = nlargest(NEWEST_NOTES_READ, (entry for entry in self._entries if entry.day), key=_age)
+        heads = {entry: wanted & found for entry, found in self._title_terms.items() if not wanted.isdisjoint(found)}
+        newest = nlargest(NEWEST_NOTES_READ, (entry for entry in self._entries if entry.day), key=_recency)
         read = [part for entry in newest for part in ([entry] if entry.title else self._paragraphs(entry))]
-        read += nlargest(4 * MOST_ASKED, heads, key=lambda entry: (len(heads[entry]), _age(entry)))
-        read = [entry if entry.day else self._dated(entry) for entry in read]
+        read += nlargest(4 * MOST_ASKED, heads, key=lambda entry: (len(heads[entry]), _recency(entry)))
+        read = [entry if entry.day else self._dated_by_first_line(entry) for entry in read]
         heads |= {entry: heads[entry._replace(day=None)] for entry in read if entry._replace(day=None) in heads}
         shared = {entry: heads.get(entry, set()) | (wanted & self._terms(entry)) for entry in read if self._text(entry)}
         holders = Counter(term for found in shared.values() for term in found)
         worth = {term: math.log(1 + len(shared) / count) for term, count in holders.items()}
         scores = {
-            entry: sum(worth[term] * (1 + (term in heads.get(entry, ()))) for term in sorted(found))
+            entry: sum(worth[term] * (2 if term in heads.get(entry, ()) else 1) for term in sorted(found))
             for entry, found in shared.items()
-            if len(found if entry.day else heads[entry]) > 1 or _is_headed_by(entry, heads.get(entry, set()), telling)
+            if len(found if entry.day else heads[entry]) > 1
+            or _is_telling_match(entry, heads.get(entry, set()), telling)
         }
-        least = LEAST_SHARE_OF_THE_BEST * max(scores.values(), default=0)
-        return nlargest(MOST_ASKED, (entry for entry, score in scores.items() if score and score >= least), key=_age)
+        least = LEAST_SHARE_OF_BEST_SCORE * max(scores.values(), default=0)
+        likely = [entry for entry, score in scores.items() if score and score >= least]
+        return nlargest(MOST_ASKED, likely, key=_recency)
 
     def _belongs(self, entry: Entry, event: Event) -> bool:
+        """Whether the model takes the note's opening for a record of that meeting, or of its project or client."""
         people = f" (with {shorten(', '.join(event.people), 100)})" if event.people else ""
         note = ": ".join(filter(None, [entry.title, shorten(self._text(entry), OPENING_CHARACTERS)]))
         shown = f"Calendar entry: {shorten(event.title, 100)}{people}\nNote: {note}"
-        return any(chance_of_yes(self._model, f"{shown}\n\n{text}") >= least for text, least in QUESTIONS.items())
+        questions = LEAST_CHANCE_BY_QUESTION.items()
+        return any(chance_of_yes(self._model, f"{shown}\n\n{question}") >= least for question, least in questions)
 
-    def _dated(self, entry: Entry) -> Entry:
+    def _dated_by_first_line(self, entry: Entry) -> Entry:
         """The entry with the day of its first line, as in "Staff meeting Tues 4 May", if that is a past one."""
         day = split_day(self._text(entry).partition("\n")[0][:60], None, self._today)[1]
-        return entry._replace(day=day) if day and self._today - OLDEST <= day < self._today else entry
+        return entry._replace(day=day) if day and self._today - OLDEST_NOTE_AGE <= day < self._today else entry
 
     def _paragraphs(self, diary: Entry) -> list[Entry]:
         """An entry for each paragraph of a daily note's prose, since each may be about another thing."""
@@ -101,21 +105,22 @@ class NoteSearch:
         ]
 
     def _text(self, entry: Entry) -> str:
+        """The entry's first 2,000 characters on one line, without markup."""
         text = "\n".join(self._lines(entry.file)[entry.start : entry.end]).strip()
         return without_markup(text[:LONGEST_READ_CHARACTERS])
 
 
-def _is_headed_by(entry: Entry, shared: set[str], telling: set[str]) -> bool:
-    """Whether one word in common is more than chance: it is a dated note's whole title, or a telling word in it."""
+def _is_telling_match(entry: Entry, shared: set[str], telling: set[str]) -> bool:
+    """Whether the `shared` terms are more than chance: a dated note's whole title, or a `telling` term in it."""
     return bool(entry.day and shared) and bool(shared & telling or shared >= set(entry.terms.split()))
 
 
-def _age(entry: Entry) -> tuple[date, int]:
+def _recency(entry: Entry) -> tuple[date, int]:
     """A sort key that is greater for a newer entry and, within a day, for a shorter one."""
     return entry.day or date.min, entry.start - entry.end
 
 
-def _lines_of(file: str) -> list[str]:
+def _note_lines(file: str) -> list[str]:
     """The note's lines without comments. Empty for a file that has gone since the folder was read."""
     with suppress(DaybreakError):
         return without_comments(note_text(Path(file))).split("\n")

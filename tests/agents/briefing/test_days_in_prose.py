@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tools.days import forms_in
-from tools.personal.tasks.prose import MOST_NEW_VERDICTS, with_plain_days
+from tools.personal.tasks.prose import MOST_NEW_VERDICTS, with_stated_days
 from tools.personal.tasks.task import Reader, Task
 
 TODAY = date(2026, 3, 11)
@@ -14,7 +14,7 @@ TODAY = date(2026, 3, 11)
 
 def read(title, noted=None, order="dmy", **more):
     notes = []
-    task = with_plain_days(Task(title, noted=noted, **more), Reader(TODAY, None, order), notes)
+    task = with_stated_days(Task(title, noted=noted, **more), Reader(TODAY, None, order), notes)
     assert task.title == title
     return task, notes
 

@@ -3,7 +3,7 @@ from datetime import UTC, date, datetime
 import pytest
 
 from agents.briefing.facts import compute_facts
-from agents.briefing.focus import as_focus, ranked
+from agents.briefing.focus import focus_items, ranked_candidates
 from agents.briefing.summary import summarise
 from agents.runner.catalog import all_settings
 from tools.model.client import Model
@@ -93,7 +93,7 @@ def test_a_late_run_suggests_no_time_that_has_passed(tmp_path, hour, why):
     now = datetime(2026, 3, 11, hour, 2, tzinfo=UTC)
     facts = compute_facts([tasks], [CalendarSource("a", events=[meeting])], today, settings, now)
     model = Model("briefing", settings, private=True, off=True)
-    (first,) = as_focus(ranked(facts, [], model, model), facts, None)
+    (first,) = focus_items(ranked_candidates(facts, [], model, model), facts, None)
     assert first.why == why and "overfull" not in summarise(facts, [first], [])
 
 

@@ -32,17 +32,17 @@ def split_day(text: str, order: DateOrder | None, written: date | None = None) -
         return text, None
     for match in _IN_DIGITS.finditer(text):
         with suppress(ValueError):
-            return _without(text, *match.span()), date(int(match[1]), int(match[3]), int(match[4]))
+            return _without_date(text, *match.span()), date(int(match[1]), int(match[3]), int(match[4]))
     spans = [match.span() for match in _TYPED.finditer(text)]
     spans += [match.span(1) for match in _YEARLESS.finditer(text)] if written else []
     for start, end in spans:
         with suppress(DateError):
-            return _without(text, start, end), parse_date(text[start:end], order, near=written)
+            return _without_date(text, start, end), parse_date(text[start:end], order, near=written)
     return text, None
 
 
 def day_of_daily_note(path: PurePath, order: DateOrder | None) -> date | None:
-    """For a file whose name is a day and nothing else, also one spread over folders as 2027/03/17."""
+    """The day of a file whose name is only a date, also one spread over folders as 2027/03/17; else None."""
     name = "-".join([*path.parts[-3:-1], path.stem]) if len(path.stem) <= 2 else path.stem
     rest, day = split_day(name, order)
     is_plain = not rest or (rest[0].isalpha() and rest[-1].isalpha() and DIARY.fullmatch(rest))
@@ -53,7 +53,7 @@ def day_of_note(path: Path, order: DateOrder | None) -> date | None:
     """The day of a daily note, also of one whose name only its vault's settings explain."""
     if not re.search(r"\d", path.stem):
         return None
-    return _day_by_format(path, daily_note_format(path.parent)) or day_of_daily_note(path, order)
+    return _day_by_moment_format(path, daily_note_format(path.parent)) or day_of_daily_note(path, order)
 
 
 def is_period(name: str) -> bool:
@@ -64,6 +64,7 @@ def is_period(name: str) -> bool:
 
 @lru_cache(maxsize=256)
 def _is_calendar_word(word: str) -> bool:
+    """Whether the word is a weekday, a month, or stands for a week or a quarter."""
     if word.lower() in ("q", "w", "kw", "week") or fold(word) in WEEKDAYS:
         return True
     with suppress(DateError):
@@ -71,7 +72,8 @@ def _is_calendar_word(word: str) -> bool:
     return False
 
 
-def _day_by_format(path: Path, moment: str) -> date | None:
+def _day_by_moment_format(path: Path, moment: str) -> date | None:
+    """The day in a note's path, if the path fits a format of Moment.js such as "DD-MM-YYYY"."""
     tokens = list(_MOMENT_TOKEN.finditer(moment))[:_MOST_MOMENT_TOKENS]
     name = "/".join(path.with_suffix("").parts[-1 - moment.count("/") :])
     if not (match := re.fullmatch("".join(f"({_moment_pattern(token)})" for token in tokens), name)):
@@ -84,6 +86,7 @@ def _day_by_format(path: Path, moment: str) -> date | None:
 
 
 def _moment_pattern(token: re.Match[str]) -> str:
+    """The regular expression for one token of a Moment.js format."""
     if token[0] == "Do":
         return r"\d\d?+[^\W\d_]*+\.?"
     if token[2]:
@@ -91,8 +94,8 @@ def _moment_pattern(token: re.Match[str]) -> str:
     return re.escape(token[0] if token[1] is None else token[1])
 
 
-def _without(text: str, start: int, end: int) -> str:
-    """A weekday and a time beside the date go with it."""
+def _without_date(text: str, start: int, end: int) -> str:
+    """The text without the date between `start` and `end`, and without a weekday or a time beside it."""
     before, after = text[:start].strip(_AROUND), _CLOCK.sub("", text[end:]).strip(_AROUND)
     before, after = ("" if fold(side) in WEEKDAYS else side for side in (before, after))
     head, _, last = before.rpartition(" ")

@@ -29,11 +29,13 @@ _LABEL = re.compile(r"^\W*[^\W\d][\w -]{0,20}[*_]*::?[*_]*(?: |$)|^with ", re.IG
 _PROSE = re.compile(r"[^.:(]{0,60}? [a-z]{2,} [a-z]{2,} [a-z]{2,}(?![^:]{0,12}:)")
 _BETWEEN_NAMES = re.compile(r"[,;&+/·]| (?:and|und|et|en|y|e) ")
 _OPENING_LINES = 8
-_DEEPEST = 12
-_LONGEST_TITLE = 120
+_MOST_LEVELS = 12
+_LONGEST_TITLE_CHARACTERS = 120
 
 
 class Entry(NamedTuple):
+    """A note, or a part of one, that can be the record of a meeting."""
+
     day: date | None
     title: str
     terms: str  # of the title, with spaces between them
@@ -45,11 +47,11 @@ class Entry(NamedTuple):
 
 def entries_of(note: Note, path: PurePath, order: DateOrder | None, saved_on: date) -> list[Entry]:
     """The parts of the note that can be the record of a meeting."""
-    return list(_Note(note.lines, note.body_start, path, order, saved_on).entries(note.parts[-1]))
+    return list(_EntryFinder(note.lines, note.body_start, path, order, saved_on).entries(note.parts[-1]))
 
 
 def subject_terms(title: str) -> list[str]:
-    """Without numbers, which tell "Sprint 14" from "Sprint 13" but not one subject from another."""
+    """The stems of a title's words, without numbers: "Sprint 14" has the subject of "Sprint 13"."""
     return [term for term in terms(title) if not term.isdigit()]
 
 
@@ -67,7 +69,7 @@ def listed_names(line: str) -> list[str]:
 
 
 def _is_name(piece: str) -> bool:
-    """Capitalised words, with at most a "van" or "de" between them; or a mail address."""
+    """Whether the text is a mail address, or capitalised words with at most a "van" or "de" between them."""
     parts = piece.split()
     small = [word for word in parts if word[0].islower() or word[0].isdigit()]
     if len(parts) == 1:
@@ -76,77 +78,82 @@ def _is_name(piece: str) -> bool:
 
 
 @dataclass
-class _Note:
+class _EntryFinder:
     lines: list[str]
-    first: int
+    body_start: int
     path: PurePath
     order: DateOrder | None
     saved_on: date
 
     def entries(self, root: Part) -> Iterator[Entry]:
-        named, day = split_day(self.path.stem, self.order)
+        """The note's entries: the sections of a daily note, the dated sections of a log, or else the note itself."""
+        file_title, day = split_day(self.path.stem, self.order)
         # A note often opens with its title as the one top heading.
         top = root.parts[0] if len(root.parts) == 1 and root.parts[0].level == 1 else root
-        opening = self.lines[: self.first] + self._opening(max(top.start + 1, self.first), top.end)
-        headed, headed_day = self._split(top.heading or stated_title(opening))
+        opening = self.lines[: self.body_start] + self._opening_lines(max(top.start + 1, self.body_start), top.end)
+        heading_title, heading_day = self._title_and_day(top.heading or stated_title(opening))
         if daily := day_of_daily_note(self.path, self.order):
-            yield from self._of_a_day(top, daily, depth=0)
+            yield from self._sections_of_day(top, daily, depth=0)
             # Its folder may say what it is about, as in Clients/Acme/2027-03-10.md.
-            if headed or not DIARY.fullmatch(self.path.parent.name):
-                yield self._entry(headed or self.path.parent.name, daily, top, opening)
+            if heading_title or not DIARY.fullmatch(self.path.parent.name):
+                yield self._entry(heading_title or self.path.parent.name, daily, top, opening)
             elif prose_end := next((part.start for part in top.parts if not part.is_bullet), top.end):
-                yield Entry(daily, "", "", "", max(top.start + 1, self.first), prose_end, str(self.path))
+                yield Entry(daily, "", "", "", max(top.start + 1, self.body_start), prose_end, str(self.path))
             return
-        title = headed if named.lower() in headed.lower() else named
-        if headed.lower() not in title.lower():
-            title = f"{named}: {headed}"
+        title = heading_title if file_title.lower() in heading_title.lower() else file_title
+        if heading_title.lower() not in title.lower():
+            title = f"{file_title}: {heading_title}"
         context = "" if DIARY.fullmatch(title) or title.lower() == "meetings" else title
-        dated = [entry for part in top.parts for entry in self._dated(part, context, depth=0)]
-        day = day or self._stated_day(opening, is_log=bool(dated)) or headed_day
+        dated = [entry for part in top.parts for entry in self._dated_sections(part, context, depth=0)]
+        day = day or self._stated_day(opening, is_log=bool(dated)) or heading_day
         yield from [self._entry(title, day, top, opening)] if day or not dated else dated
 
-    def _dated(self, part: Part, context: str, depth: int) -> Iterator[Entry]:
-        if depth > _DEEPEST or _TASK.match(part.heading) or (part.is_bullet and not part.parts):
+    def _dated_sections(self, part: Part, context: str, depth: int) -> Iterator[Entry]:
+        """An entry for each dated section in `part`, titled with `context` and the headings down to it."""
+        if depth > _MOST_LEVELS or _TASK.match(part.heading) or (part.is_bullet and not part.parts):
             return
-        opening = self._opening(part.start + 1, part.parts[0].start if part.parts else part.end)
-        own, day = self._split(part.heading)
-        title = ": ".join(name for name in (context, own) if re.search(r"[^\W\d]", name))
-        if day and not own:
-            yield from self._of_a_day(part, day, depth=0)
+        opening = self._opening_lines(part.start + 1, part.parts[0].start if part.parts else part.end)
+        heading, day = self._title_and_day(part.heading)
+        title = ": ".join(name for name in (context, heading) if re.search(r"[^\W\d]", name))
+        if day and not heading:
+            yield from self._sections_of_day(part, day, depth=0)
         if day := day or self._stated_day(opening, is_log=False):
             yield self._entry(title, day, part)
             return
         for inner in part.parts:
-            yield from self._dated(inner, title, depth + 1)
+            yield from self._dated_sections(inner, title, depth + 1)
 
-    def _of_a_day(self, whole: Part, day: date, depth: int) -> Iterator[Entry]:
+    def _sections_of_day(self, whole: Part, day: date, depth: int) -> Iterator[Entry]:
+        """An entry for each section and outlined block, two levels deep, in a part that is about one day."""
         for part in whole.parts if depth < 2 else ():
             if not _TASK.match(part.heading) and (part.parts or not part.is_bullet):
                 yield self._entry(without_markup(part.heading), day, part)
-                yield from self._of_a_day(part, day, depth + 1)
+                yield from self._sections_of_day(part, day, depth + 1)
 
     def _entry(self, title: str, day: date | None, part: Part, opening: list[str] | None = None) -> Entry:
-        start = max(part.start + 1, self.first)
-        lines = self._opening(start, part.end) if opening is None else opening
+        """The entry for a part, with the names that its `opening` lines list."""
+        start = max(part.start + 1, self.body_start)
+        lines = self._opening_lines(start, part.end) if opening is None else opening
         # "Ada, me" is stored as "Ada,", which tells it from a lone capitalised word.
         lists = [
             [*found, ""] if len(found) == 1 and _BETWEEN_NAMES.search(line) else found
             for line in lines
             if (found := listed_names(line))
         ]
-        title = shorten(title, _LONGEST_TITLE)
+        title = shorten(title, _LONGEST_TITLE_CHARACTERS)
         names = one_line(";".join(map(",".join, lists)))
         untagged = title.removesuffix(last_tags(title)) or title
         return Entry(day, untagged, " ".join(subject_terms(title)), names, start, part.end, str(self.path))
 
-    def _opening(self, start: int, end: int) -> list[str]:
+    def _opening_lines(self, start: int, end: int) -> list[str]:
+        """The first eight lines with text from `start` to `end`, without the headings among them."""
         lines = [line for line in self.lines[start : min(end, start + 3 * _OPENING_LINES)] if line.strip()]
         return [line for line in lines[:_OPENING_LINES] if not line.startswith(("# ", "##", "* ", "** "))]
 
-    def _split(self, heading: str) -> tuple[str, date | None]:
+    def _title_and_day(self, heading: str) -> tuple[str, date | None]:
         return split_day(without_markup(heading[:400]), self.order, self.saved_on)
 
     def _stated_day(self, opening: list[str], *, is_log: bool) -> date | None:
-        """A log's own date field says only when it was begun."""
+        """The day in a date field of the opening lines. None for a log, whose field says only when it began."""
         days = (split_day(line, self.order)[1] for line in opening if _DATE_FIELD.match(line) and not is_log)
         return next(filter(None, days), None)

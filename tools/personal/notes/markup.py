@@ -14,11 +14,12 @@ _COMMENT = re.compile(r"`[^`\n]*`|(<!--.{0,5000}?-->|%%.{0,5000}?%%)", re.DOTALL
 
 
 def without_comments(text: str) -> str:
-    """Their lines stay, empty."""
+    """The text without its HTML and Obsidian comments. Their line breaks stay, so lines keep their numbers."""
     return _COMMENT.sub(lambda match: "\n" * match[1].count("\n") if match[1] else match[0], text)
 
 
 def without_markup(title: str) -> str:
+    """The text on one line, with links reduced to their words and without marks of emphasis."""
     for link in _LINKS if "[" in title else ():
         title = link.sub(r"\1", title)
     return " ".join(_EMPHASIS.sub(r"\2", title).split())

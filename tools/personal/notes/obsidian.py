@@ -10,6 +10,7 @@ from urllib.parse import quote
 
 @cache
 def vault_of(folder: Path) -> Path | None:
+    """The Obsidian vault that the folder lies in, or None."""
     with suppress(OSError):
         if (folder / ".obsidian").is_dir():
             return folder
@@ -18,7 +19,7 @@ def vault_of(folder: Path) -> Path | None:
 
 @lru_cache(maxsize=4096)
 def address_of(path: str) -> str:
-    """It opens a note of a vault in Obsidian, on any device that has the vault, and any other file where it lies."""
+    """The link to a file: for a vault's note one that opens Obsidian on any device, else a file: address."""
     file = Path(path)
     if file.suffix.lower() == ".md" and (vault := vault_of(file.parent)):
         inside = file.relative_to(vault).as_posix()
@@ -27,7 +28,7 @@ def address_of(path: str) -> str:
 
 
 def global_filter(folder: Path) -> str:
-    """Where the vault gives Obsidian Tasks a global filter, only checkboxes that hold it are tasks."""
+    """The text that a checkbox must have to be a task, by the vault's Tasks plugin; empty if there is none."""
     return _setting(folder, "plugins/obsidian-tasks-plugin/data.json", "globalFilter")
 
 
@@ -38,12 +39,14 @@ def daily_note_format(folder: Path) -> str:
 
 
 def template_folders(folder: Path) -> list[Path]:
+    """The folders in which the vault of this folder keeps its templates."""
     places = [("templates.json", "folder"), ("plugins/templater-obsidian/data.json", "templates_folder")]
     names = [_setting(folder, *place).strip("/") for place in places]
     return [vault / name for name in names if name and (vault := vault_of(folder))]
 
 
 def _setting(folder: Path, file: str, *keys: str) -> str:
+    """The value under these keys in one of the vault's settings files; empty if it is missing or unreadable."""
     if vault := vault_of(folder):
         with suppress(OSError, ValueError, LookupError, TypeError):
             return str(reduce(getitem, keys, json.loads((vault / ".obsidian" / file).read_bytes())) or "")

@@ -131,6 +131,7 @@ def stated_title(lines: list[str]) -> str:
 
 
 def _fenced_blocks(text: str) -> list[CodeBlock]:
+    """The code blocks between ``` or ~~~ fences, also within lists and quotations."""
     if "```" not in text and "~~~" not in text:
         return []
     lines = _TILDE_RULE.sub("", text).removesuffix("\n").split("\n")
@@ -147,6 +148,7 @@ def _fenced_blocks(text: str) -> list[CodeBlock]:
 
 
 def _org_blocks(text: str) -> list[CodeBlock]:
+    """The code blocks between #+begin_src or #+begin_example and their end lines."""
     blocks, line, counted_to = [], 0, 0
     for match in _ORG_CODE.finditer(text) if "#+" in text else ():
         line, counted_to = line + text.count("\n", counted_to, match.start()), match.start()

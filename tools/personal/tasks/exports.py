@@ -1,4 +1,4 @@
-"""Where an app's export differs from a plain list. Each function rewrites a record into plain terms."""
+"""Rewrites the records of each app's export with the field names and values of a plain task list."""
 
 import re
 from contextlib import suppress
@@ -18,24 +18,25 @@ from tools.text import shorten
 _TODOIST_LABEL = re.compile(r"@\S+")
 
 
-def in_plain_terms(record: Record, file: TaskFile) -> Record | None:
-    """None for a record that is no task: a section, a comment, a template."""
+def plain_record(record: Record, file: TaskFile) -> Record | None:
+    """The record as a plain list would have it, or None if it is no task but a section, comment or template."""
     names = record.keys()
     if {"type", "content", "indent"} <= names or {"type", "content", "datelang"} <= names:
-        return _todoist_row(record, file)
+        return _plain_todoist_row(record, file)
     if {"listname", "title", "ischecklist"} <= names or {"listname", "title", "isallday"} <= names:
-        return _ticktick(record, file)
+        return _plain_ticktick_row(record, file)
     if "description" in names and names & {"uuid", "entry"} and not names & {"title", "name", "task"}:
-        return _taskwarrior(record, file)
+        return _plain_taskwarrior_task(record, file)
     if {"content", "projectid"} <= names:
-        return _todoist_object(record)
+        return _plain_todoist_object(record)
     if record.get("kind") == "tasks#task":
         # Google keeps only the day, and writes it in UTC.
-        return {**record, "due": _day_in(UTC, record.get("due") or record.get("scheduledtime"))}
-    return {name: _unwrapped(value) for name, value in record.items()}
+        return {**record, "due": _day_in_zone(UTC, record.get("due") or record.get("scheduledtime"))}
+    return {name: _inner_value(value) for name, value in record.items()}
 
 
-def _todoist_row(record: Record, file: TaskFile) -> Record | None:
+def _plain_todoist_row(record: Record, file: TaskFile) -> Record | None:
+    """A row of Todoist's CSV as a title, a priority and the earlier of its date and deadline."""
     kind = column_name(str(record["type"]))
     if kind in ("section", "note", "meta") or str(record["content"]).startswith("* "):  # "* " can't be completed
         return None
@@ -48,18 +49,18 @@ def _todoist_row(record: Record, file: TaskFile) -> Record | None:
             file.undated_repeats.append(f"“{shorten(title, 60)}” ({shorten(phrase, 40)})")
     with suppress(DateError):
         days.sort(key=lambda day: parse_date(day, file.order, near=file.today()))
-    priority = {"1": "high", "2": "medium", "3": "3"}.get(_number(record.get("priority")))
+    priority = {"1": "high", "2": "medium", "3": "3"}.get(_numeric_code(record.get("priority")))
     return {"title": title, "due": days[0] if days else None, "priority": priority}
 
 
-def _todoist_object(record: Record) -> Record:
-    """The API counts priorities the other way round."""
+def _plain_todoist_object(record: Record) -> Record:
+    """A task of Todoist's API with a plain due date and priority. The API counts priorities backwards."""
     due = record.get("due") or record.get("deadline")
     priority = {"4": "high", "3": "medium", "2": "3"}.get(str(record.get("priority")))
     return {**record, "due": due.get("date") if isinstance(due, dict) else due, "priority": priority}
 
 
-def _ticktick(record: Record, file: TaskFile) -> Record | None:
+def _plain_ticktick_row(record: Record, file: TaskFile) -> Record | None:
     if str(record.get("kind")).upper() == "NOTE":
         return None
     days = {"due": record.get("duedate"), "scheduled": record.get("startdate")}
@@ -67,44 +68,44 @@ def _ticktick(record: Record, file: TaskFile) -> Record | None:
     keeps_its_day = any(str(record.get(name)).lower() in ("true", "y") for name in ("isallday", "isfloating"))
     with suppress(KeyError, ValueError, OSError):
         zone = ZoneInfo(str(record.get("timezone"))) if keeps_its_day else file.reader.zone
-        days = {name: _day_in(zone, day) for name, day in days.items()}
-    status = _number(record.get("status", ""))
+        days = {name: _day_in_zone(zone, day) for name, day in days.items()}
+    status = _numeric_code(record.get("status", ""))
     return {
         "title": record["title"],
         **days,
         "project": record["listname"],
         "status": {"0": "open", "1": "done", "2": "done", "-1": "cancelled"}.get(status, status),
-        "priority": {"5": "high", "3": "medium", "1": "low"}.get(_number(record.get("priority"))),
+        "priority": {"5": "high", "3": "medium", "1": "low"}.get(_numeric_code(record.get("priority"))),
     }
 
 
-def _taskwarrior(record: Record, file: TaskFile) -> Record | None:
+def _plain_taskwarrior_task(record: Record, file: TaskFile) -> Record | None:
     if record.get("status") == "recurring":  # the template; its instances are listed too
         return None
     # Taskwarrior ranks even a low priority above none.
     priority = Priority(UNMARKED.rank - 1, "low") if record.get("priority") == "L" else record.get("priority")
-    days = {name: _day_in(file.reader.zone, record.get(name)) for name in ("due", "scheduled", "wait")}
+    days = {name: _day_in_zone(file.reader.zone, record.get(name)) for name in ("due", "scheduled", "wait")}
     # The date alone says how long it waits. `start` is when work on it began, and each repeat has its own due date.
     status = "pending" if record.get("status") == "waiting" and record.get("wait") else record.get("status")
     return {**record, **days, "status": status, "priority": priority, "start": None, "recur": None}
 
 
-def _day_in(zone: tzinfo, due: object) -> object:
-    """What is no date is passed on as it is, to be named with its task."""
+def _day_in_zone(zone: tzinfo, due: object) -> object:
+    """The day of a timestamp in that zone. What is no date is returned as it is, to be named with its task."""
     with suppress(DateError):
         return parse_date(due, zone=zone)
     return due
 
 
-def _number(cell: object) -> str:
-    """A code as the app wrote it, before a spreadsheet made 2.0 of 2."""
+def _numeric_code(cell: object) -> str:
+    """The cell as text, with a number as the app wrote it, before a spreadsheet made 2.0 of 2."""
     with suppress(ValueError):
         return f"{float(str(cell)):g}"
     return str(cell)
 
 
-def _unwrapped(value: object) -> object:
-    """Microsoft To Do's {"dateTime": …, "timeZone": …}, and the {"name": …} of other APIs."""
+def _inner_value(value: object) -> object:
+    """The date or name inside an object such as To Do's {"dateTime": …}. Any other value stays as it is."""
     if not isinstance(value, dict):
         return value
     if "dateTime" in value and value.get("timeZone") == "UTC":

@@ -33,6 +33,7 @@ class TaskSource:
     files_read: int = 0
 
     def take(self, reading: Reading) -> None:
+        """Add the tasks, problems and notes of one file."""
         self.files_read += reading.is_list
         self.tasks += reading.tasks
         self.problems += reading.problems
@@ -40,27 +41,33 @@ class TaskSource:
         self.entries += reading.entries
         self.uncounted.update(reading.uncounted)
 
-    def pass_over(self, tasks: list[Task]) -> None:
+    def add_uncounted(self, tasks: list[Task]) -> None:
+        """Record the titles of open tasks that don't count, so that they are not reported as removed."""
         self.uncounted.update(task.title for task in tasks if not task.closed)
 
 
 def read_sources(paths: list[Path], reader: Reader, exclude: Sequence[str] | None = None) -> list[TaskSource]:
-    """A file that two of the paths lead to is read once. What can't be read is among the problems."""
+    """The tasks and notes in each file or folder. What can't be read is among the problems.
+
+    A file that two of the paths lead to is read once.
+    """
     seen: set[object] = set()
     sources = [TaskSource(path) for path in dict.fromkeys(paths)]
     # Files come first, as one that is named is held to more than one that a scan comes across.
     for source in sorted(sources, key=lambda source: os.path.isdir(source.path)):  # noqa: PTH112 (never raises)
         if os.path.isdir(source.path):  # noqa: PTH112
             _read_folder(source, reader, Exclusions(source.path, exclude), seen)
-        elif _is_first_visit(str(source.path), _status(str(source.path)), seen):
+        elif _is_first_visit(str(source.path), _stat_or_none(str(source.path)), seen):
             source.take(read_file(source.path, reader, named=True))
         source.tasks, old_copies = without_old_copies(source.tasks, reader.today)
-        source.pass_over(old_copies)
+        source.add_uncounted(old_copies)
         _mark_blocked(source.tasks)
     return sources
 
 
 def _read_folder(source: TaskSource, reader: Reader, exclusions: Exclusions, seen: set[object]) -> None:
+    """Add every list and note under the source's folder to it. Only files that have changed are parsed."""
+
     def refuse(error: OSError) -> None:
         source.problems.append(Problem(shown_path(Path(error.filename)), 0, "", f"cannot be opened ({error.strerror})"))
 
@@ -71,20 +78,20 @@ def _read_folder(source: TaskSource, reader: Reader, exclusions: Exclusions, see
     for path in visible_paths(source.path, refuse):
         if not path.lower().endswith(SUFFIXES):
             continue
-        status, relative = _status(path), path[root_length:].replace(os.sep, "/")
+        status, relative = _stat_or_none(path), path[root_length:].replace(os.sep, "/")
         folder = relative.rpartition("/")[0]
-        excluded = exclusions.holding(relative)
+        excluded = exclusions.excluded_part(relative)
         if not excluded and not _is_first_visit(path, status, seen):
             kept.leave(path)
             is_shared = True
             continue
-        read = partial(_read_found, path, reader, in_root=not folder)
+        read = partial(_read_unless_report, path, reader, in_root=not folder)
         reading = kept.get(path, status, f"{bool(folder)} {settings_in(folder)}", read) if status else read()
         if excluded:
             source.left_out[excluded] += sum(not task.closed for task in reading.tasks)
-            source.pass_over(reading.tasks)
+            source.add_uncounted(reading.tasks)
         elif (reading.is_list or reading.entries) and (original := original_of(path)):
-            source.pass_over(reading.tasks)
+            source.add_uncounted(reading.tasks)
             if not all(task.closed for task in reading.tasks):
                 copy = shown_path(Path(path))
                 source.notes.append(f"{copy} is left out as a copy of {original.name}; merge or rename it")
@@ -95,11 +102,12 @@ def _read_folder(source: TaskSource, reader: Reader, exclusions: Exclusions, see
         source.problems.append(Problem(shown_path(source.path), 0, "", "no task list was found in this folder"))
 
 
-def _read_found(path: str, reader: Reader, *, in_root: bool) -> Reading:
+def _read_unless_report(path: str, reader: Reader, *, in_root: bool) -> Reading:
+    """The reading of a file that was found in a folder; an empty one if Daybreak wrote the file."""
     return Reading() if is_own_output(Path(path)) else read_file(Path(path), reader, named=False, in_root=in_root)
 
 
-def _status(path: str) -> os.stat_result | None:
+def _stat_or_none(path: str) -> os.stat_result | None:
     try:
         return os.stat(path)  # noqa: PTH116
     except (OSError, ValueError):
@@ -107,6 +115,7 @@ def _status(path: str) -> os.stat_result | None:
 
 
 def _is_first_visit(path: str, status: os.stat_result | None, seen: set[object]) -> bool:
+    """Whether the file is not yet in `seen` under any name. It is then added."""
     identity = (status.st_dev, status.st_ino) if status and status.st_ino else path
     is_first = identity not in seen
     seen.add(identity)
@@ -114,7 +123,7 @@ def _is_first_visit(path: str, status: os.stat_result | None, seen: set[object])
 
 
 def _mark_blocked(tasks: list[Task]) -> None:
-    """A task waits while one that it depends on is open."""
+    """Mark each task as waiting that depends on another open one."""
     unfinished = {task.key for task in tasks if task.key}
     for at, task in enumerate(tasks):
         if task.needs and not task.hold and unfinished.intersection(task.needs) - {task.key}:

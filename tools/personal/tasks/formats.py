@@ -17,7 +17,7 @@ from tools.personal.tasks.json_lists import is_task_json, read_json
 from tools.personal.tasks.markdown import CHECKBOX, read_markdown
 from tools.personal.tasks.org import read_org
 from tools.personal.tasks.readings import Reading
-from tools.personal.tasks.spreadsheets import is_bare_header, is_full_header, is_task_header, read_table
+from tools.personal.tasks.spreadsheets import has_title_and_detail, has_title_column, is_task_header, read_table
 from tools.personal.tasks.task import Reader, TaskFile
 from tools.personal.tasks.todotxt import TODOTXT_SIGNS, read_todotxt
 from tools.personal.tasks.vocabulary import is_on_hold, names_a_project
@@ -33,7 +33,10 @@ _NAMED_AS_TASKS = re.compile(r"task|to[-_ ]?do|aufgabe|t[aâ]che|tarea", re.IGNO
 
 
 def read_file(path: Path, reader: Reader, *, named: bool, in_root: bool = True) -> Reading:
-    """Never raises: what fails is among the problems. A file that is `named` must be a task list."""
+    """The tasks and meeting notes in a file of any format. It never raises: what fails is among the problems.
+
+    A file that the user has `named` must be a task list. One that is not `in_root` may take its folder as project.
+    """
     file = TaskFile(str(path), shown_path(path), reader, reader.today)
     with suppress(OSError):  # reading names the cause
         file.saved_on = datetime.fromtimestamp(path.stat().st_mtime, reader.zone).date()
@@ -65,6 +68,7 @@ def read_file(path: Path, reader: Reader, *, named: bool, in_root: bool = True) 
 
 
 def note_text(path: Path) -> str:
+    """A file's text with plain line ends and spaces, and blank where Daybreak wrote it."""
     text = decode(read_limited(path, MAX_BYTES)).replace("\r\n", "\n").replace("\r", "\n")
     return without_own_lines(text).replace("\xa0", " ")
 
@@ -120,16 +124,17 @@ def _read_note(note: Note, file: TaskFile, path: Path, *, named: bool) -> bool:
 
 
 def _read_typed_table(text: str, file: TaskFile) -> bool:
-    """A table in a .txt or .md file."""
+    """Add the tasks of a table that is typed in a .txt or .md file. Returns whether there is one."""
     try:
-        read_table(text_rows(text, is_full_header), file)
+        read_table(text_rows(text, has_title_and_detail), file)
     except NoHeaderError:
         return False
     return True
 
 
 def _read_table(path: Path, file: TaskFile, *, expected: bool) -> bool:
-    tests: tuple[IsHeader, ...] = (is_full_header, is_bare_header) if expected else (is_task_header,)
+    """Add the tasks of a spreadsheet or CSV file. Returns whether it is a task list, as an `expected` one must be."""
+    tests: tuple[IsHeader, ...] = (has_title_and_detail, has_title_column) if expected else (is_task_header,)
     for is_header in tests:
         with suppress(NoHeaderError):
             read_table(read_rows(path, is_header), file)

@@ -8,15 +8,15 @@ from typing import Any
 
 from memory.errors import DaybreakError
 from tools.personal.tasks import vocabulary as words
-from tools.personal.tasks.exports import in_plain_terms
-from tools.personal.tasks.records import Record, add_record, due_columns, first_column, settle_spellings, title_of
+from tools.personal.tasks.exports import plain_record
+from tools.personal.tasks.records import Record, add_record, due_columns, first_column, record_title, settle_spellings
 from tools.personal.tasks.task import TaskFile
 from tools.tables import column_name
 
 _LIST_KEYS = ("tasks", "todos", "todo", "items", "cards", "reminders", "value", "results", "data")
 _SUBTASK_KEYS = ("subtasks", "children", "tasks")
 # Strings are matched so that they are skipped. The rest is what people leave in JSON that they type or paste.
-_SLIPS = re.compile(r'"(?:[^"\\\n]|\\.)*+"?|(//[^\n]*|(?m:^```\w*)|/\*(?s:.*?)(?:\*/|\Z)|,(?=\s*+[\]}]))')
+_NOT_JSON = re.compile(r'"(?:[^"\\\n]|\\.)*+"?|(//[^\n]*|(?m:^```\w*)|/\*(?s:.*?)(?:\*/|\Z)|,(?=\s*+[\]}]))')
 _STRING_BRACE_OR_BREAK = re.compile(r'"(?:[^"\\]++|\\.)*+"|[{}\n]')
 _EMPTY_LIST = re.compile(
     rf'^\s*+(\[\s*+\]|\{{\s*+\}})|"({"|".join(_LIST_KEYS)})"\s*+:\s*+\[\s*+\]|"tasks#', re.IGNORECASE
@@ -26,7 +26,7 @@ _key_name = lru_cache(maxsize=1024)(column_name)
 Found = tuple[int, Record | None, str]  # line, the record (None if it has no title), the state its list implies
 
 
-class _Located(dict[str, Any]):
+class _ObjectWithLine(dict[str, Any]):
     """A JSON object that knows the line of its opening brace."""
 
     def __init__(self, fields: dict[str, Any], line: int) -> None:
@@ -35,15 +35,16 @@ class _Located(dict[str, Any]):
 
 
 def read_json(text: str, file: TaskFile) -> None:
+    """Add the tasks of a JSON or JSON Lines text to `file`. Raises DaybreakError if it holds no list."""
     try:
-        found = list(_walk(_parse(text, file), 1, "open", in_list=True))
+        found = list(_tasks_in(_parse_leniently(text, file), 1, "open", in_list=True))
     except RecursionError:
         raise DaybreakError("it is nested too deeply to be a task list") from None
     settle_spellings(file, [record for _, record, _ in found if record])
     for line, record, state in found:
         if record is None:
             file.refuse(line, "", 'an entry has no "title"')
-        elif plain := in_plain_terms(record, file):
+        elif plain := plain_record(record, file):
             add_record(file, line, plain, state)
     if not found and not file.problems and not _EMPTY_LIST.search(text):
         raise DaybreakError('it holds no tasks; write them as [{"title": "…", "due": "YYYY-MM-DD"}]')
@@ -59,8 +60,9 @@ def is_task_json(text: str) -> bool:
     )
 
 
-def _parse(text: str, file: TaskFile) -> object:
-    text = _SLIPS.sub(lambda match: re.sub(r"[^\n]", " ", match[1]) if match[1] else match[0], text)
+def _parse_leniently(text: str, file: TaskFile) -> object:
+    """The value of JSON that may have comments and trailing commas, or the list of objects in JSON Lines."""
+    text = _NOT_JSON.sub(lambda match: re.sub(r"[^\n]", " ", match[1]) if match[1] else match[0], text)
     if not text.strip():
         raise DaybreakError("it is empty; an empty list is written []")
     try:
@@ -89,7 +91,7 @@ def _decode(text: str, first_line: int) -> object:
         text,
         strict=False,
         parse_int=lambda digits: int(digits[:30]),
-        object_hook=lambda fields: _Located(fields, next(lines)),
+        object_hook=lambda fields: _ObjectWithLine(fields, next(lines)),
     )
 
 
@@ -105,45 +107,47 @@ def _object_lines(text: str, line: int) -> Iterator[int]:
             line += match[0].count("\n")
 
 
-def _walk(node: object, line: int, state: str, *, in_list: bool) -> Iterator[Found]:
+def _tasks_in(node: object, line: int, state: str, *, in_list: bool) -> Iterator[Found]:
     """The tasks in `node`, however they are wrapped. `in_list` is set where an entry can only be a task."""
     if isinstance(node, list):
         for entry in node:
             if isinstance(entry, str) and in_list:
                 yield line, {"title": entry}, state
-            elif isinstance(entry, _Located):
-                yield from list(_walk_object(entry, state)) or _untitled(entry, state, in_list)
+            elif isinstance(entry, _ObjectWithLine):
+                yield from list(_tasks_in_object(entry, state)) or _untitled_entry(entry, state, in_list)
             elif isinstance(entry, list):
-                yield from _walk(entry, line, state, in_list=False)
+                yield from _tasks_in(entry, line, state, in_list=False)
             elif in_list and entry is not None:
                 yield line, None, state
-    elif isinstance(node, _Located):
-        yield from _walk_object(node, state)
+    elif isinstance(node, _ObjectWithLine):
+        yield from _tasks_in_object(node, state)
 
 
-def _untitled(entry: _Located, state: str, in_list: bool) -> list[Found]:
+def _untitled_entry(entry: _ObjectWithLine, state: str, in_list: bool) -> list[Found]:
+    """A placeholder to report for an object that stands in a task list and gives no task; else nothing."""
     is_empty_list = any(_key_name(key) in _LIST_KEYS for key in entry) or entry.get("kind") == "tasks#taskList"
     return [(entry.line, None, state)] if in_list and entry and not is_empty_list else []
 
 
-def _walk_object(node: _Located, state: str) -> Iterator[Found]:
+def _tasks_in_object(node: _ObjectWithLine, state: str) -> Iterator[Found]:
+    """The object as a task with its subtasks or, if it is a wrapper, the tasks in its lists."""
     record = {_key_name(key): value for key, value in node.items()}
     lists = [key for key in _LIST_KEYS if isinstance(record.get(key), list | dict)]
     has_state = due_columns(tuple(record)) or first_column(record, words.STATUS_COLUMNS)
     is_titled = any(isinstance(record.get(name), str | int | float) for name in words.TITLE_COLUMNS)
     if is_titled and (has_state or not lists) and record.get("kind") != "tasks#taskList":
-        is_blank = not title_of(record).strip() and record.get("kind") != "tasks#task" and not has_state
+        is_blank = not record_title(record).strip() and record.get("kind") != "tasks#task" and not has_state
         yield node.line, None if is_blank and len(record) > 1 else record, state
         for key in _SUBTASK_KEYS:
             if isinstance(record.get(key), list):
                 inherited = words.read_state(record.get("status") or record.get("done") or record.get("completed"))
-                yield from _walk(record[key], node.line, inherited or state, in_list=True)
+                yield from _tasks_in(record[key], node.line, inherited or state, in_list=True)
         return
     if record.get("kind") == "tasks#taskList":
-        for line, task, implied_state in _walk(record.get("items"), node.line, state, in_list=True):
+        for line, task, implied_state in _tasks_in(record.get("items"), node.line, state, in_list=True):
             yield line, task and {**task, "project": record.get("title")}, implied_state
         return
     # Beside a list of tasks stand labels and projects, which have names too.
     for key in [key for key in record if key in lists or words.named_state(key)] if lists else record:
         implied = words.named_state(key)
-        yield from _walk(record[key], node.line, implied or state, in_list=key in lists or implied is not None)
+        yield from _tasks_in(record[key], node.line, implied or state, in_list=key in lists or implied is not None)

@@ -80,47 +80,51 @@ def read_markdown(note: Note, file: TaskFile, required: str) -> None:
     lines = _lines_without_templates(note)
     if is_board and (archive := _KANBAN_ARCHIVE.search(note.text)):
         lines = lines[: note.text.count("\n", 0, archive.start())]
-    items = [(*item, *_split_due(item[2])) for item in _items(lines, is_board, "" if is_board else required)]
-    days = [day for *_, whole, _, due in items for day in (due, _found(_SCHEDULED, whole), _found(_STARTS, whole))]
+    items = [(*item, *_split_due(item[2])) for item in _task_lines(lines, is_board, "" if is_board else required)]
+    days = [due for *_, due in items]
+    days += [_first_group(pattern, whole) for _, _, whole, *_ in items for pattern in (_SCHEDULED, _STARTS)]
     file.order = settle_order(days, file.reader.date_order)
     titles: dict[int, str] = {}
     for line, state, whole, body, due in items:
-        titles[line - 1] = _title(body)
-        plan = _plan(whole, state, file, is_due=bool(due)) if state in _OPEN else NO_PLAN
+        titles[line - 1] = _title_without_fields(body)
+        plan = _read_plan(whole, state, file, is_due=bool(due)) if state in _OPEN else NO_PLAN
         parents = note.parents_of(line - 1)
         if parents and (parent := parents[0]).is_bullet:
             plan = replace(plan, parent=titles.get(parent.start) or without_markup(parent.heading[:200]))
         plan = with_headings(plan, parents, file)
-        file.add(line, titles[line - 1], due, _priority(body), "open" if state in _OPEN else state, plan)
+        file.add(line, titles[line - 1], due, _read_priority_mark(body), "open" if state in _OPEN else state, plan)
     if required or is_board or "template::" in note.text:
-        every = _items(note.text.split("\n"), False, "")
+        every = _task_lines(note.text.split("\n"), False, "")
         hidden = [whole for line, state, whole in every if state in _OPEN and line - 1 not in titles]
-        file.uncounted += [_title(_split_due(whole)[0]) for whole in hidden]
+        file.uncounted += [_title_without_fields(_split_due(whole)[0]) for whole in hidden]
 
 
-def _title(body: str) -> str:
+def _title_without_fields(body: str) -> str:
+    """A task's words without its dates, priority, other fields, markup and outer tags."""
     words = without_markup(_FIELDS.sub(" ", _LETTER.sub("", _PRIORITY.sub(" ", body))))
     return without_tags(words, _TAG).rstrip(" ,—–-")
 
 
-def _plan(body: str, state: str, file: TaskFile, *, is_due: bool) -> Plan:
-    scheduled: object = _found(_SCHEDULED, body)
-    starts, repeat = _found(_STARTS, body), _REPEAT.search(body)
+def _read_plan(body: str, state: str, file: TaskFile, *, is_due: bool) -> Plan:
+    """The project, planned day, start, repeat and dependencies that a task's text gives."""
+    scheduled: object = _first_group(_SCHEDULED, body)
+    starts, repeat = _first_group(_STARTS, body), _REPEAT.search(body)
     if repeat and not (is_due or scheduled):
         scheduled = starts or undated_repeat(repeat[1] or "", file)
     return Plan(
-        project=_found(_PROJECT, body) or "",
+        project=_first_group(_PROJECT, body) or "",
         scheduled=scheduled,
         starts=starts,
         repeats=bool(repeat),
         hold="waiting" if state == "waiting" or any(map(is_on_hold, _TAG.findall(body))) else "",
-        key=_found(_KEY, body) or "",
-        needs=tuple((_found(_NEEDS, body) or "").replace(",", " ").split()),
+        key=_first_group(_KEY, body) or "",
+        needs=tuple((_first_group(_NEEDS, body) or "").replace(",", " ").split()),
         moved=state == "moved",
     )
 
 
-def _found(pattern: re.Pattern[str], body: str) -> str | None:
+def _first_group(pattern: re.Pattern[str], body: str) -> str | None:
+    """The first group that is filled in the pattern's first match, or None."""
     return next(filter(None, match.groups()), None) if (match := pattern.search(body)) else None
 
 
@@ -138,8 +142,8 @@ def _lines_without_templates(note: Note) -> list[str]:
     return lines
 
 
-def _items(lines: list[str], is_board: bool, required: str) -> Iterator[tuple[int, str, str]]:
-    """Line, state and text of each task."""
+def _task_lines(lines: list[str], is_board: bool, required: str) -> Iterator[tuple[int, str, str]]:
+    """The line number, state and text of each checkbox that has the `required` text, and of each Logseq task."""
     lane_state = "open"
     for number, line in enumerate(lines, start=1):
         rest = map(lines.__getitem__, range(number, len(lines)))
@@ -159,6 +163,7 @@ def _items(lines: list[str], is_board: bool, required: str) -> Iterator[tuple[in
 
 
 def _split_due(body: str) -> tuple[str, str | None]:
+    """A task's text without its due date, and that date as written. A date within a sentence stays in the text."""
     for pattern in _DUE:
         if match := pattern.search(body):
             if _is_part_of_a_sentence(match):
@@ -171,11 +176,11 @@ def _is_part_of_a_sentence(due: re.Match[str]) -> bool:
     """Whether the title would be left in pieces without these words, as in "the licence was due 7 May"."""
     if not re.match(r"(?i)due \w", due[0]):
         return False
-    before, after = due.string[: due.start()], _title(due.string[due.end() :])
+    before, after = due.string[: due.start()], _title_without_fields(due.string[due.end() :])
     return bool(_VERB_BEFORE_DUE.search(before)) or any(map(str.isalpha, after.split()))
 
 
-def _priority(body: str) -> Priority:
+def _read_priority_mark(body: str) -> Priority:
     if match := _PRIORITY.search(body):
         return read_priority(match[1] or match[2] or match[3])
     match = _LETTER.search(body)

@@ -16,7 +16,7 @@ _KEYWORD_LINE = re.compile(r"^[ \t]*#\+(?:SEQ_|TYP_)?TODO:(.*)", re.IGNORECASE |
 _DEADLINE = re.compile(rf"\bDEADLINE:[ \t]*[<\[]?({TYPED_DATE}|[^>\]]*)")
 _SCHEDULED = re.compile(rf"\bSCHEDULED:[ \t]*[<\[]?({TYPED_DATE})")
 _PLANNING = re.compile(r"\s*(?:(?:DEADLINE|SCHEDULED|CLOSED):|<\d{4}-)")
-_APPOINTED = re.compile(r"(?<!DEADLINE: )(?<!DEADLINE:)<(\d{4}-\d\d-\d\d)")
+_PLAIN_TIMESTAMP = re.compile(r"(?<!DEADLINE: )(?<!DEADLINE:)<(\d{4}-\d\d-\d\d)")
 _REPEATER = re.compile(r"\+\d+[hdwmy]\b[^<>]{0,20}>")
 _CATEGORY = re.compile(r"^#\+(?:CATEGORY|TITLE): *(.+)", re.IGNORECASE | re.MULTILINE)
 _PRIORITY = re.compile(r"\[#([A-Za-z]|\d{1,2})\]")
@@ -26,12 +26,12 @@ _EXTRAS = re.compile(r" :[\w@#%:]+:$|\[\d*(?:%|/\d*)\]|(?:DEADLINE|SCHEDULED): ?
 
 def read_org(note: Note, file: TaskFile) -> None:
     """Add the tasks of an Org file to `file`."""
-    text, keywords = note.text, _keywords(note.text)
+    text, keywords = note.text, _states_by_keyword(note.text)
     usual = match[1] if (match := _DEFAULT_PRIORITY.search(text)) else "B"
     file.order = settle_order(_DEADLINE.findall(text), file.reader.date_order)
     if (category := _CATEGORY.search(text)) and not file.day and names_a_project(category[1]):
         file.project = category[1]
-    for line, heading, planning in _headings(text.split("\n")):
+    for line, heading, planning in _live_headings(text.split("\n")):
         keyword, _, rest = heading.partition(" ")
         deadline = _DEADLINE.search(planning)
         state = keywords.get(keyword)
@@ -48,11 +48,11 @@ def read_org(note: Note, file: TaskFile) -> None:
                 )
             continue
         mark = _PRIORITY.search(rest)
-        priority = _priority(mark[1].upper(), usual) if mark else UNMARKED
+        priority = _priority_of_mark(mark[1].upper(), usual) if mark else UNMARKED
         title = without_markup(_EXTRAS.sub("", _PRIORITY.sub("", rest)))
         tags = heading.rpartition(" ")[2].split(":")[1:-1]
         plan = Plan(
-            scheduled=_scheduled(planning, file) if state == "open" else None,
+            scheduled=_planned_day(planning, file) if state == "open" else None,
             repeats=bool(_REPEATER.search(planning)),
             hold="waiting" if any(map(is_on_hold, [keyword, *tags])) else "",
         )
@@ -60,23 +60,26 @@ def read_org(note: Note, file: TaskFile) -> None:
         file.add(line, title, deadline[1] if deadline else None, priority, state, plan)
 
 
-def _scheduled(planning: str, file: TaskFile) -> str | None:
-    """The agenda carries a SCHEDULED task forward, but shows one with a plain timestamp only on its day."""
+def _planned_day(planning: str, file: TaskFile) -> str | None:
+    """The day that a task is planned for, as written: its SCHEDULED day, else a timestamp that has not passed.
+
+    Org's agenda carries a SCHEDULED task forward, but shows one with a plain timestamp only on its day.
+    """
     if match := _SCHEDULED.search(planning):
         return match[1]
-    match = _APPOINTED.search(planning)
+    match = _PLAIN_TIMESTAMP.search(planning)
     return match[1] if match and (_REPEATER.search(planning) or match[1] >= str(file.today())) else None
 
 
-def _priority(mark: str, usual: str) -> Priority:
-    """A task without a mark has the usual letter."""
+def _priority_of_mark(mark: str, usual: str) -> Priority:
+    """The priority of a mark such as A or 1, where a task without a mark has the `usual` letter."""
     if mark.isdigit():
         return read_priority(mark)
     return lettered(mark) if mark < usual else Priority(UNMARKED.rank + ord(mark) - ord(usual), mark)
 
 
-def _keywords(text: str) -> dict[str, str]:
-    """Words after the bar close a task; without a bar, the last word does."""
+def _states_by_keyword(text: str) -> dict[str, str]:
+    """The state of each keyword that the file declares. Those after the bar, or else the last, close a task."""
     keywords = {"TODO": "open", "DONE": "done"}
     for declared in _KEYWORD_LINE.findall(text):
         names = re.sub(r"\([^()]*\)", "", declared).replace("|", " | ").split()
@@ -87,8 +90,8 @@ def _keywords(text: str) -> dict[str, str]:
     return keywords
 
 
-def _headings(lines: list[str]) -> Iterator[tuple[int, str, str]]:
-    """Line, text and planning of each heading outside commented and archived trees."""
+def _live_headings(lines: list[str]) -> Iterator[tuple[int, str, str]]:
+    """The line number, text and timestamps of each heading outside commented and archived trees."""
     starts = [(index, match) for index, line in enumerate(lines) if (match := ORG_HEADING.match(line))]
     hidden_below = 0
     for (index, match), end in zip(starts, [index for index, _ in starts[1:]] + [len(lines)], strict=False):

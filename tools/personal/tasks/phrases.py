@@ -21,8 +21,8 @@ _ADVERBS = {"daily": "day", "everyday": "day", "taglich": "day", "weekly": "week
 _EVERY_DAY = {"day", "1 day", "morning", "afternoon", "evening", "night", "hour"}
 _EVERY_DAY |= {"tag", "dag", "jour", "jours", "dia", "dias", "giorno"}
 _ORDINAL = re.compile(r"(?<=\d)(?:st|nd|rd|th|er|ste|de|e|o)\b")
-_GROUPS = {"weekday": range(5), "workday": range(5), "werktag": range(5), "werkdag": range(5), "weekend": range(5, 7)}
-_PLACES = {"first": 1, "1st": 1, "second": 2, "2nd": 2, "third": 3, "3rd": 3, "fourth": 4, "4th": 4}
+_WEEKDAY_GROUPS = dict.fromkeys(("weekday", "workday", "werktag", "werkdag"), range(5)) | {"weekend": range(5, 7)}
+_NTH_WEEK = {"first": 1, "1st": 1, "second": 2, "2nd": 2, "third": 3, "3rd": 3, "fourth": 4, "4th": 4}
 
 
 class UnknownRepeatError(Exception):
@@ -30,7 +30,7 @@ class UnknownRepeatError(Exception):
 
 
 def todoist_day(phrase: str, file: TaskFile) -> date | str | None:
-    """The day a phrase means, None when there is none, or the phrase itself when it should be a plain date."""
+    """The day that a Todoist date means: None for no day, or the phrase itself if it should be a plain date."""
     text = " ".join(_TIME.sub(" ", fold(phrase[:200])).split())
     if not text:
         return file.saved_on if phrase.strip() else None
@@ -42,15 +42,18 @@ def todoist_day(phrase: str, file: TaskFile) -> date | str | None:
 
 
 def undated_repeat(phrase: str, file: TaskFile) -> date | None:
-    """Today, if a repeat that has no date of its own falls on it."""
+    """Today's date if a rule such as "every Monday" falls on today, for a task with no date; else None."""
     text = fold(phrase[:200]).removesuffix(" when done")
     rule = match[1] if (match := _EVERY.fullmatch(text)) else _ADVERBS.get(text, text.removesuffix("s"))
-    matches = _matcher(rule, file) if rule else None
+    matches = _day_test(rule, file) if rule else None
     return file.today() if matches and matches(file.today()) else None
 
 
 def _next_repeat(text: str, file: TaskFile) -> date | None:
-    """The export leaves out which repeat was last done, so a repeating task is due on its next one."""
+    """The first day from today on which a rule such as "other week from 3 May" falls; None once it has ended.
+
+    Todoist's export leaves out which repeat was last done, so a repeating task is due on its next one.
+    """
     today = file.today()
     rule, *limits = re.split(r" (starting(?: on)?|from|ab|until|ending|bis) ", text)
     bounds = {word in ("until", "ending", "bis"): day for word, day in zip(limits[::2], limits[1::2], strict=True)}
@@ -62,7 +65,7 @@ def _next_repeat(text: str, file: TaskFile) -> date | None:
         raise UnknownRepeatError from None
     if end and end < today:
         return None
-    if matches := _matcher(rule, file):
+    if matches := _day_test(rule, file):
         first = max(today, start or today)
         day = next(filter(matches, (first + timedelta(ahead) for ahead in range(367))), None)
     elif start and (match := re.fullmatch(r"(?:([1-9]\d{0,2}|other) )?(day|week|month|year)s?", rule)):
@@ -75,26 +78,26 @@ def _next_repeat(text: str, file: TaskFile) -> date | None:
     return day if day and day <= (end or day) else None
 
 
-def _matcher(rule: str, file: TaskFile) -> Callable[[date], bool] | None:
-    """A test for the days of a rule. "Every 3 weeks" has none: it depends on when it began."""
+def _day_test(rule: str, file: TaskFile) -> Callable[[date], bool] | None:
+    """A function that says whether a rule falls on a day. None for "3 weeks", which depends on when it began."""
     listed = _ORDINAL.sub("", re.sub(r"^(week|month|year) on (the )?| of the month$", "", rule))
     parts = re.split(r" ?, ?| and | und | et | y | en | e ", listed)
     first, _, rest = rule.partition(" ")
     if rule in _EVERY_DAY:
         return lambda day: True
-    if rule in _GROUPS:
-        return lambda day: day.weekday() in _GROUPS[rule]
+    if rule in _WEEKDAY_GROUPS:
+        return lambda day: day.weekday() in _WEEKDAY_GROUPS[rule]
     if all(part in WEEKDAYS for part in parts):
         return lambda day: day.weekday() in {WEEKDAYS[part] for part in parts}
     if all(re.fullmatch(r"\d{1,2}\.?", part) for part in parts):
         numbers = {int(re.sub(r"\D", "", part)) for part in parts}
-        return lambda day: day.day in {min(number, _last(day)) for number in numbers}
+        return lambda day: day.day in {min(number, _days_in_month(day)) for number in numbers}
     if parts in (["last day"], ["last"]):
-        return lambda day: day.day == _last(day)
+        return lambda day: day.day == _days_in_month(day)
     if rest in WEEKDAYS and first == "last":
-        return lambda day: day.weekday() == WEEKDAYS[rest] and day.day + 7 > _last(day)
-    if rest in WEEKDAYS and first in _PLACES:
-        return lambda day: day.weekday() == WEEKDAYS[rest] and (day.day + 6) // 7 == _PLACES[first]
+        return lambda day: day.weekday() == WEEKDAYS[rest] and day.day + 7 > _days_in_month(day)
+    if rest in WEEKDAYS and first in _NTH_WEEK:
+        return lambda day: day.weekday() == WEEKDAYS[rest] and (day.day + 6) // 7 == _NTH_WEEK[first]
     try:
         yearly = [parse_date(f"{part} 2000", file.order) for part in parts]
     except DateError:
@@ -102,5 +105,5 @@ def _matcher(rule: str, file: TaskFile) -> Callable[[date], bool] | None:
     return lambda day: day.replace(year=2000) in yearly
 
 
-def _last(day: date) -> int:
+def _days_in_month(day: date) -> int:
     return monthrange(day.year, day.month)[1]

@@ -35,16 +35,17 @@ _BY_WORD = {word: priority for priority, words in _WORDS.items() for word in ter
 
 
 def lettered(letter: str) -> Priority:
-    """A to Z, as in todo.txt: any letter comes before a task without one."""
+    """The priority of a letter from A to Z. As in todo.txt, any letter comes before a task without one."""
     return Priority(_rank_of_place(ord(letter.upper()) - ord("A") + 1), letter.upper())
 
 
 def _rank_of_place(place: int) -> int:
+    """The rank of the nth priority: the first is high, the second medium, and the rest still above unmarked."""
     return place * HIGH.rank if place <= 2 else min(MEDIUM.rank + place - 2, UNMARKED.rank - 1)
 
 
 def read_priority(value: object) -> Priority:
-    """A word, a letter or a number (1 comes first). An unknown mark is shown as it is, and ranks as none."""
+    """The priority that a word, letter or number means. An unknown mark keeps its label, and ranks as none."""
     if isinstance(value, Priority):
         return value
     text = "" if value is None else fold(str(value))

@@ -38,22 +38,24 @@ Role = Literal["deadline", "start", ""]
 class NamedDay:
     words: str
     span: Span
-    role: Role
-    """Empty unless the words around it leave no doubt."""
+    role: Role  # empty unless the words around it leave no doubt
 
 
-def with_their_order(reader: Reader, tasks: list[Task]) -> Reader:
+def with_order_of_titles(reader: Reader, tasks: list[Task]) -> Reader:
     """The reader, with the order of day and month that the whole dates in the titles show, if they show one."""
     titles = "\n".join(task.title[:LONGEST_TITLE_CHARACTERS] for task in tasks if "/" in task.title)
     dates = [match[0] for match in _IN_DIGITS.finditer(titles) if match[1]]
     return replace(reader, date_order=settle_order(dates, reader.date_order))
 
 
-def with_plain_days(task: Task, reader: Reader, notes: list[str]) -> Task:
-    """The task with the days that its title plainly gives. A date that reads two ways is added to `notes`."""
+def with_stated_days(task: Task, reader: Reader, notes: list[str]) -> Task:
+    """The task with a due or start date that its title states outright, as after "by" or "not before".
+
+    A date that reads two ways is named in `notes`.
+    """
     try:
-        for day in list(_named_days(task, reader)):
-            task = _with_day(task, day.span, day.role)
+        for day in list(_days_in_title(task, reader)):
+            task = _with_day_in_role(task, day.span, day.role)
     except DateError as error:
         notes.append(f"“{task.title[:60]}” has no due date: {error}")
     return task
@@ -64,7 +66,7 @@ def judged_deadlines(tasks: list[Task], reader: Reader, model: Model) -> tuple[d
     named = []
     for task in tasks:
         with suppress(DateError):
-            named += [(task, day) for day in _named_days(task, reader)]
+            named += [(task, day) for day in _days_in_title(task, reader)]
     named = [(task, day) for task, day in named if abs(day.span.first - reader.today).days <= JUDGED_WITHIN_DAYS]
     named.sort(key=lambda pair: abs(pair[1].span.first - reader.today))
     judged: dict[Task, Task] = {}
@@ -88,24 +90,25 @@ def _is_its_deadline(day: NamedDay, task: Task, today: date, model: Model) -> bo
     return is_due or is_so(model, f"{shown}Is “{day.words}” the time when this is to be done?")
 
 
-def _with_day(task: Task, span: Span, role: Role) -> Task:
+def _with_day_in_role(task: Task, span: Span, role: Role) -> Task:
+    """The task with the span's end as its due date, or its beginning as its start, unless it has one."""
     if role == "deadline" and not task.due:
         return replace(task, due=span.last, is_due_by_title=True)
     return replace(task, starts=span.first) if role == "start" and not task.starts else task
 
 
-def _named_days(task: Task, reader: Reader) -> Iterator[NamedDay]:
-    """The days in the title of an open task that has none from its format."""
+def _days_in_title(task: Task, reader: Reader) -> Iterator[NamedDay]:
+    """The days that an open task's title names, unless its list gives it a date."""
     title = task.title[:LONGEST_TITLE_CHARACTERS]
     if task.closed or task.due or task.scheduled or task.starts or task.repeats:
         return
     if not (forms_in(title, reader.today) or _IN_DIGITS.search(title)):
         return
-    saved = _last_saved(task, reader.today)
+    saved = _reference_day(task, reader.today)
     written = task.noted or split_day(Path(task.file).stem, reader.date_order, saved)[1]
     near = written or saved
     for match in _IN_DIGITS.finditer(title):
-        role = _plain_role(title[: match.start()])
+        role = _role_after(title[: match.start()])
         with nullcontext() if role else suppress(DateError):  # Elsewhere, 1/2 is more often a half.
             day = parse_date(match[0], reader.date_order, near=near)
             yield NamedDay(match[0], Span(day, day), role)
@@ -116,7 +119,7 @@ def _named_days(task: Task, reader: Reader) -> Iterator[NamedDay]:
         # "Friday" is no particular day in a list without a date, and "the 2025 return" names no day at all.
         if form.isdecimal() or not (has_a_month or written):
             continue
-        role = _plain_role(before)
+        role = _role_after(before)
         if form in MONTHS and role == "deadline":  # "the book by April Smith"
             role = ""
         elif form in ("today", "tomorrow") and not any(map(str.isalnum, after)):
@@ -125,11 +128,12 @@ def _named_days(task: Task, reader: Reader) -> Iterator[NamedDay]:
             yield NamedDay(words, span_of(form, near, ahead=role == "start" and form in MONTHS), role)
 
 
-def _plain_role(before: str) -> Role:
+def _role_after(before: str) -> Role:
+    """Whether a day that follows these words is a "start" or a "deadline"; empty if they don't say."""
     return "start" if _BEFORE_A_START.search(before) else "deadline" if _BEFORE_A_DEADLINE.search(before) else ""
 
 
-def _last_saved(task: Task, today: date) -> date:
+def _reference_day(task: Task, today: date) -> date:
     """The day to count a date without a year from: today, unless nobody has saved its list for a year."""
     with suppress(OSError, ValueError):
         saved = date.fromtimestamp(Path(task.file).stat().st_mtime) if task.file else today

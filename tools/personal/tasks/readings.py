@@ -18,14 +18,16 @@ from tools.personal.tasks.task import Reader, Task
 
 # Raise it with any change to what a file is read as. Readings of another version are made again.
 READERS_VERSION = 1
-_STORED = [column.name for column in fields(Task) if column.name != "file"]
-_DAYS = [_STORED.index(name) for name in ("due", "scheduled", "starts", "noted", "was_due")]
-_NEEDS = _STORED.index("needs")
-_SECOND = 10**9
+_STORED_FIELDS = [column.name for column in fields(Task) if column.name != "file"]
+_DAY_PLACES = [_STORED_FIELDS.index(name) for name in ("due", "scheduled", "starts", "noted", "was_due")]
+_NEEDS_PLACE = _STORED_FIELDS.index("needs")
+_SECOND_NANOSECONDS = 10**9
 
 
 @dataclass
 class Reading:
+    """The tasks, problems and meeting notes that one file held."""
+
     is_list: bool = False
     tasks: list[Task] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
@@ -36,7 +38,7 @@ class Reading:
 
 
 class KeptReadings:
-    """Those of one folder. `save` drops the readings of files that were not asked for."""
+    """The stored readings of one folder's files."""
 
     def __init__(self, folder: Path, reader: Reader) -> None:
         self._old = readings.under(str(folder))
@@ -44,41 +46,42 @@ class KeptReadings:
         self._setting = f"{READERS_VERSION} {reader.zone} {reader.date_order}"
 
     def get(self, path: str, status: os.stat_result, context: str, read: Callable[[], Reading]) -> Reading:
-        """`context` is whatever else, beside the file and the settings, the reading depends on."""
+        """The file's stored reading if neither it, the settings nor the `context` have changed; else `read()`."""
         stamp = f"{status.st_mtime_ns} {status.st_ctime_ns} {status.st_size} {self._setting} {context}"
         if (old := self._old.get(path)) and old[0] == stamp:
             with suppress(ValueError, TypeError, LookupError):  # A damaged one is read again.
-                kept = _decoded(old[1], path)
+                kept = _from_json(old[1], path)
                 del self._old[path]
                 return kept
         # A further change within one tick of the file system's clock would go unseen. Some tick in two seconds.
-        tick = _SECOND // 50 if status.st_mtime_ns % _SECOND else 2 * _SECOND
+        tick = _SECOND_NANOSECONDS // 50 if status.st_mtime_ns % _SECOND_NANOSECONDS else 2 * _SECOND_NANOSECONDS
         has_settled = abs(time.time_ns() - status.st_mtime_ns) > tick
         reading = read()
         if reading.lasts and has_settled:
-            self._fresh[path] = stamp, _encoded(reading)
+            self._fresh[path] = stamp, _to_json(reading)
         return reading
 
     def leave(self, path: str) -> None:
-        """The file is still there, and was read for another source."""
+        """Keep a file's stored reading though it is not asked for, because another source has read the file."""
         self._old.pop(path, None)
 
     def save(self) -> None:
+        """Store the new readings, and drop those of files that were not asked for."""
         if self._fresh or self._old:
             readings.update(self._fresh, gone=self._old)
 
 
-def _encoded(reading: Reading) -> str:
-    tasks, entries = map(attrgetter(*_STORED), reading.tasks), (entry[:-1] for entry in reading.entries)
+def _to_json(reading: Reading) -> str:
+    tasks, entries = map(attrgetter(*_STORED_FIELDS), reading.tasks), (entry[:-1] for entry in reading.entries)
     parts = [reading.is_list, list(tasks), list(map(astuple, reading.problems)), reading.notes, list(entries)]
     return json.dumps([*parts, reading.uncounted], default=date.toordinal, separators=(",", ":"))
 
 
-def _decoded(text: str, path: str) -> Reading:
+def _from_json(text: str, path: str) -> Reading:
     is_list, tasks, problems, notes, entries, uncounted = json.loads(text)
     return Reading(
         is_list,
-        [_task(values, path) for values in tasks],
+        [_task_from_values(values, path) for values in tasks],
         [Problem(*values) for values in problems],
         notes,
         [Entry._make([day and date.fromordinal(day), *rest, path]) for day, *rest in entries],
@@ -86,9 +89,9 @@ def _decoded(text: str, path: str) -> Reading:
     )
 
 
-def _task(values: list[Any], path: str) -> Task:
-    for at in _DAYS:
+def _task_from_values(values: list[Any], path: str) -> Task:
+    for at in _DAY_PLACES:
         values[at] = values[at] and date.fromordinal(values[at])
-    values[_NEEDS] = tuple(values[_NEEDS])
+    values[_NEEDS_PLACE] = tuple(values[_NEEDS_PLACE])
     values.append(path)
     return Task(*values)

@@ -19,6 +19,7 @@ _NOT_A_DAY = re.compile("time$|complete|lang|zone|string|days|soon")
 
 
 def first_column(names: Collection[str], wanted: Iterable[str]) -> str | None:
+    """The first of the `wanted` column names that is among `names`, or None."""
     return next((name for name in wanted if name in names), None)
 
 
@@ -30,18 +31,20 @@ def due_columns(names: tuple[str, ...]) -> tuple[str, ...]:
     return exact or tuple(longer)
 
 
-def title_of(record: Record) -> str:
+def record_title(record: Record) -> str:
     column = first_column(record, words.TITLE_COLUMNS)
     value = record[column] if column else None
     return str(value) if isinstance(value, str | int | float) else ""
 
 
-def due_of(record: Record) -> object:
+def record_due(record: Record) -> object:
+    """The record's due date as written, from its best column that is filled; else None."""
     columns = due_columns(tuple(record)) or [name for name in words.DAY_COLUMNS if name in record]
     return _whole_day(next((record[column] for column in columns if record[column]), None))
 
 
 def _whole_day(value: object) -> object:
+    """A date cell reduced to one day: the end of a range, or the date of a midnight in UTC."""
     if not isinstance(value, str):
         return value
     value = value.split("→")[-1].strip()  # Notion's ranges end on the deadline
@@ -50,32 +53,35 @@ def _whole_day(value: object) -> object:
 
 
 def settle_spellings(file: TaskFile, records: list[Record]) -> None:
-    """Decide from all the records, and from a header that spells it out, how 03/04/2026 and 1 of 100% are meant."""
-    shares = (_share(column, value) for record in records for column, value in record.items())
+    """Set the file's order of day and month, and whether 1 or 100 means complete, from all its records."""
+    shares = (_bare_percentage(column, value) for record in records for column, value in record.items())
     file.complete = 100 if any(share and share > 1 for share in shares) else 1
     spelled = " ".join(due_columns(tuple(records[0]))) if records else ""
     preferred = "dmy" if "ddmm" in spelled else "mdy" if "mmdd" in spelled else file.reader.date_order
     others = [value for record in records for value in record.values() if _FULL_DATE.match(str(value)[:12])]
-    file.order = settle_order([*map(due_of, records), *others], preferred)
+    file.order = settle_order([*map(record_due, records), *others], preferred)
 
 
 def add_record(file: TaskFile, line: int, record: Record, default_state: str = "open") -> None:
-    title, due = title_of(record), due_of(record)
-    state = _closed_by_column(record, file.complete)
+    """Add the record to `file` as a task, or as a problem if its status is unknown."""
+    title, due = record_title(record), record_due(record)
+    state = _closed_state(record, file.complete)
     if state is None:
         column = first_column(record, words.STATUS_COLUMNS)
-        status = record[column] if column and _share(column, record[column]) is None else None
+        status = record[column] if column and _bare_percentage(column, record[column]) is None else None
         state = default_state if status in (None, "") else words.read_state(status)
-        unknown = status if state is None else _unknown_tick(record)
+        unknown = status if state is None else _unreadable_done_cell(record)
         if unknown is not None:
             when = f" (due {due})" if due else ""
             file.refuse(line, title, f"the status “{str(unknown)[:40]}” is unknown{when}; write “open” or “done”")
             return
     column = first_column(record, words.PRIORITY_COLUMNS)
-    file.add(line, title, due, read_priority(record[column] if column else None), state or "open", _plan(record, file))
+    priority = read_priority(record[column] if column else None)
+    file.add(line, title, due, priority, state or "open", _read_plan(record, file))
 
 
-def _plan(record: Record, file: TaskFile) -> Plan:
+def _read_plan(record: Record, file: TaskFile) -> Plan:
+    """The project, planned day, start, repeat and dependencies in a record's columns."""
     project, scheduled, starts, repeat, status = (
         next((record[name] for name in names if record.get(name)), None)
         for names in (
@@ -86,7 +92,7 @@ def _plan(record: Record, file: TaskFile) -> Plan:
             words.STATUS_COLUMNS,
         )
     )
-    if isinstance(repeat, str) and not (scheduled or due_of(record)):
+    if isinstance(repeat, str) and not (scheduled or record_due(record)):
         scheduled = undated_repeat(repeat, file)
     needs = record.get("depends") or ()
     return Plan(
@@ -101,32 +107,35 @@ def _plan(record: Record, file: TaskFile) -> Plan:
     )
 
 
-def _share(column: str, value: object) -> float | None:
-    """The bare number in a column of percentages."""
+def _bare_percentage(column: str, value: object) -> float | None:
+    """The cell's value if it is a number without a sign in a column of percentages; else None."""
     is_bare = column in words.PERCENT_COLUMNS and re.fullmatch(r"\d+([.,]\d+)?([eE][+-]?\d\d?)?", str(value))
     return float(str(value).replace(",", ".")) if is_bare else None
 
 
-def _closed_by_column(record: Record, complete: int) -> str | None:
+def _closed_state(record: Record, complete: int) -> str | None:
+    """The state "done" or "cancelled" if a Done, Deleted or percentage column closes the task; else None."""
     for column, value in record.items():
         if column in words.DROPPED_COLUMNS and words.read_state(value) == "done":
             return "cancelled"
-        if column in words.DONE_COLUMNS and (state := _tick(value)) in ("done", "cancelled"):
+        if column in words.DONE_COLUMNS and (state := _done_cell_state(value)) in ("done", "cancelled"):
             return state
-        if _share(column, value) == complete or (
+        if _bare_percentage(column, value) == complete or (
             column in words.PERCENT_COLUMNS and re.match(r"100([.,]0+)? ?%", str(value))
         ):
             return "done"
     return None
 
 
-def _tick(value: object) -> str | None:
-    """A `Done` column holds a tick, a word, or the moment when it was done."""
+def _done_cell_state(value: object) -> str | None:
+    """The state that a Done cell gives by a tick, a word or the time when it was done. None if unknown."""
     text = str(value)
     if fold(text) in words.NO_DATE or re.search(r"\b4501\b", text):
         return "open"
     return words.read_state(value) or ("done" if re.search(r"\d{4}|\d[./-]\d+[./-]\d", text) else None)
 
 
-def _unknown_tick(record: Record) -> object:
-    return next((value for name, value in record.items() if name in words.DONE_COLUMNS and not _tick(value)), None)
+def _unreadable_done_cell(record: Record) -> object:
+    return next(
+        (value for name, value in record.items() if name in words.DONE_COLUMNS and not _done_cell_state(value)), None
+    )

@@ -5,8 +5,8 @@ from itertools import groupby
 
 from tools.dates import DateError, parse_date, settle_order
 from tools.personal.tasks import vocabulary as words
-from tools.personal.tasks.exports import in_plain_terms
-from tools.personal.tasks.records import Record, add_record, due_columns, due_of, first_column, settle_spellings
+from tools.personal.tasks.exports import plain_record
+from tools.personal.tasks.records import Record, add_record, due_columns, first_column, record_due, settle_spellings
 from tools.personal.tasks.task import TaskFile
 from tools.tables import MergedText, SheetRow, column_name
 
@@ -17,23 +17,25 @@ _ROWS_SAMPLED = 20
 
 
 def is_task_header(names: list[str]) -> bool:
-    """A title beside something that only tasks have, which tells a task list from any other table in a folder."""
+    """Whether the column names have a title and something that only tasks have, unlike a folder's other tables."""
     if not first_column(names, words.TITLE_COLUMNS):
         return False
     is_about_tasks = first_column(names, (*words.TASK_COLUMNS, *words.DONE_COLUMNS, *words.PRIORITY_COLUMNS))
-    return bool(due_columns(tuple(names)) or (is_about_tasks and is_full_header(names)))
+    return bool(due_columns(tuple(names)) or (is_about_tasks and has_title_and_detail(names)))
 
 
-def is_full_header(names: list[str]) -> bool:
+def has_title_and_detail(names: list[str]) -> bool:
+    """Whether the column names have a title, and a date, status or priority."""
     details = due_columns(tuple(names)) or first_column(names, (*_DETAILS, *words.DAY_COLUMNS))
-    return bool(details) and is_bare_header(names)
+    return bool(details) and has_title_column(names)
 
 
-def is_bare_header(names: list[str]) -> bool:
+def has_title_column(names: list[str]) -> bool:
     return first_column(names, words.TITLE_COLUMNS) is not None
 
 
 def read_table(rows: list[SheetRow], file: TaskFile) -> None:
+    """Add the tasks in the rows of every sheet to `file`."""
     name = file.name
     for sheet, group in groupby(rows, key=lambda row: row.sheet):
         file.name = f"{name}, sheet {sheet}" if sheet else name
@@ -50,48 +52,51 @@ def _read_sheet(rows: list[SheetRow], file: TaskFile) -> None:
             file.refuse(row.line, next(filter(None, row.cells.values()), ""), row.fault)
         elif isinstance(row.cells[first_column(row.cells, words.TITLE_COLUMNS) or ""], MergedText):
             continue  # a further line of the task above
-        elif not _is_total(record) and (plain := in_plain_terms(record, file)):
+        elif not _is_total_row(record) and (plain := plain_record(record, file)):
             add_record(file, row.line, plain)
     if column := _unnamed_date_column(rows):
         file.refuse(0, "", f"the column “{column}” holds dates; if they are due dates, name it “Due”")
 
 
-def _is_total(record: Record) -> bool:
+def _is_total_row(record: Record) -> bool:
     label = next((str(value) for value in record.values() if value), "")
-    return column_name(label) in _TOTALS and not due_of(record)
+    return column_name(label) in _TOTALS and not record_due(record)
 
 
-def _values(rows: list[SheetRow], column: str) -> list[str]:
+def _first_filled_cells(rows: list[SheetRow], column: str) -> list[str]:
     return [row.cells[column] for row in rows if row.cells[column]][:_ROWS_SAMPLED]
 
 
 def _unnamed_status_column(rows: list[SheetRow]) -> str | None:
-    """A column under a name of the user's own, such as "Stage", that holds status words or ticks in the margin."""
+    """The column that holds status words or ticks under an unknown name, such as "Stage", or None."""
     names = rows[0].cells
     if first_column(names, (*words.STATUS_COLUMNS, *words.DONE_COLUMNS, *words.PERCENT_COLUMNS)):
         return None
     for column in names:
         if column not in (*words.TITLE_COLUMNS, *words.PRIORITY_COLUMNS, *_REMARKS):
             read = words.read_state if column.startswith("#") else words.named_state
-            states = [None if value.isdigit() else read(value) for value in _values(rows, column)]
+            states = [None if value.isdigit() else read(value) for value in _first_filled_cells(rows, column)]
             if "done" in states and states.count(None) * 4 <= len(states):
                 return column
     return None
 
 
 def _unnamed_date_column(rows: list[SheetRow]) -> str | None:
-    """Without this, due dates under a heading that we don't know would read as "nothing due"."""
+    """A column of dates under an unknown name, in a sheet without a due column, or None.
+
+    Unless it is reported, due dates under such a name would read as "nothing due".
+    """
     names = rows[0].cells
     if due_columns(tuple(names)) or first_column(names, words.DAY_COLUMNS):
         return None
     for column in names:
-        values = _values(rows, column)
-        if values and column not in _DETAILS and not words.OTHER_DATES.search(column) and _are_dates(values):
+        values = _first_filled_cells(rows, column)
+        if values and column not in _DETAILS and not words.OTHER_DATES.search(column) and _are_mostly_dates(values):
             return column
     return None
 
 
-def _are_dates(values: list[str]) -> bool:
+def _are_mostly_dates(values: list[str]) -> bool:
     order, dates = settle_order(values, "dmy"), 0
     for value in values:
         try:

@@ -12,7 +12,7 @@ from tools.personal.tasks.priorities import UNMARKED, Priority
 from tools.personal.tasks.vocabulary import NO_DATE
 from tools.text import fold, one_line, sha256_of, shorten
 
-_NEVER = 4000  # Outlook writes "no date" as the year 4501
+_LAST_REAL_YEAR = 4000  # Outlook writes "no date" as the year 4501
 
 Hold = Literal["", "waiting", "hidden"]
 
@@ -44,12 +44,12 @@ class Task:
 
     @property
     def done_key(self) -> str:
-        """The key of its mark. A task that comes again with another date has another."""
+        """The key under which the user marks the task as done. One that comes again with another date has another."""
         due = None if self.is_due_by_title else self.due
         return f"task:{sha256_of(repr((self.title, self.project, self.noted, due)))[:12]}"
 
     def can_start(self, today: date) -> bool:
-        """False for one that its own app hides on that day, or shows as waiting."""
+        """Whether the task can be begun on that day: it is not waiting or hidden, and does not start later."""
         return not self.hold and (self.starts is None or self.starts <= today)
 
 
@@ -75,7 +75,7 @@ NO_PLAN = Plan()
 
 @dataclass(frozen=True)
 class Reader:
-    """When and where the files are read."""
+    """The day, time zone and order of day and month with which files are read."""
 
     today: date
     zone: tzinfo
@@ -103,7 +103,7 @@ class TaskFile:
     reads_the_same_tomorrow: bool = True
 
     def today(self) -> date:
-        """Readers ask here, so that a reading which depends on the day is not kept beyond it."""
+        """Today's date. Asking for it marks the reading as one that must not be kept beyond today."""
         self.reads_the_same_tomorrow = False
         return self.reader.today
 
@@ -121,14 +121,14 @@ class TaskFile:
         if state != "open":
             # Only what tells which of an earlier note's tasks it closes is kept.
             with suppress(DateError):
-                was_due = self._day(due) if plan.noted or self.day else None
+                was_due = self._read_day(due) if plan.noted or self.day else None
             due, plan = None, Plan(section=plan.section, noted=plan.noted, parent=plan.parent)
         if not title:
-            if _is_given(due):
+            if _is_date_given(due):
                 self.refuse(line, "", f"a task due {shorten(str(due), 30)} has no title")
             return
         try:
-            day = self._day(due)
+            day = self._read_day(due)
         except DateError as error:
             self.refuse(line, title, f"the due date {error}")
         self.tasks.append(
@@ -141,8 +141,8 @@ class TaskFile:
                 cancelled=state == "cancelled",
                 project=one_line(plan.project or self.project),
                 section=one_line(plan.section),
-                scheduled=self._further_day(plan.scheduled, line, title),
-                starts=self._further_day(plan.starts, line, title),
+                scheduled=self._read_optional_day(plan.scheduled, line, title),
+                starts=self._read_optional_day(plan.starts, line, title),
                 noted=plan.noted or self.day,
                 repeats=plan.repeats,
                 hold=plan.hold or self.hold,
@@ -157,27 +157,29 @@ class TaskFile:
         )
 
     def refuse(self, line: int, title: str, cause: str) -> None:
+        """Record that the entry on that line could not be read, and why."""
         self.problems.append(Problem(self.name, line, shorten(one_line(title), 60), cause))
 
-    def _day(self, written: object) -> date | None:
-        if not _is_given(written):
+    def _read_day(self, written: object) -> date | None:
+        """The day that a date as written means, or None if it says that there is none. Raises DateError."""
+        if not _is_date_given(written):
             return None
         day = None
         with suppress(DateError):
             day = parse_date(written, self.order, zone=self.reader.zone)
         day = day or parse_date(written, self.order, zone=self.reader.zone, near=self.today())
-        return day if 1900 < day.year < _NEVER else None
+        return day if 1900 < day.year < _LAST_REAL_YEAR else None
 
-    def _further_day(self, written: object, line: int, title: str) -> date | None:
-        """No deadline hangs on it, so one that can't be read is only a note. A column "Start" may also hold hours."""
+    def _read_optional_day(self, written: object, line: int, title: str) -> date | None:
+        """A start or planned day as a date. No deadline hangs on it, so one that can't be read is only a note."""
         try:
-            return self._day(written)
+            return self._read_day(written)
         except DateError as error:
-            if re.search(r"\d[./-]\d+[./-]\d", str(written)):
+            if re.search(r"\d[./-]\d+[./-]\d", str(written)):  # A column "Start" may also hold hours.
                 cause = f"its start or planned day {error}"
                 self.notes.append(str(Problem(self.name, line, shorten(title, 60), cause)))
             return None
 
 
-def _is_given(written: object) -> bool:
+def _is_date_given(written: object) -> bool:
     return written is not None and fold(str(written)) not in NO_DATE

@@ -11,26 +11,27 @@ from tools.web.pacing import Pace
 
 TOKEN = "TODOIST_API_TOKEN"
 WHERE_TOKEN_IS = "Todoist's settings, under Integrations, Developer"
-PAGE, MOST_PAGES = 200, 50
+PER_PAGE, MOST_PAGES = 200, 50
 _PACE = Pace(5, 1)
 
 
 def as_json_list(token: str = "") -> str:
-    """As an export of them would read. Those of a shared project that are someone else's are left out."""
+    """The account's open tasks as the JSON text of an export, without those assigned to someone else."""
     if not (token := token or env(TOKEN)):
         raise DaybreakError(f"There is no token. Copy it from {WHERE_TOKEN_IS}, into {env_path()} as {TOKEN}=…")
     try:
-        tasks = _all("tasks", token)
-        projects = {project["id"]: project["name"] for project in _all("projects", token)}
-        own = str(_get("user", token)["id"]) if any(task.get("responsible_uid") for task in tasks) else ""
-        mine = [task for task in tasks if str(task.get("responsible_uid") or own) == own]
+        tasks = _get_all_pages("tasks", token)
+        projects = {project["id"]: project["name"] for project in _get_all_pages("projects", token)}
+        user_id = str(_get("user", token)["id"]) if any(task.get("responsible_uid") for task in tasks) else ""
+        assigned = [task for task in tasks if str(task.get("responsible_uid") or user_id) == user_id]
         # A title that begins with "* " is a heading, which can't be completed.
-        return json.dumps([_record(task, projects) for task in mine if not task["content"].startswith("* ")])
+        return json.dumps([_as_exported(task, projects) for task in assigned if not task["content"].startswith("* ")])
     except (LookupError, TypeError, AttributeError):
         raise DaybreakError("Todoist sent a reply of an unknown shape. Its API may have changed.") from None
 
 
-def _record(task: dict[str, Any], projects: dict[str, str]) -> dict[str, object]:
+def _as_exported(task: dict[str, Any], projects: dict[str, str]) -> dict[str, object]:
+    """A task of the API as an export's record, due on the earlier of its date and its deadline."""
     days = [day["date"] for day in (task.get("due"), task.get("deadline")) if day]
     return {
         "content": without_markup(task["content"]),
@@ -41,19 +42,20 @@ def _record(task: dict[str, Any], projects: dict[str, str]) -> dict[str, object]
     }
 
 
-def _all(what: str, token: str) -> list[Any]:
+def _get_all_pages(what: str, token: str) -> list[Any]:
     found: list[Any] = []
     cursor: dict[str, str] = {}
     for _ in range(MOST_PAGES):
-        page = _get(what, token, limit=str(PAGE), **cursor)
+        page = _get(what, token, limit=str(PER_PAGE), **cursor)
         found += page["results"]
         if not page.get("next_cursor"):
             return found
         cursor = {"cursor": page["next_cursor"]}
-    raise DaybreakError(f"Todoist has more than the limit of {PAGE * MOST_PAGES:,} {what}. Archive some projects.")
+    raise DaybreakError(f"Todoist has more than the limit of {PER_PAGE * MOST_PAGES:,} {what}. Archive some projects.")
 
 
 def _get(what: str, token: str, **params: str) -> Any:
+    """The JSON reply of one endpoint of Todoist's API. Raises DaybreakError for a refused token."""
     url = f"{base_url('TODOIST_BASE_URL', 'https://api.todoist.com')}/api/v1/{what}"
     try:
         return request(url, params=params, headers={"Authorization": f"Bearer {token}"}, pace=_PACE).json()

@@ -18,6 +18,7 @@ TODOTXT_SIGNS = re.compile(r"^\([A-Z]\) |^x \d{4}-\d\d-\d\d | due:\d", re.MULTIL
 
 
 def read_todotxt(text: str, file: TaskFile) -> None:
+    """Add a task to `file` for each line of a todo.txt."""
     file.order = settle_order(_DUE.findall(text), file.reader.date_order)
     for number, raw in enumerate(text.split("\n"), start=1):
         line = " ".join(raw.split())
@@ -34,12 +35,15 @@ def read_todotxt(text: str, file: TaskFile) -> None:
             due[1] if due else None,
             lettered(letter_text) if letter_text else UNMARKED,
             "done" if start["done"] else "open",
-            _plan(body, file, is_due=bool(due)),
+            _read_plan(body, file, is_due=bool(due)),
         )
 
 
-def _plan(body: str, file: TaskFile, *, is_due: bool) -> Plan:
-    """`t:` is the day from which a task shows. For a repeat without a due date, that is the day it comes round."""
+def _read_plan(body: str, file: TaskFile, *, is_due: bool) -> Plan:
+    """The projects, start, repeat and hold that a todo.txt line gives.
+
+    `t:` is the day from which a task shows. For a repeat without a due date, that is the day it comes round.
+    """
     fields = dict(field.split(":") for field in _FIELD.findall(body))
     tags, repeat, starts = _TAG.findall(body), fields.get("rec", "").lstrip("+"), fields.get("t")
     rule = {"d": "day", "b": "weekday"}.get(repeat.removeprefix("1"), "")

@@ -7,10 +7,12 @@ from tools.text import fold
 
 
 def terms(listing: str) -> list[str]:
+    """The comma-separated terms of a listing, in lower case and without accents."""
     return [fold(term) for term in listing.split(",")]
 
 
 def _columns(listing: str) -> tuple[str, ...]:
+    """The comma-separated names of a listing, each in the form in which column names are compared."""
     return tuple(column_name(term) for term in listing.split(","))
 
 
@@ -141,16 +143,17 @@ _VERBS = frozenset({"ask", "call", "email", "meet", "pay", "phone", "ping", "tex
 
 
 def is_on_hold(name: object) -> bool:
-    """For a status, keyword, tag or heading."""
+    """Whether a status, keyword, tag or heading says that a task is waiting, paused or for some day."""
     return column_name(str(name)) in _ON_HOLD
 
 
 def names_a_project(name: str) -> bool:
+    """Whether the name of a file, list or heading says more than "Inbox" or "Tasks" does."""
     return column_name(name) not in _ANY_LIST
 
 
 def named_state(text: str) -> str | None:
-    """`open`, `done` or `cancelled` for a word that says so, whatever emoji or numbering stands around it."""
+    """The state "open", "done" or "cancelled" that a word names, whatever emoji or number is beside it; else None."""
     return _BY_WORD.get(column_name(text).lstrip("0123456789"))
 
 
@@ -167,7 +170,7 @@ def read_state(value: object) -> str | None:
 
 
 def without_tags(title: str, tag: re.Pattern[str]) -> str:
-    """Tags before and after the title go. Those that it is worded with stay: "Ask @landlord about +heating"."""
+    """The title without the tags at its ends. Those that it needs stay, as in "Ask @landlord about +heating"."""
     words = title.split()
     plain = [at for at, word in enumerate(words) if not tag.fullmatch(word)]
     if not plain:
