@@ -1,4 +1,4 @@
-"""The dates and the readable text of a feed's items."""
+"""The dates and the readable text of a feed's items. feedparser knows too few date formats, and takes CEST for UTC."""
 
 import re
 from collections import Counter
@@ -19,10 +19,7 @@ _NAMED_MONTH = re.compile(r"[A-Za-z]{3}\.? \d{1,2}\w{0,2},? |\d[ -][A-Za-z]{3,9}
 
 
 def feed_date(text: str) -> datetime | None:
-    """The time that a feed's date field gives, or None if it is unreadable or ambiguous.
-
-    feedparser's own reader knows few formats outside the standards, and takes CEST for UTC.
-    """
+    """The time that a feed's date field gives, or None if it is unreadable or ambiguous."""
     # The weekday adds nothing, and the Italian for Tuesday reads as March.
     text = _WEEKDAY.sub("", text.strip()[:80])
     if numbers := _NUMBERS.match(text):
@@ -60,10 +57,8 @@ def paragraphs(html: str) -> list[str]:
 
 
 def summaries(descriptions: list[str]) -> list[str]:
-    """Each of one feed's descriptions as short plain text, without the lines that many of them share.
-
-    Those lines would make all items look alike.
-    """
+    """Each of one feed's descriptions as short plain text, without the lines that many of them share."""
+    # Those lines would make all items look alike.
     cut = [_BREAK.split(_UNREADABLE.sub("", html[:_SUMMARY_MARKUP_CHARS])) for html in descriptions]
     blocks = [[(block, _VARYING.sub("", block)) for block in item] for item in cut]
     uses = Counter(shape for item in blocks for shape in {shape for _, shape in item})

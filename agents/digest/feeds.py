@@ -10,8 +10,7 @@ from pathlib import Path
 from statistics import median
 from urllib.parse import unquote, urljoin, urlsplit
 
-from agents.digest.feed_formats import Feed, FeedError, parse_feed
-from agents.digest.feed_lists import feeds_of_page, parse_opml
+from agents.digest.feed_formats import Feed, FeedError, feeds_of_page, parse_feed, parse_opml
 from agents.digest.items import Item
 from memory.errors import DaybreakError
 from memory.secrets import HIDDEN, keep_secret

@@ -67,10 +67,8 @@ def _search_topic(topic: str, sources: list[str]) -> tuple[list[Item], list[str]
 
 
 def _newsletter_items(run: Run) -> list[Item]:
-    """The items of the last week's newsletters. Only a local model reads them, and no link is fetched.
-
-    Without the model there are none, since nothing could tell news from adverts. They then stay new.
-    """
+    """The items of the last week's newsletters. Only a local model reads them, and no link is fetched."""
+    # Without the model there are none, since nothing could tell news from adverts. They then stay new.
     if run.model.off or not (run.settings.of(DigestSettings).newsletters and run.settings.mail.accounts):
         return []
     from tools.personal.mail.accounts import read_mailbox

@@ -77,10 +77,8 @@ def _join_across_blocks(texts: Texts, stories: list[list[int]]) -> list[list[int
 
 
 def _link_clusters(same_event: Matrix, first_clusters: list[_Cluster]) -> list[list[int]]:
-    """Joins clusters by average linkage, and returns the stories. It overwrites `same_event`.
-
-    This is the nearest-neighbour chain: follow best matches until two clusters choose each other.
-    """
+    """Joins clusters by average linkage, and returns the stories. It overwrites `same_event`."""
+    # This is the nearest-neighbour chain: follow best matches until two clusters choose each other.
     np.fill_diagonal(same_event, _NEVER_JOINED)
     clusters = dict(enumerate(first_clusters))
     finished: list[list[int]] = []
@@ -127,10 +125,8 @@ def _blocks(texts: Texts, count: int) -> list[Indexes]:
 
 
 def _strongest_links(texts: Texts, count: int) -> list[tuple[int, int]]:
-    """The pairs of texts that share the most telling words, strongest first.
-
-    Only texts that stand near each other in a word's list of texts are paired, which keeps the time linear.
-    """
+    """The pairs of texts that share the most telling words, strongest first."""
+    # Only texts that stand near each other in a word's list of texts are paired, which keeps the time linear.
     terms, owners, weights = texts.words.postings(np.arange(count))
     telling = np.sort(np.argsort(-weights)[: WORDS_PER_TEXT * count])
     terms, owners, weights = terms[telling], owners[telling], weights[telling]

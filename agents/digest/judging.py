@@ -29,10 +29,8 @@ class SmallJudge:
         self._language_lock = Lock()  # Or each thread would load the language identifier for itself.
 
     def subject_log_odds(self, subject: str, text: str) -> float | None:
-        """The log odds that a text is about a subject.
-
-        The ranker is sure where the words agree, and the entailment model knows that a goal is sport.
-        """
+        """The log odds that a text is about a subject."""
+        # The ranker is sure where the words agree, and the entailment model knows that a goal is sport.
         if not self._can_read(text):
             return None
         if (relevance := self._relevance(subject, text)) >= SURE_RELEVANCE_LOG_ODDS:
@@ -76,10 +74,8 @@ class SmallJudge:
         return float(self._ranker.logits([(query, text)])[0, 0])
 
     def _entailment(self, subject: str, text: str) -> float:
-        """The log odds that "This news is about `subject`" follows from a text rather than contradicts it.
-
-        Its third answer is left out, because the entailment model calls most true subjects neutral.
-        """
+        """The log odds that "This news is about `subject`" follows from a text rather than contradicts it."""
+        # Its third answer is left out, because the entailment model calls most true subjects neutral.
         if not (checker := self._model.small(ENTAILMENT)):
             return 0.0
         [[no, _, yes]] = checker.logits([(shorten(text, PREMISE_CHARS), f"This news is about {subject}.")])

@@ -79,10 +79,8 @@ def unbroken_stretches(passage: list[Sentence]) -> list[str]:
 
 
 def _start_of_the_news(kept: list[Sentence]) -> int:
-    """The index of the sentence that opens the best paragraph to start at.
-
-    A feature begins with a scene, and comes to its point later.
-    """
+    """The index of the sentence that opens the best paragraph to start at."""
+    # A feature begins with a scene, and comes to its point later.
 
     def opening_worth(at: int) -> float:
         worths = [sentence.worth for sentence in kept[at : at + len(OPENING_WEIGHTS)]]
@@ -113,10 +111,8 @@ def _weigh_by_meaning(found: list[Sentence], item: Item, model: Model) -> list[S
 
 
 def _weigh_by_words(found: list[Sentence], item: Item) -> list[Sentence]:
-    """The sentences that shared words tie to the story, each with a worth of 1.
-
-    One word in common may be chance, so the story starts with two. What shares a word with it then carries it on.
-    """
+    """The sentences that shared words tie to the story, each with a worth of 1."""
+    # One word in common may be chance, so the story starts with two. What shares a word with it then carries it on.
     headline, subject, story = set(terms(item.title)), set(terms(item.gist)), set[str]()
     starts = next((early for early in found[:4] if len(headline.intersection(terms(early.text))) > 1), None)
     weighed: list[Sentence] = []

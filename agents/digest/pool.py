@@ -135,10 +135,8 @@ class StoryPool:
         return min(latest, key=lambda row: (self.items[row].title.endswith(("...", "…")), not self.items[row].link))
 
     def _embed(self, gists: list[str], lasting_texts: list[str]) -> Matrix:
-        """The vectors of the new items' gists, of the recent stories, and of the ratings and subjects.
-
-        Only the last are worth caching. Recent stories bring their own vectors.
-        """
+        """The vectors of the new items' gists, of the recent stories, and of the ratings and subjects."""
+        # Only the last are worth caching. Recent stories bring their own vectors.
         fresh = self.embedder.embed([shorten(gist, EMBEDDED_CHARS) for gist in gists], cache=False)
         past = np.zeros((len(self.past), fresh.shape[1]), dtype=np.float32)
         missing = []

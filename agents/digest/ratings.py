@@ -108,10 +108,8 @@ def today_at_home() -> date:
 
 
 def current_ratings(today: date, *, remember: bool = True) -> list[Rating]:
-    """The ratings of the last year, with the files' new ticks, which are stored if `remember` is set.
-
-    Older ratings stay stored, as their age may be a clock's error.
-    """
+    """The ratings of the last year, with the files' new ticks, which are stored if `remember` is set."""
+    # Older ratings stay stored, as their age may be a clock's error.
     return [rating for rating in _all_ratings(today, remember=remember) if (today - rating.day).days <= KEPT_DAYS]
 
 
@@ -143,10 +141,8 @@ def _with_rating(current: list[Rating], new: Rating) -> list[Rating]:
 
 
 def _taken_back_by(kind: Kind) -> set[Kind]:
-    """The kinds of a story's ratings that a new rating of this kind replaces.
-
-    Less takes back more and follow, and either of those takes back less.
-    """
+    """The kinds of a story's ratings that a new rating of this kind replaces."""
+    # Less takes back more and follow, and either of those takes back less.
     return set(BOXES) if kind == "less" else {kind, "less"}
 
 

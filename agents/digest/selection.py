@@ -136,10 +136,8 @@ class _Editor:
         return earned[: wanted - len(big)] + big
 
     def headlines(self, others: list[Candidate]) -> list[Candidate]:
-        """The further headlines: the stories that earned a place but found none, or that are near a topic.
-
-        A feed's advert on a topic counts, since some people follow bargains.
-        """
+        """The further headlines: the stories that earned a place but found none, or that are near a topic."""
+        # A feed's advert on a topic counts, since some people follow bargains.
         found: list[Candidate] = []
         for story in others[:SHORTLISTED_STORIES]:
             is_near = any(story.nearness[topic] >= LEAST_NEARNESS_OF_A_HEADLINE for topic in self._pool.topics)
@@ -176,10 +174,8 @@ class _Editor:
         return not (candidate.is_advert or candidate.muted)
 
     def _is_advert(self, candidate: Candidate) -> bool:
-        """Whether the chat model takes a story for an advert.
-
-        A newsletter's item counts as one until the model clears it, since sponsors and footers look like news.
-        """
+        """Whether the chat model takes a story for an advert."""
+        # A newsletter's item counts as one until the model clears it, since sponsors and footers look like news.
         if candidate.lead.is_newsletter:
             return self._chances(candidate, "What kind of item is this?", NEWSLETTER_ITEM_KINDS).get("news", 0) <= 0.5
         found = self._chances(candidate, "Is this an advertisement or a sponsor's message?", YES_OR_NO)
@@ -232,10 +228,8 @@ class _Editor:
         return {}
 
     def _small_models_odds(self, subject: str, item: Item) -> float | None:
-        """The log odds that an item is about a subject, or None where the small models can't tell.
-
-        Initials stand for many things, so they count only where the story may be about the subject anyway.
-        """
+        """The log odds that an item is about a subject, or None where the small models can't tell."""
+        # Initials stand for many things, so they count only where the story may be about the subject anyway.
         blurb = shorten(item.gist, BLURB_CHARS)
         odds, initials = self._judge.subject_log_odds(subject, blurb), initials_in(item.title, subject)
         if odds is not None and initials and odds > SURELY_OFF_LOG_ODDS:
@@ -247,10 +241,8 @@ class _Editor:
         return odds >= MUTED_LOG_ODDS or self._is_on_topic(item, subject, odds)
 
     def _is_on_topic(self, item: Item, topic: str, odds: float) -> bool:
-        """Whether an item with those log odds is about a topic.
-
-        Where the feed's text leaves it in doubt, the article decides: many take a while to name their subject.
-        """
+        """Whether an item with those log odds is about a topic."""
+        # Where the feed's text leaves it in doubt, the article decides: many take a while to name their subject.
         if SURELY_OFF_LOG_ODDS < odds < SURELY_ON_LOG_ODDS and (opening := self._articles.opening(item)):
             odds = self._judge.subject_log_odds(topic, gist(item.title, opening)) or odds
         return odds >= ON_TOPIC_LOG_ODDS

@@ -29,10 +29,8 @@ def settle(pool: StoryPool, ranked: list[Candidate], judge: SmallJudge) -> list[
 
 
 def _split_off_strangers(pool: StoryPool, rows: list[int], judge: SmallJudge) -> list[list[int]]:
-    """A story's items without those that do not belong, then each of those as a story of its own.
-
-    Shared names, or a site's stock phrase, can bring such a stranger in.
-    """
+    """A story's items without those that do not belong, then each of those as a story of its own."""
+    # Shared names, or a site's stock phrase, can bring such a stranger in.
     if len(rows) == 1:
         return [rows]
     same_event = pool.texts.same_event(np.array(rows), np.array(rows))
@@ -54,10 +52,8 @@ def _split_off_strangers(pool: StoryPool, rows: list[int], judge: SmallJudge) ->
 
 
 def _join_halves(pool: StoryPool, stories: list[list[int]], judge: SmallJudge) -> list[list[int]]:
-    """The stories, with pairs that tell one event joined.
-
-    They are compared by their most typical texts, and each joins one other at most, so that no chain forms.
-    """
+    """The stories, with pairs that tell one event joined."""
+    # They are compared by their most typical texts, and each joins one other at most, so that no chain forms.
     typical = np.array([rows[0] for rows in stories])
     same_event = pool.texts.same_event(typical, typical)
     near = np.argwhere(np.triu(same_event > LEAST_SAME_EVENT_OF_A_DOUBTED_PAIR, 1)).tolist()

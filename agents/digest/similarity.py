@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
 import numpy as np
@@ -33,20 +33,20 @@ class TermMatrix:
         owners = np.repeat(np.arange(len(rows)), self.lengths[rows])
         return self._terms[places][order], owners[order], self._weights[places][order]
 
-    def products(self, rows: Indexes, columns: Indexes) -> Matrix:
-        """The dot product of each text in `rows` with each in `columns`. Only shared terms cost any work."""
+    def products(self, rows: Indexes, columns: Indexes) -> Iterator[Matrix]:
+        """The dot products of the texts in `rows` with those in `columns`, for ROWS_AT_ONCE rows at a time."""
         column_terms, column_owners, column_weights = self.postings(columns)
-        result = np.zeros((len(rows), len(columns)), dtype=np.float32)
         for start in range(0, len(rows), ROWS_AT_ONCE):
-            part = result[start : start + ROWS_AT_ONCE]
-            row_terms, row_owners, row_weights = self.postings(rows[start : start + ROWS_AT_ONCE])
+            batch = rows[start : start + ROWS_AT_ONCE]
+            row_terms, row_owners, row_weights = self.postings(batch)
+            # Only the terms that a pair has in common cost any work.
             first = np.searchsorted(column_terms, row_terms)
             counts = np.searchsorted(column_terms, row_terms, side="right") - first
             partners = _ranges(first, counts)
             cells = np.repeat(row_owners * len(columns), counts) + column_owners[partners]
             products = np.repeat(row_weights, counts) * column_weights[partners]
-            part[:] = np.bincount(cells, products, part.size).reshape(part.shape)
-        return result
+            sums = np.bincount(cells, products, len(batch) * len(columns))
+            yield sums.astype(np.float32).reshape(len(batch), len(columns))
 
 
 def _ranges(starts: Indexes, lengths: Indexes) -> Indexes:
@@ -102,7 +102,7 @@ class Texts:
 
     def likeness(self, rows: Indexes, columns: Indexes, embedding_share: float = EMBEDDING_SHARE) -> Matrix:
         """How alike each of `rows` is to each of `columns`, from 0 (nothing in common) to 1 (the same)."""
-        alike = self.words.products(rows, columns)
+        alike = np.vstack([np.empty((0, len(columns)), np.float32), *self.words.products(rows, columns)])
         if self.vectors is not None:
             alike *= 1 - embedding_share
             alike += embedding_share * self.vectors[rows] @ self.vectors[columns].T
@@ -110,21 +110,19 @@ class Texts:
 
     def same_event(self, rows: Indexes, columns: Indexes) -> Matrix:
         """The likeness of each of `rows` to each of `columns`, less their bar: above 0, they tell one event."""
-        alike = self.words.products(rows, columns)
-        if self.vectors is not None:
-            across = self.vectors[columns].T
-            for start in range(0, len(rows), ROWS_AT_ONCE):
-                batch, words = rows[start : start + ROWS_AT_ONCE], alike[start : start + ROWS_AT_ONCE]
+        result, has_names = np.empty((len(rows), len(columns)), np.float32), self._names.lengths > 0
+        across = None if self.vectors is None else self.vectors[columns].T
+        products = zip(self.words.products(rows, columns), self._names.products(rows, columns), strict=True)
+        for start, (alike, shared_names) in zip(range(0, len(rows), ROWS_AT_ONCE), products, strict=True):
+            batch = rows[start : start + ROWS_AT_ONCE]
+            if self.vectors is not None and across is not None:
                 cosines, length = self.vectors[batch] @ across, (self._length[batch, None] + self._length[columns]) / 2
-                as_headlines = HEADLINE_WORDS_WEIGHT * words + HEADLINE_EMBEDDING_WEIGHT * np.maximum(cosines, 0) ** 2
-                as_long_texts = (1 - EMBEDDING_SHARE) * words + EMBEDDING_SHARE * cosines
-                words[:] = (1 - length) * as_headlines + length * as_long_texts
-        has_names = self._names.lengths > 0
-        apart = (self._names.products(rows, columns) == 0) & has_names[rows, None] & has_names[columns]
-        np.multiply(alike, SHARE_LEFT_WITHOUT_A_SHARED_NAME, out=alike, where=apart)
-        alike -= self.bars[rows, None] / 2
-        alike -= self.bars[columns] / 2
-        return alike
+                as_headlines = HEADLINE_WORDS_WEIGHT * alike + HEADLINE_EMBEDDING_WEIGHT * np.maximum(cosines, 0) ** 2
+                as_long_texts = (1 - EMBEDDING_SHARE) * alike + EMBEDDING_SHARE * cosines
+                alike = (1 - length) * as_headlines + length * as_long_texts
+            alike[(shared_names == 0) & has_names[batch, None] & has_names[columns]] *= SHARE_LEFT_WITHOUT_A_SHARED_NAME
+            result[start : start + ROWS_AT_ONCE] = alike - self.bars[batch, None] / 2 - self.bars[columns] / 2
+        return result
 
     def shares_of_terms(self, wanted: Sequence[str]) -> Weights:
         """For each text, the share of the wanted terms that it has."""

@@ -8,8 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agents.digest.feed_fields import feed_date, summaries
-from agents.digest.feed_formats import FeedError, parse_feed
-from agents.digest.feed_lists import parse_opml
+from agents.digest.feed_formats import FeedError, parse_feed, parse_opml
 from agents.digest.feeds import FeedAddress, locate, read_source
 
 
