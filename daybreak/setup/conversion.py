@@ -42,10 +42,8 @@ def convert(source: Path, folder: Path, store: Store = in_8_bits) -> None:
         def read(name: str) -> Tensor:
             return np.asarray(file.get_tensor(names[name]))
 
-        write_tensors(
-            folder / "model.bin",
-            ((f"encoder/{name}", tensor) for name, tensor in _encoder_tensors(config, read, store)),
-        )
+        tensors = _encoder_tensors(config, read, store)
+        write_tensors(folder / "model.bin", ((f"encoder/{name}", tensor) for name, tensor in tensors))
         head: dict[str, Any] = {}
         for ours, theirs in _HEADS.items():
             if found := next((name for name in theirs if f"{name}.weight" in names), None):

@@ -36,16 +36,11 @@ def ask_for_inputs(settings: Settings) -> None:
         _save_and_check("briefing", "tasks", _ask_for_places(question, _task_account, web=False), checks.describe_tasks)
     if not personal.calendars:
         question = "Your calendar (an .ics file or its address, or the mail address of its account)"
-        _save_and_check(
-            "briefing", "calendars", _ask_for_places(question, _calendar_account, web=True), checks.describe_calendars
-        )
+        calendars = _ask_for_places(question, _calendar_account, web=True)
+        _save_and_check("briefing", "calendars", calendars, checks.describe_calendars)
     if not digest.feeds:
-        _save_and_check(
-            "digest",
-            "feeds",
-            _ask_for_places("Feeds to read (addresses, or an OPML file)", web=True),
-            checks.describe_feeds,
-        )
+        feeds = _ask_for_places("Feeds to read (addresses, or an OPML file)", web=True)
+        _save_and_check("digest", "feeds", feeds, checks.describe_feeds)
     if not digest.topics:
         topics = _ask("Topics to follow, separated by commas (search services will see them)").split(",")
         _save_and_check("digest", "topics", [topic.strip() for topic in topics if topic.strip()])

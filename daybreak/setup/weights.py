@@ -115,12 +115,8 @@ def _best_gguf(sizes: dict[str, int]) -> str | None:
 
     def preference(name: str) -> tuple[bool, bool, bool, str]:
         eight_bits = "q8_0" in name.lower()
-        return (
-            not (eight_bits and sizes[name] < LARGEST_8_BIT_GGUF_BYTES),
-            "q4_k_m" not in name.lower(),
-            not eight_bits,
-            name,
-        )
+        is_small = sizes[name] < LARGEST_8_BIT_GGUF_BYTES
+        return not (eight_bits and is_small), "q4_k_m" not in name.lower(), not eight_bits, name
 
     whole = [name for name in sizes if name.endswith(".gguf") and not re.search(r"mmproj|-\d+-of-\d+\.", name)]
     return min(whole, key=preference, default=None)
@@ -128,9 +124,8 @@ def _best_gguf(sizes: dict[str, int]) -> str | None:
 
 def _chat_settings(folder: Path, names: list[str]) -> dict[str, object]:
     """The quantization, template and stop word for Ollama to create a chat model with. Empty for other models."""
-    config_text = "".join(
-        decode((folder / name).read_bytes()) for name in names if name.startswith(("tokenizer_c", "chat_t"))
-    )
+    configs = [folder / name for name in names if name.startswith(("tokenizer_c", "chat_t"))]
+    config_text = "".join(decode(path.read_bytes()) for path in configs)
     if "chat_template" not in config_text and "chat_template.jinja" not in names:
         return {}
     for marker, (turn, reply, stop) in TEMPLATES.items():

@@ -49,9 +49,8 @@ async def take_turn(fields: Form, request: Request, chat: int = 0) -> Response:
         so_far = Conversation.resumed(chat) if chat else Conversation()
         return chat_turn(line, so_far, on_call=job.stages.append, asks_consent=job.ask_consent)
 
-    return _queue_and_show_progress(
-        request, Job(line, work, lambda outcome: f"/chat/{chat or outcome.id}#turn-{outcome.id}")
-    )
+    job = Job(line, work, lambda outcome: f"/chat/{chat or outcome.id}#turn-{outcome.id}")
+    return _queue_and_show_progress(request, job)
 
 
 @router.get("/reply/{key}")
@@ -67,9 +66,8 @@ async def submit_reply(key: str, fields: Form, request: Request) -> Response:
         words = usable_words(typed)
     except UsageError as error:
         return view("reply", 422, mail=mail, typed=typed, problem=str(error))
-    return _queue_and_show_progress(
-        request, Job(f"Reply to {mail.who}", lambda job: draft_reply(key, words, on_stage=job.stages.append))
-    )
+    job = Job(f"Reply to {mail.who}", lambda job: draft_reply(key, words, on_stage=job.stages.append))
+    return _queue_and_show_progress(request, job)
 
 
 def _queue_and_show_progress(request: Request, job: Job) -> Response:

@@ -74,9 +74,8 @@ def fetch(
     if secret:
         _keep_without_address(key, url, reply, origin)
     else:
-        http_cache.save(
-            key, Copy(reply.url if is_public and reply.url != url else "", _kept_headers(reply), reply.body, now)
-        )
+        moved_to = reply.url if is_public and reply.url != url else ""
+        http_cache.save(key, Copy(moved_to, _kept_headers(reply), reply.body, now))
     return reply
 
 

@@ -98,12 +98,8 @@ def fetch_page(url: str, *, origin: str | None = WEB_SEARCH, secret: bool = Fals
     page = _page_in_reply(reply)
     if not page.text.strip():
         raise FetchError("failed", f"the page at {host_of(url)} has no readable text; it may need JavaScript")
-    text = (
-        with_public_links(page.text[:MAX_TEXT_CHARACTERS], tokens_in(url))
-        if secret
-        else page.text[:MAX_TEXT_CHARACTERS]
-    )
-    return replace(page, text=text)
+    text = page.text[:MAX_TEXT_CHARACTERS]
+    return replace(page, text=with_public_links(text, tokens_in(url)) if secret else text)
 
 
 def _page_in_reply(reply: HttpReply) -> Page:

@@ -54,10 +54,9 @@ def search(queries: Sequence[str], sources: Sequence[str], *, limit: int = 8, re
     """Up to `limit` hits for each query from each source. A source in trouble becomes a warning."""
     names = check_sources(sources)
     texts = dict.fromkeys(one_line(text)[:MAX_QUERY] for text in queries if re.search(r"\w", text))
+    wanted = [Query(text, limit, recent) for text in texts]
     with ThreadPoolExecutor(max_workers=16) as pool:
-        asked = {
-            name: [pool.submit(_search_source, name, Query(text, limit, recent)) for text in texts] for name in names
-        }
+        asked = {name: [pool.submit(_search_source, name, query) for query in wanted] for name in names}
     rankings, warnings = [], []
     states: dict[str, State] = {}
     for name, futures in asked.items():

@@ -4,18 +4,8 @@ from datetime import UTC, datetime
 
 from dateutil import parser
 
-ZONE_OFFSET_HOURS = {
-    "EST": -5,
-    "EDT": -4,
-    "CST": -6,
-    "CDT": -5,
-    "MST": -7,
-    "MDT": -6,
-    "PST": -8,
-    "PDT": -7,
-    "CET": 1,
-    "CEST": 2,
-}
+HOURS_FROM_UTC = {"EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
+HOURS_FROM_UTC |= {"CET": 1, "CEST": 2}
 
 
 def timestamp(text: str | None) -> datetime | None:
@@ -31,4 +21,4 @@ def timestamp(text: str | None) -> datetime | None:
 
 
 def _utc_offset_seconds(zone: str | None, seconds: int | None) -> int:
-    return seconds or ZONE_OFFSET_HOURS.get(zone or "", 0) * 3600
+    return seconds or HOURS_FROM_UTC.get(zone or "", 0) * 3600
