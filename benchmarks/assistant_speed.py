@@ -50,7 +50,8 @@ class Checkout:
         command = [sys.executable, "-m", "daybreak", "ask", request, "--json", "--date", day]
         before = _seconds_of_children()
         done = subprocess.run(command, capture_output=True, text=True, env=env, cwd=self.folder)
-        if not done.stdout or any("The model failed" in warning for warning in json.loads(done.stdout)["warnings"]):
+        report = json.loads(done.stdout or "{}")
+        if not report or (report["warnings"] and not report["model"]["calls"]):  # Without a model it does less.
             raise SystemExit(done.stdout + done.stderr)
         return _seconds_of_children() - before
 
@@ -78,6 +79,8 @@ def main() -> None:
     person, cache = options.person.resolve(), cache_folder()
     day = json.loads((person / "expected.json").read_bytes())["day"]
     requests = [row["request"] for row in read_rows(person / "requests.jsonl")][:: options.every]
+    if not 0 < options.homes < len(requests):
+        parser.error("--homes must leave a request for a later ask.")
     with scratch_home(OLLAMA_EMBED_MODEL=DEFAULT_EMBED_MODEL) as scratch:
         checkouts = [Checkout(ROOT, cache, scratch / "ours")]
         if options.against:
