@@ -41,7 +41,8 @@ class AskReport(Report):
     _blocks: list[Block] = PrivateAttr(default=[])
 
     def file_name(self, day: date) -> None:
-        return None
+        """None, since an answer is printed and written to no file."""
+        return
 
     def blocks(self) -> list[Block]:
         return self._blocks

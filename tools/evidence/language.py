@@ -46,7 +46,7 @@ def unpack_identifier() -> None:
             identifier = _identifier()
             for name in _IDENTIFIER_TABLES:
                 np.save(content := BytesIO(), getattr(identifier, name))
-                write_atomic(_table_file(name), content.getvalue())
+                write_atomic(_cached_table_path(name), content.getvalue())
 
 
 @cache
@@ -63,14 +63,14 @@ def _unpacked_identifier() -> Any:
     from py3langid.langid import LanguageIdentifier
 
     with suppress(Exception):  # numpy raises errors of many kinds for a damaged file.
-        tables = {name: np.asarray(np.load(_table_file(name), mmap_mode="r")) for name in _IDENTIFIER_TABLES}
+        tables = {name: np.asarray(np.load(_cached_table_path(name), mmap_mode="r")) for name in _IDENTIFIER_TABLES}
         # The library walks its automaton in Python, and needs plain integers for that.
         automaton = {name: table.data for name, table in tables.items() if name.startswith("tk_")}
         return LanguageIdentifier(**tables | automaton | {"nb_classes": tables["nb_classes"].tolist()}, norm_probs=True)
     return None
 
 
-def _table_file(name: str) -> Path:
+def _cached_table_path(name: str) -> Path:
     from py3langid import __version__
 
     return cache_folder() / f"py3langid-{__version__}" / f"{name}.npy"

@@ -15,7 +15,7 @@ from pydantic import BaseModel, ValidationError
 from memory import model_calls
 from memory.errors import DaybreakError
 from tools.model.budget import CAPABLE, FLOOR, Budget, with_settings
-from tools.model.choice import choose
+from tools.model.choice import clients_for
 from tools.model.errors import ModelDown, ModelError, ModelMissing, ModelUnavailable, PromptTooLong
 from tools.model.ollama import Ollama
 from tools.model.provider import THINKING_TOKENS, Message, Reply, Request
@@ -77,8 +77,7 @@ class Model:
         deadline: float = math.inf,
     ) -> None:
         self._named, self._settings, self._deadline = settings.models.get(agent), settings, deadline
-        choice = choose(self._named, private=private)
-        self._chat, self._embedder = choice.chat(deadline), choice.embedder(deadline)
+        self._chat, self._embedder = clients_for(self._named, deadline, private=private)
         self._temperature = number_setting("LLM_TEMPERATURE", 0)
         self._floor = with_settings(FLOOR)
         self._refuses_schemas = self.needs_schema_in_words = False

@@ -105,6 +105,7 @@ class Ollama:
 
     @property
     def may_think(self) -> bool:
+        """Whether the model's capabilities or chat template let it think before it answers."""
         return "thinking" in self._details.get("capabilities", ()) or "<think>" in self._details.get("template", "")
 
     @property

@@ -21,19 +21,19 @@ def guard(folder: Path) -> FileLock:
 
 def is_kept(folder: Path) -> bool:
     """Whether a keeper process is running the server whose locks are in this folder."""
-    return _is_held(folder / "keeper.lock")
+    return _is_lock_held(folder / "keeper.lock")
 
 
 def has_users(folder: Path) -> bool:
     """Whether any process still uses the server. The lock files of ended ones are removed on the way."""
     for user in folder.glob("*.user"):
-        if _is_held(user):
+        if _is_lock_held(user):
             return True
         user.unlink(missing_ok=True)
     return False
 
 
-def _is_held(path: Path) -> bool:
+def _is_lock_held(path: Path) -> bool:
     try:
         with FileLock(path, mode=0o600, timeout=0):
             return False
