@@ -63,34 +63,37 @@ def draft(
         if topic is None or notes or web or format:
             raise UsageError(f'Give --revise the change and no other option, as in: --revise {revise} "shorter"')
         earlier, text = earlier_draft(revise, reviews)
-        return revised(run, earlier, text, usable_topic(topic, "The change"), _writer(run, reviews, text))
+        return revised(
+            run, earlier, text, usable_topic(topic, "The change"), _writer_in_users_voice(run, reviews, text)
+        )
     if notes:
         if not all(path.strip() for path in notes):
             raise UsageError("--notes is empty. Give it a file or a folder.")
-        own: Notes | None = read_notes(run, [typed_path(path).absolute() for path in notes])
+        chosen: Notes | None = read_notes(run, [typed_path(path).absolute() for path in notes])
     else:
-        own = next_notes(run, reviews) if topic is None else None
-    if own:
-        own.title = own.title if topic is None else usable_topic(topic, "The title")
-        return _from_notes(run, own, form, _writer(run, reviews, own.text), web=web)
+        chosen = next_notes(run, reviews) if topic is None else None
+    if chosen:
+        chosen.title = chosen.title if topic is None else usable_topic(topic, "The title")
+        return _draft_from_notes(run, chosen, form, _writer_in_users_voice(run, reviews, chosen.text), web=web)
 
     if (topic := choose_topic(run, topic, reviews)) is None:
         run.hint("Give notes (daybreak draft --notes FILE) or a topic, or set `notes` or `topics` under [draft].")
         return no_draft(None, form, "There are no new notes, no unused topic, and no story that you liked.")
-    writer, library = _writer(run, reviews, topic), look_into(run, topic)
+    writer, library = _writer_in_users_voice(run, reviews, topic), look_into(run, topic)
     if not (paragraphs := write_on_topic(library, FORMATS[form], writer)):
         searched = ", ".join(library.inquiry.sources)
         return no_draft(topic, form, f"Nothing on this topic was found in: {searched}. Try other words or sources.")
     return draft_report(topic, form, Piece(as_heading(topic), paragraphs), run.id, partial(source_of, library=library))
 
 
-def _writer(run: Run, reviews: list[Review], in_language_of: str) -> Writer:
+def _writer_in_users_voice(run: Run, reviews: list[Review], in_language_of: str) -> Writer:
     writer = Writer(run.model, language_of(in_language_of), keeps_doubtful=True)
     writer.voice = learn_voice(run, reviews, with_sample=writer.is_capable)
     return writer
 
 
-def _from_notes(run: Run, notes: Notes, form: str, writer: Writer, *, web: bool) -> DraftReport:
+def _draft_from_notes(run: Run, notes: Notes, form: str, writer: Writer, *, web: bool) -> DraftReport:
+    """The report with a post from the notes and, with `web`, a paragraph of background."""
     if web and FORMATS[form] is SOCIAL:
         raise UsageError("A social post has no room for background. Leave out --web, or choose another format.")
     piece, sources = write_from_notes(run, notes, FORMATS[form], writer), None

@@ -28,7 +28,7 @@ from agents.briefing.report import BriefingReport
 from agents.briefing.summary import summarise
 from agents.briefing.vault_copy import keep_copy
 from agents.briefing.weather import todays_weather
-from agents.draft.waiting import waiting_drafts
+from agents.draft.verdicts import waiting_drafts
 from agents.inbox.marks import days_report, open_mail, unmarked
 from agents.inbox.report import MAILS_SHOWN
 from agents.runner.agent import Agent

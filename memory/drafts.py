@@ -57,7 +57,7 @@ def written() -> list[StoredDraft]:
 
 
 def record_review(draft: StoredDraft, verdict: int, ticked: int, edited: str) -> None:
-    """A verdict that was given by command since `draft` was read stays."""
+    """Save the draft's boxes, edited text and verdict. A verdict given by command since `draft` was read stays."""
     with transaction() as db:
         db.execute("INSERT OR REPLACE INTO draft_reviews VALUES (?, ?, ?)", [draft.run, ticked, edited])
         db.execute(
@@ -66,7 +66,7 @@ def record_review(draft: StoredDraft, verdict: int, ticked: int, edited: str) ->
 
 
 def rejected_topics() -> list[str]:
-    """Those of rejected drafts that have left the log."""
+    """The topics of rejected drafts that have left the log."""
     return [row[0] for row in connection().execute("SELECT topic FROM rejected_topics")]
 
 

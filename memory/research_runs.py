@@ -10,6 +10,7 @@ MAX_BYTES = 40_000_000
 
 
 def save(run: int, request: str, stage: str, state: str) -> None:
+    """Keep the JSON of one finished stage of a run."""
     row = [run, stage, request, datetime.now(UTC).isoformat(), zlib.compress(state.encode(), 1)]
     with transaction() as db:
         db.execute("INSERT OR REPLACE INTO research_stages VALUES (?, ?, ?, ?, ?)", row)

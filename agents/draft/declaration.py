@@ -16,19 +16,21 @@ class DraftSettings(SettingsTable):
     format: Literal["blog", "newsletter", "social"] = "blog"
 
 
-def _has_work_and_no_time(settings: Settings) -> bool:
-    own = settings.of(DraftSettings)
-    return bool(own.notes or own.topics) and "draft" not in settings.schedule
+def _runs_with_the_morning(settings: Settings) -> bool:
+    """Whether `morning` drafts too: there are notes or topics, and the drafter has no time of its own."""
+    table = settings.of(DraftSettings)
+    return bool(table.notes or table.topics) and "draft" not in settings.schedule
 
 
 def _push(run: Interaction) -> Push:
+    """The line of the push message on that run."""
     return (
         Push("one waits for you", private=[run.data["title"]]) if run.data["text"] else Push("nothing to write about")
     )
 
 
 def _replaces(later: Interaction, earlier: Interaction) -> bool:
-    """Another text on the same topic is a second draft to choose from."""
+    """Whether the later draft may overwrite the earlier one's file. Another text is kept to choose from."""
     return earlier.data["text"] in later.data["text"] and (
         earlier.data["topic"] == later.data["topic"] or not earlier.data["topic"]
     )
@@ -38,7 +40,7 @@ DECLARATION = Declaration(
     "draft",
     "content_drafter",
     DraftSettings,
-    in_morning=_has_work_and_no_time,
+    in_morning=_runs_with_the_morning,
     push=_push,
     replaces=_replaces,
     has_page=True,

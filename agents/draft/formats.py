@@ -11,6 +11,7 @@ BACKGROUND = Shape("background for a blog post", 1, 60, 180)
 
 
 def format_named(name: str) -> str:
+    """The format's name in lower case. Raises UsageError for an unknown one."""
     if (found := name.strip().lower()) not in FORMATS:
         raise UsageError(f"There is no format {name!r}. Choose blog, newsletter or social.")
     return found

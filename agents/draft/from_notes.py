@@ -41,21 +41,21 @@ class LeftOut(BaseModel):
 
 
 def write_from_notes(run: Run, notes: Notes, shape: Shape, writer: Writer) -> Piece:
-    """Where the model fails, the notes stand in the user's own words."""
+    """A post from the notes, with a list of what it leaves out. Where the model fails, the user's words stand."""
     piece = Piece(as_heading(notes.title), [], list(notes.asides))
     if writer.is_capable or shape is SOCIAL:
         run.stage("Writing from the notes")
-        piece.paragraphs = _whole_post(notes, shape, writer)
+        piece.paragraphs = _write_whole_post(notes, shape, writer)
         piece.left_out += (
             _left_out(notes, piece.paragraphs, run.model) if piece.paragraphs and shape is not SOCIAL else []
         )
     for part in [] if piece.paragraphs else run.track(notes.parts, "Writing from the notes", len(notes.parts)):
         points, asides = _without_asides(part, notes.title, writer)
         piece.left_out += asides
-        for at, own in enumerate(in_paragraphs(points, part.nested, run.model) if points else []):
+        for at, group in enumerate(in_paragraphs(points, part.nested, run.model) if points else []):
             if shape is not SOCIAL or not piece.paragraphs:
-                told = _without_closing_asides(_retold(own, writer), notes.title, writer, piece.left_out)
-                piece.paragraphs += [Paragraph(told, as_heading(part.heading) * (not at))] if told else []
+                told = _without_closing_asides(_copy_edited(group, writer), notes.title, writer, piece.left_out)
+                piece.paragraphs += [Paragraph(told, "" if at else as_heading(part.heading))] if told else []
     if shape is SOCIAL:
         piece.paragraphs = as_social_post(sentences_of(piece.paragraphs))
     return piece
@@ -65,10 +65,11 @@ def written_from(title: str, lines: list[str], task: str, words: int, writer: Wr
     """The model's checked text from the user's own lines, which it does not cite."""
     document = Document(title, "\n".join(lines))
     paragraphs = writer.write(task, [Passage(line, document) for line in lines], words)
-    return [replace(own, sentences=[replace(one, quotes=()) for one in own.sentences]) for own in paragraphs]
+    return [replace(part, sentences=[replace(new, quotes=()) for new in part.sentences]) for part in paragraphs]
 
 
-def _whole_post(notes: Notes, shape: Shape, writer: Writer) -> list[Paragraph]:
+def _write_whole_post(notes: Notes, shape: Shape, writer: Writer) -> list[Paragraph]:
+    """The model's checked post from all the notes, written in one call."""
     lines = []
     for part in notes.parts:
         lines += [f"## {part.heading}"] if part.heading else []
@@ -114,6 +115,7 @@ def _without_closing_asides(told: list[Sentence], title: str, writer: Writer, le
 
 
 def _is_aside(clause: str, text: str, model: Model) -> bool:
+    """Whether the model takes the clause for a remark of the author's that is not meant for readers."""
     with suppress(ModelError):
         question = f'Rough notes for a blog post:\n\n{text}\n\nWhat are the words "{_unlabelled(clause)}" about?'
         # A long clause, or one with a figure, costs too much to lose by mistake. The writer may still leave words out.
@@ -128,23 +130,26 @@ def _clauses(points: list[str]) -> list[str]:
     for before, point in pairwise(["", *points]):
         texts.append(f"{texts.pop()} {point}" if len(before.split()) == 2 * LONGEST_POINT else point)
     pieces = (re.split(r", | \(|\) ", text) if word_count(text) > MOST_WORDS_OF_A_CLAUSE else [text] for text in texts)
-    return [clause for own in pieces for clause in own if any(map(str.isalnum, clause))]
+    return [clause for parts in pieces for clause in parts if any(map(str.isalnum, clause))]
 
 
-def _retold(points: list[str], writer: Writer) -> list[Sentence]:
-    """A paragraph. Points that it loses stand as they were noted: alone, a guided model makes a story of each."""
+def _copy_edited(points: list[str], writer: Writer) -> list[Sentence]:
+    """The points as the checked sentences of one paragraph.
+
+    Points that the model loses stand as they were noted: given one alone, a guided model makes a story of it.
+    """
     text, task = " ".join(_as_sentences(points)), prompt(__file__, "paragraph")
     written = sentences_of(written_from("", [text], task, 5 + word_count(text), writer))
     lost = [_unlabelled(point) for point in points if not _is_told(point, points, written)]
     # A sentence that has dropped its point's figure would stand beside that point.
-    written = [one for one in written if not any(repeats(one.text, [point]) for point in lost)]
+    written = [line for line in written if not any(repeats(line.text, [point]) for point in lost)]
     told, place = list(written), 0
     for is_told, run in groupby(points, lambda point: _is_told(point, points, written)):
-        *_, last = own = list(run)
+        *_, last = group = list(run)
         if is_told:
             place = 1 + max(range(len(told)), key=lambda at: (share_in(_unlabelled(last), told[at].text), at))
         else:
-            told[place:place] = [Sentence(text, is_copied=True) for text in _as_sentences(own)]
+            told[place:place] = [Sentence(text, is_copied=True) for text in _as_sentences(group)]
     return told
 
 
@@ -156,10 +161,10 @@ def _as_sentences(points: list[str]) -> list[str]:
 
 def _is_told(point: str, points: list[str], sentences: list[Sentence]) -> bool:
     """Whether the sentences have the point's figures or, if it has none, enough of the words that only it has."""
-    text, own = Paragraph(sentences).text, _unlabelled(point)
-    if figures := figures_in(own):
+    text, bare = Paragraph(sentences).text, _unlabelled(point)
+    if figures := figures_in(bare):
         return figures <= figures_in(text)
-    telling = set(terms(own)).difference(*(terms(other) for other in points if other != point)) or set(terms(own))
+    telling = set(terms(bare)).difference(*(terms(other) for other in points if other != point)) or set(terms(bare))
     return bool(text) and len(telling.intersection(terms(text))) >= LEAST_SHARE_OF_TERMS_TOLD * len(telling)
 
 
@@ -172,15 +177,15 @@ def in_paragraphs(points: list[str], nested: set[str], model: Model) -> list[lis
     """The points in their order, cut where the subject changes most until each run is short enough."""
     try:
         vectors = model.embed(points, cache=False)
-        ties = [float(one @ other) for one, other in pairwise(vectors)]
+        ties = [float(vector @ other) for vector, other in pairwise(vectors)]
     except ModelError:
         ties = [0.0] * (len(points) - 1)
 
     def cut(start: int, end: int) -> list[list[str]]:
-        own = points[start:end]
-        if len(own) == 1 or word_count(" ".join(own)) <= MOST_WORDS_OF_A_PARAGRAPH:
-            return [own]
-        margin = max(1, len(own) // 4)
+        run = points[start:end]
+        if len(run) == 1 or word_count(" ".join(run)) <= MOST_WORDS_OF_A_PARAGRAPH:
+            return [run]
+        margin = max(1, len(run) // 4)
         places = range(start + margin, end - margin + 1)
         at = min(places, key=lambda at: (points[at] in nested, ties[at - 1], abs(2 * at - start - end)))
         return [*cut(start, at), *cut(at, end)]

@@ -18,13 +18,16 @@ FEWEST_POINTS = 3  # Fewer are an idea that is still being collected.
 
 
 def next_notes(run: Run, reviews: list[Review]) -> Notes | None:
-    """Those that have waited longest. Notes come again if their points change before their draft has a verdict."""
+    """The notes that have waited longest for a draft, or None.
+
+    Notes come again if their points change before their draft has a verdict.
+    """
     for review in reviews:
         if review.draft.run == run.replaces:
             files = [file for file in review.draft.notes if file.exists()]
             return read_notes(run, list(dict.fromkeys(_post_of(run, file) for file in files))) if files else None
     settled = {real(file) for review in reviews if review.verdict for file in review.draft.notes}
-    for post in _posts(run):
+    for post in _queued_posts(run):
         try:
             notes = read_notes(run, [post], may_be_empty=True)
         except DaybreakError as error:
@@ -32,13 +35,13 @@ def next_notes(run: Run, reviews: list[Review]) -> Notes | None:
             continue
         if len(notes.points) < FEWEST_POINTS:
             run.hint(f"{post.name} waits until it has {FEWEST_POINTS} points.")
-        elif not (settled.issuperset(notes.files) or _is_done(run, notes)):
+        elif not (settled.issuperset(notes.files) or _is_drafted(run, notes)):
             return notes
     return None
 
 
 def mark_drafted(run: Run, notes: Notes) -> None:
-    """Note them as drafted, or as only copied where the models were missing. After a failure they come again.
+    """Remember the notes as drafted, or as only copied where the models were missing, unless the model failed.
 
     This is kept apart from the log, so that `forget --older-than` brings none back.
     """
@@ -52,31 +55,33 @@ def mark_drafted(run: Run, notes: Notes) -> None:
         run.after_write(mark)
 
 
-def _is_done(run: Run, notes: Notes) -> bool:
-    """Notes that were only copied make way for others until the models are there."""
+def _is_drafted(run: Run, notes: Notes) -> bool:
+    """Whether the notes have their draft. Those that were only copied count until the models are there."""
     memory = load_memory(run.agent)
     is_copied = notes.fingerprint in memory.get("copied", [])
     return notes.fingerprint in memory.get("drafted", []) or (is_copied and not run.model.small(ENTAILMENT))
 
 
-def _root(run: Run) -> Path | None:
+def _notes_folder(run: Run) -> Path | None:
     named = run.settings.of(DraftSettings).notes
     return real(run.settings.path(named)) if named else None
 
 
-def _posts(run: Run) -> list[Path]:
-    """By when they were last changed, the oldest first."""
-    if not (root := _root(run)):
+def _queued_posts(run: Run) -> list[Path]:
+    """The files and subfolders of the notes folder, the longest unchanged first."""
+    if not (root := _notes_folder(run)):
         return []
     if not root.exists():
         run.warn(f"The notes at {root} do not exist. Check `notes` under [draft] in daybreak.toml.")
         return []
     files = [file for file in AllowedFiles([root]).files(SUFFIXES) if not original_of(file) and not is_own_output(file)]
-    changed = {_post_of(run, file): file.stat().st_mtime for file in sorted(files, key=lambda one: one.stat().st_mtime)}
+    changed = {
+        _post_of(run, file): file.stat().st_mtime for file in sorted(files, key=lambda path: path.stat().st_mtime)
+    }
     return sorted(changed, key=lambda post: (changed[post], post))
 
 
 def _post_of(run: Run, file: Path) -> Path:
     """The file itself, or the subfolder of the queue that it lies in."""
-    root = _root(run)
+    root = _notes_folder(run)
     return root / file.relative_to(root).parts[0] if root and root in file.parents else file

@@ -4,8 +4,7 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import date
 
-from agents.draft.verdicts import current_verdict
-from agents.draft.waiting import PATIENCE
+from agents.draft.verdicts import current_verdict, is_recent
 from agents.runner.page.contents import PagePart
 from agents.runner.page.papers import Paper
 from agents.runner.reruns import standing_reports
@@ -18,23 +17,20 @@ from tools.report import from_markdown
 
 
 def part(runs: list[Interaction], today: date | None) -> PagePart:
+    """The drafts' part of an edition: those of `runs` and, if `today` is given, the other recent ones."""
     stored = {draft.run: draft for draft in drafts.written()} if runs or today else {}
-    own = [_paper(run, stored.get(run.id)) for run in standing_reports(runs)]
+    of_the_day = [_paper(run, stored.get(run.id)) for run in standing_reports(runs)]
     recent = [
         _paper(interactions.get(draft.run), draft)
         for draft in stored.values()
-        if today and _is_recent(draft, today) and all(draft.run != run.id for run in runs)
+        if today and is_recent(draft, today) and all(draft.run != run.id for run in runs)
     ]
     waiting = [paper for paper in recent if not paper.verdict]
-    return PagePart(on_desk=[*own, *waiting], reviewed=[paper for paper in recent if paper.verdict])
-
-
-def _is_recent(draft: StoredDraft, today: date) -> bool:
-    is_real = draft.has_text and not draft.rehearsal
-    return is_real and draft.day >= today - PATIENCE and draft.file is not None and draft.file.is_file()
+    return PagePart(on_desk=[*of_the_day, *waiting], reviewed=[paper for paper in recent if paper.verdict])
 
 
 def _paper(run: Interaction, draft: StoredDraft | None) -> Paper:
+    """The run's draft as the page shows it, with its verdict and the user's edits."""
     if not draft or not draft.has_text:
         return Paper.of(run)
     paper = replace(Paper.of(run), verdict=current_verdict(draft), is_for_review=True)

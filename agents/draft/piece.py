@@ -19,13 +19,14 @@ class Piece:
 
 
 def as_sentence(point: str) -> str:
-    """The user's own words, with a capital and a stop."""
+    """The note with a capital at its start and a stop at its end."""
     first = point.split()[0]
     text = point[0].upper() + point[1:] if first.islower() else point
     return text if re.search(r"[.!?…。！？][\"”’)]?$", text) else f"{text.rstrip(',;:')}."
 
 
 def as_heading(text: str) -> str:
+    """The text with a capital at its start and no full stop."""
     return text and as_sentence(text).removesuffix(".")
 
 
@@ -33,7 +34,7 @@ def as_social_post(sentences: list[Sentence]) -> list[Paragraph]:
     """As many of the first sentences as fit the limit with their citations. A first that is too long is cut short."""
 
     def excess(kept: list[Sentence]) -> int:
-        citations = ("[1]" * len({quote.document for quote in one.quotes}) for one in kept)
+        citations = ("[1]" * len({quote.document for quote in line.quotes}) for line in kept)
         return len(" ".join(map(printed, kept, citations))) - SOCIAL_CHARACTERS
 
     kept = list(sentences)
@@ -45,8 +46,11 @@ def as_social_post(sentences: list[Sentence]) -> list[Paragraph]:
 
 
 def printed(sentence: Sentence, citation: str) -> str:
-    """A source's own words are shown with their publisher, so that the author can't take them for their own."""
+    """The sentence as the draft shows it, with its citation and any mark of doubt.
+
+    A source's own words name their publisher, so that the author can't take them for their own.
+    """
     if sentence.is_copied and sentence.quotes:
         page = sentence.quotes[0].document
         return f"{sentence.text} ({page.site}{f', {short_date(page.published)}' if page.published else ''}) {citation}"
-    return " ".join(filter(None, [sentence.text, citation, CHECK_MARK * bool(sentence.fault)]))
+    return " ".join(filter(None, [sentence.text, citation, CHECK_MARK if sentence.fault else ""]))

@@ -17,7 +17,7 @@ _NOT_PROSE = re.compile(r"(?:Warning|Note): |“.*” \(.*\)$|\[.?\] |.* · [\d.
 
 
 def prose_of(markdown: str, *, with_headings: bool = False) -> str:
-    """A paragraph a line. Front matter, the title, code, block quotes and citations are left out."""
+    """The Markdown's prose, a paragraph a line, without front matter, title, code, quotations and citations."""
     text = _FRONT_MATTER.sub("", "\n".join(markdown[:LONGEST_TEXT].splitlines()))
     tokens = MarkdownIt().enable("table").parse(text)
     paragraphs, quoting, apparatus = [], 0, False

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from agents.draft.piece import CHECK_MARK, Piece, printed
 from agents.draft.prose import REVIEW_HEADING, SOURCES_HEADING
-from agents.draft.waiting import APPROVE, REJECT
+from agents.draft.verdicts import APPROVE, REJECT
 from agents.research.conclusion import Source
 from tools.evidence.findings import Citations
 from tools.evidence.passages import Document
@@ -35,6 +35,7 @@ class DraftReport(Report):
 
 
 def no_draft(topic: str | None, form: str, why: str) -> DraftReport:
+    """A report that says why no draft was written."""
     return DraftReport(
         topic=topic, format=form, title=f"No draft on “{topic}”" if topic else "No draft", body=[Paragraph(why)]
     )
@@ -48,6 +49,7 @@ def draft_report(
     source_of: Callable[[Document, int], Source] | None = None,
     notes: Sequence[str] = (),
 ) -> DraftReport:
+    """The piece as a report, with numbered sources, what to look at, and the boxes for a verdict."""
     citations = Citations()
 
     def citation(sentence: Sentence) -> str:
@@ -64,35 +66,44 @@ def draft_report(
 
     sources = [source_of(page, number) for number, page in citations.documents.items()] if source_of else []
     if sources:
-        body += [Heading(SOURCES_HEADING), Bullets([_source(source) for source in sources])]
+        body += [Heading(SOURCES_HEADING), Bullets([_source_line(source) for source in sources])]
     return DraftReport(
         topic=topic,
         format=form,
         title=piece.title,
         text="\n\n".join(texts),
         sources=sources,
-        unverified=[one.text for one in sentences_of(piece.paragraphs) if one.fault],
+        unverified=[line.text for line in sentences_of(piece.paragraphs) if line.fault],
         notes=list(notes),
-        body=[*body, Heading(REVIEW_HEADING), *_to_check(piece, notes), *_verdict(run_id, has_sources=bool(sources))],
+        body=[
+            *body,
+            Heading(REVIEW_HEADING),
+            *_review_notes(piece, notes),
+            *_verdict_boxes(run_id, has_sources=bool(sources)),
+        ],
     )
 
 
 def _with_bold_marks(text: str) -> list[Span]:
+    """The text as spans, with each "(unverified)" in bold."""
     first, *rest = text.split(CHECK_MARK)
     return [first, *(span for part in rest for span in (Strong(CHECK_MARK), part))]
 
 
-def _source(source: Source) -> Line:
+def _source_line(source: Source) -> Line:
     dated = f", {source.published.isoformat()}" if source.published else ""
     return [f"[{source.n}] ", Link(source.title or source.url, source.url), f", {source.site}{dated}"]
 
 
-def _to_check(piece: Piece, notes: Sequence[str]) -> list[Block]:
+def _review_notes(piece: Piece, notes: Sequence[str]) -> list[Block]:
+    """The blocks that list what is unverified, what stands as noted, and what was left out."""
     every = sentences_of(piece.paragraphs)
-    as_noted = [one.text for one in every if one.is_copied and not one.quotes]
+    as_noted = [line.text for line in every if line.is_copied and not line.quotes]
+    if len(as_noted) == len(every):  # No model wrote, which the report's top says.
+        as_noted = []
     lists = {
-        "These are marked unverified:": [f"“{one.text}”: {one.fault}" for one in every if one.fault],
-        "These stand as you noted them, since no rewording passed the check:": as_noted * (len(as_noted) < len(every)),
+        "These are marked unverified:": [f"“{line.text}”: {line.fault}" for line in every if line.fault],
+        "These stand as you noted them, since no rewording passed the check:": as_noted,
         "These are in your notes, and were left out:": list(dict.fromkeys(piece.left_out)),
     }
     names = ", ".join(Path(file).name for file in notes)
@@ -100,11 +111,11 @@ def _to_check(piece: Piece, notes: Sequence[str]) -> list[Block]:
     return blocks + [block for about, items in lists.items() if items for block in (Paragraph(about), Bullets(items))]
 
 
-def _verdict(run_id: int, *, has_sources: bool) -> list[Block]:
+def _verdict_boxes(run_id: int, *, has_sources: bool) -> list[Block]:
     advice = "Cited sentences may stay close to their source's wording: make them yours before you publish. "
     return [
         Paragraph(
-            f"{advice * has_sources}"
+            f"{advice if has_sources else ''}"
             f"Edit this file, then tick a box, or run daybreak approve {run_id} or daybreak reject {run_id}. "
             f'For a new version, run daybreak draft --revise {run_id} "what to change".'
         ),

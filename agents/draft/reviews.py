@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from agents.draft.prose import prose_of
-from agents.draft.waiting import ticked_verdict, verdict_on
+from agents.draft.verdicts import ticked_verdict, verdict_on
 from memory import drafts, interactions
 from memory.drafts import StoredDraft
 from memory.errors import DaybreakError
@@ -26,7 +26,7 @@ class Review:
 
 
 def read_reviews(run: Run) -> list[Review]:
-    """Newest first. Ticks and edits are remembered, so that they outlast the file."""
+    """The review of each earlier draft, newest first. Ticks and edits are saved, so that they outlast the file."""
     reviews = []
     for draft in drafts.written():
         try:
@@ -38,6 +38,7 @@ def read_reviews(run: Run) -> list[Review]:
 
 
 def _review(run: Run, draft: StoredDraft) -> Review:
+    """The draft's verdict and, if it is approved, its prose before and after the user's edits."""
     ticked = ticked_verdict(draft)
     verdict = verdict_on(draft, ticked)
     text = first_text = ""
@@ -50,5 +51,5 @@ def _review(run: Run, draft: StoredDraft) -> Review:
 
 
 def text_of_file(file: Path | None) -> str:
-    """Empty for a file that is gone."""
+    """The file's text, or nothing if it is gone."""
     return decode(read_limited(file, LARGEST_OUTPUT)) if file and file.is_file() else ""

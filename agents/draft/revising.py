@@ -22,7 +22,7 @@ from tools.writer.writing import Writer
 
 def earlier_draft(run_id: int, reviews: list[Review]) -> tuple[DraftReport, str]:
     """That run's draft, and its text as the user has left it."""
-    stored = next((one.draft for one in reviews if one.draft.run == run_id and one.draft.has_text), None)
+    stored = next((seen.draft for seen in reviews if seen.draft.run == run_id and seen.draft.has_text), None)
     if not stored:
         raise UsageError(f"Run {run_id} wrote no draft. `daybreak history --agent draft` lists those that did.")
     logged = interactions.get(run_id)
@@ -31,7 +31,7 @@ def earlier_draft(run_id: int, reviews: list[Review]) -> tuple[DraftReport, str]
 
 
 def revised(run: Run, earlier: DraftReport, text: str, change: str, writer: Writer) -> DraftReport:
-    """It is checked against the earlier text and the user's request, and keeps the earlier citations."""
+    """A new version of the draft with that change. It is checked against the old text, and keeps its citations."""
     run.stage("Revising")
     lines = [*text.splitlines(), f"(The author asks: {change})"]
     task = prompt(__file__, "revise", change=change)
@@ -40,7 +40,7 @@ def revised(run: Run, earlier: DraftReport, text: str, change: str, writer: Writ
         raise DaybreakError(
             f"No new version was written. {cause or 'It needs a model whose sentences pass the check.'}"
         )
-    pages = {Document(one.title, "", one.url, one.site, one.published): one for one in earlier.sources}
+    pages = {Document(old.title, "", old.url, old.site, old.published): old for old in earlier.sources}
     cited = [
         Passage(sentence.text, page)
         for sentence in sentences_of(read_reply(re.sub(r" \(As of [^()]+\)", "", earlier.text)))
@@ -54,7 +54,7 @@ def revised(run: Run, earlier: DraftReport, text: str, change: str, writer: Writ
     def renumbered(page: Document, number: int) -> Source:
         return pages[page].model_copy(update={"n": number})
 
-    paragraphs = [replace(own, sentences=list(map(with_citation, own.sentences))) for own in paragraphs]
+    paragraphs = [replace(part, sentences=list(map(with_citation, part.sentences))) for part in paragraphs]
     paragraphs = as_social_post(sentences_of(paragraphs)) if FORMATS[earlier.format] is SOCIAL else paragraphs
     piece = Piece(earlier.title, paragraphs)
     return draft_report(earlier.topic or earlier.title, earlier.format, piece, run.id, renumbered, earlier.notes)

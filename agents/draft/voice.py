@@ -39,28 +39,30 @@ def learn_voice(run: Run, reviews: list[Review], *, with_sample: bool) -> str:
     """A system prompt with the user's habits and reasons for rejections. A guided model would copy a sample."""
     approved = [review for review in reviews if review.verdict > 0][:MOST_DRAFTS]
     # What the user put into a draft says most about them; what they let stand, least.
-    edits = [text for review in approved for text in _sentences(review.text) if text not in review.first_text]
-    posts = [text for post in _posts(run) for text in _sentences(post)]
-    accepted = [text for review in approved for text in _sentences(review.text)]
-    own = [*edits, *posts] or accepted
-    habits = [f"sentences of about {round(median(map(word_count, own)))} words"] if own else []
+    edits = [text for review in approved for text in _sample_sentences(review.text) if text not in review.first_text]
+    posts = [text for post in _sample_posts(run) for text in _sample_sentences(post)]
+    accepted = [text for review in approved for text in _sample_sentences(review.text)]
+    written = [*edits, *posts] or accepted
+    habits = [f"sentences of about {round(median(map(word_count, written)))} words"] if written else []
     for habit, (sign, share) in _HABITS.items():
-        habits += [habit] if own and sum(bool(sign.search(text)) for text in own) >= share * len(own) else []
+        habits += (
+            [habit] if written and sum(bool(sign.search(text)) for text in written) >= share * len(written) else []
+        )
     parts = [
         clip(" ".join(edits), SAMPLE_TOKENS // 2),
-        " ".join(posts or [one for one in accepted if one not in edits]),
+        " ".join(posts or [item for item in accepted if item not in edits]),
     ]
     sample = clip("\n".join(parts).strip(), SAMPLE_TOKENS) if with_sample else ""
     given = reasons_for_rejections()
-    reasons = [given[one.draft.run] for one in reviews if one.verdict < 0 and one.draft.run in given]
+    reasons = [given[item.draft.run] for item in reviews if item.verdict < 0 and item.draft.run in given]
     return prompt(__file__, "voice", habits=habits, sample=sample, reasons=reasons[:MOST_REASONS])
 
 
-def _sentences(prose: str) -> list[str]:
+def _sample_sentences(prose: str) -> list[str]:
     return [text for text in sentences(prose) if word_count(text) >= 2][:SENTENCES_PER_TEXT]
 
 
-def _posts(run: Run) -> list[str]:
+def _sample_posts(run: Run) -> list[str]:
     """The prose of the newest posts."""
     if not run.settings.of(DraftSettings).voice:
         return []
@@ -81,6 +83,7 @@ def _posts(run: Run) -> list[str]:
 
 
 def _read_post(path: Path) -> str:
+    """The prose of one of the user's posts, in any format that is read."""
     data, suffix = without_own_text(path, read_limited(path, LARGEST_POST)), path.suffix.lower()
     if suffix in (".pdf", ".eml", *OFFICE_SUFFIXES) or "htm" in suffix:
         return "\n".join(section.prose for section in read_sections(data, suffix, body_only=True))

@@ -6,7 +6,7 @@ from pydantic import BaseModel
 
 from agents.research.library import Library
 from agents.research.overview import Overview, write_overview
-from agents.research.pointed import OFF_THE_SUBJECT, find_answer
+from agents.research.pointed import LEAST_RANKER_LOG_ODDS, find_answer
 from agents.research.reliability import reliability
 from tools.evidence.claims import agreement, unsupported_details
 from tools.evidence.findings import Citations, Finding
@@ -19,7 +19,7 @@ from tools.text import one_line
 from tools.writer.piece import Paragraph, Sentence, leans_back, sentences_of, whole_sentences
 from tools.writer.writing import Writer
 
-RELATED = 3
+MOST_RELATED = 3
 
 
 class Source(BaseModel):
@@ -60,24 +60,25 @@ class Conclusion(BaseModel):
 
 
 def conclude(library: Library) -> Conclusion:
+    """The report's content for the library's question: an overview, a pointed answer, or related reading."""
     question, model = library.inquiry.question, library.run.model
     wanted, writer = wanted_by(question, model), Writer(model, language_of(question))
     if wanted is Wanted.OVERVIEW and sentences_of((overview := write_overview(library, writer)).paragraphs):
-        return _of_overview(library, overview)
+        return _overview_conclusion(library, overview)
     answer, scores = find_answer(library, Wanted.FACT if wanted is Wanted.OVERVIEW else wanted)
     citations = Citations()
     if answer is None:
-        related = [citations.cite(passage) for passage in _related(scores)]
-        return Conclusion(related=related, sources=_sources(library, citations))
+        related = [citations.cite(passage) for passage in _related_reading(scores)]
+        return Conclusion(related=related, sources=_rated_sources(library, citations))
     if answer.standing == "best match":
-        return _without_models(library, answer.quotes[0], writer)
+        return _quoted_conclusion(library, answer.quotes[0], writer)
     findings = [citations.cite(quote) for quote in answer.quotes]
     claim = answer.short if wanted is not Wanted.VERDICT else None
     elsewhere = [passage for passage in scores if passage.document.site != answer.quotes[0].document.site]
     agreeing, denying = agreement(claim or answer.quotes[0].text, answer.quotes[0], elsewhere, model)
     findings[0].supporting = list(map(citations.cite, agreeing))
     contradictions = [
-        Contradiction(about=_difference(answer.quotes[0], other), sides=[findings[0], citations.cite(other)])
+        Contradiction(about=_describe_difference(answer.quotes[0], other), sides=[findings[0], citations.cite(other)])
         for other in denying
     ]
     return Conclusion(
@@ -86,11 +87,12 @@ def conclude(library: Library) -> Conclusion:
         standing=answer.standing,
         findings=findings,
         contradictions=contradictions,
-        sources=_sources(library, citations, findings[0], contradictions),
+        sources=_rated_sources(library, citations, findings[0], contradictions),
     )
 
 
 def source_of(page: Document, number: int, library: Library, agreeing: int = 0, disputed: bool = False) -> Source:
+    """The page as a numbered source of a report, with its reliability."""
     rated = reliability(page, library.run.today, agreeing=agreeing, disputed=disputed)
     return Source(
         n=number,
@@ -104,10 +106,10 @@ def source_of(page: Document, number: int, library: Library, agreeing: int = 0, 
     )
 
 
-def _without_models(library: Library, best: Passage, writer: Writer) -> Conclusion:
-    """The best match, and a quoted overview: nothing can tell whether the question wants one fact."""
-    lead = _with_its_run_up(best)
-    return _of_overview(library, write_overview(library, writer), lead).model_copy(
+def _quoted_conclusion(library: Library, best: Passage, writer: Writer) -> Conclusion:
+    """The best match and a quoted overview, for a run with no model to tell what kind of answer is wanted."""
+    lead = _with_preceding_context(best)
+    return _overview_conclusion(library, write_overview(library, writer), lead).model_copy(
         update={
             "answer": f"“{first_words(one_line(lead.text), ANSWER_WORDS - 2)}”",
             "standing": "best match",
@@ -116,24 +118,25 @@ def _without_models(library: Library, best: Passage, writer: Writer) -> Conclusi
     )
 
 
-def _with_its_run_up(sentence: Passage) -> Passage:
-    """The sentence, behind those that it leans on. Where they are too long, its page's opening stands in."""
+def _with_preceding_context(sentence: Passage) -> Passage:
+    """The sentence with the earlier ones that it needs. Where they are too long, its page's opening stands in."""
     page, room = sentence.document, ANSWER_WORDS - 2
     start = page.text.find(sentence.text)
     end, earlier = start + len(sentence.text), Passage(page.text[:start], page).sentences()
     # Only an English sentence can be seen to lean, so any other gets the one before it.
     if leans_back(sentence.text) or not is_english(sentence.text):
-        first = next((one for one in reversed(earlier) if not leans_back(one.text)), sentence)
+        first = next((line for line in reversed(earlier) if not leans_back(line.text)), sentence)
         start = page.text.rfind(first.text, 0, end)
     if word_count(page.text[start:end]) <= room:
         return Passage(page.text[start:end], page)
-    openings = (one for passage in earlier for one in whole_sentences(passage) if not leans_back(one.text))
+    openings = (line for passage in earlier for line in whole_sentences(passage) if not leans_back(line.text))
     return next(openings, sentence) if leans_back(sentence.text) else sentence
 
 
-def _of_overview(library: Library, overview: Overview, best_match: Passage | None = None) -> Conclusion:
+def _overview_conclusion(library: Library, overview: Overview, best_match: Passage | None = None) -> Conclusion:
+    """The overview's sentences as numbered findings, with its lead as the answer."""
     citations, body = Citations(), sentences_of(overview.paragraphs)
-    quotes = [*filter(None, [best_match]), *(quote for one in [*overview.lead, *body] for quote in one.quotes[:1])]
+    quotes = [*filter(None, [best_match]), *(quote for line in [*overview.lead, *body] for quote in line.quotes[:1])]
     findings = list(map(citations.cite, dict.fromkeys(quotes)))
 
     def cited(sentence: Sentence) -> Finding:
@@ -141,35 +144,38 @@ def _of_overview(library: Library, overview: Overview, best_match: Passage | Non
         return Finding(text=sentence.text, quote=sentence.quotes[0].text if numbers else "", sources=numbers)
 
     # Where no lead passed the check, the newest paragraph's first sentence stands in.
-    lead = overview.lead or [one for paragraph in overview.paragraphs[-1:] for one in paragraph.sentences[:1]]
-    lead = [one for at, one in enumerate(lead, 1) if at == 1 or word_count(Paragraph(lead[:at]).text) <= ANSWER_WORDS]
+    lead = overview.lead or [line for paragraph in overview.paragraphs[-1:] for line in paragraph.sentences[:1]]
+    lead = [line for at, line in enumerate(lead, 1) if at == 1 or word_count(Paragraph(lead[:at]).text) <= ANSWER_WORDS]
     lengths = [len(paragraph.sentences) for paragraph in overview.paragraphs]
     return Conclusion(
         answer=first_words(Paragraph(lead).text) or None,
-        standing="quoted" if all(one.is_copied for one in body) else "checked",
+        standing="quoted" if all(line.is_copied for line in body) else "checked",
         lead=list(map(cited, lead)),
         summary=list(map(cited, body)),
         paragraph_starts=[sum(lengths[:at]) for at in range(len(lengths))],
         headings=[paragraph.heading for paragraph in overview.paragraphs],
         left_open=overview.left_open,
         findings=findings,
-        sources=_sources(library, citations),
+        sources=_rated_sources(library, citations),
     )
 
 
-def _related(scores: Scores) -> list[Passage]:
-    near = (passage for passage, score in scores.items() if score > OFF_THE_SUBJECT / 2)
-    return list(best_of_each_page(near).values())[:RELATED]
+def _related_reading(scores: Scores) -> list[Passage]:
+    """The best passage of each of a few pages that are near the subject."""
+    near = (passage for passage, score in scores.items() if score > LEAST_RANKER_LOG_ODDS / 2)
+    return list(best_of_each_page(near).values())[:MOST_RELATED]
 
 
-def _difference(one: Passage, other: Passage) -> str:
-    ours, theirs = unsupported_details(one.text, other.titled), unsupported_details(other.text, one.titled)
+def _describe_difference(quote: Passage, other: Passage) -> str:
+    """A few words on how two quotes disagree."""
+    ours, theirs = unsupported_details(quote.text, other.titled), unsupported_details(other.text, quote.titled)
     return f"{', '.join(ours)} against {', '.join(theirs)}" if ours and theirs else "One denies what the other states"
 
 
-def _sources(
+def _rated_sources(
     library: Library, citations: Citations, main: Finding | None = None, disputes: list[Contradiction] | None = None
 ) -> list[Source]:
-    allies = {one.sources[0]: len(main.supporting) for one in [main, *main.supporting]} if main else {}
+    """The cited pages as sources, each rated with the agreement and the disputes that it is part of."""
+    allies = {finding.sources[0]: len(main.supporting) for finding in [main, *main.supporting]} if main else {}
     disputed = {side.sources[0] for dispute in disputes or [] for side in dispute.sides}
     return [source_of(page, n, library, allies.get(n, 0), n in disputed) for n, page in citations.documents.items()]

@@ -7,7 +7,7 @@ from functools import lru_cache
 from tools.text import words
 
 SHINGLE_WORDS = 4
-SHARED = 0.6  # of the shorter text
+LEAST_SHARE_OF_SHINGLES = 0.6  # of the shorter text
 OPENING_CHARACTERS = 20_000
 
 
@@ -24,7 +24,8 @@ def originals(texts: Sequence[str]) -> list[int]:
         copied = (
             other
             for other, count in sorted(shared.items())
-            if count >= SHARED * min(sizes[other], sizes[index]) and 4 * count >= max(sizes[other], sizes[index])
+            if count >= LEAST_SHARE_OF_SHINGLES * min(sizes[other], sizes[index])
+            and 4 * count >= max(sizes[other], sizes[index])
         )
         found.append(next(copied, index))
         if found[index] == index:
@@ -35,5 +36,6 @@ def originals(texts: Sequence[str]) -> list[int]:
 
 @lru_cache(maxsize=64)  # Each round of a search compares with the pages of those before.
 def _shingles(text: str) -> set[int]:
+    """The hashes of each run of a few words in the text's opening."""
     run = words(text[:OPENING_CHARACTERS])
     return {hash(tuple(run[at : at + SHINGLE_WORDS])) for at in range(max(len(run) - SHINGLE_WORDS + 1, bool(run)))}

@@ -36,16 +36,20 @@ def excerpts(library: Library, searches: list[str], count: int, tokens: int) -> 
     chosen = {page.document: page for page in sorted(best.values(), key=lambda page: page.day, reverse=True)[:1]}
     for search in searches:
         unused = [passage for passage in passages if passage.document not in chosen]
-        chosen |= {one.document: one for one in list(rank(search, unused, library.run.model, CANDIDATES // 4))[:1]}
-    firsts = list((chosen | {page: one for page, one in best.items() if page not in chosen}).values())[:count]
-    pages_with = Counter(term for page in best for term in _terms([one for one in passages if one.document == page]))
+        chosen |= {hit.document: hit for hit in list(rank(search, unused, library.run.model, CANDIDATES // 4))[:1]}
+    firsts = list((chosen | {page: hit for page, hit in best.items() if page not in chosen}).values())[:count]
+    pages_with = Counter(
+        term for page in best for term in _all_terms([hit for hit in passages if hit.document == page])
+    )
     found: list[list[Passage]] = []
     for first in firsts:
-        own = [passage for passage in passages if passage.document == first.document]
+        of_page = [passage for passage in passages if passage.document == first.document]
         # A page's opening says what it is about, whatever its words.
-        order = _by_new_substance(own, [own[0], first], pages_with, _terms([one for done in found for one in done]))
-        found.append(sorted(within(order, tokens // max(len(firsts), count - 2)), key=own.index))
-    return sorted(found, key=lambda own: own[0].day)
+        order = _by_new_substance(
+            of_page, [of_page[0], first], pages_with, _all_terms([hit for done in found for hit in done])
+        )
+        found.append(sorted(within(order, tokens // max(len(firsts), count - 2)), key=of_page.index))
+    return sorted(found, key=lambda of_page: of_page[0].day)
 
 
 def _without_strays(best: dict[Document, Passage], library: Library) -> dict[Document, Passage]:
@@ -64,12 +68,15 @@ def _without_strays(best: dict[Document, Passage], library: Library) -> dict[Doc
 
 
 def _by_new_substance(
-    own: list[Passage], first: list[Passage], pages_with: Counter[str], told: set[str]
+    of_page: list[Passage], first: list[Passage], pages_with: Counter[str], told: set[str]
 ) -> list[Passage]:
-    """`first`, and then in turn the passage that has most of what other pages tell too, and none has told yet."""
+    """A page's passages in the order of their worth, beginning with `first`.
+
+    Next comes the one with most terms that other pages have too, and that are not yet `told`.
+    """
     order = list(dict.fromkeys(first))
-    left = {passage: at for at, passage in enumerate(own) if passage not in order}
-    told = told | _terms(order)
+    left = {passage: at for at, passage in enumerate(of_page) if passage not in order}
+    told = told | _all_terms(order)
 
     def substance(passage: Passage) -> float:
         shared = sum(pages_with[term] - 1 for term in set(passage.terms) - told)
@@ -82,5 +89,5 @@ def _by_new_substance(
     return order
 
 
-def _terms(passages: list[Passage]) -> set[str]:
+def _all_terms(passages: list[Passage]) -> set[str]:
     return {term for passage in passages for term in passage.terms}

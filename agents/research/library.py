@@ -36,6 +36,8 @@ class SearchRound(BaseModel):
 
 @dataclass
 class Library:
+    """The pages that have been found and read for one inquiry."""
+
     run: Run
     inquiry: Inquiry
     pages: list[Document] = field(default_factory=list)
@@ -59,7 +61,7 @@ class Library:
                 research_runs.save(run.id, self._key, name, state)
 
     def stage(self, name: str, kind: type[State], work: Callable[[], State]) -> State:
-        """Done once: after an interruption, the same inquiry gets the saved result."""
+        """The result of `work`, which is saved under that name. A resumed run gets the saved result."""
         if name in self._saved:
             return kind.model_validate_json(self._saved[name])
         state = work()
@@ -67,26 +69,28 @@ class Library:
         return state
 
     def collect(self) -> None:
-        """The first round, in every source."""
+        """Plan the first searches, make them in every source, and read the pages that they find."""
         self.run.model.load_meanwhile()
         Thread(target=import_module, args=["trafilatura"]).start()  # a slow import, while the search is under way
         self.run.stage("Planning the searches")
         plan = self.stage("plan", Searches, partial(plan_searches, self.inquiry, self.run.model))
-        self._go_round(plan.queries, self.inquiry.sources, self.inquiry.max_results)
+        self._search_and_read(plan.queries, self.inquiry.sources, self.inquiry.max_results)
         if self.unread and not self.pages:
             cause = next(iter(self.unread.values()))
             self.run.warn(f"The search found {plural(len(self.unread), 'page')}, but none could be read: {cause}")
 
     def search_further(self, queries: list[str]) -> None:
-        """In the most general source that works."""
+        """Make the searches that are new, in the most general source that works, and read their pages."""
         working = [name for state in ("found", "empty") for name in self.states if self.states[name] == state]
         source = next((name for name in ("web", "wikipedia", *working) if name in working), None)
         fresh = [query for query in dict.fromkeys(queries) if query not in self.queries]
         if source and fresh:
             hits = self.inquiry.max_results if len(fresh) == 1 else min(FOLLOW_UP_HITS, self.inquiry.max_results)
-            self._go_round(fresh[: PACED_QUERIES.get(source)], [source], hits)
+            self._search_and_read(fresh[: PACED_QUERIES.get(source)], [source], hits)
 
-    def _go_round(self, queries: list[str], sources: list[str], hits: int) -> None:
+    def _search_and_read(self, queries: list[str], sources: list[str], hits: int) -> None:
+        """Make one round of searches, and read the pages that have not been tried."""
+
         def look_up() -> SearchRound:
             self.run.stage(f"Searching {', '.join(sources)}: {shorten('; '.join(queries), 100)}")
             found = search(queries, sources, limit=hits)
@@ -101,10 +105,10 @@ class Library:
         self.states |= {name: state for name, state in results.states.items() if self.states.get(name) != "found"}
         tried = {*self.unread, *(page.url for page in self.pages), *(u for urls in self.copies.values() for u in urls)}
         new, most = [hit for hit in results.hits if hit.url not in tried], max(DEPTHS[self.inquiry.depth].pages, hits)
-        self._shelve(self.stage(f"documents{label}", PagesRead, partial(read_hits, self.run, new, most)))
+        self._add_pages(self.stage(f"documents{label}", PagesRead, partial(read_hits, self.run, new, most)))
 
-    def _shelve(self, read: PagesRead) -> None:
-        """A copy goes behind its original, and is not read again."""
+    def _add_pages(self, read: PagesRead) -> None:
+        """Add the pages and their passages. A copy of an earlier page is only listed under its original."""
         self.unread |= read.unread
         known, together = len(self.pages), [*self.pages, *read.pages]
         for page, first in zip(read.pages, originals([page.text for page in together])[known:], strict=True):

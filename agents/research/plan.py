@@ -63,6 +63,7 @@ class _Keywords(BaseModel):
 
 
 def make_inquiry(question: str, sources: list[str], depth: int, max_results: int | None = None) -> Inquiry:
+    """The question and its options, checked. Raises UsageError with what to mend."""
     question = one_line(question)
     if not re.search(r"\w", question):
         raise UsageError('The question is empty. Ask one, as in: daybreak research "Who founded Harvard?"')
@@ -82,7 +83,10 @@ def make_inquiry(question: str, sources: list[str], depth: int, max_results: int
 
 
 def plan_searches(inquiry: Inquiry, model: Model) -> Searches:
-    """The question as it stands. The names in one too long to send whole, and at greater depth the model's ideas."""
+    """The first searches: the question, its names if it is too long to send whole, and the model's ideas.
+
+    The model is asked only from depth 2.
+    """
     question, queries = inquiry.question, [inquiry.question]
     if len(question) > MAX_QUERY and names(question):
         queries.append(" ".join(names(question)))
@@ -97,20 +101,20 @@ def plan_searches(inquiry: Inquiry, model: Model) -> Searches:
 
 
 def plan_outline(question: str, titles: list[str], model: Model) -> Outline:
-    """The model's sections for an open question, each with a search. None where it fails."""
+    """The model's sections for an open question, each with a search. Empty if the model fails."""
     with suppress(ModelError):
         asked = prompt(__file__, "outline", question=question, titles=titles)
         planned = model.ask(asked, Outline, max_tokens=200, temperature=0).sections
-        tidy = [PlannedSection(heading=shorten(one.heading, 80), search=one_line(one.search)) for one in planned]
-        return Outline(sections=[one for one in tidy if terms(one.heading) and terms(one.search)])
+        tidy = [PlannedSection(heading=shorten(part.heading, 80), search=one_line(part.search)) for part in planned]
+        return Outline(sections=[part for part in tidy if terms(part.heading) and terms(part.search)])
     return Outline(sections=[])
 
 
 def further_search(question: str, read: list[Passage], model: Model, *, for_outcome: bool = False) -> Searches:
-    """The model's idea of what to search for, once it has seen that much."""
+    """The model's next search, once it has seen the passages in `read`. Empty if it adds no word."""
     asked = prompt(__file__, "further", question=question, read=read[:2], for_outcome=for_outcome)
     with suppress(ModelError):
-        idea = " ".join([question] * for_outcome + model.ask(asked, _Keywords, max_tokens=60).keywords)
+        idea = " ".join([question if for_outcome else "", *model.ask(asked, _Keywords, max_tokens=60).keywords])
         idea = " ".join(dict.fromkeys(one_line(idea).split()))
         if set(terms(idea)) - set(terms(question)):
             return Searches(queries=[idea])

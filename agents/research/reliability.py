@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 from tools.evidence.passages import Document
 from tools.text import plural
 
-START = 0.5
+UNRATED_SCORE = 0.5
 SHORT_CHARACTERS = 400
 OLD_YEARS = 5
 _PUBLISHERS = (
@@ -50,7 +50,10 @@ class Reliability:
 
 
 def reliability(page: Document, today: date, *, agreeing: int = 0, disputed: bool = False) -> Reliability:
-    """`agreeing` counts the independent sources that say the same as this one."""
+    """The page's score from 0 to 1, with the reasons.
+
+    `agreeing` counts the independent sources that say the same as this one.
+    """
     url, text, published = page.url, page.text, page.published
     host = (urlsplit(url).hostname or "").rstrip(".")
     points = [(value, why) for domain, value, why in _PUBLISHERS if re.search(rf"(?:^|\.){domain}$", host)][:1]
@@ -73,5 +76,5 @@ def reliability(page: Document, today: date, *, agreeing: int = 0, disputed: boo
         points.append((0.1 * min(agreeing, 2), f"borne out by {plural(agreeing, 'other source')}"))
     if disputed:
         points.append((-0.1, "another source disagrees"))
-    score = START + sum(value for value, _ in points)
+    score = UNRATED_SCORE + sum(value for value, _ in points)
     return Reliability(round(min(1, max(0, score)), 2), [why for _, why in points])

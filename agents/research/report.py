@@ -51,6 +51,7 @@ class ResearchReport(Conclusion, Report):
         return blocks
 
     def _answer(self) -> list[Block]:
+        """The blocks of the Answer section: the cited answer, or "Not found" with its cause."""
         if self.answer is None:
             answered = {"found", "empty"} & set(self.searched.sources.values())
             cause = "No source could be searched." if not answered else "There was no page to read."
@@ -60,8 +61,8 @@ class ResearchReport(Conclusion, Report):
         if self.lead:
             return [Paragraph(*self._cited(self.lead))]
         cited = self.findings[:1] if self.standing == "best match" else self.findings
-        marks = [*map(self._mark, {finding.sources[0]: finding for finding in reversed(cited)}.values())][::-1]
-        short = (self.short_answer or "") * self.answer.startswith(self.short_answer or "")
+        marks = [*map(self._citation_link, {finding.sources[0]: finding for finding in reversed(cited)}.values())][::-1]
+        short = self.short_answer if self.short_answer and self.answer.startswith(self.short_answer) else ""
         lead: list[Span] = (
             [Emphasis("The best match, which may not answer:"), " "] if self.standing == "best match" else []
         )
@@ -73,13 +74,13 @@ class ResearchReport(Conclusion, Report):
         return blocks
 
     def _overview(self) -> list[Block]:
-        """Each paragraph under the dates of its sources, so that none passes for today's state."""
+        """The overview's paragraphs, each under its sources' dates, so that none passes for today's state."""
         blocks: list[Block] = []
         for heading, (start, end) in zip(
             self.headings, pairwise([*self.paragraph_starts, len(self.summary)]), strict=True
         ):
             told = self.summary[start:end]
-            days = sorted(day for one in told for n in one.sources if (day := self.sources[n - 1].published))
+            days = sorted(day for finding in told for n in finding.sources if (day := self.sources[n - 1].published))
             span = " to ".join(dict.fromkeys(map(short_date, [*days[:1], *days[-1:]])))
             dates: list[Span] = [Emphasis(f"Reported {span}."), " "] if span else []
             blocks += [*([Heading(heading, 3)] if heading else []), Paragraph(*dates, *self._cited(told))]
@@ -88,16 +89,22 @@ class ResearchReport(Conclusion, Report):
     def _cited(self, told: list[Finding]) -> list[Span]:
         """The sentences, each with links to its sources. The first link opens at its quote."""
         spans: list[Span] = []
-        for one in told:
-            spans += [one.text, " "]
-            if one.sources:
-                spans += [self._mark(one), *(Link(f"[{n}]", self.sources[n - 1].url) for n in one.sources[1:]), " "]
+        for line in told:
+            spans += [line.text, " "]
+            if line.sources:
+                spans += [
+                    self._citation_link(line),
+                    *(Link(f"[{n}]", self.sources[n - 1].url) for n in line.sources[1:]),
+                    " ",
+                ]
         return spans
 
     def _quotes(self, findings: list[Finding]) -> list[Block]:
+        """A list of the findings' quotes, or no block if there are none."""
         return [Bullets(list(map(self._quoted, findings)))] if findings else []
 
     def _contradictions(self) -> list[Block]:
+        """A table of the quotes that disagree, or no block if there are none."""
         rows: list[list[Line]] = [[found.about, *map(self._quoted, found.sides)] for found in self.contradictions]
         return [Table(["Difference", "One source", "Another"], rows)] if rows else []
 
@@ -106,19 +113,32 @@ class ResearchReport(Conclusion, Report):
         for source in self.sources:
             copies = [span for url in source.copies for span in (" · ", Link("copy", url))]
             rating = f"{source.reliability:.2f}: {', '.join(source.reasons)}"
-            rows.append([str(source.n), [Link(shorten(source.title, 120), source.url), *copies], _by(source), rating])
+            rows.append(
+                [
+                    str(source.n),
+                    [Link(shorten(source.title, 120), source.url), *copies],
+                    _publisher_and_date(source),
+                    rating,
+                ]
+            )
         return Table(["No.", "Source", "Publisher", "Reliability"], rows)
 
     def _searches(self) -> list[Block]:
+        """The blocks that say which sources and searches were used."""
         states = "; ".join(f"{name} {STATES[state]}" for name, state in self.searched.sources.items())
         copies = f", and {plural(self.searched.copies, 'copy', 'copies')} set aside" if self.searched.copies else ""
         read = f"Sources: {states}. {plural(self.searched.pages, 'page')} read{copies}. The searches:"
         return [Paragraph(read), Bullets(self.searched.queries)]
 
     def _quoted(self, finding: Finding) -> list[Span]:
-        return [f"“{one_line(finding.quote)}” — {_by(self._source(finding))} ", self._mark(finding)]
+        """The finding's quote, with its publisher, date and link."""
+        return [
+            f"“{one_line(finding.quote)}” — {_publisher_and_date(self._source(finding))} ",
+            self._citation_link(finding),
+        ]
 
-    def _mark(self, finding: Finding) -> Link:
+    def _citation_link(self, finding: Finding) -> Link:
+        """A numbered link that opens the finding's source at its quote."""
         return Link(f"[{finding.sources[0]}]", link_to(self._source(finding).url, finding.quote))
 
     def _source(self, finding: Finding) -> Source:
@@ -126,6 +146,7 @@ class ResearchReport(Conclusion, Report):
 
 
 def research_report(library: Library, conclusion: Conclusion) -> ResearchReport:
+    """The report on the conclusion, with what was searched and its limitations."""
     copies = sum(map(len, library.copies.values()))
     return ResearchReport(
         **dict(conclusion),
@@ -138,6 +159,7 @@ def research_report(library: Library, conclusion: Conclusion) -> ResearchReport:
 
 
 def _limitations(library: Library, conclusion: Conclusion) -> list[str]:
+    """The sentences that tell the reader what this report does not show."""
     notes = []
     if conclusion.answer is None:
         notes.append("Not finding an answer does not show that there is none. Try other words, sources or --depth 2.")
@@ -158,5 +180,5 @@ def _limitations(library: Library, conclusion: Conclusion) -> list[str]:
     return notes
 
 
-def _by(source: Source) -> str:
+def _publisher_and_date(source: Source) -> str:
     return f"{source.site}, {short_date(source.published)}" if source.published else source.site

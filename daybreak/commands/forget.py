@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from agents.briefing.changes import forget_snapshots
-from agents.draft.waiting import rejected_drafts
+from agents.draft.verdicts import rejected_drafts
 from agents.runner.after_run import refresh_page
 from agents.runner.catalog import built_in, open_home, own_agents
 from agents.runner.console import complain

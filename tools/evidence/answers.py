@@ -26,18 +26,20 @@ class Answer:
 
 
 def best_match(question: str, shown: list[Passage], model: Model) -> Answer | None:
+    """The passages' sentence that best fits the question, as a quoted answer. None if too few words fit."""
     best = list(rank(question, [sentence for passage in shown for sentence in passage.sentences()], model))[:1]
     asked = set(terms(question))
     # Another language's function words count as terms, so there no share can be demanded.
     if not best or (is_english(best[0].text) and 2 * len(asked.intersection(best[0].terms)) < len(asked)):
         return None
     # Quotation marks beside Chinese count as words.
-    return Answer(f"“{first_words(_bare(best[0]), ANSWER_WORDS - 2)}”", best, "best match")
+    return Answer(f"“{first_words(_without_list_mark(best[0]), ANSWER_WORDS - 2)}”", best, "best match")
 
 
 def is_quoted_in(text: str, quote: Passage) -> bool:
-    return _bare(quote) in text
+    """Whether the text has the quote's words, less any list mark."""
+    return _without_list_mark(quote) in text
 
 
-def _bare(quote: Passage) -> str:
+def _without_list_mark(quote: Passage) -> str:
     return _LIST_MARK.sub("", one_line(quote.text))

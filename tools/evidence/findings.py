@@ -21,10 +21,12 @@ class Citations:
         self._numbers: dict[tuple[str, int], tuple[int, Document]] = {}
 
     def number(self, document: Document) -> int:
+        """The document's number in the report. A new document gets the next."""
         key = document.url or f"{document.title} {document.published}", document.page
         return self._numbers.setdefault(key, (len(self._numbers) + 1, document))[0]
 
     def cite(self, quote: Passage, text: str = "") -> Finding:
+        """A finding that rests on the quote, with its source's number."""
         return Finding(text=text or quote.text, quote=quote.text, sources=[self.number(quote.document)])
 
     @property

@@ -10,7 +10,7 @@ from tools.evidence.terms import terms
 from tools.model.tokens import estimate_tokens
 from tools.text import CJK, FOOTNOTE_MARK, one_line, sentences, shorten
 
-LONGEST_SENTENCE = 600
+MOST_SENTENCE_CHARACTERS = 600
 PASSAGE_TOKENS = 120
 ANSWER_WORDS = 60
 # Chinese and Japanese words average two characters.
@@ -41,11 +41,12 @@ class Passage:
 
     @cached_property
     def label(self) -> str:
+        """The document's title and the passage's heading, shortened."""
         return ": ".join(shorten(part, 110) for part in (self.document.title, self.heading) if part)
 
     @cached_property
     def titled(self) -> str:
-        """The title often names whom the text calls "he"."""
+        """The text behind its label, which often names whom the text calls "he"."""
         return f"{self.label.rstrip('.')}. {self.text}" if self.label else self.text
 
     @cached_property
@@ -58,30 +59,35 @@ class Passage:
         return self.document.published or date.min
 
     def sentences(self) -> list["Passage"]:
-        return [replace(self, text=_FOOTNOTES.sub("", text)) for text in _pieces(self.text)]
+        """Each of its sentences as a passage, without footnote marks."""
+        return [replace(self, text=_FOOTNOTES.sub("", text)) for text in _bounded_sentences(self.text)]
 
 
 def passages_of(document: Document) -> list[Passage]:
+    """The document's text, cut into passages."""
     return [Passage(text, document) for text in split_passages(document.text)]
 
 
 def by_source(passages: Sequence[Passage]) -> list[list[Passage]]:
-    """Those under one title and heading together, in their text's order. The oldest source comes first."""
+    """The passages grouped by document and heading, each group in its text's order, the oldest source first."""
     groups: dict[tuple[Document, str], list[Passage]] = {}
     for passage in passages:
         groups.setdefault((passage.document, passage.heading), []).append(passage)
-    in_order = [sorted(own, key=lambda passage: passage.document.text.find(passage.text)) for own in groups.values()]
-    return sorted(in_order, key=lambda own: own[0].day)
+    in_order = [
+        sorted(group, key=lambda passage: passage.document.text.find(passage.text)) for group in groups.values()
+    ]
+    return sorted(in_order, key=lambda group: group[0].day)
 
 
-def as_source(own: Sequence[Passage]) -> str:
+def as_source(passages: Sequence[Passage]) -> str:
     """One source's passages as a model reads them, under their title and date."""
-    day = own[0].document.published
-    label = own[0].label + (f" ({day.day} {day:%B %Y})" if day else "")
-    return "\n".join(filter(None, [label, *(one_line(passage.text) for passage in own)]))
+    day = passages[0].document.published
+    label = passages[0].label + (f" ({day.day} {day:%B %Y})" if day else "")
+    return "\n".join(filter(None, [label, *(one_line(passage.text) for passage in passages)]))
 
 
 def with_labels(passages: Sequence[Passage]) -> str:
+    """The passages as text for a prompt, each source's under its title and date."""
     return "\n".join(map(as_source, by_source(passages)))
 
 
@@ -89,7 +95,7 @@ def split_passages(text: str) -> list[str]:
     """Verbatim slices of about PASSAGE_TOKENS, each made of whole sentences."""
     spans: list[tuple[int, int]] = []
     end = size = 0
-    for piece in _pieces(text):
+    for piece in _bounded_sentences(text):
         start, cost = text.index(piece, end), estimate_tokens(piece)
         end = start + len(piece)
         joins = bool(spans) and size + cost <= PASSAGE_TOKENS
@@ -99,21 +105,23 @@ def split_passages(text: str) -> list[str]:
 
 
 def word_count(text: str) -> int:
+    """The number of words. Two Chinese or Japanese characters count as one."""
     return len(_WORD.findall(text))
 
 
 def first_words(text: str, most: int = ANSWER_WORDS) -> str:
+    """The text cut to that many words, with an ellipsis if it was longer."""
     found = list(_WORD.finditer(text))
     return text if len(found) <= most else text[: found[most - 1].end()].rstrip(",;:") + "…"
 
 
-def _pieces(text: str) -> Iterator[str]:
+def _bounded_sentences(text: str) -> Iterator[str]:
     """Sentences, with endless ones cut between words."""
     for sentence in sentences(text):
         start = 0
-        while len(sentence) - start > LONGEST_SENTENCE:
-            limit = start + LONGEST_SENTENCE
-            space = sentence.rfind(" ", start + LONGEST_SENTENCE // 2, limit)
+        while len(sentence) - start > MOST_SENTENCE_CHARACTERS:
+            limit = start + MOST_SENTENCE_CHARACTERS
+            space = sentence.rfind(" ", start + MOST_SENTENCE_CHARACTERS // 2, limit)
             end = space if space > 0 else limit
             if piece := sentence[start:end].strip():
                 yield piece

@@ -29,7 +29,7 @@ LEAST_CHANCE_OF_A_REPORT = 0.15  # In doubt it is a report, whose lead answers t
 
 
 def wanted_by(question: str, model: Model) -> Wanted:
-    """The model's choice. Without a model it is a fact, for which the best match is quoted."""
+    """The kind of answer that the model says the question wants. Without a model it is a fact."""
     with suppress(ModelError):
         found = chances(model, f'Someone searches for: "{question}"\n\nWhat kind of answer do they need?', DESCRIPTIONS)
         is_report = found[Wanted.OVERVIEW] >= LEAST_CHANCE_OF_A_REPORT

@@ -34,12 +34,16 @@ def closest_sentences(claim: str, passages: Sequence[Passage], most: int = 3, fe
     Each after the first must add `fewest_new` of them.
     """
     left = set(terms(claim))
-    shared = {one: left.intersection(terms(one.text)) for passage in passages for one in passage.sentences()}
+    shared = {
+        sentence: left.intersection(terms(sentence.text)) for passage in passages for sentence in passage.sentences()
+    }
     # A word that few sentences have says most about where the claim came from.
     holders = Counter(term for found in shared.values() for term in found)
     chosen: list[Passage] = []
     while shared and len(chosen) < most:
-        best = max(shared, key=lambda one: sum((0.3 + (t in left)) / holders[t] ** 0.5 for t in sorted(shared[one])))
+        best = max(
+            shared, key=lambda sentence: sum((0.3 + (t in left)) / holders[t] ** 0.5 for t in sorted(shared[sentence]))
+        )
         if len(shared[best] & left) < (fewest_new if chosen else 1):
             break
         chosen.append(best)
@@ -48,13 +52,14 @@ def closest_sentences(claim: str, passages: Sequence[Passage], most: int = 3, fe
 
 
 def by_words(query: str, passages: Sequence[Passage]) -> Scores:
-    """BM25, best first."""
+    """Each passage with its BM25 score for the query, best first."""
     wanted = set(terms(query))
     counts = {passage: Counter(term for term in passage.terms if term in wanted) for passage in passages}
     holders = Counter(term for count in counts.values() for term in count)
     usual_length = sum(len(passage.terms) for passage in counts) / max(len(counts), 1) or 1
 
     def score(passage: Passage) -> float:
+        """The passage's BM25 score."""
         damping = 1.2 * (0.25 + 0.75 * len(passage.terms) / usual_length)
         return sum(
             math.log((len(counts) + 1) / (holders[term] + 0.5)) * 2.2 * count / (count + damping)
@@ -65,4 +70,5 @@ def by_words(query: str, passages: Sequence[Passage]) -> Scores:
 
 
 def best_first(scores: Scores) -> Scores:
+    """The scores in descending order."""
     return dict(sorted(scores.items(), key=lambda item: -item[1]))

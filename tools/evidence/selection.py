@@ -13,34 +13,34 @@ from tools.model.small.catalog import READER
 from tools.model.tokens import estimate_tokens
 
 # In the ranker's log odds: how far behind the best a passage is still worth reading, and still on the subject.
-WORTH_READING, ON_THE_SUBJECT = 8.0, 3.0
-OVERTAKEN = timedelta(days=7)
+MOST_LOG_ODDS_BEHIND_TO_READ, MOST_LOG_ODDS_BEHIND_ON_THE_SUBJECT = 8.0, 3.0
+AGE_OF_OLD_NEWS = timedelta(days=7)
 LABEL_TOKENS = 10
 LEAST_SHARE_OF_A_NOTES_WORDS = 0.25
-READ_CLOSELY, READER_SHARE = 10, 0.25
+PASSAGES_READ_CLOSELY, READER_WEIGHT = 10, 0.25
 
 
 def likeliest(question: str, passages: Sequence[Passage], model: Model, candidates: int = CANDIDATES) -> Scores:
-    """The ranker's order, in which those of the best rise where the reader finds an answer."""
+    """The passages with their scores for the question, best first: the ranker's, plus a part of the reader's."""
     scores = rank(question, passages, model, candidates)
-    if not all(is_english(passage.text) for passage in list(scores)[:READ_CLOSELY]):
+    if not all(is_english(passage.text) for passage in list(scores)[:PASSAGES_READ_CLOSELY]):
         scores = _in_language(language_of(question), scores)
-    best = [passage for passage in list(scores)[:READ_CLOSELY] if is_english(passage.text)]
+    best = [passage for passage in list(scores)[:PASSAGES_READ_CLOSELY] if is_english(passage.text)]
     spans = read_closely(question, [passage.titled for passage in best], model)
     found = {passage: odds for passage, (_, odds) in zip(best, spans, strict=False)}
     lowest = min(found.values(), default=0)
-    return best_first({p: score + READER_SHARE * found.get(p, lowest) for p, score in scores.items()})
+    return best_first({p: score + READER_WEIGHT * found.get(p, lowest) for p, score in scores.items()})
 
 
 def _in_language(language: str, scores: Scores) -> Scores:
-    """Whoever asks in German wants to read German, where some of the best passages are."""
+    """The scores of passages in that language alone, if it is not English and one of the best three is in it."""
     if language == ENGLISH or language not in (language_of(passage.text) for passage in list(scores)[:3]):
         return scores
     return {passage: score for passage, score in scores.items() if language_of(passage.text) == language}
 
 
 def best_of_each_page(passages: Iterable[Passage]) -> dict[Document, Passage]:
-    """Of passages that come best first, in that order."""
+    """The first passage of each document, from passages that come best first."""
     best: dict[Document, Passage] = {}
     for passage in passages:
         best.setdefault(passage.document, passage)
@@ -61,37 +61,47 @@ def select(
     model: Model,
     first: Sequence[Passage] = (),
 ) -> list[Passage]:
-    """As many as the model's budget allows, in the order of their worth. `first` are known to be needed."""
+    """The passages that the model gets to read: as many as its budget allows, the most useful first.
+
+    Those in `first` are known to be needed.
+    """
     if not scores:
         return []
-    best, *others = worth_reading(scores)
+    best, *others = _near_the_best(scores)
     order = [best, *first]
-    if wanted is Wanted.LATEST and (newest := newest_first(scores, passages)):
+    if wanted is Wanted.LATEST and (newest := _newest_on_the_subject(scores, passages)):
         # What they overtook is left out, since a small model would repeat it.
         pages = {passage.document for passage in newest}
         return within([*newest, *(passage for passage in scores if passage.document in pages)], model.budget.evidence)
-    if wanted in (Wanted.COMPARISON, Wanted.VERDICT) and (left := left_open(question, best)):
+    if wanted in (Wanted.COMPARISON, Wanted.VERDICT) and (left := words_not_in(question, best)):
         other_side = [passage for passage in scores if set(terms(left)) & set(passage.terms)]
         order += list(rank(left, other_side, model))[:1]
     if wanted in (Wanted.FACT, Wanted.VERDICT):  # What was only expected may have happened since.
-        order += [passage for passage in newest_first(scores, passages)[:1] if passage.day - best.day > OVERTAKEN]
+        order += [
+            passage
+            for passage in _newest_on_the_subject(scores, passages)[:1]
+            if passage.day - best.day > AGE_OF_OLD_NEWS
+        ]
     # A news report tells its outcome first, often without the words that the rest of it has.
-    lead = [opening(best, passages)] if best.document.published else []
+    lead = [_first_of_its_page(best, passages)] if best.document.published else []
     return within([*order, *others[:1], *lead, *others], model.budget.evidence)
 
 
-def worth_reading(scores: Scores) -> list[Passage]:
+def _near_the_best(scores: Scores) -> list[Passage]:
+    """The passages whose score is close enough to the best one's to be worth reading."""
     top = max(scores.values(), default=0)
-    return [passage for passage, score in scores.items() if score >= top - WORTH_READING]
+    return [passage for passage, score in scores.items() if score >= top - MOST_LOG_ODDS_BEHIND_TO_READ]
 
 
-def newest_first(scores: Scores, passages: Sequence[Passage]) -> list[Passage]:
+def _newest_on_the_subject(scores: Scores, passages: Sequence[Passage]) -> list[Passage]:
     """The best passage and the opening of each of the newest pages on the subject."""
     top = max(scores.values(), default=0)
-    best = best_of_each_page(p for p in scores if p.document.published and scores[p] >= top - ON_THE_SUBJECT)
+    best = best_of_each_page(
+        p for p in scores if p.document.published and scores[p] >= top - MOST_LOG_ODDS_BEHIND_ON_THE_SUBJECT
+    )
     newest = sorted(best.values(), key=lambda p: (p.day, scores[p]), reverse=True)
-    current = [p for p in newest[:3] if newest[0].day - p.day <= OVERTAKEN]
-    return [*current, *(opening(passage, passages) for passage in current[:2])]
+    current = [p for p in newest[:3] if newest[0].day - p.day <= AGE_OF_OLD_NEWS]
+    return [*current, *(_first_of_its_page(passage, passages) for passage in current[:2])]
 
 
 def with_later_note(best: list[Passage], passages: Sequence[Passage]) -> list[Passage]:
@@ -107,18 +117,18 @@ def with_later_note(best: list[Passage], passages: Sequence[Passage]) -> list[Pa
     return best
 
 
-def opening(passage: Passage, passages: Sequence[Passage]) -> Passage:
+def _first_of_its_page(passage: Passage, passages: Sequence[Passage]) -> Passage:
     return next(other for other in [*passages, passage] if other.document == passage.document)
 
 
-def left_open(question: str, passage: Passage) -> str:
+def words_not_in(question: str, passage: Passage) -> str:
     """The question without the words that the passage has. Empty if it has them all."""
     left = " ".join(word for word in question.split() if not terms(word) or set(terms(word)) - set(passage.terms))
     return left if terms(left) else ""
 
 
 def within(passages: Iterable[Passage], tokens: int) -> list[Passage]:
-    """Those that fit, each once. The first always does."""
+    """The first passages that fit into that many tokens, each once. The very first always counts as fitting."""
     chosen: list[Passage] = []
     for passage in dict.fromkeys(passages):
         is_labelled = any((other.document, other.heading) == (passage.document, passage.heading) for other in chosen)

@@ -14,8 +14,8 @@ from tools.web.pages import fetch_page
 from tools.web.search import Hit
 
 FETCHERS = 8
-LONGEST_TEXT = 150_000
-LONGEST_SHELL = 600
+MOST_PAGE_CHARACTERS = 150_000
+MOST_SHELL_CHARACTERS = 600
 
 
 class PagesRead(BaseModel):
@@ -25,14 +25,14 @@ class PagesRead(BaseModel):
 
 
 def read_hits(run: Run, hits: Sequence[Hit], most: int) -> PagesRead:
-    """The best hits. One that can't be read is named, never quoted, and replaced by the next."""
+    """The pages of the best `most` hits. One that can't be read is listed with the cause, and the next is read."""
     read, waiting = PagesRead(pages=[], unread={}), list(hits[: 3 * most])
     if waiting:
         run.stage(f"Reading {plural(min(len(waiting), most), 'page')}")
     pool = ThreadPoolExecutor(FETCHERS)
     try:
         while waiting and (lacking := most - len(read.pages)):
-            futures, waiting = [(hit, pool.submit(_read, hit)) for hit in waiting[:lacking]], waiting[lacking:]
+            futures, waiting = [(hit, pool.submit(_document_of, hit)) for hit in waiting[:lacking]], waiting[lacking:]
             for hit, future in futures:
                 try:
                     read.pages.append(future.result())
@@ -44,12 +44,13 @@ def read_hits(run: Run, hits: Sequence[Hit], most: int) -> PagesRead:
 
 
 def _is_shell(text: str, snippet: str) -> bool:
-    """A paywall or a script's shell has a few words of its own, but not those that the search engine saw."""
+    """Whether the text is a paywall or a script's shell: short, and without the words of the search snippet."""
     seen = set(terms(snippet))
-    return len(text) < LONGEST_SHELL and len(seen) > 5 and 4 * len(seen.intersection(terms(text))) < len(seen)
+    return len(text) < MOST_SHELL_CHARACTERS and len(seen) > 5 and 4 * len(seen.intersection(terms(text))) < len(seen)
 
 
-def _read(hit: Hit) -> Document:
+def _document_of(hit: Hit) -> Document:
+    """The hit as a document. Its page is fetched unless the hit has the text. Raises FetchError."""
     title, text, site, published = hit.title, hit.text, hit.publisher or host_of(hit.url), hit.published
     if not text:
         page = fetch_page(hit.url, origin=hit.origin)
@@ -58,5 +59,5 @@ def _read(hit: Hit) -> Document:
         text, site, published = page.text, hit.publisher or page.site, page.published or published
         title = page.title if page.title != page.site else title
     day = published.date() if published else None
-    text = printable(text[:LONGEST_TEXT])
+    text = printable(text[:MOST_PAGE_CHARACTERS])
     return Document(shorten(title, 200), text, hit.url, shorten(site, 80), day, in_full=hit.text != hit.title)

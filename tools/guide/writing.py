@@ -28,16 +28,18 @@ def is_borne_out(model: Model, sentence: str, passages: Sequence[Passage], quest
     quotes = closest_sentences(sentence, passages, fewest_new=2)
     if not reworded_sentences(sentence, with_labels(quotes)):
         return True
-    premises = list(dict.fromkeys(claims.asserted(with_labels(one)) for one in (quotes, _holding(quotes, passages))))
+    premises = list(
+        dict.fromkeys(claims.asserted(with_labels(texts)) for texts in (quotes, _passages_containing(quotes, passages)))
+    )
     if not (is_english(sentence) and is_english(premises[-1])):
-        return _is_sure_of(model, sentence, premises[-1])
+        return _chat_model_confirms(model, sentence, premises[-1])
     enough = SURE_ENTAILMENT_LOG_ODDS if question else LEAST_ENTAILMENT_LOG_ODDS
     best = -math.inf
     for premise in premises:
         odds = claims.entailment([(premise, with_figures_of(premise, sentence))], model)
         if (best := max(best, odds[0][0] if odds else best)) >= enough:
             # In a longer piece, what the entailment model alone passes is false one time in eight.
-            return bool(question) or _is_sure_of(model, sentence, premises[0])
+            return bool(question) or _chat_model_confirms(model, sentence, premises[0])
     if not question or best < LEAST_ENTAILMENT_LOG_ODDS_OF_AN_ANSWER:
         return False
     [(words, reader_odds)] = read_closely(question, premises[-1:], model) or [("", -math.inf)]
@@ -45,25 +47,25 @@ def is_borne_out(model: Model, sentence: str, passages: Sequence[Passage], quest
     return reader_odds >= LEAST_READER_LOG_ODDS and bool(news) and news <= set(terms(sentence))
 
 
-def _is_sure_of(model: Model, sentence: str, premise: str) -> bool:
+def _chat_model_confirms(model: Model, sentence: str, premise: str) -> bool:
     asked = prompt(claims.__file__, "supported", premise=premise, claim=sentence)
     return model.chance_of_yes(asked) >= LEAST_CHANCE_OF_SUPPORT
 
 
-def corrected(model: Model, sentence: str, fault: str, passages: Sequence[Passage]) -> str:
+def corrected(model: Model, sentence: str, fault: str, passages: Sequence[Passage], question: str) -> str:
     """The model's second try at a refused sentence."""
-    text = with_labels(_holding(closest_sentences(sentence, passages, 1), passages))
-    asked = prompt(__file__, "correct", text=text, sentence=sentence, fault=fault)
+    text = with_labels(_passages_containing(closest_sentences(sentence, passages, 1), passages))
+    asked = prompt(__file__, "correct", text=text, sentence=sentence, fault=fault, question=question)
     return model.ask(asked, max_tokens=estimate_tokens(sentence), temperature=0)
 
 
-def _holding(quotes: list[Passage], passages: Sequence[Passage]) -> list[Passage]:
+def _passages_containing(quotes: list[Passage], passages: Sequence[Passage]) -> list[Passage]:
     return [passage for passage in passages if any(quote.text in passage.text for quote in quotes)]
 
 
 def is_to_the_point(model: Model, question: str, reply: str, quotes: list[Passage], shown: Sequence[Passage]) -> bool:
     """Whether a true reply answers this very question. The reader and the chat model are both asked."""
-    texts = [with_labels(quotes), *(passage.titled for passage in _holding(quotes, shown))]
+    texts = [with_labels(quotes), *(passage.titled for passage in _passages_containing(quotes, shown))]
     spans = read_closely(question, texts, model) if is_english(" ".join(texts)) else []
     found = max((odds for _, odds in spans), default=0)
     if abs(found) >= SURE_READER_LOG_ODDS:

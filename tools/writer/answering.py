@@ -23,6 +23,7 @@ _YES_OR_NO = re.compile(r"(?i)(?!no\. ?\d)(yes|no)(?:[,.:;!]\s*|$)")
 
 
 def answer_question(question: str, passages: Sequence[Passage], model: Model) -> Answer | None:
+    """The model's checked answer from the passages that best fit the question, or None."""
     wanted = wanted_by(question, model)
     shown = select(question, wanted, likeliest(question, passages, model), passages, model)
     return answer_from(question, wanted, shown, model)
@@ -34,7 +35,9 @@ def answer_from(question: str, wanted: Wanted, shown: list[Passage], model: Mode
         return None
     writer = Writer(model, language_of(shown[0].text), question=question)
     try:
-        answer = _written(question, wanted, shown, writer) if writer.can_write else best_match(question, shown, model)
+        answer = (
+            _checked_answer(question, wanted, shown, writer) if writer.can_write else best_match(question, shown, model)
+        )
     except ModelError:
         return best_match(question, shown, model)
     if not (answer and answer.short):
@@ -43,18 +46,19 @@ def answer_from(question: str, wanted: Wanted, shown: list[Passage], model: Mode
     return _dated(answer) if wanted is Wanted.LATEST or is_moving else answer
 
 
-def _written(question: str, wanted: Wanted, shown: list[Passage], writer: Writer) -> Answer | None:
+def _checked_answer(question: str, wanted: Wanted, shown: list[Passage], writer: Writer) -> Answer | None:
+    """The model's answer if its sentences pass the check and answer this very question, or None."""
     # Offered "Not found", a guided model takes it for half of what the texts do say. So the check declines for it.
     task = prompt(__file__, "answer", question=question, wanted=wanted, is_capable=writer.is_capable)
-    verdict, draft = _without_verdict(writer.draft(task, shown, ANSWER_WORDS))
+    verdict, draft = _split_off_verdict(writer.draft(task, shown, ANSWER_WORDS))
     if not draft or NOT_FOUND in draft[0].text.lower():
         return None
-    second_verdict, kept = _without_verdict(writer.mended(draft, task, shown, ANSWER_WORDS))
+    second_verdict, kept = _split_off_verdict(writer.mended(draft, task, shown, ANSWER_WORDS))
     quotes = list(dict.fromkeys(quote for sentence in sentences_of(kept) for quote in sentence.quotes))
     if not quotes or NOT_FOUND in (text := kept[0].text).lower():
         return None
     if verdict := second_verdict or verdict:
-        is_an_answer = _verdict_by(question, shown if writer.is_capable else quotes, text, writer.model) == verdict
+        is_an_answer = _second_verdict(question, shown if writer.is_capable else quotes, text, writer.model) == verdict
         text = f"{verdict.capitalize()}. {text}"
     elif writer.is_capable:
         asked = prompt(__file__, "answers", question=question, reply=text, texts=with_labels(shown))
@@ -64,23 +68,24 @@ def _written(question: str, wanted: Wanted, shown: list[Passage], writer: Writer
     return Answer(first_words(text), quotes, "checked", first_words(text)) if is_an_answer else None
 
 
-def _without_verdict(paragraphs: list[Paragraph]) -> tuple[str, list[Paragraph]]:
+def _split_off_verdict(paragraphs: list[Paragraph]) -> tuple[str, list[Paragraph]]:
     """The "yes" or "no" that the reply opens with, if any, and the rest as one paragraph."""
-    every, verdict = sentences_of(paragraphs), ""
-    if every and (found := _YES_OR_NO.match(every[0].text)):
-        verdict, rest = found[1].lower(), every[0].text[found.end() :]
-        every[:1] = [replace(every[0], text=rest[0].upper() + rest[1:])] if rest else []
-    return verdict, [Paragraph(every)] if every else []
+    sentences, verdict = sentences_of(paragraphs), ""
+    if sentences and (found := _YES_OR_NO.match(sentences[0].text)):
+        verdict, rest = found[1].lower(), sentences[0].text[found.end() :]
+        sentences[:1] = [replace(sentences[0], text=rest[0].upper() + rest[1:])] if rest else []
+    return verdict, [Paragraph(sentences)] if sentences else []
 
 
-def _verdict_by(question: str, texts: list[Passage], reason: str, model: Model) -> str:
-    """What the model answers beside the texts and its checked reason, without sight of its first yes or no."""
+def _second_verdict(question: str, texts: list[Passage], reason: str, model: Model) -> str:
+    """The model's "yes", "no" or "unknown" from the texts and its checked reason, without sight of its first."""
     asked = f"{with_labels(texts)}\n{reason}\n\nQuestion: {question}\n\nWhat do the texts say?"
     found = chances(model, asked, {"yes": "", "no": "", "unknown": "they do not settle it"})
     return max(found, key=found.__getitem__)
 
 
 def _dated(answer: Answer) -> Answer:
+    """The answer with the date of its first source added, where that has one."""
     if not (days := [quote.document.published for quote in answer.quotes[:1] if quote.document.published]):
         return answer
     return replace(answer, text=f"{first_words(answer.text, ANSWER_WORDS - 5)} (As of {short_date(days[0])}.)")

@@ -42,6 +42,7 @@ class Paragraph:
 
 
 def sentences_of(paragraphs: list[Paragraph]) -> list[Sentence]:
+    """All the paragraphs' sentences, in order."""
     return [sentence for paragraph in paragraphs for sentence in paragraph.sentences]
 
 
@@ -58,9 +59,9 @@ def read_reply(reply: str) -> list[Paragraph]:
         is_preamble = at == 1 and line.endswith(":")
         if texts and (is_preamble or (at == len(lines) and not _FINISHED.search(texts[-1]))):
             texts.pop()
-        own = [Sentence(_CITATION.sub("", text), cited=tuple(map(int, _CITATION.findall(text)))) for text in texts]
-        if own := [sentence for sentence in own if any(map(str.isalnum, sentence.text))]:
-            paragraphs.append(Paragraph(own, heading))
+        parsed = [Sentence(_CITATION.sub("", text), cited=tuple(map(int, _CITATION.findall(text)))) for text in texts]
+        if parsed := [sentence for sentence in parsed if any(map(str.isalnum, sentence.text))]:
+            paragraphs.append(Paragraph(parsed, heading))
             heading = ""
     return paragraphs
 
@@ -69,29 +70,30 @@ def without_faults(paragraphs: list[Paragraph]) -> list[Paragraph]:
     """The paragraphs without refused sentences, and without those whose pronoun pointed to one."""
     kept, heading = [], ""
     for paragraph in paragraphs:
-        own, follows_a_cut = [], False
+        passed, follows_a_cut = [], False
         for sentence in paragraph.sentences:
             follows_a_cut = bool(sentence.fault) or (follows_a_cut and has_early_pronoun(sentence.text))
-            own += [] if follows_a_cut else [sentence]
+            passed += [] if follows_a_cut else [sentence]
         heading = paragraph.heading or heading
-        if own:
-            kept.append(replace(paragraph, sentences=own, heading=heading))
+        if passed:
+            kept.append(replace(paragraph, sentences=passed, heading=heading))
             heading = ""
     return kept
 
 
 def repeats(text: str, earlier: list[str]) -> bool:
-    """Whether one of the earlier texts has nearly all its words."""
+    """Whether the text repeats an earlier one, which has nearly all its words."""
     is_long = word_count(text) >= FEWEST_WORDS_OF_A_REPEAT
     return text in earlier or (is_long and any(share_in(text, other) >= REPEATED_SHARE_OF_TERMS for other in earlier))
 
 
 def has_early_pronoun(text: str) -> bool:
+    """Whether a pronoun stands among the sentence's first words."""
     return bool(_PRONOUNS.intersection(words(text)[:PRONOUN_WITHIN_WORDS]))
 
 
 def leans_back(text: str) -> bool:
-    """Whether it opens with a small word that needs the sentence before it, as "He" or "But" does."""
+    """Whether the sentence opens with a small word that needs the one before it, as "He" or "But" does."""
     return bool(_LEANING.intersection(words(text)[:1])) or has_early_pronoun(text)
 
 
@@ -106,4 +108,5 @@ def whole_sentences(passage: Passage) -> list[Passage]:
 
 
 def as_quotation(sentence: Passage) -> Sentence:
+    """A source's sentence in quotation marks, to stand in the place of the model's."""
     return Sentence(f"“{sentence.text}”", (sentence,), is_copied=True)

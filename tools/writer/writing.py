@@ -70,6 +70,7 @@ class Writer:
 
     @cached_property
     def is_capable(self) -> bool:
+        """Whether the model's profile is capable, so that it writes whole pieces and judges them itself."""
         with suppress(ModelError):
             return not self.model.off and profile_of(self.model).is_capable
         return False
@@ -80,7 +81,10 @@ class Writer:
         return self.is_capable or bool(self.model.small(ENTAILMENT))
 
     def write(self, task: str, passages: Sequence[Passage], words: int) -> list[Paragraph]:
-        """What passes the check of a text of at most about that many words. Empty if the model fails."""
+        """The model's paragraphs from the passages, without what fails the check. Empty if the model fails.
+
+        `words` limits their length, roughly.
+        """
         with suppress(ModelError):
             if passages and self.can_write:
                 return self.mended(self.draft(task, passages, words), task, passages, words)
@@ -102,8 +106,9 @@ class Writer:
                 again = prompt(__file__, "again", task=task, draft=draft)
                 draft = self._judged(self.draft(again, passages, words), task, passages)
         else:
-            draft = [replace(one, sentences=self._mended_singly(one.sentences, passages)) for one in draft]
-        draft = [replace(one, heading="") if self._lacks_details(one.heading, passages) else one for one in draft]
+            draft = [replace(part, sentences=self._mended_singly(part.sentences, passages)) for part in draft]
+        # A heading's capitals tell nothing of names, so only its figures are checked.
+        draft = [replace(part, heading="") if _missing(part.heading.lower(), passages) else part for part in draft]
         for sentence in sentences_of(draft):
             self.model.count(kept=not (sentence.fault or sentence.is_copied))
         if self.keeps_doubtful and self.is_capable:
@@ -118,7 +123,8 @@ class Writer:
                 continue
             sentence = self._checked(sentence, passages)
             if sentence.fault and sentence.quotes:
-                again = sentences_of(read_reply(corrected(self.model, sentence.text, sentence.fault, passages)))[:1]
+                reply = corrected(self.model, sentence.text, sentence.fault, passages, self.question)
+                again = sentences_of(read_reply(reply))[:1]
                 if again and _is_a_correction(again[0].text, sentence.text) and not repeats(again[0].text, self.said):
                     sentence = self._checked(again[0], passages)
             if sentence.fault and self.quotes_refused:
@@ -137,8 +143,9 @@ class Writer:
         return refused
 
     def _checked(self, sentence: Sentence, passages: Sequence[Passage]) -> Sentence:
+        """A guided model's sentence with its closest quotes, and with a fault if the check refuses it."""
         quotes = tuple(closest_sentences(sentence.text, passages, fewest_new=2))
-        fault = self._missing_details(sentence.text, passages)
+        fault = _missing(sentence.text, passages)
         if not (fault or (quotes and is_borne_out(self.model, sentence.text, passages, self.question))):
             fault = NOT_BORNE_OUT
         return replace(sentence, quotes=quotes, fault=fault)
@@ -146,27 +153,27 @@ class Writer:
     def _judged(self, draft: list[Paragraph], task: str, passages: Sequence[Passage]) -> list[Paragraph]:
         """A capable model's draft with its faults. Code finds missing details, and the model judges the rest."""
         sources = by_source(passages)
-        every = [self._with_quotes(sentence, sources) for sentence in sentences_of(draft)]
-        if not every:
+        written = [self._with_quotes(sentence, sources) for sentence in sentences_of(draft)]
+        if not written:
             return []
-        doubted = [n for n, one in enumerate(every, 1) if contradicts(with_labels(one.quotes), one.text, self.model)]
-        asked = prompt(__file__, "judge", sources=map(as_source, sources), every=every, task=task, doubted=doubted)
+        doubted = [
+            n for n, line in enumerate(written, 1) if contradicts(with_labels(line.quotes), line.text, self.model)
+        ]
+        asked = prompt(__file__, "judge", sources=map(as_source, sources), every=written, task=task, doubted=doubted)
         found = self.model.ask(asked, Faults, max_tokens=JUDGE_TOKENS, temperature=0).faults
         reasons = {fault.sentence: fault.reason or NOT_BORNE_OUT for fault in found}
-        judged = (replace(one, fault=one.fault or reasons.get(n, "")) for n, one in enumerate(every, 1))
+        judged = (replace(line, fault=line.fault or reasons.get(n, "")) for n, line in enumerate(written, 1))
         return [replace(paragraph, sentences=[next(judged) for _ in paragraph.sentences]) for paragraph in draft]
 
     def _with_quotes(self, sentence: Sentence, sources: list[list[Passage]]) -> Sentence:
         """The sentence with the closest words of each source that it cites, and a fault if they lack a detail."""
         cited = [sources[n - 1] for n in sentence.cited if 0 < n <= len(sources)] if sources[1:] else sources
-        quotes = [quote for own in cited for quote in closest_sentences(sentence.text, own, 2, 2) or own[:1]]
-        fault = self._missing_details(sentence.text, [passage for own in cited or sources for passage in own])
+        quotes = [quote for source in cited for quote in closest_sentences(sentence.text, source, 2, 2) or source[:1]]
+        fault = _missing(sentence.text, [passage for source in cited or sources for passage in source])
         return replace(sentence, quotes=tuple(quotes), fault=fault)
 
-    def _lacks_details(self, heading: str, passages: Sequence[Passage]) -> bool:
-        """Whether the heading has a figure that the passages lack. Its capitals tell nothing of names."""
-        return bool(self._missing_details(heading.lower(), passages))
 
-    def _missing_details(self, text: str, passages: Sequence[Passage]) -> str:
-        missing = unsupported_details(text, with_labels(passages))
-        return f"its source does not have “{'”, “'.join(missing)}”" if missing else ""
+def _missing(text: str, passages: Sequence[Passage]) -> str:
+    """The fault of a text with figures, dates or names that the passages lack. Empty if it has none."""
+    missing = unsupported_details(text, with_labels(passages))
+    return f"its source does not have “{'”, “'.join(missing)}”" if missing else ""

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from agents.draft.waiting import waiting_drafts
+from agents.draft.verdicts import waiting_drafts
 from memory import interactions, items, model_calls
 
 TRUE = "After 14 months of repairs, the harbour bridge reopened in March."
