@@ -28,12 +28,14 @@ from tools.text import sentences, shorten
 
 FEEDS = 100
 CHECKOUT = Path(__file__).parents[1]
-# Runs a digest, and adds the time at which its summaries begin to the JSON's hints.
+# Runs a digest, and adds a hint with the time at which its summaries begin and its peak kilobytes until then.
 _TIMED_DIGEST = """
-import time
+import resource, time
 from agents import research_digest as script
-summarise = script.summarise
-script.summarise = lambda run, *rest: run.hint(f"summaries at {time.time()}") or summarise(run, *rest)
+def timed(run, *rest, summarise=script.summarise):
+    run.hint(f"summaries at {time.time()} {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss}")
+    return summarise(run, *rest)
+script.summarise = timed
 script.AGENT.main()
 """
 
@@ -102,7 +104,9 @@ def beside() -> None:
         return
     settings = f"[digest]\ntopics = {json.dumps(TOPICS)}\nsources = []"
     caches = {Path(other): os.environ.get("OTHER_CACHE") or str(cache_folder()), CHECKOUT: str(cache_folder())}
-    table: list[list[object]] = [["checkout", "seconds until the summaries", "in all", "processor seconds", "peak MB"]]
+    table: list[list[object]] = [
+        ["checkout", "seconds until the summaries", "in all", "processor seconds", "peak MB until then", "in all"]
+    ]
     with served_feeds(2000) as feeds, socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))  # Nothing listens there, so neither side has a chat model.
         models = {
@@ -115,9 +119,9 @@ def beside() -> None:
                 started = time.time()
                 data, wall, processor, peak = _digest(feeds, program=["-P", "-c", _TIMED_DIGEST])
             assert data["items_new"] == 2000 and not any("small models" in hint for hint in data["hints"])
-            [chosen_at] = [float(hint.split()[-1]) for hint in data["hints"] if hint.startswith("summaries at")]
-            seconds = [round(figure, 1) for figure in (chosen_at - started, wall, processor)]
-            table.append([checkout.name, *seconds, round(peak)])
+            [(chosen_at, kilobytes)] = [hint.split()[2:] for hint in data["hints"] if hint.startswith("summaries at")]
+            seconds = [round(figure, 1) for figure in (float(chosen_at) - started, wall, processor)]
+            table.append([checkout.name, *seconds, int(kilobytes) // 1024, round(peak)])
     print_table(table)
 
 
