@@ -8,11 +8,10 @@ from datetime import date
 from difflib import get_close_matches
 from itertools import pairwise
 
-# Chinese and Japanese characters, for use inside a regular expression's brackets.
-CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff"
+CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff"  # Chinese and Japanese, for use inside a regular expression's brackets
 # Terminal escapes, marks that reverse the reading order, and halves of surrogate pairs.
-_INVISIBLE = re.compile(
-    "\x1b\\[[0-9;]*[A-Za-z]|[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\u202a-\u202e\u2066-\u2069\ufeff\ud800-\udfff]"
+_INVISIBLE = re.compile(  # A pattern that starts with one class of characters is searched fastest.
+    "[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\u202a-\u202e\u2066-\u2069\ufeff\ud800-\udfff](?:(?<=\x1b)\\[[0-9;]*[A-Za-z])?"
 )
 CJK_CHARACTER = re.compile(f"[{CJK}]")
 _WORD = re.compile(rf"([{CJK}]+)|[^\W_{CJK}]+")
@@ -33,13 +32,11 @@ SLUG_CHARACTERS = 50
 WRAPPED_LINE_CHARACTERS, NARROWEST_MARGIN_CHARACTERS = range(55, 82), 65
 _LIST_ITEM = re.compile(r"\s*(?:[-*•]|\d{1,2}[.)])\s")
 # English only: another language's would be English words too, as "die" and "MIT" are.
-_STOP_WORDS = """
-a about after again all also am an and another any are as at be because been before being between both but by can
-could did do does doing done during each for from had has have having he her here hers him his how i if in into is it
-its just many me might more most much must my no nor not of off on once only onto or other our out over own s same
-shall she should so some such t than that the their them then there these they this those through to too under until
-up upon very was we were what when where whether which while who whom whose why will with within would you your
-"""
+_STOP_WORDS = """a about after again all also am an and another any are as at be because been before being between both
+but by can could did do does doing done during each for from had has have having he her here hers him his how i if in
+into is it its just many me might more most much must my no nor not of off on once only onto or other our out over own
+s same shall she should so some such t than that the their them then there these they this those through to too under
+until up upon very was we were what when where whether which while who whom whose why will with within would you your"""
 STOP_WORDS = frozenset(_STOP_WORDS.split())
 # Encodings of DOS, old Macs and mainframes, by chardet's names. A few accents or a € would pass for one of them.
 _DISUSED = [f"cp{page}" for page in (273, 424, 437, 500, 720, 737, 775, *range(850, 870), 875, 1006, 1026, 1125, 1140)]
@@ -67,7 +64,6 @@ def printable(text: str) -> str:
 
 
 def one_line(text: str) -> str:
-    """The printable text, with each run of spaces and line breaks made one space."""
     return " ".join(printable(text).split())
 
 
@@ -114,13 +110,9 @@ def sentences(text: str) -> list[str]:
     for mark in _SENTENCE_END.finditer(text):
         end = mark.end()
         if mark[0][0] in ".!?":
-            following = _NEXT_LETTER.match(text, end)
+            goes_on = (following := _NEXT_LETTER.match(text, end)) and following[1].islower()
             is_ordinal = text[mark.start() - 1 : mark.start()].isdecimal() and _GERMAN_MONTH.match(text, end)
-            if (
-                is_ordinal
-                or (following and following[1].islower())
-                or _ABBREVIATION.search(text[max(start, end - 12) : end].lstrip())
-            ):
+            if goes_on or is_ordinal or _ABBREVIATION.search(text[max(start, end - 12) : end].lstrip()):
                 continue
         found.append(text[start:end].strip())
         start = end
@@ -135,10 +127,7 @@ def is_wrapped(line: str, following: str) -> bool:
 
 
 def unwrapped(text: str, joint: Callable[[str, str], str] | None = None) -> str:
-    """The text with its wrapped lines joined, so that a sentence stands on one line.
-
-    A format with a rule of its own passes `joint`, which gives what stands between two lines: "", " " or a line break.
-    """
+    """The text with its wrapped lines joined. `joint`, a format's own rule, gives what stands between two lines."""
     lines = [line.rstrip() for line in text.split("\n")]
     pieces = lines[:1]
     for line, following in pairwise(lines):

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tools.html_text import html_lines, plain_text
-from tools.text import decode, unwrapped
+from tools.text import decode, printable, unwrapped
 
 
 @pytest.mark.parametrize(
@@ -63,3 +63,11 @@ def test_html_of_any_depth_is_read_whole():
 @given(st.lists(st.sampled_from(["<p>", "</p>", "<table>", "</table>", "<tr>", "<td>", "</td>", "<h1>", "<li>", "x"])))
 def test_html_loses_no_text_however_its_tags_are_nested(pieces):
     assert plain_text("".join(pieces)).count("x") == pieces.count("x")
+
+
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [("\x1b[1;31mred\x1b[0m", "red"), ("a\x00[1m", "a[1m"), ("\x1b\x1b[m\x1b[1", "[1"), ("a\u202eb\tc\n", "ab\tc\n")],
+)
+def test_printable_drops_a_whole_escape_and_nothing_after_another_control_character(text, shown):
+    assert printable(text) == shown
