@@ -20,11 +20,10 @@ class IndexEntry(NamedTuple):
     deleted: bool
 
 
-def read_index_entries(index: Path, numbers: Collection[int]) -> dict[int, IndexEntry]:
-    """The index's entries for the messages whose files have these numbers."""
+def read_index_entries(index: Path, file_numbers: Collection[int]) -> dict[int, IndexEntry]:
     # Where Mail has left no log beside it, even a read-only connection would make one.
     mode = "mode=ro" if index.with_name(f"{index.name}-wal").exists() else "immutable=1"
-    wanted = [json.dumps(list(numbers))]
+    wanted = [json.dumps(list(file_numbers))]
     try:
         with closing(sqlite3.connect(f"{index.as_uri()}?{mode}", uri=True)) as db:
             db.row_factory = sqlite3.Row

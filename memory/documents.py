@@ -1,7 +1,4 @@
-"""The index of the user's documents: passages, their words and their vectors.
-
-A table is the rows of one file that share a heading and a header.
-"""
+"""The index of the user's documents. A table in it is the rows of one file that share a heading and a header."""
 
 import json
 from collections.abc import Collection, Iterable, Iterator, Sequence
@@ -21,31 +18,25 @@ _HEADER = f"json_array_length({{0}}) || json_extract({{0}}, {_PATHS})"
 
 @dataclass(frozen=True)
 class IndexedFile:
-    """A file's entry in the index. `stamp` and `digest` tell whether it changed, `problem` why it was not all read."""
-
     id: int
     path: str
-    stamp: str
+    stamp: str  # This and the digest tell whether it changed.
     digest: str
-    problem: str
+    problem: str  # why it was not all read
     embedder: str | None
 
 
 @dataclass(frozen=True)
 class NewPassage:
-    """A piece of prose or a table row to be stored. `table_row` is the JSON of a row's (header, value) pairs."""
-
     page: int
     heading: str
     text: str
-    table_row: str | None
+    table_row: str | None  # the JSON of a row's (header, value) pairs; None for prose
     terms: str
 
 
 @dataclass(frozen=True)
 class StoredPassage:
-    """A piece of prose or a table row in the index, with its file's path."""
-
     id: int
     path: str
     page: int
@@ -79,13 +70,11 @@ def store(path: str, stamp: str, digest: str, problem: str, passages: Iterable[N
 
 
 def restamp(document: int, stamp: str) -> None:
-    """Give a new stamp to a file whose content has not changed."""
     with transaction() as db:
         db.execute("UPDATE documents SET stamp = ? WHERE id = ?", [stamp, document])
 
 
 def remove(documents: Collection[int]) -> None:
-    """Delete the files with these ids from the index, with their passages and vectors."""
     if documents:
         with transaction() as db:
             db.execute(f"DELETE FROM documents WHERE id {_AMONG}", [_json_list(documents)])
@@ -115,11 +104,10 @@ def without_vector(documents: Collection[int]) -> list[int]:
     return [row[0] for row in connection().execute(query, [_json_list(documents)] * 3)]
 
 
-def save_vectors(vectors: Iterable[tuple[int, bytes]]) -> None:
-    """Store each vector under its passage's id, if that passage still exists."""
+def save_vectors(by_passage_id: Iterable[tuple[int, bytes]]) -> None:
     with transaction() as db:
         query = "INSERT OR REPLACE INTO passage_vectors SELECT id, document, ?2 FROM passages WHERE id = ?1"
-        db.executemany(query, vectors)
+        db.executemany(query, by_passage_id)
 
 
 def vectors(documents: Collection[int]) -> Iterator[tuple[list[int], bytes]]:
@@ -142,23 +130,19 @@ def matching(terms: Sequence[str], documents: Collection[int], limit: int, *, ro
 
 
 def terms_starting_with(letter: str) -> list[str]:
-    """The search terms in the index that begin with that letter."""
-    connection().execute(
-        "CREATE VIRTUAL TABLE IF NOT EXISTS temp.known_terms USING fts5vocab(main, passage_terms, row)"
-    )
+    db = connection()
+    db.execute("CREATE VIRTUAL TABLE IF NOT EXISTS temp.known_terms USING fts5vocab(main, passage_terms, row)")
     query = "SELECT term FROM known_terms WHERE term >= ? AND term < ?"
-    return [row[0] for row in connection().execute(query, [letter, chr(ord(letter) + 1)])]
+    return [row[0] for row in db.execute(query, [letter, chr(ord(letter) + 1)])]
 
 
 def passages(ids: Sequence[int]) -> list[StoredPassage]:
-    """The passages with these ids, in the order of the ids."""
     rows = connection().execute(f"{_PASSAGES} WHERE passages.id {_AMONG}", [_json_list(ids)])
     found = {row["id"]: StoredPassage(*row) for row in rows}
     return [found[passage] for passage in ids if passage in found]
 
 
 def of_file(path: str) -> list[StoredPassage]:
-    """All the passages of the file at that path, in the file's order."""
     rows = connection().execute(f"{_PASSAGES} WHERE path = ? ORDER BY passages.id", [path])
     return [StoredPassage(*row) for row in rows]
 

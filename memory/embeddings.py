@@ -4,24 +4,20 @@ from collections.abc import Iterable
 
 from memory.database import connection, transaction
 
-# About 30 MB with MiniLM.
-MOST_VECTORS = 15_000
+MOST_VECTORS = 15_000  # about 30 MB with MiniLM
 
 
 def load(keys: Iterable[bytes]) -> dict[bytes, bytes]:
-    """The cached vector of each of these keys that has one."""
     db = connection()
     return {key: row[0] for key in keys for row in db.execute("SELECT vector FROM embeddings WHERE key = ?", [key])}
 
 
 def save(vectors: dict[bytes, bytes]) -> None:
-    """Cache these vectors by their keys, and drop the oldest beyond MOST_VECTORS."""
     with transaction() as db:
         db.executemany("INSERT OR REPLACE INTO embeddings VALUES (?, ?)", vectors.items())
         db.execute("DELETE FROM embeddings WHERE rowid <= (SELECT max(rowid) FROM embeddings) - ?", [MOST_VECTORS])
 
 
 def clear() -> None:
-    """Delete every cached vector."""
     with transaction() as db:
         db.execute("DELETE FROM embeddings")

@@ -19,7 +19,8 @@ SPARE = timedelta(days=2)  # Servers count whole days, in zones of their own.
 _BY_NO_MODEL, _BY_THE_MODEL = 0, 3  # in `judged_with`
 _IS_PRESENT = "place NOT LIKE '/%'"
 _IS_HELD = "id IN (SELECT id FROM mail_held)"
-_HAS_TEXT = "NOT needs_fetch AND judged_with IS NULL AND role NOT IN ('trash', 'drafts')"
+_KEEPS_TEXT = "judged_with IS NULL AND role NOT IN ('trash', 'drafts')"
+_HAS_TEXT = f"NOT needs_fetch AND {_KEEPS_TEXT}"
 _IN_LIST = "IN (SELECT value FROM json_each(?))"
 _HEADERS_ONLY = (
     "json_set(json_remove(data, '$.items'), '$.text', '', '$.forwarded', '', '$.problem', '',"
@@ -28,30 +29,22 @@ _HEADERS_ONLY = (
 
 
 class NewCopy(NamedTuple):
-    """A message as it was just read from a folder."""
-
     mail: Mail
     role: str
     saved: datetime
-    lacks_text: bool
-    """Whether it was too old for more than its headers to be read."""
+    lacks_text: bool  # whether it was too old for more than its headers to be read
 
 
 class StoredCopy(NamedTuple):
-    """A message in one of the folders that hold or held it."""
-
     mail: Mail
     role: str
     account: str
-    is_present: bool
+    is_present: bool  # or it has left its folder
 
 
 class LastReading(NamedTuple):
-    """The last time that an account was read whole."""
-
-    at: datetime
-    is_current: bool
-    """Whether no attempt has failed since."""
+    at: datetime  # when the account was last read whole
+    is_current: bool  # whether no attempt has failed since
 
 
 def last_reading(account: str) -> LastReading | None:
@@ -82,32 +75,24 @@ def places(folder: str) -> set[str]:
 
 
 def places_to_refetch(folder: str, since: datetime, recent: datetime) -> set[str]:
-    """The places of the folder's messages whose text is wanted but not stored.
-
-    Text is wanted of held mail and of mail sent after `since`. Retired text is wanted again only of mail sent after
-    `recent`, which happens in a rehearsal of a past day.
-    """
-    rows = connection().execute(
-        "SELECT place FROM mail WHERE folder = ?"
-        f" AND (needs_fetch AND (sent >= ? OR {_IS_HELD}) OR judged_with IS NOT NULL AND sent >= ?)",
-        [folder, _utc_text(since), _utc_text(recent)],
-    )
-    return {row[0] for row in rows}
+    """The places of the folder's messages that lack their text, and are held or were sent after `since`."""
+    # Retired text is wanted again only of mail sent after `recent`, which happens in a rehearsal of a past day.
+    is_wanted = f"needs_fetch AND (sent >= ? OR {_IS_HELD}) OR judged_with IS NOT NULL AND sent >= ?"
+    query = f"SELECT place FROM mail WHERE folder = ? AND ({is_wanted})"
+    return {row[0] for row in connection().execute(query, [folder, _utc_text(since), _utc_text(recent)])}
 
 
 def add(account: str, folder: str, found: Mapping[str, NewCopy]) -> None:
     """Store a folder's new messages by their places, and mark the folder as not yet read whole."""
-    rows = [
-        [folder, place, account, role, mail.id, _utc_text(mail.sent), _utc_text(saved), lacks_text, _as_json(mail)]
-        for place, (mail, role, saved, lacks_text) in found.items()
-    ]
+    rows = []
+    for place, (mail, role, saved, lacks_text) in found.items():
+        data = json.dumps(vars(mail), default=str)
+        rows.append([folder, place, account, role, mail.id, _utc_text(mail.sent), _utc_text(saved), lacks_text, data])
     with transaction() as db:
         db.execute("INSERT OR REPLACE INTO mail_folders VALUES (?, ?, '')", [folder, account])
-        db.executemany(
-            "INSERT OR REPLACE INTO mail VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7,"
-            " EXISTS (SELECT 1 FROM mail WHERE folder = ?1 AND place = ?2 AND answered), ?8, NULL, ?9)",
-            rows,
-        )
+        was_answered = "EXISTS (SELECT 1 FROM mail WHERE folder = ?1 AND place = ?2 AND answered)"
+        query = f"INSERT OR REPLACE INTO mail VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, {was_answered}, ?8, NULL, ?9)"
+        db.executemany(query, rows)
 
 
 def flag_answered(folder: str, answered: Iterable[str]) -> None:
@@ -120,10 +105,9 @@ def settle(account: str, folder: str, stamp: str, present: Collection[str]) -> N
     """Record the folder as read whole. Messages not at the `present` places have left, and keep only headers."""
     with transaction() as db:
         # A deleted reply was still an answer.
-        db.executemany(
-            f"UPDATE OR REPLACE mail SET place = '/' || place, data = {_HEADERS_ONLY} WHERE folder = ? AND place = ?",
-            [[folder, place] for place in places(folder) - set(present)],
-        )
+        update = f"UPDATE OR REPLACE mail SET place = '/' || place, data = {_HEADERS_ONLY}"
+        left = [[folder, place] for place in places(folder) - set(present)]
+        db.executemany(f"{update} WHERE folder = ? AND place = ?", left)
         db.execute("INSERT OR REPLACE INTO mail_folders VALUES (?, ?, ?)", [folder, account, stamp])
 
 
@@ -138,11 +122,9 @@ def keep_folders(account: str, present: Collection[str]) -> None:
 @decoding()
 def copies(accounts: Collection[str], since: datetime, *, with_held: bool = False) -> list[StoredCopy]:
     """The accounts' stored copies of messages sent since that time, and `with_held` of held ones, oldest first."""
-    rows = connection().execute(
-        f"SELECT data, answered, role, account, {_IS_PRESENT} FROM mail"
-        f" WHERE account {_IN_LIST} AND (sent >= ? OR ? AND {_IS_HELD}) ORDER BY sent, place",
-        [json.dumps(list(accounts)), _utc_text(since), with_held],
-    )
+    is_wanted = f"account {_IN_LIST} AND (sent >= ? OR ? AND {_IS_HELD})"
+    query = f"SELECT data, answered, role, account, {_IS_PRESENT} FROM mail WHERE {is_wanted} ORDER BY sent, place"
+    rows = connection().execute(query, [json.dumps(list(accounts)), _utc_text(since), with_held])
     return [
         StoredCopy(mail_from_json(data, bool(answered)), role, account, bool(is_present))
         for data, answered, role, account, is_present in rows
@@ -179,11 +161,9 @@ def hold(still_open: Iterable[str], settled: Iterable[str], now: datetime) -> No
 def retire(accounts: Collection[str], before: datetime, *, was_judged: bool) -> None:
     """Drop the text of mail sent before that time, unless it is held, and note whether a model has judged it."""
     with transaction() as db:
-        db.execute(
-            f"UPDATE mail SET data = {_HEADERS_ONLY}, judged_with = ?"
-            f" WHERE account {_IN_LIST} AND sent < ? AND {_HAS_TEXT} AND NOT {_IS_HELD}",
-            [_BY_THE_MODEL if was_judged else _BY_NO_MODEL, json.dumps(list(accounts)), _utc_text(before)],
-        )
+        is_due = f"account {_IN_LIST} AND sent < ? AND {_HAS_TEXT} AND NOT {_IS_HELD}"
+        values = [_BY_THE_MODEL if was_judged else _BY_NO_MODEL, json.dumps(list(accounts)), _utc_text(before)]
+        db.execute(f"UPDATE mail SET data = {_HEADERS_ONLY}, judged_with = ? WHERE {is_due}", values)
 
 
 def reopen(*, judged_too: bool = False) -> None:
@@ -202,11 +182,8 @@ def prune(now: datetime) -> None:
         # One that a move has given a new time stays known, or each run would fetch it again.
         is_gone = f"sent < :headers AND (saved < :headers OR NOT {_IS_PRESENT}) AND NOT {_IS_HELD}"
         db.execute(f"DELETE FROM mail WHERE {is_gone}", limits)
-        db.execute(
-            f"UPDATE mail SET data = {_HEADERS_ONLY}, needs_fetch = 1 WHERE {is_stale} AND data != {_HEADERS_ONLY}"
-            " AND judged_with IS NULL AND role NOT IN ('trash', 'drafts')",
-            limits,
-        )
+        loses_text = f"{is_stale} AND data != {_HEADERS_ONLY} AND {_KEEPS_TEXT}"
+        db.execute(f"UPDATE mail SET data = {_HEADERS_ONLY}, needs_fetch = 1 WHERE {loses_text}", limits)
         db.execute("UPDATE mail_folders SET stamp = ''")
 
 
@@ -218,10 +195,6 @@ def forget(before: datetime | None) -> None:
         db.execute("DELETE FROM mail_held WHERE id NOT IN (SELECT id FROM mail)")
         db.execute("UPDATE mail_folders SET stamp = ''" if before else "DELETE FROM mail_folders")
         db.execute("UPDATE mail_accounts SET is_current = 0" if before else "DELETE FROM mail_accounts")
-
-
-def _as_json(mail: Mail) -> str:
-    return json.dumps(vars(mail), default=str)
 
 
 def _utc_text(moment: datetime) -> str:

@@ -5,8 +5,6 @@ from memory.database import connection
 
 def mail_texts() -> list[str]:
     """Each stored message's subject, its text, what it forwards and the text of its attachments."""
-    rows = connection().execute(
-        "SELECT DISTINCT part.atom FROM mail, json_tree(mail.data) AS part"
-        " WHERE part.key IN ('subject', 'text', 'forwarded') OR part.fullkey GLOB '$.attachments[[]*][[]1]'"
-    )
+    is_text = "part.key IN ('subject', 'text', 'forwarded') OR part.fullkey GLOB '$.attachments[[]*][[]1]'"
+    rows = connection().execute(f"SELECT DISTINCT part.atom FROM mail, json_tree(mail.data) AS part WHERE {is_text}")
     return [text for (text,) in rows if text]

@@ -9,9 +9,7 @@ Kind = Literal["personal", "list", "automatic", "invitation", "spam"]
 
 
 class Address(NamedTuple):
-    """A person's name and mail address. Either may be empty."""
-
-    name: str
+    name: str  # Either may be empty.
     address: str
 
     def __str__(self) -> str:
@@ -23,8 +21,7 @@ class Attachment(NamedTuple):
 
     name: str
     text: str = ""
-    problem: str = ""
-    """Why some or all of it is unread, as a clause such as "it is larger than 10 MB"."""
+    problem: str = ""  # why some or all of it is unread, as a clause such as "it is larger than 10 MB"
 
 
 class ListItem(NamedTuple):
@@ -33,14 +30,11 @@ class ListItem(NamedTuple):
     title: str
     text: str
     link: str = ""
-    label: str = ""
-    """The small heading above it, such as "Sponsored"."""
+    label: str = ""  # the small heading above it, such as "Sponsored"
 
 
 @dataclass(frozen=True)
 class Mail:
-    """A message with its headers, its own text, what it forwards and the text of its attachments."""
-
     id: str
     sent: datetime
     sender: Address
@@ -48,28 +42,18 @@ class Mail:
     cc: tuple[Address, ...]
     reply_to: str
     subject: str
-    text: str
-    """What it says itself, without quotes and signature."""
-    parents: tuple[str, ...]
-    """The ids of the earlier messages in its thread."""
+    text: str  # what it says itself, without quotes and signature
+    parents: tuple[str, ...]  # the ids of the earlier messages in its thread
     kind: Kind
-    outgoing: bool
-    """Whether it lies among the sent mail."""
-    answered: bool
-    """As the user's mail program flagged it."""
-    archived: bool = False
-    """Whether it has left the inbox."""
-    forwarded: str = ""
-    """The message that it passes on, with that one's header lines. Its writer is not the sender."""
+    outgoing: bool  # whether it lies among the sent mail
+    answered: bool  # as the user's mail program flagged it
+    archived: bool = False  # whether it has left the inbox
+    forwarded: str = ""  # The message that it passes on, with that one's header lines. Its writer is not the sender.
     attachments: tuple[Attachment, ...] = ()
-    problem: str = ""
-    """Why some or all of its own text is unread, as a clause such as "it is encrypted"."""
-    reply_name: str = ""
-    """The name that goes with `reply_to`."""
-    items: tuple[ListItem, ...] = ()
-    """Of a list's mail that answers no other."""
-    is_passed_on: bool = False
-    """Whether `sender` and `reply_to` have changed places, since a form or a service sent it for that person."""
+    problem: str = ""  # why some or all of its own text is unread, as a clause such as "it is encrypted"
+    reply_name: str = ""  # the name that goes with `reply_to`
+    items: tuple[ListItem, ...] = ()  # of a list's mail that answers no other
+    is_passed_on: bool = False  # by a form or a service for that person, so `sender` and `reply_to` have changed places
 
     @property
     def recipients(self) -> tuple[Address, ...]:
@@ -81,7 +65,6 @@ class Mail:
 
 
 def mail_from_json(data: str, answered: bool) -> Mail:
-    """The message that was stored as that JSON, with its `answered` flag, which is stored apart."""
     fields = json.loads(data)
     fields |= {name: tuple(Address(*pair) for pair in fields[name]) for name in ("to", "cc")}
     fields["attachments"] = tuple(Attachment(*values) for values in fields.get("attachments", ()))

@@ -5,8 +5,8 @@ import re
 import sqlite3
 import time
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
-from contextlib import closing
+from collections.abc import Iterable, Sequence
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal, InvalidOperation
@@ -21,16 +21,11 @@ LARGEST_VALUE_BYTES = 100_000
 MOST_ROWS = 50
 MOST_COMPARED_ROWS = 100_000
 _FLOAT_NOISE = 5e-9  # what subtraction leaves of amounts up to tens of millions
-_FUNCTIONS = frozenset(
-    re.findall(
-        r"\w+",
-        """abs avg ceil ceiling char coalesce concat concat_ws count cume_dist date datetime dense_rank exp first_value
-        floor format glob group_concat ifnull iif instr julianday lag last_value lead length like ln log log10 lower
-        ltrim max min mod nth_value ntile nullif percent_rank pow power printf rank replace round row_number
-        rtrim sign sqrt strftime string_agg substr substring sum time timediff total trim trunc typeof
-        unixepoch upper""",
-    )
-)
+_FUNCTION_NAMES = """abs avg ceil ceiling char coalesce concat concat_ws count cume_dist date datetime dense_rank exp
+    first_value floor format glob group_concat ifnull iif instr julianday lag last_value lead length like ln log log10
+    lower ltrim max min mod nth_value ntile nullif percent_rank pow power printf rank replace round row_number rtrim
+    sign sqrt strftime string_agg substr substring sum time timediff total trim trunc typeof unixepoch upper"""
+_FUNCTIONS = frozenset(_FUNCTION_NAMES.split())
 _TOKEN = re.compile(
     r"""(?P<today>['"]now['"](?=\s*[,)]) | \bcurrent_(?:date|timestamp)\b | (?<=\bdate\()(?=\)))
     | (?P<zone>['"]localtime['"]) | "(?P<name>(?:[^"]|"")*)" | '[^']*' | `[^`]*` | \[[^\]]*\] | --[^\n]* | /\*.*?\*/""",
@@ -40,6 +35,7 @@ _LISTING = re.compile(r"\s*select\s+(?:[\w.`*]+\s*,\s*)*[\w.`*]+\s+from\b(.*)", 
 _UNNAMED_USE = re.compile(r"\b(?:select|natural)\b|\bby\b.*?(?<=[y,])[\s(]*\d", re.DOTALL | re.IGNORECASE)
 
 Value = str | int | float | None
+Columns = Sequence[tuple[str, str]]  # the name and SQL type of each
 
 
 class QueryError(DaybreakError):
@@ -60,38 +56,34 @@ class Unreadable(str):
         cell.cause = cause
         return cell
 
+    def as_blob(self) -> bytes:
+        return f"{self}\0{self.cause}".encode()
+
 
 @dataclass(frozen=True)
 class QueryResult:
-    """The rows that a query gave, and the columns that it read."""
-
     columns: list[str]
     rows: list[tuple[Value, ...]]
-    more: bool
-    """Whether rows were left off."""
-    read: set[tuple[str, str]]
-    """(table, column). The column is empty where rows were only counted."""
+    more: bool  # whether rows were left off
+    read: set[tuple[str, str]]  # (table, column). The column is empty where rows were only counted.
 
 
 class Scratch:
-    """Tables in memory for read-only queries.
-
-    Each table is a view of its stored cells, so that reading an unreadable cell stops the query.
-    """
+    """Tables for read-only queries. Each is a view of its cells, so that an unreadable cell stops the query."""
 
     def __init__(self, today: date | None = None) -> None:
         self._today = today or date.today()
         self._db = sqlite3.connect(":memory:", isolation_level=None, cached_statements=0)
         self._db.execute("PRAGMA temp_store = MEMORY")
         self._db.execute(f"PRAGMA hard_heap_limit = {LARGEST_HEAP_BYTES}")
-        self._columns: dict[str, Sequence[tuple[str, str]]] = {}
+        self._columns: dict[str, Columns] = {}
         self._unreadable: set[tuple[str, str]] = set()
         self._unit_columns: dict[tuple[str, str], str] = {}
         self._refusals: list[str] = []
-        self._db.create_function("refuse", 1, self._refuse)
+        self._db.create_function("refuse", 1, self._stop_at_unreadable)
         # SQLite's own functions know the letter case of ASCII alone, add in binary, and take any text for 0.
         self._db.create_collation("CASELESS", _compare_caseless)
-        self._db.create_function("like", 2, _like, deterministic=True)
+        self._db.create_function("like", 2, _like_caseless, deterministic=True)
         self._db.create_function("lower", 1, lambda text: text.lower() if isinstance(text, str) else text)
         self._db.create_function("upper", 1, lambda text: text.upper() if isinstance(text, str) else text)
         for name in ("sum", "total", "avg"):
@@ -101,26 +93,16 @@ class Scratch:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self.close()
+        self._db.close()
 
     def __contains__(self, table: str) -> bool:
         return table in self._columns
 
-    def close(self) -> None:
-        self._db.close()
-
     def add(
-        self,
-        name: str,
-        columns: Sequence[tuple[str, str]],
-        rows: Iterable[Sequence[Value]],
-        unit_columns: Mapping[str, str] | None = None,
+        self, name: str, columns: Columns, rows: Iterable[Sequence[Value]], unit_columns: dict[str, str] | None = None
     ) -> None:
-        """Add a table, whose `columns` are each a name and an SQL type.
-
-        `unit_columns` names, for each column of mixed units, the column that has each row's unit.
-        """
-        stored = [[_as_blob(cell) if isinstance(cell, Unreadable) else cell for cell in row] for row in rows]
+        """Add a table. `unit_columns` names, for each column of mixed units, the column that has each row's unit."""
+        stored = [[cell.as_blob() if isinstance(cell, Unreadable) else cell for cell in row] for row in rows]
         declared = []
         for at, (column, kind) in enumerate(columns):
             cells = [row[at] for row in stored]
@@ -175,10 +157,8 @@ class Scratch:
             self._define_view(table, sql)
         if not is_sound:
             names = " and ".join(sorted(unit or "amounts with no unit" for unit in units))
-            raise Refusal(
-                f"{column} in {table} mixes {names}, which can't be added or compared. "
-                f"Group by {unit_column}, or keep to one."
-            )
+            advice = f"Group by {unit_column}, or keep to one."
+            raise Refusal(f"{column} in {table} mixes {names}, which can't be added or compared. {advice}")
 
     def _define_view(self, table: str, sql: str, condition: str = "1") -> None:
         """Make a table's view of the rows that meet the condition, refusing unreadable cells that `sql` uses."""
@@ -205,7 +185,7 @@ class Scratch:
                     raise QueryError("There is no query. Write one SELECT.")
                 columns, rows = [column[0] for column in cursor.description], cursor.fetchmany(most_rows + 1)
         except (sqlite3.Error, ValueError, MemoryError) as error:
-            raise Refusal(self._refusals[0]) if self._refusals else QueryError(_explained(str(error))) from None
+            raise Refusal(self._refusals[0]) if self._refusals else _error_for_a_model(str(error)) from None
         finally:
             self._db.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, usual_limit)
             self._db.set_progress_handler(None, 0)
@@ -225,8 +205,7 @@ class Scratch:
         is_selecting = action in (sqlite3.SQLITE_SELECT, sqlite3.SQLITE_RECURSIVE)
         return sqlite3.SQLITE_OK if is_reading or is_harmless or is_selecting else sqlite3.SQLITE_DENY
 
-    def _refuse(self, cell: bytes) -> None:
-        """Stop the running query at an unreadable cell, and keep the cell's cause for the error."""
+    def _stop_at_unreadable(self, cell: bytes) -> None:
         self._refusals.append(cell.decode().rpartition("\0")[2])
         raise ValueError
 
@@ -250,11 +229,9 @@ class _ExactSum:
         self._count += direction
 
     def inverse(self, value: Value) -> None:
-        """Take out a value that has left the window."""
         self.step(value, -1)
 
     def value(self) -> Any:
-        """The sum or average so far. Without values, that is 0 for total() and otherwise NULL."""
         if not self._count:
             return 0.0 if self._function == "total" else None
         return float(self._sum / self._count if self._function == "avg" else self._sum)
@@ -262,31 +239,22 @@ class _ExactSum:
     finalize = value
 
 
+@cache
 def sql_name(text: str) -> str:
     """The text in snake case, as a name that needs no quotes. Empty for a text with no letter or digit."""
     name = "_".join(re.findall(r"[^\W_]+", text.lower()))
     if name[:1].isdigit() or name.startswith("sqlite"):
         return f"_{name}"
-    return f"{name}_" if name.replace("_", "").isalpha() and _is_keyword(name) else name
-
-
-@cache
-def _is_keyword(word: str) -> bool:
-    """Whether SQLite would misread the word as the unquoted name of a column or table."""
-    with closing(sqlite3.connect(":memory:")) as db:
-        try:
-            return bool(db.execute(f"SELECT {word} != 7 FROM (SELECT 7 AS {word}) AS {word}").fetchone()[0])
-        except sqlite3.Error:
-            return True
+    if not name.replace("_", "").isalpha():
+        return name
+    with closing(sqlite3.connect(":memory:")) as db, suppress(sqlite3.Error):  # SQLite refuses or misreads a keyword.
+        if not db.execute(f"SELECT {name} != 7 FROM (SELECT 7 AS {name}) AS {name}").fetchone()[0]:
+            return name
+    return f"{name}_"
 
 
 def _quoted_name(name: str) -> str:
     return "`" + name.replace("`", "``") + "`"
-
-
-def _as_blob(cell: Unreadable) -> bytes:
-    """An unreadable cell as it is stored: its text and its cause, with a zero byte between them."""
-    return f"{cell}\0{cell.cause}".encode()
 
 
 def _only_lists(sql: str, column: str) -> bool:
@@ -295,13 +263,11 @@ def _only_lists(sql: str, column: str) -> bool:
     return bool(listing and column.lower() not in listing[1].lower() and not _UNNAMED_USE.search(listing[1]))
 
 
-def _explained(error: str) -> str:
-    """SQLite's error message, reworded where it would not tell a model what to do."""
+def _error_for_a_model(error: str) -> QueryError:
     if error in ("interrupted", ""):
-        return "The query takes too much time or memory. Write a simpler one."
-    if error in ("not authorized", "authorization denied") or error.startswith("cannot modify"):
-        return "not authorized: the tables can only be read, with SELECT."
-    return error
+        return QueryError("The query takes too much time or memory. Write a simpler one.")
+    is_denied = error in ("not authorized", "authorization denied") or error.startswith("cannot modify")
+    return QueryError("not authorized: the tables can only be read, with SELECT." if is_denied else error)
 
 
 def _tidied(value: Value | bytes) -> Value:
@@ -313,13 +279,11 @@ def _tidied(value: Value | bytes) -> Value:
 
 
 def _compare_caseless(left: str, right: str) -> int:
-    """-1, 0 or 1 as the left text sorts before, with or after the right, ignoring case in any alphabet."""
     left, right = left.casefold(), right.casefold()
     return (left > right) - (left < right)
 
 
-def _like(pattern: Value, text: Value) -> bool | None:
-    """SQL's LIKE, ignoring case in any alphabet: whether the text fits the pattern, or None if either is NULL."""
+def _like_caseless(pattern: Value, text: Value) -> bool | None:
     if pattern is None or text is None:
         return None
     return bool(_like_pattern(str(pattern)).match(str(_tidied(text)).casefold()))
@@ -327,6 +291,5 @@ def _like(pattern: Value, text: Value) -> bool | None:
 
 @lru_cache(64)
 def _like_pattern(pattern: str) -> re.Pattern[str]:
-    """The regular expression for a LIKE pattern, to be matched against casefolded text."""
     wildcards = str.maketrans({"%": "*", "_": "?", "*": "[*]", "?": "[?]", "[": "[[]"})
     return re.compile(fnmatch.translate(pattern.casefold().translate(wildcards)))

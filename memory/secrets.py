@@ -8,8 +8,7 @@ from urllib.parse import quote, unquote
 from memory.home import home
 
 HIDDEN = "…"
-# A shorter value is a placeholder such as "ollama", and hiding it would garble ordinary text.
-SHORTEST_SECRET = 8
+SHORTEST_SECRET = 8  # A shorter value is a placeholder such as "ollama", and hiding it would garble ordinary text.
 
 _HOST = r"(?:(?:[\w-]+\.)+(?:[a-z]{2,}|xn--[\w-]+)\.?|localhost|\d+(?:\.\d+){3}|\[[\w:.]+\])(?::\d+)?"
 _WEB_ADDRESS = re.compile(r"(?is)(?:https?|webcals?)://(?P<server>[^/?#]+)(?P<tail>.*)")
@@ -18,8 +17,7 @@ _ADDRESS_WITHOUT_SCHEME = re.compile(
     | (?![a-z]:[\\/]) [^\s/\\:]+ : .* @  # a user and a password, which a Windows drive is not
     | (?:[^\s/\\]*@)? {_HOST} [/?] ."""
 )
-# The USER of an example is no secret.
-_URL_LOGIN = re.compile(r"(?<=://)(?!USER@)[^\s/\"\\]{1,500}@")
+_URL_LOGIN = re.compile(r"(?<=://)(?!USER@)[^\s/\"\\]{1,500}@")  # The USER of an example is no secret.
 _URL_KEY = re.compile(r"(?i)([?&](?:access_token|api_?key|auth|password|secret|token)=)[^\s&\"'\\)<>]+")
 _replacements: dict[str, str] = {}
 
@@ -68,10 +66,7 @@ def keep_secret(value: str) -> None:
 
 
 def _hide(secret: str, replacement: str, shortest: int) -> None:
-    """Register a replacement for each spelling of a secret: plain, in an address, on one line and in JSON.
-
-    A secret of fewer than `shortest` characters is not hidden.
-    """
+    """Hide a secret, unless it is under `shortest` characters: plain, in an address, on one line and in JSON."""
     if len(secret) >= shortest:
         in_address = [unquote(secret), quote(secret, safe="%/:?&=@+,;", errors="replace")]
         in_json = json.dumps(secret, ensure_ascii=False)[1:-1]

@@ -29,7 +29,8 @@ def calculate(expression: str) -> Number:
     shown = f"“{shorten(expression, 60)}”"
     try:
         tree = ast.parse(_as_python(expression), mode="eval").body
-        if not all(map(_is_arithmetic, ast.walk(tree))):
+        literals = {type(node.value) for node in ast.walk(tree) if isinstance(node, ast.Constant)}
+        if literals - {int, float} or not all(isinstance(node, _NODES) for node in ast.walk(tree)):
             raise SyntaxError
         value = SimpleEval(dict(_OPERATORS), dict(_FUNCTIONS), dict(_CONSTANTS)).eval(expression, tree)
         if not isinstance(value, int | float):
@@ -37,10 +38,8 @@ def calculate(expression: str) -> Number:
         if abs(value) >= 10**MOST_DIGITS or value != value:
             raise OverflowError
     except (SyntaxError, InvalidExpression, TypeError, RecursionError):
-        raise DaybreakError(
-            f"{shown} is not arithmetic. Use numbers with a decimal point, + - * / ^ % and brackets, "
-            f"or {', '.join(_FUNCTIONS)}."
-        ) from None
+        advice = f"Use numbers with a decimal point, + - * / ^ % and brackets, or {', '.join(_FUNCTIONS)}."
+        raise DaybreakError(f"{shown} is not arithmetic. {advice}") from None
     except ZeroDivisionError:
         raise DaybreakError(f"{shown} divides by zero.") from None
     except OverflowError:
@@ -78,38 +77,22 @@ def _spelt_out_percentage(match: re.Match[str]) -> str:
     return f"{match[1]} * (1 {match[2]} {match[3]}/100)"
 
 
-def _is_arithmetic(node: ast.AST) -> bool:
-    """Whether a node of a parsed expression is a number, a name, an operator or a call."""
-    return isinstance(node, _NODES) and (not isinstance(node, ast.Constant) or type(node.value) in (int, float))
-
-
-def _power(base: Number, exponent: Number) -> Number:
-    """`base` to the power of `exponent`. Raises OverflowError rather than compute a huge result."""
+def _bounded_power(base: Number, exponent: Number) -> Number:
     if abs(base) > 1 and exponent * math.log10(abs(base)) > MOST_DIGITS:
         raise OverflowError
     result: Number = base**exponent
     return result
 
 
-def _round(value: Number, digits: int = 0) -> Number:
-    """The value rounded to that many decimals, with halves going up, as at school."""
+def _round_half_up(value: Number, digits: int = 0) -> Number:
     if abs(digits) > 15:
         raise OverflowError
     return float(Decimal(repr(value)).scaleb(digits).to_integral_value("ROUND_HALF_UP").scaleb(-digits))
 
 
-_OPERATORS = {
-    ast.Add: operator.add,
-    ast.Sub: operator.sub,
-    ast.Mult: operator.mul,
-    ast.Div: operator.truediv,
-    ast.FloorDiv: operator.floordiv,
-    ast.Mod: operator.mod,
-    ast.Pow: _power,
-    ast.USub: operator.neg,
-    ast.UAdd: operator.pos,
-}
-_FUNCTIONS = {"abs": abs, "round": _round, "min": min, "max": max} | {
-    name: getattr(math, name) for name in ("sqrt", "exp", "log", "log10", "sin", "cos", "tan", "floor", "ceil")
-}
+_OPERATORS: dict[type, object] = {ast.Add: operator.add, ast.Sub: operator.sub, ast.Mult: operator.mul}
+_OPERATORS |= {ast.Div: operator.truediv, ast.FloorDiv: operator.floordiv, ast.Mod: operator.mod}
+_OPERATORS |= {ast.Pow: _bounded_power, ast.USub: operator.neg, ast.UAdd: operator.pos}
+_FUNCTIONS = {"abs": abs, "round": _round_half_up, "min": min, "max": max, "sqrt": math.sqrt}
+_FUNCTIONS |= {name: getattr(math, name) for name in ("exp", "log", "log10", "sin", "cos", "tan", "floor", "ceil")}
 _CONSTANTS = {"pi": math.pi, "e": math.e}

@@ -8,9 +8,8 @@ from tools.numbers import CURRENCIES, CURRENCY_SIGNS, SIGN_PATTERN, currency, re
 from tools.text import fold
 
 LEAST_SHARE_OF_NUMBER_CELLS = 0.6
-MEASURES = frozenset(
-    re.findall(r"\S+", "% g kg mg t lb lbs oz l ml m cm mm km mi ft m2 m² m3 m³ h hr hrs min s kwh kw w °c °f pcs days")
-)
+_MEASURES = "% g kg mg t lb lbs oz l ml m cm mm km mi ft m2 m² m3 m³ h hr hrs min s kwh kw w °c °f pcs days"
+MEASURES = frozenset(_MEASURES.split())
 CURRENCIES_OF_CENT = {"p": ("GBP",), "c": ("$", "USD", "EUR", "AUD"), "¢": ("$", "USD", "CAD"), "ct": ("EUR",)}
 _BLANKS = frozenset({"", "-", "--", "---", "–", "—", "n/a", "na", "n.a.", "null", "none", "nil", "nan"})
 _CODE = re.compile(r"0\d+|\+?\d{16,}|\+\d{9,}")  # of an account or a telephone
@@ -23,8 +22,8 @@ Kind = Literal["number", "date", "text"]
 
 def kind_of(label: str, cells: list[str]) -> Kind:
     """Whether a column with this label and these filled cells holds numbers, dates or text, by most of its cells."""
-    numbers = [cell for cell in cells if _is_number(cell)]
-    dates = sum(not _is_number(cell) and _is_date(cell) for cell in cells)
+    numbers = [cell for cell in cells if _is_number_or_amount(cell)]
+    dates = sum(not _is_number_or_amount(cell) and _is_date(cell) for cell in cells)
     if dates or _DATE_LABEL.search(fold(label)) or (not label and all(map(_COMPACT_DAY.fullmatch, numbers))):
         dates += sum(bool(_DAY_NUMBER.fullmatch(cell)) and _is_date(cell) for cell in numbers)
     if dates and dates >= len(cells) / 2:
@@ -34,7 +33,6 @@ def kind_of(label: str, cells: list[str]) -> Kind:
 
 
 def is_blank(cell: str) -> bool:
-    """Whether a cell is empty, or says that it has no value, as a dash and "n/a" do."""
     return cell.lower() in _BLANKS
 
 
@@ -53,8 +51,7 @@ def unit_in_label(label: str) -> str:
     return unit_named(named[-1]) if named else unit_named(words[-1]) if words[1:] or words == ["%"] else ""
 
 
-def _is_number(cell: str) -> bool:
-    """Whether a cell is a number, bare or with a known currency or measure."""
+def _is_number_or_amount(cell: str) -> bool:
     number = read_with_either_mark(cell)
     if not number or not number.unit.isalpha():
         return bool(number)

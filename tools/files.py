@@ -43,19 +43,14 @@ def write_atomic(path: Path, content: str | bytes) -> None:
                 file.write(content.encode(errors="replace") if isinstance(content, str) else content)
                 file.flush()
                 os.fsync(file.fileno())
-            _replace(Path(temporary), path)
+            # Windows refuses while a virus scanner, an indexer or a sync program has either file open.
+            for pause in (0.1, 0.3, 1, 3) if sys.platform == "win32" else ():
+                with suppress(PermissionError):
+                    Path(temporary).replace(path)
+                    return
+                time.sleep(pause)
+            Path(temporary).replace(path)
         finally:
             Path(temporary).unlink(missing_ok=True)
     except OSError as error:
         raise DaybreakError(f"Can't write {path}: {error.strerror}. Check the disk and the permissions.") from error
-
-
-def _replace(source: Path, target: Path) -> None:
-    """Move `source` over `target`, trying again for a few seconds on Windows."""
-    # Windows refuses while a virus scanner, an indexer or a sync program has either file open.
-    for pause in (0.1, 0.3, 1, 3) if sys.platform == "win32" else ():
-        with suppress(PermissionError):
-            source.replace(target)
-            return
-        time.sleep(pause)
-    source.replace(target)

@@ -13,26 +13,20 @@ _BLOCK_TAGS |= {"article", "header", "footer", "figure", "figcaption", "summary"
 
 @dataclass(slots=True)
 class HtmlCell:
-    """A table cell: how many rows and columns it spans, and the pieces of its text."""
-
     is_header: bool
-    rows: int
+    rows: int  # that it spans
     columns: int
-    parts: list[str] = field(default_factory=list)
+    parts: list[str] = field(default_factory=list)  # of its text
 
 
 @dataclass(slots=True)
 class HtmlBlock:
-    """A paragraph, heading or table row.
-
-    After a table's rows comes one block without text. It holds the table's `cells`, and in `lines` the number of blocks
-    before it that belong to the table.
-    """
+    """A paragraph, heading or table row. After a table's rows comes one block without text, for the whole table."""
 
     text: str
     tag: str = ""
     cells: list[list[HtmlCell]] = field(default_factory=list)
-    lines: int = 0
+    lines: int = 0  # how many blocks before it belong to the table
 
     @property
     def is_heading(self) -> bool:
@@ -50,7 +44,6 @@ def html_lines(html: str, skipped: Collection[str] = ()) -> list[str]:
 
 
 def html_blocks(html: str, skipped: Collection[str] = ()) -> list[HtmlBlock]:
-    """The visible paragraphs, headings and tables of HTML, without the elements named in `skipped`."""
     from lxml import etree
 
     parser = etree.HTMLParser(target=_BlockCollector(_INVISIBLE_TAGS.union(skipped)), encoding="utf-8", huge_tree=True)
@@ -66,13 +59,11 @@ class _BlockCollector:
         self._blocks: list[HtmlBlock] = []
         self._parts: list[str] = []
         self._heading = ""
-        # Of the innermost table only: one that holds another lays out the page.
-        self._table: list[list[HtmlCell]] | None = None
+        self._table: list[list[HtmlCell]] | None = None  # the innermost, since one that holds another lays out the page
         self._table_start = 0
         self._cell: HtmlCell | None = None
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
-        """Take an opening tag, which may begin a hidden element, a block, a table, a row or a cell."""
         if self._skipped_depth or tag in self._skipped or "hidden" in attributes:
             self._skipped_depth += 1
             return
@@ -89,7 +80,6 @@ class _BlockCollector:
             self._table[-1].append(self._cell)
 
     def end(self, tag: str) -> None:
-        """Take a closing tag, which may end a hidden element, a cell, a block or a table."""
         if self._skipped_depth:
             self._skipped_depth -= 1
         elif tag in ("td", "th"):
@@ -103,14 +93,12 @@ class _BlockCollector:
                 self._table = None
 
     def data(self, text: str) -> None:
-        """Add visible text to the current block and table cell."""
         if not self._skipped_depth:
             self._parts.append(text)
             if self._cell:
                 self._cell.parts.append(text)
 
     def close(self) -> list[HtmlBlock]:
-        """End the last block, and return all blocks."""
         self._end_block()
         return self._blocks
 

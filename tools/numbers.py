@@ -55,13 +55,9 @@ class NumberError(DaybreakError):
 
 
 class Number(NamedTuple):
-    """A number's value, with the unit and the bookkeeping side that were written beside it."""
-
     value: Decimal
-    unit: str = ""
-    """A currency's code where the sign has only one, else as written. 5m may be metres, and 4B a flat."""
-    side: str = ""
-    """CR or DR. Which of them is negative depends on the numbers beside it."""
+    unit: str = ""  # A currency's code where the sign has only one, else as written. 5m may be metres, and 4B a flat.
+    side: str = ""  # CR or DR. Which of them is negative depends on the numbers beside it.
 
 
 def read_number(text: str, mark: str = ".") -> Number | None:
@@ -89,7 +85,6 @@ def read_number(text: str, mark: str = ".") -> Number | None:
 
 
 def read_with_either_mark(text: str) -> Number | None:
-    """The number that the whole text is, with a decimal point if that fits, else with a decimal comma."""
     return read_number(text) or read_number(text, ",")
 
 

@@ -6,7 +6,7 @@ import threading
 import unicodedata
 from collections.abc import Iterator
 from contextlib import closing
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
@@ -19,29 +19,24 @@ SOFT_HYPHEN = "\ufffe"  # PDFium's mark for a hyphen at the end of a line
 LIGATURES = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
 UNSPACED_SCRIPT = re.compile(f"[{CJK}\u3000-\u303f\uff00-\uffef]")  # Chinese and Japanese, with punctuation
 MOST_WORDS_ON_A_SCAN = 12  # a page number, or the scanner's name
+PDFIUM_LOCK = threading.Lock()  # PDFium must never run in two threads at once.
 _FIELD_END = "\u2029"
+_BROKEN_WORD = re.compile(rf"(?<!\S)[^\s{SOFT_HYPHEN}]*+{SOFT_HYPHEN}\S*")
 
 Box = tuple[float, float, float, float]  # left, bottom, right, top
-
-# PDFium must never run in two threads at once.
-PDFIUM_LOCK = threading.Lock()
 
 
 class PdfError(DaybreakError):
     """A PDF that can't be read. The message is made to follow a file's name: "report.pdf: it is locked…"."""
 
 
-@dataclass(frozen=True)
-class Pdf:
-    """A PDF's title, and each page's text."""
-
+class Pdf(NamedTuple):
     title: str
-    pages: list[str]
+    pages: list[str]  # the text of each
     scanned: list[bool]  # for each page
 
 
 def pdf_pages(data: bytes) -> list[str]:
-    """The text of each page, empty where a page has none. Raises PdfError for a locked, scanned or damaged file."""
     return read_pdf(data).pages
 
 
@@ -60,8 +55,13 @@ def read_pdf(data: bytes, max_pages: int | None = None, *, may_be_scanned: bool 
     if not may_be_scanned and not any(text.strip() for text in printed):
         raise PdfError("the PDF is scanned and has no text layer; run it through OCR (ocrmypdf) to have it read")
     compounds = {word.strip(".,;:()").lower() for text in printed for word in text.split() if "-" in word}
+
+    def mended(broken: re.Match[str]) -> str:
+        hyphenated = broken[0].replace(SOFT_HYPHEN, "-")
+        return hyphenated if hyphenated.strip(".,;:()").lower() in compounds else broken[0].replace(SOFT_HYPHEN, "")
+
     # What follows a form's field on a new line is the next label, unless the sentence goes on.
-    parts = (re.split(rf"{_FIELD_END}(?=[\r\n]++[^a-z])", _mend_words(text, compounds)) for text in printed)
+    parts = (re.split(rf"{_FIELD_END}(?=[\r\n]++[^a-z])", _BROKEN_WORD.sub(mended, text)) for text in printed)
     texts = ["\n".join(reflow(part.replace(_FIELD_END, " ")) for part in page) for page in parts]
     return Pdf(one_line(title), texts, [is_scanned for _, is_scanned in pages])
 
@@ -101,29 +101,16 @@ def _form_entries(page: pdfium.PdfPage) -> Iterator[tuple[Box, str]]:
 
 
 def _label_end(field: Box, letters: list[Box], value: str) -> int:
-    """The index among a page's letters at which a form field's value belongs.
-
-    That is behind the text to the field's left, else behind that above it. A tick may precede its label.
-    """
+    """The index among a page's letters where a field's value belongs: behind the text to its left, else above it."""
     left, bottom, right, top = field
     inked = [(at, box) for at, box in enumerate(letters) if box[2] > box[0]]
     level = [(box[0], at) for at, box in inked if bottom < (box[1] + box[3]) / 2 < top]
     if before := [letter for letter in level if letter[0] < left]:
         return max(before)[1] + 1
-    if level and value in "☒☐":
+    if level and value in "☒☐":  # A tick may precede its label.
         return min(level)[1]
     above = [(-round(box[1] / 4), at + 1) for at, box in inked if box[3] > top and left - 20 < box[0] < right]
     return max(above, default=(0, len(letters)))[1]
-
-
-def _mend_words(text: str, compounds: set[str]) -> str:
-    """The text with words joined that broke at a line's end. One among `compounds` keeps its hyphen."""
-
-    def mend(match: re.Match[str]) -> str:
-        hyphenated = match[0].replace(SOFT_HYPHEN, "-")
-        return hyphenated if hyphenated.strip(".,;:()").lower() in compounds else match[0].replace(SOFT_HYPHEN, "")
-
-    return re.sub(rf"(?<!\S)[^\s{SOFT_HYPHEN}]*+{SOFT_HYPHEN}\S*", mend, text)
 
 
 def reflow(text: str) -> str:
@@ -148,7 +135,6 @@ def _joint(line: str, following: str) -> str:
 
 
 def _is_table_row(line: str) -> bool:
-    """Whether a printed line has so many figures that it is a table's row and no sentence."""
     cells = line.split()
     # A range or a date counts as a figure. A number with punctuation behind it is part of a sentence.
     figures = sum(looks_like_figure(cell.replace("-", "")) and cell[-1] not in ".,:-" for cell in cells)

@@ -24,12 +24,10 @@ _NOT_TEXT_SUFFIXES |= {".pages", ".numbers", ".zip"}
 
 
 def workspace() -> Path:
-    """The folder in the home in which agents may write files."""
     return home() / "workspace"
 
 
 def document_folders(settings: Settings) -> list[Path]:
-    """The folders that the settings name under [documents]."""
     return [settings.path(folder) for folder in settings.documents.folders]
 
 
@@ -71,54 +69,47 @@ def write_file(path: str | Path, text: str) -> Path:
 
 def versions(file: Path) -> list[Path]:
     """The replaced versions of a file in the workspace, oldest first."""
-    numbered = (path for path in _versions_folder(file).glob("*") if path.stem.isdecimal() and path.is_file())
+    numbered = (path for path in _hidden_versions_folder(file).glob("*") if path.stem.isdecimal() and path.is_file())
     return sorted(numbered, key=lambda path: int(path.stem))
 
 
-def _versions_folder(file: Path) -> Path:
-    """The folder for a workspace file's replaced versions. It is hidden, so that no tool can write there."""
-    return workspace() / ".replaced" / file.relative_to(real(workspace()))
+def _hidden_versions_folder(file: Path) -> Path:
+    return workspace() / ".replaced" / file.relative_to(real(workspace()))  # No tool can write in a hidden folder.
 
 
 def _keep_version(file: Path, text: str) -> None:
-    """Save a copy of a file that is about to be replaced by `text`, unless `text` only adds to its end.
-
-    The oldest copies are dropped, but not the first: it may be the user's own, where the later ones are an agent's.
-    """
+    """Save a copy of a file that is about to be replaced by `text`, unless `text` only adds to its end."""
+    # The oldest copies are dropped, but not the first: it may be the user's own, where the later ones are an agent's.
     new = text.encode(errors="replace")
     try:
         if file.stat().st_size <= len(new) and new.startswith(file.read_bytes()):
             return
         kept = versions(file)
         number = int(kept[-1].stem) + 1 if kept else 1
-        shutil.copy2(file, ensure_folder(_versions_folder(file)) / f"{number}{file.suffix}")
+        shutil.copy2(file, ensure_folder(_hidden_versions_folder(file)) / f"{number}{file.suffix}")
         for old in kept[1 : 2 - VERSIONS_KEPT]:
             old.unlink()
     except OSError as error:
-        raise DaybreakError(
-            f"{file} was left as it is, since no copy of it could be kept: {error.strerror}. "
-            "Check the disk and the permissions."
-        ) from error
+        cause = f"no copy of it could be kept: {error.strerror}"
+        raise DaybreakError(f"{file} was left as it is, since {cause}. Check the disk and the permissions.") from error
 
 
 def readable(path: str | Path, folders: Sequence[Path]) -> Path:
     """The file of that name in the workspace, else in one of the folders. Raises DaybreakError if none may be read."""
-    name, limits = _checked_name(path), AllowedFiles([workspace(), *folders])
+    name, limits = _checked_file_name(path), AllowedFiles([workspace(), *folders])
     starts = [root.parent if root.is_file() else root for root in limits.roots]
     allowed = [real(start / name) for start in starts if limits.holds(start / name)]
+    places = f"{workspace()} and the document folders"
     if not allowed:
-        raise DaybreakError(
-            f"{name} may not be read: only visible files in {workspace()} and the document folders may."
-        )
-    for file in allowed:
-        if file.is_file():
-            return file
-    raise DaybreakError(f"There is no file {name} in {workspace()} or the document folders.")
+        raise DaybreakError(f"{name} may not be read: only visible files in {places} may.")
+    if not (file := next(filter(Path.is_file, allowed), None)):
+        raise DaybreakError(f"There is no file {name} in {workspace()} or the document folders.")
+    return file
 
 
 def writable(path: str | Path) -> Path:
     """The path in the workspace that a name stands for. Raises DaybreakError if text may not be written there."""
-    name = _checked_name(path)
+    name = _checked_file_name(path)
     file = real(workspace() / name)
     if not AllowedFiles([workspace()]).holds(file) or file == real(workspace()) or file.is_dir() or file.is_symlink():
         raise DaybreakError(f"{name} may not be written: only visible files in {workspace()} may.")
@@ -128,7 +119,6 @@ def writable(path: str | Path) -> Path:
 
 
 def _is_plain_text(file: Path) -> bool:
-    """Whether neither the file's ending nor its first bytes, if it exists, show it to be other than plain text."""
     kind, compression = mimetypes.guess_type(file.name)
     is_media = (kind or "").startswith(("image/", "audio/", "video/")) and file.suffix.lower() not in (".svg", ".ts")
     if is_media or compression or file.suffix.lower() in _NOT_TEXT_SUFFIXES:
@@ -141,8 +131,7 @@ def _is_plain_text(file: Path) -> bool:
     return not start.startswith((b"%PDF-", b"{\\rtf")) and "\0" not in decode(start)
 
 
-def _checked_name(path: str | Path) -> Path:
-    """A typed file name as a path. Raises DaybreakError if it is empty, too long or has control characters."""
+def _checked_file_name(path: str | Path) -> Path:
     text = str(path).strip()
     if not text or printable(text) != text or "\n" in text or len(text.encode()) > 4 * LONGEST_NAME_BYTES:
         raise DaybreakError(f"“{shorten(text, 60)}” is not a file's name.")

@@ -1,9 +1,9 @@
 """Reads a figure however it is written: 1,500,000 and 1.5 million and 1,5 Millionen and 150万 are one value."""
 
 import tomllib
-from dataclasses import dataclass
 from decimal import Decimal
 from pathlib import Path
+from typing import NamedTuple
 
 from tools import numbers
 
@@ -25,11 +25,8 @@ HAN_SCALES = {"十": 10, "百": 100, "千": 1000, "万": 10**4, "亿": 10**8}
 LETTER_SCALES = {letter.lower(): size for letter, size in numbers.SCALES.items() if len(letter) == 1}
 
 
-@dataclass(frozen=True)
-class Figure:
-    """A number in a sentence, with its scale words multiplied in."""
-
-    value: Decimal
+class Figure(NamedTuple):
+    value: Decimal  # with its scale words multiplied in
     unit: str
     end: int  # the index of the first word after it
 
@@ -71,12 +68,11 @@ def _word_value(word: str) -> Decimal | None:
         return numbers.likely_value(word)
     # 一 alone is the article, and a scale alone belongs to the digits before it.
     if word and word not in "一百千万亿" and all(c in HAN_DIGITS or c in HAN_SCALES for c in word):
-        return Decimal(_han_value(word))
+        return Decimal(_value_of_chinese_numerals(word))
     return None
 
 
-def _han_value(word: str) -> int:
-    """The value of a number in Chinese numerals, such as 一百五十万."""
+def _value_of_chinese_numerals(word: str) -> int:
     total = group = digits = 0
     for character in word:
         if character in HAN_DIGITS:

@@ -35,8 +35,7 @@ _ENCODED_WORD = r"=\?[^?\s]+\?[bBqQ]\?[^?]*\?="
 _ENCODED_WORDS = re.compile(rf"{_ENCODED_WORD}(?:\s*{_ENCODED_WORD})*")
 # A short text in one of these may be valid UTF-8 by chance.
 _DOUBLE_BYTE_CODECS = ("gbk", "gb18030", "big5hkscs", "cp949", "cp932", "euc_jp")
-# Exchange makes such an attachment of the text below a photo.
-_CONTINUATION = re.compile(r"ATT\d{5}\.(?:txt|htm)")
+_CONTINUATION = re.compile(r"ATT\d{5}\.(?:txt|htm)")  # Exchange makes such an attachment of the text below a photo.
 _ENCRYPTED_TYPES = ("multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime")
 _EMBEDDED_PICTURE = re.compile(r"(?<=;base64,)(?:[A-Za-z0-9+/=]{60,}+\s*+)++")
 _DAMAGE_ERRORS = (RecursionError, ValueError, LookupError, TypeError)
@@ -50,8 +49,7 @@ class _Budget:
     line_checks: int = MOST_LINE_CHECKS
     characters: int = MOST_TEXT_CHARACTERS
     deadline: float = field(default_factory=lambda: time.monotonic() + SECONDS_A_MESSAGE)
-    depth: int = 0
-    """Of the part that is being parsed."""
+    depth: int = 0  # of the part that is being parsed
 
     @property
     def allows_parsing(self) -> bool:
@@ -65,8 +63,11 @@ class MimePart(Message):
         super().__init__()
         self.budget, self.depth = budget, depth
 
+    @property
+    def has_mail_headers(self) -> bool:
+        return any(name in self for name in ("From", "Date", "Subject", "Message-ID"))
+
     def attach(self, payload: Any) -> None:
-        """Add an inner part while the budget lasts. Raises RecursionError if parts are nested too deeply."""
         payload.depth = self.budget.depth = self.depth + 1
         if payload.depth > MOST_DEPTH:
             raise RecursionError
@@ -75,7 +76,6 @@ class MimePart(Message):
             super().attach(payload)
 
     def set_raw(self, name: str, value: str) -> None:
-        """Keep a header from the parser, within the limits on headers' number, length and parameters."""
         if name.lower().startswith("content-"):
             value = ";".join(value.split(";", MOST_PARAMETERS)[:MOST_PARAMETERS])
         if len(self) < MOST_HEADERS:
@@ -101,22 +101,17 @@ class Contents:
     sent: datetime | None
     body: str
     is_html: bool
-    attachments: list[str]
-    """The names of all its files."""
-    files: list[AttachedFile] = field(repr=False)
-    """With those of the enclosed messages."""
-    enclosed: list["Contents"] = field(repr=False)
-    """Messages that are attached to it, at any depth."""
+    attachments: list[str]  # the names of all its files
+    files: list[AttachedFile] = field(repr=False)  # with those of the enclosed messages
+    enclosed: list["Contents"] = field(repr=False)  # messages that are attached to it, at any depth
     problem: str = field(repr=False)
 
     @property
     def text(self) -> str:
-        """The body as plain text, with its quotes."""
         return "\n".join(html_lines(self.body, skipped=["title"])) if self.is_html else self.body
 
     @property
     def heading(self) -> str:
-        """The message's subject, sender and day, on one line."""
         name, address = self.sender
         sender = f"{name} <{address}>" if name else address
         facts = [f"from {sender}" if sender else "", f"{self.sent:%Y-%m-%d}" if self.sent else ""]
@@ -124,23 +119,20 @@ class Contents:
 
 
 def read_contents(data: bytes) -> Contents:
-    """The headers, text and files in a message's bytes. Raises DaybreakError if they are damaged or no mail."""
     return contents_of(parse_message(data))
 
 
 def parse_message(data: bytes) -> MimePart:
-    """Parse a message's bytes into its MIME parts. Raises DaybreakError if they are damaged or no mail."""
     try:
         message = _parsed(data.removeprefix(BOM_UTF8).lstrip(), _Budget(), depth=0)
     except _DAMAGE_ERRORS:
         raise DaybreakError("its parts are damaged; save the mail again") from None
-    if not _has_mail_headers(message):
+    if not message.has_mail_headers:
         raise DaybreakError("it has no mail headers; save the mail again, as .eml")
     return message
 
 
 def contents_of(message: MimePart) -> Contents:
-    """The headers, shown text, files and enclosed messages of a parsed message."""
     try:
         pieces = list(_pieces(message))
     except _DAMAGE_ERRORS:
@@ -188,8 +180,7 @@ def raw_header(message: Message, name: str) -> str:
     data, charset = values[:LONGEST_HEADER_CHARACTERS].encode(errors="surrogateescape"), None
     try:
         text = data.decode()
-    except ValueError:
-        # Older programs write a header in the charset of the body.
+    except ValueError:  # Older programs write a header in the charset of the body.
         with suppress(*_DAMAGE_ERRORS):
             charset = next(filter(None, message.get_charsets()), None)
         text = _decode_bytes(data, charset)
@@ -209,10 +200,8 @@ def addresses(message: Message, name: str) -> tuple[Address, ...]:
 
 
 def _parsed(data: bytes, budget: _Budget, depth: int) -> MimePart:
-    """Parse as much of a message as the budget allows. `depth` is how deeply it is enclosed in another.
-
-    The parser's older policy is used, which is faster and raises on no header.
-    """
+    """Parse as much of a message as the budget allows. `depth` is how deeply it is enclosed in another."""
+    # The parser's older policy is used, which is faster and raises on no header.
     if depth > MOST_DEPTH:
         raise RecursionError
     parser = BytesFeedParser(partial(MimePart, budget, depth))
@@ -222,10 +211,6 @@ def _parsed(data: bytes, budget: _Budget, depth: int) -> MimePart:
         parser.feed(chunk := data[start : start + FEED_BYTES])
         budget.line_checks -= max(chunk.count(b"\n"), chunk.count(b"\r")) * max(budget.depth, 2)
     return parser.close()
-
-
-def _has_mail_headers(message: Message) -> bool:
-    return any(name in message for name in ("From", "Date", "Subject", "Message-ID"))
 
 
 def _pieces(part: MimePart) -> Iterator[_Body | AttachedFile | Contents | _Problem]:
@@ -263,7 +248,7 @@ def _pieces(part: MimePart) -> Iterator[_Body | AttachedFile | Contents | _Probl
 
 def _enclosed(part: MimePart, message: MimePart | None) -> Contents:
     """The contents of the message attached as `part`. `message` is what the parser made of it, if anything."""
-    if message is not None and _has_mail_headers(message):
+    if message is not None and message.has_mail_headers:
         return contents_of(message)
     encoded: Message = part
     if message is not None:
@@ -302,7 +287,6 @@ def _shown_text(part: MimePart) -> str:
 
 
 def _payload(part: Message) -> bytes:
-    """A part's bytes, decoded from base64 or quoted-printable."""
     return cast(bytes, part.get_payload(decode=True) or b"")
 
 
@@ -317,23 +301,20 @@ def _file_name(part: Message) -> str:
 
 
 def _decoded_header(text: str) -> str:
-    """A header's value on one line, with its encoded words decoded."""
-    return one_line(_ENCODED_WORDS.sub(_decoded_words, text))
+    """A header's value on one line. A run of encoded words is decoded together, as programs split them in a letter."""
 
+    def decoded(run: re.Match[str]) -> str:
+        with suppress(HeaderParseError):
+            parts = decode_header(run[0])
+            return "".join(part if isinstance(part, str) else _decode_bytes(part, charset) for part, charset in parts)
+        return run[0]
 
-def _decoded_words(run: re.Match[str]) -> str:
-    """The text of a run of encoded words. They are decoded together, since programs split them within a letter."""
-    with suppress(HeaderParseError):
-        parts = decode_header(run[0])
-        return "".join(part if isinstance(part, str) else _decode_bytes(part, charset) for part, charset in parts)
-    return run[0]
+    return one_line(_ENCODED_WORDS.sub(decoded, text))
 
 
 def _decode_bytes(data: bytes, charset: str | None) -> str:
-    """The bytes as text in that charset, or in a guessed one where it is wrong.
-
-    Programs label charsets as browsers read them, such as GBK as gb2312.
-    """
+    """The bytes as text in that charset, or in a guessed one where it is wrong."""
+    # Programs label charsets as browsers read them, such as GBK as gb2312.
     import webencodings
 
     label = (charset or "utf-8").partition("*")[0]  # A language may follow.

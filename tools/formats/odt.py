@@ -4,17 +4,8 @@ import zipfile
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
-from tools.formats.numbering import Level, ListCounter
-from tools.formats.office import (
-    Element,
-    attributes_of,
-    cell_html,
-    checkbox_text,
-    name_of,
-    paragraph_html,
-    streamed_children,
-    whole_part,
-)
+from tools.formats import office
+from tools.formats.office import Element, Level, ListCounter, attributes_of, name_of
 
 _UNSHOWN = frozenset({"tracked-changes", "annotation", "note-citation", "number", "placeholder", "ruby-text"})
 _UNSHOWN |= {"page-number", "page-count", "binary-data", "desc", "script"}
@@ -26,30 +17,26 @@ _MOST_CELL_REPEATS = 60
 
 @dataclass
 class _List:
-    """A list as it is at one depth. `label` waits for the first paragraph of the item that is being read."""
-
     style: str = ""
     counter: ListCounter = field(default_factory=ListCounter)
     depth: int = -1
-    label: str = ""
+    label: str = ""  # waits for the first paragraph of the item that is being read
 
 
-def odt_html(archive: zipfile.ZipFile, *, with_numbers: bool) -> tuple[str, str, str]:
+def odt_html(archive: zipfile.ZipFile, with_numbers: bool) -> tuple[str, str, str]:
     """The HTML of an .odt file's headers, body and footers. `with_numbers` adds the automatic clause numbers."""
-    styles, reader = whole_part(archive, "styles.xml"), _OdtReader(with_numbers)
+    styles, reader = office.whole_part(archive, "styles.xml"), _OdtReader(with_numbers)
     reader.note_definitions(styles)
-    body = reader.blocks_html(streamed_children(archive, "content.xml", _CONTAINERS))
+    body = reader.blocks_html(office.streamed_children(archive, "content.xml", _CONTAINERS))
     margins = styles.findall("{*}master-styles/{*}master-page/*")
-    headers, footers = (
-        "".join(dict.fromkeys(reader.blocks_html([part]) for part in margins if name_of(part).startswith(kind)))
-        for kind in ("header", "footer")
-    )
-    return headers, body, footers
+
+    def margins_html(kind: str) -> str:
+        return "".join(dict.fromkeys(reader.blocks_html([part]) for part in margins if name_of(part).startswith(kind)))
+
+    return margins_html("header"), body, margins_html("footer")
 
 
 class _OdtReader:
-    """Writes a file's elements as HTML, keeping its styles and the count that each list has reached."""
-
     def __init__(self, with_numbers: bool) -> None:
         self._with_numbers = with_numbers
         self._styles: dict[str, dict[str, str]] = {}
@@ -65,7 +52,7 @@ class _OdtReader:
             if (name := name_of(element)) == "style":
                 self._styles[about.get("name", "")] = attributes_of(element.find("{*}text-properties")) | about
             elif name == "form":
-                self._values |= {attributes_of(control).get("id", ""): _control_text(control) for control in element}
+                self._values |= {attributes_of(child).get("id", ""): _shown_text_of_control(child) for child in element}
             else:
                 levels = {int(attributes_of(level).get("level", 1)) - 1: _numbering_level(level) for level in element}
                 self._levels[about.get("name", "")] = levels
@@ -90,24 +77,22 @@ class _OdtReader:
             elif name in ("style", "list-style", "forms"):
                 self.note_definitions(element)
             elif name == "control":
-                html.append(paragraph_html("", self._values.get(about.get("control", ""), ""), is_heading=False))
+                html.append(office.paragraph_html("", self._values.get(about.get("control", ""), "")))
             else:
                 html.append(self.blocks_html(element))
         return "".join(html)
 
     def _paragraph_html(self, element: Element, within: _List | None) -> str:
-        """The HTML of a paragraph or heading with its automatic number, followed by its footnotes and frames."""
         about, asides, label = attributes_of(element), list[str](), ""
         is_heading = name_of(element) == "h"
         if within:
             label, within.label = within.label, ""
         elif is_heading and about.get("is-list-header") != "true" and self._setting(element, "list-style-name") != "":
             restart = int(about.get("start-value", 1)) if about.get("restart-numbering") == "true" else None
-            label = self._outline.next_label(
-                self._levels.get(None, {}), int(about.get("outline-level", 1)) - 1, restart
-            )
+            depth = int(about.get("outline-level", 1)) - 1
+            label = self._outline.next_label(self._levels.get(None, {}), depth, restart)
         text = self._text(element, asides)
-        return paragraph_html(label if self._with_numbers else "", text, is_heading=is_heading) + "".join(asides)
+        return office.paragraph_html(label if self._with_numbers else "", text, is_heading=is_heading) + "".join(asides)
 
     def _text(self, element: Element, asides: list[str]) -> str:
         """The text inside a paragraph. The HTML of its footnotes and frames is added to `asides`."""
@@ -138,7 +123,6 @@ class _OdtReader:
         return None
 
     def _list_html(self, element: Element, within: _List | None) -> str:
-        """The HTML of a list's items with their numbers. `within` is the list that it is nested in."""
         about, is_list = attributes_of(element), name_of(element) == "list"
         if within:
             current = replace(within, depth=within.depth + 1, label="")
@@ -163,22 +147,18 @@ class _OdtReader:
         return "".join(html)
 
     def _cells_html(self, row: Element) -> str:
-        """The HTML of a table row's cells."""
         html, is_header = [], name_of(row.getparent()) == "table-header-rows"
         for cell in row.iterchildren("{*}table-cell"):
-            columns, rows, repeats = (
-                int(attributes_of(cell).get(f"number-{count}", 1))
-                for count in ("columns-spanned", "rows-spanned", "columns-repeated")
-            )
+            about, counts = attributes_of(cell), ("columns-spanned", "rows-spanned", "columns-repeated")
+            columns, rows, repeats = (int(about.get(f"number-{count}", 1)) for count in counts)
             content = self.blocks_html(cell)
-            html += [cell_html(content, columns, rows, is_header=is_header)] * min(repeats, _MOST_CELL_REPEATS)
+            html += [office.cell_html(content, columns, rows, is_header)] * min(repeats, _MOST_CELL_REPEATS)
         return "".join(html)
 
 
 def _numbering_level(element: Element) -> Level:
-    """The numbering rule of one level of a list style. That of a bullet has no number."""
     about = attributes_of(element)
-    if not about.get("num-format"):
+    if not about.get("num-format"):  # a bullet
         return Level()
     depth = min(int(about.get("level", 1)), 10)
     places = ".".join(f"%{at}" for at in range(max(1, depth + 1 - int(about.get("display-levels", 1))), depth + 1))
@@ -187,12 +167,11 @@ def _numbering_level(element: Element) -> Level:
     return Level(template, style, int(about.get("start-value", 1)), is_all_digits=about.get("is-legal") == "true")
 
 
-def _control_text(control: Element) -> str:
-    """What a form's control shows: its tick and label, its chosen entries or its text."""
+def _shown_text_of_control(control: Element) -> str:
     about = attributes_of(control)
     if name_of(control) in ("checkbox", "radio"):
         state = about.get("current-state") or about.get("current-selected") or about.get("state")
-        return checkbox_text(state in ("checked", "true")) + about.get("label", "")
+        return office.checkbox_text(state in ("checked", "true")) + about.get("label", "")
     if name_of(control) == "listbox":
         options = [attributes_of(option) for option in control.iterchildren("{*}option")]
         chosen = [option for option in options if option.get("current-selected") == "true"]
@@ -207,6 +186,6 @@ def _form_choice(mark: Element) -> str:
     """The tick or the chosen entry of a field that came from a Word form."""
     pairs = [(about.get("name"), about.get("value", "")) for about in map(attributes_of, mark)]
     if attributes_of(mark).get("type", "").endswith("CHECKBOX"):
-        return checkbox_text(dict(pairs).get("Checkbox_Checked") == "true")
+        return office.checkbox_text(dict(pairs).get("Checkbox_Checked") == "true")
     entries = [value for name, value in pairs if name == "Dropdown_ListEntry"]
     return "".join(entries[int(dict(pairs).get("Dropdown_Selected", 0)) :][:1])

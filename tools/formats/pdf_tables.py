@@ -1,21 +1,25 @@
 """Finds the tables in a PDF. Only its place on the page tells under which header a number stands."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 import pypdfium2 as pdfium
+import pypdfium2.raw as raw
 
 from tools.cells import kind_of
-from tools.formats.pdf_layout import Cell, Line, may_have_columns, page_lines
 from tools.formats.rows import MOST_COLUMNS, Row, make_row
 from tools.numbers import looks_like_figure
-from tools.pdf import PDFIUM_LOCK, SOFT_HYPHEN
-from tools.text import sentences, shorten
+from tools.pdf import LIGATURES, PDFIUM_LOCK, SOFT_HYPHEN, UNSPACED_SCRIPT
+from tools.text import one_line, sentences, shorten
 
+WIDE_GAP_EMS = 0.55  # wider than a space, narrower than the margin between two columns
+MOST_WRAPPED_LINES = 5  # of a row's first cell
+LEAST_GAPS_IN_A_TABLE = 3  # A table has a header and two rows.
 LEAST_TABLE_LINES = 3
 MOST_HEADER_LINES = 3
 LONGEST_HEADER_CHARACTERS = 60
@@ -24,34 +28,144 @@ _CAPTION = re.compile(r"(?i)tab(?:le|elle|la|leau|\.) ?[A-Z]?[\dIVX]+(?:\.\d+)*[
 _YEAR = re.compile(r"(?:19|20)\d\d(?:/\d\d)?")
 
 
+@dataclass
+class Cell:
+    """A piece of text without a wide gap in it, and its box on the page, in points from the bottom left."""
+
+    text: str
+    left: float
+    bottom: float
+    right: float
+    top: float
+    letter_height: float
+
+    @property
+    def centre_x(self) -> float:
+        return (self.left + self.right) / 2
+
+    def overlap(self, other: "Cell") -> float:
+        """The width that the two cells share. If they share none, the gap between them as a negative number."""
+        return min(self.right, other.right) - max(self.left, other.left)
+
+    def level_with(self, other: "Cell") -> bool:
+        shared = min(self.top, other.top) - max(self.bottom, other.bottom)
+        return shared > 0.3 * min(self.letter_height, other.letter_height)
+
+    def continues(self, upper: "Cell") -> bool:
+        return self.overlap(upper) > 0 and abs(upper.bottom - self.top) < 0.4 * self.letter_height
+
+    def absorb(self, other: "Cell", joint: str = " ") -> None:
+        """Add the other cell's text behind `joint`, and grow this cell's box to cover both."""
+        self.text = self.text[:-1] + other.text if self.text.endswith(SOFT_HYPHEN) else self.text + joint + other.text
+        self.left, self.right = min(self.left, other.left), max(self.right, other.right)
+        self.bottom, self.top = min(self.bottom, other.bottom), max(self.top, other.top)
+        self.letter_height = max(self.letter_height, other.letter_height)
+
+
+Line = list[Cell]
+
+
+def _may_have_columns(page: pdfium.PdfTextPage) -> bool:
+    """Whether a page has enough wide gaps between words to hold a table."""
+    # This takes a tenth of the time of `_page_lines`.
+    text, handle, last, first = page.get_text_range(), page.raw, raw.FS_RECTF(), raw.FS_RECTF()
+    if len(text) != page.count_chars() or _quarter_turns(page) or UNSPACED_SCRIPT.search(text):
+        return True
+    wide = 0
+    for space in re.finditer(r"(?<=\S)\s+(?=\S)", text):
+        raw.FPDFText_GetLooseCharBox(handle, space.start() - 1, last)
+        raw.FPDFText_GetLooseCharBox(handle, space.end(), first)
+        wide += first.left - last.right >= WIDE_GAP_EMS * min(last.top - last.bottom, first.top - first.bottom)
+    return wide >= LEAST_GAPS_IN_A_TABLE
+
+
+def _page_lines(page: pdfium.PdfTextPage) -> list[Line]:
+    """A page's lines of cells, in the file's order, which keeps a table apart from the text column beside it."""
+    lines: list[Line] = []
+    for cell in _page_cells(page):
+        cell.text = one_line(cell.text.translate(LIGATURES))
+        _join_wrapped_first_cell(lines, cell)
+        line = lines[-1] if lines else []
+        if line and cell.left >= line[-1].right and any(map(cell.level_with, line[-8:])):
+            line.append(cell)
+        elif len(line) > 1 and cell.left > line[-2].right and cell.continues(line[-1]):
+            line[-1].absorb(cell)
+        else:
+            lines.append([cell])
+    return lines
+
+
+def _join_wrapped_first_cell(lines: list[Line], following: Cell) -> None:
+    """Join the last one-cell lines into one cell, if they are the wrapped first cell of the row of `following`."""
+    last_lines = lines[-MOST_WRAPPED_LINES - 1 :]
+    parts = [line[0] for line in takewhile(lambda line: len(line) == 1, reversed(last_lines))][::-1]
+    if not 1 < len(parts) < len(last_lines) or not any(map(following.level_with, parts[:-1])):
+        return
+    next_column = lines[-len(parts) - 1][1]
+    is_in_first_column = all(part.right < min(following.left, next_column.right) for part in parts)
+    is_stacked = all(0 < upper.top - lower.top < 2 * lower.letter_height for upper, lower in pairwise(parts))
+    if is_in_first_column and is_stacked:
+        for part in parts[1:]:
+            parts[0].absorb(part)
+            lines.pop()
+
+
+def _page_cells(page: pdfium.PdfTextPage) -> list[Cell]:
+    cells, joint = list[Cell](), ""
+    for letter in _letters(page):
+        if letter:
+            cell = cells[-1] if cells else None
+            height = max(letter.letter_height, cell.letter_height if cell else 0)
+            if cell and cell.level_with(letter) and cell.left <= letter.left < cell.right + WIDE_GAP_EMS * height:
+                cell.absorb(letter, joint if letter.left - cell.right > 0.08 * height else "")
+            else:
+                cells.append(letter)
+        joint = "" if letter else " "
+    return cells
+
+
+def _letters(page: pdfium.PdfTextPage) -> Iterator[Cell | None]:
+    """Each letter of a page in its box, turned upright if the page lies on its side. None stands for a space."""
+    handle, box, turns = page.raw, raw.FS_RECTF(), _quarter_turns(page)
+    for index in range(page.count_chars()):
+        code = raw.FPDFText_GetUnicode(handle, index)
+        letter = SOFT_HYPHEN if code == 2 else chr(code if code <= 0x10FFFF else 0xFFFD)
+        if letter.isspace():
+            yield None
+        elif raw.FPDFText_GetLooseCharBox(handle, index, box):
+            left, bottom, right, top = box.left, box.bottom, box.right, box.top
+            for _ in range(turns):
+                left, bottom, right, top = -top, left, -bottom, right
+            yield Cell(letter, left, bottom, right, top, top - bottom)
+
+
+def _quarter_turns(page: pdfium.PdfTextPage) -> int:
+    count = page.count_chars()
+    return round(max(raw.FPDFText_GetCharAngle(page.raw, count // 2), 0) / (math.pi / 2)) % 4 if count else 0
+
+
 @dataclass(frozen=True)
 class TableHead:
-    """A table's title, column names and column extents, and whether it runs to the foot of its page."""
-
     title: str
     names: list[str]
     columns: list[Cell]
-    reaches_foot: bool = False
+    reaches_foot: bool = False  # of its page
 
 
 def pdf_rows(data: bytes, page_count: int) -> list[list[Row]]:
-    """For each of the first pages of a PDF that is known to open, the rows of its tables."""
     pages: list[list[Row]] = []
     head = None
     with PDFIUM_LOCK, closing(pdfium.PdfDocument(data)) as document:
         for number in range(page_count):
             with closing(document[number]) as page, closing(page.get_textpage()) as text:
-                may_have_rows = (head and head.reaches_foot) or may_have_columns(text)
-                rows, head = _page_rows(page_lines(text) if may_have_rows else [], head)
+                may_have_rows = (head and head.reaches_foot) or _may_have_columns(text)
+                rows, head = _page_rows(_page_lines(text) if may_have_rows else [], head)
             pages.append(rows)
     return pages
 
 
 def _page_rows(lines: list[Line], carried: TableHead | None) -> tuple[list[Row], TableHead | None]:
-    """The rows of the tables on a page, and the head of its last table.
-
-    `carried` is the head of the previous page's last table, which may go on here, with its header or without.
-    """
+    """A page's table rows, and its last table's head. `carried` is the previous page's, which may go on here."""
     rows: list[Row] = []
     head = None
     runs = [run for run in _possible_tables(lines) if len(run) >= LEAST_TABLE_LINES]
@@ -83,15 +197,13 @@ def _page_rows(lines: list[Line], carried: TableHead | None) -> tuple[list[Row],
 
 def _carried_over_rows(run: list[Line], head: TableHead) -> list[Row]:
     """The rows of the previous page's table among lines that are too few to show columns of their own."""
-    fitting = (
-        line
-        for line in run
-        if len(line) >= max(min(3, len(head.columns)), len(head.columns) - 1)
-        and any(looks_like_figure(cell.text) for cell in line)
-        and all(any(cell.overlap(column) > 0 for column in head.columns) for cell in line)
-    )
-    values = (_texts_by_column(line, head.columns) for line in fitting)
-    return [make_row(head.title, head.names, texts) for texts in values if texts != head.names]
+    rows = []
+    for line in run:
+        is_full = len(line) >= max(min(3, len(head.columns)), len(head.columns) - 1)
+        is_aligned = all(any(cell.overlap(column) > 0 for column in head.columns) for cell in line)
+        if is_full and is_aligned and any(looks_like_figure(cell.text) for cell in line):
+            rows.append(_texts_by_column(line, head.columns))
+    return [make_row(head.title, head.names, texts) for texts in rows if texts != head.names]
 
 
 def _possible_tables(lines: list[Line]) -> Iterator[list[Line]]:
@@ -152,12 +264,10 @@ def _column_extents(body: list[Line]) -> list[Cell]:
 
 
 def _same_columns(earlier: list[Cell], later: list[Cell]) -> bool:
-    """Whether two tables have as many columns, each overlapping its counterpart."""
     return len(earlier) == len(later) and all(old.overlap(new) > 0 for old, new in zip(earlier, later, strict=True))
 
 
 def _texts_by_column(line: Line, columns: list[Cell]) -> list[str]:
-    """A line's text under each column. Each cell goes to the column that it overlaps most."""
     texts = [""] * len(columns)
     for cell in line:
         at = max(range(len(columns)), key=lambda index: cell.overlap(columns[index]))
@@ -166,7 +276,6 @@ def _texts_by_column(line: Line, columns: list[Cell]) -> list[str]:
 
 
 def _table_head(header: list[Line], columns: list[Cell], run: list[Line], page: list[Line]) -> TableHead | None:
-    """The head of the table `run`, from its header lines and the lines near it. None if they are no real header."""
     others = [line for line in page if line not in run]
     # A tier of the header may stand anywhere in the file's order.
     tiers = [line for line in others if len(line) > 1 and _is_just_above(line, header[0], 1)]
@@ -200,25 +309,20 @@ def _with_groups(names: list[str], tier: Line, columns: list[Cell]) -> list[str]
     grouped = list(names)
     for cell in tier:
         nearest = max(range(len(columns)), key=lambda index: cell.overlap(columns[index]))
+        rivals = [other.centre_x for other in tier if other is not cell]
         spans = [
             range(first, last + 1)
             for first in range(max(min(nearest, 1), nearest - 6), nearest + 1)
             for last in range(nearest, min(len(columns), nearest + 7))
             if len(set(names[first : last + 1])) == last + 1 - first
-            and not any(
-                other is not cell and columns[first].left < other.middle < columns[last].right for other in tier
-            )
+            and not any(columns[first].left < rival < columns[last].right for rival in rivals)
         ]
         # A name that several columns have needs a group to tell them apart, so one column alone won't do.
         wide = [span for span in spans if len(span) > 1 and all(names.count(names[at]) > 1 for at in span)]
-        for at in min(wide or spans or [range(0)], key=lambda span: _off_centre(cell, span, columns)):
+        centres = {span: (columns[span[0]].left + columns[span[-1]].right) / 2 for span in wide or spans}
+        for at in min(centres, key=lambda span: abs(centres[span] - cell.centre_x), default=range(0)):
             grouped[at] = f"{cell.text} {names[at]}".strip()
     return grouped
-
-
-def _off_centre(cell: Cell, span: range, columns: list[Cell]) -> float:
-    """How many points a cell's centre is from the centre of a span of columns."""
-    return abs((columns[span[0]].left + columns[span[-1]].right) / 2 - cell.middle) if span else 0
 
 
 def _table_title(run: list[Line], others: list[Line]) -> str:
@@ -236,7 +340,6 @@ def _table_title(run: list[Line], others: list[Line]) -> str:
 
 
 def _captions(lines: list[Line]) -> Iterator[list[Line]]:
-    """The lines of each caption, which starts as "Table 3:" does."""
     for at, line in enumerate(lines):
         if _CAPTION.match(line[0].text + " "):
             caption = [line]

@@ -8,13 +8,11 @@ from dataclasses import dataclass
 from itertools import chain, pairwise
 
 from memory.errors import DaybreakError
-from tools.formats.rows import Row, html_rows, make_row
+from tools.formats.rows import Row, html_rows, make_row, spreadsheet_pieces
 from tools.formats.scans import MOST_SCANNED_PAGES, scanned_text
-from tools.formats.spreadsheets import spreadsheet_pieces
 from tools.html_text import html_blocks, plain_text
-from tools.tables import WORKBOOK_SUFFIXES
+from tools.tables import WORKBOOK_SUFFIXES, ZIP_ERRORS
 from tools.text import decode, one_line, printable, unwrapped, words
-from tools.workbooks import ZIP_ERRORS
 
 OFFICE_SUFFIXES = (".docx", ".odt")
 SHEET_SUFFIXES = (".csv", ".tsv", *sorted(WORKBOOK_SUFFIXES))
@@ -27,19 +25,14 @@ _INLINE_MARKUP = re.compile(r"[*_`<&\[\\]")
 
 @dataclass(frozen=True)
 class FileSection:
-    """The prose and table rows under one heading, or on one page of a PDF."""
-
     page: int
     heading: str
-    prose: str
-    """A paragraph a line."""
+    prose: str  # under one heading, or on one page of a PDF; a paragraph a line
     rows: list[Row]
-    is_scanned: bool = False
-    """Whether the page is a scan that could not be read."""
+    is_scanned: bool = False  # whether the page is a scan that could not be read
 
     @property
     def text(self) -> str:
-        """The heading, the prose and the labelled rows, each on its own lines."""
         return "\n".join(filter(None, [self.heading, self.prose, *(row.labelled for row in self.rows)]))
 
 
@@ -62,8 +55,10 @@ def read_document(
         return _pdf_sections(data, most_pages, ocr)
     if suffix in OFFICE_SUFFIXES:
         return _office_sections(data, suffix, body_only)
-    if suffix in SHEET_SUFFIXES:
-        return _spreadsheet_sections(data, suffix)
+    # A CSV file without a table is read as text.
+    if suffix in SHEET_SUFFIXES and ((pieces := spreadsheet_pieces(data, suffix)) or suffix in WORKBOOK_SUFFIXES):
+        prose = "\n".join(piece for piece in pieces if isinstance(piece, str))
+        return [FileSection(1, "", prose, [piece for piece in pieces if isinstance(piece, Row)])]
     if "htm" in suffix:
         return list(_split_at_headings(1, _html_pieces(decode(data))))
     # Plain text reads as Markdown. A form feed starts a new page.
@@ -74,7 +69,6 @@ def read_document(
 
 
 def _pdf_sections(data: bytes, most_pages: int | None, ocr: bool) -> list[FileSection]:
-    """A section for each page of a PDF, with its tables as rows. With `ocr`, tesseract reads scanned pages."""
     from tools.formats.pdf_tables import pdf_rows
     from tools.pdf import read_pdf
 
@@ -88,36 +82,25 @@ def _pdf_sections(data: bytes, most_pages: int | None, ocr: bool) -> list[FileSe
             sections.append(FileSection(number, "", seen, []))
             continue
         # A row without its header would only offer the wrong number.
-        printed = {_without_spaces(row.printed) for row in rows}
+        printed = {"".join(word for _, value in row.cells for word in value.split()) for row in rows}
         headers = {word for row in rows for header, _ in row.cells for word in words(header)}
-        lines = (line for line in text.splitlines() if _without_spaces(line) not in printed)
+        lines = (line for line in text.splitlines() if "".join(line.split()) not in printed)
         kept = (line for line in lines if set(words(line)) - headers)
         sections.append(FileSection(number, "", "\n".join(kept), rows, is_scanned))
     return sections
 
 
 def _office_sections(data: bytes, suffix: str, body_only: bool) -> list[FileSection]:
-    """The sections of a Word or OpenDocument text. Raises DaybreakError if it is damaged or locked."""
-    from tools.formats.docx import docx_html
+    from tools.formats.docx import WordFile
     from tools.formats.odt import odt_html
 
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            read = odt_html if suffix == ".odt" else docx_html
-            headers, body, footers = read(archive, with_numbers=not body_only)
+            parts = odt_html(archive, not body_only) if suffix == ".odt" else WordFile(archive, not body_only).html()
     except (*ZIP_ERRORS, LookupError, SyntaxError):
         raise DaybreakError("it is damaged or locked; save it again, without a password") from None
-    parts = [body] if body_only else filter(None, [headers, body, footers])
-    return [section for part in parts for section in _split_at_headings(1, _html_pieces(part))]
-
-
-def _spreadsheet_sections(data: bytes, suffix: str) -> list[FileSection]:
-    """One section with all the rows of a workbook or CSV file. A CSV file without a table is read as text."""
-    pieces = spreadsheet_pieces(data, suffix)
-    if not pieces and suffix not in WORKBOOK_SUFFIXES:
-        return read_document(data, ".txt")
-    prose = "\n".join(piece for piece in pieces if isinstance(piece, str))
-    return [FileSection(1, "", prose, [piece for piece in pieces if isinstance(piece, Row)])]
+    shown = [parts[1]] if body_only else filter(None, parts)  # They are the headers, the body and the footers.
+    return [section for part in shown for section in _split_at_headings(1, _html_pieces(part))]
 
 
 def letter_section(heading: str, body: str, *, is_html: bool, last_line: str = "") -> FileSection:
@@ -125,10 +108,6 @@ def letter_section(heading: str, body: str, *, is_html: bool, last_line: str = "
     pieces = _html_pieces(body) if is_html else [_unwrapped(body.splitlines())]
     plain = [piece if isinstance(piece, Row) else "".join(piece) for piece in pieces]  # no longer a _Heading
     return list(_split_at_headings(1, [_Heading(heading), *plain, last_line]))[-1]
-
-
-def _without_spaces(text: str) -> str:
-    return "".join(text.split())
 
 
 def _split_at_headings(page: int, pieces: Iterable[str | Row], heading: str = "") -> Iterator[FileSection]:
@@ -150,7 +129,6 @@ def _split_at_headings(page: int, pieces: Iterable[str | Row], heading: str = ""
 
 
 def _markdown_pieces(text: str) -> Iterator[str | Row]:
-    """The headings, prose and table rows of Markdown or plain text, in order."""
     # The parser finds headings and tables. Prose is taken from the file's own lines, to be quoted as it stands.
     from markdown_it import MarkdownIt
 
@@ -192,7 +170,6 @@ def _unwrapped(lines: list[str]) -> str:
 
 
 def _html_pieces(html: str) -> list[str | Row]:
-    """The headings, paragraphs and table rows of a whole HTML page, in order."""
     # Unlike a page on the web, a saved receipt or manual has no one article to pick out.
     pieces: list[str | Row] = []
     blocks = html_blocks(html, ["nav"])

@@ -20,7 +20,9 @@ from tools.web.http import MAX_REDIRECTS, REDIRECTS, FetchError, host_of, reques
 from tools.web.pacing import Pace
 
 Component = Literal["VEVENT", "VTODO"]
+ByTitle = dict[str, str]  # a text for each collection
 MOST_COLLECTIONS = 50
+_GOOGLE_ADVICE = "Enable the CalDAV API in the Google Cloud project, and sign in with the calendar's scope."
 _PACE = Pace(10, 1)
 _NAMESPACES = {"d": "DAV:", "c": "urn:ietf:params:xml:ns:caldav"}
 _XMLNS = " ".join(f'xmlns:{prefix}="{name}"' for prefix, name in _NAMESPACES.items())
@@ -42,35 +44,23 @@ _FAILURE = "d:response/d:status[not(contains(., ' 20') or contains(., ' 404'))]/
 
 
 class Collection(NamedTuple):
-    """A calendar or a task list on the server."""
-
     url: str
     title: str
-    is_aside: bool
-    """It is someone else's, or is marked as not taking the user's time (RFC 6638, 9.1)."""
-
-
-class CollectionTexts(NamedTuple):
-    texts: dict[str, str]
-    """What was read of each collection, by its title."""
-    faults: dict[str, str]
-    """Why all or part of a collection is missing, by its title; under "", why collections may be."""
+    is_aside: bool  # It is someone else's, or is marked as not taking the user's time (RFC 6638, 9.1).
 
 
 class Account:
-    """A CalDAV account, or the one collection that its address names."""
-
     def __init__(self, url: str, login: Login, secret: Secret | None = None) -> None:
         self._login, self._url = login, re.sub(r"(?<=://)[^/]*@", "", url.strip(), count=1)
         self._secret = secret or login.secret()
-        self._contents = CollectionTexts({}, {})
+        self._faults: ByTitle = {}  # under "", why collections may be missing
         if login.host == GOOGLE_CALDAV and urlsplit(self._url).path.strip("/") in ("", "caldav/v2"):
             self._url = urljoin(self._url, f"/caldav/v2/{quote(login.user, safe='')}/user")
 
-    def read(self, component: Component, span: tuple[date, date] | None = None) -> CollectionTexts:
-        """Download each collection's events or tasks, within `span` if given. One that fails costs no other."""
+    def read(self, component: Component, span: tuple[date, date] | None = None) -> tuple[ByTitle, ByTitle]:
+        """The text and the fault of each collection, within `span` if given. One that fails costs no other."""
         limit = '<c:time-range start="{:%Y%m%d}T000000Z" end="{:%Y%m%d}T000000Z"/>'.format(*span) if span else ""
-        texts, faults, outage = self._contents.texts, self._contents.faults, ""
+        texts, outage = ByTitle(), ""
         for collection in self.collections(component):
             try:
                 text, fault = ("", outage) if outage else self._entries(collection.url, _QUERY.format(component, limit))
@@ -83,8 +73,8 @@ class Account:
             header = f"{ASIDE_HEADER}:{collection.title}\n" if is_aside and text else ""
             texts[title] = texts.get(title, "") + header + text
             if fault:
-                faults[title] = fault
-        return self._contents
+                self._faults[title] = fault
+        return texts, self._faults
 
     def collections(self, component: Component) -> list[Collection]:
         """The calendar or task list that the address names, or else all of that kind in the account."""
@@ -97,27 +87,20 @@ class Account:
                 url, xml = self._request("PROPFIND", self._linked_address(url, xml, _PRINCIPAL), 0)
             url, xml = self._request("PROPFIND", self._linked_address(url, xml, _HOME), 1)
         if failure := _xpath_text(xml, _FAILURE):
-            self._contents.faults[""] = f"{self._login.host} did not list every collection ({one_line(failure)})"
-        collections = [
-            Collection(
-                _absolute_address(url, _xpath_text(listed, "d:href")),
-                one_line(_xpath_text(listed, ".//d:displayname")) or "calendar",
-                self._is_aside(listed, principal),
-            )
-            for listed in _xpath_matches(xml, _IS_CALENDAR)
-            if component
-            in (_xpath_matches(listed, ".//c:supported-calendar-component-set/c:comp/@name") or [component])
-        ]
+            self._faults[""] = f"{self._login.host} did not list every collection ({one_line(failure)})"
+        collections = []
+        for listed in _xpath_matches(xml, _IS_CALENDAR):
+            supported = _xpath_matches(listed, ".//c:supported-calendar-component-set/c:comp/@name")
+            if not supported or component in supported:
+                address = _absolute_address(url, _xpath_text(listed, "d:href"))
+                title = one_line(_xpath_text(listed, ".//d:displayname")) or "calendar"
+                collections.append(Collection(address, title, self._is_aside(listed, principal)))
         if not 0 < len(collections) <= MOST_COLLECTIONS:
-            kind = "calendars" if component == "VEVENT" else "task lists"
-            raise DaybreakError(
-                f"There are {len(collections)} {kind} for {self._login}; 1 to {MOST_COLLECTIONS} are read. "
-                "Name one's address."
-            )
+            found = f"{len(collections)} {'calendars' if component == 'VEVENT' else 'task lists'} for {self._login}"
+            raise DaybreakError(f"There are {found}; 1 to {MOST_COLLECTIONS} are read. Name one's address.")
         return collections
 
     def _is_aside(self, listed: Any, principal: str) -> bool:
-        """Whether a listed calendar is someone else's than the `principal`'s, or is marked as taking no time."""
         # Google lists only the user's own calendars, and each has a principal of its own.
         owner = "" if self._login.host == GOOGLE_CALDAV else _xpath_text(listed, ".//d:owner/d:href")
         is_anothers = bool(owner and principal) and _comparable_path(owner) != _comparable_path(principal)
@@ -181,26 +164,19 @@ class Account:
                     url, method=method, headers=headers, data=body.encode(), origin=self._url, pace=_PACE, follow=False
                 )
             except FetchError as error:
-                raise self._explained(error) from None
+                if error.http_status == 401:
+                    raise FetchError("blocked", self._login.refusal(self._secret), error.reply) from None
+                if error.http_status == 403 and self._login.host == GOOGLE_CALDAV:
+                    raise FetchError("blocked", f"{error}. {_GOOGLE_ADVICE}", error.reply) from None
+                raise
             if reply.status not in REDIRECTS:
-                return url, _multistatus(reply.body, url)
+                return url, _parsed_multistatus(reply.body, url)
             url = _absolute_address(url, reply.headers.get("Location", ""))
         raise FetchError("failed", f"{host_of(url)} redirects too many times")
 
-    def _explained(self, error: FetchError) -> FetchError:
-        """The error with advice for the user, where the server refused the login."""
-        if error.http_status == 401:
-            return FetchError("blocked", self._login.refusal(self._secret), error.reply)
-        if error.http_status == 403 and self._login.host == GOOGLE_CALDAV:
-            advice = "Enable the CalDAV API in the Google Cloud project, and sign in with the calendar's scope."
-            return FetchError("blocked", f"{error}. {advice}", error.reply)
-        return error
-
     def _check_may_see_secret(self, url: str) -> None:
-        """Raise DaybreakError if the secret would go to `url` unencrypted, or to another host than the named one.
-
-        A password may go to another host of its provider, as iCloud needs.
-        """
+        """Raise DaybreakError if the secret would go to `url` unencrypted, or to another host than the named one."""
+        # A password may go to another host of its provider, as iCloud needs.
         host, named, kind = host_of(url), host_of(self._url), self._secret.kind
         provider = provider_of(named)
         domain = provider.caldav.partition(".")[2] if provider and provider.caldav != GOOGLE_CALDAV else ""
@@ -211,10 +187,8 @@ class Account:
 
 
 def _absolute_address(url: str, link: str) -> str:
-    """A link's whole address, relative to `url`, with slashes for backslashes.
-
-    HTTP libraries end the host at a backslash, and urlsplit does not.
-    """
+    """A link's whole address, relative to `url`, with slashes for backslashes."""
+    # HTTP libraries end the host at a backslash, and urlsplit does not.
     try:
         return urljoin(url, link.replace("\\", "/"))
     except ValueError:
@@ -222,7 +196,6 @@ def _absolute_address(url: str, link: str) -> str:
 
 
 def _comparable_path(href: str) -> str:
-    """An address's path in a form for comparing: decoded, in small letters, without a last slash."""
     return unquote(re.sub(r"^\w+://[^/]*", "", href)).rstrip("/").lower()
 
 
@@ -234,15 +207,12 @@ def _is_unreachable(error: DaybreakError) -> bool:
     return isinstance(error, FetchError) and error.kind == "unreachable"
 
 
-def _multistatus(body: bytes, url: str) -> Any:
-    """Parse a WebDAV reply's XML. Raises FetchError if it is not a multistatus."""
-    try:
+def _parsed_multistatus(body: bytes, url: str) -> Any:
+    with suppress(etree.XMLSyntaxError, ValueError):
         found = etree.fromstring(body, etree.XMLParser(resolve_entities=False, huge_tree=True))
-    except (etree.XMLSyntaxError, ValueError):
-        found = None
-    if found is None or found.tag != "{DAV:}multistatus":
-        raise FetchError("failed", f"{host_of(url)} did not answer as a CalDAV server does; check the address")
-    return found
+        if found.tag == "{DAV:}multistatus":
+            return found
+    raise FetchError("failed", f"{host_of(url)} did not answer as a CalDAV server does; check the address")
 
 
 def _xpath_matches(element: Any, path: str) -> list[Any]:

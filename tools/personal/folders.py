@@ -15,9 +15,8 @@ _NAME_OF_A_COPY = re.compile(
 )
 
 
-def visible_files(root: Path, on_error: Callable[[OSError], None] | None = None) -> Iterator[Path]:
-    """The files that `visible_paths` lists, as `Path` objects."""
-    return map(Path, visible_paths(root, on_error))
+def visible_files(root: Path) -> Iterator[Path]:
+    return map(Path, visible_paths(root))
 
 
 def visible_paths(root: Path, on_error: Callable[[OSError], None] | None = None) -> Iterator[str]:

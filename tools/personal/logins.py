@@ -24,8 +24,7 @@ _PORTS = {"IMAP": {"imaps": 993, "imap": 143}, "CALDAV": {"https": 443, "http": 
 
 @dataclass(frozen=True)
 class Secret:
-    setting: str
-    """The name in .env that it comes from."""
+    setting: str  # the name in .env that it comes from
     value: str = field(repr=False)
 
     @classmethod
@@ -43,31 +42,22 @@ class Secret:
 
     @property
     def kind(self) -> str:
-        """The word for it in messages: "token" or "password"."""
         return "token" if self.is_token else "password"
 
 
 @dataclass(frozen=True)
 class Login:
-    """A user on an IMAP or CalDAV server."""
-
-    service: str
-    """IMAP or CALDAV: how its settings in .env begin."""
+    service: str  # IMAP or CALDAV: how its settings in .env begin
     user: str
     host: str
     port: int | None
     scheme: str = ""
-    contested: frozenset[str] = frozenset()
-    """Beginnings of names in .env that another account could claim, so that this one may not use them."""
+    contested: frozenset[str] = frozenset()  # beginnings of names in .env that another account could claim too
 
     @classmethod
     def of(cls, service: str, url: str, configured: Iterable[str] = (), named: Iterable[str] = ()) -> "Login":
-        """Parse and check an account's address. Raises DaybreakError if it is mistyped or holds a password.
-
-        `configured` and `named` are the accounts of the settings and the command line. .env was written for the
-        configured accounts, so one on the command line takes no setting from them.
-        """
-        login = cls._parse(service, url)
+        """Parse and check an address, beside the accounts of the settings (`configured`) and command line (`named`)."""
+        login = cls._unchecked(service, url)
         example = f"{next(iter(_PORTS[service]))}://USER@SERVER, with %40 for an @ in the user name"
         # Where no user could be read, a / in the password may be why.
         if re.match(r"[^/]*:[^/]*@" if login.user else r"(?s).*:.*@", url.split("://", 1)[-1]):
@@ -75,15 +65,15 @@ class Login:
             raise DaybreakError(f"Take the password out of the account's address, and into .env. Write {example}.")
         if login.scheme not in _PORTS[service] or not (login.user and login.host):
             raise DaybreakError(f"An account's address lacks its user or its server, or is mistyped. Write {example}.")
-        others = [cls._parse(service, place) for place in configured if is_address(place)]
+        others = [cls._unchecked(service, place) for place in configured if is_address(place)]
+        # .env was written for the configured accounts, so one on the command line takes no setting from them.
         if not any(map(login._is_same_account, others)):
-            others += [cls._parse(service, place) for place in named if is_address(place)]
+            others += [cls._unchecked(service, place) for place in named if is_address(place)]
         contested = {prefix for other in others if not login._is_same_account(other) for prefix in other._prefixes()}
         return replace(login, contested=frozenset(contested))
 
     @classmethod
-    def _parse(cls, service: str, url: str) -> "Login":
-        """The parts of an address, unchecked. All are empty if it can't be parsed."""
+    def _unchecked(cls, service: str, url: str) -> "Login":
         try:
             address = urlsplit(url.strip())
             return cls(service, unquote(address.username or ""), address.hostname or "", address.port, address.scheme)
@@ -104,7 +94,7 @@ class Login:
         digest, with_port, with_host = self._prefixes()[:3]
         has_usual_port = self._server_port in _PORTS[self.service].values()
         fitting = [with_host, with_port, digest] if has_usual_port else [with_port, digest]
-        return f"{next(prefix for prefix in fitting if prefix not in self.contested)}_{self._usual_ending}"
+        return f"{next(prefix for prefix in fitting if prefix not in self.contested)}_{self._suggested_ending}"
 
     @property
     def has_own_setting(self) -> bool:
@@ -122,16 +112,13 @@ class Login:
             return Secret.of(setting, env(setting))
         without_user = (self._prefixes()[0], self.service)
         shown = [prefix for prefix in self._usable_prefixes() if not self.may_be_token or prefix in without_user]
-        place = f"{env_path()}, as {shown[-1]}_{self._usual_ending}=…"
+        place = f"{env_path()}, as {shown[-1]}_{self._suggested_ending}=…"
         if takes_only_tokens(self.host):
-            raise DaybreakError(
-                f"There is no token command for {self}, which takes no password. Put one into {place} "
-                "docs/accounts.md shows how to sign in."
-            )
+            advice = f"Put one into {place} docs/accounts.md shows how to sign in."
+            raise DaybreakError(f"There is no token command for {self}, which takes no password. {advice}")
         raise DaybreakError(f"There is no password for {self}. Put an app password into {place}")
 
     def refusal(self, secret: Secret) -> str:
-        """The message for the user when the server has refused that secret."""
         advice = "most providers want an app password, not the one for their website"
         if secret.is_token:
             advice = "sign in again with the program that it runs, as that user"
@@ -139,13 +126,11 @@ class Login:
         return f"{self.host} refused the {secret.kind}{whose}. Check {secret.setting} in .env: {advice}."
 
     @property
-    def _usual_ending(self) -> str:
-        """The end of the name in .env to suggest: PASSWORD, or TOKEN_COMMAND for a server that takes only tokens."""
+    def _suggested_ending(self) -> str:
         return TOKEN_COMMAND if takes_only_tokens(self.host) else PASSWORD
 
     @property
     def _server_port(self) -> int:
-        """The port that tells servers apart. A service's usual ports, with and without TLS, count as one."""
         usual = list(_PORTS[self.service].values())
         return self.port if self.port and self.port not in usual else usual[0]
 
@@ -153,17 +138,14 @@ class Login:
         return self._prefixes()[0] == other._prefixes()[0]
 
     def _prefixes(self) -> list[str]:
-        """The beginnings that its names in .env may have, the most exact first.
-
-        The first has a digest, which tells apart addresses that look the same in capitals and underscores.
-        """
+        """The beginnings that its names in .env may have, the most exact first."""
+        # The first has a digest, which tells apart addresses that look the same in capitals and underscores.
         user, host, port = self.user.lower(), self.host, self._server_port
         digest = sha256_of(f"{user} {host} {port}")[:8]
         names = [f"{host} {digest}", f"{user} {host} {port}", f"{user} {host}", *([user] if "@" in user else []), ""]
         return ["_".join([self.service, *re.findall(r"[A-Z0-9]+", name.upper())]) for name in names]
 
     def _usable_prefixes(self) -> list[str]:
-        """The beginnings of names in .env that fit this login and no other account, the most exact first."""
         return [prefix for prefix in self._prefixes() if prefix not in self.contested]
 
 

@@ -13,8 +13,6 @@ _LINES_LISTED = 12
 
 @dataclass(frozen=True, slots=True)
 class Problem:
-    """An entry of a file, or a whole file, that could not be read, and the cause."""
-
     file: str
     line: int  # 0 for the file as a whole
     title: str

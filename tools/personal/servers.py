@@ -25,8 +25,7 @@ if TYPE_CHECKING:
     from tools.personal.caldav import Component
     from tools.web.http import HttpReply
 
-TextsByTitle = dict[str, str]
-"""Texts by the title of a calendar or a task list."""
+TextsByTitle = dict[str, str]  # the title of a calendar or a task list
 
 TODOIST = "todoist"
 # Every copy covers at least these days, whichever were asked for when it was made.
@@ -44,25 +43,21 @@ def is_feed(url: str) -> bool:
     """Whether an address that looks like CalDAV gives a calendar without a password: its "user" is then a token."""
     from tools.web.http import FetchError
 
-    if not _feed_copy(url) and Login.of("CALDAV", url).may_be_token and re.match(r"\w+://[^/?]*[/?].", url):
+    if not _last_feed_copy(url) and Login.of("CALDAV", url).may_be_token and re.match(r"\w+://[^/?]*[/?].", url):
         try:
             _fetch_calendar(url)
         except DaybreakError as error:
             if isinstance(error, FetchError) and (error.kind == "unreachable" or error.http_status in OUTAGE_STATUSES):
                 raise
-    return bool(_feed_copy(url))
+    return bool(_last_feed_copy(url))
 
 
 def web_address(place: str) -> str:
-    """The address with https:// in place of webcal://."""
     return re.sub(r"(?i)^webcals?://", "https://", place.strip())
 
 
 def calendar_files(run: Run, url: str, name: str, last: date, problems: list[Problem]) -> list[tuple[str, bytes]]:
-    """The name and the iCalendar data of each calendar at an address, with the events up to the day `last`.
-
-    `name` is the address as reports show it. What fails is added to `problems`.
-    """
+    """The name and iCalendar data of each calendar at an address, up to the day `last`. Failures go to `problems`."""
     today = datetime.now(run.settings.zone).date()
     span = min(run.today, today) - COPY_REACHES_BACK, max(last + timedelta(days=2), today + COPY_REACHES_AHEAD)
     found = _read_address(run, url, "VEVENT", span, name, problems)
@@ -70,7 +65,6 @@ def calendar_files(run: Run, url: str, name: str, last: date, problems: list[Pro
 
 
 def own_addresses(run: Run, url: str) -> list[str]:
-    """The user's mail addresses: those of the settings, else the one that a CalDAV account is named by."""
     if run.settings.me or not is_caldav(url):
         return run.settings.me
     user = Login.of("CALDAV", url).user
@@ -78,7 +72,6 @@ def own_addresses(run: Run, url: str) -> list[str]:
 
 
 def task_source(run: Run, place: str, reader: Reader) -> TaskSource:
-    """The tasks of Todoist, a CalDAV account or an .ics address, with a problem for whatever failed."""
     from tools.personal.tasks.todoist import as_json_list
     from tools.personal.tasks.vtodo import read_vtodo
 
@@ -124,24 +117,21 @@ def _read_address(
 
 def _login(run: Run, url: str) -> Login:
     """The login of a CalDAV address, which may use no password that fits another of the user's accounts."""
-
-    def accounts(places: list[str]) -> list[str]:
-        """The CalDAV addresses among them, less those that have answered as a feed."""
-        return [address for address in map(web_address, places) if is_caldav(address) and not _feed_copy(address)]
-
     sources = run.settings.of(PersonalSources)
-    return Login.of("CALDAV", url, accounts([*sources.calendars, *sources.tasks]), accounts(run.named_sources))
+    configured, named = (
+        [address for address in map(web_address, places) if is_caldav(address) and not _last_feed_copy(address)]
+        for places in ([*sources.calendars, *sources.tasks], run.named_sources)
+    )
+    return Login.of("CALDAV", url, configured, named)
 
 
 def _read_or_last_copy(
     run: Run, key: str, read: Callable[[], tuple[TextsByTitle, TextsByTitle]], name: str, problems: list[Problem]
 ) -> TextsByTitle:
-    """Call `read` and keep its texts under `key`. Where it fails, return the last kept texts and add a problem.
-
-    `read` gives texts and faults by title. The copy's headers date the texts that are older than the copy.
-    """
+    """Keep and return the texts that `read` gives beside its faults. Where it fails, the last kept ones stand in."""
     copy = http_cache.load(key)
     kept: TextsByTitle = json.loads(copy.body) if copy else {}
+    # The copy's headers date the texts that are older than the copy.
     dates = {title: copy.headers.get(title, copy.checked_at.isoformat()) for title in kept} if copy else {}
     try:
         texts, faults = read()
@@ -163,11 +153,10 @@ def _read_or_last_copy(
 
 
 def _download_or_last_copy(run: Run, url: str, name: str, problems: list[Problem]) -> bytes:
-    """The data of a calendar feed or, with a problem added, its last copy if the download fails."""
     try:
         body = _fetch_calendar(url)
     except DaybreakError as error:
-        if not (copy := _feed_copy(url)):
+        if not (copy := _last_feed_copy(url)):
             raise
         problems.append(_old_copy_problem(run, name, str(error), copy[1]))
         body = copy[0].body
@@ -175,14 +164,12 @@ def _download_or_last_copy(run: Run, url: str, name: str, problems: list[Problem
 
 
 def _fetch_calendar(url: str) -> bytes:
-    """Download a calendar feed and keep a copy, both without the tokens of its address."""
     from tools.web.fetch import fetch
 
     return fetch(_as_requested(url), check=_check_calendar, clean=partial(_without_tokens, url)).body
 
 
-def _feed_copy(url: str) -> "tuple[HttpReply, datetime] | None":
-    """The last good download of a calendar feed and its time, if there is one."""
+def _last_feed_copy(url: str) -> "tuple[HttpReply, datetime] | None":
     from tools.web.fetch import last_copy
 
     return last_copy(_as_requested(url))
@@ -210,11 +197,9 @@ def _check_calendar(reply: "HttpReply") -> None:
 
 
 def _old_copy_problem(run: Run, name: str, cause: str, fetched: datetime) -> Problem:
-    """The problem that says why a source failed, and from when the copy is that stands in for it."""
     when = f"{fetched.astimezone(run.settings.zone):%Y-%m-%d %H:%M}"
     return Problem(name, 0, "", f"{cause.rstrip('.')}. Its copy of {when} is used instead.")
 
 
 def _titled(name: str, title: str) -> str:
-    """A source's name with a collection's title in brackets, if it has one."""
     return f"{name} ({title})" if title else name

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from memory.errors import DaybreakError
 from tests.support.office import docx, odt, paragraph, run, zipped
-from tools.formats.numbering import Level, ListCounter
+from tools.formats.office import Level, ListCounter
 from tools.formats.sections import read_document
 
 

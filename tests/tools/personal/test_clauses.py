@@ -1,7 +1,7 @@
 import pytest
 
 from memory.documents import StoredPassage
-from tools.personal.documents.clauses import cited_number, clauses_numbered
+from tools.personal.documents.index import cited_number, clauses_numbered
 
 SECTIONS = {
     "": "3 eggs were sold.\n1. Rent\n1.2 It is due.\n2. Upkeep\n2.1 Keep these:\n2.1(b) the gutters.\n3. No pets.",

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tools.personal.mail.newsletters import MOST_ITEMS, items_in
+from tools.personal.mail.parsing import MOST_ITEMS, items_in
 
 OTTERS = ("Otters return to the Senn", "Wardens counted nine otters below the weir in spring.", "https://a.test/1")
 BOOTS = ("Boots that never leak", "Get a fifth off your first pair with the code DRY.", "https://a.test/2")

@@ -17,8 +17,8 @@ from tests.support.workbooks import ods, xlsx
 from tools.formats.sections import read_document
 from tools.personal.documents.columns import Spelling, read_column
 from tools.personal.documents.indexing import index_words
+from tools.personal.documents.ledgers import total_rows
 from tools.personal.documents.sheets import tables_in
-from tools.personal.documents.totals import total_rows
 
 THREE = "Date,Payee,Amount\n2026-12-03,Shop,40.00\n2026-12-14,Rail,50.00\n2026-12-21,Market,10.00\n"
 SUM = "SELECT sum(amount) FROM t"

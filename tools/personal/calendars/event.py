@@ -11,10 +11,8 @@ ASIDE_HEADER = "X-DAYBREAK-ASIDE"
 
 @dataclass(frozen=True, slots=True)
 class Event:
-    """One occurrence of a calendar entry, with its times in the user's zone."""
-
     title: str
-    start: datetime
+    start: datetime  # in the user's zone
     end: datetime  # exclusive
     all_day: bool = False
     location: str = ""
@@ -46,16 +44,12 @@ class Event:
         return 0 < self.every <= 7
 
     def touches(self, day: date) -> bool:
-        """Whether any part of the event falls on that day."""
         return self.start.date() <= day <= self.last_day
 
 
 def merged(calendars: Iterable[list[Event]]) -> list[Event]:
     """The events of all calendars in order of time. A meeting that stands in two calendars is given once."""
     # The copy that comes last is kept: the user's own, one that was not declined, and that knows most.
-    copies = sorted(
-        chain(*calendars),
-        key=lambda event: (not event.calendar, not event.declined, len(event.people), bool(event.link)),
-    )
+    copies = sorted(chain(*calendars), key=lambda e: (not e.calendar, not e.declined, len(e.people), bool(e.link)))
     unique = {(event.start, not event.all_day, event.end, event.title): event for event in copies}
     return [unique[key] for key in sorted(unique)]

@@ -4,19 +4,22 @@ import io
 import re
 from calendar import monthrange
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, time, timedelta, tzinfo
+from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
+from functools import cache
 from itertools import filterfalse
 from typing import Any
+from zoneinfo import ZoneInfo, available_timezones
 
 import recurring_ical_events
 from dateutil.rrule import rrulestr
 from icalendar import Calendar, Component, Timezone
+from icalendar.timezone.windows_to_olson import WINDOWS_TO_OLSON
 
 from memory.errors import DaybreakError
-from tools.personal.calendars.zones import displayed_zone, known_zone
 from tools.personal.problems import Problem
-from tools.text import shorten
+from tools.text import fold, shorten
 
 # What the iCalendar libraries raise on malformed entries.
 READ_ERRORS = (ValueError, KeyError, TypeError, AttributeError, OverflowError, IndexError)
@@ -35,15 +38,34 @@ _TZID = re.compile(r';TZID=(?:"([^"]*)"|([^;"]*)(?=;|:[^:]*$))', re.IGNORECASE)
 _OUTLOOK_UID = "040000008200E00074C5B7101A82E008"
 # From UTC, this far ahead is the right day for local midnight anywhere between Hawaii and New Zealand.
 _TO_LOCAL_DAY = timedelta(hours=13)
+_DISPLAY_NAME = re.compile(r"\(?(?:UTC|GMT) ?(?:([+-])(\d{1,2})(?:[:.]?(\d\d))?)?\)?(.*)", re.IGNORECASE)
+# Display names whose places are no city of the IANA database, or whose first city follows other rules.
+_REGIONS = {
+    "eastern time": "America/New_York",
+    "central time": "America/Chicago",
+    "mountain time": "America/Denver",
+    "pacific time": "America/Los_Angeles",
+    "atlantic time": "America/Halifax",
+    "alaska": "America/Anchorage",
+    "arizona": "America/Phoenix",
+    "hawaii": "Pacific/Honolulu",
+    "newfoundland": "America/St_Johns",
+    "saskatchewan": "America/Regina",
+    "indiana": "America/Indiana/Indianapolis",
+    "central america": "America/Guatemala",
+    "brasilia": "America/Sao_Paulo",
+    "london": "Europe/London",
+    "mumbai": "Asia/Kolkata",
+    "beijing": "Asia/Shanghai",
+    "coordinated universal time": "UTC",
+}
 
 
 @dataclass(slots=True)
 class Entry:
-    """An event, a task or a time zone as its unparsed lines, with the number of the line where it begins."""
-
-    kind: str
-    line: int
-    lines: list[str]
+    kind: str  # VEVENT, VTODO or VTIMEZONE
+    line: int  # where it begins
+    lines: list[str]  # unparsed
 
     def raw(self, name: str) -> str:
         """The entry's first whole line for that property, such as "DTSTART:20260304". Empty if it has none."""
@@ -63,7 +85,7 @@ class CalendarText:
         self._entries: list[Entry] = []
         self.header: dict[str, str] = {}
         self._split(text)
-        self._home_zone = known_zone(self.header.get("X-WR-TIMEZONE", ""))
+        self._home_zone = _known_zone(self.header.get("X-WR-TIMEZONE", ""))
         self._floating_zone = self._home_zone or zone
         self._zones: dict[str, tzinfo | None] = {}
 
@@ -102,7 +124,7 @@ class CalendarText:
             value = line[len(name) + 1 :].strip()
             kind = value.upper() if name in ("BEGIN", "END") else ""
             if kind == "VCALENDAR" or (kind in _KINDS and name == "BEGIN"):
-                self._refuse_unclosed(entry)
+                self._note_if_unclosed(entry)
                 began, ended, in_alarm = began or kind == "VCALENDAR", name == "END", False
                 entry = Entry(kind, number, []) if kind in _KINDS else None
             elif entry is None:
@@ -118,17 +140,15 @@ class CalendarText:
                 entry.lines.append(line.rstrip())
         if not began:
             raise DaybreakError("it is not an iCalendar file; export or share the calendar as .ics")
-        self._refuse_unclosed(entry)
+        self._note_if_unclosed(entry)
         if not ended:
             self.problems.append(Problem(self.name, 0, "", "the file is cut short, so entries may be missing"))
 
-    def _refuse_unclosed(self, entry: Entry | None) -> None:
-        """Note as a problem an entry that lacks its END line. None stands for no open entry."""
+    def _note_if_unclosed(self, entry: Entry | None) -> None:
         if entry:
             self.problems.append(Problem(self.name, entry.line, entry.title, f"END:{entry.kind} is missing"))
 
     def _parse_entry(self, entry: Entry) -> Any:
-        """Parse an entry into a component, with a zone on each time. Raises ValueError for an invalid time or rule."""
         # The library keeps zones by name for the whole process, so it is never shown one: files reuse names.
         component: Any = Component.from_ical(_component_text(entry.kind, filterfalse(_is_time_property, entry.lines)))
         for line in filter(_is_time_property, entry.lines):
@@ -147,7 +167,6 @@ class CalendarText:
         return component
 
     def _with_zone(self, moment: Any, zone_name: str) -> Any:
-        """A time or a period with its zone: the named one, or else the calendar's. A date stays as it is."""
         if isinstance(moment, tuple):  # a period
             return tuple(self._with_zone(part, zone_name) for part in moment)
         if not isinstance(moment, datetime):
@@ -157,15 +176,13 @@ class CalendarText:
         return moment.replace(tzinfo=self._zone(zone_name) if zone_name else self._floating_zone)
 
     def _zone(self, name: str) -> tzinfo:
-        """The time zone that a TZID names. Raises ValueError if it is unknown."""
         if name not in self._zones:
-            self._zones[name] = known_zone(name) or self._defined_zone(name) or displayed_zone(name)
+            self._zones[name] = _known_zone(name) or self._zone_defined_in_file(name) or _displayed_zone(name)
         if zone := self._zones[name]:
             return zone
         raise ValueError(f"its time zone “{shorten(name, 60)}” is unknown")
 
-    def _defined_zone(self, name: str) -> tzinfo | None:
-        """The time zone that the file itself defines under that name, if it does."""
+    def _zone_defined_in_file(self, name: str) -> tzinfo | None:
         for entry in self._entries:
             if entry.kind == "VTIMEZONE" and entry.raw("TZID").partition(":")[2].replace("\\", "").strip('"') == name:
                 definition: Any = Timezone.from_ical(_component_text("VTIMEZONE", entry.lines))
@@ -202,10 +219,8 @@ def values_of(component: Any, name: str) -> list[Any]:
 
 
 def _mend_end(component: Any) -> None:
-    """Move an end that lies before its start to the next day, if it is meant for after midnight, or to the start.
-
-    The library would swap the two.
-    """
+    """Move an end that lies before its start to the next day, if it is meant for after midnight, or to the start."""
+    # The library would swap the two.
     if "DTSTART" not in component or "DTEND" not in component:
         return
     start, end = component["DTSTART"].dt, component["DTEND"].dt
@@ -234,10 +249,8 @@ def _check_rule(rule: Any, start: date) -> None:
 
 
 def _complete_repeat(component: Any, main: Any) -> None:
-    """Give a changed repeat the properties that it lacks from its `main` event, and dates for whole days.
-
-    Outlook leaves out what didn't change, and points at the repeats of a whole-day series with times.
-    """
+    """Give a changed repeat the properties that it lacks from its `main` event, and dates for whole days."""
+    # Outlook leaves out what didn't change, and points at the repeats of a whole-day series with times.
     for name in ("SUMMARY", "LOCATION", *_MEETING_PROPERTIES):
         if name not in component and name in main:
             component[name] = main[name]
@@ -255,7 +268,6 @@ def _is_time_property(line: str) -> bool:
 
 
 def _component_text(kind: str, lines: Iterable[str]) -> str:
-    """The lines as iCalendar text, between the BEGIN and END of that kind of component."""
     return "\r\n".join([f"BEGIN:{kind}", *lines, f"END:{kind}", ""])
 
 
@@ -272,3 +284,34 @@ def _unfolded(text: str) -> Iterator[tuple[int, str]]:
             start, parts = number, [line.lstrip()]
     if parts:
         yield start, "".join(parts)
+
+
+def _known_zone(name: str) -> tzinfo | None:
+    """The zone with an IANA or Windows name, also behind a vendor's prefix such as /mozilla.org/20050126_1/."""
+    parts = WINDOWS_TO_OLSON.get(name, name).strip("/ ").split("/")
+    for start in range(len(parts)):
+        with suppress(KeyError, ValueError, OSError):
+            return ZoneInfo("/".join(parts[start:]))
+    return None
+
+
+def _displayed_zone(name: str) -> tzinfo | None:
+    """The zone with a display name such as "(UTC+01:00) Amsterdam, Berlin", or None if it is unknown."""
+    # The offset in such a name is winter's, so the places decide.
+    match = _DISPLAY_NAME.fullmatch(name.strip())
+    places = fold(match[4] if match else name)
+    region = next((zone for words, zone in _REGIONS.items() if words in places), None)
+    if not match:
+        return ZoneInfo(region) if region else None
+    offset = timedelta(hours=int(match[2] or 0), minutes=int(match[3] or 0)) * (-1 if match[1] == "-" else 1)
+    if not places:
+        return timezone(offset)
+    for key in filter(None, [region, *(_zones_by_city().get(place.strip()) for place in re.split("[,/:]", places))]):
+        if offset in {ZoneInfo(key).utcoffset(datetime(datetime.now().year, month, 15)) for month in (1, 7)}:
+            return ZoneInfo(key)
+    return ZoneInfo(region) if region else None
+
+
+@cache
+def _zones_by_city() -> dict[str, str]:
+    return {fold(key.rsplit("/", 1)[-1].replace("_", " ")): key for key in sorted(available_timezones())}

@@ -15,15 +15,11 @@ _CALL = re.compile(
 
 
 def is_call(address: str) -> bool:
-    """Whether a web address joins a video call, as Zoom's and Teams' meeting links do."""
     return bool(_CALL.search(unquote(address)))
 
 
 def join_link(declared: Iterable[str], location: str, description: str) -> str:
-    """The link by which to join a meeting, or an empty text.
-
-    It is the `declared` one, else a video call's, else the location's, else the description's only link.
-    """
+    """The link to join by: the `declared`, else a call's, else the location's, else the description's only one."""
     if stated := addresses(" ".join(declared)):
         return stated[0]
     placed, described = addresses(location), addresses(description)
@@ -44,7 +40,6 @@ def addresses(text: str) -> list[str]:
 
 
 def without_addresses(text: str) -> str:
-    """The text without its web addresses, and without the brackets and separators that they leave behind."""
     for address in addresses(text):
         text = text.replace(address, "")
     return re.sub(r" ?(?:\(\)|<>|\[\])", "", text).strip(" ,;:|-")

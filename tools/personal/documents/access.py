@@ -35,9 +35,8 @@ class AllowedFiles:
 
     def files(self, suffixes: Sequence[str]) -> list[Path]:
         """The real path of every allowed file with one of these endings, each once."""
-        found = (
-            path for root in self.roots for path in (root, *visible_files(root)) if path.suffix.lower() in suffixes
-        )
+        listed = (path for root in self.roots for path in (root, *visible_files(root)))
+        found = (path for path in listed if path.suffix.lower() in suffixes)
         return list(dict.fromkeys(real(path) for path in found if self.holds(path) and path.is_file()))
 
 

@@ -6,25 +6,16 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import cache, cached_property
 
+from memory.errors import DaybreakError
 from memory.scratch import Unreadable
 from tools.cells import CURRENCIES_OF_CENT, Kind, is_blank, kind_of, unit_in_label
 from tools.dates import DateError, DateOrder, parse_date, settle_order
-from tools.numbers import (
-    CURRENCIES,
-    SCALES,
-    UNCLEAR_MARK,
-    Number,
-    NumberError,
-    certain_number,
-    mark_counts,
-    read_number,
-)
+from tools.numbers import CURRENCIES, SCALES, UNCLEAR_MARK, Number, certain_number, mark_counts, read_number
 from tools.text import shorten
 
 SAMPLED_CELLS = 200
 
-Cell = Decimal | str | None
-"""A date is its ISO text."""
+Cell = Decimal | str | None  # A date is its ISO text.
 
 
 @dataclass(frozen=True)
@@ -33,25 +24,19 @@ class Spelling:
 
     date_order: DateOrder | None = None
     decimal_mark: str | None = None
-    is_continental: bool = False
-    """Whether it has semicolons between cells or dots in its dates, as countries with a decimal comma do."""
+    is_continental: bool = False  # with semicolons or dotted dates, as in countries with a decimal comma
 
 
 @dataclass
 class Column:
-    """A table's column: its cells as they are written, and the values that they were read as."""
-
     label: str
     kind: Kind
     written: list[str]
     values: list[Cell]
-    units: list[str] = field(default_factory=list)
-    """Each row's, in a column of numbers."""
-    note: str = ""
-    """What a query's writer needs to know of the values."""
+    units: list[str] = field(default_factory=list)  # each row's, in a column of numbers
+    note: str = ""  # what a query's writer needs to know of the values
     name: str = ""
-    unit_column: "Column | None" = None
-    """The column that names each row's unit, where they differ."""
+    unit_column: "Column | None" = None  # the column that names each row's unit, where they differ
 
     @cached_property
     def distinct(self) -> list[str]:
@@ -77,26 +62,22 @@ class Column:
 def read_column(label: str, cells: list[str], spelling: Spelling, unit: str = "") -> Column:
     """The cells read as numbers, dates or text, whichever most are. `unit` is one that stands below the label."""
     filled = [cell for cell in cells if not is_blank(cell)]
-    match kind_of(label, sample(filled)):
-        case "date":
-            return Column(label, "date", cells, _read_dates(label, cells, spelling.date_order))
-        case "number":
-            return _number_column(label, cells, spelling, unit or unit_in_label(label))
+    if (kind := kind_of(label, spread_sample(filled))) == "date":
+        return Column(label, "date", cells, _read_dates(label, cells, spelling.date_order))
+    if kind == "number":
+        return _number_column(label, cells, spelling, unit or unit_in_label(label))
     return text_column(label, cells)
 
 
 def text_column(label: str, cells: list[str]) -> Column:
-    """A column whose cells are kept as text, with None for the empty ones."""
     return Column(label, "text", cells, [cell or None for cell in cells])
 
 
-def sample(cells: list[str]) -> list[str]:
-    """At most SAMPLED_CELLS of the cells, evenly spread."""
+def spread_sample(cells: list[str]) -> list[str]:
     return cells[:: len(cells) // SAMPLED_CELLS + 1]
 
 
 def _unreadable(label: str, cell: str, cause: str) -> Unreadable:
-    """A cell marked as having no certain value, with a sentence that names it, its column and the cause."""
     return Unreadable(cell, f"“{shorten(cell, 60)}” under “{label}” {cause}.")
 
 
@@ -115,9 +96,8 @@ def _read_dates(label: str, cells: list[str], preferred: DateOrder | None) -> li
 
 
 def _number_column(label: str, cells: list[str], spelling: Spelling, stated_unit: str) -> Column:
-    """The cells read as numbers, with one decimal mark, their units, and the signs that CR and DR give them."""
     distinct = [cell for cell in dict.fromkeys(cells) if not is_blank(cell)]
-    if shown := mark_counts(sample(distinct)):
+    if shown := mark_counts(spread_sample(distinct)):
         mark = min(shown) if len(shown) == 1 and not _may_also_group(distinct, min(shown)) else None
     else:
         mark = spelling.decimal_mark or _likely_mark(distinct, spelling, stated_unit)
@@ -135,14 +115,12 @@ def _number_column(label: str, cells: list[str], spelling: Spelling, stated_unit
 
 
 def _read_number_cell(label: str, cell: str, mark: str | None) -> Number | Unreadable:
-    """A cell's number, or the cell marked as Unreadable if it is no number or could be two."""
     try:  # A cell that was typed in later may have the other mark.
         number = (read_number(cell, mark) if mark else None) or certain_number(cell, None)
-    except NumberError as error:
+    except DaybreakError as error:
         return _unreadable(label, cell, str(error).rpartition("” ")[2])
-    is_label = (
-        number.unit.isalpha() and cell.endswith(number.unit) and " " not in cell and kind_of("", [cell]) == "text"
-    )  # as 4B and 24th are
+    has_letters_attached = number.unit.isalpha() and cell.endswith(number.unit) and " " not in cell  # 4B, 24th
+    is_label = has_letters_attached and kind_of("", [cell]) == "text"
     return _unreadable(label, cell, "is not a number") if is_label else number
 
 
@@ -165,7 +143,7 @@ def _likely_mark(cells: list[str], spelling: Spelling, stated_unit: str) -> str 
     is_grouping = len(marks) == 1 and len(marked) < len(cells) and any(found[0].endswith("0") for found in marked)
     if is_grouping and spelling.is_continental:
         return "," if marks == {"."} else "."
-    units = {stated_unit, *(number.unit for cell in sample(cells) if (number := read_number(cell)))}
+    units = {stated_unit, *(number.unit for cell in spread_sample(cells) if (number := read_number(cell)))}
     is_money = bool(units & (CURRENCIES - {"$", "GBP", "USD"}))
     return None if is_grouping or is_money or spelling.is_continental or len(marks) > 1 else "."
 

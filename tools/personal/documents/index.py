@@ -1,13 +1,13 @@
-"""Searches the documents in some files and folders, by words and by meaning."""
+"""Searches the documents in some files and folders: by words, by meaning, and by a clause's number."""
 
 import mimetypes
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import date
 from functools import cached_property
-from itertools import pairwise
+from itertools import groupby, pairwise
 from pathlib import Path
 
 from rapidfuzz import process
@@ -15,13 +15,13 @@ from rapidfuzz.distance import OSA
 
 from memory import documents
 from memory.documents import IndexedFile, StoredPassage
-from tools.evidence.passages import Document, Passage
+from tools.evidence.figures import VOCABULARY
+from tools.evidence.passages import Document, Passage, split_passages
 from tools.evidence.ranking import CANDIDATES, by_words
 from tools.evidence.terms import stem, terms
 from tools.model.errors import ModelError
 from tools.outputs import is_own_output
 from tools.personal.documents.access import AllowedFiles, real
-from tools.personal.documents.clauses import cited_number, clauses_numbered
 from tools.personal.documents.indexing import VECTOR_TYPE, index_meaning, index_words
 from tools.personal.documents.reading import SUFFIXES
 from tools.personal.folders import visible_files
@@ -35,13 +35,20 @@ MOST_FILES_FOR_A_CLAUSE = 20
 LEAST_TYPO_LETTERS = 6  # Shorter words are often one slip from another.
 INDEXING_SECONDS = 60  # for one request
 _DAY = re.compile(r"(?<!\d)((?:19|20)\d\d)[-_.]?([01]\d)[-_.]?([0-3]\d)(?!\d)")
+ClauseNumber = tuple[str, ...]  # 2.1(b) is ("2", "1", "b")
+
+_PART = rf"(?i:\b(?:{'|'.join(VOCABULARY['document_parts'].split())})\.? |§ ?)"
+_BRACKETED = r"\((?:\d\d?|[a-zA-Z]|[ivx]{2,5})\)"
+_SIMPLE = r"(?:\d{1,3}|[IVX]{2,6}|[ivx]{2,6}|[a-zA-Z])"
+_NUMBER = rf"(?:{_SIMPLE}(?:\.{_SIMPLE}){{0,8}}(?!\w)|{_BRACKETED})(?: ?{_BRACKETED}){{0,8}}"
+_CITED = re.compile(rf"(?:{_PART}(?!a )|(?<!\S)(?=[\d.]+{_BRACKETED}))({_NUMBER})(?![.,]?\d)")
+# "3 eggs" and "A tenant" begin no clause.
+_OPENING = re.compile(rf"(?:{_PART}|(?!\d+ [^A-Z]|[a-zA-Z] ))({_NUMBER})[.):]?(?:\s|$)")
 
 
 class DocumentIndex:
-    """The searchable documents in some files and folders, its `roots`. They are indexed at first use."""
-
     def __init__(self, run: Run, roots: Sequence[Path]) -> None:
-        self._run, self.roots = run, list(roots)
+        self._run, self.roots = run, list(roots)  # files and folders, which are indexed at first use
 
     @cached_property
     def _readable_files(self) -> list[Path]:
@@ -51,14 +58,14 @@ class DocumentIndex:
     def documents(self) -> list[IndexedFile]:
         """The indexed files inside the roots. Their words are brought up to date first."""
         named = set(map(real, self.roots))
-        files = [file for file in self._readable_files if _is_storable(file)]
+        files = [file for file in self._readable_files if _has_valid_name(file)]
         # Daybreak's own reports are no evidence, unless the user points at one.
         evidence = [file for file in files if file in named or not is_own_output(file)]
         return index_words(self._run, evidence)
 
     def problems(self) -> list[str]:
         """A sentence for each file or page that should have been searched and was not, with the cause."""
-        misnamed = [file for file in self._readable_files if not _is_storable(file)]
+        misnamed = [file for file in self._readable_files if not _has_valid_name(file)]
         found = [document.problem for document in self.documents if document.problem]
         cause = "its name is not in this locale's encoding"
         return found + [f"{file} was not searched: {cause}. Rename it." for file in misnamed]
@@ -83,8 +90,13 @@ class DocumentIndex:
         return names and f"Not searched, since files of their kind are not read: {names}{more}."
 
     def named_in(self, question: str) -> list[IndexedFile]:
-        """The documents whose file names the question contains."""
-        return [document for document in self.documents if _is_named(Path(document.path).name, question)]
+        """The documents whose file names the question contains, and not just as the end of a longer name."""
+        named = []
+        for document in self.documents:
+            before, found, _ = question.casefold().partition(Path(document.path).name.casefold())
+            if found and not (before[-1:].isalnum() or before.endswith(("_", "-"))):
+                named.append(document)
+        return named
 
     def respelt(self, question: str) -> str:
         """The question, followed by the files' spelling of each word that is a typo of theirs or half of one."""
@@ -107,7 +119,7 @@ class DocumentIndex:
 
     def cited_clauses(self, question: str) -> list[Passage]:
         """The clauses with the number that the question cites, those that share most words with it first."""
-        if not (number := cited_number(question)):
+        if not (number := cited_number(question)):  # To a search by words, 1.2 and 2.1 are the same.
             return []
         wanted = terms(question)[:MOST_TERMS]
         matching = documents.matching(wanted, self._searched_ids(question), MOST_GATHERED, rows=False)
@@ -118,11 +130,9 @@ class DocumentIndex:
         return list(by_words(question, as_passages(found)))[:MOST_LISTED]
 
     def _searched_ids(self, question: str) -> list[int]:
-        """The ids of the documents that the question names, or else of all."""
         return [document.id for document in self.named_in(question) or self.documents]
 
     def _nearest_in_meaning(self, question: str) -> list[int]:
-        """The ids of the passages whose vectors are nearest to the question's. Missing vectors are made first."""
         import numpy as np
 
         # The question goes first: a model that is down must not cost the vectors of the one before it.
@@ -161,12 +171,35 @@ def _stated_day(passage: StoredPassage) -> date | None:
     return None
 
 
-def _is_storable(file: Path) -> bool:
-    """Whether a file's path is valid text. One with bytes of another encoding can't go into the database."""
-    return not any("\ud800" <= letter <= "\udfff" for letter in str(file))
+def _has_valid_name(file: Path) -> bool:
+    return not any("\ud800" <= letter <= "\udfff" for letter in str(file))  # Such bytes can't go into the database.
 
 
-def _is_named(file_name: str, question: str) -> bool:
-    """Whether the question contains the file's name, and not just as the end of a longer name."""
-    before, found, _ = question.casefold().partition(file_name.casefold())
-    return bool(found) and not (before[-1:].isalnum() or before.endswith(("_", "-")))
+def cited_number(question: str) -> ClauseNumber:
+    """The clause number that a question cites, as in "clause 3", "§ 4 (2)" or "2.1(b)". Empty if it cites none."""
+    return _clause_number(_CITED.search(question))
+
+
+def clauses_numbered(wanted: ClauseNumber, passages: Sequence[StoredPassage]) -> Iterator[StoredPassage]:
+    """The start of each clause of that number, with its sub-clauses, from one file's passages in their order."""
+    for heading, group in groupby((p for p in passages if not p.table_row), lambda passage: passage.heading):
+        section = list(group)
+        lines = [(passage, line) for passage in section for line in passage.text.splitlines()]
+        numbers = [_clause_number(_OPENING.match(line)) for _, line in lines]
+        above = _clause_number(_OPENING.match(heading))
+        if above == wanted:
+            yield section[0]
+            continue
+        for start, number in enumerate(numbers):
+            in_full = number if number[: len(above)] == above and number != above else above + number
+            if number and (wanted == in_full or (wanted[0].isalpha() and wanted == number[-1:])):
+                later = range(start + 1, len(lines))
+                end = next((at for at in later if numbers[at] and numbers[at][: len(number)] != number), len(lines))
+                text = "\n".join(line for _, line in lines[start:end])
+                yield replace(lines[start][0], text=split_passages(text)[0])
+                break
+
+
+def _clause_number(match: re.Match[str] | None) -> ClauseNumber:
+    """The parts of a matched clause number: ("2", "1", "b") for 2.1(b). Empty without a match."""
+    return tuple(part.lstrip("0") for part in re.findall(r"\w+", match[1].lower())) if match else ()

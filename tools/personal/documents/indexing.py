@@ -31,10 +31,7 @@ VECTOR_TYPE = "float16"  # half the bytes to read, and the same order of results
 
 
 def index_words(run: Run, files: list[Path]) -> list[IndexedFile]:
-    """Bring the index of words up to date with these files, and return their entries.
-
-    New and changed files are read. Other entries are dropped if their file is gone, or an older reader read it.
-    """
+    """Index the words of these files, and return their entries. Others go if their file or their reader is gone."""
     known = documents.known()
     stamps = {str(file): stamp for file in files if (stamp := _stamp(file))}
     others = [old for path, old in known.items() if path not in stamps]
@@ -48,10 +45,7 @@ def index_words(run: Run, files: list[Path]) -> list[IndexedFile]:
 
 
 def index_meaning(run: Run, indexed: list[IndexedFile], *, afresh: bool = False, seconds: float = math.inf) -> None:
-    """Embed the passages that have no vector from the present model, or with `afresh` all, for at most `seconds`.
-
-    Raises ModelError; what is done by then is kept.
-    """
+    """Embed, for at most `seconds`, the passages that have no vector from the present model, or `afresh` all."""
     name, deadline = run.model.embed_name, time.monotonic() + seconds
     documents.set_embedder([document.id for document in indexed if afresh or document.embedder != name], name)
     missing = documents.without_vector([document.id for document in indexed])
@@ -82,7 +76,6 @@ def _stamp(file: Path) -> str:
 
 
 def _index_file(file: Path, stamp: str, old: IndexedFile | None) -> None:
-    """Store a file's passages, or why it can't be read. If its bytes are as before, only the stamp is renewed."""
     suffix, digest = file.suffix.lower(), ""
     try:
         data = read_limited(file, LARGEST_PACKED_BYTES if suffix in (".pdf", *OFFICE_SUFFIXES) else LARGEST_TEXT_BYTES)
@@ -98,7 +91,6 @@ def _index_file(file: Path, stamp: str, old: IndexedFile | None) -> None:
 
 
 def _scan_warning(file: Path, pages: list[FileSection]) -> str:
-    """A sentence that names the file's scanned pages that could not be read. Empty if there are none."""
     numbers = shorten(", ".join(str(page.page) for page in pages if page.is_scanned), 60)
     which = f"pages {numbers} are" if "," in numbers else f"page {numbers} is"
     advice = "OCR (ocrmypdf) may add the text" if tesseract() else "install tesseract to have scans read"
@@ -106,13 +98,9 @@ def _scan_warning(file: Path, pages: list[FileSection]) -> str:
 
 
 def _new_passages(file: Path, sections: list[FileSection]) -> Iterator[NewPassage]:
-    """A file's sections as passages to store: its prose in short pieces, and each table row."""
     for section in sections:
-        pieces: list[tuple[str, str, str | None]] = [
-            (section.heading, text, None)
-            for part in _PLAIN_HEADING.split(section.prose)
-            for text in split_passages(part)
-        ]
+        prose = (text for part in _PLAIN_HEADING.split(section.prose) for text in split_passages(part))
+        pieces: list[tuple[str, str, str | None]] = [(section.heading, text, None) for text in prose]
         pieces += [(row.title, row.labelled, json.dumps(row.cells)) for row in section.rows]
         for heading, text, cells in pieces:
             yield NewPassage(section.page, heading, text, cells, " ".join(terms(f"{file.stem} {heading} {text}")))

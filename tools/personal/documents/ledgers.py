@@ -1,8 +1,12 @@
-"""Applies what one column says of another: the currency of an amount, and whether it is a debit or a credit."""
+"""Reads a table as a ledger: each amount's currency, its debits and credits, and the totals that would count twice."""
 
 import re
+from calendar import monthrange
+from collections.abc import Collection, Iterable, Sequence
+from datetime import date
 from decimal import Decimal
 
+from memory.scratch import Unreadable
 from tools.cells import MEASURES, unit_named
 from tools.numbers import CURRENCIES
 from tools.personal.documents.columns import Cell, Column, text_column
@@ -18,6 +22,14 @@ _SIDES = (
 _CURRENCY_LABEL = re.compile(r"\b(?:currency|ccy|cur|wahrung|waehrung|devise|moneda|moeda|divisa|valuta|waluta)\b")
 _CODE = re.compile(r"[A-Z]{3}")
 _CENTS = re.compile(r"[.,]\d\d(?!\d)")
+LEAST_TELLING_AMOUNT = 20  # a smaller one is too often met by chance
+COMPARED_DECIMALS = 8  # A spreadsheet's own sum may differ beyond them.
+LAST_ROWS = 3  # where a total, an average and the like may stand without being an exact sum
+STALE_TOTAL_SHARE = Decimal("0.1")  # how far a typed total may be from the rows' sum
+_TOTAL = re.compile(
+    r"\b(?:sub-?)?(?:tota(?:ls?|le|li|lt|al|ux)|summ?[ae]?|som(?:me|a)|razem|yhteensa)\b|gesamt|summe\b|合計|合计|小計|итого"
+)
+_AVERAGE = re.compile(r"\b(?:average|avg|mean|durchschnitt|mittelwert|moyenne|promedio|media|gemiddelde?)\b")
 
 
 def link_units(columns: list[Column]) -> list[Column]:
@@ -45,7 +57,8 @@ def apply_sides(columns: list[Column]) -> bool:
     amounts = [at for at, column in enumerate(columns) if column.kind == "number"]
     is_dated = any(column.kind == "date" for column in columns)
     for at, column in enumerate(columns):
-        if not amounts or not (sides := _sides_in(column)):
+        marks = {fold(cell).rstrip(".") for cell in set(column.written) - {""}} if column.kind == "text" else set()
+        if not amounts or not (sides := next((sides for sides in _SIDES if marks == set(sides)), None)):
             continue
         amount = columns[max(amounts, key=lambda other: (_is_money(columns[other]), -abs(other - at), -other))]
         is_named = set(sides) <= set(words(fold(column.label)))
@@ -94,12 +107,127 @@ def _names_units(column: Column) -> bool:
     return is_known and len(unknown) <= len(cells & CURRENCIES) and all(map(_CODE.fullmatch, unknown))
 
 
-def _sides_in(column: Column) -> tuple[str, str] | None:
-    """The marks for debit and credit, such as ("dr", "cr"), if the column holds just such a pair. Otherwise None."""
-    marks = {fold(cell).rstrip(".") for cell in set(column.written) - {""}} if column.kind == "text" else set()
-    return next((sides for sides in _SIDES if marks == set(sides)), None)
-
-
 def _is_money(column: Column) -> bool:
-    """Whether a column has a currency, or a number with two decimals."""
     return bool(column.found_units & CURRENCIES) or any(map(_CENTS.search, column.written))
+
+
+class _Tally:
+    """The running sum of one column's plain rows, and what it was wherever a group of rows began."""
+
+    def __init__(self, column: Column) -> None:
+        self.values = [value if isinstance(value, Decimal) else None for value in column.values]
+        self.sum, self.count = Decimal(), 0
+        self._counts_at_starts = {self.sum: 0}
+        self._totals: list[Decimal] = []
+        self._count_at_total = 0
+
+    def add(self, row: int) -> None:
+        if value := self.values[row]:
+            self.sum += value
+            self.count += 1
+
+    def start_group(self, row: int) -> None:
+        """Note a row that is not added, such as a subtotal or a heading. A new group of rows starts below it."""
+        self._counts_at_starts[round(self.sum, COMPARED_DECIMALS)] = self.count
+        if (value := self.values[row]) is not None:
+            self._totals, self._count_at_total = [*self._totals[-1:], value], self.count
+
+    def rows_summed(self, row: int) -> int:
+        """How many rows, from a group's start down to this row, add up to its value. 0 if none do."""
+        if not (value := self.values[row]):
+            return 0
+        if self._totals[1:] and value == self._totals[0] - self._totals[1]:  # income less costs
+            return self.count
+        if self._totals[-1:] == [value] and self.count == self._count_at_total:  # a total brought forward
+            return self.count
+        return self.count - self._counts_at_starts.get(round(self.sum - value, COMPARED_DECIMALS), self.count)
+
+    def is_near(self, row: int, *, average: bool = False) -> bool:
+        """Whether the row's value is about the sum, or the average, of all rows above."""
+        if not (value := self.values[row]) or self.count < 2:
+            return False
+        return abs(value - self.sum / (self.count if average else 1)) <= abs(value) * STALE_TOTAL_SHARE
+
+
+def total_rows(columns: Sequence[Column]) -> set[int]:
+    """The indexes of the rows of totals, subtotals and averages, whether they stand below their rows or above."""
+    rows = range(len(columns[0].values) if any(column.kind == "number" for column in columns) else 0)
+    scan = _Scan(columns, rows)
+    # A label that is also on a plain row is a payee's name.
+    if names := (scan.labels(scan.plain_rows) & scan.labels(scan.totals)):
+        scan = _Scan(columns, rows, names)
+    return scan.totals or _Scan(columns, rows[::-1], names).totals
+
+
+class _Scan:
+    """One pass, down or up, that sorts a table's rows into `totals` and `plain_rows`."""
+
+    def __init__(self, columns: Sequence[Column], rows: range, payees: Collection[str] = ()) -> None:
+        self._columns, self._payees, self._is_downwards = columns, payees, rows.step > 0
+        self._tallies = [_Tally(column) for column in columns if column.kind == "number"]
+        self._filled_in_a_row = [0] * len(columns)
+        numbered = [row for row in rows if any(tally.values[row] is not None for tally in self._tallies)]
+        self._last_rows = numbered[-LAST_ROWS:]
+        self.totals: set[int] = set()
+        self.plain_rows = set(numbered)
+        for row in rows:
+            if row in self.plain_rows and self._is_total(row):
+                self.plain_rows.remove(row)
+                self.totals.add(row)
+            if row in self.plain_rows:
+                counts = zip(self._filled_in_a_row, columns, strict=True)
+                self._filled_in_a_row = [count + 1 if _is_filled(column, row) else 0 for count, column in counts]
+            for tally in self._tallies:
+                (tally.add if row in self.plain_rows else tally.start_group)(row)
+
+    def labels(self, rows: Iterable[int], pattern: re.Pattern[str] = _TOTAL) -> set[str]:
+        """The text cells of these rows that have a word for a total, or match another pattern, and are no payee."""
+        cells = {column.written[row] for row in rows for column in self._columns if isinstance(column.values[row], str)}
+        return {cell for cell in cells if pattern.search(fold(cell)) and cell not in self._payees}
+
+    def _is_total(self, row: int) -> bool:
+        # A row can equal a sum by chance, so a total needs a second sign as well.
+        counts = [tally.rows_summed(row) for tally in self._tallies if tally.values[row]]
+        summed = max(counts, default=0)
+        if not summed and row not in self._last_rows:
+            return False
+        empty = [at for at, column in enumerate(self._columns) if not _is_filled(column, row)]
+        # A gap is an empty date or text in a column that all the summed rows fill.
+        gaps = {self._columns[at].kind for at in empty if self._filled_in_a_row[at] >= max(summed, 2)} - {"number"}
+        is_dated = any(column.kind == "date" and _is_filled(column, row) for column in self._columns)
+        is_last, labels = self._is_downwards and row == self._last_rows[-1], self.labels([row])
+        if summed > 1:
+            if gaps and (all(counts) or summed > 2):
+                return True
+            if is_dated:
+                is_named = any(is_last or _TOTAL.fullmatch(fold(label)) for label in labels)
+                may_close_month = is_last and summed > 2 and _may_close_month(self._columns, row)
+                return is_named or (may_close_month and _is_sum_beyond_chance(self._tallies, row))
+            return bool(labels) or (is_last and _is_sum_beyond_chance(self._tallies, row))
+        if is_dated:
+            return False
+        if labels:  # a group of one row, or a total that was rounded or not brought up to date
+            is_near = any(tally.is_near(row) for tally in self._tallies)
+            return is_near or bool(summed and (self.totals or empty)) or (is_last and "date" in gaps)
+        is_average = any(tally.is_near(row, average=True) for tally in self._tallies)
+        return is_average and bool(self.labels([row], _AVERAGE) and (gaps or self.totals))
+
+
+def _is_filled(column: Column, row: int) -> bool:
+    return column.values[row] is not None and not isinstance(column.values[row], Unreadable)
+
+
+def _may_close_month(columns: Sequence[Column], row: int) -> bool:
+    """Whether a row may be a month's total: it is dated the month's last day, and repeats no payee from above."""
+    filled = [column for column in columns if _is_filled(column, row)]
+    days = [date.fromisoformat(str(column.values[row])) for column in filled if column.kind == "date"]
+    is_known = [column.written[row] in column.written[:row] for column in filled if column.kind == "text"]
+    return all(day.day == monthrange(day.year, day.month)[1] for day in days) and not (is_known and all(is_known))
+
+
+def _is_sum_beyond_chance(tallies: list[_Tally], row: int) -> bool:
+    """Whether each of the row's numbers is a sum, and chance would hardly give them."""
+    sums = [(value, tally.rows_summed(row)) for tally in tallies if (value := tally.values[row])]
+    is_long = any(count > 2 and abs(value) >= LEAST_TELLING_AMOUNT for value, count in sums)
+    is_precise = any(len(value.normalize().as_tuple().digits) > 3 for value, _ in sums)
+    return all(count > 1 for _, count in sums) and (is_long or is_precise)

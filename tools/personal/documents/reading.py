@@ -11,7 +11,6 @@ def read_sections(data: bytes, suffix: str, *, body_only: bool = False) -> list[
 
 
 def _mail_sections(data: bytes) -> list[FileSection]:
-    """A section for the mail and each mail in it, under subject, sender and day, and one for each attached document."""
     from tools.formats.attachments import read_attachments
     from tools.formats.mime import read_contents
 

@@ -17,9 +17,8 @@ from memory.scratch import Scratch, Unreadable, Value, sql_name
 from tools.cells import kind_of, unit_named
 from tools.dates import DateOrder
 from tools.numbers import decimal_mark
-from tools.personal.documents.columns import Column, Spelling, read_column, sample, text_column
-from tools.personal.documents.ledgers import apply_sides, link_units, net_column
-from tools.personal.documents.totals import total_rows
+from tools.personal.documents.columns import Column, Spelling, read_column, spread_sample, text_column
+from tools.personal.documents.ledgers import apply_sides, link_units, net_column, total_rows
 from tools.tables import WORKBOOK_SUFFIXES
 from tools.text import fold, shorten
 
@@ -30,8 +29,6 @@ _CLOCK = re.compile(r"(?<![\d:+-])\d\d?:\d\d(?::\d\d)?(?: ?[AaPp][Mm])?")
 
 
 class _ReadTable(NamedTuple):
-    """A table's typed columns, the passage of each kept row, and a description of each row left out."""
-
     columns: list[Column]
     passage_ids: list[int]
     left_out: list[str]
@@ -58,7 +55,6 @@ class Sheet:
 
     @property
     def passage_ids(self) -> list[int]:
-        """The id in the document index of each of `rows`."""
         return self._table.passage_ids
 
     @property
@@ -67,11 +63,9 @@ class Sheet:
         return self._table.left_out
 
     def holds(self, passage: StoredPassage) -> bool:
-        """Whether a passage of the document index is a row of this table."""
         return (passage.path, passage.heading, _header_labels(passage)) == (self.path, self.heading, self.labels)
 
     def add_to(self, scratch: Scratch) -> None:
-        """Load the table into a database for queries, unless it is there already."""
         if self.name not in scratch:
             # Whole numbers are REAL too, since SQLite divides integers without a remainder.
             types = [(column.name, "REAL" if column.kind == "number" else "TEXT") for column in self.columns]
@@ -94,7 +88,10 @@ class Sheet:
             return [read_column(label, cells, spelling, unit) for label, cells, unit in parts if label or any(cells)]
 
         columns, ids = read(), list(rows)
-        dropped = dict.fromkeys(_remark_rows(columns), "the remark")
+        # Nothing but words in a first column of dates or numbers is a remark, such as a month's heading or a footer.
+        leading = columns[0].values if columns[1:] else []
+        worded = (at for at, value in enumerate(leading) if isinstance(value, Unreadable))
+        dropped = {at: "the remark" for at in worded if not any(column.written[at] for column in columns[1:])}
         totals = total_rows(columns)
         if apply_sides(columns):
             totals |= total_rows(columns)
@@ -103,7 +100,7 @@ class Sheet:
         if dropped:
             columns = read()  # A total's label or sign says nothing about its column.
             apply_sides(columns)
-        columns += link_units(columns) + net_column(columns) + _time_columns(columns)
+        columns += link_units(columns) + net_column(columns) + _time_of_day_columns(columns)
         names: set[str] = set()
         for at, column in enumerate(columns, 1):
             name = _short_sql_name(column.label.replace("%", " percent").replace("#", " no"))
@@ -111,11 +108,10 @@ class Sheet:
         return _ReadTable(columns, list(rows), left_out)
 
     def _spelling(self, rows: Iterable[list[str]]) -> Spelling:
-        """How this table writes dates and decimals, as its file type and cells show."""
         suffix = Path(self.path).suffix.lower()
         if suffix in WORKBOOK_SUFFIXES:
             return Spelling(self._date_order, ".")
-        cells = sample([cell for row in rows for cell in row if "." in cell or "," in cell])
+        cells = spread_sample([cell for row in rows for cell in row if "." in cell or "," in cell])
         is_continental = any(map(_DOTTED_DATE.fullmatch, cells)) or (suffix == ".csv" and _has_semicolons(self.path))
         return Spelling(self._date_order, decimal_mark(cells), is_continental)
 
@@ -133,7 +129,6 @@ def tables_in(files: Sequence[IndexedFile], date_order: DateOrder | None, taken:
 
 
 def _header_labels(row: StoredPassage) -> list[str]:
-    """The column labels that a passage has as a table's row. Empty for prose."""
     return [label for label, _ in json.loads(row.table_row or "[]")]
 
 
@@ -168,17 +163,7 @@ def _is_row_of_units(cells: list[str], below: list[str]) -> bool:
     return any(map(unit_named, over_numbers)) and not any(kind_of("", [cell]) != "text" for cell in cells)
 
 
-def _remark_rows(columns: list[Column]) -> list[int]:
-    """The rows with nothing but words in a first column of dates or numbers, such as a month's heading or a footer."""
-    return [
-        row
-        for row, value in enumerate(columns[0].values if columns[1:] else [])
-        if isinstance(value, Unreadable) and not any(column.written[row] for column in columns[1:])
-    ]
-
-
-def _time_columns(columns: list[Column]) -> list[Column]:
-    """For each column of dates with times of day, a new column of the times."""
+def _time_of_day_columns(columns: list[Column]) -> list[Column]:
     # They are kept apart, so that a range of days includes its last.
     dated = [column for column in columns if column.kind == "date" and any(":" in cell for cell in column.written)]
     return [
@@ -187,12 +172,11 @@ def _time_columns(columns: list[Column]) -> list[Column]:
     ]
 
 
-def _row_excerpt(cells: list[str]) -> str:
-    return shorten(", ".join(filter(None, cells)), 100)
-
-
 def _sql_value(value: Decimal | str | None) -> Value:
-    """A cell's value with a Decimal turned into an int or a float, which SQLite can store."""
     if not isinstance(value, Decimal):
         return value
     return int(value) if value == int(value) else float(value)
+
+
+def _row_excerpt(cells: list[str]) -> str:
+    return shorten(", ".join(filter(None, cells)), 100)

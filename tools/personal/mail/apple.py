@@ -16,8 +16,9 @@ from urllib.parse import unquote
 from memory.apple_mail import read_index_entries
 from memory.errors import DaybreakError
 from tools.formats.mime import parse_message
+from tools.personal.mail import stored
 from tools.personal.mail.roles import Role, role_by_labels
-from tools.personal.mail.stored import HEAD_BYTES, SUFFIXES, DiskMail, Period, arrival, disk_mail, head_of, place_of
+from tools.personal.mail.stored import HEAD_BYTES, SUFFIXES, DiskMail, Period, arrival, disk_mail, head_of
 from tools.personal.problems import shown_path
 
 _DELETED, _ANSWERED, _DRAFT = 1 << 1, 1 << 2, 1 << 6
@@ -26,7 +27,6 @@ _LAST_SECOND = 2**34
 
 
 def files_in(mailbox: Path) -> Iterator[str]:
-    """The mailbox's message files, without their attachments and the mailboxes within it."""
     with os.scandir(mailbox) as entries:
         for entry in entries:
             if entry.name.endswith(SUFFIXES) and entry.name[0] != ".":
@@ -36,10 +36,8 @@ def files_in(mailbox: Path) -> Iterator[str]:
 
 
 def in_mailbox(path: Path, role: Role, files: list[str], period: Period) -> list[DiskMail]:
-    """The recent messages among a mailbox's .emlx `files`, with the flags and labels from Apple Mail's index.
-
-    Gmail's messages all lie in All Mail, so only the index gives their roles.
-    """
+    """The recent messages among a mailbox's .emlx `files`, with the flags and labels from Apple Mail's index."""
+    # Gmail's messages all lie in All Mail, so only the index gives their roles.
     found = [message for file in files if (message := _recent_message(file, period))]
     if not found:
         return []
@@ -67,9 +65,8 @@ def in_mailbox(path: Path, role: Role, files: list[str], period: Period) -> list
 
 
 def _recent_message(file: str, period: Period) -> DiskMail | None:
-    """The message in an .emlx file, or None if it is outside the period or the file is gone."""
     with suppress(FileNotFoundError):
-        name, saved = place_of(file), os.stat(file).st_mtime  # noqa: PTH116 (there are many)
+        name, saved = stored.storable_name(file), os.stat(file).st_mtime  # noqa: PTH116 (there are many)
         if period.is_too_old(saved) and not period.known & {name, f"{name}+"}:
             return None
         data, notes = _message_and_notes(file, HEAD_BYTES)
@@ -88,7 +85,6 @@ def _recent_message(file: str, period: Period) -> DiskMail | None:
 
 
 def _apply_flags(message: DiskMail, flags: int) -> None:
-    """Mark the message as answered, deleted or a draft, by the bits of Apple Mail's flags."""
     message.answered |= bool(flags & _ANSWERED)
     message.deleted |= bool(flags & _DELETED)
     message.role = "drafts" if flags & _DRAFT and message.role != "sent" else message.role

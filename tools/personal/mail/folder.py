@@ -31,13 +31,10 @@ class OutOfTime(Exception):
 
 
 class Fetched(NamedTuple):
-    """A message's bytes as they came from a server or a file."""
-
     place: str
     data: bytes
     arrived: datetime
-    saved: datetime | None = None
-    """The server's time for it, which may be that of a move."""
+    saved: datetime | None = None  # the server's time for it, which may be that of a move
 
 
 Fetch = Callable[[Sequence[str]], Iterator[Fetched]]  # gives the messages at those places
@@ -50,14 +47,10 @@ def key_of(*parts: object) -> str:
 
 @dataclass(frozen=True)
 class AccountLimits:
-    """An account's key in the database, and the limits on how much of it this run reads."""
-
-    key: str
-    text_since: datetime
-    """Of older mail, only the headers are read, unless it is among the `held` ids."""
+    key: str  # in the database
+    text_since: datetime  # of older mail, only the headers are read, unless it is among the `held` ids
     held: Collection[str]
-    stops_at: float
-    """When its share of the time ends, by the monotonic clock."""
+    stops_at: float  # when its share of the time ends, by the monotonic clock
 
     @property
     def seconds_left(self) -> float:
@@ -66,29 +59,22 @@ class AccountLimits:
 
 @dataclass(frozen=True)
 class FolderCopy:
-    """The stored copy of a folder's messages that have one role."""
-
     account: AccountLimits
     name: str
-    role: Role
+    role: Role  # A folder has a copy for each role that its messages have.
 
     @property
     def key(self) -> str:
-        """The hash that names this copy in the database."""
         return key_of(self.account.key, self.name, self.role)
 
     def update(
         self, run: Run, places: Sequence[str], fetch: Fetch, answered: Collection[str] = (), stamp: str = ""
     ) -> None:
-        """Fetch the missing messages, and record the folder as read whole.
-
-        `places` are those of its recent and its known messages, oldest first. A file's `stamp` changes with the file.
-        """
-        self.add(run, self.missing(run, places), fetch, answered)
+        """Fetch what is missing of the folder's `places`, which come oldest first, and record it as read whole."""
+        self.add(run, self.missing_newest_first(run, places), fetch, answered)
         mail.settle(self.account.key, self.key, stamp, places)
 
-    def missing(self, run: Run, places: Sequence[str]) -> list[str]:
-        """The places among these whose messages have to be fetched, newest first."""
+    def missing_newest_first(self, run: Run, places: Sequence[str]) -> list[str]:
         known = mail.places(self.key) - mail.places_to_refetch(self.key, self.account.text_since, run.now - mail.KEEP)
         return [place for place in reversed(places) if place not in known]
 
@@ -112,16 +98,14 @@ class FolderCopy:
         """Whether the rest of a large message is worth fetching, going by its first bytes."""
         head = head_of(beginning)
         with suppress(DaybreakError):
-            return not (
-                self.role in _ROLES_WITHOUT_TEXT or self._is_too_old(head, arrived) or self._other_copy(head, arrived)
-            )
+            wants_text = self.role not in _ROLES_WITHOUT_TEXT and not self._is_too_old_for_text(head, arrived)
+            return wants_text and not self._other_copy(head, arrived)
         return False
 
     def _parse(self, run: Run, message: Fetched) -> mail.NewCopy:
-        """Parse a fetched message for storing. Of old mail, trash and drafts, only the headers are read."""
         head, arrived, role = head_of(message.data), message.arrived.astimezone(UTC), self.role
         try:
-            lacks_text = role not in _ROLES_WITHOUT_TEXT and self._is_too_old(head, arrived)
+            lacks_text = role not in _ROLES_WITHOUT_TEXT and self._is_too_old_for_text(head, arrived)
             has_headers_only = lacks_text or role in _ROLES_WITHOUT_TEXT
             found = read_mail(head, arrived, role) if has_headers_only else self._parse_whole(message, head)
         except DaybreakError as error:
@@ -129,12 +113,9 @@ class FolderCopy:
             # In its place stands one that nothing shows, so that it is fetched and named only once.
             role, lacks_text = "unwanted", False
             found = read_mail(f"Message-ID: <{self.key}.{key_of(message.place)}>".encode(), arrived, role)
-        found = replace(
-            found,
-            sent=found.sent if -CLOCK_AHEAD <= arrived - found.sent <= LONGEST_DELAY else arrived,
-            outgoing=role == "sent",
-            archived=lacks_text or role not in (*OPEN_ROLES, "sent"),
-        )
+        sent = found.sent if -CLOCK_AHEAD <= arrived - found.sent <= LONGEST_DELAY else arrived
+        archived = lacks_text or role not in (*OPEN_ROLES, "sent")
+        found = replace(found, sent=sent, outgoing=role == "sent", archived=archived)
         return mail.NewCopy(found, role, message.saved or arrived, lacks_text)
 
     def _parse_whole(self, message: Fetched, head: bytes) -> Mail:
@@ -146,8 +127,7 @@ class FolderCopy:
         except DaybreakError as error:
             return replace(read_mail(head, message.arrived, self.role), problem=str(error))
 
-    def _is_too_old(self, head: bytes, arrived: datetime) -> bool:
-        """Whether the message is too old for its text to be read, and is not held."""
+    def _is_too_old_for_text(self, head: bytes, arrived: datetime) -> bool:
         return arrived < self.account.text_since and read_mail(head, arrived).id not in self.account.held
 
     def _other_copy(self, head: bytes, arrived: datetime) -> Mail | None:

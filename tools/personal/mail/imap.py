@@ -54,10 +54,8 @@ def folders_of(client: IMAPClient, login: Login, named: str = "") -> dict[str, R
 
 @contextmanager
 def connection_with_deadline(login: Login, account: AccountLimits) -> Iterator[IMAPClient]:
-    """A logged-in connection that is cut, with OutOfTime, when the account's time is up.
-
-    A socket's timeout never ends a server that sends a little at a time.
-    """
+    """A logged-in connection that is cut, with OutOfTime, when the account's time is up."""
+    # A socket's timeout never ends a server that sends a little at a time.
     opened: SimpleQueue[IMAPClient | Exception] = SimpleQueue()
 
     def connect() -> None:
@@ -89,10 +87,8 @@ def update(
     run: Run, account: AccountLimits, login: Login, client: IMAPClient, since: datetime, named: str = ""
 ) -> list[FolderCopy]:
     """Update and return the copies of the account's folders: first the recent mail of all, then the older."""
-    folders = [
-        _Folder(run, client, name, FolderCopy(account, f"{name} of {login}", role))
-        for name, role in folders_of(client, login, named).items()
-    ]
+    roles = folders_of(client, login, named)
+    folders = [_Folder(run, client, name, FolderCopy(account, f"{name} of {login}", roles[name])) for name in roles]
     unfinished = []
     for folder in folders:
         with _warning_on_refusal(folder):
@@ -101,26 +97,23 @@ def update(
                 unfinished.append(folder)
     for folder in unfinished:
         with _warning_on_refusal(folder):
-            folder.read_rest()
+            folder.read_older()
     return [folder.copy for folder in folders]
 
 
 @dataclass
 class _Folder:
-    """A folder on the server while it is being read into its `copy`."""
-
     run: Run
     client: IMAPClient
     name: str
     copy: FolderCopy
     validity: int = 0
-    saved: dict[str, datetime] = field(default_factory=dict)
-    """The server's time for each place, oldest first."""
+    saved: dict[str, datetime] = field(default_factory=dict)  # the server's time for each place, oldest first
     answered: list[str] = field(default_factory=list)
 
     def list_since(self, since: datetime) -> None:
         """Fill `saved` and `answered` with the messages that arrived since then, and those known from earlier runs."""
-        self.validity, known = self._open(), mail.places(self.copy.key)
+        self.validity, known = self._select_for_validity(), mail.places(self.copy.key)
         uids = {_uid(place) for place in known if place.startswith(f"{self.validity}:")}
         if len(uids) < len(known):
             self.run.hint(f"The server has renumbered {self.copy.name} (a new UIDVALIDITY), so it was read again.")
@@ -137,7 +130,7 @@ class _Folder:
 
     def read_recent(self) -> bool:
         """Fetch the recent messages. Returns whether no older one is missing."""
-        missing = self.copy.missing(self.run, list(self.saved))
+        missing = self.copy.missing_newest_first(self.run, list(self.saved))
         recent = [place for place in missing if self.saved[place] >= self.run.now - mail.KEEP - mail.SPARE]
         if is_all := recent == missing:
             self.copy.update(self.run, list(self.saved), self._fetch, self.answered)
@@ -145,14 +138,12 @@ class _Folder:
             self.copy.add(self.run, recent, self._fetch, self.answered)
         return is_all
 
-    def read_rest(self) -> None:
-        """Fetch the older messages that `read_recent` left out."""
-        if self._open() != self.validity:
+    def read_older(self) -> None:
+        if self._select_for_validity() != self.validity:
             raise IMAP4.error("it was renumbered meanwhile")
         self.copy.update(self.run, list(self.saved), self._fetch, self.answered)
 
-    def _open(self) -> int:
-        """Select the folder for reading only, and return its UIDVALIDITY."""
+    def _select_for_validity(self) -> int:
         return int(self.client.select_folder(self.name, readonly=True)[b"UIDVALIDITY"])
 
     def _fetch(self, places: Sequence[str]) -> Iterator[Fetched]:
@@ -168,7 +159,6 @@ class _Folder:
                 yield Fetched(place, data, arrived, saved)
 
     def _bodies(self, places: Sequence[str], most_bytes: int) -> dict[str, bytes]:
-        """Download the first `most_bytes` of the message at each place. Warns if the server withholds any."""
         found = self.client.fetch(list(map(_uid, places)), [f"BODY.PEEK[]<0.{most_bytes}>"])
         # One that was deleted meanwhile is not in the reply.
         parts = {place: found[_uid(place)] for place in places if _uid(place) in found}
@@ -192,5 +182,4 @@ def _warning_on_refusal(folder: _Folder) -> Iterator[None]:
 
 
 def _uid(place: str) -> int:
-    """The UID of a place, which is written "UIDVALIDITY:UID"."""
-    return int(place.partition(":")[2])
+    return int(place.partition(":")[2])  # A place is "UIDVALIDITY:UID".

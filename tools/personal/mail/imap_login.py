@@ -24,18 +24,19 @@ _NOT_THE_SECRET = re.compile(r"\[(?:UNAVAILABLE|INUSE|LIMIT|SERVERBUG|CONTACTADM
 
 @contextmanager
 def logged_in(login: Login, secret: Secret | None = None) -> Iterator[IMAPClient]:
-    """A connection that is logged in to the IMAP server. Any failure becomes a DaybreakError with advice.
-
-    Without `secret`, the login's password or token comes from .env.
-    """
+    """A logged-in IMAP connection. `secret` defaults to that in .env. Any failure is a DaybreakError with advice."""
     is_local = is_loopback(f"//[{login.host}]" if ":" in login.host else f"//{login.host}")
     if local_only() and not is_local:
         raise DaybreakError(f"{login.host} was not contacted, because LOCAL_ONLY is set.")
     secret = secret or login.secret()
     prepare_connections()
     client, starttls = None, login.scheme == "imap"
+    dropped = f"The connection to {login.host} dropped. The next run goes on from there."
     try:
-        context = _tls_context(verifies=not is_local)
+        certificates = next(filter(os.path.isfile, (os.environ.get(name, "") for name in CERTIFICATES)), None)
+        context = ssl.create_default_context(cafile=certificates)
+        if is_local:  # Such a server, as Proton Bridge is, may go unencrypted, and so unverified.
+            context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
         client = IMAPClient(login.host, login.port, ssl=not starttls, ssl_context=context, timeout=TIMEOUT_SECONDS)
         client.normalise_times = False
         if starttls and client.has_capability("STARTTLS"):
@@ -46,7 +47,7 @@ def logged_in(login: Login, secret: Secret | None = None) -> Iterator[IMAPClient
         yield client
     except LoginError as error:
         if isinstance(error.__context__, IMAP4.abort):
-            raise _dropped_connection_error(login) from None
+            raise DaybreakError(dropped) from None
         said = _servers_words(error, secret)
         cause = f"{login.host} takes no login just now." if _NOT_THE_SECRET.search(said) else login.refusal(secret)
         raise DaybreakError(f"{cause} It said: “{said}”.") from None
@@ -56,7 +57,10 @@ def logged_in(login: Login, secret: Secret | None = None) -> Iterator[IMAPClient
             "For a server of your own, name its certificate as SSL_CERT_FILE in .env."
         ) from None
     except (OSError, IMAP4.abort, UnicodeError) as error:
-        raise (_dropped_connection_error(login) if client else _unreachable_server_error(login, error)) from None
+        cause = f"{login.host} could not be reached. Check the network, and the server's name and port."
+        if isinstance(error, ssl.SSLError):
+            cause = f"{login.host} does not speak TLS on that port. For STARTTLS, write imap://."
+        raise DaybreakError(dropped if client else cause) from None
     except (IMAP4.error, ValueError) as error:
         said = _servers_words(error, secret)
         raise DaybreakError(f"{login.host} answered with an error ({said}). Try again later.") from None
@@ -77,28 +81,8 @@ def _log_in(client: IMAPClient, user: str, secret: Secret) -> None:
         client.plain_login(user, secret.value)
 
 
-def _tls_context(*, verifies: bool) -> ssl.SSLContext:
-    """The TLS settings. A server on this machine, such as Proton Bridge, may go unencrypted, and so unverified."""
-    certificates = next(filter(os.path.isfile, (os.environ.get(name, "") for name in CERTIFICATES)), None)
-    context = ssl.create_default_context(cafile=certificates)
-    if not verifies:
-        context.check_hostname = False
-        context.verify_mode = ssl.CERT_NONE
-    return context
-
-
 def _servers_words(error: Exception, secret: Secret) -> str:
     """The server's error text without the secret, which it may repeat with backslashes or in base64."""
     words = re.sub(r"(?s)^b(['\"])(.*)\1$", r"\2", str(error)).replace("\\", "")
     words = words.replace(secret.value.replace("\\", "") or "\\", HIDDEN)
     return shorten(re.sub(r"(?<![\w./])[A-Za-z0-9+/]{24,}=*", HIDDEN, words), 200).rstrip(".")
-
-
-def _dropped_connection_error(login: Login) -> DaybreakError:
-    return DaybreakError(f"The connection to {login.host} dropped. The next run goes on from there.")
-
-
-def _unreachable_server_error(login: Login, error: Exception) -> DaybreakError:
-    if isinstance(error, ssl.SSLError):
-        return DaybreakError(f"{login.host} does not speak TLS on that port. For STARTTLS, write imap://.")
-    return DaybreakError(f"{login.host} could not be reached. Check the network, and the server's name and port.")

@@ -17,24 +17,16 @@ LIKELY_PASSAGES = 3  # The answer may be in the unread part of their sources.
 
 
 def mail_passages(run: Run, question: str) -> list[Passage]:
-    """The passages of recent mail that share most words with the question, the best first.
-
-    Where one of the best comes from a message or file that is partly unread, a hint says so.
-    """
-    problems = _documents_and_problems(run)
+    """The passages of recent mail that share most words with the question, best first, with a hint of unread parts."""
+    # The hints about an account's folders are for the inbox.
+    messages = read_mailbox(replace(run, hints=[]), fresh_for=FRESH_FOR).messages
+    problems = dict(pair for mail in reversed(messages) for pair in _documents_of(mail, run))
     passages = [passage for document in problems for passage in passages_of(document)]
     best = [passage for passage, score in by_words(question, passages).items() if score][:MOST_PASSAGES]
     for document in (passage.document for passage in best[:LIKELY_PASSAGES]):
         if problems[document]:
             run.hint(f"{document.title} was not searched in full: {problems[document]}.")
     return best
-
-
-def _documents_and_problems(run: Run) -> dict[Document, str]:
-    """Recent mail's texts, forwards and attachments as documents, newest first, each with why it is partly unread."""
-    # The hints about an account's folders are for the inbox.
-    messages = read_mailbox(replace(run, hints=[]), fresh_for=FRESH_FOR).messages
-    return dict(pair for mail in reversed(messages) for pair in _documents_of(mail, run))
 
 
 def _documents_of(mail: Mail, run: Run) -> Iterator[tuple[Document, str]]:

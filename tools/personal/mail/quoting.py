@@ -55,14 +55,11 @@ _ADDED_LINK = re.compile(r"<[^<>\s]+>|\[[^\[\]\n]{15,200}\]|https?://\S+")  # or
 
 @dataclass(frozen=True)
 class Envelope:
-    """The headers of a message that help to recognise the earlier messages in its text."""
-
     subject: str = ""
     sender: tuple[Address, ...] = ()
     recipients: tuple[Address, ...] = ()
     has_parents: bool = True
-    is_for_another: bool = False
-    """Whether Reply-To names someone else than the sender."""
+    is_for_another: bool = False  # whether Reply-To names someone else than the sender
 
     @cached_property
     def prefix(self) -> str:
@@ -75,19 +72,17 @@ class Envelope:
         return self.has_parents or bool(self.prefix)
 
     def has_subject(self, text: str) -> bool:
-        """Whether the text is this message's subject, apart from prefixes such as "Re:"."""
         return bool(topic := words(without_prefixes(text))) and topic == words(without_prefixes(self.subject))
 
     def has_person(self, text: str) -> bool:
         """Whether the text has any mail address, or names this message's sender or a recipient."""
-        return bool(_ADDRESS.search(text)) or _names_any(text, (*self.sender, *self.recipients))
+        return bool(_ADDRESS.search(text)) or _names_any_of(text, (*self.sender, *self.recipients))
 
 
 class SplitText(NamedTuple):
     own: str
     forwarded: str
-    quoted: str = ""
-    """What a reply has below a block of header lines. No mark there tells old text from new."""
+    quoted: str = ""  # what a reply has below a block of header lines, where no mark tells old text from new
 
 
 def split_message(text: str, envelope: Envelope) -> SplitText:
@@ -131,10 +126,8 @@ def split_message(text: str, envelope: Envelope) -> SplitText:
 
 
 def answers_typed_into(quoted: str, original: str, older: str = "") -> list[str]:
-    """The answers that were typed into a quote of the text `original`, without passages of an `older` message.
-
-    What stands before or after the whole quote is left out: there, programs add banners and signatures.
-    """
+    """The answers that were typed into a quote of the text `original`, without passages of an `older` message."""
+    # What stands before or after the whole quote is left out: there, programs add banners and signatures.
     quoted = _ADDED_LINK.sub("", quoted)
     found = list(re.finditer(r"\w+", quoted))[: 2 * COMPARED_WORDS]
     known = re.findall(r"\w+", _ADDED_LINK.sub("", original))[:COMPARED_WORDS]
@@ -174,7 +167,6 @@ def text_of_html(html: str) -> str:
 
 
 def without_signature(text: str) -> str:
-    """The text above its signature, or all of it if nothing stands above."""
     return _before_signature(text) or text
 
 
@@ -184,7 +176,7 @@ def _is_forward(envelope: Envelope, headers: list[str]) -> bool:
         return True
     if envelope.prefix == "re":
         return False
-    return not _names_any(" ".join(headers), envelope.recipients) if headers else not envelope.has_parents
+    return not _names_any_of(" ".join(headers), envelope.recipients) if headers else not envelope.has_parents
 
 
 def _header_block(lines: list[str], start: int, envelope: Envelope) -> list[str]:
@@ -198,7 +190,7 @@ def _header_block(lines: list[str], start: int, envelope: Envelope) -> list[str]
     if len(fields) < 3:
         return []
     labels = [label.strip(" *").lower() for label, _ in fields]
-    has_date = [_has_date_and_time(value) for _, value in fields]
+    has_date = [bool(_YEAR.search(value) and _TIME.search(value)) for _, value in fields]
     if not any(has_date) and "subject" not in labels and not envelope.has_subject(fields[-1][1]):
         return []
     names_person = [envelope.has_person(value) for _, value in fields]
@@ -209,7 +201,7 @@ def _header_block(lines: list[str], start: int, envelope: Envelope) -> list[str]
     opens_as_headers = is_fact or has_subject[0] or labels[0] in ("from", "subject")
     has_shape = sum(names_person) > 1 or (names_person[0] and has_date[1] and len(fields) > 3) or is_ruled
     # A list of the sender's own details has that shape too.
-    has_others = any(envelope.has_person(value) and not _names_any(value, envelope.sender) for _, value in fields)
+    has_others = any(envelope.has_person(value) and not _names_any_of(value, envelope.sender) for _, value in fields)
     signs = [any(has_date), any(has_subject), has_shape and has_others, {"from", "subject"} <= set(labels)]
     is_likely = sum(signs) >= (2 if envelope.is_in_thread else 3) or len(_ENGLISH_LABELS.intersection(labels)) > 3
     if not opens_as_headers or not is_likely or (is_spaced and not any(has_date)):
@@ -223,17 +215,14 @@ def _may_be_header(line: str) -> bool:
 
 
 def _unmarked_quote_end(lines: list[str], start: int, envelope: Envelope, *, is_first: bool) -> int:
-    """The index of the line after an earlier message without ">" marks whose heading begins at `start`.
-
-    Without a heading there, it is `start` itself. `is_first` says that none of the sender's text stands above.
-    """
+    """Where a quote without ">" marks that begins at `start` ends, else `start`. `is_first` means no text above."""
     line = lines[start].strip()
     if line == _EARLIER_BEGINS or _ENGLISH_TITLE.fullmatch(line):
         end = start + 1
     elif attribution := _attribution(lines[start : start + 2], envelope):
         end = start + len(attribution)
         # Some answer below a first line like this, and delete the quote.
-        is_known = envelope.prefix in _FORWARD_PREFIXES or _names_any(" ".join(attribution), envelope.recipients)
+        is_known = envelope.prefix in _FORWARD_PREFIXES or _names_any_of(" ".join(attribution), envelope.recipients)
         if is_first and not is_known:
             return end
     else:
@@ -258,10 +247,7 @@ def _attribution(lines: list[str], envelope: Envelope) -> list[str]:
 
 
 def _pop_heading(own: list[str], envelope: Envelope, *, has_title: bool) -> list[str]:
-    """Remove and return the last one or two lines of `own` if they introduce the earlier message.
-
-    With `has_title`, any last line that ends in a colon does.
-    """
+    """Pop the last line or two of `own` if they introduce a quote. With `has_title`, any that ends in a colon does."""
     while own and (not own[-1].strip() or _RULE_LINE.fullmatch(own[-1])):
         own.pop()
     last, before = (own[-1].strip() if own else ""), "".join(own[-2:-1])
@@ -276,16 +262,10 @@ def _pop_heading(own: list[str], envelope: Envelope, *, has_title: bool) -> list
 
 
 def _is_rule(line: str) -> bool:
-    """Whether the line divides two messages: a row of dashes, perhaps around a title, or such a mark from HTML."""
     return line == _EARLIER_BEGINS or bool(_RULE_LINE.fullmatch(line) or _TITLED_RULE.fullmatch(line))
 
 
-def _has_date_and_time(text: str) -> bool:
-    return bool(_YEAR.search(text) and _TIME.search(text))
-
-
-def _names_any(text: str, people: tuple[Address, ...]) -> bool:
-    """Whether `text` has someone's address, or all words of their name in any order."""
+def _names_any_of(text: str, people: tuple[Address, ...]) -> bool:
     lower, found = text.lower(), set(words(text))
     return any(address in lower for _, address in people if address) or any(map(found.issuperset, _name_words(people)))
 
@@ -302,6 +282,5 @@ def _before_signature(text: str) -> str:
 
 
 def _tidy_text(lines: list[str]) -> str:
-    """The lines as one text without indents, with one empty line for each gap or rule."""
     text = "\n".join("" if line == _EARLIER_BEGINS or _RULE_LINE.fullmatch(line) else line.lstrip() for line in lines)
     return re.sub(r"\n{3,}", "\n\n", text).strip()

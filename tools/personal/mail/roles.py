@@ -11,16 +11,8 @@ from tools.text import fold
 # "unwanted" is junk, and whatever else is not worth reading.
 Role = Literal["inbox", "filed", "sent", "archive", "all", "trash", "drafts", "unwanted"]
 
-_FLAGS: dict[str, Role] = {
-    r"\sent": "sent",
-    r"\drafts": "drafts",
-    r"\trash": "trash",
-    r"\archive": "archive",
-    r"\all": "all",
-    r"\junk": "unwanted",
-    r"\flagged": "unwanted",
-    r"\important": "unwanted",
-}
+_FLAGS: dict[str, Role] = {r"\sent": "sent", r"\drafts": "drafts", r"\trash": "trash", r"\archive": "archive"}
+_FLAGS |= {r"\all": "all", r"\junk": "unwanted", r"\flagged": "unwanted", r"\important": "unwanted"}
 _NAMES: dict[Role, str] = {
     "drafts": "drafts?|outbox|unsent messages|entwurfe?|postausgang|brouillons?|boite d.envoi|borrador(es)?|bozz[ae]"
     "|rascunhos?|concepten|utkast|kladder|luonnokset|(wersje|kopie) robocze|koncepty|taslaklar|черновики"
@@ -79,12 +71,6 @@ def role_by_name(name: str) -> Role | None:
     return next((role for role, names in _NAMES.items() if re.fullmatch(fold(names), fold(name))), None)
 
 
-def role_by_label_header(labels: str) -> Role | None:
-    """The role of a message by its X-Gmail-Labels header: Google Takeout puts every folder into one file."""
-    names = [name.strip(' "') for name in re.findall(r'\s*"[^"]*"|[^,]+', labels)]
-    return role_by_labels(names) if names else None
-
-
 def role_by_labels(labels: Iterable[str]) -> Role:
     """The role of a Gmail message that has these labels. One without any lies in All Mail alone."""
     order: list[Role] = ["drafts", "unwanted", "trash", "sent", "inbox", "filed", "archive", "all"]
@@ -99,5 +85,4 @@ def is_mark(label: str) -> bool:
 
 
 def is_gmail(name: str) -> bool:
-    """Whether the name is that of "[Gmail]", the folder that holds Gmail's own folders."""
     return bool(_GMAIL.fullmatch(name.lower()))

@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tools.formats.mime import header, parse_time
-from tools.personal.mail.roles import Role, role_by_label_header
+from tools.personal.mail.roles import Role, role_by_labels
 
 SUFFIXES = (".eml", ".emlx")
 HEAD_BYTES = 64_000
@@ -36,8 +36,6 @@ _CLOCK_AHEAD = timedelta(days=1)
 
 @dataclass(slots=True)
 class DiskMail:
-    """A message on disk, known by its headers alone."""
-
     place: str
     arrived: datetime
     read: Callable[[int], bytes]  # gives up to that many bytes
@@ -55,7 +53,6 @@ class Period(NamedTuple):
     known: frozenset[str] = frozenset()
 
     def holds(self, place: str, arrived: datetime) -> bool:
-        """Whether the message at that place is wanted."""
         return arrived >= self.since or place in self.known
 
     def is_too_old(self, saved: float) -> bool:
@@ -64,23 +61,24 @@ class Period(NamedTuple):
 
 
 def in_mbox(path: Path, period: Period) -> Iterator[DiskMail]:
-    """The messages of an mbox file that the period wants."""
     status = path.stat()
     if not status.st_size or (period.is_too_old(status.st_mtime) and not period.known):
         return
     saved = datetime.fromtimestamp(status.st_mtime, UTC)
     for start, end, from_line, head in _mbox_messages(path):
-        # Without a sender, the line tells when a program wrote the file, not when the message came.
         _, sender, time = [*from_line.split(None, 2), b"", b""][:3]
+        # Without a sender, the line tells when a program wrote the file, not when the message came.
         arrived = arrival(head, period, partial(_from_line_time, time, saved), is_delivery=b"@" in sender)
-        if period.holds(place := _mbox_place(head), arrived):
+        # Its place is a hash of its headers, since its offset changes when the file is compacted.
+        place = hashlib.sha256(b"".join(_IDENTITY.findall(head))).hexdigest()[:16]
+        if period.holds(place, arrived):
             yield disk_mail(place, arrived, partial(_read_mbox_message, path, start, end), head)
 
 
 def in_files(files: Iterable[str], period: Period) -> Iterator[DiskMail]:
     """The messages in those Maildir or .eml files that the period wants, with the flags in their file names."""
     for file in files:
-        name, flags = [*re.split(r"[:;!]2,", place_of(file)), ""][:2]
+        name, flags = [*re.split(r"[:;!]2,", storable_name(file)), ""][:2]
         with suppress(FileNotFoundError):  # A mail program renames a file when it is read.
             delivery = _DELIVERY_NAME.match(name)
             modified = os.stat(file).st_mtime  # noqa: PTH116 (there are many)
@@ -98,21 +96,15 @@ def in_files(files: Iterable[str], period: Period) -> Iterator[DiskMail]:
 
 
 def message_files(path: Path) -> list[str]:
-    """The paths of the messages in a Maildir or a folder of .eml files, or `path` itself if it is a file."""
     if not path.is_dir():
         return [str(path)]
     has_any_name = is_maildir(path)
     folders = [path / name for name in ("cur", "new") if (path / name).is_dir()] if has_any_name else [path]
-    return [
-        entry.path
-        for folder in folders
-        for entry in os.scandir(folder)
-        if entry.is_file() and entry.name[0] != "." and (has_any_name or entry.name.lower().endswith(SUFFIXES))
-    ]
+    files = (entry for folder in folders for entry in os.scandir(folder) if entry.is_file() and entry.name[0] != ".")
+    return [entry.path for entry in files if has_any_name or entry.name.lower().endswith(SUFFIXES)]
 
 
-def place_of(file: str) -> str:
-    """A message file's name, in a form that can be stored."""
+def storable_name(file: str) -> str:
     return os.path.basename(file).encode(errors="replace").decode()  # noqa: PTH119 (there are many)
 
 
@@ -134,18 +126,16 @@ def message_id_in(head: bytes) -> bytes:
 
 
 def disk_mail(place: str, arrived: datetime, read: Callable[[int], bytes], head: bytes) -> DiskMail:
-    """A `DiskMail` with the id, flags and Gmail labels that its headers in `head` give."""
-    labels = _LABELS.search(head)
-    role = role_by_label_header(header(message_from_bytes(labels[1]), "X-Gmail-Labels")) if labels else None
+    labels = header(message_from_bytes(line[1]), "X-Gmail-Labels") if (line := _LABELS.search(head)) else ""
+    names = [name.strip(' "') for name in re.findall(r'\s*"[^"]*"|[^,]+', labels)]
+    role = role_by_labels(names) if names else None
     answered, deleted = bool(_ANSWERED.search(head)), bool(_DELETED.search(head))
     return DiskMail(place, arrived, read, message_id_in(head), answered, deleted, role)
 
 
 def arrival(head: bytes, period: Period, saved: Callable[[], datetime], *, is_delivery: bool = False) -> datetime:
-    """When a message arrived: by its newest Received header, else its Date if plausible, else its `saved` time.
-
-    `is_delivery` says that `saved` gives the time of delivery, which then overrules an old Date.
-    """
+    """When a message arrived: by its newest Received header, else its Date if plausible, else its `saved` time."""
+    # `is_delivery` says that `saved` gives the time of delivery, which then overrules an old Date.
     for line in _RECEIVED.finditer(head):
         if received := _parse_header_time(line[1].rpartition(b";")[2]):
             return received
@@ -156,17 +146,12 @@ def arrival(head: bytes, period: Period, saved: Callable[[], datetime], *, is_de
     return max(sent, saved()) if is_delivery and sent < period.since else sent
 
 
-def _mbox_place(head: bytes) -> str:
-    """A message's place in an mbox: a hash of its headers, since its offset changes when the file is compacted."""
-    return hashlib.sha256(b"".join(_IDENTITY.findall(head))).hexdigest()[:16]
-
-
 def _parse_header_time(text: bytes) -> datetime | None:
     return parse_time(text.decode("latin-1"))
 
 
 def _from_line_time(text: bytes, default: datetime) -> datetime:
-    """The time in an mbox's From line. Google Takeout puts the zone before the year, which the parser can't read."""
+    # Google Takeout puts the zone before the year, which the parser can't read.
     return _parse_header_time(re.sub(rb"([+-]\d{4}) (\d{4})", rb"\2 \1", text)) or default
 
 
@@ -189,13 +174,11 @@ def _mbox_messages(path: Path) -> Iterator[tuple[int, int, bytes, bytes]]:
 
 
 def _read_mbox_message(path: Path, start: int, end: int, most: int) -> bytes:
-    """Up to `most` bytes of the message between two offsets of an mbox file, with ">From " unescaped."""
     with path.open("rb") as file:
         file.seek(start)
         return re.sub(rb"\n>(>*From )", rb"\n\1", file.read(min(end - start, most + HEAD_BYTES)))[:most]
 
 
 def _read_file(file: Path | str, most: int) -> bytes:
-    """Up to `most` bytes of a file, without a byte order mark and leading white space."""
     with open(file, "rb") as opened:  # noqa: PTH123
         return opened.read(most + 1000).removeprefix(BOM_UTF8).lstrip()[:most]

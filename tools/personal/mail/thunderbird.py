@@ -39,14 +39,12 @@ def read_index(index: Path) -> dict[bytes, IndexEntry] | None:
     with suppress(FileNotFoundError, LookupError, ValueError):
         folder, *messages = _mork_rows(index.read_bytes())
         if int(folder[b"numMsgs"], 16) == len(messages):
-            flagged = ((row, int(row[b"flags"], 16)) for row in messages)
-            return {
-                message_id_in(b"\nMessage-ID: " + row[b"message-id"]): IndexEntry(
-                    bool(flags & _ANSWERED), 0 if flags & _DOWNLOADED else int(row[b"date"], 16)
-                )
-                for row, flags in flagged
-                if not flags & _DELETED
-            }
+            entries = {}
+            for row in messages:
+                if not (flags := int(row[b"flags"], 16)) & _DELETED:
+                    entry = IndexEntry(bool(flags & _ANSWERED), 0 if flags & _DOWNLOADED else int(row[b"date"], 16))
+                    entries[message_id_in(b"\nMessage-ID: " + row[b"message-id"])] = entry
+            return entries
     return None
 
 
@@ -75,17 +73,12 @@ def _mork_rows(data: bytes) -> Iterator[Row]:
                 rows[row] = ({} if part["anew"] else rows.get(row, {})) | dict(cells.findall(part[0]))
     listed = [rows[keys[_FOLDER], b"1"], *(rows[keys[_MESSAGES], number] for number in members)]
     needed = {value[1:] for row in listed for value in row.values() if value.startswith(b"^")}
-    values = {
-        b"^" + found[1]: found[2]
-        for start, end in dictionaries
-        for found in _DEFINITION.finditer(data, start, end)
-        if found[1] in needed
-    }
+    definitions = (found for start, end in dictionaries for found in _DEFINITION.finditer(data, start, end))
+    values = {b"^" + found[1]: found[2] for found in definitions if found[1] in needed}
+
+    def unescaped(escape: re.Match[bytes]) -> bytes:
+        return bytes([int(escape[2], 16)]) if escape[2] else escape[1] or b""
+
     for cell in listed:
         written = {name: cell.get(keys[name], b"=0") for name in _COLUMNS}
-        yield {name: _ESCAPE.sub(_unescaped, values.get(value, value[1:])) for name, value in written.items()}
-
-
-def _unescaped(escape: re.Match[bytes]) -> bytes:
-    """The byte that a Mork escape such as $C3 stands for. An escaped line break stands for nothing."""
-    return bytes([int(escape[2], 16)]) if escape[2] else escape[1] or b""
+        yield {name: _ESCAPE.sub(unescaped, values.get(value, value[1:])) for name, value in written.items()}
