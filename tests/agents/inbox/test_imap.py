@@ -68,7 +68,7 @@ def test_no_flag_changes_and_only_what_is_new_is_fetched(server, cli, fetched, h
             client.select_folder("INBOX", readonly=True)
             return client.get_flags(client.search())
 
-    server.add(letter("read", ASKS), flags=(r"\Seen", r"\Flagged"))
+    server.add(letter("read", ASKS, days=1.01), flags=(r"\Seen", r"\Flagged"))
     server.add(letter("flagged-answered", ASKS), flags=(r"\Answered",))
     server.add(letter("deleted", ASKS), flags=(r"\Deleted",))
     put(server, letter("old", ASKS, days=100), days=100)
