@@ -44,6 +44,8 @@ _FIRST_WORD = re.compile(
 _BEFORE_A_DAY = ("on", "by", "for", "the")
 _WORD = re.compile(r"\w+")
 _ORDINAL = re.compile(r"\b(\d{1,2})(?:st|nd|rd|th)\b( of\b)?")
+_NUMBER, _JOINT = r"\d\d?(?:st|nd|rd|th)\b", r"(?:,? (?:and|or|to|until|through) | ?[,&/–-] ?)(?:the )?"
+_LIST_WITH_A_DATE = re.compile(rf"\b(?:{_NUMBER}{_JOINT}){{0,9}}(_+)(?:{_JOINT}{_NUMBER})*")  # the date is blanked
 _DAYS_AHEAD = {"today": 0, "tod": 0, "tonight": 0, "heute": 0, "aujourd'hui": 0, "hoy": 0, "oggi": 0, "vandaag": 0}
 _DAYS_AHEAD |= {"tomorrow": 1, "tom": 1, "morgen": 1, "demain": 1, "manana": 1, "domani": 1, "yesterday": -1}
 # In a lookahead, since "due 22" looks like a date too, and must not use up the 22 of "due 22 March".
@@ -105,15 +107,20 @@ def dates_in(sentence: str, written: date, order: DateOrder | None) -> dict[str,
 def days_in(sentence: str, written: date, order: DateOrder | None) -> dict[str, date]:
     """The dates and relative days in a sentence that can mean only one day, by their words.
 
-    A weekday or "the 24th" is the next one from `written`. "Next Friday" is left out, and so is "Friday" on a Friday.
+    A weekday or "the 24th" is the next one from `written`, but "May 24th and 25th" are of one month.
+    "Next Friday" is left out, and so is "Friday" on a Friday.
     """
-    days, text = dates_in(sentence, written, order), fold(sentence)
+    days, folded = dates_in(sentence, written, order), fold(sentence)
+    text = folded
     for words in days:
-        text = text.replace(words, "_")
+        text = text.replace(words, "_" * len(words))
     named = {match[0]: _next_numbered(int(match[1]), written) for match in _ORDINAL.finditer(text) if not match[2]}
-    weekdays = [
-        word for word in _LONE_WEEKDAY.findall(text) if word in WEEKDAYS and WEEKDAYS[word] != written.weekday()
-    ]
+    for listing in _LIST_WITH_A_DATE.finditer(text):
+        if day := days.get(folded[listing.start(1) : listing.end(1)]):
+            for match in _ORDINAL.finditer(text, *listing.span()):
+                if (int(match[1]) > day.day) == (match.start() > listing.start(1)):  # unlike "30th to 2 June"
+                    named[match[0]] = _next_numbered(int(match[1]), day.replace(day=1))
+    weekdays = [word for word in _LONE_WEEKDAY.findall(text) if WEEKDAYS.get(word) not in (None, written.weekday())]
     near = [word for word in ("today", "tonight", "tomorrow") if re.search(rf"\b{word}\b", text)]
     named |= {word: relative_day(word, written) for word in weekdays + near}
     return days | {words: day for words, day in named.items() if day}

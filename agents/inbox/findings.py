@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from datetime import date
-from itertools import takewhile
+from itertools import product, takewhile
 
 from agents.inbox.deadlines import sums_in
 from agents.inbox.history import History
@@ -55,13 +55,9 @@ class Findings:
 
     def dated(self) -> list[Item]:
         """The deadlines of the next week, the nearest first. A bill and its reminder are one."""
-        days: dict[tuple[date, str], list[Item]] = {}
-        for _, item in _newest_first(self.deadlines):
-            if item.due and item.due <= self.today + WEEK:
-                same_day = days.setdefault((item.due, item.address), [])
-                if not any(_is_same_bill(item, newer) for newer in same_day):
-                    same_day.append(item)
-        return [item for key in sorted(days) for item in days[key] if item.done_box not in self.marks]
+        near = [item for _, item in _newest_first(self.deadlines) if item.due and item.due <= self.today + WEEK]
+        undone = [item for item in without_reminders(near) if item.done_box not in self.marks]
+        return sorted(undone, key=lambda item: (item.due, item.address))
 
     def updates(self) -> list[Item]:
         """The new mail that asks nothing but has news or a change. People whom the user knows come first."""
@@ -116,11 +112,16 @@ def _newest_first(found: Found) -> Found:
     return sorted(found, key=lambda pair: pair[0].sent, reverse=True)
 
 
-def _is_same_bill(first: Item, second: Item) -> bool:
-    """Whether one item may be the other's reminder: they do not name different sums or files."""
-    sums = [sums_in(item.quote) for item in (first, second)]
-    files = [item.attachment for item in (first, second)]
-    return not (all(sums) and sums[0].isdisjoint(sums[1])) and not (all(files) and files[0] != files[1])
+def without_reminders(items: list[Item]) -> list[Item]:
+    """The first item of each bill. Two of one day and sender are one, unless they name different sums or files."""
+    kept, filed = [], set[object]()
+    for item in items:
+        day_and_sender, sums, file = [(item.due, item.address)], sums_in(item.quote), item.attachment
+        # A bill is filed under each sum and file that it names ("" for none), and under None, which stands for any.
+        if filed.isdisjoint(product(day_and_sender, [*sums, ""] if sums else [None], [file, ""] if file else [None])):
+            kept.append(item)
+            filed.update(product(day_and_sender, [*(sums or [""]), None], [file, None]))
+    return kept
 
 
 def _merged_requests(thread: list[Item]) -> Item:

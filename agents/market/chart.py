@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 from datetime import date
+from functools import lru_cache
 from html import escape
 from xml.etree import ElementTree
 
@@ -60,6 +61,7 @@ def comparison_chart(rows: list[StockRow], title: str) -> str | None:
     return "\n".join([*parts, "</svg>\n"])
 
 
+@lru_cache(maxsize=16)  # The reader builds the page anew for each view.
 def narrowed(chart: bytes, width: int) -> bytes:
     """A chart's SVG at that width in pixels, with only the plot squeezed, so that labels stay legible on a phone."""
     try:

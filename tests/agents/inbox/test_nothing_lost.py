@@ -8,10 +8,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from agents.inbox import findings
 from agents.inbox.addressing import enclosures_of
 from agents.inbox.history import History
 from agents.inbox.marks import open_mail
-from agents.inbox.report import box_key
+from agents.inbox.report import Item, box_key
 from benchmarks.as_on import morning_of
 from memory import database, mail
 from memory.marks import set_mark
@@ -92,6 +93,33 @@ def test_two_bills_of_one_day_are_two_items_and_a_reminder_is_none(mailbox, mode
         )
     )
     assert listed(part="dated") == ["reminder", "water"]
+
+
+def billed(name, sums, file=""):
+    quote, day = " ".join(f"£{amount}" for amount in sums), date(2027, 3, 10)
+    return Item(
+        id=str(name), who="", address="a@city.example", subject="", quote=quote, since=day, due=day, attachment=file
+    )
+
+
+@given(st.lists(st.tuples(st.sets(st.integers(1, 4)), st.sampled_from(["", "a.pdf", "b.pdf"]))))
+def test_a_bill_is_kept_if_its_sums_or_its_file_tell_it_from_each_kept_one(bills):
+    kept = {}
+    for at, (sums, file) in enumerate(bills):
+        if all(
+            (sums and others and not sums & others) or (file and other and file != other)
+            for others, other in kept.values()
+        ):
+            kept[str(at)] = sums, file
+    items = [billed(at, *details) for at, details in enumerate(bills)]
+    assert [item.id for item in findings.without_reminders(items)] == list(kept)
+
+
+def test_each_of_many_bills_of_one_day_is_read_once(monkeypatch):
+    read, sums_in = [], findings.sums_in
+    monkeypatch.setattr(findings, "sums_in", lambda text: read.append(text) or sums_in(text))
+    bills = [billed(number, [number]) for number in range(300)]
+    assert findings.without_reminders(bills) == bills and len(read) == 300
 
 
 def test_an_answer_during_a_long_pause_counts(mailbox, model, listed):

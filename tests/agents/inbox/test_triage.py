@@ -157,6 +157,22 @@ def test_days_are_read_by_code(sentence, day):
     )
 
 
+@pytest.mark.parametrize(
+    ("sentence", "days"),
+    [
+        ("Can I have May 24th and 25th off?", "05-24 05-25"),
+        ("on 24 May, 25th or 26th", "05-24 05-25 05-26"),
+        ("the 24th and 25th of May", "05-24 05-25"),
+        ("moved from May 24th to the 25th", "05-24 05-25"),
+        ("from the 30th to 2 April", "03-30 04-02"),
+        ("The bill of 3 February is due on the 25th", "02-03 03-25"),
+        ("Can I have the 25th off?", "03-25"),
+    ],
+)
+def test_a_day_listed_with_a_date_is_of_its_month(sentence, days):
+    assert [f"{day:%m-%d}" for day in sorted(days_in(sentence, date(2027, 3, 10), None).values())] == days.split()
+
+
 @given(st.lists(st.sampled_from([*"0139./-, ", "th", "March", "friday", "2027", "31"])).map("".join))
 def test_any_text_gives_days_or_none(text):
     assert all(isinstance(day, date) for day in days_in(text, date(2027, 3, 10), "dmy").values())

@@ -4,6 +4,7 @@ from xml.etree import ElementTree
 
 import pytest
 
+from agents.market.chart import narrowed
 from agents.market.headlines import tone
 from agents.runner.catalog import load_settings
 from tools.model.client import Model
@@ -36,6 +37,14 @@ def test_the_report_has_the_table_a_chart_and_an_outlook(market):
     lines = ElementTree.parse(file.with_name(result.json["chart"])).findall("{*}polyline")
     heights = [[float(point.split(",")[1]) for point in line.get("points").split()] for line in lines]
     assert heights[0][2] < heights[0][0] == heights[1][0] < heights[1][2]
+
+
+def test_a_chart_is_narrowed_once_for_each_width_until_it_changes(market):
+    result = market("--no-model").json
+    chart = Path(result["file"]).with_name(result["chart"])
+    first = narrowed(chart.read_bytes(), 320)
+    assert narrowed(chart.read_bytes(), 320) is first and b'width="540"' in narrowed(chart.read_bytes(), 540)
+    assert b"CCC" in narrowed(chart.read_bytes().replace(b"AAA", b"CCC"), 320)
 
 
 def test_an_unknown_ticker_is_stated_and_the_rest_goes_on(market):
