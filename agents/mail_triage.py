@@ -14,11 +14,10 @@ if not __package__:  # Run as a script, it uses the packages beside it, whatever
 
 import typer
 
-from agents.inbox.addressing import with_true_senders
 from agents.inbox.declaration import DECLARATION
-from agents.inbox.footers import without_footers
 from agents.inbox.judging import Judge
 from agents.inbox.marks import current_marks, last_report, unmute
+from agents.inbox.reading import with_true_senders, without_footers
 from agents.inbox.report import InboxReport, box_key, day_of
 from agents.inbox.triage import Triage
 from agents.runner.agent import Agent
@@ -80,7 +79,7 @@ def inbox(run: Run, mail: Accounts = None, unmuted: Unmuted = None) -> InboxRepo
         promised=found.promised(),
         updates=found.updates(),
         new=sorted(found.new),
-        others=found.unlisted_count(),
+        others=found.count_unlisted_new_mail(),
         changes=found.not_done(found.changes),
         unreadable=[item for item in found.damaged if item.done_box not in marks],
         unsolicited=list(found.unsolicited.values()),

@@ -12,13 +12,11 @@ if not __package__:  # Run as a script, it uses the packages beside it, whatever
 
 import typer
 
-from agents.market.chart import comparison_chart
 from agents.market.declaration import DECLARATION, MarketSettings
-from agents.market.headlines import Headline, find_headlines
-from agents.market.outlook import write_outlook
-from agents.market.price_files import price_files
-from agents.market.report import MarketReport
-from agents.market.table import StockTable, price_folder, stock_table
+from agents.market.headlines import find_headlines
+from agents.market.prices import price_files
+from agents.market.report import MarketReport, comparison_chart, write_outlook
+from agents.market.table import price_folder, stock_table
 from agents.runner.agent import Agent
 from tools.env import env
 from tools.files import typed_path
@@ -55,8 +53,13 @@ def market(
     # Who keeps prices in files has told no service what they hold.
     if headlines is None:
         headlines = not folder or bool(env("SEARXNG_URL"))
-    news = read_news(run, table) if headlines else None
-
+    news = None
+    if headlines and any(row.price for row in table.rows):
+        run.stage("Looking for headlines")
+        found, warnings = find_headlines(table.rows, run.today, run.model)
+        for warning in warnings:
+            run.warn(warning)
+        news = None if warnings and not found else found
     outlook = write_outlook(table, news or [])
 
     source = f"the folder “{folder.resolve().name}”" if folder else "Yahoo Finance"
@@ -65,17 +68,6 @@ def market(
         shown = " ".join([*(row.ticker for row in table.rows), f"{days}d"])
         report.chart = run.attach(f"market_{run.today:%Y%m%d}_{slug(shown)}.svg", chart)
     return report
-
-
-def read_news(run: Run, table: StockTable) -> list[Headline] | None:
-    """The headlines about the table's tickers. None if no ticker has a price, or if the search failed."""
-    if not any(row.price for row in table.rows):
-        return None
-    run.stage("Looking for headlines")
-    found, warnings = find_headlines(table.rows, run.today, run.model)
-    for warning in warnings:
-        run.warn(warning)
-    return None if warnings and not found else found
 
 
 AGENT = Agent(DECLARATION, market)

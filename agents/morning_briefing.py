@@ -18,15 +18,12 @@ import typer
 from agents.briefing.agenda import listed_events
 from agents.briefing.changes import DAYS_WATCHED, Changes
 from agents.briefing.declaration import DECLARATION
-from agents.briefing.facts import compute_facts
-from agents.briefing.focus import focus_items, ranked_candidates
+from agents.briefing.facts import Facts, find_notices
+from agents.briefing.focus import focus_items, ranked_candidates, summarise
 from agents.briefing.marking import drop_spent_marks
-from agents.briefing.notices import find_notices
+from agents.briefing.meeting_prep import mail_by_meeting, prep_by_meeting
 from agents.briefing.parts import TopStory, Upcoming, WaitingDraft
-from agents.briefing.prep.meetings import mail_by_meeting, prep_by_meeting
-from agents.briefing.report import BriefingReport
-from agents.briefing.summary import summarise
-from agents.briefing.vault_copy import keep_copy
+from agents.briefing.report import BriefingReport, keep_copy
 from agents.briefing.weather import todays_weather
 from agents.draft.verdicts import waiting_drafts
 from agents.inbox.marks import days_report, open_mail, unmarked
@@ -75,19 +72,20 @@ def briefing(run: Run, tasks: Tasks = None, calendars: Calendars = None) -> Brie
 
     changes = Changes(run.today, lists, agendas)  # before the model's days, so that a run without it changes nothing
     lists = with_days_judged(run, lists)
-    facts_with = partial(compute_facts, lists, agendas, run.today, run.settings, None if run.rehearsal else run.now)
-    facts, inbox, mail = facts_with(), days_report(run.today), open_mail(run.today)
+    facts, inbox, mail = Facts(run, lists, agendas, []), days_report(run.today), open_mail(run.today)
     run.stage("Choosing the focus")
     on_mail = replace(run, model=run.model.for_inputs_of("inbox"))
     if inbox and (notices := find_notices(facts, inbox, on_mail)):
-        facts = facts_with(notices)
+        facts = Facts(run, lists, agendas, notices)
     promises = unmarked([item for item in inbox.promised if item.due], run.today) if inbox else []
     candidates = ranked_candidates(facts, mail + promises, run.model, on_mail.model)
     focus = focus_items(candidates, facts, inbox)
     tasks_alone = focus_items([candidate for candidate in candidates if isinstance(candidate.thing, Task)], facts, None)
     run.stage("Looking up the meetings' notes")
-    prep = prep_by_meeting(facts, notes, reader_for(run), run.model)
-    events = listed_events(facts.events, run.today, prep, mail_by_meeting(facts.events, run), facts.notices)
+    prep, letters = prep_by_meeting(facts, notes, reader_for(run), run.model), mail_by_meeting(facts.events, run)
+    events = listed_events(facts.events, run.today, facts.notices)
+    for event, listed in zip(facts.events, events, strict=True):
+        listed.prep, listed.mail = prep.get(event, []), letters.get(event, [])
     if run.model.is_out_of_time or on_mail.model.is_out_of_time:
         run.hint("The model has yet to read some of your tasks, mail or notes. The next run goes on with them.")
     remarks = {item.id: item.who for item in mail} | {item.id: f"promised to {item.who}" for item in promises}
@@ -97,15 +95,16 @@ def briefing(run: Run, tasks: Tasks = None, calendars: Calendars = None) -> Brie
         if item.due and run.today < item.due <= run.today + WEEK
     ]
 
+    stories = top_stories(run.today, TOP_STORIES)
     day, every_task = facts.tasks, [task for source in lists for task in source.tasks]
     report = BriefingReport(
         date=run.today,
         time=f"{run.now:%H:%M}",
         trouble=untold_problems(run),
-        summary=summarise(facts, focus, list(facts.notices)),
+        summary=summarise(facts, focus, facts.notices),
         summary_without_mail=summarise(facts, tasks_alone, []),
         focus=focus,
-        notices=list(facts.notices),
+        notices=facts.notices,
         open=len(day.open),
         overdue=list(map(day.listed, day.overdue)),
         due_today=list(map(day.listed, day.due_today)),
@@ -114,9 +113,9 @@ def briefing(run: Run, tasks: Tasks = None, calendars: Calendars = None) -> Brie
         marked=[day.listed(task) for task in every_task if task.is_marked],
         top=day.listed(day.doable[0]) if day.doable else None,
         events=events,
-        declined=listed_events(facts.declined, run.today, {}, {}, ()),
+        declined=listed_events(facts.declined, run.today, ()),
         free=facts.free,
-        coming_week=sorted(facts.coming_week + dated_mail, key=lambda item: item.day),
+        coming_week=sorted(facts.coming_week() + dated_mail, key=lambda item: item.day),
         changes=changes.found,
         changes_since=changes.since,
         weather=weather,
@@ -127,10 +126,7 @@ def briefing(run: Run, tasks: Tasks = None, calendars: Calendars = None) -> Brie
         mail_gaps=inbox.gaps if inbox else [],
         mail=mail[:MAILS_SHOWN],
         more_mail=len(mail[MAILS_SHOWN:]),
-        stories=[
-            TopStory(title=story.title, url=story.url, is_newsletter=story.has_newsletter)
-            for story in top_stories(run.today, TOP_STORIES)
-        ],
+        stories=[TopStory(title=story.title, url=story.url, is_newsletter=story.has_newsletter) for story in stories],
         drafts=[WaitingDraft(title=title, file=file.name) for title, file in waiting_drafts(run.today)],
     )
     run.after_write(changes.remember)

@@ -36,7 +36,6 @@ def note_boxes(file: str, boxes: Mapping[str, bool]) -> None:
 
 
 def set_mark(key: str, *, holds: bool) -> None:
-    """Put a mark in force, or take it back."""
     with transaction() as db:
         db.execute("INSERT OR IGNORE INTO marks VALUES (?, '', 1)", [key])
         db.execute("UPDATE marks SET holds = ? WHERE key = ?", [holds, key])

@@ -17,7 +17,6 @@ def under(folder: str) -> dict[str, Stored]:
 
 
 def update(fresh: dict[str, Stored], gone: Iterable[str]) -> None:
-    """Store the `fresh` readings, and delete those of the paths that are `gone`."""
     with transaction() as db:
         db.executemany("DELETE FROM readings WHERE path = ?", [[os.fsencode(path)] for path in gone])
         rows = [[os.fsencode(path), *stored] for path, stored in fresh.items()]
@@ -25,6 +24,5 @@ def update(fresh: dict[str, Stored], gone: Iterable[str]) -> None:
 
 
 def clear() -> None:
-    """Delete all stored readings."""
     with transaction() as db:
         db.execute("DELETE FROM readings")

@@ -95,17 +95,11 @@ def settle_order(values: Iterable[object], preferred: DateOrder | None = None) -
 def parse_date(
     value: object, order: DateOrder | None = None, *, zone: tzinfo | None = None, near: date | None = None
 ) -> date:
-    """The calendar day that `value` names.
-
-    A timestamp with an offset is moved to `zone`. A day without a year must lie within four months of `near`.
-    """
-    try:
-        day = _parse_or_none(value, order, zone, near)
-    except (ValueError, OverflowError, OSError):
-        day = None
-    if day is None:
-        raise DateError(f"“{str(value)[:_LONGEST_DATE_CHARACTERS]}” is not a date; write it as YYYY-MM-DD")
-    return day
+    """The day that `value` names, in `zone` if it has an offset. Without a year, it is within four months of `near`."""
+    with suppress(ValueError, OverflowError, OSError):
+        if day := _parse_or_none(value, order, zone, near):
+            return day
+    raise DateError(f"“{str(value)[:_LONGEST_DATE_CHARACTERS]}” is not a date; write it as YYYY-MM-DD")
 
 
 def _parse_or_none(value: object, order: DateOrder | None, zone: tzinfo | None, near: date | None) -> date | None:
@@ -127,38 +121,26 @@ def _parse_or_none(value: object, order: DateOrder | None, zone: tzinfo | None, 
     if match := _YEAR_FIRST.fullmatch(bare):
         return date(int(match[1]), int(match[2]), int(match[3]))
     if match := _NUMERIC.fullmatch(bare):
-        day, month = _day_and_month(int(match[1]), int(match[3]), match[2], order, text)
+        day, month = int(match[1]), int(match[3])
+        if day > 12 or month > 12 or day == month:
+            day, month = max(day, month), min(day, month)
+        elif order == "mdy":
+            day, month = month, day
+        elif order is None and match[2] != ".":  # No country puts the month first between dots.
+            advice = 'write it as YYYY-MM-DD, or set date_order = "dmy" or "mdy" in daybreak.toml'
+            raise DateError(f"“{text}” is ambiguous (day or month first?); {advice}")
         return _date_in_year(match[4], month, day, near)
-    return _parse_with_month_name(bare, near)
-
-
-def _without_weekday_and_time(text: str) -> str:
-    """A date in lower case, without its weekday, its time of day and words such as "of"."""
-    text = _CLOCK.sub(" ", fold(text).replace("–", "-").replace("‐", "-").replace("−", "-"))
-    words = text.replace(",", " ").split()
-    return " ".join(word for word in words if word.strip(".()") not in _WEEKDAY_WORDS and word not in _FILLERS)
-
-
-def _day_and_month(first: int, second: int, separator: str, order: DateOrder | None, text: str) -> tuple[int, int]:
-    """The two numbers of a date as day and month. Raises DateError if either could be the day."""
-    if first > 12 or second > 12 or first == second:
-        return max(first, second), min(first, second)
-    # No country puts the month first between dots.
-    if order is None and separator != ".":
-        raise DateError(
-            f"“{text}” is ambiguous (day or month first?); "
-            'write it as YYYY-MM-DD, or set date_order = "dmy" or "mdy" in daybreak.toml'
-        )
-    return (second, first) if order == "mdy" else (first, second)
-
-
-def _parse_with_month_name(text: str, near: date | None) -> date | None:
-    """The date that a month's name, a day and perhaps a year give, or None."""
-    words = [word for word in re.findall(r"[^\W\d_]+", text) if word not in _FILLERS]
-    numbers = sorted(re.findall(r"\d+", text), key=lambda number: len(number) == 4)
+    words = [word for word in re.findall(r"[^\W\d_]+", bare) if word not in _FILLERS]
+    numbers = sorted(re.findall(r"\d+", bare), key=lambda number: len(number) == 4)
     if len(words) != 1 or words[0] not in _MONTHS or len(numbers) not in (1, 2):
         return None
     return _date_in_year(numbers[1] if numbers[1:] else None, _MONTHS[words[0]], int(numbers[0]), near)
+
+
+def _without_weekday_and_time(text: str) -> str:
+    text = _CLOCK.sub(" ", fold(text).replace("–", "-").replace("‐", "-").replace("−", "-"))
+    words = text.replace(",", " ").split()
+    return " ".join(word for word in words if word.strip(".()") not in _WEEKDAY_WORDS and word not in _FILLERS)
 
 
 def _date_in_year(year: str | None, month: int, day: int, near: date | None) -> date | None:
@@ -167,8 +149,8 @@ def _date_in_year(year: str | None, month: int, day: int, near: date | None) -> 
         return datetime.strptime(f"{year} {month} {day}", "%y %m %d" if len(year) == 2 else "%Y %m %d").date()
     if near is None:
         return None
-    candidates = []
     for nearby in range(near.year - 1, near.year + 2):
         with suppress(ValueError):
-            candidates.append(date(nearby, month, day))
-    return next((candidate for candidate in candidates if abs(candidate - near) <= _YEARLESS_REACH), None)
+            if abs(date(nearby, month, day) - near) <= _YEARLESS_REACH:
+                return date(nearby, month, day)
+    return None

@@ -38,9 +38,7 @@ _MONTH_FIRST = re.compile(rf"\b({'|'.join(MONTHS)}) (\d{{1,2}})\b")
 _WEEKDAY_OF_A_DATE = re.compile(rf"^(?:{'|'.join(WEEKDAY_NAMES)}) (?=\d)")
 _IN_FULL = {name[:end]: name for name in (*WEEKDAY_NAMES, *MONTHS) for end in (3, 4, 5, None)}
 _IN_FULL |= {"weds": "wednesday", "night": "evening", "tonight": "this evening"}
-_FIRST_WORD = re.compile(
-    rf"\b(?:\d\w*|{'|'.join(_IN_FULL)}|today|tomorrow|yesterday|this|next|last|in(?= \d+ ))\b", re.IGNORECASE
-)
+_FIRST_WORD = re.compile(rf"(?i)\b(?:\d\w*|{'|'.join(_IN_FULL)}|today|tomorrow|yesterday|this|next|last|in(?= \d+ ))\b")
 _BEFORE_A_DAY = ("on", "by", "for", "the")
 _WORD = re.compile(r"\w+")
 _ORDINAL = re.compile(r"\b(\d{1,2})(?:st|nd|rd|th)\b( of\b)?")
@@ -159,9 +157,8 @@ def form_of(words: str, today: date) -> str:
     text = _WEEKDAY_OF_A_DATE.sub("", text)
     if _ORDINAL.search(words) and text.isdecimal() and (day := _next_numbered(int(text), today)):
         return f"{day.day} {MONTHS[day.month - 1]} {day.year}"
-    return next(
-        (form for form in (text, text.removeprefix("in "), text.removeprefix("this ")) if re.fullmatch(SPAN, form)), ""
-    )
+    spellings = (text, text.removeprefix("in "), text.removeprefix("this "))
+    return next((form for form in spellings if re.fullmatch(SPAN, form)), "")
 
 
 def forms_in(text: str, today: date) -> dict[str, str]:
@@ -183,7 +180,6 @@ def _next_numbered(number: int, today: date) -> date | None:
 
 
 def _single_day(when: str, today: date, *, ahead: bool = False) -> date:
-    """The single day that a form means. Raises DaybreakError for words that name none."""
     if re.fullmatch(DAY, when) and (relative := relative_day(when, today)):
         return relative
     days = []

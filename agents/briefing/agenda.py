@@ -6,8 +6,7 @@ from dataclasses import replace
 from datetime import date, datetime, timedelta
 from heapq import heappop, heappush
 
-from agents.briefing.parts import ALL_DAY, ListedEvent, Notice, Quotation, Stretch
-from agents.inbox.report import Item
+from agents.briefing.parts import ALL_DAY, ListedEvent, Notice, Stretch
 from tools.personal.calendars.event import Event
 from tools.text import shorten
 
@@ -19,13 +18,7 @@ _DESCRIPTION_CHARACTERS = 200
 Gap = tuple[datetime, datetime]
 
 
-def listed_events(
-    events: list[Event],
-    today: date,
-    prep: dict[Event, list[Quotation]],
-    mail: dict[Event, list[Item]],
-    notices: Sequence[Notice],
-) -> list[ListedEvent]:
+def listed_events(events: list[Event], today: date, notices: Sequence[Notice]) -> list[ListedEvent]:
     """Today's events, given in order of time, as the report lists them. Clashes allow for the notices."""
     found = clashes(after_notices(events, notices))
     clashing = {event: found.get(told, []) for event in events for told in after_notices([event], notices)}
@@ -33,7 +26,7 @@ def listed_events(
         ListedEvent(
             title=event.title,
             start=clock(event),
-            end=None if event.all_day else f"{event.end:%H:%M}" if not _ends_at_midnight(event) else "24:00",
+            end=None if event.all_day else _end_clock(event),
             started_on=event.start.date() if event.start.date() < today else None,
             ends_on=event.last_day if event.last_day > today else None,
             location=event.location,
@@ -45,8 +38,6 @@ def listed_events(
             absent=list(event.absent),
             link=event.link,
             description=event_purpose(event),
-            prep=prep.get(event, []),
-            mail=mail.get(event, []),
         )
         for event in events
     ]
@@ -98,23 +89,17 @@ def free_stretches(events: list[Event], start: datetime, end: datetime) -> list[
 
 
 def next_five_minutes(moment: datetime) -> datetime:
-    """The moment without its seconds, rounded up to five minutes."""
     return moment.replace(second=0, microsecond=0) + timedelta(minutes=-moment.minute % 5)
 
 
 def as_stretch(gap: Gap) -> Stretch:
-    """A gap with its times as HH:MM and its length in minutes."""
     start, end = gap
-    return Stretch(
-        start=f"{start:%H:%M}", end=f"{end:%H:%M}", minutes=round((end.timestamp() - start.timestamp()) / 60)
-    )
+    minutes = round((end.timestamp() - start.timestamp()) / 60)
+    return Stretch(start=f"{start:%H:%M}", end=f"{end:%H:%M}", minutes=minutes)
 
 
 def with_repeat_intervals(events: list[Event]) -> list[Event]:
-    """The events, with the days between repeats set where four or more share a title and a time.
-
-    Some calendars write out each repeat as an event of its own.
-    """
+    """The events, with `every` set where four or more share a title and a time: some calendars write repeats out."""
     days: dict[tuple[str, str], list[date]] = {}
     for event in events:
         days.setdefault((event.title, clock(event)), []).append(event.start.date())
@@ -126,18 +111,14 @@ def with_repeat_intervals(events: list[Event]) -> list[Event]:
     return found
 
 
-def _ends_at_midnight(event: Event) -> bool:
-    return event.end.date() > event.last_day
-
-
-def _can_clash(event: Event) -> bool:
-    """Whether the event is a meeting of under a day. A conference is no clash with the talks in it."""
-    return event.busy and not event.all_day and timedelta(0) < event.end - event.start < timedelta(days=1)
+def _end_clock(event: Event) -> str:
+    return "24:00" if event.end.date() > event.last_day else f"{event.end:%H:%M}"
 
 
 def clashes(events: list[Event]) -> dict[Event, list[str]]:
     """For each meeting, the titles of up to three that overlap with it. The events are in order of time."""
-    events = [event for event in events if _can_clash(event)]
+    # A conference is no clash with the talks in it.
+    events = [event for event in meetings(events) if timedelta(0) < event.end - event.start < timedelta(days=1)]
     found: dict[Event, list[str]] = {event: [] for event in events}
     going_on: list[tuple[datetime, int]] = []
     for index, event in enumerate(events):

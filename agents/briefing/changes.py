@@ -18,8 +18,7 @@ from tools.personal.day import CalendarSource
 from tools.personal.tasks.files import TaskSource
 from tools.report.wording import day_name
 
-# A meeting that is moved is followed this far ahead.
-DAYS_WATCHED = 31
+DAYS_WATCHED = 31  # A meeting that is moved is followed this far ahead.
 _DAYS_REPORTED = 7
 _DAYS_REMEMBERED = 120
 _MEMORY = "briefing"
@@ -47,10 +46,10 @@ class Changes:
         self.found: list[Change] = []
         for source in lists:
             if source.files_read:
-                self._compare_tasks(source)
+                self._add_task_changes(source)
         for calendar in calendars:
             if calendar.is_current:
-                self._compare_events(calendar)
+                self._add_event_changes(calendar)
         self.found.sort(key=lambda change: _ORDER.index(change.kind))
 
     def remember(self) -> None:
@@ -70,8 +69,7 @@ class Changes:
         self.since = min(then, self.since or then)
         return then, kept[day]
 
-    def _compare_tasks(self, source: TaskSource) -> None:
-        """Add the tasks of one source that are done, new, rescheduled or gone to `found`."""
+    def _add_task_changes(self, source: TaskSource) -> None:
         now: Snapshot = {"open": {}, "done": Counter(), "cancelled": Counter(), "whole": not source.problems}
         for task in source.tasks:
             if task.closed:
@@ -111,8 +109,7 @@ class Changes:
             changes += [Change(kind="removed", title=title) for _ in gone[len(came) + newly_uncounted :]]
         return changes + [Change(kind="new", title=title) for _ in came[len(gone) :]]
 
-    def _compare_events(self, calendar: CalendarSource) -> None:
-        """Add the coming week's events of one calendar that are moved, new or gone to `found`."""
+    def _add_event_changes(self, calendar: CalendarSource) -> None:
         now = [[event.key, event.title, str(event.start.date()), clock(event)] for event in calendar.events]
         earlier = self._swap_snapshot(f"calendar {calendar.key}", {"events": now, "whole": not calendar.problems})
         if not earlier:

@@ -32,21 +32,14 @@ def _push_message(run: Interaction) -> Push:
     counts = [f"{len(overdue):,} overdue", f"{len(today):,} due today"]
     if planned:
         counts.append(f"{len(planned):,} planned")
-    parts = [
-        *_counts_or_caution(counts, "tasks", is_whole=run.data.get("tasks_are_whole", True)),
-        *_counts_or_caution(
-            [plural(len(events), "event")], "calendar", is_whole=run.data.get("calendar_is_whole", True)
-        ),
-    ]
-    return Push(", ".join(parts), private=meetings + list(tasks)[:MOST_PUSH_LINES])
-
-
-def _counts_or_caution(counts: list[str], source: str, *, is_whole: bool) -> list[str]:
-    """The counts or, for a source that was not fully read, a caution and the counts above zero.
-
-    A zero from a source that failed would read as a quiet day.
-    """
-    return counts if is_whole else [f"{source} not fully read", *(c for c in counts if not c.startswith("0 "))]
+    # A zero from a source that failed would read as a quiet day.
+    if not run.data.get("tasks_are_whole", True):
+        counts = ["tasks not fully read", *(count for count in counts if not count.startswith("0 "))]
+    if not (is_whole := run.data.get("calendar_is_whole", True)):
+        counts.append("calendar not fully read")
+    if events or is_whole:
+        counts.append(plural(len(events), "event"))
+    return Push(", ".join(counts), private=meetings + list(tasks)[:MOST_PUSH_LINES])
 
 
 def _replaces(later: Interaction, earlier: Interaction) -> bool:

@@ -23,8 +23,6 @@ MOST_NAMED = 5
 
 @dataclass(frozen=True)
 class Markable:
-    """A task or a mail that the user can mark as done or put off."""
-
     key: str
     title: str
     detail: str  # what tells it from another of its title
@@ -48,8 +46,10 @@ def days_briefing(day: date) -> BriefingReport | None:
 def markables(run: Run, choice: Choice) -> list[Markable]:
     """The tasks and the recent mail that the choice would change."""
     sources = read_tasks(replace(run, warnings=[], hints=[]))
-    tasks = [task for source in sources for task in source.tasks if task.is_marked or not task.closed]
-    found = {task.done_key: Markable(task.done_key, task.title, _project_and_due(task, run.today)) for task in tasks}
+    found = {}
+    for task in (task for source in sources for task in source.tasks if task.is_marked or not task.closed):
+        due = f"due {day_name(task.due, run.today)}" if task.due else ""
+        found[task.done_key] = Markable(task.done_key, task.title, ", ".join(filter(None, [task.project, due])))
     # A mail that is marked is no longer in the latest report.
     for item in recently_listed(run.today) if choice == "undo" else latest_listed(run.today):
         found.setdefault(item.done_box, Markable(item.done_box, item.subject, f"mail, {item.who}"))
@@ -61,10 +61,7 @@ def markables(run: Run, choice: Choice) -> list[Markable]:
 
 
 def named(typed: str, among: list[Markable], kind: str) -> Markable:
-    """The item that the user means by a number in the day's list, a title, or some of its words.
-
-    Raises UsageError unless exactly one fits. `kind` names the items in that message.
-    """
+    """The one item with that number in the day's list, that title or those words. Else a UsageError names `kind`."""
     wanted = set() if typed.strip().isdecimal() else set(words(fold(typed)))
     found = (
         [item for item in among if item.number and typed.strip() == str(item.number)]
@@ -96,7 +93,3 @@ def drop_spent_marks(tasks: list[Task], today: date) -> None:
     if any(key.startswith("task:") for key in marks.holding()):
         marks.drop("task", keep=[task.done_key for task in tasks if task.is_marked or not task.closed])
     marks.drop("later", keep=[key for key in marks.holding() if key.endswith(f":{today}")])
-
-
-def _project_and_due(task: Task, today: date) -> str:
-    return ", ".join(filter(None, [task.project, f"due {day_name(task.due, today)}" if task.due else ""]))

@@ -2,9 +2,9 @@
 
 from datetime import date
 
+from agents.briefing.focus import summary_after_marks
 from agents.briefing.marking import by_standing
 from agents.briefing.report import MARKED, BriefingReport
-from agents.briefing.summary import summary_after_marks
 from agents.briefing.timeline import lay_out
 from agents.inbox.marks import current_marks
 from agents.runner.page.contents import PagePart
@@ -16,7 +16,6 @@ from tools.report.blocks import Link
 
 
 def part(runs: list[Interaction], today: date | None) -> PagePart:
-    """The values for the briefing's section of the page, from a day's runs and the user's marks."""
     if not runs:
         return PagePart()
     *others, shown = by_standing(runs)

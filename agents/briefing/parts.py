@@ -75,7 +75,6 @@ class Notice(BaseModel):
 
     @property
     def is_in_the_calendar(self) -> bool:
-        """Whether the calendar has the new time already."""
         return self.new_start is not None and f"{self.new_start:%H:%M}" == self.start
 
     @property
@@ -148,7 +147,6 @@ class ListedEvent(BaseModel):
         return list(filter(None, [calendar, shorten(place, 60), answer, until]))
 
     def prep_source(self, today: dt.date) -> str:
-        """The title and day of the note that the event's prep is quoted from."""
         note, day = self.prep[0].note, self.prep[0].day
         return f"{note}, {day_name(day, today)}" if day else note
 
@@ -199,10 +197,8 @@ class Change(BaseModel):
 
     @property
     def label(self) -> str:
-        """The kind of change as the report heads it."""
-        return {"removed": "No longer listed", "event removed": "Off the calendar"}.get(
-            self.kind, self.kind.capitalize()
-        )
+        labels = {"removed": "No longer listed", "event removed": "Off the calendar"}
+        return labels.get(self.kind, self.kind.capitalize())
 
 
 class TopStory(BaseModel):

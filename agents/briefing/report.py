@@ -1,44 +1,30 @@
-"""The briefing: everything that code computed, and how it reads."""
+"""The briefing: everything that code computed, how it reads, and its copy among the user's notes."""
 
 import datetime as dt
+import os
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import groupby
+from operator import attrgetter
+from pathlib import Path
+from urllib.parse import quote
 
 from pydantic import Field
 
-from agents.briefing.parts import (
-    ALL_DAY,
-    STALE_DAYS,
-    Change,
-    Focus,
-    LeftOut,
-    ListedEvent,
-    ListedTask,
-    Notice,
-    Stretch,
-    TopStory,
-    Upcoming,
-    WaitingDraft,
-)
+from agents.briefing import parts
+from agents.briefing.parts import ALL_DAY, ListedEvent, ListedTask, Stretch, Upcoming
 from agents.briefing.weather import Weather
 from agents.inbox.report import Item
-from tools.personal.notes.obsidian import address_of
-from tools.report.blocks import (
-    Block,
-    Bullets,
-    Emphasis,
-    FileLink,
-    Heading,
-    Line,
-    Link,
-    Paragraph,
-    Report,
-    Span,
-    Strong,
-    Table,
-)
+from memory import outputs
+from memory.errors import DaybreakError
+from memory.home import ensure_folder
+from tools.outputs import COPY_BEGINS, COPY_ENDS, write_output
+from tools.personal.notes.obsidian import address_of, vault_of
+from tools.report import blocks, markdown
+from tools.report.blocks import Block, Bullets, FileLink, Heading, Line, Link, Paragraph, Report, Strong, Table
 from tools.report.wording import day_name, duration, lateness
+from tools.run import Frame, Run
+from tools.settings import PersonalSources
 from tools.text import plural, shorten
 
 # The file stays short, however long the lists are.
@@ -61,8 +47,8 @@ class BriefingReport(Report):
     trouble: list[str]
     summary: str
     summary_without_mail: str = ""
-    focus: list[Focus] = Field(default_factory=list)
-    notices: list[Notice] = Field(default_factory=list)
+    focus: list[parts.Focus] = Field(default_factory=list)
+    notices: list[parts.Notice] = Field(default_factory=list)
     open: int
     overdue: list[ListedTask]
     due_today: list[ListedTask]
@@ -74,49 +60,51 @@ class BriefingReport(Report):
     declined: list[ListedEvent] = Field(default_factory=list)
     free: list[Stretch]
     coming_week: list[Upcoming]
-    changes: list[Change]
+    changes: list[parts.Change]
     changes_since: dt.date | None
     weather: Weather | None
-    left_out: list[LeftOut] = Field(default_factory=list)
+    left_out: list[parts.LeftOut] = Field(default_factory=list)
     unreadable: list[str]
     tasks_are_whole: bool = True
     calendar_is_whole: bool = True
     mail_gaps: list[str] = Field(default_factory=list)  # what of the mail was not read
     mail: list[Item] = Field(default_factory=list)
     more_mail: int = 0
-    stories: list[TopStory]
-    drafts: list[WaitingDraft]
+    stories: list[parts.TopStory]
+    drafts: list[parts.WaitingDraft]
 
     def file_name(self, day: dt.date) -> str:
         return f"briefing_{day:%Y%m%d}.txt"
 
     def blocks(self) -> list[Block]:
-        blocks = self.sections(address_of)
-        return [replace(b, text=str(b.text).upper()) if isinstance(b, Heading) else b for b in blocks]
+        body = self.sections(address_of)
+        return [replace(b, text=str(b.text).upper()) if isinstance(b, Heading) else b for b in body]
 
     def sections(self, address: Address) -> list[Block]:
         """All the briefing's blocks. `address` gives the link to one of the user's files."""
-        blocks: list[Block] = [Heading(f"Morning briefing — {self.date} {self.time}", 1)]
+        body: list[Block] = [Heading(f"Morning briefing — {self.date} {self.time}", 1)]
         if self.trouble:
-            blocks += [Heading("Since the last briefing"), Bullets(self.trouble)]
-        blocks.append(Paragraph(self.summary))
+            body += [Heading("Since the last briefing"), Bullets(self.trouble)]
+        body.append(Paragraph(self.summary))
         if self.weather:
-            blocks.append(Paragraph(Strong(f"{self.weather.place}:"), f" {self.weather.outlook} (Open-Meteo.com)"))
-        blocks += _table_section("Focus", self._focus_rows(address))
-        blocks += _table_section("Agenda", self._agenda_rows(address))
-        blocks += self._task_sections(address)
-        blocks += self._mail_section()
-        blocks += _table_section("The coming week", self._week_rows())
+            body.append(Paragraph(Strong(f"{self.weather.place}:"), f" {self.weather.outlook} (Open-Meteo.com)"))
+        focus: list[Row] = []
+        for number, task in enumerate(self.focus, start=1):
+            focus += [[f"{number}.", _task_line(task, [task.place], address)], ["", task.why]]
+        body += _table_section("Focus", focus)
+        body += _table_section("Agenda", self._agenda_rows(address))
+        body += self._task_sections(address)
+        body += self._mail_section()
+        body += _table_section("The coming week", self._week_rows())
         if self.changes_since:
-            blocks += _table_section(f"Changed since {day_name(self.changes_since, self.date)}", self._change_rows())
+            body += _table_section(f"Changed since {day_name(self.changes_since, self.date)}", self._change_rows())
         if self.stories:
-            blocks += [Heading("Top stories"), Bullets([Link(shorten(s.title, 90), s.url) for s in self.stories])]
+            body += [Heading("Top stories"), Bullets([Link(shorten(s.title, 90), s.url) for s in self.stories])]
         if self.drafts:
-            blocks += [Heading("Waiting for your review"), Bullets([f"{d.title} ({d.file})" for d in self.drafts[:5]])]
-        return blocks + [Paragraph(Emphasis(line)) for line in self._closing_lines()]
+            body += [Heading("Waiting for your review"), Bullets([f"{d.title} ({d.file})" for d in self.drafts[:5]])]
+        return body + [Paragraph(blocks.Emphasis(line)) for line in self._closing_lines()]
 
     def without_mail(self) -> "BriefingReport":
-        """The briefing without any words from mail."""
         kept = {
             "summary": self.summary_without_mail or self.summary,
             "focus": [item for item in self.focus if item.kind == "task"],
@@ -134,9 +122,7 @@ class BriefingReport(Report):
         """Events and free stretches in order, after what lasts all day or goes on from yesterday."""
         standing = [event for event in self.events if event.started_on or event.start == ALL_DAY]
         timed: list[ListedEvent | Stretch] = [e for e in self.events if not e.started_on and e.start != ALL_DAY]
-        moved = {
-            (notice.about, notice.start): f"{notice.new_start:%H:%M}" for notice in self.notices if notice.new_start
-        }
+        moved = {(told.about, told.start): f"{told.new_start:%H:%M}" for told in self.notices if told.new_start}
 
         def start(item: ListedEvent | Stretch) -> str:
             return moved.get((item.title, item.start), item.start) if isinstance(item, ListedEvent) else item.start
@@ -147,25 +133,21 @@ class BriefingReport(Report):
         """The overdue, due and planned tasks by their headings, without those that are over 90 days behind."""
         overdue = self.overdue
         if len(overdue) > _LONG_LIST_TASKS:  # It will be cut, and what is barely late is the likelier to be done.
-            overdue = [
-                task
-                for _, same in groupby(overdue, lambda task: task.priority)
-                for task in sorted(same, key=lambda t: t.days_late)
-            ]
+            by_priority = groupby(overdue, attrgetter("priority"))
+            overdue = [task for _, same in by_priority for task in sorted(same, key=attrgetter("days_late"))]
         lists = {"Overdue": overdue, "Due today": self.due_today, "Planned": self.planned}
         return {name: live for name, tasks in lists.items() if (live := [task for task in tasks if not task.stale])}
 
     def not_urged(self) -> dict[str, list[ListedTask]]:
         """The due tasks that can't be begun, and the tasks over 90 days behind, by their headings."""
         stale = [task for task in self.overdue + self.planned if task.stale]
-        lists = {"Due, but waiting or not yet startable": self.waiting, f"Over {STALE_DAYS} days behind": stale}
+        lists = {"Due, but waiting or not yet startable": self.waiting, f"Over {parts.STALE_DAYS} days behind": stale}
         return {name: tasks for name, tasks in lists.items() if tasks}
 
     def unusual_week(self) -> list[Upcoming]:
         """The coming week's items that are no weekly routine, or that a mail changes."""
-        return [
-            item for item in self.coming_week if not item.routine or self.notices_on(item.title, item.day, item.start)
-        ]
+        week = self.coming_week
+        return [item for item in week if not item.routine or self.notices_on(item.title, item.day, item.start)]
 
     def usual_week(self) -> list[str]:
         """The titles of the coming week's routine events, each with its weekdays."""
@@ -176,18 +158,11 @@ class BriefingReport(Report):
         return [f"{title} ({', '.join(on) if len(on) <= 3 else f'{len(on)} times'})" for title, on in days.items()]
 
     def left_out_line(self) -> str:
-        """A sentence that counts the open tasks in excluded folders."""
         count = plural(sum(part.tasks for part in self.left_out), "open task")
         if len(self.left_out) == 1:
             return f"Left out: {count} in {shorten(self.left_out[0].folder, 60)}."
         folders = _joined_to_width([f"{part.tasks:,} in {shorten(part.folder, 40)}" for part in self.left_out], ", ")
         return f"Left out: {count} ({folders})."
-
-    def _focus_rows(self, address: Address) -> list[Row]:
-        rows: list[Row] = []
-        for number, task in enumerate(self.focus, start=1):
-            rows += [[f"{number}.", _task_line(task, [task.place], address)], ["", task.why]]
-        return rows
 
     def _agenda_rows(self, address: Address) -> list[Row]:
         rows: list[Row] = []
@@ -220,8 +195,11 @@ class BriefingReport(Report):
         return rows
 
     def _task_sections(self, address: Address) -> list[Block]:
-        urged, blocks = self.urged(), list[Block]()
-        for (name, tasks), room in zip(urged.items(), _lines_per_list(list(map(len, urged.values()))), strict=True):
+        urged, body = self.urged(), list[Block]()
+        # The lists share the lines equally, and what a short one leaves goes to the others.
+        lengths = list(map(len, urged.values()))
+        room = max(cap for cap in range(_URGENT_LINES + 1) if sum(min(n, cap) for n in lengths) <= _URGENT_LINES)
+        for name, tasks in urged.items():
             length = _TITLE_CHARACTERS if len(tasks) > _LONG_LIST_TASKS else 3 * _TITLE_CHARACTERS
             lines = [
                 _task_line(task, [*task.remarks(self.date), *self.notices_on(task.title)], address, length)
@@ -231,8 +209,8 @@ class BriefingReport(Report):
                 lines.append(_more_line(len(tasks) - room))
             labels = [lateness(task.days_late) for task in tasks[:room]] + [""]
             late = Table(["", ""], [list(row) for row in zip(labels, lines, strict=False)])
-            blocks += [Heading(f"{name} ({len(tasks):,})"), late if tasks[0].days_late else Bullets(lines)]
-        return blocks
+            body += [Heading(f"{name} ({len(tasks):,})"), late if tasks[0].days_late else Bullets(lines)]
+        return body
 
     def _mail_section(self) -> list[Block]:
         rows: list[Row] = []
@@ -241,11 +219,11 @@ class BriefingReport(Report):
             rows += [[shorten(item.who, 24), about], ["", f"“{shorten(item.said, 5 * _LINE_CHARACTERS)}”"]]
         if self.more_mail:
             rows.append(["", f"… and {self.more_mail:,} more, in the inbox’s report"])
-        blocks = _table_section("Mail", rows)
+        body = _table_section("Mail", rows)
         if self.mail_gaps:
             caution = Paragraph("Not all of your mail was read, so more may need you.")
-            blocks[:1] = [Heading("Mail"), caution, Bullets(self.mail_gaps)]
-        return blocks
+            body[:1] = [Heading("Mail"), caution, Bullets(self.mail_gaps)]
+        return body
 
     def _week_rows(self) -> list[Row]:
         """The coming week, with rows for each day, so that a busy Monday doesn't push Friday off the page."""
@@ -270,7 +248,6 @@ class BriefingReport(Report):
         return [[label, _joined_to_width(texts)] for label, texts in kinds.items()]
 
     def _closing_lines(self) -> list[str]:
-        """A line each for the tasks that are waiting, far behind, marked, and left out."""
         lines = []
         for label, tasks in (self.not_urged() | {MARKED: self.marked}).items():
             if titles := [shorten(task.title, _LINE_CHARACTERS) for task in tasks]:
@@ -279,11 +256,8 @@ class BriefingReport(Report):
 
 
 def _task_line(task: ListedTask, remarks: list[str], address: Address, length: int = 3 * _TITLE_CHARACTERS) -> Line:
-    """A task's title, linked to its file, with the remarks in brackets."""
-    title: Span = shorten(task.title, length)
-    if task.file:
-        title = FileLink(shorten(task.title, length), address(task.file))
-    return [title, _bracketed(remarks)]
+    title = shorten(task.title, length)
+    return [FileLink(title, address(task.file)) if task.file else title, _bracketed(remarks)]
 
 
 def _upcoming_text(item: Upcoming) -> str:
@@ -292,14 +266,7 @@ def _upcoming_text(item: Upcoming) -> str:
 
 
 def _bracketed(remarks: list[str]) -> str:
-    """The remarks in brackets after a space; empty if there are none."""
     return f" ({'; '.join(filter(None, remarks))})" if any(remarks) else ""
-
-
-def _lines_per_list(lengths: list[int]) -> list[int]:
-    """How many of the 45 lines each list gets: equal shares, and what a short list leaves goes to the others."""
-    most = max(cap for cap in range(_URGENT_LINES + 1) if sum(min(length, cap) for length in lengths) <= _URGENT_LINES)
-    return [min(length, most) for length in lengths]
 
 
 def _joined_to_width(items: Sequence[str], between: str = " · ", width: int = _LINE_CHARACTERS - 10) -> str:
@@ -315,5 +282,33 @@ def _more_line(count: int) -> str:
 
 
 def _table_section(title: str, rows: list[Row]) -> list[Block]:
-    """A heading over a table of two columns; nothing if there are no rows."""
     return [Heading(title), Table(["", ""], rows)] if rows else []
+
+
+def keep_copy(run: Run, report: BriefingReport) -> None:
+    """Have a Markdown copy of the briefing written after the text file, if the settings name a folder for it."""
+    if not (setting := run.settings.of(PersonalSources).markdown.strip()):
+        return
+    folder = run.settings.path(setting)
+
+    def address(path: str) -> str:
+        """A link to one of the user's files. Within the vault it is relative, to work on every synced device."""
+        file = Path(path)
+        is_apart = file.anchor != folder.anchor or vault_of(file.parent) != vault_of(folder)
+        return file.as_uri() if is_apart else quote(Path(os.path.relpath(file, folder)).as_posix())
+
+    def write(file: Path, frame: Frame) -> None:
+        body = report.without_mail().sections(address)  # A vault is synced to other machines, and kept for good.
+        if count := len(report.mail) + report.more_mail:
+            body.append(Paragraph(f"Mail is left out of this copy: {plural(count, 'item')}, in {file.name}."))
+        text = f"{COPY_BEGINS}\n{markdown.render(frame(body))}\n{COPY_ENDS}\n"
+        try:
+            write_output(folder / f"{file.stem}.md", text, outputs.ATTACHMENT)
+        except DaybreakError as error:
+            run.warn(f"No Markdown copy: {error}")
+
+    try:
+        ensure_folder(folder)  # Now, so that the briefing itself can say what is wrong with it.
+        run.copies.append(write)
+    except DaybreakError as error:
+        run.warn(f"No Markdown copy: {error}")

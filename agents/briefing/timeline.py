@@ -1,7 +1,7 @@
 """Lays the day's events along a strip of hours. Events that overlap go into further lanes."""
 
 import math
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from agents.briefing.parts import ALL_DAY, ListedEvent, Notice
 
@@ -10,16 +10,14 @@ _MOST_LANES = 4
 _NARROWEST_BAR_HOURS = 0.25  # so that a reminder without a length is seen
 
 
-@dataclass(frozen=True)
-class Bar:
+class Bar(NamedTuple):
     event: ListedEvent
     lane: int
     left: float  # percent
     width: float
 
 
-@dataclass(frozen=True)
-class Timeline:
+class Timeline(NamedTuple):
     bars: list[Bar]
     lanes: int
     ticks: list[tuple[int, float]]  # an hour, and its place in percent
@@ -34,7 +32,9 @@ def lay_out(events: list[ListedEvent], notices: list[Notice]) -> Timeline | None
     """The day's timeline. An event that the day's notices cancel, or move to an unknown time, is left out."""
     new_starts, spans = {(notice.about, notice.start): notice.new_start for notice in notices}, []
     for event in (event for event in events if event.start != ALL_DAY):
-        start, end = _start_and_end_hours(event)
+        start = 0 if event.started_on else min(_hours_since_midnight(event.start), 24 - _NARROWEST_BAR_HOURS)
+        end = 24 if event.ends_on else _hours_since_midnight(event.end or event.start)
+        end = max(end, start + _NARROWEST_BAR_HOURS)
         if new_start := new_starts.get((event.title, event.start)):
             moved = _hours_since_midnight(f"{new_start:%H:%M}")
             spans.append((moved, min(moved + end - start, 24), event))
@@ -53,12 +53,6 @@ def lay_out(events: list[ListedEvent], notices: list[Notice]) -> Timeline | None
             bars.append(Bar(event, lane, round((start - first) * scale, 2), round((end - start) * scale, 2)))
     ticks = [(hour, round((hour - first) * scale, 2)) for hour in range(first, last + 1) if hour % 2 == 0]
     return Timeline(bars, max(bar.lane for bar in bars) + 1, ticks)
-
-
-def _start_and_end_hours(event: ListedEvent) -> tuple[float, float]:
-    start = 0 if event.started_on else min(_hours_since_midnight(event.start), 24 - _NARROWEST_BAR_HOURS)
-    end = 24 if event.ends_on else _hours_since_midnight(event.end or event.start)
-    return start, max(end, start + _NARROWEST_BAR_HOURS)
 
 
 def _hours_since_midnight(clock: str) -> float:

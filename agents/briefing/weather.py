@@ -77,8 +77,7 @@ class Weather(BaseModel):
 
 def todays_weather(run: Run) -> Weather | None:
     """Today's forecast for the place in the settings. None if none is set, or, with a warning, if it fails."""
-    place = run.settings.of(PersonalSources).weather.strip()
-    if not place:
+    if not (place := run.settings.of(PersonalSources).weather.strip()):
         return None
     try:
         return _forecast(*_locate(place), run.today, imperial=run.settings.of(PersonalSources).units == "imperial")
@@ -121,27 +120,19 @@ def _locate(place: str) -> tuple[str, float, float]:
 
 
 def _forecast(place: str, latitude: float, longitude: float, day: date, *, imperial: bool) -> Weather:
-    """Open-Meteo's forecast for that place and day. Raises DaybreakError if it has none."""
-    daily = _get_json(
-        base_url("OPEN_METEO_URL", "https://api.open-meteo.com") + "/v1/forecast",
-        latitude=latitude,
-        longitude=longitude,
-        daily=_DAILY,
-        timezone="auto",
-        start_date=day.isoformat(),
-        end_date=day.isoformat(),
-        temperature_unit="fahrenheit" if imperial else "celsius",
-    )["daily"]
+    url = base_url("OPEN_METEO_URL", "https://api.open-meteo.com") + "/v1/forecast"
+    scale, unit = ("fahrenheit", "°F") if imperial else ("celsius", "°C")
+    wanted = {"daily": _DAILY, "timezone": "auto", "start_date": str(day), "end_date": str(day)}
+    daily = _get_json(url, latitude=latitude, longitude=longitude, **wanted, temperature_unit=scale)["daily"]
     values = {}
-    if day.isoformat() in daily["time"]:
-        values = {name: column[daily["time"].index(day.isoformat())] for name, column in daily.items()}
+    if str(day) in daily["time"]:
+        values = {name: column[daily["time"].index(str(day))] for name, column in daily.items()}
     low, high, rain = (
         None if values.get(name) is None else round(values[name])
         for name in ("temperature_2m_min", "temperature_2m_max", "precipitation_probability_max")
     )
     sunrise, sunset = (str(values.get(name) or "")[11:16] or None for name in ("sunrise", "sunset"))
     sky = next((sky for sky, codes in _SKIES.items() if values.get("weather_code") in codes), None)
-    unit = "°F" if imperial else "°C"
     weather = Weather(
         place=place, sky=sky, low=low, high=high, unit=unit, rain_percent=rain, sunrise=sunrise, sunset=sunset
     )

@@ -5,13 +5,8 @@ from datetime import date
 from agents.runner.declaration import Declaration, Push
 from memory.interactions import Interaction
 
-_LABELS = {
-    "needs_reply": "for you",
-    "waiting": "awaited",
-    "dated": "dated",
-    "promised": "promised",
-    "unreadable": "unreadable",
-}
+_LABELS = {"needs_reply": "for you", "waiting": "awaited"}
+_LABELS |= {name: name for name in ("dated", "promised", "unreadable")}
 
 
 def _push_message(run: Interaction) -> Push:

@@ -63,7 +63,6 @@ class Judge:
         return []
 
     def has_change_and_news(self, mail: Mail, said: Sequence[str]) -> tuple[bool, bool]:
-        """Whether these sentences of a message change a plan, and whether they have news."""
         with self._unsure_on_failure(mail):
             kinds = self._chances_of_kinds(_email_text(mail, _in_parts(said)[0]))
             return kinds["change"] >= CHANGE_CHANCE, kinds["news"] >= NEWS_CHANCE
@@ -93,7 +92,6 @@ class Judge:
         return self._chance_for_pair(earlier, later, question) >= SETTLED_CHANCE
 
     def keeps(self, later: Mail, promise: Mail) -> bool:
-        """Whether the later message delivers what was promised."""
         question = "Does the later email deliver what the first one promised?"
         return self._chance_for_pair(promise, later, question) >= KEPT_CHANCE
 
@@ -122,7 +120,6 @@ class Judge:
         return chances(self._model, f"{shown}\n\nWhat kind of email is this?", KINDS)
 
     def _chance(self, shown: str, question: str) -> float:
-        """The model's chance of a yes to a question about the text `shown`."""
         return chance_of_yes(self._model, f"{shown}\n\n{question}")
 
     def _quotes_that(self, mail: Mail, part: list[str], wanted: str) -> list[str]:
@@ -133,7 +130,6 @@ class Judge:
         return _quotes_at(telling, point_at(self._model, _email_text(mail, part), telling, wanted))
 
     def _chance_for_pair(self, earlier: Mail, later: Mail, question: str) -> float:
-        """The model's chance of a yes to a question about two messages; 0 if the model fails."""
         with self._unsure_on_failure(earlier):
             return self._chance(f"First email: {_excerpt(earlier)}\nLater email: {_excerpt(later)}", question)
         return 0.0
@@ -150,7 +146,6 @@ class Judge:
 
 
 def without_greeting(said: Sequence[str]) -> list[str]:
-    """The sentences without a short greeting at their start, such as "Hi Ada,"."""
     has_greeting = said[1:] and len(said[0].split()) <= GREETING_WORDS and not said[0].endswith(("?", "？", "."))
     return list(said[1:] if has_greeting else said)
 
@@ -176,11 +171,9 @@ def _in_parts(said: Sequence[str]) -> list[list[str]]:
 
 
 def _email_text(mail: Mail, part: Sequence[str]) -> str:
-    """A message's sender, subject and these sentences, as the model is shown them."""
     text = " ".join(part[1:] if part[1:] and part[0] == mail.subject else part)
     return f"Email from {shorten(str(mail.sender), 60)}\nSubject: {shorten(mail.subject, 100)}\n{text}"
 
 
 def _excerpt(mail: Mail) -> str:
-    """The start of the message's text, or its subject if it has no text."""
     return shorten(mail.text.strip() or mail.subject, EXCERPT_CHARACTERS)

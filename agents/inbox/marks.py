@@ -50,16 +50,13 @@ def by_standing(runs: list[Interaction]) -> list[Interaction]:
 
 
 def days_report(day: date) -> InboxReport | None:
-    """That day's inbox report, or None."""
     runs = by_standing([run for run in interactions.written_on(day) if run.agent == "inbox"])
     return InboxReport.model_validate(runs[-1].data) if runs else None
 
 
 def open_mail(day: date) -> list[Item]:
     """The requests and deadlines in that day's report that the user has not marked, in its order."""
-    if not (report := days_report(day)):
-        return []
-    sections = report.sections()
+    sections = report.sections() if (report := days_report(day)) else {}
     return unmarked([*sections.get("Needs you", []), *sections.get("Dated", [])], day)
 
 

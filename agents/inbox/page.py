@@ -10,16 +10,14 @@ from memory.interactions import Interaction
 
 
 def part(runs: list[Interaction], today: date | None) -> PagePart:
-    """The values for the mail's section of the page, from a day's runs and the user's marks."""
     if not runs:
         return PagePart()
     *others, shown = by_standing(runs)
     inbox, marks = InboxReport.model_validate(shown.data), current_marks()
     day = today or inbox.date
+    lists = inbox.sections()
     # Open mail comes first, so that none is folded away behind what is dealt with.
-    lists = {
-        name: sorted(items, key=lambda item: bool(item.state(marks, day))) for name, items in inbox.sections().items()
-    }
+    lists = {name: sorted(items, key=lambda item: bool(item.state(marks, day))) for name, items in lists.items()}
     values = {
         "inbox": inbox,
         "lists": lists,

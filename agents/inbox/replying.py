@@ -4,7 +4,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from datetime import date, timedelta
 
-from agents.inbox.history import History
+from agents.inbox.reading import History
 from agents.inbox.report import Item, box_key
 from agents.runner.agent import Agent
 from agents.runner.catalog import declaration
@@ -44,8 +44,7 @@ class ReplyReport(Report):
     to: str
     text: str
     link: str
-    is_as_typed: bool
-    """Whether the user's own words stand in, since no draft passed the check."""
+    is_as_typed: bool  # the user's own words stand in, since no draft passed the check
 
     def file_name(self, day: date) -> None:
         return None
@@ -74,13 +73,8 @@ def draft_reply(
         run.stage("Writing the reply")
         written = _checked_draft(mail, History(mailbox).parent_of(mail), question, run.model.for_inputs_of("inbox"))
         text = written or question[0].upper() + question[1:]
-        return ReplyReport(
-            title=f"Reply to {item.who}: {item.subject}",
-            to=item.reply_to or item.address,
-            text=text,
-            link=item.reply_link(text),
-            is_as_typed=not written,
-        )
+        title, to = f"Reply to {item.who}: {item.subject}", item.reply_to or item.address
+        return ReplyReport(title=title, to=to, text=text, link=item.reply_link(text), is_as_typed=not written)
 
     return Agent(declaration("ask"), work).run(None, no_model, on_stage, question=usable_words(words))
 
@@ -111,10 +105,8 @@ def _checked_draft(mail: Mail, earlier: Mail | None, words: str, model: Model) -
             }
             refused = [sentence for sentence, role in roles.items() if role == "more"]
             kept = " ".join(sentence for sentence in roles if sentence not in refused)
-            is_whole = is_capable or (
-                share_in(words, kept) >= LEAST_SHARE_OF_TERMS_KEPT and not unsupported_details(words, kept)
-            )
-            if is_whole and "same" in roles.values() and figures_in(words) <= figures_in(kept):
+            is_whole = share_in(words, kept) >= LEAST_SHARE_OF_TERMS_KEPT and not unsupported_details(words, kept)
+            if (is_capable or is_whole) and "same" in roles.values() and figures_in(words) <= figures_in(kept):
                 return kept
     return ""
 

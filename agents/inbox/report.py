@@ -42,20 +42,13 @@ class Item(BaseModel):
     quote: str
     since: dt.date
     due: dt.date | None
-    namesake: bool = False
-    """Whether the user writes to that name at another address."""
-    attachment: str = ""
-    """The name of the attached file that the quote or the deadline is from."""
-    quotes: list[str] = Field(default_factory=list)
-    """One for each request. The first is `quote`."""
-    stranger: bool = False
-    """Whether the user has not written to that address."""
-    doubtful: bool = False
-    """Whether it may well be a pitch."""
-    asks: bool = False
-    """Whether its sender wants an answer."""
-    reply_to: str = ""
-    """Where the sender wants an answer, if not at `address`."""
+    namesake: bool = False  # the user writes to that name at another address
+    attachment: str = ""  # the attached file that the quote or the deadline is from
+    quotes: list[str] = Field(default_factory=list)  # one for each request; the first is `quote`
+    stranger: bool = False  # the user has not written to that address
+    doubtful: bool = False  # it may well be a pitch
+    asks: bool = False  # its sender wants an answer
+    reply_to: str = ""  # where the sender wants an answer, if not at `address`
 
     @classmethod
     def of(cls, mail: Mail, who: Address, quotes: list[str], run: Run, due: dt.date | None = None) -> "Item":
@@ -102,7 +95,6 @@ class Item(BaseModel):
 
     @property
     def said(self) -> str:
-        """All of the item's quotes as one text."""
         return " … ".join(self.quotes) or self.quote
 
     def remarks(self, today: dt.date, with_caution: bool = True) -> str:
@@ -120,32 +112,23 @@ class Item(BaseModel):
 
 class InboxReport(Report):
     date: dt.date
-    accounts: str
-    """A hash that tells which were read."""
-    messages: int | None
-    """How many recent ones there are; None where no account could be read."""
+    accounts: str  # a hash that tells which were read
+    messages: int | None  # the number of recent ones; None where no account could be read
     needs_reply: list[Item]
     waiting: list[Item]
     dated: list[Item]
     promised: list[Item] = Field(default_factory=list)
     updates: list[Item] = Field(default_factory=list)
-    new: list[str] = Field(default_factory=list)
-    """The ids of the mail that came since the report of an earlier day."""
-    others: int = 0
-    """How many of those are in no list."""
-    changes: list[Item] = Field(default_factory=list)
-    """Recent mail that moves or cancels something. The briefing finds out what."""
+    new: list[str] = Field(default_factory=list)  # the ids of the mail since the report of an earlier day
+    others: int = 0  # how many of those are in no list
+    changes: list[Item] = Field(default_factory=list)  # recent mail that moves or cancels something
     unsolicited: list[Item]
     muted: int
-    muted_senders: list[str] = Field(default_factory=list)
-    """The addresses of those who have written lately."""
-    gaps: list[str] = Field(default_factory=list)
-    """A sentence for each part of the mail that was not read or not judged."""
-    lacks: list[str] = Field(default_factory=list)
-    """What it was made without: "chat model"."""
+    muted_senders: list[str] = Field(default_factory=list)  # those who have written lately
+    gaps: list[str] = Field(default_factory=list)  # a sentence for each part that was not read or not judged
+    lacks: list[str] = Field(default_factory=list)  # what it was made without: "chat model"
     unreadable: list[Item] = Field(default_factory=list)
-    days: int = KEEP.days
-    """How far back it looked."""
+    days: int = KEEP.days  # how far back it looked
 
     def file_name(self, day: dt.date) -> str:
         return f"inbox_{day:%Y%m%d}.md"
@@ -154,21 +137,15 @@ class InboxReport(Report):
         """The report's lists that have items, by heading. A request with a deadline stands only among the requests."""
         requests = {item.id for item in self.needs_reply}
         dated = [item for item in self.dated if item.id not in requests]
-        found = {
-            "Needs you": self.needs_reply,
-            "Dated": dated,
-            "You promised": self.promised,
-            "Waiting on": self.waiting,
-        }
-        return {name: items for name, items in found.items() if items}
+        received = {"Needs you": self.needs_reply, "Dated": dated}
+        sent = {"You promised": self.promised, "Waiting on": self.waiting}
+        return {name: items for name, items in (received | sent).items() if items}
 
     def others_line(self) -> str:
-        """A sentence that counts the new mail that is in no list; else empty."""
         count = plural(self.others, "other new message")
         return f"{count} {'is' if self.others == 1 else 'are'} not listed." if self.others else ""
 
     def summary(self) -> str:
-        """The report's opening: how many messages need the user, and whether all were read."""
         if self.messages is None:
             return "No mail could be read."
         count = len(self.needs_reply)
@@ -180,9 +157,8 @@ class InboxReport(Report):
         if not self.messages:
             return f"There is no mail from the last {self.days} days."
         if self.unreadable:
-            needs = (
-                f"{needs if count else 'no request was found'}, and {len(self.unreadable):,} could not be read in full"
-            )
+            needs = needs if count else "no request was found"
+            needs += f", and {len(self.unreadable):,} could not be read in full"
         elif not count:
             needs = "none needs you"
         return f"Of {plural(self.messages, 'message')} in the last {self.days} days, {needs}.{waiting}"
@@ -192,10 +168,11 @@ class InboxReport(Report):
         for name, items in self.sections().items():
             blocks.append(Heading(f"{name} ({len(items):,})"))
             for item in items:
+                reply: list[Span] = [" · ", FileLink("Reply", item.reply_link())] if item.asks else []
                 blocks += [
                     Heading(f"{item.who}: {item.subject}", 3),
                     *map(Quote, item.quotes or [item.quote]),
-                    Paragraph(Emphasis(f"{item.address} · {item.remarks(self.date)}"), *_reply_spans(item)),
+                    Paragraph(Emphasis(f"{item.address} · {item.remarks(self.date)}"), *reply),
                     Checkbox("done", item.done_box),
                     *([] if name in SENT_MAIL_SECTIONS else [Checkbox("never this sender", item.mute_box)]),
                 ]
@@ -214,8 +191,3 @@ class InboxReport(Report):
             undo = "To bring one back: daybreak inbox --unmute ADDRESS"
             blocks.append(Paragraph(Emphasis(f"Left out: {plural(self.muted, 'muted sender')}. {undo}")))
         return blocks
-
-
-def _reply_spans(item: Item) -> list[Span]:
-    """A "Reply" link after a separator, for an item that asks something; else nothing."""
-    return [" · ", FileLink("Reply", item.reply_link())] if item.asks else []

@@ -9,8 +9,6 @@ from tools.text import plural
 
 
 class MarketSettings(SettingsTable):
-    """The [market] table of the settings."""
-
     tickers: Texts = Field(default=[])
     days: int = Field(default=5, ge=1)
     prices: str = ""
@@ -18,9 +16,8 @@ class MarketSettings(SettingsTable):
 
 def _replaces(later: Interaction, earlier: Interaction) -> bool:
     """Whether a later run may replace an earlier one's report, since it has lost none of its prices nor its news."""
-    was, now = (
-        {(row["ticker"], run.data["days"]) for row in run.data["rows"] if row["as_of"]} for run in (earlier, later)
-    )
+    reports = earlier.data, later.data
+    was, now = ({(row["ticker"], data["days"]) for row in data["rows"] if row["as_of"]} for data in reports)
     return was <= now and bool(later.data["headlines"] or not earlier.data["headlines"])
 
 

@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from agents.market.table import StockRow
 from tools.evidence.claims import entailment
 from tools.model.client import Model
-from tools.web.search import Hit, search
+from tools.web.search import search
 
 Tone = Literal["positive", "negative", "neutral"]
 HEADLINES_PER_TICKER = 3
@@ -39,7 +39,14 @@ def find_headlines(rows: list[StockRow], today: date, model: Model) -> tuple[lis
     found = search(queries, ["news"], limit=20, recent=abs((date.today() - today).days) <= 1)
     headlines = []
     for row in known:
-        about = {hit.title: item for hit in found.hits if (item := _headline_about(hit, row, today))}
+        # A ticker such as A or ON is also a word.
+        names = filter(None, [row.ticker if len(row.ticker) > 2 else f"({row.ticker})", company_name(row.name)])
+        named, about = re.compile(rf"(?<!\w)(?:{'|'.join(map(re.escape, names))})(?!\w)"), {}
+        for hit in found.hits:
+            day = hit.published.date() if hit.published else date.min
+            if named.search(hit.title) and 0 <= (today - day).days <= OLDEST_HEADLINE_DAYS:
+                item = Headline(ticker=row.ticker, title=hit.title, url=hit.url, publisher=hit.publisher, date=day)
+                about[hit.title] = item
         headlines += sorted(about.values(), key=lambda item: item.date, reverse=True)[:HEADLINES_PER_TICKER]
     for headline in headlines:
         headline.tone = tone(headline.title, model)
@@ -49,17 +56,6 @@ def find_headlines(rows: list[StockRow], today: date, model: Model) -> tuple[lis
 def company_name(listed: str) -> str:
     """A listed name without its legal form: "Apple" for "Apple Inc."."""
     return LEGAL_FORM.sub("", listed).removeprefix("The ")
-
-
-def _headline_about(hit: Hit, row: StockRow, today: date) -> Headline | None:
-    """A search hit as a headline, if it is from the past week and names the row's company or ticker. Else None."""
-    # A ticker such as A or ON is also a word.
-    names = [row.ticker if len(row.ticker) > 2 else f"({row.ticker})", company_name(row.name)]
-    named = any(re.search(rf"(?<!\w){re.escape(name)}(?!\w)", hit.title) for name in names if name)
-    if not (named and hit.published and 0 <= (today - hit.published.date()).days <= OLDEST_HEADLINE_DAYS):
-        return None
-    day = hit.published.date()
-    return Headline(ticker=row.ticker, title=hit.title, url=hit.url, publisher=hit.publisher, date=day)
 
 
 def tone(headline: str, model: Model) -> Tone | None:

@@ -4,8 +4,7 @@ import base64
 from datetime import date
 from pathlib import Path
 
-from agents.market.chart import narrowed
-from agents.market.report import CHART_DESCRIPTION, MarketReport
+from agents.market.report import CHART_DESCRIPTION, MarketReport, narrowed
 from agents.runner.page.contents import PagePart
 from agents.runner.reruns import standing_reports
 from memory.errors import DaybreakError

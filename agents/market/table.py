@@ -13,9 +13,16 @@ from pathlib import Path
 from pydantic import BaseModel, Field
 
 from agents.market.declaration import MarketSettings
-from agents.market.price_files import file_prices
-from agents.market.prices import DailyClose, Jump, PriceError, Prices, unadjusted_splits, usual_volume
-from agents.market.yahoo import yahoo_prices
+from agents.market.prices import (
+    DailyClose,
+    Jump,
+    PriceError,
+    Prices,
+    file_prices,
+    unadjusted_splits,
+    usual_volume,
+    yahoo_prices,
+)
 from memory.errors import UsageError
 from tools.report.blocks import Table
 from tools.settings import Settings
@@ -55,7 +62,6 @@ class StockRow(BaseModel):
         return f"{self.price:,.{decimals}f} {self.currency or ''}".strip()
 
     def change_text(self) -> str:
-        """The change as a signed percentage, or a dash."""
         if self.change_percent is None:
             return EMPTY
         return f"{self.change_percent:+.2f}%" if self.change_percent else "0.00%"
@@ -63,10 +69,8 @@ class StockRow(BaseModel):
 
 @dataclass(frozen=True)
 class StockTable:
-    """A row for each ticker, with changes over `days` trading days."""
-
     rows: list[StockRow]
-    days: int
+    days: int  # the trading days that the changes are over
 
     @property
     def warnings(self) -> list[str]:
@@ -74,15 +78,12 @@ class StockTable:
         return [f"{row.ticker}: {note}." for row in self.rows for note in row.notes]
 
     def block(self) -> Table:
-        """The table as a block of a report."""
-        header = ["Ticker", "Close", "On", f"{self.days}-day change", "Since", "Volume"]
-        return Table(header, [_row_cells(row) for row in self.rows])
-
-
-def _row_cells(row: StockRow) -> list[str]:
-    on = f"{row.as_of} (stale)" if row.stale else str(row.as_of or "no data")
-    volume = f"{row.volume:,}" if row.volume else EMPTY
-    return [row.ticker, row.price_text(), on, row.change_text(), str(row.since or EMPTY), volume]
+        cells = []
+        for row in self.rows:
+            on = f"{row.as_of} (stale)" if row.stale else str(row.as_of or "no data")
+            volume = f"{row.volume:,}" if row.volume else EMPTY
+            cells.append([row.ticker, row.price_text(), on, row.change_text(), str(row.since or EMPTY), volume])
+        return Table(["Ticker", "Close", "On", f"{self.days}-day change", "Since", "Volume"], cells)
 
 
 def stock_table(
@@ -105,7 +106,6 @@ def stock_table(
 
 
 def price_folder(settings: Settings) -> Path | None:
-    """The folder of price files that the settings name, if they name one."""
     return settings.path(settings.of(MarketSettings).prices) if settings.of(MarketSettings).prices else None
 
 
@@ -143,7 +143,12 @@ def compute_row(ticker: str, prices: Prices, days: int, today: date) -> StockRow
     )
     if row.stale:
         row.notes.append(f"the data is stale: its last close is from {last.day}, {(today - last.day).days:,} days ago")
-    row.notes += _missing_day_notes(prices, window, today)
+    # Today's own close is often listed before it is known.
+    if blank := [str(day) for day in prices.blank_days if first.day < day < today]:
+        shown = ", ".join(blank[:3]) + (f" and {len(blank) - 3} more" if blank[3:] else "")
+        row.notes.append(f"the close is missing for {shown}; only days with a close are counted")
+    if gap := next(((old.day, new.day) for old, new in pairwise(window) if (new.day - old.day).days > GAP_DAYS), None):
+        row.notes.append(f"there are no prices between {gap[0]} and {gap[1]}, so the change spans a longer time")
     if len(window) <= days:
         row.notes.append(f"no {days}-day change, as the data has only {plural(len(window), 'close')} up to {last.day}")
     elif jumps := unadjusted_splits(prices, window):
@@ -154,21 +159,7 @@ def compute_row(ticker: str, prices: Prices, days: int, today: date) -> StockRow
 
 
 def _percent_change(factor: float) -> float:
-    """The change in percent, to two decimals, of a price that was multiplied by `factor`."""
     return round((factor - 1) * 100, 2) + 0.0  # never -0.0
-
-
-def _missing_day_notes(prices: Prices, window: list[DailyClose], today: date) -> list[str]:
-    """Notes on the period's days that are listed without a close, and on its first long gap."""
-    notes = []
-    # Today's own close is often listed before it is known.
-    if blank := [str(day) for day in prices.blank_days if window[0].day < day < today]:
-        shown = ", ".join(blank[:3]) + (f" and {len(blank) - 3} more" if blank[3:] else "")
-        notes.append(f"the close is missing for {shown}; only days with a close are counted")
-    gaps = [(old.day, new.day) for old, new in pairwise(window) if (new.day - old.day).days > GAP_DAYS]
-    if gaps:
-        notes.append(f"there are no prices between {gaps[0][0]} and {gaps[0][1]}, so the change spans a longer time")
-    return notes
 
 
 def _split_note(jumps: list[Jump], factor: float) -> str:

@@ -12,11 +12,11 @@ from memory.secrets import is_address, keep_secret, redact
 from tools.files import read_limited, typed_path
 from tools.personal.calendars.event import Event, merged
 from tools.personal.folders import original_of, visible_files
-from tools.personal.notes.entries import Entry
+from tools.personal.notes.dated import Entry
 from tools.personal.problems import Problem, describe, shown_path
 from tools.personal.servers import TODOIST, calendar_files, own_addresses, task_source, web_address
 from tools.personal.tasks.files import TaskSource, read_sources
-from tools.personal.tasks.prose import judged_deadlines, with_order_of_titles, with_stated_days
+from tools.personal.tasks.phrases import judged_deadlines, with_order_of_titles, with_stated_days
 from tools.personal.tasks.starter import GETTING_STARTED
 from tools.personal.tasks.task import Reader, Task
 from tools.run import Run
@@ -25,6 +25,7 @@ from tools.tables import MAX_BYTES
 from tools.text import decode, plural, sha256_of
 
 _NOTES_SHOWN = 3
+_FOLD_IN_A_CHARACTER = re.compile(rb"(?<=[\x80-\xff])(\r?\n[ \t])([\x80-\xbf]{1,3})")  # of iCalendar lines in UTF-8
 
 
 @dataclass
@@ -40,7 +41,6 @@ class CalendarSource:
 
 
 def open_tasks(run: Run) -> list[Task]:
-    """The unfinished tasks of all the user's lists."""
     return [task for source in read_tasks(run) for task in source.tasks if not task.closed]
 
 
@@ -58,13 +58,9 @@ def events_between(run: Run, first: date, last: date, places: list[str] | None =
 def read_tasks(run: Run, named: list[str] | None = None) -> list[TaskSource]:
     """The task lists `named` on the command line, else those of the settings and the home's tasks.json."""
     settings = run.settings
-    places = {
-        text: _absolute_path(text) if named else settings.path(text)
-        for text in named or settings.of(PersonalSources).tasks
-    }
-    live = [
-        text for text, path in places.items() if is_address(text) or (text.lower() == TODOIST and not path.exists())
-    ]
+    path_of = _absolute_path if named else settings.path
+    places = {text: path_of(text) for text in named or settings.of(PersonalSources).tasks}
+    live = [text for text in places if is_address(text) or (text.lower() == TODOIST and not places[text].exists())]
     paths = [path for text, path in places.items() if text not in live]
     home_list = settings.path("tasks.json")
     beside = [home_list] if not named and home_list not in paths and home_list.exists() else []
@@ -78,8 +74,10 @@ def read_tasks(run: Run, named: list[str] | None = None) -> list[TaskSource]:
     for source in sources:
         source_reader = with_order_of_titles(reader, source.tasks)
         source.tasks = [with_stated_days(task, source_reader, source.notes) for task in source.tasks]
-        if marked:
-            source.tasks = [_with_mark_applied(task, marked, run.today) for task in source.tasks]
+        for at, task in enumerate(source.tasks if marked else ()):
+            if not task.closed and (state := marks.state_of(task.done_key, marked, run.today)):
+                dealt_with = replace(task, closed=True) if state == "done" else replace(task, hold="hidden")
+                source.tasks[at] = replace(dealt_with, is_marked=True)
         for message in describe(source.problems):
             run.warn(message)
         for note in source.notes[:_NOTES_SHOWN]:
@@ -87,15 +85,6 @@ def read_tasks(run: Run, named: list[str] | None = None) -> list[TaskSource]:
         if rest := source.notes[_NOTES_SHOWN:]:
             run.hint(f"{shown_path(source.path)}: and {len(rest)} more like that")
     return sources
-
-
-def _with_mark_applied(task: Task, marked: set[str], today: date) -> Task:
-    """The task closed if the user has marked it as done, and hidden if they have put it off."""
-    if task.closed or not (state := marks.state_of(task.done_key, marked, today)):
-        return task
-    return (
-        replace(task, closed=True, is_marked=True) if state == "done" else replace(task, hold="hidden", is_marked=True)
-    )
 
 
 def with_days_judged(run: Run, sources: list[TaskSource]) -> list[TaskSource]:
@@ -120,19 +109,15 @@ def read_notes(run: Run) -> list[Entry]:
 
 def read_calendars(run: Run, last: date, named: list[str] | None = None) -> list[CalendarSource]:
     """The events from today to `last`, in the calendars `named` on the command line, else in those of the settings."""
-    sources = []
+    sources, path_of = [], _absolute_path if named else run.settings.path
     for place in dict.fromkeys(named or run.settings.of(PersonalSources).calendars):
-        if is_address(place):
-            sources.append(_read_calendar(run, web_address(place), last))
-        else:
-            sources.append(_read_calendar(run, _absolute_path(place) if named else run.settings.path(place), last))
+        sources.append(_read_calendar(run, web_address(place) if is_address(place) else path_of(place), last))
         for message in describe(sources[-1].problems):
             run.warn(message)
     return sources
 
 
 def reader_for(run: Run) -> Reader:
-    """The run's day, time zone and date order, as the readers of task files need them."""
     return Reader(run.today, run.settings.zone, run.settings.date_order)
 
 
@@ -141,7 +126,6 @@ def _absolute_path(text: str) -> Path:
 
 
 def _read_calendar(run: Run, place: str | Path, last: date) -> CalendarSource:
-    """The events from today to `last` in one calendar file, folder or address, and what could not be read."""
     from tools.personal.calendars.events import read_events
 
     # A file inside the home keeps its key when the home moves.
@@ -155,25 +139,18 @@ def _read_calendar(run: Run, place: str | Path, last: date) -> CalendarSource:
         if isinstance(place, str):
             files, me = calendar_files(run, place, name, last, source.problems), own_addresses(run, place)
         else:
-            files = [(shown_path(path), read_limited(path, MAX_BYTES)) for path in _calendar_files(place)]
+            # In a folder, sync programs keep a file for each event.
+            paths = [path for path in visible_files(place) if path.suffix.lower() == ".ics" and not original_of(path)]
+            files = [(shown_path(path), read_limited(path, MAX_BYTES)) for path in paths or [place]]
     except DaybreakError as error:
         source.problems.append(Problem(name, 0, "", str(error)))
         return source
     for file, data in files:
         try:
-            events, problems = read_events(decode(_mended_folds(data)), file, run.today, last, run.settings.zone, me)
+            text = decode(_FOLD_IN_A_CHARACTER.sub(rb"\2\1", data))
+            events, problems = read_events(text, file, run.today, last, run.settings.zone, me)
         except DaybreakError as error:
             events, problems = [], [Problem(file, 0, "", str(error))]
         source.events += events
         source.problems += problems
     return source
-
-
-def _mended_folds(data: bytes) -> bytes:
-    """iCalendar data with each line fold that splits a UTF-8 character moved behind that character."""
-    return re.sub(rb"(?<=[\x80-\xff])(\r?\n[ \t])([\x80-\xbf]{1,3})", rb"\2\1", data)
-
-
-def _calendar_files(path: Path) -> list[Path]:
-    """The .ics files in a folder, where sync programs keep one for each event; or else the path itself."""
-    return [file for file in visible_files(path) if file.suffix.lower() == ".ics" and not original_of(file)] or [path]

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tools.days import forms_in
-from tools.personal.tasks.prose import MOST_NEW_VERDICTS, with_stated_days
+from tools.personal.tasks.phrases import MOST_NEW_VERDICTS, with_stated_days
 from tools.personal.tasks.task import Reader, Task
 
 TODAY = date(2026, 3, 11)

@@ -2,9 +2,8 @@ from datetime import UTC, date, datetime
 
 import pytest
 
-from agents.briefing.facts import compute_facts
-from agents.briefing.focus import focus_items, ranked_candidates
-from agents.briefing.summary import summarise
+from agents.briefing.facts import Facts
+from agents.briefing.focus import focus_items, ranked_candidates, summarise
 from agents.runner.catalog import all_settings
 from tools.model.client import Model
 from tools.model.tokens import estimate_tokens
@@ -12,6 +11,7 @@ from tools.personal.calendars.event import Event
 from tools.personal.day import CalendarSource
 from tools.personal.tasks.files import TaskSource
 from tools.personal.tasks.task import Task
+from tools.run import Run
 
 CHORES = (
     "- [ ] Descale the kettle 📅 2026-02-01\n- [ ] Call the bank 📅 2026-03-09\n- [ ] Sweep the yard 📅 2026-03-01\n"
@@ -91,8 +91,8 @@ def test_a_late_run_suggests_no_time_that_has_passed(tmp_path, hour, why):
     tasks = TaskSource(tmp_path, [Task(SLIDES, today)], files_read=1)
     meeting = Event("Workshop", *(datetime(2026, 3, 11, at, tzinfo=UTC) for at in (10, 11)))
     now = datetime(2026, 3, 11, hour, 2, tzinfo=UTC)
-    facts = compute_facts([tasks], [CalendarSource("a", events=[meeting])], today, settings, now)
     model = Model("briefing", settings, private=True, off=True)
+    facts = Facts(Run("briefing", 1, settings, now, model), [tasks], [CalendarSource("a", events=[meeting])], [])
     (first,) = focus_items(ranked_candidates(facts, [], model, model), facts, None)
     assert first.why == why and "overfull" not in summarise(facts, [first], [])
 

@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from agents.inbox.history import History
+from agents.inbox.reading import History
 from agents.runner.delivery.compose import push
 from memory import database, interactions
 from tests.agents.inbox.conftest import model  # noqa: F401
@@ -62,7 +62,7 @@ def test_a_new_request_that_is_due_tomorrow_comes_before_a_chore_of_today(day, m
 def test_a_strangers_request_that_may_be_a_pitch_is_listed_but_not_in_the_focus(
     day, morning, monkeypatch, chance, focus
 ):
-    monkeypatch.setattr(History, "knows", lambda *_: False)
+    monkeypatch.setattr(History, "has_written_to", lambda *_: False)
     monkeypatch.setattr(History, "is_namesake", lambda *_: False)
     morning.model.agreements = {"sell something": chance}
     report = morning(zebra="Please confirm your place.")

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from agents.briefing.prep.search import NoteSearch
+from agents.briefing.note_search import NoteSearch
 from benchmarks.briefing_prep import DAY, VAULTS, VERDICTS, verdicts, wanted_in, write_vault
 from tests.support.routine import HOSTILE
 

@@ -8,10 +8,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agents.inbox import findings
-from agents.inbox.addressing import enclosures_of
-from agents.inbox.history import History
+from agents.inbox import triage
 from agents.inbox.marks import open_mail
+from agents.inbox.reading import History, enclosures_of
 from agents.inbox.report import Item, box_key
 from benchmarks.as_on import morning_of
 from memory import database, mail
@@ -112,14 +111,14 @@ def test_a_bill_is_kept_if_its_sums_or_its_file_tell_it_from_each_kept_one(bills
         ):
             kept[str(at)] = sums, file
     items = [billed(at, *details) for at, details in enumerate(bills)]
-    assert [item.id for item in findings.without_reminders(items)] == list(kept)
+    assert [item.id for item in triage.without_reminders(items)] == list(kept)
 
 
 def test_each_of_many_bills_of_one_day_is_read_once(monkeypatch):
-    read, sums_in = [], findings.sums_in
-    monkeypatch.setattr(findings, "sums_in", lambda text: read.append(text) or sums_in(text))
+    read, sums_in = [], triage.sums_in
+    monkeypatch.setattr(triage, "sums_in", lambda text: read.append(text) or sums_in(text))
     bills = [billed(number, [number]) for number in range(300)]
-    assert findings.without_reminders(bills) == bills and len(read) == 300
+    assert triage.without_reminders(bills) == bills and len(read) == 300
 
 
 def test_an_answer_during_a_long_pause_counts(mailbox, model, listed):
@@ -189,7 +188,7 @@ def test_at_the_deadline_the_newest_are_reported_and_the_rest_named(mailbox, mod
     mailbox(*(letter(f"day{days}", ASKS, days=days) for days in (1, 2, 40)), sent=[my_letter("hello", "Hi.", days=99)])
     chances = Model.chances
     with monkeypatch.context() as patched:
-        patched.setattr(History, "knows", lambda *_: True)
+        patched.setattr(History, "has_written_to", lambda *_: True)
         patched.setattr(Model, "chances", last_verdict)
         result = cli("inbox", "--json")
     assert result.code == 3 and [item["subject"] for item in result.json["needs_reply"]] == ["day1"]

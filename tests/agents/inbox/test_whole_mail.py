@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agents.inbox.footers import without_footers
+from agents.inbox.reading import without_footers
 from benchmarks.as_on import morning_of
 from tests.agents.inbox.test_nothing_lost import ASKS, CY, KNOWN, message, written
 from tests.support.mail import letter, my_letter

@@ -4,8 +4,8 @@ from xml.etree import ElementTree
 
 import pytest
 
-from agents.market.chart import narrowed
 from agents.market.headlines import tone
+from agents.market.report import narrowed
 from agents.runner.catalog import load_settings
 from tools.model.client import Model
 

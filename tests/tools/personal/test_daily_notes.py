@@ -8,8 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from memory.state import load_memory, save_memory
-from tools.personal.tasks.carried import without_old_copies
-from tools.personal.tasks.files import read_sources
+from tools.personal.tasks.files import read_sources, without_old_copies
 from tools.personal.tasks.task import Reader, Task
 
 TODAY = date(2026, 3, 10)

@@ -9,8 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.tools.personal.test_task_files import TODAY, in_folder, vtodo
-from tools.personal.notes.days import day_of_daily_note, split_day
-from tools.personal.notes.entries import entries_of, listed_names
+from tools.personal.notes.dated import EntryFinder, day_of_daily_note, listed_names, split_day
 from tools.personal.notes.outline import Note
 from tools.personal.tasks.files import read_sources
 from tools.personal.tasks.task import Reader
@@ -195,5 +194,5 @@ def test_parts_nest_and_entries_lie_within_their_note(lines, name):
         edges = [whole.start + 1, *(edge for part in whole.parts for edge in (part.start, part.end)), whole.end]
         assert edges == sorted(edges)
         waiting += whole.parts
-    for entry in entries_of(note, PurePath(name), None, TODAY):
+    for entry in EntryFinder(note, PurePath(name), None, TODAY).entries():
         assert 0 <= entry.start <= entry.end <= max(len(lines), 1)

@@ -10,7 +10,6 @@ from urllib.parse import quote
 
 @cache
 def vault_of(folder: Path) -> Path | None:
-    """The Obsidian vault that the folder lies in, or None."""
     with suppress(OSError):
         if (folder / ".obsidian").is_dir():
             return folder
@@ -39,7 +38,6 @@ def daily_note_format(folder: Path) -> str:
 
 
 def template_folders(folder: Path) -> list[Path]:
-    """The folders in which the vault of this folder keeps its templates."""
     places = [("templates.json", "folder"), ("plugins/templater-obsidian/data.json", "templates_folder")]
     names = [_setting(folder, *place).strip("/") for place in places]
     return [vault / name for name in names if name and (vault := vault_of(folder))]

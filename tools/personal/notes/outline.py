@@ -23,10 +23,7 @@ _FRONT_MATTER = re.compile(
     r"\s*---[ \t]*\n(?=\s*+(?:#.*+\s++)*+[\w\"'][\w \"'-]{0,30}:(?!\d))(?s:.*?)\n(?:---|\.\.\.)[ \t]*(?=\n|$)"
 )
 _TITLE_FIELD = re.compile(r"(?:#\+)?title::?[ \t]*(.+)", re.IGNORECASE)
-_ORG_CODE = re.compile(
-    r"^[ \t-]*+#\+begin_(src|example).*\n((?:(?![ \t]*+#\+begin_|\*+ ).*\n)*?)[ \t]*+#\+end_\1",
-    re.IGNORECASE | re.MULTILINE,
-)
+_ORG_CODE = re.compile(r"(?im)^[ \t-]*+#\+begin_(src|example).*\n((?:(?![ \t]*+#\+begin_|\*+ ).*\n)*?)[ \t]*+#\+end_\1")
 _TILDE_RULE = re.compile(r"^~{4,}[ \t]*$", re.MULTILINE)  # more often an underline than a fence
 _BULLET_LEVEL = 100  # below every heading
 _MOST_PARENTS = 9
@@ -131,7 +128,6 @@ def stated_title(lines: list[str]) -> str:
 
 
 def _fenced_blocks(text: str) -> list[CodeBlock]:
-    """The code blocks between ``` or ~~~ fences, also within lists and quotations."""
     if "```" not in text and "~~~" not in text:
         return []
     lines = _TILDE_RULE.sub("", text).removesuffix("\n").split("\n")
@@ -148,7 +144,6 @@ def _fenced_blocks(text: str) -> list[CodeBlock]:
 
 
 def _org_blocks(text: str) -> list[CodeBlock]:
-    """The code blocks between #+begin_src or #+begin_example and their end lines."""
     blocks, line, counted_to = [], 0, 0
     for match in _ORG_CODE.finditer(text) if "#+" in text else ():
         line, counted_to = line + text.count("\n", counted_to, match.start()), match.start()

@@ -8,16 +8,14 @@ from pathlib import Path
 from memory.errors import DaybreakError
 from tools.files import read_limited
 from tools.outputs import without_own_lines
-from tools.personal.notes.days import day_of_note
-from tools.personal.notes.entries import entries_of
+from tools.personal.notes.dated import EntryFinder, day_of_note
 from tools.personal.notes.obsidian import global_filter
 from tools.personal.notes.outline import Note
 from tools.personal.problems import Problem, shown_path
+from tools.personal.tasks.in_notes import CHECKBOX, read_markdown, read_org
 from tools.personal.tasks.json_lists import is_task_json, read_json
-from tools.personal.tasks.markdown import CHECKBOX, read_markdown
-from tools.personal.tasks.org import read_org
 from tools.personal.tasks.readings import Reading
-from tools.personal.tasks.spreadsheets import has_title_and_detail, has_title_column, is_task_header, read_table
+from tools.personal.tasks.records import has_title_and_detail, has_title_column, is_task_header, read_table
 from tools.personal.tasks.task import Reader, TaskFile
 from tools.personal.tasks.todotxt import TODOTXT_SIGNS, read_todotxt
 from tools.personal.tasks.vocabulary import is_on_hold, names_a_project
@@ -29,6 +27,7 @@ _JSON = {".json", ".jsonl", ".ndjson"}
 _TABLES = {".csv", ".tsv", *WORKBOOK_SUFFIXES}
 _NOTES = {*_MARKDOWN, ".org"}
 SUFFIXES = (*_NOTES, *_JSON, *_TABLES, ".ics", ".txt")
+_OTHER_FORMATS = ("%pdf", "{\\rtf", "<!doctype", "<html", "<?xml")  # how their files begin
 _NAMED_AS_TASKS = re.compile(r"task|to[-_ ]?do|aufgabe|t[aâ]che|tarea", re.IGNORECASE)
 
 
@@ -51,20 +50,18 @@ def read_file(path: Path, reader: Reader, *, named: bool, in_root: bool = True) 
         else:
             text = note_text(path)
             note = Note(printable(text), is_org=path.suffix.lower() == ".org")
-            is_plain = not _is_other_format(text)
+            is_plain = "\0" not in text and not text.lstrip()[:20].lower().startswith(_OTHER_FORMATS)
             if expected and not is_plain:
                 raise DaybreakError("it is not a task list in a format that Daybreak reads; export it as CSV or text")
             is_list = is_plain and _read_text(note, path, file, named=named, expected=expected)
             if path.suffix.lower() in _NOTES:
-                entries = entries_of(note, path, reader.date_order, file.saved_on)
+                entries = list(EntryFinder(note, path, reader.date_order, file.saved_on).entries())
     except DaybreakError as error:
         return Reading(problems=[Problem(file.name, 0, "", str(error))], lasts=False)
     if file.undated_repeats:
         repeats = shorten(", ".join(file.undated_repeats), 1000)
         file.notes.append(f"{file.name} does not show when these repeat, so they may be due: {repeats}")
-    return Reading(
-        is_list, file.tasks, file.problems, file.notes, entries, file.uncounted, file.reads_the_same_tomorrow
-    )
+    return Reading(is_list, file.tasks, file.problems, file.notes, entries, file.uncounted, file.lasts)
 
 
 def note_text(path: Path) -> str:
@@ -73,16 +70,8 @@ def note_text(path: Path) -> str:
     return without_own_lines(text).replace("\xa0", " ")
 
 
-def _is_other_format(text: str) -> bool:
-    """Whether the text is that of a binary, PDF, RTF, HTML or XML file."""
-    return "\0" in text or text.lstrip()[:20].lower().startswith(("%pdf", "{\\rtf", "<!doctype", "<html", "<?xml"))
-
-
 def _read_text(note: Note, path: Path, file: TaskFile, *, named: bool, expected: bool) -> bool:
-    """Add the tasks of a text file to `file`, by its suffix and its look. Returns whether it is a task list.
-
-    Raises DaybreakError for one that is `expected` to be a list and is none.
-    """
+    """Add a text's tasks to `file`, by suffix and look. Returns whether it is a list; an `expected` one must be."""
     text, suffix = note.text, path.suffix.lower()
     start = text.lstrip()[:200]
     if named and not start:
@@ -104,7 +93,12 @@ def _read_text(note: Note, path: Path, file: TaskFile, *, named: bool, expected:
             raise DaybreakError("it has no headings; write each task as “* TODO title”")
         read_org(note, file)
     elif suffix in _MARKDOWN or CHECKBOX.search(text):
-        return _read_note(note, file, path, named=named)
+        read_markdown(note, file, global_filter(path.parent))
+        if named and not file.tasks and not file.problems and not _read_typed_table(text, file):
+            has_prose = any(line.strip() and not line.startswith("#") for line in text.split("\n"))
+            if has_prose and not CHECKBOX.search(text):
+                raise DaybreakError("it has no checkboxes; write each task as “- [ ] title”")
+        return named or bool(file.tasks or file.problems)
     elif not (expected and _read_typed_table(text, file)):
         if not (named or path.stem.lower().endswith(("todo", "tasks")) or TODOTXT_SIGNS.search(text)):
             return False
@@ -112,24 +106,12 @@ def _read_text(note: Note, path: Path, file: TaskFile, *, named: bool, expected:
     return True
 
 
-def _read_note(note: Note, file: TaskFile, path: Path, *, named: bool) -> bool:
-    """Add a Markdown note's tasks to `file`. Returns whether it is a task list, as a `named` one must be."""
-    text = note.text
-    read_markdown(note, file, global_filter(path.parent))
-    if named and not file.tasks and not file.problems and not _read_typed_table(text, file):
-        has_prose = any(line.strip() and not line.startswith("#") for line in text.split("\n"))
-        if has_prose and not CHECKBOX.search(text):
-            raise DaybreakError("it has no checkboxes; write each task as “- [ ] title”")
-    return named or bool(file.tasks or file.problems)
-
-
 def _read_typed_table(text: str, file: TaskFile) -> bool:
     """Add the tasks of a table that is typed in a .txt or .md file. Returns whether there is one."""
-    try:
+    with suppress(NoHeaderError):
         read_table(text_rows(text, has_title_and_detail), file)
-    except NoHeaderError:
-        return False
-    return True
+        return True
+    return False
 
 
 def _read_table(path: Path, file: TaskFile, *, expected: bool) -> bool:

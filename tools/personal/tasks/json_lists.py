@@ -3,13 +3,13 @@
 import json
 import re
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 from memory.errors import DaybreakError
+from tools.personal.tasks import records
 from tools.personal.tasks import vocabulary as words
-from tools.personal.tasks.exports import plain_record
-from tools.personal.tasks.records import Record, add_record, due_columns, first_column, record_title, settle_spellings
+from tools.personal.tasks.records import Record, due_columns, first_column, record_title
 from tools.personal.tasks.task import TaskFile
 from tools.tables import column_name
 
@@ -18,20 +18,16 @@ _SUBTASK_KEYS = ("subtasks", "children", "tasks")
 # Strings are matched so that they are skipped. The rest is what people leave in JSON that they type or paste.
 _NOT_JSON = re.compile(r'"(?:[^"\\\n]|\\.)*+"?|(//[^\n]*|(?m:^```\w*)|/\*(?s:.*?)(?:\*/|\Z)|,(?=\s*+[\]}]))')
 _STRING_BRACE_OR_BREAK = re.compile(r'"(?:[^"\\]++|\\.)*+"|[{}\n]')
-_EMPTY_LIST = re.compile(
-    rf'^\s*+(\[\s*+\]|\{{\s*+\}})|"({"|".join(_LIST_KEYS)})"\s*+:\s*+\[\s*+\]|"tasks#', re.IGNORECASE
-)
+_EMPTY_LIST = re.compile(rf'(?i)^\s*+(\[\s*+\]|\{{\s*+\}})|"({"|".join(_LIST_KEYS)})"\s*+:\s*+\[\s*+\]|"tasks#')
 _key_name = lru_cache(maxsize=1024)(column_name)
 
 Found = tuple[int, Record | None, str]  # line, the record (None if it has no title), the state its list implies
 
 
 class _ObjectWithLine(dict[str, Any]):
-    """A JSON object that knows the line of its opening brace."""
-
-    def __init__(self, fields: dict[str, Any], line: int) -> None:
+    def __init__(self, lines: Iterator[int], fields: dict[str, Any]) -> None:
         super().__init__(fields)
-        self.line = line
+        self.line = next(lines)  # of its opening brace
 
 
 def read_json(text: str, file: TaskFile) -> None:
@@ -40,12 +36,12 @@ def read_json(text: str, file: TaskFile) -> None:
         found = list(_tasks_in(_parse_leniently(text, file), 1, "open", in_list=True))
     except RecursionError:
         raise DaybreakError("it is nested too deeply to be a task list") from None
-    settle_spellings(file, [record for _, record, _ in found if record])
+    records.settle_spellings(file, [record for _, record, _ in found if record])
     for line, record, state in found:
         if record is None:
             file.refuse(line, "", 'an entry has no "title"')
-        elif plain := plain_record(record, file):
-            add_record(file, line, plain, state)
+        elif plain := records.plain_record(record, file):
+            records.add_record(file, line, plain, state)
     if not found and not file.problems and not _EMPTY_LIST.search(text):
         raise DaybreakError('it holds no tasks; write them as [{"title": "…", "due": "YYYY-MM-DD"}]')
 
@@ -53,11 +49,8 @@ def read_json(text: str, file: TaskFile) -> None:
 def is_task_json(text: str) -> bool:
     """Whether JSON that lies in a folder has a field that only tasks have."""
     keys = {_key_name(key) for key in re.findall(r'"([^"\n]{1,30})"\s*:', text)}
-    is_titled = first_column(keys, words.TITLE_COLUMNS) is not None
-    is_dated = first_column(keys, words.DUE_COLUMNS) is not None
-    return "tasks#task" in text or (
-        is_titled and (is_dated or {"status", "priority"} <= keys or {"uuid", "entry"} <= keys)
-    )
+    has_detail = first_column(keys, words.DUE_COLUMNS) or {"status", "priority"} <= keys or {"uuid", "entry"} <= keys
+    return "tasks#task" in text or bool(has_detail and first_column(keys, words.TITLE_COLUMNS))
 
 
 def _parse_leniently(text: str, file: TaskFile) -> object:
@@ -66,7 +59,7 @@ def _parse_leniently(text: str, file: TaskFile) -> object:
     if not text.strip():
         raise DaybreakError("it is empty; an empty list is written []")
     try:
-        return _decode(text, 1)
+        return _decode_with_lines(text, 1)
     except json.JSONDecodeError as error:
         lines = [(number, line.strip().rstrip(",")) for number, line in enumerate(text.split("\n"), 1)]
         entries = [(number, line) for number, line in lines if line not in ("", "[", "]")]
@@ -76,7 +69,7 @@ def _parse_leniently(text: str, file: TaskFile) -> object:
     objects = []
     for number, line in entries:
         try:
-            objects.append(_decode(line, number))
+            objects.append(_decode_with_lines(line, number))
         except json.JSONDecodeError as error:
             file.refuse(number, line, f"not valid JSON ({error.msg})")
     if text.lstrip().startswith("[") and not text.rstrip().endswith("]"):
@@ -84,15 +77,9 @@ def _parse_leniently(text: str, file: TaskFile) -> object:
     return objects
 
 
-def _decode(text: str, first_line: int) -> object:
-    """The value of a JSON text, with each object knowing its line."""
-    lines = _object_lines(text, first_line)
-    return json.loads(
-        text,
-        strict=False,
-        parse_int=lambda digits: int(digits[:30]),
-        object_hook=lambda fields: _ObjectWithLine(fields, next(lines)),
-    )
+def _decode_with_lines(text: str, first_line: int) -> object:
+    with_line = partial(_ObjectWithLine, _object_lines(text, first_line))
+    return json.loads(text, strict=False, parse_int=lambda digits: int(digits[:30]), object_hook=with_line)
 
 
 def _object_lines(text: str, line: int) -> Iterator[int]:
@@ -114,19 +101,16 @@ def _tasks_in(node: object, line: int, state: str, *, in_list: bool) -> Iterator
             if isinstance(entry, str) and in_list:
                 yield line, {"title": entry}, state
             elif isinstance(entry, _ObjectWithLine):
-                yield from list(_tasks_in_object(entry, state)) or _untitled_entry(entry, state, in_list)
+                yield from (found := list(_tasks_in_object(entry, state)))
+                is_untitled = in_list and entry and not found and entry.get("kind") != "tasks#taskList"
+                if is_untitled and not any(_key_name(key) in _LIST_KEYS for key in entry):  # An empty list is no fault.
+                    yield entry.line, None, state
             elif isinstance(entry, list):
                 yield from _tasks_in(entry, line, state, in_list=False)
             elif in_list and entry is not None:
                 yield line, None, state
     elif isinstance(node, _ObjectWithLine):
         yield from _tasks_in_object(node, state)
-
-
-def _untitled_entry(entry: _ObjectWithLine, state: str, in_list: bool) -> list[Found]:
-    """A placeholder to report for an object that stands in a task list and gives no task; else nothing."""
-    is_empty_list = any(_key_name(key) in _LIST_KEYS for key in entry) or entry.get("kind") == "tasks#taskList"
-    return [(entry.line, None, state)] if in_list and entry and not is_empty_list else []
 
 
 def _tasks_in_object(node: _ObjectWithLine, state: str) -> Iterator[Found]:

@@ -7,12 +7,12 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import astuple, dataclass, field, fields
 from datetime import date
+from itertools import starmap
 from operator import attrgetter
 from pathlib import Path
-from typing import Any
 
 from memory import readings
-from tools.personal.notes.entries import Entry
+from tools.personal.notes.dated import Entry
 from tools.personal.problems import Problem
 from tools.personal.tasks.task import Reader, Task
 
@@ -26,8 +26,6 @@ _SECOND_NANOSECONDS = 10**9
 
 @dataclass
 class Reading:
-    """The tasks, problems and meeting notes that one file held."""
-
     is_list: bool = False
     tasks: list[Task] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
@@ -38,8 +36,6 @@ class Reading:
 
 
 class KeptReadings:
-    """The stored readings of one folder's files."""
-
     def __init__(self, folder: Path, reader: Reader) -> None:
         self._old = readings.under(str(folder))
         self._fresh: dict[str, readings.Stored] = {}
@@ -72,26 +68,17 @@ class KeptReadings:
 
 
 def _to_json(reading: Reading) -> str:
-    tasks, entries = map(attrgetter(*_STORED_FIELDS), reading.tasks), (entry[:-1] for entry in reading.entries)
-    parts = [reading.is_list, list(tasks), list(map(astuple, reading.problems)), reading.notes, list(entries)]
-    return json.dumps([*parts, reading.uncounted], default=date.toordinal, separators=(",", ":"))
+    tasks, entries = list(map(attrgetter(*_STORED_FIELDS), reading.tasks)), [entry[:-1] for entry in reading.entries]
+    parts = [reading.is_list, tasks, list(map(astuple, reading.problems)), reading.notes, entries, reading.uncounted]
+    return json.dumps(parts, default=date.toordinal, separators=(",", ":"))
 
 
 def _from_json(text: str, path: str) -> Reading:
     is_list, tasks, problems, notes, entries, uncounted = json.loads(text)
-    return Reading(
-        is_list,
-        [_task_from_values(values, path) for values in tasks],
-        [Problem(*values) for values in problems],
-        notes,
-        [Entry._make([day and date.fromordinal(day), *rest, path]) for day, *rest in entries],
-        uncounted,
-    )
-
-
-def _task_from_values(values: list[Any], path: str) -> Task:
-    for at in _DAY_PLACES:
-        values[at] = values[at] and date.fromordinal(values[at])
-    values[_NEEDS_PLACE] = tuple(values[_NEEDS_PLACE])
-    values.append(path)
-    return Task(*values)
+    for values in tasks:
+        for at in _DAY_PLACES:
+            values[at] = values[at] and date.fromordinal(values[at])
+        values[_NEEDS_PLACE] = tuple(values[_NEEDS_PLACE])
+        values.append(path)
+    entries = [Entry._make([day and date.fromordinal(day), *rest, path]) for day, *rest in entries]
+    return Reading(is_list, list(starmap(Task, tasks)), list(starmap(Problem, problems)), notes, entries, uncounted)

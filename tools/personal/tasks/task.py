@@ -8,8 +8,7 @@ from typing import Literal
 
 from tools.dates import DateError, DateOrder, parse_date
 from tools.personal.problems import Problem
-from tools.personal.tasks.priorities import UNMARKED, Priority
-from tools.personal.tasks.vocabulary import NO_DATE
+from tools.personal.tasks.vocabulary import NO_DATE, UNMARKED, Priority
 from tools.text import fold, one_line, sha256_of, shorten
 
 _LAST_REAL_YEAR = 4000  # Outlook writes "no date" as the year 4501
@@ -70,13 +69,8 @@ class Plan:
     moved: bool = False
 
 
-NO_PLAN = Plan()
-
-
 @dataclass(frozen=True)
 class Reader:
-    """The day, time zone and order of day and month with which files are read."""
-
     today: date
     zone: tzinfo
     date_order: DateOrder | None = None
@@ -100,22 +94,14 @@ class TaskFile:
     uncounted: list[str] = field(default_factory=list)  # the titles of checkboxes that are no tasks
     undated_repeats: list[str] = field(default_factory=list)
     complete: int = 1  # what a column of percentages holds for a finished task: 1 or 100
-    reads_the_same_tomorrow: bool = True
+    lasts: bool = True  # it would be read the same tomorrow
 
     def today(self) -> date:
         """Today's date. Asking for it marks the reading as one that must not be kept beyond today."""
-        self.reads_the_same_tomorrow = False
+        self.lasts = False
         return self.reader.today
 
-    def add(
-        self,
-        line: int,
-        title: str,
-        due: object = None,
-        priority: Priority = UNMARKED,
-        state: str = "open",
-        plan: Plan = NO_PLAN,
-    ) -> None:
+    def add(self, line: int, title: str, due: object, priority: Priority, state: str, plan: Plan) -> None:
         """Add a task. One whose date can't be read stays open, without that date, and is named."""
         title, day, was_due = one_line(title), None, None
         if state != "open":
@@ -131,43 +117,41 @@ class TaskFile:
             day = self._read_day(due)
         except DateError as error:
             self.refuse(line, title, f"the due date {error}")
-        self.tasks.append(
-            Task(
-                title,
-                day,
-                priority.label,
-                priority.rank,
-                closed=state != "open",
-                cancelled=state == "cancelled",
-                project=one_line(plan.project or self.project),
-                section=one_line(plan.section),
-                scheduled=self._read_optional_day(plan.scheduled, line, title),
-                starts=self._read_optional_day(plan.starts, line, title),
-                noted=plan.noted or self.day,
-                repeats=plan.repeats,
-                hold=plan.hold or self.hold,
-                key=plan.key,
-                needs=plan.needs,
-                parent=plan.parent,
-                moved=plan.moved,
-                was_due=was_due,
-                line=line,
-                file=self.path,
-            )
+        task = Task(
+            title,
+            day,
+            priority.label,
+            priority.rank,
+            closed=state != "open",
+            cancelled=state == "cancelled",
+            project=one_line(plan.project or self.project),
+            section=one_line(plan.section),
+            scheduled=self._read_optional_day(plan.scheduled, line, title),
+            starts=self._read_optional_day(plan.starts, line, title),
+            noted=plan.noted or self.day,
+            repeats=plan.repeats,
+            hold=plan.hold or self.hold,
+            key=plan.key,
+            needs=plan.needs,
+            parent=plan.parent,
+            moved=plan.moved,
+            was_due=was_due,
+            line=line,
+            file=self.path,
         )
+        self.tasks.append(task)
 
     def refuse(self, line: int, title: str, cause: str) -> None:
-        """Record that the entry on that line could not be read, and why."""
         self.problems.append(Problem(self.name, line, shorten(one_line(title), 60), cause))
 
     def _read_day(self, written: object) -> date | None:
         """The day that a date as written means, or None if it says that there is none. Raises DateError."""
         if not _is_date_given(written):
             return None
-        day = None
-        with suppress(DateError):
+        try:
             day = parse_date(written, self.order, zone=self.reader.zone)
-        day = day or parse_date(written, self.order, zone=self.reader.zone, near=self.today())
+        except DateError:
+            day = parse_date(written, self.order, zone=self.reader.zone, near=self.today())
         return day if 1900 < day.year < _LAST_REAL_YEAR else None
 
     def _read_optional_day(self, written: object, line: int, title: str) -> date | None:

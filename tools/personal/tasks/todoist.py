@@ -23,23 +23,17 @@ def as_json_list(token: str = "") -> str:
         tasks = _get_all_pages("tasks", token)
         projects = {project["id"]: project["name"] for project in _get_all_pages("projects", token)}
         user_id = str(_get("user", token)["id"]) if any(task.get("responsible_uid") for task in tasks) else ""
-        assigned = [task for task in tasks if str(task.get("responsible_uid") or user_id) == user_id]
-        # A title that begins with "* " is a heading, which can't be completed.
-        return json.dumps([_as_exported(task, projects) for task in assigned if not task["content"].startswith("* ")])
+        exported = []
+        for task in tasks:
+            # A title that begins with "* " is a heading, which can't be completed.
+            if str(task.get("responsible_uid") or user_id) == user_id and not task["content"].startswith("* "):
+                due = min((day["date"] for day in (task.get("due"), task.get("deadline")) if day), default=None)
+                project = {"project_id": task.get("project_id"), "project": projects.get(task.get("project_id"), "")}
+                title = without_markup(task["content"])
+                exported.append({"content": title, **project, "priority": task.get("priority"), "due": due})
+        return json.dumps(exported)
     except (LookupError, TypeError, AttributeError):
         raise DaybreakError("Todoist sent a reply of an unknown shape. Its API may have changed.") from None
-
-
-def _as_exported(task: dict[str, Any], projects: dict[str, str]) -> dict[str, object]:
-    """A task of the API as an export's record, due on the earlier of its date and its deadline."""
-    days = [day["date"] for day in (task.get("due"), task.get("deadline")) if day]
-    return {
-        "content": without_markup(task["content"]),
-        "project_id": task.get("project_id"),
-        "project": projects.get(task.get("project_id", ""), ""),
-        "priority": task.get("priority"),
-        "due": min(days, default=None),
-    }
 
 
 def _get_all_pages(what: str, token: str) -> list[Any]:
@@ -55,7 +49,6 @@ def _get_all_pages(what: str, token: str) -> list[Any]:
 
 
 def _get(what: str, token: str, **params: str) -> Any:
-    """The JSON reply of one endpoint of Todoist's API. Raises DaybreakError for a refused token."""
     url = f"{base_url('TODOIST_BASE_URL', 'https://api.todoist.com')}/api/v1/{what}"
     try:
         return request(url, params=params, headers={"Authorization": f"Bearer {token}"}, pace=_PACE).json()

@@ -4,9 +4,8 @@ import re
 
 from tools.dates import TYPED_DATE, settle_order
 from tools.personal.tasks.phrases import undated_repeat
-from tools.personal.tasks.priorities import UNMARKED, lettered
 from tools.personal.tasks.task import Plan, TaskFile
-from tools.personal.tasks.vocabulary import is_on_hold, without_tags
+from tools.personal.tasks.vocabulary import UNMARKED, is_on_hold, lettered, without_tags
 
 _DAY = r"(?:\d{4}-\d\d-\d\d +)?"
 _START = re.compile(rf"(?:[-*•] +)?(?P<done>x +)?{_DAY}{_DAY}(?:\((?P<letter>[A-Z])\) +)?{_DAY}")
@@ -18,7 +17,6 @@ TODOTXT_SIGNS = re.compile(r"^\([A-Z]\) |^x \d{4}-\d\d-\d\d | due:\d", re.MULTIL
 
 
 def read_todotxt(text: str, file: TaskFile) -> None:
-    """Add a task to `file` for each line of a todo.txt."""
     file.order = settle_order(_DUE.findall(text), file.reader.date_order)
     for number, raw in enumerate(text.split("\n"), start=1):
         line = " ".join(raw.split())
@@ -28,22 +26,13 @@ def read_todotxt(text: str, file: TaskFile) -> None:
         body = line[start.end() :]
         due, letter = _DUE.search(body), _PRIORITY.search(body)
         letter_text = start["letter"] or (letter[1] if letter else "")
-        words = _FIELD.sub("", _DUE.sub("", body))
-        file.add(
-            number,
-            without_tags(words, _TAG) or body,
-            due[1] if due else None,
-            lettered(letter_text) if letter_text else UNMARKED,
-            "done" if start["done"] else "open",
-            _read_plan(body, file, is_due=bool(due)),
-        )
+        title = without_tags(_FIELD.sub("", _DUE.sub("", body)), _TAG) or body
+        priority, state = lettered(letter_text) if letter_text else UNMARKED, "done" if start["done"] else "open"
+        file.add(number, title, due[1] if due else None, priority, state, _read_plan(body, file, is_due=bool(due)))
 
 
 def _read_plan(body: str, file: TaskFile, *, is_due: bool) -> Plan:
-    """The projects, start, repeat and hold that a todo.txt line gives.
-
-    `t:` is the day from which a task shows. For a repeat without a due date, that is the day it comes round.
-    """
+    # `t:` is the day from which a task shows. For a repeat without a due date, that is the day it comes round.
     fields = dict(field.split(":") for field in _FIELD.findall(body))
     tags, repeat, starts = _TAG.findall(body), fields.get("rec", "").lstrip("+"), fields.get("t")
     rule = {"d": "day", "b": "weekday"}.get(repeat.removeprefix("1"), "")

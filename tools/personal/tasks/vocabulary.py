@@ -1,18 +1,17 @@
-"""The words that task lists use for their columns, states and titles, in the languages that their apps export in."""
+"""The words that task lists use for their columns, states and priorities, in the languages of their apps' exports."""
 
 import re
+from typing import NamedTuple
 
 from tools.tables import column_name
-from tools.text import fold
+from tools.text import fold, shorten
 
 
-def terms(listing: str) -> list[str]:
-    """The comma-separated terms of a listing, in lower case and without accents."""
-    return [fold(term) for term in listing.split(",")]
+def _terms(listing: str) -> frozenset[str]:
+    return frozenset(map(fold, listing.split(",")))
 
 
 def _columns(listing: str) -> tuple[str, ...]:
-    """The comma-separated names of a listing, each in the form in which column names are compared."""
     return tuple(column_name(term) for term in listing.split(","))
 
 
@@ -78,19 +77,16 @@ OTHER_DATES = re.compile(
     "|^(?:planned|planneddate|dodate|doon|geplant|threshold)$"
 )
 
-NO_DATE = frozenset(
-    terms(", -, --, —, –, ?, none, null, nil, nan, nat, false, n/a, na, no date, no due date, not set, tbd, tba, asap")
-    + terms("someday, later, never, anytime, whenever, ongoing, ohne, keine, keines, aucune, ninguna, nessuna, geen")
+NO_DATE = _terms(
+    ", -, --, —, –, ?, none, null, nil, nan, nat, false, n/a, na, no date, no due date, not set, tbd, tba, asap, "
+    "someday, later, never, anytime, whenever, ongoing, ohne, keine, keines, aucune, ninguna, nessuna, geen"
 )
-
-TICKED = frozenset(
-    terms(
-        "x, [x], true, t, yes, y, 1, 1.0, ✓, ✔, ✅, ☑, ☒, √, ja, j, wahr, waar, oui, vrai, sí, sim, verdadero, vero, да"
-    )
+TICKED = _terms(
+    "x, [x], true, t, yes, y, 1, 1.0, ✓, ✔, ✅, ☑, ☒, √, ja, j, wahr, waar, oui, vrai, sí, sim, verdadero, vero, да"
 )
-UNTICKED = frozenset(
-    terms(", -, [ ], [], ☐, ⬜, □, false, f, no, n, 0, 0.0, none, null, nein, nee, nej, falsch, onwaar, non, faux, não")
-    + terms("falso, нет")
+UNTICKED = _terms(
+    ", -, [ ], [], ☐, ⬜, □, false, f, no, n, 0, 0.0, none, null, nein, nee, nej, falsch, onwaar, non, faux, não, "
+    "falso, нет"
 )
 # What Logseq and the usual Org set-ups put before a title.
 KEYWORDS = "TODO|NEXT|NOW|LATER|DOING|STARTED|IN-PROGRESS|WAITING|WAIT|HOLD|SOMEDAY|DONE|CANCELLED|CANCELED"
@@ -119,23 +115,17 @@ _STATES = {
     "duplicate, won't do, wont do, wontfix, won't fix, not needed, abgebrochen, storniert, abgesagt, verworfen, "
     "annulé, annulée, cancelado, cancelada, annullato, annullata, geannuleerd, anulowane, отменено, 已取消, 中止",
 }
-_BY_WORD = {column_name(word): state for state, words in _STATES.items() for word in terms(words)}
+_STATE_BY_WORD = {column_name(word): state for state, words in _STATES.items() for word in _terms(words)}
 
 # The open states of a task that is not the user's to do now.
-_ON_HOLD = frozenset(
-    _columns(
-        "waiting, wait, waiting for, waiting on, waiting on someone else, waiting on others, blocked, on hold, hold, "
-        "paused, deferred, postponed, delegated, someday, maybe, someday maybe, wartet, wartend, "
-        "wartet auf jemand anderen, zurückgestellt, en attente, différée, en espera, in attesa"
-    )
+_ON_HOLD = _columns(
+    "waiting, wait, waiting for, waiting on, waiting on someone else, waiting on others, blocked, on hold, hold, "
+    "paused, deferred, postponed, delegated, someday, maybe, someday maybe, wartet, wartend, "
+    "wartet auf jemand anderen, zurückgestellt, en attente, différée, en espera, in attesa"
 )
 # Names of files and headings that say nothing of a task's project.
-_ANY_LIST = frozenset(
-    _columns(
-        "today, inbox, index, readme, notes, next, next actions, actions, action items, list, export, my tasks, "
-        "task list"
-    )
-    + TASK_COLUMNS
+_ANY_LIST = TASK_COLUMNS + _columns(
+    "today, inbox, index, readme, notes, next, next actions, actions, action items, list, export, my tasks, task list"
 )
 # After these words, a tag belongs to the title.
 _NEEDS_AN_OBJECT = frozenset({"a", "about", "and", "at", "for", "from", "in", "of", "on", "the", "to", "with"})
@@ -154,7 +144,7 @@ def names_a_project(name: str) -> bool:
 
 def named_state(text: str) -> str | None:
     """The state "open", "done" or "cancelled" that a word names, whatever emoji or number is beside it; else None."""
-    return _BY_WORD.get(column_name(text).lstrip("0123456789"))
+    return _STATE_BY_WORD.get(column_name(text).lstrip("0123456789"))
 
 
 def read_state(value: object) -> str | None:
@@ -178,3 +168,59 @@ def without_tags(title: str, tag: re.Pattern[str]) -> str:
     first, last = plain[0], plain[-1]
     is_unfinished = words[last].lower() in _NEEDS_AN_OBJECT or (first == last and words[last].lower() in _VERBS)
     return " ".join(words[first : last + 1 + is_unfinished])
+
+
+class Priority(NamedTuple):
+    """A priority mark with its rank on a scale that all formats share, so that lists can be merged."""
+
+    rank: int
+    label: str | None
+
+
+HIGHEST = Priority(0, "highest")
+HIGH = Priority(10, "high")
+MEDIUM = Priority(20, "medium")
+UNMARKED = Priority(50, None)
+LOW = Priority(60, "low")
+LOWEST = Priority(70, "lowest")
+
+_PRIORITY_WORDS = {
+    HIGHEST: "highest, very high, top, urgent, critical, blocker, asap, !!!, 🔺, 🔥, dringend, sehr hoch, kritisch, "
+    "urgente, critique, critica, срочно, 紧急, 緊急",
+    HIGH: "high, h, hi, important, major, must, starred, !!, !, ⏫, 🔴, ⭐, hoch, wichtig, haute, haut, élevée, élevé, "
+    "alta, alto, hoog, hög, høj, wysoki, высокий, 高",
+    MEDIUM: "medium, m, med, mid, middle, moderate, should, 🔼, 🟡, 🟠, mittel, moyenne, moyen, media, medio, "
+    "gemiddeld, medel, średni, средний, 中",
+    UNMARKED: "none, normal, normale, normaal, no priority, undefined, null, n/a, false, -",
+    LOW: "low, l, lo, minor, could, 🔽, 🟢, niedrig, gering, basse, bas, faible, baja, bajo, bassa, baixa, laag, låg, "
+    "lav, niski, низкий, 低",
+    LOWEST: "lowest, very low, trivial, someday, ⏬",
+}
+_PRIORITY_BY_WORD = {word: priority for priority, words in _PRIORITY_WORDS.items() for word in _terms(words)}
+
+
+def lettered(letter: str) -> Priority:
+    """The priority of a letter from A to Z. As in todo.txt, any letter comes before a task without one."""
+    return Priority(_rank_of_place(ord(letter.upper()) - ord("A") + 1), letter.upper())
+
+
+def _rank_of_place(place: int) -> int:
+    """The rank of the nth priority: the first is high, the second medium, and the rest still above unmarked."""
+    return place * HIGH.rank if place <= 2 else min(MEDIUM.rank + place - 2, UNMARKED.rank - 1)
+
+
+def read_priority(value: object) -> Priority:
+    """The priority that a word, letter or number means. An unknown mark keeps its label, and ranks as none."""
+    if isinstance(value, Priority):
+        return value
+    if value is None or not (text := fold(str(value))):
+        return UNMARKED
+    words = " ".join(re.findall(r"[^\W\d]+", text.replace("priority", "")))
+    for spelling in (text, words, text[0] if not text[0].isalnum() else ""):
+        if spelling in _PRIORITY_BY_WORD:
+            return _PRIORITY_BY_WORD[spelling]
+    if match := re.fullmatch(r"(?:p|prio|priority|#)? ?(\d{1,3})(?:[.,]0+)?", text):
+        return Priority(_rank_of_place(int(match[1])), str(int(match[1])))
+    if re.fullmatch(r"\(?[a-z]\)?", text):
+        return lettered(words)
+    return Priority(UNMARKED.rank, shorten(str(value), 20))

@@ -4,19 +4,18 @@ from itertools import islice
 from typing import Any
 
 from tools.personal.calendars.ical import READ_ERRORS, CalendarText, Entry
-from tools.personal.tasks.priorities import HIGH, LOW, MEDIUM, UNMARKED, Priority
 from tools.personal.tasks.task import Plan, TaskFile
-from tools.personal.tasks.vocabulary import read_state
+from tools.personal.tasks.vocabulary import HIGH, LOW, MEDIUM, UNMARKED, Priority, read_state
 
 _REPEATS_SEARCHED = 5000
+_PRIORITIES = {digit: Priority(HIGH.rank + int(digit) - 1, HIGH.label) for digit in "1234"}
+_PRIORITIES |= {"5": MEDIUM} | dict.fromkeys("6789", LOW)
 
 
 def read_vtodo(text: str, file: TaskFile) -> None:
-    """Add the to-dos of an iCalendar text to `file`."""
     calendar = CalendarText(text, file.name, file.reader.zone)
-    file.project = calendar.header.get(
-        "X-WR-CALNAME", "" if file.path else file.project
-    )  # A file's name is often an id.
+    # A file's name is often an id.
+    file.project = calendar.header.get("X-WR-CALNAME", "" if file.path else file.project)
     for entries in calendar.series("VTODO"):
         try:
             _add_todo(_first_open_repeat(calendar, entries), entries[0], file)
@@ -39,8 +38,7 @@ def _first_open_repeat(calendar: CalendarText, entries: list[Entry]) -> Any:
 
 
 def _add_todo(todo: Any, entry: Entry, file: TaskFile) -> None:
-    state = _todo_state(todo)
-    if state is None:
+    if (state := _todo_state(todo)) is None:
         file.refuse(entry.line, entry.title, f"the status “{todo['STATUS']}” is unknown")
         return
     due = None
@@ -51,16 +49,11 @@ def _add_todo(todo: Any, entry: Entry, file: TaskFile) -> None:
     # Reminders gives a start with every due date, so it means the day to do it, and hides nothing.
     start = todo["DTSTART"].dt if "DTSTART" in todo and entry.raw("DTSTART") else None
     plan = Plan(scheduled=start, repeats=bool(entry.raw("RRULE")))
-    file.add(entry.line, str(todo.get("SUMMARY", "")), due, _ical_priority(str(todo.get("PRIORITY", "0"))), state, plan)
+    priority = _PRIORITIES.get(str(todo.get("PRIORITY")), UNMARKED)
+    file.add(entry.line, str(todo.get("SUMMARY", "")), due, priority, state, plan)
 
 
 def _todo_state(todo: Any) -> str | None:
     if "STATUS" in todo:
         return read_state(todo["STATUS"])
     return "done" if "COMPLETED" in todo or str(todo.get("PERCENT-COMPLETE")) == "100" else "open"
-
-
-def _ical_priority(number: str) -> Priority:
-    if number in ("1", "2", "3", "4"):
-        return Priority(HIGH.rank + int(number) - 1, HIGH.label)
-    return MEDIUM if number == "5" else LOW if number in ("6", "7", "8", "9") else UNMARKED

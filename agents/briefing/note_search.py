@@ -4,23 +4,25 @@ import math
 import re
 from collections import Counter
 from contextlib import suppress
+from dataclasses import dataclass
 from datetime import date, timedelta
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from heapq import nlargest
 from itertools import groupby
 from pathlib import Path
 
-from agents.briefing.prep.people import people_of
 from memory.errors import DaybreakError
 from tools.evidence.terms import stem, terms
 from tools.judge.verdicts import chance_of_yes
 from tools.model.client import Model
 from tools.personal.calendars.event import Event
-from tools.personal.notes.days import split_day
-from tools.personal.notes.entries import Entry, subject_terms
+from tools.personal.notes.dated import Entry, split_day, subject_terms
 from tools.personal.notes.markup import without_comments, without_markup
 from tools.personal.tasks.formats import note_text
-from tools.text import shorten
+from tools.text import fold, shorten, words
+
+_MOST_PEOPLE = 20  # The organiser comes first.
+_NOT_OF_THE_NAME = re.compile(r"\(.*?\)|@.*| \| .*|\b(?:Dr|Prof|Mrs?|Ms|Mx)\b\.?")
 
 OLDEST_NOTE_AGE = timedelta(days=400)
 NEWEST_NOTES_READ = 100  # Older ones are found by their titles and lists of names.
@@ -34,6 +36,37 @@ LEAST_CHANCE_BY_QUESTION = {
 OPENING_CHARACTERS, LONGEST_READ_CHARACTERS = 300, 2000
 
 
+@dataclass(frozen=True)
+class Person:
+    """One of a meeting's people. A calendar has their full name; a note often only the first."""
+
+    first: str
+    words: frozenset[str]
+
+    def is_written_as(self, name: str) -> bool:
+        """Whether a name or address in a note can be this person's: it is part of their name, or holds all of it."""
+        found = set(_name_words(name.partition("@")[0]))
+        holds_all = self.words <= found and (len(self.words) > 1 or self.first == _name_words(name)[0])
+        return holds_all or (bool(found) and found <= self.words)
+
+    def is_in_full(self, text: str) -> bool:
+        """Whether the text has every word of the person's name, and that name has more than one."""
+        return len(self.words) > 1 and self.words <= set(_name_words(text))
+
+
+def people_of(event: Event) -> list[Person]:
+    """The event's first 20 people, from names such as "Bo Lund (Acme)", "Lund, Bo" or "bo.lund@example.org"."""
+    split = [_NOT_OF_THE_NAME.sub("", name).partition(",") for name in event.people[:_MOST_PEOPLE]]
+    names = [_name_words(f"{given} {surname}") for surname, _, given in split]
+    return [Person(name[0], frozenset(name)) for name in names if name]
+
+
+@lru_cache(maxsize=4096)
+def _name_words(text: str) -> tuple[str, ...]:
+    """The words of a name in lower case, without initials and numbers."""
+    return tuple(word for word in words(fold(text)) if len(word) > 1 and not word.isdigit())
+
+
 class NoteSearch:
     def __init__(self, entries: list[Entry], today: date, model: Model) -> None:
         self._entries = [entry for entry in entries if not entry.day or today - OLDEST_NOTE_AGE <= entry.day < today]
@@ -42,7 +75,6 @@ class NoteSearch:
 
     @cached_property
     def _title_terms(self) -> dict[Entry, set[str]]:
-        """The terms of each titled note's title and list of names."""
         of_names = cache(terms)
         return {entry: {*entry.terms.split(), *of_names(entry.names)} for entry in self._entries if entry.title}
 
@@ -98,11 +130,8 @@ class NoteSearch:
         lines = self._lines(diary.file)
         places = range(diary.start, min(diary.end, len(lines)))
         runs = [list(run) for has_text, run in groupby(places, lambda at: bool(lines[at].strip())) if has_text]
-        return [
-            diary._replace(start=run[0], end=run[-1] + 1)
-            for run in runs
-            if not re.match(r"\s*[-*+] \[", lines[run[-1]])
-        ]
+        prose = [run for run in runs if not re.match(r"\s*[-*+] \[", lines[run[-1]])]
+        return [diary._replace(start=run[0], end=run[-1] + 1) for run in prose]
 
     def _text(self, entry: Entry) -> str:
         """The entry's first 2,000 characters on one line, without markup."""
@@ -121,7 +150,6 @@ def _recency(entry: Entry) -> tuple[date, int]:
 
 
 def _note_lines(file: str) -> list[str]:
-    """The note's lines without comments. Empty for a file that has gone since the folder was read."""
-    with suppress(DaybreakError):
+    with suppress(DaybreakError):  # It may have gone since the folder was read.
         return without_comments(note_text(Path(file))).split("\n")
     return []

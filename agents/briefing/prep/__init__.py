@@ -1,1 +1,0 @@
-"""Meeting prep: the last note that belongs to a meeting, and what to quote from it."""
