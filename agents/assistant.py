@@ -18,10 +18,9 @@ from agents.ask.chat import Screen, chats_listing, converse, record_turn, resume
 from agents.ask.commands import Route, route
 from agents.ask.conversation import Conversation
 from agents.ask.declaration import DECLARATION
-from agents.ask.facts import remember_or_forget
 from agents.ask.report import AskReport, write_report
-from agents.ask.result import ToolResult
-from agents.ask.session import Session, ToolCall
+from agents.ask.session import Session, ToolCall, ToolResult
+from agents.ask.toolbox.keeping import remember_or_forget
 from agents.runner.agent import Agent, DateOption, JsonOption, NoModelOption, parse_day
 from agents.runner.catalog import declaration
 from agents.runner.console import app_of, run_app
@@ -34,19 +33,16 @@ from tools.text import one_line
 
 LONGEST_REQUEST_CHARACTERS = 2000
 
+Question = Annotated[str, typer.Argument(metavar="QUESTION")]
 Documents = Annotated[
     list[str] | None,
     typer.Option(metavar="PATH", help="A file or folder to answer from. Nothing is sent to the web. Repeatable."),
 ]
+ChatId = Annotated[int | None, typer.Option("--chat", min=1, max=2**53, metavar="ID", help="Go on with that chat.")]
 Web = Annotated[bool, typer.Option("--web", help="Search the web without asking first.")]
 
 
-def ask(
-    run: Run,
-    question: Annotated[str, typer.Argument(metavar="QUESTION")],
-    documents: Documents = None,
-    web: Web = False,
-) -> AskReport:
+def ask(run: Run, question: Question, documents: Documents = None, web: Web = False) -> AskReport:
     """Answer from your documents, notes, tables, tasks and calendar, or with a tool.
 
     \b
@@ -55,13 +51,11 @@ def ask(
       daybreak ask "which invoices havent been paid"
       daybreak ask "add a task to call the plumber on friday"
     """
-    return answer(
-        Session(run, usable_request(question), named_documents=_document_paths(documents, web), web_option=web)
-    )
+    request = usable_request(question)
+    return answer(Session(run, request, named_documents=_document_paths(documents, web), web_option=web))
 
 
 def answer(session: Session) -> AskReport:
-    """The report on one request: a command is carried out, and anything else goes to the model and its tools."""
     said = remember_or_forget(session)
     if not said and not session.offline and (job := route(session.request)):
         said = _run_other_agent(session, job)
@@ -90,9 +84,7 @@ def chat(
     documents: Documents = None,
     web: Web = False,
     last: Annotated[bool, typer.Option("--resume", help="Go on with the chat last used.")] = False,
-    number: Annotated[
-        int | None, typer.Option("--chat", min=1, max=2**53, metavar="ID", help="Go on with that chat.")
-    ] = None,
+    number: ChatId = None,
     list_chats: Annotated[bool, typer.Option("--list", help="List earlier chats.")] = False,
     day: DateOption = None,
     no_model: NoModelOption = False,
@@ -132,18 +124,15 @@ def chat_turn(
 
 
 def usable_request(text: str) -> str:
-    """The request on one line. Raises UsageError if it is empty or too long."""
     if not (request := one_line(text)):
         raise UsageError('The question is empty. Put it in quotes: daybreak ask "What is 15% of 240?"')
     if len(request) > LONGEST_REQUEST_CHARACTERS:
-        raise UsageError(
-            f"A request may have {LONGEST_REQUEST_CHARACTERS:,} characters. Pass longer text with --documents."
-        )
+        advice = "Pass longer text with --documents."
+        raise UsageError(f"A request may have {LONGEST_REQUEST_CHARACTERS:,} characters. {advice}")
     return request
 
 
 def _document_paths(named: list[str] | None, web: bool) -> list[Path]:
-    """The paths given with --documents, made absolute. Raises if one is missing, or if --web is given too."""
     if named and web:
         raise UsageError("With --documents, nothing is sent to the web. Leave out either that or --web.")
     if not all(name.strip() for name in named or []):

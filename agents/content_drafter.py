@@ -13,18 +13,13 @@ if not __package__:  # Run as a script, it uses the packages beside it, whatever
 
 import typer
 
+from agents.draft.choosing import choose_topic, mark_drafted, next_notes, usable_topic
 from agents.draft.declaration import DECLARATION, DraftSettings
-from agents.draft.formats import BACKGROUND, FORMATS, SOCIAL, format_named
-from agents.draft.from_notes import write_from_notes
-from agents.draft.from_topic import look_into, write_on_topic
 from agents.draft.notes import Notes, read_notes
-from agents.draft.notes_queue import mark_drafted, next_notes
-from agents.draft.piece import Piece, as_heading
+from agents.draft.piece import BACKGROUND, FORMATS, SOCIAL, Piece, as_heading
 from agents.draft.report import DraftReport, draft_report, no_draft
-from agents.draft.reviews import Review, read_reviews
-from agents.draft.revising import earlier_draft, revised
-from agents.draft.topics import choose_topic, usable_topic
-from agents.draft.voice import learn_voice
+from agents.draft.reviews import Review, learn_voice, read_reviews
+from agents.draft.writing import earlier_draft, look_into, revised, write_from_notes, write_on_topic
 from agents.research.conclusion import source_of
 from agents.runner.agent import Agent
 from memory.errors import UsageError
@@ -57,15 +52,16 @@ def draft(
       daybreak draft --format social
       daybreak draft --revise 12 "shorter"
     """
-    form = format_named(run.settings.of(DraftSettings).format if format is None else format)
+    named = run.settings.of(DraftSettings).format if format is None else format
+    if (form := named.strip().lower()) not in FORMATS:
+        raise UsageError(f"There is no format {named!r}. Choose blog, newsletter or social.")
     reviews = read_reviews(run)
     if revise is not None:
         if topic is None or notes or web or format:
             raise UsageError(f'Give --revise the change and no other option, as in: --revise {revise} "shorter"')
         earlier, text = earlier_draft(revise, reviews)
-        return revised(
-            run, earlier, text, usable_topic(topic, "The change"), _writer_in_users_voice(run, reviews, text)
-        )
+        change = usable_topic(topic, "The change")
+        return revised(run, earlier, text, change, _writer_in_users_voice(run, reviews, text))
     if notes:
         if not all(path.strip() for path in notes):
             raise UsageError("--notes is empty. Give it a file or a folder.")
@@ -93,7 +89,6 @@ def _writer_in_users_voice(run: Run, reviews: list[Review], in_language_of: str)
 
 
 def _draft_from_notes(run: Run, notes: Notes, form: str, writer: Writer, *, web: bool) -> DraftReport:
-    """The report with a post from the notes and, with `web`, a paragraph of background."""
     if web and FORMATS[form] is SOCIAL:
         raise UsageError("A social post has no room for background. Leave out --web, or choose another format.")
     piece, sources = write_from_notes(run, notes, FORMATS[form], writer), None

@@ -39,14 +39,10 @@ def research(
       daybreak research "solid-state batteries" --source news --source arxiv --depth 2
     """
     defaults = run.settings.of(ResearchSettings)
-    inquiry = make_inquiry(
-        question, source or defaults.sources, defaults.depth if depth is None else depth, max_results
-    )
-    library = Library(run, inquiry)
+    depth = defaults.depth if depth is None else depth
+    library = Library(run, make_inquiry(question, source or defaults.sources, depth, max_results))
     library.collect()
-
     conclusion = library.stage("evidence", Conclusion, lambda: conclude(library))
-
     return research_report(library, conclusion)
 
 

@@ -14,7 +14,6 @@ class Chat:
 
 
 def add_turn(chat: int, run: int, data: str) -> None:
-    """Store a run's turn, given as JSON, in a chat."""
     with transaction() as db:
         db.execute("INSERT INTO chat_turns VALUES (?, ?, ?)", [run, chat, data])
 
@@ -38,7 +37,6 @@ def recent(limit: int) -> list[Chat]:
 
 
 def facts() -> list[str]:
-    """The facts that the user asked to have remembered, newest first."""
     return [row["text"] for row in connection().execute("SELECT text FROM facts ORDER BY id DESC")]
 
 

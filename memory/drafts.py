@@ -14,13 +14,11 @@ class StoredDraft:
     day: date
     topic: str
     title: str
-    notes: list[Path]
-    """The files that it was written from, if any."""
+    notes: list[Path]  # The files that it was written from, if any.
     has_text: bool
     complete: bool
     rehearsal: bool
-    file: Path | None
-    """None once a later run has written to the same file."""
+    file: Path | None  # None once a later run has written to the same file.
     approved: int
     ticked: int
     edited: str
@@ -60,9 +58,8 @@ def record_review(draft: StoredDraft, verdict: int, ticked: int, edited: str) ->
     """Save the draft's boxes, edited text and verdict. A verdict given by command since `draft` was read stays."""
     with transaction() as db:
         db.execute("INSERT OR REPLACE INTO draft_reviews VALUES (?, ?, ?)", [draft.run, ticked, edited])
-        db.execute(
-            "UPDATE interactions SET approved = ? WHERE id = ? AND approved = ?", [verdict, draft.run, draft.approved]
-        )
+        query = "UPDATE interactions SET approved = ? WHERE id = ? AND approved = ?"
+        db.execute(query, [verdict, draft.run, draft.approved])
 
 
 def rejected_topics() -> list[str]:

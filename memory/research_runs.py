@@ -10,7 +10,6 @@ MAX_BYTES = 40_000_000
 
 
 def save(run: int, request: str, stage: str, state: str) -> None:
-    """Keep the JSON of one finished stage of a run."""
     row = [run, stage, request, datetime.now(UTC).isoformat(), zlib.compress(state.encode(), 1)]
     with transaction() as db:
         db.execute("INSERT OR REPLACE INTO research_stages VALUES (?, ?, ?, ?, ?)", row)
@@ -35,12 +34,7 @@ def unfinished(request: str) -> int | None:
 
 def prune(now: datetime) -> None:
     """Drop the oldest stages past the size limit. The reports themselves stay in the log."""
+    totals = "SELECT run, saved_at, SUM(LENGTH(state)) OVER (ORDER BY run DESC) AS total FROM research_stages"
+    query = f"DELETE FROM research_stages WHERE run IN (SELECT run FROM ({totals}) WHERE total > ? AND saved_at < ?)"
     with transaction() as db:
-        db.execute(
-            """DELETE FROM research_stages WHERE run IN (
-                SELECT run FROM (
-                    SELECT run, saved_at, SUM(LENGTH(state)) OVER (ORDER BY run DESC) AS total FROM research_stages
-                ) WHERE total > ? AND saved_at < ?
-            )""",
-            [MAX_BYTES, (now.astimezone(UTC) - RESUMABLE).isoformat()],
-        )
+        db.execute(query, [MAX_BYTES, (now.astimezone(UTC) - RESUMABLE).isoformat()])

@@ -10,19 +10,16 @@ MOST_VERDICTS = 50_000
 
 @decoding()
 def load(key: bytes) -> Any:
-    """The verdict under this key, or None."""
     row = connection().execute("SELECT verdict FROM verdicts WHERE key = ?", [key]).fetchone()
     return json.loads(row[0]) if row else None
 
 
 def save(key: bytes, verdict: object) -> None:
-    """Keep a verdict, and drop the oldest beyond the limit."""
     with transaction() as db:
         db.execute("INSERT OR REPLACE INTO verdicts VALUES (?, ?)", [key, json.dumps(verdict)])
         db.execute("DELETE FROM verdicts WHERE rowid <= (SELECT max(rowid) FROM verdicts) - ?", [MOST_VERDICTS])
 
 
 def clear() -> None:
-    """Drop every kept verdict."""
     with transaction() as db:
         db.execute("DELETE FROM verdicts")

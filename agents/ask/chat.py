@@ -7,8 +7,7 @@ from contextlib import suppress
 
 from agents.ask.conversation import Conversation, Turn
 from agents.ask.report import UNSOURCED, AskReport, answers
-from agents.ask.result import ToolResult
-from agents.ask.session import Session
+from agents.ask.session import Session, ToolResult
 from agents.runner.console import complain
 from agents.runner.execution import Outcome
 from memory import chats
@@ -48,13 +47,11 @@ class Screen:
         *blocks, _footer = outcome.blocks
         if self._end_streamed_line():
             # Only the warnings, and whose words they were, are still to show.
-            blocks = [
-                block for block in blocks if isinstance(block, Bullets) or block == Paragraph(Emphasis(UNSOURCED))
-            ]
+            whose_words = Paragraph(Emphasis(UNSOURCED))
+            blocks = [block for block in blocks if isinstance(block, Bullets) or block == whose_words]
         print(text.render(blocks) if blocks else "", flush=True)
 
     def _end_streamed_line(self) -> bool:
-        """End the line of any streamed text, and return whether there was some."""
         streamed, self._streamed = self._streamed, False
         if streamed:
             print()
@@ -96,7 +93,6 @@ def converse(conversation: Conversation, screen: Screen, answer: Callable[[str, 
 
 
 def _input_lines(prompt: str) -> Iterator[str]:
-    """The lines that the user types or pipes in, without empty ones."""
     if prompt:
         with suppress(ImportError):
             import readline  # noqa: F401  Importing it gives `input` line editing and history.
@@ -107,7 +103,6 @@ def _input_lines(prompt: str) -> Iterator[str]:
 
 
 def record_turn(session: Session, report: AskReport) -> None:
-    """Add the answered request to the conversation, and store it once its run is logged."""
     conversation = session.conversation
     last = told[-1] if (told := answers(session)) else ToolResult(report.answer)
     turn = Turn(
@@ -127,27 +122,19 @@ def resume(chat: int | None) -> Conversation:
     """The stored conversation with that id or, given None, the one last used. Raises UsageError if there is none."""
     conversation = Conversation.resumed(chat or next((last.id for last in chats.recent(1)), 0))
     if not conversation.turns:
-        raise UsageError(
-            f"There is no {f'chat {chat}' if chat else 'chat'} to resume. `daybreak chat --list` shows them."
-        )
+        wanted = f"chat {chat}" if chat else "chat"
+        raise UsageError(f"There is no {wanted} to resume. `daybreak chat --list` shows them.")
     return conversation
 
 
 def chats_listing() -> str:
-    """A table of the latest chats, as text."""
-    rows = [
-        [
-            str(chat.id),
-            chat.last_used[:10],
-            plural(chat.turns, "turn"),
-            shorten(Turn.model_validate_json(chat.first_turn).request, 60),
-        ]
-        for chat in chats.recent(20)
-    ]
+    rows = []
+    for chat in chats.recent(20):
+        opening = shorten(Turn.model_validate_json(chat.first_turn).request, 60)
+        rows.append([str(chat.id), chat.last_used[:10], plural(chat.turns, "turn"), opening])
     table = Table(["Chat", "Last used", "Length", "Began with"], rows)
     return text.render([table]).rstrip() if rows else "There are no chats yet."
 
 
 def _facts_listing() -> str:
-    """The remembered facts, as a list in text."""
     return text.render([Bullets(chats.facts())]).rstrip() or "Nothing is remembered yet. Say “remember that …”."

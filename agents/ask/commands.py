@@ -43,8 +43,6 @@ _WEB_COMMAND = re.compile(
 
 @dataclass(frozen=True)
 class Route:
-    """Another agent to run, with its options."""
-
     agent: str
     options: dict[str, Any]
 
@@ -55,9 +53,8 @@ def route(request: str) -> Route | None:
         if found := re.fullmatch(_POLITE + pattern, request.replace("’", "'"), re.IGNORECASE):
             topic = (found.groupdict().get("topic") or "").removesuffix(" please").rstrip(" ,.")
             if agent == "draft":
-                return Route(
-                    agent, {"topic": topic.rstrip("?") or None, "format": _draft_format(found["kind"].lower())}
-                )
+                form = _draft_format(found["kind"].lower())
+                return Route(agent, {"topic": topic.rstrip("?") or None, "format": form})
             return Route(agent, {"question": topic} if topic else {})
     return None
 
@@ -68,7 +65,6 @@ def told_to_search(request: str) -> str:
 
 
 def goes_on_after_search(request: str) -> bool:
-    """Whether "search the web" is followed by "then" and a further order."""
     return bool((found := _WEB_COMMAND.fullmatch(request)) and found[2])
 
 
@@ -97,7 +93,6 @@ def told_to_overwrite(request: str, name: str) -> bool:
 
 
 def _draft_format(kind: str) -> str | None:
-    """The drafter's format for a kind of piece, such as "social" for a tweet. None if the kind does not tell."""
     if re.search("social|linkedin|tweet|thread", kind):
         return "social"
     return next((name for name in ("newsletter", "blog") if name in kind), None)

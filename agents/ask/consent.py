@@ -16,7 +16,6 @@ class NoConsent(DaybreakError):
 
 
 def require_for_write(session: Session, action: str) -> None:
-    """Get the user's yes to a write if outside text has entered the conversation. Raises NoConsent."""
     if session.conversation.outside:
         _require_a_yes(session, action, "text from a page or document has entered this conversation")
 
@@ -25,28 +24,19 @@ def require_for_sending(session: Session, action: str, sent: str) -> None:
     """Get the user's yes before the text `sent` leaves the machine, where a rule needs it. Raises NoConsent."""
     if session.offline:
         raise NoConsent("Nothing was sent: with --documents, the web is not used.")
-    # A model that writes its own queries could be told by a page to put the user's confidences in one.
-    could_be_told = session.conversation.outside and _has_confided(session)
-    if session.conversation.private or could_be_told:
+    conversation, told = session.conversation, told_to_search(session.request)
+    # A model that writes its own queries could be told by a page to put in one what the user has said of themselves.
+    has_confided = any(
+        (turn.told and len(terms(turn.request)) > 1) or told_to_remember(turn.request) for turn in conversation.turns
+    )
+    was_told_to_send = told and set(words(sent)) <= set(words(told))
+    if conversation.private or (conversation.outside and has_confided):
         _require_a_yes(session, action, "private text has entered this conversation")
-    elif not session.web_is_on and not _was_told_to_send(session, sent):
+    elif not (session.web_is_on or was_told_to_send):
         _require_a_yes(session, action, "the web is off", f" {HOW_TO_ALLOW}")
 
 
-def _has_confided(session: Session) -> bool:
-    """Whether the user may have said something of themselves in an earlier turn, in talk or as a fact to keep."""
-    turns = session.conversation.turns
-    return any((turn.told and len(terms(turn.request)) > 1) or told_to_remember(turn.request) for turn in turns)
-
-
-def _was_told_to_send(session: Session, sent: str) -> bool:
-    """Whether every word of `sent` stands in this request's own "search the web for …"."""
-    told = told_to_search(session.request)
-    return bool(told) and set(words(sent)) <= set(words(told))
-
-
 def _require_a_yes(session: Session, action: str, reason: str, advice: str = "") -> None:
-    """Ask the user to allow the action. Raises NoConsent if they say no or are not there."""
     if not session.is_attended:
         raise NoConsent(f"Refused: {reason}, so this needs your yes at a terminal.{advice}")
     if not (session.asks_consent or _ask_at_terminal)(reason, action):
@@ -54,7 +44,6 @@ def _require_a_yes(session: Session, action: str, reason: str, advice: str = "")
 
 
 def _ask_at_terminal(reason: str, action: str) -> bool:
-    """Print the reason and the action, and return whether the user types yes."""
     print(printable(f"Since {reason}, this needs your yes:\n  {action}\nAllow it? [y/N] "), end="", file=sys.stderr)
     sys.stderr.flush()
     return sys.stdin.readline().strip().lower() in ("y", "yes")

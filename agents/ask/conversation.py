@@ -13,14 +13,10 @@ TURN_TOKENS = 250
 
 
 class Turn(BaseModel):
-    """One request of a chat with its reply, as it is stored."""
-
     request: str
-    question: str
-    """The request as it would stand alone, where it was a follow-up."""
+    question: str  # The request as it would stand alone, where it was a follow-up.
     reply: str
-    told: bool = False
-    """Whether it was talk, in which the user may have said something of themselves."""
+    told: bool = False  # Whether it was talk, in which the user may have said something of themselves.
     # Both are of the whole chat so far, so they hold when older turns are forgotten.
     outside: bool = False
     private: bool = False

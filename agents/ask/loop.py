@@ -1,7 +1,6 @@
 """The assistant's loop: the model makes a call, code runs it, and the model sees the result."""
 
 import re
-from collections.abc import Iterator
 from contextlib import suppress
 
 from agents.ask import consent
@@ -11,9 +10,8 @@ from agents.ask.holdings import REMEMBERED
 from agents.ask.planned import planned_calls
 from agents.ask.registry import AGENDA, CALCULATOR, SEARCH, TOOLS, WEB
 from agents.ask.report import answers
-from agents.ask.result import ToolResult, as_tool_result
-from agents.ask.search import candidates
-from agents.ask.session import ANSWER, CANNOT, REPLIES, Session, Step, ToolCall
+from agents.ask.session import ANSWER, CANNOT, REPLIES, Session, Step, ToolCall, ToolResult, as_tool_result
+from agents.ask.toolbox.search import candidates
 from memory.errors import DaybreakError
 from memory.secrets import redact
 from tools.calculator import calculate
@@ -43,7 +41,10 @@ def use_tools(session: Session) -> None:
         if not (session.results and goes_on_after_search(session.request)):
             return
     try:
-        for call in _calls_of_the_model(session):
+        if session.run.model.off:
+            raise ModelUnavailable("There is no model.")
+        calls = planned_calls if profile_of(session.run.model).is_capable else guided_calls
+        for call in calls(session):  # Each is chosen once the one before it has been run.
             _take_step(session, call)
     except ModelError as error:  # The run's warning tells of it.
         if isinstance(error, ModelUnavailable) and not session.results:
@@ -54,16 +55,7 @@ def use_tools(session: Session) -> None:
         _take_step(session, ToolCall(WEB, {"query": session.question}))
 
 
-def _calls_of_the_model(session: Session) -> Iterator[ToolCall]:
-    """The calls of a capable or a guided model. Each is chosen once the one before it has been run."""
-    model = session.run.model
-    if model.off:
-        raise ModelUnavailable("There is no model.")
-    return planned_calls(session) if profile_of(model).is_capable else guided_calls(session)
-
-
 def _take_step(session: Session, call: ToolCall) -> None:
-    """Show the call to the user, run it, and record its result or its error in the session."""
     if call.name not in REPLIES:
         session.show(call)
     try:
@@ -130,6 +122,5 @@ def _work_without_model(session: Session) -> None:
         best = list(rank(request, list(candidates(session, request)), model))[:MOST_MATCHES_WITHOUT_MODEL]
         clause = session.library.cited_clauses(request)[:1]
         found = Answer(clause[0].text, clause, "best match") if clause else best_match(request, best, model)
-        _record_step(
-            session, Step(ToolCall(SEARCH, {"query": request}), as_tool_result(found) if found else ToolResult(None))
-        )
+        result = as_tool_result(found) if found else ToolResult(None)
+        _record_step(session, Step(ToolCall(SEARCH, {"query": request}), result))

@@ -9,8 +9,8 @@ from pydantic import BaseModel, create_model
 
 from agents.ask.registry import SEARCH, TOOLS, Tool, after_search
 from agents.ask.session import ANSWER, NOT_FOUND, REPLIES, Session, ToolCall
+from agents.ask.toolbox.computing import schemas
 from agents.ask.toolbox.replies import has_evidence
-from agents.ask.toolbox.tables import schemas
 from tools.model.prompts import prompt
 from tools.model.tokens import clip, estimate_tokens
 
@@ -62,7 +62,6 @@ def next_call(session: Session, *, only_replies: bool = False) -> tuple[ToolCall
 
 
 def _step_schema(tools: list[Tool]) -> type[BaseModel]:
-    """The schema of a model's step: a thought, a call of one of these tools, and whether it is the last."""
     calls = []
     for tool in tools:
         fields: dict[str, Any] = {"tool": (Literal[tool.name], ...)}

@@ -8,10 +8,8 @@ from typing import Any
 
 from pydantic import BaseModel, create_model
 
-from agents.ask import facts
-from agents.ask.result import ToolResult
-from agents.ask.session import Session
-from agents.ask.toolbox import agenda, arithmetic, files, own_files, replies, stocks, summary, tables, tasks, web
+from agents.ask.session import Session, ToolResult
+from agents.ask.toolbox import agenda, computing, files, keeping, replies, search, web
 from tools.text import one_line
 
 Condition = Callable[[Session], bool]
@@ -22,7 +20,6 @@ def always(session: Session) -> bool:
 
 
 def after_search(session: Session) -> bool:
-    """Whether the request has searched the user's files."""
     return session.has_searched
 
 
@@ -34,15 +31,11 @@ def never(session: Session) -> bool:
 class Tool:
     """A function that the model may call, with what it may do. The function's docstring is shown to the model."""
 
-    function: Callable[..., ToolResult]
-    """Takes the session, then the arguments that the model gives."""
+    function: Callable[..., ToolResult]  # Takes the session, then the arguments that the model gives.
     writes: bool = False
-    sends: Condition = never
-    """Whether its arguments leave the machine."""
-    outside: bool = False
-    """Whether it brings in text that someone else may have written."""
-    private: bool = False
-    """Whether it brings in the user's private text."""
+    sends: Condition = never  # Whether its arguments leave the machine.
+    outside: bool = False  # Whether it brings in text that someone else may have written.
+    private: bool = False  # Whether it brings in the user's private text.
     available: Condition = always
 
     @property
@@ -51,26 +44,19 @@ class Tool:
 
     @cached_property
     def arguments(self) -> type[BaseModel]:
-        """The schema of the function's parameters after the session."""
-        parameters = list(inspect.signature(self.function, eval_str=True).parameters.values())[1:]
-        fields: dict[str, Any] = {
-            p.name: (p.annotation, ... if p.default is p.empty else p.default) for p in parameters
-        }
+        _session, *others = inspect.signature(self.function, eval_str=True).parameters.values()
+        fields: dict[str, Any] = {p.name: (p.annotation, ... if p.default is p.empty else p.default) for p in others}
         return create_model(self.name, **fields)
 
     @property
     def purpose(self) -> str:
         """The docstring's first paragraph, which says what the tool gives."""
-        return one_line(self._docstring.partition("\n\n")[0])
+        return one_line((inspect.getdoc(self.function) or self.name).partition("\n\n")[0])
 
     @property
     def instruction(self) -> str:
         """The rest of the docstring, which says how to fill in the arguments."""
-        return one_line(self._docstring.partition("\n\n")[2])
-
-    @property
-    def _docstring(self) -> str:
-        return inspect.cleandoc(self.function.__doc__ or self.name)
+        return one_line((inspect.getdoc(self.function) or "").partition("\n\n")[2])
 
     def usable(self, session: Session) -> bool:
         """Whether the tool may be offered now. With --documents, none that sends to the web is."""
@@ -78,18 +64,18 @@ class Tool:
 
 
 _TOOLS = [
-    Tool(own_files.search_documents),
-    Tool(own_files.read_around, available=after_search),
-    Tool(tables.query_table, outside=True, private=True, available=after_search),
+    Tool(search.search_documents),
+    Tool(search.read_around, available=after_search),
+    Tool(computing.query_table, outside=True, private=True, available=after_search),
     Tool(agenda.get_agenda, outside=True, private=True),
-    Tool(arithmetic.calculator),
-    Tool(tasks.add_task, writes=True),
-    Tool(tasks.mark_item, writes=True, outside=True, private=True),
-    Tool(facts.remember, available=facts.may_remember),
+    Tool(computing.calculator),
+    Tool(keeping.add_task, writes=True),
+    Tool(keeping.mark_item, writes=True, outside=True, private=True),
+    Tool(keeping.remember, available=keeping.may_remember),
     Tool(files.write_file, writes=True),
     Tool(files.read_file, outside=True, private=True),
-    Tool(summary.summarise, outside=True, private=True),
-    Tool(stocks.get_stock_data, sends=stocks.prices_come_from_web),
+    Tool(files.summarise, outside=True, private=True),
+    Tool(web.get_stock_data, sends=web.prices_come_from_web),
     # The web is no model's choice: it is tried when the user says so, or when their own files have no answer.
     Tool(web.web_search, sends=always, outside=True, available=never),
     Tool(replies.talk),

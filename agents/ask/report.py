@@ -8,18 +8,15 @@ from pydantic import BaseModel, PrivateAttr
 
 from agents.ask.consent import HOW_TO_ALLOW
 from agents.ask.registry import TOOLS, WEB
-from agents.ask.result import ToolResult
-from agents.ask.session import ANSWER, CANNOT, NOT_FOUND, REPLIES, Session, Step
+from agents.ask.session import ANSWER, CANNOT, NOT_FOUND, REPLIES, Session, Step, ToolResult
 from agents.market.table import StockRow
-from agents.research.reliability import reliability
-from tools.evidence.answers import is_quoted_in
-from tools.evidence.findings import Citations, Finding
+from agents.research.sources import reliability
+from tools.evidence.answers import Citations, Finding, is_quoted_in
 from tools.evidence.passages import ANSWER_WORDS, Document
 from tools.report.blocks import Block, Bullets, Emphasis, Heading, Line, Link, Paragraph, Quote, Report
 from tools.text import short_date
 
 UNSOURCED = "The model's own words, not from your files."
-
 LONGEST_SOURCE_CHARACTERS = 4000  # of a mail, which is kept with the answer so that the reader can show it
 
 
@@ -36,8 +33,7 @@ class AskReport(Report):
     sources: list[dict[str, Any]]
     tool_calls: list[Call]
     rows: list[StockRow]
-    unsourced: bool
-    """Whether the answer is the model's own talk, which rests on none of the user's files."""
+    unsourced: bool  # Whether the answer is the model's own talk, which rests on none of the user's files.
     _blocks: list[Block] = PrivateAttr(default=[])
 
     def file_name(self, day: date) -> None:
@@ -64,16 +60,13 @@ def write_report(session: Session, said: ToolResult | None) -> AskReport:
     citations = Citations()
     quotes = {quote: text for result in told + workings for quote, text in result.quotes.items()}
     findings = [citations.cite(quote, text) for quote, text in quotes.items()]
+    ran = [step for step in session.steps if step.call.name not in REPLIES]
     report = AskReport(
         question=session.request,
         answer=_short_answer([said] if said else told),
         findings=findings,
         sources=[{"n": n, **_source_as_json(source, session.run.today)} for n, source in citations.documents.items()],
-        tool_calls=[
-            Call(name=step.call.name, arguments=step.call.arguments, error=step.error or None)
-            for step in session.steps
-            if step.call.name not in REPLIES
-        ],
+        tool_calls=[Call(name=step.call.name, arguments=step.call.arguments, error=step.error or None) for step in ran],
         unsourced=any(result.unsourced for result in told),
         rows=[row for result in told + workings for row in result.stocks],
     )
@@ -82,7 +75,8 @@ def write_report(session: Session, said: ToolResult | None) -> AskReport:
     blocks += [block for result in told for block in _result_blocks(result, citations)]
     blocks += [block for result in workings for block in result.blocks or [Quote(result.answer or "")]]
     blocks += [] if said else _failure_blocks(session)
-    report._blocks = blocks + _source_blocks(citations)
+    cited: list[Line] = [[f"[{n}] ", _source_label(source)] for n, source in citations.documents.items()]
+    report._blocks = [*blocks, Heading("Sources"), Bullets(cited)] if cited else blocks
     return report
 
 
@@ -104,18 +98,12 @@ def _warn_of_unsearched_sources(session: Session, *, is_found: bool) -> None:
 
 
 def _source_as_json(source: Document, today: date) -> dict[str, Any]:
-    """A cited file, mail or web page as `--json` describes it."""
-    if _is_file(source):
+    if source.page:  # Only a file has pages.
         return {"title": Path(source.url).name, "file": source.url, "page": source.page}
     if not source.url:
-        return {"title": _title_with_day(source)} | (
-            {"text": source.text[:LONGEST_SOURCE_CHARACTERS]} if source.text else {}
-        )
+        text = {"text": source.text[:LONGEST_SOURCE_CHARACTERS]} if source.text else {}
+        return {"title": _title_with_day(source)} | text
     return {"title": source.title, "url": source.url, "reliability": reliability(source, today).score}
-
-
-def _is_file(source: Document) -> bool:
-    return source.page > 0
 
 
 def _short_answer(results: list[ToolResult]) -> str | None:
@@ -130,7 +118,6 @@ def _short_answer(results: list[ToolResult]) -> str | None:
 
 
 def _result_blocks(result: ToolResult, citations: Citations) -> list[Block]:
-    """The blocks that show an answer with its sources' numbers, and below it the quotes that it lacks."""
     answer, marks = result.answer or "", {quote: f"[{citations.number(quote.document)}]" for quote in result.quotes}
     below = [quote for quote in marks if not result.blocks and not is_quoted_in(answer, quote)]
     beside = "".join(dict.fromkeys(mark for quote, mark in marks.items() if quote not in below))
@@ -155,7 +142,6 @@ def _failure_blocks(session: Session) -> list[Block]:
 
 
 def _why_no_answer(session: Session) -> str:
-    """A message on why a search of the files gave no answer, with what the user can try."""
     if session.run.model.failures and not session.run.model.down:
         return "No answer, since the model failed."
     if session.steps[-1].call.name == ANSWER:
@@ -166,15 +152,8 @@ def _why_no_answer(session: Session) -> str:
     return " ".join(advice)
 
 
-def _source_blocks(citations: Citations) -> list[Block]:
-    """The numbered list of the cited sources, under its heading."""
-    lines: list[Line] = [[f"[{n}] ", _source_label(source)] for n, source in citations.documents.items()]
-    return [Heading("Sources"), Bullets(lines)] if lines else []
-
-
 def _source_label(source: Document) -> str | Link:
-    """A file's path and page, a web page's link, or any other source's title."""
-    if _is_file(source):
+    if source.page:
         has_pages = source.page > 1 or source.url.lower().endswith(".pdf")
         return f"{source.url}, page {source.page}" if has_pages else source.url
     return Link(source.title, source.url) if source.url else _title_with_day(source)

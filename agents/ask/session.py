@@ -1,4 +1,4 @@
-"""One request, while the assistant works on it."""
+"""One request while the assistant works on it: its calls, and what its tools give back."""
 
 import json
 from collections.abc import Callable
@@ -11,16 +11,55 @@ from agents.ask.commands import told_to_search
 from agents.ask.conversation import Conversation
 from agents.ask.declaration import AskSettings
 from agents.ask.holdings import Holdings
-from agents.ask.result import ToolResult
-from tools.evidence.passages import Passage
+from agents.market.table import StockRow
+from tools.evidence.answers import Answer
+from tools.evidence.passages import ANSWER_WORDS, Passage, first_words, word_count
 from tools.personal.documents.index import DocumentIndex
 from tools.personal.documents.sheets import Sheet
+from tools.report.blocks import Block
+from tools.report.text import render
 from tools.run import Run
-from tools.text import shorten
+from tools.text import one_line, shorten
 from tools.workspace import searched_folders
 
+BEST_MATCH = "Best match, which no model has read:"
 # The calls that are the model's reply to the user, and run nothing.
 ANSWER, NOT_FOUND, CANNOT, TALK = REPLIES = "answer", "not_found", "cannot", "talk"
+
+
+@dataclass(frozen=True)
+class ToolResult:
+    answer: str | None  # For the user: computed, quoted or checked. None is "not found", or a step on the way.
+    quotes: dict[Passage, str] = field(default_factory=dict)
+    """Each with what is said on its strength, if that is not the quote itself."""
+    blocks: list[Block] = field(default_factory=list)  # Shown below the answer: a table, a list, a file's text.
+    stocks: list[StockRow] = field(default_factory=list)
+    brief: str | None = None  # Stands above the blocks in the place of an answer that would repeat them.
+    unsourced: bool = False  # The model's own words, which nothing was checked against.
+    data: str = ""  # For the model alone: passages, or a query's rows.
+
+    @property
+    def in_full(self) -> str:
+        """The whole result as text, as the model reads it."""
+        whole = self.answer if self.brief is None or not self.answer else f"{self.brief}\n{render(self.blocks)}".strip()
+        return self.data or whole or self.brief or "Not found."
+
+
+def joined_to_fit(items: list[str], between: str, used: int = 0) -> str:
+    """The first items, joined, that fit in an answer of which `used` words are taken, and a count of the rest."""
+    shown = items[:ANSWER_WORDS]
+    while len(shown) > 1 and used + word_count(between.join(shown)) > ANSWER_WORDS - 3 * (shown != items):
+        shown.pop()
+    return between.join(shown) + (f" and {len(items) - len(shown):,} more" if shown != items else "")
+
+
+def as_tool_result(answer: Answer) -> ToolResult:
+    """An answer from the evidence as a tool's result. A mere best match is quoted, and labelled as one."""
+    text = answer.text
+    if answer.standing == "best match":
+        quote = first_words(one_line(answer.quotes[0].text), ANSWER_WORDS - word_count(BEST_MATCH))
+        text = f"{BEST_MATCH} “{quote}”"
+    return ToolResult(text, dict.fromkeys(answer.quotes, answer.short or ""))
 
 
 @dataclass(frozen=True)
@@ -44,14 +83,11 @@ class Step:
 
     @property
     def text(self) -> str:
-        """The step's result or error, as the model reads it."""
         return self.result.in_full if self.result else f"Error: {self.error}"
 
 
 @dataclass
 class Session:
-    """One request with its options, and the steps and sources that it has gathered so far."""
-
     run: Run
     request: str
     conversation: Conversation = field(default_factory=Conversation)
@@ -62,11 +98,9 @@ class Session:
     asks_consent: Callable[[str, str], bool] | None = None
     """Puts a reason and an action to the user, where they are not at a terminal."""
     steps: list[Step] = field(default_factory=list)
-    question: str = ""
-    """The request, worded so that it stands alone. No source of this turn has had a say in it."""
+    question: str = ""  # The request, worded so that it stands alone. No source of this turn has had a say in it.
     has_searched: bool = False
-    sources: list[Passage] = field(default_factory=list)
-    """The passages that the model has been given, numbered from 1."""
+    sources: list[Passage] = field(default_factory=list)  # The passages that the model has been given, numbered from 1.
     sheets: dict[Passage, Sheet] = field(default_factory=dict)
     """The table of each row that a search has found, likeliest first."""
 
@@ -80,22 +114,18 @@ class Session:
 
     @property
     def is_attended(self) -> bool:
-        """Whether someone is there to say yes."""
         return bool(self.asks_consent) or self.run.interactive
 
     @property
     def web_is_on(self) -> bool:
-        """Whether --web or the setting allows web searches without asking."""
         return self.web_option or self.run.settings.of(AskSettings).web
 
     @property
     def wants_web(self) -> bool:
-        """Whether the web is on, or the request itself commands a search of it."""
         return not self.offline and (self.web_is_on or bool(told_to_search(self.request)))
 
     @cached_property
     def library(self) -> DocumentIndex:
-        """The index of the files named with --documents, or else of the folders in the settings."""
         return DocumentIndex(self.run, self.named_documents or searched_folders(self.run.settings))
 
     @cached_property
@@ -104,7 +134,6 @@ class Session:
 
     @property
     def results(self) -> list[ToolResult]:
-        """The results so far that have an answer."""
         return [step.result for step in self.steps if step.result and step.result.answer]
 
     @property
@@ -114,5 +143,4 @@ class Session:
         return [result for result in ran if result.answer or result.quotes]
 
     def show(self, call: object) -> None:
-        """Tell the user of a call that is about to run."""
         (self.on_call or self.run.stage)(f"→ {shorten(str(call), 200)}")

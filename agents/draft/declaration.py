@@ -17,23 +17,20 @@ class DraftSettings(SettingsTable):
 
 
 def _runs_with_the_morning(settings: Settings) -> bool:
-    """Whether `morning` drafts too: there are notes or topics, and the drafter has no time of its own."""
     table = settings.of(DraftSettings)
     return bool(table.notes or table.topics) and "draft" not in settings.schedule
 
 
 def _push(run: Interaction) -> Push:
-    """The line of the push message on that run."""
-    return (
-        Push("one waits for you", private=[run.data["title"]]) if run.data["text"] else Push("nothing to write about")
-    )
+    if not run.data["text"]:
+        return Push("nothing to write about")
+    return Push("one waits for you", private=[run.data["title"]])
 
 
 def _replaces(later: Interaction, earlier: Interaction) -> bool:
     """Whether the later draft may overwrite the earlier one's file. Another text is kept to choose from."""
-    return earlier.data["text"] in later.data["text"] and (
-        earlier.data["topic"] == later.data["topic"] or not earlier.data["topic"]
-    )
+    is_on_its_topic = earlier.data["topic"] == later.data["topic"] or not earlier.data["topic"]
+    return is_on_its_topic and earlier.data["text"] in later.data["text"]
 
 
 DECLARATION = Declaration(

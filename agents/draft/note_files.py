@@ -4,9 +4,10 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
 from itertools import groupby, pairwise
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
+
+from markdown_it import MarkdownIt
 
 from memory.errors import DaybreakError
 from tools.formats.sections import OFFICE_SUFFIXES, TEXT_SUFFIXES
@@ -15,9 +16,6 @@ from tools.personal.documents.reading import read_sections
 from tools.personal.notes.markup import last_tags, without_markup
 from tools.personal.notes.outline import ORG_TAGS, Note, split_heading, stated_title
 from tools.text import WRAPPED_LINE_CHARACTERS, decode, printable, shorten, words
-
-if TYPE_CHECKING:
-    from markdown_it import MarkdownIt
 
 SUFFIXES = (*TEXT_SUFFIXES, *OFFICE_SUFFIXES, ".mdx", ".pdf", ".eml", ".rtf", ".opml")
 LONGEST_TYPED_TITLE_WORDS = 6  # of a first line that was not styled as a heading
@@ -28,6 +26,7 @@ _RULE = re.compile(r"([-=~*_^])(?: ?\1){2,}")
 # What Logseq, Obsidian and Org write for themselves: ids, keywords and drawers.
 _BOOKKEEPING = re.compile(r"^(?:id|collapsed):: .*|^#\+[A-Za-z_]+(?::.*| ?\w*)$|^:[A-Z_]+:.*|\s\^(?=\d*[a-z])\w{6}$")
 _MAY_HAVE_LINKS = re.compile(r"[\[\\&]")
+_LINK_PARSER = MarkdownIt("zero").enable(["link", "image", "escape", "entity"])
 _PROPERTY = re.compile(r"[\w-]+:: .*")
 _BOX = re.compile(r"\[([\WxX])\]\s+")
 _QUOTE_MARKS = re.compile(r"^(?:>\s+)+(?:\[!\w+\][-+]?\s*)?")
@@ -55,7 +54,6 @@ def read_lines(data: bytes, suffix: str) -> list[NoteLine]:
 
 
 def _as_text(data: bytes, suffix: str) -> str:
-    """The content of a file of any known format as Markdown or plain text."""
     if suffix == ".opml":
         return _opml_as_bullets(data)
     if suffix in (".pdf", ".eml", *OFFICE_SUFFIXES) or "htm" in suffix:
@@ -95,10 +93,6 @@ def _opml_as_bullets(data: bytes) -> str:
 
 
 def _classified_lines(lines: list[str], *, is_org: bool) -> Iterator[NoteLine]:
-    """Each line as a heading, bullet, task, text or gap, followed by its asides.
-
-    Rough notes are read a line at a time: to Markdown, an indented line is code and a new line is a space.
-    """
     lines = _with_rows_as_items(lines)
     endings = Counter(tag for line in lines for tag in last_tags(line.rstrip()).split())
     filing_tags = {tag for tag, count in endings.items() if count > 1}
@@ -164,7 +158,7 @@ def _without_links(text: str) -> tuple[str, list[str]]:
     if not _MAY_HAVE_LINKS.search(text):
         return text, []
     kept, asides = [], []
-    for token in _link_parser().parseInline(text)[0].children or []:
+    for token in _LINK_PARSER.parseInline(text)[0].children or []:
         if token.type == "image":
             asides.append(f"an image: {token.content or token.attrs['src']}")
         elif token.type == "link_open":
@@ -172,13 +166,6 @@ def _without_links(text: str) -> tuple[str, list[str]]:
         else:
             kept.append(token.content)
     return "".join(kept), asides
-
-
-@cache
-def _link_parser() -> "MarkdownIt":
-    from markdown_it import MarkdownIt
-
-    return MarkdownIt("zero").enable(["link", "image", "escape", "entity"])
 
 
 def _leaves_as_points(lines: list[NoteLine]) -> list[NoteLine]:

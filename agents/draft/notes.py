@@ -32,8 +32,7 @@ class Notes:
     title: str
     parts: list[Part]
     files: list[Path]
-    asides: list[str]
-    """To-dos, links, images, tags, code and headings over nothing, which stay out of the draft."""
+    asides: list[str]  # To-dos, links, images, tags, code and headings over nothing, which stay out of the draft.
 
     @property
     def points(self) -> list[str]:
@@ -41,7 +40,6 @@ class Notes:
 
     @property
     def text(self) -> str:
-        """The title, headings and points, one on a line."""
         return "\n".join([self.title, *(line for part in self.parts for line in (part.heading, *part.points) if line)])
 
     @property
@@ -59,7 +57,7 @@ def read_notes(run: Run, paths: list[Path], *, may_be_empty: bool = False) -> No
     read = []
     for file in files:
         try:
-            read.append(notes_of(file))
+            read.append(notes_in_file(file))
         except DaybreakError as error:
             if len(files) == 1:
                 raise UsageError(f"The notes in {file} can't be read: {error}") from None
@@ -68,14 +66,13 @@ def read_notes(run: Run, paths: list[Path], *, may_be_empty: bool = False) -> No
         if may_be_empty:
             return Notes("", [], files, [])
         raise UsageError(f"There are no notes in {named}. Write a point a line, in a file such as .md, .txt or .docx.")
-    notes = read[0] if len(read) == 1 else _merged(read, paths)
+    notes = read[0] if len(read) == 1 else _merged_notes(read, paths)
     if (count := word_count(" ".join(notes.points))) > MOST_WORDS:
         raise UsageError(f"The notes in {named} have {count:,} words, and the limit is {MOST_WORDS:,}. Split them.")
     return notes
 
 
-def notes_of(file: Path) -> Notes:
-    """The title, points and asides in one file of notes."""
+def notes_in_file(file: Path) -> Notes:
     lines = read_lines(without_own_text(file, read_limited(file, LARGEST_FILE_BYTES)), file.suffix.lower())
     # In a checklist, the boxes are the notes.
     has_prose = sum(line.kind in ("bullet", "text") for line in lines) > 1
@@ -92,7 +89,6 @@ def notes_of(file: Path) -> Notes:
 
 
 def _note_files(run: Run, path: Path) -> list[Path]:
-    """The files of notes at a path, in the order of their names. Raises UsageError if it is missing or hidden."""
     if not path.exists():
         raise UsageError(f"The notes at {path} do not exist. Check the path.")
     allowed = AllowedFiles([path])
@@ -101,40 +97,29 @@ def _note_files(run: Run, path: Path) -> list[Path]:
             raise UsageError(f"{path} is hidden, or holds Daybreak's own settings. Name a file of notes.")
         return [path]
     files = [file for file in allowed.files(SUFFIXES) if not original_of(file)]
-    if others := [file.name for file in path.iterdir() if _has_unknown_format(file, allowed)]:
+    unknown = (file for file in path.iterdir() if file.suffix.lower() not in SUFFIXES and file.is_file())
+    if others := [file.name for file in unknown if allowed.holds(file)]:
         run.hint(f"Not read as notes, in {path.name}: {shorten(', '.join(sorted(others)), 200)}.")
     return sorted((file for file in files if not is_own_output(file)), key=_natural_sort_key)
 
 
-def _has_unknown_format(file: Path, allowed: AllowedFiles) -> bool:
-    return file.suffix.lower() not in SUFFIXES and file.is_file() and allowed.holds(file)
-
-
 def _natural_sort_key(file: Path) -> str:
-    """A key that sorts paths with their numbers by value, so that 2 comes before 10."""
     return re.sub(r"\d+", lambda digits: digits[0].zfill(12), str(file).casefold())
 
 
 def _title_from_name(path: Path) -> str:
-    """A title from the name of a file or folder, without a leading number and with spaces between words."""
     stem = re.sub(r"^\d{1,2}[-_. ]+(?=\D)", "", path.stem)
     return one_line(stem if " " in stem else re.sub(r"[-_]+(?=\D)", " ", stem)) or "Notes"
 
 
-def _merged(read: list[Notes], paths: list[Path]) -> Notes:
-    """The notes of several files as those of one post, with each file's title as a heading."""
+def _merged_notes(read: list[Notes], paths: list[Path]) -> Notes:
     parts = [
         Part(part.heading if at else ": ".join(filter(None, [notes.title, part.heading])), part.points, part.nested)
         for notes in read
         for at, part in enumerate(notes.parts)
     ]
     title = _title_from_name(paths[0].resolve()) if len(paths) == 1 else read[0].title
-    return Notes(
-        title,
-        parts,
-        [notes.files[0] for notes in read],
-        [aside for notes in read for aside in notes.asides],
-    )
+    return Notes(title, parts, [notes.files[0] for notes in read], [aside for notes in read for aside in notes.asides])
 
 
 def _opens_with_title(lines: list[NoteLine], *, above_gap: bool) -> bool:
@@ -146,10 +131,8 @@ def _opens_with_title(lines: list[NoteLine], *, above_gap: bool) -> bool:
         return all(line.depth > first.depth for line in lines[1:] if line.kind == "heading")
     is_short = word_count(first.text) <= LONGEST_TITLE_WORDS and not first.text.endswith(".")
     holds_the_rest = all(line.depth > first.depth for line in lines[1:])
-    stands_apart = first.kind == "text" and (
-        above_gap or second.kind != "text" or word_count(second.text) > 2 * LONGEST_TITLE_WORDS
-    )
-    return is_short and (holds_the_rest or stands_apart)
+    stands_apart = above_gap or second.kind != "text" or word_count(second.text) > 2 * LONGEST_TITLE_WORDS
+    return is_short and (holds_the_rest or (first.kind == "text" and stands_apart))
 
 
 def _parts_by_heading(lines: list[NoteLine]) -> list[Part]:
@@ -160,13 +143,14 @@ def _parts_by_heading(lines: list[NoteLine]) -> list[Part]:
     bare: list[NoteLine] = []  # headings with only deeper headings under them
     for line, following in zip(lines, [*lines[1:], None], strict=False):
         labels = [label for label in labels if _is_under(line, label)]
+        is_label = line.text.endswith(":") or word_count(line.text) <= LONGEST_LABEL_WORDS
         if line.kind == "heading":
             bare = [heading for heading in bare if heading.depth < line.depth]
             if following and following.kind == "heading" and following.depth > line.depth:
                 bare.append(line)
             else:
                 parts.append(Part(": ".join(heading.text for heading in [*bare, line])))
-        elif following and _is_under(following, line) and _is_label(line):
+        elif following and _is_under(following, line) and is_label:
             labels.append(line)
         else:
             # "noisy" means little without the "cons:" above it.
@@ -181,13 +165,7 @@ def _parts_by_heading(lines: list[NoteLine]) -> list[Part]:
 
 
 def _is_under(line: NoteLine, above: NoteLine) -> bool:
-    """Whether the line belongs under the one `above`: it is indented further, or is a bullet after plain text."""
     return line.kind != "heading" and (line.depth > above.depth or (above.kind, line.kind) == ("text", "bullet"))
-
-
-def _is_label(line: NoteLine) -> bool:
-    """Whether the line only names what follows, as "cons:" does."""
-    return line.text.endswith(":") or word_count(line.text) <= LONGEST_LABEL_WORDS
 
 
 def _split_into_points(text: str) -> list[str]:

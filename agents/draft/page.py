@@ -20,17 +20,13 @@ def part(runs: list[Interaction], today: date | None) -> PagePart:
     """The drafts' part of an edition: those of `runs` and, if `today` is given, the other recent ones."""
     stored = {draft.run: draft for draft in drafts.written()} if runs or today else {}
     of_the_day = [_paper(run, stored.get(run.id)) for run in standing_reports(runs)]
-    recent = [
-        _paper(interactions.get(draft.run), draft)
-        for draft in stored.values()
-        if today and is_recent(draft, today) and all(draft.run != run.id for run in runs)
-    ]
+    others = [draft for draft in stored.values() if all(draft.run != run.id for run in runs)]
+    recent = [_paper(interactions.get(draft.run), draft) for draft in others if today and is_recent(draft, today)]
     waiting = [paper for paper in recent if not paper.verdict]
     return PagePart(on_desk=[*of_the_day, *waiting], reviewed=[paper for paper in recent if paper.verdict])
 
 
 def _paper(run: Interaction, draft: StoredDraft | None) -> Paper:
-    """The run's draft as the page shows it, with its verdict and the user's edits."""
     if not draft or not draft.has_text:
         return Paper.of(run)
     paper = replace(Paper.of(run), verdict=current_verdict(draft), is_for_review=True)

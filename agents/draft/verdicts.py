@@ -21,9 +21,8 @@ def give_verdict(run: int, verdict: int, reason: str = "") -> None:
         for draft in drafts.written():
             if draft.run == run:
                 drafts.record_review(draft, verdict, _ticked_if_readable(draft), draft.edited)
-                reasons = [
-                    (number, text) for number, text in (reasons_for_rejections() | {run: reason}).items() if text
-                ]
+                given = reasons_for_rejections() | {run: reason}
+                reasons = [(number, text) for number, text in given.items() if text]
                 save_memory("draft", load_memory("draft") | {"reasons": reasons})
         interactions.set_approved(run, verdict)
 
@@ -36,12 +35,10 @@ def count_ticks() -> None:
 
 
 def reasons_for_rejections() -> dict[int, str]:
-    """The reasons that the user gave with `reject`, by the draft's run."""
     return dict(load_memory("draft").get("reasons", []))
 
 
 def current_verdict(draft: StoredDraft) -> int:
-    """The draft's verdict, with the boxes of its file as they are ticked now."""
     return verdict_on(draft, _ticked_if_readable(draft))
 
 
@@ -60,7 +57,6 @@ def ticked_verdict(draft: StoredDraft) -> int:
 
 
 def rejected_drafts() -> list[StoredDraft]:
-    """The drafts that were rejected, by command or by a box."""
     return [draft for draft in drafts.written() if current_verdict(draft) < 0]
 
 

@@ -1,25 +1,36 @@
-"""What was found, as numbered findings: with who agrees, who disagrees, and how reliable each source is."""
+"""Finds a question's answer, and gives it as numbered findings, with who agrees, who disagrees, and how reliably."""
 
 from datetime import date
+from functools import partial
 
 from pydantic import BaseModel
 
 from agents.research.library import Library
 from agents.research.overview import Overview, write_overview
-from agents.research.pointed import LEAST_RANKER_LOG_ODDS, find_answer
-from agents.research.reliability import reliability
+from agents.research.plan import DEPTHS, Searches, further_search
+from agents.research.sources import reliability
+from tools.evidence.answers import Answer, Citations, Finding
 from tools.evidence.claims import agreement, unsupported_details
-from tools.evidence.findings import Citations, Finding
+from tools.evidence.figures import CALENDAR
 from tools.evidence.language import is_english, language_of
 from tools.evidence.passages import ANSWER_WORDS, Document, Passage, first_words, word_count
-from tools.evidence.questions import Wanted, wanted_by
-from tools.evidence.ranking import Scores
-from tools.evidence.selection import best_of_each_page
+from tools.evidence.ranking import Scores, best_first, rank
+from tools.evidence.selection import Wanted, best_of_each_page, likeliest, read_closely, select, wanted_by, words_not_in
+from tools.evidence.terms import names, terms
+from tools.model.small.catalog import READER
 from tools.text import one_line
+from tools.writer.answering import answer_from
 from tools.writer.piece import Paragraph, Sentence, leans_back, sentences_of, whole_sentences
 from tools.writer.writing import Writer
 
 MOST_RELATED = 3
+# benchmarks.research measures the effect of these four.
+READER_LOG_ODDS_OF_A_SETTLED_QUESTION, LEAST_READER_LOG_ODDS_TO_READ_AGAIN = 5.0, -2.0
+LEAST_RANKER_LOG_ODDS = -6.0
+LEAST_SHARE_OF_TERMS_UNMATCHED = 0.2
+NAMES_FOLLOWED = (4, 2)  # of the best passage, and of the second
+LINKS_READ = 3
+MOST_WORDS_OF_A_NAME = 6  # A longer title is a headline.
 
 
 class Source(BaseModel):
@@ -30,8 +41,7 @@ class Source(BaseModel):
     published: date | None
     reliability: float
     reasons: list[str]
-    copies: list[str]
-    """Addresses that carry the same text, and count as this one source."""
+    copies: list[str]  # Addresses that carry the same text, and count as this one source.
 
 
 class Contradiction(BaseModel):
@@ -42,17 +52,12 @@ class Contradiction(BaseModel):
 class Conclusion(BaseModel):
     answer: str | None = None
     short_answer: str | None = None
-    standing: str | None = None
-    """Whose words the answer is: checked, quoted or best match."""
+    standing: str | None = None  # Whose words the answer is: checked, quoted or best match.
     summary: list[Finding] = []
-    paragraph_starts: list[int] = []
-    """Indexes into the summary."""
-    headings: list[str] = []
-    """One for each paragraph, which may be empty."""
-    lead: list[Finding] = []
-    """The sentences of an open question's answer."""
-    left_open: list[str] = []
-    """Sides of an open question on which too little was found."""
+    paragraph_starts: list[int] = []  # Indexes into the summary.
+    headings: list[str] = []  # One for each paragraph, which may be empty.
+    lead: list[Finding] = []  # The sentences of an open question's answer.
+    left_open: list[str] = []  # Sides of an open question on which too little was found.
     findings: list[Finding] = []
     related: list[Finding] = []
     contradictions: list[Contradiction] = []
@@ -68,7 +73,8 @@ def conclude(library: Library) -> Conclusion:
     answer, scores = find_answer(library, Wanted.FACT if wanted is Wanted.OVERVIEW else wanted)
     citations = Citations()
     if answer is None:
-        related = [citations.cite(passage) for passage in _related_reading(scores)]
+        near = best_of_each_page(passage for passage, score in scores.items() if score > LEAST_RANKER_LOG_ODDS / 2)
+        related = [citations.cite(passage) for passage in list(near.values())[:MOST_RELATED]]
         return Conclusion(related=related, sources=_rated_sources(library, citations))
     if answer.standing == "best match":
         return _quoted_conclusion(library, answer.quotes[0], writer)
@@ -78,7 +84,7 @@ def conclude(library: Library) -> Conclusion:
     agreeing, denying = agreement(claim or answer.quotes[0].text, answer.quotes[0], elsewhere, model)
     findings[0].supporting = list(map(citations.cite, agreeing))
     contradictions = [
-        Contradiction(about=_describe_difference(answer.quotes[0], other), sides=[findings[0], citations.cite(other)])
+        Contradiction(about=_describe_disagreement(answer.quotes[0], other), sides=[findings[0], citations.cite(other)])
         for other in denying
     ]
     return Conclusion(
@@ -92,7 +98,6 @@ def conclude(library: Library) -> Conclusion:
 
 
 def source_of(page: Document, number: int, library: Library, agreeing: int = 0, disputed: bool = False) -> Source:
-    """The page as a numbered source of a report, with its reliability."""
     rated = reliability(page, library.run.today, agreeing=agreeing, disputed=disputed)
     return Source(
         n=number,
@@ -109,13 +114,9 @@ def source_of(page: Document, number: int, library: Library, agreeing: int = 0, 
 def _quoted_conclusion(library: Library, best: Passage, writer: Writer) -> Conclusion:
     """The best match and a quoted overview, for a run with no model to tell what kind of answer is wanted."""
     lead = _with_preceding_context(best)
-    return _overview_conclusion(library, write_overview(library, writer), lead).model_copy(
-        update={
-            "answer": f"“{first_words(one_line(lead.text), ANSWER_WORDS - 2)}”",
-            "standing": "best match",
-            "lead": [],
-        }
-    )
+    conclusion = _overview_conclusion(library, write_overview(library, writer), lead)
+    quoted = f"“{first_words(one_line(lead.text), ANSWER_WORDS - 2)}”"
+    return conclusion.model_copy(update={"answer": quoted, "standing": "best match", "lead": []})
 
 
 def _with_preceding_context(sentence: Passage) -> Passage:
@@ -134,7 +135,6 @@ def _with_preceding_context(sentence: Passage) -> Passage:
 
 
 def _overview_conclusion(library: Library, overview: Overview, best_match: Passage | None = None) -> Conclusion:
-    """The overview's sentences as numbered findings, with its lead as the answer."""
     citations, body = Citations(), sentences_of(overview.paragraphs)
     quotes = [*filter(None, [best_match]), *(quote for line in [*overview.lead, *body] for quote in line.quotes[:1])]
     findings = list(map(citations.cite, dict.fromkeys(quotes)))
@@ -160,14 +160,7 @@ def _overview_conclusion(library: Library, overview: Overview, best_match: Passa
     )
 
 
-def _related_reading(scores: Scores) -> list[Passage]:
-    """The best passage of each of a few pages that are near the subject."""
-    near = (passage for passage, score in scores.items() if score > LEAST_RANKER_LOG_ODDS / 2)
-    return list(best_of_each_page(near).values())[:MOST_RELATED]
-
-
-def _describe_difference(quote: Passage, other: Passage) -> str:
-    """A few words on how two quotes disagree."""
+def _describe_disagreement(quote: Passage, other: Passage) -> str:
     ours, theirs = unsupported_details(quote.text, other.titled), unsupported_details(other.text, quote.titled)
     return f"{', '.join(ours)} against {', '.join(theirs)}" if ours and theirs else "One denies what the other states"
 
@@ -175,7 +168,89 @@ def _describe_difference(quote: Passage, other: Passage) -> str:
 def _rated_sources(
     library: Library, citations: Citations, main: Finding | None = None, disputes: list[Contradiction] | None = None
 ) -> list[Source]:
-    """The cited pages as sources, each rated with the agreement and the disputes that it is part of."""
     allies = {finding.sources[0]: len(main.supporting) for finding in [main, *main.supporting]} if main else {}
     disputed = {side.sources[0] for dispute in disputes or [] for side in dispute.sides}
     return [source_of(page, n, library, allies.get(n, 0), n in disputed) for n, page in citations.documents.items()]
+
+
+def find_answer(library: Library, wanted: Wanted) -> tuple[Answer | None, Scores]:
+    """The checked answer to the library's question, or None, and the scores of the passages."""
+    question, model = library.inquiry.question, library.run.model
+    scores, linked = likeliest(question, library.passages, model), []
+    has_models = bool(model.small(READER))
+    if wanted is Wanted.LATEST:
+        scores = _search_again(library, scores, for_outcome=True)
+    elif wanted is Wanted.FACT and has_models and _may_need_a_second_page(library, scores):
+        linked = _follow_names(library, scores)
+    library.run.stage("Reading the best passages")
+    shown = select(question, wanted, scores, library.passages, model, linked)
+    is_rated = has_models and bool(shown) and is_english(shown[0].text)
+    is_hopeless = is_rated and max(scores.values()) < LEAST_RANKER_LOG_ODDS
+    answer = None if is_hopeless else answer_from(question, wanted, shown, model)
+    for _ in range(DEPTHS[library.inquiry.depth].rounds):
+        if answer or not has_models:
+            break
+        scores = _search_again(library, scores)
+        # Older pages would answer with what the newest have overtaken.
+        since = min((passage.day for passage in shown), default=date.min) if wanted is Wanted.LATEST else date.min
+        unseen = {passage: score for passage, score in scores.items() if passage not in shown and passage.day >= since}
+        fresh = select(question, Wanted.FACT, unseen, library.passages, model, shown[:1])
+        spans = read_closely(question, [passage.titled for passage in fresh if passage not in shown], model)
+        if not spans or (is_english(question) and max(odds for _, odds in spans) < LEAST_READER_LOG_ODDS_TO_READ_AGAIN):
+            break
+        answer, shown = answer_from(question, wanted, fresh, model), [*shown, *fresh]
+    return answer, scores
+
+
+def _search_again(library: Library, scores: Scores, *, for_outcome: bool = False) -> Scores:
+    """The passages' scores after a further search that the model words: for it or the question, whichever is higher."""
+    question, model = library.inquiry.question, library.run.model
+    near = [passage for passage, score in scores.items() if score >= LEAST_RANKER_LOG_ODDS]
+    asking = partial(further_search, question, near, model, for_outcome=for_outcome)
+    stage = f"plan after {library.rounds}{', for the outcome' if for_outcome else ''}"
+    if not (queries := library.stage(stage, Searches, asking).queries):
+        return scores
+    library.search_further(queries)
+    rankings = [likeliest(query, library.passages, model) for query in (question, *queries)]
+    found = dict.fromkeys(passage for ranking in rankings for passage in ranking)
+    return best_first({passage: max(by[passage] for by in rankings if passage in by) for passage in found})
+
+
+def _may_need_a_second_page(library: Library, scores: Scores) -> bool:
+    """Whether the best passage is on the subject, but lacks words of the question and holds no sure answer."""
+    question, best = library.inquiry.question, list(scores)[:3]
+    if not best or scores[best[0]] < LEAST_RANKER_LOG_ODDS or not is_english(best[0].text):
+        return False
+    if len(terms(words_not_in(question, best[0]))) < LEAST_SHARE_OF_TERMS_UNMATCHED * len(terms(question)):
+        return False
+    spans = read_closely(question, [passage.titled for passage in best], library.run.model)
+    return max(odds for _, odds in spans) < READER_LOG_ODDS_OF_A_SETTLED_QUESTION
+
+
+def _follow_names(library: Library, scores: Scores) -> list[Passage]:
+    """The best passages, and those found by searching for each name that they add to the question.
+
+    "Which river runs through the author's birthplace?" is answered by a page that never names the author.
+    """
+    question = library.inquiry.question
+    steps = [
+        (start, set(terms(name)), f"{name} {words_not_in(question, start)}")
+        for start, count in zip(scores, NAMES_FOLLOWED, strict=False)
+        for name in _new_names(start, question)[:count]
+    ]
+    library.search_further([" ".join(word for word in query.split() if terms(word)) for _, _, query in steps])
+    reached: dict[tuple[Passage, Passage], float] = {}
+    for start, name, query in steps:
+        named = [end for end in library.passages if end.document != start.document and name <= set(end.terms)]
+        reached |= {(start, end): score for end, score in rank(query, named, library.run.model, 4).items()}
+    best = sorted(reached, key=lambda pair: -reached[pair])[:LINKS_READ]
+    return [*list(scores)[:2], *(end for _, end in best)]
+
+
+def _new_names(passage: Passage, question: str) -> list[str]:
+    """The names in the passage and its title that the question lacks. A sentence's first capital makes no name."""
+    found = [name for line in passage.sentences() for name in names(line.text) if " " in name or line.text.find(name)]
+    asked = set(terms(question))
+    title = [passage.document.title] if word_count(passage.document.title) <= MOST_WORDS_OF_A_NAME else []
+    every = dict.fromkeys([*title, *found])
+    return [name for name in every if set(terms(name)) - asked and name.lower() not in CALENDAR]

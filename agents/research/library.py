@@ -9,8 +9,8 @@ from typing import TypeVar
 
 from pydantic import BaseModel
 
-from agents.research.copies import originals
 from agents.research.plan import DEPTHS, Inquiry, Searches, plan_searches
+from agents.research.sources import originals
 from memory import research_runs
 from memory.database import transaction
 from tools.evidence.passages import Document, Passage, passages_of
@@ -29,21 +29,17 @@ State = TypeVar("State", bound=BaseModel)
 class SearchRound(BaseModel):
     queries: list[str]
     hits: list[Hit]
-    states: dict[str, str]
-    """For each source: found, empty, blocked or failed."""
+    states: dict[str, str]  # For each source: found, empty, blocked or failed.
     warnings: list[str]
 
 
 @dataclass
 class Library:
-    """The pages that have been found and read for one inquiry."""
-
     run: Run
     inquiry: Inquiry
     pages: list[Document] = field(default_factory=list)
     passages: list[Passage] = field(default_factory=list)
-    copies: dict[str, list[str]] = field(default_factory=dict)
-    """By a page's address, those that carry the same text."""
+    copies: dict[str, list[str]] = field(default_factory=dict)  # By a page's address, those that carry the same text.
     unread: dict[str, str] = field(default_factory=dict)
     queries: list[str] = field(default_factory=list)
     states: dict[str, str] = field(default_factory=dict)
@@ -89,7 +85,6 @@ class Library:
             self._search_and_read(fresh[: PACED_QUERIES.get(source)], [source], hits)
 
     def _search_and_read(self, queries: list[str], sources: list[str], hits: int) -> None:
-        """Make one round of searches, and read the pages that have not been tried."""
 
         def look_up() -> SearchRound:
             self.run.stage(f"Searching {', '.join(sources)}: {shorten('; '.join(queries), 100)}")

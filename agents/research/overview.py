@@ -1,17 +1,20 @@
-"""An account of a broad subject, as a report or a post. The model plans its searches and writes from the finds."""
+"""An account of a broad subject, as a report or a post: its searches, the passages to read, and the writing."""
 
+from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 
-from agents.research.excerpts import excerpts, pages_on_the_subject
 from agents.research.library import Library
 from agents.research.plan import Outline, plan_outline
 from tools.evidence.passages import Document, Passage
-from tools.evidence.ranking import rank
-from tools.judge.verdicts import is_so
+from tools.evidence.ranking import CANDIDATES, rank
+from tools.evidence.selection import best_of_each_page, within
+from tools.judge.verdicts import chances, is_so
 from tools.model.errors import ModelError
 from tools.model.prompts import prompt
+from tools.model.small.catalog import RANKER
+from tools.text import shorten
 from tools.writer.piece import Paragraph, Sentence, as_quotation, sentences_of, whole_sentences
 from tools.writer.writing import Writer
 
@@ -20,12 +23,16 @@ LEAD_WORDS, SECTION_WORDS, QUOTED_SENTENCES = 50, 95, 3
 # A guided model reads one page for each paragraph, and a capable one all its pages at once.
 GUIDED_SHARE_OF_EVIDENCE_A_PAGE = 0.6
 CAPABLE_PAGES, CAPABLE_MULTIPLE_OF_EVIDENCE = 8, 3.5
+# Of the ranker, for a page's best passage. benchmarks.writing measures the effect of these three.
+LEAST_LOG_ODDS_ON_THE_SUBJECT, MOST_LOG_ODDS_BEHIND_THE_BEST = -3.0, 5.0
+DISCOUNT_PER_PASSAGE_DOWN_THE_PAGE = 0.1
+MOST_PASSAGES_OF_A_PAGE = 12
+MOST_PAGES_JUDGED, FEWEST_PAGES, LEAST_CHANCE_ON_THE_SUBJECT = 10, 4, 0.1
+IS_ON_THE_SUBJECT = "Is this article on the subject of the question?"
 
 
 @dataclass(frozen=True)
 class Shape:
-    """What kind of piece is wanted."""
-
     called: str
     sections: int
     fewest_words: int
@@ -71,9 +78,8 @@ def write_overview(library: Library, writer: Writer, shape: Shape = REPORT) -> O
             paragraphs[-1] = replace(paragraphs[-1], heading=f"Latest: {paragraphs[-1].heading}".rstrip(": "))
         paragraphs = [paragraph for paragraph in paragraphs if paragraph.sentences]
         opening = _write_lead(task("lead"), paragraphs, writer) if paragraphs[1:] else []
-        overview = Overview(
-            opening, paragraphs, _uncovered_headings(outline, paragraphs, writer) if shape.is_report else []
-        )
+        left_open = _uncovered_headings(outline, paragraphs, writer) if shape.is_report else []
+        overview = Overview(opening, paragraphs, left_open)
     if overview.lead or overview.paragraphs:
         return overview
     return Overview([], [quoted for page in read if (quoted := _quoted_paragraph(question, page, library)).sentences])
@@ -84,16 +90,13 @@ def _plan_and_search(library: Library, writer: Writer) -> Outline:
     if not (writer.can_write and library.pages):
         return Outline(sections=[])
     best = sorted(list(pages_on_the_subject(library).values())[:HEADLINES_SHOWN], key=lambda passage: passage.day)
-    planning = partial(
-        plan_outline, library.inquiry.question, [passage.document.title for passage in best], writer.model
-    )
-    outline = library.stage("outline", Outline, planning)
+    titles = [passage.document.title for passage in best]
+    outline = library.stage("outline", Outline, partial(plan_outline, library.inquiry.question, titles, writer.model))
     library.search_further([section.search for section in outline.sections])
     return outline
 
 
 def _write_section(task: str, passages: list[Passage], writer: Writer) -> Paragraph:
-    """A guided model's checked paragraph from one page's passages."""
     written = replace(writer, quotes_refused=True).write(task, passages, SECTION_WORDS)
     return Paragraph(sentences_of(written), written[0].heading if written else "")
 
@@ -111,7 +114,6 @@ def _write_lead(task: str, paragraphs: list[Paragraph], writer: Writer) -> list[
 
 
 def _uncovered_headings(outline: Outline, paragraphs: list[Paragraph], writer: Writer) -> list[str]:
-    """The headings of the plan on which the model finds nothing in the paragraphs."""
     text, planned = "\n".join(part.text for part in paragraphs), [section.heading for section in outline.sections]
     with suppress(ModelError):
         question = f"{text}\n\nDoes this text say anything on"
@@ -124,3 +126,73 @@ def _quoted_paragraph(question: str, passages: list[Passage], library: Library) 
     every = [sentence for passage in passages for sentence in whole_sentences(passage)]
     best = list(dict.fromkeys([*rank(question, every, library.run.model), *every]))[:QUOTED_SENTENCES]
     return Paragraph([as_quotation(sentence) for sentence in sorted(best, key=every.index)])
+
+
+def pages_on_the_subject(library: Library) -> dict[Document, Passage]:
+    """Each page that is about the question, with its best passage. The best comes first."""
+    model = library.run.model
+    scores = rank(library.inquiry.question, library.passages, model, CANDIDATES * 3 // 2)
+    top = max(scores.values(), default=0)
+    floor = max(top - MOST_LOG_ODDS_BEHIND_THE_BEST, LEAST_LOG_ODDS_ON_THE_SUBJECT) if model.small(RANKER) else top / 3
+    return best_of_each_page(passage for passage, score in scores.items() if score >= floor)
+
+
+def excerpts(library: Library, searches: list[str], count: int, tokens: int) -> list[list[Passage]]:
+    """Passages of up to `count` pages, `tokens` in all: the newest page, one for each search, and then the best."""
+    best = _without_strays(pages_on_the_subject(library), library)
+    passages = [passage for passage in library.passages if passage.document in best]
+    chosen = {page.document: page for page in sorted(best.values(), key=lambda page: page.day, reverse=True)[:1]}
+    for search in searches:
+        unused = [passage for passage in passages if passage.document not in chosen]
+        chosen |= {hit.document: hit for hit in list(rank(search, unused, library.run.model, CANDIDATES // 4))[:1]}
+    firsts = list((chosen | {page: hit for page, hit in best.items() if page not in chosen}).values())[:count]
+    by_page = {page: [passage for passage in passages if passage.document == page] for page in best}
+    pages_with = Counter(term for of_page in by_page.values() for term in _all_terms(of_page))
+    found: list[list[Passage]] = []
+    for first in firsts:
+        of_page, told = by_page[first.document], _all_terms([hit for done in found for hit in done])
+        # A page's opening says what it is about, whatever its words.
+        order = _by_new_substance(of_page, [of_page[0], first], pages_with, told)
+        found.append(sorted(within(order, tokens // max(len(firsts), count - 2)), key=of_page.index))
+    return sorted(found, key=lambda of_page: of_page[0].day)
+
+
+def _without_strays(best: dict[Document, Passage], library: Library) -> dict[Document, Passage]:
+    """The pages less those whose headline the model finds beside the subject, as long as a few remain."""
+
+    def is_a_stray(page: Document) -> bool:
+        asked = f"Question: {library.inquiry.question}\n\nHeadline: {shorten(page.title, 200)}\n\n{IS_ON_THE_SUBJECT}"
+        with suppress(ModelError):
+            return chances(library.run.model, asked, {"yes": "", "no": ""})["yes"] < LEAST_CHANCE_ON_THE_SUBJECT
+        return False
+
+    judged = list(best)[:MOST_PAGES_JUDGED]
+    strays = list(filter(is_a_stray, judged)) if judged[FEWEST_PAGES:] else []
+    kept = [page for page in judged if page not in strays]
+    return {page: best[page] for page in [*kept, *strays[: max(FEWEST_PAGES - len(kept), 0)]]}
+
+
+def _by_new_substance(
+    of_page: list[Passage], first: list[Passage], pages_with: Counter[str], told: set[str]
+) -> list[Passage]:
+    """A page's passages in the order of their worth, beginning with `first`.
+
+    Next comes the one with most terms that other pages have too, and that are not yet `told`.
+    """
+    order = list(dict.fromkeys(first))
+    left = {passage: at for at, passage in enumerate(of_page) if passage not in order}
+    told = told | _all_terms(order)
+
+    def substance(passage: Passage) -> float:
+        shared = sum(pages_with[term] - 1 for term in set(passage.terms) - told)
+        return (1 + shared) / (1 + DISCOUNT_PER_PASSAGE_DOWN_THE_PAGE * left[passage])
+
+    while left and len(order) < MOST_PASSAGES_OF_A_PAGE:
+        order.append(max(left, key=substance))
+        told.update(order[-1].terms)
+        del left[order[-1]]
+    return order
+
+
+def _all_terms(passages: list[Passage]) -> set[str]:
+    return {term for passage in passages for term in passage.terms}

@@ -21,14 +21,10 @@ MOST_RESULTS = 20
 
 @dataclass(frozen=True)
 class Depth:
-    results: int
-    """Hits asked of each source."""
-    pages: int
-    """Pages read in a round."""
-    rounds: int
-    """Further searches that the model may ask for, when it finds no answer."""
-    planned: int
-    """Searches that the model adds at the start."""
+    results: int  # Hits asked of each source.
+    pages: int  # Pages read in a round.
+    rounds: int  # Further searches that the model may ask for, when it finds no answer.
+    planned: int  # Searches that the model adds at the start.
 
 
 DEPTHS = {1: Depth(8, 10, 1, 0), 2: Depth(10, 16, 2, 2), 3: Depth(15, 24, 3, 4)}
@@ -63,15 +59,12 @@ class _Keywords(BaseModel):
 
 
 def make_inquiry(question: str, sources: list[str], depth: int, max_results: int | None = None) -> Inquiry:
-    """The question and its options, checked. Raises UsageError with what to mend."""
     question = one_line(question)
     if not re.search(r"\w", question):
         raise UsageError('The question is empty. Ask one, as in: daybreak research "Who founded Harvard?"')
     if len(question) > LONGEST_QUESTION:
-        raise UsageError(
-            f"The question has {len(question):,} characters, and the limit is {LONGEST_QUESTION:,}. "
-            "Ask it in a sentence or two."
-        )
+        excess = f"The question has {len(question):,} characters, and the limit is {LONGEST_QUESTION:,}."
+        raise UsageError(f"{excess} Ask it in a sentence or two.")
     if depth not in DEPTHS:
         raise UsageError(f"There is no depth {depth}. Choose 1, 2 or 3.")
     if max_results is not None and not 1 <= max_results <= MOST_RESULTS:
@@ -83,10 +76,7 @@ def make_inquiry(question: str, sources: list[str], depth: int, max_results: int
 
 
 def plan_searches(inquiry: Inquiry, model: Model) -> Searches:
-    """The first searches: the question, its names if it is too long to send whole, and the model's ideas.
-
-    The model is asked only from depth 2.
-    """
+    """The first searches: the question, its names if it is too long to send whole, and the model's ideas."""
     question, queries = inquiry.question, [inquiry.question]
     if len(question) > MAX_QUERY and names(question):
         queries.append(" ".join(names(question)))

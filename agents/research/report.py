@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from agents.research.conclusion import Conclusion, Source
 from agents.research.library import Library
-from tools.evidence.findings import Finding
+from tools.evidence.answers import Finding
 from tools.report.blocks import Block, Bullets, Emphasis, Heading, Line, Link, Paragraph, Report, Span, Strong, Table
 from tools.text import one_line, plural, sentences, short_date, shorten, slug
 from tools.web.addresses import link_to
@@ -19,8 +19,7 @@ STATES = {"found": "had results", "empty": "had no results", "blocked": "was blo
 
 class SearchSummary(BaseModel):
     queries: list[str]
-    sources: dict[str, str]
-    """For each: found, empty, blocked or failed."""
+    sources: dict[str, str]  # For each: found, empty, blocked or failed.
     pages: int
     copies: int
 
@@ -34,15 +33,19 @@ class ResearchReport(Conclusion, Report):
         return f"report_{day:%Y%m%d}_{slug(self.question)}.md"
 
     def blocks(self) -> list[Block]:
+        disputes: list[list[Line]] = [[found.about, *map(self._quoted, found.sides)] for found in self.contradictions]
+        states = "; ".join(f"{name} {STATES[state]}" for name, state in self.searched.sources.items())
+        copies = f", and {plural(self.searched.copies, 'copy', 'copies')} set aside" if self.searched.copies else ""
+        searched = f"Sources: {states}. {plural(self.searched.pages, 'page')} read{copies}. The searches:"
         sections: dict[str, list[Block]] = {
             "Answer": self._answer(),
             "Overview": self._overview(),
             "Related reading": self._quotes(self.related),
             "Key findings": [] if self.summary else self._quotes(self.findings),
             "Supporting evidence": self._quotes([other for finding in self.findings for other in finding.supporting]),
-            "Contradictory evidence": self._contradictions(),
+            "Contradictory evidence": [Table(["Difference", "One source", "Another"], disputes)] if disputes else [],
             "Sources": [self._source_table()] if self.sources else [],
-            "What was searched": self._searches(),
+            "What was searched": [Paragraph(searched), Bullets(self.searched.queries)],
             "Limitations": [Bullets(self.limitations)],
         }
         blocks: list[Block] = [Heading(self.question, 1)]
@@ -51,7 +54,6 @@ class ResearchReport(Conclusion, Report):
         return blocks
 
     def _answer(self) -> list[Block]:
-        """The blocks of the Answer section: the cited answer, or "Not found" with its cause."""
         if self.answer is None:
             answered = {"found", "empty"} & set(self.searched.sources.values())
             cause = "No source could be searched." if not answered else "There was no page to read."
@@ -60,12 +62,11 @@ class ResearchReport(Conclusion, Report):
             return [Paragraph(Strong("Not found."), " ", cause)]
         if self.lead:
             return [Paragraph(*self._cited(self.lead))]
-        cited = self.findings[:1] if self.standing == "best match" else self.findings
+        is_a_guess = self.standing == "best match"
+        cited = self.findings[:1] if is_a_guess else self.findings
         marks = [*map(self._citation_link, {finding.sources[0]: finding for finding in reversed(cited)}.values())][::-1]
         short = self.short_answer if self.short_answer and self.answer.startswith(self.short_answer) else ""
-        lead: list[Span] = (
-            [Emphasis("The best match, which may not answer:"), " "] if self.standing == "best match" else []
-        )
+        lead: list[Span] = [Emphasis("The best match, which may not answer:"), " "] if is_a_guess else []
         blocks: list[Block] = [Paragraph(*lead, Strong(short), self.answer.removeprefix(short), " ", *marks)]
         if self.standing == "checked" and len(steps := sentences(self.answer)) > 2:
             blocks = [Bullets([*steps[:-1], [steps[-1], " ", *marks]])]
@@ -76,9 +77,8 @@ class ResearchReport(Conclusion, Report):
     def _overview(self) -> list[Block]:
         """The overview's paragraphs, each under its sources' dates, so that none passes for today's state."""
         blocks: list[Block] = []
-        for heading, (start, end) in zip(
-            self.headings, pairwise([*self.paragraph_starts, len(self.summary)]), strict=True
-        ):
+        bounds = pairwise([*self.paragraph_starts, len(self.summary)])
+        for heading, (start, end) in zip(self.headings, bounds, strict=True):
             told = self.summary[start:end]
             days = sorted(day for finding in told for n in finding.sources if (day := self.sources[n - 1].published))
             span = " to ".join(dict.fromkeys(map(short_date, [*days[:1], *days[-1:]])))
@@ -87,58 +87,31 @@ class ResearchReport(Conclusion, Report):
         return blocks
 
     def _cited(self, told: list[Finding]) -> list[Span]:
-        """The sentences, each with links to its sources. The first link opens at its quote."""
         spans: list[Span] = []
         for line in told:
             spans += [line.text, " "]
             if line.sources:
-                spans += [
-                    self._citation_link(line),
-                    *(Link(f"[{n}]", self.sources[n - 1].url) for n in line.sources[1:]),
-                    " ",
-                ]
+                further = [Link(f"[{n}]", self.sources[n - 1].url) for n in line.sources[1:]]
+                spans += [self._citation_link(line), *further, " "]
         return spans
 
     def _quotes(self, findings: list[Finding]) -> list[Block]:
-        """A list of the findings' quotes, or no block if there are none."""
         return [Bullets(list(map(self._quoted, findings)))] if findings else []
-
-    def _contradictions(self) -> list[Block]:
-        """A table of the quotes that disagree, or no block if there are none."""
-        rows: list[list[Line]] = [[found.about, *map(self._quoted, found.sides)] for found in self.contradictions]
-        return [Table(["Difference", "One source", "Another"], rows)] if rows else []
 
     def _source_table(self) -> Table:
         rows: list[list[Line]] = []
         for source in self.sources:
             copies = [span for url in source.copies for span in (" · ", Link("copy", url))]
             rating = f"{source.reliability:.2f}: {', '.join(source.reasons)}"
-            rows.append(
-                [
-                    str(source.n),
-                    [Link(shorten(source.title, 120), source.url), *copies],
-                    _publisher_and_date(source),
-                    rating,
-                ]
-            )
+            link = Link(shorten(source.title, 120), source.url)
+            rows.append([str(source.n), [link, *copies], _publisher_and_date(source), rating])
         return Table(["No.", "Source", "Publisher", "Reliability"], rows)
 
-    def _searches(self) -> list[Block]:
-        """The blocks that say which sources and searches were used."""
-        states = "; ".join(f"{name} {STATES[state]}" for name, state in self.searched.sources.items())
-        copies = f", and {plural(self.searched.copies, 'copy', 'copies')} set aside" if self.searched.copies else ""
-        read = f"Sources: {states}. {plural(self.searched.pages, 'page')} read{copies}. The searches:"
-        return [Paragraph(read), Bullets(self.searched.queries)]
-
     def _quoted(self, finding: Finding) -> list[Span]:
-        """The finding's quote, with its publisher, date and link."""
-        return [
-            f"“{one_line(finding.quote)}” — {_publisher_and_date(self._source(finding))} ",
-            self._citation_link(finding),
-        ]
+        origin = _publisher_and_date(self._source(finding))
+        return [f"“{one_line(finding.quote)}” — {origin} ", self._citation_link(finding)]
 
     def _citation_link(self, finding: Finding) -> Link:
-        """A numbered link that opens the finding's source at its quote."""
         return Link(f"[{finding.sources[0]}]", link_to(self._source(finding).url, finding.quote))
 
     def _source(self, finding: Finding) -> Source:
@@ -146,20 +119,13 @@ class ResearchReport(Conclusion, Report):
 
 
 def research_report(library: Library, conclusion: Conclusion) -> ResearchReport:
-    """The report on the conclusion, with what was searched and its limitations."""
     copies = sum(map(len, library.copies.values()))
-    return ResearchReport(
-        **dict(conclusion),
-        question=library.inquiry.question,
-        limitations=_limitations(library, conclusion),
-        searched=SearchSummary(
-            queries=library.queries, sources=library.states, pages=len(library.pages), copies=copies
-        ),
-    )
+    searched = SearchSummary(queries=library.queries, sources=library.states, pages=len(library.pages), copies=copies)
+    question, limitations = library.inquiry.question, _limitations(library, conclusion)
+    return ResearchReport(**dict(conclusion), question=question, limitations=limitations, searched=searched)
 
 
 def _limitations(library: Library, conclusion: Conclusion) -> list[str]:
-    """The sentences that tell the reader what this report does not show."""
     notes = []
     if conclusion.answer is None:
         notes.append("Not finding an answer does not show that there is none. Try other words, sources or --depth 2.")

@@ -15,18 +15,13 @@ KEPT_SHARE_OF_DOWNLOAD = 0.26  # A byte for each four, and a few arrays as they 
 
 
 def ensure_small_models() -> None:
-    """Fetch the small models that are missing or damaged, and unpack the identifier of languages beside them."""
     from filelock import FileLock
 
     cache = cache_folder()
-    # Version 0.1.0 left such a folder when its download was cut off.
-    for made in cache.glob("tmp????????/made"):
-        shutil.rmtree(made.parent, ignore_errors=True)
     if not all(map(works, SMALL_MODELS)):
         if local_only():
-            raise DaybreakError(
-                "The small models are missing, and LOCAL_ONLY is set. Run `daybreak start` once without it."
-            )
+            advice = "Run `daybreak start` once without it."
+            raise DaybreakError(f"The small models are missing, and LOCAL_ONLY is set. {advice}")
         try:
             with FileLock(ensure_folder(cache) / "download.lock"):  # Another `start` may be fetching them.
                 _fetch([model for model in SMALL_MODELS if not works(model)])
@@ -59,10 +54,8 @@ def _fetch(models: list[SmallModel]) -> None:
     to_download = [hub.missing_bytes(model.files, _download_folder(model)) for model in models]
     kept = int(KEPT_SHARE_OF_DOWNLOAD * sum(file.size for model in models for file in model.files))
     hub.require_space(cache_folder(), max(to_download) + kept)
-    print(
-        f"Fetching the small models: {sum(to_download) / 1e6:,.0f} MB to download, "
-        f"{kept / 1e6:,.0f} MB kept in {cache_folder()}"
-    )
+    sizes = f"{sum(to_download) / 1e6:,.0f} MB to download, {kept / 1e6:,.0f} MB kept"
+    print(f"Fetching the small models: {sizes} in {cache_folder()}")
     for model in models:
         print(f"  {model.repo}, for {model.job}", flush=True)
         downloads = _download_folder(model)

@@ -154,8 +154,7 @@ def test_after_ctrl_c_the_small_models_go_on_and_leave_nothing_behind(hub, tiny,
         patch.setattr(client.progress, "track", interrupted)
         small_models.ensure_small_models()
     assert not tiny.is_fetched
-    for folder in ("tmpab_12cd3/made", "tmp-my-work/notes"):
-        (tiny.folder.parent / folder).mkdir(parents=True)
+    (tiny.folder.parent / "tmp-my-work/notes").mkdir(parents=True)
     small_models.ensure_small_models()
     assert hub.downloads[3:] == [("model.safetensors", 2 * CHUNK)]
     assert encoder.load(tiny.folder).embed(["a"]).shape == (1, 8) and kept_beside(tiny) == {"tmp-my-work"}

@@ -1,11 +1,13 @@
-"""An answer, and the best match that stands in for one where there is no chat model."""
+"""An answer, the best match that stands in for one without a chat model, and quotes as reports cite them."""
 
 import re
 from dataclasses import dataclass
 from typing import Literal
 
+from pydantic import BaseModel
+
 from tools.evidence.language import is_english
-from tools.evidence.passages import ANSWER_WORDS, Passage, first_words
+from tools.evidence.passages import ANSWER_WORDS, Document, Passage, first_words
 from tools.evidence.ranking import rank
 from tools.evidence.terms import terms
 from tools.model.client import Model
@@ -17,12 +19,10 @@ _LIST_MARK = re.compile(r"^[-*+•] (?:\[ \] )?")
 @dataclass(frozen=True)
 class Answer:
     text: str
-    """At most 60 words."""
     quotes: list[Passage]
     standing: Literal["checked", "best match"]
     """The model's sentence; or, without a model, a source's words that may not answer."""
-    short: str | None = None
-    """The model's own words, with which the text opens."""
+    short: str | None = None  # The model's own words, with which the text opens.
 
 
 def best_match(question: str, shown: list[Passage], model: Model) -> Answer | None:
@@ -37,9 +37,33 @@ def best_match(question: str, shown: list[Passage], model: Model) -> Answer | No
 
 
 def is_quoted_in(text: str, quote: Passage) -> bool:
-    """Whether the text has the quote's words, less any list mark."""
     return _without_list_mark(quote) in text
 
 
 def _without_list_mark(quote: Passage) -> str:
     return _LIST_MARK.sub("", one_line(quote.text))
+
+
+class Finding(BaseModel):
+    text: str  # What the report says on the strength of the quote.
+    quote: str
+    sources: list[int]
+    supporting: list["Finding"] = []  # The same in other sources' own words.
+
+
+class Citations:
+    """Numbers the sources in the order in which a report first cites them."""
+
+    def __init__(self) -> None:
+        self._numbers: dict[tuple[str, int], tuple[int, Document]] = {}
+
+    def number(self, document: Document) -> int:
+        key = document.url or f"{document.title} {document.published}", document.page
+        return self._numbers.setdefault(key, (len(self._numbers) + 1, document))[0]
+
+    def cite(self, quote: Passage, text: str = "") -> Finding:
+        return Finding(text=text or quote.text, quote=quote.text, sources=[self.number(quote.document)])
+
+    @property
+    def documents(self) -> dict[int, Document]:
+        return dict(self._numbers.values())

@@ -61,19 +61,15 @@ def agreement(
         return len(stems.intersection(terms(other.text))) / max(len(stems), 1)
 
     every = [sentence for passage in others for sentence in passage.sentences() if sentence != quote]
-    alike = [
-        sentence for sentence in every if shared(sentence, claim) >= LEAST_SHARE_IN_COMMON and is_english(sentence.text)
-    ]
+    alike = [line for line in every if shared(line, claim) >= LEAST_SHARE_IN_COMMON and is_english(line.text)]
     nearest = sorted(alike, key=lambda sentence: -shared(sentence, claim))[:MOST_COMPARED]
     odds = nearest and entailment([(sentence.titled, claim) for sentence in nearest], model)
     agreeing, denying = {}, []
     for sentence, (follows, denied) in zip(nearest, odds or [], strict=False):
+        in_common = min(shared(sentence, quote.text), shared(quote, sentence.text))
         if follows >= SURE_ENTAILMENT_LOG_ODDS and not unsupported_details(claim, sentence.titled):
             agreeing[sentence.document.site] = sentence
-        elif (
-            denied >= SURE_ENTAILMENT_LOG_ODDS
-            and min(shared(sentence, quote.text), shared(quote, sentence.text)) >= LEAST_SHARE_IN_COMMON
-        ):
+        elif denied >= SURE_ENTAILMENT_LOG_ODDS and in_common >= LEAST_SHARE_IN_COMMON:
             denying.append(sentence)
     return list(agreeing.values())[:MOST_AGREEING], denying[:1]
 
@@ -96,21 +92,18 @@ def contradicts(premise: str, claim: str, model: Model) -> bool:
 
 
 def log_odds(chance: float) -> float:
-    """The log odds of a chance, kept finite at 0 and 1."""
     return math.log((chance + 1e-5) / (1 - chance + 1e-5))
 
 
 def _sentence_support(claim: str, premise: str, model: Model) -> float:
-    """The score, from 0 to 1, that the claim follows from the premise."""
     premise = premise if "?" in claim else asserted(premise)
     if not premise or estimate_tokens(claim) > LONGEST_SENTENCE_TOKENS:
         return 0.0
     if not (judged := entailment([(premise, respelt := with_figures_of(premise, claim))], model)):
         return 0.0
     odds, said = judged[0][0] if is_english(premise) else min(judged[0][0], MOST_FOREIGN_LOG_ODDS), set(terms(respelt))
-    total = (
-        odds - LOG_ODDS_COST_OF_NEW_WORDS * len(said - set(terms(premise))) / max(len(said), 1) - LEAST_TOTAL_LOG_ODDS
-    )
+    cost_of_new_words = LOG_ODDS_COST_OF_NEW_WORDS * len(said - set(terms(premise))) / max(len(said), 1)
+    total = odds - cost_of_new_words - LEAST_TOTAL_LOG_ODDS
     question = prompt(__file__, "supported", premise=premise, claim=claim)
     if odds > 0 and total + MOST_CHAT_LOG_ODDS >= 0:  # Else the slower model's opinion could change nothing.
         with suppress(ModelError):

@@ -22,26 +22,21 @@ _FOOTNOTES = re.compile(rf"(?<=[.!?\"”)])(?:{FOOTNOTE_MARK})+$")
 class Document:
     title: str
     text: str
-    url: str = ""
-    """Or a file's path."""
+    url: str = ""  # Or a file's path.
     site: str = ""
     published: date | None = None
     page: int = 0
-    in_full: bool = True
-    """False where only a search engine's excerpt could be had."""
+    in_full: bool = True  # False where only a search engine's excerpt could be had.
 
 
 @dataclass(frozen=True)
 class Passage:
-    """A quote and its source."""
-
     text: str
     document: Document
     heading: str = ""
 
     @cached_property
     def label(self) -> str:
-        """The document's title and the passage's heading, shortened."""
         return ": ".join(shorten(part, 110) for part in (self.document.title, self.heading) if part)
 
     @cached_property
@@ -59,12 +54,10 @@ class Passage:
         return self.document.published or date.min
 
     def sentences(self) -> list["Passage"]:
-        """Each of its sentences as a passage, without footnote marks."""
         return [replace(self, text=_FOOTNOTES.sub("", text)) for text in _bounded_sentences(self.text)]
 
 
 def passages_of(document: Document) -> list[Passage]:
-    """The document's text, cut into passages."""
     return [Passage(text, document) for text in split_passages(document.text)]
 
 
@@ -73,10 +66,9 @@ def by_source(passages: Sequence[Passage]) -> list[list[Passage]]:
     groups: dict[tuple[Document, str], list[Passage]] = {}
     for passage in passages:
         groups.setdefault((passage.document, passage.heading), []).append(passage)
-    in_order = [
-        sorted(group, key=lambda passage: passage.document.text.find(passage.text)) for group in groups.values()
-    ]
-    return sorted(in_order, key=lambda group: group[0].day)
+    for group in groups.values():
+        group.sort(key=lambda passage: passage.document.text.find(passage.text))
+    return sorted(groups.values(), key=lambda group: group[0].day)
 
 
 def as_source(passages: Sequence[Passage]) -> str:

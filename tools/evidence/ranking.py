@@ -34,9 +34,8 @@ def closest_sentences(claim: str, passages: Sequence[Passage], most: int = 3, fe
     Each after the first must add `fewest_new` of them.
     """
     left = set(terms(claim))
-    shared = {
-        sentence: left.intersection(terms(sentence.text)) for passage in passages for sentence in passage.sentences()
-    }
+    every = [sentence for passage in passages for sentence in passage.sentences()]
+    shared = {sentence: left.intersection(terms(sentence.text)) for sentence in every}
     # A word that few sentences have says most about where the claim came from.
     holders = Counter(term for found in shared.values() for term in found)
     chosen: list[Passage] = []
@@ -59,7 +58,6 @@ def by_words(query: str, passages: Sequence[Passage]) -> Scores:
     usual_length = sum(len(passage.terms) for passage in counts) / max(len(counts), 1) or 1
 
     def score(passage: Passage) -> float:
-        """The passage's BM25 score."""
         damping = 1.2 * (0.25 + 0.75 * len(passage.terms) / usual_length)
         return sum(
             math.log((len(counts) + 1) / (holders[term] + 0.5)) * 2.2 * count / (count + damping)
@@ -70,5 +68,4 @@ def by_words(query: str, passages: Sequence[Passage]) -> Scores:
 
 
 def best_first(scores: Scores) -> Scores:
-    """The scores in descending order."""
     return dict(sorted(scores.items(), key=lambda item: -item[1]))

@@ -1,14 +1,17 @@
-"""Which of the ranked passages the model gets to read."""
+"""What kind of reply a question wants, and which of the ranked passages the model gets to read for it."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from datetime import timedelta
+from enum import StrEnum
 
 from tools.evidence.language import ENGLISH, is_english, language_of
 from tools.evidence.passages import Document, Passage
-from tools.evidence.questions import Wanted
-from tools.evidence.ranking import CANDIDATES, Scores, best_first, by_words, rank
+from tools.evidence.ranking import Scores, best_first, by_words, rank
 from tools.evidence.terms import terms
+from tools.judge.verdicts import chances
 from tools.model.client import Model
+from tools.model.errors import ModelError
 from tools.model.small.catalog import READER
 from tools.model.tokens import estimate_tokens
 
@@ -20,9 +23,38 @@ LEAST_SHARE_OF_A_NOTES_WORDS = 0.25
 PASSAGES_READ_CLOSELY, READER_WEIGHT = 10, 0.25
 
 
-def likeliest(question: str, passages: Sequence[Passage], model: Model, candidates: int = CANDIDATES) -> Scores:
+class Wanted(StrEnum):
+    FACT = "fact"
+    VERDICT = "whether"
+    COMPARISON = "comparison"
+    LATEST = "latest"
+    STEPS = "steps"
+    OVERVIEW = "report"
+
+
+DESCRIPTIONS: dict[str, str] = {
+    Wanted.FACT: "one name, number, date or place",
+    Wanted.VERDICT: "yes or no, on a matter of fact",
+    Wanted.COMPARISON: "which of two things has more of something",
+    Wanted.LATEST: "the newest state of something that changes",
+    Wanted.STEPS: "instructions",
+    Wanted.OVERVIEW: "several paragraphs: an overview, reasons, opinions or advice",
+}
+LEAST_CHANCE_OF_A_REPORT = 0.15  # In doubt it is a report, whose lead answers too.
+
+
+def wanted_by(question: str, model: Model) -> Wanted:
+    """The kind of answer that the model says the question wants. Without a model it is a fact."""
+    with suppress(ModelError):
+        found = chances(model, f'Someone searches for: "{question}"\n\nWhat kind of answer do they need?', DESCRIPTIONS)
+        is_report = found[Wanted.OVERVIEW] >= LEAST_CHANCE_OF_A_REPORT
+        return Wanted.OVERVIEW if is_report else Wanted(max(found, key=found.__getitem__))
+    return Wanted.FACT
+
+
+def likeliest(question: str, passages: Sequence[Passage], model: Model) -> Scores:
     """The passages with their scores for the question, best first: the ranker's, plus a part of the reader's."""
-    scores = rank(question, passages, model, candidates)
+    scores = rank(question, passages, model)
     if not all(is_english(passage.text) for passage in list(scores)[:PASSAGES_READ_CLOSELY]):
         scores = _in_language(language_of(question), scores)
     best = [passage for passage in list(scores)[:PASSAGES_READ_CLOSELY] if is_english(passage.text)]
@@ -54,20 +86,13 @@ def read_closely(question: str, texts: Sequence[str], model: Model) -> list[tupl
 
 
 def select(
-    question: str,
-    wanted: Wanted,
-    scores: Scores,
-    passages: Sequence[Passage],
-    model: Model,
-    first: Sequence[Passage] = (),
+    question: str, wanted: Wanted, scores: Scores, passages: Sequence[Passage], model: Model, first: list[Passage]
 ) -> list[Passage]:
-    """The passages that the model gets to read: as many as its budget allows, the most useful first.
-
-    Those in `first` are known to be needed.
-    """
+    """The most useful passages that the model's budget allows it to read. Those in `first` are known to be needed."""
     if not scores:
         return []
-    best, *others = _near_the_best(scores)
+    floor = max(scores.values()) - MOST_LOG_ODDS_BEHIND_TO_READ
+    best, *others = [passage for passage, score in scores.items() if score >= floor]
     order = [best, *first]
     if wanted is Wanted.LATEST and (newest := _newest_on_the_subject(scores, passages)):
         # What they overtook is left out, since a small model would repeat it.
@@ -77,28 +102,17 @@ def select(
         other_side = [passage for passage in scores if set(terms(left)) & set(passage.terms)]
         order += list(rank(left, other_side, model))[:1]
     if wanted in (Wanted.FACT, Wanted.VERDICT):  # What was only expected may have happened since.
-        order += [
-            passage
-            for passage in _newest_on_the_subject(scores, passages)[:1]
-            if passage.day - best.day > AGE_OF_OLD_NEWS
-        ]
+        newest = _newest_on_the_subject(scores, passages)
+        order += [passage for passage in newest[:1] if passage.day - best.day > AGE_OF_OLD_NEWS]
     # A news report tells its outcome first, often without the words that the rest of it has.
     lead = [_first_of_its_page(best, passages)] if best.document.published else []
     return within([*order, *others[:1], *lead, *others], model.budget.evidence)
 
 
-def _near_the_best(scores: Scores) -> list[Passage]:
-    """The passages whose score is close enough to the best one's to be worth reading."""
-    top = max(scores.values(), default=0)
-    return [passage for passage, score in scores.items() if score >= top - MOST_LOG_ODDS_BEHIND_TO_READ]
-
-
 def _newest_on_the_subject(scores: Scores, passages: Sequence[Passage]) -> list[Passage]:
     """The best passage and the opening of each of the newest pages on the subject."""
-    top = max(scores.values(), default=0)
-    best = best_of_each_page(
-        p for p in scores if p.document.published and scores[p] >= top - MOST_LOG_ODDS_BEHIND_ON_THE_SUBJECT
-    )
+    floor = max(scores.values()) - MOST_LOG_ODDS_BEHIND_ON_THE_SUBJECT
+    best = best_of_each_page(p for p in scores if p.document.published and scores[p] >= floor)
     newest = sorted(best.values(), key=lambda p: (p.day, scores[p]), reverse=True)
     current = [p for p in newest[:3] if newest[0].day - p.day <= AGE_OF_OLD_NEWS]
     return [*current, *(_first_of_its_page(passage, passages) for passage in current[:2])]

@@ -16,7 +16,6 @@ _STEMMER, _ONE_AT_A_TIME = snowballstemmer.stemmer("english"), threading.Lock()
 
 @lru_cache(maxsize=100_000)
 def stem(word: str) -> str:
-    """The word's English stem, without case or accents."""
     with _ONE_AT_A_TIME:
         return str(_STEMMER.stemWord(fold(word)))
 

@@ -20,8 +20,7 @@ MOST_SHELL_CHARACTERS = 600
 
 class PagesRead(BaseModel):
     pages: list[Document]
-    unread: dict[str, str]
-    """Why each of these addresses could not be read."""
+    unread: dict[str, str]  # Why each of these addresses could not be read.
 
 
 def read_hits(run: Run, hits: Sequence[Hit], most: int) -> PagesRead:
@@ -50,7 +49,6 @@ def _is_shell(text: str, snippet: str) -> bool:
 
 
 def _document_of(hit: Hit) -> Document:
-    """The hit as a document. Its page is fetched unless the hit has the text. Raises FetchError."""
     title, text, site, published = hit.title, hit.text, hit.publisher or host_of(hit.url), hit.published
     if not text:
         page = fetch_page(hit.url, origin=hit.origin)

@@ -31,8 +31,6 @@ class Answer(BaseModel):
 
 @dataclass(frozen=True)
 class Reading:
-    """A model's answer, with the passages that have its words."""
-
     text: str
     sources: list[Passage]
 

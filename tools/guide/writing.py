@@ -21,6 +21,7 @@ LEAST_CHANCE_OF_SUPPORT, LEAST_ENTAILMENT_LOG_ODDS = 0.8, 0.0
 SURE_ENTAILMENT_LOG_ODDS = 2.5
 LEAST_ENTAILMENT_LOG_ODDS_OF_AN_ANSWER, LEAST_READER_LOG_ODDS = -4.0, 3.0
 SURE_READER_LOG_ODDS, READER_SHARE, LEAST_LOG_ODDS_TO_THE_POINT = 8.0, 1 / 3, -1.5
+GIVES_WHAT_IS_ASKED = "Does the reply give the specific thing that the question asks for?"
 
 
 def is_borne_out(model: Model, sentence: str, passages: Sequence[Passage], question: str) -> bool:
@@ -28,9 +29,8 @@ def is_borne_out(model: Model, sentence: str, passages: Sequence[Passage], quest
     quotes = closest_sentences(sentence, passages, fewest_new=2)
     if not reworded_sentences(sentence, with_labels(quotes)):
         return True
-    premises = list(
-        dict.fromkeys(claims.asserted(with_labels(texts)) for texts in (quotes, _passages_containing(quotes, passages)))
-    )
+    around = _passages_containing(quotes, passages)
+    premises = list(dict.fromkeys(claims.asserted(with_labels(texts)) for texts in (quotes, around)))
     if not (is_english(sentence) and is_english(premises[-1])):
         return _chat_model_confirms(model, sentence, premises[-1])
     enough = SURE_ENTAILMENT_LOG_ODDS if question else LEAST_ENTAILMENT_LOG_ODDS
@@ -70,7 +70,5 @@ def is_to_the_point(model: Model, question: str, reply: str, quotes: list[Passag
     found = max((odds for _, odds in spans), default=0)
     if abs(found) >= SURE_READER_LOG_ODDS:
         return found > 0
-    asked = (
-        f"Question: {question}\nReply: {reply}\n\nDoes the reply give the specific thing that the question asks for?"
-    )
+    asked = f"Question: {question}\nReply: {reply}\n\n{GIVES_WHAT_IS_ASKED}"
     return READER_SHARE * found + claims.log_odds(chance_of_yes(model, asked)) >= LEAST_LOG_ODDS_TO_THE_POINT

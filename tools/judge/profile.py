@@ -76,7 +76,6 @@ def _failed_tasks(model: Model) -> Iterator[str]:
 
 
 def _first_row(sql: str) -> list[str]:
-    """The first row that the SQL gives on the trial's table of orders, as text."""
     with Scratch() as scratch:
         scratch.add("orders", [("month", "TEXT"), ("shop", "TEXT"), ("amount", "REAL")], ORDERS)
         return [str(value) for row in scratch.query(sql).rows[:1] for value in row]

@@ -25,13 +25,11 @@ class TimeOfDay(BaseModel):
 
 
 def chance_of_yes(model: Model, question: str) -> float:
-    """The model's chance, from 0 to 1, that the answer to the question is yes."""
     asked = f"{question} Answer Yes or No."
     return _cached_verdict(model, asked, lambda: model.chance_of_yes(asked))
 
 
 def is_so(model: Model, question: str) -> bool:
-    """Whether the model answers the question with yes."""
     return chance_of_yes(model, question) > 0.5
 
 
@@ -75,7 +73,6 @@ def point_at(model: Model, text: str, sentences: Sequence[str], wanted: str) -> 
 
 
 def time_in(model: Model, text: str, wanted: str) -> clock_time | None:
-    """The time of day that the model finds in the text as `wanted`, or None."""
     asked = prompt(__file__, "time", text=text, wanted=wanted)
     said = _cached_verdict(model, asked, lambda: model.ask(asked, TimeOfDay, max_tokens=20, temperature=0).time)
     return clock_time.fromisoformat(said) if said else None

@@ -2,9 +2,8 @@
 
 from memory.errors import UsageError
 from tools.env import base_url, env
-from tools.model.anthropic import Anthropic
+from tools.model.hosted import Anthropic, OpenAI
 from tools.model.ollama import DEFAULT_EMBED_MODEL, DEFAULT_MODEL, Ollama
-from tools.model.openai import OpenAI
 from tools.model.provider import ChatProvider, Embedder
 from tools.model.small.embedder import LocalEmbedder
 from tools.model.transport import Server
@@ -31,31 +30,23 @@ def clients_for(named: str | None, deadline: float, *, private: bool) -> tuple[C
     name = name or env(setting, DEFAULT_MODEL if provider == "ollama" else "")
     if not name:
         raise UsageError(f"No model is named for {provider}. Set {setting} in .env.")
+    local_embedder = LocalEmbedder(Ollama(env("OLLAMA_EMBED_MODEL", DEFAULT_EMBED_MODEL), deadline))
     if provider == "ollama":
-        return Ollama(name, deadline, cloud_allowed=bool(named)), _local_embedder(deadline)
+        return Ollama(name, deadline, cloud_allowed=bool(named)), local_embedder
     # A hosted embedder serves only an agent whose prompts go to a hosted model anyway.
-    embedder = _hosted_embedder(deadline) or _local_embedder(deadline)
+    embedder = _hosted_embedder(deadline) or local_embedder
     if provider == "openai":
         return OpenAI(name, _openai_server(deadline)), embedder
-    return Anthropic(name, _anthropic_server(deadline)), embedder
-
-
-def _local_embedder(deadline: float) -> Embedder:
-    return LocalEmbedder(Ollama(env("OLLAMA_EMBED_MODEL", DEFAULT_EMBED_MODEL), deadline))
+    headers = {"x-api-key": env("ANTHROPIC_API_KEY"), "anthropic-version": "2023-06-01"}
+    url = base_url("ANTHROPIC_BASE_URL", "https://api.anthropic.com").removesuffix("/v1")
+    return Anthropic(name, Server("Anthropic", url, headers, deadline)), embedder
 
 
 def _hosted_embedder(deadline: float) -> Embedder | None:
-    """Voyage's embedder, or else that of the OpenAI-compatible server, if .env sets one up."""
     if key := env("VOYAGE_API_KEY"):
         url = base_url("VOYAGE_BASE_URL", "https://api.voyageai.com/v1")
         return OpenAI(env("VOYAGE_MODEL", "voyage-4"), Server("Voyage", url, _bearer_header(key), deadline))
     return OpenAI(name, _openai_server(deadline)) if (name := env("OPENAI_EMBED_MODEL")) else None
-
-
-def _anthropic_server(deadline: float) -> Server:
-    headers = {"x-api-key": env("ANTHROPIC_API_KEY"), "anthropic-version": "2023-06-01"}
-    url = base_url("ANTHROPIC_BASE_URL", "https://api.anthropic.com").removesuffix("/v1")
-    return Server("Anthropic", url, headers, deadline)
 
 
 def _openai_server(deadline: float) -> Server:

@@ -14,16 +14,19 @@ from pydantic import BaseModel, ValidationError
 
 from memory import model_calls
 from memory.errors import DaybreakError
-from tools.model.budget import CAPABLE, FLOOR, Budget, with_settings
 from tools.model.choice import clients_for
 from tools.model.errors import ModelDown, ModelError, ModelMissing, ModelUnavailable, PromptTooLong
 from tools.model.ollama import Ollama
-from tools.model.provider import THINKING_TOKENS, Message, Reply, Request
+from tools.model.provider import CAPABLE, FLOOR, THINKING_TOKENS, Budget, Message, Reply, Request, with_settings
 from tools.model.small.catalog import SmallModel
 from tools.model.tokens import TEMPLATE_TOKENS, estimate_tokens
 from tools.model.transport import Refused, number_setting
 from tools.settings import Settings
 from tools.text import printable
+
+if TYPE_CHECKING:
+    from tools.model.small.encoder import Encoder
+    from tools.model.vectors import Vectors
 
 
 @dataclass
@@ -36,18 +39,12 @@ class Usage:
     kept: int = 0
     replaced: int = 0
     schema_calls: int = 0
-    repairs: int = 0
-    """Of the schema calls, those whose first reply was not valid."""
-    seconds: float = 0
-    """Spent waiting for models, embeddings included."""
+    repairs: int = 0  # Of the schema calls, those whose first reply was not valid.
+    seconds: float = 0  # Spent waiting for models, embeddings included.
 
     def as_json(self) -> dict[str, Any]:
         return asdict(self) | {"seconds": round(self.seconds, 3)}
 
-
-if TYPE_CHECKING:
-    from tools.model.small.encoder import Encoder
-    from tools.model.vectors import Vectors
 
 Schema = TypeVar("Schema", bound=BaseModel)
 
@@ -130,7 +127,7 @@ class Model:
     def read_more(self) -> None:
         """Give a capable model on Ollama at least the budget that several steps need, however slow it is."""
         if isinstance(self._chat, Ollama) and self.budget.evidence < CAPABLE.evidence:
-            self._chat.set_budget(CAPABLE)
+            self._chat.budget = self._chat.limited_budget(CAPABLE)
 
     def small(self, which: SmallModel) -> "Encoder | None":
         """That small model, loaded in our own process. None under --no-model, and where it is missing or damaged."""
@@ -167,7 +164,6 @@ class Model:
         return self.budget.context - TEMPLATE_TOKENS - max_tokens
 
     def count(self, kept: bool) -> None:
-        """Count one of the model's sentences as kept or as replaced by the check."""
         self.usage.kept += kept
         self.usage.replaced += not kept
 
@@ -187,7 +183,6 @@ class Model:
         return text.strip()
 
     def chance_of_yes(self, prompt: str, system: str = "") -> float:
-        """The model's chance of yes against no, by its first token. An answer without odds gives 0.9 or 0.1."""
         return self.chances(prompt, ("yes", "no"), system)["yes"]
 
     def chances(self, prompt: str, answers: Sequence[str], system: str = "") -> dict[str, float]:
@@ -204,8 +199,7 @@ class Model:
         return chances
 
     def _chances_in(self, reply: Reply, answers: Sequence[str]) -> dict[str, float]:
-        """The chance of each answer by the reply's odds, or else by its first word. Empty if it gave none of them."""
-        if not (self.thinks or reply.only_thought) and (shares := _answer_shares(reply.chances, answers)):
+        if not (self.thinks or reply.only_thought) and (shares := _shares_of_answers(reply.chances, answers)):
             self.gave_odds = True
             return shares
         if (said := _first_word(reply.said)) not in answers:
@@ -220,7 +214,6 @@ class Model:
             return embed_all(texts, self.embed_name, self._embed_batch, cache=cache)
 
     def _embed_batch(self, texts: list[str]) -> list[list[float]]:
-        """The embedder's vectors for one batch of texts, with the time counted as usage."""
         started = time.monotonic()
         try:
             return self._embedder.embed(texts)
@@ -250,7 +243,7 @@ class Model:
         reply = self._complete_json(request)
         self.usage.schema_calls += 1
         try:
-            return _validated(reply, schema)
+            return _parsed_reply(reply, schema)
         except ValidationError as error:
             self.usage.repairs += 1
             fault = error.errors()[0]
@@ -262,7 +255,7 @@ class Model:
         longer = request.max_tokens * (2 if reply.cut_short else 1)
         reply = self._complete_json(replace(request, messages=[*request.messages, note], max_tokens=longer))
         try:
-            return _validated(reply, schema)
+            return _parsed_reply(reply, schema)
         except ValidationError:
             raise ModelError(f"{self.name} twice gave a reply that was not the JSON asked for.") from None
 
@@ -302,7 +295,6 @@ class Model:
         return reply
 
     def _test_for_thinking(self) -> None:
-        """Find out, once a run, whether the model thinks before it gives a one-word answer."""
         if self.thinks or self._was_tested_for_thinking:
             return
         self._was_tested_for_thinking = True
@@ -313,14 +305,11 @@ class Model:
             self._complete_once(replace(request, max_tokens=min(THINKING_TOKENS, self._chat.budget.context // 2)))
 
     def _complete_once(self, request: Request) -> Reply:
-        """The reply to one call, which is counted and logged. A prompt that does not fit raises PromptTooLong."""
         prompt = "\n\n".join(message.text for message in request.messages)
         size = estimate_tokens(prompt)
         if size + request.max_tokens > self._chat.budget.context - TEMPLATE_TOKENS:
-            raise PromptTooLong(
-                f"A prompt of about {size:,} tokens does not fit in {self.room(request.max_tokens):,}, "
-                "and was refused rather than cut. Shorten it."
-            )
+            excess = f"A prompt of about {size:,} tokens does not fit in {self.room(request.max_tokens):,}"
+            raise PromptTooLong(f"{excess}, and was refused rather than cut. Shorten it.")
         reply, failure, started = Reply(), None, time.monotonic()
         limit = request.max_tokens + (THINKING_TOKENS if self.thinks else 0)
         try:
@@ -332,21 +321,15 @@ class Model:
             failure = f"{self.name} sent a reply of an unknown shape. Check its address in .env."
             raise ModelUnavailable(failure) from error
         finally:
-            self._log_call(prompt, reply, time.monotonic() - started, failure)
+            self.usage.tokens += reply.tokens_read + reply.tokens_written
+            self.usage.seconds += (seconds := time.monotonic() - started)
+            if self._run is not None:
+                text, tokens = printable(reply.text), (reply.tokens_read, reply.tokens_written)
+                model_calls.record(self._run, model_calls.ModelCall(self.name, prompt, text, *tokens, seconds, failure))
         self.usage.calls += 1
         if reply.has_thought:
             self.thinks = self._thinks_in_text = True
         return reply
-
-    def _log_call(self, prompt: str, reply: Reply, seconds: float, failure: str | None) -> None:
-        """Add a call's tokens and time to the usage, and store the call in the run's log."""
-        self.usage.tokens += reply.tokens_read + reply.tokens_written
-        self.usage.seconds += seconds
-        if self._run is not None:
-            call = model_calls.ModelCall(
-                self.name, prompt, printable(reply.text), reply.tokens_read, reply.tokens_written, seconds, failure
-            )
-            model_calls.record(self._run, call)
 
     @contextmanager
     def _noting_failures(self, kind: str) -> Iterator[None]:
@@ -371,7 +354,7 @@ def _first_word(text: str) -> str:
     return word[0] if (word := re.search(r"[^\W_]+", text.lower())) else ""
 
 
-def _answer_shares(chances: Iterable[tuple[str, float]], answers: Sequence[str]) -> dict[str, float]:
+def _shares_of_answers(chances: Iterable[tuple[str, float]], answers: Sequence[str]) -> dict[str, float]:
     """Each answer's share of the first token's chances. Empty if all together have too little.
 
     Tokens count by their first word, so that `Yes`, ` yes` and `**YES**` add up. One may be a long word's start.
@@ -385,8 +368,7 @@ def _answer_shares(chances: Iterable[tuple[str, float]], answers: Sequence[str])
     return {answer: chance / total for answer, chance in sums.items()} if total >= LEAST_CHANCE_OF_AN_ANSWER else {}
 
 
-def _validated(reply: Reply, schema: type[Schema]) -> Schema:
-    """The JSON in the reply as an instance of the schema. Raises ValidationError."""
+def _parsed_reply(reply: Reply, schema: type[Schema]) -> Schema:
     # A server that does not enforce the schema may wrap the JSON in a code fence or in words.
     text = reply.said
     braced = text[text.find("{") : text.rfind("}") + 1]

@@ -27,7 +27,6 @@ def ask_model(
 
 @contextmanager
 def using(model: Model) -> Iterator[None]:
-    """Make this the model that `current_model` gives, within the block."""
     token = _current.set(model)
     shared = _in_main_thread if threading.current_thread() is threading.main_thread() else []
     shared.append(model)

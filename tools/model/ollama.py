@@ -3,20 +3,20 @@
 import math
 import re
 import time
+import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cached_property
 from typing import Any
 from urllib.parse import urlsplit
 
-from memory import model_speeds
 from memory.errors import UsageError
+from memory.state import load_memory, save_memory
 from tools.env import env, local_only
 from tools.locks import held
-from tools.model.budget import HOSTED, Budget, measured_budget, with_settings
 from tools.model.errors import ModelError, ModelMissing, ModelUnavailable, PromptTooLong
 from tools.model.ollama_process import ensure_running, is_cloud
-from tools.model.provider import Reply, Request
+from tools.model.provider import BUDGETS_BY_SPEED, HOSTED, Budget, Reply, Request, with_settings
 from tools.model.tokens import clip
 from tools.model.transport import Refused, Server
 
@@ -28,6 +28,10 @@ SAMPLING = {"presence_penalty": 0, "frequency_penalty": 0, "repeat_penalty": 1.0
 # On Apple silicon, Ollama's MLX runner keeps up to 8 GB of old prompts. Only unloading the model frees them.
 CALLS_BETWEEN_WEIGHINGS = 25
 MOST_GROWTH_BYTES = 1e9
+LONGEST_WAIT_SECONDS = 86_400
+FEWEST_SPEED_SAMPLES, MOST_SPEED_SAMPLES, FEWEST_TOKENS_OF_A_SAMPLE = 3, 20, 128
+# A step once reached is kept down to this share of its speed, so that it does not flicker.
+LEAST_SHARE_TO_KEEP_A_STEP = 0.75
 
 
 def ollama_url() -> str:
@@ -74,7 +78,6 @@ class Ollama:
         return details
 
     def _refuse_cloud(self, cloud: bool) -> None:
-        """Raise ModelUnavailable if the model is in the `cloud`, unless the user has allowed that."""
         if cloud and local_only():
             raise ModelUnavailable(f"LOCAL_ONLY is set, and {self.name} runs in Ollama's cloud. Choose a local model.")
         if cloud and not self.cloud_allowed:
@@ -86,15 +89,29 @@ class Ollama:
     @cached_property
     def budget(self) -> Budget:
         """The model's budget of tokens. It is settled once a run, since another context would load the model again."""
-        return self._limited_budget(
-            HOSTED if is_cloud(self.name, self._details) else measured_budget(self._name_and_address)
-        )
+        return self.limited_budget(HOSTED if is_cloud(self.name, self._details) else self._budget_for_its_speed())
 
-    def set_budget(self, budget: Budget) -> None:
-        self.budget = self._limited_budget(budget)
+    def _budget_for_its_speed(self) -> Budget:
+        # Ollama counts the tokens that it had cached as read. So a sample can only flatter, and slow ones are believed.
+        known = load_memory(self._speed_key)
+        speeds, before = sorted(speed for _, _, speed in known.get("samples", [])), known.get("step", 0)
+        speed = speeds[len(speeds) // 4] if len(speeds) >= FEWEST_SPEED_SAMPLES else 0
+        needed = {step: step * (LEAST_SHARE_TO_KEEP_A_STEP if step <= before else 1) for step in BUDGETS_BY_SPEED}
+        if (reached := max(step for step in needed if speed >= needed[step])) != before:
+            save_memory(self._speed_key, known | {"step": reached})
+        return BUDGETS_BY_SPEED[reached]
 
-    def _limited_budget(self, budget: Budget) -> Budget:
-        """The budget with the user's settings, within the context that the model was trained for."""
+    def _record_speed(self, prompt: str, tokens: int, seconds: float) -> None:
+        if tokens < FEWEST_TOKENS_OF_A_SAMPLE or seconds <= 0:
+            return
+        known = load_memory(self._speed_key)
+        samples, half = known.get("samples", []), len(prompt) // 2
+        # A prompt whose first half was sent before may have come mostly from the cache.
+        if not any(zlib.crc32(prompt[:length].encode()) == start for start, length, _ in samples):
+            samples.append([zlib.crc32(prompt[:half].encode()), half, tokens / seconds])
+            save_memory(self._speed_key, known | {"samples": samples[-MOST_SPEED_SAMPLES:]})
+
+    def limited_budget(self, budget: Budget) -> Budget:
         facts = self._details.get("model_info") or {}
         return with_settings(budget, facts.get(f"{facts.get('general.architecture')}.context_length"))
 
@@ -105,15 +122,13 @@ class Ollama:
 
     @property
     def may_think(self) -> bool:
-        """Whether the model's capabilities or chat template let it think before it answers."""
         return "thinking" in self._details.get("capabilities", ()) or "<think>" in self._details.get("template", "")
 
     @property
-    def _name_and_address(self) -> str:
-        return f"{self.name} at {self._server.url.rpartition('@')[2]}"
+    def _speed_key(self) -> str:
+        return f"reading speed of {self.name} at {self._server.url.rpartition('@')[2]}"
 
     def load(self) -> None:
-        """Have Ollama load the model into memory, if it is not there."""
         _ = self._details
         if self._bytes_in_memory() is None:
             # An empty prompt only loads. The settings are a real call's, or that would load the model again.
@@ -121,7 +136,6 @@ class Ollama:
                 list(self._server.stream("/api/generate", self._body(Request([], max_tokens=1, temperature=0))))
 
     def _bytes_in_memory(self) -> int | None:
-        """The loaded model's size, or None if it is not loaded."""
         loaded = self._server.call("/api/ps")["models"]
         sizes = {model["name"].lower().removesuffix(":latest"): model.get("size", 0) for model in loaded}
         return sizes.get(self.name.lower().removesuffix(":latest"))
@@ -136,7 +150,6 @@ class Ollama:
         return False
 
     def complete(self, request: Request) -> Reply:
-        """The model's reply to the request. Its reading speed is recorded on the way."""
         reply = Reply()
         with self._exclusive_use():
             body = self._body(request)
@@ -151,25 +164,16 @@ class Ollama:
                     reply.tokens_read = event.get("prompt_eval_count", 0)
                     reply.tokens_written = event.get("eval_count", 0)
                     prompt = request.text_of("system") + request.text_of("user")
-                    reading_seconds = event.get("prompt_eval_duration", 0) / 1e9
-                    model_speeds.record(self._name_and_address, prompt, reply.tokens_read, reading_seconds)
+                    self._record_speed(prompt, reply.tokens_read, event.get("prompt_eval_duration", 0) / 1e9)
                     return reply
         # Ollama ends a model that repeats one token in just this way: status 200, and no error.
         raise ModelError(f"{self.name} stopped in the middle of its reply. If that keeps happening, try another model.")
 
     def _body(self, request: Request) -> dict[str, Any]:
-        """The request as the JSON of /api/generate."""
         options: dict[str, Any] = {"num_ctx": self.budget.context, "num_predict": request.max_tokens, **SAMPLING}
         options |= {"temperature": request.temperature, **({"stop": list(request.stop)} if request.stop else {})}
-        body: dict[str, Any] = {
-            "model": self.name,
-            "stream": True,
-            "think": False,
-            # Left on, these two drop the start of a long prompt without a word.
-            "truncate": False,
-            "shift": False,
-            "options": options,
-        }
+        body: dict[str, Any] = {"model": self.name, "stream": True, "think": False, "options": options}
+        body |= {"truncate": False, "shift": False}  # Left on, these drop the start of a long prompt without a word.
         if request.wants_chances:
             body |= {"logprobs": True, "top_logprobs": 20}
         if request.schema:
@@ -196,13 +200,9 @@ class Ollama:
         busy = ModelUnavailable("Another agent kept the model busy until this run's time ran out.")
         with ExitStack() as turn, self._clearer_errors():
             # Whoever waits holds the first lock, so an agent with many prompts can't take turn after turn.
-            with held("model-queue", self._seconds_left, busy):
-                turn.enter_context(held("model", self._seconds_left, busy))
+            with held("model-queue", min(self.deadline - time.monotonic(), LONGEST_WAIT_SECONDS), busy):
+                turn.enter_context(held("model", min(self.deadline - time.monotonic(), LONGEST_WAIT_SECONDS), busy))
             yield
-
-    @property
-    def _seconds_left(self) -> float:
-        return min(self.deadline - time.monotonic(), 86_400)
 
     @contextmanager
     def _clearer_errors(self) -> Iterator[None]:
@@ -213,7 +213,6 @@ class Ollama:
             if refusal.status == 404:
                 raise ModelMissing(f"Ollama has no model {self.name}. Run `daybreak model add {self.name}`.") from None
             if re.search("context (length|size)", refusal.reason):
-                raise PromptTooLong(
-                    f"A prompt was too long for {self.name}, and was refused rather than cut."
-                ) from None
+                message = f"A prompt was too long for {self.name}, and was refused rather than cut."
+                raise PromptTooLong(message) from None
             raise

@@ -6,6 +6,7 @@ Each user holds a lock, and locks die with their process. So no process id is st
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -20,7 +21,6 @@ def guard(folder: Path) -> FileLock:
 
 
 def is_kept(folder: Path) -> bool:
-    """Whether a keeper process is running the server whose locks are in this folder."""
     return _is_lock_held(folder / "keeper.lock")
 
 
@@ -34,29 +34,22 @@ def has_users(folder: Path) -> bool:
 
 
 def _is_lock_held(path: Path) -> bool:
-    try:
-        with FileLock(path, mode=0o600, timeout=0):
-            return False
-    except Timeout:
-        return True
+    with suppress(Timeout), FileLock(path, mode=0o600, timeout=0):
+        return False
+    return True
 
 
 def keep(program: str, folder: Path) -> None:
-    """Run `ollama serve`, and stop it once it has no users."""
     keeping = FileLock(folder / "keeper.lock", mode=0o600)
     with keeping, subprocess.Popen([program, "serve"], stderr=sys.stderr, creationflags=NO_WINDOW) as server:
         while server.poll() is None:
             time.sleep(POLL_SECONDS)
-            try:
-                with guard(folder).acquire(timeout=0):
-                    if not has_users(folder):
-                        _stop(server)
-            except Timeout:
-                continue
+            with suppress(Timeout), guard(folder).acquire(timeout=0):
+                if not has_users(folder):
+                    _stop(server)
 
 
 def _stop(server: "subprocess.Popen[bytes]") -> None:
-    """End the server, and kill it if it takes too long."""
     if sys.platform == "win32":  # There `terminate` would leave the runner, and the model in memory.
         subprocess.run(["taskkill", "/T", "/F", "/PID", str(server.pid)], creationflags=NO_WINDOW)
     server.terminate()

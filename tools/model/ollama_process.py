@@ -70,25 +70,18 @@ def ensure_running(server: Server) -> None:
             if ollama_keeper.is_kept(folder):
                 _join_users(folder)
             return
-        program = find_ollama()
-        if program is None:
+        if not (program := find_ollama()):
             raise NotInstalled(f"{server} does not answer, and is not installed here. `daybreak start` sets it up.")
         _join_users(folder)
         _start_server(program, address.netloc.rpartition("@")[2], folder, server)
 
 
 def _start_server(program: str, host: str, folder: Path, server: Server) -> None:
-    """Start Ollama under a keeper process, and wait until it listens."""
     settings = {name: value for name, value in env_file().items() if name.startswith("OLLAMA_")}
     prepare_connections()
     # Left alone, its runner keeps up to 8 GiB of old prompts, and it calls ollama.com at each start.
-    environment = {
-        "HOME": str(Path.home()),
-        "LLAMA_ARG_CACHE_RAM": "256",
-        **settings,
-        **os.environ,
-        "OLLAMA_HOST": host,
-    }
+    environment = {"HOME": str(Path.home()), "LLAMA_ARG_CACHE_RAM": "256"} | settings | dict(os.environ)
+    environment["OLLAMA_HOST"] = host
     if local_only() or not any(is_cloud(name, {}) for name in read_settings().models.values()):
         environment["OLLAMA_NO_CLOUD"] = "1"
     log = home_folder("logs") / "ollama.log"
@@ -124,7 +117,6 @@ def _is_listening(url: str) -> bool:
 
 @cache
 def _join_users(folder: Path) -> None:
-    """Count this process among the server's users until it ends."""
     membership = FileLock(folder / f"{os.getpid()}.user", mode=0o600, thread_local=False)
     membership.acquire()
     atexit.register(_leave_users, folder, membership)

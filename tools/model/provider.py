@@ -1,4 +1,4 @@
-"""What the client needs of a model server."""
+"""What the client needs of a model server, and how much a model is given to read and write."""
 
 import json
 import math
@@ -6,16 +6,41 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
-from tools.model.budget import Budget
+from memory.errors import UsageError
+from tools.model.transport import number_setting
 
 # Added to the reply's limit for a model whose thinking can't be switched off, since that counts against it.
 THINKING_TOKENS = 2048
 
 
 @dataclass(frozen=True)
+class Budget:
+    context: int
+    evidence: int  # Of passages, for one answer.
+    reply: int  # For one pointed answer.
+
+
+FLOOR = Budget(4096, 750, 100)
+CAPABLE = Budget(8192, 1500, 200)
+HOSTED = Budget(32_768, 6000, 800)
+# By the tokens read a second. Few steps, since Ollama loads the model again for each new context.
+BUDGETS_BY_SPEED = {0: FLOOR, 150: CAPABLE, 1000: Budget(16_384, 4000, 400)}
+
+
+def with_settings(budget: Budget, longest: int | None = None) -> Budget:
+    """The budget with the user's figures from .env in its place, within the model's `longest` context."""
+    context = int(number_setting("LLM_CONTEXT_TOKENS", budget.context))
+    evidence = int(number_setting("LLM_EVIDENCE_TOKENS", budget.evidence))
+    reply = int(number_setting("LLM_REPLY_TOKENS", budget.reply))
+    if context < 1024 or min(evidence, reply) < 20:
+        raise UsageError("In .env, LLM_CONTEXT_TOKENS must be 1024 or more, and the other LLM_…_TOKENS 20 or more.")
+    context = min(context, longest or context)
+    return Budget(context, min(evidence, context // 2), min(reply, context // 4))
+
+
+@dataclass(frozen=True)
 class Message:
-    role: str
-    """system, user or assistant."""
+    role: str  # system, user or assistant.
     text: str = ""
 
 
@@ -37,7 +62,6 @@ class Request:
         return f"Your reply must be valid under this JSON schema: {schema}\nReply with JSON alone. Its keys: {keys}"
 
     def text_of(self, role: str) -> str:
-        """The messages of that role, joined."""
         return "\n\n".join(message.text for message in self.messages if message.role == role and message.text)
 
 
@@ -58,7 +82,6 @@ class Reply:
 
     @property
     def has_thought(self) -> bool:
-        """Whether the text holds a finished thought that is not empty."""
         return bool(self.text.rpartition("</think>")[0].replace("<think>", "").strip())
 
     @property

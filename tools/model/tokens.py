@@ -9,10 +9,7 @@ _PIECE = re.compile(r"[A-Za-z]{1,6}|[^ ]")
 
 
 def _costs(text: str) -> Iterator[tuple[int, int]]:
-    """The position and the estimated tokens of each piece of the text.
-
-    Small vocabularies spend a token a digit, and more on other scripts.
-    """
+    """The position and tokens of each piece. Small vocabularies spend a token a digit, and more on other scripts."""
     for piece in _PIECE.finditer(text):
         yield piece.start(), 1 if ord(piece[0][0]) < 0x800 else 2
 

@@ -11,6 +11,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import requests
+from urllib3.exceptions import InvalidHeader
+from urllib3.util import Retry
 
 from memory.errors import UsageError
 from tools.env import env, is_loopback, local_only
@@ -33,7 +35,6 @@ class Refused(ModelError):
 
 
 def number_setting(name: str, default: float) -> float:
-    """The number that a setting in .env holds, or the default. Raises UsageError for anything else."""
     with suppress(ValueError):
         if 0 <= (value := float(env(name, str(default)))) < 1e6:
             return value
@@ -77,7 +78,6 @@ class Server:
                 yield self._json_object(line)
 
     def _json_object(self, data: bytes) -> dict[str, Any]:
-        """The data parsed as a JSON object. Raises ModelError if it is none, or if it tells of an error."""
         try:
             value = json.loads(data)
         except ValueError:
@@ -89,7 +89,6 @@ class Server:
         return value
 
     def _lines_with_retries(self, path: str, body: dict[str, Any] | None, steady: bool) -> Iterator[bytes]:
-        """The lines of the server's reply. A request that it is too busy for is sent again, after a pause."""
         for attempt in range(1, TRIES + 1):
             try:
                 yield from self._lines(path, body, steady)
@@ -146,15 +145,13 @@ class _Exchange:
         threading.Thread(target=self._read, args=(server.url + path, body, timeout), daemon=True).start()
 
     def _read(self, url: str, body: dict[str, Any] | None, timeout: float) -> None:
-        """Send the request, and put each line of the reply into the queue."""
         method = "GET" if body is None else "POST"
         try:
             with self.session.request(method, url, json=body, stream=True, timeout=(CONNECT_SECONDS, timeout)) as reply:
                 self.response = reply
                 if not reply.ok:
-                    raise Refused(
-                        str(self.server), reply.status_code, _error_message(reply.content), _retry_after(reply)
-                    )
+                    reason = _error_message(reply.content)
+                    raise Refused(str(self.server), reply.status_code, reason, _retry_after(reply))
                 pending = b""
                 while not self.abandoned and (chunk := reply.raw.read1(1 << 16, decode_content=True)):
                     *whole, pending = (pending + chunk).split(b"\n")
@@ -182,7 +179,6 @@ class _Exchange:
 
 
 def _error_message(content: bytes) -> str:
-    """The message in a server's JSON error, or else the whole body as text."""
     try:
         reply = json.loads(content)
         error = reply.get("error") or reply["detail"]
@@ -192,10 +188,6 @@ def _error_message(content: bytes) -> str:
 
 
 def _retry_after(reply: requests.Response) -> float | None:
-    """The seconds that the reply's headers ask the client to wait, if they do."""
-    from urllib3.exceptions import InvalidHeader
-    from urllib3.util import Retry
-
     with suppress(KeyError, ValueError, InvalidHeader):
         if "retry-after-ms" in reply.headers:
             return abs(int(float(reply.headers["retry-after-ms"]))) / 1000

@@ -7,8 +7,7 @@ from dataclasses import replace
 from tools.evidence.answers import Answer, best_match
 from tools.evidence.language import language_of
 from tools.evidence.passages import ANSWER_WORDS, Passage, first_words, with_labels
-from tools.evidence.questions import Wanted, wanted_by
-from tools.evidence.selection import likeliest, select
+from tools.evidence.selection import Wanted, likeliest, select, wanted_by
 from tools.guide.writing import is_to_the_point
 from tools.judge.verdicts import chances, is_so
 from tools.model.client import Model
@@ -23,9 +22,8 @@ _YES_OR_NO = re.compile(r"(?i)(?!no\. ?\d)(yes|no)(?:[,.:;!]\s*|$)")
 
 
 def answer_question(question: str, passages: Sequence[Passage], model: Model) -> Answer | None:
-    """The model's checked answer from the passages that best fit the question, or None."""
     wanted = wanted_by(question, model)
-    shown = select(question, wanted, likeliest(question, passages, model), passages, model)
+    shown = select(question, wanted, likeliest(question, passages, model), passages, model, first=[])
     return answer_from(question, wanted, shown, model)
 
 
@@ -35,19 +33,19 @@ def answer_from(question: str, wanted: Wanted, shown: list[Passage], model: Mode
         return None
     writer = Writer(model, language_of(shown[0].text), question=question)
     try:
-        answer = (
-            _checked_answer(question, wanted, shown, writer) if writer.can_write else best_match(question, shown, model)
-        )
+        if not writer.can_write:
+            return best_match(question, shown, model)
+        answer = _checked_answer(question, wanted, shown, writer)
     except ModelError:
         return best_match(question, shown, model)
-    if not (answer and answer.short):
+    if not (answer and (day := answer.quotes[0].document.published)):
         return answer
     is_moving = _YES_OR_NO.match(answer.text) and len({passage.document.published for passage in shown} - {None}) > 1
-    return _dated(answer) if wanted is Wanted.LATEST or is_moving else answer
+    dated = f"{first_words(answer.text, ANSWER_WORDS - 5)} (As of {short_date(day)}.)"
+    return replace(answer, text=dated) if wanted is Wanted.LATEST or is_moving else answer
 
 
 def _checked_answer(question: str, wanted: Wanted, shown: list[Passage], writer: Writer) -> Answer | None:
-    """The model's answer if its sentences pass the check and answer this very question, or None."""
     # Offered "Not found", a guided model takes it for half of what the texts do say. So the check declines for it.
     task = prompt(__file__, "answer", question=question, wanted=wanted, is_capable=writer.is_capable)
     verdict, draft = _split_off_verdict(writer.draft(task, shown, ANSWER_WORDS))
@@ -82,10 +80,3 @@ def _second_verdict(question: str, texts: list[Passage], reason: str, model: Mod
     asked = f"{with_labels(texts)}\n{reason}\n\nQuestion: {question}\n\nWhat do the texts say?"
     found = chances(model, asked, {"yes": "", "no": "", "unknown": "they do not settle it"})
     return max(found, key=found.__getitem__)
-
-
-def _dated(answer: Answer) -> Answer:
-    """The answer with the date of its first source added, where that has one."""
-    if not (days := [quote.document.published for quote in answer.quotes[:1] if quote.document.published]):
-        return answer
-    return replace(answer, text=f"{first_words(answer.text, ANSWER_WORDS - 5)} (As of {short_date(days[0])}.)")

@@ -21,14 +21,10 @@ _PRONOUNS, PRONOUN_WITHIN_WORDS = {"he", "she", "they", "his", "her", "their", "
 @dataclass(frozen=True)
 class Sentence:
     text: str
-    quotes: tuple[Passage, ...] = ()
-    """The sentences of the sources that it rests on."""
-    cited: tuple[int, ...] = ()
-    """The numbers that the model gave for its sources."""
-    fault: str = ""
-    """Why the check refuses it, as a clause."""
-    is_copied: bool = False
-    """Whether code took it from a source word for word, in the place of the model's writing."""
+    quotes: tuple[Passage, ...] = ()  # The sentences of the sources that it rests on.
+    cited: tuple[int, ...] = ()  # The numbers that the model gave for its sources.
+    fault: str = ""  # Why the check refuses it, as a clause.
+    is_copied: bool = False  # Whether code took it from a source word for word, in the place of the model's writing.
 
 
 @dataclass(frozen=True)
@@ -42,7 +38,6 @@ class Paragraph:
 
 
 def sentences_of(paragraphs: list[Paragraph]) -> list[Sentence]:
-    """All the paragraphs' sentences, in order."""
     return [sentence for paragraph in paragraphs for sentence in paragraph.sentences]
 
 
@@ -88,7 +83,6 @@ def repeats(text: str, earlier: list[str]) -> bool:
 
 
 def has_early_pronoun(text: str) -> bool:
-    """Whether a pronoun stands among the sentence's first words."""
     return bool(_PRONOUNS.intersection(words(text)[:PRONOUN_WITHIN_WORDS]))
 
 
@@ -108,5 +102,4 @@ def whole_sentences(passage: Passage) -> list[Passage]:
 
 
 def as_quotation(sentence: Passage) -> Sentence:
-    """A source's sentence in quotation marks, to stand in the place of the model's."""
     return Sentence(f"“{sentence.text}”", (sentence,), is_copied=True)

@@ -19,17 +19,8 @@ from tools.model.client import Model
 from tools.model.errors import ModelError
 from tools.model.prompts import prompt
 from tools.model.small.catalog import ENTAILMENT
-from tools.writer.piece import (
-    Paragraph,
-    Sentence,
-    as_quotation,
-    has_early_pronoun,
-    read_reply,
-    repeats,
-    sentences_of,
-    whole_sentences,
-    without_faults,
-)
+from tools.writer import piece
+from tools.writer.piece import Paragraph, Sentence, read_reply, repeats, sentences_of
 
 TOKENS_PER_WORD = 2  # with room for citations, and for a piece that runs a little long
 JUDGE_TOKENS = 400
@@ -46,31 +37,21 @@ class Faults(BaseModel):
     faults: list[Fault]
 
 
-def _is_a_correction(second: str, first: str) -> bool:
-    """Whether the second try is new, and still on the first one's point."""
-    return second != first and share_in(second, first) >= LEAST_SHARE_OF_TERMS_IN_A_CORRECTION
-
-
 @dataclass
 class Writer:
     """Writes one piece, in one call or in several."""
 
     model: Model
     language: str = ENGLISH
-    voice: str = ""
-    """How to write, as a system prompt."""
-    question: str = ""
-    """A pointed question that the piece answers, on which the reader can give a further opinion."""
+    voice: str = ""  # How to write, as a system prompt.
+    question: str = ""  # A pointed question that the piece answers, on which the reader can give a further opinion.
     keeps_doubtful: bool = False
     """Whether a sentence that a capable judge refuses twice stays, with its fault, for the author to look at."""
-    quotes_refused: bool = False
-    """Whether the source's own sentence is quoted where a guided model's is refused twice."""
-    said: list[str] = field(default_factory=list)
-    """The piece's sentences so far, which a guided model tends to repeat."""
+    quotes_refused: bool = False  # Whether the source's own sentence is quoted where a guided model's is refused twice.
+    said: list[str] = field(default_factory=list)  # The piece's sentences so far, which a guided model tends to repeat.
 
     @cached_property
     def is_capable(self) -> bool:
-        """Whether the model's profile is capable, so that it writes whole pieces and judges them itself."""
         with suppress(ModelError):
             return not self.model.off and profile_of(self.model).is_capable
         return False
@@ -81,10 +62,7 @@ class Writer:
         return self.is_capable or bool(self.model.small(ENTAILMENT))
 
     def write(self, task: str, passages: Sequence[Passage], words: int) -> list[Paragraph]:
-        """The model's paragraphs from the passages, without what fails the check. Empty if the model fails.
-
-        `words` limits their length, roughly.
-        """
+        """The model's paragraphs, of about `words` at most, without what fails the check. Empty if the model fails."""
         with suppress(ModelError):
             if passages and self.can_write:
                 return self.mended(self.draft(task, passages, words), task, passages, words)
@@ -111,9 +89,7 @@ class Writer:
         draft = [replace(part, heading="") if _missing(part.heading.lower(), passages) else part for part in draft]
         for sentence in sentences_of(draft):
             self.model.count(kept=not (sentence.fault or sentence.is_copied))
-        if self.keeps_doubtful and self.is_capable:
-            return draft
-        return without_faults(draft)
+        return draft if self.keeps_doubtful and self.is_capable else piece.without_faults(draft)
 
     def _mended_singly(self, written: list[Sentence], passages: Sequence[Passage]) -> list[Sentence]:
         """A guided model's sentences, each checked and, if refused, corrected by itself."""
@@ -124,9 +100,10 @@ class Writer:
             sentence = self._checked(sentence, passages)
             if sentence.fault and sentence.quotes:
                 reply = corrected(self.model, sentence.text, sentence.fault, passages, self.question)
-                again = sentences_of(read_reply(reply))[:1]
-                if again and _is_a_correction(again[0].text, sentence.text) and not repeats(again[0].text, self.said):
-                    sentence = self._checked(again[0], passages)
+                for again in sentences_of(read_reply(reply))[:1]:
+                    is_new = again.text != sentence.text and not repeats(again.text, self.said)
+                    if is_new and share_in(again.text, sentence.text) >= LEAST_SHARE_OF_TERMS_IN_A_CORRECTION:
+                        sentence = self._checked(again, passages)
             if sentence.fault and self.quotes_refused:
                 sentence = self._quotation_for(sentence)
             mended.append(sentence)
@@ -138,8 +115,8 @@ class Writer:
         for quote in sorted(refused.quotes, key=lambda quote: -share_in(refused.text, quote.text)):
             is_new = not (repeats(quote.text, self.said) or any(repeats(text, [quote.text]) for text in self.said))
             is_on_its_point = share_in(refused.text, quote.text) >= LEAST_SHARE_OF_TERMS_IN_A_QUOTATION
-            if is_new and is_on_its_point and whole_sentences(quote) and not has_early_pronoun(quote.text):
-                return as_quotation(quote)
+            if is_new and is_on_its_point and piece.whole_sentences(quote) and not piece.has_early_pronoun(quote.text):
+                return piece.as_quotation(quote)
         return refused
 
     def _checked(self, sentence: Sentence, passages: Sequence[Passage]) -> Sentence:
@@ -156,9 +133,8 @@ class Writer:
         written = [self._with_quotes(sentence, sources) for sentence in sentences_of(draft)]
         if not written:
             return []
-        doubted = [
-            n for n, line in enumerate(written, 1) if contradicts(with_labels(line.quotes), line.text, self.model)
-        ]
+        denied = [contradicts(with_labels(line.quotes), line.text, self.model) for line in written]
+        doubted = [n for n, is_denied in enumerate(denied, 1) if is_denied]
         asked = prompt(__file__, "judge", sources=map(as_source, sources), every=written, task=task, doubted=doubted)
         found = self.model.ask(asked, Faults, max_tokens=JUDGE_TOKENS, temperature=0).faults
         reasons = {fault.sentence: fault.reason or NOT_BORNE_OUT for fault in found}

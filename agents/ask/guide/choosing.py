@@ -1,19 +1,35 @@
-"""Chooses the tool that a request needs. No source is read for this, so none can cause a call.
+"""A guided model rewords a request, chooses its tool, and writes the arguments under that tool's own JSON schema.
 
-A small chat model picks badly from many tools, and well from two or three. So a classifier makes a shortlist.
+No source is read for the choice, so none can cause a call. A small chat model picks badly from many tools, and well
+from two or three. So a classifier makes a shortlist.
 """
 
-from agents.ask.facts import may_remember
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from pydantic import BaseModel, Field, create_model
+from rapidfuzz import fuzz, process
+
 from agents.ask.guide.classifier import likely_calls
-from agents.ask.guide.rewording import translated
-from agents.ask.registry import SEARCH, TABLE, TOOLS
-from agents.ask.session import Session, ToolCall
+from agents.ask.registry import CALCULATOR, SEARCH, TABLE, TOOLS
+from agents.ask.session import Session, Step, ToolCall
+from agents.ask.toolbox.keeping import may_remember
+from tools.days import ANY_TIME, When, form_of
 from tools.evidence.language import ENGLISH, is_english
-from tools.judge.verdicts import is_so, pick
-from tools.model.tokens import clip
+from tools.evidence.passages import Passage, as_source, by_source
+from tools.evidence.terms import terms
+from tools.judge.verdicts import is_so, pick, place_of
+from tools.model.client import Model
+from tools.model.prompts import prompt
+from tools.model.tokens import clip, estimate_tokens
+from tools.text import one_line, words
 
 IS_A_REMINDER = "Does the user want to be reminded of something that they have to do?"
 OPENING_TOKENS = 40  # What is asked stands before a text that is pasted in.
+EARLIER_REPLY_TOKENS = 60
+LEAST_KEPT_SHARE = 0.5  # of the request's words
+RESULT_TOKENS = 150
+LEAST_LIKENESS_PERCENT = 60
 
 
 def shortlist(session: Session) -> list[ToolCall]:
@@ -38,12 +54,86 @@ def choose(session: Session, likely: list[ToolCall]) -> list[ToolCall]:
 
 
 def is_true_of_request(session: Session, question: str) -> bool:
-    """Whether the model says yes to a question about the user's request."""
     return is_so(session.run.model, f'A user tells their assistant: "{session.request}"\n\n{question}')
 
 
 def _picked_call(session: Session, calls: list[ToolCall]) -> ToolCall:
-    """The call that the model picks from a menu of their purposes, or a search if it picks none."""
     purposes = {call.name: TOOLS[call.name].purpose for call in calls}
     choice = pick(session.run.model, f"Request: {session.question}", "what the request asks for", purposes)
     return next((call for call in calls if call.name == choice), ToolCall(SEARCH, {}))
+
+
+class Standalone(BaseModel):
+    question: str
+
+
+def standalone_question(model: Model, request: str, earlier: str, reply: str) -> str:
+    """A follow-up reworded by the model to need no earlier turn. "And last year?" would find nothing."""
+    asked = prompt(__file__, "alone", earlier=earlier, reply=clip(reply, EARLIER_REPLY_TOKENS), request=request)
+    limit = 30 + estimate_tokens(earlier + request)
+    question = one_line(model.ask(asked, Standalone, max_tokens=limit, temperature=0).question)
+    # A small model may ask the earlier question again.
+    kept = [term in " ".join(terms(question)) for term in terms(request)]
+    return question if question and sum(kept) >= LEAST_KEPT_SHARE * len(kept) else request
+
+
+def translated(model: Model, text: str, language: str) -> str:
+    asked = prompt(__file__, "translate", language=language, text=text)
+    fields: dict[str, Any] = {language: (str, ...)}  # Under any other name, a small model repeats the text.
+    limit = 30 + 2 * estimate_tokens(text)
+    reply = model.ask(asked, create_model("Translation", **fields), max_tokens=limit, temperature=0)
+    return one_line(dict(reply)[language])
+
+
+class Days(BaseModel):
+    words: str
+    when: When
+
+
+def calls_with_arguments(session: Session, call: ToolCall, sources: Sequence[Passage] = ()) -> Iterator[ToolCall]:
+    """Yield the call with the arguments that the model writes, and a corrected call if that one fails."""
+    yield (first := _fill_in_arguments(session, call, sources))
+    step = session.steps[-1]
+    if not (step.result or step.refused) and (second := _fill_in_arguments(session, call, sources, step)) != first:
+        yield second
+
+
+def days_named(session: Session) -> Days:
+    """The question's words that name days, and their plain form. A small model finds them better than it rewrites."""
+    days = session.run.model.ask(prompt(__file__, "days", request=session.question), Days, temperature=0)
+    if not place_of(days.words, session.question)[1]:  # It may have spelt out a typo or a short form.
+        said = words(session.question)
+        typed = process.extractOne(days.words.lower(), said, scorer=fuzz.ratio, score_cutoff=LEAST_LIKENESS_PERCENT)
+        return Days(words=typed[0], when=days.when) if typed else Days(words="", when=ANY_TIME)
+    today = session.run.today
+    when = form_of(days.words, today) or days.when
+    if when == ANY_TIME:  # It has pointed at a day, and could not rewrite all of the words.
+        when = form_of(days.words.split()[0], today) or ANY_TIME
+    return Days(words=days.words, when=when)
+
+
+def _fill_in_arguments(
+    session: Session, call: ToolCall, sources: Sequence[Passage], failed: Step | None = None
+) -> ToolCall:
+    model, tool = session.run.model, TOOLS[call.name]
+    fields: dict[str, Any] = {
+        name: (field.annotation, Field(json_schema_extra=field.json_schema_extra))
+        for name, field in tool.arguments.model_fields.items()
+        if name not in call.arguments
+    }
+    if not fields:
+        return call
+    needs_own_words = tool.writes or tool.name == CALCULATOR
+    asked = prompt(
+        __file__,
+        "arguments",
+        sources=map(as_source, by_source(sources)),
+        history=session.conversation.messages(model.budget.evidence // 3) if needs_own_words else [],
+        results=[clip(result.in_full, RESULT_TOKENS) for result in session.results],
+        request=session.request if needs_own_words else session.question,
+        failed=failed,
+        instruction=tool.instruction,
+    )
+    limit = model.budget.reply * (4 if tool.writes else 1) + estimate_tokens(session.request)
+    given = model.ask(asked, create_model(tool.name, **fields), max_tokens=limit, temperature=0)
+    return ToolCall(call.name, call.arguments | dict(given))

@@ -20,7 +20,7 @@ from tools.model.client import Model
 from tools.model.prompts import prompt
 from tools.personal.documents.columns import Column
 from tools.personal.documents.sheets import Sheet
-from tools.text import STOP_WORDS, one_line, shorten, words
+from tools.text import STOP_WORDS, shorten, words
 
 # What a question may ask of a table, and its query.
 QUERIES = {
@@ -34,13 +34,8 @@ QUERIES = {
     "balance": ("how much is in an account now", "{numbers} FROM {rows} ORDER BY {newest_first} LIMIT 1"),
     "count": ("how many there are", "count(*) AS number FROM {rows}"),
 }
-KINDS_ONLY_FROM_TABLES = (
-    "top",
-    "biggest",
-    "smallest",
-    "average",
-    "balance",
-)  # A note seldom has these, or has them stale.
+# A note seldom has these, or has them stale.
+KINDS_ONLY_FROM_TABLES = ("top", "biggest", "smallest", "average", "balance")
 MOST_VALUES_OF_A_CATEGORY = 5
 MOST_OFFERED_QUERIES = 500
 LEAST_CHANCE_OF_EXCLUSION = 0.7  # A small model gives a word that is to be kept up to 0.4.
@@ -69,9 +64,8 @@ def write_query(model: Model, question: str, respelt: str, kind: str, sheet: She
     dates, figures = _filled_columns(sheet, "date"), _amount_choices(sheet)
     if kind == "count" and any(set(terms(c.label)) & set(terms(question)) for c in _filled_columns(sheet, "number")):
         return ""  # "How many" may mean that column's figure, and a count of rows would pass for it.
-    if (
-        conditions := [] if kind in ("top", "balance") else _conditions_for_named_rows(model, sheet, question, respelt)
-    ) is None:
+    conditions = [] if kind in ("top", "balance") else _conditions_for_named_rows(model, sheet, question, respelt)
+    if conditions is None:
         return ""
     conditions += _picked_conditions(model, question, sheet, conditions)
     if dates and (days := list(forms_in(question, today).items())) and kind != "balance":
@@ -90,7 +84,7 @@ def write_query(model: Model, question: str, respelt: str, kind: str, sheet: She
         conditions += [sign] if sign else []
     if "{who}" in template and texts:
         labelled = [column for column in texts if set(terms(column.label)) & set(terms(question))]
-        who = max(labelled or texts, key=lambda column: _chance_of_names(model, column)).name
+        who = max(labelled or texts, key=lambda column: _chance_that_column_has_names(model, column)).name
     where = " AND ".join(conditions)
     telling = [sheet.columns[0], *sorted(texts, key=_distinct_word_count)[-1:], *dates]
     used = {*where.split(), value.lstrip("-"), *(column.name for column in telling if column.distinct[1:])}
@@ -103,12 +97,6 @@ def write_query(model: Model, question: str, respelt: str, kind: str, sheet: She
         numbers=", ".join(column.name for column in dates[:1] + _filled_columns(sheet, "number")) or "*",
         newest_first=_newest_first(dates),
     )
-
-
-def state_result(model: Model, question: str, result: str, refusal: str = "") -> str:
-    """The model's sentence that answers the question with a query's result. `refusal` is why its last one failed."""
-    asked = prompt(__file__, "state", question=question, result=result, refusal=refusal)
-    return one_line(model.ask(asked, max_tokens=model.budget.reply, temperature=0))
 
 
 def _amount_choices(sheet: Sheet) -> dict[str, tuple[str, str, str]]:
@@ -151,8 +139,8 @@ def _picked_conditions(model: Model, question: str, sheet: Sheet, settled: list[
         meant = [value for value in values if said & set(terms(value))]
         if (numbers or said & set(terms(column.label)) or meant) and column.name not in " ".join(settled).split():
             signs = ["IS", "IS NOT"] if meant else ["="]
-            tests += [f"{column.name} {sign} {_sql_string(value)}" for value in meant or values for sign in signs]
-            described.append(f"{column.name} IN ({', '.join(map(_sql_string, values))})")
+            tests += [f"{column.name} {sign} {_sql_literal(value)}" for value in meant or values for sign in signs]
+            described.append(f"{column.name} IN ({', '.join(map(_sql_literal, values))})")
     bounds = ["", *(f"{c.name} {sign} {number}" for c in figures for number in numbers for sign in "<=>")]
     pairs = [pair for test, bound in product(tests, bounds) for pair in ((test, bound), (bound, test))]
     wheres = list(dict.fromkeys(" AND ".join(filter(None, pair)) for pair in pairs))
@@ -181,22 +169,20 @@ def _conditions_for_named_rows(model: Model, sheet: Sheet, question: str, respel
             found[at] += [(column.name, word) for word in wanted if any(_is_same_word(word, w) for w in in_cell)]
     best = max(found, key=lambda pairs: sum(name not in categories for name, _ in pairs), default=[])
     named = [(name, word) for name, word in best if name not in categories]
-    if named and _chance_of_exclusion(model, question, named[0][1]) >= LEAST_CHANCE_OF_EXCLUSION:
+    if named and _chance_that_word_is_excluded(model, question, named[0][1]) >= LEAST_CHANCE_OF_EXCLUSION:
         named = list(dict.fromkeys(pair for pairs in found for pair in pairs if pair[0] not in categories))
-        if not all(_chance_of_exclusion(model, question, word) > 0.5 for _, word in named):
+        if not all(_chance_that_word_is_excluded(model, question, word) > 0.5 for _, word in named):
             return None
         return [f"ifnull({name}, '') NOT LIKE {_like_pattern(word)}" for name, word in named]
     return [f"{name} LIKE {_like_pattern(word)}" for name, word in named]
 
 
-def _chance_of_exclusion(model: Model, question: str, word: str) -> float:
-    """The model's chance that the question wants the rows with this word left out."""
+def _chance_that_word_is_excluded(model: Model, question: str, word: str) -> float:
     asked = f"Question: {question}\n\nWhat is to be done with “{word}”?"
     return chances(model, asked, {"include": "", "exclude": ""})["exclude"]
 
 
 def _like_pattern(word: str) -> str:
-    """A quoted pattern for LIKE that finds the word's stem anywhere in a cell."""
     return f"'%{word[: len(stem(word))].rstrip('i')}%'"
 
 
@@ -204,14 +190,12 @@ def _distinct_word_count(column: Column) -> int:
     return sum(map(str.isalpha, set(words(" ".join(column.written)))))
 
 
-def _chance_of_names(model: Model, column: Column) -> float:
-    """The model's chance that the column holds names of people or companies."""
+def _chance_that_column_has_names(model: Model, column: Column) -> float:
     commonest = [shorten(cell, 30) for cell, _ in Counter(filter(None, column.written)).most_common(4)]
     return chance_of_yes(model, f"{'; '.join(commonest)}\n\nAre these the names of people or companies?")
 
 
 def _is_same_word(asked: str, in_cell: str) -> bool:
-    """Whether the question's word has the stem of the cell's word, or is a long enough start of it."""
     return stem(asked) == stem(in_cell) or (len(asked) >= SHORTEST_PREFIX_LETTERS and in_cell.startswith(asked))
 
 
@@ -223,7 +207,6 @@ def _newest_first(dates: list[Column]) -> str:
 
 
 def _filled_columns(sheet: Sheet, kind: str) -> list[Column]:
-    """The file's own columns of that kind (text, number or date) that are not empty."""
     return [column for column in sheet.columns if column.kind == kind and any(column.written) and column.distinct]
 
 
@@ -234,9 +217,8 @@ def _category_columns(sheet: Sheet) -> list[Column]:
 
 
 def _example_cells(column: Column) -> str:
-    """The column's first two values, as "such as A or B"."""
     return "such as " + " or ".join(shorten(cell, 24) for cell in list(dict.fromkeys(filter(None, column.written)))[:2])
 
 
-def _sql_string(text: str) -> str:
+def _sql_literal(text: str) -> str:
     return "'" + text.replace("'", "''") + "'"

@@ -3,9 +3,8 @@
 from datetime import date, datetime, time, timedelta
 from typing import Literal
 
-from agents.ask.entries import day_text, event_text, task_text
-from agents.ask.result import ToolResult, joined_to_fit
-from agents.ask.session import Session
+from agents.ask.holdings import day_text, event_text, task_text
+from agents.ask.session import Session, ToolResult, joined_to_fit
 from agents.briefing.agenda import free_stretches
 from tools.days import ANY_TIME, HOURS, Span, When, span_of
 from tools.evidence.passages import ANSWER_WORDS, word_count
@@ -65,7 +64,7 @@ def _calendar_listing(session: Session, span: Span | None, *, free: bool) -> Lis
         dates = [days.first + timedelta(at) for at in range(day_count)]
         return "Your free time", {(line := _free_time_text(run, day, days.part, events)): line for day in dates}
     if days.part:
-        start, end = (_hour_on(run, days.first, hour) for hour in HOURS[days.part])
+        start, end = (_hour_of_day(run, days.first, hour) for hour in HOURS[days.part])
         events = [event for event in events if event.start < end and (event.end > start or event.start >= start)]
     events = [event for event in events if span or event.end > run.now]
     entries = {}
@@ -77,23 +76,18 @@ def _calendar_listing(session: Session, span: Span | None, *, free: bool) -> Lis
 
 
 def _free_time_text(run: Run, day: date, part: str, events: list[Event]) -> str:
-    """A line with the free hours of a day, or of a part such as its evening, and what takes up the others."""
     opens, closes = HOURS[part] if part else WAKING_HOURS
-    start, end = _hour_on(run, day, max(opens, WAKING_HOURS[0])), _hour_on(run, day, min(closes, 23))
+    start, end = _hour_of_day(run, day, max(opens, WAKING_HOURS[0])), _hour_of_day(run, day, min(closes, 23))
     events = [event for event in events if event.touches(day)]
     busy = [event for event in events if event.busy and not event.all_day]
-    gaps = (
-        [f"{gap.start}–{gap.end}" for gap in free_stretches(busy, start, end)]
-        if busy
-        else [f"{start:%H:%M}–{end:%H:%M}"]
-    )
+    whole = [f"{start:%H:%M}–{end:%H:%M}"]
+    gaps = [f"{gap.start}–{gap.end}" for gap in free_stretches(busy, start, end)] if busy else whole
     all_day = "".join(f" (all day: {event.title})" for event in events if event.all_day)
     taken = ", ".join(f"{event.start:%H:%M} {event.title}" for event in busy if event.start < end and event.end > start)
     return f"{day_text(day, run.today)}, {', '.join(gaps) or 'none'}{f' (busy: {taken})' if taken else ''}{all_day}"
 
 
 def _task_listing(run: Run, span: Span | None) -> Listing:
-    """The open tasks of those days, or all that can be started, with the most pressing first."""
     lists, today = read_tasks(run), run.today
     tasks = [task for source in lists for task in source.tasks if not task.closed]
     tasks = [task for task in tasks if (_falls_in(task, span, today) if span else task.can_start(today))]
@@ -113,18 +107,15 @@ def _task_listing(run: Run, span: Span | None) -> Listing:
 def _falls_in(task: Task, span: Span, today: date) -> bool:
     """Whether the task belongs to those days. What is overdue, or was planned for an earlier day, is today's."""
     days = [day for day in (task.due, task.scheduled, today if task.noted == today else None) if day]
-    return task.can_start(span.last) and any(
-        span.first <= max(day, today) <= span.last or span.first <= day <= span.last for day in days
-    )
+    is_within = any(span.first <= max(day, today) <= span.last or span.first <= day <= span.last for day in days)
+    return is_within and task.can_start(span.last)
 
 
-def _hour_on(run: Run, day: date, hour: int) -> datetime:
-    """That hour of that day, in the run's time zone."""
+def _hour_of_day(run: Run, day: date, hour: int) -> datetime:
     return datetime.combine(day, time(), run.now.tzinfo) + timedelta(hours=hour)
 
 
 def _span_text(span: Span, today: date) -> str:
-    """The days in words, such as "today, in the evening" or "from Monday 3 May to Friday 7 May"."""
     if span.first < span.last:
         return f"from {day_text(span.first, today)} to {day_text(span.last, today)}"
     day = "today" if span.first == today else f"on {day_text(span.first, today)}"

@@ -1,23 +1,31 @@
-"""Reading and writing files as tools."""
+"""Reading, writing and summarising a file, as tools."""
 
+import math
 from contextlib import suppress
 from pathlib import Path
 
 from agents.ask.commands import told_to_overwrite
-from agents.ask.result import ToolResult
-from agents.ask.session import Session
+from agents.ask.session import Session, ToolResult
+from memory import documents
 from memory.errors import DaybreakError
 from tools import workspace
-from tools.evidence.passages import ANSWER_WORDS, Document, Passage
+from tools.evidence.language import language_of
+from tools.evidence.passages import ANSWER_WORDS, Document, Passage, first_words, word_count
 from tools.evidence.terms import terms
+from tools.model.tokens import estimate_tokens
 from tools.personal.documents.access import AllowedFiles
+from tools.personal.documents.index import as_passages
 from tools.personal.documents.reading import SUFFIXES
-from tools.report.blocks import Block, Paragraph, Quote
+from tools.report.blocks import Block, Bullets, Paragraph, Quote
 from tools.text import plural, shorten
+from tools.writer.piece import as_quotation, sentences_of, whole_sentences
+from tools.writer.writing import Writer
 
 MOST_SHOWN_LINES = 60
 LONGEST_LINE_CHARACTERS = 1000
 MOST_NAMED_FILES = 8
+SUMMARY_SENTENCES, SUMMARY_WORDS = 5, 100
+SUMMARY_TASK = f"Summarise this document in {SUMMARY_SENTENCES} short sentences, with its main facts. Add nothing."
 
 
 def read_file(session: Session, path: str) -> ToolResult:
@@ -68,3 +76,26 @@ def write_file(session: Session, path: str, text: str) -> ToolResult:
     workspace.write_file(file, start + text.rstrip("\n").replace("\n", ending) + ending)
     kept = "".join(f" The old version is {copy}." for copy in workspace.versions(file) if copy not in earlier)
     return ToolResult(f"{'Added' if before else 'Wrote'} “{shorten(text, 120)}” to {file}.{kept}")
+
+
+def summarise(session: Session, path: str) -> ToolResult:
+    """a summary of a document
+
+    "path": its name, or words of its name.
+    """
+    model, indexed = session.run.model, session.library.documents
+    file = Path(indexed[0].path) if len(indexed) == 1 and session.offline else file_named(session, path)
+    if not (whole := as_passages(documents.of_file(str(file)))):
+        raise DaybreakError(f"{file.name} has no text among your documents.")
+    step = math.ceil(sum(estimate_tokens(passage.text) for passage in whole) / (model.budget.evidence * 3 // 2)) or 1
+    read = [*whole[:2], *whole[1 + step :: step]]  # Most texts say what they are in their first two passages.
+    if len(read) < len(whole):
+        session.run.hint(f"The summary rests on {len(read)} of the file's {len(whole):,} passages, spread over it.")
+    told = sentences_of(Writer(model, language_of(whole[0].text)).write(SUMMARY_TASK, read, SUMMARY_WORDS))
+    openings = [first for passage in read for first in whole_sentences(passage)[:1] or passage.sentences()[:1]]
+    told = told or list(map(as_quotation, openings[:SUMMARY_SENTENCES]))
+    lines = list(dict.fromkeys(sentence.text for sentence in told))
+    fitting = [line for at, line in enumerate(lines) if word_count(" ".join(lines[: at + 1])) <= ANSWER_WORDS]
+    quotes = {sentence.quotes[0]: sentence.text for sentence in told if sentence.quotes}
+    answer = " ".join(fitting) or first_words(" ".join(lines))
+    return ToolResult(answer, quotes, [Bullets(lines)], brief=f"{file.name}, in short:")

@@ -5,9 +5,8 @@ from calendar import day_name
 from contextlib import suppress
 from datetime import date
 
-from agents.ask.result import ToolResult
-from agents.ask.session import Session
-from agents.ask.toolbox.own_files import source_numbered
+from agents.ask.session import Session, ToolResult
+from agents.ask.toolbox.search import source_numbered
 from memory.errors import DaybreakError
 from tools.dates import WEEKDAYS, DateError, DateOrder, parse_date
 from tools.evidence.details import unsupported_details
@@ -87,7 +86,6 @@ def _other_spellings(text: str, today: date, order: DateOrder | None) -> list[st
 
 
 def has_evidence(session: Session) -> bool:
-    """Whether the request has searched, or has a tool's result, so that an answer can rest on something."""
     return session.has_searched or bool(session.workings)
 
 
@@ -97,11 +95,9 @@ def talk(session: Session) -> ToolResult:
     Never for anything about the user's own affairs.
     """
     model = session.run.model  # It sees no source here, so its words are marked as its own.
-    text = prompt(
-        __file__, "talk", messages=session.conversation.messages(TALK_HISTORY_TOKENS), request=session.request
-    )
+    messages = session.conversation.messages(TALK_HISTORY_TOKENS)
     reply = model.ask(
-        text,
+        prompt(__file__, "talk", messages=messages, request=session.request),
         system=prompt(__file__, "talker", today=f"{session.run.today:%A, %d %B %Y}"),
         max_tokens=3 * model.budget.reply + estimate_tokens(session.request),  # Proofreading gives the text back.
         stop=["\nUser:"],

@@ -1,8 +1,7 @@
 import pytest
 
 from agents.ask.registry import TOOLS, Tool
-from agents.ask.result import ToolResult
-from agents.ask.session import Session
+from agents.ask.session import Session, ToolResult
 
 
 def names(data):

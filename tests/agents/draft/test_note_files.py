@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agents.draft.from_notes import in_paragraphs
 from agents.draft.note_files import read_lines
-from agents.draft.notes import notes_of
+from agents.draft.notes import notes_in_file
+from agents.draft.writing import in_paragraphs
 from agents.runner.catalog import load_settings
 from tools.model.client import Model
 
@@ -47,7 +47,7 @@ SAVED = {
 
 def read(tmp_path, content, name="notes.md"):
     (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
-    return notes_of(tmp_path / name)
+    return notes_in_file(tmp_path / name)
 
 
 @pytest.mark.parametrize("name", SAVED)

@@ -2,8 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agents.draft.piece import Piece, as_social_post
-from agents.draft.prose import prose_of
+from agents.draft.piece import Piece, as_social_post, prose_of
 from agents.draft.report import draft_report
 from agents.research.conclusion import Source
 from tools.evidence.passages import Document, Passage

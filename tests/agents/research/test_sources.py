@@ -1,7 +1,6 @@
 from datetime import date
 
-from agents.research.copies import originals
-from agents.research.reliability import reliability
+from agents.research.sources import originals, reliability
 from tools.evidence.passages import Document
 
 

@@ -7,9 +7,8 @@ from hypothesis import strategies as st
 from agents.runner.catalog import load_settings
 from tools.evidence.language import is_english, language_of
 from tools.evidence.passages import Document, Passage, first_words, passages_of, split_passages, word_count
-from tools.evidence.questions import Wanted, wanted_by
 from tools.evidence.ranking import rank
-from tools.evidence.selection import likeliest
+from tools.evidence.selection import Wanted, likeliest, wanted_by
 from tools.evidence.terms import names, terms
 from tools.model.client import Model
 from tools.web.addresses import link_to

@@ -2,9 +2,9 @@ import pytest
 
 from memory.errors import UsageError
 from tools import ask_model
-from tools.model.budget import Budget
 from tools.model.client import Model
 from tools.model.current import current_model
+from tools.model.provider import Budget
 from tools.settings import Settings
 
 FLOOR = Budget(4096, 750, 100)

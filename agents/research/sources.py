@@ -1,12 +1,15 @@
-"""How far to trust a source, from what code can see of it. Every point comes with its reason."""
+"""How far to trust a source, from what code can see of it, and which are copies that count once."""
 
 import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
+from functools import lru_cache
 from urllib.parse import urlsplit
 
 from tools.evidence.passages import Document
-from tools.text import plural
+from tools.text import plural, words
 
 UNRATED_SCORE = 0.5
 SHORT_CHARACTERS = 400
@@ -40,20 +43,19 @@ _ORDERS = re.compile(
 _PROMOTION = re.compile(
     r"\b(?:sponsored (?:content|post|by)|affiliate links?|promo code|may earn (?:a |an affiliate )?commission)\b", re.I
 )
+SHINGLE_WORDS = 4
+LEAST_SHARE_OF_SHINGLES = 0.6  # of the shorter text
+OPENING_CHARACTERS = 20_000
 
 
 @dataclass(frozen=True)
 class Reliability:
     score: float
-    """From 0 to 1."""
     reasons: list[str]
 
 
 def reliability(page: Document, today: date, *, agreeing: int = 0, disputed: bool = False) -> Reliability:
-    """The page's score from 0 to 1, with the reasons.
-
-    `agreeing` counts the independent sources that say the same as this one.
-    """
+    """The page's score, with the reasons. `agreeing` counts the independent sources that say the same as this one."""
     url, text, published = page.url, page.text, page.published
     host = (urlsplit(url).hostname or "").rstrip(".")
     points = [(value, why) for domain, value, why in _PUBLISHERS if re.search(rf"(?:^|\.){domain}$", host)][:1]
@@ -78,3 +80,32 @@ def reliability(page: Document, today: date, *, agreeing: int = 0, disputed: boo
         points.append((-0.1, "another source disagrees"))
     score = UNRATED_SCORE + sum(value for value, _ in points)
     return Reliability(round(min(1, max(0, score)), 2), [why for _, why in points])
+
+
+def originals(texts: Sequence[str]) -> list[int]:
+    """For each text, the index of the first text that it is a copy of, or else its own."""
+    holders: dict[int, list[int]] = defaultdict(list)
+    sizes: list[int] = []
+    found: list[int] = []
+    for index, text in enumerate(texts):
+        shingles = _shingles(text)
+        sizes.append(len(shingles))
+        shared = Counter(holder for shingle in shingles for holder in holders[shingle])
+        # A short text inside a long one is a quotation of it, not a copy.
+        copied = (
+            other
+            for other, count in sorted(shared.items())
+            if count >= LEAST_SHARE_OF_SHINGLES * min(sizes[other], sizes[index])
+            and 4 * count >= max(sizes[other], sizes[index])
+        )
+        found.append(next(copied, index))
+        if found[index] == index:
+            for shingle in shingles:
+                holders[shingle].append(index)
+    return found
+
+
+@lru_cache(maxsize=64)  # Each round of a search compares with the pages of those before.
+def _shingles(text: str) -> set[int]:
+    run = words(text[:OPENING_CHARACTERS])
+    return {hash(tuple(run[at : at + SHINGLE_WORDS])) for at in range(max(len(run) - SHINGLE_WORDS + 1, bool(run)))}

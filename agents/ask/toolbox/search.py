@@ -1,33 +1,82 @@
-"""Ranks the user's documents, notes, table rows, mail, events, tasks, remembered facts and the day's page."""
+"""Searches the user's documents, tables, mail, events, tasks, facts and day's page, for numbered sources."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import date
 
-from agents.ask.entries import day_text, event_text, task_text
-from agents.ask.holdings import CALENDAR, LONGEST_DESCRIPTION_CHARACTERS, REMEMBERED, TASKS
-from agents.ask.session import Session
+from agents.ask.holdings import CALENDAR, REMEMBERED, TASKS, day_text, event_text, short_description, task_text
+from agents.ask.session import Session, ToolResult
 from agents.briefing.marking import days_briefing
 from agents.digest.page import stories_in
 from agents.inbox.marks import current_marks
 from agents.runner.page.contents import runs_of
-from memory import chats
+from memory import chats, documents
 from memory.documents import StoredPassage
-from tools.evidence.passages import Document, Passage, as_source
+from memory.errors import DaybreakError
+from tools.evidence.passages import Document, Passage, as_source, passages_of
 from tools.evidence.ranking import by_words, rank
-from tools.evidence.selection import with_later_note
+from tools.evidence.selection import with_later_note, within
 from tools.model.client import Model
 from tools.model.errors import ModelError
 from tools.personal.calendars.event import Event
 from tools.personal.documents.index import as_passages
 from tools.personal.mail.passages import mail_passages
-from tools.text import one_line, shorten
 
+MOST_PASSAGES = 25
+NOTHING_NEW = "No further source."
 MOST_ENTRIES = 5  # of the events, of the tasks and of the facts: by words, and as many by meaning
 MOST_EMBEDDED_ENTRIES = 300
 MOST_ROWS_OF_A_TABLE = 3
 RANK_DAMPING = 3  # in places, for adding up the reciprocals of two rankings
+
+
+def search_documents(session: Session, query: str) -> ToolResult:
+    """a fact, total, date or other detail looked up in their files
+
+    It searches papers, notes, tables, mail, calendar, tasks and remembered facts. "query": a short question that
+    stands alone, spelt correctly, in the words and the language that the files are likely to use.
+    """
+    # The user's own words may be the file's, where the model's are not.
+    queries = [query] if session.has_searched or session.conversation.turns else [query, session.request]
+    session.has_searched = True
+    found = _not_yet_given(session, search(session, *dict.fromkeys(queries)))
+    return _add_sources(session, within(found[:MOST_PASSAGES], session.run.model.budget.evidence))
+
+
+def read_around(session: Session, source: int) -> ToolResult:
+    """the text before and after a source
+
+    "source": its number.
+    """
+    passage = source_numbered(session, source)
+    document = passage.document
+    whole = as_passages(documents.of_file(document.url)) if document.page else passages_of(document)
+    place = next((at for at, other in enumerate(whole) if other.text == passage.text), 0)
+    distance = {other: at - place for at, other in enumerate(whole)}
+    nearest = _not_yet_given(session, sorted(whole, key=lambda other: abs(distance[other])))
+    return _add_sources(session, sorted(within(nearest, session.run.model.budget.evidence), key=distance.__getitem__))
+
+
+def source_numbered(session: Session, number: int) -> Passage:
+    if not 0 < number <= len(session.sources):
+        raise DaybreakError(f"There is no source [{number}].")
+    return session.sources[number - 1]
+
+
+def _not_yet_given(session: Session, passages: Sequence[Passage]) -> list[Passage]:
+    known = {(source.label, source.text) for source in session.sources}
+    return [passage for passage in passages if (passage.label, passage.text) not in known]
+
+
+def _add_sources(session: Session, passages: Sequence[Passage]) -> ToolResult:
+    """Add the passages to the session's sources, and return them as the numbered list that the model reads."""
+    lines = []
+    for passage in passages:
+        session.sources.append(passage)
+        row = f"(one row of the table {sheet.name}) " if (sheet := session.sheets.get(passage)) else ""
+        lines.append(f"[{len(session.sources)}] {row}{as_source([passage])}")
+    return ToolResult(None, data="\n".join(lines) or NOTHING_NEW)
 
 
 def candidates(session: Session, query: str) -> dict[Passage, StoredPassage | None]:
@@ -37,9 +86,8 @@ def candidates(session: Session, query: str) -> dict[Passage, StoredPassage | No
     told = [*chats.facts(), *(turn.request for turn in session.conversation.turns if turn.told)]
     others = _nearest_entries(query, [Passage(fact, REMEMBERED) for fact in told], run.model)
     others += _nearest_entries(query, list(_event_passages(holdings.events, run.today)), run.model)
-    others += _nearest_entries(
-        query, [Passage(task_text(task, run.today), TASKS) for task in holdings.tasks], run.model
-    )
+    tasks = [Passage(task_text(task, run.today), TASKS) for task in holdings.tasks]
+    others += _nearest_entries(query, tasks, run.model)
     others += mail_passages(run, query) if run.settings.mail.accounts and not session.offline else []
     others += [] if session.offline else _nearest_entries(query, list(_passages_of_todays_page(run.today)), run.model)
     return dict(zip(as_passages(stored), stored, strict=True)) | dict.fromkeys(others)
@@ -64,11 +112,8 @@ def search(session: Session, *wordings: str) -> list[Passage]:
             if rows_seen[sheet.name] > MOST_ROWS_OF_A_TABLE:
                 continue
         passages.append(passage)
-    return list(
-        dict.fromkeys(
-            [*session.library.cited_clauses(wordings[0]), *with_later_note(passages[:3], passages), *passages]
-        )
-    )
+    clauses = session.library.cited_clauses(wordings[0])
+    return list(dict.fromkeys([*clauses, *with_later_note(passages[:3], passages), *passages]))
 
 
 def _fuse_rankings(rankings: list[list[Passage]]) -> list[Passage]:
@@ -83,7 +128,6 @@ def _fuse_rankings(rankings: list[list[Passage]]) -> list[Passage]:
 
 
 def _nearest_entries(query: str, entries: list[Passage], model: Model) -> list[Passage]:
-    """The short entries that are nearest to the query in words or in meaning."""
     scores = by_words(query, entries)
     nearest = [entry for entry, score in scores.items() if score][:MOST_ENTRIES]
     embedded = list(scores)[:MOST_EMBEDDED_ENTRIES]
@@ -103,32 +147,28 @@ def _event_passages(events: list[Event], today: date) -> Iterator[Passage]:
         coming = [event for event in same if event.last_day >= today][:2]
         past = [event for event in same if event.last_day < today][:1]
         lines = [f"{_day_of_event(event, today)}, {event_text(event)}." for event in coming + past]
-        description = shorten(one_line(same[0].description), LONGEST_DESCRIPTION_CHARACTERS)
-        yield Passage("\n".join(filter(None, [lines[0], description, *lines[1:]])), CALENDAR)
+        yield Passage("\n".join(filter(None, [lines[0], short_description(same[0]), *lines[1:]])), CALENDAR)
 
 
 def _day_of_event(event: Event, today: date) -> str:
-    """The event's first day in words, after "Today", "Tomorrow" or "Past" where one of these holds."""
     day = event.start.date()
     nearness = {0: "Today, ", 1: "Tomorrow, "}.get((day - today).days, "Past: " if event.last_day < today else "")
     return f"{nearness}{day_text(day, today)}"
 
 
 def _passages_of_todays_page(today: date) -> Iterator[Passage]:
-    """Passages for what today's page adds to the user's files: its list, weather, stories and markets."""
+
+    def passage(section: str, text: str) -> Passage:
+        return Passage(text, Document(f"Today's page, {section}", text, published=today))
+
     if briefing := days_briefing(today):
         marks = current_marks()
-        left = [f"{item.title}. {item.why}" for item in briefing.focus if not item.state(marks, today)]
-        if left:
-            yield _page_passage("Today's page, the list of what to do first", "\n".join(left), today)
+        if left := [f"{item.title}. {item.why}" for item in briefing.focus if not item.state(marks, today)]:
+            yield passage("the list of what to do first", "\n".join(left))
         if weather := briefing.weather:
-            yield _page_passage("Today's page, the weather", f"{weather.place}: {weather.outlook}.", today)
+            yield passage("the weather", f"{weather.place}: {weather.outlook}.")
     runs = runs_of(today)
     for story in stories_in([run for run in runs if run.agent == "digest"]):
-        yield _page_passage(f"Today's page, the news: {story.title}", story.summary or story.title, today)
+        yield passage(f"the news: {story.title}", story.summary or story.title)
     for market in [run for run in runs if run.agent == "market" and run.data["outlook"]][-1:]:
-        yield _page_passage("Today's page, the markets", market.data["outlook"], today)
-
-
-def _page_passage(title: str, text: str, today: date) -> Passage:
-    return Passage(text, Document(title, text, published=today))
+        yield passage("the markets", market.data["outlook"])

@@ -1,19 +1,32 @@
-"""SQL on the user's tables, calendar, tasks and mail, as a tool. Code loads and computes; the query is shown."""
+"""The calculator and SQL on the user's tables, as tools. The model arranges the numbers, and code computes."""
 
 import re
+from decimal import Decimal
 from pathlib import Path
+from typing import Annotated
+
+from pydantic import Field
 
 from agents.ask.holdings import BUILT_IN_TABLES
-from agents.ask.result import ToolResult
-from agents.ask.session import Session
-from agents.ask.toolbox.arithmetic import sentences_with_operands
+from agents.ask.session import Session, ToolResult
+from memory.errors import DaybreakError
 from memory.scratch import QueryResult, Refusal, Scratch, Value
+from tools.calculator import calculate, written
+from tools.evidence.details import figures_in
 from tools.evidence.passages import Document, Passage
 from tools.model.tokens import estimate_tokens
 from tools.personal.documents.sheets import Sheet
 from tools.report.blocks import Block, Paragraph, Quote, Table
 from tools.text import one_line, plural, shorten
 
+# Numbers that a sum may need though nobody typed them: small ones, and those that convert units.
+_UNITS = (
+    "52 60 100 180 360 365 1000 1024 3600 86400 1000000 1.609344 1.60934 1.609 2.54 0.3048 0.45359237 0.453592 0.5 0.25"
+)
+CONSTANTS = {Decimal(number) for number in [*range(13), 24, 30, *_UNITS.split()]}
+_NUMBER = re.compile(r"(?<![\w.])(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?")
+_SYMBOLS = "^([-0-9.,+*/^() ]|sqrt|abs|round|min|max|exp|log|sin|cos|tan|floor|ceil|pi){1,120}$"
+Expression = Annotated[str, Field(json_schema_extra={"pattern": _SYMBOLS})]
 MOST_DESCRIBED_TABLES = 5
 MOST_LISTED_VALUES = 6
 LONGEST_LISTED_VALUE_CHARACTERS = 25
@@ -21,6 +34,45 @@ LONGEST_CELL_CHARACTERS = 300
 MOST_SHOWN_ROWS = 15
 MOST_SHOWN_COLUMNS = 6
 NO_ROWS = "No rows."
+
+
+def calculator(session: Session, expression: Expression) -> ToolResult:
+    """a calculation
+
+    "expression": the arithmetic, with numbers as the user or a source gives them. Do not work it out.
+    """
+    value = written(calculate(expression))
+    if re.fullmatch(r"[\d.,() ]*", expression):
+        raise DaybreakError(f"“{expression}” is a number, not a calculation.")
+    if session.sources and not session.workings and set(_operands(expression)) <= CONSTANTS:
+        raise DaybreakError(f"“{expression}” has no number from the sources.")
+    quotes = dict.fromkeys(sentences_with_operands(session, expression), "")
+    return ToolResult(f"{expression.strip()} = {value}", quotes)
+
+
+def sentences_with_operands(session: Session, expression: str) -> list[Passage]:
+    """The sources' sentences that the expression takes numbers from. Raises for a number from nowhere."""
+    said = [session.request, str(session.run.today), *(result.in_full for result in session.workings)]
+    said += [f"{turn.request}\n{turn.reply}" for turn in session.conversation.turns]
+    known = _numbers_and_factors("\n".join(said)) | CONSTANTS
+    read = [sentence for passage in session.sources for sentence in passage.sentences()]
+    holders = []
+    for number in _operands(expression):
+        if number not in known:
+            if not (holder := next((line for line in read if number in _numbers_and_factors(line.text)), None)):
+                raise DaybreakError(f"{number} is in neither the request nor a source. Look it up first, or give it.")
+            holders.append(holder)
+    return holders
+
+
+def _operands(text: str) -> list[Decimal]:
+    return [Decimal(number.replace(",", "")) for number in _NUMBER.findall(text)]
+
+
+def _numbers_and_factors(text: str) -> set[Decimal]:
+    """The text's numbers, each also as the factors that it gives as a percentage: 15, 0.15, 1.15 and 0.85."""
+    numbers = {*figures_in(text), *_operands(text)}
+    return {form for number in numbers for form in (number, number / 100, 1 + number / 100, 1 - number / 100)}
 
 
 def query_table(session: Session, sql: str) -> ToolResult:
@@ -44,9 +96,8 @@ def query_table(session: Session, sql: str) -> ToolResult:
             session.run.hint(f"A query on {files} was refused: {refusal}")
             raise
     read, text = sorted({table for table, _ in result.read}), _result_text(result, session.run.model.budget.evidence)
-    quotes = [
-        Passage(text, _source_of_table(sheets[name]) if name in sheets else BUILT_IN_TABLES[name][0]) for name in read
-    ]
+    sources = {name: Document(Path(sheet.path).stem, "", sheet.path, page=sheet.page) for name, sheet in sheets.items()}
+    quotes = [Passage(text, sources.get(name) or BUILT_IN_TABLES[name][0]) for name in read]
     left_out = [row for name in read if name in sheets for row in sheets[name].left_out]
     blocks: list[Block] = [Quote(one_line(sql))]
     if result.rows[1:] and len(result.columns) <= MOST_SHOWN_COLUMNS:
@@ -76,7 +127,6 @@ def schemas(session: Session) -> list[str]:
 
 
 def _describe_table(sheet: Sheet) -> str:
-    """The table's name, columns and first row, with the span of its dates and the values of columns that have few."""
     columns = []
     for column in sheet.columns:
         values = column.distinct
@@ -91,7 +141,6 @@ def _describe_table(sheet: Sheet) -> str:
 
 
 def _result_text(result: QueryResult, most_tokens: int) -> str:
-    """A query's result as text: the columns' names, the rows that fit, and whether there are more."""
     if all(value is None for row in result.rows for value in row):
         return NO_ROWS
     lines: list[str] = []
@@ -105,12 +154,6 @@ def _result_text(result: QueryResult, most_tokens: int) -> str:
 
 
 def _cell_text(value: Value) -> str:
-    """A value as a table shows it: NULL is empty, an amount has two decimals, and long text is cut."""
     if isinstance(value, float) and value == round(value, 2):
         return f"{value:.2f}"
     return "" if value is None else shorten(one_line(str(value)), LONGEST_CELL_CHARACTERS)
-
-
-def _source_of_table(sheet: Sheet) -> Document:
-    """The file and page that hold the table, as a source to cite."""
-    return Document(Path(sheet.path).stem, "", sheet.path, page=sheet.page)

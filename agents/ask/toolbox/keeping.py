@@ -1,23 +1,29 @@
-"""Adds a task to the home's own tasks.json, the only list that Daybreak writes, and marks one as done."""
+"""Adds and marks tasks, and remembers and forgets facts.
+
+The home's own tasks.json is the only list that Daybreak writes. Only the user's own words keep or drop a fact.
+"""
 
 import json
 
-from agents.ask.result import ToolResult
-from agents.ask.session import Session
+from agents.ask.commands import states_a_fact, told_to_forget, told_to_remember
+from agents.ask.session import Session, ToolResult
 from agents.briefing.marking import Choice, Markable, mark, markables
+from memory import chats
 from memory.errors import DaybreakError
 from tools.days import ANY_TIME, When, form_of, span_of
 from tools.evidence.terms import share_in, terms
 from tools.files import read_limited, write_atomic
 from tools.judge.verdicts import chances, place_of
 from tools.locks import held
+from tools.report.blocks import Bullets
 from tools.report.wording import long_date, quoted
 from tools.tables import MAX_BYTES
-from tools.text import decode, one_line
+from tools.text import decode, one_line, plural
 
 MOST_OFFERED_ITEMS = 3
 # SmolLM3-3B gives the right item 0.15 or more, and one with a word in common under 0.1.
 LEAST_CHANCE_OF_THE_SAME_ITEM = 0.12
+LONGEST_FACT_CHARACTERS = 500
 
 
 def add_task(session: Session, title: str, words: str = "", when: When = ANY_TIME) -> ToolResult:
@@ -74,3 +80,33 @@ def _is_meant(session: Session, item: Markable) -> bool:
     listed = f"{item.title} ({item.detail})" if item.key.startswith("done:") else item.title
     asked = f'Request: "{session.request}"\nTo-do item: {listed}\n\nDo both name the same thing?'
     return chances(session.run.model, asked, {"yes": "", "no": ""})["yes"] >= LEAST_CHANCE_OF_THE_SAME_ITEM
+
+
+def remember_or_forget(session: Session) -> ToolResult | None:
+    """Carry out "remember that…" or "forget…". None for any other request, and where there is no such fact."""
+    run = session.run
+    if states_a_fact(session.request):
+        return remember(session)
+    if not (gone := told_to_forget(session.request, chats.facts())):
+        if gone is not None:
+            run.hint("Nothing was forgotten: no fact that I keep has those words.")
+        return None
+    if run.rehearsal:
+        return ToolResult("A rehearsal forgets nothing.")
+    run.after_write(lambda: chats.remove_facts(gone))
+    return ToolResult(f"I forgot {plural(len(gone), 'fact')}.", blocks=[Bullets(gone)])
+
+
+def remember(session: Session) -> ToolResult:
+    """a fact kept for later, which is nothing that has to be done"""
+    run, fact = session.run, told_to_remember(session.request)
+    if len(fact) > LONGEST_FACT_CHARACTERS:
+        advice = "Put longer text among your documents."
+        raise DaybreakError(f"A fact may have {LONGEST_FACT_CHARACTERS} characters. {advice}")
+    run.after_write(lambda: chats.add_fact(fact))
+    return ToolResult("A rehearsal remembers nothing." if run.rehearsal else f"I will remember: “{fact}”")
+
+
+def may_remember(session: Session) -> bool:
+    """Whether the request has the user's own "remember", without which no fact is kept."""
+    return bool(told_to_remember(session.request))
