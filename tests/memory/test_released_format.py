@@ -265,6 +265,45 @@ def test_snapshots_come_to_be_named_by_their_paths_from_the_home(home):
     assert list(load_memory("briefing")) == ["tasks tasks.json", old[1], key("shared/work.ics"), old[3]]
 
 
+@pytest.mark.parametrize("stored_format", [1, 2])
+@pytest.mark.parametrize("named", ["in the settings", "by their real paths", "on the command line"])
+@pytest.mark.parametrize("link", ["none", "the home", "a folder in it"])
+def test_changes_in_sources_inside_the_home_outlast_the_upgrade(cli, home, stored_format, named, link):
+    if link == "the home":
+        home.symlink_to(home.rename(home.with_name("real")))
+    if link == "a folder in it":
+        home.with_name("vault").mkdir()
+        (home / "day").symlink_to(home.with_name("vault"))
+    (home / "day").mkdir(exist_ok=True)
+    folder = (home / "day").resolve() if named == "by their real paths" else home / "day"
+    tasks, calendar = folder / "todo.txt", folder / "work.ics"
+    tasks.write_text("Water the beans\n")
+    calendar.write_text("BEGIN:VCALENDAR\nVERSION:2.0\nEND:VCALENDAR\n")
+    options = ["--tasks", tasks, "--calendar", calendar] if named == "on the command line" else []
+    (home / "tasks.json").unlink()
+    (home / "daybreak.toml").write_text(
+        "" if options else f"[briefing]\ntasks = ['{tasks}']\ncalendars = ['{calendar}']"
+    )
+    listed = {"open": {"Water the beans": [None], "Oil the gate": [None]}, "done": {}, "cancelled": {}, "whole": True}
+    booked = {"events": [["id", "Dentist", "2024-03-08", "10:00"]], "whole": True}
+    old = {
+        f"tasks {tasks}": {"2024-03-06": listed},
+        f"calendar {sha256_of(str(calendar))[:16]}": {"2024-03-06": booked},
+    }
+    with closing(sqlite3.connect(home / "agent.db")) as db, db:
+        if stored_format == 2:
+            db.executescript((database.MIGRATIONS / "0002/rejected_topics.sql").read_text("utf-8"))
+            db.execute("PRAGMA user_version = 2")
+        db.execute("UPDATE agent_state SET data = ? WHERE agent = 'briefing'", [json.dumps(old)])
+        if options:
+            db.execute("UPDATE interactions SET input = ? WHERE id = 17", [json.dumps({"calendars": [str(calendar)]})])
+    changes = cli("briefing", *options, "--date", "2024-03-07", "--no-model", "--json").json["changes"]
+    assert [(change["kind"], change["title"]) for change in changes] == [
+        ("event removed", "Dentist"),
+        ("removed", "Oil the gate"),
+    ]
+
+
 @pytest.mark.parametrize("settings", ["[briefing", "briefing = 1\noutput = 2", 'output = "\\u0000"'])
 def test_wrong_settings_do_not_stop_the_upgrade(home, settings):
     (home / "daybreak.toml").write_text(settings)

@@ -1,4 +1,4 @@
-"""Brings what 0.1.0 recorded of the day's page, the feed and the briefing's calendars into today's form.
+"""Brings what 0.1.0 recorded of the day's page, the feed and the briefing's sources into today's form.
 
 SQL alone can't do it, since the new form depends on files. The hashes are spelt out here, as they were in format 6.
 """
@@ -16,13 +16,15 @@ from memory.home import home
 
 
 def migrate(db: sqlite3.Connection) -> None:
-    """Change the old records, inside the caller's transaction."""
     settings: dict[str, Any] = {}
     with suppress(OSError, ValueError):  # Whatever reads the settings next names their fault.
         settings = tomllib.loads((home() / "daybreak.toml").read_bytes().decode("utf-8-sig", errors="replace"))
     _fingerprint_pages(db, _in_home(settings.get("output", "output")))
     calendars = table.get("calendars", []) if isinstance(table := settings.get("briefing"), dict) else []
-    _rename_calendar_snapshots(db, list(map(_in_home, calendars if isinstance(calendars, list) else [calendars])))
+    calendars = calendars if isinstance(calendars, list) else [calendars]
+    logged = "SELECT input FROM interactions WHERE agent = 'briefing' AND json_valid(input)"
+    typed = db.execute(f"SELECT DISTINCT value FROM ({logged}), json_each(input, '$.calendars')").fetchall()
+    _rename_snapshots(db, [*map(_in_home, calendars), *(_in_home(row[0]) for row in typed), *home().glob("*.ics")])
 
 
 def _fingerprint_pages(db: sqlite3.Connection, output: Path) -> None:
@@ -38,15 +40,16 @@ def _fingerprint_pages(db: sqlite3.Connection, output: Path) -> None:
     db.execute(f"DELETE FROM outputs WHERE {unsealed}")
 
 
-def _rename_calendar_snapshots(db: sqlite3.Connection, calendars: list[Path]) -> None:
-    """Name the snapshots of calendars inside the home by their paths from it, so that they outlast a move."""
+def _rename_snapshots(db: sqlite3.Connection, calendars: list[Path]) -> None:
+    """Name the snapshots of sources in the home by their paths from it, as the briefing does: symlinks unresolved."""
     shorter = {
         f"calendar {_sha256(path)[:16]}": f"calendar {_sha256(path.relative_to(home()))[:16]}"
-        for path in [*calendars, *home().glob("*.ics")]
+        for path in calendars
         if path.is_relative_to(home())
     }
     for (data,) in db.execute("SELECT data FROM agent_state WHERE agent = 'briefing' AND json_valid(data)").fetchall():
-        snapshots = {shorter.get(key, key): days for key, days in json.loads(data).items()}
+        old, in_home = json.loads(data), f"tasks {home()}{os.sep}"
+        snapshots = {shorter.get(key, key).replace(in_home, "tasks ", 1): days for key, days in old.items()}
         db.execute("UPDATE agent_state SET data = ? WHERE agent = 'briefing'", [json.dumps(snapshots)])
 
 
