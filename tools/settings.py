@@ -1,12 +1,14 @@
 """Reads and checks daybreak.toml, and defines the settings that agents share."""
 
 import io
+import os
 import tomllib
 from datetime import time
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
+from time import monotonic
 from typing import Annotated, Literal, TypeVar
-from zoneinfo import ZoneInfo
+from zoneinfo import ZoneInfo, available_timezones
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, field_validator
 from pydantic_core import ErrorDetails
@@ -19,23 +21,19 @@ from tools.files import read_limited, typed_path
 from tools.text import decode, suggest
 
 
-def _hide_addresses(places: list[str]) -> list[str]:
-    """Keep the addresses among these places out of the logs, and return the places unchanged."""
-    for place in places:
-        if is_address(place):
-            keep_secret(place)
+def _keep_addresses_out_of_logs(places: list[str]) -> list[str]:
+    for address in filter(is_address, places):
+        keep_secret(address)
     return places
 
 
 # One value needs no brackets.
 Texts = Annotated[list[str], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
 # A private address is its own password.
-Addresses = Annotated[Texts, AfterValidator(_hide_addresses)]
+Addresses = Annotated[Texts, AfterValidator(_keep_addresses_out_of_logs)]
 
 
 class SettingsTable(BaseModel):
-    """The base of every table in daybreak.toml. It refuses unknown keys."""
-
     model_config = ConfigDict(extra="forbid", defer_build=True)
 
 
@@ -68,10 +66,8 @@ class DeliverySettings(SettingsTable):
 _Table = TypeVar("_Table", bound=SettingsTable)
 
 
-class Settings(SettingsTable):
+class Settings(SettingsTable, extra="ignore"):
     """The settings that all agents share. The runner adds each agent's own table, and then refuses unknown keys."""
-
-    model_config = ConfigDict(extra="ignore")
 
     timezone: str = ""
     me: Texts = []
@@ -90,36 +86,36 @@ class Settings(SettingsTable):
         try:
             return name and ZoneInfo(name).key
         except (KeyError, ValueError, OSError):
-            from zoneinfo import available_timezones
-
             raise ValueError(f"{name!r} is not a time zone.{suggest(name, available_timezones())}") from None
 
     @cached_property
     def zone(self) -> ZoneInfo:
         """The user's time zone: the one in the settings, else this machine's."""
-        if self.timezone:
-            return ZoneInfo(self.timezone)
-        import tzlocal
-
-        try:
-            return tzlocal.reload_localzone()
-        except (LookupError, ValueError):
-            raise UsageError(
-                f'This machine\'s time zone has no known name. Set timezone = "Region/City" in {settings_path()}.'
-            ) from None
+        return ZoneInfo(self.timezone) if self.timezone else _machine_zone(os.environ.get("TZ"), monotonic() // 60)
 
     @property
     def output_dir(self) -> Path:
         return self.path(self.output)
 
     def of(self, kind: type[_Table]) -> _Table:
-        """The table of these settings that has that type."""
         (table,) = (value for value in vars(self).values() if isinstance(value, kind))
         return table
 
     def path(self, text: str) -> Path:
         """The path that a setting names: `~` is the user's folder, and a relative path starts from the home."""
         return home() / typed_path(text)
+
+
+@lru_cache(maxsize=1)
+def _machine_zone(*cache_key: object) -> ZoneInfo:
+    """The machine's zone. Finding it is slow, so a server does that once a minute and not for every page."""
+    import tzlocal
+
+    try:
+        return tzlocal.reload_localzone()
+    except (LookupError, ValueError):
+        advice = f'Set timezone = "Region/City" in {settings_path()}.'
+        raise UsageError(f"This machine's time zone has no known name. {advice}") from None
 
 
 def settings_path() -> Path:
@@ -133,7 +129,7 @@ def read_settings(kind: type[Settings] = Settings) -> Settings:
     path = settings_path()
     try:
         text = decode(read_limited(path, LARGEST_FILE)) if path.exists() else ""
-        settings = kind.model_validate(tomllib.loads(io.StringIO(text, newline=None).read()))
+        return kind.model_validate(tomllib.loads(io.StringIO(text, newline=None).read()))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise UsageError(
             f"{path} is not valid TOML: {error}. Text needs quotes, and a path with backslashes 'single' ones."
@@ -142,11 +138,9 @@ def read_settings(kind: type[Settings] = Settings) -> Settings:
         raise UsageError(f"{path}: " + " ".join(_explain_mistake(fault, kind) for fault in error.errors())) from None
     except DaybreakError as error:
         raise UsageError(str(error)) from None
-    return settings
 
 
 def _explain_mistake(error: ErrorDetails, kind: type[Settings]) -> str:
-    """A sentence on one wrong setting. For an unknown key, it suggests the right spelling or place."""
     key = ".".join(map(str, error["loc"]))
     if error["type"] != "extra_forbidden":
         return f"{key}: {error['msg'].removeprefix('Value error, ').rstrip('.')}.".replace("?.", "?")
