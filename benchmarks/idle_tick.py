@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable
 
 from benchmarks.common import print_table, scratch_home
-from daybreak.schedulers.command import catch_up_command
+from daybreak.schedulers import catch_up_command
 
 RUNS = 15
 SETTINGS = "[schedule]\nmorning = '0 8 29 2 *'\n"

@@ -11,8 +11,7 @@ from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
 from agents.runner.schedule import ledger
-from agents.runner.schedule.ledger import SlotFilled, Trigger
-from agents.runner.schedule.plan import Plan
+from agents.runner.schedule.ledger import Plan, SlotFilled, Trigger
 from benchmarks.common import print_table, scratch_home
 from memory import slots
 

@@ -18,10 +18,7 @@ def main() -> None:
 
 
 def _is_idle_tick(args: list[str]) -> bool:
-    """Whether the arguments are a scheduler's `catch-up` with nothing due. Such a call is noted as a heartbeat.
-
-    A scheduler calls every few minutes, mostly for nothing, and importing the option parser is most of the cost.
-    """
+    """Whether this is a scheduler's `catch-up` with nothing due. Most are, and importing the parser would cost most."""
     match args:
         case ["catch-up", "--home", home] if os.path.isdir(home):  # noqa: PTH112 (pathlib is slow to import)
             os.environ["DAYBREAK_HOME"] = home

@@ -37,33 +37,27 @@ def plain_run(settings: Settings) -> Run:
 
 
 def describe_tasks(run: Run) -> str:
-    """The number of open tasks, as a phrase."""
     return plural(len(open_tasks(run)), "open task")
 
 
 def describe_calendars(run: Run) -> str | None:
-    """The number of events in the coming week as a phrase, or None if no calendar is set."""
     if not run.settings.of(PersonalSources).calendars:
         return None
     return f"{plural(len(events_between(run, run.today, run.today + timedelta(6))[0]), 'event')} in the coming week"
 
 
 def describe_feeds(run: Run) -> str | None:
-    """The number of items in the feeds as a phrase, or None if no feed is set."""
     feeds = [locate(feed, home()) for feed in run.settings.of(DigestSettings).feeds]
     return plural(len(read_feeds(run, feeds)), "item") if feeds else None
 
 
 def describe_mail(run: Run) -> str:
-    """The number of recent messages, as a phrase."""
     return f"{plural(len(read_mailbox(run, fresh_for=timedelta(minutes=1)).messages), 'message')} of the last 30 days"
 
 
 def describe_folders(run: Run, folders: list[str]) -> str:
-    """The number of readable documents in the folders, as a phrase."""
     return plural(len(AllowedFiles(list(map(run.settings.path, folders))).files(SUFFIXES)), "file") + " to read"
 
 
 def describe_weather(run: Run) -> str | None:
-    """The place and today's outlook, or None if there is no forecast."""
     return f"{weather.place}: {weather.outlook}" if (weather := todays_weather(run)) else None

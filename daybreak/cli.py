@@ -28,12 +28,12 @@ COMMANDS = {
     "forget": ("daybreak.commands.forget:forget", "Remove runs from the log, by age or agent."),
     "schedule": ("daybreak.commands.schedule:app", "Install, show or remove the schedule."),
     "catch-up": ("daybreak.commands.catch_up:catch_up", "Run whatever is due and has not run."),
-    "status": ("daybreak.commands.status:status", "Each agent's last and next run, and what failed."),
+    "status": ("daybreak.commands.schedule:status", "Each agent's last and next run, and what failed."),
     "doctor": ("daybreak.commands.doctor:doctor", "Check settings, inputs, server and models."),
     "model": ("daybreak.commands.model:app", "Add and list models."),
     "compare": ("daybreak.commands.compare:compare", "Measure models on this machine, side by side."),
-    "new": ("daybreak.commands.own:new", "Start an agent of your own."),
-    "run": ("daybreak.commands.own:run", "Run an agent of your own."),
+    "new": ("daybreak.commands.morning:new", "Start an agent of your own."),
+    "run": ("daybreak.commands.morning:run", "Run an agent of your own."),
 }
 
 
@@ -47,16 +47,13 @@ class LazyCommands(TyperGroup):
 
     def resolve_command(self, ctx: Any, args: list[str]) -> Any:
         if args[0] in COMMANDS:
-            self.add_command(get_command(_import_command(args[0])), args[0])
+            name = args[0]
+            module, _, attribute = COMMANDS[name][0].partition(":")
+            target = getattr(import_module(module), attribute)
+            if not isinstance(target, typer.Typer):
+                target = target(name).app() if attribute == "load_agent" else app_of(target, name)
+            self.add_command(get_command(target), name)
         return super().resolve_command(ctx, args)
-
-
-def _import_command(name: str) -> typer.Typer:
-    module, _, attribute = COMMANDS[name][0].partition(":")
-    target = getattr(import_module(module), attribute)
-    if isinstance(target, typer.Typer):
-        return target
-    return target(name).app() if attribute == "load_agent" else app_of(target, name)
 
 
 app = new_app(cls=LazyCommands, no_args_is_help=True)
@@ -92,5 +89,4 @@ def daybreak(
 
 
 def main(args: list[str] | None = None) -> None:
-    """Run the `daybreak` command with these arguments, or with the process's own."""
     run_app(app, args, "daybreak")

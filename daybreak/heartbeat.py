@@ -1,8 +1,4 @@
-"""Keeps logs/last-catch-up, which records when `catch-up` last ran and until when nothing can be due.
-
-Its age is the one sign that a scheduler really runs. Its content says until when nothing can be due, which lets most
-ticks end before they have imported what it takes to read options and settings.
-"""
+"""Keeps logs/last-catch-up. Its age shows that a scheduler runs, and its content lets most ticks end at once."""
 
 import os
 import time
@@ -15,18 +11,18 @@ from memory import deliveries, incidents, interactions
 from memory.errors import DaybreakError
 from memory.home import home, home_folder, last_install
 
-_SCHEDULED_HOME_FILE = "logs/scheduled-home"
+_HEARTBEAT_FILE, _SCHEDULED_HOME_FILE = "logs/last-catch-up", "logs/scheduled-home"
 
 
 def beat() -> None:
-    """Record that `catch-up` has run now."""
     with suppress(OSError, DaybreakError):  # The run that follows names a full or read-only disk.
-        (home_folder("logs") / _heartbeat_path().name).touch(mode=0o600)
+        home_folder("logs")
+        (home() / _HEARTBEAT_FILE).touch(mode=0o600)
 
 
 def last_beat() -> datetime | None:
-    """When `catch-up` last ran, or None if it never has."""
-    return datetime.fromtimestamp(_heartbeat_path().stat().st_mtime, UTC) if _heartbeat_path().exists() else None
+    path = home() / _HEARTBEAT_FILE
+    return datetime.fromtimestamp(path.stat().st_mtime, UTC) if path.exists() else None
 
 
 def note_scheduled_home() -> None:
@@ -37,10 +33,7 @@ def note_scheduled_home() -> None:
 
 
 def moved_from() -> Path | None:
-    """The home's old path if it has moved since it was scheduled, else None.
-
-    A copy has not moved: its original is still there, and keeps its job.
-    """
+    """The home's old path if it has moved since it was scheduled. A copy has not: its original keeps the job."""
     with suppress(OSError):
         old = Path(os.fsdecode((home() / _SCHEDULED_HOME_FILE).read_bytes()))
         return None if (old / _SCHEDULED_HOME_FILE).exists() else old
@@ -60,13 +53,13 @@ def settings_fingerprint() -> str:
 def rest_until(until: float, fingerprint: str) -> None:
     """Record that nothing is due until that Unix time, as long as the settings keep this fingerprint."""
     with suppress(OSError):
-        _heartbeat_path().write_text(f"{time.time()} {until} {fingerprint} {_last_run_and_status()}\n")
+        (home() / _HEARTBEAT_FILE).write_text(f"{time.time()} {until} {fingerprint} {_last_run_and_status()}\n")
 
 
 def is_resting() -> bool:
     """Whether `catch-up` can end at once: nothing is due yet, nothing has changed, and nothing waits."""
     with suppress(OSError, ValueError, DaybreakError):
-        since, until, *seen = _heartbeat_path().read_text().split()
+        since, until, *seen = (home() / _HEARTBEAT_FILE).read_text().split()
         unchanged = seen == [settings_fingerprint(), _last_run_and_status()]
         unsettled = deliveries.waiting() or incidents.unfinished_runs()
         return unchanged and float(since) <= time.time() < float(until) and not unsettled
@@ -75,7 +68,3 @@ def is_resting() -> bool:
 
 def _last_run_and_status() -> str:
     return next((f"{run.id}:{run.status}" for run in interactions.recent(limit=1)), "none")
-
-
-def _heartbeat_path() -> Path:
-    return home() / "logs" / "last-catch-up"

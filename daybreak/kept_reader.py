@@ -13,19 +13,18 @@ from memory.home import home, last_install
 from tools.locks import held_if_free
 
 HOST, FIRST_PORT, PORTS_TRIED = "127.0.0.1", 8000, 100
-LOCK = "reader"
+LOCK, PORT_FILE = "reader", ".reader-port"
 WATCH_SECONDS = 2
 
 
 def port() -> int:
     """The port that the reader is kept at, or 0 if it is not kept."""
     with suppress(OSError, ValueError):
-        return int(_port_file().read_text())
+        return int((home() / PORT_FILE).read_text())
     return 0
 
 
 def is_running() -> bool:
-    """Whether a reader that the scheduler started is running for this home."""
     with held_if_free(LOCK) as free:
         return not free
 
@@ -35,17 +34,13 @@ def start_keeping() -> str:
     from daybreak.web.guard import Guard, lasting_token
     from tools.files import write_atomic
 
-    write_atomic(_port_file(), str(port() or _free_port()))
+    write_atomic(home() / PORT_FILE, str(port() or _free_port()))
     return Guard(HOST, port(), lasting_token()).link
 
 
 def stop_keeping() -> None:
     """Remove the record of the reader's port, which makes a running reader end."""
-    _port_file().unlink(missing_ok=True)
-
-
-def _port_file() -> Path:
-    return home() / ".reader-port"
+    (home() / PORT_FILE).unlink(missing_ok=True)
 
 
 def _free_port() -> int:

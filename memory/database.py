@@ -5,13 +5,13 @@ import sqlite3
 import threading
 import time
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from memory.errors import DaybreakError
-from memory.home import database_path, ensure_home, home_folder
+from memory.home import database_path, ensure_folder, home, home_folder
 
 APPLICATION_ID = int.from_bytes(b"DayB")
 BUSY_SECONDS = 20
@@ -34,8 +34,6 @@ _last_found_locked: dict[Path, float] = {}
 
 
 def _with_explained_errors(method: Callable[..., Any]) -> Any:
-    """The cursor method, changed to raise a fault that the user can mend as a DaybreakError."""
-
     def explained(*args: Any) -> Any:
         try:
             return method(*args)
@@ -56,11 +54,9 @@ class _ExplainingCursor(sqlite3.Cursor):
 
 
 class _ExplainingConnection(sqlite3.Connection):
-    """A connection whose queries use `_ExplainingCursor`."""
-
     def execute(self, sql: str, parameters: Any = (), /) -> sqlite3.Cursor:
-        cursor: sqlite3.Cursor = self.cursor(_ExplainingCursor).execute(sql, parameters)
-        return cursor
+        cursor: sqlite3.Cursor = self.cursor(_ExplainingCursor)
+        return cursor.execute(sql, parameters)
 
 
 def connection() -> sqlite3.Connection:
@@ -76,10 +72,7 @@ def connection() -> sqlite3.Connection:
 
 
 def checkpoint() -> None:
-    """Move the latest changes from agent.db-wal into agent.db, so that a copy of that file alone is whole.
-
-    SQLite does so when the last connection closes, but a worker thread's or a server's stays open.
-    """
+    """Make agent.db whole without its -wal file. SQLite would at the last close, but a server's connection stays."""
     if getattr(_local, "path", None):
         with suppress(sqlite3.Error, DaybreakError):  # The changes are safe where they are.
             _set_lock_wait(_local.db, CHECKPOINT_SECONDS)
@@ -90,7 +83,6 @@ def checkpoint() -> None:
 
 
 def close() -> None:
-    """Checkpoint and close this thread's connection, if it has one."""
     if getattr(_local, "path", None):
         checkpoint()
         _local.db.close()
@@ -110,12 +102,16 @@ def transaction() -> Iterator[sqlite3.Connection]:
         yield db
 
 
+def write(sql: str, values: Sequence[object] = ()) -> sqlite3.Cursor:
+    with transaction() as db:
+        return db.execute(sql, values)
+
+
 def check() -> None:
     """Raise DaybreakError if SQLite finds the database damaged."""
     with _explaining_errors():
-        verdict = connection().execute("PRAGMA quick_check(1)").fetchone()[0]
-    if verdict != "ok":
-        raise _damage_error()
+        if connection().execute("PRAGMA quick_check(1)").fetchone()[0] != "ok":
+            raise _damage_error()
 
 
 @contextmanager
@@ -133,7 +129,6 @@ def packed(text: str) -> str | bytes:
 
 
 def unpacked(value: str | bytes | None) -> str | None:
-    """The text of a value that `packed` made."""
     return zlib.decompress(value).decode() if isinstance(value, bytes) else value
 
 
@@ -145,7 +140,6 @@ def compact() -> None:
 
 @contextmanager
 def _explaining_errors() -> Iterator[None]:
-    """Raise each of SQLite's errors in the block that the user can mend as a DaybreakError."""
     try:
         yield
     except sqlite3.Error as error:
@@ -178,8 +172,7 @@ def _set_lock_wait(db: sqlite3.Connection, seconds: float) -> None:
 
 
 def _open(path: Path) -> sqlite3.Connection:
-    """A new connection to the database, which is made or brought up to the newest format first."""
-    ensure_home()
+    ensure_folder(home())
     # Opening an existing file here would drop the POSIX locks that this process's other connections hold on it.
     if not path.exists():
         try:
@@ -197,7 +190,6 @@ def _open(path: Path) -> sqlite3.Connection:
 
 
 def _checked_version(db: sqlite3.Connection, newest: int) -> int:
-    """The database's format number. Raises DaybreakError if it is above `newest`."""
     version: int = db.execute("PRAGMA user_version").fetchone()[0]
     if version > newest:
         raise DaybreakError(

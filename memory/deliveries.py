@@ -4,13 +4,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 
-from memory.database import connection, transaction
+from memory.database import connection, transaction, write
 
 
 @dataclass(frozen=True)
 class Delivery:
-    """A message in the outbox: the run that it carries, its tries so far, and its last error."""
-
     id: int
     run: int
     queued: datetime
@@ -20,10 +18,7 @@ class Delivery:
 
 
 def queue(agent: str, slot: datetime, run: int, now: datetime, *, failure: bool, replacing: bool = True) -> None:
-    """Put the run's report, or its failure, into the outbox, unless that slot's message has gone out.
-
-    With `replacing`, it takes the place of a message of that slot that still waits.
-    """
+    """Queue a run's report or failure, unless its slot's message is out. `replacing` displaces one that waits."""
     key = [agent, slot.isoformat()]
     with transaction() as db:
         # One that was queued in the future had a wrong clock, and does not stand for this slot.
@@ -42,41 +37,27 @@ def queue(agent: str, slot: datetime, run: int, now: datetime, *, failure: bool,
 
 def waiting() -> list[Delivery]:
     """The messages that have not yet reached every address, oldest first."""
+    query = "SELECT id, run, queued, attempts, tried, error FROM messages WHERE waiting ORDER BY id"
     return [
-        Delivery(
-            row["id"],
-            row["run"],
-            datetime.fromisoformat(row["queued"]),
-            row["attempts"],
-            row["tried"] and datetime.fromisoformat(row["tried"]),
-            row["error"],
-        )
-        for row in connection().execute("SELECT * FROM messages WHERE waiting ORDER BY id")
+        Delivery(number, run, datetime.fromisoformat(queued), attempts, tried and datetime.fromisoformat(tried), error)
+        for number, run, queued, attempts, tried, error in connection().execute(query)
     ]
 
 
 def has_receipt(message: Delivery, target: str) -> bool:
-    """Whether the address with that key has taken the message."""
     query = "SELECT 1 FROM receipts WHERE message = ? AND target = ?"
     return connection().execute(query, [message.id, target]).fetchone() is not None
 
 
 def add_receipts(messages: Iterable[Delivery], target: str) -> None:
-    """Record that the address with that key has taken these messages."""
+    rows = [[target, message.id] for message in messages]
     with transaction() as db:
-        db.executemany(
-            "INSERT OR IGNORE INTO receipts SELECT id, ? FROM messages WHERE id = ?",
-            [[target, message.id] for message in messages],
-        )
+        db.executemany("INSERT OR IGNORE INTO receipts SELECT id, ? FROM messages WHERE id = ?", rows)
 
 
 def postpone(message: Delivery, now: datetime, error: str) -> None:
-    """Record a failed try of the message, which goes on waiting."""
-    with transaction() as db:
-        db.execute(
-            "UPDATE messages SET attempts = attempts + 1, tried = ?, error = ? WHERE id = ?",
-            [now.isoformat(), error, message.id],
-        )
+    values = [now.isoformat(), error, message.id]
+    write("UPDATE messages SET attempts = attempts + 1, tried = ?, error = ? WHERE id = ?", values)
 
 
 def close(message: Delivery) -> None:

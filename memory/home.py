@@ -22,14 +22,9 @@ def last_install() -> float:
     return max((folder.stat().st_mtime for folder in folders if folder.exists()), default=0)
 
 
-def ensure_home() -> Path:
-    """The home's path, after making the folder if need be."""
-    return ensure_folder(home())
-
-
 def home_folder(name: str) -> Path:
     """The path of the folder of that name in the home, after making it if need be."""
-    return ensure_folder(ensure_home() / name)
+    return ensure_folder(ensure_folder(home()) / name)
 
 
 def ensure_folder(folder: Path) -> Path:
@@ -37,7 +32,6 @@ def ensure_folder(folder: Path) -> Path:
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     except OSError as error:
-        raise DaybreakError(
-            f"Can't make the folder {folder}: {error.strerror}. Check the disk, the permissions and DAYBREAK_HOME."
-        ) from error
+        advice = "Check the disk, the permissions and DAYBREAK_HOME."
+        raise DaybreakError(f"Can't make the folder {folder}: {error.strerror}. {advice}") from error
     return folder

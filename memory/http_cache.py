@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
-from memory.database import connection, decoding, transaction
+from memory.database import connection, decoding, write
 
 KEEP_UNUSED_FOR = timedelta(days=14)
 MAX_BYTES = 60_000_000
@@ -22,7 +22,6 @@ class Copy:
 
 @decoding()
 def load(key: str) -> Copy | None:
-    """The copy that is kept under the key, or None if it is missing or damaged."""
     if row := connection().execute("SELECT * FROM http_cache WHERE key = ?", [key]).fetchone():
         headers, checked_at = json.loads(row["headers"]), datetime.fromisoformat(row["checked_at"])
         with suppress(zlib.error):  # A damaged copy is fetched again.
@@ -31,45 +30,36 @@ def load(key: str) -> Copy | None:
 
 
 def save(key: str, copy: Copy) -> None:
-    """Keep a copy under the key, in place of any earlier one."""
     packed = zlib.compress(copy.body, 1)
-    with transaction() as db:
-        db.execute(
-            "INSERT OR REPLACE INTO http_cache VALUES (?, ?, ?, ?, ?, ?)",
-            [key, copy.moved_to, json.dumps(copy.headers), _utc_text(copy.checked_at), len(packed), packed],
-        )
+    values = [key, copy.moved_to, json.dumps(copy.headers), _utc_text(copy.checked_at), len(packed), packed]
+    write("INSERT OR REPLACE INTO http_cache VALUES (?, ?, ?, ?, ?, ?)", values)
 
 
 def drop(key: str) -> None:
-    """Remove the copy that is kept under the key."""
-    with transaction() as db:
-        db.execute("DELETE FROM http_cache WHERE key = ?", [key])
+    write("DELETE FROM http_cache WHERE key = ?", [key])
 
 
 def confirm(key: str, now: datetime) -> None:
     """Note that the server still has the same content."""
-    with transaction() as db:
-        db.execute("UPDATE http_cache SET checked_at = ? WHERE key = ?", [_utc_text(now), key])
+    write("UPDATE http_cache SET checked_at = ? WHERE key = ?", [_utc_text(now), key])
 
 
 def prune(now: datetime) -> None:
     """Drop copies that nothing has asked for lately, then the oldest ones past the size limit."""
-    with transaction() as db:
-        db.execute(
-            """DELETE FROM http_cache WHERE rowid IN (
-                SELECT id FROM (
-                    SELECT rowid AS id, checked_at, SUM(size) OVER (ORDER BY checked_at DESC, rowid DESC) AS total
-                    FROM http_cache
-                ) WHERE checked_at < ? OR total > ?
-            )""",
-            [_utc_text(now - KEEP_UNUSED_FOR), MAX_BYTES],
-        )
+    write(
+        """DELETE FROM http_cache WHERE rowid IN (
+            SELECT id FROM (
+                SELECT rowid AS id, checked_at, SUM(size) OVER (ORDER BY checked_at DESC, rowid DESC) AS total
+                FROM http_cache
+            ) WHERE checked_at < ? OR total > ?
+        )""",
+        [_utc_text(now - KEEP_UNUSED_FOR), MAX_BYTES],
+    )
 
 
 def forget(before: datetime | None) -> None:
     """Remove the copies that were last checked before that time, or all of them for None."""
-    with transaction() as db:
-        db.execute("DELETE FROM http_cache WHERE ?1 IS NULL OR checked_at < ?1", [before and _utc_text(before)])
+    write("DELETE FROM http_cache WHERE ?1 IS NULL OR checked_at < ?1", [before and _utc_text(before)])
 
 
 def _utc_text(moment: datetime) -> str:

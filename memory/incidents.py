@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import date, datetime
 from typing import Literal
 
-from memory.database import connection, transaction
+from memory.database import connection, transaction, write
 from memory.interactions import Interaction, select
 from memory.secrets import redact
 
@@ -14,24 +14,18 @@ Kind = Literal["missed", "failed", "degraded", "undelivered"]
 
 @dataclass(frozen=True)
 class Incident:
-    """A run that was missed, failed, had warnings or was never delivered."""
-
     id: int
     agent: str
     kind: Kind
-    at: datetime
-    """A reading of the local clock."""
+    at: datetime  # a reading of the local clock
     cause: str
     run: int | None
 
 
 def note(agent: str, kind: Kind, at: datetime, cause: str = "", run: int | None = None) -> None:
-    """Store an incident for the next briefing to tell. `at` is a reading of the local clock."""
-    with transaction() as db:
-        db.execute(
-            "INSERT INTO troubles (agent, kind, at, cause, run) VALUES (?, ?, ?, ?, ?)",
-            [agent, kind, at.isoformat(), redact(cause).encode(errors="replace").decode(), run],
-        )
+    """Store an incident for the next briefing to tell, under the reading of the clock that `at` has."""
+    values = [agent, kind, at.replace(tzinfo=None).isoformat(), redact(cause).encode(errors="replace").decode(), run]
+    write("INSERT INTO troubles (agent, kind, at, cause, run) VALUES (?, ?, ?, ?, ?)", values)
 
 
 def untold(or_told_on: date | None = None) -> list[Incident]:

@@ -1,14 +1,14 @@
-"""Stores the log of runs, with one row for each."""
+"""Stores the log of runs, with one row for each, and lists the editions and reports in it."""
 
 import json
 import sqlite3
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, fields
 from datetime import UTC, date, datetime, timedelta
 from pathlib import Path
 from typing import Any, Literal
 
-from memory.database import connection, decoding, packed, transaction, unpacked
+from memory.database import connection, decoding, packed, transaction, unpacked, write
 from memory.errors import UsageError
 from memory.secrets import redact, without_secrets
 
@@ -33,10 +33,8 @@ class Interaction:
     seconds: float
     file: str | None
     warnings: list[str]
-    data: dict[str, Any]
-    """The run's `--json` object."""
-    document: str
-    """The report as an HTML fragment."""
+    data: dict[str, Any]  # the run's `--json` object
+    document: str  # the report as an HTML fragment
 
     @property
     def started(self) -> datetime | None:
@@ -49,43 +47,24 @@ class Interaction:
 
 @decoding()
 def _from_row(row: sqlite3.Row) -> Interaction:
-    return Interaction(
-        id=row["id"],
-        agent=str(row["agent"] or ""),
-        timestamp=str(row["timestamp"] or ""),
-        input=str(row["input"] or ""),
-        output=str(row["output"] or ""),
-        approved=row["approved"] or 0,
-        status=row["status"],
-        day=row["day"],
-        rehearsal=bool(row["rehearsal"]),
-        seconds=row["seconds"],
-        file=row["file"],
-        warnings=json.loads(row["warnings"]),
-        data=json.loads(unpacked(row["data"]) or "{}"),
-        document=row["document"] or "",
-    )
+    values = {field.name: row[field.name] for field in fields(Interaction)}
+    # A user's older script may have left NULL or a number in a column of text.
+    values |= {name: str(row[name] or "") for name in ("agent", "timestamp", "input", "output", "document")}
+    values |= {"approved": row["approved"] or 0, "rehearsal": bool(row["rehearsal"])}
+    values |= {"warnings": json.loads(row["warnings"]), "data": json.loads(unpacked(row["data"]) or "{}")}
+    return Interaction(**values)
 
 
-def select(condition: str, values: Sequence[object] | dict[str, object] = ()) -> list[Interaction]:
+def select(condition: str, values: Sequence[object] = ()) -> list[Interaction]:
     """The runs that meet an SQL condition, which may end in ORDER BY and LIMIT. For use inside `memory` only."""
     return list(map(_from_row, connection().execute(f"SELECT * FROM interactions WHERE {condition}", values)))
 
 
 def log_interaction(agent: str, input: object, output: object, approved: int = 0) -> int:
     """Add a row to the log, and return its id."""
-    with transaction() as db:
-        cursor = db.execute(
-            "INSERT INTO interactions (agent, timestamp, input, output, approved) VALUES (?, ?, ?, ?, ?)",
-            [
-                agent,
-                datetime.now(UTC).isoformat(timespec="seconds"),
-                _storable_without_secrets(input),
-                _storable_without_secrets(output),
-                int(approved),
-            ],
-        )
-    return cursor.lastrowid or 0
+    now, texts = datetime.now(UTC).isoformat(timespec="seconds"), map(_storable_without_secrets, [input, output])
+    insert = "INSERT INTO interactions (agent, timestamp, input, output, approved) VALUES (?, ?, ?, ?, ?)"
+    return write(insert, [agent, now, *texts, int(approved)]).lastrowid or 0
 
 
 def log_failure(agent: str, options: object, cause: str) -> int:
@@ -95,7 +74,6 @@ def log_failure(agent: str, options: object, cause: str) -> int:
 
 
 def begin(agent: str, options: object, *, rehearsal: bool) -> int:
-    """Add a row for a run that is starting, and return its id."""
     with transaction() as db:
         run = log_interaction(agent, options, "")
         db.execute("UPDATE interactions SET status = 'running', rehearsal = ? WHERE id = ?", [rehearsal, run])
@@ -115,22 +93,18 @@ def finish(
     document: str = "",
 ) -> None:
     """Record how the run ended, with its report or else its error as `output`."""
+    output = redact(output) if status in ("failed", "interrupted") else output
     with transaction() as db:
+        _store_report(run, output, data or {}, document)
         db.execute(
-            "UPDATE interactions SET status = ?, output = ?, seconds = ?, day = ?, file = ?, warnings = ?, data = ?,"
-            " document = ? WHERE id = ?",
-            [
-                status,
-                _storable(redact(output) if status in ("failed", "interrupted") else output),
-                seconds,
-                day and day.isoformat(),
-                file and str(file),
-                _storable_without_secrets(list(warnings)),
-                packed(_storable(data or {})),
-                _storable(document),
-                run,
-            ],
+            "UPDATE interactions SET status = ?, seconds = ?, day = ?, file = ?, warnings = ? WHERE id = ?",
+            [status, seconds, day and str(day), file and str(file), _storable_without_secrets(list(warnings)), run],
         )
+
+
+def _store_report(run: int, output: str, data: dict[str, Any], document: str) -> None:
+    values = [_storable(output), packed(_storable(data)), _storable(document), run]
+    write("UPDATE interactions SET output = ?, data = ?, document = ? WHERE id = ?", values)
 
 
 def _storable_without_secrets(value: object) -> str:
@@ -138,7 +112,6 @@ def _storable_without_secrets(value: object) -> str:
 
 
 def _storable(value: object) -> str:
-    """The value as text that SQLite takes: a string as it is, and anything else as JSON."""
     text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
     # Arguments that were not UTF-8 arrive as lone surrogates, which SQLite refuses.
     return text.encode(errors="replace").decode()
@@ -157,11 +130,8 @@ def recent(agent: str | None = None, *, search: str = "", limit: int = 20) -> li
     connection().create_function(
         "mentions", 2, lambda *texts: all(word in f"{texts[0]} {texts[1]}".casefold() for word in wanted)
     )
-    return select(
-        "(:agent IS NULL OR agent = :agent) AND (:search = '' OR mentions(input, output))"
-        " ORDER BY id DESC LIMIT :limit",
-        {"agent": agent, "search": search, "limit": limit},
-    )
+    condition = "(?1 IS NULL OR agent = ?1) AND (?2 = '' OR mentions(input, output)) ORDER BY id DESC LIMIT ?3"
+    return select(condition, [agent, search, limit])
 
 
 def latest_written(agent: str) -> Interaction | None:
@@ -176,10 +146,7 @@ def written_on(day: date) -> list[Interaction]:
 
 
 def trusted_time(now: datetime) -> datetime:
-    """The time to count ages from before deleting: that of the last run over a day before `now`, else `now`.
-
-    `now` itself may be a clock's error, which must not make everything look old.
-    """
+    """The time to count ages from before deleting: the last run's over a day before `now`, as a clock may err."""
     rows = connection().execute(
         "SELECT timestamp FROM interactions WHERE status != 'noted' AND julianday(timestamp) < julianday(?)"
         " ORDER BY id DESC LIMIT 1",
@@ -189,23 +156,18 @@ def trusted_time(now: datetime) -> datetime:
 
 
 def agents() -> set[str]:
-    """The names of all agents that have a row in the log."""
     return {row[0] for row in connection().execute("SELECT DISTINCT agent FROM interactions WHERE agent NOT NULL")}
 
 
 def set_approved(run: int, value: int) -> None:
     """Record the user's verdict on a run: 1 for good, -1 for bad, 0 for none."""
-    with transaction() as db:
-        db.execute("UPDATE interactions SET approved = ? WHERE id = ?", [value, get(run).id])
+    write("UPDATE interactions SET approved = ? WHERE id = ?", [value, get(run).id])
 
 
 def older(agent: str | None, before: datetime | None) -> list[Interaction]:
     """The runs of that agent from before that time, oldest first. None stands for any agent, or any time."""
-    return select(
-        "(:agent IS NULL OR agent = :agent) AND (:before IS NULL OR julianday(timestamp) < julianday(:before))"
-        " ORDER BY id",
-        {"agent": agent, "before": before and before.isoformat()},
-    )
+    condition = "(?1 IS NULL OR agent = ?1) AND (?2 IS NULL OR julianday(timestamp) < julianday(?2)) ORDER BY id"
+    return select(condition, [agent, before and before.isoformat()])
 
 
 def forget(runs: Sequence[Interaction]) -> None:
@@ -217,6 +179,43 @@ def forget(runs: Sequence[Interaction]) -> None:
 def rewrite(run: int, output: str, data: dict[str, Any], document: str) -> None:
     """Replace a run's report, and drop its prompts and replies, which may hold what the report no longer does."""
     with transaction() as db:
-        values = [_storable(output), packed(_storable(data)), _storable(document), run]
-        db.execute("UPDATE interactions SET output = ?, data = ?, document = ? WHERE id = ?", values)
+        _store_report(run, output, data, document)
         db.execute("DELETE FROM model_calls WHERE run = ?", [run])
+
+
+def edition_days() -> dict[date, list[str]]:
+    """Each day that has an edition, newest first, with the agents that wrote a file for it."""
+    query = "SELECT DISTINCT day, agent FROM interactions WHERE file NOT NULL AND day NOT NULL ORDER BY day DESC, agent"
+    found: dict[date, list[str]] = {}
+    for day, agent in connection().execute(query):
+        found.setdefault(date.fromisoformat(day), []).append(agent)
+    return found
+
+
+def has_edition(day: date) -> bool:
+    rows = connection().execute("SELECT 1 FROM interactions WHERE day = ? AND file NOT NULL", [day.isoformat()])
+    return rows.fetchone() is not None
+
+
+def last_day(today: date, agents: Collection[str]) -> date | None:
+    """The day of the last file that these agents wrote, or None. Today comes first, and a rehearsal's day last."""
+    for condition in ("day = :today", "day NOT NULL AND NOT rehearsal", "day NOT NULL"):
+        rows = connection().execute(
+            f"SELECT day FROM interactions WHERE {condition} AND file NOT NULL"
+            " AND +agent IN (SELECT value FROM json_each(:agents)) ORDER BY id DESC LIMIT 1",
+            {"today": today.isoformat(), "agents": json.dumps(list(agents))},
+        )
+        for (day,) in rows:
+            return date.fromisoformat(day)
+    return None
+
+
+def report_days_and_ids() -> list[tuple[str, int]]:
+    """The day and id of every run that came to a report, newest first."""
+    rows = connection().execute("SELECT day, id FROM interactions WHERE day NOT NULL ORDER BY day DESC, id DESC")
+    return [(day, run) for day, run in rows]
+
+
+def document_of(run: int) -> str:
+    row = connection().execute("SELECT document FROM interactions WHERE id = ?", [run]).fetchone()
+    return (row and row[0]) or ""

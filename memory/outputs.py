@@ -4,7 +4,7 @@ import os
 from functools import lru_cache
 from pathlib import Path, PureWindowsPath
 
-from memory.database import connection, transaction
+from memory.database import connection, transaction, write
 from memory.state import load_memory, save_memory
 
 # In place of an agent's name: the day's page and the feed, and a file that goes with a report.
@@ -15,19 +15,14 @@ _parsed_path = lru_cache(maxsize=8192)(Path)
 
 
 def record(path: Path, fingerprint: str, agent: str) -> None:
-    """Note that the agent wrote a version of the file with this fingerprint."""
-    with transaction() as db:
-        db.execute("INSERT OR IGNORE INTO outputs VALUES (?, ?, ?)", [str(path), fingerprint, agent])
+    write("INSERT OR IGNORE INTO outputs VALUES (?, ?, ?)", [str(path), fingerprint, agent])
 
 
 def keep_only(path: Path, fingerprint: str) -> None:
-    """Forget every version of the file but the one with this fingerprint."""
-    with transaction() as db:
-        db.execute("DELETE FROM outputs WHERE path = ? AND fingerprint != ?", [str(path), fingerprint])
+    write("DELETE FROM outputs WHERE path = ? AND fingerprint != ?", [str(path), fingerprint])
 
 
 def fingerprints(path: Path) -> set[str]:
-    """The fingerprints of all versions of the file that Daybreak wrote."""
     return {row[0] for row in connection().execute("SELECT fingerprint FROM outputs WHERE path = ?", [str(path)])}
 
 
@@ -64,10 +59,7 @@ def with_attachments(reports: list[Path]) -> list[Path]:
 
 
 def forget_unlogged() -> None:
-    """Delete the records of files whose runs have left the log, since a file's name can hold a question.
-
-    Without its record, a file is never replaced.
-    """
+    """Delete the records of files whose runs have left the log: a name can hold a question. The files then stay."""
     with transaction() as db:
         logged = {_file_name(row[0]) for row in db.execute("SELECT file FROM interactions WHERE file NOT NULL")}
         days = set(map(_agent_and_day, logged))

@@ -6,24 +6,20 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
 
-from memory.database import connection, transaction
+from memory.database import connection, transaction, write
 
 State = Literal["running", "done", "failed", "missed"]
 
 
 @dataclass(frozen=True)
 class Slot:
-    """One agent at one scheduled reading of the clock, and how its run went."""
-
     agent: str
     time: datetime
     state: State
     attempts: int = 0
-    retry: bool = False
-    """Whether its run deserves another try, as when the network or the model was not up yet."""
+    retry: bool = False  # whether it deserves another try, as when the network or the model was not up yet
     late: bool = False
-    caught_up: bool = False
-    """Whether `catch-up` started its run."""
+    caught_up: bool = False  # whether `catch-up` started its run
     run: int | None = None
 
 
@@ -36,10 +32,8 @@ class Watch:
 
 
 def save(slot: Slot) -> None:
-    """Store the slot, in place of any earlier record of it."""
     values = [slot.agent, slot.time.isoformat(), slot.state, slot.attempts, slot.retry, slot.late, slot.caught_up]
-    with transaction() as db:
-        db.execute("INSERT OR REPLACE INTO slots VALUES (?, ?, ?, ?, ?, ?, ?, ?)", [*values, slot.run])
+    write("INSERT OR REPLACE INTO slots VALUES (?, ?, ?, ?, ?, ?, ?, ?)", [*values, slot.run])
 
 
 def latest(agent: str, until: datetime) -> Slot | None:
@@ -62,7 +56,6 @@ def take_back_misses(agent: str, since: datetime) -> None:
 
 
 def of_run(run: int) -> Slot | None:
-    """The slot that this run filled, if any."""
     return next(map(_from_row, connection().execute("SELECT * FROM slots WHERE run = ?", [run])), None)
 
 
@@ -73,18 +66,14 @@ def _from_row(row: sqlite3.Row) -> Slot:
 
 
 def watches() -> dict[str, Watch]:
-    """The watch of each agent that is expected to run, by its name."""
     rows = connection().execute("SELECT * FROM watches")
     return {row["agent"]: Watch(row["times"], datetime.fromisoformat(row["since"])) for row in rows}
 
 
 def watch(agent: str, watch: Watch) -> None:
-    """Expect the agent to run as this watch says."""
-    with transaction() as db:
-        db.execute("INSERT OR REPLACE INTO watches VALUES (?, ?, ?)", [agent, watch.times, watch.since.isoformat()])
+    write("INSERT OR REPLACE INTO watches VALUES (?, ?, ?)", [agent, watch.times, watch.since.isoformat()])
 
 
 def unwatch(agents: Collection[str]) -> None:
-    """Stop expecting these agents to run."""
     with transaction() as db:
         db.executemany("DELETE FROM watches WHERE agent = ?", [[agent] for agent in agents])

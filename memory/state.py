@@ -4,7 +4,7 @@ import json
 from copy import deepcopy
 from typing import Any
 
-from memory.database import connection, decoding, transaction
+from memory.database import connection, decoding, write
 
 # What a user's script has saved, which counts only once its report is written.
 _held_back: dict[str, dict[str, Any]] | None = None
@@ -25,8 +25,7 @@ def save_memory(agent: str, data: dict[str, Any]) -> None:
     if _held_back is not None:
         _held_back[agent] = json.loads(text)
         return
-    with transaction() as db:
-        db.execute("INSERT OR REPLACE INTO agent_state VALUES (?, ?)", [agent, text])
+    write("INSERT OR REPLACE INTO agent_state VALUES (?, ?)", [agent, text])
 
 
 def agents() -> set[str]:
@@ -35,9 +34,7 @@ def agents() -> set[str]:
 
 
 def forget(agent: str) -> None:
-    """Delete the dict that is kept for this agent."""
-    with transaction() as db:
-        db.execute("DELETE FROM agent_state WHERE agent = ?", [agent])
+    write("DELETE FROM agent_state WHERE agent = ?", [agent])
 
 
 def hold_back_saves() -> dict[str, dict[str, Any]]:

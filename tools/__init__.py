@@ -12,7 +12,7 @@ _MODULE_OF = {
     "fetch_page": "tools.web.pages",
     "is_supported": "tools.evidence.claims",
     "open_tasks": "tools.own.data",
-    "print_markdown": "tools.own.printing",
+    "print_markdown": "tools.own.current",
     "read_file": "tools.workspace",
     "recent_mail": "tools.own.data",
     "search_documents": "tools.own.data",

@@ -39,17 +39,13 @@ def base_url(setting: str, default: str = "") -> str:
 
 
 def env_file() -> dict[str, str]:
-    """The values in the home's .env, by their names in capitals."""
     path = env_path()
     return _parse_env_file(read_limited(path, LARGEST_FILE), path) if path.exists() else {}
 
 
 @lru_cache(maxsize=1)
 def _parse_env_file(content: bytes, path: Path) -> dict[str, str]:
-    """The values in a .env file's content. Raises UsageError for a line that can't be read.
-
-    No line is skipped, since it may be LOCAL_ONLY, and no error quotes one, since it may hold a secret.
-    """
+    """Refuses a line that it can't read, as it may be LOCAL_ONLY, and quotes none, as it may hold a secret."""
     holds_a_setting = re.compile(rf"(?i)\s(?:{'|'.join(_known_names())})\s*=")
     values = {}
     # The parser does not interpolate: a `$` in a password is a `$`.
@@ -67,15 +63,11 @@ def _parse_env_file(content: bytes, path: Path) -> dict[str, str]:
 
 @cache
 def _known_names() -> frozenset[str]:
-    """The names of Daybreak's own settings in .env, as .env.example lists them."""
     return frozenset({*re.findall(r"(?m)^# (\w+)=", ENV_EXAMPLE.read_text("utf-8")), "OLLAMA_HOST"})
 
 
 def check_env_file() -> None:
-    """Raise UsageError for a name in .env that is nearly one of ours, such as a mistyped LOCAL_ONLY.
-
-    Other names are allowed, for proxies and the user's own agents.
-    """
+    """Raise UsageError for a name in .env that is nearly one of ours. Others may serve proxies or the user's agents."""
     known = _known_names()
     # Each account's password has a name of its own, and a missing one is named when it is needed.
     for name in sorted(env_file().keys() - known):
@@ -113,7 +105,6 @@ def set_env(**values: str) -> None:
 
 
 def local_only() -> bool:
-    """Whether the user has set LOCAL_ONLY, which forbids contact with other machines."""
     return env("LOCAL_ONLY").lower() not in ("", "0", "false", "no", "off")
 
 

@@ -8,7 +8,6 @@ from memory.home import home_folder
 
 
 def agent_lock(agent: str) -> str:
-    """The name of the lock that a run of this agent holds."""
     return f"agent-{agent}"
 
 

@@ -16,18 +16,12 @@ _exported: dict[str, str] = {}
 
 
 def from_shell() -> dict[str, str]:
-    """The environment's variables by upper-case name, without those that this module exported.
-
-    Of two spellings, the one in small letters wins, as it does in curl.
-    """
+    """The shell's own variables by upper-case name. Of two spellings, the one in small letters wins, as in curl."""
     return {name.upper(): value for name, value in sorted(os.environ.items()) if value not in ("", _exported.get(name))}
 
 
 def prepare_connections() -> None:
-    """Export the proxy and certificate settings, and trust the system's certificates. Call it before connecting.
-
-    Loopback addresses take no proxy.
-    """
+    """Export the proxy and certificate settings, and trust the system's certificates. Call it before connecting."""
     import truststore
 
     with _lock:
@@ -48,17 +42,13 @@ def prepare_connections() -> None:
 
 
 def _bundle_with_public_authorities(named: str) -> str:
-    """The path of a file with the named certificates and the public ones. A named folder is returned as it is.
-
-    Libraries trust the named file alone, and a company's seldom holds the public authorities too.
-    """
+    """A file with the named certificates and the public ones: libraries trust one file alone. A folder stays as is."""
     import certifi
 
     company, path = home() / typed_path(named), home() / "trusted-certificates.pem"
     if not company.exists():
-        raise UsageError(
-            f"The certificates in {company} are missing. Mend REQUESTS_CA_BUNDLE or SSL_CERT_FILE in .env."
-        )
+        advice = "Mend REQUESTS_CA_BUNDLE or SSL_CERT_FILE in .env."
+        raise UsageError(f"The certificates in {company} are missing. {advice}")
     if company.is_dir():
         return str(company)
     text = f"{certifi.contents()}\n{company.read_text('ascii', 'ignore')}"

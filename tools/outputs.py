@@ -25,9 +25,7 @@ COPY_BEGINS, COPY_ENDS = "<!-- daybreak:begin -->", "<!-- daybreak:end -->"
 _COPY = re.compile(f"{COPY_BEGINS}(?:(?!{COPY_BEGINS}).)*?{COPY_ENDS}", re.DOTALL)
 _NOTE_SUFFIXES = (".md", ".markdown", ".mdx", ".txt", ".text", ".org")
 _DATED_NAME = re.compile(r"_\d{8}.*\.(md|txt)$")
-_FOOTER = re.compile(
-    r"(?:Written without a language model|· [\d,]+ tokens?\b.{0,80})\s·\s[\d.]+\ss\*?\s*$", re.MULTILINE
-)
+_FOOTER = re.compile(r"(?m)(?:Written without a language model|· [\d,]+ tokens?\b.{0,80})\s·\s[\d.]+\ss\*?\s*$")
 
 
 def write_output(path: Path, text: str, agent: str, keep: Collection[str] = (), add_to: Collection[str] = ()) -> Path:
@@ -74,8 +72,6 @@ def read_boxes(path: Path) -> dict[str, bool]:
 
 
 class _Boxes(NamedTuple):
-    """The keys of a file's checkboxes, and those of the ticked ones."""
-
     keys: tuple[str, ...] = ()
     ticked: frozenset[str] = frozenset()
 
@@ -92,8 +88,7 @@ def _current_boxes(path: Path) -> _Boxes:
 
 
 @lru_cache(maxsize=1024)
-def _cached_boxes(path: Path, *times_and_size: int) -> _Boxes:
-    """The file's boxes. Its times and size serve only as the cache's key."""
+def _cached_boxes(path: Path, *cache_key: int) -> _Boxes:
     return _parse_boxes(read_output(path))
 
 
@@ -109,10 +104,7 @@ def written_files(agent: str) -> list[Path]:
 
 
 def is_own_output(path: Path) -> bool:
-    """Whether Daybreak wrote this file, by its record or else by its name and footer.
-
-    It has no record if it was moved or forgotten, or is another home's.
-    """
+    """Whether Daybreak wrote this file, by its record or, if it was moved or forgotten, by its name and footer."""
     with suppress(UnicodeEncodeError):  # No name that Daybreak gives is invalid Unicode.
         if outputs.fingerprints(path.resolve()):
             return True
@@ -141,7 +133,6 @@ def without_own_text(path: Path, data: bytes) -> bytes:
 
 
 def read_output(path: Path) -> str:
-    """The text of a report's file, in whatever encoding an editor saved it."""
     return decode(read_limited(path, LARGEST_OUTPUT))
 
 

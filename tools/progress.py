@@ -19,7 +19,6 @@ def prepare_streams() -> None:
 
 
 def at_terminal() -> bool:
-    """Whether stderr is a terminal, so that someone sees what is said there."""
     return sys.stderr is not None and sys.stderr.isatty()
 
 
@@ -32,7 +31,6 @@ def say(text: str) -> None:
 
 
 def track(items: Iterable[T], text: str, total: int | None = None) -> Iterator[T]:
-    """Yield the items, with a progress bar labelled `text` at a terminal."""
     if not at_terminal():
         yield from items
         return

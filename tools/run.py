@@ -17,8 +17,7 @@ from tools.text import one_line
 from tools.web import network
 
 T = TypeVar("T")
-Frame = Callable[[list[Block]], list[Block]]
-"""A function that puts the run's warnings and footer around a report's blocks."""
+Frame = Callable[[list[Block]], list[Block]]  # puts the run's warnings and footer around a report's blocks
 
 
 @dataclass
@@ -31,8 +30,7 @@ class Run:
     now: datetime
     model: Model
     rehearsal: bool = False
-    replaces: int | None = None
-    """In a retry by `catch-up`, the id of the run whose place this one takes."""
+    replaces: int | None = None  # in a retry by `catch-up`, the id of the run whose place this one takes
     on_stage: Callable[[str], None] = progress.say
     named_sources: list[str] = field(default_factory=list)
     """Tasks and calendars from the command line. Each account among them needs a password of its own."""
@@ -42,7 +40,6 @@ class Run:
     copies: list[Callable[[Path, Frame], object]] = field(default_factory=list)
     """Each is called with the report's file once that is written, to keep the report somewhere else as well."""
     memory_moves: list[Callable[[], object]] = field(default_factory=list)
-    """The changes to memory that `after_write` has been handed."""
     deserves_retry: bool = False
     """Set when a process that worked for the run was killed, or found the model or the network down."""
 
@@ -57,29 +54,27 @@ class Run:
 
     def warn(self, text: str) -> None:
         """Note that a source failed. The report says so at its top, and the exit status is 3."""
-        _add_once(self.warnings, text)
+        _add_redacted_once(self.warnings, text)
 
     def hint(self, text: str) -> None:
         """Add a note to the report's top that is no failure, and leaves the exit status alone."""
-        _add_once(self.hints, text)
+        _add_redacted_once(self.hints, text)
 
     def note_model_problems(self) -> None:
-        """Add the model's failures to the run's warnings, and its hints to the run's hints."""
         for failure in self.model.failures:
             self.warn(failure)
         for hint in self.model.hints:
             self.hint(hint)
 
-    def found_servers_down(self) -> bool:
-        """Whether the model's server or the whole network did not answer, so that a later run may do better."""
-        return self.model.down or network.was_down()
+    def is_worth_retrying(self) -> bool:
+        """Whether the run met a fault that may soon be gone, as when the model's server or the network was down."""
+        return self.deserves_retry or self.model.down or network.was_down()
 
     def stage(self, text: str) -> None:
         """Tell whoever is waiting what the run is doing now."""
         self.on_stage(redact(text))
 
     def track(self, items: Iterable[T], text: str, total: int | None = None) -> Iterator[T]:
-        """Yield the items, with a progress bar labelled `text` at a terminal."""
         return progress.track(items, text, total)
 
     def after_write(self, move: Callable[[], object]) -> None:
@@ -87,17 +82,13 @@ class Run:
         self.memory_moves.append(move)
 
     def attach(self, name: str, text: str) -> str:
-        """Have a further file written beside the report, and return its name.
-
-        The name is numbered if a file with other content has it, since an earlier report may show that file.
-        """
+        """Have a further file written beside the report. Returns its name, numbered if an earlier report's has it."""
         paths = numbered(self.settings.output_dir / name)
         name = next(path.name for path in paths if not path.exists() or read_output(path) == text)
         self.attachments[name] = text
         return name
 
 
-def _add_once(notes: list[str], text: str) -> None:
-    """Add the text to the notes, on one line and without secrets, unless it is there already."""
+def _add_redacted_once(notes: list[str], text: str) -> None:
     if (note := redact(one_line(text))) not in notes:
         notes.append(note)

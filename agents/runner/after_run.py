@@ -6,13 +6,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 
-from agents.runner.console import complain
+from agents.runner import console, libraries, logbook
 from agents.runner.delivery import outbox
-from agents.runner.libraries import as_library_fault
-from agents.runner.logbook import log
 from agents.runner.page.sealed_files import FEED, PAGE, add_notice, place_for, write_sealed
-from memory import http_cache, interactions, load_memory, mail, outputs, research_runs, save_memory
-from memory.database import checkpoint, transaction
+from memory import database, http_cache, interactions, load_memory, mail, outputs, research_runs, save_memory
 from memory.errors import DaybreakError
 from tools.locks import held
 from tools.settings import Settings
@@ -35,30 +32,24 @@ def refresh_page(settings: Settings) -> None:
     """Write today.html and the Atom feed anew. If a library is lacking, say so at the top of the old page."""
     with _warning_on_failure("today.html was not refreshed"), output_lock(settings):
         try:
-            _write_page_and_feed(settings)
+            from agents.runner.page.rendering import atom_feed, render  # It imports every agent's report.
+
+            outputs.follow(settings.output_dir)
+            page, feed = (place_for(settings.output_dir / name) for name in (PAGE, FEED))
+            write_sealed(page, render(settings, feed_name=feed.name))
+            write_sealed(feed, atom_feed(settings, page.name))
         except Exception as error:
-            if fault := as_library_fault(error, "catch-up"):
+            if fault := libraries.as_library_fault(error, "catch-up"):
                 add_notice(str(fault))
             raise
-    checkpoint()
-
-
-def _write_page_and_feed(settings: Settings) -> None:
-    # These import every agent's report.
-    from agents.runner.page.feed import atom_feed
-    from agents.runner.page.rendering import render
-
-    outputs.follow(settings.output_dir)
-    page, feed = (place_for(settings.output_dir / name) for name in (PAGE, FEED))
-    write_sealed(page, render(settings, feed_name=feed.name))
-    write_sealed(feed, atom_feed(settings, page.name))
+    database.checkpoint()
 
 
 def prune_caches() -> None:
     """Delete old web pages, mail and research stages from the database, at most once a day."""
     with _warning_on_failure("The caches were not pruned"):
         now = datetime.now(UTC)
-        with transaction():
+        with database.transaction():
             if load_memory(_UPKEEP_MEMORY).get("pruned") != f"{now:%F}":
                 for cache in (http_cache, mail, research_runs):
                     cache.prune(interactions.trusted_time(now))
@@ -66,10 +57,9 @@ def prune_caches() -> None:
 
 
 def deliver(settings: Settings) -> None:
-    """Send the reports that wait in the outbox, and print a warning for each address that failed."""
     with _warning_on_failure("Nothing was delivered"):
         for fault in outbox.deliver(settings):
-            complain(f"Warning: {fault}")
+            console.complain(f"Warning: {fault}")
 
 
 @contextmanager
@@ -79,7 +69,7 @@ def _warning_on_failure(consequence: str) -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        cause = error if isinstance(error, DaybreakError) else as_library_fault(error, "catch-up")
-        log(f"{consequence}: {cause or traceback.format_exc()}")
+        cause = error if isinstance(error, DaybreakError) else libraries.as_library_fault(error, "catch-up")
+        logbook.log(f"{consequence}: {cause or traceback.format_exc()}")
         if not run_failed:
-            complain(f"Warning: {consequence}. {cause or 'logs/daybreak.log has the details.'}")
+            console.complain(f"Warning: {consequence}. {cause or 'logs/daybreak.log has the details.'}")

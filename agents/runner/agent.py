@@ -5,6 +5,7 @@ import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date
+from functools import partial
 from typing import Annotated, Any, NoReturn
 
 import typer
@@ -30,8 +31,6 @@ JsonOption = Annotated[bool, typer.Option("--json", help="Print the report as on
 
 @dataclass(frozen=True)
 class Agent:
-    """An agent's function with its declaration, ready to be run from code, as a command or as a script."""
-
     declaration: Declaration
     function: Callable[..., Report]
 
@@ -44,22 +43,14 @@ class Agent:
         **options: Any,
     ) -> Outcome:
         """Run the agent with these options and write its report. With a `day`, the run is a rehearsal of that day."""
-        given = _options_given(options)
+        given = _options_that_are_set(options)
         if self.declaration.private:
             _hide_addresses(given)
-        return execute(
-            self.declaration.command,
-            lambda run: self.function(run, **options),
-            given,
-            day=day,
-            no_model=no_model,
-            on_stage=on_stage,
-            trigger=trigger or Trigger(),
-        )
+        command, work = self.declaration.command, partial(self.function, **options)
+        return execute(command, work, given, day, no_model, on_stage, trigger or Trigger())
 
     def run_as_command(self, day: str | None, no_model: bool, as_json: bool, **options: Any) -> NoReturn:
-        """Run the agent, print its outcome, and exit with its status."""
-        trigger = Trigger("request" if as_json or _options_given(options) or progress.at_terminal() else "line")
+        trigger = Trigger("request" if as_json or _options_that_are_set(options) or progress.at_terminal() else "line")
         try:
             outcome = self.run(parse_day(day), no_model, trigger=trigger, **options)
         except SlotFilled as filled:
@@ -83,12 +74,10 @@ class Agent:
         return app_of(command, self.declaration.command)
 
     def main(self) -> None:
-        """Run the agent with this process's arguments, as its standalone script does."""
         run_app(self.app())
 
 
-def _options_given(options: dict[str, Any]) -> dict[str, Any]:
-    """The options that the user has set, without those that are None, empty or off."""
+def _options_that_are_set(options: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in options.items() if value not in (None, [], False)}
 
 
@@ -102,7 +91,6 @@ def _hide_addresses(options: dict[str, Any]) -> None:
 
 
 def parse_day(value: str | None) -> date | None:
-    """The date that `--date` gives, or None without one. Raises UsageError for any other text."""
     if value is None:
         return None
     try:
@@ -114,13 +102,13 @@ def parse_day(value: str | None) -> date | None:
     return day
 
 
-def show(outcome: Outcome, *, as_json: bool = False) -> None:
-    """Print a run's outcome: the report at a terminal, else its file's path and its warnings, or else its JSON."""
+def show(outcome: Outcome, *, as_json: bool = False, whole: bool = True) -> None:
+    """Print the report's JSON, or at a terminal the `whole` report, or else its file's path and its warnings."""
     if as_json:
         print_json(outcome.data)
     elif outcome.file is None:
         print(text.render(outcome.blocks), end="")
-    elif sys.stdout.isatty():
+    elif whole and sys.stdout.isatty():
         print(text.render(outcome.blocks), outcome.file, sep="\n")
     else:
         print(outcome.file)

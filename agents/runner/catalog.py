@@ -6,7 +6,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from pydantic import ConfigDict, Field, create_model, field_validator
+from pydantic import Field, create_model, field_validator
 
 from agents import BUILT_IN
 from agents.runner.declaration import Declaration
@@ -36,15 +36,10 @@ def daily_agents() -> list[str]:
 
 
 def own_agents() -> dict[str, Path]:
-    """The scripts of the user's own agents, by name."""
     return {script.stem: script for script in sorted((home() / "agents").glob("[!_.]*.py"))}
 
 
-class _CheckedSettings(Settings):
-    """Settings that refuse unknown keys, and unknown agents under [models]."""
-
-    model_config = ConfigDict(extra="forbid")
-
+class _CheckedSettings(Settings, extra="forbid"):
     @field_validator("models")
     @classmethod
     def _refuse_unknown_agents(cls, models: dict[str, str]) -> dict[str, str]:
@@ -57,16 +52,12 @@ class _CheckedSettings(Settings):
 @cache
 def all_settings() -> type[Settings]:
     """The class of the whole daybreak.toml: the shared settings, and a table for each agent that declares one."""
-    tables: dict[str, Any] = {
-        name: (agent.settings, Field(default_factory=agent.settings))
-        for name, agent in built_in().items()
-        if agent.settings
-    }
+    kinds = {name: agent.settings for name, agent in built_in().items() if agent.settings}
+    tables: dict[str, Any] = {name: (kind, Field(default_factory=kind)) for name, kind in kinds.items()}
     return create_model("AllSettings", __base__=_CheckedSettings, **tables)
 
 
 def load_settings() -> Settings:
-    """Read and check daybreak.toml with every agent's table. Raises UsageError for a mistake in it."""
     return read_settings(all_settings())
 
 

@@ -16,18 +16,12 @@ from tools.progress import prepare_streams
 
 
 def new_app(**options: Any) -> typer.Typer:
-    """An empty Typer app with Daybreak's plain help and tracebacks."""
     # Plain help starts quickly, and plain tracebacks show no local variables, which may be secrets.
-    return typer.Typer(
-        rich_markup_mode=None,
-        pretty_exceptions_enable=False,
-        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
-        **options,
-    )
+    context = {"help_option_names": ["-h", "--help"], "max_content_width": 110}
+    return typer.Typer(rich_markup_mode=None, pretty_exceptions_enable=False, context_settings=context, **options)
 
 
 def app_of(function: Callable[..., Any], name: str) -> typer.Typer:
-    """A Typer app whose only command is this function."""
     app = new_app(add_completion=False)
     app.command(name)(function)
     return app
@@ -46,7 +40,10 @@ def complain(message: object) -> None:
 
 def run_app(app: typer.Typer, args: list[str] | None = None, name: str | None = None) -> None:
     """Run the command line, and end a fault that the user can mend with its message and exit status."""
-    _collect_garbage_rarely()
+    # Most objects are those of imported libraries, and searching them for garbage took a sixth of a short run.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
+    atexit.register(database.close)  # Left to the collector, agent.db would keep its last changes in a second file.
     prepare_streams()
     try:
         app(args, prog_name=name)
@@ -55,13 +52,3 @@ def run_app(app: typer.Typer, args: list[str] | None = None, name: str | None = 
         sys.exit(error.status)
     finally:
         database.checkpoint()
-
-
-def _collect_garbage_rarely() -> None:
-    """Make Python search for garbage less often, and not at exit.
-
-    Most objects are those of imported libraries, and searching them took a sixth of a short run.
-    """
-    gc.set_threshold(50_000)
-    atexit.register(gc.freeze)
-    atexit.register(database.close)  # Left to the collector, agent.db would keep its last changes in a second file.

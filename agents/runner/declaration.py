@@ -11,11 +11,8 @@ MOST_PUSH_LINES = 5
 
 @dataclass(frozen=True)
 class Push:
-    """What a push notification says of one report."""
-
     counts: str
-    private: Sequence[str] = ()
-    """Lines that are sent only with `titles = true`."""
+    private: Sequence[str] = ()  # lines that are sent only with `titles = true`
 
 
 def says_all_of(later: Interaction, earlier: Interaction) -> bool:
@@ -28,10 +25,8 @@ class Declaration:
     """What the runner must know of an agent without loading it. The defaults fit a user's own agent."""
 
     command: str
-    script: str = ""
-    """The module in agents/ whose AGENT this is."""
-    settings: type[SettingsTable] | None = None
-    """Its table in daybreak.toml, which is named after the command."""
+    script: str = ""  # the module in agents/ whose AGENT this is
+    settings: type[SettingsTable] | None = None  # its table in daybreak.toml, which is named after the command
     private: bool = True
     """Whether its prompts can hold tasks, calendars, documents, voice samples or chats."""
     in_morning: Callable[[Settings], bool] | None = None
@@ -50,10 +45,8 @@ class Declaration:
     """What its report lacks without the small models, as the end of a sentence."""
     has_page: bool = False
     """Whether its folder has a page.py, whose `part` gives its part of the day's page."""
-    also_runs_as: Sequence[str] = ()
-    """Further names that it has in the log and under [models]."""
+    also_runs_as: Sequence[str] = ()  # further names that it has in the log and under [models]
 
     @property
     def is_own(self) -> bool:
-        """Whether this is one of the user's own agents, and not a built-in one."""
-        return not self.script
+        return not self.script  # The user wrote it.

@@ -1,52 +1,51 @@
-"""Gives every agent its lock, deadline, log row, atomic write and exit status."""
+"""Gives every agent its lock, deadline, log row, warnings and footer, atomic write and exit status."""
 
+import faulthandler
+import signal
+import sys
+import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from datetime import date, datetime
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from agents.runner import libraries
-from agents.runner.after_run import deliver, output_lock, prune_caches, refresh_page
-from agents.runner.catalog import declaration, load_settings
-from agents.runner.deadline import deadline, model_seconds_of_leading_agent
-from agents.runner.frame import framed
-from agents.runner.last_resort import RECORDED_NOTE, as_known_fault
-from agents.runner.logbook import log
-from agents.runner.reruns import write_report
+from agents.runner import after_run, last_resort, libraries, logbook, reruns
+from agents.runner.catalog import declaration
+from agents.runner.schedule.incidents import ScheduledRun, load_settings_or_record_failure
 from agents.runner.schedule.ledger import Trigger
-from agents.runner.schedule.scheduled_run import ScheduledRun, record_bad_settings
-from memory import interactions, outputs
-from memory.database import checkpoint, transaction
+from memory import database, interactions, outputs
 from memory.errors import DaybreakError
-from tools.files import write_atomic
-from tools.locks import agent_lock, held
-from tools.model.client import Model
+from tools import files, locks
+from tools.model.client import Model, Usage
 from tools.model.current import using
 from tools.outputs import fingerprint
 from tools.report import html, markdown, text
-from tools.report.blocks import Block, Report
+from tools.report.blocks import Block, Bullets, Emphasis, Heading, Line, Paragraph, Report, Strong
 from tools.run import Run
 from tools.settings import Settings
 from tools.text import plural
 
 DEGRADED = 3
+# The model gives up at the deadline itself. This leaves code the time to write the report without it.
+GRACE_SECONDS = 30.0
+# Shares of the deadline: how long the leading agent waits for other agents, and then for the model.
+LEADS_PATIENCE = 0.1
+PATIENCE_WITH_THE_AWAITED = 1 / 3  # for an agent that `is_awaited`
+LEAST_MODEL_SECONDS = 300.0
+MOST_NOTES = 12
 
 
 @dataclass(frozen=True)
 class Outcome:
-    """What a finished run produced: its log id, its report and its file."""
-
-    id: int
+    id: int  # in the log
     report: Report
     file: Path | None
-    blocks: list[Block]
-    """The report with its warnings and footer."""
-    data: dict[str, Any]
-    """What `--json` prints."""
+    blocks: list[Block]  # the report with its warnings and footer
+    data: dict[str, Any]  # what `--json` prints
 
     @property
     def warnings(self) -> list[str]:
@@ -54,7 +53,6 @@ class Outcome:
 
     @property
     def status(self) -> int:
-        """The exit status: 3 if the report has warnings, else 0."""
         return DEGRADED if self.warnings else 0
 
 
@@ -62,48 +60,42 @@ def execute(
     agent: str,
     work: Callable[[Run], Report],
     options: dict[str, Any],
-    *,
     day: date | None,
     no_model: bool,
     on_stage: Callable[[str], None],
     trigger: Trigger,
 ) -> Outcome:
-    """Do one run: call `work` under the agent's lock and deadline, then write, log and deliver its report.
-
-    A failure is logged and delivered too, and then raised. Raises SlotFilled if another run has done this one's slot.
-    """
-    settings = _load_settings_or_record_failure(agent, options)
-    allowed_seconds = settings.deadline_minutes * 60
-    model_seconds = model_seconds_of_leading_agent(allowed_seconds) if declaration(agent).leads else allowed_seconds
+    """Call `work` under the agent's lock and deadline, then write, log and deliver its report, or else its failure."""
+    settings = load_settings_or_record_failure(agent, options)
+    declared = declaration(agent)
+    allowed_seconds = model_seconds = settings.deadline_minutes * 60
+    if declared.leads:
+        model_seconds = max(allowed_seconds * LEADS_PATIENCE, min(allowed_seconds, LEAST_MODEL_SECONDS))
     busy = DaybreakError(f"Another {agent} run is still going. Try again later.")
-    with _publishing_afterwards(agent, settings, trigger), held(agent_lock(agent), allowed_seconds, busy):
+    with ExitStack() as stack:
+        stack.callback(_publish, agent, settings, trigger)  # Also after a failure, which is news too.
+        stack.enter_context(locks.held(locks.agent_lock(agent), allowed_seconds, busy))
         outputs.follow(settings.output_dir)
         started, now = time.monotonic(), datetime.now(settings.zone)
         scheduled = ScheduledRun.begin(agent, options, settings, now, trigger, rehearsal=day is not None)
         run, command = None, _command_that_reruns(agent, trigger)
         try:
-            model = Model(
-                agent,
-                settings,
-                private=declaration(agent).private,
-                off=no_model,
-                run=scheduled.run,
-                deadline=started + model_seconds,
-            )
+            ends_at = started + model_seconds
+            model = Model(agent, settings, private=declared.private, off=no_model, run=scheduled.run, deadline=ends_at)
             now = datetime.combine(day or now.date(), now.timetz())
             run = Run(agent, scheduled.run, settings, now, model, rehearsal=day is not None, on_stage=on_stage)
-            run.hints, run.replaces = scheduled.hints, scheduled.replaces
+            run.hints, run.replaces = scheduled.notes_on_lateness, scheduled.replaces
             if advice := libraries.advice(command):  # The run may well do without them.
                 run.warn(advice)
             with using(model), deadline(agent, allowed_seconds):
                 report = work(run)
             return _write_outcome(run, report, started, scheduled)
         except BaseException as error:
-            fault = as_known_fault(error, command)
-            _record_failure(fault or error, scheduled, time.monotonic() - started, retry=_is_worth_retrying(run))
+            fault, retry = last_resort.as_known_fault(error, command), run is not None and run.is_worth_retrying()
+            _record_failure(fault or error, scheduled, time.monotonic() - started, retry=retry)
             if fault:
                 raise fault from error
-            error.add_note(RECORDED_NOTE)
+            error.add_note(last_resort.RECORDED_NOTE)
             raise
 
 
@@ -113,45 +105,27 @@ def _command_that_reruns(agent: str, trigger: Trigger) -> str:
         return "catch-up"
     if declaration(agent).on_request:
         return "status"  # Any command installs, and the question is the user's to repeat.
-    return "morning" if trigger.batch else f"run {agent}" if declaration(agent).is_own else agent
+    if trigger.batch:
+        return "morning"
+    return f"run {agent}" if declaration(agent).is_own else agent
 
 
-def _load_settings_or_record_failure(agent: str, options: dict[str, Any]) -> Settings:
-    try:
-        return load_settings()
-    except DaybreakError as error:
-        record_bad_settings(agent, options, error)
-        raise
-
-
-@contextmanager
-def _publishing_afterwards(agent: str, settings: Settings, trigger: Trigger) -> Iterator[None]:
-    """Refresh the page, deliver and prune after the block, even if it fails: a failure is news too."""
-    try:
-        yield
-    finally:
-        if declaration(agent).writes_file:
-            refresh_page(settings)
-        if not declaration(agent).on_request and not trigger.batch:
-            deliver(settings)
-        prune_caches()
-        checkpoint()
-
-
-def _is_worth_retrying(run: Run | None) -> bool:
-    """Whether the run met a fault that may be gone at the next tick."""
-    return run is not None and (run.deserves_retry or run.found_servers_down())
+def _publish(agent: str, settings: Settings, trigger: Trigger) -> None:
+    if declaration(agent).writes_file:
+        after_run.refresh_page(settings)
+    if not declaration(agent).on_request and not trigger.batch:
+        after_run.deliver(settings)
+    after_run.prune_caches()
+    database.checkpoint()
 
 
 def _record_failure(error: BaseException, scheduled: ScheduledRun, seconds: float, *, retry: bool) -> None:
-    """Note a run's failure in the log file, its log row and the schedule."""
     cause = str(error) if isinstance(error, DaybreakError) else repr(error)
-    log(f"{scheduled.agent} failed: {cause}")
+    logbook.log(f"{scheduled.agent} failed: {cause}")
     # On a full disk this fails too, and the first error is the one to show.
-    with suppress(DaybreakError), transaction():
-        interactions.finish(
-            scheduled.run, "failed" if isinstance(error, Exception) else "interrupted", cause, seconds=seconds
-        )
+    with suppress(DaybreakError), database.transaction():
+        status: interactions.Status = "failed" if isinstance(error, Exception) else "interrupted"
+        interactions.finish(scheduled.run, status, cause, seconds=seconds)
         scheduled.failed(cause, retry=retry)
 
 
@@ -166,23 +140,18 @@ def _write_outcome(run: Run, report: Report, started: float, scheduled: Schedule
     name = report.file_name(run.today)
     content = markdown.render(blocks) if name and name.endswith(".md") else text.render(blocks)
     data = report.model_dump(mode="json")
-    with output_lock(run.settings):
+    with after_run.output_lock(run.settings):
         for attachment, body in run.attachments.items():
             path = run.settings.output_dir / attachment
             outputs.record(path.resolve(), fingerprint(body), outputs.ATTACHMENT)
-            write_atomic(path, body)
-        file = write_report(run, name, content, data) if name else None
+            files.write_atomic(path, body)
+        file = reruns.write_report(run, name, content, data) if name else None
         if file:
             for copy in run.copies:
                 copy(file, frame)
-    data |= {
-        "id": run.id,
-        "file": file and str(file),
-        "warnings": run.warnings,
-        "hints": run.hints,
-        "model": run.model.usage.as_json(),
-    }
-    with transaction():
+    data |= {"id": run.id, "file": file and str(file), "warnings": run.warnings, "hints": run.hints}
+    data["model"] = run.model.usage.as_json()
+    with database.transaction():
         for move in [] if run.rehearsal else run.memory_moves:
             move()
         interactions.finish(
@@ -196,7 +165,56 @@ def _write_outcome(run: Run, report: Report, started: float, scheduled: Schedule
             data=data,
             document=html.render(blocks),
         )
-        scheduled.written(run.warnings, retry=_is_worth_retrying(run))
+        scheduled.written(run.warnings, retry=run.is_worth_retrying())
     # A name may hold the user's question, which `daybreak forget` could not remove from here.
-    log(f"{run.agent} finished run {run.id} in {seconds:.1f} s, with {plural(len(run.warnings), 'warning')}")
+    logbook.log(f"{run.agent} finished run {run.id} in {seconds:.1f} s, with {plural(len(run.warnings), 'warning')}")
     return Outcome(run.id, report, file, blocks, data)
+
+
+class _Overdue(BaseException):
+    """Raised into a run at its deadline. It is no Exception, so an agent's error handling can't swallow it."""
+
+
+@contextmanager
+def deadline(agent: str, seconds: float) -> Iterator[None]:
+    """Stop the block with a DaybreakError once it has taken `seconds` and a grace period. Main thread only."""
+
+    def raise_overdue(*_: object) -> None:
+        raise _Overdue
+
+    try:
+        with ExitStack() as undo:
+            # Only the main thread gets signals, and a server must outlive its jobs, whose requests have limits.
+            if threading.current_thread() is threading.main_thread():
+                with suppress(OSError, DaybreakError):  # This ends the process even inside C code, and logs where.
+                    file = undo.enter_context(logbook.log_file())
+                    faulthandler.dump_traceback_later(seconds + 2 * GRACE_SECONDS, exit=True, file=file)
+                    undo.callback(faulthandler.cancel_dump_traceback_later)
+                if sys.platform != "win32":
+                    undo.callback(signal.signal, signal.SIGALRM, signal.signal(signal.SIGALRM, raise_overdue))
+                    undo.callback(signal.setitimer, signal.ITIMER_REAL, 0)
+                    signal.setitimer(signal.ITIMER_REAL, seconds + GRACE_SECONDS)
+            yield
+    except _Overdue:
+        raise DaybreakError(
+            f"The {agent} run was stopped at its deadline of {seconds / 60:g} minutes. "
+            "If it needs longer, raise deadline_minutes in daybreak.toml."
+        ) from None
+
+
+def framed(blocks: list[Block], warnings: list[str], hints: list[str], usage: Usage, seconds: float) -> list[Block]:
+    """The report's blocks with the warnings and hints under the title, and a footer on the model and the time."""
+    notes = _labelled_lines("Warning", warnings) + _labelled_lines("Note", hints)
+    title = 1 if blocks and isinstance(blocks[0], Heading) else 0
+    checked = usage.kept + usage.replaced
+    kept = f" · {usage.kept} of {plural(checked, 'sentence')} passed the check" if checked else ""
+    cost = f"{usage.name} · {plural(usage.tokens, 'token')}{kept}"
+    footer = Paragraph(Emphasis(f"{cost if usage.calls else 'Written without a language model'} · {seconds:.1f} s"))
+    return [*blocks[:title], *([Bullets(notes)] if notes else []), *blocks[title:], footer]
+
+
+def _labelled_lines(label: str, texts: list[str]) -> list[Line]:
+    shown = texts[:MOST_NOTES]
+    if len(texts) > MOST_NOTES:
+        shown.append(f"{len(texts) - MOST_NOTES:,} more; `daybreak history ID` and --json list them all.")
+    return [[Strong(f"{label}:"), " ", text] for text in shown]

@@ -1,8 +1,4 @@
-"""Prints, logs, shows and sends a crash that no run has recorded.
-
-The runner itself may be what can't be imported, so this needs no library. Each way of telling is tried by itself,
-since any of them may need what is missing.
-"""
+"""Prints, logs, shows and sends a crash that no run has recorded. It needs no library, as one may be the cause."""
 
 import sys
 import time
@@ -24,8 +20,7 @@ from memory.home import home_folder
 from memory.secrets import redact
 from tools.progress import at_terminal
 
-RECORDED_NOTE = "This run is logged as failed."
-"""A note on an exception that the runner has dealt with."""
+RECORDED_NOTE = "This run is logged as failed."  # on an exception that the runner has dealt with
 ROUTINE_COMMANDS = {"catch-up", "morning", "run", *BUILT_IN} - {"ask", "research"}
 QUIET_SECONDS = 23 * 3600  # A daily line tells each time, and a tick once a day.
 
@@ -38,7 +33,6 @@ def as_known_fault(error: BaseException, command: str) -> DaybreakError | None:
 
 
 def was_recorded(error: Exception) -> bool:
-    """Whether the runner has already logged this error as a failed run."""
     return RECORDED_NOTE in getattr(error, "__notes__", ())
 
 
@@ -53,17 +47,14 @@ def end_with(error: Exception, args: list[str]) -> NoReturn:
     if is_routine and not at_terminal() and not was_recorded(error):
         is_news = _once_a_day(command, "logged", partial(_record_crash, command, cause, details))
         with suppress(Exception):
-            _send_crash(command, cause)
+            _deliver_crash_once_a_day(command, cause)
     if is_news or command != "catch-up":  # Cron mails whatever a tick prints.
         print(f"Error: {fault}" if fault else details, file=sys.stderr)
     sys.exit(1)
 
 
 def _once_a_day(command: str, way: str, tell: Callable[[], None]) -> bool:
-    """Call `tell`, unless this command's failure was told in this way within a day. Returns whether it was due.
-
-    If `tell` fails, it is due again next time.
-    """
+    """Call `tell`, unless that has worked for this command and way within a day. Returns whether it was due."""
     with suppress(OSError, DaybreakError):
         note = home_folder("logs") / f"failed-{command.replace(' ', '-')}-{way}"
         if note.exists() and 0 <= time.time() - note.stat().st_mtime < QUIET_SECONDS:
@@ -84,8 +75,7 @@ def _record_crash(command: str, cause: str, details: str) -> None:
     database.close()
 
 
-def _send_crash(command: str, cause: str) -> None:
-    """Send word of the crash to each delivery address, at most once a day."""
+def _deliver_crash_once_a_day(command: str, cause: str) -> None:
     from agents.runner.delivery.targets import targets
 
     # The cause may be private, so a push does not quote it.

@@ -14,12 +14,8 @@ from memory.home import home
 from tools.run import Run
 from tools.text import suggest
 
-_ANY_ARGUMENTS = {"allow_extra_args": True, "ignore_unknown_options": True, "help_option_names": []}
-
 
 class _UnloadableAgent(Agent):
-    """Stands in for an agent whose code can't be imported."""
-
     def app(self) -> typer.Typer:
         """A command line that takes any options, since the agent's own are not known."""
 
@@ -27,7 +23,8 @@ class _UnloadableAgent(Agent):
             self.run_as_command(None, no_model=True, as_json=False, with_arguments=bool(context.args))
 
         app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
-        app.command(context_settings=_ANY_ARGUMENTS)(command)
+        any_arguments = {"allow_extra_args": True, "ignore_unknown_options": True, "help_option_names": []}
+        app.command(context_settings=any_arguments)(command)
         return app
 
 
@@ -41,7 +38,6 @@ def unloadable_agent(name: str, error: Exception) -> Agent:
 
 
 def load_agent(name: str) -> Agent:
-    """The agent with that command, built in or the user's. Raises UsageError if there is none."""
     if name in BUILT_IN:
         try:
             agent: Agent = import_module(f"agents.{declaration(name).script}").AGENT

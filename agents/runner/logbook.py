@@ -4,7 +4,6 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import datetime
-from pathlib import Path
 from typing import TextIO
 
 from memory.errors import DaybreakError
@@ -17,10 +16,7 @@ OLD_LOGS_KEPT = 3
 
 
 def log(text: str) -> None:
-    """Add a dated entry to the log file, without secrets.
-
-    It never raises: whatever stops the log also stops other work, which names the fault.
-    """
+    """Add a dated entry to the log file, without secrets. It never raises, as other work will name the same fault."""
     entry = printable(redact(text)).rstrip().replace("\n", "\n    ")
     with suppress(OSError, DaybreakError), log_file() as file:
         file.write(f"{datetime.now().astimezone().isoformat(timespec='seconds')} {entry}\n")
@@ -28,18 +24,12 @@ def log(text: str) -> None:
 
 @contextmanager
 def log_file() -> Iterator[TextIO]:
-    """Open the log file for appending, readable by its owner alone."""
+    """Open the log file for appending, readable by its owner alone. One that has grown too large is moved away."""
     path = home_folder("logs") / "daybreak.log"
-    _rotate(path)
-    with open(path, "a", encoding="utf-8", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-        yield file
-
-
-def _rotate(path: Path) -> None:
-    """Move a log that has grown too large to NAME.1, and the older ones along."""
-    # Another process may be rotating too; the worst outcome is that an old log goes early.
-    with suppress(OSError):
+    with suppress(OSError):  # Another process may be rotating too; at worst, an old log goes early.
         if path.stat().st_size > MOST_LOG_BYTES:
             from logging.handlers import RotatingFileHandler
 
             RotatingFileHandler(path, backupCount=OLD_LOGS_KEPT, delay=True).doRollover()
+    with open(path, "a", encoding="utf-8", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+        yield file

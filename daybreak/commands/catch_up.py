@@ -8,20 +8,15 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from agents.runner.after_run import deliver, refresh_page
-from agents.runner.catalog import load_settings
+from agents.runner import after_run, catalog
 from agents.runner.delivery import outbox
 from agents.runner.schedule import ledger
-from agents.runner.schedule.incidents import note_killed_runs
-from agents.runner.schedule.ledger import ROUND_LOCK, Trigger
-from agents.runner.schedule.plan import Plan, agents_of, read_plan
-from agents.runner.schedule.scheduled_run import record_bad_settings
+from agents.runner.schedule.incidents import note_killed_runs, record_bad_settings
+from agents.runner.schedule.ledger import ROUND_LOCK, Plan, Trigger, agents_of, read_plan
 from daybreak import heartbeat
-from memory import load_memory, save_memory
-from memory.database import transaction
+from memory import database, load_memory, save_memory
 from memory.errors import DaybreakError, UsageError
-from tools import progress
-from tools.locks import held_if_free
+from tools import locks, progress
 from tools.settings import Settings
 from tools.text import sha256_of
 
@@ -46,9 +41,8 @@ def catch_up(
     """
     if home:
         if not home.expanduser().is_dir():
-            raise UsageError(
-                f"There is no home at {home}. If you moved it, set DAYBREAK_HOME and run `daybreak schedule install`."
-            )
+            advice = "If you moved it, set DAYBREAK_HOME and run `daybreak schedule install`."
+            raise UsageError(f"There is no home at {home}. {advice}")
         os.environ["DAYBREAK_HOME"] = str(home)
         if not heartbeat.moved_from():
             heartbeat.note_scheduled_home()
@@ -56,7 +50,7 @@ def catch_up(
     trigger = Trigger("catch-up", batch=True)
     settings_seen = heartbeat.settings_fingerprint()
     try:
-        settings = load_settings()
+        settings = catalog.load_settings()
     except DaybreakError as error:
         if _is_first_telling_today("logged", error):
             record_bad_settings("catch-up", {}, error)
@@ -66,30 +60,29 @@ def catch_up(
     note_killed_runs(settings.zone)
     if ledger.record_misses(plan, now):
         progress.say("A run was missed and has expired. `daybreak status` says which.")
-        refresh_page(settings)
+        after_run.refresh_page(settings)
     status = 0
     if _due_agents(plan, entry, settings) or outbox.has_work():
         # The tick comes again soon. A fixed-time line comes once, so it waits for its turn.
-        with held_if_free(ROUND_LOCK, settings.deadline_minutes * 60 if entry else 0) as free:
+        with locks.held_if_free(ROUND_LOCK, settings.deadline_minutes * 60 if entry else 0) as free:
             if free:
-                status = _run_agents(_due_agents(plan, entry, settings), trigger, no_model)
-                deliver(settings)
+                if agents := _due_agents(plan, entry, settings):
+                    from daybreak.commands.morning import Round
+
+                    status = Round().run(agents, trigger, no_model=no_model)
+                after_run.deliver(settings)
     if plan.faults:
         _exit_with_error(UsageError(" ".join(plan.faults)), is_tick=entry is None)
     if entry and entry not in plan.entries:
-        raise UsageError(
-            f"[schedule] has no entry {entry!r}. If you removed it, run `daybreak schedule install` again."
-        )
+        advice = "If you removed it, run `daybreak schedule install` again."
+        raise UsageError(f"[schedule] has no entry {entry!r}. {advice}")
     if not ledger.due(plan, now):
         heartbeat.rest_until(ledger.next_due(plan, now), settings_seen)
     raise typer.Exit(status)
 
 
 def _exit_with_error(error: DaybreakError, *, is_tick: bool) -> NoReturn:
-    """End the command with the error. A scheduler's tick prints it once a day, and after that only exits.
-
-    Cron mails whatever a tick prints, every few minutes.
-    """
+    """End the command with the error. A tick prints it once a day, since cron mails whatever it prints."""
     if is_tick and not progress.at_terminal() and not _is_first_telling_today("printed", error):
         raise typer.Exit(error.status)
     raise error
@@ -98,7 +91,7 @@ def _exit_with_error(error: DaybreakError, *, is_tick: bool) -> NoReturn:
 def _is_first_telling_today(how: str, error: DaybreakError) -> bool:
     """Whether the error has not yet been "logged" or "printed" (`how`) today. From now on it has."""
     told = sha256_of(f"{date.today()} {error}")
-    with suppress(DaybreakError), transaction():
+    with suppress(DaybreakError), database.transaction():
         before = load_memory(TOLD_FAULTS_KEY)
         save_memory(TOLD_FAULTS_KEY, before | {how: told})
         return before.get(how) != told
@@ -113,14 +106,3 @@ def _due_agents(plan: Plan, entry: str | None, settings: Settings) -> list[str]:
     if entry in plan.entries and now.utcoffset() == now.astimezone().utcoffset():
         due += [agent for agent in agents_of(entry, settings) if ledger.never_ran(plan, agent, now)]
     return [agent for agent in plan.times if agent in due]
-
-
-def _run_agents(agents: list[str], trigger: Trigger, no_model: bool) -> int:
-    """Run the agents in a row, and return the exit status."""
-    if not agents:
-        return 0
-    from daybreak.rounds import Round
-
-    done = Round()
-    done.run(agents, trigger, no_model=no_model)
-    return done.status

@@ -14,12 +14,11 @@ from agents.draft.declaration import DraftSettings
 from agents.market.declaration import MarketSettings
 from agents.market.table import stock_table
 from agents.research.declaration import ResearchSettings
-from agents.runner.catalog import declaration, load_settings
+from agents.runner import catalog, execution
 from agents.runner.delivery.targets import targets
-from agents.runner.execution import DEGRADED
-from agents.runner.schedule.plan import read_plan
+from agents.runner.schedule.ledger import read_plan
 from daybreak.checks import Check, describe_calendars, describe_feeds, describe_tasks, plain_run, run_check
-from daybreak.setup import library
+from daybreak.setup.models import ollama_version
 from daybreak.setup.small_models import works
 from memory import database
 from memory.errors import DaybreakError, UsageError
@@ -52,9 +51,9 @@ def doctor() -> None:
       daybreak doctor
     """
     try:
-        settings = load_settings()
+        settings = catalog.load_settings()
         run = replace(plain_run(settings), rehearsal=True)
-        models = _model_checks(settings)
+        models = _checks_of_models_in_use(settings)
     except UsageError as error:
         _print_line("FAIL", "settings", str(error))
         raise typer.Exit(error.status) from None
@@ -73,11 +72,10 @@ def doctor() -> None:
         *((model.job, partial(_check_small_model, model)) for model in SMALL_MODELS),
     ]
     passed = [_run_and_print_check(name, check, replace(run, warnings=[], hints=[])) for name, check in checks]
-    raise typer.Exit(0 if all(passed) else DEGRADED)
+    raise typer.Exit(0 if all(passed) else execution.DEGRADED)
 
 
 def _run_and_print_check(name: str, check: Check, run: Run) -> bool:
-    """Run the check, print its result, faults and hints under `name`, and return whether it passed."""
     if found := run_check(check, run):
         _print_line("ok", name, found)
     for mark, notes in (("FAIL", run.warnings), ("note", run.hints)):
@@ -91,7 +89,6 @@ def _print_line(mark: str, name: str, text: str) -> None:
 
 
 def _check_settings(run: Run) -> str:
-    """Check the schedule and the names of search sources, and return the time zone."""
     for fault in read_plan(run.settings).faults:
         run.warn(fault)
     check_sources([*run.settings.of(ResearchSettings).sources, *(run.settings.of(DigestSettings).sources or ())])
@@ -101,7 +98,6 @@ def _check_settings(run: Run) -> str:
 
 
 def _check_home(run: Run) -> str:
-    """Check the database, the output folder and the home's permissions, and return the home's path and size."""
     database.check()
     if not os.access(ensure_folder(run.settings.output_dir), os.W_OK):
         run.warn(f"{run.settings.output_dir} is read-only. Mend its permissions, or set `output` in daybreak.toml.")
@@ -111,7 +107,6 @@ def _check_home(run: Run) -> str:
 
 
 def _check_tickers(run: Run) -> str | None:
-    """Check that each ticker has a price, and return their names."""
     if not (tickers := run.settings.of(MarketSettings).tickers):
         return None
     for row in stock_table(tickers, run.settings.of(MarketSettings).days, run.today, run.settings).rows:
@@ -121,7 +116,6 @@ def _check_tickers(run: Run) -> str | None:
 
 
 def _check_folders(run: Run) -> str | None:
-    """Check that the folders of documents, notes and voice samples can be read, and return their names."""
     named = [("[documents] folders", folder) for folder in run.settings.documents.folders]
     draft = run.settings.of(DraftSettings)
     named += [(f"[draft] {key}", folder) for key, folder in (("notes", draft.notes), ("voice", draft.voice)) if folder]
@@ -132,7 +126,6 @@ def _check_folders(run: Run) -> str | None:
 
 
 def _check_delivery(run: Run) -> str | None:
-    """Check that apprise knows each delivery address, and return their number. Nothing is sent."""
     addresses = targets()
     for target in addresses:
         if target.service is None:
@@ -142,15 +135,14 @@ def _check_delivery(run: Run) -> str | None:
 
 def _check_ollama(run: Run) -> str:
     server = ollama_server()
-    return f"version {library.ollama_version(server)} at {server.url}"
+    return f"version {ollama_version(server)} at {server.url}"
 
 
-def _model_checks(settings: Settings) -> list[tuple[str, Check]]:
-    """One check for each model that some agent uses."""
+def _checks_of_models_in_use(settings: Settings) -> list[tuple[str, Check]]:
     chat: dict[str, Check] = {}
     embedders: dict[str, Check] = {}
     for agent in dict.fromkeys([*BUILT_IN, *settings.models]):
-        model = Model(agent, settings, private=declaration(agent).private)
+        model = Model(agent, settings, private=catalog.declaration(agent).private)
         chat.setdefault(model.name, partial(_check_chat_model, model))
         embedders.setdefault(model.embed_name, partial(_check_embedder, model))
     return [*(("model", check) for check in chat.values()), *(("embeddings", check) for check in embedders.values())]
@@ -163,7 +155,6 @@ def _check_small_model(model: SmallModel, run: Run) -> str:
 
 
 def _check_chat_model(model: Model, run: Run) -> str:
-    """Try the model on a JSON schema and on yes and no, and return what it can do."""
     # Nothing but the schema asks for JSON, so a server that ignores schemas shows.
     model.ask("Hello", Greeting, max_tokens=30)
     if model.needs_schema_in_words:

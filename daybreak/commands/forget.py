@@ -1,36 +1,44 @@
-"""`daybreak forget`: remove runs from the log."""
+"""`daybreak forget`: removes runs from the log, and what other agents copied from them."""
 
+import json
+import re
+from collections import defaultdict
+from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
+from itertools import repeat
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from agents.briefing.changes import forget_snapshots
+from agents.briefing.report import BriefingReport
 from agents.draft.verdicts import rejected_drafts
-from agents.runner.after_run import refresh_page
-from agents.runner.catalog import built_in, open_home, own_agents
+from agents.runner import after_run, execution
+from agents.runner.catalog import built_in, declaration, open_home, own_agents
 from agents.runner.console import complain
-from daybreak.copied_words import remove_from_briefings, runs_that_quote
-from memory import (
-    database,
-    documents,
-    drafts,
-    embeddings,
-    http_cache,
-    interactions,
-    items,
-    mail,
-    marks,
-    outputs,
-    readings,
-    state,
-    verdicts,
-)
+from memory import documents, drafts, embeddings, interactions, items, mail, marks, outputs, readings, state, verdicts
+from memory.database import compact, transaction
 from memory.errors import UsageError
-from tools.settings import Settings
-from tools.text import plural, suggest
+from memory.http_cache import forget as forget_fetched_pages
+from memory.interactions import Interaction
+from memory.mail_texts import mail_texts
+from memory.model_calls import of_run as calls_of_run
+from tools.model.client import Usage
+from tools.report import html, text
+from tools.text import plural, sentences, suggest, words
+
+# The keys of an agent's data that hold words of its own, which the assistant or a user's agent may quote.
+QUOTABLE = {
+    "inbox": {"quote", "quotes", "subject"},
+    "digest": {"title", "summary"},
+    "briefing": {"summary"},
+    "market": {"outlook"},
+}
+# The lists in a briefing, at any depth, that it takes from another agent.
+IN_A_BRIEFING = {"inbox": {"mail", "mail_gaps"}, "digest": {"stories"}, "draft": {"drafts"}}
+FEWEST_OPENING_WORDS, MOST_OPENING_WORDS = 4, 8  # of a sentence's opening, by which a quote of it is known
 
 
 def forget(
@@ -63,7 +71,7 @@ def forget(
         advice = suggest(agent, known) or " `daybreak history` shows the names."
         raise UsageError(f"There is no agent {agent!r}, so nothing was forgotten.{advice}")
     before = datetime.now(UTC) - timedelta(older_than) if older_than else None
-    with database.transaction():
+    with transaction():
         rejected = rejected_drafts()
         runs = interactions.older(agent, before)
         quoting = runs_that_quote(agent, runs, before) if agent else []
@@ -74,8 +82,11 @@ def forget(
         topics = {*drafts.rejected_topics(), *(draft.topic for draft in rejected if draft.run not in still_logged)}
         drafts.set_rejected_topics(set() if agent == "draft" and older_than is None else topics)
         _forget_beside_the_log(agent, before)
-    files += _renew_pages(settings)
-    database.compact()
+    pages = {path: path.stat().st_mtime_ns for path in outputs.paths(outputs.EDITION) if path.exists()}
+    if settings and pages:
+        after_run.refresh_page(settings)
+    files += [path for path, written in pages.items() if path.stat().st_mtime_ns == written]
+    compact()
     kept = len(drafts.rejected_topics()) if agent in (None, "draft") else 0
     note = f" Kept {plural(kept, 'rejected topic')}, which `daybreak forget --agent draft` clears." if kept else ""
     if quoting:
@@ -86,14 +97,6 @@ def forget(
     print(f"Forgot {plural(len(runs), 'run')}.{note}")
     if left := [str(file) for file in dict.fromkeys(files) if file.exists()]:
         complain("\n  ".join(["These files stay, and still hold what was forgotten. Delete them if you wish:", *left]))
-
-
-def _renew_pages(settings: Settings | None) -> list[Path]:
-    """Write the day's page and the feed anew. Returns the copies of them that stay as they were."""
-    pages = {path: path.stat().st_mtime_ns for path in outputs.paths(outputs.EDITION) if path.exists()}
-    if settings and pages:
-        refresh_page(settings)
-    return [path for path, written in pages.items() if path.stat().st_mtime_ns == written]
 
 
 def _forget_beside_the_log(agent: str | None, before: datetime | None) -> None:
@@ -114,10 +117,71 @@ def _forget_beside_the_log(agent: str | None, before: datetime | None) -> None:
             embeddings.clear()  # Some are of mail, and nothing tells which.
             verdicts.clear()
     if agent is None:
-        http_cache.forget(before)
+        forget_fetched_pages(before)
     if agent and not before:
         state.forget(agent)
     elif not before:
         documents.clear()
         embeddings.clear()
         verdicts.clear()
+
+
+def runs_that_quote(agent: str, forgotten: list[Interaction], before: datetime | None) -> list[Interaction]:
+    """The assistant's and own agents' runs that quote the forgotten ones. For the inbox, also digests of mail."""
+    texts = [found for run in forgotten for found in _strings_nested_under(run.data, QUOTABLE.get(agent, set()))]
+    if agent == "inbox":
+        texts += mail_texts()
+    openings: dict[tuple[str, ...], set[tuple[str, ...]]] = defaultdict(set)
+    for opening in (tuple(words(sentence)[:MOST_OPENING_WORDS]) for found in texts for sentence in sentences(found)):
+        if len(opening) >= FEWEST_OPENING_WORDS:
+            openings[opening[:FEWEST_OPENING_WORDS]].add(opening)
+
+    def quotes_the_agent(run: Interaction) -> bool:
+        prompts = (call.prompt for call in calls_of_run(run.id))
+        said = tuple(words(" ".join([run.output, json.dumps(run.data, ensure_ascii=False), *prompts])))
+        candidates = ((at, openings.get(said[at : at + FEWEST_OPENING_WORDS], ())) for at in range(len(said)))
+        return any(said[at : at + len(opening)] == opening for at, found in candidates for opening in found)
+
+    readers = [name for name in interactions.agents() if declaration(name).is_own or not declaration(name).writes_file]
+    quoting = [run for name in readers if openings for run in interactions.older(name, before) if quotes_the_agent(run)]
+    digests = interactions.older("digest", before) if agent == "inbox" else []
+    return quoting + [run for run in digests if run.data.get("newsletter_items")]
+
+
+def remove_from_briefings(agent: str, before: datetime | None) -> list[Interaction]:
+    """Rewrite each briefing logged before that time without the agent's part. Returns those that had one."""
+    changed = []
+    on_its_runs = re.compile(rf"\S+ {re.escape(agent)} runs? ")
+    for run in (run for run in interactions.older("briefing", before) if run.data):
+        taken = IN_A_BRIEFING.get(agent, set())
+        data: dict[str, Any] = {key: _with_lists_emptied(key, value, taken) for key, value in run.data.items()}
+        if agent == "inbox":
+            data["stories"] = [story for story in data["stories"] if not story.get("is_newsletter")]
+        data["trouble"] = [line for line in run.data["trouble"] if not on_its_runs.match(line)]
+        if agent == "inbox" and (report := BriefingReport.model_validate(data)) != report.without_mail():
+            data |= report.without_mail().model_dump(mode="json")
+        # The model may have been shown a mail that then stood nowhere in the report.
+        has_read_mail = agent == "inbox" and any(call.prompt.startswith("Email") for call in calls_of_run(run.id))
+        if data != run.data or has_read_mail:
+            report, usage = BriefingReport.model_validate(data), Usage(**run.data["model"])
+            blocks = execution.framed(report.blocks(), run.warnings, run.data["hints"], usage, run.seconds)
+            interactions.rewrite(run.id, text.render(blocks), data, html.render(blocks))
+            changed.append(run)
+    return changed
+
+
+def _with_lists_emptied(key: str, value: object, keys: set[str]) -> object:
+    """A copy of `value`, which stood under `key`, with every list under one of `keys` empty, at any depth."""
+    if isinstance(value, list):
+        return [] if key in keys else [_with_lists_emptied("", item, keys) for item in value]
+    if isinstance(value, dict):
+        return {name: _with_lists_emptied(name, inner, keys) for name, inner in value.items()}
+    return value
+
+
+def _strings_nested_under(value: object, keys: set[str], key: str = "") -> Iterator[str]:
+    if isinstance(value, str) and key in keys:
+        yield value
+    elif isinstance(value, dict | list):
+        for name, item in value.items() if isinstance(value, dict) else zip(repeat(key), value):
+            yield from _strings_nested_under(item, keys, name)

@@ -2,14 +2,13 @@
 
 import json
 from dataclasses import asdict
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 from zoneinfo import ZoneInfo
 
 import typer
 
 from agents.draft.verdicts import count_ticks, give_verdict
-from agents.runner.catalog import open_home
-from agents.runner.console import print_json
+from agents.runner import catalog, console
 from memory import interactions, model_calls, research_runs
 from memory.interactions import Interaction
 from tools.report import text
@@ -36,19 +35,19 @@ def history(
       daybreak history --agent research --search "solar panels"
       daybreak history 12
     """
-    zone = open_home().zone
+    zone = catalog.open_home().zone
     count_ticks()
     if run is not None and as_json:
-        print_json(_run_as_json(interactions.get(run)))
+        console.print_json(_run_as_json(interactions.get(run)))
     elif run is not None:
         print(printable(_run_as_text(interactions.get(run), zone)))
     elif as_json:
-        print_json([_run_as_json(row) for row in interactions.recent(agent, search=search, limit=limit)])
+        console.print_json([_run_as_json(row) for row in interactions.recent(agent, search=search, limit=limit)])
     elif rows := interactions.recent(agent, search=search, limit=limit):
-        lines = [
-            [str(row.id), _start_time(row, zone), row.agent, _status_and_verdict(row), _short_result(row)]
-            for row in rows
-        ]
+        lines = []
+        for row in rows:
+            result = shorten(row.output.lstrip("# ").partition("\n")[0] if row.document else row.output, 70)
+            lines.append([str(row.id), _start_time(row, zone), row.agent, _status_and_verdict(row), result])
         print(text.render([Table(["id", "when", "agent", "state", "result"], lines)]), end="")
     else:
         print("No run matches." if agent or search else "No runs yet. Try `daybreak briefing`.")
@@ -78,11 +77,10 @@ def reject(
     _give_verdict_and_print(run, 0 if undo else -1, "" if undo else shorten(reason, LONGEST_REASON_CHARACTERS))
 
 
-def _give_verdict_and_print(run: int, value: int, reason: str = "") -> None:
-    """Record 1 (approved), -1 (rejected) or 0 for a run, refresh the day's page, and say so."""
+def _give_verdict_and_print(run: int, value: Literal[1, 0, -1], reason: str = "") -> None:
     from agents.runner.after_run import refresh_page
 
-    settings = open_home()
+    settings = catalog.open_home()
     give_verdict(run, value, reason)
     if interactions.get(run).file:
         refresh_page(settings)
@@ -97,17 +95,9 @@ def _status_and_verdict(row: Interaction) -> str:
     return ", ".join(filter(None, [row.status, "rehearsal" if row.rehearsal else "", REVIEWS.get(row.approved)]))
 
 
-def _short_result(row: Interaction) -> str:
-    """The report's first line, or the start of a run's other output, for the list of runs."""
-    return shorten(row.output.lstrip("# ").partition("\n")[0] if row.document else row.output, 70)
-
-
 def _run_as_text(row: Interaction, zone: ZoneInfo) -> str:
-    """All that is logged of a run, with its research stages and model calls, for reading."""
-    parts = [
-        f"Run {row.id}: {row.agent}, {_start_time(row, zone)}, {_status_and_verdict(row)}, {row.seconds:.1f} s",
-        f"Input: {row.input}",
-    ]
+    parts = [f"Run {row.id}: {row.agent}, {_start_time(row, zone)}, {_status_and_verdict(row)}, {row.seconds:.1f} s"]
+    parts += [f"Input: {row.input}"]
     parts += [f"File: {row.file}"] if row.file else []
     parts += [f"Warning: {warning}" for warning in row.warnings]
     parts += ["", row.output]
@@ -122,6 +112,5 @@ def _run_as_text(row: Interaction, zone: ZoneInfo) -> str:
 
 
 def _run_as_json(row: Interaction) -> dict[str, Any]:
-    """All that is logged of a run, with its research stages and model calls, for --json."""
     stages = {stage: json.loads(state) for stage, state in research_runs.stages(row.id).items()}
     return asdict(row) | {"stages": stages, "calls": [asdict(call) for call in model_calls.of_run(row.id)]}

@@ -55,7 +55,6 @@ def reply(
 
 
 def _mark_item(item: str, choice: Choice) -> None:
-    """Apply the choice to the task or mail that the user's number or words name, and print the result."""
     run = plain_run(open_home())
     kind = "marked task or mail" if choice == "undo" else "open task or mail"
     print(printable(mark(run, named(item, markables(run, choice), kind), choice)))

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from agents.runner.console import new_app
-from daybreak.setup import library, models
+from daybreak.setup import models
 from tools.env import env
 from tools.model.ollama import DEFAULT_EMBED_MODEL, DEFAULT_MODEL, ollama_server
 from tools.report import text
@@ -49,6 +49,6 @@ def list_models() -> None:
     }
     rows = [
         [model.name, "cloud" if model.cloud else f"{model.size / 1e6:,.0f} MB", in_use.get(model.name, "")]
-        for model in library.installed_models(ollama_server())
+        for model in models.installed_models(ollama_server())
     ]
     print(text.render([Table(["model", "size", "used for"], rows)]), end="")

@@ -69,13 +69,10 @@ def taste(
         return
     blocks: list[Block] = []
     for kind, heading in _RATING_LABELS.items():
-        if lines := [
-            f"{row['title']} ({row['date']}, counts {row['weight']:.0%})" for row in rows if row["rating"] == kind
-        ]:
+        of_kind = [row for row in rows if row["rating"] == kind]
+        if lines := [f"{row['title']} ({row['date']}, counts {row['weight']:.0%})" for row in of_kind]:
             blocks += [Heading(heading), Bullets(lines)]
-    advice = (
-        f"A rating's weight halves every {ratings.HALF_LIFE_DAYS} days. `daybreak taste --reset` forgets them all."
-        if rows
-        else "Nothing is learnt yet. Tick a box in a digest, or run `daybreak rate URL more`."
-    )
+    advice = f"A rating's weight halves every {ratings.HALF_LIFE_DAYS} days. `daybreak taste --reset` forgets them all."
+    if not rows:
+        advice = "Nothing is learnt yet. Tick a box in a digest, or run `daybreak rate URL more`."
     print(text.render([*blocks, Paragraph(advice)]), end="")

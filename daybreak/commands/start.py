@@ -9,18 +9,13 @@ from typing import Annotated
 import typer
 
 from agents import morning_briefing
-from agents.runner.catalog import declaration, load_settings
-from agents.runner.console import complain
+from agents.runner import catalog, console
 from agents.runner.page.sealed_files import PAGE, place_for
-from agents.runner.schedule.ledger import Trigger
-from agents.runner.schedule.plan import morning_agents
+from agents.runner.schedule.ledger import Trigger, morning_agents
 from daybreak.commands import schedule
-from daybreak.rounds import Round
-from daybreak.setup import library, models
-from daybreak.setup.home_files import create_home
+from daybreak.commands.morning import Round
+from daybreak.setup import home_files, models, questions, small_models
 from daybreak.setup.install import OFFICIAL_STEP, install, install_command
-from daybreak.setup.questions import ask_for_inputs
-from daybreak.setup.small_models import ensure_small_models
 from memory import interactions
 from memory.errors import DaybreakError
 from memory.home import home
@@ -46,24 +41,26 @@ def start(
       daybreak start --yes --model llama3.2
     """
     asking = not yes and sys.stdin.isatty() and sys.stdout.isatty()
-    create_home()
+    home_files.create_home()
     print(f"Daybreak's home is {home()}", flush=True)
-    settings = load_settings()
-    _record_network_settings()
+    settings = catalog.load_settings()
+    shell, recorded = from_shell(), env_file()
+    if new := {name: shell[name] for name in (*PROXIES, *CERTIFICATES) if name in shell and name not in recorded}:
+        set_env(**new)
+        print(f"Recorded {', '.join(new)} in .env, for scheduled runs.", flush=True)
     if asking:
-        ask_for_inputs(settings)
+        questions.ask_for_inputs(settings)
 
     server = None
     with _printing_any_error():
         server = _get_ollama(may_install=yes, asking=asking)
-    if server:
-        if model:
-            models.use(server, models.add(server, model))
-        else:
-            with _printing_any_error():
-                models.ensure_chat_model(server)
+    if server and model:
+        models.use(server, models.add(server, model))
+    elif server:
+        with _printing_any_error():
+            models.ensure_chat_model(server)
     with _printing_any_error():
-        ensure_small_models()
+        small_models.ensure_small_models()
     if server:
         with _printing_any_error():
             models.ensure_embedder(server)
@@ -78,36 +75,24 @@ def start(
 
 
 def _write_first_edition() -> int:
-    """Run the morning's agents and return the exit status.
-
-    The briefing is written first, to be read meanwhile, and again at the end with the others' news.
-    """
+    """Run the morning, with the briefing also first, to be read meanwhile. Returns the exit status."""
     outcome = morning_briefing.AGENT.run()
     print(f"\n{text.render(outcome.blocks)}\nWritten to {outcome.file}", flush=True)
-    settings, rest = load_settings(), Round()
+    settings, rest, status = catalog.load_settings(), Round(), outcome.status
     *others, lead = morning_agents(settings)
     if others:
         print(f"\nThe rest of the edition follows: {', '.join(others)}. The first time, that takes some minutes.")
         for agent in [*others, lead]:
-            rest.run([agent], Trigger(batch=True), no_model=False, quiet=True)
+            status = rest.run([agent], Trigger(batch=True), no_model=False, quiet=True)
             if agent != lead and (done := rest.outcomes.get(agent)):
-                print(
-                    f"  {agent.capitalize()}: {declaration(agent).push(interactions.get(done.id)).counts}", flush=True
-                )
+                counts = catalog.declaration(agent).push(interactions.get(done.id)).counts
+                print(f"  {agent.capitalize()}: {counts}", flush=True)
                 for warning in done.warnings:
-                    complain(f"Warning: {warning}")
+                    console.complain(f"Warning: {warning}")
         if whole := rest.outcomes.get(lead):
             print(f"\n{whole.data['summary']}")
     print(f"\nYour page is {place_for(settings.output_dir / PAGE)}. `daybreak serve` shows it with buttons.")
-    return rest.status if others else outcome.status
-
-
-def _record_network_settings() -> None:
-    """Copy this shell's proxy and certificate variables into .env, since cron has none of them."""
-    shell, recorded = from_shell(), env_file()
-    if new := {name: shell[name] for name in (*PROXIES, *CERTIFICATES) if name in shell and name not in recorded}:
-        set_env(**new)
-        print(f"Recorded {', '.join(new)} in .env, for scheduled runs.", flush=True)
+    return status
 
 
 @contextmanager
@@ -116,7 +101,7 @@ def _printing_any_error() -> Iterator[None]:
     try:
         yield
     except DaybreakError as error:
-        complain(error)
+        console.complain(error)
 
 
 def _get_ollama(*, may_install: bool, asking: bool) -> Server:
@@ -127,18 +112,16 @@ def _get_ollama(*, may_install: bool, asking: bool) -> Server:
         command = None if local_only() else install_command(own_prefix())
         if command is None:
             raise DaybreakError(f"Ollama is not installed. {OFFICIAL_STEP}") from None
-        if not (
-            may_install or (asking and typer.confirm(f"Install Ollama with `{shlex.join(command)}`?", default=True))
-        ):
-            raise DaybreakError(
-                f"Ollama is not installed; `daybreak start --yes` installs it. Or: {OFFICIAL_STEP}"
-            ) from None
+        question = f"Install Ollama with `{shlex.join(command)}`?"
+        if not (may_install or (asking and typer.confirm(question, default=True))):
+            advice = f"`daybreak start --yes` installs it. Or: {OFFICIAL_STEP}"
+            raise DaybreakError(f"Ollama is not installed; {advice}") from None
         print(f"Installing Ollama: {shlex.join(command)}", flush=True)
         install(command)
         if "Ollama.Ollama" in command:  # This installer starts the app, which would end a server of ours.
             wait_for(ollama_url(), lambda: True)
         server = ollama_server()
-    print(f"Using Ollama {library.ollama_version(server)} at {server.url.rpartition('@')[2]}", flush=True)
+    print(f"Using Ollama {models.ollama_version(server)} at {server.url.rpartition('@')[2]}", flush=True)
     # Cron has neither this shell's variables nor its PATH.
     found = {"OLLAMA_BASE_URL": server.url, "OLLAMA_BINARY": find_ollama(), "OLLAMA_MODELS": env("OLLAMA_MODELS")}
     set_env(**{name: value for name, value in found.items() if value})

@@ -72,11 +72,8 @@ def _encoder_tensors(
     yield from norm("layernorm_embedding", "embeddings.LayerNorm")
     for layer in range(config["num_hidden_layers"]):
         for ours, parts in _LINEAR.items():
-            weight, bias = (
-                np.concatenate([read(f"encoder.layer.{layer}.{part}.{kind}") for part in parts])
-                for kind in ("weight", "bias")
-            )
-            yield from matrix(f"layer_{layer}/{ours}", weight)
-            yield f"layer_{layer}/{ours}/bias", bias
+            joined = [f"encoder.layer.{layer}.{part}" for part in parts]
+            yield from matrix(f"layer_{layer}/{ours}", np.concatenate([read(f"{name}.weight") for name in joined]))
+            yield f"layer_{layer}/{ours}/bias", np.concatenate([read(f"{name}.bias") for name in joined])
         for ours, theirs in _NORMS.items():
             yield from norm(f"layer_{layer}/{ours}", f"encoder.layer.{layer}.{theirs}")

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import tomlkit
 
-from memory.home import ensure_home, home
+from memory.home import ensure_folder, home
 from tools.env import ENV_EXAMPLE, LARGEST_FILE, env_path
 from tools.files import read_limited, write_atomic
 from tools.personal.tasks.starter import GETTING_STARTED
@@ -16,9 +16,10 @@ from tools.text import decode
 
 def create_home() -> None:
     """Make the home, with a .env, settings and a starter task list where it has none yet."""
-    ensure_home()
+    ensure_folder(home())
     checkout_env = ENV_EXAMPLE.with_name(".env")
-    _copy_if_missing(checkout_env if checkout_env.is_file() else ENV_EXAMPLE, env_path())
+    if not env_path().exists():
+        write_atomic(env_path(), _read_text(checkout_env if checkout_env.is_file() else ENV_EXAMPLE))
     # Only beside new settings: later, a missing tasks.json is one that the user removed.
     if not settings_path().exists() and not (home() / "tasks.json").exists():
         today = date.today()
@@ -27,7 +28,8 @@ def create_home() -> None:
             for title, days, priority in GETTING_STARTED
         ]
         write_atomic(home() / "tasks.json", json.dumps(tasks, indent=2) + "\n")
-    _copy_if_missing(Path(__file__).with_name("daybreak.toml"), settings_path())
+    if not settings_path().exists():
+        write_atomic(settings_path(), _read_text(Path(__file__).with_name("daybreak.toml")))
 
 
 def set_setting(section: str, key: str, value: str | list[str]) -> None:
@@ -35,11 +37,6 @@ def set_setting(section: str, key: str, value: str | list[str]) -> None:
     document = tomlkit.parse(_read_text(settings_path()) if settings_path().exists() else "")
     document.setdefault(section, {})[key] = value
     write_atomic(settings_path(), tomlkit.dumps(document))
-
-
-def _copy_if_missing(source: Path, target: Path) -> None:
-    if not target.exists():
-        write_atomic(target, _read_text(source))
 
 
 def _read_text(path: Path) -> str:

@@ -13,10 +13,9 @@ from rich.filesize import decimal
 
 from memory.errors import DaybreakError
 from memory.home import ensure_folder
-from tools import progress
+from tools import outbound, progress
 from tools.env import base_url, env
 from tools.model.small.catalog import HubFile
-from tools.outbound import prepare_connections
 
 CHUNK_BYTES = 2**18
 CONNECT_SECONDS = 10
@@ -41,7 +40,6 @@ class _Anonymous(requests.Session):
 
 
 def listing(repo: str) -> dict[str, HubFile]:
-    """The files of a repo's main branch, by name."""
     url, files = f"{_hub_url()}/api/models/{repo}/tree/main?recursive=true", {}
     try:
         while url:
@@ -52,24 +50,19 @@ def listing(repo: str) -> dict[str, HubFile]:
                         files[name] = HubFile(repo, "main", name, entry["size"], entry.get("lfs", entry)["oid"])
                 url = response.links.get("next", {}).get("url", "")
     except (OSError, LookupError, TypeError) as error:
-        raise NoSuchRepo(
-            f"Can't get {repo} from Hugging Face: {_short_cause(error)}. Check the name and the network."
-        ) from None
+        cause = _short_cause(error)
+        raise NoSuchRepo(f"Can't get {repo} from Hugging Face: {cause}. Check the name and the network.") from None
     return files
 
 
 def missing_bytes(files: Sequence[HubFile], folder: Path) -> int:
-    """How many bytes of these files are not yet in the folder."""
     return sum(max(file.size - _size_on_disk(folder / file.name), 0) for file in files)
 
 
 def require_space(folder: Path, needed_bytes: int) -> None:
-    """Raise DaybreakError unless the folder's disk has that many bytes free."""
     if (free := shutil.disk_usage(ensure_folder(folder)).free) < needed_bytes:
-        raise DaybreakError(
-            f"The download needs {decimal(needed_bytes)} in {folder}, where {decimal(free)} is free. "
-            "Make room, and try again."
-        )
+        lack = f"{decimal(needed_bytes)} in {folder}, where {decimal(free)} is free"
+        raise DaybreakError(f"The download needs {lack}. Make room, and try again.")
 
 
 def download(file: HubFile, folder: Path) -> None:
@@ -109,7 +102,6 @@ def _download_with_retries(file: HubFile, path: Path) -> None:
 
 
 def _download_rest(file: HubFile, path: Path) -> None:
-    """Append what `path` still lacks of the file, in one request."""
     url = f"{_hub_url()}/{file.repo}/resolve/{file.revision}/{quote(file.name)}"
     with path.open("ab") as saved:
         if saved.tell() >= file.size:
@@ -128,7 +120,7 @@ def _download_rest(file: HubFile, path: Path) -> None:
 
 @contextmanager
 def _streamed_get(url: str, headers: dict[str, str] | None = None) -> Iterator[requests.Response]:
-    prepare_connections()
+    outbound.prepare_connections()
     stall = env("HF_HUB_DOWNLOAD_TIMEOUT")
     timeout = CONNECT_SECONDS, (stall.isdecimal() and int(stall)) or STALL_SECONDS
     with _Anonymous() as session, session.get(url, headers=headers, stream=True, timeout=timeout) as response:

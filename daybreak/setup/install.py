@@ -17,29 +17,21 @@ WINGET = ["install", "--exact", "--id", "Ollama.Ollama", "--accept-source-agreem
 
 
 def install_command(prefix: Path) -> list[str] | None:
-    """The command that installs Ollama, or None if no known package manager is on the PATH.
-
-    A conda of any kind installs into `prefix`.
-    """
+    """The command that installs Ollama, or None if no known package manager is there. A conda installs in `prefix`."""
     # The cask is the official build. Homebrew's own can't hold a model to a schema on Apple silicon.
     brew = ["install", "--cask", "ollama-app"] if sys.platform == "darwin" else ["install", "ollama"]
     managers = {"brew": brew, "winget": WINGET}
     conda = ["create", "--yes", "--quiet", "--prefix", str(prefix), "--override-channels", "-c", "conda-forge"]
-    managers |= {name: [*conda, _conda_package_spec()] for name in ("micromamba", "mamba", "conda")}
+    build = "cuda" if shutil.which("nvidia-smi") else "cpu"  # The CUDA build is gigabytes larger.
+    conda.append(f"ollama[version='>=0.24',build='{build}*']")
+    managers |= dict.fromkeys(["micromamba", "mamba", "conda"], conda)
     for name, arguments in managers.items():
         if program := shutil.which(name):
             return [program, *arguments]
     return None
 
 
-def _conda_package_spec() -> str:
-    # The CUDA build is gigabytes larger, and of no use without an NVIDIA card.
-    build = "cuda" if shutil.which("nvidia-smi") else "cpu"
-    return f"ollama[version='>=0.24',build='{build}*']"
-
-
 def install(command: list[str]) -> None:
-    """Run a package manager's command to install Ollama. Its failure raises DaybreakError."""
     prepare_connections()
     done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace")
     if done.returncode:

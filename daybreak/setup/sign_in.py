@@ -10,10 +10,8 @@ from memory.errors import DaybreakError
 
 
 class SignIn(NamedTuple):
-    account: str
-    """Its name in Ortie's settings."""
-    client_id_note: str
-    """Whose registration the provider sees, and what the user has to do for it."""
+    account: str  # its name in Ortie's settings
+    client_id_note: str  # whose registration the provider sees, and what the user has to do for it
     settings: str
 
 
@@ -54,7 +52,6 @@ def ortie_settings(sign_in: SignIn, *, windows: bool = os.name == "nt") -> str:
 
 
 def steps(sign_in: SignIn) -> str:
-    """The instructions for signing in with Ortie, to be printed."""
     return (
         "This account takes no password. The program Ortie signs you in, and gives Daybreak a token for each run.\n"
         f"{sign_in.client_id_note}\n\n"

@@ -32,10 +32,7 @@ HEADERS = {
 
 
 def lasting_token(*, renew: bool = False) -> str:
-    """The reader's token from its file in the home, made anew if it is missing or `renew` is set.
-
-    It outlasts a restart, so that a bookmark keeps working. Its file is hidden, which keeps agents from it.
-    """
+    """The reader's token, kept so that a bookmark outlasts a restart. Its file is hidden, which keeps agents out."""
     path = home() / ".reader-token"
     is_kept = path.exists() and not renew
     token = read_limited(path, LARGEST_BODY_BYTES).decode(errors="replace").strip() if is_kept else ""
@@ -46,21 +43,18 @@ def lasting_token(*, renew: bool = False) -> str:
 
 @dataclass(frozen=True)
 class Guard:
-    """The server's address and token, and the check of each request against them."""
-
     host: str
     port: int
     token: str = field(default_factory=lambda: secrets.token_urlsafe(24))
 
     @property
     def on_loopback(self) -> bool:
-        return is_loopback(f"//{_bracketed(self.host)}")
+        return is_loopback(f"//{_host_in_url(self.host)}")
 
     @property
     def link(self) -> str:
-        """The address that opens the reader, with its token."""
         host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(self.host, self.host)
-        return f"http://{_bracketed(host)}:{self.port}/?token={self.token}"
+        return f"http://{_host_in_url(host)}:{self.port}/?token={self.token}"
 
     @property
     def cookie_name(self) -> str:
@@ -69,7 +63,7 @@ class Guard:
     async def check(self, request: Request, answer: Callable[[Request], Awaitable[Response]]) -> Response:
         """Refuse the request or pass it on to `answer`, and add the security headers and the token's cookie."""
         response: Response
-        if refusal := self._refusal(request):
+        if refusal := self._status_and_reason_to_refuse(request):
             status, why = refusal
             response = error_page(status, why) if is_from_a_person(request) else JSONResponse({"detail": why}, status)
         else:
@@ -80,8 +74,7 @@ class Guard:
         response.headers.update(HEADERS)
         return response
 
-    def _refusal(self, request: Request) -> tuple[int, str] | None:
-        """The HTTP status and the reason to refuse the request with, or None if it is allowed."""
+    def _status_and_reason_to_refuse(self, request: Request) -> tuple[int, str] | None:
         headers = request.headers
         host = headers.get("host", "")
         if not self._is_our_name(host):
@@ -101,33 +94,24 @@ class Guard:
         return None
 
     def _is_our_name(self, host: str) -> bool:
-        """Whether a Host header names this machine.
-
-        A page can point a name of its own at this machine, but it can't be loaded from one of ours.
-        """
+        """Whether a Host header names this machine. A hostile page can point its own name here, but can't use ours."""
         if self.on_loopback or "@" in host:
             return is_loopback(f"//{host}") and "@" not in host
         machine = socket.gethostname().lower()
         try:
             name = urlsplit(f"//{host}").hostname or ""
-            return name in ("localhost", self.host.lower(), machine, f"{machine}.local") or bool(
-                ipaddress.ip_address(name)
-            )
+            our_names = ("localhost", self.host.lower(), machine, f"{machine}.local")
+            return name in our_names or bool(ipaddress.ip_address(name))
         except ValueError:
             return False
 
     def _has_token(self, request: Request) -> bool:
-        offers = (
-            request.query_params.get("token", ""),
-            request.cookies.get(self.cookie_name, ""),
-            request.headers.get("authorization", "").partition(" ")[2],
-        )
-        return any(map(self._is_token, offers))
+        offers = [request.query_params.get("token", ""), request.cookies.get(self.cookie_name, "")]
+        return any(map(self._is_token, [*offers, request.headers.get("authorization", "").partition(" ")[2]]))
 
     def _is_token(self, offer: str) -> bool:
         return secrets.compare_digest(offer.encode(errors="replace"), self.token.encode())
 
 
-def _bracketed(host: str) -> str:
-    """The host as a URL has it, which is in brackets for an IPv6 address."""
+def _host_in_url(host: str) -> str:
     return f"[{host}]" if ":" in host else host

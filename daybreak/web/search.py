@@ -10,8 +10,7 @@ from pathlib import Path
 from urllib.parse import urlencode
 
 from agents.runner.page.papers import title_of
-from daybreak.web import guests
-from memory import archive, interactions
+from memory import interactions
 from memory.errors import UsageError
 from memory.home import database_path
 from memory.interactions import Interaction
@@ -61,18 +60,12 @@ class Query:
         self.terms = [term.strip() if CJK_CHARACTER.search(term) else term for term in terms if term.strip()]
         self.side_by_side = _searchable(self.typed).rstrip()
 
-    def count_in(self, text: str) -> int:
-        """The number of the query's words and phrases that the text has."""
+    def count_terms_in(self, text: str) -> int:
         searchable = _searchable(text)
         return sum(term in searchable for term in self.terms)
 
-    def is_in(self, text: str) -> bool:
-        """Whether the text has all of the query's words and phrases."""
-        return self.count_in(text) == len(self.terms)
-
-    def is_side_by_side_in(self, *texts: str) -> bool:
-        """Whether one of the texts has the query's words next to each other, as they were typed."""
-        return any(self.side_by_side in _searchable(text) for text in texts)
+    def has_all_terms_in(self, text: str) -> bool:
+        return self.count_terms_in(text) == len(self.terms)
 
     def excerpt(self, text: str) -> str:
         """A short piece of the text, which starts a few words before the first match if the text is long."""
@@ -87,24 +80,25 @@ class Query:
 def find(query: Query) -> list[Match]:
     """The newest matches in the archive: first those with the words side by side, then those with them in the title."""
     newest = islice(_distinct_matches(query), MOST_MATCHES if query.terms else 0)
-    return sorted(
-        newest,
-        key=lambda match: (not query.is_side_by_side_in(match.title, match.excerpt), not query.is_in(match.title)),
-    )
+
+    def rank(match: Match) -> tuple[bool, bool]:
+        is_side_by_side = any(query.side_by_side in _searchable(text) for text in (match.title, match.excerpt))
+        return not is_side_by_side, not query.has_all_terms_in(match.title)
+
+    return sorted(newest, key=rank)
 
 
 def with_found_line(document: str, query: Query) -> str:
     """The report's HTML, with the id `found` on the line that best matches the query."""
-    if not (best := _best_line(document, query)):
-        return document
-    return f'{document[: best[0]]} id="found"{document[best[0] :]}'
+    best = _best_line(document, query)
+    return f'{document[: best[0]]} id="found"{document[best[0] :]}' if best else document
 
 
 def _distinct_matches(query: Query) -> Iterator[Match]:
     """The query's matches, newest first, without those that a rerun of the same day repeats."""
     seen = set()
     for run in _candidates(query):
-        for match in _story_matches(run, query) if run.agent == "digest" else _report_match(run, query):
+        for match in _story_matches(run, query) if run.agent == "digest" else [_report_match(run, query)]:
             if (said := (run.day, run.agent, run.rehearsal, match.title, match.excerpt)) not in seen:
                 seen.add(said)
                 yield match
@@ -113,8 +107,8 @@ def _distinct_matches(query: Query) -> Iterator[Match]:
 def searchable_reports() -> dict[tuple[Path, str, int], tuple[int, str]]:
     """Each report's hash and searchable text, by database, day and run id, newest first. New reports are read."""
     database = database_path()
-    keys = [(database, day, number) for day, number in archive.reports()]
-    texts = {key: _texts.get(key) or _hash_and_text(archive.document(key[2])) for key in keys}
+    keys = [(database, day, number) for day, number in interactions.report_days_and_ids()]
+    texts = {key: _texts.get(key) or _hash_and_text(interactions.document_of(key[2])) for key in keys}
     _texts.clear()  # Of what has been forgotten since.
     _texts.update(texts)
     return texts
@@ -131,28 +125,27 @@ def _candidates(query: Query) -> Iterator[Interaction]:
             run = interactions.get(key[2])
             if hash(run.document) != document_hash:  # `forget` has taken words out of it.
                 _texts[key] = _, text = _hash_and_text(run.document)
-            if all(term in text for term in query.terms) and not guests.is_guests_run(run):
+            is_a_guests = run.agent == "research" and not run.file
+            if all(term in text for term in query.terms) and not is_a_guests:
                 yield run
 
 
 def _story_matches(run: Interaction, query: Query) -> Iterator[Match]:
-    """A match for each story or headline of a digest that has all of the query's words."""
     # A rehearsal leaves the edition once the digest has really run.
     page = f"/runs/{run.id}" if run.rehearsal else f"/editions/{run.day}"
     # Read as logged: making a `Story` of each would take a fifth of a search.
     for story in [*run.data["stories"], *run.data["headlines"]]:
         title, summary, outlet = story["title"], story.get("summary", ""), story["articles"][0]["outlet"]
         others = [f"{article['title']} ({article['outlet']})" for article in story["articles"][1:]]
-        if query.is_in(" ".join([title, summary, outlet, *others])):
-            shown = summary if query.is_in(title) else max([summary, *others], key=query.count_in)
+        if query.has_all_terms_in(" ".join([title, summary, outlet, *others])):
+            shown = summary if query.has_all_terms_in(title) else max([summary, *others], key=query.count_terms_in)
             yield Match(run, title, query.excerpt(shown), f"{page}#story-{story['key']}", outlet)
 
 
-def _report_match(run: Interaction, query: Query) -> Iterator[Match]:
-    """Yield the one match of a report that is no digest, with its best line as the excerpt."""
+def _report_match(run: Interaction, query: Query) -> Match:
     title, best = title_of(run), _best_line(run.document, query)
     line = str(run.data.get("answer") or "") if not best or best[1] == title else best[1]
-    yield Match(run, title, query.excerpt(line), f"/runs/{run.id}?{urlencode({'q': query.typed})}#found", run.agent)
+    return Match(run, title, query.excerpt(line), f"/runs/{run.id}?{urlencode({'q': query.typed})}#found", run.agent)
 
 
 def _best_line(document: str, query: Query) -> tuple[int, str] | None:

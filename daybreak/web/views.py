@@ -22,13 +22,11 @@ Form = Annotated[dict[str, str], Depends(_form_fields)]
 
 
 def view(name: str, status: int = 200, **values: object) -> HTMLResponse:
-    """The page that the named template gives for these values."""
     page = environment(TEMPLATES).get_template(f"{name}.html").render(values, controls=True)
     return HTMLResponse(printable(page), status)
 
 
 def is_from_a_person(request: Request) -> bool:
-    """Whether the request asks for HTML, as a browser's does."""
     return "text/html" in request.headers.get("accept", "")
 
 

@@ -1,7 +1,6 @@
 import tomllib
 
-from daybreak.commands.compare import recommend
-from daybreak.trials.scoring import CASES, Score
+from daybreak.commands.compare import CASES, Score, recommend
 from tools.text import sentences
 
 

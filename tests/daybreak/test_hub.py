@@ -9,7 +9,7 @@ import pytest
 from safetensors.numpy import save
 
 from daybreak.setup import hub as client
-from daybreak.setup import models, small_models, weights
+from daybreak.setup import models, small_models
 from memory.errors import DaybreakError
 from tests.support.hub import Hub, sha256
 from tools.model.ollama import ollama_server
@@ -193,7 +193,7 @@ def repos(hub, scripted):
     for repo in ("maker/Chat", "maker/Plain", models.FALLBACK_EMBEDDER):
         hub.publish(repo, {"model.safetensors": b"weights", "config.json": b"{}"})
     hub.publish("maker/Chat-GGUF", {"chat-f16.gguf": b"wide", "chat-q4_k_m.gguf": CONTENT, "mmproj.gguf": b"eyes"})
-    hub.publish(weights.GGUF_COPIES[models.FALLBACK_EMBEDDER], {"m-Q4_K_M.gguf": b"coarse", "m-Q8_0.gguf": CONTENT})
+    hub.publish(models.GGUF_COPIES[models.FALLBACK_EMBEDDER], {"m-Q4_K_M.gguf": b"coarse", "m-Q8_0.gguf": CONTENT})
     scripted.site.add("/api/tags", {"models": []})
     scripted.site.add("/api/version", {"version": "0.40.6"})
     scripted.site.add(f"/api/blobs/sha256:{sha256(CONTENT)}", "")

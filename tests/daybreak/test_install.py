@@ -14,8 +14,7 @@ from hypothesis import strategies as st
 
 from agents.runner.catalog import load_settings
 from daybreak.commands import schedule
-from daybreak.schedulers import cron, launchd, systemd, windows
-from daybreak.schedulers.command import catch_up_command, job_name, reader_job, tick_job
+from daybreak.schedulers import Cron, Launchd, Systemd, Windows, catch_up_command, job_name, reader_job, tick_job
 from memory import database
 from tests.support.mail import wait_for_port
 from tests.support.routine import set_schedule
@@ -60,9 +59,9 @@ def test_install_and_remove_leave_other_lines_byte_for_byte(home, cli, crontab):
 @given(st.lists(st.binary(max_size=20)))
 def test_any_crontab_survives_a_round_trip(lines):
     theirs = b"".join(line + b"\n" for line in lines)
-    installed = cron.with_our_lines(theirs, cron.our_lines(tick_job({"morning": "0 8 * * *"})), job_name())
+    installed = Cron().with_our_lines(theirs, Cron().our_lines(tick_job({"morning": "0 8 * * *"})), job_name())
     assert installed.startswith(theirs)
-    assert cron.with_our_lines(installed, [], job_name()) == theirs
+    assert Cron().with_our_lines(installed, [], job_name()) == theirs
 
 
 def test_an_empty_home_gets_a_morning_at_eight_and_no_false_misses(home, cli, crontab):
@@ -104,7 +103,7 @@ def test_settings_that_cron_will_not_see_are_named(cli, crontab, monkeypatch):
 
 
 def test_a_shell_reads_back_the_paths_of_a_cron_line(odd_home):
-    [line] = cron.our_lines(tick_job({}))
+    [line] = Cron().our_lines(tick_job({}))
     command = line.split(" ", 5)[5].replace(" >/dev/null", "")
     assert "%" not in command.replace("\\%", "")
     words = subprocess.check_output(["sh", "-c", "printf '%s\\n' " + command.replace("\\%", "%")], text=True)
@@ -113,7 +112,7 @@ def test_a_shell_reads_back_the_paths_of_a_cron_line(odd_home):
 
 @pytest.mark.skipif(not shutil.which("systemd-analyze"), reason="systemd is not installed")
 def test_systemd_accepts_the_units(odd_home, tmp_path):
-    for path, text in systemd.units(tick_job({})).items():
+    for path, text in Systemd().units(tick_job({})).items():
         (tmp_path / path.name).write_text(text)
     units = [tmp_path / f"{job_name()}.{kind}" for kind in ("service", "timer")]
     checked = subprocess.run(["systemd-analyze", "verify", *units], capture_output=True, text=True)
@@ -122,8 +121,8 @@ def test_systemd_accepts_the_units(odd_home, tmp_path):
 
 
 def test_launchd_and_windows_get_the_same_tick(odd_home):
-    assert plistlib.loads(launchd.property_list(tick_job({})).encode())["ProgramArguments"] == catch_up_command()
-    task = ElementTree.fromstring(windows.task_xml(tick_job({})).encode("utf-16"))
+    assert plistlib.loads(Launchd().property_list(tick_job({})).encode())["ProgramArguments"] == catch_up_command()
+    task = ElementTree.fromstring(Windows().task_xml(tick_job({})).encode("utf-16"))
     assert task.findtext(".//{*}Arguments") == subprocess.list2cmdline(catch_up_command()[1:])
     assert task.findtext(".//{*}DisallowStartIfOnBatteries") == "false"
 
@@ -151,7 +150,7 @@ def test_the_schedule_follows_a_moved_home_and_not_a_copy(home, cli, crontab, mo
     assert (tick.returncode, b"no home" in tick.stderr, home.exists()) == (2, True, False)
     monkeypatch.setenv("DAYBREAK_HOME", str(moved))
     assert "has moved" in cli("status").err
-    assert crontab.read_text().splitlines() == cron.our_lines(tick_job({"morning": "0 8 * * *"}))
+    assert crontab.read_text().splitlines() == Cron().our_lines(tick_job({"morning": "0 8 * * *"}))
     assert cli("schedule", "remove").err == crontab.read_text() == ""
 
 
@@ -207,7 +206,7 @@ def test_windows_gets_no_console_from_a_pythonw_that_has_one(tmp_path, monkeypat
     header = b"PE\0\0".ljust(92, b"\0") + bytes([subsystem, 0])
     (tmp_path / "pythonw.exe").write_bytes(b"MZ".ljust(60, b"\0") + bytes([64, 0, 0, 0]) + header)
     monkeypatch.setattr(sys, "executable", str(tmp_path / "python.exe"))
-    task = ElementTree.fromstring(windows.task_xml(tick_job({})).encode("utf-16"))
+    task = ElementTree.fromstring(Windows().task_xml(tick_job({})).encode("utf-16"))
     assert task.findtext(".//{*}Command") == f"{sys.base_prefix if is_wrapped else tmp_path}/pythonw.exe"
     assert ("CREATE_NO_WINDOW" in task.findtext(".//{*}Arguments")) == is_wrapped
 

@@ -9,7 +9,7 @@ import pytest
 
 from agents.runner.catalog import load_settings
 from daybreak.commands import start
-from daybreak.setup import install, weights
+from daybreak.setup import install, models
 from tests.support import sample_day
 from tools.env import env_file
 from tools.settings import PersonalSources
@@ -133,7 +133,7 @@ def test_the_models_folder_and_the_shells_proxy_are_recorded_for_cron(scripted, 
 def test_without_the_library_or_any_model_they_are_imported(library, cli, monkeypatch):
     monkeypatch.setenv("OLLAMA_EMBED_MODEL", "other-embedder")
     library([], UNREACHABLE)
-    monkeypatch.setattr(weights, "import_repo", lambda server, repo: weights.model_name(repo))
+    monkeypatch.setattr(models, "import_repo", lambda server, repo: models.model_name(repo))
     assert "importing HuggingFaceTB/SmolLM2-1.7B-Instruct" in cli("start", "--yes").out
     assert env_file()["OLLAMA_EMBED_MODEL"] == "all-minilm-l6-v2"
 

@@ -29,8 +29,6 @@ _refresh_lock = threading.Lock()
 
 @dataclass(frozen=True)
 class Excerpt:
-    """A passage that `search_documents` found, with its place in its file."""
-
     text: str
     file: Path
     heading: str
@@ -71,9 +69,8 @@ def search_documents(query: str, limit: int = 5) -> list[Excerpt]:
     from tools.workspace import searched_folders
 
     if not isinstance(query, str) or not 0 < len(query := one_line(query)) <= MOST_QUERY_CHARACTERS:
-        raise DaybreakError(
-            f"search_documents() needs a text of 1 to {MOST_QUERY_CHARACTERS:,} characters to search for."
-        )
+        most = f"{MOST_QUERY_CHARACTERS:,} characters"
+        raise DaybreakError(f"search_documents() needs a text of 1 to {most} to search for.")
     if not isinstance(limit, int) or limit < 1:
         raise DaybreakError(f"search_documents() got the limit {limit!r}. Give a whole number from 1.")
     with current_run() as run, _refresh_lock:
@@ -101,14 +98,12 @@ def recent_mail(days: int = 7) -> list[Mail]:
     with current_run() as run, _refresh_lock:
         if not run.settings.mail.accounts:
             _say_how_to_add(run, "accounts", MailSettings)
-        local = [
-            replace(message, sent=message.sent.astimezone(run.settings.zone)) for message in read_mailbox(run).messages
-        ]
+        messages, zone = read_mailbox(run).messages, run.settings.zone
+        local = [replace(message, sent=message.sent.astimezone(zone)) for message in messages]
         return [message for message in reversed(local) if message.sent.date() >= run.today - timedelta(days)]
 
 
 def _parse_day(given: object, run: Run) -> date:
-    """The day that a date, a time or an ISO text stands for in the user's zone. Raises for anything else."""
     try:
         value = datetime.fromisoformat(given) if isinstance(given, str) else given
     except ValueError:
@@ -121,6 +116,5 @@ def _parse_day(given: object, run: Run) -> date:
 
 
 def _say_how_to_add(run: Run, key: str, kind: type[SettingsTable]) -> None:
-    """Note in the report that the setting `key`, in the table of that type, is empty."""
     table = next(name for name, value in run.settings if isinstance(value, kind))
     run.hint(f"There are no {key} to read. Name them with `{key}` under [{table}] in daybreak.toml.")

@@ -86,8 +86,7 @@ class Table:
 @dataclass(frozen=True)
 class Checkbox:
     label: str
-    key: str
-    """The box's name in `read_ticks`: letters, digits and `_:.-` only."""
+    key: str  # its name in `read_ticks`
 
     def __post_init__(self) -> None:
         if not re.fullmatch(r"[\w:.-]+", self.key):
@@ -97,8 +96,7 @@ class Checkbox:
 @dataclass(frozen=True)
 class Image:
     alt: str
-    file: str
-    """The name of a file beside the report."""
+    file: str  # the name of a file beside the report
 
 
 @dataclass(frozen=True)

@@ -24,7 +24,6 @@ def to_html(source: str) -> str:
 
 
 def title_of(source: str) -> str:
-    """The text of the Markdown's first top-level heading. Empty if it has none."""
     tokens = _parser().parse(_without_front_matter(source))
     first = next((text for start, text in pairwise(tokens) if start.tag == "h1"), None)
     return "".join(child.content for child in first.children or []) if first else ""
@@ -36,7 +35,6 @@ def _without_front_matter(source: str) -> str:
 
 @cache
 def _parser() -> "MarkdownIt":
-    """A Markdown parser with tables, which takes no HTML and only the allowed kinds of link."""
     from markdown_it import MarkdownIt
 
     class Parser(MarkdownIt):
@@ -50,7 +48,6 @@ def _parser() -> "MarkdownIt":
 
 
 def _image_as_link(_: object, tokens: Sequence["Token"], at: int, *rest: Any) -> str:
-    """The HTML of a link to the image in `tokens[at]`, so that the page does not load it."""
     return f"{_opening_link_tag(tokens[at].attrs['src'])}{escape(tokens[at].content or 'Image')}</a>"
 
 

@@ -4,23 +4,8 @@ import re
 from collections.abc import Sequence
 from urllib.parse import quote
 
-from tools.report.blocks import (
-    Block,
-    Bullets,
-    Checkbox,
-    Heading,
-    Image,
-    Line,
-    Link,
-    Markdown,
-    Paragraph,
-    Quote,
-    Span,
-    Strong,
-    Table,
-    inline,
-    spans_of,
-)
+from tools.report import blocks
+from tools.report.blocks import Block, Line, Link, Span, inline, spans_of
 from tools.text import printable
 
 # No more is escaped than could be markup, Obsidian's included, since these files are also read as they are.
@@ -35,12 +20,14 @@ def escape(text: str) -> str:
     return _MARKUP.sub(r"\\\g<0>", inline(text))
 
 
-def render(blocks: Sequence[Block]) -> str:
-    """The blocks as a Markdown file's text."""
+def render(content: Sequence[Block]) -> str:
     parts = []
-    for block, following in zip(blocks, [*blocks[1:], None], strict=False):
+    for block, following in zip(content, [*content[1:], None], strict=False):
         if rendered := _render_block(block):
-            parts += [rendered, "\n" if isinstance(block, Checkbox) and isinstance(following, Checkbox) else "\n\n"]
+            parts += [
+                rendered,
+                "\n" if isinstance(block, blocks.Checkbox) and isinstance(following, blocks.Checkbox) else "\n\n",
+            ]
     # It takes two dollar signs to make a formula.
     lines = "".join(parts[:-1]).split("\n")
     return "".join((line.replace("\\$", "$") if line.count("$") == 1 else line) + "\n" for line in lines)
@@ -48,35 +35,31 @@ def render(blocks: Sequence[Block]) -> str:
 
 def _render_block(block: Block) -> str:
     match block:
-        case Heading():
+        case blocks.Heading():
             return f"{'#' * block.level} {_render_line(block.text)}"
-        case Paragraph():
+        case blocks.Paragraph():
             return escape_line(block.spans)
-        case Quote():
+        case blocks.Quote():
             return f"> {escape_line(block.spans)}"
-        case Bullets():
+        case blocks.Bullets():
             return "\n".join(f"- {escape_line(item)}" for item in block.items)
-        case Table() if not any(block.header) and len(block.header) == 2:
-            return "\n".join(
-                f"- {escape_line([Strong(_plain_text(label)), ' ', *spans_of(text)])}"
-                if label
-                else f"    - {escape_line(text)}"
-                for label, text in block.rows
-            )
-        case Table():
+        case blocks.Table() if not any(block.header) and len(block.header) == 2:
+            return "\n".join(_labelled_bullet(label, text) for label, text in block.rows)
+        case blocks.Table():
             rows = [[_render_line(cell) for cell in row] for row in [block.header, *block.rows]]
             rows.insert(1, ["---"] * len(block.header))
             return "\n".join(f"| {' | '.join(row)} |" for row in rows)
-        case Checkbox():
+        case blocks.Checkbox():
             return f"- [ ] {escape(block.label)} <!-- {block.key} -->"
-        case Image():
+        case blocks.Image():
             return f"![{escape(block.alt)}]({quote(block.file)})"
-        case Markdown():
+        case blocks.Markdown():
             return printable(block.source).strip("\n")
 
 
-def _plain_text(line: Line) -> str:
-    return "".join(span if isinstance(span, str) else span.text for span in spans_of(line))
+def _labelled_bullet(label: Line, text: Line) -> str:
+    plain = "".join(span if isinstance(span, str) else span.text for span in spans_of(label))
+    return f"- {escape_line([blocks.Strong(plain), ' ', *spans_of(text)])}" if label else f"    - {escape_line(text)}"
 
 
 def escape_line(text: Line) -> str:
@@ -96,5 +79,5 @@ def _render_span(span: Span) -> str:
         return _CITATION.sub(r"[\1]", text)
     if isinstance(span, Link):
         return text
-    mark, words = "**" if isinstance(span, Strong) else "*", text.strip()
+    mark, words = "**" if isinstance(span, blocks.Strong) else "*", text.strip()
     return text.replace(words, f"{mark}{words}{mark}", 1) if words else text

@@ -3,59 +3,42 @@
 import textwrap
 from collections.abc import Sequence
 
-from tools.report.blocks import (
-    Block,
-    Bullets,
-    Checkbox,
-    FileLink,
-    Heading,
-    Image,
-    Line,
-    Link,
-    Markdown,
-    Paragraph,
-    Quote,
-    Span,
-    Table,
-    inline,
-    spans_of,
-)
+from tools.report import blocks
+from tools.report.blocks import Block, Line, Link, Span, inline, spans_of
 from tools.text import printable
 
 LINE_CHARACTERS = 100
 
 
-def render(blocks: Sequence[Block]) -> str:
-    """The blocks as plain text, wrapped at 100 characters."""
+def render(content: Sequence[Block]) -> str:
     parts = []
-    for block in blocks:
+    for block in content:
         if rendered := _render_block(block):
-            parts += [rendered, "\n" if isinstance(block, Heading) and block.level > 1 else "\n\n"]
+            parts += [rendered, "\n" if isinstance(block, blocks.Heading) and block.level > 1 else "\n\n"]
     return "".join(parts[:-1]) + "\n"
 
 
 def _render_block(block: Block) -> str:
     match block:
-        case Heading():
+        case blocks.Heading():
             return _render_line(block.text)
-        case Paragraph():
+        case blocks.Paragraph():
             return _wrapped(block.spans, "", "")
-        case Quote():
+        case blocks.Quote():
             return _wrapped(block.spans, "  | ", "  | ")
-        case Bullets():
+        case blocks.Bullets():
             return "\n".join(_wrapped(item, "  - ", "    ") for item in block.items)
-        case Table():
+        case blocks.Table():
             return _render_table(block)
-        case Checkbox():
+        case blocks.Checkbox():
             return ""  # Only the Markdown file's boxes can be ticked.
-        case Image():
+        case blocks.Image():
             return f"{_render_line(block.alt)}: {block.file}"
-        case Markdown():
+        case blocks.Markdown():
             return printable(block.source).strip("\n")
 
 
-def _render_table(table: Table) -> str:
-    """The table in aligned columns. In a list of labels and texts, the texts are wrapped."""
+def _render_table(table: blocks.Table) -> str:
     rows = [[_render_line(cell) for cell in row] for row in [table.header, *table.rows] if any(row)]
     widths = [max(map(len, column)) for column in zip(*rows, strict=False)]
     if not any(table.header) and len(widths) == 2:
@@ -66,15 +49,9 @@ def _render_table(table: Table) -> str:
 
 
 def _wrapped(line: Line, first_indent: str, later_indent: str) -> str:
-    """The line as wrapped text, with one indent before its first row and another before the rest."""
-    return textwrap.fill(
-        _render_line(line),
-        LINE_CHARACTERS,
-        initial_indent=first_indent,
-        subsequent_indent=later_indent,
-        break_long_words=False,
-        break_on_hyphens=False,
-    )
+    wrapper = textwrap.TextWrapper(LINE_CHARACTERS, break_long_words=False, break_on_hyphens=False)
+    wrapper.initial_indent, wrapper.subsequent_indent = first_indent, later_indent
+    return wrapper.fill(_render_line(line))
 
 
 def _render_line(line: Line) -> str:
@@ -84,7 +61,7 @@ def _render_line(line: Line) -> str:
 def _render_span(span: Span) -> str:
     if isinstance(span, str):
         return inline(span)
-    if isinstance(span, FileLink):
+    if isinstance(span, blocks.FileLink):
         return inline(span.text)
     # A link to quoted words is too long to read; its page is in the report's list of sources.
     if isinstance(span, Link) and span.target and span.url != span.text and ":~:" not in span.target:

@@ -21,12 +21,10 @@ def long_date(day: date) -> str:
 
 
 def quoted(title: str) -> str:
-    """The title in quotation marks, shortened if it is long."""
     return f"“{shorten(title, 120)}”"
 
 
 def lateness(days: int) -> str:
-    """A delay in words, as in "3 days late"."""
     return f"{plural(days, 'day')} late"
 
 

@@ -43,7 +43,6 @@ class Reach:
     loopback_only: bool = False
 
     def allows(self, host: str, port: int, address: str) -> bool:
-        """Whether `host`, which resolved to `address`, may be connected to."""
         if self.loopback_only and not ip_address(address).is_loopback:
             return False
         same_server = self.configured == (host, port) or (self.configured == (host, 80) and port == 443)
@@ -53,17 +52,13 @@ class Reach:
 _EDGE_WORDS = 5
 _CLAUSE_END = re.compile(r"[，。、；：！？]")
 _TRACKING = re.compile(
-    r"(?:utm_\w+|at_\w+|ns_\w+|mc_[ce]id|fbclid|gclid|cmpid|ncid|ocid|xtor|traffic_source|phpsessid|jsessionid)="
-    r"|(?:source|src|ref|from)=(?:rss|feed|atom)|rss=1$",
-    re.IGNORECASE,
+    r"(?i)(?:utm_\w+|at_\w+|ns_\w+|mc_[ce]id|fbclid|gclid|cmpid|ncid|ocid|xtor|traffic_source|phpsessid|jsessionid)="
+    r"|(?:source|src|ref|from)=(?:rss|feed|atom)|rss=1$"
 )
 
 
 def link_to(url: str, quoted: str) -> str:
-    """A link that opens the page at the quoted words, by a text fragment.
-
-    A browser that doesn't know such fragments, or finds no match, shows the page's top.
-    """
+    """A link that opens the page at the quoted words, by a text fragment. A browser without them shows its top."""
     words = quoted.split()
     clauses = [clause.strip() for clause in _CLAUSE_END.split(quoted) if clause.strip()]
     # A match must begin and end between words, so a long quote is named by its two ends.

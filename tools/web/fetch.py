@@ -14,9 +14,8 @@ from requests.structures import CaseInsensitiveDict
 from memory import http_cache
 from memory.http_cache import Copy
 from tools.text import sha256_of
-from tools.web.addresses import endpoint
+from tools.web import addresses, private_links
 from tools.web.http import FetchError, HttpReply, check_url, host_of, request
-from tools.web.private_links import has_credentials
 
 DAY_SECONDS = 86_400
 ROBOTS_TIMEOUT_SECONDS = 8
@@ -25,6 +24,8 @@ KEPT_HEADERS = ("Content-Type", "ETag", "Last-Modified", "Cache-Control")
 CONDITIONS = {"ETag": "If-None-Match", "Last-Modified": "If-Modified-Since"}
 # Among a copy's headers, a hash of the address whose words were taken out of the body.
 BLANKED_FOR = "Blanked-For"
+# By address, so that two threads do not fetch the same robots.txt at once.
+_lock_for = lru_cache(maxsize=256)(lambda address: threading.Lock())
 _FEED = re.compile(rb"<(?:rss|feed|rdf:RDF)\b|jsonfeed\.org")
 
 
@@ -62,7 +63,8 @@ def fetch(
             http_cache.confirm(key, now)
             return replace(_reply_from_copy(url, copy), url=reply.url)
         if blanked_for in ("", _cache_key(reply.url, origin)):
-            body = _filled_in(copy.body, _address_words(url, reply.url)) if blanked_for else copy.body
+            words = _address_words(url, reply.url)
+            body = re.sub(rb"\0(\d+)\0", lambda blank: words[int(blank[1])], copy.body) if blanked_for else copy.body
             reply = replace(_reply_from_copy(url, copy), url=reply.url, body=body)
         else:  # It has moved, so the blanks can't be filled in.
             reply = request(url, origin=origin, before_each=obey)
@@ -83,9 +85,12 @@ def _keep_without_address(key: str, url: str, reply: HttpReply, origin: str | No
     """Cache a private feed with the words of its address blanked, or drop its copy where that would not be enough."""
     # A page or a list has other feeds' addresses, and a credential in a link may be none of this address's words.
     is_feed = _FEED.search(reply.body[:2000]) and b"\0" not in reply.body
-    if is_feed and not has_credentials(reply.body.decode("latin-1")):
+    if is_feed and not private_links.has_credentials(reply.body.decode("latin-1")):
         headers = _kept_headers(reply) | {BLANKED_FOR: _cache_key(reply.url, origin)}
-        http_cache.save(key, Copy("", headers, _blanked(reply.body, _address_words(url, reply.url)), datetime.now(UTC)))
+        body, words = reply.body, _address_words(url, reply.url)
+        if words:  # Each becomes its number in the list, between zero bytes, for `fetch` to fill in again.
+            body = re.sub(b"|".join(words), lambda word: b"\0%d\0" % words.index(word[0]), body)
+        http_cache.save(key, Copy("", headers, body, datetime.now(UTC)))
     else:
         http_cache.drop(key)
 
@@ -101,32 +106,16 @@ def last_copy(url: str, *, origin: str | None = None) -> tuple[HttpReply, dateti
 
 
 def _cache_key(url: str, origin: str | None) -> str:
-    """The hash that a URL's copy is kept under.
-
-    It includes the origin, or a link could read a private server's page from the cache.
-    """
-    scope = "named" if origin is None else endpoint(origin)
+    """The hash that a URL's copy is kept under. Without the origin, a link could read a private server's copy."""
+    scope = "named" if origin is None else addresses.endpoint(origin)
     return sha256_of(f"{scope} {url}")
 
 
 def _address_words(*urls: str) -> list[bytes]:
-    """The runs of letters and digits in the URLs' logins, paths and queries, longest first.
-
-    Such a run looks the same however a body escapes the address.
-    """
+    """The runs of letters and digits in the URLs but for their hosts, longest first. No escaping changes those."""
     text = " ".join(f"{url.netloc.rpartition('@')[0]} {url.path} {url.query}" for url in map(urlsplit, urls))
     found = set(re.findall(rb"[A-Za-z0-9]{4,}", unquote(text).encode(errors="replace")))
     return sorted(found, key=lambda word: (-len(word), word))
-
-
-def _blanked(body: bytes, words: list[bytes]) -> bytes:
-    """The body with each of the words replaced by its number in the list, between zero bytes."""
-    return re.sub(b"|".join(words), lambda word: b"\0%d\0" % words.index(word[0]), body) if words else body
-
-
-def _filled_in(body: bytes, words: list[bytes]) -> bytes:
-    """The body with the words put back that `_blanked` took out."""
-    return re.sub(rb"\0(\d+)\0", lambda blank: words[int(blank[1])], body)
 
 
 def _reply_from_copy(url: str, copy: Copy) -> HttpReply:
@@ -138,7 +127,6 @@ def _age_seconds(copy: Copy) -> float:
 
 
 def _max_age_seconds(copy: Copy) -> int:
-    """How long the copy's Cache-Control header lets it be used without asking the server, a day at most."""
     control = copy.headers.get("Cache-Control", "").lower()
     allowed = re.search(r"\bmax-age=(\d{1,10})", control)
     if not allowed or "no-cache" in control or "no-store" in control:
@@ -147,18 +135,11 @@ def _max_age_seconds(copy: Copy) -> int:
 
 
 def _obey_robots(url: str, origin: str) -> None:
-    """Raise FetchError if the site's robots.txt forbids the URL."""
     address = urljoin(url, "/robots.txt")
     with _lock_for(address):
         rules = _parse_robots(_robots_file(address, origin))
     if not rules.can_fetch(url, "Daybreak"):
         raise FetchError("blocked", f"{host_of(url)} forbids reading this page in its robots.txt")
-
-
-@lru_cache(maxsize=256)
-def _lock_for(address: str) -> threading.Lock:
-    """The lock that keeps two threads from fetching the same robots.txt at once."""
-    return threading.Lock()
 
 
 @lru_cache(maxsize=32)
@@ -167,10 +148,7 @@ def _parse_robots(body: bytes) -> Protego:
 
 
 def _robots_file(address: str, origin: str) -> bytes:
-    """The content of a robots.txt, which is cached for a day.
-
-    As RFC 9309 has it, a missing file allows everything, and a server in trouble nothing.
-    """
+    """A robots.txt, cached for a day. By RFC 9309, a missing one allows everything, and a failing server nothing."""
     key = _cache_key(f"rules at {address}", origin)
     copy = http_cache.load(key)
     if copy and _age_seconds(copy) < DAY_SECONDS:

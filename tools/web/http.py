@@ -9,10 +9,13 @@ from concurrent.futures import Future
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from email.message import Message
+from ipaddress import ip_address, ip_network
 from typing import Any, Literal
 from urllib.parse import urljoin
 
 import requests
+from requests import PreparedRequest
+from requests.adapters import HTTPAdapter
 from requests.cookies import RequestsCookieJar
 from requests.structures import CaseInsensitiveDict
 from urllib3.exceptions import HTTPError
@@ -22,7 +25,6 @@ from tools.env import env, is_loopback, local_only
 from tools.outbound import prepare_connections
 from tools.web import network
 from tools.web.addresses import Reach, endpoint
-from tools.web.connection import AddressRefused, GuardedAdapter, allowed_addresses
 from tools.web.pacing import POLITE, Pace, Pacer
 
 DEADLINE_SECONDS = 20.0
@@ -36,6 +38,9 @@ PORTABLE_HEADERS = {"user-agent", "accept", "accept-encoding", "if-none-match", 
 
 Failure = Literal["unreachable", "blocked", "failed"]
 _pacer = Pacer()
+CONNECT_SECONDS = 6
+# Some VPNs answer every name with an address from here, and look the name up themselves.
+VPN_STAND_IN_NETWORK = ip_network("198.18.0.0/15")
 
 
 @dataclass(frozen=True)
@@ -66,21 +71,80 @@ class FetchError(DaybreakError):
         super().__init__(message)
         self.kind = kind
         self.reply = reply
+        self.http_status = reply.status if reply else None
 
-    @property
-    def http_status(self) -> int | None:
-        return self.reply.status if self.reply else None
+
+class AddressRefused(Exception):
+    """A host has no address that the request may reach. It is no OSError, so that urllib3 passes it on as it is."""
+
+
+class GuardedAdapter(HTTPAdapter):
+    """The transport of one request. It resolves a name once, so the check and the connection see the same address."""
+
+    def __init__(self, reach: Reach) -> None:
+        super().__init__()
+        self.reach = reach
+        self.sockets: list[socket.socket] = []
+        self.closed = False
+
+    def get_connection_with_tls_context(
+        self, request: PreparedRequest, verify: Any, proxies: Any = None, cert: Any = None
+    ) -> Any:
+        pool: Any = super().get_connection_with_tls_context(request, verify, proxies, cert)
+        adapter = self
+
+        class Connection(pool.ConnectionCls):  # type: ignore[misc]
+            def _new_conn(self) -> socket.socket:
+                # A proxy comes from the user's environment, so it counts as configured.
+                reach = Reach((self.host, self.port)) if proxies else adapter.reach
+                return adapter.connect(self.host, self.port, reach)
+
+        pool.ConnectionCls = Connection
+        return pool
+
+    def connect(self, host: str, port: int, reach: Reach) -> socket.socket:
+        failure = OSError()
+        for address in allowed_addresses(host, port, reach):
+            try:
+                connected = socket.create_connection((address, port), CONNECT_SECONDS)
+            except OSError as error:
+                failure = error
+                continue
+            # TLS takes the socket over; a duplicate still controls the same connection.
+            self.sockets.append(connected.dup())
+            if self.closed:
+                self.close()
+            return connected
+        raise failure
+
+    def close(self) -> None:
+        """Shut every connection down, which also ends a read that another thread waits in."""
+        self.closed = True
+        for duplicate in self.sockets:
+            with duplicate, suppress(OSError):
+                duplicate.shutdown(socket.SHUT_RDWR)
+        super().close()
+
+
+def _resolve(host: str, port: int) -> list[str]:
+    return [str(info[4][0]) for info in socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)]
+
+
+def allowed_addresses(host: str, port: int, reach: Reach) -> list[str]:
+    found = _resolve(host, port)
+    allowed = [address for address in found if reach.allows(host, port, address)]
+    if not (allowed or reach.loopback_only) and host.rpartition(".")[2].isalpha():
+        stand_ins = [address for address in found if ip_address(address) in VPN_STAND_IN_NETWORK]
+        if stand_ins and any(ip_address(address) in VPN_STAND_IN_NETWORK for address in _resolve("example.com", port)):
+            return stand_ins
+    if not allowed:
+        raise AddressRefused(host)
+    return allowed
 
 
 def host_of(url: str) -> str:
-    """The URL's host name for use in a message, or "the address" if it has none."""
     server = endpoint(url)
     return server[0] if server else "the address"
-
-
-def user_agent() -> str:
-    contact = env("CONTACT").encode("ascii", "ignore").decode().strip()
-    return f"Daybreak/0.1 (personal reader; {contact})" if contact else "Daybreak/0.1 (personal reader)"
 
 
 def check_url(url: str) -> tuple[str, int]:
@@ -115,7 +179,9 @@ def request(
     """
     prepare_connections()
     reach = Reach(endpoint(url if origin is None else origin), local_only())
-    sent = CaseInsensitiveDict({"User-Agent": user_agent(), "Accept": "*/*", "Accept-Encoding": "gzip, deflate"})
+    contact = env("CONTACT").encode("ascii", "ignore").decode().strip()
+    user_agent = f"Daybreak/0.1 (personal reader; {contact})" if contact else "Daybreak/0.1 (personal reader)"
+    sent = CaseInsensitiveDict({"User-Agent": user_agent, "Accept": "*/*", "Accept-Encoding": "gzip, deflate"})
     sent.update(headers or {})
     cookies = RequestsCookieJar()
     deadline = time.monotonic() + seconds
@@ -136,19 +202,16 @@ def request(
             retried = True
             time.sleep(pause)
         else:
-            return _reply_or_error(reply)
+            return _raise_for_status(reply)
     raise FetchError("failed", f"{host_of(url)} redirects too many times")
 
 
 def wait_for_turn(host: str, pace: Pace) -> float:
-    """Sleep until the pace allows a request to the host, and return the seconds slept.
-
-    Raises FetchError if the turn is too far off.
-    """
-    waited = _pacer.wait(host, pace)
-    if waited is None:
+    """Sleep until the pace allows a request to the host, and return the seconds slept. Raises if that is too long."""
+    if (seconds := _pacer.reserve(host, pace, time.monotonic())) is None:
         raise FetchError("blocked", f"{host} allows only {pace.requests} requests in {pace.seconds:g} seconds")
-    return waited
+    time.sleep(seconds)
+    return seconds
 
 
 def _redirect_target(reply: HttpReply) -> str:
@@ -166,8 +229,7 @@ def _retry_after_seconds(reply: HttpReply) -> int | None:
     return int(pause) if reply.status in (429, 503) and short else None
 
 
-def _reply_or_error(reply: HttpReply) -> HttpReply:
-    """Return the reply, or raise FetchError if its status is 400 or more."""
+def _raise_for_status(reply: HttpReply) -> HttpReply:
     host = host_of(reply.url)
     if reply.status in REFUSALS:
         what = "is limiting requests" if reply.status == 429 else "refused the request"
@@ -179,10 +241,7 @@ def _reply_or_error(reply: HttpReply) -> HttpReply:
 
 
 def _send_before_deadline(outgoing: requests.Request, reach: Reach, deadline: float, max_bytes: int) -> HttpReply:
-    """Send one request and return its reply. Any fault, and the deadline, raise FetchError.
-
-    Socket timeouts restart with every byte and don't cover DNS, so a thread works while this one keeps the time.
-    """
+    """Send in a thread while this one keeps the time, as socket timeouts restart with each byte and miss DNS."""
     host = host_of(outgoing.url)
     adapter = GuardedAdapter(reach)
     outcome: Future[HttpReply] = Future()
@@ -214,7 +273,6 @@ def _send_before_deadline(outgoing: requests.Request, reach: Reach, deadline: fl
 
 
 def _send(adapter: GuardedAdapter, outgoing: requests.Request, max_bytes: int) -> HttpReply:
-    """Send one request and read its body, up to `max_bytes` after decompression."""
     prepared = outgoing.prepare()
     url = str(prepared.url)
     proxies = _proxies(url, adapter.reach)

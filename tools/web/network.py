@@ -3,39 +3,30 @@
 import errno
 import socket
 import sys
-from dataclasses import dataclass, field
+from typing import Literal
 
-
-@dataclass
-class _Tally:
-    reached: bool = False
-    offline: bool = False
-    unreachable: set[str] = field(default_factory=set)
-
-
-_tally = _Tally()
+_signs: set[Literal["a server answered", "the system is offline"]] = set()
+_unreachable_urls: set[str] = set()
 
 
 def start_counting() -> None:
-    """Forget what earlier requests met, at the start of a run."""
-    global _tally
-    _tally = _Tally()
+    _signs.clear()
+    _unreachable_urls.clear()
 
 
 def reached() -> None:
-    """Note that some server answered, whatever it said."""
-    _tally.reached = True
+    _signs.add("a server answered")
 
 
 def unreachable(url: str, error: BaseException) -> None:
-    """Note that a request to the URL got no answer."""
-    _tally.unreachable.add(url)
-    _tally.offline |= _says_machine_is_offline(error)
+    _unreachable_urls.add(url)
+    if _says_machine_is_offline(error):
+        _signs.add("the system is offline")
 
 
 def was_down() -> bool:
     """Whether the network seems down: nothing answered, and several addresses failed or the system said so."""
-    return not _tally.reached and (_tally.offline or len(_tally.unreachable) > 1)
+    return "a server answered" not in _signs and ("the system is offline" in _signs or len(_unreachable_urls) > 1)
 
 
 def _says_machine_is_offline(error: BaseException | None) -> bool:

@@ -1,7 +1,6 @@
 """Spaces out the requests that this process sends to one host."""
 
 import threading
-import time
 from collections import defaultdict
 from dataclasses import dataclass
 
@@ -10,8 +9,6 @@ LONGEST_WAIT_SECONDS = 30.0
 
 @dataclass(frozen=True)
 class Pace:
-    """A rate limit: at most `requests` in any stretch of `seconds`."""
-
     requests: int
     seconds: float
 
@@ -34,10 +31,3 @@ class Pacer:
             turns.append(turn)
             del turns[: -pace.requests]
             return turn - now
-
-    def wait(self, host: str, pace: Pace) -> float | None:
-        """Sleep until the host's next turn. Returns the seconds slept, or None if the turn is too far off."""
-        seconds = self.reserve(host, pace, time.monotonic())
-        if seconds:
-            time.sleep(seconds)
-        return seconds

@@ -8,10 +8,9 @@ from lxml.html import HtmlElement, tostring
 from tools.env import env
 from tools.html_text import html_lines
 from tools.text import decode, one_line, shorten
+from tools.web import private_links, timestamps
 from tools.web.fetch import fetch
 from tools.web.http import FetchError, HttpReply, host_of
-from tools.web.private_links import tokens_in, with_public_links
-from tools.web.timestamps import timestamp
 
 MAX_HTML_BYTES = 5_000_000
 SHORTEST_ARTICLE_CHARACTERS = 320
@@ -44,11 +43,8 @@ class Page:
 
 
 def article(html: bytes, url: str, charset: str | None = None) -> Page:
-    """The article in an HTML page, without menus, comments and footers.
-
-    `charset` is the one in the Content-Type header. A page with nothing to read has empty text.
-    """
-    from trafilatura import load_html
+    """The article in an HTML page, without menus, comments and footers. `charset` is the Content-Type header's."""
+    from trafilatura import extract, load_html
 
     markup = decode(html[:MAX_HTML_BYTES], charset)
     # trafilatura refuses a fragment that doesn't announce itself.
@@ -57,21 +53,16 @@ def article(html: bytes, url: str, charset: str | None = None) -> Page:
         return Page(url, host_of(url), "", host_of(url))
     title = _first_text_at(tree, TITLE_XPATHS)
     site = _first_text_at(tree, SITE_XPATHS) or host_of(url).removeprefix("www.")
-    published = timestamp(_first_text_at(tree, DATE_XPATHS))
-    return Page(url, title or site, _without_title(_main_text(tree), title), site, published)
+    published = timestamps.timestamp(_first_text_at(tree, DATE_XPATHS))
+    text = extract(tree, include_comments=False, favor_precision=True) or ""
+    if len(text) < SHORTEST_ARTICLE_CHARACTERS:  # trafilatura then gives the whole page, menus included, or nothing.
+        text = _visible_text(tree)
+    first, _, rest = text.partition("\n")
+    return Page(url, title or site, rest if rest and one_line(first) == title else text, site, published)
 
 
 def _first_text_at(tree: HtmlElement, xpaths: tuple[str, ...]) -> str:
     return next((text[:300] for path in xpaths if (text := one_line(tree.xpath(f"string({path})")))), "")
-
-
-def _main_text(tree: HtmlElement) -> str:
-    """The text of the page's article, or the page's visible text where the article is very short."""
-    from trafilatura import extract
-
-    text = extract(tree, include_comments=False, favor_precision=True) or ""
-    # Short of text, trafilatura falls back on the whole page, menus included, or on nothing.
-    return text if len(text) >= SHORTEST_ARTICLE_CHARACTERS else _visible_text(tree)
 
 
 def _visible_text(tree: HtmlElement) -> str:
@@ -81,11 +72,6 @@ def _visible_text(tree: HtmlElement) -> str:
     for element in set(tree.xpath(SURROUNDINGS_XPATH)).intersection(content.iterdescendants()):
         element.set("hidden", "")
     return "\n".join(html_lines(tostring(content, encoding="unicode", with_tail=False)))
-
-
-def _without_title(text: str, title: str) -> str:
-    first, _, rest = text.partition("\n")
-    return rest if rest and one_line(first) == title else text
 
 
 def fetch_page(url: str, *, origin: str | None = WEB_SEARCH, secret: bool = False) -> Page:
@@ -99,11 +85,10 @@ def fetch_page(url: str, *, origin: str | None = WEB_SEARCH, secret: bool = Fals
     if not page.text.strip():
         raise FetchError("failed", f"the page at {host_of(url)} has no readable text; it may need JavaScript")
     text = page.text[:MAX_TEXT_CHARACTERS]
-    return replace(page, text=with_public_links(text, tokens_in(url)) if secret else text)
+    return replace(page, text=private_links.with_public_links(text, private_links.tokens_in(url)) if secret else text)
 
 
 def _page_in_reply(reply: HttpReply) -> Page:
-    """The title and text of a reply that is a PDF, HTML or plain text. Any other kind raises FetchError."""
     (kind, charset), site = reply.content_type, host_of(reply.url).removeprefix("www.")
     if reply.body[:1024].lstrip().startswith(b"%PDF-"):
         from tools.pdf import PdfError, read_pdf

@@ -9,23 +9,19 @@ from typing import Literal
 
 from memory.errors import UsageError
 from tools.text import one_line, printable, shorten, suggest
+from tools.web import sources as services
 from tools.web.addresses import endpoint, plain_link
 from tools.web.http import FetchError, host_of
-from tools.web.sources.base import Hit, Query
-from tools.web.sources.forums import search_hackernews, search_reddit
-from tools.web.sources.news import search_news
-from tools.web.sources.reference import search_arxiv, search_wikipedia
-from tools.web.sources.web import search_web
-
-__all__ = ["SOURCES", "Hit", "Searched", "check_sources", "search", "web_search"]
+from tools.web.sources import Hit as Hit
+from tools.web.sources import Query
 
 SOURCES: dict[str, Callable[[Query], list[Hit]]] = {
-    "web": search_web,
-    "news": search_news,
-    "wikipedia": search_wikipedia,
-    "hackernews": search_hackernews,
-    "arxiv": search_arxiv,
-    "reddit": search_reddit,
+    "web": services.search_web,
+    "news": services.search_news,
+    "wikipedia": services.search_wikipedia,
+    "hackernews": services.search_hackernews,
+    "arxiv": services.search_arxiv,
+    "reddit": services.search_reddit,
 }
 MAX_QUERY = 300  # the strictest service's limit
 MAX_SNIPPET_CHARACTERS = 600
@@ -86,7 +82,6 @@ def web_search(query: str, limit: int = 8) -> list[Hit]:
 
 
 def _search_source(name: str, query: Query) -> list[Hit]:
-    """The named source's hits that have a web address. A reply in an unknown form raises FetchError."""
     try:
         return [_shortened_and_printable(hit) for hit in SOURCES[name](query) if endpoint(hit.url)][: query.limit]
     except (LookupError, TypeError, AttributeError, ValueError) as error:

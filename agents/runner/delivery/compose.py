@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from agents.runner.catalog import declaration
-from agents.runner.libraries import OUTDATED_IN_A_PUSH, were_lacking_in
+from agents.runner.libraries import OUTDATED_IN_A_PUSH, lacked_libraries
 from memory.interactions import Interaction
 from tools.report import html
 from tools.report.blocks import Heading, Paragraph
@@ -21,15 +21,13 @@ _MAIL_STYLES = {
 }
 
 
-def subject(runs: Sequence[Interaction]) -> str:
-    """The subject of a message with these runs: the day, and each agent's name."""
+def subject_line(runs: Sequence[Interaction]) -> str:
     names = dict.fromkeys(run.agent if _was_written(run) else f"{run.agent} failed" for run in _in_reading_order(runs))
     day = max(run.day or run.timestamp[:10] for run in runs)
     return f"Daybreak {day}: {', '.join(names)}"
 
 
-def mail(runs: Sequence[Interaction]) -> str:
-    """The HTML body of a mail with each run's whole report, or the cause of its failure."""
+def mail_html(runs: Sequence[Interaction]) -> str:
     parts = [
         run.document if _was_written(run) else html.render([Heading(f"{run.agent} failed", 1), Paragraph(run.output)])
         for run in _in_reading_order(runs)
@@ -41,28 +39,21 @@ def mail(runs: Sequence[Interaction]) -> str:
 
 
 def push(runs: Sequence[Interaction], *, titles: bool) -> str:
-    """The text of a push with the counts of each agent's newest run, and with `titles` its top lines.
-
-    It passes through other people's servers and shows on a locked screen, so it quotes no warning.
-    """
-    newest = {run.agent: run for run in runs}
-    parts = ["\n".join(_push_lines(run, titles)) for run in _in_reading_order(list(newest.values()))]
-    if any(map(were_lacking_in, newest.values())):
+    """A push's counts, and with `titles` its top lines. It quotes no warning: other people's servers carry it."""
+    newest = list({run.agent: run for run in runs}.values())
+    parts = [_push_of_one_run(run, titles) for run in _in_reading_order(newest)]
+    if any(map(lacked_libraries, newest)):
         parts.append(OUTDATED_IN_A_PUSH)
     return "\n\n".join(parts)
 
 
-def _push_lines(run: Interaction, titles: bool) -> list[str]:
-    """The lines that a push has for one run."""
+def _push_of_one_run(run: Interaction, titles: bool) -> str:
     if not _was_written(run):
-        return [f"{run.agent} failed. `daybreak status` says why."]
+        return f"{run.agent} failed. `daybreak status` says why."
     content = declaration(run.agent).push(run)
     warnings = f" ({plural(len(run.warnings), 'warning')})" if run.warnings else ""
-    shown = content.private if titles else []
-    return [
-        f"{run.agent.capitalize()}: {content.counts}{warnings}",
-        *(f"• {shorten(line, MOST_LINE_CHARACTERS)}" for line in shown),
-    ]
+    bullets = [f"• {shorten(line, MOST_LINE_CHARACTERS)}" for line in content.private if titles]
+    return "\n".join([f"{run.agent.capitalize()}: {content.counts}{warnings}", *bullets])
 
 
 def _was_written(run: Interaction) -> bool:

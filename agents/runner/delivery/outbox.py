@@ -3,9 +3,7 @@
 from datetime import UTC, datetime, timedelta
 
 from agents.runner.logbook import log
-from agents.runner.slots import wall_clock
-from memory import deliveries, incidents, interactions
-from memory.database import transaction
+from memory import database, deliveries, incidents, interactions
 from memory.deliveries import Delivery
 from memory.errors import DaybreakError
 from tools.env import env
@@ -19,7 +17,6 @@ LOCK_WAIT_SECONDS = 120
 
 
 def is_on() -> bool:
-    """Whether the user has set any address to deliver to."""
     return bool(env("NOTIFY_URLS"))
 
 
@@ -46,7 +43,10 @@ def deliver(settings: Settings) -> list[str]:
             elif now - message.queued < GIVE_UP_AFTER or message.attempts < QUICK_TRIES:
                 deliveries.postpone(message, now, " ".join(faults[message.id]))
             else:
-                _give_up(message, " ".join(faults[message.id]), settings)
+                agent, queued = interactions.get(message.run).agent, message.queued.astimezone(settings.zone)
+                with database.transaction():
+                    deliveries.close(message)
+                    incidents.note(agent, "undelivered", queued, " ".join(faults[message.id]), message.run)
     return list(dict.fromkeys(f"Not delivered yet. {fault}" for causes in faults.values() for fault in causes))
 
 
@@ -61,8 +61,8 @@ def _send(messages: list[Delivery], settings: Settings) -> dict[int, list[str]]:
         if not owed:
             continue
         runs = [interactions.get(message.run) for message in owed]
-        title = compose.subject(runs)
-        body = compose.mail(runs) if target.is_mail else compose.push(runs, titles=settings.delivery.titles)
+        title = compose.subject_line(runs)
+        body = compose.mail_html(runs) if target.is_mail else compose.push(runs, titles=settings.delivery.titles)
         try:
             target.send(title, body)
         except DaybreakError as error:
@@ -73,11 +73,3 @@ def _send(messages: list[Delivery], settings: Settings) -> dict[int, list[str]]:
             deliveries.add_receipts(owed, target.key)
             log(f"delivered to address {target.place}: {title}")
     return faults
-
-
-def _give_up(message: Delivery, cause: str, settings: Settings) -> None:
-    """Stop trying to send the message, and note that for the next briefing."""
-    queued = wall_clock(message.queued.astimezone(settings.zone))
-    with transaction():
-        deliveries.close(message)
-        incidents.note(interactions.get(message.run).agent, "undelivered", queued, cause, message.run)

@@ -16,35 +16,22 @@ from tools.outbound import prepare_connections
 from tools.text import sha256_of
 
 SEND_SECONDS = 60
-MAIL_PLUGINS = {
-    "email",
-    "brevo",
-    "mailgun",
-    "office365",
-    "postmark",
-    "resend",
-    "sendgrid",
-    "ses",
-    "smtp2go",
-    "sparkpost",
-}
-# These contact the host in their address and no other. Most services put a token there.
-SELF_HOSTED_PLUGINS = {"apprise_api", "custom_form", "custom_json", "custom_xml", "gotify"}
+MAILERS = {"email", "brevo", "mailgun", "office365", "postmark", "resend", "sendgrid", "ses", "smtp2go", "sparkpost"}
+# These plugins of apprise contact the host in their address and no other. Most services put a token there.
+SELF_HOSTED = {"apprise_api", "custom_form", "custom_json", "custom_xml", "gotify"}
 
 _ASSET = AppriseAsset(app_id="Daybreak", app_desc="Daybreak", app_url="", image_url_mask="", image_url_logo="")
 
 
 @dataclass(frozen=True)
 class Target:
-    """One delivery address: a hash of it, its place in NOTIFY_URLS, and its service if apprise knows it."""
-
-    key: str
-    place: int
-    service: NotifyBase | None
+    key: str  # a hash of the address
+    place: int  # in NOTIFY_URLS, from 1
+    service: NotifyBase | None  # None if apprise does not know it
 
     @property
     def is_mail(self) -> bool:
-        return self._plugin in MAIL_PLUGINS
+        return self._plugin_name in MAILERS
 
     def send(self, title: str, body: str) -> None:
         """Send one message, whose body is HTML for mail and else text. Raises DaybreakError if that fails."""
@@ -68,17 +55,16 @@ class Target:
             raise DaybreakError(f"{label} {fault}. Check the server, and the address and its password in .env.")
 
     @property
-    def _plugin(self) -> str:
-        """The name of apprise's plugin for this address."""
+    def _plugin_name(self) -> str:
         return type(self.service).__module__.removeprefix("apprise.plugins.").partition(".")[0]
 
     @property
     def is_local(self) -> bool:
         """Whether sending to this address contacts no other machine."""
         options = vars(self.service)
-        if self._plugin == "email" and options["pgp_mode"] == PGPMode.NONE:  # PGP may look keys up on the web.
+        if self._plugin_name == "email" and options["pgp_mode"] == PGPMode.NONE:  # PGP may look keys up on the web.
             host = options["smtp_host"]
-        elif self._plugin in SELF_HOSTED_PLUGINS or (self._plugin == "ntfy" and options["mode"] == "private"):
+        elif self._plugin_name in SELF_HOSTED or (self._plugin_name == "ntfy" and options["mode"] == "private"):
             host = options["host"]
         else:
             return False
@@ -86,20 +72,13 @@ class Target:
 
 
 def targets() -> list[Target]:
-    """The addresses in NOTIFY_URLS, in order."""
     urls: list[str] = parse_urls(env("NOTIFY_URLS"))  # type: ignore[no-untyped-call]
-    return [
-        Target(sha256_of(url)[:12], place, Apprise.instantiate(url, asset=_ASSET))
-        for place, url in enumerate(urls, start=1)
-    ]
+    return [Target(sha256_of(url)[:12], at, Apprise.instantiate(url, asset=_ASSET)) for at, url in enumerate(urls, 1)]
 
 
 @contextmanager
 def _bypassing_proxy_if(local: bool) -> Iterator[None]:
-    """Switch proxies off inside the block if `local`: none may see what is meant for this machine.
-
-    Apprise takes its proxies from the environment alone.
-    """
+    """No proxy may see what is meant for this machine, and apprise takes its proxies from the environment alone."""
     before = os.environ.get("no_proxy")
     if local:
         os.environ["no_proxy"] = "*"

@@ -19,18 +19,16 @@ from typing import Any
 
 import psutil
 
-from agents.runner.catalog import load_settings
-from agents.runner.logbook import log_file
+from agents.runner import catalog, logbook
 from memory import database, state
 from memory.errors import DaybreakError
 from memory.secrets import redact
-from tools import progress
-from tools.files import write_atomic
+from tools import files, progress
 from tools.model.client import Model, Usage
 from tools.model.current import using
 from tools.model.errors import ModelError
 from tools.own import current
-from tools.own.printing import MARKDOWN_MARK
+from tools.own.current import MARKDOWN_MARK
 from tools.run import Run
 
 ORDERS_FILE, RESULTS_FILE = "orders", "results"
@@ -40,31 +38,24 @@ _for_good = ExitStack()
 
 @dataclass(frozen=True)
 class Orders:
-    """What the child needs to rebuild its parent's run."""
-
     script: Path
     agent: str
     run: int
-    clock: datetime
-    """The run's time without its zone, which pickle may refuse."""
+    clock: datetime  # without its zone, which pickle may refuse
     rehearsal: bool
     no_model: bool
-    deadline: float
-    """By the monotonic clock, which all processes share."""
+    deadline: float  # by the monotonic clock, which all processes share
     parent: int
 
 
 @dataclass
 class Results:
-    """What the script did to its run, apart from printing."""
-
     usage: Usage
     markdown_mark: str = MARKDOWN_MARK
     failure: str = ""
     warnings: list[str] = field(default_factory=list)
     hints: list[str] = field(default_factory=list)
-    saved: dict[str, dict[str, Any]] = field(default_factory=dict)
-    """What it passed to `save_memory`, by agent."""
+    saved: dict[str, dict[str, Any]] = field(default_factory=dict)  # what it passed to `save_memory`, by agent
     lacks_small_models: bool = False
     deserves_retry: bool = False
 
@@ -74,7 +65,7 @@ def main(folder: str) -> None:
     orders: Orders = pickle.loads(Path(folder, ORDERS_FILE).read_bytes())
     _stop_with_parent(orders.parent)
     progress.prepare_streams()
-    settings = load_settings()
+    settings = catalog.load_settings()
     model = Model(orders.agent, settings, private=True, off=orders.no_model, run=orders.run, deadline=orders.deadline)
     run = Run(orders.agent, orders.run, settings, orders.clock.replace(tzinfo=settings.zone), model, orders.rehearsal)
     current.script_run = run
@@ -84,8 +75,8 @@ def main(folder: str) -> None:
     def leave_results() -> None:
         run.note_model_problems()
         results.warnings, results.hints = run.warnings, run.hints
-        results.lacks_small_models, results.deserves_retry = model.lacks_small_models, run.found_servers_down()
-        write_atomic(Path(folder, RESULTS_FILE), pickle.dumps(results))
+        results.lacks_small_models, results.deserves_retry = model.lacks_small_models, run.is_worth_retrying()
+        files.write_atomic(Path(folder, RESULTS_FILE), pickle.dumps(results))
         database.close()
 
     atexit.register(leave_results)  # It runs after any that the script registers.
@@ -115,14 +106,14 @@ def _stop_with_parent(parent: int) -> None:
         # Not on SIGTERM: forked workers would inherit this, and their pool ends them with that signal.
         signal.signal(signal.SIGUSR1, signal.default_int_handler)
         with suppress(OSError, DaybreakError):
-            faulthandler.register(signal.SIGUSR1, _for_good.enter_context(log_file()), chain=True)
+            faulthandler.register(signal.SIGUSR1, _for_good.enter_context(logbook.log_file()), chain=True)
 
 
 def _execute(script: Path, run: Run) -> None:
     """Run the script and wait for its threads. Raises ModelError as it came, and any other fault with its line."""
     thread_errors: list[BaseException | None] = []
     threading.excepthook = lambda failure: thread_errors.append(failure.exc_value)
-    pool_work = _track_pool_work()
+    pool_work = _track_unfinished_pool_work()
     names = vars(sys.modules["__main__"])
     names["__file__"] = sys.argv[0] = str(script)
     try:
@@ -134,7 +125,7 @@ def _execute(script: Path, run: Run) -> None:
         if end.code:
             raise DaybreakError(f"{script} exited with {end.code}.") from None
     except Exception as error:
-        raise DaybreakError(_with_line_number(error, script)) from error
+        raise DaybreakError(_error_with_line_number(error, script)) from error
     _wait_for_threads(pool_work)
     for value in list(names.values()):
         # At its exit, Python may close a file before it has flushed that file's buffer.
@@ -144,11 +135,10 @@ def _execute(script: Path, run: Run) -> None:
         if isinstance(failure, ModelError):
             raise failure
         if isinstance(failure, Exception):
-            run.warn(f"A thread failed. {_with_line_number(failure, script)}")
+            run.warn(f"A thread failed. {_error_with_line_number(failure, script)}")
 
 
-def _track_pool_work() -> set[Future[Any]]:
-    """A set that from now on holds the unfinished work of every thread pool."""
+def _track_unfinished_pool_work() -> set[Future[Any]]:
     unfinished: set[Future[Any]] = set()
     submit = ThreadPoolExecutor.submit
 
@@ -162,10 +152,7 @@ def _track_pool_work() -> set[Future[Any]]:
 
 
 def _wait_for_threads(pool_work: set[Future[Any]]) -> None:
-    """Wait for the pools' work and for all threads but daemons.
-
-    Python's exit waits for them too, but by then it refuses new pools, which `web_search` and others need.
-    """
+    """Wait for the pools' work and all threads but daemons. Python's exit would, but refuses the pools of a search."""
     while (threads := list(filter(_ends_by_itself, threading.enumerate()))) or pool_work:
         wait(pool_work.copy())
         for thread in threads:
@@ -179,8 +166,7 @@ def _ends_by_itself(thread: threading.Thread) -> bool:
     return not (thread is threading.current_thread() or thread.daemon or is_worker)
 
 
-def _with_line_number(error: BaseException, script: Path) -> str:
-    """The error's type and message, after the last line of the script that it passed through."""
+def _error_with_line_number(error: BaseException, script: Path) -> str:
     lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(script)]
     place = f"{script}, line {lines[-1]}" if lines else str(script)
     return f"{place}: {type(error).__name__}: {error}"

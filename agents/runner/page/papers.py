@@ -24,25 +24,20 @@ _HEADER = re.compile(r"<th(?: [^>]*)?>(.*?)</th>", re.DOTALL)
 
 @dataclass(frozen=True)
 class Paper:
-    """A report that is shown whole, with its title, its HTML and the user's verdict (1, -1 or 0 for none)."""
-
     run: Interaction
     title: str
     document: str
-    verdict: int = 0
+    verdict: int = 0  # the user's: 1, -1, or 0 for none
     is_for_review: bool = False
     is_edited: bool = False
-    figures: Mapping[str, str] = field(default_factory=dict)
-    """HTML to show in place of a link to that file."""
+    figures: Mapping[str, str] = field(default_factory=dict)  # HTML to show in place of a link to that file
 
     @classmethod
     def of(cls, run: Interaction) -> "Paper":
-        """The paper that shows this run's report as it was written."""
         return cls(run, title_of(run), run.document, run.approved)
 
     @property
     def kind(self) -> str:
-        """The label above the title: the agent's name, or "your agent"."""
         return "your agent" if declaration(self.run.agent).is_own else self.run.agent
 
     @property
@@ -52,9 +47,8 @@ class Paper:
     @property
     def state(self) -> str:
         """The user's verdict in words, or that one is awaited. Empty for a report that needs no review."""
-        return {1: "approved", -1: "rejected"}.get(
-            self.verdict, "waiting for your review" if self.is_for_review else ""
-        )
+        undecided = "waiting for your review" if self.is_for_review else ""
+        return {1: "approved", -1: "rejected"}.get(self.verdict, undecided)
 
     def html(self, *, served: bool) -> str:
         """The report's HTML with its figures and linked citations. `served` makes its links fit `daybreak serve`."""
@@ -67,15 +61,11 @@ class Paper:
 
 
 def title_of(run: Interaction) -> str:
-    """The title of a run's report, else its question, else its agent's name."""
     return str(run.data.get("title") or run.data.get("question") or run.agent.capitalize())
 
 
 def _with_linked_citations(document: str, sources: list[dict[str, Any]]) -> str:
-    """The HTML with each citation, such as [1], as a link to its source if that is on the web."""
-    web = {
-        str(source.get("n")): source for source in sources if str(source.get("url")).startswith(("http://", "https://"))
-    }
+    web = {str(source.get("n")): source for source in sources if re.match("https?://", str(source.get("url")))}
 
     def linked(found: re.Match[str]) -> str:
         if not (source := web.get(found["number"])):
@@ -87,10 +77,7 @@ def _with_linked_citations(document: str, sources: list[dict[str, Any]]) -> str:
 
 
 def _labelled_table(table: str) -> str:
-    """A table's HTML with a class for its kind, and if it is wide, its column's name on each cell.
-
-    On a phone the rows of a wide table are stacked, which parts the cells from their header.
-    """
+    """A table's HTML with a class for its kind. A wide one's cells name their column, as a phone stacks them."""
     names = [re.sub("<[^>]*>", "", name) for name in _HEADER.findall(table)]
     if len(names) <= _MOST_COLUMNS_ON_A_PHONE:
         return table if names else table.replace("<table>", '<table class="labels">')

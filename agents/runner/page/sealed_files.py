@@ -19,7 +19,6 @@ _PLACE_OF_NOTICE = re.compile(r'<main>(?:<aside class="notice" role="alert">.*?<
 
 
 def write_sealed(path: Path, text: str) -> None:
-    """Write the page or the feed with a seal as its last line, and record its fingerprint."""
     sealed = _with_seal(text)
     outputs.record(path.resolve(), fingerprint(sealed), outputs.EDITION)
     write_atomic(path, sealed)
@@ -45,10 +44,7 @@ def place_for(usual: Path) -> Path:
 
 
 def _is_as_this_home_wrote_it(path: Path) -> bool:
-    """Whether the file is this home's and unedited, by its record or else by its seal.
-
-    The record outlasts a move of the home, and the seal a loss of agent.db.
-    """
+    """Whether the file matches its record, which outlasts a move, or its seal, which outlasts a loss of agent.db."""
     with suppress(DaybreakError):
         text, known = read_output(path), outputs.fingerprints(path.resolve())
         return fingerprint(text) in {*known, fingerprint(_with_seal(text.rpartition(_SEAL)[0]))}

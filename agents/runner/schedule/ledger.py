@@ -1,19 +1,34 @@
-"""Keeps the account of slots: which are due, which a run fills, and which have expired."""
+"""Works out the slots of `[schedule]`, and keeps their account: which are due, filled or expired.
+
+A slot is a reading of the wall clock, without a zone: "Tuesday 08:00". It has come once the local clock shows that
+time or a later one. So an hour that the clock skips still has its slots, an hour that it repeats has them once, and a
+journey to another zone neither repeats a slot nor moves it.
+"""
 
 import math
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
+from heapq import merge
+from itertools import groupby, takewhile
 from typing import Literal
 
+from cronsim import CronSim, CronSimError
+
 from agents.runner import libraries
-from agents.runner.schedule.plan import Plan
-from agents.runner.slots import is_fresh, latest_slot, slots_after, slots_between, wall_clock
-from memory import incidents, interactions, slots
-from memory.database import transaction
+from agents.runner.catalog import built_in, daily_agents, declaration, own_agents
+from memory import database, incidents, interactions, slots
 from memory.errors import UsageError
 from memory.slots import Slot, Watch
+from tools.settings import Settings
+from tools.text import suggest
 
+MORNING = "morning"
+LONGEST_DELAY = timedelta(hours=12)
+
+_SHORTHANDS = {"@hourly": "0 * * * *", "@daily": "0 0 * * *", "@midnight": "0 0 * * *", "@weekly": "0 0 * * 0"}
+_SHORTHANDS |= {"@monthly": "0 0 1 * *", "@yearly": "0 0 1 1 *", "@annually": "0 0 1 1 *"}
 # Held by `morning` and `catch-up`, so that the reports of one round go out together.
 ROUND_LOCK = "round"
 MOST_RETRIES = 3
@@ -25,15 +40,103 @@ LONGEST_ROUND = timedelta(hours=2)
 FIRST_LOOK_BACK = timedelta(days=7)
 
 
+@dataclass
+class Plan:
+    entries: dict[str, str] = field(default_factory=dict)  # the usable ones, as five cron fields
+    times: dict[str, list[str]] = field(default_factory=dict)  # each agent's cron expressions, in running order
+    faults: list[str] = field(default_factory=list)  # on wrong entries, which must not stop the others
+
+
+def schedulable_agents() -> list[str]:
+    """The names of the agents that can have a schedule, in running order: the user's own come first."""
+    return [*(name for name in own_agents() if name not in (MORNING, *built_in())), *daily_agents()]
+
+
+def morning_agents(settings: Settings) -> list[str]:
+    """The daily agents that these settings give something to do, in running order."""
+    return [agent for agent in daily_agents() if (has_work := declaration(agent).in_morning) and has_work(settings)]
+
+
+def agents_of(entry: str, settings: Settings) -> list[str]:
+    """The agents that a [schedule] entry runs: those of the morning, or the one that it names."""
+    return morning_agents(settings) if entry == MORNING else [entry]
+
+
+def read_plan(settings: Settings) -> Plan:
+    plan = Plan()
+    known = [MORNING, *schedulable_agents()]
+    for name, text in settings.schedule.items():
+        if declaration(name).on_request:
+            plan.faults.append(f"[schedule] {name} needs a question. For a standing one, add it to [digest] topics.")
+        elif name not in known:
+            advice = suggest(name, known) or f" Choose from {', '.join(known)}."
+            plan.faults.append(f"[schedule] has {name!r}, and there is no such agent.{advice}")
+        else:
+            try:
+                plan.entries[name] = cron_expression(text, name)
+            except UsageError as error:
+                plan.faults.append(str(error))
+    for agent in schedulable_agents():
+        if times := [when for name, when in plan.entries.items() if agent in agents_of(name, settings)]:
+            plan.times[agent] = times
+    return plan
+
+
+def cron_expression(text: str, name: str) -> str:
+    """The five cron fields that `text` stands for. Raises UsageError, naming the [schedule] entry `name`."""
+    fields = _SHORTHANDS.get(text.strip().lower(), text).split()
+    expression = " ".join(fields)
+    try:
+        if len(fields) != 5:
+            raise CronSimError("Wrong number of fields")
+        next(CronSim(expression, datetime(2000, 1, 1)))
+    except (CronSimError, StopIteration) as error:
+        raise UsageError(
+            f"[schedule] {name} = {text!r} is not a cron time ({str(error).lower() or 'it never comes'}). "
+            'Give minute, hour, day, month and weekday, as in "0 8 * * *" for 08:00 every day.'
+        ) from None
+    return expression
+
+
+def wall_clock(now: datetime) -> datetime:
+    """The time as the local clock shows it, without a zone."""
+    return now.replace(tzinfo=None, fold=0)
+
+
+def midnight(now: datetime) -> datetime:
+    """The start of that day, without a zone. It serves as the slot of an agent that has no schedule."""
+    return datetime(now.year, now.month, now.day)
+
+
+def latest_slot(expressions: Iterable[str], clock: datetime) -> datetime:
+    just_after = clock.replace(microsecond=0) + timedelta(seconds=1)
+    return max(next(CronSim(expression, just_after, reverse=True)) for expression in expressions)
+
+
+def slots_after(expressions: Iterable[str], clock: datetime) -> Iterator[datetime]:
+    """The times after `clock` that the cron expressions name, in order and each once."""
+    return (slot for slot, _ in groupby(merge(*(CronSim(expression, clock) for expression in expressions))))
+
+
+def is_fresh(slot: datetime, clock: datetime) -> bool:
+    """Whether a slot is still worth running: on its own day, or up to 12 hours late."""
+    return slot.date() == clock.date() or clock - slot <= LONGEST_DELAY
+
+
+def describe(moment: datetime, clock: datetime) -> str:
+    """A moment in words as seen from `clock`, such as "today 08:00" or "Tue 5 Jan 10:00"."""
+    near = {-1: "yesterday", 0: "today", 1: "tomorrow"}.get((moment.date() - clock.date()).days)
+    day = near or f"{moment:%a} {moment.day} {moment:%b}"
+    return f"{day} {moment:%H:%M}"
+
+
 @dataclass(frozen=True)
 class Trigger:
     """Who asked for a run, and when. The run itself may start much later, after waiting for its turn."""
 
-    by: Literal["request", "line", "catch-up"] = "request"
-    """A line is a command without options or a terminal, as cron starts it."""
+    by: Literal["request", "line", "catch-up"] = "request"  # a line has no options or terminal, as from cron
     at: datetime = field(default_factory=lambda: datetime.now(UTC))
-    batch: bool = False
-    """Whether the caller delivers several runs together afterwards."""
+    batch: bool = False  # whether the caller delivers several runs together afterwards
 
 
 class SlotFilled(Exception):
@@ -67,7 +170,7 @@ def record_misses(plan: Plan, now: datetime) -> bool:
         slots.take_back_misses(agent, newest if is_fresh(newest, clock) else clock)
     behind = [agent for agent, times in plan.times.items() if _unrecorded_misses(agent, times, now)]
     for agent in behind:
-        with transaction():  # Read again inside it, as another process may be doing the same.
+        with database.transaction():  # Read again inside it, as another process may be doing the same.
             for time in _unrecorded_misses(agent, plan.times[agent], now):
                 slots.save(Slot(agent, time, "missed"))
                 incidents.note(agent, "missed", time)
@@ -77,11 +180,8 @@ def record_misses(plan: Plan, now: datetime) -> bool:
 def due(plan: Plan, now: datetime) -> list[str]:
     """The agents that should run now: their latest slot is still fresh, and has not run or deserves a retry."""
     clock = wall_clock(now)
-    return [
-        agent
-        for agent, times in plan.times.items()
-        if is_fresh(time := latest_slot(times, clock), clock) and _wants_run(agent, time, now, now)
-    ]
+    latest = {agent: latest_slot(times, clock) for agent, times in plan.times.items()}
+    return [agent for agent, time in latest.items() if is_fresh(time, clock) and _wants_run(agent, time, now, now)]
 
 
 def next_due(plan: Plan, now: datetime) -> float:
@@ -101,10 +201,7 @@ def never_ran(plan: Plan, agent: str, now: datetime) -> bool:
 
 
 def claim(plan: Plan, agent: str, now: datetime, trigger: Trigger) -> Slot | None:
-    """The slot that a run starting now fills, or None if it fills none. The caller holds the agent's lock.
-
-    Raises SlotFilled if the run was asked for a slot that no longer needs it.
-    """
+    """The slot that a run starting now fills, if any. Raises SlotFilled if it is not needed. Hold the agent's lock."""
     times, clock = plan.times.get(agent), wall_clock(now)
     if not times:
         return None
@@ -134,7 +231,7 @@ def claim(plan: Plan, agent: str, now: datetime, trigger: Trigger) -> Slot | Non
 
 def begin(slot: Slot, run: int) -> Slot:
     """Record that this run fills the slot, in place of any earlier try, and return the slot so changed."""
-    with transaction():
+    with database.transaction():
         if slot.run is not None:
             incidents.supersede(slot.run)
         slots.save(slot := replace(slot, run=run))
@@ -168,16 +265,13 @@ def _unrecorded_misses(agent: str, times: list[str], now: datetime) -> list[date
         return []
     last, newest = slots.latest(agent, clock), latest_slot(times, clock)
     accounted = max(watched.since, last.time) if last else watched.since
-    missed = list(slots_between(times, accounted, newest))
+    missed = list(takewhile(lambda slot: slot < newest, slots_after(times, accounted)))
     expired = newest > accounted and not is_fresh(newest, clock) and not _record_standing_for(agent, newest, now)
     return [*missed, newest] if expired else missed
 
 
 def _record_standing_for(agent: str, time: datetime, now: datetime) -> Slot | None:
-    """The record that settles the slot at `time`, or None if the slot is open.
-
-    That is its own, a later one from before the schedule changed, or one made up for a run by hand since `time`.
-    """
+    """The slot's record, a later one from before the schedule changed, one made up for a run by hand, or None."""
     last = slots.latest(agent, wall_clock(now))
     if last and last.time >= time:
         return last
@@ -200,13 +294,11 @@ def _wants_run(agent: str, time: datetime, now: datetime, asked: datetime) -> bo
 
 
 def _lacked_libraries_now_installed(slot: Slot) -> bool:
-    """Whether the slot's run lacked libraries that have been installed since."""
     with suppress(UsageError):  # The run has been forgotten.
-        return libraries.were_mended_since(interactions.get(slot.run or 0))
+        return libraries.lacked_libraries_now_installed(interactions.get(slot.run or 0))
     return False
 
 
-def _is_on_time(time: datetime, asked: datetime) -> bool:
-    """Whether a run that was asked for at `asked` is punctual for the slot at `time`."""
+def _is_on_time(slot_time: datetime, asked: datetime) -> bool:
     # In real time, so that a slot in the hour that the clock skips is not late.
-    return asked.astimezone(UTC) - time.replace(tzinfo=asked.tzinfo).astimezone(UTC) < ON_TIME_MARGIN
+    return asked.astimezone(UTC) - slot_time.replace(tzinfo=asked.tzinfo).astimezone(UTC) < ON_TIME_MARGIN

@@ -8,7 +8,7 @@ from pathlib import Path
 import feedparser
 import pytest
 
-from agents.runner.frame import framed
+from agents.runner.execution import framed
 from benchmarks.as_on import morning_of
 from memory import database
 from tests.support.routine import MailServer, add_agent, set_feed

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 import requests
 
-from daybreak.web import jobs
+from daybreak.web import api
 from memory import interactions, ratings
 from tests.support.mail import letter
 
@@ -89,7 +89,7 @@ def test_wrong_requests_get_a_422_that_names_the_field(server):
 
 
 def test_the_queue_is_bounded_and_pages_stay_open_meanwhile(server, web, monkeypatch):
-    monkeypatch.setattr(jobs, "MOST_UNFINISHED", 2)
+    monkeypatch.setattr(api, "MOST_UNFINISHED", 2)
     release = threading.Event()
     web.add("/search", lambda visit: release.wait(60) and {"results": []})
     with ThreadPoolExecutor() as pool:

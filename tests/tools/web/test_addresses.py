@@ -1,4 +1,4 @@
-"""The address rule, as a pure function: nothing here opens a connection."""
+"""The address rule, as a pure function: nothing here opens a http."""
 
 from contextlib import nullcontext
 from ipaddress import IPv6Address
@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tools.web import connection
+from tools.web import http
 from tools.web.addresses import Reach, endpoint, is_public
 from tools.web.pacing import Pace, Pacer
 
@@ -87,6 +87,6 @@ def test_a_page_fetch_does_not_erase_an_apis_pace():
     [("news.test", "198.18.0.9", True), ("news.test", PUBLIC, False), ("198.18.0.7", "198.18.0.9", False)],
 )
 def test_a_vpns_stand_in_address_counts_only_where_every_name_gets_one(monkeypatch, host, others, allowed):
-    monkeypatch.setattr(connection, "_resolve", lambda name, port: ["198.18.0.7" if name == host else others])
-    with nullcontext() if allowed else pytest.raises(connection.AddressRefused):
-        assert connection.allowed_addresses(host, 443, Reach(None)) == ["198.18.0.7"]
+    monkeypatch.setattr(http, "_resolve", lambda name, port: ["198.18.0.7" if name == host else others])
+    with nullcontext() if allowed else pytest.raises(http.AddressRefused):
+        assert http.allowed_addresses(host, 443, Reach(None)) == ["198.18.0.7"]

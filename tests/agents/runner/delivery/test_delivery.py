@@ -7,7 +7,7 @@ import pytest
 
 from agents.runner.delivery import outbox
 from agents.runner.delivery.targets import targets
-from daybreak import punctual
+from daybreak.commands import morning
 from memory import deliveries, interactions
 from tests.support.routine import MailServer, add_agent, daily, set_schedule
 
@@ -54,8 +54,8 @@ def test_a_morning_is_one_mail_with_html_and_text_and_is_not_sent_again(home, cl
 
 
 def test_the_briefing_waits_longer_for_the_inbox(home, cli, post, monkeypatch):
-    monkeypatch.setattr(punctual, "LEADS_PATIENCE", 0)
-    monkeypatch.setattr(punctual.EarlyRun, "_run", lambda self: early.append(self))
+    monkeypatch.setattr(morning, "LEADS_PATIENCE", 0)
+    monkeypatch.setattr(morning.EarlyRun, "_run", lambda self: early.append(self))
     early = []
     (home / "Inbox").write_text("")
     (home / "daybreak.toml").write_text('[mail]\naccounts = ["Inbox"]')
@@ -63,7 +63,7 @@ def test_the_briefing_waits_longer_for_the_inbox(home, cli, post, monkeypatch):
 
 
 def test_the_briefing_does_not_wait_for_a_slow_agent(home, cli, post, monkeypatch):
-    monkeypatch.setattr(punctual, "LEADS_PATIENCE", 0)
+    monkeypatch.setattr(morning, "LEADS_PATIENCE", 0)
     add_agent(
         home,
         "slow",

@@ -7,7 +7,7 @@ from datetime import UTC, date, datetime, timedelta
 
 import pytest
 
-from agents.runner import deadline, logbook
+from agents.runner import execution, logbook
 from agents.runner.schedule import ledger
 from benchmarks.as_on import morning_of
 from memory import interactions, items, ratings
@@ -175,7 +175,7 @@ def test_a_mistyped_run_by_hand_does_not_cost_the_scheduled_one(home, cli):
 
 
 def test_a_run_that_hangs_is_stopped_and_the_others_go_on(home, cli, monkeypatch):
-    monkeypatch.setattr(deadline, "GRACE_SECONDS", 5)  # Enough for a script's process to start on a busy machine.
+    monkeypatch.setattr(execution, "GRACE_SECONDS", 5)  # Enough for a script's process to start on a busy machine.
     # It also outlasts the request to end.
     add_agent(home, "hangs", "import time\nwhile True:\n try: time.sleep(60)\n except BaseException: pass")
     add_agent(home, "notes")
@@ -189,9 +189,9 @@ def test_a_run_that_hangs_is_stopped_and_the_others_go_on(home, cli, monkeypatch
 
 DEAF = """
 import signal, time
-from agents.runner import deadline
-deadline.GRACE_SECONDS = 0.1
-with deadline.deadline("deaf", 0.06):
+from agents.runner import execution
+execution.GRACE_SECONDS = 0.1
+with execution.deadline("deaf", 0.06):
     signal.signal(signal.SIGALRM, signal.SIG_IGN)
     time.sleep(60)
 """

@@ -7,9 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agents.runner.schedule import ledger
-from agents.runner.schedule.ledger import Trigger
-from agents.runner.schedule.plan import Plan
-from agents.runner.slots import cron_expression, is_fresh, latest_slot, slots_after
+from agents.runner.schedule.ledger import Plan, Trigger, cron_expression, is_fresh, latest_slot, slots_after
 from benchmarks import sleepy_year
 from memory import incidents, slots
 from memory.errors import UsageError

@@ -1,1 +1,0 @@
-"""The small built-in set on which `daybreak compare` tries a model."""
