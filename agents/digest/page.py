@@ -1,6 +1,6 @@
 """The stories on the day's page."""
 
-from datetime import date
+from datetime import date, timedelta
 from functools import cache
 
 from agents.digest import ratings
@@ -21,7 +21,9 @@ def part(runs: list[Interaction], today: date | None) -> PagePart:
     def ratings_and_day() -> tuple[list[Rating], date]:
         """The current ratings and today's date. They are read only for a page with buttons."""
         day = today or ratings.today_at_home()
-        return ratings.current_ratings(day, remember=False), day
+        # Checking a year's files would slow each view, and an earlier tick shows here only on a followed story.
+        since = date.fromisoformat(runs[0].data["date"]) - timedelta(days=2 * ratings.FOLLOW_DAYS)
+        return ratings.current_ratings(day, remember=False, since=since), day
 
     def ratings_given(story: Story) -> set[Kind]:
         known, day = ratings_and_day()

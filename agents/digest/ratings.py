@@ -3,17 +3,18 @@
 import re
 import time
 from collections import defaultdict
+from contextlib import suppress
 from datetime import date, datetime
 
 from agents.digest.identity import key_of
 from agents.digest.items import SUMMARY_CHARS, gist
 from agents.digest.report import BOXES, Story
 from agents.runner.catalog import open_home
-from memory import interactions, items, ratings
+from memory import interactions, items, outputs, ratings
 from memory.database import checkpoint, transaction
 from memory.errors import DaybreakError, UsageError
 from memory.ratings import Kind, Rating
-from tools.outputs import read_ticks, written_files
+from tools.outputs import read_ticks
 from tools.text import shorten
 from tools.web.addresses import endpoint, plain_link
 from tools.web.private_links import without_credentials
@@ -107,18 +108,19 @@ def today_at_home() -> date:
     return datetime.now(open_home().zone).date()
 
 
-def current_ratings(today: date, *, remember: bool = True) -> list[Rating]:
-    """The ratings of the last year, with the files' new ticks, which are stored if `remember` is set."""
+def current_ratings(today: date, *, remember: bool = True, since: date = date.min) -> list[Rating]:
+    """The last year's ratings, with the new ticks in the digests `since` that day. `remember` stores those."""
     # Older ratings stay stored, as their age may be a clock's error.
-    return [rating for rating in _all_ratings(today, remember=remember) if (today - rating.day).days <= KEPT_DAYS]
+    every = _all_ratings(today, remember=remember, since=since)
+    return [rating for rating in every if (today - rating.day).days <= KEPT_DAYS]
 
 
-def _all_ratings(today: date, *, remember: bool = True) -> list[Rating]:
+def _all_ratings(today: date, *, remember: bool = True, since: date = date.min) -> list[Rating]:
     """Every rating, oldest first, after counting the boxes ticked or cleared since the files were last read."""
     with transaction():
         stored, applied = ratings.load(), ratings.applied_ticks()
         current = list(stored)
-        for day, ticks in _ticks_by_day().items():
+        for day, ticks in _ticks_by_day(since).items():
             before = applied.get(day, set())
             for box in before - ticks:
                 if old := _rating_from_box(box, day, today):
@@ -146,22 +148,23 @@ def _taken_back_by(kind: Kind) -> set[Kind]:
     return set(BOXES) if kind == "less" else {kind, "less"}
 
 
-def _ticks_by_day() -> dict[str, set[str]]:
+def _ticks_by_day(since: date) -> dict[str, set[str]]:
     """The ticked boxes, such as "more:KEY", of each day (as YYYYMMDD) whose digest was changed lately."""
-    files = defaultdict(list)
-    for path in written_files("digest"):
-        if day := _DAY_OF_FILE.match(path.name):
+    first = since.isoformat().replace("-", "")
+    files, changed, oldest = defaultdict(list), set(), time.time() - OLDEST_TICKED_FILE_SECONDS
+    for path in outputs.paths("digest"):
+        if (day := _DAY_OF_FILE.match(path.name)) and day[1] >= first:
             files[day[1]].append(path)
+            with suppress(OSError):
+                if path.stat().st_mtime > oldest:
+                    changed.add(day[1])
     ticks = {}
-    for day_name, paths in files.items():
-        if any(path.stat().st_mtime > time.time() - OLDEST_TICKED_FILE_SECONDS for path in paths):
-            try:
-                boxes = {box for path in paths for box in read_ticks(path)}
-            except DaybreakError:  # an old file that can't be read has changed nothing
-                continue
+    for name in sorted(changed):
+        with suppress(DaybreakError):  # an old file that can't be read has changed nothing
+            boxes = {box for path in files[name] for box in read_ticks(path)}
             # Both "more" and "less" on one story say nothing.
             contradictory = {box[5:] for box in boxes if box.startswith("more:") and f"less:{box[5:]}" in boxes}
-            ticks[day_name] = boxes - {f"{kind}:{key}" for key in contradictory for kind in ("more", "less")}
+            ticks[name] = boxes - {f"{kind}:{key}" for key in contradictory for kind in ("more", "less")}
     return ticks
 
 
