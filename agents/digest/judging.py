@@ -31,24 +31,24 @@ class SmallJudge:
     def subject_log_odds(self, subject: str, text: str) -> float | None:
         """The log odds that a text is about a subject."""
         # The ranker is sure where the words agree, and the entailment model knows that a goal is sport.
-        if not self._can_read(text):
+        if not self.can_read(text):
             return None
-        if (relevance := self._relevance(subject, text)) >= SURE_RELEVANCE_LOG_ODDS:
+        if (relevance := self.relevance(subject, text)) >= SURE_RELEVANCE_LOG_ODDS:
             return relevance
         return RELEVANCE_WEIGHT * relevance + self._entailment(subject, text)
 
     def touches(self, task: str, item: Item) -> bool | None:
         """Whether an item's news bears on the title of a task or a meeting."""
-        if not self._can_read(item.gist):
+        if not self.can_read(item.gist):
             return None
         return (
-            self._relevance(task, item.gist) >= LEAST_TASK_RELEVANCE_LOG_ODDS
+            self.relevance(task, item.gist) >= LEAST_TASK_RELEVANCE_LOG_ODDS
             and self._entailment(task, shorten(item.gist, BLURB_CHARS)) >= LEAST_TASK_ENTAILMENT_LOG_ODDS
         )
 
     def are_look_alikes(self, first: Item, second: Item) -> bool:
         """Whether each headline denies the other, as those of two matches do when one pattern made both."""
-        if not self._can_read(first.gist, second.gist):
+        if not self.can_read(first.gist, second.gist):
             return False
         titles = first.title, second.title
         both_ways = (entailment([pair], self._model) for pair in (titles, titles[::-1]))
@@ -59,16 +59,16 @@ class SmallJudge:
 
         They are computed as they are asked for, since the first often settles the question.
         """
-        if not self._can_read(first.gist, second.gist):
+        if not self.can_read(first.gist, second.gist):
             return None
-        return (self._relevance(asked.title, read.gist) for asked, read in ((first, second), (second, first)))
+        return (self.relevance(asked.title, read.gist) for asked, read in ((first, second), (second, first)))
 
-    def _can_read(self, *texts: str) -> bool:
+    def can_read(self, *texts: str) -> bool:
         """Whether the small models are there and all the texts are English."""
         with self._language_lock:
             return self.has_models and all(map(is_english, texts))
 
-    def _relevance(self, query: str, text: str) -> float:
+    def relevance(self, query: str, text: str) -> float:
         """The ranker's log odds that a text is relevant to a query."""
         assert self._ranker
         return float(self._ranker.logits([(query, text)])[0, 0])

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import timedelta
+from statistics import fmean
 
 import numpy as np
 
@@ -16,10 +17,15 @@ from memory import items as memory
 from memory.items import StoredStory
 from memory.ratings import Rating
 from tools.model.errors import ModelError
+from tools.model.small.catalog import EMBEDDER
 from tools.run import Run
 from tools.text import shorten
 
-MOST_ITEMS_EMBEDDED = 6000  # beyond this, a small machine would embed for longer than a run may take
+MOST_ITEMS_OF_AN_ORDINARY_MORNING = 700
+# A larger morning embeds an even sample, and then some rounds of the items that may be for the reader.
+LARGE_MORNING_EMBEDDED_ITEMS, LARGE_MORNING_EMBEDDED_CHARS = 2000, 110_000  # at most
+SHARE_SAMPLED, SEARCH_ROUNDS = 0.25, 6
+MOST_ITEMS_EMBEDDED = 6000  # beyond this, so few would be a poor guide to the rest
 EMBEDDED_CHARS = 300  # Embedding is most of a run, and an item's meaning is plain by then.
 DELIVERED_STORIES_COMPARED = 1000
 PASSED_STORIES_COMPARED = 200
@@ -85,26 +91,27 @@ class StoryPool:
     ) -> None:
         self.items, self.ratings, self.model, self._now = items, ratings, run.model, run.now
         self.topics, self.muted, subjects = list(topics), list(muted), [*topics, *muted]
+        self.is_large = len(items) > MOST_ITEMS_OF_AN_ORDINARY_MORNING
         self.past = memory.recently_delivered(run.today, DELIVERED_STORIES_COMPARED)
         self.past += memory.recently_passed(run.today, PASSED_STORIES_COMPARED)
         is_private = any(item.is_newsletter for item in items) or any(story.has_newsletter for story in self.past)
         self.embedder = run.model.local if is_private or not all(rating.url for rating in ratings) else run.model
         parts = [[source.gist for source in part] for part in (items, self.past, ratings)] + [subjects]
         ends = np.cumsum([len(part) for part in parts])
-        self.past_rows, self.rating_rows, subject_rows = (np.arange(*ends[at : at + 2]) for at in range(3))
+        self.past_rows, self.rating_rows, self._subject_rows = (np.arange(*ends[at : at + 2]) for at in range(3))
         run.stage(f"Comparing {len(items):,} new items")
-        vectors = None
+        gists = [text for part in parts for text in part]
+        self.texts = Texts(gists)
         if len(items) <= MOST_ITEMS_EMBEDDED:
             with suppress(ModelError):
-                vectors = self._embed(parts[0], parts[2] + parts[3])
+                self.texts.vectors = self._embed(gists)
         elif not run.model.off:
             run.hint(
                 f"With more than {MOST_ITEMS_EMBEDDED:,} new items, stories were grouped and ranked by words alone."
             )
-        self.texts = Texts([text for part in parts for text in part], vectors)
         self.nearness = {
             subject: nearness(self.texts, items, subject, row)
-            for subject, row in zip(subjects, subject_rows, strict=True)
+            for subject, row in zip(subjects, self._subject_rows, strict=True)
         }
 
     def candidates(self) -> list[Candidate]:
@@ -134,23 +141,51 @@ class StoryPool:
         latest = [row for row in typical if newest - times.get(row, newest) <= SAME_STAGE_WITHIN][:TYPICAL_ITEMS]
         return min(latest, key=lambda row: (self.items[row].title.endswith(("...", "…")), not self.items[row].link))
 
-    def _embed(self, gists: list[str], lasting_texts: list[str]) -> Matrix:
-        """The vectors of the new items' gists, of the recent stories, and of the ratings and subjects."""
-        # Only the last are worth caching. Recent stories bring their own vectors.
-        fresh = self.embedder.embed([shorten(gist, EMBEDDED_CHARS) for gist in gists], cache=False)
-        past = np.zeros((len(self.past), fresh.shape[1]), dtype=np.float32)
-        missing = []
-        for row, story in enumerate(self.past):
-            if story.embedder == self.embedder.embed_name and len(story.vector) == 2 * fresh.shape[1]:
-                past[row] = np.frombuffer(story.vector, dtype=np.float16)
-            else:
-                missing.append(row)
-        if missing:
-            past[missing] = self.embedder.embed([self.past[row].gist for row in missing])
-        kept = self.embedder.embed(lasting_texts) if lasting_texts else fresh[:0]
-        if kept.shape[1] != fresh.shape[1]:  # the embedder's name now stands for another model
-            kept = self.embedder.embed(lasting_texts, cache=False)
-        return np.vstack([fresh, past, kept])
+    def _embed(self, gists: list[str]) -> Matrix:
+        """A vector for each of the pool's texts. On a large morning, most items' vectors are estimates."""
+        count, has_interests = len(self.items), self.topics or self.muted or self.ratings
+        mean_chars = fmean(min(len(gist), EMBEDDED_CHARS) for gist in gists[:count])
+        affordable = min(LARGE_MORNING_EMBEDDED_ITEMS, int(LARGE_MORNING_EMBEDDED_CHARS / mean_chars))
+        sampled = count
+        if self.is_large and affordable < count:
+            sampled = int(SHARE_SAMPLED * affordable) if has_interests else affordable
+        known = self._embed_items([step * count // sampled for step in range(sampled)])
+        width = len(known[0])
+        for row, story in enumerate(self.past, count):
+            if story.embedder == self.embedder.embed_name and len(story.vector) == 2 * width:
+                known[row] = np.frombuffer(story.vector, dtype=np.float16).astype(np.float32)
+        # Unlike the items, the other texts come again, and are worth caching.
+        if missing := [row for row in range(count, len(gists)) if row not in known]:
+            vectors = self.embedder.embed([gists[row] for row in missing])
+            if vectors.shape[1] != width:  # the embedder's name now stands for another model
+                vectors = self.embedder.embed([gists[row] for row in missing], cache=False)
+            known.update(zip(missing, vectors, strict=True))
+        if len(known) == len(gists):
+            return np.array([known[row] for row in range(len(gists))])
+        return self._search_and_estimate(gists, known, (affordable - sampled) // SEARCH_ROUNDS)
+
+    def _search_and_estimate(self, gists: list[str], known: dict[int, Matrix], per_round: int) -> Matrix:
+        """Estimates the vectors that are not `known`, and embeds the items that seem nearest to the reader's interests.
+
+        What one round finds improves the estimates, so the next finds items that share no word with a topic.
+        """
+        small_embedder = self.model.small(EMBEDDER)
+        rough = small_embedder.embed_roughly(gists) if small_embedder else None
+        vectors = self.texts.estimate_vectors(known, rough)
+        interests = [known[row] for row in self._subject_rows]
+        if self.ratings:
+            signs = np.array([-1 if rating.kind == "less" else 1 for rating in self.ratings], np.float32)
+            interests.append(signs @ vectors[self.rating_rows])
+        for _ in range(SEARCH_ROUNDS if interests else 0):
+            cosines = vectors[: len(self.items)] @ np.array(interests).T
+            nearest = dict.fromkeys(np.argsort(-cosines, axis=0).ravel().tolist())  # the interests take turns
+            known |= self._embed_items([row for row in nearest if row not in known][:per_round])
+            vectors = self.texts.estimate_vectors(known, rough)
+        return vectors
+
+    def _embed_items(self, rows: list[int]) -> dict[int, Matrix]:
+        gists = [shorten(self.items[row].gist, EMBEDDED_CHARS) for row in rows]
+        return dict(zip(rows, self.embedder.embed(gists, cache=False), strict=True))
 
 
 def _mean_by_story(candidates: list[Candidate], measure: Callable[[Indexes], Matrix]) -> Matrix:

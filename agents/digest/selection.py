@@ -32,6 +32,8 @@ LEAST_NEARNESS_OF_A_SECOND_SUBJECT = 0.15
 # The small models' log odds that a story is about a subject. Between the last two, they are in doubt.
 ON_TOPIC_LOG_ODDS, MUTED_LOG_ODDS = -1.25, -3.25
 SURELY_OFF_LOG_ODDS, SURELY_ON_LOG_ODDS = -5.5, 1.0
+PLAINLY_ON_NEARNESS, PLAINLY_ON_LOG_ODDS = 0.85, -5.0  # the ranker's
+PLAINLY_OFF_NEARNESS, PLAINLY_OFF_LOG_ODDS = 0.5, -10.5
 MOST_STORIES_PUT_TO_THE_MODEL = 48
 LEAST_NEARNESS_OF_A_HEADLINE = 0.3
 LEAST_CHANCE_OF_AN_ADVERT_IN_A_FEED = 0.8  # smol3:3b gives news of a show or a festival up to 0.7.
@@ -150,7 +152,7 @@ class _Editor:
     def _compute_odds_ahead(self, candidate: Candidate) -> None:
         """Has the small models score a story on its nearest topic, so that the odds are cached when needed."""
         for topic in self._nearest_subjects(candidate, self._pool.topics)[:1]:
-            self._odds(topic, candidate.lead)
+            self._odds(topic, candidate.rows[0])
 
     def _find_reasons(self, candidate: Candidate) -> None:
         """Judges whether a story touches a task and is on a topic, and corrects the points that `rank` supposed."""
@@ -199,9 +201,9 @@ class _Editor:
         small models' odds, or else nearness does.
         """
         for subject in self._nearest_subjects(candidate, subjects):
-            odds = self._odds(subject, candidate.lead)
+            odds = self._odds(subject, candidate.rows[0])
             # Another outlet may name the subject that the lead only implies. The slow models read it only if need be.
-            nearest_item = self._pool.items[max(candidate.rows, key=self._pool.nearness[subject].__getitem__)]
+            nearest_item = max(candidate.rows, key=self._pool.nearness[subject].__getitem__)
             is_lead_off = odds is not None and odds <= SURELY_OFF_LOG_ODDS
             if is_lead_off and (self._odds(subject, nearest_item) or -math.inf) <= SURELY_OFF_LOG_ODDS:
                 continue
@@ -227,10 +229,18 @@ class _Editor:
             return chances(model, f"{text}\n\n{question}", answers)
         return {}
 
-    def _small_models_odds(self, subject: str, item: Item) -> float | None:
-        """The log odds that an item is about a subject, or None where the small models can't tell."""
-        # Initials stand for many things, so they count only where the story may be about the subject anyway.
+    def _small_models_odds(self, subject: str, row: int) -> float | None:
+        """The log odds that the item at that position is about a subject. None where the small models can't tell."""
+        item, near = self._pool.items[row], self._pool.nearness[subject][row]
         blurb = shorten(item.gist, BLURB_CHARS)
+        # A large morning spares the slow entailment model the items on which nearness and the ranker agree.
+        if self._pool.is_large and self._judge.can_read(blurb):
+            relevance = self._judge.relevance(subject, blurb)
+            if near >= PLAINLY_ON_NEARNESS and relevance >= PLAINLY_ON_LOG_ODDS:
+                return SURELY_ON_LOG_ODDS
+            if near < PLAINLY_OFF_NEARNESS and relevance < PLAINLY_OFF_LOG_ODDS and subject not in self._pool.muted:
+                return SURELY_OFF_LOG_ODDS
+        # Initials stand for many things, so they count only where the story may be about the subject anyway.
         odds, initials = self._judge.subject_log_odds(subject, blurb), initials_in(item.title, subject)
         if odds is not None and initials and odds > SURELY_OFF_LOG_ODDS:
             return max(odds, self._judge.subject_log_odds(initials, blurb) or odds)

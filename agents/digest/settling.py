@@ -7,12 +7,14 @@ import numpy as np
 from agents.digest.items import Item
 from agents.digest.judging import SmallJudge
 from agents.digest.pool import Candidate, StoryPool
+from tools.evidence.terms import share_in
 from tools.model.small.encoder import WORKERS
 
 STORIES_SETTLED = 40  # of the best
 MEMBERS_DOUBTED = 4  # of each story's least typical
 # An item's mean `Texts.same_event` with the rest of its story.
 SAME_EVENT_OF_A_WEAK_MEMBER, SAME_EVENT_OF_A_SURE_MEMBER = 0.15, 0.35
+LEAST_SHARE_OF_A_PATTERN = 0.3  # of a headline's terms in a look-alike. A large morning checks no others.
 MEMBERS_COMPARED = 3  # of the most typical
 PAIRS_DOUBTED, LEAST_SAME_EVENT_OF_A_DOUBTED_PAIR = 40, -0.03
 MOST_LOG_ODDS_OF_A_STRANGER, LEAST_LOG_ODDS_OF_ONE_STORY = -10.5, 6.0  # the ranker's
@@ -45,6 +47,8 @@ def _split_off_strangers(pool: StoryPool, rows: list[int], judge: SmallJudge) ->
         if typical[place] < SAME_EVENT_OF_A_SURE_MEMBER and all(are_unrelated):
             return True
         is_weak = len(rows) <= MEMBERS_COMPARED and typical[place] < SAME_EVENT_OF_A_WEAK_MEMBER
+        if pool.is_large and any(share_in(item.title, member.title) < LEAST_SHARE_OF_A_PATTERN for member in members):
+            return False
         return is_weak and all(judge.are_look_alikes(item, member) for member in members)
 
     strangers = [rows[place] for place in order[1:][-MEMBERS_DOUBTED:] if is_stranger(place)]

@@ -9,12 +9,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tools.evidence.terms import stem, terms
+from tools.model.vectors import unit_rows
 
 Matrix = NDArray[np.float32]
 Indexes = NDArray[np.intp]
 Weights = NDArray[np.float64]
 
 ROWS_AT_ONCE = 100
+RIDGE = 0.4  # keeps an estimate steady where known texts are nearly the same
 
 
 class TermMatrix:
@@ -77,7 +79,7 @@ class Texts:
     """Texts that are compared with each other, addressed by position."""
 
     def __init__(self, texts: Sequence[str], vectors: Matrix | None = None) -> None:
-        self.vectors = vectors
+        self.vectors, self.is_estimated = vectors, np.zeros(len(texts), bool)
         self._numbers: dict[str, int] = {}
         rows = [[self._numbers.setdefault(t, len(self._numbers)) for t in dict.fromkeys(terms(text))] for text in texts]
         self._owners = owners = np.repeat(np.arange(len(texts)), [len(row) for row in rows])
@@ -91,14 +93,16 @@ class Texts:
         is_name = self._is_among(capitalised & _capitalised_within_sentences(texts))
         self._names = TermMatrix(len(texts), owners[is_name], self._terms[is_name], weights[is_name])
 
-        low, rise = LIKENESS_BARS_BY_WORDS if vectors is None else LIKENESS_BARS_WITH_EMBEDDINGS
         length = (self.words.lengths - HEADLINE_TERMS) / (LONG_TERMS - HEADLINE_TERMS)
         self._length = np.clip(length, 0, 1).astype(np.float32)
-        self.bars: Matrix = low + rise * self._length
-        """For each text, the likeness that another needs to be about the same event."""
         self.margins: Matrix = (
             HEADLINE_LIKENESS_MARGIN + (LONG_LIKENESS_MARGIN - HEADLINE_LIKENESS_MARGIN) * self._length
         )
+
+    @property
+    def bars(self) -> Matrix:
+        """For each text, the likeness that another needs to be about the same event."""
+        return _bar(LIKENESS_BARS_BY_WORDS if self.vectors is None else LIKENESS_BARS_WITH_EMBEDDINGS, self._length)
 
     def likeness(self, rows: Indexes, columns: Indexes, embedding_share: float = EMBEDDING_SHARE) -> Matrix:
         """How alike each of `rows` is to each of `columns`, from 0 (nothing in common) to 1 (the same)."""
@@ -115,14 +119,34 @@ class Texts:
         products = zip(self.words.products(rows, columns), self._names.products(rows, columns), strict=True)
         for start, (alike, shared_names) in zip(range(0, len(rows), ROWS_AT_ONCE), products, strict=True):
             batch = rows[start : start + ROWS_AT_ONCE]
+            lack_a_shared_name = (shared_names == 0) & has_names[batch, None] & has_names[columns]
+            share = np.where(lack_a_shared_name, np.float32(SHARE_LEFT_WITHOUT_A_SHARED_NAME), 1)
+            length = (self._length[batch, None] + self._length[columns]) / 2
+            scores = share * alike - _bar(LIKENESS_BARS_BY_WORDS, length)
             if self.vectors is not None and across is not None:
-                cosines, length = self.vectors[batch] @ across, (self._length[batch, None] + self._length[columns]) / 2
+                cosines = self.vectors[batch] @ across
                 as_headlines = HEADLINE_WORDS_WEIGHT * alike + HEADLINE_EMBEDDING_WEIGHT * np.maximum(cosines, 0) ** 2
                 as_long_texts = (1 - EMBEDDING_SHARE) * alike + EMBEDDING_SHARE * cosines
                 alike = (1 - length) * as_headlines + length * as_long_texts
-            alike[(shared_names == 0) & has_names[batch, None] & has_names[columns]] *= SHARE_LEFT_WITHOUT_A_SHARED_NAME
-            result[start : start + ROWS_AT_ONCE] = alike - self.bars[batch, None] / 2 - self.bars[columns] / 2
+                # An estimated vector helps with headlines, but longer texts are better grouped by their words alone.
+                by_words = (self.is_estimated[batch, None] | self.is_estimated[columns]) & (length > 0.5)
+                scores = np.where(by_words, scores, share * alike - _bar(LIKENESS_BARS_WITH_EMBEDDINGS, length))
+            result[start : start + ROWS_AT_ONCE] = scores
         return result
+
+    def estimate_vectors(self, known: dict[int, Matrix], rough: Matrix | None) -> Matrix:
+        """Every text's embedding, given the `known` ones by position: a blend of those of the texts that are like it.
+
+        This is kernel ridge regression, on the likeness of the texts' words and of their `rough` vectors.
+        """
+        rows, exact = np.array(list(known)), np.array(list(known.values()))
+        alike = self.likeness(np.arange(len(self.bars)), rows)
+        if rough is not None:
+            alike += rough @ rough[rows].T
+        vectors = unit_rows(alike @ np.linalg.solve(alike[rows] + RIDGE * np.eye(len(rows), dtype=np.float32), exact))
+        vectors[rows] = exact
+        self.is_estimated = ~np.isin(np.arange(len(vectors)), rows)
+        return vectors
 
     def shares_of_terms(self, wanted: Sequence[str]) -> Weights:
         """For each text, the share of the wanted terms that it has."""
@@ -132,6 +156,10 @@ class Texts:
     def _is_among(self, wanted: Iterable[str]) -> NDArray[np.bool_]:
         """For each term of each text, whether it is one of the wanted terms."""
         return np.isin(self._terms, [self._numbers[term] for term in wanted if term in self._numbers])
+
+
+def _bar(low_and_rise: tuple[float, float], length: Matrix) -> Matrix:
+    return low_and_rise[0] + low_and_rise[1] * length
 
 
 def _capitalised_stems(texts: Sequence[str]) -> set[str]:

@@ -16,6 +16,10 @@ TEXTS_PER_BATCH = 128
 LONGEST_TEXT_CHARS = 4000
 
 
+def unit_rows(rows: Vectors) -> Vectors:
+    return np.asarray(rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-12))
+
+
 def embed_all(
     texts: Sequence[str], model: str, embed: Callable[[list[str]], list[list[float]]], *, cache: bool
 ) -> Vectors:
@@ -30,8 +34,7 @@ def embed_all(
         rows = np.asarray(embed(batch), dtype=np.float32)
         if rows.ndim != 2 or len(rows) != len(batch):
             raise ModelError(f"{model} did not return one vector a text. Is it an embedding model?")
-        rows /= np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-12)
-        new = {keys[text]: row.tobytes() for text, row in zip(batch, rows, strict=True)}
+        new = {keys[text]: row.tobytes() for text, row in zip(batch, unit_rows(rows), strict=True)}
         known |= new
         if cache:
             embeddings.save(new)

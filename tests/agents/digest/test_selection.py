@@ -2,12 +2,16 @@
 
 import subprocess
 from datetime import date
+from itertools import product
 from pathlib import Path
 
 import pytest
 
+from agents.digest import pool
 from agents.digest.feed_fields import summaries
 from benchmarks.as_on import command
+from tools.model.small.catalog import ENTAILMENT
+from tools.model.small.encoder import Encoder, load
 
 AI_LAW = "Lawmakers agree on rules for artificial intelligence"
 GALAXY = "Telescope spots the most distant galaxy yet"
@@ -148,3 +152,40 @@ def test_a_story_is_on_a_topic_that_only_one_of_its_outlets_names(desk):
     for number, title in enumerate([*QUAKE, "Strong earthquake hits Sumatra palm oil mills"]):
         publish(desk, [title], f"Wire{number}")
     assert [story["section"] for story in desk.run(model=True)["stories"]] == ["palm oil"]
+
+
+@pytest.fixture
+def large_morning(desk, monkeypatch):
+    """Publishes 122 items, of which about 40 can be embedded. Gives the list of the texts that were."""
+    embedded, embed = [], Encoder.embed
+    monkeypatch.setattr(Encoder, "embed", lambda self, texts: embedded.extend(texts) or embed(self, texts))
+    monkeypatch.setattr(pool, "MOST_ITEMS_OF_AN_ORDINARY_MORNING", 100)
+    monkeypatch.setattr(pool, "LARGE_MORNING_EMBEDDED_ITEMS", 40)
+    trades = "Bakery Dentist Library Garage Florist Butcher Tailor Cinema Hotel Brewery School Pharmacy"
+    events = "closes reopens expands floods moves hires burns rebrands merges sues"
+    titles = [" ".join(words) for words in product(trades.split(), events.split())]
+    publish(desk, [*titles[:77], GALAXY, AI_LAW, *titles[77:]])
+    return embedded
+
+
+def test_a_large_morning_embeds_few_items_and_finds_a_topic_that_none_names(desk, large_morning):
+    desk.settings(digest={"topics": ["astronomy"], "sources": []})
+    stories = desk.run("--all", model=True)["stories"]
+    assert (stories[0]["title"], stories[0]["section"]) == (GALAXY, "astronomy")
+    assert sum(len(story["links"]) for story in stories) == 122
+    assert len(large_morning) < 50
+
+
+def test_a_large_morning_asks_the_entailment_model_nothing_about_a_plain_match(desk, large_morning, monkeypatch):
+    asked, checker = [], load(ENTAILMENT.folder)
+    monkeypatch.setattr(checker, "logits", lambda pairs: asked.extend(pairs) or Encoder.logits(checker, pairs))
+    desk.settings(digest={"topics": ["rules on artificial intelligence for firms"], "sources": [], "stories": 1})
+    assert desk.titles(model=True) == [AI_LAW]
+    assert not any(AI_LAW in premise for premise, _ in asked)
+
+
+def test_a_large_morning_mutes_by_meaning(desk, large_morning):
+    desk.settings(digest={"mute": ["astronomy"]})
+    for number, title in enumerate([GALAXY, "Most distant galaxy yet is seen by telescope"]):
+        publish(desk, [title], f"Wire{number}")
+    assert not any("galaxy" in title for title in desk.titles(model=True))

@@ -15,7 +15,8 @@ import numpy as np
 
 from tools.model.errors import ModelError
 from tools.model.small.network import Network, Tokens
-from tools.model.vectors import Vectors
+from tools.model.vectors import Vectors, unit_rows
+from tools.text import printable
 
 if TYPE_CHECKING:
     from tokenizers import CompiledTokenizer
@@ -73,8 +74,13 @@ class Encoder:
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         """Each text's embedding, as a row of unit length."""
-        rows = np.array(self._read(lambda states, _: states.mean(axis=0), texts, EMBEDDED_TOKENS))
-        return np.asarray(rows / np.linalg.norm(rows, axis=1, keepdims=True))
+        return unit_rows(np.array(self._read(lambda states, _: states.mean(axis=0), texts, EMBEDDED_TOKENS)))
+
+    def embed_roughly(self, texts: Sequence[str]) -> Vectors:
+        """A unit row a text, without the layers and their cost: its tokens' vectors, the rarer counting for more."""
+        tokens = [sorted(set(self._tokenizer.encode(printable(text), padding=None).ids[1:-1])) for text in texts]
+        rarity = np.log(len(texts) / (np.bincount([token for ids in tokens for token in ids]) + 1), dtype=np.float32)
+        return unit_rows(np.array([rarity[ids] @ self._network.look_up(ids) for ids in tokens]))
 
     def _class_logits(self, states: Vectors, ids: list[int]) -> Vectors:
         return self._head_layer("output", np.tanh(self._head_layer("pooler", states[0])))

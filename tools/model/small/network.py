@@ -57,11 +57,12 @@ class Network:
 
     def _input_vectors(self, ids: list[int], parts: list[int]) -> Vectors:
         """A row for each of a text's tokens: the sum of the vectors of its word, its part and its position."""
-        word, part = (
-            self._tensors[f"{table}/weight"][rows] / self._tensors[f"{table}/weight_scale"][rows, None]
-            for table, rows in [("embeddings_0", ids), ("embeddings_1", parts)]
-        )
-        return np.asarray(word + part + self._tensors["position_encodings/encodings"][: len(ids)])
+        positions = self._tensors["position_encodings/encodings"][: len(ids)]
+        return np.asarray(self.look_up(ids) + self.look_up(parts, "embeddings_1") + positions)
+
+    def look_up(self, ids: list[int], table: str = "embeddings_0") -> Vectors:
+        """The input vectors of those token ids, or those rows of another table."""
+        return np.asarray(self._tensors[f"{table}/weight"][ids] / self._tensors[f"{table}/weight_scale"][ids, None])
 
     def _linear(self, name: str, inputs: Vectors, *, gelu: bool = False) -> Vectors:
         """The outputs of the linear layer of that name, with the GELU activation if it is asked for."""
