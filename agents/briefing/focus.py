@@ -82,7 +82,7 @@ def _urgency_of_task(task: Task, facts: Facts) -> int:
     if any(notice.about == task.title and notice.change == "sooner" for notice in facts.notices):
         return DUE_NOW
     if facts.tasks.is_planned(task) or ahead <= SOON_DAYS:
-        return LATE_OR_NEW if is_important else DUE_SOON
+        return LATE_OR_NEW if is_important or ahead == 1 else DUE_SOON
     return DUE_SOON if is_important and not task.due else CAN_WAIT
 
 

@@ -44,6 +44,7 @@ KINDS_OF_WORDS = {
     "writing": "how to write, check or edit the post",
     "recording": "the dictation itself",
     "errand": "a chore, or something else that is off the subject",
+    "private": "something that the author does not want published",
 }
 
 
@@ -125,9 +126,11 @@ def _without_closing_asides(told: list[Sentence], title: str, writer: Writer, le
 def _is_authors_aside(clause: str, text: str, model: Model) -> bool:
     with suppress(ModelError):
         question = f'Rough notes for a blog post:\n\n{text}\n\nWhat are the words "{_without_labels(clause)}" about?'
-        # A long clause, or one with a figure, costs too much to lose by mistake. The writer may still leave words out.
+        # A long clause, or one with a figure, costs too much to lose by mistake, unless it is private.
         may_go = word_count(clause) <= MOST_WORDS_OF_A_CLAUSE and not figures_in(clause)
-        return may_go and 1 - chances(model, question, KINDS_OF_WORDS)["subject"] > MOST_CHANCE_OF_AN_ASIDE
+        found = chances(model, question, KINDS_OF_WORDS)
+        is_beside_the_subject = 1 - found["subject"] - found["private"] > MOST_CHANCE_OF_AN_ASIDE
+        return found["private"] > 0.5 or (may_go and is_beside_the_subject)
     return False
 
 

@@ -92,6 +92,15 @@ def test_what_the_model_calls_an_aside_is_left_out_and_listed(cli, scripted, not
     assert "feed the cat" in Path(draft["file"]).read_text().partition("left out:")[2]
 
 
+def test_what_the_model_calls_private_is_left_out_even_with_a_figure(cli, scripted, notes):
+    notes.write_text(f"{NOTES}- not for the post but the manager owes me £200\n")
+    scripted.word = lambda question, answers: "private" if 'words "not for' in question else "subject"
+    writes(scripted, TOLD)
+    draft = cli("draft", "--notes", notes, "--json").json
+    assert draft["text"] == " ".join(TOLD)
+    assert "owes me £200" in Path(draft["file"]).read_text().partition("left out:")[2]
+
+
 def test_dictation_at_the_end_of_a_point_with_a_figure_is_left_out(cli, scripted, notes):
     notes.write_text(NOTES.replace("Brisa kettle", "Brisa kettle stop recording"))
     scripted.word = lambda question, answers: "recording" if 'words "stop' in question else "subject"
