@@ -112,7 +112,7 @@ def days_in(sentence: str, written: date, order: DateOrder | None) -> dict[str, 
     text = folded
     for words in days:
         text = text.replace(words, "_" * len(words))
-    named = {match[0]: _next_numbered(int(match[1]), written) for match in _ORDINAL.finditer(text) if not match[2]}
+    named = {match[0]: _day_of_ordinal(match, written) for match in _ORDINAL.finditer(text) if not match[2]}
     for listing in _LIST_WITH_A_DATE.finditer(text):
         if day := days.get(folded[listing.start(1) : listing.end(1)]):
             for match in _ORDINAL.finditer(text, *listing.span()):
@@ -150,12 +150,13 @@ def span_of(when: str, today: date, *, ahead: bool = False) -> Span:
     return Span(day, day, part)
 
 
-def form_of(words: str, today: date) -> str:
+def form_of(words: str, today: date, *, ahead: bool = False) -> str:
     """The form that these words spell, such as "20 march" for "by March 20th". Empty if they say more, or less."""
     spelt = [_IN_FULL.get(word, word) for word in _WORD.findall(_ORDINAL.sub(r"\1", words.lower()))]
     text = _MONTH_FIRST.sub(r"\2 \1", " ".join(word for word in spelt if word not in _BEFORE_A_DAY))
     text = _WEEKDAY_OF_A_DATE.sub("", text)
-    if _ORDINAL.search(words) and text.isdecimal() and (day := _next_numbered(int(text), today)):
+    ordinal = _ORDINAL.search(words.lower())
+    if ordinal and text.isdecimal() and (day := _day_of_ordinal(ordinal, today, ahead=ahead)):
         return f"{day.day} {MONTHS[day.month - 1]} {day.year}"
     spellings = (text, text.removeprefix("in "), text.removeprefix("this "))
     return next((form for form in spellings if re.fullmatch(SPAN, form)), "")
@@ -172,6 +173,16 @@ def forms_in(text: str, today: date) -> dict[str, str]:
             run, form = next(pair for pair in forms if pair[1] == forms[-1][1])
             found[run], end = form, first.start() + len(run)
     return found
+
+
+def _day_of_ordinal(ordinal: re.Match[str], today: date, *, ahead: bool = False) -> date | None:
+    """The day that "the 5th" means, which is the next, or "Tues 5th", which is the nearest that is a Tuesday."""
+    number = int(ordinal[1])
+    before = _WORD.findall(ordinal.string[max(ordinal.start() - 20, 0) : ordinal.start()].removesuffix("the "))
+    if not before or (name := _IN_FULL.get(before[-1])) not in WEEKDAY_NAMES:
+        return _next_numbered(number, today)
+    days = (today + timedelta(gap) for gap in sorted(range(0 if ahead else -62, 35), key=abs))
+    return next((day for day in days if day.day == number and WEEKDAY_NAMES[day.weekday()] == name), None)
 
 
 def _next_numbered(number: int, today: date) -> date | None:

@@ -39,7 +39,7 @@ def add_task(session: Session, title: str, words: str = "", when: When = ANY_TIM
     if when != ANY_TIME:
         if not any(place_of(words, said)[1] for said in [session.request, *(turn.request for turn in turns)]):
             raise DaybreakError(f"No task was added, since no words of the request give “{when}” as its day.")
-        day = span_of(form_of(words, today) or when, today, ahead=True).last
+        day = span_of(form_of(words, today, ahead=True) or when, today, ahead=True).last
     task = {"title": title[0].upper() + title[1:]} | ({"due": day.isoformat()} if day else {})
     file = session.run.settings.path("tasks.json")
     with held("tasks", 10, DaybreakError(f"{file} is being written by another run. Try again.")):

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tools.days import forms_in
+from tools.days import days_in, form_of, forms_in
 from tools.personal.tasks.phrases import MOST_NEW_VERDICTS, with_stated_days
 from tools.personal.tasks.task import Reader, Task
 
@@ -32,6 +32,9 @@ def read(title, noted=None, order="dmy", **more):
         ("Send the form by Fri. the 13th of March", "2026-03-13"),
         ("Send the form by 13.03.2026, signed", "2026-03-13"),
         ("Send the form by 2026-03-13", "2026-03-13"),
+        ("Send the quote by Tues 10th!!", "2026-03-10"),
+        ("Send the quote by Friday the 10th", "2026-04-10"),
+        ("Send the quote by Monday 10th", None),
         ("File the 2025 return", None),
         ("Call April", None),
         ("Read the book by April Stone", None),
@@ -57,6 +60,12 @@ def test_a_plain_deadline_needs_no_model(title, due):
 )
 def test_a_day_counts_from_its_notes_date(title, due):
     assert read(title, noted=date(2025, 12, 29))[0].due == due
+
+
+def test_a_weekday_settles_the_month_of_an_ordinal():
+    assert days_in("It was due on Tuesday 10th.", TODAY, None) == {"10th": date(2026, 3, 10)}
+    assert form_of("fri 6th", date(2026, 2, 10)) == "6 february 2026"
+    assert form_of("fri 6th", date(2026, 2, 10), ahead=True) == "6 march 2026"
 
 
 def test_a_day_before_which_it_is_not_wanted_is_its_start():

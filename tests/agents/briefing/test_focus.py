@@ -58,6 +58,11 @@ def test_a_deadline_marked_as_important_leads_whatever_the_model_says(day, scrip
     assert day.brief()["summary"].startswith("Start with “Pay the tax”, due today.")
 
 
+def test_a_task_due_tomorrow_leads_a_marked_one_that_has_three_days(day):
+    day.note("a.md", "- [ ] Pay the rent 🔼 📅 2026-03-14\n- [ ] Send the quote 📅 2026-03-12")
+    assert [task["title"] for task in day.brief("--no-model")["focus"]] == ["Send the quote", "Pay the rent"]
+
+
 def test_a_real_model_is_asked(busy, ollama):
     report = busy.brief()
     assert report["model"]["calls"] > 1 and len(report["focus"]) >= 4
