@@ -13,7 +13,7 @@ if not __package__:  # Run as a script, it uses the packages beside it, whatever
 import typer
 
 from agents.digest.declaration import DECLARATION, DigestSettings
-from agents.digest.edition import earlier_parts, record_of, story_of
+from agents.digest.edition import parts_of, record_of
 from agents.digest.feeds import kept_secret, locate
 from agents.digest.gather import gather
 from agents.digest.journal import commit_after_write, new_items
@@ -21,12 +21,12 @@ from agents.digest.personal_matches import concerns_of
 from agents.digest.pool import StoryPool
 from agents.digest.ratings import current_ratings
 from agents.digest.reading import Articles
-from agents.digest.report import DigestReport, Story
+from agents.digest.report import DigestReport
 from agents.digest.selection import select
 from agents.digest.summaries import summarise
 from agents.runner.agent import Agent
 from memory.home import home
-from memory.items import Place
+from memory.items import delivered_on
 from tools.run import Run
 from tools.text import one_line
 
@@ -68,7 +68,7 @@ def digest(
         items_read=len(items),
         items_new=len(new),
         newsletter_items=sum(marked.item.is_newsletter for marked in new),
-        earlier=earlier_parts(run.today),
+        earlier=parts_of(delivered_on(run.today)),
     )
     if not new:
         return report
@@ -79,13 +79,12 @@ def digest(
     chosen = select(pool, concerns_of(run, pool.items), articles, run.now, settings.stories, list_all=list_all)
 
     # Write
-    printed: dict[Place, list[Story]] = {
-        "top": [story_of(run, *pair) for pair in zip(chosen.top, summarise(run, articles, chosen.top), strict=True)],
-        "listed" if list_all else "headline": [story_of(run, candidate) for candidate in chosen.further],
-    }
-    commit_after_write(run, new, record_of(run, pool, chosen, printed))
-    report.stories, report.headlines = printed["top"] + printed.get("listed", []), printed.get("headline", [])
-    report.stories_found = len(chosen.top + chosen.further) + sum(not story.is_repeat for story in chosen.rest)
+    summarise(run, articles, [candidate for candidate in chosen if candidate.place == "top"])
+    record = record_of(run, pool, chosen)
+    commit_after_write(run, new, record)
+    for part in parts_of(story for story in record.stories if story.place != "passed"):
+        report.stories, report.headlines = part.stories, part.headlines
+    report.stories_found = len(chosen)
     return report
 
 

@@ -23,7 +23,7 @@ from daybreak.setup import hub
 from daybreak.setup.conversion import convert
 from tools.model.small import encoder
 from tools.model.small.catalog import SMALL_MODELS
-from tools.model.small.network import Tokens
+from tools.model.small.encoder import Tokens
 from tools.model.small.tensors import read_tensors, write_tensors
 from tools.model.vectors import Vectors
 

@@ -15,7 +15,7 @@ from pathlib import Path
 from statistics import mean
 from typing import Any
 
-from agents.digest.feed_fields import summaries
+from agents.digest.feed_formats import summaries
 from agents.digest.items import Item
 from agents.digest.personal_matches import Concerns
 from agents.digest.pool import Candidate, StoryPool
@@ -55,8 +55,7 @@ def _pool(rows: list[Row], ratings: list[Rating], *, embeddings: bool) -> StoryP
 
 def _every_story(pool: StoryPool) -> list[Candidate]:
     """All of the pool's stories in the digest's order, the best of them settled by the ranker."""
-    chosen = select(pool, Concerns(pool.items, [], []), Articles(pool.model), datetime.now(UTC), 20)
-    return chosen.top + chosen.further + chosen.rest
+    return select(pool, Concerns(pool.items, [], []), Articles(pool.model), datetime.now(UTC), 20)
 
 
 def _items(rows: list[Row]) -> list[Item]:

@@ -35,6 +35,10 @@ class Mark(NamedTuple):
     summary: str
     published: int | None
 
+    @property
+    def trusted_keys(self) -> list[int]:
+        return [key for key in (self.link_key, self.guid_key, self.text_key) if key is not None]
+
 
 @dataclass(frozen=True)
 class StoredStory:
@@ -42,26 +46,22 @@ class StoredStory:
 
     key: str
     day: date
-    added: str
-    """The time of the run that added it."""
+    added: str  # the time of the run that added it
     place: Place
     title: str
     url: str
     summary: str
     gist: str
-    story: str
-    """JSON of a `agents.digest.report.Story`."""
+    story: str  # JSON of a `agents.digest.report.Story`
     embedder: str = ""
     vector: bytes = field(default=b"", repr=False)
 
     @property
     def has_newsletter(self) -> bool:
-        """Whether any of its items came by mail, which makes it private."""
         return _NEWSLETTER_MARK in self.story
 
 
 def seen_with(keys: Iterable[int]) -> dict[int, Mark]:
-    """The seen items that have any of the keys, by id."""
     rows = connection().execute(
         "WITH wanted AS (SELECT value FROM json_each(?))"
         f" SELECT id, {', '.join(Mark._fields)} FROM seen_items"
@@ -103,17 +103,16 @@ def add_stories(stories: Iterable[StoredStory], absorbed: Iterable[str]) -> None
 
 def delivered_on(day: date) -> list[StoredStory]:
     """The stories and further headlines in that day's file, in its order."""
-    return _stories("place IN ('top', 'listed', 'headline') AND day = ? ORDER BY id", [day.isoformat()])
+    return _stories_where("place IN ('top', 'listed', 'headline') AND day = ? ORDER BY id", [day.isoformat()])
 
 
 def top_stories(day: date, limit: int) -> list[StoredStory]:
-    """That day's summarised stories, best first."""
-    return _stories("place = 'top' AND day = ? ORDER BY id LIMIT ?", [day.isoformat(), limit])
+    return _stories_where("place = 'top' AND day = ? ORDER BY id LIMIT ?", [day.isoformat(), limit])
 
 
 def recently_delivered(today: date, limit: int) -> list[StoredStory]:
     """The printed stories of the last two weeks, latest first. Those that `--all` merely listed come last."""
-    return _stories(
+    return _stories_where(
         "place IN ('top', 'listed', 'headline') AND day BETWEEN ? AND ?"
         " ORDER BY place = 'listed', day DESC, added DESC, id LIMIT ?",
         [_days_before(today, CONTINUING_DAYS), today.isoformat(), limit],
@@ -121,23 +120,18 @@ def recently_delivered(today: date, limit: int) -> list[StoredStory]:
 
 
 def recently_passed(today: date, limit: int) -> list[StoredStory]:
-    """The unprinted stories of the last three days, latest first."""
-    return _stories(
+    return _stories_where(
         "place = 'passed' AND day BETWEEN ? AND ? ORDER BY day DESC, added DESC, id LIMIT ?",
         [_days_before(today, PASSED_DAYS), today.isoformat(), limit],
     )
 
 
 def story_with(key: str) -> StoredStory | None:
-    """The stored story with that key, if there is one."""
-    return next(iter(_stories("key = ?", [key])), None)
+    return next(iter(_stories_where("key = ?", [key])), None)
 
 
 def best_liked_recent(today: date) -> list[tuple[str, str]]:
-    """Title and URL of the stories lately rated "more" or "follow", the last one first.
-
-    A newsletter's story is private. Its rating has no URL, and is left out.
-    """
+    """Title and URL of the stories lately rated "more" or "follow", the last first. A newsletter's has no URL."""
     rated = [rating for rating in reversed(ratings.load()) if 0 <= (today - rating.day).days <= CONTINUING_DAYS]
     disliked = {rating.url for rating in rated if rating.kind == "less"}
     best = dict.fromkeys((rating.title, rating.url) for rating in rated)
@@ -194,8 +188,7 @@ def forget(agent: str | None, before: datetime | None) -> None:
         db.execute("DELETE FROM digest_journal WHERE :day IS NULL", limit)
 
 
-def _stories(condition: str, values: Sequence[object]) -> list[StoredStory]:
-    """The stored stories that meet an SQL condition."""
+def _stories_where(condition: str, values: Sequence[object]) -> list[StoredStory]:
     rows = connection().execute(f"SELECT {_COLUMNS} FROM stories WHERE {condition}", values)
     return [StoredStory(row[0], date.fromisoformat(row[1]), *row[2:]) for row in rows]
 

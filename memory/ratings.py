@@ -28,7 +28,6 @@ def load() -> list[Rating]:
 
 
 def replace_all(ratings: Iterable[Rating]) -> None:
-    """Stores these ratings in the place of all others."""
     with transaction() as db:
         db.execute("DELETE FROM ratings")
         db.executemany(
@@ -46,7 +45,6 @@ def applied_ticks() -> dict[str, set[str]]:
 
 
 def set_applied_ticks(file: str, boxes: Iterable[str]) -> None:
-    """Notes the boxes of a digest file whose ticks have been counted."""
     with transaction() as db:
         db.execute("DELETE FROM applied_ticks WHERE file = ?", [file])
         db.executemany("INSERT INTO applied_ticks VALUES (?, ?)", [(file, box) for box in boxes])

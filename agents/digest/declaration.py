@@ -14,8 +14,6 @@ ALL_STORIES = 1000
 
 
 class DigestSettings(SettingsTable):
-    """The `[digest]` table of daybreak.toml."""
-
     feeds: Texts = Field(default=[])
     topics: Texts = Field(default=[])
     mute: Texts = Field(default=[])
@@ -29,7 +27,6 @@ def _has_feeds_or_topics(settings: Settings) -> bool:
 
 
 def _push(run: Interaction) -> Push:
-    """The push message: the number of the day's top stories, and their first headlines."""
     # The whole day's, since a retry's own report has only what it added.
     stories = top_stories(date.fromisoformat(run.data["date"]), ALL_STORIES)
     headlines = [story.title for story in stories if not story.has_newsletter]

@@ -4,8 +4,10 @@ import io
 import json
 import re
 import warnings
+from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from html import escape
 from typing import Any, NamedTuple
 from urllib.parse import urljoin
@@ -13,13 +15,13 @@ from urllib.parse import urljoin
 import feedparser
 from bs4 import BeautifulSoup, UnusualUsageWarning
 
-from agents.digest.feed_fields import feed_date, summaries
-from agents.digest.items import BODY_CHARS, Item, packed
+from agents.digest.items import BODY_CHARS, SUMMARY_CHARS, Item, packed
 from memory.errors import DaybreakError
 from tools.html_text import plain_text
-from tools.text import one_line, sha256_of, shorten
+from tools.text import one_line, sentences, sha256_of, shorten
 from tools.web.addresses import endpoint
 from tools.web.private_links import tokens_in, with_public_links, without_credentials
+from tools.web.timestamps import timestamp
 
 warnings.filterwarnings("ignore", category=UnusualUsageWarning)
 
@@ -33,6 +35,20 @@ _XML_ONLY = re.compile(r"<\?|<!\[")
 _XML_ENCODING = re.compile(r"\A\s*<\?xml[^>]*>")
 _LOGIN = re.compile(r"(?<=://)[^/]*@")
 _FEED_END = re.compile(r"</(?:\w+:)?(?:rss|feed|rdf)\s*>", re.IGNORECASE)
+LANGUAGES = ["de", "fr", "es", "it", "pt", "nl", "sv", "pl", "ru"]
+FIRST_YEAR = 1990  # earlier dates are placeholders, such as the start of Unix time
+_WEEKDAY = re.compile(r"^[^\W\d]+[.-]?\w*,\s*")
+_DAY_MONTH_YEAR = re.compile(r"\d{1,2}\.? (?:de )?[^\W\d]{3,12}\.? (?:de )?\d{4}\b")
+_YEAR_MONTH_DAY = re.compile(r"\d{4}([-/.]?)\d\d?\1\d")
+_NUMBERS = re.compile(r"(\d\d?)([-/.])(\d\d?)\2(\d{4})")
+_NAMED_MONTH = re.compile(r"[A-Za-z]{3}\.? \d{1,2}\w{0,2},? |\d[ -][A-Za-z]{3,9}\.?[ -]\d")
+_BREAK = re.compile(r"</(?:p|div|li|h\d|figure|blockquote)>|<br ?/?>", re.IGNORECASE)
+_UNREADABLE = re.compile(r"<(script|style|figcaption)\b.*?(?:</\1>|\Z)", re.IGNORECASE | re.DOTALL)
+_VARYING = re.compile(r"<a\b[^<>]*>[^<>]*|<[^<>]*>|https?://\S+|[\d\W]")
+_ADDRESS = re.compile(r"https?://\S+")
+_SUMMARY_MARKUP_CHARS = 4000
+# A sentence this long, in so many items of one feed, is the site's own.
+STOCK_SENTENCE_USES, STOCK_SENTENCE_CHARS = 3, 30
 
 
 class FeedError(DaybreakError):
@@ -48,8 +64,6 @@ class Feed:
 
 @dataclass(frozen=True)
 class _Entry:
-    """An item's fields as the feed gives them, in any format."""
-
     title: str
     link: str
     guid: str
@@ -67,7 +81,7 @@ class _RawFeed(NamedTuple):
 
 def parse_feed(text: str, address: str, name: str = "") -> Feed | None:
     """The feed read from `address`, a URL or a path; None if `text` is no feed. `name` is the user's for it."""
-    raw = _parse_json(text) if text.lstrip().startswith("{") else _parse_xml(text)
+    raw = _parse_json_feed(text) if text.lstrip().startswith("{") else _parse_rss_or_atom(text)
     if raw is None:
         return None
     # Links must not inherit a private feed's password.
@@ -107,8 +121,7 @@ def _article_url(link: str, base: str, address: str) -> str:
     return re.sub(r"\s", "%20", url) if endpoint(url) and len(url) <= LINK_CHARS else ""
 
 
-def _parse_xml(text: str) -> _RawFeed | None:
-    """Reads RSS or Atom with feedparser. None if the text is neither."""
+def _parse_rss_or_atom(text: str) -> _RawFeed | None:
     # The text is decoded already. Handed a string instead of a stream, feedparser would try it as a path or URL.
     stream = io.BytesIO(_XML_ENCODING.sub("", text).strip().encode(errors="replace"))
     try:
@@ -139,7 +152,6 @@ def _xml_entry(entry: Any) -> _Entry:
 
 
 def _links(element: Any, rel: str) -> list[Any]:
-    """The links of a feed or an entry that have that relation, such as "alternate"."""
     return [link for link in element.get("links", []) if link.get("rel") == rel]
 
 
@@ -148,13 +160,11 @@ def _xml_title(element: Any) -> str:
 
 
 def _field_html(detail: dict[str, str]) -> str:
-    """The value of one of feedparser's text fields as HTML."""
     value = detail.get("value") or ""
     return escape(value, quote=False) if detail.get("type") == "text/plain" else value
 
 
-def _parse_json(text: str) -> _RawFeed | None:
-    """Reads a JSON Feed, which feedparser does not know. None for other JSON."""
+def _parse_json_feed(text: str) -> _RawFeed | None:
     try:
         feed = json.loads(text, strict=False)
     except json.JSONDecodeError as error:
@@ -212,3 +222,41 @@ def feeds_of_page(html: str, url: str) -> list[str]:
                 announced.append(urljoin(url, href))
     announced.sort(key=lambda address: "comments" in address.lower())
     return announced[:3] or [urljoin(url, place) for place in USUAL_PLACES]
+
+
+def feed_date(text: str) -> datetime | None:
+    """The time that a feed's date field gives, or None if it is unreadable or ambiguous."""
+    # feedparser knows too few formats, and takes CEST for UTC.
+    # The weekday adds nothing, and the Italian for Tuesday reads as March.
+    text = _WEEKDAY.sub("", text.strip()[:80])
+    if numbers := _NUMBERS.match(text):
+        first, mark, second, year = numbers.groups()
+        if mark != "." and first != second and max(int(first), int(second)) <= 12:
+            return None  # 03/04/2024 could be either of two days
+        day, month = (second, first) if int(second) > 12 else (first, second)
+        text = f"{year}-{month}-{day}{text[numbers.end() :]}"
+    moment = timestamp(text) if _YEAR_MONTH_DAY.match(text) or _NAMED_MONTH.search(text) else None
+    if moment is None and _DAY_MONTH_YEAR.match(text):
+        import dateparser
+
+        settings = {"STRICT_PARSING": True, "PARSERS": ["absolute-time"]}
+        if moment := dateparser.parse(text, languages=LANGUAGES, settings=settings):
+            moment = moment.replace(tzinfo=moment.tzinfo or UTC).astimezone(UTC)
+    return moment if moment and moment.year >= FIRST_YEAR else None
+
+
+def summaries(descriptions: list[str]) -> list[str]:
+    """Each of one feed's descriptions as short plain text, without the lines that many of them share."""
+    # Those lines would make all items look alike.
+    cut = [_BREAK.split(_UNREADABLE.sub("", html[:_SUMMARY_MARKUP_CHARS])) for html in descriptions]
+    blocks = [[(block, _VARYING.sub("", block)) for block in item] for item in cut]
+    uses = Counter(shape for item in blocks for shape in {shape for _, shape in item})
+    most_uses = max(2, len(descriptions) // 2)
+    unshared = (" ".join(block for block, shape in item if uses[shape] <= most_uses) for item in blocks)
+    texts = [one_line(_ADDRESS.sub("", plain_text(html)))[: 3 * SUMMARY_CHARS] for html in unshared]
+    split = [sentences(text) for text in texts]
+    uses = Counter(sentence for item in split for sentence in set(item) if len(sentence) >= STOCK_SENTENCE_CHARS)
+    for place, item in enumerate(split):
+        for stock in (sentence for sentence in item if uses[sentence] >= STOCK_SENTENCE_USES):
+            texts[place] = texts[place].replace(stock, "")
+    return [shorten(text, SUMMARY_CHARS) for text in texts]

@@ -32,8 +32,6 @@ _SITE = re.compile(
 
 @dataclass(frozen=True)
 class FeedAddress:
-    """Where a feed, an OPML list or a site is, and how the user named it."""
-
     address: str  # a URL, or an absolute path
     name: str = ""
     listed_in: str = ""  # the address of the OPML list that named it
@@ -41,10 +39,7 @@ class FeedAddress:
 
     @property
     def origin(self) -> str | None:
-        """The address of the list on the web that named it, for the fetcher's guard.
-
-        None where the user named it, directly or in a list on disk.
-        """
+        """The address of the list on the web that named it, if one did, for the fetcher's guard."""
         return self.listed_in if endpoint(self.listed_in) else None
 
     @property
@@ -101,10 +96,9 @@ def read_feeds(run: Run, addresses: list[str]) -> list[Item]:
         asked.update(fresh)
         return [(source, pool.submit(read_source, source)) for source in fresh.values()]
 
+    named = [FeedAddress(address, place=f"number {n} in your list") for n, address in enumerate(addresses, 1)]
     try:
-        reading = start_reading(
-            [FeedAddress(address, place=f"number {n} in your list") for n, address in enumerate(addresses, 1)]
-        )
+        reading = start_reading(named)
         while reading:
             listed = []
             for source, future in run.track(reading, "Reading feeds", len(reading)):
@@ -131,7 +125,7 @@ def read_source(source: FeedAddress) -> Feed | list[FeedAddress]:
     """The feed at an address, or the feeds that an OPML list there names. A site gives its own feed."""
     text, url = _read_text(source.address, source.origin)
     if (listed := parse_opml(text)) is not None:
-        return _listed_feeds(listed, source, url)
+        return _feeds_of_opml_list(listed, source, url)
     feed = parse_feed(text, url, source.name)
     if feed is None and endpoint(url):
         feed = _feed_of_site(text, url, source)
@@ -144,17 +138,13 @@ def read_source(source: FeedAddress) -> Feed | list[FeedAddress]:
 
 def _read_text(address: str, origin: str | None) -> tuple[str, str]:
     """The text of a file or URL, and the address that it came from after redirects."""
-    charset = None
     if origin is None and "://" not in address:
-        data = read_limited(Path(address), MAX_BYTES)
-    else:
-        reply = fetch(address, origin=origin, secret=True)
-        data, address, (_, charset) = reply.body, reply.url, reply.content_type
-    return decode(data, charset), address
+        return decode(read_limited(Path(address), MAX_BYTES)), address
+    reply = fetch(address, origin=origin, secret=True)
+    return decode(reply.body, reply.content_type[1]), reply.url
 
 
-def _listed_feeds(listed: dict[str, str], source: FeedAddress, url: str) -> list[FeedAddress]:
-    """The feeds that an OPML list at `url` names, with absolute addresses."""
+def _feeds_of_opml_list(listed: dict[str, str], source: FeedAddress, url: str) -> list[FeedAddress]:
     if source.listed_in:
         raise FeedError("it is an OPML list inside another; name it under feeds instead")
     if not listed:
@@ -180,9 +170,7 @@ def _feed_of_site(html: str, url: str, source: FeedAddress) -> Feed:
                 return feed
         except DaybreakError as error:
             if "robots.txt" in str(error):
-                fault = (
-                    "the site's robots.txt forbids following this page to a feed; name the feed's own address instead"
-                )
+                fault = "the site's robots.txt forbids following this page to a feed; name the feed's own address"
     raise FeedError(fault)
 
 

@@ -7,12 +7,10 @@ from html import escape
 
 from agents.digest.declaration import DigestSettings
 from agents.digest.feeds import read_feeds
-from agents.digest.identity import key_of
-from agents.digest.items import SUMMARY_CHARS, Item, packed
+from agents.digest.items import SUMMARY_CHARS, Item, key_of, packed
 from agents.research.declaration import ResearchSettings
 from memory.items import NEWSLETTER_FEED
 from tools.run import Run
-from tools.settings import Settings
 from tools.text import shorten
 from tools.web.http import host_of
 
@@ -22,8 +20,9 @@ MAIL_FRESH_FOR = timedelta(hours=1)  # The inbox has usually just asked the serv
 
 
 def gather(run: Run, feeds: list[str], topics: list[str]) -> list[Item]:
-    """The items of the feeds, of the newsletters, and of a search for each topic."""
-    sources = _search_sources(run.settings)
+    if (sources := run.settings.of(DigestSettings).sources) is None:
+        usual = run.settings.of(ResearchSettings).sources
+        sources = [name for name in usual if name.lower() != "wikipedia"] or usual  # An encyclopedia has no news.
     with ThreadPoolExecutor(4) as pool:
         searches = [pool.submit(_search_topic, topic, sources) for topic in topics if sources]
         items = read_feeds(run, feeds) + _newsletter_items(run)
@@ -33,14 +32,6 @@ def gather(run: Run, feeds: list[str], topics: list[str]) -> list[Item]:
             for warning in warnings:
                 run.warn(warning)
     return items
-
-
-def _search_sources(settings: Settings) -> list[str]:
-    """The names of the digest's search sources, or else those of research. An encyclopedia has no news."""
-    if (named := settings.of(DigestSettings).sources) is not None:
-        return named
-    usual = settings.of(ResearchSettings).sources
-    return [name for name in usual if name.lower() != "wikipedia"] or settings.of(ResearchSettings).sources
 
 
 def _search_topic(topic: str, sources: list[str]) -> tuple[list[Item], list[str]]:

@@ -20,13 +20,11 @@ _NEVER_JOINED = -9.0
 class _Cluster:
     """Texts that the linkage has joined so far, with the mean of their bars and their margin."""
 
-    stories: list[list[int]]
-    """Its texts as one story, or as several while they are too few and too little alike to be sure of."""
+    stories: list[list[int]]  # one, or several while its texts are too few and too little alike to be sure of
     size: int
     bar: float
     margin: float
-    cohesion: float = 0.0
-    """The mean likeness of its pairs."""
+    cohesion: float = 0.0  # the mean likeness of its pairs
 
     def joined(self, other: "_Cluster", same_event: float) -> "_Cluster | None":
         """The two clusters as one, given their mean `Texts.same_event`, or None if they must stay apart.
@@ -50,9 +48,8 @@ def group(texts: Texts, count: int) -> list[list[int]]:
     for block in _blocks(texts, count):
         same_event = texts.same_event(block, block)
         limits = zip(texts.bars[block].tolist(), texts.margins[block].tolist(), strict=True)
-        for members in _link_clusters(
-            same_event.copy(), [_Cluster([[at]], 1, *limit) for at, limit in enumerate(limits)]
-        ):
+        singles = [_Cluster([[at]], 1, *limit) for at, limit in enumerate(limits)]
+        for members in _link_clusters(same_event.copy(), singles):
             if len(members) > 2:
                 typical = same_event[np.ix_(members, members)].sum(axis=1)
                 members = [members[place] for place in np.argsort(-typical, kind="stable")]

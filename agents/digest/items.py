@@ -1,5 +1,6 @@
 """One entry of a feed, or one hit for a standing topic."""
 
+import hashlib
 import zlib
 from dataclasses import dataclass
 from datetime import datetime
@@ -35,7 +36,6 @@ class Item:
 
     @property
     def gist(self) -> str:
-        """The text that stands for the item when it is compared with others."""
         return gist(self.title, self.summary)
 
     @property
@@ -44,13 +44,19 @@ class Item:
         return zlib.decompress(self.packed_body).decode() if self.packed_body else escape(self.summary)
 
 
+def key_of(*parts: object) -> int:
+    """A 64-bit hash of the values, which is the same in every run."""
+    digest = hashlib.blake2b(repr(parts).encode(errors="replace"), digest_size=8).digest()
+    return int.from_bytes(digest, signed=True)
+
+
 def packed(body: str) -> bytes:
     """The start of an article's HTML, compressed: thousands of bodies are held, and ten are read."""
     return zlib.compress(body[:BODY_CHARS].encode(errors="replace"), level=1)
 
 
 def gist(title: str, summary: str) -> str:
-    """A headline and its summary as one text. A summary that opens with the headline does not repeat it."""
+    """The one text that stands for a headline and its summary in comparisons. It has the headline only once."""
     if summary.startswith(title[:40]):
         return max(title, summary, key=len)
     return f"{title}. {summary}" if summary else title

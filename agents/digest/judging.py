@@ -18,10 +18,7 @@ PREMISE_CHARS = 400  # and of an article
 
 
 class SmallJudge:
-    """Answers questions about items with the ranker and the entailment model.
-
-    An answer is None where they can't give one: they are off or missing, or the text is not English.
-    """
+    """Asks the ranker and the entailment model. An answer is None if they are missing, or the text is not English."""
 
     def __init__(self, model: Model) -> None:
         self._model, self._ranker = model, model.small(RANKER)
@@ -29,22 +26,18 @@ class SmallJudge:
         self._language_lock = Lock()  # Or each thread would load the language identifier for itself.
 
     def subject_log_odds(self, subject: str, text: str) -> float | None:
-        """The log odds that a text is about a subject."""
         # The ranker is sure where the words agree, and the entailment model knows that a goal is sport.
         if not self.can_read(text):
             return None
-        if (relevance := self.relevance(subject, text)) >= SURE_RELEVANCE_LOG_ODDS:
+        if (relevance := self.relevance_log_odds(subject, text)) >= SURE_RELEVANCE_LOG_ODDS:
             return relevance
         return RELEVANCE_WEIGHT * relevance + self._entailment(subject, text)
 
-    def touches(self, task: str, item: Item) -> bool | None:
-        """Whether an item's news bears on the title of a task or a meeting."""
+    def touches_task(self, task: str, item: Item) -> bool | None:
         if not self.can_read(item.gist):
             return None
-        return (
-            self.relevance(task, item.gist) >= LEAST_TASK_RELEVANCE_LOG_ODDS
-            and self._entailment(task, shorten(item.gist, BLURB_CHARS)) >= LEAST_TASK_ENTAILMENT_LOG_ODDS
-        )
+        is_relevant = self.relevance_log_odds(task, item.gist) >= LEAST_TASK_RELEVANCE_LOG_ODDS
+        return is_relevant and self._entailment(task, shorten(item.gist, BLURB_CHARS)) >= LEAST_TASK_ENTAILMENT_LOG_ODDS
 
     def are_look_alikes(self, first: Item, second: Item) -> bool:
         """Whether each headline denies the other, as those of two matches do when one pattern made both."""
@@ -61,15 +54,13 @@ class SmallJudge:
         """
         if not self.can_read(first.gist, second.gist):
             return None
-        return (self.relevance(asked.title, read.gist) for asked, read in ((first, second), (second, first)))
+        return (self.relevance_log_odds(asked.title, read.gist) for asked, read in ((first, second), (second, first)))
 
     def can_read(self, *texts: str) -> bool:
-        """Whether the small models are there and all the texts are English."""
         with self._language_lock:
             return self.has_models and all(map(is_english, texts))
 
-    def relevance(self, query: str, text: str) -> float:
-        """The ranker's log odds that a text is relevant to a query."""
+    def relevance_log_odds(self, query: str, text: str) -> float:
         assert self._ranker
         return float(self._ranker.logits([(query, text)])[0, 0])
 

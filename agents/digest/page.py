@@ -11,7 +11,6 @@ from memory.ratings import Kind, Rating
 
 
 def part(runs: list[Interaction], today: date | None) -> PagePart:
-    """The digest's section of the day's page, from that day's runs."""
     if not (listed := stories_in(runs)):
         return PagePart()
     leading = {story["key"] for run in runs for story in run.data["stories"][:1]}

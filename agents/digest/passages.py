@@ -27,14 +27,10 @@ _NOT_PROSE = re.compile(r"https?://|[|©]")
 
 @dataclass(frozen=True)
 class Sentence:
-    """A sentence of an article, with the number of its line, which is its paragraph."""
-
     text: str
-    place: int
-    """Among all of the article's sentences."""
-    line: int
-    worth: float = 0.0
-    """How much it bears on the story: about 0 for not at all, and seldom over 1."""
+    place: int  # among all of the article's sentences
+    line: int  # the number of its paragraph
+    worth: float = 0.0  # how much it bears on the story: about 0 for not at all, and seldom over 1
 
 
 def best_passage(text: str, item: Item, model: Model, tokens: float, told: str = "") -> list[Sentence]:
@@ -48,7 +44,7 @@ def best_passage(text: str, item: Item, model: Model, tokens: float, told: str =
     if not kept:
         return []
     # A paragraph is kept whole, or its "he" would point to someone else.
-    start, kept_lines = weighed.index(kept[_start_of_the_news(kept)]), {sentence.line for sentence in kept}
+    start, kept_lines = weighed.index(kept[_index_where_the_news_starts(kept)]), {sentence.line for sentence in kept}
     passage: list[Sentence] = []
     for sentence in (sentence for sentence in weighed[start:] if sentence.line in kept_lines):
         tokens -= estimate_tokens(sentence.text)
@@ -78,10 +74,8 @@ def unbroken_stretches(passage: list[Sentence]) -> list[str]:
     return runs
 
 
-def _start_of_the_news(kept: list[Sentence]) -> int:
-    """The index of the sentence that opens the best paragraph to start at."""
-    # A feature begins with a scene, and comes to its point later.
-
+def _index_where_the_news_starts(kept: list[Sentence]) -> int:
+    # A feature begins with a scene, and comes to its point in a later paragraph.
     def opening_worth(at: int) -> float:
         worths = [sentence.worth for sentence in kept[at : at + len(OPENING_WEIGHTS)]]
         worth = float(np.average(worths, weights=OPENING_WEIGHTS[: len(worths)]))
@@ -94,10 +88,7 @@ def _start_of_the_news(kept: list[Sentence]) -> int:
 
 
 def _weigh_by_meaning(found: list[Sentence], item: Item, model: Model) -> list[Sentence]:
-    """The sentences with their worth, by the ranker and by likeness to the headline and the article.
-
-    Empty if the small models can't read them.
-    """
+    """The sentences' worth by the ranker and by likeness to headline and article. Empty if no model can read them."""
     ranker, embedder = model.small(RANKER), model.small(EMBEDDER)
     if not (ranker and embedder and is_english(" ".join(sentence.text for sentence in found))):
         return []
@@ -127,10 +118,8 @@ def _weigh_by_words(found: list[Sentence], item: Item) -> list[Sentence]:
 def _is_news(sentence: str, title: str, told: str) -> bool:
     """Whether it is a whole sentence that says more than the headline and than what the reader was told."""
     # A Chinese or Japanese character says about as much as three letters.
-    is_sized = (
-        len(sentence) + 2 * len(CJK_CHARACTER.findall(sentence)) >= SHORTEST_SENTENCE_CHARS
-        and len(sentence) <= LONGEST_SENTENCE_CHARS
-    )
+    letters = len(sentence) + 2 * len(CJK_CHARACTER.findall(sentence))
+    is_sized = letters >= SHORTEST_SENTENCE_CHARS and len(sentence) <= LONGEST_SENTENCE_CHARS
     cites_headline = sentence.find(title) > 0  # as a feed's footer does
     is_prose = is_sized and _WHOLE.search(sentence) and not _NOT_PROSE.search(sentence) and not cites_headline
     return bool(is_prose) and says_more(sentence, title) and says_more(sentence, told, LEAST_SHARE_OF_NEW_TERMS)

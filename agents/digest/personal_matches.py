@@ -23,52 +23,37 @@ _DATES = frozenset(terms(" ".join(CALENDAR.values())))
 
 @dataclass(frozen=True)
 class _Match:
-    """Something of the user's that an item may touch."""
-
     reason: str
-    task: str = ""
-    """Empty for a ticker, which needs no judge."""
-    is_plain: bool = True
-    """Whether the words alone show it, for when there is no judge."""
+    task: str = ""  # empty for a ticker, which needs no judge
+    is_plain: bool = True  # whether the words alone show it, for when there is no judge
     shared_words: int = 0
 
 
 class Concerns:
-    """Finds the items that touch one of the user's tasks, meetings or tickers.
-
-    Shared words find the items that may, and the small models say which do.
-    """
+    """Shared words find the items that may touch a task, meeting or ticker, and the small models say which do."""
 
     def __init__(self, items: list[Item], subjects: list[tuple[str, str]], tickers: list[str]) -> None:
         """Takes each subject as its kind, such as "your task", and its title."""
         self._items = items
-        found: dict[int, list[_Match]] = defaultdict(list)
+        self.matches: dict[int, list[_Match]] = {}  # by the item's position
         for place, match in _matches_by_words(subjects, items) if subjects else []:
-            found[place].append(match)
-        self._matches = {
-            place: sorted(matches, key=lambda match: (not match.is_plain, -match.shared_words))[:TASKS_JUDGED]
-            for place, matches in found.items()
-        }
-        for ticker, pattern in _ticker_patterns(tickers):
+            found = [*self.matches.get(place, []), match]
+            self.matches[place] = sorted(found, key=lambda kept: (not kept.is_plain, -kept.shared_words))[:TASKS_JUDGED]
+        for ticker, pattern in _ticker_patterns(tickers) if tickers else []:
             for place, item in enumerate(items):
                 if pattern.search(item.gist):
-                    self._matches.setdefault(place, []).append(_Match(f"touches your ticker {ticker}"))
-
-    def __contains__(self, place: object) -> bool:
-        """Whether the item at that position may touch something of the user's, by its words."""
-        return place in self._matches
+                    self.matches.setdefault(place, []).append(_Match(f"touches your ticker {ticker}"))
 
     def confirmed(self, place: int, judge: SmallJudge) -> str:
         """What the item at that position touches, as a reason for the reader. Empty if nothing."""
-        for match in self._matches.get(place, []):
-            verdict = judge.touches(match.task, self._items[place]) if match.task else None
+        for match in self.matches.get(place, []):
+            verdict = judge.touches_task(match.task, self._items[place]) if match.task else None
             if verdict or (verdict is None and match.is_plain):
                 return match.reason
         return ""
 
 
 def concerns_of(run: Run, items: list[Item]) -> Concerns:
-    """Matches the items with the user's open tasks, today's meetings and tickers."""
     quiet_run = replace(run, warnings=[], hints=[])  # the briefing is where their faults are spelt out
     subjects = [("today's meeting", event.title) for event in todays_events(quiet_run)]
     subjects += [("your task", task.title) for task in open_tasks(quiet_run)]
@@ -86,8 +71,8 @@ def _matches_by_words(subjects: list[tuple[str, str]], items: list[Item]) -> Ite
     for kind, title in dict.fromkeys(subjects):
         wanted = {term for term in terms(title) if term not in _DATES and not term.isdigit()}
         # A first word has its capital anyway, so only the judge can tell whether it is a name.
-        named = _names_in(title if len(wanted) == 1 else title.partition(" ")[2], wanted)
-        maybe_named = named | _names_in(title, wanted)
+        named = _wanted_terms_of_each_name(title if len(wanted) == 1 else title.partition(" ")[2], wanted)
+        maybe_named = named | _wanted_terms_of_each_name(title, wanted)
         name_terms = set().union(*maybe_named)
         with_a_name = {place for term in name_terms for place in headlines.get(term, [])}
         for place, shared in Counter(place for term in wanted for place in headlines.get(term, [])).items():
@@ -98,21 +83,17 @@ def _matches_by_words(subjects: list[tuple[str, str]], items: list[Item]) -> Ite
                 yield place, _Match(f"touches {kind} “{shorten(title, 60)}”", title, is_plain, shared)
 
 
-def _names_in(text: str, wanted: set[str]) -> set[frozenset[str]]:
-    """The names in a text, each as the set of its terms that are wanted."""
+def _wanted_terms_of_each_name(text: str, wanted: set[str]) -> set[frozenset[str]]:
     return {name for written in names(text) if (name := frozenset(terms(written)) & wanted)}
 
 
 @lru_cache(maxsize=4096)
 def _whole_names(item: Item) -> set[frozenset[str]]:
-    """The names in an item's headline and summary, each as the set of its terms."""
     return {frozenset(terms(name)) for text in (item.title, item.summary) for name in names(text)}
 
 
 def _ticker_patterns(tickers: list[str]) -> Iterator[tuple[str, re.Pattern[str]]]:
     """Each ticker, with a pattern that finds its symbol or its company's name in a text."""
-    if not tickers:
-        return
     from agents.market.headlines import company_name
 
     market = interactions.latest_written("market")

@@ -1,5 +1,6 @@
 """The new items as candidate stories, beside everything that they are compared with."""
 
+import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -8,14 +9,13 @@ from statistics import fmean
 
 import numpy as np
 
-from agents.digest.grouping import group
 from agents.digest.items import Item
-from agents.digest.report import Article
-from agents.digest.similarity import Indexes, Matrix, Texts
-from agents.digest.subjects import nearness
+from agents.digest.report import Article, Quotation
+from agents.digest.similarity import Indexes, Matrix, Texts, Weights
 from memory import items as memory
-from memory.items import StoredStory
+from memory.items import Place, StoredStory
 from memory.ratings import Rating
+from tools.evidence.terms import terms
 from tools.model.errors import ModelError
 from tools.model.small.catalog import EMBEDDER
 from tools.run import Run
@@ -27,52 +27,43 @@ LARGE_MORNING_EMBEDDED_ITEMS, LARGE_MORNING_EMBEDDED_CHARS = 2000, 110_000  # at
 SHARE_SAMPLED, SEARCH_ROUNDS = 0.25, 6
 MOST_ITEMS_EMBEDDED = 6000  # beyond this, so few would be a poor guide to the rest
 EMBEDDED_CHARS = 300  # Embedding is most of a run, and an item's meaning is plain by then.
-DELIVERED_STORIES_COMPARED = 1000
-PASSED_STORIES_COMPARED = 200
-TASTE_EMBEDDING_SHARE = 0.55
+DELIVERED_STORIES_COMPARED, PASSED_STORIES_COMPARED = 1000, 200
 TYPICAL_ITEMS = 5
 SAME_STAGE_WITHIN = timedelta(hours=12)  # articles further apart may tell different stages of a story
+# Some topics lie near everything, so the cosine that means "unrelated" is taken from the day's items, within limits.
+UNRELATED_COSINES, UNRELATED_DEVIATIONS = (0.14, 0.26), 1.6
+COSINE_RISE_TO_FULL_NEARNESS = 0.22
+PLAIN_COSINE_SHARE = 0.25  # It counts even within those limits, since a broad subject is only so near its stories.
+NEARNESS_OF_INITIALS, NEARNESS_ADDED_FOR_A_HIT = 0.7, 0.25
 
 
 @dataclass(eq=False)
 class Candidate:
-    """A story that may be printed: its items, its score, and what has been found out about it."""
-
-    rows: list[int]
-    """Positions in the pool; the item that stands for the story comes first."""
+    rows: list[int]  # positions in the pool, the lead's first
     items: list[Item]
     score: float = 0.0
-    nearness: dict[str, float] = field(default_factory=dict)
-    """To each topic and muted subject."""
+    nearness: dict[str, float] = field(default_factory=dict)  # to each topic and muted subject
     follows: list[str] = field(default_factory=list)
-    liked: str = ""
-    """The title of a liked story that it resembles."""
+    liked: str = ""  # the title of a liked story that it resembles
     is_disliked: bool = False
-    # Verdicts, which only the stories that may be printed get.
+    continues: StoredStory | None = None
+    told: str = ""  # what earlier digests said of it
+    is_repeat: bool = False
+    absorbed: StoredStory | None = None  # an unprinted story of the last days that these items carry on
+    earlier: list[Article] = field(default_factory=list)
+    # Only the stories that may be printed get the rest.
     concern: str = ""
     topic: str = ""
     muted: str = ""
     is_advert: bool = False
     section: str = ""
-    continues: StoredStory | None = None
-    told: str = ""
-    """What earlier digests said of it."""
-    is_repeat: bool = False
-    absorbed: StoredStory | None = None
-    """An unprinted story of the last days that these items carry on."""
-    earlier: list[Article] = field(default_factory=list)
+    place: Place = "passed"
+    summary: str = ""
+    quotes: list[Quotation] = field(default_factory=list)  # the passages that the summary was made from
 
     @property
     def lead(self) -> Item:
-        """The item that stands for the story, and gives it its headline."""
         return self.items[0]
-
-    @property
-    def articles(self) -> list[Article]:
-        return [
-            Article(outlet=item.outlet, title=item.title, url=item.link, is_newsletter=item.is_newsletter)
-            for item in self.items
-        ] + self.earlier
 
     @property
     def has_newsletter(self) -> bool:
@@ -98,7 +89,7 @@ class StoryPool:
         self.embedder = run.model.local if is_private or not all(rating.url for rating in ratings) else run.model
         parts = [[source.gist for source in part] for part in (items, self.past, ratings)] + [subjects]
         ends = np.cumsum([len(part) for part in parts])
-        self.past_rows, self.rating_rows, self._subject_rows = (np.arange(*ends[at : at + 2]) for at in range(3))
+        self.past_rows, self.rating_rows, self._subject_rows = map(np.arange, ends, ends[1:])
         run.stage(f"Comparing {len(items):,} new items")
         gists = [text for part in parts for text in part]
         self.texts = Texts(gists)
@@ -106,40 +97,41 @@ class StoryPool:
             with suppress(ModelError):
                 self.texts.vectors = self._embed(gists)
         elif not run.model.off:
-            run.hint(
-                f"With more than {MOST_ITEMS_EMBEDDED:,} new items, stories were grouped and ranked by words alone."
-            )
-        self.nearness = {
-            subject: nearness(self.texts, items, subject, row)
-            for subject, row in zip(subjects, self._subject_rows, strict=True)
-        }
-
-    def candidates(self) -> list[Candidate]:
-        """The new items grouped into stories."""
-        return [self.candidate(rows) for rows in group(self.texts, len(self.items))]
+            run.hint(f"With over {MOST_ITEMS_EMBEDDED:,} new items, stories were grouped and ranked by words alone.")
+        self.nearness = {subject: self._nearness(subject, row) for row, subject in enumerate(subjects, ends[2])}
 
     def candidate(self, rows: list[int]) -> Candidate:
-        """The story of the items at these positions, which come most typical first."""
-        lead = self._lead_row(rows[: max(TYPICAL_ITEMS, len(rows) // 2)]) if len(rows) > 1 else rows[0]
+        """The story of the items at these positions, which come most typical first.
+
+        Its lead is a recent and typical item, with a whole headline and a link.
+        """
+        typical, latest_time = rows[: max(TYPICAL_ITEMS, len(rows) // 2)], self._now + SAME_STAGE_WITHIN
+        times = {row: time for row in typical if (time := self.items[row].published) and time < latest_time}
+        newest = max(times.values(), default=self._now)
+        latest = [row for row in typical if newest - times.get(row, newest) <= SAME_STAGE_WITHIN][:TYPICAL_ITEMS]
+        lead = min(latest, key=lambda row: (self.items[row].title.endswith(("...", "…")), not self.items[row].link))
         rows = [lead, *(row for row in rows if row != lead)]
         return Candidate(rows, [self.items[row] for row in rows])
 
-    def same_event(self, candidates: list[Candidate], columns: Indexes) -> Matrix:
-        """For each story and each text in `columns`, a score that is above 0 if they tell one event."""
-        return _mean_by_story(candidates, lambda rows: self.texts.same_event(rows, columns))
-
-    def same_subject(self, candidates: list[Candidate], columns: Indexes) -> Matrix:
-        """For each story and each text in `columns`, how alike their subjects are, mostly by meaning."""
-        return _mean_by_story(candidates, lambda rows: self.texts.likeness(rows, columns, TASTE_EMBEDDING_SHARE))
-
-    def _lead_row(self, typical: list[int]) -> int:
-        """The position of the item that leads a story: a recent and typical one, with a whole headline and a link."""
-        times = {
-            row: time for row in typical if (time := self.items[row].published) and time < self._now + SAME_STAGE_WITHIN
-        }
-        newest = max(times.values(), default=self._now)
-        latest = [row for row in typical if newest - times.get(row, newest) <= SAME_STAGE_WITHIN][:TYPICAL_ITEMS]
-        return min(latest, key=lambda row: (self.items[row].title.endswith(("...", "…")), not self.items[row].link))
+    def _nearness(self, subject: str, row: int) -> Weights:
+        """How near each item is to the subject at that position, from 0 to 1, by its words and its meaning."""
+        texts, items = self.texts, self.items
+        near: Weights = texts.shares_of_terms(terms(subject))[: len(items)] ** 2
+        by_initials = NEARNESS_OF_INITIALS * np.array([bool(initials_in(item.title, subject)) for item in items])
+        if texts.vectors is None:
+            near = np.maximum(near, by_initials)
+        else:
+            cosines = texts.vectors[: len(items)] @ texts.vectors[row]
+            unrelated = np.clip(np.median(cosines) + UNRELATED_DEVIATIONS * cosines.std(), *UNRELATED_COSINES)
+            is_related = cosines > UNRELATED_COSINES[0]
+            rise = (cosines - unrelated) / COSINE_RISE_TO_FULL_NEARNESS
+            meaning = np.clip(rise, 0, 1 - PLAIN_COSINE_SHARE) + PLAIN_COSINE_SHARE * cosines * is_related
+            near = np.maximum(near, by_initials * is_related)  # initials stand for many things
+            near = 0.8 * np.maximum(near, meaning) + 0.2 * np.minimum(near, meaning)
+        # A search engine has read more of its hits than we have.
+        is_hit = np.array([item.topic == subject for item in items])
+        near[is_hit] += NEARNESS_ADDED_FOR_A_HIT * (1 - near[is_hit])
+        return np.asarray(near)
 
     def _embed(self, gists: list[str]) -> Matrix:
         """A vector for each of the pool's texts. On a large morning, most items' vectors are estimates."""
@@ -172,7 +164,7 @@ class StoryPool:
         small_embedder = self.model.small(EMBEDDER)
         rough = small_embedder.embed_roughly(gists) if small_embedder else None
         vectors = self.texts.estimate_vectors(known, rough)
-        interests = [known[row] for row in self._subject_rows]
+        interests = list(vectors[self._subject_rows])
         if self.ratings:
             signs = np.array([-1 if rating.kind == "less" else 1 for rating in self.ratings], np.float32)
             interests.append(signs @ vectors[self.rating_rows])
@@ -188,8 +180,14 @@ class StoryPool:
         return dict(zip(rows, self.embedder.embed(gists, cache=False), strict=True))
 
 
-def _mean_by_story(candidates: list[Candidate], measure: Callable[[Indexes], Matrix]) -> Matrix:
-    """A row a story: the mean of the rows that `measure` gives for its items."""
-    sizes = np.array([len(candidate.rows) for candidate in candidates])
-    by_item = measure(np.array([row for candidate in candidates for row in candidate.rows]))
+def mean_by_story(measure: Callable[[Indexes, Indexes], Matrix], stories: list[Candidate], columns: Indexes) -> Matrix:
+    """For each story and each text in `columns`, the mean of a measure of `Texts` over the story's items."""
+    sizes = np.array([len(story.rows) for story in stories])
+    by_item = measure(np.array([row for story in stories for row in story.rows]), columns)
     return np.asarray(np.add.reduceat(by_item, np.cumsum(sizes) - sizes) / sizes[:, None], dtype=np.float32)
+
+
+def initials_in(headline: str, subject: str) -> str:
+    """The subject's initials, if the headline has them: headlines write "AI" for artificial intelligence."""
+    initials = "".join(word[0] for word in subject.upper().split() if word.isalpha())
+    return initials if len(initials) > 1 and initials in headline and re.search(rf"\b{initials}s?\b", headline) else ""

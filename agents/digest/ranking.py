@@ -4,11 +4,12 @@ import math
 from collections import Counter
 from collections.abc import Container
 from datetime import date, datetime, timedelta
+from functools import partial
 from statistics import fmean
 
 import numpy as np
 
-from agents.digest.pool import Candidate, StoryPool
+from agents.digest.pool import Candidate, StoryPool, mean_by_story
 from agents.digest.ratings import is_followed, weight
 
 FOLLOWED_POINTS, TOPIC_POINTS, CONCERN_POINTS = 7.0, 4.5, 3.0
@@ -27,10 +28,8 @@ DISLIKE_SHARE = 0.7
 LEAST_DEVIATION_OF_TASTE = 0.02
 RATINGS_FOR_DOUBLE_TRUST = 20  # so many fresh ratings make taste count double
 CLEAR_TASTE_DEVIATIONS = 0.8  # among the day's stories
-LEAST_LIKENESS_BY_WORDS, LEAST_LIKENESS_WITH_EMBEDDINGS = (
-    0.08,
-    0.22,
-)  # of a story and a rating that it is said to be like
+LEAST_LIKENESS_BY_WORDS, LEAST_LIKENESS_WITH_EMBEDDINGS = 0.08, 0.22  # of a story that is "like" a rated one
+TASTE_EMBEDDING_SHARE = 0.55
 
 
 def rank(pool: StoryPool, candidates: list[Candidate], concerns: Container[int], now: datetime) -> list[Candidate]:
@@ -46,25 +45,21 @@ def rank(pool: StoryPool, candidates: list[Candidate], concerns: Container[int],
     _score_news_value(candidates, now)
     ranked = sorted(candidates, key=lambda candidate: (candidate.is_repeat, -candidate.score))
     best = [candidate for candidate in ranked[:SHORTLISTED_STORIES] if not candidate.is_repeat]
-    return (
-        order_for_variety(pool, best, by_topic=[_likely_topic(pool, candidate) for candidate in best])
-        + ranked[len(best) :]
-    )
+    return order_for_variety(pool, best, [_likely_topic(pool, candidate) for candidate in best]) + ranked[len(best) :]
 
 
 def _likely_topic(pool: StoryPool, candidate: Candidate) -> str:
-    """The topic that is nearest to a story, if any is near enough."""
     near = [topic for topic in pool.topics if candidate.nearness[topic] >= LEAST_NEARNESS_OF_A_LIKELY_TOPIC]
     return max(near, key=candidate.nearness.__getitem__, default="")
 
 
 def _score_followed(pool: StoryPool, candidates: list[Candidate], today: date) -> None:
-    """Finds the stories that carry on a followed one, and adds their points."""
     followed = [place for place, rating in enumerate(pool.ratings) if is_followed(rating, today)]
     if not followed:
         return
     ratings = [pool.ratings[place] for place in followed]
-    for candidate, same_event in zip(candidates, pool.same_event(candidates, pool.rating_rows[followed]), strict=True):
+    event_scores = mean_by_story(pool.texts.same_event, candidates, pool.rating_rows[followed])
+    for candidate, same_event in zip(candidates, event_scores, strict=True):
         earlier = candidate.continues and candidate.continues.url
         candidate.follows = [
             rating.subject
@@ -76,11 +71,9 @@ def _score_followed(pool: StoryPool, candidates: list[Candidate], today: date) -
 
 def _score_topics(pool: StoryPool, candidates: list[Candidate]) -> None:
     """Sets each story's nearness to each subject, by its three nearest items, and adds points for a topic."""
-    for subject, of_items in pool.nearness.items():
-        near = of_items.tolist()
-        for candidate in candidates:
-            candidate.nearness[subject] = fmean(sorted(near[row] for row in candidate.rows)[-3:])
     for candidate in candidates:
+        for subject, near in pool.nearness.items():
+            candidate.nearness[subject] = fmean(sorted(near[row] for row in candidate.rows)[-3:])
         candidate.score += TOPIC_POINTS * max((candidate.nearness[topic] for topic in pool.topics), default=0)
 
 
@@ -90,7 +83,8 @@ def _score_taste(pool: StoryPool, candidates: list[Candidate], today: date) -> N
         return
     weights = np.array([weight(rating, today) for rating in pool.ratings])
     liked = np.array([rating.kind != "less" for rating in pool.ratings])
-    likeness = pool.same_subject(candidates, pool.rating_rows)
+    same_subject = partial(pool.texts.likeness, embedding_share=TASTE_EMBEDDING_SHARE)
+    likeness = mean_by_story(same_subject, candidates, pool.rating_rows)
     shares = np.where(liked, 1 / max(1, weights[liked].sum()), -DISLIKE_SHARE / max(1, weights[~liked].sum()))
     trust = weights.max() * (1 + min(1, weights.sum() / RATINGS_FOR_DOUBLE_TRUST))
     taste = likeness @ (weights * shares)
@@ -122,19 +116,13 @@ def _score_news_value(candidates: list[Candidate], now: datetime) -> None:
         candidate.score += NO_SUMMARY_POINTS * (not candidate.lead.summary) + UPDATE_POINTS * bool(candidate.continues)
 
 
-def order_for_variety(pool: StoryPool, stories: list[Candidate], by_topic: list[str]) -> list[Candidate]:
-    """The stories by maximal marginal relevance: each loses points for being like those above it.
-
-    `by_topic` has each story's topic. Those beyond the shortlist keep their order.
-    """
+def order_for_variety(pool: StoryPool, stories: list[Candidate], topic_of_each: list[str]) -> list[Candidate]:
+    """The shortlisted stories by maximal marginal relevance: each loses points for being like those above it."""
     shortlist = stories[:SHORTLISTED_STORIES]
     leads = np.array([candidate.rows[0] for candidate in shortlist], dtype=np.intp)
     likeness = pool.texts.likeness(leads, leads)
     scores, nearest = np.array([candidate.score for candidate in shortlist]), np.zeros(len(shortlist))
-    outlets, topics = (
-        np.array([candidate.lead.outlet for candidate in shortlist]),
-        np.array(by_topic[:SHORTLISTED_STORIES]),
-    )
+    outlets, topics = np.array([story.lead.outlet for story in shortlist]), np.array(topic_of_each[: len(shortlist)])
     picked: Counter[str] = Counter()
     order = []
     for _ in shortlist:

@@ -6,8 +6,7 @@ from collections import defaultdict
 from contextlib import suppress
 from datetime import date, datetime
 
-from agents.digest.identity import key_of
-from agents.digest.items import SUMMARY_CHARS, gist
+from agents.digest.items import SUMMARY_CHARS, gist, key_of
 from agents.digest.report import BOXES, Story
 from agents.runner.catalog import open_home
 from memory import interactions, items, outputs, ratings
@@ -33,7 +32,6 @@ def weight(rating: Rating, today: date) -> float:
 
 
 def is_followed(rating: Rating, today: date) -> bool:
-    """Whether the rating is a "follow" that has not run out."""
     return rating.kind == "follow" and (today - rating.day).days <= FOLLOW_DAYS
 
 
@@ -104,7 +102,6 @@ def reset() -> int:
 
 
 def today_at_home() -> date:
-    """Today's date in the user's time zone."""
     return datetime.now(open_home().zone).date()
 
 
@@ -137,14 +134,12 @@ def _all_ratings(today: date, *, remember: bool = True, since: date = date.min) 
 
 def _with_rating(current: list[Rating], new: Rating) -> list[Rating]:
     """The ratings with a new one at their end, and without those that it takes back."""
-    taken_back = _taken_back_by(new.kind)
-    kept = [rating for rating in current if rating.subject != new.subject or rating.kind not in taken_back]
+    kept = [old for old in current if old.subject != new.subject or old.kind not in _taken_back_by(new.kind)]
     return [*kept, new][-MOST_RATINGS:]
 
 
 def _taken_back_by(kind: Kind) -> set[Kind]:
-    """The kinds of a story's ratings that a new rating of this kind replaces."""
-    # Less takes back more and follow, and either of those takes back less.
+    """The kinds that a new rating replaces: less takes back more and follow, and either of those takes back less."""
     return set(BOXES) if kind == "less" else {kind, "less"}
 
 
@@ -197,7 +192,6 @@ def _fetch_title_and_gist(url: str) -> tuple[str, str]:
     try:
         page = fetch_page(url, origin=None, secret=url != without_credentials(url))
     except DaybreakError as error:
-        raise DaybreakError(
-            f"No digest has had that link, and its page can't be read: {error}. Copy the link from a digest."
-        ) from None
+        fault = f"No digest has had that link, and its page can't be read: {error}. Copy the link from a digest."
+        raise DaybreakError(fault) from None
     return page.title, gist(page.title, shorten(page.text[: 2 * SUMMARY_CHARS], SUMMARY_CHARS))

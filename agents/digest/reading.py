@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from datetime import timedelta
 from threading import Lock
 
-from agents.digest.feed_fields import paragraphs
 from agents.digest.items import Item
 from agents.digest.passages import Sentence, best_passage, news_sentences, says_more
 from agents.digest.pool import SAME_STAGE_WITHIN, Candidate
+from tools.html_text import html_lines
 from tools.model.client import Model
 from tools.model.tokens import estimate_tokens
 from tools.text import sentences, shorten
@@ -26,23 +26,12 @@ _MEDIA = re.compile(r"\.(?:mp[34]|m4[av]|ogg|opus|wav|mov|webm|zip|jpe?g|png|gif
 
 @dataclass(frozen=True)
 class Excerpt:
-    """The sentences that were chosen from one item's article."""
-
     item: Item
     sentences: list[Sentence]
 
     @property
     def text(self) -> str:
         return " ".join(sentence.text for sentence in self.sentences)
-
-
-@dataclass(frozen=True)
-class Reading:
-    """The excerpts that a story is summarised from."""
-
-    excerpts: list[Excerpt]
-    unread: str = ""
-    """The outlet whose page failed, where its feed's words stand in."""
 
 
 class Articles:
@@ -62,39 +51,38 @@ class Articles:
         self._seconds_waited += time.monotonic() - started
         return shorten(" ".join(sentence.text for sentence in news_sentences(text or "", item.title)), OPENING_CHARS)
 
-    def read(self, candidate: Candidate) -> Reading:
+    def read(self, candidate: Candidate) -> tuple[list[Excerpt], str]:
         """The excerpts to summarise a story from: of one or two articles, or else of the feeds' text.
 
-        Several threads may call this at once.
+        Beside them is the outlet whose page failed, if a feed's text stands in for it. Threads may call this at once.
         """
         lead, pages, told = candidate.lead, candidate.items[:PAGES_TRIED], candidate.told
         if lead.is_newsletter and not told:  # Its editor has already cut it down to the news.
             whole = [Sentence(text, at, 0) for at, text in enumerate(sentences(_text_in_feed(lead)))]
-            return Reading([Excerpt(lead, whole)] if whole else [])
+            return [Excerpt(lead, whole)] if whole else [], ""
         for place, item in enumerate(pages):
             second = next((later for later in pages[place + 1 :] if _tells_same_stage(item, later)), None)
             if first := self._excerpt(item, self._article_text(item), 1 - SECOND_ARTICLE_SHARE if second else 1, told):
                 told += f" {first[0].text}"
                 more = self._excerpt(second, self._article_text(second), SECOND_ARTICLE_SHARE, told) if second else []
-                fits = estimate_tokens(" ".join(excerpt.text for excerpt in first + more)) <= self._story_tokens
-                return Reading(first + more if fits else first)
+                fits = estimate_tokens(" ".join(excerpt.text for excerpt in first + more)) <= self._tokens_per_story
+                return first + more if fits else first, ""
         unread = next((item.outlet for item in pages if self._article_text(item) is None), "")
         for item in candidate.items[:FEED_TEXTS_TRIED]:
             if found := self._excerpt(item, _text_in_feed(item), 1, told):
-                return Reading(found, unread)
+                return found, unread
         blurb = lead.summary or shorten(_text_in_feed(lead), BLURB_CHARS)
         is_news = says_more(blurb, f"{lead.title} {told}", least_terms=2)
-        return Reading([Excerpt(lead, [Sentence(blurb, 0, 0)])] if is_news else [], unread)
+        return [Excerpt(lead, [Sentence(blurb, 0, 0)])] if is_news else [], unread
 
     @property
-    def _story_tokens(self) -> float:
-        """The tokens that one story's excerpts may have."""
+    def _tokens_per_story(self) -> float:
         with self._models_lock:
             return BUDGET_SHARE * self._model.budget.evidence
 
     def _excerpt(self, item: Item, text: str | None, share: float, told: str) -> list[Excerpt]:
         """The best passage of an item's text, within that share of a story's tokens, as a list of one or none."""
-        tokens = share * self._story_tokens
+        tokens = share * self._tokens_per_story
         with self._models_lock:
             passage = best_passage(text or "", item, self._model, tokens, told)
         return [Excerpt(item, passage)] if passage else []
@@ -117,7 +105,7 @@ def _tells_same_stage(item: Item, second: Item) -> bool:
 
 
 def _text_in_feed(item: Item) -> str:
-    return "\n".join(paragraphs(item.body))
+    return "\n".join(html_lines(item.body, ["figcaption"]))
 
 
 def _fetch_page_text(item: Item) -> str:

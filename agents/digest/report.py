@@ -27,25 +27,19 @@ class Quotation(BaseModel):
 class Story(BaseModel):
     """One event and the articles that tell it, as the file, the page and `--json` show it."""
 
-    key: str
-    """Its checkboxes are `more:KEY`, `less:KEY` and `follow:KEY`."""
+    key: str  # its checkboxes are more:KEY, less:KEY and follow:KEY
     title: str
     summary: str = ""
-    quote: str = ""
-    """The article's own words, which the summary was checked against."""
+    quote: str = ""  # the article's own words, which the summary was checked against
     quote_url: str = ""
     further_quotes: list[Quotation] = []
-    section: str = ""
-    """The topic or other heading that it stands under. Empty where the digest has none, and for a mere listing."""
+    section: str = ""  # its heading; empty where the digest has none, and outside the top stories
     why: str
     links: list[str]
-    articles: list[Article]
-    """The one that gave the title comes first."""
+    articles: list[Article]  # the one that gave the title comes first
     published: datetime.date | None = None
-    continues: datetime.date | None = None
-    """The day of the digest that last had this story."""
-    follows: list[str] = []
-    """The links of the followed stories that this one carries on."""
+    continues: datetime.date | None = None  # the day of the digest that last had this story
+    follows: list[str] = []  # the links of the followed stories that this one carries on
 
     @property
     def url(self) -> str:
@@ -74,8 +68,7 @@ class DigestReport(Report):
     time: str
     items_read: int
     items_new: int
-    newsletter_items: int = 0
-    """Of the new items, those that came by mail."""
+    newsletter_items: int = 0  # of the new ones
     stories_found: int = 0
     stories: list[Story] = Field(default_factory=list)
     headlines: list[Story] = Field(default_factory=list)
@@ -100,7 +93,6 @@ class DigestReport(Report):
         return blocks
 
     def _opening_line(self) -> str:
-        """The line under the title, which says how many stories this run found, or why it found none."""
         new_items, at_time = plural(self.items_new, "new item"), f" at {self.time}" if self.earlier else ""
         if self.stories:
             chosen = f"{len(self.stories):,} of " if len(self.stories) < self.stories_found else ""
@@ -128,10 +120,9 @@ def by_section(stories: list[Story]) -> dict[str, list[Story]]:
     return sections
 
 
-def _story_blocks(story: Story, level: int) -> list[Block]:
-    """A story's headline at that heading level, with its summary, reason, links and checkboxes."""
+def _story_blocks(story: Story, heading_level: int) -> list[Block]:
     lead, *others = story.articles
-    blocks: list[Block] = [Heading(story.title, level)]
+    blocks: list[Block] = [Heading(story.title, heading_level)]
     if story.summary:
         blocks.append(Quote(story.summary) if story.summary in story.quote else Paragraph(story.summary))
     # Other headlines add angles, and show up an item that does not belong.
@@ -145,7 +136,6 @@ def _story_blocks(story: Story, level: int) -> list[Block]:
 
 
 def _headline_spans(story: Story) -> list[Span]:
-    """A further headline as one line, with its outlet, date and links."""
     lead, *others = story.articles
     update = " (update)" if story.continues else ""
     also = ["; also ", *_link_spans(others)] if others else []

@@ -1,22 +1,19 @@
 """Which stories earn a place, and under which heading. Only those that may be printed are judged."""
 
 import math
-from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from dataclasses import dataclass
 from datetime import datetime
 from functools import cache
 
-from agents.digest.continuity import connect
+from agents.digest.grouping import group
 from agents.digest.items import Item, gist
 from agents.digest.judging import BLURB_CHARS, SmallJudge
 from agents.digest.personal_matches import Concerns
-from agents.digest.pool import Candidate, StoryPool
+from agents.digest.pool import Candidate, StoryPool, initials_in
 from agents.digest.ranking import CONCERN_POINTS, SHORTLISTED_STORIES, TOPIC_POINTS, order_for_variety, rank
 from agents.digest.reading import Articles
-from agents.digest.settling import settle
-from agents.digest.subjects import initials_in, is_surely_near
+from agents.digest.settling import connect, settle
 from tools.judge.verdicts import chances
 from tools.model.errors import ModelError
 from tools.model.small.encoder import WORKERS
@@ -27,11 +24,11 @@ FURTHER_HEADLINES = 10
 STORIES_SOUGHT_PER_PLACE = 1.5  # so that there are some to choose among
 STORIES_JUDGED_AT_ONCE = 4  # one verdict keeps only one core busy
 MOST_MISSES = 30  # so many stories turn out to be on no topic before the search ends
-SUBJECTS_JUDGED = 2  # of the nearest to a story
-LEAST_NEARNESS_OF_A_SECOND_SUBJECT = 0.15
+LEAST_NEARNESS_OF_JUDGED_SUBJECTS = (0, 0.15)  # of the nearest to a story, and of the second
 # The small models' log odds that a story is about a subject. Between the last two, they are in doubt.
-ON_TOPIC_LOG_ODDS, MUTED_LOG_ODDS = -1.25, -3.25
+ON_TOPIC_LOG_ODDS, MUTED_LOG_ODDS = -1.25, -3.25  # It takes less to mute a story.
 SURELY_OFF_LOG_ODDS, SURELY_ON_LOG_ODDS = -5.5, 1.0
+SURE_NEARNESS_BY_WORDS, SURE_NEARNESS_WITH_EMBEDDINGS = 0.3, 0.6  # where no model can judge a story
 PLAINLY_ON_NEARNESS, PLAINLY_ON_LOG_ODDS = 0.85, -5.0  # the ranker's
 PLAINLY_OFF_NEARNESS, PLAINLY_OFF_LOG_ODDS = 0.5, -10.5
 MOST_STORIES_PUT_TO_THE_MODEL = 48
@@ -49,36 +46,28 @@ LEAST_SHARE_FOR_BIG_NEWS, MOST_SHARE_FOR_BIG_NEWS = 1 / 5, 1 / 3  # of the place
 LIKES_THAT_SHOW_A_TASTE = 3
 
 
-@dataclass(frozen=True)
-class Selection:
-    """The day's stories, divided into the top ones, the further printed ones and the unprinted rest."""
-
-    top: list[Candidate]
-    further: list[Candidate]
-    """The further headlines, or every other story."""
-    rest: list[Candidate]
-
-
 def select(
     pool: StoryPool, concerns: Concerns, articles: Articles, now: datetime, wanted: int, *, list_all: bool = False
-) -> Selection:
-    """Groups and ranks the pool's items, and chooses up to `wanted` top stories and the further headlines."""
+) -> list[Candidate]:
+    """Groups and ranks the pool's items, and gives each story its place. Up to `wanted` top stories come first."""
     judge = SmallJudge(pool.model)
-    candidates = pool.candidates()
+    candidates = [pool.candidate(rows) for rows in group(pool.texts, len(pool.items))]
     if judge.has_models:
-        candidates = settle(pool, rank(pool, candidates, concerns, now), judge)
+        candidates = settle(pool, rank(pool, candidates, concerns.matches, now), judge)
     connect(pool, candidates, judge)
-    ranked = rank(pool, candidates, concerns, now)
+    ranked = rank(pool, candidates, concerns.matches, now)
     editor = _Editor(pool, concerns, articles, judge, [candidate for candidate in ranked if not candidate.is_repeat])
     earned = editor.earned(len(ranked) if list_all else round(STORIES_SOUGHT_PER_PLACE * wanted))
     top = editor.with_big_news(earned, wanted)
     others = [candidate for candidate in dict.fromkeys(earned + ranked) if candidate not in top]
     further = editor.headlines(others)
     if list_all:
-        return Selection(
-            top, sorted(others, key=lambda story: (story.is_repeat, bool(story.muted), story.is_advert)), []
-        )
-    return Selection(top, further, [candidate for candidate in others if candidate not in further])
+        further = sorted(others, key=lambda story: (story.is_repeat, bool(story.muted), story.is_advert))
+    for candidate in top:
+        candidate.place = "top"
+    for candidate in further:
+        candidate.place = "listed" if list_all else "headline"
+    return top + further + [story for story in others if story.place == "passed" and not story.is_repeat]
 
 
 class _Editor:
@@ -88,10 +77,9 @@ class _Editor:
         self, pool: StoryPool, concerns: Concerns, articles: Articles, judge: SmallJudge, news: list[Candidate]
     ) -> None:
         self._pool, self._concerns, self._judge, self._news = pool, concerns, judge, news
-        self._articles = articles
+        self._articles, self._odds = articles, cache(self._small_models_odds)
         self._screened: set[Candidate] = set()
         self._put_to_the_model: set[Candidate] = set()
-        self._odds = cache(self._small_models_odds)
         likes = sum(rating.kind != "less" for rating in pool.ratings)
         self._knows_reader = bool(pool.topics) or likes >= LIKES_THAT_SHOW_A_TASTE
 
@@ -105,7 +93,7 @@ class _Editor:
                 break
             if self._judge.has_models and misses < MOST_MISSES and at % STORIES_JUDGED_AT_ONCE == 0:
                 with ThreadPoolExecutor(WORKERS) as threads:
-                    list(threads.map(self._compute_odds_ahead, news[at : at + STORIES_JUDGED_AT_ONCE]))
+                    list(threads.map(self._cache_odds_of_nearest_topic, news[at : at + STORIES_JUDGED_AT_ONCE]))
             if misses < MOST_MISSES or not self._judge.has_models:
                 self._find_reasons(candidate)
             is_personal = candidate.follows or candidate.concern or candidate.topic or candidate.liked
@@ -114,7 +102,7 @@ class _Editor:
             elif self._is_printable(candidate):
                 candidate.section = candidate.topic or (FOR_YOU if self._knows_reader else "")
                 earned.append(candidate)
-        return order_for_variety(self._pool, earned, by_topic=[candidate.topic for candidate in earned])
+        return order_for_variety(self._pool, earned, [candidate.topic for candidate in earned])
 
     def with_big_news(self, earned: list[Candidate], wanted: int) -> list[Candidate]:
         """The `wanted` top stories: the best of those that earned a place, then the most widely covered news."""
@@ -123,14 +111,11 @@ class _Editor:
         free = min(wanted - len(earned), max(1, int(MOST_SHARE_FOR_BIG_NEWS * wanted)))
         room = max(int(LEAST_SHARE_FOR_BIG_NEWS * wanted), free)
         is_one_feed = len({candidate.lead.outlet for candidate in self._news}) == 1
+        least_coverage = ITEMS_OF_BIG_NEWS_IN_ONE_FEED if is_one_feed else OUTLETS_OF_BIG_NEWS
         covered = sorted(self._news, key=lambda story: (-len(story.outlets), -len(story.rows)))
         big: list[Candidate] = []
         for story in covered[:SHORTLISTED_STORIES]:
-            is_big = (
-                len(story.rows) >= ITEMS_OF_BIG_NEWS_IN_ONE_FEED
-                if is_one_feed
-                else len(story.outlets) >= OUTLETS_OF_BIG_NEWS
-            )
+            is_big = len(story.rows if is_one_feed else story.outlets) >= least_coverage
             is_left = is_big and len(big) < room and story not in earned[:wanted]
             if is_left and not story.is_disliked and self._is_printable(story):
                 story.section = story.section or BIG_NEWS
@@ -149,22 +134,20 @@ class _Editor:
                 found += [story] if is_fit and not story.muted else []
         return found
 
-    def _compute_odds_ahead(self, candidate: Candidate) -> None:
-        """Has the small models score a story on its nearest topic, so that the odds are cached when needed."""
-        for topic in self._nearest_subjects(candidate, self._pool.topics)[:1]:
+    def _cache_odds_of_nearest_topic(self, candidate: Candidate) -> None:
+        for topic in self._subjects_worth_judging(candidate, self._pool.topics)[:1]:
             self._odds(topic, candidate.rows[0])
 
     def _find_reasons(self, candidate: Candidate) -> None:
         """Judges whether a story touches a task and is on a topic, and corrects the points that `rank` supposed."""
-        if candidate.rows[0] in self._concerns:
+        if candidate.rows[0] in self._concerns.matches:
             candidate.concern = self._concerns.confirmed(candidate.rows[0], self._judge)
             candidate.score -= CONCERN_POINTS * (not candidate.concern)
-        if topic := self._subject_of(candidate, self._pool.topics, self._is_on_topic):
+        if topic := self._subject_of(candidate, self._pool.topics):
             supposed = max(map(candidate.nearness.__getitem__, self._pool.topics))
             candidate.topic = topic
-            candidate.score += TOPIC_POINTS * (
-                max(LEAST_NEARNESS_OF_A_CONFIRMED_TOPIC, candidate.nearness[topic]) - supposed
-            )
+            confirmed = max(LEAST_NEARNESS_OF_A_CONFIRMED_TOPIC, candidate.nearness[topic])
+            candidate.score += TOPIC_POINTS * (confirmed - supposed)
 
     def _is_printable(self, candidate: Candidate) -> bool:
         """Whether a story is neither an advert nor on a muted subject. Following a story overrules a mute."""
@@ -172,35 +155,28 @@ class _Editor:
             self._screened.add(candidate)
             candidate.is_advert = self._is_advert(candidate)
             if not candidate.follows:
-                candidate.muted = self._subject_of(candidate, self._pool.muted, self._is_muted)
+                candidate.muted = self._subject_of(candidate, self._pool.muted, MUTED_LOG_ODDS)
         return not (candidate.is_advert or candidate.muted)
 
     def _is_advert(self, candidate: Candidate) -> bool:
-        """Whether the chat model takes a story for an advert."""
         # A newsletter's item counts as one until the model clears it, since sponsors and footers look like news.
         if candidate.lead.is_newsletter:
             return self._chances(candidate, "What kind of item is this?", NEWSLETTER_ITEM_KINDS).get("news", 0) <= 0.5
         found = self._chances(candidate, "Is this an advertisement or a sponsor's message?", YES_OR_NO)
         return found.get("yes", 0) >= LEAST_CHANCE_OF_AN_ADVERT_IN_A_FEED
 
-    def _nearest_subjects(self, candidate: Candidate, subjects: list[str]) -> list[str]:
-        """The subjects that are near enough to a story to be judged, nearest first."""
-        by_nearness = sorted(subjects, key=lambda subject: -candidate.nearness[subject])[:SUBJECTS_JUDGED]
-        return [
-            subject
-            for place, subject in enumerate(by_nearness)
-            if candidate.nearness[subject] > (LEAST_NEARNESS_OF_A_SECOND_SUBJECT if place else 0)
-        ]
+    def _subjects_worth_judging(self, candidate: Candidate, subjects: list[str]) -> list[str]:
+        by_nearness = sorted(subjects, key=lambda subject: -candidate.nearness[subject])
+        ranked = zip(by_nearness, LEAST_NEARNESS_OF_JUDGED_SUBJECTS, strict=False)
+        return [subject for subject, least in ranked if candidate.nearness[subject] > least]
 
-    def _subject_of(
-        self, candidate: Candidate, subjects: list[str], is_about: Callable[[Item, str, float], bool]
-    ) -> str:
+    def _subject_of(self, candidate: Candidate, subjects: list[str], enough_odds: float = math.inf) -> str:
         """The nearest of the subjects that a story is about, or an empty text.
 
-        The small models shortlist, and the chat model decides. Where that gives no verdict, `is_about` decides by the
-        small models' odds, or else nearness does.
+        The small models shortlist, and the chat model decides. Where that gives no verdict, the small models' odds
+        do, and `enough_odds` spare them a look at the article. Failing both, nearness decides.
         """
-        for subject in self._nearest_subjects(candidate, subjects):
+        for subject in self._subjects_worth_judging(candidate, subjects):
             odds = self._odds(subject, candidate.rows[0])
             # Another outlet may name the subject that the lead only implies. The slow models read it only if need be.
             nearest_item = max(candidate.rows, key=self._pool.nearness[subject].__getitem__)
@@ -210,9 +186,10 @@ class _Editor:
             if found := self._chances(candidate, f'Does this touch on the topic "{subject}"?', YES_OR_NO):
                 is_so = found["yes"] > found["no"]
             elif odds is None:
-                is_so = is_surely_near(self._pool.texts, candidate.nearness[subject])
+                sure = SURE_NEARNESS_BY_WORDS if self._pool.texts.vectors is None else SURE_NEARNESS_WITH_EMBEDDINGS
+                is_so = candidate.nearness[subject] >= sure
             else:
-                is_so = is_about(candidate.lead, subject, odds)
+                is_so = odds >= enough_odds or self._is_about(candidate.lead, subject, odds)
                 is_so = is_so or (self._odds(subject, nearest_item) or 0) >= SURELY_ON_LOG_ODDS
             if is_so:
                 return subject
@@ -235,7 +212,7 @@ class _Editor:
         blurb = shorten(item.gist, BLURB_CHARS)
         # A large morning spares the slow entailment model the items on which nearness and the ranker agree.
         if self._pool.is_large and self._judge.can_read(blurb):
-            relevance = self._judge.relevance(subject, blurb)
+            relevance = self._judge.relevance_log_odds(subject, blurb)
             if near >= PLAINLY_ON_NEARNESS and relevance >= PLAINLY_ON_LOG_ODDS:
                 return SURELY_ON_LOG_ODDS
             if near < PLAINLY_OFF_NEARNESS and relevance < PLAINLY_OFF_LOG_ODDS and subject not in self._pool.muted:
@@ -246,13 +223,8 @@ class _Editor:
             return max(odds, self._judge.subject_log_odds(initials, blurb) or odds)
         return odds
 
-    def _is_muted(self, item: Item, subject: str, odds: float) -> bool:
-        """Whether an item with those log odds is about a muted subject, which takes less than a topic does."""
-        return odds >= MUTED_LOG_ODDS or self._is_on_topic(item, subject, odds)
-
-    def _is_on_topic(self, item: Item, topic: str, odds: float) -> bool:
-        """Whether an item with those log odds is about a topic."""
+    def _is_about(self, item: Item, subject: str, odds: float) -> bool:
         # Where the feed's text leaves it in doubt, the article decides: many take a while to name their subject.
         if SURELY_OFF_LOG_ODDS < odds < SURELY_ON_LOG_ODDS and (opening := self._articles.opening(item)):
-            odds = self._judge.subject_log_odds(topic, gist(item.title, opening)) or odds
+            odds = self._judge.subject_log_odds(subject, gist(item.title, opening)) or odds
         return odds >= ON_TOPIC_LOG_ODDS

@@ -17,6 +17,22 @@ Weights = NDArray[np.float64]
 
 ROWS_AT_ONCE = 100
 RIDGE = 0.4  # keeps an estimate steady where known texts are nearly the same
+# A likeness runs from 0 to 1. These values were chosen on the grouping of benchmarks/digest_quality.py.
+NAME_WEIGHT_FACTOR = 2.5  # look-alike events share their verbs; who and where tells them apart
+SHARE_LEFT_WITHOUT_A_SHARED_NAME = 0.5  # of the likeness of two texts that both have names
+COMMON_TEXTS = 20  # a word is hardly less telling for being in this many texts: that may be one big story
+EMBEDDING_SHARE = 0.33
+# A bare headline has few words to go by, so meaning counts for more. Squared, a loose likeness counts for little.
+HEADLINE_WORDS_WEIGHT, HEADLINE_EMBEDDING_WEIGHT = 0.5, 0.8
+# The likeness that makes two headlines one story, and what is added for long texts, which share more by chance.
+LIKENESS_BARS_WITH_EMBEDDINGS = (0.07, 0.25)
+LIKENESS_BARS_BY_WORDS = (0.08, 0.13)
+# Two lone texts must clear their bar by this much: one shared word can lift two headlines over it.
+HEADLINE_LIKENESS_MARGIN, LONG_LIKENESS_MARGIN = 0.2, 0.06
+HEADLINE_TERMS, LONG_TERMS = 8, 25
+_WORD = re.compile(r"[^\W\d_]+")
+_AFTER_SMALL_WORD = re.compile(r"\b[a-z]+,? (?=([A-Z][^\W\d_]+)(?:,? ([A-Z][^\W\d_]+))?)")
+_LONG_SMALL_WORD = re.compile(r" [a-z]{5}")
 
 
 class TermMatrix:
@@ -57,24 +73,6 @@ def _ranges(starts: Indexes, lengths: Indexes) -> Indexes:
     return offsets + np.arange(len(offsets))
 
 
-# A likeness runs from 0 to 1. These values were chosen on the grouping of benchmarks/digest_quality.py.
-NAME_WEIGHT_FACTOR = 2.5  # look-alike events share their verbs; who and where tells them apart
-SHARE_LEFT_WITHOUT_A_SHARED_NAME = 0.5  # of the likeness of two texts that both have names
-COMMON_TEXTS = 20  # a word is hardly less telling for being in this many texts: that may be one big story
-EMBEDDING_SHARE = 0.33
-# A bare headline has few words to go by, so meaning counts for more. Squared, a loose likeness counts for little.
-HEADLINE_WORDS_WEIGHT, HEADLINE_EMBEDDING_WEIGHT = 0.5, 0.8
-# The likeness that makes two headlines one story, and what is added for long texts, which share more by chance.
-LIKENESS_BARS_WITH_EMBEDDINGS = (0.07, 0.25)
-LIKENESS_BARS_BY_WORDS = (0.08, 0.13)
-# Two lone texts must clear their bar by this much: one shared word can lift two headlines over it.
-HEADLINE_LIKENESS_MARGIN, LONG_LIKENESS_MARGIN = 0.2, 0.06
-HEADLINE_TERMS, LONG_TERMS = 8, 25
-_WORD = re.compile(r"[^\W\d_]+")
-_AFTER_SMALL_WORD = re.compile(r"\b[a-z]+,? (?=([A-Z][^\W\d_]+)(?:,? ([A-Z][^\W\d_]+))?)")
-_LONG_SMALL_WORD = re.compile(r" [a-z]{5}")
-
-
 class Texts:
     """Texts that are compared with each other, addressed by position."""
 
@@ -90,14 +88,12 @@ class Texts:
         weights = rarity[self._terms] * np.where(self._is_among(capitalised), NAME_WEIGHT_FACTOR, 1)
         weights /= np.sqrt(np.bincount(owners, weights**2))[owners]
         self.words = TermMatrix(len(texts), owners, self._terms, weights)
-        is_name = self._is_among(capitalised & _capitalised_within_sentences(texts))
+        is_name = self._is_among(capitalised & _stems_capitalised_mid_sentence(texts))
         self._names = TermMatrix(len(texts), owners[is_name], self._terms[is_name], weights[is_name])
 
         length = (self.words.lengths - HEADLINE_TERMS) / (LONG_TERMS - HEADLINE_TERMS)
         self._length = np.clip(length, 0, 1).astype(np.float32)
-        self.margins: Matrix = (
-            HEADLINE_LIKENESS_MARGIN + (LONG_LIKENESS_MARGIN - HEADLINE_LIKENESS_MARGIN) * self._length
-        )
+        self.margins = HEADLINE_LIKENESS_MARGIN + (LONG_LIKENESS_MARGIN - HEADLINE_LIKENESS_MARGIN) * self._length
 
     @property
     def bars(self) -> Matrix:
@@ -170,8 +166,7 @@ def _capitalised_stems(texts: Sequence[str]) -> set[str]:
     return {name for name, count in balance.items() if count > 0}
 
 
-def _capitalised_within_sentences(texts: Sequence[str]) -> set[str]:
-    """Stems that have a capital where nothing else explains it."""
+def _stems_capitalised_mid_sentence(texts: Sequence[str]) -> set[str]:
     parts = (part for text in texts for part in text.split(". ") if _LONG_SMALL_WORD.search(part))
     names = {word for part in parts for name in _AFTER_SMALL_WORD.findall(part) for word in name}
     return {stem(word.casefold()) for word in names}

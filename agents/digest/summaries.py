@@ -2,7 +2,6 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from dataclasses import dataclass, field
 
 from agents.digest.passages import unbroken_stretches
 from agents.digest.pool import Candidate
@@ -20,31 +19,20 @@ from tools.writer.writing import Writer
 FEWEST_WORDS, ENOUGH_WORDS, MOST_WORDS = 20, 45, 80
 
 
-@dataclass(frozen=True)
-class Summary:
-    """A story's summary, and the passages of its articles that it was made from."""
-
-    text: str = ""
-    quotes: list[Quotation] = field(default_factory=list)
-
-
-def summarise(run: Run, articles: Articles, candidates: list[Candidate]) -> list[Summary]:
-    """A summary for each story. Later articles are fetched while the model works on the first."""
-    summaries, unread = [], []
+def summarise(run: Run, articles: Articles, candidates: list[Candidate]) -> None:
+    """Gives each story its summary and quotes. Later articles are fetched while the model works on the first."""
+    unread = []
     with ThreadPoolExecutor(8) as pool:
         readings = run.track(pool.map(articles.read, candidates), "Summarising", len(candidates))
-        for reading, candidate in zip(readings, candidates, strict=True):
-            quotes = [
-                Quotation(text=text, url=excerpt.item.link)
-                for excerpt in reading.excerpts
-                for text in unbroken_stretches(excerpt.sentences)
-            ]
-            model = run.model.local if candidate.has_newsletter else run.model
-            summaries.append(Summary(summary_of(model, reading.excerpts) if quotes else "", quotes))
-            unread += [reading.unread] if reading.unread else []
+        for (excerpts, failed_outlet), candidate in zip(readings, candidates, strict=True):
+            for excerpt in excerpts:
+                texts = unbroken_stretches(excerpt.sentences)
+                candidate.quotes += [Quotation(text=text, url=excerpt.item.link) for text in texts]
+            if excerpts:
+                candidate.summary = summary_of(run.model.local if candidate.has_newsletter else run.model, excerpts)
+            unread += [failed_outlet] if failed_outlet else []
     if unread:
         run.hint(f"Articles from {', '.join(dict.fromkeys(unread))} could not be read, so the feed's words stand in.")
-    return summaries
 
 
 def summary_of(model: Model, excerpts: list[Excerpt]) -> str:
@@ -63,16 +51,11 @@ def summary_of(model: Model, excerpts: list[Excerpt]) -> str:
             first = excerpts[0].sentences[0].text
             written = [first, *(text for text in written if not repeats(text, [first]))]
     text = _first_sentences(written, MOST_WORDS)
-    stands_alone = word_count(text) >= FEWEST_WORDS and not leans_back(text)
-    return text if stands_alone else _quoted_opening(excerpts[0])
-
-
-def _quoted_opening(excerpt: Excerpt) -> str:
-    """The excerpt's first sentences, as far as they run on without a gap."""
-    first_stretch = unbroken_stretches(excerpt.sentences)[0]
-    return _first_sentences(
-        [sentence.text for sentence in excerpt.sentences if sentence.text in first_stretch], ENOUGH_WORDS
-    )
+    if word_count(text) >= FEWEST_WORDS and not leans_back(text):
+        return text
+    first_stretch = unbroken_stretches(excerpts[0].sentences)[0]
+    opening = [sentence.text for sentence in excerpts[0].sentences if sentence.text in first_stretch]
+    return _first_sentences(opening, ENOUGH_WORDS)
 
 
 def _first_sentences(sentences: list[str], enough_words: int) -> str:

@@ -7,8 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agents.digest.feed_fields import feed_date, summaries
-from agents.digest.feed_formats import FeedError, parse_feed, parse_opml
+from agents.digest.feed_formats import FeedError, feed_date, parse_feed, parse_opml, summaries
 from agents.digest.feeds import FeedAddress, locate, read_source
 
 

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agents.digest.identity import key_of
+from agents.digest.items import key_of
 from memory.database import MIGRATIONS, transaction
 from tests.support.stored import everything_kept
 from tools.web.private_links import tokens_in, without_credentials

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from agents.digest import pool
-from agents.digest.feed_fields import summaries
+from agents.digest.feed_formats import summaries
 from benchmarks.as_on import command
 from tools.model.small.catalog import ENTAILMENT
 from tools.model.small.encoder import Encoder, load
@@ -179,7 +179,7 @@ def test_a_large_morning_embeds_few_items_and_finds_a_topic_that_none_names(desk
 def test_a_large_morning_asks_the_entailment_model_nothing_about_a_plain_match(desk, large_morning, monkeypatch):
     asked, checker = [], load(ENTAILMENT.folder)
     monkeypatch.setattr(checker, "logits", lambda pairs: asked.extend(pairs) or Encoder.logits(checker, pairs))
-    desk.settings(digest={"topics": ["rules on artificial intelligence for firms"], "sources": [], "stories": 1})
+    desk.settings(digest={"topics": ["intelligence"], "sources": [], "stories": 1})
     assert desk.titles(model=True) == [AI_LAW]
     assert not any(AI_LAW in premise for premise, _ in asked)
 
@@ -189,3 +189,12 @@ def test_a_large_morning_mutes_by_meaning(desk, large_morning):
     for number, title in enumerate([GALAXY, "Most distant galaxy yet is seen by telescope"]):
         publish(desk, [title], f"Wire{number}")
     assert not any("galaxy" in title for title in desk.titles(model=True))
+
+
+def test_a_large_morning_knows_yesterdays_story_again(desk, large_morning):
+    today, desk.feeds = desk.feeds, {}
+    publish(desk, [GALAXY], "Wire")
+    desk.run(model=True)
+    desk.feeds = today
+    last = desk.run("--all", day=1, model=True)["stories"][-1]
+    assert (last["title"], last["why"]) == (GALAXY, "Nothing new since 4 Mar")

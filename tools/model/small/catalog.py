@@ -1,6 +1,7 @@
 """Which small models there are, and where they are kept."""
 
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from tools.env import env
@@ -15,33 +16,23 @@ class HubFile:
     revision: str
     name: str
     size: int
-    digest: str
-    """Its SHA-256, or git's hash of it."""
+    digest: str  # its SHA-256, or git's hash of it
 
 
 @dataclass(frozen=True)
 class SmallModel:
-    """A model's pinned files on Hugging Face, and its folder on this machine."""
-
     job: str
     repo: str
     revision: str
-    weights: tuple[int, str]
-    """The file's size and SHA-256, as for the next two."""
+    weights: tuple[int, str]  # the file's size and SHA-256, as for the next two
     config: tuple[int, str]
-    tokenizer: "tuple[int, str] | SmallModel"
-    """For a model that has no tokenizer.json, another with the same vocabulary."""
+    tokenizer: "tuple[int, str] | SmallModel"  # or a model with the same vocabulary, if it has no tokenizer.json
 
     @property
     def files(self) -> list[HubFile]:
-        """The tokenizer, configuration and weights to download."""
-
-        def pinned(name: str, pin: tuple[int, str]) -> HubFile:
-            return HubFile(self.repo, self.revision, name, *pin)
-
-        pin = self.tokenizer
-        tokenizer = pin.files[0] if isinstance(pin, SmallModel) else pinned("tokenizer.json", pin)
-        return [tokenizer, pinned("config.json", self.config), pinned("model.safetensors", self.weights)]
+        pinned, pin = partial(HubFile, self.repo, self.revision), self.tokenizer
+        tokenizer = pin.files[0] if isinstance(pin, SmallModel) else pinned("tokenizer.json", *pin)
+        return [tokenizer, pinned("config.json", *self.config), pinned("model.safetensors", *self.weights)]
 
     @property
     def folder(self) -> Path:
