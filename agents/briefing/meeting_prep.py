@@ -50,8 +50,8 @@ _LABELLED = re.compile(r"[^:]{1,30}:$")
 def prep_by_meeting(facts: Facts, entries: list[Entry], reader: Reader, model: Model) -> dict[Event, list[Quotation]]:
     search, prep = NoteSearch(entries, facts.today, model), {}
     called_off = {notice.about for notice in facts.notices if notice.day == facts.today and notice.change != "moved"}
-    own = [event for event in facts.events if not (event.is_daily or event.calendar or event.title in called_off)]
-    meetings = [event for event in own if event.people or not event.all_day]  # not birthdays
+    attended = [event for event in facts.events if not (event.is_daily or event.calendar or event.title in called_off)]
+    meetings = [event for event in attended if event.people or not event.all_day]  # not birthdays
     for event in meetings[:_MOST_MEETINGS]:
         try:
             entry = search.note_for(event)

@@ -184,14 +184,14 @@ class _Editor:
             if is_lead_off and (self._odds(subject, nearest_item) or -math.inf) <= SURELY_OFF_LOG_ODDS:
                 continue
             if found := self._chances(candidate, f'Does this touch on the topic "{subject}"?', YES_OR_NO):
-                is_so = found["yes"] > found["no"]
+                says_yes = found["yes"] > found["no"]
             elif odds is None:
                 sure = SURE_NEARNESS_BY_WORDS if self._pool.texts.vectors is None else SURE_NEARNESS_WITH_EMBEDDINGS
-                is_so = candidate.nearness[subject] >= sure
+                says_yes = candidate.nearness[subject] >= sure
             else:
-                is_so = odds >= enough_odds or self._is_about(candidate.lead, subject, odds)
-                is_so = is_so or (self._odds(subject, nearest_item) or 0) >= SURELY_ON_LOG_ODDS
-            if is_so:
+                says_yes = odds >= enough_odds or self._is_about(candidate.lead, subject, odds)
+                says_yes = says_yes or (self._odds(subject, nearest_item) or 0) >= SURELY_ON_LOG_ODDS
+            if says_yes:
                 return subject
         return ""
 

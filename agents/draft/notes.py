@@ -17,7 +17,7 @@ from tools.text import one_line, sentences, sha256_of, shorten
 LARGEST_FILE_BYTES = 20_000_000
 MOST_FILES, MOST_WORDS = 50, 2000
 LONGEST_TITLE_WORDS, LONGEST_LABEL_WORDS = 12, 3
-LONGEST_POINT = 40  # words
+LONGEST_POINT_WORDS = 40  # words
 
 
 @dataclass
@@ -170,9 +170,10 @@ def _is_under(line: NoteLine, above: NoteLine) -> bool:
 
 def _split_into_points(text: str) -> list[str]:
     """The text's sentences, also where they were typed without capitals or dictated without stops."""
-    points = []
+    points, most = [], 2 * LONGEST_POINT_WORDS
     for sentence in sentences(text):
-        for piece in re.split(r"(?<=[.!?]) ", sentence) if word_count(sentence) > LONGEST_POINT // 2 else [sentence]:
+        is_long = word_count(sentence) > LONGEST_POINT_WORDS // 2
+        for piece in re.split(r"(?<=[.!?]) ", sentence) if is_long else [sentence]:
             found = piece.split()
-            points += [" ".join(found[at : at + 2 * LONGEST_POINT]) for at in range(0, len(found), 2 * LONGEST_POINT)]
+            points += [" ".join(found[at : at + most]) for at in range(0, len(found), most)]
     return points

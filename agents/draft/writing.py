@@ -8,7 +8,7 @@ from itertools import groupby, pairwise
 
 from pydantic import BaseModel
 
-from agents.draft.notes import LONGEST_POINT, Notes, Part
+from agents.draft.notes import LONGEST_POINT_WORDS, Notes, Part
 from agents.draft.piece import FORMATS, SOCIAL, Piece, as_heading, as_sentence, as_social_post, prose_of
 from agents.draft.report import DraftReport, draft_report
 from agents.draft.reviews import Review, text_if_present
@@ -138,7 +138,7 @@ def _clauses(points: list[str]) -> list[str]:
     """The points, with a long one cut at its commas and brackets. Dictation that was cut by length is joined first."""
     texts: list[str] = []
     for before, point in pairwise(["", *points]):
-        texts.append(f"{texts.pop()} {point}" if len(before.split()) == 2 * LONGEST_POINT else point)
+        texts.append(f"{texts.pop()} {point}" if len(before.split()) == 2 * LONGEST_POINT_WORDS else point)
     pieces = (re.split(r", | \(|\) ", text) if word_count(text) > MOST_WORDS_OF_A_CLAUSE else [text] for text in texts)
     return [clause for parts in pieces for clause in parts if any(map(str.isalnum, clause))]
 

@@ -247,8 +247,8 @@ def _with_ticker_columns(rows: list[SheetRow], ticker: str) -> list[SheetRow]:
     elif names[0] == "ticker" and closes and "close" not in names:
         kept = {field: name for name, (_, field) in tiers.items()} | {"date": names[0]}
     elif not _date_and_close(names)[1]:
-        own = [name for name in names if name.startswith(symbol) or name.endswith(symbol)]
-        kept = {name.replace(symbol, "", 1) or "price": name for name in own}
+        of_symbol = [name for name in names if name.startswith(symbol) or name.endswith(symbol)]
+        kept = {name.replace(symbol, "", 1) or "price": name for name in of_symbol}
         kept["date"] = _column_among(names, DATE_COLUMNS)
     elif any(len({row.cells[name] for name in closes}) > 1 for row in rows):
         raise PriceError("it has several columns named Close; keep one")

@@ -10,7 +10,7 @@ from agents.research.plan import Outline, plan_outline
 from tools.evidence.passages import Document, Passage
 from tools.evidence.ranking import CANDIDATES, rank
 from tools.evidence.selection import best_of_each_page, within
-from tools.judge.verdicts import chances, is_so
+from tools.judge.verdicts import chances, says_yes
 from tools.model.errors import ModelError
 from tools.model.prompts import prompt
 from tools.model.small.catalog import RANKER
@@ -117,7 +117,7 @@ def _uncovered_headings(outline: Outline, paragraphs: list[Paragraph], writer: W
     text, planned = "\n".join(part.text for part in paragraphs), [section.heading for section in outline.sections]
     with suppress(ModelError):
         question = f"{text}\n\nDoes this text say anything on"
-        return [heading for heading in planned if not is_so(writer.model, f'{question} "{heading}"?')]
+        return [heading for heading in planned if not says_yes(writer.model, f'{question} "{heading}"?')]
     return []
 
 

@@ -13,7 +13,7 @@ from tools.model.client import Model
 from tools.model.errors import ModelError
 from tools.model.prompts import prompt
 from tools.text import one_line, shorten
-from tools.web.search import MAX_QUERY, check_sources
+from tools.web.search import MAX_QUERY_CHARACTERS, check_sources
 
 LONGEST_QUESTION = 1000
 MOST_RESULTS = 20
@@ -78,7 +78,7 @@ def make_inquiry(question: str, sources: list[str], depth: int, max_results: int
 def plan_searches(inquiry: Inquiry, model: Model) -> Searches:
     """The first searches: the question, its names if it is too long to send whole, and the model's ideas."""
     question, queries = inquiry.question, [inquiry.question]
-    if len(question) > MAX_QUERY and names(question):
+    if len(question) > MAX_QUERY_CHARACTERS and names(question):
         queries.append(" ".join(names(question)))
     if count := DEPTHS[inquiry.depth].planned:
         with suppress(ModelError):

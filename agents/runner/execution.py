@@ -33,8 +33,8 @@ DEGRADED = 3
 # The model gives up at the deadline itself. This leaves code the time to write the report without it.
 GRACE_SECONDS = 30.0
 # Shares of the deadline: how long the leading agent waits for other agents, and then for the model.
-LEADS_PATIENCE = 0.1
-PATIENCE_WITH_THE_AWAITED = 1 / 3  # for an agent that `is_awaited`
+LEADS_WAIT_SHARE = 0.1
+LEADS_WAIT_SHARE_FOR_THE_AWAITED = 1 / 3  # for an agent that `is_awaited`
 LEAST_MODEL_SECONDS = 300.0
 MOST_NOTES = 12
 
@@ -70,7 +70,7 @@ def execute(
     declared = declaration(agent)
     allowed_seconds = model_seconds = settings.deadline_minutes * 60
     if declared.leads:
-        model_seconds = max(allowed_seconds * LEADS_PATIENCE, min(allowed_seconds, LEAST_MODEL_SECONDS))
+        model_seconds = max(allowed_seconds * LEADS_WAIT_SHARE, min(allowed_seconds, LEAST_MODEL_SECONDS))
     busy = DaybreakError(f"Another {agent} run is still going. Try again later.")
     with ExitStack() as stack:
         stack.callback(_publish, agent, settings, trigger)  # Also after a failure, which is news too.

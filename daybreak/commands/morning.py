@@ -16,7 +16,7 @@ import typer
 
 from agents.runner import after_run, catalog, console, loader, logbook
 from agents.runner.agent import DateOption, JsonOption, NoModelOption, parse_day, show, show_earlier
-from agents.runner.execution import DEGRADED, LEADS_PATIENCE, PATIENCE_WITH_THE_AWAITED, Outcome
+from agents.runner.execution import DEGRADED, LEADS_WAIT_SHARE, LEADS_WAIT_SHARE_FOR_THE_AWAITED, Outcome
 from agents.runner.schedule.incidents import load_settings_or_record_failure
 from agents.runner.schedule.ledger import MORNING, ROUND_LOCK, SlotFilled, Trigger, morning_agents
 from daybreak.cli import COMMANDS
@@ -125,7 +125,7 @@ class EarlyRun:
         self.happened = False
         # A child, since a run's model, deadline and count of network faults belong to its process.
         self._command = [sys.executable, "-P", "-m", __name__, agent, trigger.by, trigger.at.isoformat()]
-        share = PATIENCE_WITH_THE_AWAITED if is_patient else LEADS_PATIENCE
+        share = LEADS_WAIT_SHARE_FOR_THE_AWAITED if is_patient else LEADS_WAIT_SHARE
         self._timer = threading.Timer(deadline_minutes * 60 * share, self._run)
 
     def __enter__(self) -> None:

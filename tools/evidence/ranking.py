@@ -10,7 +10,7 @@ from tools.model.client import Model
 from tools.model.small.catalog import RANKER
 
 CANDIDATES = 60
-BEARS = -2.0  # the log odds from which a passage is on the subject
+LEAST_RELEVANT_LOG_ODDS = -2.0
 
 Scores = dict[Passage, float]
 

@@ -29,7 +29,7 @@ def chance_of_yes(model: Model, question: str) -> float:
     return _cached_verdict(model, asked, lambda: model.chance_of_yes(asked))
 
 
-def is_so(model: Model, question: str) -> bool:
+def says_yes(model: Model, question: str) -> bool:
     return chance_of_yes(model, question) > 0.5
 
 

@@ -94,7 +94,7 @@ class Login:
         digest, with_port, with_host = self._prefixes()[:3]
         has_usual_port = self._server_port in _PORTS[self.service].values()
         fitting = [with_host, with_port, digest] if has_usual_port else [with_port, digest]
-        return f"{next(prefix for prefix in fitting if prefix not in self.contested)}_{self._suggested_ending}"
+        return f"{next(prefix for prefix in fitting if prefix not in self.contested)}_{self._secret_variable_suffix}"
 
     @property
     def has_own_setting(self) -> bool:
@@ -112,7 +112,7 @@ class Login:
             return Secret.of(setting, env(setting))
         without_user = (self._prefixes()[0], self.service)
         shown = [prefix for prefix in self._usable_prefixes() if not self.may_be_token or prefix in without_user]
-        place = f"{env_path()}, as {shown[-1]}_{self._suggested_ending}=…"
+        place = f"{env_path()}, as {shown[-1]}_{self._secret_variable_suffix}=…"
         if takes_only_tokens(self.host):
             advice = f"Put one into {place} docs/accounts.md shows how to sign in."
             raise DaybreakError(f"There is no token command for {self}, which takes no password. {advice}")
@@ -126,7 +126,7 @@ class Login:
         return f"{self.host} refused the {secret.kind}{whose}. Check {secret.setting} in .env: {advice}."
 
     @property
-    def _suggested_ending(self) -> str:
+    def _secret_variable_suffix(self) -> str:
         return TOKEN_COMMAND if takes_only_tokens(self.host) else PASSWORD
 
     @property

@@ -23,7 +23,7 @@ SOURCES: dict[str, Callable[[Query], list[Hit]]] = {
     "arxiv": services.search_arxiv,
     "reddit": services.search_reddit,
 }
-MAX_QUERY = 300  # the strictest service's limit
+MAX_QUERY_CHARACTERS = 300  # the strictest service's limit
 MAX_SNIPPET_CHARACTERS = 600
 
 State = Literal["found", "empty", "blocked", "failed"]
@@ -49,7 +49,7 @@ def check_sources(names: Sequence[str]) -> list[str]:
 def search(queries: Sequence[str], sources: Sequence[str], *, limit: int = 8, recent: bool = False) -> Searched:
     """Up to `limit` hits for each query from each source. A source in trouble becomes a warning."""
     names = check_sources(sources)
-    texts = dict.fromkeys(one_line(text)[:MAX_QUERY] for text in queries if re.search(r"\w", text))
+    texts = dict.fromkeys(one_line(text)[:MAX_QUERY_CHARACTERS] for text in queries if re.search(r"\w", text))
     wanted = [Query(text, limit, recent) for text in texts]
     with ThreadPoolExecutor(max_workers=16) as pool:
         asked = {name: [pool.submit(_search_source, name, query) for query in wanted] for name in names}
@@ -78,7 +78,7 @@ def web_search(query: str, limit: int = 8) -> list[Hit]:
     """Search the web. An empty list means that nothing matched; a blocked or failed search raises FetchError."""
     if not query.strip():
         raise UsageError("There is nothing to search for: the query is empty.")
-    return _merge_rankings([_search_source("web", Query(one_line(query)[:MAX_QUERY], limit))])
+    return _merge_rankings([_search_source("web", Query(one_line(query)[:MAX_QUERY_CHARACTERS], limit))])
 
 
 def _search_source(name: str, query: Query) -> list[Hit]:

@@ -1,6 +1,7 @@
 """A guided model rewords a request, chooses its tool, and writes the arguments under that tool's own JSON schema.
 
 No source is read for the choice, so none can cause a call. A small chat model picks badly from many tools, and well
+import re
 from two or three. So a classifier makes a shortlist.
 """
 
@@ -18,7 +19,7 @@ from tools.days import ANY_TIME, When, form_of
 from tools.evidence.language import ENGLISH, is_english
 from tools.evidence.passages import Passage, as_source, by_source
 from tools.evidence.terms import terms
-from tools.judge.verdicts import is_so, pick, place_of
+from tools.judge.verdicts import pick, place_of, says_yes
 from tools.model.client import Model
 from tools.model.prompts import prompt
 from tools.model.tokens import clip, estimate_tokens
@@ -54,7 +55,7 @@ def choose(session: Session, likely: list[ToolCall]) -> list[ToolCall]:
 
 
 def is_true_of_request(session: Session, question: str) -> bool:
-    return is_so(session.run.model, f'A user tells their assistant: "{session.request}"\n\n{question}')
+    return says_yes(session.run.model, f'A user tells their assistant: "{session.request}"\n\n{question}')
 
 
 def _picked_call(session: Session, calls: list[ToolCall]) -> ToolCall:
@@ -106,7 +107,7 @@ def days_named(session: Session) -> Days:
         typed = process.extractOne(days.words.lower(), said, scorer=fuzz.ratio, score_cutoff=LEAST_LIKENESS_PERCENT)
         return Days(words=typed[0], when=days.when) if typed else Days(words="", when=ANY_TIME)
     today = session.run.today
-    when = form_of(days.words, today) or days.when
+    when = form_of(re.sub(r"['’]s\b.*", "", days.words), today) or days.when  # "Saturday's game" is on Saturday.
     if when == ANY_TIME:  # It has pointed at a day, and could not rewrite all of the words.
         when = form_of(days.words.split()[0], today) or ANY_TIME
     return Days(words=days.words, when=when)

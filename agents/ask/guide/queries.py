@@ -31,6 +31,7 @@ QUERIES = {
     "average": ("how much on average", "round(avg({value}), 2) AS average FROM {rows}"),
     "list": ("which ones they are", "{shown} FROM {rows}"),
     "last_date": ("when something last happened", "{shown} FROM {rows} ORDER BY {newest_first} LIMIT 1"),
+    "oldest": ("the oldest or first one", "{shown} FROM {rows} ORDER BY {oldest_first} LIMIT 1"),
     "balance": ("how much is in an account now", "{numbers} FROM {rows} ORDER BY {newest_first} LIMIT 1"),
     "count": ("how many there are", "count(*) AS number FROM {rows}"),
 }
@@ -96,6 +97,7 @@ def write_query(model: Model, question: str, respelt: str, kind: str, sheet: She
         shown=", ".join(column.name for column in sheet.columns if column.name in used) or "*",
         numbers=", ".join(column.name for column in dates[:1] + _filled_columns(sheet, "number")) or "*",
         newest_first=_newest_first(dates),
+        oldest_first=f"{dates[0].name} NULLS LAST" if dates else "row_number() OVER ()",
     )
 
 

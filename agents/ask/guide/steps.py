@@ -19,7 +19,7 @@ from tools.days import ANY_TIME, forms_in
 from tools.evidence.details import figures_in
 from tools.evidence.language import language_of
 from tools.evidence.passages import Passage, with_labels
-from tools.evidence.ranking import BEARS, by_words, rank
+from tools.evidence.ranking import LEAST_RELEVANT_LOG_ODDS, by_words, rank
 from tools.evidence.selection import with_later_note, within
 from tools.evidence.terms import terms
 from tools.guide import reading
@@ -92,7 +92,9 @@ def _talk_calls(session: Session, likely: list[str]) -> Iterator[ToolCall]:
     if SEARCH in likely or chats.facts():
         yield ToolCall(SEARCH, {"query": session.question})
         scores = {} if SEARCH in likely else rank(session.question, session.sources, session.run.model)
-        if (SEARCH in likely or any(score >= BEARS for score in scores.values())) and _may_read(session):
+        if (SEARCH in likely or any(score >= LEAST_RELEVANT_LOG_ODDS for score in scores.values())) and _may_read(
+            session
+        ):
             yield from answer_from_texts(session, best_sources(session, session.sources))
     if not session.results and (likely[1] == TALK or session.run.model.lacks_small_models):
         yield ToolCall(TALK, {})

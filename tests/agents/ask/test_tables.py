@@ -81,6 +81,7 @@ def test_a_total_or_a_name_that_the_result_does_not_have_is_no_answer(query, sai
         ("whats the latest balance in the statement", "balance:", ["1085"]),
         ("how many times did i pay greenmart in total", "count:", ["3"]),
         ("which was the last of all greenmart payments", "last_date:", ["2026-02-27"]),
+        ("which is the oldest of all rows in the statement", "oldest:", ["2025-12-01"]),
     ],
 )
 def test_code_writes_the_query_for_the_models_choices(query, question, kind, result):

@@ -36,11 +36,11 @@ def test_a_place_lies_in_the_text(words, text):
 
 
 def test_verdicts_are_kept_by_text_and_model(scripted):
-    assert [verdicts.is_so(model(), question) for question in ("Is it?", "Is it?", "Was it?")] == [True] * 3
+    assert [verdicts.says_yes(model(), question) for question in ("Is it?", "Is it?", "Was it?")] == [True] * 3
     assert len(scripted.opinions) == 2
     scripted.agreement = 0.1
     scripted.site.add("/api/show", {"modified_at": "later"})
-    assert not verdicts.is_so(model(), "Is it?")
+    assert not verdicts.says_yes(model(), "Is it?")
 
 
 def test_the_trial_runs_once_for_a_version_and_a_capable_model_reads_more(scripted):

@@ -118,8 +118,8 @@ def test_public_task_files(shared_data):
         [source] = read_sources([shared_data / "tasks" / case["file"]], Reader(today, ZoneInfo(case["tz"])))
         tasks = still_open(source)
         assert (source.problems, len(tasks)) == ([], case["open"]), case
-        for key, is_so in (("overdue", str.__lt__), ("due_today", str.__eq__)):
-            titles = [title for title, due in tasks if due and is_so(due, case["today"])]
+        for key, says_yes in (("overdue", str.__lt__), ("due_today", str.__eq__)):
+            titles = [title for title, due in tasks if due and says_yes(due, case["today"])]
             assert all(part in title for part, title in zip(case[key], titles, strict=True)), case
 
 

@@ -119,10 +119,10 @@ def split_message(text: str, envelope: Envelope) -> SplitText:
         own_pieces.append([])
         at = end
     texts = list(filter(None, map(_tidy_text, own_pieces)))
-    own = "\n\n".join(filter(None, map(_before_signature, texts) if len(texts) > 1 else texts))
+    body = "\n\n".join(filter(None, map(_before_signature, texts) if len(texts) > 1 else texts))
     if _is_forward(envelope, headers):
-        return SplitText(own, _tidy_text(earlier))
-    return SplitText(own, "", _tidy_text(unmarked))
+        return SplitText(body, _tidy_text(earlier))
+    return SplitText(body, "", _tidy_text(unmarked))
 
 
 def answers_typed_into(quoted: str, original: str, older: str = "") -> list[str]:

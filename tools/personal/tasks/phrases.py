@@ -13,7 +13,7 @@ from typing import Literal, NamedTuple
 from memory.errors import DaybreakError
 from tools.dates import WEEKDAYS, DateError, parse_date, settle_order
 from tools.days import MONTHS, Span, forms_in, interval, relative_day, span_of
-from tools.judge.verdicts import chances, is_so
+from tools.judge.verdicts import chances, says_yes
 from tools.model.client import Model
 from tools.model.errors import ModelError
 from tools.personal.notes.dated import split_day
@@ -185,7 +185,7 @@ def _is_its_deadline(day: NamedDay, task: Task, today: date, model: Model) -> bo
     shown = f"To-do item: {task.title}\n\n"
     least = MISSED_DEADLINE_CHANCE if day.span.last < today else COMING_DEADLINE_CHANCE
     is_due = chances(model, f"{shown}What is “{day.words}” here?", ROLES)["deadline"] >= least
-    return is_due or is_so(model, f"{shown}Is “{day.words}” the time when this is to be done?")
+    return is_due or says_yes(model, f"{shown}Is “{day.words}” the time when this is to be done?")
 
 
 def _days_in_title(task: Task, reader: Reader) -> Iterator[NamedDay]:

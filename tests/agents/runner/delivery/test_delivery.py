@@ -54,7 +54,7 @@ def test_a_morning_is_one_mail_with_html_and_text_and_is_not_sent_again(home, cl
 
 
 def test_the_briefing_waits_longer_for_the_inbox(home, cli, post, monkeypatch):
-    monkeypatch.setattr(morning, "LEADS_PATIENCE", 0)
+    monkeypatch.setattr(morning, "LEADS_WAIT_SHARE", 0)
     monkeypatch.setattr(morning.EarlyRun, "_run", lambda self: early.append(self))
     early = []
     (home / "Inbox").write_text("")
@@ -63,7 +63,7 @@ def test_the_briefing_waits_longer_for_the_inbox(home, cli, post, monkeypatch):
 
 
 def test_the_briefing_does_not_wait_for_a_slow_agent(home, cli, post, monkeypatch):
-    monkeypatch.setattr(morning, "LEADS_PATIENCE", 0)
+    monkeypatch.setattr(morning, "LEADS_WAIT_SHARE", 0)
     add_agent(
         home,
         "slow",
