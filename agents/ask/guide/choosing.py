@@ -1,10 +1,10 @@
 """A guided model rewords a request, chooses its tool, and writes the arguments under that tool's own JSON schema.
 
 No source is read for the choice, so none can cause a call. A small chat model picks badly from many tools, and well
-import re
 from two or three. So a classifier makes a shortlist.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
