@@ -143,7 +143,7 @@ def test_a_mail_about_something_else_or_another_week_is_no_notice(day, morning, 
 
 @pytest.mark.parametrize(("today", "is_in_focus"), [(11, True), (12, True), (17, True), (18, False)])
 def test_an_unanswered_request_without_a_day_keeps_its_weight_for_a_week(day, morning, cli, home, today, is_in_focus):
-    day.note("a.md", "".join(f"- [ ] Chore {number} 📅 2026-03-{today + 1}\n" for number in range(5)))
+    day.note("a.md", "".join(f"- [ ] Chore {number} 📅 2026-03-{today + 2}\n" for number in range(5)))
     morning(okapi="Please ring me.")
     cli("inbox", "--date", f"2026-03-{today}", "--mail", home / "mail/Inbox")
     day.brief(date=f"2026-03-{today}")
