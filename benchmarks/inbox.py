@@ -120,6 +120,7 @@ def scale() -> None:
     texts = [row["text"] for row in read_rows(SHARED / "data/mail/asks.jsonl")]
     # The chat model's time does not count, so one that answers at once stands in for it.
     chat = Scripted()
+    chat.points_at = bool
     models = {"OLLAMA_BASE_URL": chat.url, "OLLAMA_MODEL": "scripted"}
     with dovecot() as server, scratch_home(f'[mail]\naccounts = ["{server.url}"]', **server.settings, **models):
         server.add(my_letter("first", "Hello", days=9), folder=SENT)
