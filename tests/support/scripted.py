@@ -4,6 +4,7 @@ import json
 import math
 import re
 import zlib
+from collections.abc import Callable
 
 from tests.support.site import Site
 from tools.guide.reading import UNRELATED_QUESTION
@@ -24,7 +25,8 @@ class Scripted:
     def __init__(self) -> None:
         self.site, self.replies, self.requests = Site(), [], []
         self.agreement, self.opinions = 0.9, []
-        self.agreements, self.word, self.points_at = {}, _first_answer, None
+        self.agreements, self.word = {}, _first_answer
+        self.points_at: Callable[[str], bool] | None = None
         self.trials, self.trial_replies, self.can_decline = [], {"": ("none", "")}, True
         self.url, self.capabilities = self.site.url, ["completion"]
         self.site.add("/api/version", {"version": "0.24.0"})
