@@ -15,7 +15,7 @@ from agents.ask.guide.classifier import likely_calls
 from agents.ask.registry import CALCULATOR, SEARCH, TABLE, TOOLS
 from agents.ask.session import Session, Step, ToolCall
 from agents.ask.toolbox.keeping import may_remember
-from tools.days import ANY_TIME, When, form_of
+from tools.days import ANY_TIME, When, form_of, forms_in
 from tools.evidence.language import ENGLISH, is_english
 from tools.evidence.passages import Passage, as_source, by_source
 from tools.evidence.terms import terms
@@ -107,7 +107,9 @@ def days_named(session: Session) -> Days:
         typed = process.extractOne(days.words.lower(), said, scorer=fuzz.ratio, score_cutoff=LEAST_LIKENESS_PERCENT)
         return Days(words=typed[0], when=days.when) if typed else Days(words="", when=ANY_TIME)
     today = session.run.today
-    when = form_of(re.sub(r"['’]s\b.*", "", days.words), today) or days.when  # "Saturday's game" is on Saturday.
+    # "Saturday's game" is on Saturday. Of several days, the first must not stand for the model's whole span.
+    is_one_day = len(forms_in(days.words, today)) == 1
+    when = form_of(re.sub(r"['’]s\b.*", "", days.words) if is_one_day else days.words, today) or days.when
     if when == ANY_TIME:  # It has pointed at a day, and could not rewrite all of the words.
         when = form_of(days.words.split()[0], today) or ANY_TIME
     return Days(words=days.words, when=when)

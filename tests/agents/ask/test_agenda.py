@@ -37,6 +37,7 @@ def ask(cli, home, settings):
         ("which of my tasks are late", "", ANY_TIME, "1 overdue: Renew the passport"),
         ("what have i got tmrw", "tmrw", "tomorrow", "1 event on Tuesday 3 March: 09:30–10:00 Dentist (High Street)"),
         ("tuesday's meetings?", "tuesday's meetings", "today", "Dentist"),
+        ("today's and tomorrow's meetings?", "today's and tomorrow's meetings", "today to tomorrow", "Dentist"),
         ("when is my next meeting", "monday", "monday", "Dentist"),
         ("what meetings did i have last week", "last week", "today", "Kickoff"),
         (
