@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from memory.database import connection, transaction
+from memory.database import connection, transaction, write
 
 
 @dataclass(frozen=True)
@@ -14,8 +14,7 @@ class Chat:
 
 
 def add_turn(chat: int, run: int, data: str) -> None:
-    with transaction() as db:
-        db.execute("INSERT INTO chat_turns VALUES (?, ?, ?)", [run, chat, data])
+    write("INSERT INTO chat_turns VALUES (?, ?, ?)", [run, chat, data])
 
 
 def last_turns(chat: int, limit: int) -> list[str]:
@@ -41,8 +40,7 @@ def facts() -> list[str]:
 
 
 def add_fact(text: str) -> None:
-    with transaction() as db:
-        db.execute("INSERT OR REPLACE INTO facts (text) VALUES (?)", [text])
+    write("INSERT OR REPLACE INTO facts (text) VALUES (?)", [text])
 
 
 def remove_facts(texts: list[str]) -> None:

@@ -7,6 +7,7 @@ import time
 import zlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
@@ -215,3 +216,8 @@ def _migrate(db: sqlite3.Connection, versions: list[Path]) -> None:
                 for step in sorted(versions[done].glob("*.py")):
                     runpy.run_path(str(step))["migrate"](db)
                 db.execute(f"PRAGMA user_version = {done + 1}")
+
+
+def utc_text(moment: datetime) -> str:
+    """The time as it is stored: in UTC and to the second, so that SQL can compare it as text."""
+    return moment.astimezone(UTC).isoformat(timespec="seconds")

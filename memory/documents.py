@@ -4,7 +4,7 @@ import json
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from memory.database import connection, transaction
+from memory.database import connection, transaction, write
 
 VECTORS_AT_ONCE = 4096
 _AMONG = "IN (SELECT value FROM json_each(?))"
@@ -70,14 +70,12 @@ def store(path: str, stamp: str, digest: str, problem: str, passages: Iterable[N
 
 
 def restamp(document: int, stamp: str) -> None:
-    with transaction() as db:
-        db.execute("UPDATE documents SET stamp = ? WHERE id = ?", [stamp, document])
+    write("UPDATE documents SET stamp = ? WHERE id = ?", [stamp, document])
 
 
 def remove(documents: Collection[int]) -> None:
     if documents:
-        with transaction() as db:
-            db.execute(f"DELETE FROM documents WHERE id {_AMONG}", [_json_list(documents)])
+        write(f"DELETE FROM documents WHERE id {_AMONG}", [_json_list(documents)])
 
 
 def clear() -> None:

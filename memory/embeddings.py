@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from memory.database import connection, transaction
+from memory.database import connection, transaction, write
 
 MOST_VECTORS = 15_000  # about 30 MB with MiniLM
 
@@ -19,5 +19,4 @@ def save(vectors: dict[bytes, bytes]) -> None:
 
 
 def clear() -> None:
-    with transaction() as db:
-        db.execute("DELETE FROM embeddings")
+    write("DELETE FROM embeddings")

@@ -4,9 +4,9 @@ import json
 import zlib
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 
-from memory.database import connection, decoding, write
+from memory.database import connection, decoding, utc_text, write
 
 KEEP_UNUSED_FOR = timedelta(days=14)
 MAX_BYTES = 60_000_000
@@ -31,7 +31,7 @@ def load(key: str) -> Copy | None:
 
 def save(key: str, copy: Copy) -> None:
     packed = zlib.compress(copy.body, 1)
-    values = [key, copy.moved_to, json.dumps(copy.headers), _utc_text(copy.checked_at), len(packed), packed]
+    values = [key, copy.moved_to, json.dumps(copy.headers), utc_text(copy.checked_at), len(packed), packed]
     write("INSERT OR REPLACE INTO http_cache VALUES (?, ?, ?, ?, ?, ?)", values)
 
 
@@ -41,7 +41,7 @@ def drop(key: str) -> None:
 
 def confirm(key: str, now: datetime) -> None:
     """Note that the server still has the same content."""
-    write("UPDATE http_cache SET checked_at = ? WHERE key = ?", [_utc_text(now), key])
+    write("UPDATE http_cache SET checked_at = ? WHERE key = ?", [utc_text(now), key])
 
 
 def prune(now: datetime) -> None:
@@ -53,14 +53,10 @@ def prune(now: datetime) -> None:
                 FROM http_cache
             ) WHERE checked_at < ? OR total > ?
         )""",
-        [_utc_text(now - KEEP_UNUSED_FOR), MAX_BYTES],
+        [utc_text(now - KEEP_UNUSED_FOR), MAX_BYTES],
     )
 
 
 def forget(before: datetime | None) -> None:
     """Remove the copies that were last checked before that time, or all of them for None."""
-    write("DELETE FROM http_cache WHERE ?1 IS NULL OR checked_at < ?1", [before and _utc_text(before)])
-
-
-def _utc_text(moment: datetime) -> str:
-    return moment.astimezone(UTC).isoformat(timespec="seconds")
+    write("DELETE FROM http_cache WHERE ?1 IS NULL OR checked_at < ?1", [before and utc_text(before)])

@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterable, Mapping
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
-from memory.database import connection, decoding, transaction
+from memory.database import connection, decoding, transaction, utc_text, write
 from memory.message import Mail, mail_from_json
 
 KEEP = timedelta(days=30)  # how long a message's text is kept
@@ -54,13 +54,11 @@ def last_reading(account: str) -> LastReading | None:
 
 def begin_reading(account: str) -> None:
     """Mark the account's copy as out of date, until `finish_reading` is called."""
-    with transaction() as db:
-        db.execute("UPDATE mail_accounts SET is_current = 0 WHERE account = ?", [account])
+    write("UPDATE mail_accounts SET is_current = 0 WHERE account = ?", [account])
 
 
 def finish_reading(account: str) -> None:
-    with transaction() as db:
-        db.execute("INSERT OR REPLACE INTO mail_accounts VALUES (?, ?, 1)", [account, _utc_text(datetime.now(UTC))])
+    write("INSERT OR REPLACE INTO mail_accounts VALUES (?, ?, 1)", [account, utc_text(datetime.now(UTC))])
 
 
 def folders(account: str) -> dict[str, str]:
@@ -79,7 +77,7 @@ def places_to_refetch(folder: str, since: datetime, recent: datetime) -> set[str
     # Retired text is wanted again only of mail sent after `recent`, which happens in a rehearsal of a past day.
     is_wanted = f"needs_fetch AND (sent >= ? OR {_IS_HELD}) OR judged_with IS NOT NULL AND sent >= ?"
     query = f"SELECT place FROM mail WHERE folder = ? AND ({is_wanted})"
-    return {row[0] for row in connection().execute(query, [folder, _utc_text(since), _utc_text(recent)])}
+    return {row[0] for row in connection().execute(query, [folder, utc_text(since), utc_text(recent)])}
 
 
 def add(account: str, folder: str, found: Mapping[str, NewCopy]) -> None:
@@ -87,7 +85,7 @@ def add(account: str, folder: str, found: Mapping[str, NewCopy]) -> None:
     rows = []
     for place, (mail, role, saved, lacks_text) in found.items():
         data = json.dumps(vars(mail), default=str)
-        rows.append([folder, place, account, role, mail.id, _utc_text(mail.sent), _utc_text(saved), lacks_text, data])
+        rows.append([folder, place, account, role, mail.id, utc_text(mail.sent), utc_text(saved), lacks_text, data])
     with transaction() as db:
         db.execute("INSERT OR REPLACE INTO mail_folders VALUES (?, ?, '')", [folder, account])
         was_answered = "EXISTS (SELECT 1 FROM mail WHERE folder = ?1 AND place = ?2 AND answered)"
@@ -124,7 +122,7 @@ def copies(accounts: Collection[str], since: datetime, *, with_held: bool = Fals
     """The accounts' stored copies of messages sent since that time, and `with_held` of held ones, oldest first."""
     is_wanted = f"account {_IN_LIST} AND (sent >= ? OR ? AND {_IS_HELD})"
     query = f"SELECT data, answered, role, account, {_IS_PRESENT} FROM mail WHERE {is_wanted} ORDER BY sent, place"
-    rows = connection().execute(query, [json.dumps(list(accounts)), _utc_text(since), with_held])
+    rows = connection().execute(query, [json.dumps(list(accounts)), utc_text(since), with_held])
     return [
         StoredCopy(mail_from_json(data, bool(answered)), role, account, bool(is_present))
         for data, answered, role, account, is_present in rows
@@ -155,14 +153,14 @@ def hold(still_open: Iterable[str], settled: Iterable[str], now: datetime) -> No
     """Hold the messages whose ids are `still_open`, and release those that are `settled`."""
     with transaction() as db:
         db.execute(f"DELETE FROM mail_held WHERE id {_IN_LIST}", [json.dumps(list(settled))])
-        db.executemany("INSERT OR REPLACE INTO mail_held VALUES (?, ?)", [[key, _utc_text(now)] for key in still_open])
+        db.executemany("INSERT OR REPLACE INTO mail_held VALUES (?, ?)", [[key, utc_text(now)] for key in still_open])
 
 
 def retire(accounts: Collection[str], before: datetime, *, was_judged: bool) -> None:
     """Drop the text of mail sent before that time, unless it is held, and note whether a model has judged it."""
     with transaction() as db:
         is_due = f"account {_IN_LIST} AND sent < ? AND {_HAS_TEXT} AND NOT {_IS_HELD}"
-        values = [_BY_THE_MODEL if was_judged else _BY_NO_MODEL, json.dumps(list(accounts)), _utc_text(before)]
+        values = [_BY_THE_MODEL if was_judged else _BY_NO_MODEL, json.dumps(list(accounts)), utc_text(before)]
         db.execute(f"UPDATE mail SET data = {_HEADERS_ONLY}, judged_with = ? WHERE {is_due}", values)
 
 
@@ -176,7 +174,7 @@ def reopen(*, judged_too: bool = False) -> None:
 
 def prune(now: datetime) -> None:
     """Drop old text and older headers. A held message keeps its text only while runs go on finding it open."""
-    limits = {"text": _utc_text(now - KEEP - SPARE), "headers": _utc_text(now - LOOK_BACK - SPARE)}
+    limits = {"text": utc_text(now - KEEP - SPARE), "headers": utc_text(now - LOOK_BACK - SPARE)}
     is_stale = "sent < :text AND id NOT IN (SELECT id FROM mail_held WHERE confirmed >= :text)"
     with transaction() as db:
         # One that a move has given a new time stays known, or each run would fetch it again.
@@ -190,12 +188,8 @@ def prune(now: datetime) -> None:
 def forget(before: datetime | None) -> None:
     """Delete the stored mail that was sent before that time, or all of it for None."""
     with transaction() as db:
-        limit = before and _utc_text(before)
+        limit = before and utc_text(before)
         db.execute("DELETE FROM mail WHERE ?1 IS NULL OR sent < ?1", [limit])
         db.execute("DELETE FROM mail_held WHERE id NOT IN (SELECT id FROM mail)")
         db.execute("UPDATE mail_folders SET stamp = ''" if before else "DELETE FROM mail_folders")
         db.execute("UPDATE mail_accounts SET is_current = 0" if before else "DELETE FROM mail_accounts")
-
-
-def _utc_text(moment: datetime) -> str:
-    return moment.astimezone(UTC).isoformat(timespec="seconds")

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from memory.database import connection, transaction
+from memory.database import connection, write
 from memory.secrets import redact, without_secrets
 
 _COLUMNS = "model, prompt, reply, tokens_read, tokens_written, seconds, error"
@@ -22,8 +22,7 @@ class ModelCall:
 def record(run: int, call: ModelCall) -> None:
     texts = [call.model, without_secrets(call.prompt), without_secrets(call.reply)]
     row = [run, *texts, call.tokens_read, call.tokens_written, call.seconds, call.error and redact(call.error)]
-    with transaction() as db:
-        db.execute(f"INSERT INTO model_calls (run, {_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row)
+    write(f"INSERT INTO model_calls (run, {_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row)
 
 
 def of_run(run: int) -> list[ModelCall]:

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable
 
-from memory.database import connection, transaction
+from memory.database import connection, transaction, write
 
 Stored = tuple[str, str]  # a stamp that changes with the file, and the reading as JSON
 
@@ -24,5 +24,4 @@ def update(fresh: dict[str, Stored], gone: Iterable[str]) -> None:
 
 
 def clear() -> None:
-    with transaction() as db:
-        db.execute("DELETE FROM readings")
+    write("DELETE FROM readings")

@@ -3,7 +3,7 @@
 import zlib
 from datetime import UTC, datetime, timedelta
 
-from memory.database import connection, decoding, transaction
+from memory.database import connection, decoding, write
 
 RESUMABLE = timedelta(hours=12)
 MAX_BYTES = 40_000_000
@@ -11,8 +11,7 @@ MAX_BYTES = 40_000_000
 
 def save(run: int, request: str, stage: str, state: str) -> None:
     row = [run, stage, request, datetime.now(UTC).isoformat(), zlib.compress(state.encode(), 1)]
-    with transaction() as db:
-        db.execute("INSERT OR REPLACE INTO research_stages VALUES (?, ?, ?, ?, ?)", row)
+    write("INSERT OR REPLACE INTO research_stages VALUES (?, ?, ?, ?, ?)", row)
 
 
 @decoding()
@@ -36,5 +35,4 @@ def prune(now: datetime) -> None:
     """Drop the oldest stages past the size limit. The reports themselves stay in the log."""
     totals = "SELECT run, saved_at, SUM(LENGTH(state)) OVER (ORDER BY run DESC) AS total FROM research_stages"
     query = f"DELETE FROM research_stages WHERE run IN (SELECT run FROM ({totals}) WHERE total > ? AND saved_at < ?)"
-    with transaction() as db:
-        db.execute(query, [MAX_BYTES, (now.astimezone(UTC) - RESUMABLE).isoformat()])
+    write(query, [MAX_BYTES, (now.astimezone(UTC) - RESUMABLE).isoformat()])

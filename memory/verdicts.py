@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from memory.database import connection, decoding, transaction
+from memory.database import connection, decoding, transaction, write
 
 MOST_VERDICTS = 50_000
 
@@ -21,5 +21,4 @@ def save(key: bytes, verdict: object) -> None:
 
 
 def clear() -> None:
-    with transaction() as db:
-        db.execute("DELETE FROM verdicts")
+    write("DELETE FROM verdicts")

@@ -105,7 +105,8 @@ def dates_in(sentence: str, written: date, order: DateOrder | None) -> dict[str,
 def days_in(sentence: str, written: date, order: DateOrder | None) -> dict[str, date]:
     """The dates and relative days in a sentence that can mean only one day, by their words.
 
-    A weekday or "the 24th" is the next one from `written`, but "May 24th and 25th" are of one month.
+    A weekday or "the 24th" is the next one from `written`, but "May 24th and 25th" are of one month, and
+    "Tuesday 10th" is the nearest 10th that is a Tuesday.
     "Next Friday" is left out, and so is "Friday" on a Friday.
     """
     days, folded = dates_in(sentence, written, order), fold(sentence)
@@ -151,7 +152,10 @@ def span_of(when: str, today: date, *, ahead: bool = False) -> Span:
 
 
 def form_of(words: str, today: date, *, ahead: bool = False) -> str:
-    """The form that these words spell, such as "20 march" for "by March 20th". Empty if they say more, or less."""
+    """The form that these words spell, such as "20 march" for "by March 20th". Empty if they say more, or less.
+
+    "Tues 5th" may lie in the past, unless `ahead` is set.
+    """
     spelt = [_IN_FULL.get(word, word) for word in _WORD.findall(_ORDINAL.sub(r"\1", words.lower()))]
     text = _MONTH_FIRST.sub(r"\2 \1", " ".join(word for word in spelt if word not in _BEFORE_A_DAY))
     text = _WEEKDAY_OF_A_DATE.sub("", text)

@@ -94,6 +94,11 @@ def slug(text: str) -> str:
     return f"{whole[:SLUG_CHARACTERS].rstrip('-')}-{sha256_of(text)[:6]}".lstrip("-")
 
 
+def joined_with_and(names: list[str]) -> str:
+    """One or more names as a phrase, such as "A, B and C"."""
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+
+
 def plural(count: int, noun: str, many: str = "") -> str:
     """A count with its noun, such as "1 task" or "1,200 tasks". `many` is an irregular plural."""
     return f"{count:,} {noun if count == 1 else many or noun + 's'}"

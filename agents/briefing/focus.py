@@ -37,6 +37,7 @@ URGENCY_WEIGHTS = {DUE_NOW: 1.0, LATE_OR_NEW: 0.8, DUE_SOON: 0.5, CAN_WAIT: 0.1}
 _SHORTEST_SLOT, _LONGEST_SLOT = timedelta(minutes=30), timedelta(hours=1)
 
 MOST_SENTENCES = 3  # besides those on what could not be read
+MOST_NOTICES_NAMED = 3  # in the summary's one sentence on mail
 # Lists don't say how long a task takes. A day is overfull when it leaves less than this for each.
 MINUTES_A_TASK = 30
 
@@ -274,7 +275,7 @@ def _notices_sentence(facts: Facts, notices: list[Notice]) -> str:
     said, tomorrow = list[str](), facts.today + timedelta(1)
     for notice in sorted(notices, key=lambda notice: notice.day or facts.today):
         is_near = notice.day <= tomorrow if notice.day else notice.about in pressing
-        if is_near and not notice.is_in_the_calendar and len(said) < MOST_SENTENCES:
+        if is_near and not notice.is_in_the_calendar and len(said) < MOST_NOTICES_NAMED:
             said.append(f"{'tomorrow’s ' if notice.day == tomorrow else ''}{quoted(notice.about)} is {notice.wording}")
     return f"Your mail says that {', and '.join(filter(None, [', '.join(said[:-1]), said[-1]]))}." if said else ""
 

@@ -1,7 +1,6 @@
 """The small models' opinions of the stories that may be printed. Nothing here leaves this process."""
 
 from collections.abc import Iterator
-from threading import Lock
 
 from agents.digest.items import Item
 from tools.evidence.claims import entailment
@@ -18,12 +17,11 @@ PREMISE_CHARS = 400  # and of an article
 
 
 class SmallJudge:
-    """Asks the ranker and the entailment model. An answer is None if they are missing, or the text is not English."""
+    """Asks the ranker and the entailment model. They can't judge if they are missing, or a text is not English."""
 
     def __init__(self, model: Model) -> None:
         self._model, self._ranker = model, model.small(RANKER)
         self.has_models = self._ranker is not None
-        self._language_lock = Lock()  # Or each thread would load the language identifier for itself.
 
     def subject_log_odds(self, subject: str, text: str) -> float | None:
         # The ranker is sure where the words agree, and the entailment model knows that a goal is sport.
@@ -57,10 +55,10 @@ class SmallJudge:
         return (self.relevance_log_odds(asked.title, read.gist) for asked, read in ((first, second), (second, first)))
 
     def can_read(self, *texts: str) -> bool:
-        with self._language_lock:
-            return self.has_models and all(map(is_english, texts))
+        return self.has_models and all(map(is_english, texts))
 
     def relevance_log_odds(self, query: str, text: str) -> float:
+        """The ranker's log odds that a text bears on the query. Check `can_read` first."""
         assert self._ranker
         return float(self._ranker.logits([(query, text)])[0, 0])
 

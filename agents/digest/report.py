@@ -6,6 +6,7 @@ from pydantic import BaseModel, Field
 
 from memory.ratings import Kind
 from tools.report.blocks import Block, Bullets, Checkbox, Emphasis, Heading, Link, Paragraph, Quote, Report, Span
+from tools.report.wording import long_date
 from tools.text import plural, short_date
 
 BOXES: dict[Kind, str] = {"more": "more like this", "less": "less like this", "follow": "follow this story"}
@@ -78,7 +79,7 @@ class DigestReport(Report):
         return f"{file_stem(day)}.md"
 
     def blocks(self) -> list[Block]:
-        title = f"Digest for {self.date:%A}, {self.date.day} {self.date:%B %Y}"
+        title = f"Digest for {long_date(self.date)}"
         blocks: list[Block] = [Heading(title, 1), Paragraph(self._opening_line())]
         latest = Part(time=self.time, stories=self.stories, headlines=self.headlines)
         for number, part in enumerate([*self.earlier, latest]):

@@ -17,7 +17,7 @@ from tools.text import one_line, sentences, sha256_of, shorten
 LARGEST_FILE_BYTES = 20_000_000
 MOST_FILES, MOST_WORDS = 50, 2000
 LONGEST_TITLE_WORDS, LONGEST_LABEL_WORDS = 12, 3
-LONGEST_POINT_WORDS = 40  # words
+LONGEST_POINT_WORDS = 40
 
 
 @dataclass

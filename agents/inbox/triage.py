@@ -8,8 +8,7 @@ from agents.inbox import reading
 from agents.inbox.judging import PITCH_CHANCE, POSSIBLE_PITCH_CHANCE, Judge, without_greeting
 from agents.inbox.reading import History, NamedDay, named_days, sentences_for_user, sentences_of, sums_in
 from agents.inbox.report import InboxReport, Item, box_key, day_of
-from memory import mail as stored_mail
-from memory.mail import KEEP, held
+from memory.mail import KEEP, held, hold, retire
 from memory.message import Mail
 from tools.days import WEEK, days_in, working_days
 from tools.model.errors import NoTimeLeft
@@ -69,7 +68,7 @@ class Findings:
         return sorted(undone, key=lambda item: (item.due, item.address))
 
     def updates(self) -> list[Item]:
-        """The new mail that asks nothing but has news or a change. People whom the user has_written_to come first."""
+        """The new mail that asks nothing but has news or a change. People whom the user has written to come first."""
         listed = {item.id for item in (*self.needs_reply(), *self.dated())}
         news = [item for item in self.not_done(self.news) if item.id not in listed]
         return sorted(news, key=lambda item: item.stranger)
@@ -92,11 +91,11 @@ class Findings:
         in_doubt |= {mail.id for mail in self.unjudged} | {mail.id for mail in seen if mailbox.gaps and mail.archived}
         lists = [*self._open_threads(self.requests), *self._open_threads(self.sent_requests)]
         still_open = {item.id for items in [*lists, self.not_done(self.deadlines)] for item in items}
-        still_open |= in_doubt & stored_mail.held().keys()
-        stored_mail.hold(still_open, {mail.id for mail in seen} - still_open, run.now)
+        still_open |= in_doubt & held().keys()
+        hold(still_open, {mail.id for mail in seen} - still_open, run.now)
         if run.model.off or not (self.unjudged or without_verdict):
             midnight = run.now.replace(hour=0, minute=0, second=0)
-            stored_mail.retire(mailbox.accounts, midnight - stored_mail.KEEP, was_judged=not run.model.off)
+            retire(mailbox.accounts, midnight - KEEP, was_judged=not run.model.off)
 
     def _is_old(self, item: Item) -> bool:
         """Whether the item's latest message is over 30 days old, and no deadline lies ahead."""

@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 from agents.market.headlines import Headline
 from agents.market.table import StockRow, StockTable
 from tools.report.blocks import Block, Bullets, Emphasis, Heading, Image, Link, Paragraph, Report, Span, Strong
-from tools.text import plural
+from tools.text import joined_with_and, plural
 
 CHART_DESCRIPTION = "Change in percent over the period, by ticker"
 
@@ -76,7 +76,7 @@ def write_outlook(table: StockTable, headlines: list[Headline]) -> str:
         if row.stale:
             parts.append(f"{_move_sentence(row)[:-1]} in the period up to {row.as_of}, where its data ends.")
     if unknown := [row.ticker for row in table.rows if row.change_percent is None]:
-        parts.append(f"No change can be given for {_joined_with_and(unknown)}.")
+        parts.append(f"No change can be given for {joined_with_and(unknown)}.")
     return " ".join(parts)
 
 
@@ -111,11 +111,7 @@ def _signal_sentences(rows: list[StockRow], headlines: list[Headline]) -> list[s
         tones = [item.tone for item in headlines if item.ticker == row.ticker]
         if abs(lean := tones.count("positive") - tones.count("negative")) >= 2:
             found[GOOD_NEWS if lean > 0 else BAD_NEWS].append(row.ticker)
-    return [wording.format(_joined_with_and(tickers)) for wording, tickers in found.items() if tickers]
-
-
-def _joined_with_and(names: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+    return [wording.format(joined_with_and(tickers)) for wording, tickers in found.items() if tickers]
 
 
 def comparison_chart(rows: list[StockRow], title: str) -> str | None:

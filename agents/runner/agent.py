@@ -103,7 +103,10 @@ def parse_day(value: str | None) -> date | None:
 
 
 def show(outcome: Outcome, *, as_json: bool = False, whole: bool = True) -> None:
-    """Print the report's JSON, or at a terminal the `whole` report, or else its file's path and its warnings."""
+    """Print the report as JSON if `as_json`, or as text if it has no file or `whole` is set at a terminal.
+
+    Otherwise print its file's path, and its warnings to stderr.
+    """
     if as_json:
         print_json(outcome.data)
     elif outcome.file is None:

@@ -1,4 +1,4 @@
-"""Gives every agent its lock, deadline, log row, warnings and footer, atomic write and exit status."""
+"""Carries out one run: takes the agent's lock, keeps its deadline, and writes and logs its report or failure."""
 
 import faulthandler
 import signal

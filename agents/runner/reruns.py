@@ -12,7 +12,7 @@ from tools.run import Run
 
 
 def write_report(run: Run, name: str, content: str, data: dict[str, object]) -> Path:
-    """Write over the first of the day's files that the report replaces, or anew. An own agent's is appended."""
+    """Write the report over an earlier one that it replaces, or to a new file. A user's own agent appends."""
     later = replace(interactions.get(run.id), output=content, data=data, warnings=run.warnings)
     earlier = {Path(old.file).name: old for old in written_on(run.today) if old.file and old.agent == run.agent}
     keep = {file for file, old in earlier.items() if not _may_overwrite(later, old, old.id == run.replaces)}

@@ -4,6 +4,7 @@ from contextlib import suppress
 from functools import cache, lru_cache
 from io import BytesIO
 from pathlib import Path
+from threading import Lock
 from typing import Any
 
 from tools.evidence.figures import VOCABULARY
@@ -16,6 +17,7 @@ ENGLISH = "English"
 LEAST_CHANCE_OF_A_LANGUAGE = 0.6
 SAMPLE_CHARACTERS = 400
 _IDENTIFIER_TABLES = ("nb_ptc", "nb_pc", "nb_classes", "tk_nextmove", "tk_output", "tk_row")
+_LOADING = Lock()  # Or each thread would load the identifier for itself.
 
 
 def is_english(text: str) -> bool:
@@ -30,8 +32,10 @@ def language_of(text: str) -> str:
     # Plain English saves loading the identifier. The shortest of its words are other languages' too.
     if not found or (len({word for word in common if len(word) > 2}) > 1 and 4 * len(common) >= len(found)):
         return ENGLISH
+    with _LOADING:
+        identifier = _identifier()
     chances: dict[str, float] = {}
-    for code, chance in _identifier().rank(text[:SAMPLE_CHARACTERS])[:5]:
+    for code, chance in identifier.rank(text[:SAMPLE_CHARACTERS])[:5]:
         name = VOCABULARY["languages"].get(code, code)
         chances[name] = chances.get(name, 0) + chance
     return next((name for name, chance in chances.items() if chance >= LEAST_CHANCE_OF_A_LANGUAGE), ENGLISH)

@@ -91,13 +91,15 @@ def _talk_calls(session: Session, likely: list[str]) -> Iterator[ToolCall]:
     """The calls for ordinary talk. The files come first if they may have the answer, since talk replies to anything."""
     if SEARCH in likely or chats.facts():
         yield ToolCall(SEARCH, {"query": session.question})
-        scores = {} if SEARCH in likely else rank(session.question, session.sources, session.run.model)
-        if (SEARCH in likely or any(score >= LEAST_RELEVANT_LOG_ODDS for score in scores.values())) and _may_read(
-            session
-        ):
+        if (SEARCH in likely or _has_a_relevant_source(session)) and _may_read(session):
             yield from answer_from_texts(session, best_sources(session, session.sources))
     if not session.results and (likely[1] == TALK or session.run.model.lacks_small_models):
         yield ToolCall(TALK, {})
+
+
+def _has_a_relevant_source(session: Session) -> bool:
+    scores = rank(session.question, session.sources, session.run.model)
+    return any(score >= LEAST_RELEVANT_LOG_ODDS for score in scores.values())
 
 
 def _is_sum_of_given_numbers(session: Session, call: ToolCall) -> bool:

@@ -16,7 +16,7 @@ from memory.interactions import Interaction
 from memory.slots import Slot
 from tools import locks, progress
 from tools.settings import Settings
-from tools.text import plural, shorten
+from tools.text import joined_with_and, plural, shorten
 from tools.web import network
 
 if TYPE_CHECKING:
@@ -181,7 +181,7 @@ def sentences(found: list[Incident], now: datetime) -> list[str]:
 def _sentence(group: list[Incident], agents: list[str], clock: datetime) -> str:
     first, last = group[0], group[-1]
     what, when = _WHAT_HAPPENED[last.kind], ledger.describe(last.at, clock)
-    who = " and ".join(filter(None, [", ".join(agents[:-1]), agents[-1]]))
+    who = joined_with_and(agents)
     if len(group) == 1:
         opening = f"The {who} run of {when} {what}"
     else:
