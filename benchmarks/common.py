@@ -1,13 +1,14 @@
 """What the benchmarks share: a scratch home, the corpus server, the meter and a table."""
 
 import argparse
+import io
 import json
 import os
 import subprocess
 import sys
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -49,6 +50,15 @@ def scratch_home(settings: str = "", **env: str) -> Iterator[Path]:
                 yield Path(folder)
             finally:
                 database.close()
+
+
+def run_in_process(*arguments: str) -> dict[str, Any]:
+    """The `--json` report of a `daybreak` command that runs in this process, so that the small models load once."""
+    from daybreak.cli import main
+
+    with redirect_stdout(io.StringIO()) as output, suppress(SystemExit):
+        main([*arguments, "--json"])
+    return dict(json.loads(output.getvalue()))
 
 
 @contextmanager

@@ -1,0 +1,6 @@
+"""The thresholds of the assistant."""
+
+from benchmarks.thresholds.sweep import Measure
+
+MEASURES: list[Measure] = []
+FIXED: dict[str, str] = {}
