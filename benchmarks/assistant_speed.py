@@ -16,7 +16,7 @@ from pathlib import Path
 from statistics import fmean, median
 
 from benchmarks.common import SHARED, print_table, read_rows, scratch_home
-from benchmarks.requests_of_a_person import ROOT, settings_of
+from benchmarks.requests_of_a_person import ROOT, day_of, settings_of
 from tools.model.ollama import DEFAULT_EMBED_MODEL
 from tools.model.small.catalog import cache_folder
 
@@ -77,7 +77,7 @@ def main() -> None:
     options = parser.parse_args()
 
     person, cache = options.person.resolve(), cache_folder()
-    day = json.loads((person / "expected.json").read_bytes())["day"]
+    day = day_of(person)
     requests = [row["request"] for row in read_rows(person / "requests.jsonl")][:: options.every]
     if not 0 < options.homes < len(requests):
         parser.error("--homes must leave a request for a later ask.")

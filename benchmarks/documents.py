@@ -19,6 +19,7 @@ from contextlib import closing
 from datetime import datetime
 from pathlib import Path
 
+from agents.ask.toolbox.search import EVIDENCE_TOKENS_PER_CANDIDATE
 from agents.assistant import AGENT
 from agents.runner.catalog import load_settings
 from benchmarks.common import SHARED, print_table, read_rows, scratch_home
@@ -26,6 +27,7 @@ from benchmarks.made_pdf import lines, make_pdf
 from tools.evidence.ranking import rank
 from tools.formats.sections import read_document
 from tools.model.client import Model
+from tools.model.provider import FLOOR
 from tools.personal.documents.index import DocumentIndex, as_passages
 from tools.personal.documents.indexing import index_meaning, index_words
 from tools.run import Run
@@ -35,6 +37,7 @@ FOLDER = SHARED / "data" / "documents"
 PAGES_A_FILE, SENTENCES_A_PAGE = 20, 18
 INDEX_TABLES = ("passages", "passage_vectors")
 SEARCHES = 10
+CANDIDATES_OF_A_WAY = FLOOR.evidence // EVIDENCE_TOKENS_PER_CANDIDATE
 WORD_PARTS = 5000
 Rows = list[list[object]]
 
@@ -125,7 +128,7 @@ def scale(count: int) -> Rows:
         for text in random.Random(1).sample(texts, SEARCHES):
             started = time.perf_counter()
             query = " ".join(text.split()[2:-2])
-            found = list(rank(query, as_passages(library.gather(query)), run.model))[:5]
+            found = list(rank(query, as_passages(library.gather(query, CANDIDATES_OF_A_WAY)), run.model))[:5]
             seconds.append(time.perf_counter() - started)
             hits += any(text in " ".join(passage.text.split()) for passage in found)
         size = sum(file.stat().st_size for file in home.glob("agent.db*")) / 1e6

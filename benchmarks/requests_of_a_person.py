@@ -85,6 +85,10 @@ def settings_of(person: Path) -> str:
     return SETTINGS.format(**{key: json.dumps(value) for key, value in values.items()})
 
 
+def day_of(person: Path) -> str:
+    return str(json.loads((person / "expected.json").read_bytes())["day"])
+
+
 def summary(name: str, results: list[Scored]) -> list[object]:
     """The table's row for a group of results: counts, tokens and seconds."""
     right, wrong = sum(result.is_right for result in results), sum(result.is_wrong for result in results)
@@ -103,7 +107,6 @@ def main() -> None:
     options = parser.parse_args()
 
     person = options.person.resolve()
-    labels = json.loads((person / "expected.json").read_bytes())
     talks = [[row] for row in read_rows(person / "requests.jsonl")]
     talks += [row["turns"] for row in read_rows(chats)] if (chats := person / "chats.jsonl").exists() else []
     talks = [talk for talk in talks if not options.kind or talk[0].get("kind", "chat") in options.kind]
@@ -113,7 +116,7 @@ def main() -> None:
         for code in filter(None, [ROOT, options.against]):
             (home := scratch / str(len(assistants))).mkdir()
             (home / "daybreak.toml").write_text(settings_of(person))
-            assistants.append(Assistant(code.resolve(), home, labels["day"]))
+            assistants.append(Assistant(code.resolve(), home, day_of(person)))
             assistants[-1].chat(["what does my lease say"], home)  # Indexing and the model's trial are paid once.
         jobs = [
             [pool.submit(assistant.score, talk, show=options.show) for assistant in assistants]

@@ -8,7 +8,6 @@ from memory.database import connection, transaction, write
 
 VECTORS_AT_ONCE = 4096
 _AMONG = "IN (SELECT value FROM json_each(?))"
-_LONG_FILES = f"SELECT document FROM passages WHERE document {_AMONG} GROUP BY document HAVING count(table_row) > 500"
 _PASSAGES = """SELECT passages.id, path, page, heading, text, table_row
                FROM passages JOIN documents ON documents.id = document"""
 _COMPARED_COLUMNS = 12  # with their number and the last one, these tell two headers apart
@@ -95,11 +94,10 @@ def set_embedder(documents: Collection[int], embedder: str) -> None:
 
 
 def without_vector(documents: Collection[int]) -> list[int]:
-    """The ids of these documents' passages that need a vector. A long table's rows are found by words alone."""
-    query = f"""SELECT id FROM passages WHERE document {_AMONG}
-                AND (table_row IS NULL OR document NOT IN ({_LONG_FILES}))
+    """The ids of these documents' passages that need a vector. A table's rows are found by words alone."""
+    query = f"""SELECT id FROM passages WHERE document {_AMONG} AND table_row IS NULL
                 EXCEPT SELECT passage FROM passage_vectors WHERE document {_AMONG}"""
-    return [row[0] for row in connection().execute(query, [_json_list(documents)] * 3)]
+    return [row[0] for row in connection().execute(query, [_json_list(documents)] * 2)]
 
 
 def save_vectors(by_passage_id: Iterable[tuple[int, bytes]]) -> None:

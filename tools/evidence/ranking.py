@@ -11,11 +11,12 @@ from tools.model.small.catalog import RANKER
 
 CANDIDATES = 60
 LEAST_RELEVANT_LOG_ODDS = -2.0
+BM25_K1, BM25_B = 1.2, 0.75
 
 Scores = dict[Passage, float]
 
 
-def rank(query: str, passages: Sequence[Passage], model: Model, candidates: int = CANDIDATES) -> Scores:
+def rank(query: str, passages: Sequence[Passage], model: Model, candidates: int | None = None) -> Scores:
     """The likeliest passages, best first, with the log odds that each bears on the query.
 
     Without the small models, those that share a word with it, with their BM25 scores.
@@ -23,7 +24,7 @@ def rank(query: str, passages: Sequence[Passage], model: Model, candidates: int 
     scores = by_words(query, passages)
     if not (ranker := model.small(RANKER)):
         return {passage: score for passage, score in scores.items() if score}
-    gathered = list(scores)[:candidates]
+    gathered = list(scores)[: CANDIDATES if candidates is None else candidates]
     logits = ranker.logits([(query, passage.titled) for passage in gathered])
     return best_first({passage: float(logit[0]) for passage, logit in zip(gathered, logits, strict=True)})
 
@@ -36,13 +37,9 @@ def closest_sentences(claim: str, passages: Sequence[Passage], most: int = 3, fe
     left = set(terms(claim))
     every = [sentence for passage in passages for sentence in passage.sentences()]
     shared = {sentence: left.intersection(terms(sentence.text)) for sentence in every}
-    # A word that few sentences have says most about where the claim came from.
-    holders = Counter(term for found in shared.values() for term in found)
     chosen: list[Passage] = []
     while shared and len(chosen) < most:
-        best = max(
-            shared, key=lambda sentence: sum((0.3 + (t in left)) / holders[t] ** 0.5 for t in sorted(shared[sentence]))
-        )
+        best = max(shared, key=lambda sentence: len(shared[sentence] & left))
         if len(shared[best] & left) < (fewest_new if chosen else 1):
             break
         chosen.append(best)
@@ -58,9 +55,9 @@ def by_words(query: str, passages: Sequence[Passage]) -> Scores:
     usual_length = sum(len(passage.terms) for passage in counts) / max(len(counts), 1) or 1
 
     def score(passage: Passage) -> float:
-        damping = 1.2 * (0.25 + 0.75 * len(passage.terms) / usual_length)
+        damping = BM25_K1 * (1 - BM25_B + BM25_B * len(passage.terms) / usual_length)
         return sum(
-            math.log((len(counts) + 1) / (holders[term] + 0.5)) * 2.2 * count / (count + damping)
+            math.log((2 * len(counts) + 2) / (2 * holders[term] + 1)) * (BM25_K1 + 1) * count / (count + damping)
             for term, count in counts[passage].items()
         )
 

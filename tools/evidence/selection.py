@@ -5,9 +5,9 @@ from contextlib import suppress
 from datetime import timedelta
 from enum import StrEnum
 
-from tools.evidence.language import ENGLISH, is_english, language_of
+from tools.evidence.language import ENGLISH, language_of
 from tools.evidence.passages import Document, Passage
-from tools.evidence.ranking import Scores, best_first, by_words, rank
+from tools.evidence.ranking import Scores, rank
 from tools.evidence.terms import terms
 from tools.judge.verdicts import chances
 from tools.model.client import Model
@@ -15,12 +15,9 @@ from tools.model.errors import ModelError
 from tools.model.small.catalog import READER
 from tools.model.tokens import estimate_tokens
 
-# In the ranker's log odds: how far behind the best a passage is still worth reading, and still on the subject.
-MOST_LOG_ODDS_BEHIND_TO_READ, MOST_LOG_ODDS_BEHIND_ON_THE_SUBJECT = 8.0, 3.0
+MOST_LOG_ODDS_BEHIND_ON_THE_SUBJECT = 3.0  # by the ranker, behind the best passage
 AGE_OF_OLD_NEWS = timedelta(days=7)
 LABEL_TOKENS = 10
-LEAST_SHARE_OF_A_NOTES_WORDS = 0.25
-PASSAGES_READ_CLOSELY, READER_WEIGHT = 10, 0.25
 
 
 class Wanted(StrEnum):
@@ -53,19 +50,8 @@ def wanted_by(question: str, model: Model) -> Wanted:
 
 
 def likeliest(question: str, passages: Sequence[Passage], model: Model) -> Scores:
-    """The passages with their scores for the question, best first: the ranker's, plus a part of the reader's."""
-    scores = rank(question, passages, model)
-    if not all(is_english(passage.text) for passage in list(scores)[:PASSAGES_READ_CLOSELY]):
-        scores = _in_language(language_of(question), scores)
-    best = [passage for passage in list(scores)[:PASSAGES_READ_CLOSELY] if is_english(passage.text)]
-    spans = read_closely(question, [passage.titled for passage in best], model)
-    found = {passage: odds for passage, (_, odds) in zip(best, spans, strict=False)}
-    lowest = min(found.values(), default=0)
-    return best_first({p: score + READER_WEIGHT * found.get(p, lowest) for p, score in scores.items()})
-
-
-def _in_language(language: str, scores: Scores) -> Scores:
-    """The scores of passages in that language alone, if it is not English and one of the best three is in it."""
+    """The ranked passages. For a question that is not in English, those in its language, if one is near the top."""
+    scores, language = rank(question, passages, model), language_of(question)
     if language == ENGLISH or language not in (language_of(passage.text) for passage in list(scores)[:3]):
         return scores
     return {passage: score for passage, score in scores.items() if language_of(passage.text) == language}
@@ -91,22 +77,14 @@ def select(
     """The most useful passages that the model's budget allows it to read. Those in `first` are known to be needed."""
     if not scores:
         return []
-    floor = max(scores.values()) - MOST_LOG_ODDS_BEHIND_TO_READ
-    best, *others = [passage for passage, score in scores.items() if score >= floor]
-    order = [best, *first]
+    best, *others = scores
     if wanted is Wanted.LATEST and (newest := _newest_on_the_subject(scores, passages)):
         # What they overtook is left out, since a small model would repeat it.
         pages = {passage.document for passage in newest}
         return within([*newest, *(passage for passage in scores if passage.document in pages)], model.budget.evidence)
-    if wanted in (Wanted.COMPARISON, Wanted.VERDICT) and (left := words_not_in(question, best)):
-        other_side = [passage for passage in scores if set(terms(left)) & set(passage.terms)]
-        order += list(rank(left, other_side, model))[:1]
-    if wanted in (Wanted.FACT, Wanted.VERDICT):  # What was only expected may have happened since.
-        newest = _newest_on_the_subject(scores, passages)
-        order += [passage for passage in newest[:1] if passage.day - best.day > AGE_OF_OLD_NEWS]
     # A news report tells its outcome first, often without the words that the rest of it has.
     lead = [_first_of_its_page(best, passages)] if best.document.published else []
-    return within([*order, *others[:1], *lead, *others], model.budget.evidence)
+    return within([best, *first, *others[:1], *lead, *others], model.budget.evidence)
 
 
 def _newest_on_the_subject(scores: Scores, passages: Sequence[Passage]) -> list[Passage]:
@@ -116,19 +94,6 @@ def _newest_on_the_subject(scores: Scores, passages: Sequence[Passage]) -> list[
     newest = sorted(best.values(), key=lambda p: (p.day, scores[p]), reverse=True)
     current = [p for p in newest[:3] if newest[0].day - p.day <= AGE_OF_OLD_NEWS]
     return [*current, *(_first_of_its_page(passage, passages) for passage in current[:2])]
-
-
-def with_later_note(best: list[Passage], passages: Sequence[Passage]) -> list[Passage]:
-    """The best passages, and a later one that may overrule one of them.
-
-    Such a note seldom has the question's words, but it has those of the earlier note.
-    """
-    for note in best:
-        later = [passage for passage in passages if note.document.published and passage.day > note.day]
-        for other in by_words(note.titled, later):
-            if len(set(other.terms) & set(note.terms)) >= LEAST_SHARE_OF_A_NOTES_WORDS * len(set(note.terms)):
-                return list(dict.fromkeys([*best, other]))
-    return best
 
 
 def _first_of_its_page(passage: Passage, passages: Sequence[Passage]) -> Passage:

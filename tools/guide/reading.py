@@ -16,7 +16,7 @@ from tools.evidence.terms import names, terms
 from tools.judge.verdicts import chance_of_yes
 from tools.model.client import Model
 from tools.model.prompts import prompt
-from tools.text import fold, one_line
+from tools.text import fold, one_line, sentences
 
 # Both were chosen on about 45 tuning requests. benchmarks.requests_of_a_person measures their effect.
 LEAST_CHANCE_OF_AN_ANSWER = 0.045  # A small model is slow to say yes to a note's few words.
@@ -61,8 +61,9 @@ def read(model: Model, question: str, shown: Sequence[Passage], refusal: str = "
 
 def unknown_names(answer: str, evidence: str) -> list[str]:
     """The names in the answer that the evidence lacks. A small model puts the question's names beside any figure."""
-    known, after_its_first_word = " ".join([fold(evidence), *terms(evidence)]), answer.partition(" ")[2]
-    found = [name for name in names(after_its_first_word) if not forms_in(name, date.today())]
+    known = " ".join([fold(evidence), *terms(evidence)])
+    found = [name for sentence in sentences(answer) for name in names(sentence.partition(" ")[2])]
+    found = [name for name in found if not forms_in(name, date.today())]
     return [name for name in found if not any(word in known for word in terms(name))]
 
 

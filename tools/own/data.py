@@ -64,7 +64,7 @@ def events(start: date | str | None = None, end: date | str | None = None) -> li
 
 def search_documents(query: str, limit: int = 5) -> list[Excerpt]:
     """The passages of the user's documents and notes that best match, best first."""
-    from tools.evidence.ranking import rank
+    from tools.evidence.ranking import CANDIDATES, rank
     from tools.personal.documents.index import DocumentIndex, as_passages
     from tools.workspace import searched_folders
 
@@ -84,7 +84,8 @@ def search_documents(query: str, limit: int = 5) -> list[Excerpt]:
             if problem not in run.warnings:
                 run.hint(problem)
         query = index.respelt(query)
-        scores = rank(query, as_passages(index.gather(query)), run.model)
+        found = as_passages(index.gather(query, max(limit, CANDIDATES // 2)))
+        scores = rank(query, found, run.model, len(found))
     best = [passage for passage, score in scores.items() if score > LEAST_RELEVANCE_LOG_ODDS][:limit]
     return [Excerpt(hit.text, Path(hit.document.url), hit.heading, hit.document.page or None) for hit in best]
 

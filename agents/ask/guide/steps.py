@@ -20,7 +20,7 @@ from tools.evidence.details import figures_in
 from tools.evidence.language import language_of
 from tools.evidence.passages import Passage, with_labels
 from tools.evidence.ranking import LEAST_RELEVANT_LOG_ODDS, by_words, rank
-from tools.evidence.selection import with_later_note, within
+from tools.evidence.selection import within
 from tools.evidence.terms import terms
 from tools.guide import reading
 from tools.judge.verdicts import pick
@@ -194,8 +194,7 @@ def best_sources(session: Session, found: list[Passage]) -> list[Passage]:
     groups: dict[object, list[Passage]] = {}
     for source in found:
         groups.setdefault(session.sheets.get(source, TASKS if source.document is TASKS else source), []).append(source)
-    best = within([source for group in list(groups.values())[:MOST_SOURCES] for source in group], MOST_SOURCE_TOKENS)
-    return with_later_note(best, found)
+    return within([source for group in list(groups.values())[:MOST_SOURCES] for source in group], MOST_SOURCE_TOKENS)
 
 
 def answer_from_texts(

@@ -15,8 +15,8 @@ from memory import chats, documents
 from memory.documents import StoredPassage
 from memory.errors import DaybreakError
 from tools.evidence.passages import Document, Passage, as_source, passages_of
-from tools.evidence.ranking import by_words, rank
-from tools.evidence.selection import with_later_note, within
+from tools.evidence.ranking import Scores, best_first, by_words, rank
+from tools.evidence.selection import within
 from tools.model.client import Model
 from tools.model.errors import ModelError
 from tools.personal.calendars.event import Event
@@ -25,10 +25,9 @@ from tools.personal.mail.passages import mail_passages
 
 MOST_PASSAGES = 25
 NOTHING_NEW = "No further source."
-MOST_ENTRIES = 5  # of the events, of the tasks and of the facts: by words, and as many by meaning
+EVIDENCE_TOKENS_PER_CANDIDATE = 150  # A model that reads more gets more candidates from each way of searching.
 MOST_EMBEDDED_ENTRIES = 300
 MOST_ROWS_OF_A_TABLE = 3
-RANK_DAMPING = 3  # in places, for adding up the reciprocals of two rankings
 
 
 def search_documents(session: Session, query: str) -> ToolResult:
@@ -82,14 +81,16 @@ def _add_sources(session: Session, passages: Sequence[Passage]) -> ToolResult:
 def candidates(session: Session, query: str) -> dict[Passage, StoredPassage | None]:
     """The passages worth ranking, each with its place in the index if it is from a file."""
     run, holdings = session.run, session.holdings
-    stored = session.library.gather(query) if session.library.roots else []
+    count = run.model.budget.evidence // EVIDENCE_TOKENS_PER_CANDIDATE
+    stored = session.library.gather(query, count) if session.library.roots else []
     told = [*chats.facts(), *(turn.request for turn in session.conversation.turns if turn.told)]
-    others = _nearest_entries(query, [Passage(fact, REMEMBERED) for fact in told], run.model)
-    others += _nearest_entries(query, list(_event_passages(holdings.events, run.today)), run.model)
+    entries = [*(Passage(fact, REMEMBERED) for fact in told), *_event_passages(holdings.events, run.today)]
+    entries += [] if session.offline else _passages_of_todays_page(run.today)
     tasks = [Passage(task_text(task, run.today), TASKS) for task in holdings.tasks]
-    others += _nearest_entries(query, tasks, run.model)
-    others += mail_passages(run, query) if run.settings.mail.accounts and not session.offline else []
-    others += [] if session.offline else _nearest_entries(query, list(_passages_of_todays_page(run.today)), run.model)
+    others = _nearest_in_meaning(query, entries, run.model)[:count]
+    for kind in (entries, tasks):
+        others += [entry for entry, score in by_words(query, kind).items() if score][:count]
+    others += mail_passages(run, query)[:count] if run.settings.mail.accounts and not session.offline else []
     return dict(zip(as_passages(stored), stored, strict=True)) | dict.fromkeys(others)
 
 
@@ -98,13 +99,16 @@ def search(session: Session, *wordings: str) -> list[Passage]:
 
     The table of each row that is found is noted in the session.
     """
-    model, rankings = session.run.model, []
     found: dict[Passage, StoredPassage | None] = {}
+    scores: Scores = {}
+    first_copies: dict[tuple[str, str], Passage] = {}
     for query in map(session.library.respelt, wordings):
         found |= (gathered := candidates(session, query))
-        rankings.append(list(rank(query, list(gathered), model, len(gathered))))
+        for copy, score in rank(query, list(gathered), session.run.model, len(gathered)).items():
+            passage = first_copies.setdefault((copy.document.url, as_source([copy])), copy)
+            scores[passage] = max(score, scores.get(passage, score))
     passages, rows_seen = [], Counter[str]()
-    for passage in _fuse_rankings(rankings):
+    for passage in best_first(scores):
         if (row := found[passage]) and row.table_row:
             sheet = next(sheet for sheet in session.holdings.sheets if sheet.holds(row))
             session.sheets[passage] = sheet
@@ -112,30 +116,15 @@ def search(session: Session, *wordings: str) -> list[Passage]:
             if rows_seen[sheet.name] > MOST_ROWS_OF_A_TABLE:
                 continue
         passages.append(passage)
-    clauses = session.library.cited_clauses(wordings[0])
-    return list(dict.fromkeys([*clauses, *with_later_note(passages[:3], passages), *passages]))
+    return list(dict.fromkeys([*session.library.cited_clauses(wordings[0]), *passages]))
 
 
-def _fuse_rankings(rankings: list[list[Passage]]) -> list[Passage]:
-    """The passages of several rankings in one order, each text of a source once."""
-    first_copies: dict[tuple[str, str], Passage] = {}
-    scores: dict[Passage, float] = {}
-    for ranking in rankings:
-        for place, copy in enumerate(ranking):
-            passage = first_copies.setdefault((copy.document.url, as_source([copy])), copy)
-            scores[passage] = scores.get(passage, 0) + 1 / (RANK_DAMPING + place)
-    return sorted(scores, key=lambda passage: -scores[passage])
-
-
-def _nearest_entries(query: str, entries: list[Passage], model: Model) -> list[Passage]:
-    scores = by_words(query, entries)
-    nearest = [entry for entry, score in scores.items() if score][:MOST_ENTRIES]
-    embedded = list(scores)[:MOST_EMBEDDED_ENTRIES]
+def _nearest_in_meaning(query: str, entries: list[Passage], model: Model) -> list[Passage]:
     with suppress(ModelError):
-        if embedded:
+        if embedded := list(by_words(query, entries))[:MOST_EMBEDDED_ENTRIES]:
             closeness = model.embed([entry.titled for entry in embedded]) @ model.embed([query], cache=False)[0]
-            nearest += [embedded[at] for at in (-closeness).argsort()[:MOST_ENTRIES]]
-    return nearest
+            return [embedded[at] for at in (-closeness).argsort()]
+    return []
 
 
 def _event_passages(events: list[Event], today: date) -> Iterator[Passage]:

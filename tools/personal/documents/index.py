@@ -17,7 +17,7 @@ from memory import documents
 from memory.documents import IndexedFile, StoredPassage
 from tools.evidence.figures import VOCABULARY
 from tools.evidence.passages import Document, Passage, split_passages
-from tools.evidence.ranking import CANDIDATES, by_words
+from tools.evidence.ranking import by_words
 from tools.evidence.terms import stem, terms
 from tools.model.errors import ModelError
 from tools.outputs import is_own_output
@@ -28,7 +28,6 @@ from tools.personal.folders import visible_files
 from tools.run import Run
 from tools.text import STOP_WORDS, one_line, printable, words
 
-MOST_GATHERED = CANDIDATES // 2  # by words, and as many by meaning, so that the ranker reads them all
 MOST_TERMS = 40
 MOST_LISTED = 5
 MOST_FILES_FOR_A_CLAUSE = 20
@@ -108,13 +107,12 @@ class DocumentIndex:
         joined = [term for term in joined if term in known.get(term[0], [])]
         return " ".join([question, *(found[0] for found in near if found and found[1]), *joined])
 
-    def gather(self, question: str) -> list[StoredPassage]:
-        """The prose and table rows that are nearest in words or in meaning, for `rank` to order."""
+    def gather(self, question: str, count: int) -> list[StoredPassage]:
+        """For `rank` to order, that many each of: the best prose by words, table rows by words, prose by meaning."""
         wanted, among = list(dict.fromkeys(terms(question)))[:MOST_TERMS], self._searched_ids(question)
-        ids = documents.matching(wanted, among, MOST_GATHERED, rows=False)
-        ids += documents.matching(wanted, among, MOST_GATHERED // 3, rows=True)
+        ids = [found for rows in (False, True) for found in documents.matching(wanted, among, count, rows=rows)]
         with suppress(ModelError):
-            ids += self._nearest_in_meaning(question) if among else []
+            ids += self._nearest_in_meaning(question, count) if among else []
         return documents.passages(sorted(set(ids)))
 
     def cited_clauses(self, question: str) -> list[Passage]:
@@ -122,7 +120,7 @@ class DocumentIndex:
         if not (number := cited_number(question)):  # To a search by words, 1.2 and 2.1 are the same.
             return []
         wanted = terms(question)[:MOST_TERMS]
-        matching = documents.matching(wanted, self._searched_ids(question), MOST_GATHERED, rows=False)
+        matching = documents.matching(wanted, self._searched_ids(question), MOST_FILES_FOR_A_CLAUSE, rows=False)
         paths = [passage.path for passage in documents.passages(matching)]
         paths += [document.path for document in self.named_in(question) or self.documents]
         likeliest = list(dict.fromkeys(paths))[:MOST_FILES_FOR_A_CLAUSE]
@@ -132,7 +130,7 @@ class DocumentIndex:
     def _searched_ids(self, question: str) -> list[int]:
         return [document.id for document in self.named_in(question) or self.documents]
 
-    def _nearest_in_meaning(self, question: str) -> list[int]:
+    def _nearest_in_meaning(self, question: str, count: int) -> list[int]:
         import numpy as np
 
         # The question goes first: a model that is down must not cost the vectors of the one before it.
@@ -144,10 +142,10 @@ class DocumentIndex:
             vectors = np.frombuffer(joined, dtype=VECTOR_TYPE)
             if len(vectors) != len(passages) * len(query):  # The same name now stands for another model.
                 index_meaning(self._run, self.documents, afresh=True, seconds=INDEXING_SECONDS)
-                return self._nearest_in_meaning(question)
+                return self._nearest_in_meaning(question, count)
             closeness = vectors.reshape(len(passages), -1).astype(np.float32) @ query
-            best += [(float(closeness[at]), passages[at]) for at in np.argsort(-closeness)[:MOST_GATHERED]]
-        return [passage for _, passage in sorted(best, reverse=True)[:MOST_GATHERED]]
+            best += [(float(closeness[at]), passages[at]) for at in np.argsort(-closeness)[:count]]
+        return [passage for _, passage in sorted(best, reverse=True)[:count]]
 
 
 def as_passages(stored: Sequence[StoredPassage]) -> list[Passage]:
