@@ -26,6 +26,7 @@ MONTH_NAMES = (
     "november novembre noviembre novembro listopada",
     "december dezember decembre diciembre dicembre dezembro grudnia",
 )
+MONTHS = tuple(names.split()[0] for names in MONTH_NAMES)
 _WEEKDAY_NAMES = (
     "monday montag lundi lunes lunedi segunda maandag mandag",
     "tuesday dienstag mardi martes martedi terca dinsdag tisdag",

@@ -8,19 +8,20 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, timedelta
-from itertools import islice
+from itertools import islice, pairwise
 from typing import Annotated
 
 from dateutil.relativedelta import relativedelta
 from pydantic import Field
 
 from memory.errors import DaybreakError
-from tools.dates import MONTH_NAMES, TYPED_DATE, WEEKDAYS, YEARLESS_DATE, DateError, DateOrder, parse_date
+from tools.dates import MONTHS as MONTHS
+from tools.dates import TYPED_DATE, WEEKDAYS, YEARLESS_DATE, DateError, DateOrder, parse_date
+from tools.day_lists import listed_days
 from tools.text import fold
 
 WEEK = timedelta(days=7)
 WEEKDAY_NAMES = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
-MONTHS = tuple(names.split()[0] for names in MONTH_NAMES)
 HOURS = {"morning": (0, 12), "afternoon": (12, 18), "evening": (17, 24)}
 ANY_TIME = "any time"
 LONGEST_FORM_WORDS = 6
@@ -42,12 +43,11 @@ _FIRST_WORD = re.compile(rf"(?i)\b(?:\d\w*|{'|'.join(_IN_FULL)}|today|tomorrow|y
 _BEFORE_A_DAY = ("on", "by", "for", "the")
 _WORD = re.compile(r"\w+")
 _ORDINAL = re.compile(r"\b(\d{1,2})(?:st|nd|rd|th)\b( of\b)?")
-_NUMBER, _JOINT = r"\d\d?(?:st|nd|rd|th)\b", r"(?:,? (?:and|or|to|until|through) | ?[,&/–-] ?)(?:the )?"
-_LIST_WITH_A_DATE = re.compile(rf"\b(?:{_NUMBER}{_JOINT}){{0,9}}(_+)(?:{_JOINT}{_NUMBER})*")  # the date is blanked
 _DAYS_AHEAD = {"today": 0, "tod": 0, "tonight": 0, "heute": 0, "aujourd'hui": 0, "hoy": 0, "oggi": 0, "vandaag": 0}
 _DAYS_AHEAD |= {"tomorrow": 1, "tom": 1, "morgen": 1, "demain": 1, "manana": 1, "domani": 1, "yesterday": -1}
 # In a lookahead, since "due 22" looks like a date too, and must not use up the 22 of "due 22 March".
 _DATE_IN_PROSE = re.compile(rf"(?<![\w/.:-])(?=({TYPED_DATE}|(?!24/7)\d\d?/\d\d?(?![\w/])|{YEARLESS_DATE}))")
+_HYPHEN_BETWEEN_DATES = re.compile(rf"\b({YEARLESS_DATE})-(?={YEARLESS_DATE})")
 _LONE_WEEKDAY = re.compile(
     r"(?<!next )(?<!last )\b(?:[a-z]{6,}|tues|weds|thurs?|fri)\b(?! week| next| last|,? \(?(?:the )?[\d_])"
 )
@@ -94,12 +94,25 @@ def working_days(first: date, last: date) -> int:
 
 def dates_in(sentence: str, written: date, order: DateOrder | None) -> dict[str, date]:
     """The dates in a sentence, such as "22 March", by their words. One without a year must be near `written`."""
-    days, end = {}, 0
-    for match in _DATE_IN_PROSE.finditer(fold(sentence)):
-        if match.start() >= end:
+    return _dates_and_rest(sentence, written, order)[0]
+
+
+def _dates_and_rest(sentence: str, written: date, order: DateOrder | None) -> tuple[dict[str, date], str]:
+    """The dates by their words, and the folded sentence with those words blanked."""
+    days, text = {}, _HYPHEN_BETWEEN_DATES.sub(r"\1–", fold(sentence))
+
+    def blanked(start: int, end: int) -> str:
+        return text[:start] + "_" * (end - start) + text[end:]
+
+    for listed in listed_days(text):
+        with suppress(DateError):
+            days[text[listed.start : listed.end]] = parse_date(listed.spelling, near=written)
+        text = blanked(listed.start, listed.end)
+    for match in _DATE_IN_PROSE.finditer(text):
+        if text.startswith(match[1], match.start()):
             with suppress(DateError):
-                days[match[1]], end = parse_date(match[1], order, near=written), match.end(1)
-    return days
+                days[match[1]], text = parse_date(match[1], order, near=written), blanked(*match.span(1))
+    return days, text
 
 
 def days_in(sentence: str, written: date, order: DateOrder | None) -> dict[str, date]:
@@ -109,16 +122,8 @@ def days_in(sentence: str, written: date, order: DateOrder | None) -> dict[str, 
     "Tuesday 10th" is the nearest 10th that is a Tuesday.
     "Next Friday" is left out, and so is "Friday" on a Friday.
     """
-    days, folded = dates_in(sentence, written, order), fold(sentence)
-    text = folded
-    for words in days:
-        text = text.replace(words, "_" * len(words))
+    days, text = _dates_and_rest(sentence, written, order)
     named = {match[0]: _day_of_ordinal(match, written) for match in _ORDINAL.finditer(text) if not match[2]}
-    for listing in _LIST_WITH_A_DATE.finditer(text):
-        if day := days.get(folded[listing.start(1) : listing.end(1)]):
-            for match in _ORDINAL.finditer(text, *listing.span()):
-                if (int(match[1]) > day.day) == (match.start() > listing.start(1)):  # unlike "30th to 2 June"
-                    named[match[0]] = _next_numbered(int(match[1]), day.replace(day=1))
     weekdays = [word for word in _LONE_WEEKDAY.findall(text) if WEEKDAYS.get(word) not in (None, written.weekday())]
     near = [word for word in ("today", "tonight", "tomorrow") if re.search(rf"\b{word}\b", text)]
     named |= {word: relative_day(word, written) for word in weekdays + near}
@@ -156,6 +161,9 @@ def form_of(words: str, today: date, *, ahead: bool = False) -> str:
 
     "Tues 5th" may lie in the past, unless `ahead` is set.
     """
+    if len(listed := listed_days(words)) == 2 and listed[1].ends_a_range:
+        before, after = words[: listed[0].start], words[listed[1].end :]
+        words = f"{before}{listed[0].spelling} to {listed[1].spelling}{re.sub('^,? ?[0-9]{4}', '', after)}"
     spelt = [_IN_FULL.get(word, word) for word in _WORD.findall(_ORDINAL.sub(r"\1", words.lower()))]
     text = _MONTH_FIRST.sub(r"\2 \1", " ".join(word for word in spelt if word not in _BEFORE_A_DAY))
     text = _WEEKDAY_OF_A_DATE.sub("", text)
@@ -169,11 +177,20 @@ def form_of(words: str, today: date, *, ahead: bool = False) -> str:
 def forms_in(text: str, today: date) -> dict[str, str]:
     """The form of each run of words that can name days, by those words. "May" can, and need not."""
     found: dict[str, str] = {}
-    end = 0
+    end, listed = 0, listed_days(text)
+    spelt = {day.start: (day.end, day.spelling) for day in listed}
+    for opening, closing in pairwise(listed):
+        if closing.ends_a_range:
+            spelt[opening.start] = closing.end, f"{opening.spelling} to {closing.spelling}"
     for first in _FIRST_WORD.finditer(text):
+        if first.start() >= end and first.start() in spelt:
+            end, form = spelt[first.start()]
+            found[text[first.start() : end]] = form
         following = islice(_WORD.finditer(text, first.start()), LONGEST_FORM_WORDS if first.start() >= end else 0)
         runs = [text[first.start() : word.end()] for word in following]
-        if forms := [(run, form) for run in runs if (form := form_of(run, today))]:
+        # The weekday of "Mon 24th-25th May" is no day of its own.
+        is_before_a_list = first.end() + 1 in spelt and _IN_FULL.get(first[0].lower()) in WEEKDAY_NAMES
+        if not is_before_a_list and (forms := [(run, form) for run in runs if (form := form_of(run, today))]):
             run, form = next(pair for pair in forms if pair[1] == forms[-1][1])
             found[run], end = form, first.start() + len(run)
     return found
