@@ -154,13 +154,12 @@ def _read_or_last_copy(
 
 def _download_or_last_copy(run: Run, url: str, name: str, problems: list[Problem]) -> bytes:
     try:
-        body = _fetch_calendar(url)
+        return _fetch_calendar(url)
     except DaybreakError as error:
         if not (copy := _last_feed_copy(url)):
             raise
         problems.append(_old_copy_problem(run, name, str(error), copy[1]))
-        body = copy[0].body
-    return _without_tokens(url, body)  # A copy from format 3 has them until its server next answers.
+        return copy[0].body
 
 
 def _fetch_calendar(url: str) -> bytes:

@@ -19,7 +19,7 @@ from hypothesis import strategies as st
 from agents.runner.catalog import load_settings
 from daybreak.setup import sign_in
 from daybreak.setup.questions import ask_for_inputs
-from memory import database
+from memory import database, http_cache
 from memory.errors import DaybreakError
 from tests.support.mail import ME, PASSWORD, dovecot, dovecot_program, letter
 from tests.support.real_ollama import missing
@@ -254,6 +254,24 @@ def test_a_calendar_that_format_3_kept_with_its_token_stands_in_without_it_and_i
     for _ in range(2):
         assert briefing(cli, "--calendar", url) == (["Review"], "")
     assert token.lower() not in everything_written(home, during_outage)
+
+
+@pytest.mark.parametrize("is_in_settings", [True, False])
+def test_format_6_loses_a_calendars_token_while_its_server_is_down(site, cli, home, is_in_settings):
+    token, call = "Zq7xK2mPw9Lt", "https://meet.google.com/abc-defg-hij"
+    calendar = ics(
+        "VEVENT", *REVIEW, f"LOCATION:{call}", f"DESCRIPTION:https://example.org/e?k={token[:4]}\r\n {token[4:]}"
+    )
+    url = site.add(f"/{token}", "down", 500)
+    for key, body in ((sha256_of(f"named {url}"), calendar), ("a page", call.encode())):
+        http_cache.save(key, http_cache.Copy("", {"ETag": '"1"'}, body, datetime.now(UTC)))
+    database.write("PRAGMA user_version = 6")
+    database.close()
+    (home / "daybreak.toml").write_text(f"[briefing]\ncalendars = ['{url}']" * is_in_settings)
+    result = cli("briefing", "--no-model", "--json", "--calendar", url)
+    assert ("Review" in result.out, call in result.out) == (True, is_in_settings)
+    assert token[4:].encode() not in http_cache.load(sha256_of(f"named {url}")).body
+    assert http_cache.load("a page").body == call.encode()
 
 
 def test_a_feed_with_a_token_gets_no_password(site, cli, monkeypatch):
