@@ -25,7 +25,7 @@ def create_app(guard: Guard) -> FastAPI:
     # FastAPI's own documentation pages load their scripts from other people's servers.
     app = FastAPI(title="Daybreak", version=version("daybreak"), docs_url=None, redoc_url=None)
     app.state.jobs = api.Jobs()
-    app.middleware("http")(guard.check)
+    app.add_middleware(guard.around)  # `app.middleware` would add a task and a stream to each request.
     for router in (api.router, reader.router, asking.router):
         app.include_router(router)
 

@@ -4,12 +4,13 @@ import ipaddress
 import re
 import secrets
 import socket
-from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
 from fastapi import Request, Response
 from fastapi.responses import JSONResponse
+from starlette.datastructures import MutableHeaders
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from daybreak.web.views import error_page, is_from_a_person
 from memory.home import home
@@ -60,19 +61,28 @@ class Guard:
     def cookie_name(self) -> str:
         return f"daybreak-{self.port}"  # Browsers share a host's cookies among its ports.
 
-    async def check(self, request: Request, answer: Callable[[Request], Awaitable[Response]]) -> Response:
-        """Refuse the request or pass it on to `answer`, and add the security headers and the token's cookie."""
-        response: Response
-        if refusal := self._status_and_reason_to_refuse(request):
-            status, why = refusal
-            response = error_page(status, why) if is_from_a_person(request) else JSONResponse({"detail": why}, status)
-        else:
+    def around(self, app: ASGIApp) -> ASGIApp:
+        """The app behind this guard, which refuses requests, and adds the security headers and the token's cookie."""
+
+        async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
+            if scope["type"] != "http":
+                return await app(scope, receive, send)
+            request, answer, added = Request(scope), app, Response(status_code=204, headers=HEADERS)
+            if refusal := self._status_and_reason_to_refuse(request):
+                status, why = refusal
+                answer = error_page(status, why) if is_from_a_person(request) else JSONResponse({"detail": why}, status)
+            elif self._is_token(request.query_params.get("token", "")):
+                added.set_cookie(self.cookie_name, self.token, COOKIE_SECONDS, httponly=True, samesite="strict")
             request.state.is_guest = not self._has_token(request)
-            response = await answer(request)
-            if self._is_token(request.query_params.get("token", "")):
-                response.set_cookie(self.cookie_name, self.token, COOKIE_SECONDS, httponly=True, samesite="strict")
-        response.headers.update(HEADERS)
-        return response
+
+            async def send_with_headers(message: Message) -> None:
+                if message["type"] == "http.response.start":
+                    MutableHeaders(scope=message).update(added.headers)
+                await send(message)
+
+            return await answer(scope, receive, send_with_headers)
+
+        return guarded
 
     def _status_and_reason_to_refuse(self, request: Request) -> tuple[int, str] | None:
         headers = request.headers

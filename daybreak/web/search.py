@@ -22,6 +22,7 @@ EXCERPT_CHARACTERS = 240
 _TERM = re.compile(r'["“„«]([^"“”«»]+)["”“»]|\S+')
 # A report's text is escaped, so each `<` starts a tag.
 _LINE_START = re.compile(r"<(?:h\d|p|li|tr|blockquote|pre)\b")
+_BEYOND_ASCII = re.compile(r"[^\x00-\x7f]+")
 _TAG = re.compile(r"<[^>]*>")
 
 # For each report, its document's hash and its searchable text: only those with all the words are read from the log.
@@ -37,6 +38,7 @@ class _BareLetters(dict[int, str]):
 
 
 _BARE_LETTERS = _BareLetters()
+_BARE_ASCII = "".join(_BARE_LETTERS[code] for code in range(128)).encode() + bytes(range(128, 256))
 
 
 @dataclass(frozen=True)
@@ -169,4 +171,6 @@ def _without_tags(document: str) -> str:
 
 def _searchable(text: str) -> str:
     """The text's words without capitals, accents and punctuation, with a space before and after each."""
-    return f" {' '.join(unicodedata.normalize('NFC', text).translate(_BARE_LETTERS).split())} "
+    # Only the few other letters go through `str.translate`, which is many times as slow as that of bytes.
+    text = _BEYOND_ASCII.sub(lambda run: run[0].translate(_BARE_LETTERS), unicodedata.normalize("NFC", text))
+    return f" {b' '.join(text.encode().translate(_BARE_ASCII).split()).decode()} "
