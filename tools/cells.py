@@ -7,7 +7,6 @@ from tools.dates import DateError, parse_date
 from tools.numbers import CURRENCIES, CURRENCY_SIGNS, SIGN_PATTERN, currency, read_with_either_mark
 from tools.text import fold
 
-LEAST_SHARE_OF_NUMBER_CELLS = 0.6
 _MEASURES = "% g kg mg t lb lbs oz l ml m cm mm km mi ft m2 m² m3 m³ h hr hrs min s kwh kw w °c °f pcs days"
 MEASURES = frozenset(_MEASURES.split())
 CURRENCIES_OF_CENT = {"p": ("GBP",), "c": ("$", "USD", "EUR", "AUD"), "¢": ("$", "USD", "CAD"), "ct": ("EUR",)}
@@ -28,7 +27,7 @@ def kind_of(label: str, cells: list[str]) -> Kind:
         dates += sum(bool(_DAY_NUMBER.fullmatch(cell)) and _is_date(cell) for cell in numbers)
     if dates and dates >= len(cells) / 2:
         return "date"
-    is_numeric = numbers and len(numbers) >= LEAST_SHARE_OF_NUMBER_CELLS * len(cells)
+    is_numeric = len(numbers) > len(cells) / 2
     return "number" if is_numeric and not any(map(_CODE.fullmatch, numbers)) else "text"
 
 

@@ -20,7 +20,7 @@ from tools.text import decode
 ENV_EXAMPLE = Path(__file__).parents[1] / ".env.example"
 LARGEST_FILE = 1_000_000
 MOST_LETTERS_OF_A_WORD = 15
-LEAST_SIMILARITY_RATIO_OF_A_TYPO = 0.86
+LEAST_SIMILARITY_RATIO_OF_A_TYPO = 0.89
 _SECRET_NAME = re.compile(r"(?i)(?:KEY|TOKEN|SECRET|PASSWORD|NOTIFY_URLS)$")
 
 

@@ -19,6 +19,10 @@ SOFT_HYPHEN = "\ufffe"  # PDFium's mark for a hyphen at the end of a line
 LIGATURES = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
 UNSPACED_SCRIPT = re.compile(f"[{CJK}\u3000-\u303f\uff00-\uffef]")  # Chinese and Japanese, with punctuation
 MOST_WORDS_ON_A_SCAN = 12  # a page number, or the scanner's name
+LEAST_SHARE_OF_FIGURES_IN_A_ROW = 0.3
+LEAST_SHARE_OF_SMALL_WORDS_IN_PROSE = 0.4  # those without a capital
+# The fewest words of a line that goes on in the next one, if that begins with a small letter, or with anything else.
+LEAST_WORDS_BEFORE_A_SMALL_LETTER, LEAST_WORDS_BEFORE_A_CAPITAL = 4, 7
 PDFIUM_LOCK = threading.Lock()  # PDFium must never run in two threads at once.
 _FIELD_END = "\u2029"
 _BROKEN_WORD = re.compile(rf"(?<!\S)[^\s{SOFT_HYPHEN}]*+{SOFT_HYPHEN}\S*")
@@ -127,15 +131,15 @@ def _joint(line: str, following: str) -> str:
     if UNSPACED_SCRIPT.match(line[-1]) and UNSPACED_SCRIPT.match(following):
         return "" if len(line) >= 20 and line[-1] not in "。！？" else "\n"
     words = line.split()
-    running_text = len(words) >= 5 and sum(word[0].islower() for word in words) >= 0.4 * len(words)
     if following[0].islower():
-        return " " if len(words) >= 4 else "\n"
-    starts_item = following[0] in "•▪◦–-*"
-    return " " if running_text and line[-1] not in ".!?:" and not starts_item else "\n"
+        return " " if len(words) >= LEAST_WORDS_BEFORE_A_SMALL_LETTER else "\n"
+    is_open = line[-1] not in ".!?:" and following[0] not in "•▪◦–-*"
+    is_prose = sum(word[0].islower() for word in words) >= LEAST_SHARE_OF_SMALL_WORDS_IN_PROSE * len(words)
+    return " " if is_open and is_prose and len(words) >= LEAST_WORDS_BEFORE_A_CAPITAL else "\n"
 
 
 def _is_table_row(line: str) -> bool:
     cells = line.split()
     # A range or a date counts as a figure. A number with punctuation behind it is part of a sentence.
     figures = sum(looks_like_figure(cell.replace("-", "")) and cell[-1] not in ".,:-" for cell in cells)
-    return figures >= 0.3 * len(cells) and not line.endswith((".", ","))
+    return figures >= LEAST_SHARE_OF_FIGURES_IN_A_ROW * len(cells) and not line.endswith((".", ","))

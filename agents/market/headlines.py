@@ -20,7 +20,7 @@ LEGAL_FORM = re.compile(
     r"|nv|n\.v|sa|s\.a|holdings?|group|platforms)\b.*"
 )
 GOOD_AND_BAD_NEWS = ("Something good happened to the company.", "Something bad happened to the company.")
-LEAST_TONE_MARGIN_LOG_ODDS = 2.0  # of good news over bad, or the reverse; set by benchmarks/market.py
+LEAST_TONE_MARGIN_LOG_ODDS = 2.0  # of good news over bad, or the reverse
 
 
 class Headline(BaseModel):

@@ -22,21 +22,20 @@ from tools.numbers import CURRENCIES, NumberError, certain_number, decimal_mark,
 from tools.tables import WORKBOOK_SUFFIXES, NoHeaderError, SheetRow, column_name, read_rows
 from tools.web.http import FetchError, request
 
-SUSPECT_PRICE_FACTOR = 1.8
+SUSPECT_PRICE_FACTOR = 1.45
 SPLIT_MARK_DAYS = 10  # sources put the jump and the split's mark on different days
-# A split multiplies the shares traded by about its ratio. News that halves a price does so many times over.
-NEWS_VOLUME_FACTOR = 4
+# A split multiplies the shares traded by about its ratio. News that moves a price as far does so many times over.
+NEWS_VOLUME_FACTOR = 3
 # New shares for one old share. A smaller split, such as 11-for-10, can't be told from a day's trading.
 SMALL_SPLITS = tuple(ratio**way for ratio in (5 / 4, 4 / 3, 3 / 2, 5 / 3) for way in (1, -1))
-SMALL_NEWS_VOLUME_FACTOR = 2
-LEAST_SPLIT_IN_USUAL_MOVES = 6
-LEAST_USUAL_MOVE_LOG_RATIO = 0.01  # taken for a share that is quieter, or has no history
+MOST_MISFIT_LOG_RATIO = 0.05  # between a small split and the day's change
+LEAST_SPLIT_IN_USUAL_MOVES = 10
 # Some exchanges quote in hundredths of their currency.
 MINOR_UNITS = {"GBp": "GBP", "GBX": "GBP", "ZAc": "ZAR", "ZAC": "ZAR", "ILA": "ILS"}
 
 # Yahoo answers 429 to most other agents, full browser names included.
 YAHOO_HEADERS = {"User-Agent": "Mozilla/5.0"}
-SPARE_DAYS = 60
+CALENDAR_DAYS_PER_TRADING_DAY, SPARE_DAYS = 1.6, 60
 
 SUFFIXES = {".csv", ".tsv", *WORKBOOK_SUFFIXES}
 # Each in order of preference.
@@ -92,46 +91,34 @@ def unadjusted_splits(prices: Prices, window: list[DailyClose]) -> list[Jump]:
     """The jumps among the closes of `window` that fit a recorded split, or look like a split and not like news."""
     jumps = []
     for before, after in pairwise(window):
-        fall = before.close / after.close
+        fall = math.log(before.close / after.close)
+        if abs(fall) < math.log(SMALL_SPLITS[0]) - MOST_MISFIT_LOG_RATIO:
+            continue
         near = (ratio for day, ratio in prices.splits.items() if abs((day - after.day).days) <= SPLIT_MARK_DAYS)
-        marked = next((ratio for ratio in near if _fits_split(fall, ratio)), None)
-        factor = max(fall, 1 / fall)
-        if marked or (factor >= SUSPECT_PRICE_FACTOR and not _trades_more(prices, after, NEWS_VOLUME_FACTOR * factor)):
+        factor, volume = math.exp(abs(fall)), usual_volume(prices, after)
+        # A recorded split must fit far better than no change does.
+        if marked := next((ratio for ratio in near if abs(fall - math.log(ratio)) < abs(fall) / 2), None):
             jumps.append(Jump(before, after, marked))
-        elif likely := _small_split(prices, before, after):
+        elif volume and (after.volume or 0) > NEWS_VOLUME_FACTOR * factor * volume:
+            continue
+        elif (likely := _small_split(prices, before, fall)) or factor >= SUSPECT_PRICE_FACTOR:
             jumps.append(Jump(before, after, None, likely))
     return jumps
 
 
-def _small_split(prices: Prices, before: DailyClose, after: DailyClose) -> float | None:
-    """The ratio of a small split, such as 3-for-2, that explains the change between two closes. Otherwise None.
-
-    It must fit to within ordinary daily moves, the change must be rare for this share, and trading must be quiet.
-    """
-    fall = math.log(before.close / after.close)
+def _small_split(prices: Prices, before: DailyClose, fall: float) -> float | None:
+    """The ratio of a small split, such as 3-for-2, that fits a fall's log ratio, if this share seldom moves so far."""
     ratio = min(SMALL_SPLITS, key=lambda ratio: abs(fall - math.log(ratio)))
-    if abs(fall) < abs(math.log(ratio)) / 2:
-        return None
     month = [bar.close for bar in prices.bars if 0 <= (before.day - bar.day).days <= 31]
-    usual = max(LEAST_USUAL_MOVE_LOG_RATIO, median([abs(math.log(new / old)) for old, new in pairwise(month)] or [0]))
-    fits = abs(fall - math.log(ratio)) <= 3 * usual and abs(fall) >= LEAST_SPLIT_IN_USUAL_MOVES * usual
-    return ratio if fits and not _trades_more(prices, after, SMALL_NEWS_VOLUME_FACTOR * ratio) else None
-
-
-def _fits_split(fall: float, ratio: float) -> bool:
-    """Whether a price that fell by the factor `fall` fits a split of that ratio far better than it fits no change."""
-    return not 0.85 < ratio < 1.18 and 0.8 < fall / ratio < 1.25 and abs(fall / ratio - 1) < abs(fall - 1) / 2
+    usual = median([abs(math.log(new / old)) for old, new in pairwise(month)] or [0])
+    fits = abs(fall - math.log(ratio)) <= MOST_MISFIT_LOG_RATIO
+    return ratio if fits and abs(fall) >= LEAST_SPLIT_IN_USUAL_MOVES * usual else None
 
 
 def usual_volume(prices: Prices, bar: DailyClose) -> float | None:
     """The median volume of the month before that close. None with fewer than five known volumes."""
     volumes = [earlier.volume for earlier in prices.bars if earlier.volume and 0 < (bar.day - earlier.day).days <= 31]
     return median(volumes) if len(volumes) >= 5 else None
-
-
-def _trades_more(prices: Prices, bar: DailyClose, times_usual: float) -> bool:
-    usual = usual_volume(prices, bar)
-    return bool(usual and bar.volume and bar.volume > times_usual * usual)
 
 
 class PriceError(DaybreakError):
@@ -141,7 +128,7 @@ class PriceError(DaybreakError):
 def yahoo_prices(ticker: str, days: int, today: date) -> Prices:
     """Enough closes from Yahoo to look `days` trading days back from `today`. Raises PriceError if it has none."""
     end = datetime(today.year, today.month, today.day, tzinfo=UTC) + timedelta(days=7)
-    start = end - timedelta(days=days * 1.6 + SPARE_DAYS)
+    start = end - timedelta(days=days * CALENDAR_DAYS_PER_TRADING_DAY + SPARE_DAYS)
     params = {"period1": f"{start.timestamp():.0f}", "period2": f"{end.timestamp():.0f}"}
     params |= {"interval": "1d", "events": "div,splits"}
     url = f"{base_url('YAHOO_CHART_URL', 'https://query2.finance.yahoo.com')}/v8/finance/chart/{quote(ticker, safe='')}"
@@ -219,8 +206,8 @@ def _column_among(names: list[str], wanted: tuple[str, ...]) -> str:
 
 
 def _date_and_close(names: list[str]) -> tuple[str, str]:
-    # yfinance heads its dates "Price", and writes "Date" two lines further down.
     """The names of the column of dates and of the column of closes, each empty if there is none."""
+    # yfinance heads its dates "Price", and writes "Date" two lines further down.
     from_yfinance = names[:1] == ["price"] and "close" in names
     return _column_among(names, DATE_COLUMNS) or ("price" if from_yfinance else ""), _column_among(names, CLOSE_COLUMNS)
 

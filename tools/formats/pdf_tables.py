@@ -18,8 +18,11 @@ from tools.pdf import LIGATURES, PDFIUM_LOCK, SOFT_HYPHEN, UNSPACED_SCRIPT
 from tools.text import one_line, sentences, shorten
 
 WIDE_GAP_EMS = 0.55  # wider than a space, narrower than the margin between two columns
+LEAST_SPACE_EMS = 0.08  # PDFium also puts a space where the font changes.
+LEAST_LEVEL_SHARE_OF_HEIGHT = 0.3  # that two letters of one line have in common
+WRAP_GAP_EMS = 0.8  # the most between the lines of one cell, caption or header
+ROW_GAP_EMS = 3  # the most between two rows, or a table and its title
 MOST_WRAPPED_LINES = 5  # of a row's first cell
-LEAST_GAPS_IN_A_TABLE = 3  # A table has a header and two rows.
 LEAST_TABLE_LINES = 3
 MOST_HEADER_LINES = 3
 LONGEST_HEADER_CHARACTERS = 60
@@ -49,10 +52,10 @@ class Cell:
 
     def level_with(self, other: "Cell") -> bool:
         shared = min(self.top, other.top) - max(self.bottom, other.bottom)
-        return shared > 0.3 * min(self.letter_height, other.letter_height)
+        return shared > LEAST_LEVEL_SHARE_OF_HEIGHT * min(self.letter_height, other.letter_height)
 
     def continues(self, upper: "Cell") -> bool:
-        return self.overlap(upper) > 0 and abs(upper.bottom - self.top) < 0.4 * self.letter_height
+        return self.overlap(upper) > 0 and abs(upper.bottom - self.top) < WRAP_GAP_EMS * self.letter_height
 
     def absorb(self, other: "Cell", joint: str = " ") -> None:
         """Add the other cell's text behind `joint`, and grow this cell's box to cover both."""
@@ -76,7 +79,7 @@ def _may_have_columns(page: pdfium.PdfTextPage) -> bool:
         raw.FPDFText_GetLooseCharBox(handle, space.start() - 1, last)
         raw.FPDFText_GetLooseCharBox(handle, space.end(), first)
         wide += first.left - last.right >= WIDE_GAP_EMS * min(last.top - last.bottom, first.top - first.bottom)
-    return wide >= LEAST_GAPS_IN_A_TABLE
+    return wide >= LEAST_TABLE_LINES
 
 
 def _page_lines(page: pdfium.PdfTextPage) -> list[Line]:
@@ -117,7 +120,7 @@ def _page_cells(page: pdfium.PdfTextPage) -> list[Cell]:
             cell = cells[-1] if cells else None
             height = max(letter.letter_height, cell.letter_height if cell else 0)
             if cell and cell.level_with(letter) and cell.left <= letter.left < cell.right + WIDE_GAP_EMS * height:
-                cell.absorb(letter, joint if letter.left - cell.right > 0.08 * height else "")
+                cell.absorb(letter, joint if letter.left - cell.right > LEAST_SPACE_EMS * height else "")
             else:
                 cells.append(letter)
         joint = "" if letter else " "
@@ -210,19 +213,19 @@ def _possible_tables(lines: list[Line]) -> Iterator[list[Line]]:
     """Each run of lines that have several cells and stand closely one below the other."""
     run: list[Line] = []
     for line in [*lines, []]:
-        fits = 1 < len(line) <= MOST_COLUMNS
-        if run and not (fits and _is_just_above(run[-1], line, 3)):
+        fits = 1 < len(line) <= MOST_COLUMNS and not (run and _CAPTION.match(f"{line[0].text} "))
+        if run and not (fits and _is_just_above(run[-1], line)):
             yield run
             run = []
         if fits:
             run.append(line)
 
 
-def _is_just_above(upper: Line, lower: Line, heights: float) -> bool:
-    """Whether `upper` stands over `lower`, with less than `heights` letter heights between them."""
+def _is_just_above(upper: Line, lower: Line, *, is_wrapped: bool = False) -> bool:
+    """Whether `upper` stands over `lower`, as near as a table's rows do, or as wrapped lines do."""
     height = max(upper[0].letter_height, lower[0].letter_height)
-    is_above = upper[0].top > lower[0].top + 0.4 * height
-    is_near = _vertical_gap(upper, lower) < heights * height
+    is_above = upper[0].top > lower[0].top
+    is_near = _vertical_gap(upper, lower) < (WRAP_GAP_EMS if is_wrapped else ROW_GAP_EMS) * height
     return is_above and is_near and upper[0].left < lower[-1].right and lower[0].left < upper[-1].right
 
 
@@ -254,7 +257,7 @@ def _header_line_count(run: list[Line]) -> int:
 def _column_extents(body: list[Line]) -> list[Cell]:
     """A box for each column of a table's body, taken from its fullest common rows. Empty if those don't line up."""
     counts = Counter(map(len, body))
-    width = max((width for width, count in counts.items() if count >= max(2, len(body) / 5)), default=0)
+    width = max((width for width, count in counts.items() if count >= 2), default=0)
     full = [line for line in body if len(line) == width]
     columns = [
         replace(cells[0], left=min(cell.left for cell in cells), right=max(cell.right for cell in cells))
@@ -278,7 +281,7 @@ def _texts_by_column(line: Line, columns: list[Cell]) -> list[str]:
 def _table_head(header: list[Line], columns: list[Cell], run: list[Line], page: list[Line]) -> TableHead | None:
     others = [line for line in page if line not in run]
     # A tier of the header may stand anywhere in the file's order.
-    tiers = [line for line in others if len(line) > 1 and _is_just_above(line, header[0], 1)]
+    tiers = [line for line in others if len(line) > 1 and _is_just_above(line, header[0], is_wrapped=True)]
     main = max(reversed(header), key=len)
     columns = _widened(columns, main)
     names = _texts_by_column(main, columns)
@@ -330,11 +333,12 @@ def _table_title(run: list[Line], others: list[Line]) -> str:
     captions = [
         (max(_vertical_gap(caption[-1], run[0]), _vertical_gap(run[-1], caption[0])), _joined_text(caption))
         for caption in _captions(others)
-        if _is_just_above(caption[-1], run[0], 3) or _is_just_above(run[-1], caption[0], 3)
+        if _is_just_above(caption[-1], run[0]) or _is_just_above(run[-1], caption[0])
     ]
     if captions:
         return shorten(" ".join(sentences(min(captions)[1])[:2]), 240)
-    near = (line for line in others if _is_just_above(line, run[0], 5))
+    rows = [line for table in _possible_tables(others) if len(table) >= LEAST_TABLE_LINES for line in table]
+    near = (line for line in others if _is_just_above(line, run[0]) and line not in rows)
     above = [line for line in near if len(_joined_text([line])) < LONGEST_HEADER_CHARACTERS]
     return _joined_text(sorted(above, key=lambda line: -line[0].top)[-2:])
 
@@ -344,7 +348,7 @@ def _captions(lines: list[Line]) -> Iterator[list[Line]]:
         if _CAPTION.match(line[0].text + " "):
             caption = [line]
             for following in lines[at + 1 : at + 6]:
-                if _is_just_above(caption[-1], following, 0.5):
+                if _is_just_above(caption[-1], following, is_wrapped=True):
                     caption.append(following)
             yield caption
 

@@ -12,13 +12,12 @@ from tools.formats.rows import Row, html_rows, make_row, spreadsheet_pieces
 from tools.formats.scans import MOST_SCANNED_PAGES, scanned_text
 from tools.html_text import html_blocks, plain_text
 from tools.tables import WORKBOOK_SUFFIXES, ZIP_ERRORS
-from tools.text import decode, one_line, printable, unwrapped, words
+from tools.text import decode, is_wrapped, one_line, printable, unwrapped, words
 
 OFFICE_SUFFIXES = (".docx", ".odt")
 SHEET_SUFFIXES = (".csv", ".tsv", *sorted(WORKBOOK_SUFFIXES))
 TEXT_SUFFIXES = (".md", ".markdown", ".txt", ".text", ".rst", ".org", ".html", ".htm", ".xhtml")
 DOCUMENT_SUFFIXES = (".pdf", *TEXT_SUFFIXES, *OFFICE_SUFFIXES, *SHEET_SUFFIXES)
-LEAST_WRAPPED_LINE_CHARACTERS = 50  # a shorter line ends where its author meant it to
 _OWN_LINE = re.compile(r"[-*+•>] |\d{1,3}[.)] |[A-Z][\w ]{0,30}: ")
 _INLINE_MARKUP = re.compile(r"[*_`<&\[\\]")
 
@@ -163,7 +162,7 @@ def _unwrapped(lines: list[str]) -> str:
     """Lines of plain text, joined so that each paragraph, list item or "Name: value" is one line."""
 
     def joint(line: str, following: str) -> str:
-        runs_on = len(line) >= LEAST_WRAPPED_LINE_CHARACTERS or (following[:1].islower() and line[-1:] not in ".!?")
+        runs_on = is_wrapped(line, following) or (following[:1].islower() and line[-1:] not in ".!?")
         return "" if not following else " " if runs_on and not _OWN_LINE.match(following) else "\n"
 
     return unwrapped("\n".join(map(one_line, lines)), joint).strip()

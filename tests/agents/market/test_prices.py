@@ -187,7 +187,7 @@ def test_stale_short_and_gapped_data_are_stated():
     )
 
 
-@given(st.lists(st.floats(100, 150), min_size=12, max_size=30), st.integers(1, 5), st.integers(0, 5))
+@given(st.lists(st.floats(100, 115), min_size=12, max_size=30), st.integers(1, 5), st.integers(0, 5))
 def test_later_prices_never_count(closes, days, back):
     row = compute_row("X", series(closes), days, DAY - timedelta(back))
     assert row.price == closes[-1 - back]

@@ -258,6 +258,16 @@ def test_a_row_whose_first_cell_wraps_stays_in_its_table(query):
     assert rows == [("Glass", 10), ("Spoilt stock in a cold room", 25), ("Theft", 7)]
 
 
+def test_a_title_holds_no_row_of_the_table_above(sheets):
+    pdf = make_pdf([page("Home", 2, 80) + page("Office", 2, 148)])
+    assert [sheet.heading for sheet in sheets(pdf, "t.pdf")] == ["Home", "Office"]
+
+
+def test_a_caption_below_a_table_is_no_row_of_it(sheets):
+    pdf = make_pdf([[*page("Results", 3, 80), (50, 136, "Table 4:"), (100, 136, "Costs by day")]])
+    assert [(sheet.heading, sheet.row_count) for sheet in sheets(pdf, "t.pdf")] == [("Table 4: Costs by day", 3)]
+
+
 def test_like_tables_on_pages_of_their_own_stay_apart(sheets):
     pdf = make_pdf([page("Home", 5, 80), page("Office", 4, 80)])
     assert [sheet.name for sheet in sheets(pdf, "t.pdf")] == ["t_home", "t_office"]

@@ -22,10 +22,9 @@ _SIDES = (
 _CURRENCY_LABEL = re.compile(r"\b(?:currency|ccy|cur|wahrung|waehrung|devise|moneda|moeda|divisa|valuta|waluta)\b")
 _CODE = re.compile(r"[A-Z]{3}")
 _CENTS = re.compile(r"[.,]\d\d(?!\d)")
-LEAST_TELLING_AMOUNT = 20  # a smaller one is too often met by chance
 COMPARED_DECIMALS = 8  # A spreadsheet's own sum may differ beyond them.
-LAST_ROWS = 3  # where a total, an average and the like may stand without being an exact sum
-STALE_TOTAL_SHARE = Decimal("0.1")  # how far a typed total may be from the rows' sum
+LAST_ROWS = 2  # where a total, an average and the like may stand without being an exact sum
+STALE_TOTAL_SHARE = Decimal(1)  # of a typed total, by which the rows' sum may differ from it
 _TOTAL = re.compile(
     r"\b(?:sub-?)?(?:tota(?:ls?|le|li|lt|al|ux)|summ?[ae]?|som(?:me|a)|razem|yhteensa)\b|gesamt|summe\b|合計|合计|小計|итого"
 )
@@ -152,11 +151,15 @@ class _Tally:
 def total_rows(columns: Sequence[Column]) -> set[int]:
     """The indexes of the rows of totals, subtotals and averages, whether they stand below their rows or above."""
     rows = range(len(columns[0].values) if any(column.kind == "number" for column in columns) else 0)
-    scan = _Scan(columns, rows)
-    # A label that is also on a plain row is a payee's name.
-    if names := (scan.labels(scan.plain_rows) & scan.labels(scan.totals)):
-        scan = _Scan(columns, rows, names)
-    return scan.totals or _Scan(columns, rows[::-1], names).totals
+    payees: set[str] = set()
+    for order in (rows, rows[::-1]):
+        scan = _Scan(columns, order, payees)
+        # A label that is also on a plain row is a payee's name.
+        if names := (scan.labels(scan.plain_rows) & scan.labels(scan.totals)):
+            scan = _Scan(columns, order, payees := payees | names)
+        if scan.totals:
+            break
+    return scan.totals
 
 
 class _Scan:
@@ -228,6 +231,6 @@ def _may_close_month(columns: Sequence[Column], row: int) -> bool:
 def _is_sum_beyond_chance(tallies: list[_Tally], row: int) -> bool:
     """Whether each of the row's numbers is a sum, and chance would hardly give them."""
     sums = [(value, tally.rows_summed(row)) for tally in tallies if (value := tally.values[row])]
-    is_long = any(count > 2 and abs(value) >= LEAST_TELLING_AMOUNT for value, count in sums)
+    is_long = any(count > 2 for _, count in sums)
     is_precise = any(len(value.normalize().as_tuple().digits) > 3 for value, _ in sums)
     return all(count > 1 for _, count in sums) and (is_long or is_precise)

@@ -17,7 +17,7 @@ from tools.text import words
 LONGEST_TEXT_CHARACTERS, LONGEST_HEADING_CHARACTERS = 60_000, 300
 MOST_HEADER_LINES = 12
 COMPARED_WORDS = 1_000
-SAME_WORDS_SHARE = 0.8  # of a message's words, which a quote of it has too
+SAME_WORDS_SHARE = 0.5  # of a message's words, which even a shortened quote of it has
 
 _PREFIX = re.compile(r"\s*(?:\[[^\]]{1,40}\]\s*)?([^\W\d]{1,4}|doorst|továbbítás|válasz|пересл)\.?(?:\[\d+\])? ?[:：]")
 _TAG = re.compile(r"\s*\[[^\]]{1,40}\]")  # such as a gateway's [External]
