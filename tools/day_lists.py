@@ -11,6 +11,7 @@ from dateutil.relativedelta import relativedelta
 
 from tools.dates import MONTH_NAMES, MONTHS
 
+WEEK_DAYS, HALF_A_MONTH_DAYS = 7, 15
 _NUMBER = r"\d\d?(?:st|nd|rd|th)?\.?"
 _DAY = re.compile(r"(?ai)\b(?P<day>\d\d?)(?P<ordinal>st|nd|rd|th)?\b")
 _RANGE_WORDS = "to|until|till|through|bis"
@@ -70,12 +71,13 @@ def _further_days(
     """The place, number and month of each day that follows the first of `numbers`: leftwards if `way` is -1."""
     for inner, outer in pairwise(numbers):
         days_apart = way * (int(outer["day"]) - int(inner["day"]))
-        if days_apart < -15:  # "30th to 2 June" spans two months, and "moved from the 25th to 22 May" does not.
+        # "30th to 2 June" spans two months, and "moved from the 25th to 22 May" does not.
+        if days_apart < -HALF_A_MONTH_DAYS:
             month, days_apart = month + relativedelta(months=way), days_apart + 31
         joint = inner.string[min(inner.end(), outer.end()) : max(inner.start(), outer.start())]
         # A bare number may be a week's, or count people: "week 2 - 25 May", "May 24, 30 people".
         is_tight = is_sure or re.search(r"(?i)\b(?:and|or|und)\b|&|^\.?[–-]$", joint)
-        is_day = outer["ordinal"] or (days_apart > 0 and (is_tight or (days_apart <= 7 and "," not in joint)))
+        is_day = outer["ordinal"] or (days_apart > 0 and (is_tight or (days_apart <= WEEK_DAYS and "," not in joint)))
         if not is_day or not 0 < int(outer["day"]) <= 31:
             return
         yield *outer.span(), outer["day"], month
