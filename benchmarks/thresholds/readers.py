@@ -66,7 +66,10 @@ MEASURES = [
     Measure(personal.typed_answers, {"tools.personal.mail.quoting.SAME_WORDS_SHARE": [0, 0.3, 0.8, 0.95]}, noise=2),
     Measure(
         personal.calendar_owners,
-        {"tools.personal.calendars.events.LEAST_OWNERS_SHARE_OF_INVITATIONS": [0, 0.7, 0.8, 1]},
+        {
+            "tools.personal.calendars.events.FEWEST_OWNERS_INVITATIONS": [1, 2, 4, 8],
+            "tools.personal.calendars.events.LEAST_OWNERS_SHARE_OF_INVITATIONS": [0, 0.7, 0.8, 1],
+        },
         noise=2,
     ),
     Measure(

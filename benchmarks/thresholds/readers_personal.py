@@ -84,18 +84,19 @@ def typed_answers() -> float:
 
 @cache
 def _calendars() -> list[tuple[str, str]]:
-    """Calendars that name no owner, each with its owner's address. A team's has none."""
+    """Calendars that name no owner, each with its owner's address. Empty where the owner is on no invitation."""
     chance, calendars = random.Random(0), []
     for _ in range(300):
         owner = chance.choice(["owner@example.org", "owner@example.org", ""])
         # Some invitations reach the owner through a list. A close colleague, or a team's lead, is on many.
         shares = {owner: chance.choice([1, 1, 0.9, 0.7]), "close@example.org": chance.uniform(0.2, 0.9)}
         shares |= {f"other{number}@example.org": 0.2 for number in range(6)}
+        has_hosts = bool(owner) or chance.random() < 0.5  # Some programs list only the guests whom the user adds.
         lines = ["BEGIN:VCALENDAR"]
         for number in range(chance.choice([1, 2, 3, 5, 8, 15, 30])):
             lines += ["BEGIN:VEVENT", f"UID:{number}", f"DTSTART:2020{number % 9 + 1:02}01T100000Z"]
             lines += [f"ATTENDEE:mailto:{at}" for at, share in shares.items() if at and chance.random() < share]
-            lines += [f"ORGANIZER:mailto:host{number}@example.org", "END:VEVENT"]
+            lines += [f"ORGANIZER:mailto:host{number}@example.org"] * has_hosts + ["END:VEVENT"]
         calendars.append(("\n".join([*lines, "END:VCALENDAR"]), owner))
     return calendars
 

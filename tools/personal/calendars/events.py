@@ -20,7 +20,7 @@ _DURATION_UNDER_A_DAY = re.compile(r"(DURATION:P(0D)?T(1?\dH)?(\d\d?M)?(\d\d?S)?
 _PERIOD_DAYS = {"HOURLY": 1, "DAILY": 1, "WEEKLY": 7, "MONTHLY": 30, "YEARLY": 365}
 _ZONE_MARGIN = timedelta(days=2)
 _MAIL = re.compile(r"[\w.+'-]+@[\w-]+(?:\.[\w-]+)+")
-LEAST_OWNERS_SHARE_OF_INVITATIONS = 0.9
+FEWEST_OWNERS_INVITATIONS, LEAST_OWNERS_SHARE_OF_INVITATIONS = 3, 0.9
 _ANSWERS = ("ACCEPTED", "TENTATIVE", "DECLINED", "DELEGATED", "NEEDS-ACTION")  # Of several, the first counts.
 
 
@@ -151,8 +151,8 @@ def _owner_addresses(calendar: CalendarText) -> set[str]:
         if (lines := [line for line in entries[0].lines if line.upper().startswith(("ATTENDEE", "ORGANIZER"))])
     ]
     (first, most), (_, next_most), *_ = [*Counter(chain(*invited)).most_common(2), ("", 0), ("", 0)]
-    is_owner = most > max(next_most, 1) and most >= LEAST_OWNERS_SHARE_OF_INVITATIONS * len(invited)
-    return {first} if is_owner else set()
+    needed = max(next_most + 1, FEWEST_OWNERS_INVITATIONS, LEAST_OWNERS_SHARE_OF_INVITATIONS * len(invited))
+    return {first} if most >= needed else set()
 
 
 def _invitation(component: Any, me: Collection[str]) -> tuple[tuple[str, ...], tuple[str, ...], str]:
