@@ -20,7 +20,6 @@ from agents.digest.journal import commit_after_write, new_items
 from agents.digest.personal_matches import concerns_of
 from agents.digest.pool import StoryPool
 from agents.digest.ratings import current_ratings
-from agents.digest.reading import Articles
 from agents.digest.report import DigestReport
 from agents.digest.selection import select
 from agents.digest.summaries import summarise
@@ -75,11 +74,10 @@ def digest(
 
     # Think
     pool = StoryPool(run, [marked.item for marked in new], ratings, topics, _distinct_lines(settings.mute))
-    articles = Articles(run.model)
-    chosen = select(pool, concerns_of(run, pool.items), articles, run.now, settings.stories, list_all=list_all)
+    chosen = select(pool, concerns_of(run, pool.items), run.now, settings.stories, list_all=list_all)
 
     # Write
-    summarise(run, articles, [candidate for candidate in chosen if candidate.place == "top"])
+    summarise(run, [candidate for candidate in chosen if candidate.place == "top"])
     record = record_of(run, pool, chosen)
     commit_after_write(run, new, record)
     for part in parts_of(story for story in record.stories if story.place != "passed"):

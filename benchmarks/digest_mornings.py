@@ -11,10 +11,10 @@ from datetime import date, timedelta
 from pathlib import Path
 
 from benchmarks.as_on import morning_of
-from benchmarks.common import SHARED, corpus_web, scratch_home
-from benchmarks.digest_runs import NO_CHAT, digest_in_process
+from benchmarks.common import SHARED, corpus_web, run_in_process, scratch_home
 
-# The judge's thresholds were chosen on other topics.
+# Ollama refuses a model that it does not have at once, which leaves a digest everything but the chat model.
+NO_CHAT = {"OLLAMA_MODEL": "no-such-model"}
 TOPICS = ["artificial intelligence", "stock markets", "music industry", "rugby", "social media"]
 TASKS = [
     "Cancel Spotify subscription",
@@ -52,7 +52,7 @@ def main() -> None:
         for passed in range(options.every, (options.until - options.since).days + 1, options.every):
             day = options.since + timedelta(days=passed)
             with morning_of(day):
-                data = digest_in_process("--feed", f"{url}/feeds.opml?since={options.since}&until={day}")
+                data = run_in_process("digest", "--feed", f"{url}/feeds.opml?since={options.since}&until={day}")
             if options.write:
                 print(Path(data["file"]).read_text("utf-8"), flush=True)
                 continue

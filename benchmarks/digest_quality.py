@@ -17,9 +17,7 @@ from typing import Any
 
 from agents.digest.feed_formats import summaries
 from agents.digest.items import Item
-from agents.digest.personal_matches import Concerns
 from agents.digest.pool import Candidate, StoryPool
-from agents.digest.reading import Articles
 from agents.digest.selection import select
 from agents.runner.catalog import load_settings
 from benchmarks.common import SHARED, print_table, read_rows, run_parts, scratch_home
@@ -40,14 +38,14 @@ class _EmbedsOnce(Model):
         return super().embed(texts)
 
 
-def _digest_run(*, embeddings: bool) -> Run:
+def digest_run(*, embeddings: bool) -> Run:
     settings = load_settings()
     model = _EmbedsOnce("digest", settings, private=False, off=not embeddings)
     return Run("digest", 0, settings, datetime.now(UTC), model, on_stage=lambda _: None)
 
 
 def _pool(rows: list[Row], ratings: list[Rating], *, embeddings: bool) -> StoryPool:
-    pool = StoryPool(_digest_run(embeddings=embeddings), _items(rows), ratings)
+    pool = StoryPool(digest_run(embeddings=embeddings), items_of(rows), ratings)
     if embeddings and pool.texts.vectors is None:
         raise SystemExit("The embedding model did not answer.")
     return pool
@@ -55,10 +53,10 @@ def _pool(rows: list[Row], ratings: list[Rating], *, embeddings: bool) -> StoryP
 
 def _every_story(pool: StoryPool) -> list[Candidate]:
     """All of the pool's stories in the digest's order, the best of them settled by the ranker."""
-    return select(pool, Concerns(pool.items, [], []), Articles(pool.model), datetime.now(UTC), 20)
+    return select(pool, {}, datetime.now(UTC), 20)
 
 
-def _items(rows: list[Row]) -> list[Item]:
+def items_of(rows: list[Row]) -> list[Item]:
     """The rows as items without times, links or outlets.
 
     An article's title gives its event away, so its first words stand in.
@@ -81,7 +79,7 @@ def b_cubed(groups: list[list[int]], labels: list[str]) -> float:
     return 2 * precision * recall / (precision + recall)
 
 
-def _samples(folder: Path) -> Iterator[tuple[str, list[list[Row]]]]:
+def samples_of(folder: Path) -> Iterator[tuple[str, list[list[Row]]]]:
     chance = random.Random(2024)
     headlines, articles = (read_rows(folder / f"{name}.jsonl") for name in ("headlines", "articles"))
     starts = [chance.randrange(len(headlines) - 600) for _ in range(SAMPLES)]
@@ -94,7 +92,7 @@ def _samples(folder: Path) -> Iterator[tuple[str, list[list[Row]]]]:
 
 def grouping(folder: Path = SHARED / "data/stories") -> None:
     table = [["B-cubed F1: mean (lowest)", "with embeddings", "words alone"]]
-    for name, samples in _samples(folder):
+    for name, samples in samples_of(folder):
         table.append([name])
         for embeddings in (True, False):
             scores = [
@@ -118,7 +116,7 @@ def _lift(rows: list[Row], chance: random.Random, *, embeddings: bool) -> float:
     rated = [row for wanted in (True, False) for row in chance.sample([r for r in rows if r["relevant"] == wanted], 10)]
     ratings = [
         Rating(row["id"], "more" if row["relevant"] else "less", item.title, "", item.gist, now.date())
-        for row, item in zip(rated, _items(rated), strict=True)
+        for row, item in zip(rated, items_of(rated), strict=True)
     ]
     rest = [row for row in rows if row not in rated]
     top = _every_story(_pool(rest, ratings, embeddings=embeddings))[:20]

@@ -13,8 +13,7 @@ from pathlib import Path
 from statistics import mean
 from typing import Any
 
-from benchmarks.common import SHARED, corpus_web, print_table, read_rows, scratch_home
-from benchmarks.digest_runs import digest_in_process
+from benchmarks.common import SHARED, corpus_web, print_table, read_rows, run_in_process, scratch_home
 from tools.evidence.passages import first_words, word_count
 from tools.text import sentences, words
 
@@ -38,7 +37,7 @@ def digests(rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
         with corpus_web(corpus) as url:
             for row in rows:
                 with scratch_home():
-                    found.append(digest_in_process("--feed", f"{url}/feed/{row['id']}.xml"))
+                    found.append(run_in_process("digest", "--feed", f"{url}/feed/{row['id']}.xml"))
     return found
 
 

@@ -8,12 +8,11 @@ import numpy as np
 from agents.digest.similarity import Indexes, Matrix, Texts
 
 BLOCK_TEXTS = 2500  # every pair is compared within a block
-# The least likeness of two clusters that join, as a share of that within them. Chosen on benchmarks/digest_quality.py.
-LEAST_SHARE_OF_COHESION = 0.25
+LEAST_SHARE_OF_COHESION = 0.3  # the least likeness of two clusters that join, as a share of that within them
 TEXTS_SAMPLED = 4  # of a story, to find its parts in other blocks
 NEIGHBOURS_LINKED = 4  # in a word's list of texts
 WORDS_PER_TEXT = LINKS_PER_TEXT = 10
-_NEVER_JOINED = -9.0
+_NEVER_JOINED = -9  # far below any likeness, but finite, since it goes into means
 
 
 @dataclass(slots=True)

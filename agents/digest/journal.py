@@ -54,7 +54,7 @@ _EDITION = TypeAdapter(DigestRecord)
 def new_items(run: Run, items: list[Item]) -> list[MarkedItem]:
     """The items that no written digest has weighed, with any that a killed run read and a feed has dropped."""
     left_over = _recover_killed_run()
-    new, listed = _unseen(_mark_items(items) + left_over)
+    new, listed = _unseen(mark_items(items) + left_over)
     if not run.rehearsal:
         with transaction():
             memory.still_listed(listed, run.now)
@@ -102,7 +102,7 @@ def _commit(marked: list[MarkedItem], edition: DigestRecord) -> None:
         memory.trim(edition.now)
 
 
-def _mark_items(items: list[Item]) -> list[MarkedItem]:
+def mark_items(items: list[Item]) -> list[MarkedItem]:
     """Each item that has a headline, with its mark. A value that a feed gives to several items identifies none."""
     items = [item for item in items if item.title]
     links = [plain_link(item.link) for item in items]
@@ -136,7 +136,7 @@ def _unseen(marked: list[MarkedItem]) -> tuple[list[MarkedItem], set[int]]:
     listed = set()
     for entry in marked:
         sharing_a_key = (seen for key in entry.mark.trusted_keys for seen in known[key][-ITEMS_COMPARED_PER_KEY:])
-        same = next((number for number, mark in sharing_a_key if _is_same_item(entry, mark)), None)
+        same = next((number for number, mark in sharing_a_key if is_same_item(entry, mark)), None)
         if same is None:
             for key in entry.mark.trusted_keys:
                 known[key].append((~len(new), entry.mark))  # this run's items are numbered below zero
@@ -148,7 +148,7 @@ def _unseen(marked: list[MarkedItem]) -> tuple[list[MarkedItem], set[int]]:
     return new, listed
 
 
-def _is_same_item(new: MarkedItem, seen: Mark) -> bool:
+def is_same_item(new: MarkedItem, seen: Mark) -> bool:
     """Whether an item is one seen before. Feeds edit headlines, change ids and reuse them, so no one field decides."""
     mark = new.mark
     same_link = mark.link_key is not None and mark.link_key == seen.link_key

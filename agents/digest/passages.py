@@ -1,26 +1,24 @@
 """Find the sentences of an article that tell its news."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache
-
-import numpy as np
+from itertools import compress
 
 from agents.digest.items import Item
 from tools.evidence.language import is_english
 from tools.evidence.terms import terms
 from tools.model.client import Model
-from tools.model.small.catalog import EMBEDDER, RANKER
+from tools.model.small.catalog import EMBEDDER
 from tools.model.tokens import estimate_tokens
+from tools.model.vectors import unit_rows
 from tools.text import CJK_CHARACTER, sentences
 
 SENTENCES_READ = 30
 SHORTEST_SENTENCE_CHARS, LONGEST_SENTENCE_CHARS = 30, 420
-LEAST_SHARE_OF_NEW_TERMS = 0.3  # in a text that is news to a reader of earlier digests
-WORTH_PER_LOG_ODDS, COUNTED_LOG_ODDS = 0.015, (-10, 3)  # Beyond that the ranker prefers teasers that echo the headline.
-LEAST_WORTH = 0.12  # A sentence that is worth less is the site's own, such as a plea to subscribe.
-OPENING_WEIGHTS = (0.5, 0.3, 0.2)  # how much each of a passage's first sentences counts
-WORTH_LOST_BY_A_LATER_START, WORTH_LOST_PER_SKIPPED_SENTENCE = 0.08, 0.02
+LEAST_SHARE_OF_NEW_TERMS = 0.5  # in a text that is news to a reader of earlier digests
+LEAST_COSINE_WITH_THE_STORY = 0.25  # A sentence with less is the site's own, such as a plea to subscribe.
+OPENING_SENTENCES = 4
 _WHOLE = re.compile(r"(?<!\.\.)[.!。！؟۔।][\"'”’»)\]」]*$")
 _NOT_PROSE = re.compile(r"https?://|[|©]")
 
@@ -30,7 +28,6 @@ class Sentence:
     text: str
     place: int  # among all of the article's sentences
     line: int  # the number of its paragraph
-    worth: float = 0.0  # how much it bears on the story: about 0 for not at all, and seldom over 1
 
 
 def best_passage(text: str, item: Item, model: Model, tokens: float, told: str = "") -> list[Sentence]:
@@ -39,14 +36,11 @@ def best_passage(text: str, item: Item, model: Model, tokens: float, told: str =
     The site's own lines are left out, and so is what the reader was `told` before.
     """
     in_order = news_sentences(text, item.title, told)
-    weighed = in_order and (_weigh_by_meaning(in_order, item, model) or _weigh_by_words(in_order, item))
-    kept = [sentence for sentence in weighed if sentence.worth >= LEAST_WORTH]
-    if not kept:
-        return []
+    kept = _on_the_story_by_meaning(in_order, item, model) if in_order else []
     # A paragraph is kept whole, or its "he" would point to someone else.
-    start, kept_lines = weighed.index(kept[_index_where_the_news_starts(kept)]), {sentence.line for sentence in kept}
+    kept_lines = {sentence.line for sentence in kept}
     passage: list[Sentence] = []
-    for sentence in (sentence for sentence in weighed[start:] if sentence.line in kept_lines):
+    for sentence in (later for later in in_order if later.line in kept_lines and later.place >= kept[0].place):
         tokens -= estimate_tokens(sentence.text)
         if passage and tokens < 0:
             break
@@ -74,45 +68,27 @@ def unbroken_stretches(passage: list[Sentence]) -> list[str]:
     return runs
 
 
-def _index_where_the_news_starts(kept: list[Sentence]) -> int:
-    # A feature begins with a scene, and comes to its point in a later paragraph.
-    def opening_worth(at: int) -> float:
-        worths = [sentence.worth for sentence in kept[at : at + len(OPENING_WEIGHTS)]]
-        worth = float(np.average(worths, weights=OPENING_WEIGHTS[: len(worths)]))
-        return worth - WORTH_LOST_BY_A_LATER_START - WORTH_LOST_PER_SKIPPED_SENTENCE * at if at else worth
-
-    is_one_paragraph = len({sentence.line for sentence in kept}) == 1
-    openings = [at for at in range(len(kept)) if not at or is_one_paragraph or kept[at - 1].line != kept[at].line]
-    # The last sentences can't fill a passage.
-    return max((at for at in openings if at <= max(0, len(kept) - len(OPENING_WEIGHTS))), key=opening_worth, default=0)
-
-
-def _weigh_by_meaning(found: list[Sentence], item: Item, model: Model) -> list[Sentence]:
-    """The sentences' worth by the ranker and by likeness to headline and article. Empty if no model can read them."""
-    ranker, embedder = model.small(RANKER), model.small(EMBEDDER)
-    if not (ranker and embedder and is_english(" ".join(sentence.text for sentence in found))):
-        return []
+def _on_the_story_by_meaning(found: list[Sentence], item: Item, model: Model) -> list[Sentence]:
+    """The sentences that are like the headline and the rest of the article. Words decide where no model can."""
+    if not ((embedder := model.small(EMBEDDER)) and is_english(" ".join(sentence.text for sentence in found))):
+        return _on_the_story_by_words(found, item)
     vectors = embedder.embed([item.title, *(sentence.text for sentence in found)])
     headline, rows = vectors[0], vectors[1:]
-    subjects = headline / 2 + (rows.sum(axis=0) - rows) / max(len(rows) - 1, 1)
-    likeness = (rows * subjects).sum(axis=1) / np.linalg.norm(subjects, axis=1)
-    relevance = ranker.logits([(item.title, sentence.text) for sentence in found])[:, 0]
-    worths = likeness + WORTH_PER_LOG_ODDS * np.clip(relevance, *COUNTED_LOG_ODDS)
-    return [replace(sentence, worth=worth) for sentence, worth in zip(found, worths.tolist(), strict=True)]
+    subjects = unit_rows(headline / 2 + (rows.sum(axis=0) - rows) / max(len(rows) - 1, 1))
+    return list(compress(found, (rows * subjects).sum(axis=1) >= LEAST_COSINE_WITH_THE_STORY))
 
 
-def _weigh_by_words(found: list[Sentence], item: Item) -> list[Sentence]:
-    """The sentences that shared words tie to the story, each with a worth of 1."""
+def _on_the_story_by_words(found: list[Sentence], item: Item) -> list[Sentence]:
     # One word in common may be chance, so the story starts with two. What shares a word with it then carries it on.
     headline, subject, story = set(terms(item.title)), set(terms(item.gist)), set[str]()
-    starts = next((early for early in found[:4] if len(headline.intersection(terms(early.text))) > 1), None)
-    weighed: list[Sentence] = []
-    for sentence in found[found.index(starts) if starts else 0 :]:
+    shared = [len(headline.intersection(terms(early.text))) for early in found[:OPENING_SENTENCES]]
+    kept: list[Sentence] = []
+    for sentence in found[next((at for at, count in enumerate(shared) if count > 1), 0) :]:
         said = set(terms(sentence.text))
-        if said & (story or subject) or (weighed and weighed[-1].line == sentence.line):
-            weighed.append(replace(sentence, worth=1.0))
+        if said & (story or subject) or (kept and kept[-1].line == sentence.line):
+            kept.append(sentence)
             story |= said | headline
-    return weighed
+    return kept
 
 
 def _is_news(sentence: str, title: str, told: str) -> bool:

@@ -1,7 +1,7 @@
 """The new items as candidate stories, beside everything that they are compared with."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import timedelta
@@ -21,20 +21,15 @@ from tools.model.small.catalog import EMBEDDER
 from tools.run import Run
 from tools.text import shorten
 
-MOST_ITEMS_OF_AN_ORDINARY_MORNING = 700
-# A larger morning embeds an even sample, and then some rounds of the items that may be for the reader.
-LARGE_MORNING_EMBEDDED_ITEMS, LARGE_MORNING_EMBEDDED_CHARS = 2000, 110_000  # at most
-SHARE_SAMPLED, SEARCH_ROUNDS = 0.25, 6
+EMBEDDED_CHARS_PER_RUN = 80_000  # The vectors of further items are estimated.
+EMBEDDING_ROUNDS = 4  # The first is an even sample, and the others look for the reader's interests.
 MOST_ITEMS_EMBEDDED = 6000  # beyond this, so few would be a poor guide to the rest
 EMBEDDED_CHARS = 300  # Embedding is most of a run, and an item's meaning is plain by then.
 DELIVERED_STORIES_COMPARED, PASSED_STORIES_COMPARED = 1000, 200
 TYPICAL_ITEMS = 5
+STORIES_AT_ONCE = 2000
 SAME_STAGE_WITHIN = timedelta(hours=12)  # articles further apart may tell different stages of a story
-# Some topics lie near everything, so the cosine that means "unrelated" is taken from the day's items, within limits.
-UNRELATED_COSINES, UNRELATED_DEVIATIONS = (0.14, 0.26), 1.6
-COSINE_RISE_TO_FULL_NEARNESS = 0.22
-PLAIN_COSINE_SHARE = 0.25  # It counts even within those limits, since a broad subject is only so near its stories.
-NEARNESS_OF_INITIALS, NEARNESS_ADDED_FOR_A_HIT = 0.7, 0.25
+COSINE_ADDED_FOR_ALL_WORDS = 0.2  # of a subject, in an item
 
 
 @dataclass(eq=False)
@@ -51,8 +46,8 @@ class Candidate:
     is_repeat: bool = False
     absorbed: StoredStory | None = None  # an unprinted story of the last days that these items carry on
     earlier: list[Article] = field(default_factory=list)
+    concern: str = ""  # the task, meeting or ticker that it touches, as a reason
     # Only the stories that may be printed get the rest.
-    concern: str = ""
     topic: str = ""
     muted: str = ""
     is_advert: bool = False
@@ -82,7 +77,6 @@ class StoryPool:
     ) -> None:
         self.items, self.ratings, self.model, self._now = items, ratings, run.model, run.now
         self.topics, self.muted, subjects = list(topics), list(muted), [*topics, *muted]
-        self.is_large = len(items) > MOST_ITEMS_OF_AN_ORDINARY_MORNING
         self.past = memory.recently_delivered(run.today, DELIVERED_STORIES_COMPARED)
         self.past += memory.recently_passed(run.today, PASSED_STORIES_COMPARED)
         is_private = any(item.is_newsletter for item in items) or any(story.has_newsletter for story in self.past)
@@ -113,35 +107,39 @@ class StoryPool:
         rows = [lead, *(row for row in rows if row != lead)]
         return Candidate(rows, [self.items[row] for row in rows])
 
+    def carried_on(
+        self, stories: list[Candidate], earlier: Indexes, share_of_margin: float = 1
+    ) -> Iterator[tuple[Candidate, list[int]]]:
+        """Each story with the indexes into `earlier` of the texts that tell its event, the most alike first."""
+        for start in range(0, len(stories), STORIES_AT_ONCE):
+            batch = stories[start : start + STORIES_AT_ONCE]
+            for story, same_event in zip(batch, mean_by_story(self.texts.same_event, batch, earlier), strict=True):
+                margins = (self.texts.margins[story.rows[0]] + self.texts.margins[earlier]) / 2
+                related = np.flatnonzero(same_event >= share_of_margin * margins / len(story.rows)).tolist()
+                yield story, sorted(related, key=same_event.__getitem__, reverse=True)
+
     def _nearness(self, subject: str, row: int) -> Weights:
-        """How near each item is to the subject at that position, from 0 to 1, by its words and its meaning."""
-        texts, items = self.texts, self.items
-        near: Weights = texts.shares_of_terms(terms(subject))[: len(items)] ** 2
-        by_initials = NEARNESS_OF_INITIALS * np.array([bool(initials_in(item.title, subject)) for item in items])
-        if texts.vectors is None:
-            near = np.maximum(near, by_initials)
-        else:
-            cosines = texts.vectors[: len(items)] @ texts.vectors[row]
-            unrelated = np.clip(np.median(cosines) + UNRELATED_DEVIATIONS * cosines.std(), *UNRELATED_COSINES)
-            is_related = cosines > UNRELATED_COSINES[0]
-            rise = (cosines - unrelated) / COSINE_RISE_TO_FULL_NEARNESS
-            meaning = np.clip(rise, 0, 1 - PLAIN_COSINE_SHARE) + PLAIN_COSINE_SHARE * cosines * is_related
-            near = np.maximum(near, by_initials * is_related)  # initials stand for many things
-            near = 0.8 * np.maximum(near, meaning) + 0.2 * np.minimum(near, meaning)
-        # A search engine has read more of its hits than we have.
-        is_hit = np.array([item.topic == subject for item in items])
-        near[is_hit] += NEARNESS_ADDED_FOR_A_HIT * (1 - near[is_hit])
-        return np.asarray(near)
+        """How near each item is to the subject at that position: their cosine, raised for the subject's words.
+
+        Without embeddings it is the share of those words, if the item has most of them, and else 0.
+        """
+        shares = self.texts.shares_of_terms(terms(subject))[: len(self.items)]
+        for place, item in enumerate(self.items):
+            # A search engine has read more of its hits than we have.
+            if _has_initials(item.title, subject) or (item.topic == subject and shares[place]):
+                shares[place] = 1
+        if (vectors := self.texts.vectors) is None:
+            return np.where(2 * shares > 1, shares, 0)
+        return np.asarray(vectors[: len(self.items)] @ vectors[row] + COSINE_ADDED_FOR_ALL_WORDS * shares**2)
 
     def _embed(self, gists: list[str]) -> Matrix:
-        """A vector for each of the pool's texts. On a large morning, most items' vectors are estimates."""
+        """A vector for each of the pool's texts. On a large morning, some items' vectors are estimates."""
         count, has_interests = len(self.items), self.topics or self.muted or self.ratings
         mean_chars = fmean(min(len(gist), EMBEDDED_CHARS) for gist in gists[:count])
-        affordable = min(LARGE_MORNING_EMBEDDED_ITEMS, int(LARGE_MORNING_EMBEDDED_CHARS / mean_chars))
-        sampled = count
-        if self.is_large and affordable < count:
-            sampled = int(SHARE_SAMPLED * affordable) if has_interests else affordable
-        known = self._embed_items([step * count // sampled for step in range(sampled)])
+        affordable = int(EMBEDDED_CHARS_PER_RUN / mean_chars)
+        rounds = EMBEDDING_ROUNDS if has_interests and affordable < count else 1
+        per_round = min(count, affordable // rounds)
+        known = self._embed_items([step * count // per_round for step in range(per_round)])
         width = len(known[0])
         for row, story in enumerate(self.past, count):
             if story.embedder == self.embedder.embed_name and len(story.vector) == 2 * width:
@@ -154,9 +152,9 @@ class StoryPool:
             known.update(zip(missing, vectors, strict=True))
         if len(known) == len(gists):
             return np.array([known[row] for row in range(len(gists))])
-        return self._search_and_estimate(gists, known, (affordable - sampled) // SEARCH_ROUNDS)
+        return self._search_and_estimate(gists, known, rounds - 1, per_round)
 
-    def _search_and_estimate(self, gists: list[str], known: dict[int, Matrix], per_round: int) -> Matrix:
+    def _search_and_estimate(self, gists: list[str], known: dict[int, Matrix], rounds: int, per_round: int) -> Matrix:
         """Estimates the vectors that are not `known`, and embeds the items that seem nearest to the reader's interests.
 
         What one round finds improves the estimates, so the next finds items that share no word with a topic.
@@ -168,7 +166,7 @@ class StoryPool:
         if self.ratings:
             signs = np.array([-1 if rating.kind == "less" else 1 for rating in self.ratings], np.float32)
             interests.append(signs @ vectors[self.rating_rows])
-        for _ in range(SEARCH_ROUNDS if interests else 0):
+        for _ in range(rounds):
             cosines = vectors[: len(self.items)] @ np.array(interests).T
             nearest = dict.fromkeys(np.argsort(-cosines, axis=0).ravel().tolist())  # the interests take turns
             known |= self._embed_items([row for row in nearest if row not in known][:per_round])
@@ -187,7 +185,7 @@ def mean_by_story(measure: Callable[[Indexes, Indexes], Matrix], stories: list[C
     return np.asarray(np.add.reduceat(by_item, np.cumsum(sizes) - sizes) / sizes[:, None], dtype=np.float32)
 
 
-def initials_in(headline: str, subject: str) -> str:
-    """The subject's initials, if the headline has them: headlines write "AI" for artificial intelligence."""
+def _has_initials(headline: str, subject: str) -> bool:
+    """Whether the headline has the subject's initials, as "AI" for artificial intelligence."""
     initials = "".join(word[0] for word in subject.upper().split() if word.isalpha())
-    return initials if len(initials) > 1 and initials in headline and re.search(rf"\b{initials}s?\b", headline) else ""
+    return len(initials) > 1 and initials in headline and bool(re.search(rf"\b{initials}s?\b", headline))

@@ -2,79 +2,50 @@
 
 import math
 from collections import Counter
-from collections.abc import Container
+from collections.abc import Mapping
 from datetime import date, datetime, timedelta
-from functools import partial
-from statistics import fmean
 
 import numpy as np
 
 from agents.digest.pool import Candidate, StoryPool, mean_by_story
 from agents.digest.ratings import is_followed, weight
 
-FOLLOWED_POINTS, TOPIC_POINTS, CONCERN_POINTS = 7.0, 4.5, 3.0
-COVERAGE_POINTS, TASTE_POINTS, FRESHNESS_POINTS = 2.0, 1.5, 0.8
-UPDATE_POINTS, NO_SUMMARY_POINTS = -0.6, -0.3
-# Taken off for each likeness to the stories above.
-SAME_SUBJECT_POINTS, SAME_OUTLET_POINTS, SAME_TOPIC_POINTS = 3.0, 0.25, 0.3
-
-LEAST_NEARNESS_OF_A_LIKELY_TOPIC = 0.3
-LEAST_SAME_EVENT_OF_A_FOLLOWED_STORY = -0.03  # it is let wander further than a group is
-FRESHNESS_HALF_LIFE = timedelta(days=2)
+# A point is what twice as many outlets are worth.
+POINTS_PER_NEARNESS, CONCERN_POINTS, POINTS_PER_TASTE_DEVIATION = 12, 4, 3
+SAME_SUBJECT_POINTS, SAME_OUTLET_OR_TOPIC_POINTS = 4, 0.4  # taken off for a likeness to the stories above
+AGE_THAT_COSTS_A_POINT = timedelta(days=3)
 SHORTLISTED_STORIES = 200  # the best, which are judged and ordered for variety
 
-# benchmarks/digest_quality.py scores the order that these give.
-DISLIKE_SHARE = 0.7
-LEAST_DEVIATION_OF_TASTE = 0.02
-RATINGS_FOR_DOUBLE_TRUST = 20  # so many fresh ratings make taste count double
-CLEAR_TASTE_DEVIATIONS = 0.8  # among the day's stories
-LEAST_LIKENESS_BY_WORDS, LEAST_LIKENESS_WITH_EMBEDDINGS = 0.08, 0.22  # of a story that is "like" a rated one
-TASTE_EMBEDDING_SHARE = 0.55
+SHARE_OF_MARGIN_WHEN_FOLLOWED = 0.5  # A followed story is let wander further than an update is.
+LEAST_LIKENESS_TO_A_RATED_STORY = 0.18
 
 
-def rank(pool: StoryPool, candidates: list[Candidate], concerns: Container[int], now: datetime) -> list[Candidate]:
-    """Scores the stories, and returns them best first.
-
-    It supposes that a story near a topic is on it, and that an item among `concerns` touches something.
-    """
+def rank(pool: StoryPool, candidates: list[Candidate], concerns: Mapping[int, str], now: datetime) -> list[Candidate]:
+    """Scores the stories, and returns them best first. `concerns` has what items touch, by their position."""
     for candidate in candidates:
-        candidate.score = CONCERN_POINTS * (candidate.rows[0] in concerns)
-    _score_followed(pool, candidates, now.date())
-    _score_topics(pool, candidates)
+        candidate.concern = concerns.get(candidate.rows[0], "")
+        candidate.nearness = {subject: float(near[candidate.rows].max()) for subject, near in pool.nearness.items()}
+        nearness = max((candidate.nearness[topic] for topic in pool.topics), default=0)
+        candidate.score = POINTS_PER_NEARNESS * nearness + CONCERN_POINTS * bool(candidate.concern)
+    _mark_followed(pool, candidates, now.date())
     _score_taste(pool, candidates, now.date())
     _score_news_value(candidates, now)
-    ranked = sorted(candidates, key=lambda candidate: (candidate.is_repeat, -candidate.score))
-    best = [candidate for candidate in ranked[:SHORTLISTED_STORIES] if not candidate.is_repeat]
-    return order_for_variety(pool, best, [_likely_topic(pool, candidate) for candidate in best]) + ranked[len(best) :]
+    ranked = sorted(candidates, key=lambda story: (story.is_repeat, -story.score, -len(story.rows)))
+    best = [story for story in ranked[:SHORTLISTED_STORIES] if not story.is_repeat]
+    varied = _order_for_variety(pool, best) + ranked[len(best) :]
+    return sorted(varied, key=lambda story: (story.is_repeat, not story.follows))
 
 
-def _likely_topic(pool: StoryPool, candidate: Candidate) -> str:
-    near = [topic for topic in pool.topics if candidate.nearness[topic] >= LEAST_NEARNESS_OF_A_LIKELY_TOPIC]
-    return max(near, key=candidate.nearness.__getitem__, default="")
-
-
-def _score_followed(pool: StoryPool, candidates: list[Candidate], today: date) -> None:
+def _mark_followed(pool: StoryPool, candidates: list[Candidate], today: date) -> None:
     followed = [place for place, rating in enumerate(pool.ratings) if is_followed(rating, today)]
     if not followed:
         return
     ratings = [pool.ratings[place] for place in followed]
-    event_scores = mean_by_story(pool.texts.same_event, candidates, pool.rating_rows[followed])
-    for candidate, same_event in zip(candidates, event_scores, strict=True):
+    for candidate, related in pool.carried_on(candidates, pool.rating_rows[followed], SHARE_OF_MARGIN_WHEN_FOLLOWED):
         earlier = candidate.continues and candidate.continues.url
         candidate.follows = [
-            rating.subject
-            for rating, closeness in zip(ratings, same_event.tolist(), strict=True)
-            if closeness >= LEAST_SAME_EVENT_OF_A_FOLLOWED_STORY or (earlier and earlier == rating.url)
+            rating.subject for at, rating in enumerate(ratings) if at in related or (earlier and earlier == rating.url)
         ]
-        candidate.score += FOLLOWED_POINTS * bool(candidate.follows)
-
-
-def _score_topics(pool: StoryPool, candidates: list[Candidate]) -> None:
-    """Sets each story's nearness to each subject, by its three nearest items, and adds points for a topic."""
-    for candidate in candidates:
-        for subject, near in pool.nearness.items():
-            candidate.nearness[subject] = fmean(sorted(near[row] for row in candidate.rows)[-3:])
-        candidate.score += TOPIC_POINTS * max((candidate.nearness[topic] for topic in pool.topics), default=0)
 
 
 def _score_taste(pool: StoryPool, candidates: list[Candidate], today: date) -> None:
@@ -83,56 +54,46 @@ def _score_taste(pool: StoryPool, candidates: list[Candidate], today: date) -> N
         return
     weights = np.array([weight(rating, today) for rating in pool.ratings])
     liked = np.array([rating.kind != "less" for rating in pool.ratings])
-    same_subject = partial(pool.texts.likeness, embedding_share=TASTE_EMBEDDING_SHARE)
-    likeness = mean_by_story(same_subject, candidates, pool.rating_rows)
-    shares = np.where(liked, 1 / max(1, weights[liked].sum()), -DISLIKE_SHARE / max(1, weights[~liked].sum()))
-    trust = weights.max() * (1 + min(1, weights.sum() / RATINGS_FOR_DOUBLE_TRUST))
+    likeness = mean_by_story(pool.texts.likeness, candidates, pool.rating_rows)
+    shares = np.where(liked, 1 / max(1, weights[liked].sum()), -1 / max(1, weights[~liked].sum()))
     taste = likeness @ (weights * shares)
-    taste = (taste - np.median(taste)) / max(LEAST_DEVIATION_OF_TASTE, float(taste.std()))
-    least = LEAST_LIKENESS_BY_WORDS if pool.texts.vectors is None else LEAST_LIKENESS_WITH_EMBEDDINGS
-    for candidate, value, alike in zip(candidates, taste, likeness, strict=True):
+    deviations = (taste - np.median(taste)) / (taste.std() or 1)
+    clear = math.sqrt(math.log(len(candidates)))  # The more stories there are, the further chance takes one.
+    for candidate, value, alike in zip(candidates, deviations, likeness, strict=True):
         nearest = int((alike * weights * liked).argmax())
-        is_liked = value >= CLEAR_TASTE_DEVIATIONS and liked[nearest] and alike[nearest] >= least
-        candidate.liked = pool.ratings[nearest].title if is_liked else ""
-        candidate.is_disliked = bool(value <= -CLEAR_TASTE_DEVIATIONS and (alike * weights * ~liked).max() >= least)
-        candidate.score += TASTE_POINTS * trust * math.asinh(value)
+        is_alike = alike >= LEAST_LIKENESS_TO_A_RATED_STORY
+        candidate.liked = pool.ratings[nearest].title if value >= clear and (is_alike & liked).any() else ""
+        candidate.is_disliked = bool(value <= -clear and (is_alike & ~liked).any())
+        candidate.score += POINTS_PER_TASTE_DEVIATION * weights.max() * math.asinh(value)
 
 
 def _score_news_value(candidates: list[Candidate], now: datetime) -> None:
-    """Adds points for the number of outlets and for freshness, and takes some off updates and bare headlines."""
+    """Adds points for the number of outlets, and takes some off for age, and one off an update."""
     # A time far in the future is a mistake, and counts as none.
     times = [[item.published for item in candidate.items if item.published] for candidate in candidates]
-    latest = [max((time for time in story if time - now < FRESHNESS_HALF_LIFE), default=None) for story in times]
+    latest = [max((time for time in story if time - now < AGE_THAT_COSTS_A_POINT), default=None) for story in times]
     newest = min(now, max(filter(None, latest), default=now))
-    is_one_feed = len({candidate.lead.outlet for candidate in candidates}) == 1
-    widest = max(6, *(len(candidate.outlets) for candidate in candidates))
     for candidate, time in zip(candidates, latest, strict=True):
-        outlets = len(candidate.outlets)
-        # One outlet's many pieces on a subject are not coverage, unless a single feed brings everything.
-        breadth = math.log(outlets + is_one_feed * 0.2 * math.log(len(candidate.rows))) / math.log(widest)
-        # The slow second term keeps a feed's archive below this month's items.
-        age = max(0.0, (newest - time) / FRESHNESS_HALF_LIFE) if time else 2.0
-        candidate.score += COVERAGE_POINTS * breadth + FRESHNESS_POINTS * (0.5**age - math.log1p(age / 5))
-        candidate.score += NO_SUMMARY_POINTS * (not candidate.lead.summary) + UPDATE_POINTS * bool(candidate.continues)
+        age = max(0, (newest - time) / AGE_THAT_COSTS_A_POINT) if time else 1
+        candidate.score += math.log2(len(candidate.outlets) / (1 + age)) - bool(candidate.continues)
 
 
-def order_for_variety(pool: StoryPool, stories: list[Candidate], topic_of_each: list[str]) -> list[Candidate]:
-    """The shortlisted stories by maximal marginal relevance: each loses points for being like those above it."""
-    shortlist = stories[:SHORTLISTED_STORIES]
-    leads = np.array([candidate.rows[0] for candidate in shortlist], dtype=np.intp)
+def _order_for_variety(pool: StoryPool, stories: list[Candidate]) -> list[Candidate]:
+    """The stories by maximal marginal relevance: each loses points for being like those above it."""
+    leads = np.array([story.rows[0] for story in stories], dtype=np.intp)
     likeness = pool.texts.likeness(leads, leads)
-    scores, nearest = np.array([candidate.score for candidate in shortlist]), np.zeros(len(shortlist))
-    outlets, topics = np.array([story.lead.outlet for story in shortlist]), np.array(topic_of_each[: len(shortlist)])
+    scores, nearest = np.array([story.score for story in stories]), np.zeros(len(stories))
+    outlets = np.array([story.lead.outlet for story in stories])
+    topics = np.array([max(pool.topics, key=story.nearness.__getitem__, default="") for story in stories])
     picked: Counter[str] = Counter()
     order = []
-    for _ in shortlist:
+    for _ in stories:
         best = int((scores - SAME_SUBJECT_POINTS * nearest).argmax())
-        order.append(shortlist[best])
+        order.append(stories[best])
         nearest = np.maximum(nearest, likeness[best])
         # Each further repeat costs less, or variety would outweigh all that the user asked for.
-        for labels, cost in ((outlets, SAME_OUTLET_POINTS), (topics, SAME_TOPIC_POINTS)):
-            if label := labels[best]:
-                picked[label] += 1
-                scores[labels == label] -= cost / math.sqrt(picked[label])
+        for labels in (outlets, topics):
+            picked[labels[best]] += 1
+            scores[labels == labels[best]] -= SAME_OUTLET_OR_TOPIC_POINTS / math.sqrt(picked[labels[best]])
         scores[best] = -math.inf
-    return order + stories[SHORTLISTED_STORIES:]
+    return order

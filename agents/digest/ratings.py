@@ -28,7 +28,7 @@ _DAY_OF_FILE = re.compile(r"digest_(\d{8})")
 
 def weight(rating: Rating, today: date) -> float:
     """How much a rating still counts, from 1 when it is given down towards 0."""
-    return float(0.5 ** (max(0, (today - rating.day).days) / HALF_LIFE_DAYS))
+    return float(2 ** -(max(0, (today - rating.day).days) / HALF_LIFE_DAYS))
 
 
 def is_followed(rating: Rating, today: date) -> bool:

@@ -1,13 +1,12 @@
 """Read a story's best articles, or else what the feeds say of them."""
 
 import re
-import time
 from dataclasses import dataclass
 from datetime import timedelta
 from threading import Lock
 
 from agents.digest.items import Item
-from agents.digest.passages import Sentence, best_passage, news_sentences, says_more
+from agents.digest.passages import Sentence, best_passage, says_more
 from agents.digest.pool import SAME_STAGE_WITHIN, Candidate
 from tools.html_text import html_lines
 from tools.model.client import Model
@@ -20,7 +19,6 @@ WHOLE_ARTICLE_CHARS = 1500  # a feed that gives as much spares the request
 BUDGET_SHARE = 0.55  # of the evidence for one answer, since a digest has many stories
 SECOND_ARTICLE_SHARE = 0.3  # of that, for what a second article adds
 BLURB_CHARS = 280
-OPENINGS_READ, OPENINGS_SECONDS, OPENING_CHARS = 20, 60, 1100
 _MEDIA = re.compile(r"\.(?:mp[34]|m4[av]|ogg|opus|wav|mov|webm|zip|jpe?g|png|gif)(?:\?|$)", re.IGNORECASE)
 
 
@@ -41,15 +39,6 @@ class Articles:
         self._model = model
         self._texts: dict[Item, str | None] = {}
         self._models_lock = Lock()  # Or each thread would settle the budget for itself.
-        self._seconds_waited = 0.0
-
-    def opening(self, item: Item) -> str:
-        """The article's first whole sentences, for a closer look at what it is about. A run takes only so many."""
-        if item not in self._texts and (len(self._texts) >= OPENINGS_READ or self._seconds_waited > OPENINGS_SECONDS):
-            return ""
-        started, text = time.monotonic(), self._article_text(item)
-        self._seconds_waited += time.monotonic() - started
-        return shorten(" ".join(sentence.text for sentence in news_sentences(text or "", item.title)), OPENING_CHARS)
 
     def read(self, candidate: Candidate) -> tuple[list[Excerpt], str]:
         """The excerpts to summarise a story from: of one or two articles, or else of the feeds' text.

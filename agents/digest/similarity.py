@@ -1,7 +1,7 @@
 """How alike two short texts are: by their rarer words, names above all, and by embeddings when there are any."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
@@ -9,30 +9,22 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tools.evidence.terms import stem, terms
-from tools.model.vectors import unit_rows
 
 Matrix = NDArray[np.float32]
 Indexes = NDArray[np.intp]
 Weights = NDArray[np.float64]
 
 ROWS_AT_ONCE = 100
-RIDGE = 0.4  # keeps an estimate steady where known texts are nearly the same
-# A likeness runs from 0 to 1. These values were chosen on the grouping of benchmarks/digest_quality.py.
+RIDGE_LIKENESS = 0.4  # keeps an estimate steady where known texts are nearly the same
 NAME_WEIGHT_FACTOR = 2.5  # look-alike events share their verbs; who and where tells them apart
-SHARE_LEFT_WITHOUT_A_SHARED_NAME = 0.5  # of the likeness of two texts that both have names
+LEAST_CAPITALISED_SHARE_OF_A_NAME = 0.8  # of its uses
 COMMON_TEXTS = 20  # a word is hardly less telling for being in this many texts: that may be one big story
-EMBEDDING_SHARE = 0.33
-# A bare headline has few words to go by, so meaning counts for more. Squared, a loose likeness counts for little.
-HEADLINE_WORDS_WEIGHT, HEADLINE_EMBEDDING_WEIGHT = 0.5, 0.8
-# The likeness that makes two headlines one story, and what is added for long texts, which share more by chance.
-LIKENESS_BARS_WITH_EMBEDDINGS = (0.07, 0.25)
-LIKENESS_BARS_BY_WORDS = (0.08, 0.13)
-# Two lone texts must clear their bar by this much: one shared word can lift two headlines over it.
-HEADLINE_LIKENESS_MARGIN, LONG_LIKENESS_MARGIN = 0.2, 0.06
+UNSEEN_TEXTS = 400  # added to the day's, so that a word can be rare on a quiet morning too
+# Each pair of values is for a bare headline and for a long text. A text between the two gets a value between.
 HEADLINE_TERMS, LONG_TERMS = 8, 25
+HEADLINE_BAR_LIKENESS, LONG_BAR_LIKENESS = 0.07, 0.2  # of one story's texts. Long ones share more by chance.
+HEADLINE_MARGIN_LIKENESS, LONG_MARGIN_LIKENESS = 0.4, 0.08  # by which two lone texts must clear their bar
 _WORD = re.compile(r"[^\W\d_]+")
-_AFTER_SMALL_WORD = re.compile(r"\b[a-z]+,? (?=([A-Z][^\W\d_]+)(?:,? ([A-Z][^\W\d_]+))?)")
-_LONG_SMALL_WORD = re.compile(r" [a-z]{5}")
 
 
 class TermMatrix:
@@ -77,71 +69,55 @@ class Texts:
     """Texts that are compared with each other, addressed by position."""
 
     def __init__(self, texts: Sequence[str], vectors: Matrix | None = None) -> None:
-        self.vectors, self.is_estimated = vectors, np.zeros(len(texts), bool)
+        self.vectors = vectors
         self._numbers: dict[str, int] = {}
         rows = [[self._numbers.setdefault(t, len(self._numbers)) for t in dict.fromkeys(terms(text))] for text in texts]
         self._owners = owners = np.repeat(np.arange(len(texts)), [len(row) for row in rows])
         self._terms = np.array([number for row in rows for number in row], dtype=np.intp)
 
-        capitalised = _capitalised_stems(texts)
-        rarity = np.log((len(texts) + 20 * COMMON_TEXTS) / (np.bincount(self._terms) + COMMON_TEXTS))
-        weights = rarity[self._terms] * np.where(self._is_among(capitalised), NAME_WEIGHT_FACTOR, 1)
+        rarity = np.log((len(texts) + UNSEEN_TEXTS) / (np.bincount(self._terms) + COMMON_TEXTS))
+        weights = rarity[self._terms] * np.where(self._is_among(_capitalised_stems(texts)), NAME_WEIGHT_FACTOR, 1)
         weights /= np.sqrt(np.bincount(owners, weights**2))[owners]
         self.words = TermMatrix(len(texts), owners, self._terms, weights)
-        is_name = self._is_among(capitalised & _stems_capitalised_mid_sentence(texts))
-        self._names = TermMatrix(len(texts), owners[is_name], self._terms[is_name], weights[is_name])
 
-        length = (self.words.lengths - HEADLINE_TERMS) / (LONG_TERMS - HEADLINE_TERMS)
-        self._length = np.clip(length, 0, 1).astype(np.float32)
-        self.margins = HEADLINE_LIKENESS_MARGIN + (LONG_LIKENESS_MARGIN - HEADLINE_LIKENESS_MARGIN) * self._length
+        def by_length(*ends: float) -> Matrix:
+            return np.interp(self.words.lengths, (HEADLINE_TERMS, LONG_TERMS), ends).astype(np.float32)
 
-    @property
-    def bars(self) -> Matrix:
-        """For each text, the likeness that another needs to be about the same event."""
-        return _bar(LIKENESS_BARS_BY_WORDS if self.vectors is None else LIKENESS_BARS_WITH_EMBEDDINGS, self._length)
+        self._brevity = by_length(1, 0)
+        self.bars = by_length(HEADLINE_BAR_LIKENESS, LONG_BAR_LIKENESS)
+        self.margins = by_length(HEADLINE_MARGIN_LIKENESS, LONG_MARGIN_LIKENESS)
 
-    def likeness(self, rows: Indexes, columns: Indexes, embedding_share: float = EMBEDDING_SHARE) -> Matrix:
+    def likeness(self, rows: Indexes, columns: Indexes) -> Matrix:
         """How alike each of `rows` is to each of `columns`, from 0 (nothing in common) to 1 (the same)."""
         alike = np.vstack([np.empty((0, len(columns)), np.float32), *self.words.products(rows, columns)])
-        if self.vectors is not None:
-            alike *= 1 - embedding_share
-            alike += embedding_share * self.vectors[rows] @ self.vectors[columns].T
-        return alike
+        return alike if self.vectors is None else (alike + self.vectors[rows] @ self.vectors[columns].T) / 2
 
     def same_event(self, rows: Indexes, columns: Indexes) -> Matrix:
         """The likeness of each of `rows` to each of `columns`, less their bar: above 0, they tell one event."""
-        result, has_names = np.empty((len(rows), len(columns)), np.float32), self._names.lengths > 0
-        across = None if self.vectors is None else self.vectors[columns].T
-        products = zip(self.words.products(rows, columns), self._names.products(rows, columns), strict=True)
-        for start, (alike, shared_names) in zip(range(0, len(rows), ROWS_AT_ONCE), products, strict=True):
+        result = np.empty((len(rows), len(columns)), np.float32)
+        for start, alike in zip(range(0, len(rows), ROWS_AT_ONCE), self.words.products(rows, columns), strict=True):
             batch = rows[start : start + ROWS_AT_ONCE]
-            lack_a_shared_name = (shared_names == 0) & has_names[batch, None] & has_names[columns]
-            share = np.where(lack_a_shared_name, np.float32(SHARE_LEFT_WITHOUT_A_SHARED_NAME), 1)
-            length = (self._length[batch, None] + self._length[columns]) / 2
-            scores = share * alike - _bar(LIKENESS_BARS_BY_WORDS, length)
-            if self.vectors is not None and across is not None:
-                cosines = self.vectors[batch] @ across
-                as_headlines = HEADLINE_WORDS_WEIGHT * alike + HEADLINE_EMBEDDING_WEIGHT * np.maximum(cosines, 0) ** 2
-                as_long_texts = (1 - EMBEDDING_SHARE) * alike + EMBEDDING_SHARE * cosines
-                alike = (1 - length) * as_headlines + length * as_long_texts
-                # An estimated vector helps with headlines, but longer texts are better grouped by their words alone.
-                by_words = (self.is_estimated[batch, None] | self.is_estimated[columns]) & (length > 0.5)
-                scores = np.where(by_words, scores, share * alike - _bar(LIKENESS_BARS_WITH_EMBEDDINGS, length))
-            result[start : start + ROWS_AT_ONCE] = scores
+            if self.vectors is not None:
+                # A headline has few words to go by, so meaning stands in for half of them. In a long text it would
+                # only blur look-alike events. Squared, a loose likeness counts for little.
+                meaning = np.maximum(self.vectors[batch] @ self.vectors[columns].T, 0) ** 2
+                alike += (self._brevity[batch, None] + self._brevity[columns]) / 2 * (meaning - alike / 2)
+            result[start : start + ROWS_AT_ONCE] = alike - (self.bars[batch, None] + self.bars[columns]) / 2
         return result
 
     def estimate_vectors(self, known: dict[int, Matrix], rough: Matrix | None) -> Matrix:
         """Every text's embedding, given the `known` ones by position: a blend of those of the texts that are like it.
 
-        This is kernel ridge regression, on the likeness of the texts' words and of their `rough` vectors.
+        This is kernel ridge regression, on the likeness of the texts' words and of their `rough` vectors. An unsure
+        estimate is short, and is left so: at unit length it would seem near subjects that its text is not about.
         """
         rows, exact = np.array(list(known)), np.array(list(known.values()))
         alike = self.likeness(np.arange(len(self.bars)), rows)
         if rough is not None:
             alike += rough @ rough[rows].T
-        vectors = unit_rows(alike @ np.linalg.solve(alike[rows] + RIDGE * np.eye(len(rows), dtype=np.float32), exact))
+        ridge = RIDGE_LIKENESS * np.eye(len(rows), dtype=np.float32)
+        vectors: Matrix = alike @ np.linalg.solve(alike[rows] + ridge, exact)
         vectors[rows] = exact
-        self.is_estimated = ~np.isin(np.arange(len(vectors)), rows)
         return vectors
 
     def shares_of_terms(self, wanted: Sequence[str]) -> Weights:
@@ -154,19 +130,9 @@ class Texts:
         return np.isin(self._terms, [self._numbers[term] for term in wanted if term in self._numbers])
 
 
-def _bar(low_and_rise: tuple[float, float], length: Matrix) -> Matrix:
-    return low_and_rise[0] + low_and_rise[1] * length
-
-
 def _capitalised_stems(texts: Sequence[str]) -> set[str]:
     """The stems that these texts nearly always capitalise. One headline can't tell: it may be in title case."""
-    balance: Counter[str] = Counter()
+    balance = defaultdict[str, float](float)
     for word, count in Counter(chain.from_iterable(map(_WORD.findall, texts))).items():
-        balance[stem(word.casefold())] += count if word[0].isupper() else -4 * count
+        balance[stem(word.casefold())] += count * (word[0].isupper() - LEAST_CAPITALISED_SHARE_OF_A_NAME)
     return {name for name, count in balance.items() if count > 0}
-
-
-def _stems_capitalised_mid_sentence(texts: Sequence[str]) -> set[str]:
-    parts = (part for text in texts for part in text.split(". ") if _LONG_SMALL_WORD.search(part))
-    names = {word for part in parts for name in _AFTER_SMALL_WORD.findall(part) for word in name}
-    return {stem(word.casefold()) for word in names}

@@ -19,9 +19,9 @@ from tools.writer.writing import Writer
 FEWEST_WORDS, ENOUGH_WORDS, MOST_WORDS = 20, 45, 80
 
 
-def summarise(run: Run, articles: Articles, candidates: list[Candidate]) -> None:
+def summarise(run: Run, candidates: list[Candidate]) -> None:
     """Gives each story its summary and quotes. Later articles are fetched while the model works on the first."""
-    unread = []
+    articles, unread = Articles(run.model), []
     with ThreadPoolExecutor(8) as pool:
         readings = run.track(pool.map(articles.read, candidates), "Summarising", len(candidates))
         for (excerpts, failed_outlet), candidate in zip(readings, candidates, strict=True):

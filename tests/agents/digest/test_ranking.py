@@ -8,8 +8,7 @@ from hypothesis import strategies as st
 
 from agents.digest import grouping
 from agents.digest.items import Item
-from agents.digest.judging import SmallJudge
-from agents.digest.personal_matches import Concerns
+from agents.digest.personal_matches import task_concerns
 from agents.digest.similarity import Texts
 from agents.runner.catalog import load_settings
 from tools.model.client import Model
@@ -52,6 +51,12 @@ def test_two_close_knit_stories_are_not_joined_by_one_word():
     vectors = np.repeat(np.linalg.cholesky(same), 4, axis=0)
     found = grouping.group(Texts(stories[0] + stories[1], vectors), 8)
     assert sorted(map(sorted, found)) == [[0, 1, 2, 3], [4, 5, 6, 7]]
+
+
+def test_one_shared_word_does_not_give_a_text_the_meaning_of_another():
+    texts = Texts(["telescope spots galaxy", "bakery wins prize", "dentist spots decay in old teeth"])
+    galaxy, bakery = np.eye(2, dtype=np.float32)
+    assert 0 < texts.estimate_vectors({0: galaxy, 1: bakery}, None)[2] @ galaxy < 0.24
 
 
 @given(st.lists(st.lists(st.sampled_from(["Kew", "otter", "bridge", "the", "7", "河川"])).map(" ".join), min_size=1))
@@ -133,10 +138,10 @@ def test_a_story_that_touches_todays_meeting_is_marked(desk, home):
     ],
 )
 def test_what_touches_a_task(subject, headline, touches):
-    concerns = Concerns([Item(headline)], [("your task", subject)], [])
-    judge, no_judge = (SmallJudge(Model("digest", load_settings(), private=False, off=off)) for off in (False, True))
-    assert bool(concerns.confirmed(0, judge)) is touches
-    assert touches or not concerns.confirmed(0, no_judge)
+    models = (Model("digest", load_settings(), private=False, off=off) for off in (False, True))
+    judged, by_words = (task_concerns([("your task", subject)], [Item(headline)], model) for model in models)
+    assert bool(judged) is touches
+    assert touches or not by_words
 
 
 @pytest.mark.parametrize("rehearsed", [[], ["--date", str(TODAY)]])

@@ -147,7 +147,8 @@ def test_a_sentence_in_several_of_a_feeds_items_is_left_out():
     assert summaries(texts) == [text.removeprefix(f"{plea} ") for text in texts]
 
 
-def test_a_story_is_on_a_topic_that_only_one_of_its_outlets_names(desk):
+def test_a_story_is_on_a_topic_that_only_one_of_its_outlets_names(desk, scripted):
+    scripted.word = lambda question, answers: "yes" if "mills" in question and "topic" in question else "no"
     desk.settings(digest={"topics": ["palm oil"], "sources": []})
     for number, title in enumerate([*QUAKE, "Strong earthquake hits Sumatra palm oil mills"]):
         publish(desk, [title], f"Wire{number}")
@@ -159,8 +160,7 @@ def large_morning(desk, monkeypatch):
     """Publishes 122 items, of which about 40 can be embedded. Gives the list of the texts that were."""
     embedded, embed = [], Encoder.embed
     monkeypatch.setattr(Encoder, "embed", lambda self, texts: embedded.extend(texts) or embed(self, texts))
-    monkeypatch.setattr(pool, "MOST_ITEMS_OF_AN_ORDINARY_MORNING", 100)
-    monkeypatch.setattr(pool, "LARGE_MORNING_EMBEDDED_ITEMS", 40)
+    monkeypatch.setattr(pool, "EMBEDDED_CHARS_PER_RUN", 600)
     trades = "Bakery Dentist Library Garage Florist Butcher Tailor Cinema Hotel Brewery School Pharmacy"
     events = "closes reopens expands floods moves hires burns rebrands merges sues"
     titles = [" ".join(words) for words in product(trades.split(), events.split())]

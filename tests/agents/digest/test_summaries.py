@@ -7,7 +7,7 @@ from agents.digest.passages import best_passage, unbroken_stretches
 from agents.runner.catalog import load_settings
 from tools.model.client import Model
 from tools.model.small import encoder
-from tools.model.small.catalog import ENTAILMENT, RANKER
+from tools.model.small.catalog import EMBEDDER, ENTAILMENT
 from tools.text import one_line
 
 TITLE = "Harbour bridge to close for repairs"
@@ -145,4 +145,4 @@ def test_the_checking_model_is_not_loaded_without_a_sentence_to_check(desk, scri
     monkeypatch.setattr(encoder, "load", lambda folder: loaded.add(folder) or load(folder))
     desk.publish(desk.entry("bridge", TITLE, LEAD))
     assert desk.run(model=True)["stories"][0]["summary"] == LEAD
-    assert RANKER.folder in loaded and ENTAILMENT.folder not in loaded
+    assert EMBEDDER.folder in loaded and ENTAILMENT.folder not in loaded
