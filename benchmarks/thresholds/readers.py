@@ -50,7 +50,7 @@ MEASURES = [
         documents.totals,
         {
             "tools.personal.documents.ledgers.LAST_ROWS": [1, 3, 10],
-            "tools.personal.documents.ledgers.STALE_TOTAL_SHARE": list(map(Decimal, ["0", "0.1", "0.5", "2", "100"])),
+            "tools.personal.documents.ledgers.STALE_TOTAL_SHARE": list(map(Decimal, ["0", "0.02", "0.3", "1"])),
         },
         noise=1,
     ),
@@ -58,7 +58,7 @@ MEASURES = [
     Measure(
         personal.mail_versions,
         {
-            "tools.formats.mime.SAME_TEXT_SHARE": [0, 0.5, 0.7, 2],
+            "tools.formats.mime.SAME_TEXT_SHARE": [0, 0.5, 0.6, 0.8, 0.9, 2],
             "tools.formats.mime.LONGEST_PLACEHOLDER_CHARACTERS": [300, 100_000],
         },
         noise=1,

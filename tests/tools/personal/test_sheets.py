@@ -74,6 +74,8 @@ def labelled(content, suffix):
         (THREE.replace("Amount\n", "Amount\n,Total,100.00\n"), 100),
         ("Date,Payee,Amount\n2026-12-03,Gym,40.00\n,Gym,40.00", 80),
         ("Date,Payee,Amount\n2026-12-03,Shop,10\n,Rail,20\n,Market,30\n2026-12-04,Gym,7", 67),
+        ("Station,Amount\nShell,50\nEsso,40\nTotal,60", 150),
+        ("Item,Amount\nRent,900\nGas,60\nBoiler,700\nTotal,960", 1660),
         ("Station,Amount\nShell,50\nTotal,60\nEsso,40\nTotal,70", 220),
         ("Station,Amount\nShell,50\nEsso,40\nTotal,90\nShell,20\nTotal,35", 235),
         ("Item,Amount\nRent,900\nGas,60\nWater,30\nIn all,990", 990),

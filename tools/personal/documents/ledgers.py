@@ -24,7 +24,7 @@ _CODE = re.compile(r"[A-Z]{3}")
 _CENTS = re.compile(r"[.,]\d\d(?!\d)")
 COMPARED_DECIMALS = 8  # A spreadsheet's own sum may differ beyond them.
 LAST_ROWS = 2  # where a total, an average and the like may stand without being an exact sum
-STALE_TOTAL_SHARE = Decimal(1)  # of a typed total, by which the rows' sum may differ from it
+STALE_TOTAL_SHARE = Decimal("0.1")  # of a typed total, by which the rows' sum may differ from it
 _TOTAL = re.compile(
     r"\b(?:sub-?)?(?:tota(?:ls?|le|li|lt|al|ux)|summ?[ae]?|som(?:me|a)|razem|yhteensa)\b|gesamt|summe\b|合計|合计|小計|итого"
 )
@@ -117,11 +117,14 @@ class _Tally:
         self.values = [value if isinstance(value, Decimal) else None for value in column.values]
         self.sum, self.count = Decimal(), 0
         self._counts_at_starts = {self.sum: 0}
+        self._earlier_sums: set[Decimal] = set()
         self._totals: list[Decimal] = []
         self._count_at_total = 0
 
     def add(self, row: int) -> None:
         if value := self.values[row]:
+            if self.count > 1:
+                self._earlier_sums.add(self.sum)
             self.sum += value
             self.count += 1
 
@@ -142,9 +145,11 @@ class _Tally:
         return self.count - self._counts_at_starts.get(round(self.sum - value, COMPARED_DECIMALS), self.count)
 
     def is_near(self, row: int, *, average: bool = False) -> bool:
-        """Whether the row's value is about the sum, or the average, of all rows above."""
+        """Whether the row's value is about the average or the sum of the rows above, or a sum that ends too soon."""
         if not (value := self.values[row]) or self.count < 2:
             return False
+        if not average and value in self._earlier_sums:
+            return True
         return abs(value - self.sum / (self.count if average else 1)) <= abs(value) * STALE_TOTAL_SHARE
 
 
