@@ -29,6 +29,7 @@ from tools.text import sentences, words
 
 MAIL = SHARED / "data/mail"
 ROWS = tomllib.loads(Path(__file__).with_name("readers_rows.toml").read_text("utf-8"))
+FRAME = ["Can't see the pictures? View it online", "Share with a friend", "Manage your settings", "Get our app"]
 
 
 @cache
@@ -43,13 +44,17 @@ def _mails_with_two_versions() -> list[tuple[bytes, set[str], bool]]:
         if own := expected[file.name].get("new_text"):
             mails.append((file.read_bytes(), set(words(own)), True))
     for row in [row for row in read_rows(MAIL / "asks.jsonl") if 200 < len(row["text"]) < 1500][:60]:
-        # A plain part may hold only a notice, or the text's opening.
-        text, stand_in = row["text"], EmailMessage()
+        text, paragraph = row["text"], f"<p>{row['text'].replace('<', ' ')}</p>"
         opening = text[: int(len(text) * chance.choice([0, chance.uniform(0.1, 0.9)]))]
-        stand_in["From"] = "a@example.org"
-        stand_in.set_content(f"{opening}\nTo read this message, open it in your browser.")
-        stand_in.add_alternative(f"<p>{text.replace('<', ' ')}</p>", subtype="html")
-        mails.append((stand_in.as_bytes(), set(words(text)), False))
+        # A plain part may hold only a notice, or the text's opening. Or it is whole, and the HTML adds a frame.
+        stand_in = f"{opening}\nTo read this message, open it in your browser."
+        frame = "".join(f"<p>{line}</p>" for line in chance.sample(FRAME, chance.randint(1, len(FRAME))))
+        for plain, rich in ((stand_in, paragraph), (text, paragraph + frame)):
+            message = EmailMessage()
+            message["From"] = "a@example.org"
+            message.set_content(plain)
+            message.add_alternative(rich, subtype="html")
+            mails.append((message.as_bytes(), set(words(text)), False))
     return mails
 
 

@@ -30,7 +30,7 @@ MOST_PARTS, MOST_DEPTH = 200, 20
 MOST_LINE_CHECKS = 2_000_000  # The parser checks a line against each part around it. 25 MB of files take half of these.
 MOST_TEXT_CHARACTERS = 1_000_000  # with markup, but without embedded pictures
 LONGEST_PLACEHOLDER_CHARACTERS = 1_500
-SAME_TEXT_SHARE = 0.9  # of an HTML part's word pairs, which a plain part with the same text has too
+SAME_TEXT_SHARE = 0.7  # of an HTML part's word pairs, which a plain part with the same text has too
 _ENCODED_WORD = r"=\?[^?\s]+\?[bBqQ]\?[^?]*\?="
 _ENCODED_WORDS = re.compile(rf"{_ENCODED_WORD}(?:\s*{_ENCODED_WORD})*")
 # A short text in one of these may be valid UTF-8 by chance.
