@@ -124,11 +124,15 @@ def sentences(text: str) -> list[str]:
     return [sentence for sentence in [*found, text[start:].strip()] if sentence]
 
 
-def is_wrapped(line: str, following: str) -> bool:
-    """Whether a program broke the text between two lines, because the next word did not fit on the first."""
-    if len(line) not in WRAPPED_LINE_CHARACTERS or not following.strip() or _LIST_ITEM.match(following):
+def is_wrapped(line: str, following: str, *, any_margin: bool = False) -> bool:
+    """Whether a program broke the text between two lines, because the next word did not fit on the first.
+
+    With `any_margin`, for a file whose editor may wrap at any width, every line that is not short counts as full.
+    """
+    if len(line) < WRAPPED_LINE_CHARACTERS.start or not following.strip() or _LIST_ITEM.match(following):
         return False
-    return len(f"{line} {following.split()[0]}") > NARROWEST_MARGIN_CHARACTERS
+    is_full = len(f"{line} {following.split()[0]}") > NARROWEST_MARGIN_CHARACTERS
+    return any_margin or (is_full and len(line) in WRAPPED_LINE_CHARACTERS)
 
 
 def unwrapped(text: str, joint: Callable[[str, str], str] | None = None) -> str:

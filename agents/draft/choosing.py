@@ -17,10 +17,10 @@ from tools.personal.documents.access import AllowedFiles, real
 from tools.personal.folders import original_of
 from tools.run import Run
 from tools.text import one_line
+from tools.writer.piece import is_said_by
 
 FEWEST_POINTS = 3  # Fewer are an idea that is still being collected.
 MOST_TOPIC_CHARACTERS = 300
-LEAST_SHARE_OF_TERMS = 0.75
 
 
 def next_notes(run: Run, reviews: list[Review]) -> Notes | None:
@@ -94,7 +94,7 @@ def choose_topic(run: Run, given: str | None, reviews: list[Review]) -> str | No
     rejected = [review.draft.topic for review in reviews if review.verdict < 0] + drafts.rejected_topics()
     if given is not None:
         topic = usable_topic(given, "The topic")
-        if any(_is_same_topic(topic, other) for other in rejected):
+        if any(is_same_topic(topic, other) for other in rejected):
             run.hint("You rejected an earlier draft on this topic. It is back only because you named it.")
         return topic
 
@@ -108,12 +108,12 @@ def choose_topic(run: Run, given: str | None, reviews: list[Review]) -> str | No
     used += [review.draft.topic for review in reviews if review.verdict]
     for text in filter(str.strip, run.settings.of(DraftSettings).topics):
         topic = usable_topic(text, "A topic under [draft]")
-        is_used = any(_is_same_topic(topic, other, 1) for other in used)
-        if not is_used and not any(_is_same_topic(topic, other) for other in rejected):
+        is_used = any(_terms_of(topic) == _terms_of(other) for other in used)
+        if not is_used and not any(is_same_topic(topic, other) for other in rejected):
             return topic
     # A topic is searched for, so a headline from a feed, which may be private, needs the user's own choice.
     for title, _ in items.best_liked_recent(run.today):
-        if terms(title) and not any(_is_same_topic(title, other) for other in [*used, *rejected]):
+        if terms(title) and not any(is_same_topic(title, other) for other in [*used, *rejected]):
             return one_line(title)[:MOST_TOPIC_CHARACTERS]
     return None
 
@@ -129,7 +129,9 @@ def usable_topic(text: str, what: str) -> str:
     return topic
 
 
-def _is_same_topic(topic: str, other: str, share: float = LEAST_SHARE_OF_TERMS) -> bool:
-    """Whether that share of the longer topic's terms is in the other too, whatever their form and order."""
-    ours, theirs = (set(terms(text)) or {text.casefold()} for text in (topic, other))
-    return len(ours & theirs) >= share * max(len(ours), len(theirs))
+def is_same_topic(topic: str, other: str) -> bool:
+    return bool(_terms_of(topic) & _terms_of(other)) and is_said_by(topic, other) and is_said_by(other, topic)
+
+
+def _terms_of(topic: str) -> set[str]:
+    return set(terms(topic)) or {topic.casefold()}

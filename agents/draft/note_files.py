@@ -15,11 +15,12 @@ from tools.html_text import plain_text
 from tools.personal.documents.reading import read_sections
 from tools.personal.notes.markup import last_tags, without_markup
 from tools.personal.notes.outline import ORG_TAGS, Note, split_heading, stated_title
-from tools.text import WRAPPED_LINE_CHARACTERS, decode, printable, shorten, words
+from tools.text import decode, is_wrapped, printable, shorten, words
 
 SUFFIXES = (*TEXT_SUFFIXES, *OFFICE_SUFFIXES, ".mdx", ".pdf", ".eml", ".rtf", ".opml")
 LONGEST_TYPED_TITLE_WORDS = 6  # of a first line that was not styled as a heading
 SHOWN_CODE_CHARACTERS = 200
+_PROSE = ("text", "bullet")
 _BULLET = re.compile(r"(?:(?:[-*+]\s+)*[-*+–—]\s+|[•◦▪‣·]\s*|-(?=[^\W\d])|-$)")
 _NUMBER = re.compile(r"\(?(\d{1,2})[.)]\s+")
 _RULE = re.compile(r"([-=~*_^])(?: ?\1){2,}")
@@ -187,7 +188,7 @@ def _with_wrapped_lines_joined(lines: list[NoteLine]) -> Iterator[NoteLine]:
         above = blocks[-1][-1] if blocks else NoteLine("", "gap")
         if line.kind == "aside":
             yield line
-        elif line.kind == "text" and above.kind in ("text", "bullet") and len(above.text) >= WRAPPED_LINE_CHARACTERS[0]:
+        elif line.kind == "text" and above.kind in _PROSE and is_wrapped(above.text, line.text, any_margin=True):
             blocks[-1].append(line)
         else:
             blocks.append([line])

@@ -29,12 +29,8 @@ SENTENCES_PER_TEXT = 200
 SAMPLE_TOKENS = 600
 MOST_REASONS = 3
 POST_SUFFIXES = (*TEXT_SUFFIXES, *OFFICE_SUFFIXES, ".pdf", ".eml", ".mdx")
-# Each habit, and the share of sentences from which it counts as one.
-_HABITS = {
-    "contractions": (re.compile(r"\w['’](?:t|re|ll|ve|m|d)\b"), 0.08),
-    "a lively tone": (re.compile(r"[!！]"), 0.1),
-    "now and then a question": (re.compile(r"[?？]$"), 0.08),
-}
+LEAST_SHARE_OF_SENTENCES_WITH_A_HABIT = 0.08
+_HABITS = {"contractions": r"\w['’](?:t|re|ll|ve|m|d)\b", "a lively tone": "[!！]", "now and then a question": "[?？]$"}
 
 
 @dataclass(frozen=True)
@@ -82,9 +78,8 @@ def learn_voice(run: Run, reviews: list[Review], *, with_sample: bool) -> str:
     accepted = [text for review in approved for text in _sample_sentences(review.text)]
     written = [*edits, *posts] or accepted
     habits = [f"sentences of about {round(median(map(word_count, written)))} words"] if written else []
-    for habit, (sign, share) in _HABITS.items():
-        if written and sum(bool(sign.search(text)) for text in written) >= share * len(written):
-            habits.append(habit)
+    fewest = max(1, LEAST_SHARE_OF_SENTENCES_WITH_A_HABIT * len(written))
+    habits += [habit for habit, sign in _HABITS.items() if sum(bool(re.search(sign, s)) for s in written) >= fewest]
     edited = clip(" ".join(edits), SAMPLE_TOKENS // 2)
     others = " ".join(posts or [text for text in accepted if text not in edits])
     sample = clip(f"{edited}\n{others}".strip(), SAMPLE_TOKENS) if with_sample else ""

@@ -19,6 +19,7 @@ from agents.research.overview import Shape, write_overview
 from agents.research.plan import make_inquiry
 from memory import interactions
 from memory.errors import DaybreakError, UsageError
+from tools.evidence.claims import EVEN_ODDS
 from tools.evidence.details import figures_in
 from tools.evidence.passages import Document, Passage, word_count
 from tools.evidence.ranking import closest_sentences
@@ -37,8 +38,7 @@ from tools.writer.writing import Writer
 MOST_WORDS_OF_A_PARAGRAPH = 110  # of the notes
 MOST_WORDS_OF_A_CLAUSE, MOST_WORDS_OF_A_CLOSING_ASIDE = 30, 4
 CONTEXT_TOKENS = 500
-# benchmarks.writing measures the effect of both.
-MOST_CHANCE_OF_AN_ASIDE, LEAST_SHARE_OF_TERMS_TOLD = 0.35, 0.3
+LEAST_SHARE_OF_TERMS_TOLD = 0.3
 KINDS_OF_WORDS = {
     "subject": "a fact, story, opinion or advice on the subject of the post",
     "writing": "how to write, check or edit the post",
@@ -61,11 +61,11 @@ def write_from_notes(run: Run, notes: Notes, shape: Shape, writer: Writer) -> Pi
         if piece.paragraphs and shape is not SOCIAL:
             piece.left_out += _words_left_out(notes, piece.paragraphs, run.model)
     for part in [] if piece.paragraphs else run.track(notes.parts, "Writing from the notes", len(notes.parts)):
-        points, asides = _without_asides(part, notes.title, writer)
+        points, asides = without_asides(part, notes.title, writer)
         piece.left_out += asides
         for at, group in enumerate(in_paragraphs(points, part.nested, run.model) if points else []):
             if shape is not SOCIAL or not piece.paragraphs:
-                told = _without_closing_asides(_copy_edited(group, writer), notes.title, writer, piece.left_out)
+                told = without_closing_asides(_copy_edited(group, writer), notes.title, writer, piece.left_out)
                 piece.paragraphs += [Paragraph(told, "" if at else as_heading(part.heading))] if told else []
     if shape is SOCIAL:
         piece.paragraphs = as_social_post(sentences_of(piece.paragraphs))
@@ -96,7 +96,7 @@ def _words_left_out(notes: Notes, paragraphs: list[Paragraph], model: Model) -> 
     return []
 
 
-def _without_asides(part: Part, title: str, writer: Writer) -> tuple[list[str], list[str]]:
+def without_asides(part: Part, title: str, writer: Writer) -> tuple[list[str], list[str]]:
     """The part's clauses that are meant for the readers, and the others."""
     if not writer.can_write:
         return part.points, []
@@ -110,7 +110,7 @@ def _without_asides(part: Part, title: str, writer: Writer) -> tuple[list[str], 
     return kept, asides
 
 
-def _without_closing_asides(told: list[Sentence], title: str, writer: Writer, left_out: list[str]) -> list[Sentence]:
+def without_closing_asides(told: list[Sentence], title: str, writer: Writer, left_out: list[str]) -> list[Sentence]:
     """The sentences less the short asides that they end with, which show only once the model has set the commas."""
     text, kept = f"{title}\n{Paragraph(told).text}", []
     for sentence in told:
@@ -129,8 +129,7 @@ def _is_authors_aside(clause: str, text: str, model: Model) -> bool:
         # A long clause, or one with a figure, costs too much to lose by mistake, unless it is private.
         may_go = word_count(clause) <= MOST_WORDS_OF_A_CLAUSE and not figures_in(clause)
         found = chances(model, question, KINDS_OF_WORDS)
-        is_beside_the_subject = 1 - found["subject"] - found["private"] > MOST_CHANCE_OF_AN_ASIDE
-        return found["private"] > 0.5 or (may_go and is_beside_the_subject)
+        return found["private"] > EVEN_ODDS or (may_go and found["subject"] < EVEN_ODDS)
     return False
 
 
@@ -150,13 +149,13 @@ def _copy_edited(points: list[str], writer: Writer) -> list[Sentence]:
     """
     text, task = " ".join(_as_sentences(points)), prompt(__file__, "paragraph")
     written = sentences_of(written_from("", [text], task, 5 + word_count(text), writer))
-    lost = [_without_labels(point) for point in points if not _is_told(point, points, written)]
+    lost = [_without_labels(point) for point in points if not is_told(point, points, written)]
     # A sentence that has dropped its point's figure would stand beside that point.
     written = [line for line in written if not any(repeats(line.text, [point]) for point in lost)]
     told, place = list(written), 0
-    for is_told, run in groupby(points, lambda point: _is_told(point, points, written)):
+    for is_there, run in groupby(points, lambda point: is_told(point, points, written)):
         *_, last = group = list(run)
-        if is_told:
+        if is_there:
             place = 1 + max(range(len(told)), key=lambda at: (share_in(_without_labels(last), told[at].text), at))
         else:
             told[place:place] = [Sentence(text, is_copied=True) for text in _as_sentences(group)]
@@ -169,7 +168,7 @@ def _as_sentences(points: list[str]) -> list[str]:
     return [as_sentence("; ".join([first, *map(_without_labels, rest)])) for _, (first, *rest) in groups]
 
 
-def _is_told(point: str, points: list[str], sentences: list[Sentence]) -> bool:
+def is_told(point: str, points: list[str], sentences: list[Sentence]) -> bool:
     """Whether the sentences have the point's figures or, if it has none, enough of the words that only it has."""
     text, bare = Paragraph(sentences).text, _without_labels(point)
     if figures := figures_in(bare):

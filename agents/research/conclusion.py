@@ -6,7 +6,7 @@ from functools import partial
 from pydantic import BaseModel
 
 from agents.research.library import Library
-from agents.research.overview import Overview, write_overview
+from agents.research.overview import LEAST_LOG_ODDS_ON_THE_SUBJECT, Overview, write_overview
 from agents.research.plan import DEPTHS, Searches, further_search
 from agents.research.sources import reliability
 from tools.evidence.answers import Answer, Citations, Finding
@@ -17,6 +17,7 @@ from tools.evidence.passages import ANSWER_WORDS, Document, Passage, first_words
 from tools.evidence.ranking import Scores, best_first, rank
 from tools.evidence.selection import Wanted, best_of_each_page, likeliest, read_closely, select, wanted_by, words_not_in
 from tools.evidence.terms import names, terms
+from tools.guide.writing import SURE_READER_LOG_ODDS
 from tools.model.small.catalog import READER
 from tools.text import one_line
 from tools.writer.answering import answer_from
@@ -24,12 +25,9 @@ from tools.writer.piece import Paragraph, Sentence, leans_back, sentences_of, wh
 from tools.writer.writing import Writer
 
 MOST_RELATED = 3
-# benchmarks.research measures the effect of these four.
-READER_LOG_ODDS_OF_A_SETTLED_QUESTION, LEAST_READER_LOG_ODDS_TO_READ_AGAIN = 5.0, -2.0
+LEAST_READER_LOG_ODDS_TO_READ_AGAIN = -2.0
 LEAST_RANKER_LOG_ODDS = -6.0
-LEAST_SHARE_OF_TERMS_UNMATCHED = 0.2
-NAMES_FOLLOWED = (4, 2)  # of the best passage, and of the second
-LINKS_READ = 3
+NAMES_FOLLOWED, LINKS_READ = 4, 3
 MOST_WORDS_OF_A_NAME = 6  # A longer title is a headline.
 
 
@@ -73,7 +71,7 @@ def conclude(library: Library) -> Conclusion:
     answer, scores = find_answer(library, Wanted.FACT if wanted is Wanted.OVERVIEW else wanted)
     citations = Citations()
     if answer is None:
-        near = best_of_each_page(passage for passage, score in scores.items() if score > LEAST_RANKER_LOG_ODDS / 2)
+        near = best_of_each_page(passage for passage in scores if scores[passage] > LEAST_LOG_ODDS_ON_THE_SUBJECT)
         related = [citations.cite(passage) for passage in list(near.values())[:MOST_RELATED]]
         return Conclusion(related=related, sources=_rated_sources(library, citations))
     if answer.standing == "best match":
@@ -217,34 +215,27 @@ def _search_again(library: Library, scores: Scores, *, for_outcome: bool = False
 
 
 def _may_need_a_second_page(library: Library, scores: Scores) -> bool:
-    """Whether the best passage is on the subject, but lacks words of the question and holds no sure answer."""
+    """Whether the best passage is on the subject, but none of the first few holds a sure answer."""
     question, best = library.inquiry.question, list(scores)[:3]
     if not best or scores[best[0]] < LEAST_RANKER_LOG_ODDS or not is_english(best[0].text):
         return False
-    if len(terms(words_not_in(question, best[0]))) < LEAST_SHARE_OF_TERMS_UNMATCHED * len(terms(question)):
-        return False
     spans = read_closely(question, [passage.titled for passage in best], library.run.model)
-    return max(odds for _, odds in spans) < READER_LOG_ODDS_OF_A_SETTLED_QUESTION
+    return max(odds for _, odds in spans) < SURE_READER_LOG_ODDS
 
 
 def _follow_names(library: Library, scores: Scores) -> list[Passage]:
-    """The best passages, and those found by searching for each name that they add to the question.
+    """The best passages, and those found by searching for each name that the very best adds to the question.
 
     "Which river runs through the author's birthplace?" is answered by a page that never names the author.
     """
-    question = library.inquiry.question
-    steps = [
-        (start, set(terms(name)), f"{name} {words_not_in(question, start)}")
-        for start, count in zip(scores, NAMES_FOLLOWED, strict=False)
-        for name in _new_names(start, question)[:count]
-    ]
-    library.search_further([" ".join(word for word in query.split() if terms(word)) for _, _, query in steps])
-    reached: dict[tuple[Passage, Passage], float] = {}
-    for start, name, query in steps:
-        named = [end for end in library.passages if end.document != start.document and name <= set(end.terms)]
-        reached |= {(start, end): score for end, score in rank(query, named, library.run.model, 4).items()}
-    best = sorted(reached, key=lambda pair: -reached[pair])[:LINKS_READ]
-    return [*list(scores)[:2], *(end for _, end in best)]
+    question, start = library.inquiry.question, next(iter(scores))
+    queries = {name: f"{name} {words_not_in(question, start)}" for name in _new_names(start, question)[:NAMES_FOLLOWED]}
+    library.search_further([" ".join(word for word in query.split() if terms(word)) for query in queries.values()])
+    elsewhere = [passage for passage in library.passages if passage.document != start.document]
+    reached: Scores = {}
+    for name, query in queries.items():
+        reached |= rank(query, [end for end in elsewhere if set(terms(name)) <= set(end.terms)], library.run.model, 4)
+    return [*list(scores)[:2], *list(best_first(reached))[:LINKS_READ]]
 
 
 def _new_names(passage: Passage, question: str) -> list[str]:

@@ -10,11 +10,10 @@ from agents.research.plan import Outline, plan_outline
 from tools.evidence.passages import Document, Passage
 from tools.evidence.ranking import CANDIDATES, rank
 from tools.evidence.selection import best_of_each_page, within
-from tools.judge.verdicts import chances, says_yes
+from tools.judge.verdicts import says_yes
 from tools.model.errors import ModelError
 from tools.model.prompts import prompt
 from tools.model.small.catalog import RANKER
-from tools.text import shorten
 from tools.writer.piece import Paragraph, Sentence, as_quotation, sentences_of, whole_sentences
 from tools.writer.writing import Writer
 
@@ -23,12 +22,11 @@ LEAD_WORDS, SECTION_WORDS, QUOTED_SENTENCES = 50, 95, 3
 # A guided model reads one page for each paragraph, and a capable one all its pages at once.
 GUIDED_SHARE_OF_EVIDENCE_A_PAGE = 0.6
 CAPABLE_PAGES, CAPABLE_MULTIPLE_OF_EVIDENCE = 8, 3.5
-# Of the ranker, for a page's best passage. benchmarks.writing measures the effect of these three.
+# Of the ranker, for a page's best passage. Without it, only BM25's scores are there to compare.
 LEAST_LOG_ODDS_ON_THE_SUBJECT, MOST_LOG_ODDS_BEHIND_THE_BEST = -3.0, 5.0
+LEAST_SHARE_OF_THE_BEST_BM25 = 0.55
 DISCOUNT_PER_PASSAGE_DOWN_THE_PAGE = 0.1
 MOST_PASSAGES_OF_A_PAGE = 12
-MOST_PAGES_JUDGED, FEWEST_PAGES, LEAST_CHANCE_ON_THE_SUBJECT = 10, 4, 0.1
-IS_ON_THE_SUBJECT = "Is this article on the subject of the question?"
 
 
 @dataclass(frozen=True)
@@ -133,13 +131,14 @@ def pages_on_the_subject(library: Library) -> dict[Document, Passage]:
     model = library.run.model
     scores = rank(library.inquiry.question, library.passages, model, CANDIDATES * 3 // 2)
     top = max(scores.values(), default=0)
-    floor = max(top - MOST_LOG_ODDS_BEHIND_THE_BEST, LEAST_LOG_ODDS_ON_THE_SUBJECT) if model.small(RANKER) else top / 3
+    floor = max(top - MOST_LOG_ODDS_BEHIND_THE_BEST, LEAST_LOG_ODDS_ON_THE_SUBJECT)
+    floor = floor if model.small(RANKER) else LEAST_SHARE_OF_THE_BEST_BM25 * top
     return best_of_each_page(passage for passage, score in scores.items() if score >= floor)
 
 
 def excerpts(library: Library, searches: list[str], count: int, tokens: int) -> list[list[Passage]]:
     """Passages of up to `count` pages, `tokens` in all: the newest page, one for each search, and then the best."""
-    best = _without_strays(pages_on_the_subject(library), library)
+    best = pages_on_the_subject(library)
     passages = [passage for passage in library.passages if passage.document in best]
     chosen = {page.document: page for page in sorted(best.values(), key=lambda page: page.day, reverse=True)[:1]}
     for search in searches:
@@ -155,21 +154,6 @@ def excerpts(library: Library, searches: list[str], count: int, tokens: int) -> 
         order = _by_new_substance(of_page, [of_page[0], first], pages_with, told)
         found.append(sorted(within(order, tokens // max(len(firsts), count - 2)), key=of_page.index))
     return sorted(found, key=lambda of_page: of_page[0].day)
-
-
-def _without_strays(best: dict[Document, Passage], library: Library) -> dict[Document, Passage]:
-    """The pages less those whose headline the model finds beside the subject, as long as a few remain."""
-
-    def is_a_stray(page: Document) -> bool:
-        asked = f"Question: {library.inquiry.question}\n\nHeadline: {shorten(page.title, 200)}\n\n{IS_ON_THE_SUBJECT}"
-        with suppress(ModelError):
-            return chances(library.run.model, asked, {"yes": "", "no": ""})["yes"] < LEAST_CHANCE_ON_THE_SUBJECT
-        return False
-
-    judged = list(best)[:MOST_PAGES_JUDGED]
-    strays = list(filter(is_a_stray, judged)) if judged[FEWEST_PAGES:] else []
-    kept = [page for page in judged if page not in strays]
-    return {page: best[page] for page in [*kept, *strays[: max(FEWEST_PAGES - len(kept), 0)]]}
 
 
 def _by_new_substance(

@@ -1,15 +1,15 @@
 """The check that every model-written sentence must pass: does the source say this? docs/checking.md explains it."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
 from tools.evidence.details import reworded_sentences, with_figures_of
 from tools.evidence.details import unsupported_details as unsupported_details
 from tools.evidence.language import is_english
-from tools.evidence.passages import Document, Passage
+from tools.evidence.passages import Document, Passage, passages_containing, passages_of, with_labels
 from tools.evidence.ranking import closest_sentences
-from tools.evidence.terms import terms
+from tools.evidence.terms import share_in
 from tools.model.client import Model
 from tools.model.current import current_model
 from tools.model.errors import ModelError
@@ -18,22 +18,18 @@ from tools.model.small.catalog import ENTAILMENT
 from tools.model.tokens import estimate_tokens
 from tools.text import sentences
 
-LEAST_SUPPORT_SCORE = 0.5
-# Chosen on the dev rows of `python -m benchmarks.claims`.
-LEAST_TOTAL_LOG_ODDS = 3.75
-LOG_ODDS_COST_OF_NEW_WORDS = 3.0
-MOST_CHAT_LOG_ODDS = 3.0  # so that a chat model which agrees to anything can't pass a claim alone
-SURE_ENTAILMENT_LOG_ODDS = 3.0  # of the entailment model alone
-LEAST_SHARE_IN_COMMON = 0.6  # of their terms. That model takes any two different facts for a contradiction.
+EVEN_ODDS = 0.5
+LEAST_TOTAL_LOG_ODDS = 5.0  # of the entailment model and the chat model
+SURE_ENTAILMENT_LOG_ODDS = 3.0
+LEAST_FOREIGN_SUPPORT = 0.91  # Above what a bare "Yes" gets, since no second model checks another language.
+LEAST_SHARE_IN_COMMON = 0.6  # of two sentences' terms. That model takes any two different facts for a contradiction.
 MOST_COMPARED, MOST_AGREEING = 4, 2
-MOST_FOREIGN_LOG_ODDS = 1.5  # the most that the entailment model counts for in a language that it does not know
-MOST_PREMISE_SENTENCES = 4  # More would distract the entailment model.
 LONGEST_SENTENCE_TOKENS = 150  # a longer one passes only word for word
 
 
 def is_supported(claim: str, source: str, model: Model | None = None) -> bool:
     """Whether `source` backs every sentence of `claim`. When in doubt it says no, and the caller quotes instead."""
-    return support(claim, source, model) >= LEAST_SUPPORT_SCORE
+    return support(claim, source, model) >= EVEN_ODDS
 
 
 def support(claim: str, source: str, model: Model | None = None) -> float:
@@ -45,28 +41,56 @@ def support(claim: str, source: str, model: Model | None = None) -> float:
         return 0.0
     weakest = 1.0
     for sentence in reworded_sentences(claim, source):
-        if weakest >= LEAST_SUPPORT_SCORE:
+        if weakest >= EVEN_ODDS:
             model = model or current_model()
-            weakest = min(weakest, _sentence_support(sentence, _premise(sentence, source), model))
-    return weakest
+            weakest = min(weakest, sentence_support(sentence, passages_of(Document("", source)), model))
+    return weakest if weakest >= LEAST_FOREIGN_SUPPORT or (is_english(source) and is_english(claim)) else 0.0
+
+
+def sentence_support(sentence: str, passages: Sequence[Passage], model: Model, prior_log_odds: float = 0) -> float:
+    """How well the passages back a sentence whose details they have, from 0 to 1, by two models' summed log odds.
+
+    The entailment model knows only English, so in other languages the chat model judges alone.
+    """
+    quotes = closest_sentences(sentence, passages)
+    if not quotes or not reworded_sentences(sentence, with_labels(quotes)):
+        return float(bool(quotes))
+    # The closest sentences alone distract least, but may not say who "he" is.
+    texts = map(with_labels, (quotes, passages_containing(quotes, passages)))
+    premises = [premise for premise in dict.fromkeys(texts if "?" in sentence else map(_asserted, texts)) if premise]
+    if not (premises and model.small(ENTAILMENT)) or estimate_tokens(sentence) > LONGEST_SENTENCE_TOKENS:
+        return 0.0
+    if not (is_english(sentence) and is_english(premises[-1])):
+        return _chance_of_support(sentence, premises[-1], model) or 0.0
+    odds: dict[str, float] = {}
+    for premise in premises:
+        if all(earlier < SURE_ENTAILMENT_LOG_ODDS for earlier in odds.values()):
+            [(odds[premise], _)] = entailment([(premise, with_figures_of(premise, sentence))], model) or [(0, 0)]
+    best = max(odds, key=odds.__getitem__)
+    if (total := prior_log_odds + odds[best]) <= 0:  # A chat model that agrees to anything must not pass it alone.
+        return 0.0
+    if (chance := _chance_of_support(sentence, best, model)) is None:
+        return 1 / (1 + math.exp(SURE_ENTAILMENT_LOG_ODDS - total))
+    return chance / (chance + (1 - chance) * math.exp(LEAST_TOTAL_LOG_ODDS - total))
+
+
+def _chance_of_support(claim: str, premise: str, model: Model) -> float | None:
+    with suppress(ModelError):
+        return model.chance_of_yes(prompt(__file__, "supported", premise=premise, claim=claim))
+    return None
 
 
 def agreement(
     claim: str, quote: Passage, others: Iterable[Passage], model: Model
 ) -> tuple[list[Passage], list[Passage]]:
     """The sentences of other sources that back the claim, one for each publisher, and at most one that denies it."""
-
-    def shared(other: Passage, text: str) -> float:
-        stems = set(terms(text))
-        return len(stems.intersection(terms(other.text))) / max(len(stems), 1)
-
     every = [sentence for passage in others for sentence in passage.sentences() if sentence != quote]
-    alike = [line for line in every if shared(line, claim) >= LEAST_SHARE_IN_COMMON and is_english(line.text)]
-    nearest = sorted(alike, key=lambda sentence: -shared(sentence, claim))[:MOST_COMPARED]
+    alike = [line for line in every if share_in(claim, line.text) >= LEAST_SHARE_IN_COMMON and is_english(line.text)]
+    nearest = sorted(alike, key=lambda sentence: -share_in(claim, sentence.text))[:MOST_COMPARED]
     odds = nearest and entailment([(sentence.titled, claim) for sentence in nearest], model)
     agreeing, denying = {}, []
     for sentence, (follows, denied) in zip(nearest, odds or [], strict=False):
-        in_common = min(shared(sentence, quote.text), shared(quote, sentence.text))
+        in_common = min(share_in(quote.text, sentence.text), share_in(sentence.text, quote.text))
         if follows >= SURE_ENTAILMENT_LOG_ODDS and not unsupported_details(claim, sentence.titled):
             agreeing[sentence.document.site] = sentence
         elif denied >= SURE_ENTAILMENT_LOG_ODDS and in_common >= LEAST_SHARE_IN_COMMON:
@@ -91,38 +115,10 @@ def contradicts(premise: str, claim: str, model: Model) -> bool:
     return bool(odds and odds[0][1] >= SURE_ENTAILMENT_LOG_ODDS)
 
 
-def log_odds(chance: float) -> float:
-    return math.log((chance + 1e-5) / (1 - chance + 1e-5))
-
-
-def _sentence_support(claim: str, premise: str, model: Model) -> float:
-    premise = premise if "?" in claim else asserted(premise)
-    if not premise or estimate_tokens(claim) > LONGEST_SENTENCE_TOKENS:
-        return 0.0
-    if not (judged := entailment([(premise, respelt := with_figures_of(premise, claim))], model)):
-        return 0.0
-    odds, said = judged[0][0] if is_english(premise) else min(judged[0][0], MOST_FOREIGN_LOG_ODDS), set(terms(respelt))
-    cost_of_new_words = LOG_ODDS_COST_OF_NEW_WORDS * len(said - set(terms(premise))) / max(len(said), 1)
-    total = odds - cost_of_new_words - LEAST_TOTAL_LOG_ODDS
-    question = prompt(__file__, "supported", premise=premise, claim=claim)
-    if odds > 0 and total + MOST_CHAT_LOG_ODDS >= 0:  # Else the slower model's opinion could change nothing.
-        with suppress(ModelError):
-            total += min(MOST_CHAT_LOG_ODDS, log_odds(model.chance_of_yes(question)))
-    return 1 / (1 + math.exp(-total))
-
-
-def asserted(premise: str) -> str:
+def _asserted(premise: str) -> str:
     """The premise without lines that are left unticked and a question at its end. Models take both for statements."""
     lines = (line for line in premise.split("\n") if "☐" not in line or "☒" in line or "☑" in line)
     text = "\n".join(lines).rstrip()
     while text.endswith(("?", "？")):
         text = text.removesuffix(sentences(text)[-1]).rstrip()
     return text
-
-
-def _premise(claim: str, source: str) -> str:
-    """The part of the source to check the claim against: the few sentences with most of its words, in order."""
-    if len(sentences(source)) <= MOST_PREMISE_SENTENCES and estimate_tokens(source) <= 2 * LONGEST_SENTENCE_TOKENS:
-        return source
-    closest = closest_sentences(claim, [Passage(source, Document("", source))])
-    return " ".join(sorted((sentence.text for sentence in closest), key=source.find))

@@ -13,8 +13,7 @@ from tools.model.small.catalog import cache_folder
 from tools.text import STOP_WORDS, words
 
 ENGLISH = "English"
-# A few hurried English words pass for Dutch or Catalan, but never by this much.
-LEAST_CHANCE_OF_A_LANGUAGE = 0.6
+LEAST_CHANCE_OF_A_LANGUAGE = 0.5  # A few hurried English words look a little like Dutch or Catalan.
 SAMPLE_CHARACTERS = 400
 _IDENTIFIER_TABLES = ("nb_ptc", "nb_pc", "nb_classes", "tk_nextmove", "tk_output", "tk_row")
 _LOADING = Lock()  # Or each thread would load the identifier for itself.

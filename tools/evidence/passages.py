@@ -61,6 +61,10 @@ def passages_of(document: Document) -> list[Passage]:
     return [Passage(text, document) for text in split_passages(document.text)]
 
 
+def passages_containing(quotes: Sequence[Passage], passages: Sequence[Passage]) -> list[Passage]:
+    return [passage for passage in passages if any(quote.text in passage.text for quote in quotes)]
+
+
 def by_source(passages: Sequence[Passage]) -> list[list[Passage]]:
     """The passages grouped by document and heading, each group in its text's order, the oldest source first."""
     groups: dict[tuple[Document, str], list[Passage]] = {}

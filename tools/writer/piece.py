@@ -3,11 +3,12 @@
 import re
 from dataclasses import dataclass, replace
 
+from tools.evidence.details import figures_in
 from tools.evidence.passages import Passage, word_count
 from tools.evidence.terms import share_in
 from tools.text import STOP_WORDS, one_line, sentences, words
 
-REPEATED_SHARE_OF_TERMS = 0.8
+LEAST_SHARE_OF_TERMS_SAID = 0.75
 FEWEST_WORDS_OF_A_REPEAT = 5
 _CITATION = re.compile(r"[ \t]*\[(\d{1,3}(?:, ?\d{1,3})*)\]")
 _HEADING = re.compile(r"#+ (.+)|\*\*([^*]+?):?\*\*:?")
@@ -76,10 +77,15 @@ def without_faults(paragraphs: list[Paragraph]) -> list[Paragraph]:
     return kept
 
 
+def is_said_by(text: str, other: str) -> bool:
+    """Whether the other text has all of this one's figures, and most of its terms."""
+    return share_in(text, other) >= LEAST_SHARE_OF_TERMS_SAID and figures_in(text) <= figures_in(other)
+
+
 def repeats(text: str, earlier: list[str]) -> bool:
-    """Whether the text repeats an earlier one, which has nearly all its words."""
+    """Whether a sentence adds nothing to one of the earlier ones. A very short one must be the same."""
     is_long = word_count(text) >= FEWEST_WORDS_OF_A_REPEAT
-    return text in earlier or (is_long and any(share_in(text, other) >= REPEATED_SHARE_OF_TERMS for other in earlier))
+    return text in earlier or (is_long and any(is_said_by(text, other) for other in earlier))
 
 
 def has_early_pronoun(text: str) -> bool:

@@ -24,7 +24,7 @@ from tools.writer.piece import Paragraph, Sentence, read_reply, repeats, sentenc
 
 TOKENS_PER_WORD = 2  # with room for citations, and for a piece that runs a little long
 JUDGE_TOKENS = 400
-LEAST_SHARE_OF_TERMS_IN_A_CORRECTION, LEAST_SHARE_OF_TERMS_IN_A_QUOTATION = 0.5, 0.25
+LEAST_SHARE_OF_TERMS_IN_A_QUOTATION = 0.25
 NOT_BORNE_OUT = "the text does not say this"
 
 
@@ -101,16 +101,15 @@ class Writer:
             if sentence.fault and sentence.quotes:
                 reply = corrected(self.model, sentence.text, sentence.fault, passages, self.question)
                 for again in sentences_of(read_reply(reply))[:1]:
-                    is_new = again.text != sentence.text and not repeats(again.text, self.said)
-                    if is_new and share_in(again.text, sentence.text) >= LEAST_SHARE_OF_TERMS_IN_A_CORRECTION:
+                    if again.text != sentence.text and not repeats(again.text, self.said):
                         sentence = self._checked(again, passages)
             if sentence.fault and self.quotes_refused:
-                sentence = self._quotation_for(sentence)
+                sentence = self.quotation_for(sentence)
             mended.append(sentence)
             self.said += [] if sentence.fault else [sentence.text]
         return mended
 
-    def _quotation_for(self, refused: Sentence) -> Sentence:
+    def quotation_for(self, refused: Sentence) -> Sentence:
         """The closest sentence of the sources that stands alone and is new, or else the refused one."""
         for quote in sorted(refused.quotes, key=lambda quote: -share_in(refused.text, quote.text)):
             is_new = not (repeats(quote.text, self.said) or any(repeats(text, [quote.text]) for text in self.said))

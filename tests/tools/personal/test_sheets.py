@@ -210,9 +210,7 @@ def test_a_sheet_describes_itself(sheets):
         *(("percent", "number", "%"), ("due_time", "text", "")),
     ]
     assert sheet.rows[1] == ("Loft", "0456", 2.25, "2026-02-01", 5, "14:30")
-    assert [row.text[:11] for row in documents.passages(sheet.passage_ids) if sheet.holds(row)] == [
-        *("Where: Hall", "Where: Loft")
-    ]
+    assert [row.text[:11] for row in documents.passages([1, 2]) if sheet.holds(row)] == ["Where: Hall", "Where: Loft"]
 
 
 def test_each_table_of_a_file_is_a_sheet(sheets):

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tools.writer.piece import Paragraph, Sentence, read_reply, sentences_of, without_faults
+from tools.writer.piece import Paragraph, Sentence, read_reply, repeats, sentences_of, without_faults
 
 
 @pytest.mark.parametrize("heading", ["## Costs", "**Costs**", "**Costs:**", "# **Costs** [1]"])
@@ -25,3 +25,9 @@ def test_a_cut_takes_the_sentences_that_point_to_it_and_hands_its_heading_on():
     refused = Sentence("Ada resigned.", fault="the text does not say this")
     first, second = Paragraph([refused, Sentence("She was 60.")], "Staff"), Paragraph([Sentence("Bo stayed.")])
     assert without_faults([first, second]) == [Paragraph(second.sentences, "Staff")]
+
+
+def test_a_sentence_with_a_new_figure_is_no_repeat():
+    first = "The Northwind plant in Tolvane built 41,000 electric cars for export in 2021."
+    assert repeats("In 2021 the Tolvane plant built 41,000 electric cars.", [first])
+    assert not repeats(first.replace("41,000", "56,000").replace("2021", "2022"), [first])

@@ -30,12 +30,11 @@ _CLOCK = re.compile(r"(?<![\d:+-])\d\d?:\d\d(?::\d\d)?(?: ?[AaPp][Mm])?")
 
 class _ReadTable(NamedTuple):
     columns: list[Column]
-    passage_ids: list[int]
     left_out: list[str]
 
 
 class Sheet:
-    """A table. Its cells are read when `columns`, `rows`, `passage_ids` or `left_out` is first used."""
+    """A table. Its cells are read when `columns`, `rows` or `left_out` is first used."""
 
     def __init__(self, name: str, first_row: StoredPassage, row_count: int, date_order: DateOrder | None) -> None:
         self.name, self.row_count = name, row_count
@@ -52,10 +51,6 @@ class Sheet:
     def rows(self) -> list[tuple[Value, ...]]:
         """The rows for SQL: numbers as ints or floats, dates as ISO text, empty cells as None."""
         return list(zip(*(map(_sql_value, column.values) for column in self.columns), strict=True))
-
-    @property
-    def passage_ids(self) -> list[int]:
-        return self._table.passage_ids
 
     @property
     def left_out(self) -> list[str]:
@@ -105,7 +100,7 @@ class Sheet:
         for at, column in enumerate(columns, 1):
             name = _short_sql_name(column.label.replace("%", " percent").replace("#", " no"))
             column.name = _claim_name(name or f"column_{at}", names)
-        return _ReadTable(columns, list(rows), left_out)
+        return _ReadTable(columns, left_out)
 
     def _spelling(self, rows: Iterable[list[str]]) -> Spelling:
         suffix = Path(self.path).suffix.lower()
