@@ -22,7 +22,7 @@ from tools.run import Run
 from tools.text import shorten
 
 EMBEDDED_CHARS_PER_RUN = 80_000  # The vectors of further items are estimated.
-EMBEDDING_ROUNDS = 4  # The first is an even sample, and the others look for the reader's interests.
+EMBEDDING_ROUNDS = 8  # The first is an even sample, and the others look for the reader's interests.
 MOST_ITEMS_EMBEDDED = 6000  # beyond this, so few would be a poor guide to the rest
 EMBEDDED_CHARS = 300  # Embedding is most of a run, and an item's meaning is plain by then.
 DELIVERED_STORIES_COMPARED, PASSED_STORIES_COMPARED = 1000, 200

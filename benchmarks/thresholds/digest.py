@@ -45,7 +45,7 @@ MEASURES = [
         2,
         {
             "pool.COSINE_ADDED_FOR_ALL_WORDS": (0, 0.1, 0.4, 1),
-            "pool.EMBEDDING_ROUNDS": (1, 2, 8),
+            "pool.EMBEDDING_ROUNDS": (1, 4, 16),
             "similarity.RIDGE_LIKENESS": (0.05, 2, 10),
         },
     ),
