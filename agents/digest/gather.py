@@ -7,7 +7,7 @@ from html import escape
 
 from agents.digest.declaration import DigestSettings
 from agents.digest.feeds import read_feeds
-from agents.digest.items import SUMMARY_CHARS, Item, key_of, packed
+from agents.digest.items import SUMMARY_CHARS, Item, key_of, packed, subject_terms
 from agents.research.declaration import ResearchSettings
 from memory.items import NEWSLETTER_FEED
 from tools.run import Run
@@ -15,6 +15,7 @@ from tools.text import shorten
 from tools.web.http import host_of
 
 HITS_PER_SOURCE = 10
+HEADLINE_CHARS = 80
 OLDEST_NEWSLETTER = timedelta(days=7)
 MAIL_FRESH_FOR = timedelta(hours=1)  # The inbox has usually just asked the server.
 
@@ -70,7 +71,8 @@ def _newsletter_items(run: Run) -> list[Item]:
         run.hint("Some mail could not be read, so newsletters may be missing. `daybreak inbox` says why.")
     return [
         Item(
-            title=piece.title,
+            # Under their dates, the greetings of several newsletters would pass for one big story.
+            title=piece.title if subject_terms(piece.title) else shorten(piece.text, HEADLINE_CHARS) or piece.title,
             link=piece.link,
             summary=shorten(piece.text, SUMMARY_CHARS),
             outlet=str(mail.sender),

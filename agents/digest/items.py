@@ -7,9 +7,12 @@ from datetime import datetime
 from html import escape
 
 from memory.items import NEWSLETTER_FEED
+from tools.evidence.figures import CALENDAR
+from tools.evidence.terms import terms
 
 SUMMARY_CHARS = 300
 BODY_CHARS = 6000
+_DATES = frozenset(terms(" ".join(CALENDAR.values())))
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,6 +56,11 @@ def key_of(*parts: object) -> int:
 def packed(body: str) -> bytes:
     """The start of an article's HTML, compressed: thousands of bodies are held, and ten are read."""
     return zlib.compress(body[:BODY_CHARS].encode(errors="replace"), level=1)
+
+
+def subject_terms(title: str) -> set[str]:
+    """A title's terms, without numbers and the names of days and months."""
+    return {term for term in terms(title) if term not in _DATES and not term.isdigit()}
 
 
 def gist(title: str, summary: str) -> str:

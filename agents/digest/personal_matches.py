@@ -6,11 +6,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from agents.digest.items import Item
+from agents.digest.items import Item, subject_terms
 from agents.digest.judging import relevance_log_odds
 from agents.market.declaration import MarketSettings
 from memory import interactions
-from tools.evidence.figures import CALENDAR
 from tools.evidence.terms import names, terms
 from tools.model.client import Model
 from tools.personal.day import open_tasks, todays_events
@@ -20,7 +19,6 @@ from tools.text import shorten
 MATCHES_JUDGED = 200  # the plainest
 LEAST_LOG_ODDS_OF_A_MATCH = -3.5  # the ranker's
 SHARED_WORDS_OF_A_PLAIN_MATCH = 3
-_DATES = frozenset(terms(" ".join(CALENDAR.values())))
 
 
 @dataclass(frozen=True)
@@ -60,7 +58,7 @@ def _matches_by_words(subjects: list[tuple[str, str]], items: list[Item]) -> Ite
         for term in set(terms(item.title)):
             headlines[term].append(place)
     for kind, title in dict.fromkeys(subjects):
-        wanted = {term for term in terms(title) if term not in _DATES and not term.isdigit()}
+        wanted = subject_terms(title)
         # A first word has its capital anyway, so only the judge can tell whether it is a name.
         named = _wanted_terms_of_each_name(title if len(wanted) == 1 else title.partition(" ")[2], wanted)
         maybe_named = named | _wanted_terms_of_each_name(title, wanted)

@@ -1,6 +1,7 @@
 """Newsletters in the user's mail, as stories of the digest."""
 
 from datetime import UTC, datetime
+from itertools import starmap
 from pathlib import Path
 
 import pytest
@@ -44,6 +45,21 @@ def test_an_item_is_a_dated_story_once_without_its_sponsor_and_no_link_is_fetche
     assert (data["headlines"], site.requests) == ([], [])
     assert all(words in desk.file.read_text() for words in ("Sky Weekly", "3 Mar"))
     assert desk.titles(day=1, model=True) == []
+
+
+def test_a_date_is_no_headline_and_joins_no_greetings(newsletter, desk, home):
+    def issue(name, greeting):
+        sent, sender = datetime(2024, 3, 4, tzinfo=UTC), f"{name} <news@{name}.example>"
+        text = f"Monday 4 March 2024\n{greeting}\n"
+        return letter(name, text, sender=sender, sent=sent, List_Unsubscribe=f"<https://{name}.example/off>")
+
+    greetings = {
+        "Dawn": "Hello again, and here is everything in five minutes, before the kettle boils.",
+        "Herald": "Good evening. This is what happened around our hills and valleys.",
+        "Post": "Six things that we think are worth a little of your lunch break.",
+    }
+    (home / "mail.mbox").write_bytes(mbox(*starmap(issue, greetings.items())))
+    assert sorted(desk.titles("--all", model=True)) == sorted(greetings.values())
 
 
 def test_items_wait_for_a_run_with_the_model(newsletter, desk):

@@ -117,7 +117,7 @@ def test_a_stock_phrase_makes_neither_a_story_nor_an_update(desk):
     assert [story["continues"] for story in desk.run(day=1, model=True)["stories"]] == [None]
 
 
-def test_the_article_settles_a_doubt_about_its_topic_and_is_fetched_once(desk, site):
+def test_a_story_is_on_a_topic_that_only_its_article_names_and_that_is_fetched_once(desk, site):
     desk.settings(digest={"topics": ["antitrust"], "sources": []})
     text = "The landmark antitrust trial will decide whether the search company abused its monopoly to block rivals."
     site.add("/trial", f"<article><p>{text}</p></article>")
