@@ -6,6 +6,7 @@ from datetime import date, timedelta
 from functools import cached_property
 
 from agents.briefing.agenda import clock
+from memory.documents import StoredPassage
 from memory.scratch import Value
 from tools.evidence.passages import Document
 from tools.personal.calendars.event import Event
@@ -70,6 +71,9 @@ class Holdings:
     def sheets(self) -> list[Sheet]:
         files = self._library.documents if self._library.roots else []
         return tables_in(files, self._run.settings.date_order, BUILT_IN_TABLES)
+
+    def sheet_of(self, row: StoredPassage) -> Sheet:
+        return next(sheet for sheet in self.sheets if sheet.holds(row))
 
     @property
     def built_in_tables(self) -> list[str]:

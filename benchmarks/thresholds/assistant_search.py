@@ -79,14 +79,15 @@ def own_sources() -> float:
 
 
 def own_scripts_excerpts() -> float:
-    """A script's searches for one excerpt: 1 if it has the answer, -2 for another passage, 0 for none."""
+    """A script's searches, for one excerpt and for five: 1 if they have the answer, -2 if not, 0 for none."""
     score = 0
     for person in people():
         with run_for(person):
             for row in read_rows(person / "requests.jsonl"):
                 if row["kind"] in ("documents", "notes", "absent", "unanswerable"):
-                    for found in search_from_a_script(row["request"], limit=1):
-                        score += 1 if row["right"] and _has_answer(found.text, row) else -2
+                    texts = [found.text for found in search_from_a_script(row["request"])]
+                    for shown in (texts[:1], texts) if texts else ():
+                        score += 1 if row["right"] and _has_answer(" ".join(shown), row) else -2
     return score
 
 
@@ -134,10 +135,14 @@ def researched_passages() -> float:
 MEASURES = [
     Measure(
         own_sources,
-        {"agents.ask.toolbox.search.EVIDENCE_TOKENS_PER_CANDIDATE": (75, 250, 750)},
+        {
+            "agents.ask.toolbox.search.EVIDENCE_TOKENS_PER_CANDIDATE": (100, 375),
+            "agents.ask.toolbox.search.MOST_ROWS_OF_A_TABLE": (1, 9),
+            "tools.personal.documents.index.LEAST_TYPO_LETTERS": (4, 99),
+        },
         noise=2,
     ),
-    Measure(own_scripts_excerpts, {"tools.own.data.LEAST_RELEVANCE_LOG_ODDS": (-12, -6, -3, 0, 3)}, noise=3),
+    Measure(own_scripts_excerpts, {"tools.own.data.LEAST_RELEVANCE_LOG_ODDS": (-9, -6, 0, 3)}, noise=3),
     Measure(
         researched_passages,
         {

@@ -10,7 +10,6 @@ from tools.model.client import Model
 from tools.model.small.catalog import RANKER
 
 CANDIDATES = 60
-LEAST_RELEVANT_LOG_ODDS = -2.0
 BM25_K1, BM25_B = 1.2, 0.75
 
 Scores = dict[Passage, float]

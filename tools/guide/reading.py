@@ -7,20 +7,15 @@ from datetime import date
 from pydantic import BaseModel
 
 from tools.days import forms_in
-from tools.evidence.claims import entailment
 from tools.evidence.details import figures_in
-from tools.evidence.language import is_english
 from tools.evidence.passages import Document, Passage, with_labels
 from tools.evidence.ranking import closest_sentences
 from tools.evidence.terms import names, terms
-from tools.judge.verdicts import chance_of_yes
+from tools.judge.verdicts import chance_of_yes, says_yes
 from tools.model.client import Model
 from tools.model.prompts import prompt
 from tools.text import fold, one_line, sentences
 
-# Both were chosen on about 45 tuning requests. benchmarks.requests_of_a_person measures their effect.
-LEAST_CHANCE_OF_AN_ANSWER = 0.045  # A small model is slow to say yes to a note's few words.
-LEAST_ENTAILMENT_LOG_ODDS = -2.5
 UNRELATED_QUESTION = "when is my dentist appointment"
 MOST_CHANCE_OF_AN_UNRELATED_ANSWER = 0.15  # Just above what a "No" without odds gets.
 
@@ -35,15 +30,19 @@ class Reading:
     sources: list[Passage]
 
 
-def chance_of_an_answer(model: Model, question: str, shown: Sequence[Passage]) -> float:
-    """The model's chance that the passages answer the question. The server keeps what it read for `read`."""
-    return chance_of_yes(model, prompt(__file__, "read", texts=with_labels(shown), question=question, confirm=True))
+def has_answer(model: Model, question: str, shown: Sequence[Passage]) -> bool:
+    """Whether the model finds that the passages answer the question. The server keeps what it read for `read`."""
+    return says_yes(model, _confirmation(question, shown))
+
+
+def _confirmation(question: str, shown: Sequence[Passage]) -> str:
+    return prompt(__file__, "read", texts=with_labels(shown), question=question, confirm=True)
 
 
 def can_decline(model: Model) -> bool:
     """Whether the model sees that a text on something else has no answer. One that does not would answer anything."""
     note = Passage("The hall costs 80 a night. Paul fitted its boiler.", Document("Note of 3 March", ""))
-    return chance_of_an_answer(model, UNRELATED_QUESTION, [note]) < MOST_CHANCE_OF_AN_UNRELATED_ANSWER
+    return chance_of_yes(model, _confirmation(UNRELATED_QUESTION, [note])) < MOST_CHANCE_OF_AN_UNRELATED_ANSWER
 
 
 def read(model: Model, question: str, shown: Sequence[Passage], refusal: str = "") -> Reading | None:
@@ -65,11 +64,3 @@ def unknown_names(answer: str, evidence: str) -> list[str]:
     found = [name for sentence in sentences(answer) for name in names(sentence.partition(" ")[2])]
     found = [name for name in found if not forms_in(name, date.today())]
     return [name for name in found if not any(word in known for word in terms(name))]
-
-
-def may_follow(model: Model, reading: Reading) -> bool:
-    """Whether the answer may follow from its sources, in the entailment model's opinion. True where it has none."""
-    premises = dict.fromkeys(map(with_labels, (closest_sentences(reading.text, reading.sources, 2), reading.sources)))
-    pairs = [(premise, reading.text) for premise in premises if is_english(premise) and is_english(reading.text)]
-    opinions = (entailment([pair], model) for pair in pairs)
-    return not pairs or any(not odds or odds[0][0] >= LEAST_ENTAILMENT_LOG_ODDS for odds in opinions)

@@ -21,7 +21,7 @@ from tools.text import one_line
 
 MOST_DAYS = 3660
 MOST_QUERY_CHARACTERS = 1000
-LEAST_RELEVANCE_LOG_ODDS = -9.0  # Below this score of the ranker, a passage has nothing to do with the query.
+LEAST_RELEVANCE_LOG_ODDS = -3.0  # by the ranker
 
 # The index and the copy of the mail are brought up to date by one thread, and the others then find that done.
 _refresh_lock = threading.Lock()

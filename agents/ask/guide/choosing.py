@@ -6,16 +6,16 @@ from two or three. So a classifier makes a shortlist.
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import Any
 
 from pydantic import BaseModel, Field, create_model
-from rapidfuzz import fuzz, process
 
 from agents.ask.guide.classifier import likely_calls
 from agents.ask.registry import CALCULATOR, SEARCH, TABLE, TOOLS
 from agents.ask.session import Session, Step, ToolCall
 from agents.ask.toolbox.keeping import may_remember
-from tools.days import ANY_TIME, When, form_of, forms_in
+from tools.days import ANY_TIME, SPAN, When, forms_in
 from tools.evidence.language import ENGLISH, is_english
 from tools.evidence.passages import Passage, as_source, by_source
 from tools.evidence.terms import terms
@@ -28,9 +28,7 @@ from tools.text import one_line, words
 IS_A_REMINDER = "Does the user want to be reminded of something that they have to do?"
 OPENING_TOKENS = 40  # What is asked stands before a text that is pasted in.
 EARLIER_REPLY_TOKENS = 60
-LEAST_KEPT_SHARE = 0.5  # of the request's words
 RESULT_TOKENS = 150
-LEAST_LIKENESS_PERCENT = 60
 
 
 def shortlist(session: Session) -> list[ToolCall]:
@@ -48,9 +46,6 @@ def choose(session: Session, likely: list[ToolCall]) -> list[ToolCall]:
     # A search tells better than a menu whether a text or a table has the answer.
     offered = [call for call in likely if not (call.name == TABLE and SEARCH in names)]
     chosen = _picked_call(session, offered) if offered[1:] else offered[0]
-    # A weak model favours a place in the list, whatever stands there.
-    if TOOLS[chosen.name].writes and offered[1:] and _picked_call(session, offered[::-1]) != chosen:
-        chosen = ToolCall(SEARCH, {})
     return likely if chosen.name == SEARCH and names[0] == TABLE else [chosen, *likely]
 
 
@@ -75,7 +70,7 @@ def standalone_question(model: Model, request: str, earlier: str, reply: str) ->
     question = one_line(model.ask(asked, Standalone, max_tokens=limit, temperature=0).question)
     # A small model may ask the earlier question again.
     kept = [term in " ".join(terms(question)) for term in terms(request)]
-    return question if question and sum(kept) >= LEAST_KEPT_SHARE * len(kept) else request
+    return question if question and (any(kept) or not kept) else request
 
 
 def translated(model: Model, text: str, language: str) -> str:
@@ -100,19 +95,18 @@ def calls_with_arguments(session: Session, call: ToolCall, sources: Sequence[Pas
 
 
 def days_named(session: Session) -> Days:
-    """The question's words that name days, and their plain form. A small model finds them better than it rewrites."""
-    days = session.run.model.ask(prompt(__file__, "days", request=session.question), Days, temperature=0)
-    if not place_of(days.words, session.question)[1]:  # It may have spelt out a typo or a short form.
-        said = words(session.question)
-        typed = process.extractOne(days.words.lower(), said, scorer=fuzz.ratio, score_cutoff=LEAST_LIKENESS_PERCENT)
-        return Days(words=typed[0], when=days.when) if typed else Days(words="", when=ANY_TIME)
-    today = session.run.today
-    # "Saturday's game" is on Saturday. Of several days, the first must not stand for the model's whole span.
-    is_one_day = len(forms_in(days.words, today)) == 1
-    when = form_of(re.sub(r"['’]s\b.*", "", days.words) if is_one_day else days.words, today) or days.when
-    if when == ANY_TIME:  # It has pointed at a day, and could not rewrite all of the words.
-        when = form_of(days.words.split()[0], today) or ANY_TIME
-    return Days(words=days.words, when=when)
+    """The question's words that name days, and their plain form, both by the model.
+
+    Left free, it puts in another day. So it may take only days that the question spells out, or else words of it.
+    """
+    question, said = session.question, words(session.question)
+    forms = list(forms_in(question, session.run.today).values())
+    spans = [span for first, last in pairwise(forms) if re.fullmatch(SPAN, span := f"{first} to {last}")]
+    allowed: list[Any] = [*spans, *forms, ANY_TIME] if forms else ["", *said, *map(" ".join, pairwise(said))]
+    fields: dict[str, Any] = {"when" if forms else "words": (str, Field(json_schema_extra={"enum": allowed}))}
+    schema = create_model("Days", __base__=Days, **fields)
+    days = session.run.model.ask(prompt(__file__, "days", request=question), schema, temperature=0)
+    return days if place_of(days.words, question)[1] else Days(words="", when=ANY_TIME)
 
 
 def _fill_in_arguments(

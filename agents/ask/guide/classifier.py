@@ -11,7 +11,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from agents.ask.registry import AGENDA, SEARCH, TABLE
+from agents.ask.registry import TABLE
 from agents.ask.session import ToolCall
 from tools.model.client import Model
 from tools.model.small.catalog import READER
@@ -25,10 +25,7 @@ EXAMPLES = Path(__file__).with_name("request_kinds.txt")
 WEIGHTS = EXAMPLES.with_suffix(".npz")
 WORD_SLOTS = 4096
 MOST_OFFERED_TOOLS = 3
-# In the classifier's score, from about 0 to 1.
-OFFERED_SCORE_GAP = 0.2
-SETTLED_ARGUMENTS_SCORE_GAP = 0.12
-LEAST_SCORE_WITHOUT_A_SEARCH = 0.5
+OFFERED_SCORE_GAP = 0.2  # in the classifier's score, from about 0 to 1
 
 
 def likely_calls(request: str, usable_tools: Collection[str], model: Model) -> list[ToolCall]:
@@ -36,8 +33,6 @@ def likely_calls(request: str, usable_tools: Collection[str], model: Model) -> l
     every_call = _scored_calls(request, model)
     scored = [(score, call) for score, call in every_call if call.name in (*usable_tools, TABLE)]
     likely = [call for score, call in scored if score > scored[0][0] - OFFERED_SCORE_GAP][:MOST_OFFERED_TOOLS]
-    if likely and scored[0][0] < LEAST_SCORE_WITHOUT_A_SEARCH and SEARCH not in (call.name for call in likely):
-        likely.append(ToolCall(SEARCH, {}))
     known_tools = {call.name for _, call in every_call}
     return likely + [ToolCall(name, {}) for name in usable_tools if name not in known_tools]
 
@@ -84,8 +79,6 @@ def _scored_calls(request: str, model: Model) -> list[tuple[float, ToolCall]]:
         by_tool.setdefault(name, []).append((score, arguments))
     calls = []
     for name, ((best, arguments), *others) in by_tool.items():
-        if name == AGENDA and best - others[0][0] < SETTLED_ARGUMENTS_SCORE_GAP:
-            arguments = '{"show": "both"}'
         score = best + sum(max(score, 0) for score, _ in others) / 2  # A tool with several kinds has its score split.
         calls.append((score, ToolCall(name, json.loads(arguments or "{}"))))
     return sorted(calls, key=lambda entry: -entry[0])

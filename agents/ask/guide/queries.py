@@ -39,14 +39,13 @@ QUERIES = {
 KINDS_ONLY_FROM_TABLES = ("top", "biggest", "smallest", "average", "balance")
 MOST_VALUES_OF_A_CATEGORY = 5
 MOST_OFFERED_QUERIES = 500
-LEAST_CHANCE_OF_EXCLUSION = 0.7  # A small model gives a word that is to be kept up to 0.4.
+LEAST_CHANCE_OF_EXCLUSION = 0.7
 SHORTEST_PREFIX_LETTERS = 5  # "ortho" finds "orthodontist", and "pay" does not find "payment"
 
 
-def kind_of_query(model: Model, question: str, *, is_second_try: bool = False) -> str | None:
+def kind_of_query(model: Model, question: str) -> str | None:
     """The key of `QUERIES` for what the question asks, or None if it asks for something else."""
     kinds = {kind: description for kind, (description, _) in QUERIES.items()}
-    kinds = dict(reversed(kinds.items())) if is_second_try else kinds  # A small model favours a place in the list.
     return pick(model, f"Question: {question}", "which of these the question asks for", kinds)
 
 
@@ -171,17 +170,17 @@ def _conditions_for_named_rows(model: Model, sheet: Sheet, question: str, respel
             found[at] += [(column.name, word) for word in wanted if any(_is_same_word(word, w) for w in in_cell)]
     best = max(found, key=lambda pairs: sum(name not in categories for name, _ in pairs), default=[])
     named = [(name, word) for name, word in best if name not in categories]
-    if named and _chance_that_word_is_excluded(model, question, named[0][1]) >= LEAST_CHANCE_OF_EXCLUSION:
+    if named and is_excluded(model, question, named[0][1]):
         named = list(dict.fromkeys(pair for pairs in found for pair in pairs if pair[0] not in categories))
-        if not all(_chance_that_word_is_excluded(model, question, word) > 0.5 for _, word in named):
+        if not all(is_excluded(model, question, word) for _, word in named):
             return None
         return [f"ifnull({name}, '') NOT LIKE {_like_pattern(word)}" for name, word in named]
     return [f"{name} LIKE {_like_pattern(word)}" for name, word in named]
 
 
-def _chance_that_word_is_excluded(model: Model, question: str, word: str) -> float:
+def is_excluded(model: Model, question: str, word: str) -> bool:
     asked = f"Question: {question}\n\nWhat is to be done with “{word}”?"
-    return chances(model, asked, {"include": "", "exclude": ""})["exclude"]
+    return chances(model, asked, {"include": "", "exclude": ""})["exclude"] >= LEAST_CHANCE_OF_EXCLUSION
 
 
 def _like_pattern(word: str) -> str:

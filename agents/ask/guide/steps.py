@@ -9,27 +9,24 @@ from agents.ask.guide import choosing
 from agents.ask.guide.choosing import calls_with_arguments, choose, is_true_of_request, shortlist
 from agents.ask.guide.classifier import examples_by_kind
 from agents.ask.guide.queries import KINDS_ONLY_FROM_TABLES, kind_of_query, write_query
-from agents.ask.holdings import CALENDAR, TASKS
+from agents.ask.holdings import TASKS
 from agents.ask.registry import AGENDA, CALCULATOR, SEARCH, TABLE, TOOLS
 from agents.ask.session import ANSWER, CANNOT, TALK, Session, ToolCall
 from agents.ask.toolbox.computing import NO_ROWS
-from agents.ask.toolbox.replies import missing_details
 from memory import chats
 from tools.days import ANY_TIME, forms_in
 from tools.evidence.details import figures_in
 from tools.evidence.language import language_of
 from tools.evidence.passages import Passage, with_labels
-from tools.evidence.ranking import LEAST_RELEVANT_LOG_ODDS, by_words, rank
+from tools.evidence.ranking import by_words
 from tools.evidence.selection import within
 from tools.evidence.terms import terms
 from tools.guide import reading
 from tools.judge.verdicts import pick
-from tools.model.client import Model
 from tools.model.prompts import prompt
 from tools.personal.documents.sheets import Sheet
 from tools.text import one_line, shorten
 
-LEAST_CHANCE_OF_PROSE_BEFORE_A_TABLE = 0.5
 FINAL_TOOLS = ("write_file", "read_file", "add_task", "mark_item")
 WANTS_A_SUM = "Does the user ask to multiply, divide, add or subtract, with {number:f}?"
 WANTS_A_FILE = "Does the user ask to save the result in a file, with {name}?"
@@ -91,15 +88,10 @@ def _talk_calls(session: Session, likely: list[str]) -> Iterator[ToolCall]:
     """The calls for ordinary talk. The files come first if they may have the answer, since talk replies to anything."""
     if SEARCH in likely or chats.facts():
         yield ToolCall(SEARCH, {"query": session.question})
-        if (SEARCH in likely or _has_a_relevant_source(session)) and _may_read(session):
+        if _may_read(session):
             yield from answer_from_texts(session, best_sources(session, session.sources))
     if not session.results and (likely[1] == TALK or session.run.model.lacks_small_models):
         yield ToolCall(TALK, {})
-
-
-def _has_a_relevant_source(session: Session) -> bool:
-    scores = rank(session.question, session.sources, session.run.model)
-    return any(score >= LEAST_RELEVANT_LOG_ODDS for score in scores.values())
 
 
 def _is_sum_of_given_numbers(session: Session, call: ToolCall) -> bool:
@@ -135,10 +127,8 @@ def _lookup_calls(session: Session, likely: list[str]) -> Iterator[ToolCall]:
     if TABLE in likely or not all(is_readable(session, source) for source in found[:2]):
         prose = best_sources(session, [source for source in found if source not in session.sheets])
         kind = kind_of_query(session.run.model, session.question)
-        if not kind and TABLE in likely and found[:1] != prose[:1]:
-            kind = kind_of_query(session.run.model, session.question, is_second_try=True)
         if kind and kind not in KINDS_ONLY_FROM_TABLES and found[:1] == prose[:1]:
-            yield from answer_from_texts(session, prose, least_chance=LEAST_CHANCE_OF_PROSE_BEFORE_A_TABLE)
+            yield from answer_from_texts(session, prose)
         if kind and not session.results:
             yield from answer_from_a_table(session, kind)
         if kind in (None, "count") and not _has_tried_to_answer(session):
@@ -197,28 +187,18 @@ def best_sources(session: Session, found: list[Passage]) -> list[Passage]:
     return within([source for group in list(groups.values())[:MOST_SOURCES] for source in group], MOST_SOURCE_TOKENS)
 
 
-def answer_from_texts(
-    session: Session, texts: list[Passage], least_chance: float = reading.LEAST_CHANCE_OF_AN_ANSWER
-) -> Iterator[ToolCall]:
+def answer_from_texts(session: Session, texts: list[Passage]) -> Iterator[ToolCall]:
     """Yield the model's answer from the texts, if it finds that they have one. A refused answer goes back once."""
     model, question, refusal = session.run.model, session.question, ""
-    if not texts or reading.chance_of_an_answer(model, question, texts) < least_chance:
+    if not (texts and reading.has_answer(model, question, texts)):
         return
     while answer := reading.read(model, question, texts, refusal):
-        # An answer with missing details is refused with that reason, so the slow entailment model need not read it.
-        if not missing_details(session, answer.text, answer.sources) and _is_doubtful(model, answer):
+        if reading.unknown_names(answer.text, with_labels(answer.sources)):
             return
         numbers = [session.sources.index(source) + 1 for source in answer.sources]
         yield ToolCall(ANSWER, {"text": answer.text, "sources": numbers})
         if refusal or not (refusal := session.steps[-1].error):
             return
-
-
-def _is_doubtful(model: Model, answer: reading.Reading) -> bool:
-    if reading.unknown_names(answer.text, with_labels(answer.sources)):
-        return True
-    # The entailment model knows prose, and does not see that 14:00 is 2 pm.
-    return answer.sources[0].document is not CALENDAR and not reading.may_follow(model, answer)
 
 
 def answer_from_one_row(session: Session) -> Iterator[ToolCall]:
@@ -265,6 +245,7 @@ def _picked_sheet(session: Session, respelt: str) -> Sheet | None:
     # "April" is in the names of tables that are not about it.
     said = set(terms(respelt)) - set(terms(" ".join(forms_in(respelt, session.run.today))))
     rows = [(sheet, row.text) for row, sheet in session.sheets.items()]
+    rows += [(session.holdings.sheet_of(row), row.text) for row in session.library.rows_with(said)]
     rows += [(sheet, sheet.first_row_text) for sheet in session.holdings.sheets]
     shared = [len(said.intersection(terms(f"{sheet.name} {row}".replace("_", " ")))) for sheet, row in rows]
     most = max(shared, default=0)

@@ -21,8 +21,7 @@ from tools.tables import MAX_BYTES
 from tools.text import decode, one_line, plural
 
 MOST_OFFERED_ITEMS = 3
-# SmolLM3-3B gives the right item 0.15 or more, and one with a word in common under 0.1.
-LEAST_CHANCE_OF_THE_SAME_ITEM = 0.12
+LEAST_CHANCE_OF_THE_SAME_ITEM = 0.2  # A small model is slow to say yes.
 LONGEST_FACT_CHARACTERS = 500
 
 
@@ -67,7 +66,7 @@ def mark_item(session: Session, title: str, choice: Choice = "done") -> ToolResu
     shares = {item: share_in(title, str(item)) for item in markables(run, choice)}
     best = max(shares.values(), default=0)
     nearest = [item for item, share in shares.items() if share == best > 0]
-    meant = [item for item in nearest[:MOST_OFFERED_ITEMS] if _is_meant(session, item)]
+    meant = [item for item in nearest[:MOST_OFFERED_ITEMS] if is_meant(session, item)]
     if not meant:
         raise DaybreakError(f"Nothing was marked, since no task or mail is {quoted(title)}.")
     if meant[1:] or nearest[MOST_OFFERED_ITEMS:]:
@@ -75,7 +74,7 @@ def mark_item(session: Session, title: str, choice: Choice = "done") -> ToolResu
     return ToolResult("A rehearsal marks nothing." if run.rehearsal else mark(run, meant[0], choice))
 
 
-def _is_meant(session: Session, item: Markable) -> bool:
+def is_meant(session: Session, item: Markable) -> bool:
     """Whether the model takes the request to name this task or mail."""
     listed = f"{item.title} ({item.detail})" if item.key.startswith("done:") else item.title
     asked = f'Request: "{session.request}"\nTo-do item: {listed}\n\nDo both name the same thing?'

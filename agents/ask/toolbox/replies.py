@@ -38,7 +38,7 @@ def answer(session: Session, text: str, sources: list[int]) -> ToolResult:
     cited = [source_numbered(session, number) for number in dict.fromkeys(sources)]
     if not ((cited or session.workings) and any(map(str.isalnum, text))):
         raise DaybreakError("The answer was refused, since it rests on no source and no tool's result.")
-    missing = missing_details(session, text, cited)
+    missing = _missing_details(session, text, cited)
     session.run.model.count(kept=not missing)
     if missing:
         raise DaybreakError(f"The answer was refused, since its sources do not have: {', '.join(missing)}.")
@@ -46,7 +46,7 @@ def answer(session: Session, text: str, sources: list[int]) -> ToolResult:
     return ToolResult(text, dict.fromkeys(quotes, text))
 
 
-def missing_details(session: Session, text: str, cited: list[Passage]) -> list[str]:
+def _missing_details(session: Session, text: str, cited: list[Passage]) -> list[str]:
     """The text's figures, dates and names that are in no cited source, no tool's result and not in the chat."""
     run = session.run
     evidence = [*(as_source([passage]) for passage in cited), *(result.in_full for result in session.workings)]

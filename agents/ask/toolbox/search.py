@@ -23,7 +23,6 @@ from tools.personal.calendars.event import Event
 from tools.personal.documents.index import as_passages
 from tools.personal.mail.passages import mail_passages
 
-MOST_PASSAGES = 25
 NOTHING_NEW = "No further source."
 EVIDENCE_TOKENS_PER_CANDIDATE = 150  # A model that reads more gets more candidates from each way of searching.
 MOST_EMBEDDED_ENTRIES = 300
@@ -40,7 +39,7 @@ def search_documents(session: Session, query: str) -> ToolResult:
     queries = [query] if session.has_searched or session.conversation.turns else [query, session.request]
     session.has_searched = True
     found = _not_yet_given(session, search(session, *dict.fromkeys(queries)))
-    return _add_sources(session, within(found[:MOST_PASSAGES], session.run.model.budget.evidence))
+    return _add_sources(session, within(found, session.run.model.budget.evidence))
 
 
 def read_around(session: Session, source: int) -> ToolResult:
@@ -110,8 +109,7 @@ def search(session: Session, *wordings: str) -> list[Passage]:
     passages, rows_seen = [], Counter[str]()
     for passage in best_first(scores):
         if (row := found[passage]) and row.table_row:
-            sheet = next(sheet for sheet in session.holdings.sheets if sheet.holds(row))
-            session.sheets[passage] = sheet
+            sheet = session.sheets[passage] = session.holdings.sheet_of(row)
             rows_seen[sheet.name] += 1
             if rows_seen[sheet.name] > MOST_ROWS_OF_A_TABLE:
                 continue

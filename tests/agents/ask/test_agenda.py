@@ -36,14 +36,14 @@ def ask(cli, home, settings):
     [
         ("which of my tasks are late", "", ANY_TIME, "1 overdue: Renew the passport"),
         ("what have i got tmrw", "tmrw", "tomorrow", "1 event on Tuesday 3 March: 09:30–10:00 Dentist (High Street)"),
-        ("tuesday's meetings?", "tuesday's meetings", "today", "Dentist"),
+        ("tuesday's meetings?", "tuesday's meetings", "tuesday", "Dentist"),
         ("today's and tomorrow's meetings?", "today's and tomorrow's meetings", "today to tomorrow", "Dentist"),
         ("when is my next meeting", "monday", "monday", "Dentist"),
-        ("what meetings did i have last week", "last week", "today", "Kickoff"),
+        ("what meetings did i have last week", "last week", "last week", "Kickoff"),
         (
             "am i free tomorrow morning",
             "tomorrow morning",
-            "today",
+            "tomorrow morning",
             "3 March, 08:00–09:30, 10:00–12:00 (busy: 09:30 Dentist)",
         ),
     ],
@@ -51,6 +51,21 @@ def ask(cli, home, settings):
 def test_code_lists_the_days_that_a_guided_model_points_at(ask, says, question, words, when, answer):
     says(picks="a list", Days={"words": words, "when": when})
     assert answer in ask(question).json["answer"]
+
+
+@pytest.mark.parametrize(
+    ("question", "allowed"),
+    [
+        ("what meetings did i have last week", ["last week"]),
+        ("tuesday's meetings?", ["tuesday"]),
+        ("today's and tomorrow's meetings?", ["today to tomorrow", "today", "tomorrow"]),
+    ],
+)
+def test_the_model_may_take_only_days_that_the_question_spells_out(ask, says, question, allowed):
+    model = says(picks="a list")
+    ask(question)
+    [schema] = [body["format"] for body in model.requests if body["format"]["title"] == "Days"]
+    assert schema["properties"]["when"]["enum"] == [*allowed, ANY_TIME]
 
 
 def test_one_entry_is_looked_up_with_its_next_and_last_day(ask, says):

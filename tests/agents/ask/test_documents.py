@@ -61,6 +61,23 @@ def test_a_quote_that_does_not_state_what_was_asked_is_no_answer(ask, says):
     assert ask("Which bank is the rent paid to?").json["answer"] is None
 
 
+def test_a_bare_no_without_odds_is_a_no(ask, says):
+    says(picks="a fact", Answer={"answer": "The monthly rent is 940 euros."}).agreement = 0.1
+    assert ask("Which bank is the rent paid to?").json["answer"] is None
+
+
+def test_a_word_that_opens_a_sentence_is_no_unknown_name(ask, says):
+    says(picks="a fact", Answer={"answer": (said := "The monthly rent is 940 euros. Remember the rent.")})
+    assert ask("What is the monthly rent?").json["answer"] == said
+
+
+def test_struck_out_words_are_no_evidence(ask, papers, says):
+    (papers / "doors.md").write_text("The stage door code is ~~2280~~ 6149.")
+    model = says(picks="a fact", Answer={"answer": "The stage door code is 2280."})
+    assert ask("What is the stage door code?").json["answer"] is None
+    assert "The stage door code is 6149." in model.requests[-1]["prompt"]
+
+
 def test_a_typo_still_finds_its_passage(ask, says, papers):
     (papers / "other.md").write_text("\n\n".join(f"# Part {n}\nThe flat has {n} of something." for n in range(40)))
     model = says(picks="a fact")

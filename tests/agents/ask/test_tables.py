@@ -90,6 +90,15 @@ def test_code_writes_the_query_for_the_models_choices(query, question, kind, res
     assert all(part in data["findings"][0]["quote"] for part in result), data["tool_calls"]
 
 
+def test_a_table_is_offered_though_other_rows_crowd_its_own_out_of_the_search(cli, papers, says):
+    rows = "".join(f"2026-02-{day:02},CARD GREENMART 12 HIGH STREET,{day}.00\n" for day in range(1, 21))
+    (papers / "bank.csv").write_text(f"Date,Details,Amount\n2026-01-01,FEE,1.00\n{rows}")
+    (papers / "february.csv").write_text("Plant,Pots\n" + "".join(f"Herb{at},{at}\n" for at in range(8)))
+    says(picks=["a fact", "total:", "bank"], text="It is 210.")
+    asked = cli("ask", "total spent at greenmart in february", "--documents", papers, "--date", "2026-03-02", "--json")
+    assert asked.json["answer"] == "It is 210."
+
+
 def test_a_count_of_rows_does_not_pass_for_a_columns_figure(query):
     rows = "Orchard,Apples\n" + "".join(f"Plot{number},{100 + number}\n" for number in range(40))
     data = query("how many apples did Plot7 have", "count:", text="It had 1.", file="crop.csv", data=rows.encode())

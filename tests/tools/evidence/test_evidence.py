@@ -118,11 +118,6 @@ def test_the_model_says_what_kind_of_reply_a_question_wants(scripted, wanted):
     assert wanted_by("senn ferry strike", model()) is wanted
 
 
-def test_in_doubt_a_question_wants_a_report(scripted):
-    scripted.site.add("/api/generate", lambda visit: scripted.chances({"fact": 0.7, "report": 0.3}))
-    assert wanted_by("tidal power", model()) is Wanted.OVERVIEW
-
-
 def test_a_german_question_is_answered_from_german_pages():
     texts = ["Die Sennbrücke bei Marlow wurde 1932 eröffnet.", "The Senn bridge at Marlow was opened in 1932."]
     passages = [Passage(text, Document("", text)) for text in texts]

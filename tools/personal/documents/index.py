@@ -2,7 +2,7 @@
 
 import mimetypes
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import date
@@ -29,6 +29,7 @@ from tools.run import Run
 from tools.text import STOP_WORDS, one_line, printable, words
 
 MOST_TERMS = 40
+MOST_ROWS = 50
 MOST_LISTED = 5
 MOST_FILES_FOR_A_CLAUSE = 20
 LEAST_TYPO_LETTERS = 6  # Shorter words are often one slip from another.
@@ -114,6 +115,11 @@ class DocumentIndex:
         with suppress(ModelError):
             ids += self._nearest_in_meaning(question, count) if among else []
         return documents.passages(sorted(set(ids)))
+
+    def rows_with(self, wanted: Collection[str]) -> list[StoredPassage]:
+        """The table rows that best match these terms, best first."""
+        among = [document.id for document in self.documents]
+        return documents.passages(documents.matching(sorted(wanted)[:MOST_TERMS], among, MOST_ROWS, rows=True))
 
     def cited_clauses(self, question: str) -> list[Passage]:
         """The clauses with the number that the question cites, those that share most words with it first."""

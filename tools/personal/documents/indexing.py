@@ -23,9 +23,10 @@ from tools.text import shorten
 
 LARGEST_PACKED_BYTES = 200_000_000  # of a PDF or a word processor's file
 LARGEST_TEXT_BYTES = 20_000_000
-READER = "5"  # raise it when files would be read differently: all are then read again
+READER = "6"  # raise it when files would be read differently: all are then read again
 # A short line without a full stop, between a sentence and a paragraph, heads a clause, though no markup says so.
 _PLAIN_HEADING = re.compile(r"(?<=[.!?)\d])\n(?=[^\W_][^\n:]{1,50}[^\W\d_]\n[^\n]{70})")
+_STRUCK_OUT = re.compile(r"(?<!~)~~(?=[^\s~])[^~\n]+~~ ?")  # A small model gives the old figure as the answer.
 PASSAGES_A_BATCH = 64
 VECTOR_TYPE = "float16"  # half the bytes to read, and the same order of results
 
@@ -99,7 +100,8 @@ def _scan_warning(file: Path, pages: list[FileSection]) -> str:
 
 def _new_passages(file: Path, sections: list[FileSection]) -> Iterator[NewPassage]:
     for section in sections:
-        prose = (text for part in _PLAIN_HEADING.split(section.prose) for text in split_passages(part))
+        parts = _PLAIN_HEADING.split(_STRUCK_OUT.sub("", section.prose))
+        prose = (text for part in parts for text in split_passages(part))
         pieces: list[tuple[str, str, str | None]] = [(section.heading, text, None) for text in prose]
         pieces += [(row.title, row.labelled, json.dumps(row.cells)) for row in section.rows]
         for heading, text, cells in pieces:
