@@ -133,7 +133,7 @@ def languages_named() -> float:
 
 CLAIMS, SOURCES = "tools.evidence.claims", "agents.research.sources"
 MEASURES = [
-    Measure(english_claims, {f"{CLAIMS}.LEAST_TOTAL_LOG_ODDS": (2, 3, 4, 6, 7)}, noise=2),
+    Measure(english_claims, {f"{CLAIMS}.LEAST_TOTAL_LOG_ODDS": (2, 3, 4, 5, 6, 7)}, noise=2),
     Measure(foreign_sentences, {f"{CLAIMS}.EVEN_ODDS": (0.1, 0.8)}, noise=2),
     Measure(checked_answers, {"tools.guide.writing.SURE_READER_LOG_ODDS": (0, 8, 20)}, noise=2),
     Measure(quotations_in_place, {"tools.writer.writing.LEAST_SHARE_OF_TERMS_IN_A_QUOTATION": (0, 0.4, 0.6)}, noise=2),

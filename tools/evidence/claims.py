@@ -19,7 +19,7 @@ from tools.model.tokens import estimate_tokens
 from tools.text import sentences
 
 EVEN_ODDS = 0.5
-LEAST_TOTAL_LOG_ODDS = 5.0  # of the entailment model and the chat model
+LEAST_TOTAL_LOG_ODDS = 4.25  # of the entailment model and the chat model
 SURE_ENTAILMENT_LOG_ODDS = 3.0
 LEAST_FOREIGN_SUPPORT = 0.91  # Above what a bare "Yes" gets, since no second model checks another language.
 LEAST_SHARE_IN_COMMON = 0.6  # of two sentences' terms. That model takes any two different facts for a contradiction.
@@ -42,17 +42,18 @@ def support(claim: str, source: str, model: Model | None = None) -> float:
     weakest = 1.0
     for sentence in reworded_sentences(claim, source):
         if weakest >= EVEN_ODDS:
-            model = model or current_model()
-            weakest = min(weakest, sentence_support(sentence, passages_of(Document("", source)), model))
+            model, passages = model or current_model(), passages_of(Document("", source))
+            weakest = min(weakest, sentence_support(sentence, closest_sentences(sentence, passages), passages, model))
     return weakest if weakest >= LEAST_FOREIGN_SUPPORT or (is_english(source) and is_english(claim)) else 0.0
 
 
-def sentence_support(sentence: str, passages: Sequence[Passage], model: Model, prior_log_odds: float = 0) -> float:
-    """How well the passages back a sentence whose details they have, from 0 to 1, by two models' summed log odds.
+def sentence_support(
+    sentence: str, quotes: list[Passage], passages: Sequence[Passage], model: Model, prior_log_odds: float = 0
+) -> float:
+    """How well the quotes, or their passages, back the sentence's meaning: 0 to 1, by two models' summed log odds.
 
     The entailment model knows only English, so in other languages the chat model judges alone.
     """
-    quotes = closest_sentences(sentence, passages)
     if not quotes or not reworded_sentences(sentence, with_labels(quotes)):
         return float(bool(quotes))
     # The closest sentences alone distract least, but may not say who "he" is.

@@ -19,12 +19,14 @@ GIVES_WHAT_IS_ASKED = "Does the reply give the specific thing that the question 
 
 def is_borne_out(model: Model, sentence: str, passages: Sequence[Passage], question: str) -> bool:
     """Whether the passages back the sentence. Less will do for one that has the reader's own answer to `question`."""
-    if (is_backed := sentence_support(sentence, passages, model) >= EVEN_ODDS) or not question:
+    # An answer rests on few sentences, and further ones distract the entailment model. A summary draws on more.
+    quotes = closest_sentences(sentence, passages, fewest_new=2 if question else 1)
+    if (is_backed := sentence_support(sentence, quotes, passages, model) >= EVEN_ODDS) or not question:
         return is_backed
-    words, odds = _readers_answer(model, question, closest_sentences(sentence, passages, fewest_new=2), passages)
+    words, odds = _readers_answer(model, question, quotes, passages)
     news = set(terms(words)) - set(terms(question))
     is_likely = odds >= SURE_READER_LOG_ODDS and bool(news) and news <= set(terms(sentence))
-    return is_likely and sentence_support(sentence, passages, model, SURE_READER_LOG_ODDS) >= EVEN_ODDS
+    return is_likely and sentence_support(sentence, quotes, passages, model, SURE_READER_LOG_ODDS) >= EVEN_ODDS
 
 
 def corrected(model: Model, sentence: str, fault: str, passages: Sequence[Passage], question: str) -> str:
@@ -35,9 +37,9 @@ def corrected(model: Model, sentence: str, fault: str, passages: Sequence[Passag
 
 
 def is_to_the_point(model: Model, question: str, reply: str, quotes: list[Passage], shown: Sequence[Passage]) -> bool:
-    """Whether a true reply answers this very question. The chat model decides where the reader is not sure."""
+    """Whether a true reply answers this very question. Where the reader only doubts it, the chat model decides."""
     _, odds = _readers_answer(model, question, quotes, shown)
-    if abs(odds) >= SURE_READER_LOG_ODDS:
+    if odds > 0 or odds <= -SURE_READER_LOG_ODDS:
         return odds > 0
     return says_yes(model, f"Question: {question}\nReply: {reply}\n\n{GIVES_WHAT_IS_ASKED}")
 

@@ -183,7 +183,7 @@ def test_a_guided_models_report_is_checked_and_in_order_of_events(flood, web, sc
 
 def test_a_sentence_that_a_guided_model_doubts_gives_way_to_its_quote(flood, scripted, research):
     reworded = "Roughly 4,000 residents had to leave their homes."
-    scripted.agreements = {"Claim: Roughly": 0.4}
+    scripted.agreements = {"Claim: Roughly": 0.1}
     scripted.reply(OUTLINE, f"{reworded} {COST}")
     told = [line["text"] for line in research("What happened in the Senn flood?").json["summary"]]
     assert f"“{FLOOD[0].splitlines()[1]}”" in told and COST in told and reworded not in told
