@@ -9,7 +9,7 @@ import time
 import tomllib
 from datetime import UTC, date, datetime, timedelta
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from typing import Any
 
 from agents.inbox.judging import Judge
 from agents.mail_triage import AGENT
@@ -38,31 +38,42 @@ def baker() -> None:
     _score_sample_mailbox("baker")
 
 
-def _score_sample_mailbox(name: str) -> None:
+def write_sample_mailbox(name: str, home: Path) -> dict[str, Any]:
+    """Write a sample person's mail, week.ics and tasks.json, and return labels like those of an expected.json."""
     person = tomllib.loads((MAILBOXES / f"{name}.toml").read_text("utf-8"))
     folders: dict[str, list[bytes]] = {"Inbox": [], "Sent": []}
-    expected: dict[str, list[str]] = {name: [] for name in ("needs_reply", "waiting", "dated", "either_way")}
+    expected: dict[str, Any] = {name: [] for name in ("needs_reply", "waiting", "dated", "either_way", "changes")}
     for n, row in enumerate(person["mail"]):
         due = row.pop("due", None)
         for kind in {row.pop("is", None), due and "dated"} - {None}:
             expected[kind].append(f"<{n}@test>")
+        if about := row.pop("changes", None):
+            expected["changes"].append({"id": f"<{n}@test>", "about": about})
         folder, sent = "Inbox" if "from" in row else "Sent", datetime(2027, 3, row.pop("day"), 7, n, tzinfo=UTC)
         people = {"sender": row.pop("from", person["me"]), "to": row.pop("to", person["me"])}
         folders[folder].append(letter(str(n), row.pop("text"), sent=sent, Subject=row.pop("subject"), **people, **row))
-    with TemporaryDirectory() as place:
-        for folder, letters in folders.items():
-            (Path(place) / folder).write_bytes(mbox(*letters))
-        _print_scores(Path(place), expected, "UTC")
+    (home / "mail").mkdir()
+    for folder, letters in folders.items():
+        (home / "mail" / folder).write_bytes(mbox(*letters))
+    events = "".join(
+        f"BEGIN:VEVENT\nDTSTART:202703{day}T{start}00\nDURATION:PT1H\nSUMMARY:{title}\nEND:VEVENT\n"
+        for day, start, title in person.get("events", ())
+    )
+    (home / "week.ics").write_text(f"BEGIN:VCALENDAR\n{events}END:VCALENDAR\n", encoding="utf-8")
+    tasks = [{"title": title, "due": f"2027-03-{day}"} for day, title in person.get("tasks", ())]
+    (home / "tasks.json").write_text(json.dumps(tasks), encoding="utf-8")
+    return expected
 
 
-def _print_scores(mail: Path, expected: dict[str, list[str]], zone: str) -> None:
-    with scratch_home(f'timezone = "{zone}"'):
-        data = AGENT.run(DAY, mail=[str(mail)]).data
+def _score_sample_mailbox(name: str) -> None:
+    with scratch_home('timezone = "UTC"') as home:
+        expected = write_sample_mailbox(name, home)
+        data = AGENT.run(DAY, mail=[str(home / "mail")]).data
         print(Path(data["file"]).read_text("utf-8"))
     rows: list[list[object]] = [["", "found", "of", "false alarms"]]
-    for name in filter(expected.__contains__, ("needs_reply", "waiting", "dated")):
-        listed, right = {item["id"] for item in data[name]}, set(expected[name])
-        rows.append([name, len(listed & right), len(right), len(listed - right - set(expected["either_way"]))])
+    for kind in ("needs_reply", "waiting", "dated"):
+        listed, right = {item["id"] for item in data[kind]}, set(expected[kind])
+        rows.append([kind, len(listed & right), len(right), len(listed - right - set(expected["either_way"]))])
     print_table(rows)
     print(data["messages"], "messages", data["model"], data["warnings"])
 

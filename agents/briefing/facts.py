@@ -16,7 +16,7 @@ from agents.inbox.report import InboxReport, Item
 from memory.secrets import redact
 from tools.days import WEEK, days_in
 from tools.evidence.terms import terms
-from tools.judge.verdicts import chance_of_yes, chances, time_in
+from tools.judge.verdicts import LIKELY_CHANCE, chance_of_yes, likeliest, time_in
 from tools.model.errors import ModelError
 from tools.personal.calendars.event import Event, merged
 from tools.personal.day import CalendarSource
@@ -29,10 +29,10 @@ from tools.run import Run
 from tools.settings import PersonalSources
 from tools.text import printable, shorten
 
-MOST_MAILS, MOST_OFFERED = 30, 2
+MOST_MAILS, MOST_OFFERED = 30, 3
 FRESH_FOR = timedelta(days=3)  # A mail that names no day is about a series' next meeting for this long.
-# Set on smol3:3b with benchmarks.day_of_a_person. It is lukewarm on the right entry, and picks badly from a menu.
-CHANCE_WITH_TWO_SIGNS, CHANCE_WITH_ONE_SIGN = 0.2, 0.75
+# A small model is lukewarm on the right entry, and picks badly from a menu.
+CHANCE_WITH_TWO_SIGNS = 0.2
 CHANGES = {"moved": "", "cancelled": "", "done": "", "nothing": "it is about something else"}
 
 
@@ -179,29 +179,31 @@ class _DiaryEntry(NamedTuple):
 def find_notices(facts: Facts, inbox: InboxReport, run: Run) -> list[Notice]:
     """A notice for each of the week's events and tasks that a mail changes, from the newest such mail."""
     notices: dict[object, Notice] = {}
-    # A request often leans to "change" as well, and so needs as much proof as mere news.
-    changing = {item.id for item in inbox.changes} - {item.id for item in inbox.needs_reply}
-    # A change is in both lists, and has its longer quote in the first.
-    mail = {item.id: item for item in [*inbox.changes, *inbox.updates, *inbox.changes] if not item.namesake}
     marks = current_marks()
     # What is put off still changes the day.
-    for item in [item for item in mail.values() if item.state(marks, run.today) in ("", "not today")][:MOST_MAILS]:
+    mail = [item for item in inbox.changes if not item.namesake and item.state(marks, run.today) in ("", "not today")]
+    for item in mail[:MOST_MAILS]:
         named = days_in(f"{item.subject}. {item.quote}", item.since, run.settings.date_order)
         with suppress(ModelError):  # The run's warning tells of it.
-            for entry in _likely_entries(item, named, facts):
-                is_on_its_day = not (entry.event and named) or entry.day in named.values()
-                is_likely = entry.signs > 1 and item.id in changing and is_on_its_day
-                least = CHANCE_WITH_TWO_SIGNS if is_likely else CHANCE_WITH_ONE_SIGN
-                question = f"{_shown_to_model(item, entry)}\n\nIs the email about this diary entry?"
-                if (entry.signs > 1 or item.id in changing) and chance_of_yes(run.model, question) >= least:
-                    if notice := _judged_notice(item, entry, {day for day in named.values() if day >= run.today}, run):
-                        notices.setdefault((notice.about, notice.day, notice.start), notice)
-                    break
+            entry = _entry_that_is_meant(item, named, facts, run)
+            if entry and (notice := _judged_notice(item, entry, set(named.values()), run)):
+                notices.setdefault((notice.about, notice.day, notice.start), notice)
     return list(notices.values())
 
 
+def _entry_that_is_meant(item: Item, named: dict[str, date], facts: Facts, run: Run) -> _DiaryEntry | None:
+    """The likely entry that the model best takes the mail to be about, or None."""
+    passed = {}
+    for entry in _likely_entries(item, named, facts):
+        is_on_its_day = not (entry.event and named) or entry.day in named.values()
+        chance = chance_of_yes(run.model, f"{_shown_to_model(item, entry)}\n\nIs the email about this diary entry?")
+        if chance >= (CHANCE_WITH_TWO_SIGNS if entry.signs > 1 and is_on_its_day else LIKELY_CHANCE):
+            passed[entry] = chance
+    return max(passed, key=passed.__getitem__, default=None)
+
+
 def _likely_entries(item: Item, named: dict[str, date], facts: Facts) -> list[_DiaryEntry]:
-    """The two events or tasks of the week that share most words with the mail, or a day that it has `named`."""
+    """The events or tasks of the week that tie for sharing most words with the mail, or a day that it has `named`."""
     said = set(subject_terms(f"{item.who} {without_prefixes(item.subject)} {item.quote}")) - set(terms(" ".join(named)))
 
     def shared(*texts: str) -> int:
@@ -217,7 +219,8 @@ def _likely_entries(item: Item, named: dict[str, date], facts: Facts) -> list[_D
     due = [task for task in facts.tasks.startable if task.due and task.due <= facts.today + WEEK]
     for task in filterfalse(facts.tasks.is_stale, due + facts.tasks.planned):
         found.append(_DiaryEntry(shared(task.title), task.title, task.due, None))
-    return [entry for entry in sorted(found, key=lambda entry: -entry.signs)[:MOST_OFFERED] if entry.signs]
+    most = max((entry.signs for entry in found), default=0)
+    return [entry for entry in found if most and entry.signs == most][:MOST_OFFERED]
 
 
 def _shown_to_model(item: Item, entry: _DiaryEntry) -> str:
@@ -227,16 +230,15 @@ def _shown_to_model(item: Item, entry: _DiaryEntry) -> str:
 
 
 def _judged_notice(item: Item, entry: _DiaryEntry, days: set[date], run: Run) -> Notice | None:
-    """The notice for the entry, or None if the mail changes nothing. `days` are the coming days that it names."""
+    """The notice for the entry, or None if the mail changes nothing. `days` are the days that it names."""
     shown = _shown_to_model(item, entry)
-    answers = chances(run.model, f"{shown}\n\nWhat does the email say about that entry?", CHANGES)
-    change: Any = max(answers, key=answers.__getitem__)
+    change: Any = likeliest(run.model, f"{shown}\n\nWhat does the email say about that entry?", CHANGES)
     if change == "nothing":
         return None
     notice = Notice(id=item.id, about=entry.title, quote=item.quote, who=item.who, since=item.since, change=change)
-    other_days = days - {entry.day}
+    other_days = {day for day in days if day >= run.today} - {entry.day}
     if not entry.event:
-        if other_days and change != "done":
+        if other_days and change == "moved":
             notice.change = "postponed" if max(other_days) > (entry.day or run.today) else "sooner"
         return notice
     notice.day, notice.start = entry.day, agenda.clock(entry.event)

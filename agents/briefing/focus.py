@@ -11,7 +11,7 @@ from agents.briefing.parts import Focus, Notice
 from agents.inbox.report import InboxReport, Item
 from memory.mail import KEEP
 from tools.days import WEEK
-from tools.judge.verdicts import chance_of_yes, chances
+from tools.judge.verdicts import chances, says_yes
 from tools.model.client import Model
 from tools.model.errors import ModelError
 from tools.personal.calendars.event import Event
@@ -23,7 +23,6 @@ from tools.text import plural, shorten
 
 MOST_TASKS, MOST_MAILS, FEWEST_TASKS = 10, 10, 3
 MOST_PAIRS_ASKED = 4
-PREPARATION_CHANCE = 0.7  # smol3:3b gives a false pair about 0.3, and a true one 0.8 or more.
 SHORT_LIST_TASKS = 30
 SOON_DAYS = 3
 TITLE_CHARACTERS = 120
@@ -31,7 +30,7 @@ TITLE_CHARACTERS = 120
 DUE_NOW, LATE_OR_NEW, DUE_SOON, CAN_WAIT = range(4)
 
 MOST_CHOSEN = 5
-IMPORTANCE = {"critical": 1.0, "normal": 0.25, "trivial": 0.0}
+IMPORTANCE = {"critical": "", "normal": "", "trivial": ""}
 # The share of its seriousness that counts today.
 URGENCY_WEIGHTS = {DUE_NOW: 1.0, LATE_OR_NEW: 0.8, DUE_SOON: 0.5, CAN_WAIT: 0.1}
 _SHORTEST_SLOT, _LONGEST_SLOT = timedelta(minutes=30), timedelta(hours=1)
@@ -118,7 +117,7 @@ def _tasks_for_meetings(tasks: list[Task], facts: Facts, model: Model) -> dict[T
             meeting = ". ".join(filter(None, [shorten(event.title, TITLE_CHARACTERS), event_purpose(event)]))
             shown = f"Calendar entry: {meeting}\nTo-do item: {shorten(task.title, TITLE_CHARACTERS)}"
             question = f"{shown}\n\nIs the to-do item preparation for this calendar entry?"
-            if shared and task not in served and chance_of_yes(model, question) >= PREPARATION_CHANCE:
+            if shared and task not in served and says_yes(model, question):
                 served[task] = event
     return served
 
@@ -137,15 +136,14 @@ def ranked_candidates(facts: Facts, mail: list[Item], model: Model, mail_model: 
 
 
 def seriousness(thing: Task | Item, model: Model) -> float:
-    """How important the model finds a task or a mail, from 0 to 1."""
+    """The model's chance that a task or a mail is critical. 0 without the model."""
     if isinstance(thing, Task):
         shown = f"To-do item: {shorten(thing.title, TITLE_CHARACTERS)}"
     else:
         shown = f"Email to answer: {shorten(thing.subject, TITLE_CHARACTERS)}. “{shorten(thing.said, 200)}”"
     with suppress(ModelError):  # The run's warning tells of it.
-        answers = chances(model, f"{shown}\n\nHow important is this?", dict.fromkeys(IMPORTANCE, ""))
-        return sum(IMPORTANCE[answer] * chance for answer, chance in answers.items())
-    return IMPORTANCE["normal"]
+        return chances(model, f"{shown}\n\nHow important is this?", IMPORTANCE)["critical"]
+    return 0
 
 
 def focus_items(candidates: list[Candidate], facts: Facts, inbox: InboxReport | None) -> list[Focus]:

@@ -11,10 +11,10 @@ from pathlib import Path
 from agents.briefing.facts import Facts
 from agents.briefing.note_search import NoteSearch, Person, people_of
 from agents.briefing.parts import Quotation
+from agents.inbox.judging import without_greeting
 from agents.inbox.marks import open_mail, unmarked
 from agents.inbox.report import Item
 from memory.errors import DaybreakError
-from memory.message import Mail
 from tools.days import WEEK
 from tools.evidence.passages import Document, Passage
 from tools.evidence.ranking import rank
@@ -33,7 +33,6 @@ from tools.text import WRAPPED_LINE_CHARACTERS, is_wrapped, one_line, printable,
 
 _MOST_MEETINGS, _MOST_MAILS_A_MEETING = 12, 2
 _MAILBOX_FRESH_FOR = timedelta(hours=12)
-_GREETING_WORDS = 4
 
 _MOST_QUOTES = 8
 _MOST_TASKS = 4
@@ -69,7 +68,7 @@ def mail_by_meeting(events: list[Event], run: Run) -> dict[Event, list[Item]]:
         return {}
     mailbox = read_mailbox(run, fresh_for=_MAILBOX_FRESH_FOR)
     recent = [
-        Item.of(mail, mail.sender, [_first_sentence_after_greeting(mail)], run)
+        Item.of(mail, mail.sender, [" ".join(without_greeting(sentences(mail.text)))], run)
         for mail in reversed(mailbox.messages)
         if mail.kind == "personal" and mail.text and not mail.outgoing and run.now - mail.sent <= WEEK
         if any(to.address in mailbox.me for to in mail.to)
@@ -83,11 +82,6 @@ def mail_by_meeting(events: list[Event], run: Run) -> dict[Event, list[Item]]:
                 latest.setdefault(item.address, item)
         letters[event] = list(latest.values())[:_MOST_MAILS_A_MEETING]
     return letters
-
-
-def _first_sentence_after_greeting(mail: Mail) -> str:
-    found = sentences(mail.text)
-    return next((sentence for sentence in found if len(sentence.split()) > _GREETING_WORDS), " ".join(found))
 
 
 @dataclass

@@ -1,8 +1,6 @@
 """Finds the last note that belongs to a meeting. Shared words narrow a vault to a few notes, and the model decides."""
 
-import math
 import re
-from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, timedelta
@@ -13,7 +11,7 @@ from pathlib import Path
 
 from memory.errors import DaybreakError
 from tools.evidence.terms import stem, terms
-from tools.judge.verdicts import chance_of_yes
+from tools.judge.verdicts import LIKELY_CHANCE, chance_of_yes
 from tools.model.client import Model
 from tools.personal.calendars.event import Event
 from tools.personal.notes.dated import Entry, split_day, subject_terms
@@ -27,12 +25,12 @@ _NOT_OF_THE_NAME = re.compile(r"\(.*?\)|@.*| \| .*|\b(?:Dr|Prof|Mrs?|Ms|Mx)\b\.?
 OLDEST_NOTE_AGE = timedelta(days=400)
 NEWEST_NOTES_READ = 100  # Older ones are found by their titles and lists of names.
 MOST_ASKED = 3
-LEAST_SHARE_OF_BEST_SCORE = 0.35
-# Either will do. The chance that each needs was set on smol3:3b with benchmarks.briefing_prep.
-LEAST_CHANCE_BY_QUESTION = {
-    "Are these the notes from the last such meeting?": 0.6,
-    "Is the note about the same meeting, project or client as the calendar entry?": 0.68,
-}
+LEAST_SHARE_OF_BEST_SCORE = 0.5
+# A yes to either will do. A small model sees some notes only by the first, and others only by the second.
+QUESTIONS = (
+    "Is the note about the same meeting, project or client as the calendar entry?",
+    "Are these the notes from the last such meeting?",
+)
 OPENING_CHARACTERS, LONGEST_READ_CHARACTERS = 300, 2000
 
 
@@ -90,7 +88,7 @@ class NoteSearch:
         return next(filter(self._text, sorted(titled, key=_recency, reverse=True)), None)
 
     def _likeliest_notes(self, event: Event) -> list[Entry]:
-        """Up to three notes that share the event's rarest words and names, the newest first. Titles count double."""
+        """Up to three notes that share many of the event's words and names, the newest first. Titles count double."""
         subject, people = subject_terms(event.title), {stem(person.first) for person in people_of(event)}
         wanted, telling = {*subject, *people}, {*subject[:1], *people}
         heads = {entry: wanted & found for entry, found in self._title_terms.items() if not wanted.isdisjoint(found)}
@@ -100,16 +98,14 @@ class NoteSearch:
         read = [entry if entry.day else self._dated_by_first_line(entry) for entry in read]
         heads |= {entry: heads[entry._replace(day=None)] for entry in read if entry._replace(day=None) in heads}
         shared = {entry: heads.get(entry, set()) | (wanted & self._terms(entry)) for entry in read if self._text(entry)}
-        holders = Counter(term for found in shared.values() for term in found)
-        worth = {term: math.log(1 + len(shared) / count) for term, count in holders.items()}
         scores = {
-            entry: sum(worth[term] * (2 if term in heads.get(entry, ()) else 1) for term in sorted(found))
+            entry: len(found) + len(heads.get(entry, ()))
             for entry, found in shared.items()
             if len(found if entry.day else heads[entry]) > 1
             or _is_telling_match(entry, heads.get(entry, set()), telling)
         }
         least = LEAST_SHARE_OF_BEST_SCORE * max(scores.values(), default=0)
-        likely = [entry for entry, score in scores.items() if score and score >= least]
+        likely = [entry for entry, score in scores.items() if score >= least]
         return nlargest(MOST_ASKED, likely, key=_recency)
 
     def _belongs(self, entry: Entry, event: Event) -> bool:
@@ -117,8 +113,7 @@ class NoteSearch:
         people = f" (with {shorten(', '.join(event.people), 100)})" if event.people else ""
         note = ": ".join(filter(None, [entry.title, shorten(self._text(entry), OPENING_CHARACTERS)]))
         shown = f"Calendar entry: {shorten(event.title, 100)}{people}\nNote: {note}"
-        questions = LEAST_CHANCE_BY_QUESTION.items()
-        return any(chance_of_yes(self._model, f"{shown}\n\n{question}") >= least for question, least in questions)
+        return any(chance_of_yes(self._model, f"{shown}\n\n{question}") >= LIKELY_CHANCE for question in QUESTIONS)
 
     def _dated_by_first_line(self, entry: Entry) -> Entry:
         """The entry with the day of its first line, as in "Staff meeting Tues 4 May", if that is a past one."""

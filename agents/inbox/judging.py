@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from itertools import accumulate, groupby
 
 from memory.message import Mail
-from tools.judge.verdicts import chance_of_yes, chances, point_at
+from tools.judge.verdicts import EVEN_CHANCE, LIKELY_CHANCE, SURE_CHANCE, chance_of_yes, chances, likeliest, point_at
 from tools.model.client import Model
 from tools.model.errors import ModelError, NoTimeLeft
 from tools.text import shorten
@@ -20,14 +20,8 @@ KINDS = {
     "advert": "",
 }
 DAY_ROLES = {"deadline": "to pay, renew, hand in or reply", "appointment": "", "offer": "", "other": ""}
-# Set on smol3:3b with benchmarks.day_of_a_person. A stronger model answers far from all of them.
-REQUEST_CHANCE, DOUBTFUL_REQUEST_CHANCE, WAITING_CHANCE = 0.4, 0.1, 0.82
-NEW_REQUEST_CHANCE, SENT_REQUEST_CHANCE = 0.55, 0.7
-PITCH_CHANCE, DOUBTFUL_PITCH_CHANCE = 0.85, 0.7
-DEADLINE_CHANCE, PROMISE_CHANCE = 0.65, 0.72
-SETTLED_CHANCE, POSTPONED_CHANCE, KEPT_CHANCE = 0.72, 0.6, 0.5
-CHANGE_CHANCE, NEWS_CHANCE = 0.3, 0.35
-ANSWERED_CHANCE = POSSIBLE_PITCH_CHANCE = 0.5  # even odds
+POSSIBLE_REQUEST_CHANCE, REQUEST_CHANCE, PITCH_CHANCE = 0.2, 0.4, 0.75
+LONGEST_POSTPONEMENT_CHARACTERS = 200  # A longer reply says more than "later".
 MOST_SENTENCES, SENTENCE_CHARACTERS = 60, 300
 PART_CHARACTERS, MOST_PARTS = 900, 3
 EXCERPT_CHARACTERS = 330
@@ -58,66 +52,57 @@ class Judge:
         """A quote for each thing that the sender says, in these sentences, that they will do."""
         question = "Does the sender promise to do or send something later?"
         with self._unsure_on_failure(mail):
-            parts = [run for run in _in_parts(said) if self._chance(_email_text(mail, run), question) >= PROMISE_CHANCE]
+            parts = [run for run in _in_parts(said) if self._chance(_email_text(mail, run), question) >= SURE_CHANCE]
             return [quote for part in parts for quote in self._quotes_that(mail, part, "say what the sender will do")]
         return []
 
-    def has_change_and_news(self, mail: Mail, said: Sequence[str]) -> tuple[bool, bool]:
+    def kind_of(self, mail: Mail, said: Sequence[str]) -> str:
+        """The likeliest of `KINDS` for a message with these sentences. Empty without the model."""
         with self._unsure_on_failure(mail):
-            kinds = self._chances_of_kinds(_email_text(mail, _in_parts(said)[0]))
-            return kinds["change"] >= CHANGE_CHANCE, kinds["news"] >= NEWS_CHANCE
-        return False, False
+            return likeliest(self._model, _kind_question(mail, _in_parts(said)[0]), KINDS)
+        return ""
 
     def chance_of_a_pitch(self, mail: Mail, said: Sequence[str]) -> float:
         """The model's chance that a message with these sentences is a sales pitch or a scam."""
-        shown = _email_text(mail, _in_parts(said)[0])
-        with self._unsure_on_failure(mail):
-            chance = self._chance(shown, "Is the sender trying to sell something to the reader, or to trick them?")
-            if DOUBTFUL_PITCH_CHANCE <= chance < PITCH_CHANCE:
-                chance = self._chance(shown, "Is the sender trying to sell something to the reader?")
-            return max(chance, self._chances_of_kinds(shown)["advert"])
-        return 0.0
+        question = "Is the sender trying to sell something to the reader, or to trick them?"
+        return self._chance_or_zero(mail, _email_text(mail, _in_parts(said)[0]), question)
 
     def is_deadline(self, mail: Mail, sentence: str, day: str) -> bool:
-        """Whether the words `day` name a deadline in that sentence of the message."""
+        """Whether the words `day` name a deadline in that sentence of the message. A subject is shown with the text."""
+        sentence += f": {_excerpt(mail)}" if sentence == mail.subject else ""
         shown = f'Subject: {shorten(mail.subject, 100)}\nFrom the email: "{shorten(sentence, SENTENCE_CHARACTERS)}"'
         with self._unsure_on_failure(mail):
             roles = chances(self._model, f"{shown}\n\nWhat is “{day}” in this sentence?", DAY_ROLES)
-            return roles["deadline"] >= DEADLINE_CHANCE
+            return roles["deadline"] >= SURE_CHANCE
         return False
 
     def settles(self, later: Mail, earlier: Mail) -> bool:
         """Whether the later message withdraws the earlier one, or shows that someone has seen to it."""
         question = "Does the later email show that the first has been dealt with or is no longer needed?"
-        return self._chance_for_pair(earlier, later, question) >= SETTLED_CHANCE
+        return self._chance_or_zero(earlier, _both_texts(earlier, later), question) >= LIKELY_CHANCE
 
     def keeps(self, later: Mail, promise: Mail) -> bool:
         question = "Does the later email deliver what the first one promised?"
-        return self._chance_for_pair(promise, later, question) >= KEPT_CHANCE
+        return self._chance_or_zero(promise, _both_texts(promise, later), question) > EVEN_CHANCE
 
     def postpones(self, reply: Mail, request: Mail) -> bool:
         """Whether the reply only says "later"."""
         shown = f"Message: {_excerpt(request)}\nReply: {_excerpt(reply)}"
-        with self._unsure_on_failure(request):
-            if self._chance(shown, "Does the reply only say that the answer will come later?") >= POSTPONED_CHANCE:
-                return self._chance(shown, "Does the reply answer the question?") < ANSWERED_CHANCE
-        return False
+        question = "Does the reply only say that the answer will come later?"
+        is_short = 0 < len(reply.text) <= LONGEST_POSTPONEMENT_CHARACTERS
+        return is_short and self._chance_or_zero(request, shown, question) >= LIKELY_CHANCE
 
     def _asks(self, mail: Mail, part: list[str], earlier: Mail | None) -> bool:
         """Whether this part of a message asks for something. In a reply to `earlier`, it must be something new."""
-        shown = _email_text(mail, part)
-        chance = self._chances_of_kinds(shown)["request"]
-        if chance < (SENT_REQUEST_CHANCE if mail.outgoing and not earlier else DOUBTFUL_REQUEST_CHANCE):
+        chance = chances(self._model, _kind_question(mail, part), KINDS)["request"]
+        if chance < (EVEN_CHANCE if mail.outgoing else POSSIBLE_REQUEST_CHANCE):
             return False
         if earlier:  # Alone, an answer such as "put me down" reads as a request.
             pair = f"First email: {_excerpt(earlier)}\nReply: {' '.join(part)}"
-            least = SENT_REQUEST_CHANCE if mail.outgoing else NEW_REQUEST_CHANCE
-            return self._chance(pair, "Does the reply ask a new question, or ask for something?") >= least
+            return self._chance(pair, "Does the reply ask a new question, or ask for something?") >= LIKELY_CHANCE
         # A request that is only implied gets a low chance, but its sender is waiting.
-        return chance >= REQUEST_CHANCE or self._chance(shown, "Is the sender waiting for a reply?") >= WAITING_CHANCE
-
-    def _chances_of_kinds(self, shown: str) -> dict[str, float]:
-        return chances(self._model, f"{shown}\n\nWhat kind of email is this?", KINDS)
+        question = "Is the sender waiting for a reply?"
+        return chance >= REQUEST_CHANCE or self._chance(_email_text(mail, part), question) >= SURE_CHANCE
 
     def _chance(self, shown: str, question: str) -> float:
         return chance_of_yes(self._model, f"{shown}\n\n{question}")
@@ -129,9 +114,9 @@ class Judge:
             return [whole]
         return _quotes_at(telling, point_at(self._model, _email_text(mail, part), telling, wanted))
 
-    def _chance_for_pair(self, earlier: Mail, later: Mail, question: str) -> float:
-        with self._unsure_on_failure(earlier):
-            return self._chance(f"First email: {_excerpt(earlier)}\nLater email: {_excerpt(later)}", question)
+    def _chance_or_zero(self, mail: Mail, shown: str, question: str) -> float:
+        with self._unsure_on_failure(mail):
+            return self._chance(shown, question)
         return 0.0
 
     @contextmanager
@@ -173,6 +158,14 @@ def _in_parts(said: Sequence[str]) -> list[list[str]]:
 def _email_text(mail: Mail, part: Sequence[str]) -> str:
     text = " ".join(part[1:] if part[1:] and part[0] == mail.subject else part)
     return f"Email from {shorten(str(mail.sender), 60)}\nSubject: {shorten(mail.subject, 100)}\n{text}"
+
+
+def _kind_question(mail: Mail, part: Sequence[str]) -> str:
+    return f"{_email_text(mail, part)}\n\nWhat kind of email is this?"
+
+
+def _both_texts(earlier: Mail, later: Mail) -> str:
+    return f"First email: {_excerpt(earlier)}\nLater email: {_excerpt(later)}"
 
 
 def _excerpt(mail: Mail) -> str:

@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date, timedelta
+from decimal import Decimal
 from itertools import dropwhile, takewhile
 from operator import attrgetter
 from typing import NamedTuple
@@ -13,10 +14,11 @@ from typing import NamedTuple
 from agents.inbox.report import day_of
 from memory.message import Address, Mail
 from tools.days import dates_in, days_in
+from tools.numbers import SIGN_PATTERN, currency, likely_value
 from tools.personal.mail.accounts import Mailbox
 from tools.personal.mail.quoting import without_prefixes
 from tools.run import Run
-from tools.text import fold, sentences, words
+from tools.text import fold, one_line, sentences, words
 
 MOST_LATER_MESSAGES = 2  # of one request, since each takes a call
 AFTERTHOUGHT_WITHIN = timedelta(days=3)
@@ -39,7 +41,10 @@ _POSTSCRIPT = re.compile(r"\s*p\.? ?(?:p\.? ?)?s\b", re.IGNORECASE)
 _CLOSING = re.compile(r"\n[^\n]{1,20},\s*$")
 
 FARTHEST_DEADLINE = timedelta(days=400)
-_SUM = re.compile(r"(?<![\d.,])\d+(?:[.,]\d{3})*[.,]\d\d(?![.,]?\d)|(?<=[$€£¥₹])\d+(?![.,]?\d)")
+_UNIT = rf"{SIGN_PATTERN}|(?<![^\W\d_])[^\W\d_]+"
+_DIGITS = r"(?<!\d)(?<!\d[.,])(?:\d{1,3}(?:[ '’]\d{3}(?!\d))+|\d+)(?:[.,]\d+)*"
+_FIGURE_AND_UNITS = re.compile(rf"(?:({_UNIT})\.? ?)?({_DIGITS})(?= ?({_UNIT})|)")
+_WITH_CENTS = re.compile(r"\d+(?:[.,]\d{3})*[.,]\d\d")
 
 
 class History:
@@ -50,7 +55,6 @@ class History:
         self._written_to = {to.address for to in contacts}
         self._known_names = {fold(to.name) for to in contacts if " " in to.name}
         self._threads: dict[str, Thread] = {}
-        self._openings: dict[tuple[str, str], Mail] = {}
         # By whether it is outgoing, a link to earlier mail, and the other party.
         self._last_word: dict[tuple[bool, object, str], Mail] = {}
         # Personal mail with text, oldest first, by a link to earlier mail and its sender.
@@ -72,10 +76,6 @@ class History:
 
     def thread_of(self, mail: Mail) -> Thread:
         return self._threads[mail.id]
-
-    def first_on_subject(self, mail: Mail) -> Mail:
-        """The first message that this one's sender wrote on its subject."""
-        return self._openings.get((mail.sender.address, self.thread_of(mail)[1]), mail)
 
     def first_from_sender(self, mail: Mail) -> Mail:
         return next(iter(self._exchanged.get((False, mail.sender.address), [])), mail)
@@ -142,7 +142,6 @@ class History:
             people = [*_other_parties(mail), ANYONE]
             self._last_word |= {(mail.outgoing, link, address): mail for link in links for address in people}
         if mail.text:
-            self._openings.setdefault((sender, thread[1]), mail)
             for address in _other_parties(mail):
                 self._exchanged[mail.outgoing, address].append(mail)
         if mail.text and mail.kind == "personal":
@@ -289,23 +288,30 @@ class NamedDay(NamedTuple):
 
 
 def named_days(mail: Mail, said: list[str], run: Run) -> list[NamedDay]:
-    """The days from its writing on that these sentences of a message name, and the coming ones in its enclosures.
+    """The days from its writing on in these sentences or else its subject, and the coming ones in its enclosures.
 
     In a list's mail or an enclosure only dates count, since nothing tells which "Friday" is meant.
     """
     written = day_of(mail, run)
     reader, earliest = (dates_in, written + timedelta(1)) if mail.kind == "list" else (days_in, written)
-    texts = [("", said, reader, earliest)]
+    texts = [("", [*said, mail.subject], reader, earliest)]
     texts += [(name, enclosed, dates_in, run.today) for name, enclosed in enclosures_of(mail)]
-    return [
+    found = [
         NamedDay(day, words, sentence, attachment)
         for attachment, text, read_days, first in texts
         for sentence in text
         for words, day in read_days(sentence, written, run.settings.date_order).items()
         if first <= day <= run.today + FARTHEST_DEADLINE
     ]
+    in_text = {named.day for named in found if named.sentence != mail.subject}
+    return [named for named in found if named.sentence != mail.subject or named.day not in in_text]
 
 
-def sums_in(text: str) -> set[str]:
-    """The sums of money in the text, as written: numbers with two decimals, or after a currency's sign."""
-    return set(_SUM.findall(text))
+def sums_in(text: str) -> set[Decimal]:
+    """The values of the sums of money in the text: numbers with two decimals, or beside a currency's sign or code."""
+    found = set()
+    for before, written, after in _FIGURE_AND_UNITS.findall(one_line(text)):
+        digits = re.sub("[ '’]", "", written)
+        if _WITH_CENTS.fullmatch(digits) or any(currency(unit) or currency(unit[-1:]) for unit in (before, after)):
+            found.add(likely_value(digits))
+    return found

@@ -15,7 +15,7 @@ from tools import progress
 from tools.evidence.details import figures_in, unsupported_details
 from tools.evidence.terms import share_in, terms
 from tools.judge.profile import profile_of
-from tools.judge.verdicts import chances
+from tools.judge.verdicts import likeliest
 from tools.model.client import Model
 from tools.model.errors import ModelError
 from tools.model.prompts import prompt
@@ -95,9 +95,8 @@ def _checked_draft(mail: Mail, earlier: Mail | None, words: str, model: Model) -
         texts = [(earlier, clip(earlier.text, share))] if earlier else []
         thread = prompt(__file__, "thread", texts=[*texts, (mail, clip(mail.text or mail.forwarded, 2 * share))])
         refused, is_capable = list[str](), profile_of(model).is_capable
-        # Without the mail, a guided model has no request to say back.
-        for shown in (thread, thread if is_capable else ""):
-            asked = prompt(__file__, "reply", thread=shown, words=words, refused=refused)
+        for _ in range(2):
+            asked = prompt(__file__, "reply", thread=thread, words=words, refused=refused)
             reply = read_reply(model.ask(asked, max_tokens=REPLY_TOKENS + len(words), temperature=0))
             roles = {
                 text: _role_by_model(text, thread, words, model) if is_capable else _role_by_words(text, mail, words)
@@ -116,8 +115,7 @@ def _role_by_model(sentence: str, thread: str, words: str, model: Model) -> str:
     if unsupported_details(sentence, f"{thread}\n{words}"):
         return "more"
     asked = f"{thread}\n\nMy note for the reply: {words}\n\nA sentence of the reply: {sentence}\n\nWhat does it do?"
-    found = chances(model, asked, ROLES)
-    return max(found, key=found.__getitem__)
+    return likeliest(model, asked, ROLES)
 
 
 def _role_by_words(sentence: str, mail: Mail, words: str) -> str:

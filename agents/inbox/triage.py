@@ -5,12 +5,13 @@ from datetime import date, datetime, timedelta
 from itertools import product, takewhile
 
 from agents.inbox import reading
-from agents.inbox.judging import PITCH_CHANCE, POSSIBLE_PITCH_CHANCE, Judge, without_greeting
+from agents.inbox.judging import PITCH_CHANCE, Judge, without_greeting
 from agents.inbox.reading import History, NamedDay, named_days, sentences_for_user, sentences_of, sums_in
 from agents.inbox.report import InboxReport, Item, box_key, day_of
 from memory.mail import KEEP, held, hold, retire
 from memory.message import Mail
 from tools.days import WEEK, days_in, working_days
+from tools.judge.verdicts import EVEN_CHANCE
 from tools.model.errors import NoTimeLeft
 from tools.personal.mail.accounts import Mailbox
 from tools.run import Run
@@ -22,7 +23,6 @@ Found = list[tuple[Mail, Item]]
 
 CHANGES_COUNT_FOR = timedelta(days=14)
 MOST_JUDGED_DAYS = 3  # of one text
-LONGEST_POSTPONEMENT_CHARACTERS = 200  # A longer reply says more than "later".
 UPDATE_CHARACTERS = 200
 
 
@@ -185,7 +185,7 @@ class Triage:
         if is_open and mail.kind in ("personal", "automatic") and mail.id in self._found.recent:
             parts = [("", mail.problem), *((file.name, file.problem) for file in mail.attachments)]
             self._found.damaged += [self._item(mail, [problem], None, name) for name, problem in parts if problem][:1]
-        days = named_days(mail, [*said, mail.subject], self._run)
+        days = named_days(mail, said, self._run)
         if not is_answered and self._may_ask(mail):
             self._find_request(mail, said, days)
         if mail.kind == "invitation":
@@ -234,13 +234,12 @@ class Triage:
         may_change &= day_of(mail, self._run) >= self._run.today - CHANGES_COUNT_FOR
         if not said or not (may_change or mail.id in self._found.new):
             return False
-        is_change, is_news = self._judge.has_change_and_news(mail, said)
-        is_change &= may_change
+        kind = self._judge.kind_of(mail, said)
+        is_change = kind == "change" and may_change
         text = " ".join(without_greeting([sentence for sentence in said if sentence != mail.subject]))
         if is_change and mail.sender.address not in self._found.unsolicited:
             self._found.changes.append((mail, self._item(mail, [text or mail.subject], None)))
-        is_told = (is_change and (is_near or self._is_from_contact(mail))) or (is_news and mail.kind != "list")
-        if is_told and mail.id in self._found.new and mail.id not in self._asking:
+        if (is_change or kind == "news") and mail.id in self._found.new and mail.id not in self._asking:
             self._found.news.append((mail, self._item(mail, [shorten(text or mail.subject, UPDATE_CHARACTERS)], None)))
         return is_change and mail.id not in self._asking
 
@@ -253,8 +252,8 @@ class Triage:
             return
         if self._is_this_week(due):
             # A firm's bill stands, whatever else the firm has sent.
-            first_of = self._history.first_from_sender if mail.id in self._asking else self._history.first_on_subject
-            if (mail.kind != "automatic" and self._is_unsolicited(mail, first_of(mail))) or self._is_paid(mail):
+            first = self._history.first_from_sender(mail) if mail.id in self._asking else mail
+            if (mail.kind != "automatic" and self._is_unsolicited(mail, first)) or self._is_paid(mail):
                 return
         if not (mail.kind == "personal" and self._is_from_contact(mail) and self._is_settled(mail)):
             self._found.deadlines.append((mail, self._item(mail, [due.sentence], due.day, due.attachment)))
@@ -277,7 +276,7 @@ class Triage:
         """Whether a stranger's `first` message is a pitch or scam, which is then noted. A follow-up sells nothing."""
         chance = 0 if self._is_from_contact(mail) else self._judge.chance_of_a_pitch(first, sentences_of(first))
         if chance < PITCH_CHANCE:
-            self._doubtful |= {mail.id} if chance > POSSIBLE_PITCH_CHANCE else set()
+            self._doubtful |= {mail.id} if chance > EVEN_CHANCE else set()
             return False
         if mail.kind == "personal" and mail.id in self._found.recent:
             self._found.unsolicited[mail.sender.address] = self._item(first, [], None)
@@ -288,8 +287,7 @@ class Triage:
         if not (answer := self._history.answer_to(mail)):
             return mail.answered and not mail.outgoing
         is_watched = mail.kind == "personal" and (mail.id in self._found.recent or mail.id in self._held)
-        is_short = 0 < len(answer.text) <= LONGEST_POSTPONEMENT_CHARACTERS
-        if is_watched and is_short and self._judge.postpones(answer, mail):
+        if is_watched and self._judge.postpones(answer, mail):
             self._postponing.add(answer.id)
             return False
         return True

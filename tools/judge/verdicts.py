@@ -16,6 +16,8 @@ from tools.model.prompts import prompt
 from tools.model.tokens import estimate_tokens
 
 NONE = "other"  # A small model takes an option called "none" whatever the others are.
+# A small model leans to yes, more on some questions than on others. A stronger one answers far from all three.
+EVEN_CHANCE, LIKELY_CHANCE, SURE_CHANCE = 0.5, 0.6, 0.85
 
 Verdict = TypeVar("Verdict")
 
@@ -30,13 +32,19 @@ def chance_of_yes(model: Model, question: str) -> float:
 
 
 def says_yes(model: Model, question: str) -> bool:
-    return chance_of_yes(model, question) > 0.5
+    return chance_of_yes(model, question) > EVEN_CHANCE
 
 
 def chances(model: Model, question: str, answers: Mapping[str, str]) -> dict[str, float]:
     """The model's chance of each one-word answer. An answer may have a description."""
     asked = prompt(__file__, "one_word", question=question, answers=answers)
     return _cached_verdict(model, asked, lambda: model.chances(asked, list(answers)))
+
+
+def likeliest(model: Model, question: str, answers: Mapping[str, str]) -> str:
+    """The one-word answer to which the model gives the greatest chance."""
+    found = chances(model, question, answers)
+    return max(found, key=found.__getitem__)
 
 
 def pick(model: Model, about: str, wanted: str, options: Mapping[str, str]) -> str | None:

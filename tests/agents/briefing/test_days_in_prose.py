@@ -104,12 +104,12 @@ def test_a_list_that_nobody_has_saved_for_a_year_counts_from_then(day):
     assert day.brief("--no-model")["overdue"][0]["due"] == "2024-03-11"
 
 
-@pytest.mark.parametrize(("agreement", "overdue"), [(0.9, 1), (0.1, 0)])
-def test_the_model_says_once_whether_any_other_day_is_the_deadline(day, scripted, agreement, overdue):
-    scripted.agreement, scripted.word = agreement, lambda question, answers: "other"
+@pytest.mark.parametrize(("role", "overdue"), [("deadline", 1), ("other", 0)])
+def test_the_model_says_once_whether_any_other_day_is_the_deadline(day, scripted, role, overdue):
+    scripted.word = lambda question, answers: role
     day.note("list.md", "- [ ] Renew the plates.. should have been done March 5\n")
     assert [len(day.brief()["overdue"]) for _ in range(2)] == [overdue] * 2
-    assert len(scripted.opinions) == 2 and "no date" not in day.text
+    assert len(scripted.opinions) == 1 and "no date" not in day.text
 
 
 def test_other_titles_settle_the_order_of_day_and_month_and_a_notes_name_needs_no_year(day):

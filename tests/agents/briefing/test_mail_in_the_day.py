@@ -132,6 +132,20 @@ def test_a_task_that_a_mail_has_put_off_does_not_lead(day, morning):
     assert "The 18th is fine." in day.text.partition("DUE TODAY")[2]
 
 
+def test_a_task_that_a_mail_cancels_is_not_wanted_sooner_for_a_day_in_that_mail(day, morning):
+    day.note("a.md", "- [ ] Send the zebra chapter 📅 2026-03-16")
+    report = morning(chapter="A change: the zebra chapter is cancelled. I will explain on the 12th.")
+    assert [notice["change"] for notice in report["notices"]] == ["cancelled"]
+
+
+def test_of_entries_that_fit_alike_the_models_likeliest_gets_the_notice(day, morning):
+    for title, start in {"Hall tuning": "0900", "Hall lunch": "1200", "Hall choir": "1500"}.items():
+        day.meeting(title, start)
+    morning.model.agreements = {"Hall choir": 0.5, "about this diary": 0.3}
+    report = morning(off="A change: no singing in the hall tomorrow, it is cancelled.")
+    assert [notice["about"] for notice in report["notices"]] == ["Hall choir"]
+
+
 @pytest.mark.parametrize(
     "text", ["A change: tomorrow's choir is cancelled.", "A change: today's reading group is cancelled."]
 )

@@ -132,6 +132,15 @@ def test_what_falls_due_this_week(mailbox, model, cli):
     assert (item["subject"], item["due"]) == ("water", str(date.today() + timedelta(5)))
 
 
+@pytest.mark.parametrize("text", ["The tuning is off.", "The tuning on {} is off."])
+def test_a_day_in_the_subject_is_judged_once_and_with_the_text(mailbox, model, listed, text):
+    day = date.today() + timedelta(2)
+    written = f"{day.day} {day:%B %Y}"
+    mailbox(letter("off", f"{text.format(written)} A pipe has burst.", Subject=written), sent=KNOWN)
+    assert listed(part="dated") == []
+    assert ["The tuning" in question for question in model.opinions if "in this sentence?" in question] == [True]
+
+
 @pytest.mark.parametrize(
     ("sentence", "day"),
     [

@@ -8,10 +8,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agents.inbox.reading import without_footers
+from agents.inbox.reading import sums_in, without_footers
 from benchmarks.as_on import morning_of
 from tests.agents.inbox.test_nothing_lost import ASKS, CY, KNOWN, message, written
 from tests.support.mail import letter, my_letter
+from tools.numbers import CURRENCY_SIGNS
 
 FOOTER = "Have you had a change of bank details? Please call us on a known number before you pay."
 
@@ -89,15 +90,32 @@ def test_a_promise_stays_until_a_later_message_keeps_it(mailbox, model, cli):
     assert cli("inbox", "--json").json["promised"] == []
 
 
-def test_a_receipt_takes_its_bill_off_the_list(mailbox, model, listed):
+@pytest.mark.parametrize(
+    ("billed", "paid", "other"),
+    [
+        ("£31.20", "£31.20", "£8.50"),
+        ("₩45,000", "₩45000", "₩9,000"),
+        ("AUD$40", "$40.00", "AUD$45"),
+        ("Rs.500", "Rs 500", "Rs.700"),
+        ("120 €", "EUR 120.00", "85 €"),
+        ("12 000 Ft", "12000 Ft", "15 000 Ft"),
+        ("1.200,50 zł", "1200,50 zł", "200,50 zł"),
+    ],
+)
+def test_a_receipt_takes_its_bill_off_the_list(mailbox, model, listed, billed, paid, other):
     model.agreements = {"dealt with": 0.9}
     shop = {"sender": "noreply@shop.example"}
     bills = [
         letter(name, f"{sum} is due on {written(3)}.", days=9 - at, **shop)
-        for at, (name, sum) in enumerate({"a": "£31.20", "b": "£8.50"}.items())
+        for at, (name, sum) in enumerate({"a": billed, "b": other}.items())
     ]
-    mailbox(*bills, letter("receipt", "We have had £31.20.", **shop))
+    mailbox(*bills, letter("receipt", f"We have had {paid}.", **shop))
     assert listed(part="dated") == ["b"]
+
+
+@pytest.mark.parametrize("sign", CURRENCY_SIGNS)
+def test_a_sum_may_have_any_currencys_sign_and_other_numbers_are_none(sign):
+    assert sums_in(f"Invoice 77 of 12.03.2027: 3 boxes, {sign}1,200 or 40{sign}, by 14 May.") == {1200, 40}
 
 
 def test_a_moved_deadline_counts_at_its_new_day_alone(mailbox, model, cli):

@@ -13,7 +13,7 @@ from typing import Literal, NamedTuple
 from memory.errors import DaybreakError
 from tools.dates import WEEKDAYS, DateError, parse_date, settle_order
 from tools.days import MONTHS, Span, forms_in, interval, relative_day, span_of
-from tools.judge.verdicts import chances, says_yes
+from tools.judge.verdicts import SURE_CHANCE, chances
 from tools.model.client import Model
 from tools.model.errors import ModelError
 from tools.personal.notes.dated import split_day
@@ -38,8 +38,6 @@ LONGEST_TITLE_CHARACTERS = 300
 MOST_NEW_VERDICTS = 20  # in one run, at about 90 tokens each
 JUDGED_WITHIN_DAYS = 90
 ROLES = {"deadline": "when it is or was to be done", "subject": "part of what it is about", "other": ""}
-COMING_DEADLINE_CHANCE = 0.7
-MISSED_DEADLINE_CHANCE = 0.88  # A small model leans to it even for "the letter of 3 May".
 
 _IN_DIGITS = re.compile(r"(?<![\w/.-])(?:\d{4}-\d\d-\d\d|\d\d?([/.])\d\d?\1(?:\d{4}|\d\d)|\d\d?/\d\d?)(?![\w/-]|\.\d)")
 _ORDINAL_ALONE = re.compile(r"\d+\w\w")
@@ -172,20 +170,13 @@ def judged_deadlines(tasks: list[Task], reader: Reader, model: Model) -> tuple[d
     for at, (task, day) in enumerate(named):
         if model.usage.calls >= most_calls:
             return judged, len(named) - at
+        question = f"To-do item: {task.title}\n\nWhat is “{day.words}” here?"
         try:
-            if task not in judged and _is_its_deadline(day, task, reader.today, model):
+            if task not in judged and chances(model, question, ROLES)["deadline"] >= SURE_CHANCE:
                 judged[task] = replace(task, due=day.span.last, is_due_by_title=True)
         except ModelError:  # The run's warning tells of it.
             break
     return judged, 0
-
-
-def _is_its_deadline(day: NamedDay, task: Task, today: date, model: Model) -> bool:
-    """Whether the model takes the day for the task's deadline. A small model needs both questions to see it."""
-    shown = f"To-do item: {task.title}\n\n"
-    least = MISSED_DEADLINE_CHANCE if day.span.last < today else COMING_DEADLINE_CHANCE
-    is_due = chances(model, f"{shown}What is “{day.words}” here?", ROLES)["deadline"] >= least
-    return is_due or says_yes(model, f"{shown}Is “{day.words}” the time when this is to be done?")
 
 
 def _days_in_title(task: Task, reader: Reader) -> Iterator[NamedDay]:
