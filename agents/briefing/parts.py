@@ -83,8 +83,8 @@ class Notice(BaseModel):
         return {"sooner": "wanted sooner", "done": "settled"}.get(self.change, self.change)
 
     def line(self, today: dt.date) -> str:
-        """The sentence that stands beside the event or task: its new time, and who wrote what and when."""
-        moved = f"Now at {self.new_start:%H:%M}. " if self.new_start and not self.is_in_the_calendar else ""
+        """The sentence that stands beside the event or task: its old time, and who wrote what and when."""
+        moved = f"Your calendar has it at {self.start}. " if self.new_start and not self.is_in_the_calendar else ""
         return f"{moved}{self.who} wrote, {day_name(self.since, today)}: “{self.quote}”"
 
 

@@ -122,12 +122,13 @@ class BriefingReport(Report):
         """Events and free stretches in order, after what lasts all day or goes on from yesterday."""
         standing = [event for event in self.events if event.started_on or event.start == ALL_DAY]
         timed: list[ListedEvent | Stretch] = [e for e in self.events if not e.started_on and e.start != ALL_DAY]
-        moved = {(told.about, told.start): f"{told.new_start:%H:%M}" for told in self.notices if told.new_start}
+        return [*standing, *sorted([*timed, *self.free], key=lambda item: self.new_start(item) or item.start)]
 
-        def start(item: ListedEvent | Stretch) -> str:
-            return moved.get((item.title, item.start), item.start) if isinstance(item, ListedEvent) else item.start
-
-        return [*standing, *sorted([*timed, *self.free], key=start)]
+    def new_start(self, item: ListedEvent | Stretch) -> str:
+        """The time of today that mail moves an event to. Empty if there is none, or the calendar has it already."""
+        moves = (told for told in self.notices if told.new_start and not told.is_in_the_calendar)
+        key = isinstance(item, ListedEvent) and (item.title, item.start)
+        return next((f"{told.new_start:%H:%M}" for told in moves if (told.about, told.start) == key), "")
 
     def urged(self) -> dict[str, list[ListedTask]]:
         """The overdue, due and planned tasks by their headings, without those that are over 90 days behind."""
@@ -174,7 +175,9 @@ class BriefingReport(Report):
             remarks = item.remarks(self.date)
             if item.clashes_with:
                 remarks.append(f"CLASHES with {', '.join(shorten(title, 30) for title in item.clashes_with)}")
-            rows.append([item.hours, shorten(item.title, _TITLE_CHARACTERS) + _bracketed(remarks)])
+            rows.append(
+                [self.new_start(item) or item.hours, shorten(item.title, _TITLE_CHARACTERS) + _bracketed(remarks)]
+            )
             said = [*self.notices_on(item.title, self.date, item.start), item.company, item.description]
             below: list[Line] = list(filter(None, said))
             below += [[f"{item.link_label}: ", Link(item.link, item.link)]] if item.link else []

@@ -1,5 +1,6 @@
 """Mail in the day's list, in the week, and beside the event or task that it changes."""
 
+import re
 from datetime import UTC, datetime
 
 import pytest
@@ -113,6 +114,14 @@ def test_a_notice_stands_beside_its_event_and_free_time_allows_for_it(day, morni
     assert [f"{stretch['start']}–{stretch['end']}" for stretch in report["free"]] == free
     assert "Your mail says that “Reading group” is" in report["summary"]
     assert "Bo Lund wrote, yesterday" in day.text and 'class="told"' in day.page
+
+
+def test_a_moved_event_is_listed_at_its_new_time(day, morning):
+    day.meeting("Reading group", "1300")
+    morning.model.reply({"time": "15:00"})
+    morning(group="A change: tomorrow's reading group has moved to 3pm.")
+    assert re.search(r"15:00 +Reading group\s+Your calendar has it at 13:00", day.text)
+    assert '<span class="when">15:00</span>' in day.page
 
 
 def test_a_model_that_is_named_for_the_briefing_alone_reads_no_mail(day, morning):
