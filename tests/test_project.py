@@ -1,5 +1,7 @@
-"""What would drift unnoticed: pins, lazy imports and docs."""
+"""What would drift unnoticed: pins, lazy imports, docs and thresholds."""
 
+import ast
+import importlib
 import os
 import re
 import subprocess
@@ -14,6 +16,8 @@ from packaging.utils import canonicalize_name
 
 from agents import BUILT_IN
 from agents.runner.catalog import all_settings
+from benchmarks.thresholds import AREAS
+from benchmarks.thresholds.sweep import value_of
 from daybreak.cli import COMMANDS
 
 ROOT = Path(__file__).parents[1]
@@ -85,3 +89,27 @@ def test_no_folder_of_agents_hides_a_library_or_a_script():
     scripts = {path.stem for path in (ROOT / "agents").glob("*.py")}
     assert folders == {*BUILT_IN, "runner"}
     assert not folders & {*scripts, *sys.stdlib_module_names, *packages_distributions()}
+
+
+def constants_with_a_fraction():
+    """The dotted name of each constant of the source whose value has a number with a decimal point."""
+    for file in (
+        file for package in ("agents", "tools", "memory", "daybreak") for file in ROOT.glob(f"{package}/**/*.py")
+    ):
+        for line in ast.parse(file.read_text("utf-8")).body:
+            if isinstance(line, ast.Assign | ast.AnnAssign) and line.value:
+                for target in getattr(line, "targets", None) or [line.target]:
+                    is_list = isinstance(target, ast.Tuple) and isinstance(line.value, ast.Tuple)
+                    for name, value in (
+                        zip(target.elts, line.value.elts, strict=True) if is_list else [(target, line.value)]
+                    ):
+                        if any(isinstance(getattr(node, "value", None), float) for node in ast.walk(value)):
+                            yield ".".join([*file.relative_to(ROOT).with_suffix("").parts, ast.unparse(name)])
+
+
+def test_every_threshold_has_a_benchmark_or_a_reason():
+    areas = [importlib.import_module(f"benchmarks.thresholds.{area}") for area in AREAS]
+    swept = {name for area in areas for measure in area.MEASURES for name in measure.candidates}
+    fixed = {name for area in areas for name in area.FIXED}
+    assert set(constants_with_a_fraction()) - swept - fixed == set()
+    assert not swept & fixed and all(value_of(name) is not None for name in swept | fixed)
