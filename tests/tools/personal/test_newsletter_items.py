@@ -22,6 +22,35 @@ def test_each_layout_gives_the_same_items(layout):
     assert [(one.title, one.text, one.link) for one in found] == [OTTERS, BOOTS]
 
 
+@pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.parametrize(
+    "text", ["Can you tell an otter from a mink?", "What a year on the river!", "Nine of them have…"]
+)
+def test_a_text_without_a_full_stop_is_no_heading(layout, text):
+    (is_html, form), teaser = LAYOUTS[layout], (OTTERS[0], text, OTTERS[2])
+    found = items_in(form.format(*teaser) + form.format(*BOOTS), is_html=is_html)
+    assert [(one.title, one.text, one.link) for one in found] == [teaser, BOOTS]
+
+
+@pytest.mark.parametrize("text", ["Nine otters live below the weir", f"{OTTERS[1]}<p>Have you seen one?"])
+def test_a_button_does_not_become_the_title_of_the_footer(text):
+    page = LAYOUTS["headings"][1].format(OTTERS[0], text, OTTERS[2]) + "<hr>You get this mail because you signed up."
+    assert [one.title for one in items_in(page, is_html=True)] == [OTTERS[0], "You get this mail because you signed up"]
+
+
+@pytest.mark.parametrize(
+    "form", ["QUIZ\n{0}\n{2}\n{1}", "QUIZ\n{0}\n\n{1}", "<p>QUIZ<td>{0}<td>{1}", "<p>QUIZ<p>{0}<p>{1}"]
+)
+def test_a_question_above_a_text_is_its_title(form):
+    [item] = items_in(form.format("Are the otters back?", *OTTERS[1:]), is_html="<" in form)
+    assert (item.title, item.text) == ("Are the otters back?", OTTERS[1])
+
+
+def test_a_notice_that_ends_in_a_question_is_an_item():
+    notice = "The market is back on Saturday. Can you help at the stall?"
+    assert [one.text for one in items_in(notice, is_html=False)] == [notice]
+
+
 def test_a_label_is_kept_and_hidden_text_and_script_links_are_not():
     page = "<div style='display:none'>Words that no reader of this letter ever gets to see.</div><p>SPONSORED</p>"
     [item] = items_in(page + LAYOUTS["headings"][1].format(*BOOTS[:2], "javascript:x()"), is_html=True)

@@ -37,11 +37,12 @@ _ADDRESS_AS_NAME = re.compile(r"\w(?:@| at |\(a\))[\w-]+\.\w")
 _ALIAS_SERVICES = "addy.io simplelogin.io proton.me duckduckgo.com relay.firefox.com"
 _LINK_HOST = re.compile(r"(?:://|mailto:[^@>]*@)([\w.-]+)")
 MOST_ITEMS, MOST_CHARACTERS_READ, MOST_CHARACTERS_OF_AN_ITEM = 40, 500_000, 1500
-MOST_WORDS_OF_A_HEADING, MOST_WORDS_OF_A_BOLD_HEADING, MOST_WORDS_OF_A_BUTTON = 16, 32, 4
-FEWEST_WORDS_OF_A_TITLE, FEWEST_WORDS_OF_AN_ITEM = 3, 8
+MOST_WORDS_OF_A_HEADING, MOST_WORDS_OF_A_BOLD_HEADING, MOST_WORDS_OF_A_BUTTON = 24, 32, 4
+FEWEST_WORDS_OF_A_TITLE, FEWEST_WORDS_OF_AN_ITEM = 3, 7
 _ADDRESS = re.compile(r"[(<\[]? ?(https?://[^\s<>()\]]+) ?[)>\]]?")
 _BULLET = re.compile(r"(?:[-*•>]+|\d{1,2}[.)]) ")
 _FULL_STOP = re.compile(r"[.。][\"”’)]?$")
+_OPEN_END = re.compile(r"[?!…？！][\"”’)]?$")
 _STYLED_BOLD = re.compile(r"font-weight: ?(?:bold|[6-9]00)|font-size: ?(?:19|[2-9]\d)px")
 _HIDDEN = re.compile(r"display: ?none")
 _BOLD_TAGS = {"b", "strong", "h1", "h2", "h3", "h4", "h5", "h6"}
@@ -182,9 +183,14 @@ class Line(NamedTuple):
 
     @property
     def is_heading(self) -> bool:
-        """Whether the line is short, and either bold or without a full stop."""
+        """Whether the line is short, and either bold or neither closed by a full stop nor several sentences."""
         is_short = len(self.text.split()) <= (MOST_WORDS_OF_A_BOLD_HEADING if self.is_bold else MOST_WORDS_OF_A_HEADING)
-        return is_short and not self.follows_bold and (self.is_bold or not _FULL_STOP.search(self.text))
+        is_prose = _FULL_STOP.search(self.text) or (_OPEN_END.search(self.text) and sentences(self.text)[1:])
+        return is_short and not self.follows_bold and (self.is_bold or not is_prose)
+
+    @property
+    def is_button(self) -> bool:
+        return bool(self.link) and self.is_heading and len(self.text.split()) <= MOST_WORDS_OF_A_BUTTON
 
 
 @dataclass
@@ -210,25 +216,35 @@ def _boxes(lines: Iterable[Line]) -> list[Box]:
     for line, following in pairwise([*lines, Line()]):
         box = boxes[-1]
         opens_text = (is_at_edge or line.is_bold) and following.text and not following.is_heading
-        is_button = line.link and line.is_heading and len(line.text.split()) <= MOST_WORDS_OF_A_BUTTON
-        if is_button and box.body and not (opens_text or (is_at_edge and line.is_bold)):
+        if line.is_button and box.body and not (opens_text or (is_at_edge and line.is_bold)):
             box.body.append(Line(link=line.link))
         elif line.text:
-            if box.body and (is_at_edge or line.is_heading):
+            is_heading = line.is_heading and (is_at_edge or not _is_teaser(line, box, following))
+            if box.body and (is_at_edge or is_heading):
                 boxes.append(box := Box())
-            elif is_at_edge and line.is_heading and box.headings:
+            elif is_at_edge and is_heading and box.headings:
                 box.label, box.headings = box.headings[-1].text, []
-            (box.headings if line.is_heading else box.body).append(line)
+            (box.headings if is_heading else box.body).append(line)
         is_at_edge = line == Line() or (is_at_edge and not line.text)
     return boxes
 
 
-def _item_in(box: Box) -> ListItem:
-    def fitness_as_title(line: Line) -> tuple[bool, bool]:
-        return len(line.text.split()) >= FEWEST_WORDS_OF_A_TITLE, line.is_bold or not line.text.isupper()
+def _is_teaser(line: Line, box: Box, following: Line) -> bool:
+    """Whether a line without a full stop is its box's text all the same, since it heads nothing."""
+    is_titled = box.body or any(above.is_bold or all(_fitness_as_title(above)) for above in box.headings)
+    ends_box = not following.text or following.is_bold or following.is_button
+    is_above_button = following.text and following.is_button and any(above.is_bold for above in box.headings)
+    is_like_text = _OPEN_END.search(line.text) or sentences(line.text)[1:] or is_above_button
+    return bool(is_titled and ends_box and is_like_text and not line.is_bold)
 
+
+def _fitness_as_title(line: Line) -> tuple[bool, bool]:
+    return len(line.text.split()) >= FEWEST_WORDS_OF_A_TITLE, line.is_bold or not line.text.isupper()
+
+
+def _item_in(box: Box) -> ListItem:
     text = one_line(" ".join(line.text for line in box.body))
-    title = max(reversed(box.headings), key=fitness_as_title, default=Line(next(iter(sentences(text)), "")))
+    title = max(reversed(box.headings), key=_fitness_as_title, default=Line(next(iter(sentences(text)), "")))
     labels = [box.label, *(line.text for line in box.headings if line is not title)][-2:]
     link = next((line.link for line in [title, *box.body] if line.link), "")
     text = shorten(text, MOST_CHARACTERS_OF_AN_ITEM)
