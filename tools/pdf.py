@@ -40,10 +40,6 @@ class Pdf(NamedTuple):
     scanned: list[bool]  # for each page
 
 
-def pdf_pages(data: bytes) -> list[str]:
-    return read_pdf(data).pages
-
-
 def read_pdf(data: bytes, max_pages: int | None = None, *, may_be_scanned: bool = False) -> Pdf:
     """A PDF's title and pages. Raises PdfError if it is locked or damaged, or has no text and may not be a scan."""
     try:

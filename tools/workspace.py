@@ -43,9 +43,9 @@ def read_file(path: str | Path, folders: Sequence[Path] | None = None) -> str:
     data, suffix = read_limited(file, LARGEST_FILE_BYTES), file.suffix.lower()
     try:
         if suffix == ".pdf":
-            from tools.pdf import pdf_pages
+            from tools.pdf import read_pdf
 
-            return "\n\n".join(pdf_pages(data))
+            return "\n\n".join(read_pdf(data).pages)
         if suffix in (".eml", *OFFICE_SUFFIXES, *WORKBOOK_SUFFIXES):
             return "\n".join(filter(None, (section.text for section in read_sections(data, suffix))))
     except DaybreakError as error:

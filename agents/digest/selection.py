@@ -18,7 +18,6 @@ FOR_YOU, BIG_NEWS = "For you", "Big news"
 FURTHER_HEADLINES = 10
 MOST_MISSES = 30  # so many near stories turn out to be on no topic before the search ends
 MOST_STORIES_PUT_TO_THE_MODEL, CHARS_PUT_TO_THE_MODEL = 48, 480
-SUBJECTS_JUDGED = 2  # the nearest to a story
 LEAST_NEARNESS_OF_A_JUDGED_SUBJECT = 0.24
 SURE_NEARNESS = 0.45  # Below it, the entailment model must agree.
 LEAST_CHANCE_OF_AN_ADVERT_IN_A_FEED = 0.8  # smol3:3b gives news of a show or a festival up to 0.7.
@@ -160,4 +159,4 @@ class Editor:
 def _near_subjects(candidate: Candidate, subjects: list[str]) -> list[str]:
     """The subjects that a story may be about, nearest first."""
     near = [subject for subject in subjects if candidate.nearness[subject] >= LEAST_NEARNESS_OF_A_JUDGED_SUBJECT]
-    return sorted(near, key=lambda subject: -candidate.nearness[subject])[:SUBJECTS_JUDGED]
+    return sorted(near, key=lambda subject: -candidate.nearness[subject])

@@ -73,6 +73,18 @@ MEASURES = [
     ),
     _measure(scores.repeats, 2, {"passages.LEAST_SHARE_OF_NEW_TERMS": (0.1, 0.3, 0.7, 0.9)}),
     _measure(scores.edits, 2, {"journal.LEAST_PERCENT_OF_ALIKE_TITLES": (50, 65, 85, 100)}),
+    _measure(scores.ids, 2, {"journal.LEAST_CHARS_OF_A_DELIBERATE_GUID": (0, 8, 24, 40, 1000)}),
+    _measure(
+        scores.stock_sentences,
+        2,
+        {"feed_formats.STOCK_SENTENCE_USES": (2, 5, 99), "feed_formats.STOCK_SENTENCE_CHARS": (0, 60, 150)},
+    ),
+    _measure(
+        scores.whole_sentences,
+        2,
+        {"passages.SHORTEST_SENTENCE_CHARS": (0, 20, 45, 60), "passages.LONGEST_SENTENCE_CHARS": (300, 500, 1000)},
+    ),
+    _measure(scores.leads, 2, {"pool.TYPICAL_ITEMS": (1, 3, 10, 1000)}),
 ]
 
 _ORDER = "a matter of taste: the manual's table of points"

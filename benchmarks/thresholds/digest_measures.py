@@ -2,9 +2,9 @@
 
 from collections import Counter, defaultdict
 from dataclasses import replace
-from datetime import date
+from datetime import date, datetime
 from functools import cache
-from itertools import chain, islice, product, starmap
+from itertools import chain, cycle, islice, product, starmap
 from random import Random
 from statistics import fmean
 
@@ -13,13 +13,13 @@ from agents.digest.edition import record_of
 from agents.digest.grouping import group
 from agents.digest.items import Item
 from agents.digest.journal import is_same_item, mark_items
-from agents.digest.passages import best_passage, news_sentences
+from agents.digest.passages import _is_news, best_passage, news_sentences
 from agents.digest.personal_matches import task_concerns
 from agents.digest.pool import Candidate, StoryPool
 from agents.digest.ranking import rank
 from agents.digest.selection import Editor, select
 from benchmarks.common import SHARED
-from benchmarks.digest_quality import b_cubed, items_of, samples_of
+from benchmarks.digest_quality import Row, b_cubed, items_of, samples_of
 from benchmarks.thresholds.digest_rows import (
     ADVERTS,
     LABELS,
@@ -27,6 +27,7 @@ from benchmarks.thresholds.digest_rows import (
     TASKS,
     TOPICS,
     WRONG,
+    feed_items,
     news,
     rows_of,
     runs,
@@ -222,3 +223,56 @@ def edits() -> float:
 
     edited, different = (sum(map(is_one_item, LABELS["headlines"][kind])) for kind in ("edited", "different"))
     return edited + WRONG * different
+
+
+def ids() -> float:
+    """Edited items known again by a real feed's id, less new items taken for seen ones by an id that is a place.
+
+    The two items have the same time, as when a feed stamps all with the time of its making, and differ in all else.
+    """
+    real, now, score = [item.guid for item in feed_items() if item.guid], datetime.now().astimezone(), 0
+    for kind, guids, points in (("edited", real[::10], 1), ("different", LABELS["place_ids"], WRONG)):
+        for titles, guid in zip(LABELS["headlines"][kind], cycle(guids)):
+            items = (
+                Item(text, f"https://example.com/{at}", text, "", now, guid=guid) for at, text in enumerate(titles)
+            )
+            old, new = (mark_items([item])[0] for item in items)
+            score += points * is_same_item(new, old.mark)
+    return score
+
+
+def stock_sentences() -> float:
+    """Articles rightly joined to a story or marked as its update, less wrong ones, with the feeds read anew."""
+    return _mornings_score(news.__wrapped__())
+
+
+def whole_sentences() -> float:
+    """Very short and very long sentences that tell of their story and are kept, less kept ones that do not."""
+    score = 0
+    for kind, points in (("news", 1), ("other", WRONG)):
+        for name in LABELS["sentences"][kind].split():
+            article, place = map(int, name.split("."))
+            row = rows_of("qa/news/corpus")[article]
+            score += points * _is_news(sentences(row["text"])[place], row["title"], "")
+    return score
+
+
+@cache
+def _grouped_headlines() -> list[tuple[StoryPool, list[list[int]], list[Row]]]:
+    samples = [rows for _, kind in islice(samples_of(SHARED / "data/stories"), 2) for rows in kind[:3]]
+    lists = ([Item(row["title"], published=datetime.fromisoformat(row["time"])) for row in rows] for rows in samples)
+    with runs() as (run, _):
+        pools = [StoryPool(run, items, []) for items in lists]
+    return [(pool, group(pool.texts, len(rows)), rows) for pool, rows in zip(pools, samples, strict=True)]
+
+
+def leads() -> float:
+    """Less 2 for each story whose lead tells another one, and 1 for each whose lead is cut short or out of date."""
+    score = 0
+    for pool, groups, rows in _grouped_headlines():
+        for members in (members for members in groups if members[1:]):
+            lead, told = rows[pool.candidate(members).rows[0]], Counter(rows[at]["story"] for at in members)
+            age = datetime.fromisoformat(max(rows[at]["time"] for at in members)) - datetime.fromisoformat(lead["time"])
+            score += WRONG * (told[lead["story"]] < max(told.values()))
+            score -= lead["title"].endswith("...") + (age > pool_module.SAME_STAGE_WITHIN)
+    return score

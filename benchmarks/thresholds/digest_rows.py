@@ -10,13 +10,14 @@ from html import escape
 from pathlib import Path
 from typing import NamedTuple
 
-from agents.digest.feed_formats import summaries
+from agents.digest.feed_formats import parse_feed, summaries
 from agents.digest.items import SUMMARY_CHARS, Item
 from benchmarks.common import SHARED, read_rows, scratch_home
 from benchmarks.digest_mornings import NO_CHAT
 from benchmarks.digest_quality import Row, digest_run
 from tools.model.ollama import DEFAULT_EMBED_MODEL
 from tools.run import Run
+from tools.text import decode
 
 LABELS = tomllib.loads((Path(__file__).parents[1] / "digest_labels.toml").read_text("utf-8"))
 WRONG = -2  # what a wrong result scores, where a right one scores 1
@@ -63,6 +64,14 @@ def news() -> list[Item]:
         for row, summary in zip(rows, summaries([escape(row["text"][:SUMMARY_CHARS]) for row in rows]), strict=True)
     ]
     return sorted(items, key=lambda item: item.guid)
+
+
+@cache
+def feed_items() -> list[Item]:
+    """The items of the shared feeds."""
+    files = sorted(SHARED.glob("data/feeds/*_*"))
+    feeds = (parse_feed(decode(file.read_bytes()), f"https://example.org/{file.name}") for file in files)
+    return [item for feed in feeds if feed for item in feed.items]
 
 
 @contextmanager

@@ -172,6 +172,7 @@ MEASURES = [
             f"{CONCLUSION}.LEAST_RANKER_LOG_ODDS": (-99, -2, 0),
             f"{CONCLUSION}.NAMES_FOLLOWED": (1, 2, 6),
             f"{CONCLUSION}.LINKS_READ": (1, 5),
+            f"{CONCLUSION}.MOST_WORDS_OF_A_NAME": (0, 3, 99),
         },
         noise=1,
     ),

@@ -5,6 +5,7 @@ from decimal import Decimal
 from benchmarks.thresholds import readers_documents as documents
 from benchmarks.thresholds import readers_market as market
 from benchmarks.thresholds import readers_personal as personal
+from benchmarks.thresholds import readers_texts as texts
 from benchmarks.thresholds.sweep import Measure
 
 MEASURES = [
@@ -78,6 +79,25 @@ MEASURES = [
     Measure(
         personal.loose_questions, {"tools.model.client.LEAST_CHANCE_OF_AN_ANSWER": [1e-9, 0.01, 0.5, 0.9]}, noise=1
     ),
+    Measure(
+        texts.newsletter_items,
+        {
+            "tools.personal.mail.parsing.MOST_WORDS_OF_A_HEADING": [8, 16, 20, 32, 99],
+            "tools.personal.mail.parsing.MOST_WORDS_OF_A_BOLD_HEADING": [8, 20, 99],
+            "tools.personal.mail.parsing.FEWEST_WORDS_OF_A_TITLE": [0, 2, 4, 5, 12],
+            "tools.personal.mail.parsing.FEWEST_WORDS_OF_AN_ITEM": [0, 5, 6, 8, 11, 20],
+        },
+        noise=1.5,
+    ),
+    Measure(texts.newsletter_links, {"tools.personal.mail.parsing.MOST_WORDS_OF_A_BUTTON": [0, 2, 3, 6, 12]}, noise=2),
+    Measure(texts.scans, {"tools.pdf.MOST_WORDS_ON_A_SCAN": [0, 5, 20, 40]}, noise=2),
+    Measure(texts.wrapped_lines, {"tools.text.NARROWEST_MARGIN_CHARACTERS": [0, 60, 70, 75]}, noise=2),
+    Measure(
+        texts.day_lists,
+        {"tools.day_lists.WEEK_DAYS": [0, 3, 14, 31], "tools.day_lists.HALF_A_MONTH_DAYS": [0, 8, 22, 31]},
+        noise=2,
+    ),
+    Measure(texts.pronouns, {"tools.writer.piece.PRONOUN_WITHIN_WORDS": [0, 2, 4, 8]}, noise=2),
 ]
 
 FIXED = {
@@ -91,6 +111,7 @@ FIXED = {
     "daybreak.setup.models.PREFERRED_BYTES": "about the size of the default model",
     "daybreak.setup.small_models.KEPT_SHARE_OF_DOWNLOAD": "follows from storing 32-bit weights in 8 bits",
     "memory.scratch._FLOAT_NOISE": "follows from the precision of a 64-bit float",
+    "tools.formats.rows.MOST_HEADER_ROWS": "a size limit that the manual states",
     "tools.model.client.BARE_ANSWER_CHANCE": "a value that the manual promises to a user's own agents",
     "tools.model.client.SHARE_OF_TIME_FOR_VERDICTS": "a time limit, as a share of the deadline",
     "tools.model.ollama.LEAST_SHARE_TO_KEEP_A_STEP": "a policy that the manual states: when a budget is lowered",

@@ -185,14 +185,14 @@ def _printed_pages() -> list[tuple[str, list[str]]]:
     return pages
 
 
-def _laid_out(*layouts: tuple[int, str]) -> Iterator[tuple[str, list[str]]]:
+def laid_out(*layouts: tuple[int, str]) -> Iterator[tuple[str, list[str]]]:
     """Each text in each layout, which is a line's width and what parts two paragraphs, beside its paragraphs."""
     for paragraphs, (width, parting) in product(_texts(), layouts):
         wrapped = (textwrap.fill(text, width, break_on_hyphens=False, break_long_words=False) for text in paragraphs)
         yield parting.join(wrapped), paragraphs
 
 
-def _line_end_score(unwrap: Callable[[str], str], texts: Iterable[tuple[str, list[str]]]) -> float:
+def line_end_score(unwrap: Callable[[str], str], texts: Iterable[tuple[str, list[str]]]) -> float:
     score = 0
     for text, paragraphs in texts:
         both = (paragraphs, unwrap(text).splitlines())
@@ -203,8 +203,8 @@ def _line_end_score(unwrap: Callable[[str], str], texts: Iterable[tuple[str, lis
 
 def pdf_lines() -> float:
     """Less 2 for each two paragraphs or rows of a PDF that are run together, and 1 for each break in a paragraph."""
-    made = _line_end_score(reflow, _laid_out((45, "\n"), (72, "\n"), (95, "\n"))) / 3
-    return made + _line_end_score(reflow, _printed_pages())
+    made = line_end_score(reflow, laid_out((45, "\n"), (72, "\n"), (95, "\n"))) / 3
+    return made + line_end_score(reflow, _printed_pages())
 
 
 @cache

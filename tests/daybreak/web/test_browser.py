@@ -18,7 +18,7 @@ from tests.agents.briefing.test_mail_in_the_day import model, morning  # noqa: F
 from tests.daybreak.web.conftest import days_ago, press
 from tests.support import sample_day
 from tests.support.routine import HOSTILE
-from tools.pdf import pdf_pages
+from tools.pdf import read_pdf
 
 QUESTION = "When was the harbour ferry built?"
 PHONE = {"width": 320, "height": 640}
@@ -174,7 +174,7 @@ def test_print_has_the_whole_edition(sample, run, page, home):
     digest, draft = run("digest"), run("draft", "harbour ferry")
     run("research", QUESTION)
     page.goto((home / "output/today.html").as_uri())
-    printed = re.sub(r"\W", "", "".join(pdf_pages(page.pdf())))
+    printed = re.sub(r"\W", "", "".join(read_pdf(page.pdf()).pages))
     page.evaluate("document.querySelectorAll('details').forEach(part => part.open = true)")
     folded = page.locator(".document :is(p, li), #stories blockquote, .sources li").all_inner_texts()
     assert len(folded) > len(digest["stories"]) and "1987" in draft["text"] and "Limitations" in printed

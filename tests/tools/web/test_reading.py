@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tools.html_text import plain_text
-from tools.pdf import PdfError, pdf_pages, reflow
+from tools.pdf import PdfError, read_pdf, reflow
 from tools.web.http import FetchError
 from tools.web.pages import article, fetch_page
 from tools.web.timestamps import timestamp
@@ -89,7 +89,7 @@ def test_a_linked_pdf_keeps_its_table_rows(site, shared_data):
 
 
 def test_a_paper_reads_as_whole_sentences(shared_data):
-    pages = pdf_pages((shared_data / "documents/paper_two_column.pdf").read_bytes())
+    pages = read_pdf((shared_data / "documents/paper_two_column.pdf").read_bytes()).pages
     assert len(pages) == 20
     assert (
         "We conduct human annotation studies to empirically motivate LONGEVAL. Our experiments are on two" in pages[3]
@@ -99,7 +99,7 @@ def test_a_paper_reads_as_whole_sentences(shared_data):
 @pytest.mark.parametrize(("name", "cause"), [("scanned_no_text", "scanned"), ("password_protected", "locked")])
 def test_scanned_and_locked_pdfs_are_named(shared_data, name, cause):
     with pytest.raises(PdfError, match=cause):
-        pdf_pages((shared_data / f"documents/{name}.pdf").read_bytes())
+        read_pdf((shared_data / f"documents/{name}.pdf").read_bytes())
 
 
 def test_reflow_joins_sentences_but_not_rows_or_headings():
