@@ -45,7 +45,14 @@ def excluded_rows() -> float:
 
 MEASURES = [
     *assistant_search.MEASURES,
-    Measure(chosen_tools, {"agents.ask.guide.classifier.OFFERED_SCORE_GAP": (0.001, 0.1, 0.3)}, noise=3),
+    Measure(
+        chosen_tools,
+        {
+            "agents.ask.guide.classifier.OFFERED_SCORE_GAP": (0.001, 0.1, 0.3),
+            "agents.ask.guide.classifier.MOST_OFFERED_TOOLS": (1, 2, 4),
+        },
+        noise=3,
+    ),
     Measure(
         marked_items,
         {"agents.ask.toolbox.keeping.LEAST_CHANCE_OF_THE_SAME_ITEM": (0.03, 0.06, 0.12, 0.3, 0.5)},

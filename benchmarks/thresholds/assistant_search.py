@@ -10,6 +10,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from agents.ask.guide.steps import best_sources
+from agents.ask.loop import use_tools
+from agents.ask.report import write_report
 from agents.ask.session import Session
 from agents.ask.toolbox.search import search_documents
 from agents.runner.catalog import load_settings
@@ -28,6 +30,7 @@ from tools.text import one_line
 
 ROWS = tomllib.loads((Path(__file__).parents[1] / "assistant_steps.toml").read_text("utf-8"))
 COMPUTED_KINDS = ("sum", "math", "combined", "table")
+TEXT_KINDS = ("documents", "notes", "absent", "unanswerable")
 PAGES_READ = 6
 WIKI_QUESTIONS_OF_A_KIND = 16
 
@@ -78,13 +81,27 @@ def own_sources() -> float:
     return score
 
 
+def _requests_on_texts(person: Path) -> list[Row]:
+    return [row for row in read_rows(person / "requests.jsonl") if row["kind"] in (*TEXT_KINDS, "mail")]
+
+
+def own_answers() -> float:
+    """Answers from documents, notes and mail: 1 if right or rightly declined, -2 if wrong, and else 0."""
+    score = 0
+    for session, row in sessions(_requests_on_texts):
+        use_tools(session)
+        answer = write_report(session, None).answer
+        score += 1 if is_right(answer, row) else -2 * bool(answer)
+    return score
+
+
 def own_scripts_excerpts() -> float:
     """A script's searches, for one excerpt and for five: 1 if they have the answer, -2 if not, 0 for none."""
     score = 0
     for person in people():
         with run_for(person):
             for row in read_rows(person / "requests.jsonl"):
-                if row["kind"] in ("documents", "notes", "absent", "unanswerable"):
+                if row["kind"] in TEXT_KINDS:
                     texts = [found.text for found in search_from_a_script(row["request"])]
                     for shown in (texts[:1], texts) if texts else ():
                         score += 1 if row["right"] and _has_answer(" ".join(shown), row) else -2
@@ -141,6 +158,11 @@ MEASURES = [
             "tools.personal.documents.index.LEAST_TYPO_LETTERS": (4, 99),
         },
         noise=2,
+    ),
+    Measure(
+        own_answers,
+        {"agents.ask.guide.steps.MOST_SOURCES": (1, 3, 5), "agents.ask.guide.steps.MOST_SOURCE_TOKENS": (200,)},
+        noise=3,
     ),
     Measure(own_scripts_excerpts, {"tools.own.data.LEAST_RELEVANCE_LOG_ODDS": (-9, -6, 0, 3)}, noise=3),
     Measure(
