@@ -25,12 +25,8 @@ def test_a_model_that_knows_the_answers_beats_one_that_babbles(scripted, cli):
             if asked in prompt and not right:
                 return "Not found"
             if asked in prompt:
-                return next(
-                    one
-                    for text in cases["corpus"].values()
-                    for one in sentences(text)
-                    if right in one and one in prompt
-                )
+                known = (line for text in cases["corpus"].values() for line in sentences(text))
+                return min((line for line in known if right in line and line in prompt), key=prompt.index)
         for asked, right in cases["tool_requests"].items():
             if asked in prompt:
                 arguments = {"expression": "1+1", "tickers": ["A"], "path": "a.txt", "text": "a", "query": "a"}
