@@ -137,6 +137,13 @@ def whole_copy(account: str, message_id: str) -> Mail | None:
     return row and mail_from_json(row[0], answered=False)
 
 
+def usual_sender() -> list[str]:
+    """The address that most of the stored sent mail is from: a list of one, or empty without such mail."""
+    sender = "json_extract(data, '$.sender[1]')"
+    query = f"SELECT {sender} FROM mail WHERE role = 'sent' GROUP BY 1 ORDER BY count(*) DESC LIMIT 1"
+    return [address for (address,) in connection().execute(query) if address]
+
+
 def held() -> dict[str, datetime]:
     """The id of each held message, and when a run last found it open."""
     rows = connection().execute("SELECT id, confirmed FROM mail_held")

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from datetime import date, datetime
 from pathlib import Path
 
-from memory import marks
+from memory import mail, marks
 from memory.errors import DaybreakError
 from memory.home import home
 from memory.secrets import is_address, keep_secret, redact
@@ -134,7 +134,7 @@ def _read_calendar(run: Run, place: str | Path, last: date) -> CalendarSource:
     if isinstance(place, str):
         keep_secret(place)
     name = shown_path(place) if isinstance(place, Path) else f"The calendar at {redact(place)}"
-    me = run.settings.me
+    me, sender = run.settings.me, mail.usual_sender()
     try:
         if isinstance(place, str):
             files, me = calendar_files(run, place, name, last, source.problems), own_addresses(run, place)
@@ -148,7 +148,7 @@ def _read_calendar(run: Run, place: str | Path, last: date) -> CalendarSource:
     for file, data in files:
         try:
             text = decode(_FOLD_IN_A_CHARACTER.sub(rb"\2\1", data))
-            events, problems = read_events(text, file, run.today, last, run.settings.zone, me)
+            events, problems = read_events(text, file, run.today, last, run.settings.zone, me, sender)
         except DaybreakError as error:
             events, problems = [], [Problem(file, 0, "", str(error))]
         source.events += events

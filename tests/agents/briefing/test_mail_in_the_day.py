@@ -9,7 +9,7 @@ from agents.inbox.reading import History
 from agents.runner.delivery.compose import push
 from memory import database, interactions
 from tests.agents.inbox.conftest import model  # noqa: F401
-from tests.support.mail import letter, mbox, my_letter
+from tests.support.mail import ME, letter, mbox, my_letter
 
 YESTERDAY = datetime(2026, 3, 10, 18, tzinfo=UTC)
 
@@ -114,6 +114,16 @@ def test_a_notice_stands_beside_its_event_and_free_time_allows_for_it(day, morni
     assert [f"{stretch['start']}–{stretch['end']}" for stretch in report["free"]] == free
     assert "Your mail says that “Reading group” is" in report["summary"]
     assert "Bo Lund wrote, yesterday" in day.text and 'class="told"' in day.page
+
+
+def test_an_invitation_is_declined_for_the_address_that_the_user_sends_from(day, cli, home):
+    day.meeting("Lunch talk", "1200", "ORGANIZER:mailto:bo@example.com", f"ATTENDEE;PARTSTAT=DECLINED:mailto:{ME}")
+    day.meeting("Review", "1400", f"ORGANIZER:mailto:{ME}", "ATTENDEE;PARTSTAT=DECLINED:mailto:bo@example.com")
+    (home / "Inbox").write_bytes(mbox(letter("note", "Hello.")))
+    (home / "Sent").write_bytes(mbox(my_letter("hello", "Hello.")))
+    cli("inbox", "--no-model", "--mail", home / "Inbox")
+    day.brief("--no-model")
+    assert (day.titles("events"), day.titles("declined")) == (["Review"], ["Lunch talk"])
 
 
 def test_a_moved_event_is_listed_at_its_new_time(day, morning):

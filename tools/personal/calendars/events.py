@@ -25,13 +25,13 @@ _ANSWERS = ("ACCEPTED", "TENTATIVE", "DECLINED", "DELEGATED", "NEEDS-ACTION")  #
 
 
 def read_events(
-    text: str, name: str, first: date, last: date, zone: tzinfo, me: Collection[str] = ()
+    text: str, name: str, first: date, last: date, zone: tzinfo, me: Collection[str] = (), sender: Collection[str] = ()
 ) -> tuple[list[Event], list[Problem]]:
     """The events from day `first` to `last` that are not cancelled, and the entries that could not be read."""
     calendar = CalendarText(text, name, zone)
     aside = calendar.header.get(ASIDE_HEADER, "")
-    # `me` holds the user's addresses. Without any, the calendar's owner is taken for the user.
-    me = {address.lower() for address in me} or (set() if aside else _owner_addresses(calendar))
+    # `me` holds the user's addresses. Without any, the `sender` of their mail and the calendar's owner are taken.
+    me = {address.lower() for address in me} or {*sender, *(() if aside else _owner_addresses(calendar))}
     earliest, latest = first - _ZONE_MARGIN, last + _ZONE_MARGIN
     span = datetime.combine(earliest, time.min, zone), datetime.combine(latest, time.min, zone)
     stamps = f"{earliest:%Y%m%d}", f"{latest:%Y%m%d}"
