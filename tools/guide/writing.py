@@ -37,9 +37,9 @@ def corrected(model: Model, sentence: str, fault: str, passages: Sequence[Passag
 
 
 def is_to_the_point(model: Model, question: str, reply: str, quotes: list[Passage], shown: Sequence[Passage]) -> bool:
-    """Whether a true reply answers this very question. Where the reader only doubts it, the chat model decides."""
+    """Whether a true reply answers this very question. Where the reader is not sure, the chat model decides."""
     _, odds = _readers_answer(model, question, quotes, shown)
-    if odds > 0 or odds <= -SURE_READER_LOG_ODDS:
+    if abs(odds) >= SURE_READER_LOG_ODDS:
         return odds > 0
     return says_yes(model, f"Question: {question}\nReply: {reply}\n\n{GIVES_WHAT_IS_ASKED}")
 
