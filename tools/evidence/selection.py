@@ -9,7 +9,7 @@ from tools.evidence.language import ENGLISH, language_of
 from tools.evidence.passages import Document, Passage
 from tools.evidence.ranking import Scores, rank
 from tools.evidence.terms import terms
-from tools.judge.verdicts import chances
+from tools.judge import verdicts
 from tools.model.client import Model
 from tools.model.errors import ModelError
 from tools.model.small.catalog import READER
@@ -42,8 +42,8 @@ DESCRIPTIONS: dict[str, str] = {
 def wanted_by(question: str, model: Model) -> Wanted:
     """The kind of answer that the model says the question wants. Without a model it is a fact."""
     with suppress(ModelError):
-        found = chances(model, f'Someone searches for: "{question}"\n\nWhat kind of answer do they need?', DESCRIPTIONS)
-        return Wanted(max(found, key=found.__getitem__))
+        asked = f'Someone searches for: "{question}"\n\nWhat kind of answer do they need?'
+        return Wanted(verdicts.likeliest(model, asked, DESCRIPTIONS))
     return Wanted.FACT
 
 

@@ -9,7 +9,7 @@ from tools.evidence.language import language_of
 from tools.evidence.passages import ANSWER_WORDS, Passage, first_words, with_labels
 from tools.evidence.selection import Wanted, likeliest, select, wanted_by
 from tools.guide.writing import is_to_the_point
-from tools.judge.verdicts import chances, says_yes
+from tools.judge import verdicts
 from tools.model.client import Model
 from tools.model.errors import ModelError
 from tools.model.prompts import prompt
@@ -60,7 +60,7 @@ def _checked_answer(question: str, wanted: Wanted, shown: list[Passage], writer:
         text = f"{verdict.capitalize()}. {text}"
     elif writer.is_capable:
         asked = prompt(__file__, "answers", question=question, reply=text, texts=with_labels(shown))
-        is_an_answer = says_yes(writer.model, asked)
+        is_an_answer = verdicts.says_yes(writer.model, asked)
     else:
         is_an_answer = is_to_the_point(writer.model, question, text, quotes, shown)
     return Answer(first_words(text), quotes, "checked", first_words(text)) if is_an_answer else None
@@ -78,5 +78,4 @@ def _split_off_verdict(paragraphs: list[Paragraph]) -> tuple[str, list[Paragraph
 def _second_verdict(question: str, texts: list[Passage], reason: str, model: Model) -> str:
     """The model's "yes", "no" or "unknown" from the texts and its checked reason, without sight of its first."""
     asked = f"{with_labels(texts)}\n{reason}\n\nQuestion: {question}\n\nWhat do the texts say?"
-    found = chances(model, asked, {"yes": "", "no": "", "unknown": "they do not settle it"})
-    return max(found, key=found.__getitem__)
+    return verdicts.likeliest(model, asked, {"yes": "", "no": "", "unknown": "they do not settle it"})
